@@ -1,0 +1,13 @@
+/* Every benchmark. Each is one file here, and one name in meson.build. */
+#pragma once
+
+#include "base/quantity.h"
+#include "cases/case.h"
+
+extern const Benchmark footprint_benchmark;
+extern const Benchmark comm_sweep_benchmark;
+extern const Benchmark graph_sweep_benchmark;
+extern const Benchmark ib_hca_sweep_benchmark;
+
+/* The fields of a Param that is the size of a message: from one float up. */
+#define MESSAGE_SIZE .kind = PARAM_SIZE, .min = 4, .max = 16 * GIB

@@ -1,0 +1,85 @@
+/* What each live CUDA graph of captured collectives costs. */
+#include "benchmarks.h"
+#include "summary/summary.h"
+
+static const Param params[] = {
+    {.name = "collective",
+     .kind = PARAM_CHOICE,
+     .choices = collective_names,
+     .fallback = "allreduce",
+     .omit_default = true,
+     .help = "What is captured"},
+    {.name = "graphs",
+     .kind = PARAM_COUNT,
+     .min = 1,
+     .max = 10000,
+     .fallback = "30",
+     .help = "Graphs alive at once"},
+    {.name = "ops",
+     .kind = PARAM_COUNT,
+     .min = 1,
+     .max = 100000,
+     .fallback = "64",
+     .help = "Ungrouped collectives in each graph"},
+    {.name = "size", MESSAGE_SIZE, .fallback = "4K", .omit_default = true, .help = "Each message"},
+    {0},
+};
+
+static void plan(const Case *item, Plan *steps)
+{
+    int graphs = (int)case_number(item, "graphs");
+    Collective collective = case_choice(item, &params[0]);
+    int64_t bytes = case_number(item, "size");
+
+    plan_add(steps, (Step){.kind = STEP_INIT});
+    /* The warm-up takes the one-time costs of a first call, which are not the first graph's. */
+    plan_add(steps, (Step){.kind = STEP_COLLECTIVE, .collective = collective, .bytes = bytes});
+    for (int graph = 0; graph < graphs; graph++)
+        plan_add(steps, (Step){.kind = STEP_CAPTURE,
+                               .index = graph + 1,
+                               .graph = graph,
+                               .collective = collective,
+                               .bytes = bytes,
+                               .calls = (int)case_number(item, "ops")});
+    plan_add(steps, (Step){.kind = STEP_UPLOAD, .graphs = graphs});
+    plan_add(steps, (Step){.kind = STEP_LAUNCH, .index = 1});
+    if (graphs > 1)
+        plan_add(steps, (Step){.kind = STEP_LAUNCH, .index = 2, .graph = graphs - 1});
+    plan_add(steps, (Step){.kind = STEP_GRAPH_DESTROY, .graphs = graphs});
+    plan_add(steps, (Step){.kind = STEP_DESTROY});
+}
+
+static void add_figures(Summary *summary, const CaseResult *item)
+{
+    int graphs = summary_count(item, "graphs");
+    int warm = case_find_step(item, "capture", 1) - 1;
+    int destroyed = case_find_step(item, "graph_destroy", 0);
+    summary_growth(summary, item, METRIC_GPU, warm, destroyed - 1, graphs);
+    summary_growth(summary, item, METRIC_GPU, warm, destroyed - 1, 1);
+    summary_growth(summary, item, METRIC_GPU, warm, destroyed, 1);
+    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, warm, 1);
+    summary_growth(summary, item, METRIC_HOST_RSS, warm, destroyed - 1, graphs);
+}
+
+static void summarise(const Results *results, GString *out)
+{
+    static const char *const headers[] = {"per\ngraph",           "all\ngraphs",
+                                          "kept once\ndestroyed", "init and\nwarm-up",
+                                          "host\nper graph",      NULL};
+    g_autoptr(Summary) summary = summary_new(results, headers, NULL);
+    for (guint i = 0; i < results->cases->len; i++) {
+        summary_start_row(summary, results->cases->pdata[i]);
+        if (summary_has_figures(results->cases->pdata[i]))
+            add_figures(summary, results->cases->pdata[i]);
+    }
+    summary_write_table(summary, "GPU memory of captured graphs", out);
+    summary_write_notes(summary, out);
+}
+
+const Benchmark graph_sweep_benchmark = {
+    .name = "graph_sweep",
+    .summary = "Measures what each live CUDA graph of captured NCCL collectives costs.",
+    .params = params,
+    .plan = plan,
+    .summarise = summarise,
+};

@@ -1,0 +1,62 @@
+/* What each InfiniBand adapter costs per communicator, and what it buys in bandwidth. */
+#include "benchmarks.h"
+#include "summary/hca_table.h"
+
+#define TIMED_CALLS 20
+
+static const Param params[] = {
+    {.name = "comms",
+     .kind = PARAM_COUNT,
+     .min = 1,
+     .max = 4096,
+     .fallback = "3",
+     .help = "Communicators alive at once"},
+    {.name = "size",
+     MESSAGE_SIZE,
+     .fallback = "4M",
+     .omit_default = true,
+     .help = "The first all-reduce on each"},
+    {.name = "large",
+     MESSAGE_SIZE,
+     .fallback = "512M",
+     .omit_default = true,
+     .help = "The all-reduce that is timed, on real HCAs only"},
+    {0},
+};
+
+static void plan(const Case *item, Plan *steps)
+{
+    bool timed = fabric_is_timed(item->fabric);
+    int comms = (int)case_number(item, "comms");
+    int64_t large = case_number(item, "large");
+    for (int comm = 0; comm < comms; comm++) {
+        Step use = {.kind = STEP_COLLECTIVE,
+                    .index = comm + 1,
+                    .comm = comm,
+                    .collective = COLLECTIVE_ALLREDUCE,
+                    .bytes = case_number(item, "size")};
+        plan_add(steps, (Step){.kind = STEP_INIT, .index = comm + 1, .comm = comm});
+        plan_add(steps, use);
+        /* What the timed size connects is part of each communicator's cost. */
+        use.bytes = large;
+        if (timed)
+            plan_add_large(steps, use);
+    }
+    if (timed)
+        plan_add(steps, (Step){.kind = STEP_BANDWIDTH,
+                               .collective = COLLECTIVE_ALLREDUCE,
+                               .bytes = large,
+                               .calls = TIMED_CALLS});
+    for (int index = 1; index <= comms; index++)
+        plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
+}
+
+const Benchmark ib_hca_sweep_benchmark = {
+    .name = "ib_hca_sweep",
+    .summary = "Measures what each HCA costs, over 1, 2, 4 ... all of them. With none, it emulates "
+               "some.",
+    .params = params,
+    .sweeps_hcas = true,
+    .plan = plan,
+    .summarise = hca_table_write,
+};

@@ -1,0 +1,29 @@
+/* Exit codes, and the GError domain whose codes they are. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    EXIT_DONE = 0,
+    EXIT_REGRESSION = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_CANNOT_MEASURE = 3,
+    EXIT_CASE_FAILED = 4,
+} ExitCode;
+
+GQuark error_domain(void);
+
+#define error_set(error, code, ...) g_set_error(error, error_domain(), code, __VA_ARGS__)
+
+/* Sets the error and yields false, for `return fail(...)`. */
+#define fail(error, code, ...) (error_set(error, code, __VA_ARGS__), false)
+
+/* The exit code that an error stands for. Errors of GLib's own domains are bad input. */
+ExitCode error_exit_code(const GError *error);
+
+/* Prints "program: message" on stderr and returns the error's exit code. */
+ExitCode error_report(const GError *error);
+
+/* Prints a line of progress or a warning on stderr. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,0 +1,15 @@
+/* Command-line parsing that never exits, so that under MPI one rank can speak for all. */
+#pragma once
+
+#include "base/error.h"
+
+/*
+ * Parses the flags of `context`, plus --help and --version, and leaves the program's name and its
+ * operands in `args`. For --help or --version it sets `*answer` to the text to print.
+ *
+ * Declare text flags as G_OPTION_ARG_FILENAME: those reach us as typed, whatever the locale.
+ */
+bool flags_parse(GOptionContext *context, GStrv *args, char **answer, GError **error);
+
+/* Writes `text` to stdout. A full disk or a closed pipe is an error. */
+bool print_text(const char *text, GError **error);

@@ -1,0 +1,19 @@
+/* How a step ended. Shared with the worker, so free of GLib. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Failures come last, in the order in which they are likely to have caused the others. */
+typedef enum {
+    STATUS_OK,
+    STATUS_SKIPPED,
+    STATUS_TIMEOUT,
+    STATUS_FAILED,
+    STATUS_OOM,
+    STATUS_CRASHED,
+} Status;
+
+static inline bool status_ends_case(Status status)
+{
+    return status >= STATUS_TIMEOUT;
+}

@@ -1,0 +1,141 @@
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char size_suffixes[] = "KMG";
+
+bool parse_count(const char *text, int64_t min, int64_t max, int64_t *count, GError **error)
+{
+    gint64 value = 0;
+    if (!g_ascii_string_to_signed(text, 10, min, max, &value, NULL))
+        return fail(error, EXIT_BAD_INPUT,
+                    "'%s' is not a whole number from %" PRId64 " to %" PRId64, text, min, max);
+    *count = value;
+    return true;
+}
+
+/* The multiplier of "", "B", "K", "KB", "KiB" and so on, or 0. */
+static int64_t size_unit(const char *suffix)
+{
+    if (!*suffix || g_ascii_strcasecmp(suffix, "B") == 0)
+        return 1;
+    const char *letter = strchr(size_suffixes, g_ascii_toupper(*suffix));
+    const char *rest = suffix + 1;
+    if (!letter ||
+        (*rest && g_ascii_strcasecmp(rest, "B") != 0 && g_ascii_strcasecmp(rest, "iB") != 0))
+        return 0;
+    return KIB << (10 * (letter - size_suffixes));
+}
+
+bool parse_size(const char *text, int64_t min, int64_t max, int64_t *bytes, GError **error)
+{
+    size_t length = strspn(text, "0123456789");
+    g_autofree char *digits = g_strndup(text, length);
+    int64_t unit = size_unit(text + length);
+    int64_t count = 0;
+    if (unit && parse_count(digits, 0, max / unit, &count, NULL) && count * unit >= min) {
+        *bytes = count * unit;
+        return true;
+    }
+    g_autofree char *low = format_size(min);
+    g_autofree char *high = format_size(max);
+    return fail(error, EXIT_BAD_INPUT,
+                "'%s' is not a size from %s to %s (a whole number of bytes, K, M or G)", text, low,
+                high);
+}
+
+bool parse_choice(const char *text, const char *const *choices, int *choice, GError **error)
+{
+    for (int i = 0; choices[i]; i++) {
+        if (g_str_equal(text, choices[i])) {
+            *choice = i;
+            return true;
+        }
+    }
+    g_autofree char *valid = g_strjoinv(", ", (char **)choices);
+    return fail(error, EXIT_BAD_INPUT, "'%s' is not one of %s", text, valid);
+}
+
+GStrv split_lists(const char *const *lists, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (; lists && *lists; lists++) {
+        g_auto(GStrv) items = g_strsplit(*lists, ",", -1);
+        bool empty = !items[0];
+        for (char **item = items; *item; item++) {
+            empty |= !*g_strstrip(*item);
+            g_strv_builder_add(builder, *item);
+        }
+        if (empty) {
+            error_set(error, EXIT_BAD_INPUT, "'%s' has an empty item", *lists);
+            return NULL;
+        }
+    }
+    return g_strv_builder_end(builder);
+}
+
+char *format_size(int64_t bytes)
+{
+    int steps = 0;
+    for (; size_suffixes[steps] && bytes && bytes % KIB == 0; steps++)
+        bytes /= KIB;
+    return g_strdup_printf("%" PRId64 "%.1s", bytes, steps ? &size_suffixes[steps - 1] : "");
+}
+
+char *format_ranks(const bool *chosen, int ranks)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    int count = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        if (!chosen[rank])
+            continue;
+        bool starts_run = rank == 0 || !chosen[rank - 1];
+        bool ends_run = rank == ranks - 1 || !chosen[rank + 1];
+        if (starts_run)
+            g_string_append_printf(list, "%s%d", count ? ", " : "", rank);
+        else if (ends_run)
+            g_string_append_printf(list, "-%d", rank);
+        count++;
+    }
+    if (count == ranks)
+        return g_strdup("all ranks");
+    return g_strdup_printf("rank%s %s", plural(count), list->str);
+}
+
+const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static int compare_naturally(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+    return strverscmp(a, b);
+}
+
+StringSet *string_set_new(void)
+{
+    return g_tree_new_full(compare_naturally, NULL, g_free, NULL);
+}
+
+void string_set_add(StringSet *set, const char *text)
+{
+    if (*text)
+        g_tree_insert(set, g_strdup(text), NULL);
+}
+
+void string_set_add_words(StringSet *set, const char *words)
+{
+    g_auto(GStrv) each = g_strsplit(words, " ", -1);
+    for (char **word = each; *word; word++)
+        string_set_add(set, *word);
+}
+
+char *string_set_join(StringSet *set, const char *separator)
+{
+    GString *joined = g_string_new(NULL);
+    for (GTreeNode *node = g_tree_node_first(set); node; node = g_tree_node_next(node))
+        g_string_append_printf(joined, "%s%s", joined->len ? separator : "",
+                               (const char *)g_tree_node_key(node));
+    return g_string_free(joined, FALSE);
+}

@@ -1,0 +1,45 @@
+/* Numbers, names and lists as users type and read them. */
+#pragma once
+
+#include "base/error.h"
+#include "base/quantity.h"
+
+/* A whole number within [min, max]. */
+bool parse_count(const char *text, int64_t min, int64_t max, int64_t *count, GError **error);
+
+/* A size within [min, max] bytes: digits, then optionally K, M or G (powers of 1024). */
+bool parse_size(const char *text, int64_t min, int64_t max, int64_t *bytes, GError **error);
+
+/* The position of `text` in the NULL-terminated `choices`. The error lists them. */
+bool parse_choice(const char *text, const char *const *choices, int *choice, GError **error);
+
+/* Splits every element of `lists` (which may be NULL) at commas. An empty item is an error. */
+GStrv split_lists(const char *const *lists, GError **error);
+
+/* "4M" for 4194304: the shortest exact form that parse_size() reads. */
+char *format_size(int64_t bytes);
+
+/* "all ranks", "rank 3" or "ranks 0-2, 5", for one flag per rank. */
+char *format_ranks(const bool *chosen, int ranks);
+
+/* "" for one of a thing and "s" otherwise. */
+const char *plural(int64_t count);
+
+static inline double in_mib(int64_t bytes)
+{
+    return (double)bytes / (double)MIB;
+}
+
+/* A sorted set of strings, which it owns. */
+typedef GTree StringSet;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StringSet, g_tree_unref)
+
+StringSet *string_set_new(void);
+
+/* Adds each space-separated word of `words`. */
+void string_set_add_words(StringSet *set, const char *words);
+
+/* Adds `text` whole, unless it is empty. */
+void string_set_add(StringSet *set, const char *text);
+
+char *string_set_join(StringSet *set, const char *separator);

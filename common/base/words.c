@@ -1,0 +1,85 @@
+#include "base/words.h"
+
+#include <string.h>
+
+static int compare_names(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
+Words *words_new(void)
+{
+    return g_tree_new_full(compare_names, NULL, g_free, g_free);
+}
+
+Words *words_copy(Words *words)
+{
+    Words *copy = words_new();
+    words_merge(copy, words);
+    return copy;
+}
+
+void words_set(Words *words, const char *name, const char *value)
+{
+    g_tree_insert(words, g_strdup(name), g_strdup(value));
+}
+
+void words_merge(Words *words, Words *from)
+{
+    for (WordsIter word = {0}; words_next(from, &word);)
+        words_set(words, word.name, word.value);
+}
+
+const char *words_get(Words *words, const char *name)
+{
+    return g_tree_lookup(words, name);
+}
+
+bool words_has(Words *words, const char *name)
+{
+    return g_tree_lookup_node(words, name) != NULL;
+}
+
+bool words_next(Words *words, WordsIter *word)
+{
+    word->node = word->node ? g_tree_node_next(word->node) : g_tree_node_first(words);
+    if (!word->node)
+        return false;
+    word->name = g_tree_node_key(word->node);
+    word->value = g_tree_node_value(word->node);
+    return true;
+}
+
+char *words_format(Words *words)
+{
+    static const char punctuation[] = "!\"#$&'()*+,/:;<=>?@[\\]^`{|}";
+    GString *text = g_string_new(NULL);
+    for (WordsIter word = {0}; words_next(words, &word);) {
+        if (!word.value)
+            continue;
+        if (text->len)
+            g_string_append_c(text, ' ');
+        g_string_append_uri_escaped(text, word.name, NULL, TRUE);
+        g_string_append_c(text, '=');
+        g_string_append_uri_escaped(text, word.value, punctuation, TRUE);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *unescape(const char *text)
+{
+    char *plain = g_uri_unescape_string(text, NULL);
+    return plain ? plain : g_strdup(text);
+}
+
+Words *words_parse(const char *text)
+{
+    Words *words = words_new();
+    g_auto(GStrv) each = g_strsplit(text, " ", -1);
+    for (char **word = each; *word; word++) {
+        g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
+        if (parts[0])
+            g_tree_insert(words, unescape(parts[0]), unescape(parts[1] ? parts[1] : ""));
+    }
+    return words;
+}

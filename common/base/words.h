@@ -1,0 +1,37 @@
+/* Sorted name=value lists: a case's parameters and settings, as the CSV holds them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Maps names to values and owns both. A NULL value means "unset". */
+typedef GTree Words;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Words, g_tree_unref)
+
+typedef struct {
+    GTreeNode *node;
+    const char *name;
+    const char *value;
+} WordsIter;
+
+Words *words_new(void);
+Words *words_copy(Words *words);
+void words_set(Words *words, const char *name, const char *value);
+
+/* Sets every word of `from` in `words`. */
+void words_merge(Words *words, Words *from);
+
+/* NULL when the name is absent or unset. */
+const char *words_get(Words *words, const char *name);
+
+/* True for a name that is unset, too. */
+bool words_has(Words *words, const char *name);
+
+/* for (WordsIter word = {0}; words_next(words, &word);) visits the words in order. */
+bool words_next(Words *words, WordsIter *word);
+
+/* "a=1 b=two%20words": unset names are left out, and what would break a word is percent-encoded. */
+char *words_format(Words *words);
+
+/* The inverse of words_format(). */
+Words *words_parse(const char *text);

@@ -1,0 +1,64 @@
+#include "cases/case.h"
+
+#include "base/text.h"
+
+void case_free(Case *item)
+{
+    if (!item)
+        return;
+    g_tree_unref(item->params);
+    g_tree_unref(item->env);
+    g_free(item);
+}
+
+int64_t case_number(const Case *item, const char *name)
+{
+    return g_ascii_strtoll(words_get(item->params, name), NULL, 10);
+}
+
+int case_choice(const Case *item, const Param *param)
+{
+    int choice = 0;
+    parse_choice(words_get(item->params, param->name), param->choices, &choice, NULL);
+    return choice;
+}
+
+bool case_needs_hcas(const Case *item)
+{
+    return item->fabric == FABRIC_IB || words_has(item->params, "hcas") ||
+           words_has(item->params, "hca_list");
+}
+
+Plan *case_plan(const Case *item)
+{
+    Plan *plan = plan_new();
+    item->benchmark->plan(item, plan);
+    return plan;
+}
+
+char *case_params_text(const Case *item)
+{
+    g_autoptr(Words) shown = words_copy(item->params);
+    for (const Param *param = item->benchmark->params; param->name; param++) {
+        if (!param->omit_default)
+            continue;
+        g_autofree char *fallback = param_canonical(param, param->fallback, NULL);
+        if (g_str_equal(words_get(shown, param->name), fallback))
+            g_tree_remove(shown, param->name);
+    }
+    return words_format(shown);
+}
+
+char *case_title(const Case *item)
+{
+    const Library *library = item->library;
+    g_autofree char *params = case_params_text(item);
+    g_autofree char *env = words_format(item->env);
+    GString *title = g_string_new(library->label ? library->label : library->request);
+    g_string_append_printf(title, "%s%s%s%s", *params ? " " : "", params, *env ? " " : "", env);
+    if (item->ranks)
+        g_string_append_printf(title, ", %d rank%s", item->ranks, plural(item->ranks));
+    if (item->fabric != FABRIC_AUTO)
+        g_string_append_printf(title, ", %s", fabric_names[item->fabric]);
+    return g_string_free(title, FALSE);
+}

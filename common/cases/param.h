@@ -1,0 +1,27 @@
+/* A parameter of a benchmark or a fabric. One description serves flags, help and the CSV. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef enum { PARAM_COUNT, PARAM_SIZE, PARAM_CHOICE, PARAM_TEXT } ParamKind;
+
+typedef struct {
+    const char *name; /* as in the CSV; its flag has "-" for "_" */
+    const char *help;
+    const char *fallback;       /* the default, as a user would type it; NULL when there is none */
+    const char *const *choices; /* PARAM_CHOICE; NULL-terminated */
+    int64_t min, max;           /* PARAM_COUNT and PARAM_SIZE */
+    ParamKind kind;
+    bool omit_default; /* left out of the CSV at its default, as every new parameter must be */
+} Param;
+
+/* The value as the CSV holds it ("4M" becomes "4194304"), or NULL when it is not valid. */
+char *param_canonical(const Param *param, const char *text, GError **error);
+
+/* "link-rate" for link_rate. */
+char *param_flag(const Param *param);
+
+/* The help text, with the choices and the default. */
+char *param_help(const Param *param);

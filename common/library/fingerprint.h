@@ -1,0 +1,10 @@
+/* Tells one build of a library from another. */
+#pragma once
+
+#include "base/error.h"
+
+/*
+ * "cuda12.3 466b18565ce0": the toolkit that built the library ("unknown" if it does not say), then
+ * the start of its ELF build id or, where it has none, of the file's SHA-256.
+ */
+char *fingerprint_build(const char *path, GError **error);

@@ -1,0 +1,46 @@
+/*
+ * Figures of a whole case, reduced over its repeats. Ranks are sorted by value before the median is
+ * taken, because NCCL may give a role, and its memory, to another rank each time.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "results/results.h"
+
+/* As a `from`: the end of the set-up steps. */
+#define AFTER_SETUP (-1)
+
+/* The seq of a step, or -1. */
+int case_find_step(const CaseResult *item, const char *step, int index);
+
+/* The first row of a step that is not ok, or NULL. */
+const Cell *case_step_trouble(const CaseResult *item, int seq);
+
+/* The row that says why the case failed, else its first skipped one, else NULL. For any case. */
+const Cell *case_trouble(const CaseResult *item);
+
+/*
+ * Fills `sorted`, one per rank and smallest first, with how much a metric grew between the ends of
+ * two steps. Returns false when any rank's figure is unknown.
+ */
+bool case_growth(const CaseResult *item, Metric metric, int from, int to, int64_t *sorted);
+
+/* The same in order of rank, for naming ranks. */
+bool case_growth_by_rank(const CaseResult *item, Metric metric, int from, int to, int64_t *by_rank);
+
+/* The largest of case_growth(), or UNKNOWN. */
+int64_t case_worst_growth(const CaseResult *item, Metric metric, int from, int to);
+
+/* Whether any row past the set-up has this kind of reading. */
+bool case_has_reading(const CaseResult *item, Reading reading);
+
+/* Adds the values, over all ranks, of the text in Facts that FACT_OF() names. */
+#define FACT_OF(field) offsetof(Facts, field)
+void case_collect(const CaseResult *item, size_t fact, void (*add)(StringSet *, const char *),
+                  StringSet *set);
+
+/* Those of one case, joined by commas. */
+char *case_facts(const CaseResult *item, size_t fact, void (*add)(StringSet *, const char *));
+
+/* The median, of at least one value. Sorts `values`. */
+int64_t median(int64_t *values, int count);

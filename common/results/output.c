@@ -1,0 +1,112 @@
+#include "results/output.h"
+
+#include "results/row.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+struct Output {
+    int fd;
+    char *writing; /* the name that it has now */
+    char *final;   /* NULL when that is the same */
+};
+
+static bool cannot(const char *action, const char *path, GError **error)
+{
+    return fail(error, EXIT_BAD_INPUT, "cannot %s %s: %s", action, path, g_strerror(errno));
+}
+
+static bool move_aside(const char *partial, GError **error)
+{
+    int fd = open(partial, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return errno == ENOENT || cannot("write", partial, error);
+    bool in_use = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(fd);
+    if (in_use)
+        return fail(error, EXIT_BAD_INPUT, "another run is writing %s; choose another --output",
+                    partial);
+    for (int copy = 1;; copy++) {
+        g_autofree char *aside = g_strdup_printf("%s.%d", partial, copy);
+        if (g_file_test(aside, G_FILE_TEST_EXISTS))
+            continue;
+        if (rename(partial, aside) != 0)
+            return cannot("rename", partial, error);
+        say("the rows of an interrupted run are now in %s", aside);
+        return true;
+    }
+}
+
+static bool open_partial(Output *output, const char *path, GError **error)
+{
+    if (access(path, W_OK) != 0 && errno != ENOENT)
+        return cannot("write", path, error);
+    /* Renaming onto a symbolic link would replace the link, not the file that it points to. */
+    char target[PATH_MAX];
+    bool is_link = g_file_test(path, G_FILE_TEST_IS_SYMLINK) && realpath(path, target);
+    output->final = g_strdup(is_link ? target : path);
+    output->writing = g_strconcat(output->final, PARTIAL_SUFFIX, NULL);
+    if (!move_aside(output->writing, error))
+        return false;
+    output->fd = open(output->writing, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (output->fd < 0)
+        return cannot("write", output->writing, error);
+    flock(output->fd, LOCK_EX | LOCK_NB); /* some file systems cannot, and go unguarded */
+    return true;
+}
+
+static bool open_directly(Output *output, const char *path, GError **error)
+{
+    bool is_stdout = g_str_equal(path, "-");
+    output->writing = g_strdup(is_stdout ? "standard output" : path);
+    output->fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
+    return output->fd >= 0 || cannot("write", output->writing, error);
+}
+
+Output *output_open(const char *path, GError **error)
+{
+    g_autoptr(Output) output = g_new0(Output, 1);
+    output->fd = -1;
+    bool is_file = !g_str_equal(path, "-") && (g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+                                               !g_file_test(path, G_FILE_TEST_EXISTS));
+    g_autoptr(GString) header = g_string_new(NULL);
+    row_write_header(header);
+    if (!(is_file ? open_partial : open_directly)(output, path, error) ||
+        !output_append(output, header, error))
+        return NULL;
+    return g_steal_pointer(&output);
+}
+
+bool output_append(Output *output, const GString *rows, GError **error)
+{
+    for (gsize done = 0; done < rows->len;) {
+        ssize_t written = write(output->fd, rows->str + done, rows->len - done);
+        if (written < 0 && errno != EINTR)
+            return cannot("write", output->writing, error);
+        done += MAX(written, 0);
+    }
+    return !output->final || fdatasync(output->fd) == 0 || cannot("write", output->writing, error);
+}
+
+bool output_finish(Output *output, GError **error)
+{
+    if (output->final && rename(output->writing, output->final) != 0)
+        return fail(error, EXIT_BAD_INPUT, "cannot write %s: %s; the results are in %s",
+                    output->final, g_strerror(errno), output->writing);
+    return true;
+}
+
+void output_free(Output *output)
+{
+    if (!output)
+        return;
+    if (output->fd >= 0)
+        close(output->fd);
+    g_free(output->writing);
+    g_free(output->final);
+    g_free(output);
+}

@@ -1,0 +1,24 @@
+/* The CSV of a running sweep. It grows as FILE.partial, and replaces FILE only when it is whole. */
+#pragma once
+
+#include "base/error.h"
+
+#define PARTIAL_SUFFIX ".partial"
+
+typedef struct Output Output;
+
+/*
+ * Starts the file with its header. "-" is stdout, and that and devices are written directly. What
+ * an interrupted run left in FILE.partial is moved aside; a run that is still writing it is an
+ * error.
+ */
+Output *output_open(const char *path, GError **error);
+
+/* Returns when the rows are on disk. */
+bool output_append(Output *output, const GString *rows, GError **error);
+
+/* Gives the file its final name. */
+bool output_finish(Output *output, GError **error);
+
+void output_free(Output *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)

@@ -1,0 +1,180 @@
+#include "results/results.h"
+
+#include "plan/plan.h"
+
+#include <string.h>
+
+static void case_result_free(gpointer data)
+{
+    CaseResult *item = data;
+    g_array_unref(item->cells);
+    g_free(item->gap);
+    g_free(item);
+}
+
+/* The strings of stored facts are interned, so their bytes are their identity. */
+static guint facts_hash(gconstpointer data)
+{
+    const Facts *facts = data;
+    return g_direct_hash(facts->host) ^ g_direct_hash(facts->hcas) * 31 ^
+           g_direct_hash(facts->inherited) * 961;
+}
+
+static gboolean facts_equal(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(Facts)) == 0;
+}
+
+Results *results_new(const char *source)
+{
+    Results *results = g_new(Results, 1);
+    results->source = g_strdup(source);
+    results->cases = g_ptr_array_new_with_free_func(case_result_free);
+    results->strings = g_string_chunk_new(4096);
+    results->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    results->facts = g_hash_table_new_full(facts_hash, facts_equal, g_free, NULL);
+    return results;
+}
+
+void results_free(Results *results)
+{
+    if (!results)
+        return;
+    g_free(results->source);
+    g_ptr_array_unref(results->cases);
+    g_string_chunk_free(results->strings);
+    g_hash_table_unref(results->by_name);
+    g_hash_table_unref(results->facts);
+    g_free(results);
+}
+
+static const char *intern(Results *results, const char *text)
+{
+    return g_string_chunk_insert_const(results->strings, text);
+}
+
+static const Facts *intern_facts(Results *results, const Facts *borrowed)
+{
+    Facts facts = {
+        .gpu = intern(results, borrowed->gpu),
+        .driver = intern(results, borrowed->driver),
+        .host = intern(results, borrowed->host),
+        .build = intern(results, borrowed->build),
+        .inherited = intern(results, borrowed->inherited),
+        .transport = intern(results, borrowed->transport),
+        .net_plugin = intern(results, borrowed->net_plugin),
+        .hcas = intern(results, borrowed->hcas),
+        .gpudirect = intern(results, borrowed->gpudirect),
+        .channels = borrowed->channels,
+    };
+    Facts *stored = g_hash_table_lookup(results->facts, &facts);
+    if (!stored) {
+        stored = g_memdup2(&facts, sizeof facts);
+        g_hash_table_add(results->facts, stored);
+    }
+    return stored;
+}
+
+static CaseResult *find_or_add_case(Results *results, const Row *row)
+{
+    g_autofree char *key = g_strdup_printf("%s\n%s\n%s\n%d\n%d\n%s", row->bench, row->params,
+                                           row->env, (int)row->ranks, (int)row->nodes, row->fabric);
+    g_autofree char *name = g_strconcat(key, "\n", row->label, NULL);
+    CaseResult *item = g_hash_table_lookup(results->by_name, name);
+    if (item)
+        return item;
+    item = g_new(CaseResult, 1);
+    *item = (CaseResult){
+        .key = intern(results, key),
+        .bench = intern(results, row->bench),
+        .params = intern(results, row->params),
+        .env = intern(results, row->env),
+        .label = intern(results, row->label),
+        .nccl = intern(results, row->nccl),
+        .fabric = intern(results, row->fabric),
+        .ranks = (int)row->ranks,
+        .nodes = (int)row->nodes,
+        .steps = (int)row->steps,
+        .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
+    };
+    g_ptr_array_add(results->cases, item);
+    g_hash_table_insert(results->by_name, g_steal_pointer(&name), item);
+    return item;
+}
+
+static bool check_row(const CaseResult *item, const Row *row, GError **error)
+{
+    if (row->rank >= row->ranks)
+        return fail(error, EXIT_BAD_INPUT, "rank is %d, but the case has only %d ranks",
+                    (int)row->rank, item->ranks);
+    if (row->seq >= row->steps)
+        return fail(error, EXIT_BAD_INPUT, "seq is %d, but the plan has only %d steps",
+                    (int)row->seq, (int)row->steps);
+    if (row->steps != item->steps)
+        return fail(error, EXIT_BAD_INPUT, "steps is %d, but %d in an earlier row of this case",
+                    (int)row->steps, item->steps);
+    if (!g_str_equal(row->nccl, item->nccl))
+        return fail(error, EXIT_BAD_INPUT, "the label %s is NCCL %s here, but %s in an earlier row",
+                    item->label, row->nccl, item->nccl);
+    if (row->status == STATUS_OK && row->reading == UNKNOWN && row->gpu_delta_bytes != UNKNOWN)
+        return fail(error, EXIT_BAD_INPUT, "reading is empty, though the row has a GPU figure");
+    return true;
+}
+
+const Cell *results_add(Results *results, const Row *row, guint line, GError **error)
+{
+    CaseResult *item = find_or_add_case(results, row);
+    if (!check_row(item, row, error))
+        return NULL;
+    Cell cell = {
+        .level = {[METRIC_GPU] = row->gpu_held_bytes,
+                  [METRIC_HOST_PINNED] = row->host_pinned_bytes,
+                  [METRIC_HOST_RSS] = row->host_rss_bytes,
+                  [METRIC_HEAP] = row->heap_bytes,
+                  [METRIC_FDS] = row->fds,
+                  [METRIC_THREADS] = row->threads},
+        .gpu_delta_bytes = row->gpu_delta_bytes,
+        .bus_bytes_per_s = row->bus_bytes_per_s,
+        .step = intern(results, row->step),
+        .note = intern(results, row->note),
+        .facts = intern_facts(results, &row->facts),
+        .repeat = (int)row->repeat,
+        .seq = (int)row->seq,
+        .rank = (int)row->rank,
+        .index = (int)row->index,
+        .line = line,
+        .status = (guint8)row->status,
+        .reading = row->reading == UNKNOWN ? READING_NONE : (guint8)row->reading,
+    };
+    g_array_append_val(item->cells, cell);
+    return &g_array_index(item->cells, Cell, item->cells->len - 1);
+}
+
+bool cell_is_setup(const Cell *cell)
+{
+    return g_str_equal(cell->step, "context") || g_str_equal(cell->step, "buffers");
+}
+
+char *cell_describe(const Cell *cell)
+{
+    g_autofree char *step = step_title(cell->step, cell->index);
+    return g_strdup_printf("%s at %s on rank %d%s%s", status_names[cell->status], step, cell->rank,
+                           *cell->note ? ": " : "", cell->note);
+}
+
+guint cell_step_hash(gconstpointer cell)
+{
+    return g_str_hash(((const Cell *)cell)->step) + (guint)((const Cell *)cell)->index;
+}
+
+gboolean cell_same_step(gconstpointer left, gconstpointer right)
+{
+    const Cell *a = left;
+    const Cell *b = right;
+    return a->index == b->index && g_str_equal(a->step, b->step);
+}
+
+int cell_gravity(const Cell *cell)
+{
+    return g_str_has_prefix(cell->note, NOTE_STOPPED) ? STATUS_OK : cell->status;
+}

@@ -1,0 +1,87 @@
+/* Rows in memory, grouped by case. Both the benchmarks' tables and the gate read them from here. */
+#pragma once
+
+#include "results/row.h"
+
+/* What the gate watches. */
+typedef enum {
+    METRIC_GPU,
+    METRIC_HOST_PINNED,
+    METRIC_HOST_RSS,
+    METRIC_HEAP,
+    METRIC_FDS,
+    METRIC_THREADS,
+    METRICS,
+} Metric;
+
+/* What is kept of a row. */
+typedef struct {
+    int64_t level[METRICS]; /* gpu_held_bytes, and the host's raw levels */
+    int64_t gpu_delta_bytes;
+    int64_t bus_bytes_per_s;
+    const char *step, *note;
+    const Facts *facts;
+    int repeat, seq, rank, index;
+    guint line;
+    guint8 status, reading;
+} Cell;
+
+/* The `reading` of a cell whose row has none. */
+#define READING_NONE G_MAXUINT8
+
+/* One case under one label: all its repeats, steps and ranks. */
+typedef struct {
+    const char *key; /* what the gate matches on: everything here but the label and `nccl` */
+    const char *bench, *params, *env, *label, *nccl, *fabric;
+    int ranks, nodes, steps;
+    GArray *cells; /* of Cell */
+
+    /* Set by results_seal(), which also sorts the cells by repeat, step and rank. */
+    int repeats;
+    const Cell *failure; /* the row that says why the case ended early, or NULL */
+    char *gap;           /* which row is missing, or NULL */
+} CaseResult;
+
+typedef struct Results {
+    char *source;     /* the file's name, for messages */
+    GPtrArray *cases; /* of CaseResult, in order of first appearance */
+    GStringChunk *strings;
+    GHashTable *by_name, *facts;
+} Results;
+
+Results *results_new(const char *source);
+void results_free(Results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+/* Copies a row in; its cell is valid until the next. The error does not name the file or the line.
+ */
+const Cell *results_add(Results *results, const Row *row, guint line, GError **error);
+
+/* Call this after the last row. It refuses duplicate rows, and rows that disagree on the plan. */
+bool results_seal(Results *results, GError **error);
+
+/* Whether the case has every step of every repeat and rank. Only such a case has a case_cell(). */
+static inline bool case_is_whole(const CaseResult *item)
+{
+    return !item->failure && !item->gap;
+}
+
+static inline const Cell *case_cell(const CaseResult *item, int repeat, int seq, int rank)
+{
+    return &g_array_index(item->cells, Cell,
+                          ((gsize)repeat * item->steps + seq) * item->ranks + rank);
+}
+
+/* Whether the step is `context` or `buffers`, which are never gated. */
+bool cell_is_setup(const Cell *cell);
+
+/* "oom at capture 7 on rank 1: NOTE" */
+char *cell_describe(const Cell *cell);
+
+/* For hash tables of cells that go by the step's name and index. */
+guint cell_step_hash(gconstpointer cell);
+gboolean cell_same_step(gconstpointer left, gconstpointer right);
+
+/* Of the rows of one step, that with the most says best what went wrong. A stopped rank has none.
+ */
+int cell_gravity(const Cell *cell);

@@ -1,0 +1,72 @@
+/* One row of a result file, and the table of its columns. docs/results.md describes them. */
+#pragma once
+
+#include "base/error.h"
+#include "base/quantity.h"
+#include "base/status.h"
+
+#define SCHEMA_VERSION 1
+
+/* How a row's GPU figure was taken. */
+typedef enum {
+    READING_DEVICE,
+    READING_PROCESS,
+    READING_DIVIDED,
+    READING_DISTURBED,
+} Reading;
+
+/* Indexed by Status and by Reading, and NULL-terminated. */
+extern const char *const status_names[];
+extern const char *const reading_names[];
+
+/* How the note of a rank starts that was stopped because of another. */
+#define NOTE_STOPPED "stopped because "
+
+/* What a rank ran on and what NCCL used there. It is the same in all of its rows of one repeat. */
+typedef struct {
+    const char *gpu, *driver, *host, *build, *inherited;
+    const char *transport, *net_plugin, *hcas, *gpudirect;
+    int64_t channels;
+} Facts;
+
+/* Strings are borrowed, and never NULL. A number that is not known is UNKNOWN. */
+typedef struct {
+    int64_t schema;
+    const char *bench, *params, *env, *label, *nccl, *fabric;
+    int64_t ranks, nodes;
+    int64_t repeat, rank, seq, steps;
+    const char *step;
+    int64_t index;
+    int64_t status, reading;
+    int64_t gpu_delta_bytes, gpu_held_bytes;
+    int64_t gpu_device_bytes, gpu_process_bytes;
+    int64_t host_rss_bytes, host_pinned_bytes, heap_bytes, fds, threads, stack_limit_bytes;
+    int64_t microseconds, bus_bytes_per_s;
+    Facts facts;
+    const char *note;
+} Row;
+
+typedef enum { COLUMN_TEXT, COLUMN_NUMBER, COLUMN_CHOICE, COLUMN_SECONDS } ColumnKind;
+
+typedef struct {
+    const char *name;
+    size_t offset; /* in Row */
+    const char *const *choices;
+    int64_t min, max;
+    ColumnKind kind;
+    bool required;  /* in the header */
+    bool mandatory; /* in every row */
+} Column;
+
+/* In the order in which they are written. The list ends with an empty entry. */
+extern const Column columns[];
+
+/* A row in which nothing is known. */
+Row row_blank(void);
+
+/* Reads one field into its place in the row, which borrows `text` if it is a string. */
+bool row_parse_field(Row *row, const Column *column, const char *text, GError **error);
+
+/* Each appends one line of CSV. */
+void row_write_header(GString *out);
+void row_write(const Row *row, GString *out);

@@ -1,0 +1,94 @@
+/* Puts each case's rows in order, and finds what is wrong with them as a whole. */
+#include "results/results.h"
+
+static int compare_positions(gconstpointer left, gconstpointer right)
+{
+    const Cell *a = left;
+    const Cell *b = right;
+    if (a->repeat != b->repeat)
+        return a->repeat - b->repeat;
+    return a->seq != b->seq ? a->seq - b->seq : a->rank - b->rank;
+}
+
+static bool check_agreement(const char *source, const CaseResult *item, GError **error)
+{
+    g_autoptr(GHashTable) by_seq = g_hash_table_new(g_int_hash, g_int_equal);
+    g_autoptr(GHashTable) by_step = g_hash_table_new(cell_step_hash, cell_same_step);
+    for (guint i = 0; i < item->cells->len; i++) {
+        Cell *cell = &g_array_index(item->cells, Cell, i);
+        if (i && compare_positions(cell - 1, cell) == 0)
+            return fail(error, EXIT_BAD_INPUT,
+                        "%s:%u: duplicate of line %u: the same case, repeat, rank and step", source,
+                        cell->line, cell[-1].line);
+        const Cell *other = g_hash_table_lookup(by_seq, &cell->seq);
+        if (!other)
+            other = g_hash_table_lookup(by_step, cell);
+        if (other && (other->seq != cell->seq || !cell_same_step(other, cell)))
+            return fail(error, EXIT_BAD_INPUT,
+                        "%s:%u: seq %d is %s with index %d, but line %u of the same case has seq "
+                        "%d as %s with index %d",
+                        source, cell->line, cell->seq, cell->step, cell->index, other->line,
+                        other->seq, other->step, other->index);
+        if (!other) {
+            g_hash_table_insert(by_seq, &cell->seq, cell);
+            g_hash_table_add(by_step, cell);
+        }
+    }
+    return true;
+}
+
+/* The first failure, by a rank that failed itself if there is one, and the gravest of those. */
+static const Cell *find_failure(const CaseResult *item)
+{
+    const Cell *failure = NULL;
+    int worst = -1;
+    for (guint i = 0; i < item->cells->len; i++) {
+        const Cell *cell = &g_array_index(item->cells, Cell, i);
+        if (failure && (cell->repeat != failure->repeat || cell->seq != failure->seq))
+            break;
+        int gravity = cell_gravity(cell);
+        if (status_ends_case(cell->status) && gravity > worst) {
+            failure = cell;
+            worst = gravity;
+        }
+    }
+    return failure;
+}
+
+/* The first row that should be there and is not. After a failed step, its repeat has no more. */
+static char *find_gap(const CaseResult *item)
+{
+    Cell next = {0};
+    bool failed = false;
+    guint i = 0;
+    for (; i < item->cells->len; i++) {
+        const Cell *cell = &g_array_index(item->cells, Cell, i);
+        if (compare_positions(cell, &next) != 0)
+            break;
+        failed |= status_ends_case(cell->status);
+        if (++next.rank < item->ranks)
+            continue;
+        next.rank = 0;
+        if (++next.seq == item->steps || failed)
+            next = (Cell){.repeat = next.repeat + 1};
+        failed = false;
+    }
+    if (i == item->cells->len && next.seq == 0 && next.rank == 0)
+        return NULL;
+    return g_strdup_printf("no row for seq %d of %d, rank %d, repeat %d", next.seq, item->steps,
+                           next.rank, next.repeat);
+}
+
+bool results_seal(Results *results, GError **error)
+{
+    for (guint i = 0; i < results->cases->len; i++) {
+        CaseResult *item = results->cases->pdata[i];
+        g_array_sort(item->cells, compare_positions);
+        if (!check_agreement(results->source, item, error))
+            return false;
+        item->repeats = g_array_index(item->cells, Cell, item->cells->len - 1).repeat + 1;
+        item->failure = find_failure(item);
+        item->gap = find_gap(item);
+    }
+    return true;
+}

@@ -1,0 +1,141 @@
+#include "run/measure.h"
+
+#include "run/hca_check.h"
+#include "run/readings.h"
+
+/* Per rank: how many of the case's ranks are on its GPU. */
+static int *count_sharers(const GPtrArray *members)
+{
+    int *sharers = g_new0(int, members->len);
+    for (guint a = 0; a < members->len; a++) {
+        for (guint b = 0; b < members->len; b++)
+            sharers[a] += seats_share_gpu(members->pdata[a], members->pdata[b]);
+    }
+    return sharers;
+}
+
+static Facts facts_of(const Job *job, const Seat *seat, const RankRun *run)
+{
+    return (Facts){
+        .gpu = seat->gpu.name,
+        .driver = seat->view.visible.driver,
+        .host = seat->view.host,
+        .build = job->item->library->build,
+        .inherited = run->inherited,
+        .transport = run->usage.transport,
+        .net_plugin = run->usage.net_plugin,
+        .hcas = run->usage.hcas,
+        .gpudirect = run->usage.gpudirect,
+        .channels = run->usage.channels,
+    };
+}
+
+static void set_outcome(Row *row, const Outcome *outcome)
+{
+    row->status = outcome->status;
+    row->microseconds = outcome->microseconds;
+    row->bus_bytes_per_s = outcome->bus_bytes_per_s;
+    row->gpu_device_bytes = outcome->sample.device_used_bytes;
+    row->gpu_process_bytes = outcome->sample.process_bytes;
+    row->host_rss_bytes = outcome->sample.host_rss_bytes;
+    row->host_pinned_bytes = outcome->sample.host_pinned_bytes;
+    row->heap_bytes = outcome->sample.heap_bytes;
+    row->fds = outcome->sample.fds;
+    row->threads = outcome->sample.threads;
+    row->stack_limit_bytes = outcome->sample.stack_limit_bytes;
+}
+
+/* Where rows go, and the one that says most about how the case went. */
+typedef struct {
+    Results *results;
+    GString *csv;
+    int gravity;
+    char *remark;
+} Sink;
+
+static void emit(Sink *sink, const Row *row)
+{
+    row_write(row, sink->csv);
+    const Cell *cell = results_add(sink->results, row, 0, NULL);
+    int gravity = cell_gravity(cell);
+    if (gravity <= sink->gravity)
+        return;
+    g_free(sink->remark);
+    sink->remark = cell_describe(cell);
+    sink->gravity = gravity;
+}
+
+/* `of_case` has the columns that all the case's rows share. */
+static void emit_rank(const Job *job, const GPtrArray *attempts, guint rank, int sharers,
+                      const Row *of_case, Sink *sink)
+{
+    const Attempt *last = attempts->pdata[attempts->len - 1];
+    const RankRun *run = last->pdata[rank];
+    int64_t held_bytes = 0;
+    for (guint seq = 0; seq < run->outcomes->len; seq++) {
+        Row row = *of_case;
+        row.rank = rank;
+        row.facts = facts_of(job, job->members->pdata[rank], run);
+        row.seq = seq;
+        row.step = plan_step(job->plan, seq)->name;
+        row.index = plan_step(job->plan, seq)->index;
+        row.note = run->notes->pdata[seq];
+        set_outcome(&row, rank_run_outcome(run, seq));
+        if (row.status == STATUS_OK) {
+            Figure figure = readings_figure(attempts, rank, seq, sharers);
+            held_bytes += seq < PLAN_SETUP_STEPS ? 0 : figure.delta_bytes;
+            row.reading = figure.reading;
+            row.gpu_delta_bytes = figure.delta_bytes;
+            row.gpu_held_bytes = held_bytes;
+        }
+        emit(sink, &row);
+    }
+}
+
+static char *emit_rows(const Job *job, int repeat, const GPtrArray *attempts, const int *sharers,
+                       Sink *sink)
+{
+    const Case *item = job->item;
+    g_autofree char *params = case_params_text(item);
+    g_autofree char *env = words_format(item->env);
+    g_autofree char *version = version_format(item->library->version);
+    Row of_case = row_blank();
+    of_case.schema = SCHEMA_VERSION;
+    of_case.bench = item->benchmark->name;
+    of_case.params = params;
+    of_case.env = env;
+    of_case.label = item->library->label;
+    of_case.nccl = version;
+    of_case.fabric = fabric_names[item->fabric];
+    of_case.ranks = item->ranks;
+    of_case.nodes = job->layout.nodes;
+    of_case.repeat = repeat;
+    of_case.steps = job->plan->len;
+    for (guint rank = 0; rank < job->members->len; rank++)
+        emit_rank(job, attempts, rank, sharers[rank], &of_case, sink);
+
+    if (sink->remark)
+        return sink->remark;
+    return attempts->len == 1 ? g_strdup("ok")
+                              : g_strdup_printf("ok, run %u times to confirm a device-wide reading",
+                                                attempts->len);
+}
+
+char *measure(const Job *job, int repeat, Results *results, GString *csv)
+{
+    bool leads = job->team->rank == 0;
+    g_autofree int *sharers = leads ? count_sharers(job->members) : NULL;
+    g_autoptr(GPtrArray) attempts =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (bool again = true; again;) {
+        Attempt *attempt = executor_run(job);
+        g_ptr_array_add(attempts, attempt);
+        if (leads) {
+            hca_check(job, attempt);
+            again = readings_need_another_attempt(attempts, sharers);
+        }
+        team_broadcast(job->team, 0, &again, sizeof again);
+    }
+    Sink sink = {.results = results, .csv = csv};
+    return leads ? emit_rows(job, repeat, attempts, sharers, &sink) : NULL;
+}

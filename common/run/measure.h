@@ -1,0 +1,11 @@
+/* Measures one repeat of a case: as many attempts as its readings need, then its rows. */
+#pragma once
+
+#include "results/results.h"
+#include "run/executor.h"
+
+/*
+ * Collective over the job's team. On rank 0 it adds the rows to `results`, appends them to `csv`,
+ * and returns a few words on how it went. The others get NULL.
+ */
+char *measure(const Job *job, int repeat, Results *results, GString *csv);

@@ -1,0 +1,221 @@
+#include "summary/hca_table.h"
+
+#include "summary/summary.h"
+
+#include <string.h>
+
+#define ENOUGH_BANDWIDTH 0.95
+
+/* One case that has figures. */
+typedef struct {
+    const CaseResult *item;
+    int fewest_used, most_used; /* per node */
+    int first_end, last_end;    /* the last steps of the first and of the last communicator */
+    int further;                /* how many communicators follow the first */
+    int64_t bus_bytes_per_s;
+} Point;
+
+static void count_used_hcas(Point *point)
+{
+    const CaseResult *item = point->item;
+    g_autoptr(GHashTable) by_host =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
+    for (int rank = 0; rank < item->ranks; rank++) {
+        const Facts *facts = case_cell(item, 0, 0, rank)->facts;
+        if (!g_hash_table_contains(by_host, facts->host))
+            g_hash_table_insert(by_host, (char *)facts->host, string_set_new());
+        string_set_add_words(g_hash_table_lookup(by_host, facts->host), facts->hcas);
+    }
+    point->fewest_used = G_MAXINT;
+    GHashTableIter hosts;
+    g_hash_table_iter_init(&hosts, by_host);
+    for (gpointer hcas = NULL; g_hash_table_iter_next(&hosts, NULL, &hcas);) {
+        point->fewest_used = MIN(point->fewest_used, g_tree_nnodes(hcas));
+        point->most_used = MAX(point->most_used, g_tree_nnodes(hcas));
+    }
+}
+
+/* nccl-tests averages the ranks' times, which is the harmonic mean of their bandwidths. */
+static int64_t bus_bandwidth(const CaseResult *item)
+{
+    int seq = case_find_step(item, "bandwidth", 0);
+    if (seq < 0)
+        return UNKNOWN;
+    g_autofree int64_t *of_repeats = g_new(int64_t, item->repeats);
+    for (int repeat = 0; repeat < item->repeats; repeat++) {
+        double seconds_per_byte = 0;
+        for (int rank = 0; rank < item->ranks; rank++) {
+            int64_t rate = case_cell(item, repeat, seq, rank)->bus_bytes_per_s;
+            if (rate <= 0)
+                return UNKNOWN;
+            seconds_per_byte += 1 / (double)rate / item->ranks;
+        }
+        of_repeats[repeat] = (int64_t)(1 / seconds_per_byte);
+    }
+    return median(of_repeats, item->repeats);
+}
+
+static int end_of_communicator(const CaseResult *item, int index)
+{
+    return MAX(case_find_step(item, "allreduce", index),
+               case_find_step(item, "allreduce_large", index));
+}
+
+static Point point_of(const CaseResult *item)
+{
+    int comms = summary_count(item, "comms");
+    Point point = {.item = item,
+                   .first_end = end_of_communicator(item, 1),
+                   .last_end = end_of_communicator(item, comms),
+                   .further = comms - 1,
+                   .bus_bytes_per_s = bus_bandwidth(item)};
+    count_used_hcas(&point);
+    return point;
+}
+
+/* How many HCAs the case names: 0 for a list that only excludes some. */
+static int count_asked(const CaseResult *item, const char *list)
+{
+    if (!list)
+        return summary_count(item, "hcas");
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    return *list == '^' ? 0 : (int)g_strv_length(names);
+}
+
+static void add_usage(Table *table, const Point *point, int asked)
+{
+    const char *remark = point->fewest_used < asked ? " (fewer)" : "";
+    if (asked && point->most_used > asked)
+        remark = " (more)";
+    if (point->fewest_used == point->most_used)
+        table_cell(table, "%d%s", point->most_used, remark);
+    else
+        table_cell(table, "%d-%d%s", point->fewest_used, point->most_used, remark);
+
+    int64_t channels = case_cell(point->item, 0, 0, 0)->facts->channels;
+    if (channels == UNKNOWN)
+        table_cell(table, "-");
+    else
+        table_cell(table, "%d", (int)channels);
+    g_autofree char *states = case_facts(point->item, FACT_OF(gpudirect), string_set_add);
+    table_cell(table, "%s", states);
+}
+
+/* Also adds the case's point to `points`, if it has figures. */
+static void add_row(Summary *summary, const CaseResult *item, GArray *points)
+{
+    g_autoptr(Words) params = words_parse(item->params);
+    const char *list = words_get(params, "hca_list");
+    summary_start_row(summary, item);
+    table_cell(summary->table, "%s%s", list ? list : words_get(params, "hcas"),
+               g_str_equal(item->fabric, "emulated-ib") ? " emulated" : "");
+    if (!summary_has_figures(item))
+        return;
+
+    Point point = point_of(item);
+    g_array_append_val(points, point);
+    add_usage(summary->table, &point, count_asked(item, list));
+    for (Metric metric = METRIC_GPU; metric <= METRIC_HOST_PINNED; metric++) {
+        summary_growth(summary, item, metric, AFTER_SETUP, point.first_end, 1);
+        summary_growth(summary, item, metric, point.first_end, point.last_end, point.further);
+    }
+    if (point.bus_bytes_per_s != UNKNOWN)
+        table_cell(summary->table, "%.1f", (double)point.bus_bytes_per_s / 1e9);
+}
+
+/* With one communicator its one-time costs are in both ends of the slope, and cancel. */
+static int64_t per_communicator(const Point *point, Metric metric)
+{
+    if (!point->further)
+        return case_worst_growth(point->item, metric, AFTER_SETUP, point->first_end);
+    int64_t all = case_worst_growth(point->item, metric, point->first_end, point->last_end);
+    return all == UNKNOWN ? UNKNOWN : all / point->further;
+}
+
+static void write_slope(const GArray *points, GString *out)
+{
+    const Point *low = &g_array_index(points, Point, 0);
+    const Point *high = &g_array_index(points, Point, points->len - 1);
+    int span = high->most_used - low->most_used;
+    if (!span) {
+        g_string_append_printf(out, "no cost per HCA can be given, as NCCL used %d in %s.",
+                               low->most_used, points->len > 1 ? "every case" : "the one case");
+        return;
+    }
+    int64_t gpu = per_communicator(high, METRIC_GPU) - per_communicator(low, METRIC_GPU);
+    int64_t pinned = known_difference(per_communicator(high, METRIC_HOST_PINNED),
+                                      per_communicator(low, METRIC_HOST_PINNED));
+    g_string_append_printf(out, "from %d to %d HCAs, each costs %.1f MiB of GPU memory",
+                           low->most_used, high->most_used, in_mib(gpu) / span);
+    if (pinned != UNKNOWN)
+        g_string_append_printf(out, " and %.1f MiB of pinned host memory", in_mib(pinned) / span);
+    g_string_append(out, " per communicator on the worst rank.");
+}
+
+/* Only traffic between real nodes says what a job would get. */
+static void write_advice(const GArray *points, GString *out)
+{
+    const CaseResult *item = g_array_index(points, Point, 0).item;
+    if (!g_str_equal(item->fabric, "native") || item->nodes < 2 || points->len < 2)
+        return;
+    int64_t best = 0;
+    for (guint i = 0; i < points->len; i++)
+        best = MAX(best, g_array_index(points, Point, i).bus_bytes_per_s);
+    for (guint i = 0; best && i < points->len; i++) {
+        const Point *point = &g_array_index(points, Point, i);
+        if ((double)point->bus_bytes_per_s < ENOUGH_BANDWIDTH * (double)best)
+            continue;
+        g_string_append_printf(out,
+                               " The fewest that reach %.0f%% of the best bandwidth: %d (%.1f of "
+                               "%.1f GB/s).",
+                               ENOUGH_BANDWIDTH * 100, point->most_used,
+                               (double)point->bus_bytes_per_s / 1e9, (double)best / 1e9);
+        return;
+    }
+}
+
+static int compare_used(gconstpointer a, gconstpointer b)
+{
+    return ((const Point *)a)->most_used - ((const Point *)b)->most_used;
+}
+
+void hca_table_write(const Results *results, GString *out)
+{
+    static const char *const headers[] = {
+        "HCAs\nasked",  "HCAs\nused",    "channels",        "GPUDirect", "GPU\nfirst",
+        "GPU\nfurther", "pinned\nfirst", "pinned\nfurther", "bus\nGB/s", NULL,
+    };
+    static const char *const axis[] = {"hcas", "hca_list", NULL};
+    g_autoptr(Summary) summary = summary_new(results, headers, axis);
+
+    /* A curve is the cases that differ in nothing but their HCAs. */
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < results->cases->len; i++) {
+        g_autofree char *name = summary_case_name(summary, results->cases->pdata[i]);
+        guint curve = names->len;
+        if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &curve)) {
+            g_ptr_array_add(names, g_steal_pointer(&name));
+            g_ptr_array_add(curves, g_ptr_array_new());
+        }
+        g_ptr_array_add(curves->pdata[curve], results->cases->pdata[i]);
+    }
+
+    g_autoptr(GString) conclusions = g_string_new(NULL);
+    for (guint curve = 0; curve < curves->len; curve++) {
+        const GPtrArray *cases = curves->pdata[curve];
+        g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
+        for (guint i = 0; i < cases->len; i++)
+            add_row(summary, cases->pdata[i], points);
+        if (!points->len)
+            continue;
+        g_array_sort(points, compare_used);
+        g_string_append_printf(conclusions, "%s: ", (const char *)names->pdata[curve]);
+        write_slope(points, conclusions);
+        write_advice(points, conclusions);
+        g_string_append_c(conclusions, '\n');
+    }
+    summary_write_table(summary, "Memory of the first and of each further communicator", out);
+    g_string_append(out, conclusions->str);
+    summary_write_notes(summary, out);
+}

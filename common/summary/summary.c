@@ -1,0 +1,164 @@
+#include "summary/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Everything but the label that can tell one case of a benchmark from another. */
+static Words *settings_of(const CaseResult *item, Words *hidden)
+{
+    g_autofree char *text = g_strdup_printf("%s %s ranks=%d fabric=%s", item->params, item->env,
+                                            item->ranks, item->fabric);
+    Words *settings = words_parse(text);
+    for (WordsIter word = {0}; hidden && words_next(hidden, &word);)
+        g_tree_remove(settings, word.name);
+    return settings;
+}
+
+static Words *common_settings(const Results *results, Words *hidden)
+{
+    Words *common = settings_of(results->cases->pdata[0], hidden);
+    for (guint i = 1; i < results->cases->len; i++) {
+        g_autoptr(Words) settings = settings_of(results->cases->pdata[i], hidden);
+        g_autoptr(Words) so_far = words_copy(common);
+        for (WordsIter word = {0}; words_next(so_far, &word);) {
+            if (g_strcmp0(word.value, words_get(settings, word.name)) != 0)
+                g_tree_remove(common, word.name);
+        }
+    }
+    return common;
+}
+
+static char *own_settings(const Summary *summary, const CaseResult *item, Words *hidden)
+{
+    g_autoptr(Words) settings = settings_of(item, hidden);
+    for (WordsIter word = {0}; words_next(summary->common, &word);)
+        g_tree_remove(settings, word.name);
+    return words_format(settings);
+}
+
+Summary *summary_new(const Results *results, const char *const *headers, const char *const *hidden)
+{
+    Summary *summary = g_new0(Summary, 1);
+    summary->results = results;
+    summary->hidden = words_new();
+    for (; hidden && *hidden; hidden++)
+        words_set(summary->hidden, *hidden, NULL);
+    summary->common = common_settings(results, summary->hidden);
+    for (guint i = 0; i < results->cases->len; i++) {
+        g_autofree char *own = own_settings(summary, results->cases->pdata[i], summary->hidden);
+        summary->has_settings_column |= *own != '\0';
+    }
+
+    summary->table = table_new();
+    table_column(summary->table, "NCCL", ALIGN_LEFT);
+    if (summary->has_settings_column)
+        table_column(summary->table, "settings", ALIGN_LEFT);
+    for (; *headers; headers++)
+        table_column(summary->table, *headers, ALIGN_RIGHT);
+    return summary;
+}
+
+void summary_free(Summary *summary)
+{
+    if (!summary)
+        return;
+    g_tree_unref(summary->common);
+    g_tree_unref(summary->hidden);
+    table_free(summary->table);
+    g_free(summary);
+}
+
+bool summary_has_figures(const CaseResult *item)
+{
+    return case_is_whole(item) && !case_trouble(item) && !case_has_reading(item, READING_DISTURBED);
+}
+
+void summary_start_row(Summary *summary, const CaseResult *item)
+{
+    g_autofree char *own = own_settings(summary, item, summary->hidden);
+    table_end_row(summary->table);
+    table_cell(summary->table, "%s", item->label);
+    if (summary->has_settings_column)
+        table_cell(summary->table, "%s", *own ? own : "(default)");
+}
+
+void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int from, int to,
+                    int items)
+{
+    int64_t bytes = items > 0 ? case_worst_growth(item, metric, from, to) : UNKNOWN;
+    table_mib(summary->table, bytes == UNKNOWN ? UNKNOWN : bytes / items);
+}
+
+static char *name_of(const Summary *summary, const CaseResult *item, Words *hidden)
+{
+    g_autofree char *own = own_settings(summary, item, hidden);
+    return g_strconcat(item->label, *own ? " " : NULL, own, NULL);
+}
+
+char *summary_case_name(const Summary *summary, const CaseResult *item)
+{
+    return name_of(summary, item, summary->hidden);
+}
+
+static char *collect(const Results *results, size_t fact, void (*add)(StringSet *, const char *))
+{
+    g_autoptr(StringSet) set = string_set_new();
+    for (guint i = 0; i < results->cases->len; i++)
+        case_collect(results->cases->pdata[i], fact, add, set);
+    return string_set_join(set, ", ");
+}
+
+void summary_write_table(Summary *summary, const char *title, GString *out)
+{
+    g_autofree char *gpus = collect(summary->results, FACT_OF(gpu), string_set_add);
+    g_autofree char *common = words_format(summary->common);
+    g_string_append_printf(out, "%s, in MiB on the worst rank\n%s%s%s\n\n", title, gpus,
+                           *common ? ": " : "", common);
+    table_end_row(summary->table);
+    table_write(summary->table, out);
+    g_string_append_c(out, '\n');
+}
+
+static void write_trouble(const Summary *summary, const CaseResult *item, GString *out)
+{
+    g_autofree char *name = name_of(summary, item, NULL);
+    const Cell *trouble = case_trouble(item);
+    if (trouble) {
+        g_autofree char *what = cell_describe(trouble);
+        g_string_append_printf(out, "%s: %s\n", name, what);
+    } else if (case_has_reading(item, READING_DISTURBED)) {
+        g_string_append_printf(out, "%s: disturbed: something else is using the GPU\n", name);
+    }
+}
+
+void summary_write_notes(const Summary *summary, GString *out)
+{
+    const GPtrArray *cases = summary->results->cases;
+    g_autoptr(StringSet) readings = string_set_new();
+    bool emulated = false;
+    for (guint i = 0; i < cases->len; i++) {
+        const CaseResult *item = cases->pdata[i];
+        emulated |= g_str_equal(item->fabric, "emulated-ib");
+        for (int reading = 0; reading_names[reading]; reading++) {
+            if (case_has_reading(item, reading))
+                string_set_add(readings, reading_names[reading]);
+        }
+    }
+    g_autofree char *transports =
+        collect(summary->results, FACT_OF(transport), string_set_add_words);
+    g_autofree char *kinds = string_set_join(readings, ", ");
+    g_string_append_printf(out, "Transports: %s. Others cost differently. Readings: %s.\n",
+                           *transports ? transports : "none", *kinds ? kinds : "none");
+    if (emulated)
+        g_string_append(out, "The HCAs of emulated-ib are emulated: real allocations by NCCL on a "
+                             "modelled node, and no timings.\n");
+    for (guint i = 0; i < cases->len; i++)
+        write_trouble(summary, cases->pdata[i], out);
+}
+
+int summary_count(const CaseResult *item, const char *param)
+{
+    g_autoptr(Words) params = words_parse(item->params);
+    const char *text = words_get(params, param);
+    return text ? (int)strtol(text, NULL, 10) : 0;
+}

@@ -1,0 +1,44 @@
+/* The frame of a benchmark's table: a heading, a row per case, and notes on what the figures cover.
+ */
+#pragma once
+
+#include "base/table.h"
+#include "base/words.h"
+#include "results/levels.h"
+
+typedef struct {
+    const Results *results;
+    Words *common; /* the settings that all cases have, which the heading gives */
+    Words *hidden; /* parameters that the benchmark shows in a column of its own */
+    bool has_settings_column;
+    Table *table;
+} Summary;
+
+/* `headers` are the benchmark's own columns. Both lists are NULL-terminated; `hidden` may be NULL.
+ */
+Summary *summary_new(const Results *results, const char *const *headers, const char *const *hidden);
+void summary_free(Summary *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
+
+/* Whether every step of the case was measured, and can be trusted. */
+bool summary_has_figures(const CaseResult *item);
+
+/* Starts a row with the cells that name the case. Those that the benchmark does not fill are "-".
+ */
+void summary_start_row(Summary *summary, const CaseResult *item);
+
+/* Adds a cell: the worst rank's growth between two steps, in MiB per item. */
+void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int from, int to,
+                    int items);
+
+/* The label, and the settings that tell the case from the others but for the hidden ones. */
+char *summary_case_name(const Summary *summary, const CaseResult *item);
+
+/* Appends the heading and the table. */
+void summary_write_table(Summary *summary, const char *title, GString *out);
+
+/* Appends the transports and readings that the table covers, and the cases that it does not. */
+void summary_write_notes(const Summary *summary, GString *out);
+
+/* The value of a count in the case's `params`, or 0. */
+int summary_count(const CaseResult *item, const char *param);

@@ -1,0 +1,35 @@
+/* NVML's per-process GPU memory. NVML is optional: without it every figure here is UNKNOWN. */
+#pragma once
+
+#include "worker/protocol.h"
+
+#include <stddef.h>
+
+/* nvmlProcessInfo_t, as the _v2 and _v3 functions fill it. */
+typedef struct {
+    unsigned pid;
+    unsigned long long used_bytes;
+    unsigned gpu_instance, compute_instance;
+} NvmlProcess;
+
+typedef struct {
+    int (*DriverVersion)(char *version, unsigned size);
+    int (*DeviceByUuid)(const char *uuid, void **device);
+    int (*ComputeProcesses)(void *device, unsigned *count, NvmlProcess *processes);
+    void *device;
+    int64_t pid; /* ours, as NVML shows it */
+} Nvml;
+
+/* Call this first. */
+void nvml_load(Nvml *nvml);
+
+bool nvml_driver_version(const Nvml *nvml, char *version, unsigned size);
+
+/*
+ * Finds this process in NVML's list by watching which entry follows an allocation. Its PID cannot
+ * tell: in a container NVML shows the host's, and ours may be another process's there.
+ */
+void nvml_find_self(Nvml *nvml, const Gpu *gpu);
+
+/* Sets `process_bytes` and `gpu_processes`. */
+void nvml_sample(const Nvml *nvml, Sample *sample);

@@ -1,0 +1,23 @@
+#include "worker/reply.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void reply_set_failure(Reply *reply, Status status, const char *format, ...)
+{
+    if (reply->status != STATUS_OK)
+        return;
+    reply->status = status;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(reply->note, sizeof reply->note, format, args);
+    va_end(args);
+}
+
+bool reply_check_cuda(Reply *reply, const char *function, cudaError_t result)
+{
+    if (result == cudaSuccess)
+        return true;
+    return reply_fail(reply, result == cudaErrorMemoryAllocation ? STATUS_OOM : STATUS_FAILED,
+                      "%s: %s", function, cudaGetErrorString(result));
+}

@@ -1,0 +1,47 @@
+/* The set-up steps. They take every cost that is ours, so that none of it is charged to NCCL. */
+#include "worker/steps.h"
+#include "worker/symbols.h"
+
+#include <stdlib.h>
+
+/* The emulated HCA is preloaded when the case uses it. Its thread and buffers are not NCCL's. */
+static bool start_emulated_hca(Reply *reply)
+{
+    int (*start)(void) = NULL;
+    int failure = symbol_bind(RTLD_DEFAULT, "emulated_hca_start", &start) ? start() : 0;
+    return !failure ||
+           reply_fail(reply, STATUS_FAILED, "cannot start the emulated HCA: %s", strerror(failure));
+}
+
+bool step_context(Worker *worker, const Step *step)
+{
+    (void)step;
+    Reply *reply = &worker->reply;
+    int device = 0;
+    nvml_load(&worker->nvml);
+    return CUDA(reply, cudaDeviceGetByPCIBusId, &device, worker->request.gpu.bus_id) &&
+           CUDA(reply, cudaSetDevice, device) && CUDA(reply, cudaFree, NULL) &&
+           CUDA(reply, cudaStreamCreateWithFlags, &worker->stream, cudaStreamNonBlocking) &&
+           start_emulated_hca(reply);
+}
+
+bool step_buffers(Worker *worker, const Step *step)
+{
+    Reply *reply = &worker->reply;
+    /* A collective has at least one element per rank, whatever size was asked for. */
+    size_t bytes = (size_t)step->bytes + worker->request.ranks * sizeof(float);
+    worker->comms = calloc(step->comms + 1, sizeof(NcclComm *));
+    worker->graphs = calloc(step->graphs + 1, sizeof(Graph));
+    worker->staging = calloc(bytes, 1);
+    if (!worker->comms || !worker->graphs || !worker->staging)
+        return reply_fail(reply, STATUS_OOM, "cannot allocate %zu bytes on the host", bytes);
+    worker->comm_count = step->comms;
+
+    /* Copying each way makes the driver set up its staging now, and touches every page of ours. */
+    return CUDA(reply, cudaMalloc, (void **)&worker->send, bytes) &&
+           CUDA(reply, cudaMalloc, (void **)&worker->receive, bytes) &&
+           CUDA(reply, cudaMemcpyAsync, worker->send, worker->staging, bytes,
+                cudaMemcpyHostToDevice, worker->stream) &&
+           CUDA(reply, cudaMemcpyAsync, worker->staging, worker->send, bytes,
+                cudaMemcpyDeviceToHost, worker->stream);
+}

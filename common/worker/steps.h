@@ -1,0 +1,19 @@
+/* One function per kind of step. Each fails as worker/reply.h describes. */
+#pragma once
+
+#include "worker/worker.h"
+
+bool step_context(Worker *worker, const Step *step);
+bool step_buffers(Worker *worker, const Step *step);
+
+bool step_init(Worker *worker, const Step *step);
+bool step_split(Worker *worker, const Step *step);
+bool step_destroy(Worker *worker, const Step *step);
+
+bool step_collective(Worker *worker, const Step *step);
+bool step_bandwidth(Worker *worker, const Step *step);
+
+bool step_capture(Worker *worker, const Step *step);
+bool step_upload(Worker *worker, const Step *step);
+bool step_launch(Worker *worker, const Step *step);
+bool step_graph_destroy(Worker *worker, const Step *step);

@@ -1,0 +1,11 @@
+/* The subcommands of ncclmem. Each is one file here, and one row in main.c. */
+#pragma once
+
+#include "base/error.h"
+
+/* `args` starts with the program's name. When `error` is set, its exit code is the one that counts.
+ */
+typedef ExitCode Command(GStrv *args, GError **error);
+
+Command command_compare;
+Command command_fetch;

@@ -1,0 +1,53 @@
+#include "commands.h"
+
+#include "base/flags.h"
+
+static const struct {
+    const char *name;
+    Command *run;
+    const char *summary;
+} commands[] = {
+    {"compare", command_compare, "Hold results against a baseline, and fail on a regression"},
+    {"fetch", command_fetch, "Download NCCL releases for the benchmarks' --nccl"},
+};
+
+static ExitCode without_command(GStrv *args, GError **error)
+{
+    g_autoptr(GString) summary = g_string_new("Commands, each with its own --help:");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(summary, "\n  %-9s%s", commands[i].name, commands[i].summary);
+    g_autoptr(GOptionContext) context = g_option_context_new("COMMAND");
+    g_option_context_set_summary(context, summary->str);
+    g_option_context_set_description(context, "To measure, start a bench_* program with mpirun.");
+    g_option_context_set_strict_posix(context, TRUE);
+
+    g_autofree char *answer = NULL;
+    if (!flags_parse(context, args, &answer, error))
+        return EXIT_BAD_INPUT;
+    if (answer)
+        print_text(answer, error);
+    else if ((*args)[1])
+        error_set(error, EXIT_BAD_INPUT, "'%s' is not a command\n%s", (*args)[1], summary->str);
+    else
+        error_set(error, EXIT_BAD_INPUT, "name a command\n%s", summary->str);
+    return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    Command *run = without_command;
+    g_autofree char *name = g_strdup("ncclmem");
+    for (size_t i = 0; argc > 1 && i < G_N_ELEMENTS(commands); i++) {
+        if (!g_str_equal(argv[1], commands[i].name))
+            continue;
+        run = commands[i].run;
+        g_free(name);
+        name = g_strconcat("ncclmem ", commands[i].name, NULL);
+    }
+    g_set_prgname(name);
+
+    g_auto(GStrv) args = g_strdupv(run == without_command ? argv : argv + 1);
+    g_autoptr(GError) error = NULL;
+    ExitCode code = run(&args, &error);
+    return (int)(error ? error_report(error) : code);
+}
