@@ -1,0 +1,3 @@
+if with_bench
+  subdir('standins')
+endif

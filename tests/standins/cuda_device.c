@@ -1,0 +1,224 @@
+/* The stand-in CUDA runtime's devices and memory. The host cannot touch device memory directly. */
+#include "standin.h"
+
+#include <cuda_runtime_api.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define CONTEXT_BYTES (300 * MIB)
+#define MAX_GPUS 16
+#define MAX_ALLOCATIONS 8192
+
+/* `address` faults when touched; the contents are in the `size` bytes that follow it. */
+typedef struct {
+    char *address;
+    size_t size;
+} Allocation;
+
+static struct {
+    pthread_mutex_t lock;
+    int device;
+    bool has_context;
+    Allocation allocations[MAX_ALLOCATIONS];
+} runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* Fills `gpus` with the machine's numbers of the visible ones. */
+static int visible_gpus(int *gpus)
+{
+    int present = (int)standin_number("STANDIN_GPUS", 1);
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+    int count = 0;
+    for (; !list && count < present; count++)
+        gpus[count] = count;
+    for (char *end = NULL; list && *list; list = *end ? end + 1 : end) {
+        int gpu = (int)strtol(list, &end, 10);
+        if (gpu >= 0 && gpu < present)
+            gpus[count++] = gpu;
+    }
+    return count;
+}
+
+static int gpu_of(int device)
+{
+    int gpus[MAX_GPUS] = {0};
+    visible_gpus(gpus);
+    return gpus[device];
+}
+
+static void uuid_of(int device, char uuid[16])
+{
+    memset(uuid, 0x5a, 16);
+    uuid[0] = (char)gpu_of(device);
+    uuid[1] = (char)standin_number("STANDIN_NODE", 0);
+}
+
+static int64_t total_bytes(void)
+{
+    return standin_number("STANDIN_GPU_MIB", 1000000) * MIB;
+}
+
+static int64_t used_bytes(void)
+{
+    char uuid[16];
+    uuid_of(runtime.device, uuid);
+    return books_used(uuid);
+}
+
+static cudaError_t charge(int64_t bytes)
+{
+    char uuid[16];
+    uuid_of(runtime.device, uuid);
+    if (bytes > 0 && used_bytes() + bytes > total_bytes())
+        return cudaErrorMemoryAllocation;
+    books_charge(uuid, bytes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDriverGetVersion(int *driverVersion)
+{
+    *driverVersion = (int)standin_number("STANDIN_DRIVER", CUDART_VERSION);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    int gpus[MAX_GPUS];
+    if (standin_number("STANDIN_DRIVER", CUDART_VERSION) < CUDART_VERSION)
+        return cudaErrorInsufficientDriver;
+    *count = visible_gpus(gpus);
+    return *count ? cudaSuccess : cudaErrorNoDevice;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
+{
+    memset(prop, 0, sizeof *prop);
+    snprintf(prop->name, sizeof prop->name, "%s", standin_text("STANDIN_GPU_NAME", "Stand-in GPU"));
+    uuid_of(device, prop->uuid.bytes);
+    return cudaSuccess;
+}
+
+/* The same buses as in tests/machines. */
+cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)
+{
+    snprintf(pciBusId, len, "0000:%XA:00.0", gpu_of(device) + 1);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId)
+{
+    int gpus[MAX_GPUS];
+    for (*device = visible_gpus(gpus) - 1; *device >= 0; --*device) {
+        char own[32];
+        cudaDeviceGetPCIBusId(own, sizeof own, *device);
+        if (strcasecmp(own, pciBusId) == 0)
+            return cudaSuccess;
+    }
+    return cudaErrorInvalidDevice;
+}
+
+cudaError_t cudaGetDevice(int *device)
+{
+    *device = runtime.device;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    if (*standin_fault("cudaSetDevice"))
+        return cudaErrorDevicesUnavailable;
+    pthread_mutex_lock(&runtime.lock);
+    runtime.device = device;
+    cudaError_t result = runtime.has_context ? cudaSuccess : charge(CONTEXT_BYTES);
+    runtime.has_context = true;
+    pthread_mutex_unlock(&runtime.lock);
+    return result;
+}
+
+cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
+{
+    *total = total_bytes();
+    *free = total_bytes() - used_bytes();
+    return *standin_fault("cudaMemGetInfo") ? cudaErrorUnknown : cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit)
+{
+    *pValue = 1000;
+    return limit == cudaLimitStackSize ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+/* The allocation that holds `address`, or a free slot for NULL. */
+static Allocation *find(const void *address)
+{
+    for (Allocation *each = runtime.allocations; each < runtime.allocations + MAX_ALLOCATIONS;
+         each++) {
+        if (address ? (uintptr_t)address - (uintptr_t)each->address < each->size : !each->address)
+            return each;
+    }
+    return NULL;
+}
+
+cudaError_t cudaMalloc(void **devPtr, size_t size)
+{
+    size = (size + GRANULE_BYTES - 1) / GRANULE_BYTES * GRANULE_BYTES;
+    Allocation *slot = find(NULL);
+    if (!slot || charge((int64_t)size) != cudaSuccess)
+        return cudaErrorMemoryAllocation;
+    char *address =
+        mmap(NULL, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (address == MAP_FAILED || mprotect(address + size, size, PROT_READ | PROT_WRITE) != 0)
+        abort();
+    *slot = (Allocation){address, size};
+    *devPtr = address;
+    return cudaSuccess;
+}
+
+cudaError_t cudaFree(void *devPtr)
+{
+    if (!devPtr)
+        return cudaSuccess;
+    Allocation *allocation = find(devPtr);
+    if (!allocation)
+        return cudaErrorInvalidValue;
+    munmap(allocation->address, 2 * allocation->size);
+    charge(-(int64_t)allocation->size);
+    *allocation = (Allocation){0};
+    return cudaSuccess;
+}
+
+cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
+{
+    (void)flags;
+    *pHost = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return *pHost == MAP_FAILED ? cudaErrorMemoryAllocation : cudaSuccess;
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
+{
+    attributes->type = ptr && find(ptr) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+    return cudaSuccess;
+}
+
+static char *contents(const void *address)
+{
+    const Allocation *allocation = find(address);
+    return (char *)address + (allocation ? allocation->size : 0);
+}
+
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    (void)kind;
+    (void)stream;
+    memcpy(contents(dst), contents(src), count);
+    return cudaSuccess;
+}
+
+const char *cudaGetErrorString(cudaError_t error)
+{
+    return error == cudaErrorMemoryAllocation ? "out of memory" : "stand-in CUDA error";
+}

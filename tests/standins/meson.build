@@ -1,0 +1,29 @@
+# The real runtime's symbols carry its soname as their version, and the programs ask for that.
+cudart_map = configure_file(
+  input: 'cudart.map.in', output: 'cudart.map', configuration: {'SONAME': cudart_soname},
+)
+standin_cudart = shared_library(
+  'cudart', 'books.c', 'cuda_device.c', 'cuda_stream.c', 'faults.c',
+  soversion: cudart_soname.split('.so.')[1],
+  include_directories: includes,
+  link_args: '-Wl,--version-script=' + meson.current_build_dir() / 'cudart.map',
+  dependencies: [cuda_headers, threads],
+)
+shared_library(
+  'nvidia-ml', 'nvml.c',
+  soversion: '1', include_directories: includes, link_with: standin_cudart,
+)
+
+# Name, version code and CUDA flavour. Tests copy these to wherever they want a libnccl.so.2.
+foreach build : [
+  ['2.15.5', 21505, '11.8'], ['2.17.1', 21701, '12.0'], ['2.18.3', 21803, '12.1'],
+  ['2.19.3', 21903, '12.3'], ['2.30.7', 23007, '12.9'], ['2.30.7-cu13', 23007, '13.0'],
+]
+  shared_library(
+    'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_network.c',
+    c_args: ['-DVERSION_CODE=@0@'.format(build[1]), '-DCUDA_FLAVOUR="@0@"'.format(build[2])],
+    include_directories: includes,
+    link_with: standin_cudart,
+    dependencies: [cuda_headers, libdl],
+  )
+endforeach

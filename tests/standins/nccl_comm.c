@@ -1,0 +1,181 @@
+/*
+ * The stand-in NCCL's communicators. The first costs 50 MiB for good, and each 6 per channel (2 for
+ * a split that shares). Its board counts as pinned host memory.
+ */
+#include "nccl.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+const char nccl_banner[] = "NCCL version stand-in+cuda" CUDA_FLAVOUR;
+
+int ncclGetVersion(int *code)
+{
+    *code = VERSION_CODE;
+    return NCCL_SUCCESS;
+}
+
+const char *ncclGetErrorString(int result)
+{
+    return result == NCCL_CUDA_ERROR ? "unhandled cuda error (run with NCCL_DEBUG=INFO for details)"
+                                     : "stand-in NCCL error";
+}
+
+int comm_allocate(NcclComm *comm, int64_t bytes)
+{
+    void *memory = NULL;
+    if (cudaMalloc(&memory, bytes) != cudaSuccess) {
+        LOG("WARN", "Cuda failure 'out of memory'");
+        return NCCL_CUDA_ERROR;
+    }
+    if (comm)
+        comm->owned[comm->owned_count++] = memory;
+    return NCCL_SUCCESS;
+}
+
+static void leak_on_host(void)
+{
+    static void *volatile heap;
+    void *pinned = NULL;
+    heap = malloc(64 * MIB);
+    memset(heap, 1, 64 * MIB);
+    cudaHostAlloc(&pinned, 32 * MIB, 0);
+    for (int i = 0; i < 20; i++)
+        open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
+int nccl_fault(const char *function)
+{
+    const char *kind = standin_fault(function);
+    books_stir();
+    if (strcmp(kind, "oom") == 0)
+        return comm_allocate(NULL, GIB * MIB);
+    if (strcmp(kind, "leak") == 0)
+        return comm_allocate(NULL, 10 * MIB);
+    if (strcmp(kind, "host-leak") == 0)
+        leak_on_host();
+    if (strcmp(kind, "fail") != 0)
+        return NCCL_SUCCESS;
+    LOG("WARN", "stand-in trouble, in \"%s\"", function);
+    return NCCL_SYSTEM_ERROR;
+}
+
+void comm_meet(NcclComm *comm)
+{
+    comm->board->arrivals++;
+    comm->meetings++;
+    while (comm->board->arrivals < comm->meetings * comm->ranks)
+        usleep(50);
+}
+
+int ncclGetUniqueId(UniqueId *id)
+{
+    static int made;
+    snprintf(id->bytes, sizeof id->bytes, "comm-%d-%ld-%d", getpid(), (long)time(NULL), made++);
+    return nccl_fault("ncclGetUniqueId");
+}
+
+/* For tests to find in the log. */
+static void describe_process(const Peer *self)
+{
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    LOG("INFO", "stand-in on GPU %d", self->uuid[0]);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (CPU_ISSET(cpu, &cpus))
+            LOG("INFO", "stand-in may use CPU %d", cpu);
+    }
+    for (char **variable = environ; *variable; variable++)
+        LOG("INFO", "stand-in has %s", *variable);
+}
+
+static int join(NcclComm *comm)
+{
+    struct cudaDeviceProp properties;
+    int device = 0;
+    cudaGetDevice(&device);
+    cudaGetDeviceProperties(&properties, device);
+    Peer *self = &comm->board->peers[comm->rank];
+    memcpy(self->uuid, properties.uuid.bytes, sizeof self->uuid);
+    snprintf(self->host, sizeof self->host, "%s",
+             standin_text("NCCL_HOSTID", standin_text("STANDIN_NODE", "0")));
+    describe_process(self);
+    comm_meet(comm);
+
+    bool may_share = VERSION_CODE >= 23003 && standin_number("NCCL_MULTI_RANK_GPU_ENABLE", 0);
+    bool crosses_nodes = false;
+    for (const Peer *peer = comm->board->peers; peer < comm->board->peers + comm->ranks; peer++) {
+        crosses_nodes |= strcmp(peer->host, self->host) != 0;
+        if (peer != self && !may_share && memcmp(peer, self, sizeof *self) == 0) {
+            LOG("WARN", "Duplicate GPU detected");
+            return NCCL_INVALID_USAGE;
+        }
+    }
+    return network_connect(comm, crosses_nodes);
+}
+
+static int create(NcclComm **made, const char *id, int ranks, int rank, bool borrows)
+{
+    static bool loaded;
+    NcclComm *comm = *made = calloc(1, sizeof *comm);
+    snprintf(comm->id, sizeof comm->id, "%.99s", id);
+    comm->rank = rank;
+    comm->ranks = ranks;
+    comm->connected = borrows;
+    comm->board = standin_map(id, sizeof *comm->board);
+    int result = join(comm);
+    if (!result && !loaded)
+        result = comm_allocate(NULL, 50 * MIB);
+    loaded = true;
+    return result ? result : comm_allocate(comm, borrows ? 2 * MIB : 6 * MIB * comm->channels);
+}
+
+int ncclCommInitRank(NcclComm **comm, int ranks, UniqueId id, int rank)
+{
+    int result = nccl_fault("ncclCommInitRank");
+    return result ? result : create(comm, id.bytes, ranks, rank, false);
+}
+
+int ncclCommInitRankConfig(NcclComm **comm, int ranks, UniqueId id, int rank, NcclConfig *config)
+{
+    if (config->magic != 0xcafebeef || config->blocking != 1 || config->min_ctas != INT_MIN)
+        return NCCL_INVALID_USAGE;
+    int result = ncclCommInitRank(comm, ranks, id, rank);
+    if (!result)
+        (*comm)->shares = config->split_share == 1;
+    return result;
+}
+
+#if VERSION_CODE >= 21800
+int ncclCommSplit(NcclComm *parent, int color, int key, NcclComm **comm, NcclConfig *config)
+{
+    (void)config;
+    char id[128];
+    snprintf(id, sizeof id, "%s-%d-%d", parent->id, parent->splits++, color);
+    int result = nccl_fault("ncclCommSplit");
+    return result ? result : create(comm, id, parent->ranks, key, parent->shares);
+}
+#endif
+
+int ncclCommDestroy(NcclComm *comm)
+{
+    for (int i = 0; i < comm->owned_count; i++)
+        cudaFree(comm->owned[i]);
+    munmap(comm->board, sizeof *comm->board);
+    free(comm);
+    return nccl_fault("ncclCommDestroy");
+}
+
+int ncclCommGetAsyncError(NcclComm *comm, int *result)
+{
+    (void)comm;
+    *result = (int)standin_number("STANDIN_ASYNC_ERROR", NCCL_SUCCESS);
+    if (*result)
+        LOG("WARN", "stand-in proxy trouble");
+    return NCCL_SUCCESS;
+}

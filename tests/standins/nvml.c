@@ -1,0 +1,72 @@
+/* The stand-in NVML. STANDIN_NVML says how much of the truth it tells. */
+#include "standin.h"
+
+#include "worker/nvml.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SUCCESS = 0, NOT_FOUND = 6, NOT_LOADED = 9 };
+
+int nvmlInit_v2(void);
+int nvmlSystemGetDriverVersion(char *version, unsigned size);
+int nvmlDeviceGetHandleByUUID(const char *text, void **device);
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlProcess *processes);
+
+static bool is(const char *mode)
+{
+    return strcmp(standin_text("STANDIN_NVML", ""), mode) == 0;
+}
+
+int nvmlInit_v2(void)
+{
+    return is("absent") ? NOT_LOADED : SUCCESS;
+}
+
+int nvmlSystemGetDriverVersion(char *version, unsigned size)
+{
+    snprintf(version, size, "%s", standin_text("STANDIN_DRIVER_NAME", "1.2.3"));
+    return SUCCESS;
+}
+
+int nvmlDeviceGetHandleByUUID(const char *text, void **device)
+{
+    static char uuid[16];
+    if (strncmp(text, "GPU-", 4) != 0 || strlen(text) != 40)
+        return NOT_FOUND;
+    text += 4;
+    for (size_t i = 0; i < sizeof uuid; i++, text += 2) {
+        text += *text == '-';
+        uuid[i] = (char)strtol((char[]){text[0], text[1], '\0'}, NULL, 16);
+    }
+    *device = uuid;
+    return SUCCESS;
+}
+
+/* In a container PIDs are the host's, and here the neighbour's happens to be our own. */
+static unsigned shown_pid(pid_t pid)
+{
+    if (is("container"))
+        return pid == NEIGHBOUR_PID ? getpid() : pid + 5000000;
+    return is("zero-pids") ? 0 : pid;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlProcess *processes)
+{
+    Account accounts[MAX_ACCOUNTS + 1];
+    int live = books_list(device, accounts);
+    *count = 0;
+    if (is("mps")) {
+        processes[(*count)++] = (NvmlProcess){.pid = 77, .used_bytes = books_used(device)};
+        return SUCCESS;
+    }
+    for (int i = 0; i < live; i++) {
+        if (!is("hides-neighbour") || accounts[i].pid != NEIGHBOUR_PID)
+            processes[(*count)++] = (NvmlProcess){
+                .pid = shown_pid(accounts[i].pid),
+                .used_bytes = is("no-figures") ? ULLONG_MAX : (size_t)accounts[i].bytes};
+    }
+    return SUCCESS;
+}

@@ -1,0 +1,44 @@
+/*
+ * What the stand-in CUDA runtime, NVML and NCCL share. docs/development.md lists the variables that
+ * steer them. Their costs are made up, and unlike real ones on purpose.
+ */
+#pragma once
+
+#include "base/quantity.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* One process's memory on one GPU. */
+typedef struct {
+    pid_t pid;
+    char uuid[16];
+    int64_t bytes;
+} Account;
+
+#define MAX_ACCOUNTS 4096
+
+/* The PID of the process that STANDIN_NEIGHBOUR puts on every GPU. */
+#define NEIGHBOUR_PID 1
+
+const char *standin_text(const char *variable, const char *fallback);
+int64_t standin_number(const char *variable, int64_t fallback);
+
+/* Maps a file in STANDIN_DIR, which starts as zeros and is shared by every process of the test. */
+void *standin_map(const char *name, size_t size);
+
+/* Copies out the accounts of the live processes on a GPU, and returns how many there are. */
+int books_list(const char uuid[16], Account *accounts);
+
+int64_t books_used(const char uuid[16]);
+void books_charge(const char uuid[16], int64_t bytes);
+
+/* Gives a restless neighbour its chance to allocate. */
+void books_stir(void);
+
+/*
+ * What STANDIN_FAULT=KIND:FUNCTION:RANK[:NTH] asks of this call. It does not return for crash, exit
+ * and hang. It returns any other kind, for the caller to act out, or "".
+ */
+const char *standin_fault(const char *function);
