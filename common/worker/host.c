@@ -7,6 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#define MAX_SEGMENTS 8192
+#define INODE_FIELD 4 /* of a line of /proc/self/maps */
+
 #if __GLIBC_PREREQ(2, 33)
 static int64_t heap_bytes(void)
 {
@@ -40,6 +43,29 @@ static void read_status(Sample *sample)
     fclose(status);
 }
 
+/* The /dev/shm files seen so far in one pass over the mappings. */
+typedef struct {
+    size_t count;
+    unsigned long inodes[MAX_SEGMENTS];
+} Segments;
+
+/* NCCL maps its proxy's segment twice in one process, once for each end. */
+static bool is_mapped_again(const char *line, Segments *seen)
+{
+    if (!strstr(line, " /dev/shm/"))
+        return false;
+    for (int field = 0; field < INODE_FIELD; field++)
+        line += strcspn(line, " ") + 1;
+    unsigned long inode = strtoul(line, NULL, 10);
+    for (size_t i = 0; i < seen->count; i++) {
+        if (seen->inodes[i] == inode)
+            return true;
+    }
+    if (seen->count < MAX_SEGMENTS)
+        seen->inodes[seen->count++] = inode;
+    return false;
+}
+
 /*
  * The size of all writable shared mappings. cudaHostAlloc(), cuMem host memory and NCCL's /dev/shm
  * segments are all of that kind, and no counter in /proc/self/status covers the three.
@@ -49,14 +75,13 @@ static int64_t pinned_bytes(void)
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
         return UNKNOWN;
+    Segments seen = {0};
     int64_t total = 0;
     for (char line[PATH_MAX + 256]; fgets(line, sizeof line, maps);) {
         char *rest = NULL;
         uint64_t start = strtoull(line, &rest, 16);
-        if (*rest != '-')
-            continue;
-        uint64_t end = strtoull(rest + 1, &rest, 16);
-        if (strncmp(rest, " rw-s", strlen(" rw-s")) == 0)
+        uint64_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : start;
+        if (strncmp(rest, " rw-s", strlen(" rw-s")) == 0 && !is_mapped_again(line, &seen))
             total += (int64_t)(end - start);
     }
     fclose(maps);

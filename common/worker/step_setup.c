@@ -3,6 +3,7 @@
 #include "worker/symbols.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* The emulated HCA is preloaded when the case uses it. Its thread and buffers are not NCCL's. */
 static bool start_emulated_hca(Reply *reply)
@@ -29,7 +30,7 @@ bool step_buffers(Worker *worker, const Step *step)
 {
     Reply *reply = &worker->reply;
     /* A collective has at least one element per rank, whatever size was asked for. */
-    size_t bytes = (size_t)step->bytes + worker->request.ranks * sizeof(float);
+    size_t bytes = MAX((size_t)step->bytes, worker->request.ranks * sizeof(float));
     worker->comms = calloc(step->comms + 1, sizeof(NcclComm *));
     worker->graphs = calloc(step->graphs + 1, sizeof(Graph));
     worker->staging = calloc(bytes, 1);
