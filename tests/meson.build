@@ -1,3 +1,56 @@
+test_env = environment({
+  'BUILD': meson.project_build_root(),
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'G_DEBUG': 'gc-friendly,fatal-criticals',
+  'G_SLICE': 'always-malloc',
+  # The emulated HCA is preloaded ahead of the sanitizer's runtime.
+  'ASAN_OPTIONS': 'verify_asan_link_order=0',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+})
+
+fixture = declare_dependency(
+  link_with: static_library('fixture', 'support/fixture.c', dependencies: core),
+  include_directories: 'support',
+  dependencies: core,
+)
+
+unit_tests = {'gate': [], 'release': [], 'results': [], 'text': []}
+cli_tests = ['compare', 'fetch']
+machines = []
+
 if with_bench
   subdir('standins')
+  foreach machine : ['eight-gpus', 'no-hcas', 'port-down', 'prefix-clash']
+    machines += custom_target(
+      machine,
+      input: 'machines' / machine + '.txt',
+      output: machine,
+      command: [find_program('machines/describe'), '@INPUT@', '@OUTPUT@'],
+      build_by_default: true,
+    )
+  endforeach
+  unit_tests += {
+    'hca': supervisor,
+    'hca_table': supervisor,
+    'host': declare_dependency(sources: '../common/worker/host.c'),
+    'nccl_log': supervisor,
+    'site': supervisor,
+    'verbs': declare_dependency(
+      link_with: [standin_cudart, emulated_hca], dependencies: cuda_headers,
+    ),
+  }
+  cli_tests += ['benchmarks', 'faults', 'hcas', 'launch', 'libraries', 'output', 'readings', 'usage']
 endif
+
+foreach name, needs : unit_tests
+  program = executable('test_' + name, 'unit/test_' + name + '.c', dependencies: [fixture, needs])
+  test(name, program, protocol: 'tap', suite: 'unit', env: test_env, depends: machines, timeout: 120)
+endforeach
+
+bats = find_program('bats', required: false)
+foreach name : bats.found() ? cli_tests : []
+  test(
+    name, bats, args: ['--tap', meson.current_source_dir() / 'cli' / name + '.bats'],
+    protocol: 'tap', suite: 'cli', env: test_env, timeout: 600,
+  )
+endforeach

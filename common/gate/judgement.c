@@ -11,6 +11,7 @@ Judgement *judgement_new(const CaseResult *baseline, const CaseResult *current)
     *judgement = (Judgement){
         .baseline = baseline,
         .current = current,
+        .subject = current ? current : baseline,
         .remarks = g_ptr_array_new_with_free_func(g_free),
         .breaches = g_array_new(FALSE, FALSE, sizeof(Breach)),
         .changes = g_array_new(FALSE, FALSE, sizeof(Change)),

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     const CaseResult *baseline, *current; /* either may be NULL */
+    const CaseResult *subject;            /* the current one, if there is one */
     Verdict verdict;
     bool compared;      /* some figure was held against the baseline's */
     GPtrArray *remarks; /* what is missing or failed, or why it cannot be judged */

@@ -93,7 +93,7 @@ static void write_breach(const Breach *breach, GString *out)
 
 static void write_heading(const Judgement *judgement, GString *out)
 {
-    const CaseResult *item = judgement->current ? judgement->current : judgement->baseline;
+    const CaseResult *item = judgement->subject;
     g_string_append_printf(out, "%s  ", verdict_words[judgement->verdict]);
     if (judgement->baseline && !g_str_equal(judgement->baseline->label, item->label))
         g_string_append_printf(out, "%s -> ", judgement->baseline->label);

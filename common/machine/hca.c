@@ -108,8 +108,8 @@ static Merit merit_of(const Ranking *ranking, const Hca *hca)
     best.cost[BY_LINK_LAYER] = hca->is_roce != ranking->prefer_roce;
     best.cost[BY_RATE] = -hca->rate_gbps;
     for (guint i = 0; i < ranking->chosen->len; i++)
-        best.cost[BY_SPREAD] -= topology_distance(ranking->topology, hca->bus_id,
-                                                  g_array_index(ranking->chosen, Hca, i).bus_id);
+        best.cost[BY_SPREAD] -= (double)topology_distance(
+            ranking->topology, hca->bus_id, g_array_index(ranking->chosen, Hca, i).bus_id);
     return best;
 }
 

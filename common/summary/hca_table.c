@@ -132,7 +132,8 @@ static int64_t per_communicator(const Point *point, Metric metric)
     return all == UNKNOWN ? UNKNOWN : all / point->further;
 }
 
-static void write_slope(const GArray *points, GString *out)
+/* False when there is no curve to speak of. */
+static bool write_slope(const GArray *points, GString *out)
 {
     const Point *low = &g_array_index(points, Point, 0);
     const Point *high = &g_array_index(points, Point, points->len - 1);
@@ -140,7 +141,7 @@ static void write_slope(const GArray *points, GString *out)
     if (!span) {
         g_string_append_printf(out, "no cost per HCA can be given, as NCCL used %d in %s.",
                                low->most_used, points->len > 1 ? "every case" : "the one case");
-        return;
+        return false;
     }
     int64_t gpu = per_communicator(high, METRIC_GPU) - per_communicator(low, METRIC_GPU);
     int64_t pinned = known_difference(per_communicator(high, METRIC_HOST_PINNED),
@@ -150,13 +151,14 @@ static void write_slope(const GArray *points, GString *out)
     if (pinned != UNKNOWN)
         g_string_append_printf(out, " and %.1f MiB of pinned host memory", in_mib(pinned) / span);
     g_string_append(out, " per communicator on the worst rank.");
+    return true;
 }
 
 /* Only traffic between real nodes says what a job would get. */
 static void write_advice(const GArray *points, GString *out)
 {
     const CaseResult *item = g_array_index(points, Point, 0).item;
-    if (!g_str_equal(item->fabric, "native") || item->nodes < 2 || points->len < 2)
+    if (!g_str_equal(item->fabric, "native") || item->nodes < 2)
         return;
     int64_t best = 0;
     for (guint i = 0; i < points->len; i++)
@@ -211,8 +213,8 @@ void hca_table_write(const Results *results, GString *out)
             continue;
         g_array_sort(points, compare_used);
         g_string_append_printf(conclusions, "%s: ", (const char *)names->pdata[curve]);
-        write_slope(points, conclusions);
-        write_advice(points, conclusions);
+        if (write_slope(points, conclusions))
+            write_advice(points, conclusions);
         g_string_append_c(conclusions, '\n');
     }
     summary_write_table(summary, "Memory of the first and of each further communicator", out);

@@ -91,7 +91,7 @@ static void describe_process(const Peer *self)
             LOG("INFO", "stand-in may use CPU %d", cpu);
     }
     for (char **variable = environ; *variable; variable++)
-        LOG("INFO", "stand-in has %s", *variable);
+        LOG("INFO", "stand-in has %.*s", (int)strcspn(*variable, "\n"), *variable);
 }
 
 static int join(NcclComm *comm)

@@ -94,8 +94,9 @@ bool memory_permits(const struct ibv_pd *pd, Span span, unsigned access)
 
 /* NCCL polls a flag that follows its data, so words must land whole and in order. memcpy() need
  * not. */
-static void write_in_order(char *to, const char *from, size_t length)
+static void write_in_order(void *destination, const char *from, size_t length)
 {
+    char *to = destination;
     size_t done = 0;
     while (done < length) {
         if ((uintptr_t)(to + done) % sizeof(uint64_t) || length - done < sizeof(uint64_t)) {

@@ -1,0 +1,81 @@
+#!/usr/bin/env bats
+# The gate's command line. Its rules are in unit/test_gate.c.
+
+load ../support/common
+
+# A file with the required columns only, in an order of its own.
+write_run() { # LABEL INIT_MIB [GPU]
+    echo label,schema,bench,params,env,nccl,gpu,driver,ranks,nodes,fabric,repeat,rank,seq,steps,step,index,status,reading,gpu_held_bytes,gpu_delta_bytes
+    echo "$1,1,test,,,$1,${3:-A},1,1,1,native,0,0,0,1,init,0,ok,device,$(($2 << 20)),$(($2 << 20))"
+}
+
+setup() {
+    common_setup
+    write_run 2.18.3 100 >old.csv
+    write_run 2.19.3 200 >new.csv
+    cat old.csv new.csv >both.csv
+}
+
+@test "exit codes: pass, regression, cannot judge" {
+    run -0 ncclmem compare new.csv old.csv
+    says "PASS"
+    run -1 ncclmem compare old.csv new.csv
+    says "init: +100.0 MiB"
+    write_run 2.18.3 100 B >other.csv
+    run -2 ncclmem compare old.csv other.csv
+    run -0 ncclmem compare old.csv other.csv --ignore gpu,heap
+}
+
+@test "two labels of one file" {
+    run -1 ncclmem compare --from 2.18.3 --to 2.19.3 both.csv
+    run -0 ncclmem compare --from 2.19.3 --to 2.18.3 both.csv
+    run -2 ncclmem compare --from 2.18.1 --to 2.19.3 both.csv
+    says "both.csv has no label '2.18.1'; it has 2.18.3, 2.19.3"
+    run -2 ncclmem compare --from 2.19.3 --to 2.19.3 both.csv
+}
+
+@test "--from picks one release out of a baseline" {
+    run -0 ncclmem compare both.csv new.csv
+    says "Nothing was compared with the baseline's 2.18.3."
+    run -1 ncclmem compare --from 2.18.3 both.csv new.csv
+}
+
+@test "--allow-new" {
+    sed s/,test,/,other,/ old.csv | cat old.csv - >more.csv
+    run -2 ncclmem compare old.csv more.csv
+    run -0 ncclmem compare --allow-new old.csv more.csv
+}
+
+@test "an unfinished sweep never passes" {
+    cp old.csv old.csv.partial
+    run -2 ncclmem compare old.csv old.csv.partial
+    says "did not finish"
+}
+
+@test "bad usage and bad files" {
+    run -2 ncclmem compare old.csv
+    says "give BASELINE.csv CURRENT.csv"
+    run -2 ncclmem compare old.csv new.csv --ignore memory
+    says "--ignore: 'memory' is not one of gpu,"
+    run -2 ncclmem compare old.csv missing.csv
+    says "cannot read missing.csv"
+    run -2 ncclmem compare old.csv .
+    says "Is a directory"
+    head -c -12 new.csv >cut.csv
+    run -2 ncclmem compare old.csv cut.csv
+    says "cut.csv:2: the row has 20 fields but the header has 21; was the file cut short?"
+}
+
+@test "a report that cannot be written is no pass" {
+    run -2 bash -c "'$BUILD/ncclmem' compare old.csv old.csv >/dev/full"
+}
+
+@test "ncclmem itself" {
+    run -0 ncclmem --help
+    says "compare"
+    run -0 ncclmem compare --help
+    says "--allow-new"
+    run -2 ncclmem
+    run -2 ncclmem diff
+    says "'diff' is not a command"
+}

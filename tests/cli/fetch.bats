@@ -1,0 +1,113 @@
+#!/usr/bin/env bats
+# ncclmem fetch, through the real pip, from wheels made here.
+
+load ../support/common
+
+make_wheel() { # CUDA VERSION [FILE]
+    local name=nvidia_nccl_cu$1-$2 tree=tree/$1-$2
+    mkdir -p wheels "$tree/nvidia/nccl/lib" "$tree/$name.dist-info"
+    echo "library $2" >"$tree/nvidia/nccl/lib/${3:-libnccl.so.2}"
+    printf 'Metadata-Version: 2.1\nName: nvidia-nccl-cu%s\nVersion: %s\n' "$1" "$2" \
+        >"$tree/$name.dist-info/METADATA"
+    printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' >"$tree/$name.dist-info/WHEEL"
+    touch "$tree/$name.dist-info/RECORD"
+    python3 -m zipfile -c "wheels/$name-py3-none-any.whl" "$tree"/*
+}
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    make_wheel 12 2.18.3
+    make_wheel 12 2.19.3
+    make_wheel 12 2.20.5 other.so
+    make_wheel 13 2.28.9
+}
+
+setup() {
+    common_setup
+    export PIP_NO_INDEX=1 PIP_FIND_LINKS=$BATS_FILE_TMPDIR/wheels
+}
+
+cached() {
+    cat cache/cu*/*[0-9]/nvidia/nccl/lib/libnccl.so.2 2>/dev/null
+}
+
+# Puts a python3 on the path whose `pip install` unpacks, and then waits for the file `go`.
+slow_pip() {
+    mkdir bin
+    cat >bin/python3 <<END
+#!/bin/sh
+"$(command -v python3)" "\$@" || exit
+case "\$*" in *install*) echo >>installs; until [ -e go ]; do sleep 0.05; done ;; esac
+END
+    chmod +x bin/python3
+    PATH=$PWD/bin:$PATH
+}
+
+@test "a version is fetched once, and then needs no pip" {
+    run -0 --separate-stderr ncclmem fetch 2.19.3
+    equal "$(cat "$output")" "library 2.19.3"
+    PATH=/none run -0 "$BUILD/ncclmem" fetch 2.19.3
+    says "already cached"
+}
+
+@test "a range, another flavour and the listing" {
+    run -0 ncclmem fetch 2.18..2.19 latest+cu13
+    equal "$(cached)" "library 2.18.3" "library 2.19.3" "library 2.28.9"
+    run -0 ncclmem fetch --list
+    has_row "NCCL CUDA 12 CUDA 13 CUDA 11"
+    has_row "2.19.3 cached - -"
+    has_row "2.20.5 available - -"
+    has_row "2.28.9 - cached -"
+
+    PIP_FIND_LINKS=$PWD run -0 ncclmem fetch --list --cuda 12
+    says "warning: pip lists no release of nvidia-nccl-cu12"
+    has_row "2.19.3 cached"
+}
+
+@test "the default cache is the user's" {
+    unset NCCLMEM_CACHE
+    XDG_CACHE_HOME=$PWD/home run -0 ncclmem fetch --cuda 13 2.28.9
+    [ -f home/ncclmem/cu13/2.28.9/nvidia/nccl/lib/libnccl.so.2 ]
+}
+
+@test "what cannot be fetched says why, and leaves nothing" {
+    run -3 ncclmem fetch 2.21.5
+    says "pip could not fetch nvidia-nccl-cu12==2.21.5"
+    run -3 ncclmem fetch 2.20.5
+    says "holds no libnccl.so.2"
+    run -2 ncclmem fetch 2.30..2.31
+    says "no wheel for CUDA 12 matches 2.30..2.31"
+    run -2 ncclmem fetch 2.18.3 newest
+    run -2 ncclmem fetch
+    PATH=/none run -3 "$BUILD/ncclmem" fetch 2.18.3
+    says "needs python3 with pip"
+    NCCLMEM_CACHE=/dev/null/cache run -2 ncclmem fetch 2.18.3
+    says "set NCCLMEM_CACHE"
+    equal "$(find cache -mindepth 2 -type d)" ""
+}
+
+@test "an interrupted fetch is not mistaken for a whole one" {
+    slow_pip
+    "$BUILD/ncclmem" fetch 2.19.3 >log 2>&1 3>&- &
+    eventually test -e installs
+    kill -KILL $!
+    wait || true
+    equal "$(cached)" ""
+    touch go
+    run -0 ncclmem fetch 2.19.3
+    equal "$(ls cache/cu12)" 2.19.3 2.19.3.lock
+}
+
+@test "of two fetches at once, the second waits and does not download" {
+    slow_pip
+    "$BUILD/ncclmem" fetch 2.19.3 >first 2>&1 3>&- &
+    local first=$!
+    eventually test -e installs
+    "$BUILD/ncclmem" fetch 2.19.3 >second 2>&1 3>&- &
+    eventually grep -q "waiting for another fetch" second
+    touch go
+    wait "$first"
+    wait $!
+    equal "$(wc -l <installs)" 1
+    equal "$(cached)" "library 2.19.3"
+}

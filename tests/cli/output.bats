@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# The result file, and what must never happen to an earlier one.
+
+load ../support/common
+
+measure() {
+    launch 2 comm_sweep --nccl 2.18.3 --comms 1 --size 1K "$@"
+}
+
+@test "a finished run replaces the file, and leaves no partial one" {
+    echo old >out.csv
+    run -0 measure -o out.csv
+    equal "$(rows out.csv schema,bench,gpu,driver,steps)" "1 comm_sweep Stand-in GPU 1.2.3 5"
+    equal "$(ls out.csv*)" out.csv
+}
+
+@test "with -, stdout is the CSV and nothing else" {
+    run -0 --separate-stderr measure -o -
+    [[ ${stderr:?} == *"GPU memory of the first"* ]]
+    echo "$output" >out.csv
+    run -0 ncclmem compare out.csv - <<<"$output"
+}
+
+@test "a run that fails to start touches neither the file nor an earlier partial one" {
+    echo old >out.csv
+    echo rows >out.csv.partial
+    STANDIN_GPUS=0 run -3 measure -o out.csv
+    run -3 measure -o out.csv --nccl 2.99.0
+    run -2 measure -o out.csv --ranks 3
+    run -2 measure -o out.csv --comms none
+    run -0 measure -o out.csv --dry-run
+    equal "$(cat out.csv*)" old rows
+}
+
+@test "an interrupted run's rows are kept" {
+    echo rows >out.csv.partial
+    run -0 measure -o out.csv
+    equal "$(cat out.csv.partial.1)" rows
+}
+
+@test "a file that another run is writing is refused" {
+    exec 8>out.csv.partial
+    flock 8
+    run -2 measure -o out.csv
+    says_once "another run is writing out.csv.partial"
+}
+
+@test "a path that cannot be written is refused before any case runs" {
+    run -2 measure -o missing/out.csv
+    says_once "cannot write missing/out.csv.partial: No such file"
+    never_says "[1/1]"
+    run -2 measure -o standin
+    says "Is a directory"
+    run -2 measure -o /dev/full
+    says "No space left"
+}
+
+@test "a symbolic link is written through" {
+    echo old >real.csv
+    ln -s real.csv link.csv
+    run -0 measure -o link.csv
+    [ -L link.csv ]
+    equal "$(rows real.csv status)" ok
+}

@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# The benchmarks' command lines, which need no GPU.
+
+load ../support/common
+
+@test "help, the version and a mistake are each printed once" {
+    run -0 launch 3 graph_sweep --help
+    says_once "--graphs=LIST"
+    says "(default 30)"
+    never_says "?"
+    run -0 launch 3 footprint --version
+    says_once "ncclmem "
+    run -2 launch 3 footprint --graphs 2
+    equal "$output" "bench_footprint: Unknown option --graphs; see --help"
+}
+
+@test "a bad value names the flag and what it takes" {
+    while IFS='|' read -r flags message; do
+        read -ra words <<<"$flags"
+        run -2 "$BUILD/bench_graph_sweep" --dry-run "${words[@]}"
+        says "$message"
+    done <<'END'
+--graphs 0|--graphs: '0' is not a whole number from 1 to 10000
+--ops 1,,2|--ops: '1,,2' has an empty item
+--size 1.5M|--size: '1.5M' is not a size from 4 to 16G
+--collective reduce|--collective: 'reduce' is not one of allreduce,
+--fabric tcp|--fabric: 'tcp' is not one of auto, native, socket, ib, emulated-ib
+--ranks -1|--ranks: '-1' is not a whole number
+--repeat 0|--repeat: '0' is not
+--timeout soon|--timeout: 'soon' is not
+--env =1|--env: '=1' is neither NAME=VALUE nor NAME
+--nccl 2.22..2.18|--nccl: the range '2.22..2.18' runs backwards
+--cuda 10|--cuda: '10' is not a CUDA flavour
+--fabric socket --hcas 2|--hcas needs --fabric native, ib or emulated-ib
+--fabric ib --gpudirect off|--gpudirect needs --fabric emulated-ib
+--fabric emulated-ib --hcas 17|--hcas 17: at most 16 HCAs can be emulated
+2.19.3|unexpected argument '2.19.3'
+END
+}
+
+@test "a sweep that is too large is refused" {
+    run -2 "$BUILD/bench_graph_sweep" --dry-run --graphs "$(seq -s, 400)" --ops "$(seq -s, 400)"
+    says "more than 100000 cases"
+}
+
+@test "a dry run prints each case's plan, with no GPU and no library" {
+    STANDIN_GPUS=0 run -0 "$BUILD/bench_graph_sweep" --dry-run --nccl 2.20.5 --graphs 2 --ranks 4
+    says "warning: NCCL 2.20.5 is not in the cache"
+    equal "$(tr -s ' ' <<<"$output" | sed '1d;$d')" \
+        "[1/1] 2.20.5 graphs=2 ops=64, 4 ranks" " 0 context" " 1 buffers 2 x 4K" " 2 init comm 1" \
+        " 3 allreduce comm 1, 1 x allreduce of 4K" \
+        " 4 capture 1 comm 1, 64 x allreduce of 4K, into graph 1" \
+        " 5 capture 2 comm 1, 64 x allreduce of 4K, into graph 2" " 6 upload graph 1 to 2" \
+        " 7 launch 1 graph 1" " 8 launch 2 graph 2" " 9 graph_destroy graph 1 to 2" \
+        " 10 destroy comm 1"
+}

@@ -1,0 +1,123 @@
+# What every command-line test starts from: an empty folder, the stand-ins, and a cache of their NCCLs.
+# shellcheck disable=SC2154 # bats sets status and output
+
+bats_require_minimum_version 1.5.0
+
+SUPPORT=$BATS_TEST_DIRNAME/../support
+STANDINS=$BUILD/tests/standins
+
+common_setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    unset "${!NCCL_@}" "${!CUDA_@}" "${!SLURM_@}"
+    export STANDIN_DIR=$PWD/standin NCCLMEM_CACHE=$PWD/cache LD_LIBRARY_PATH=$STANDINS
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0
+    export LSAN_OPTIONS=suppressions=$SUPPORT/lsan.supp:print_suppressions=0:fast_unwind_on_malloc=0
+    mkdir "$STANDIN_DIR"
+    on_machine no-hcas
+}
+
+setup() {
+    common_setup
+    for version in 2.17.1 2.18.3 2.19.3 2.30.7; do
+        install_nccl "$version" "$NCCLMEM_CACHE/cu12/$version/nvidia/nccl/lib"
+    done
+}
+
+install_nccl() { # BUILD_NAME FOLDER
+    mkdir -p "$2"
+    cp "$STANDINS/libnccl-$1.so" "$2/libnccl.so.2"
+}
+
+on_machine() { # a name in tests/machines
+    export HWLOC_FSROOT=$BUILD/tests/$1 HWLOC_XMLFILE=$BUILD/tests/$1/topology.xml
+    export HWLOC_COMPONENTS=xml,stop HWLOC_THISSYSTEM=1
+}
+
+# Open MPI has its own view of the machine, so only the ranks are shown the described one.
+launch() { # RANKS PROGRAM ARG...; MPIRUN_FLAGS adds flags
+    local flags hwloc=()
+    read -ra flags <<<"${MPIRUN_FLAGS:---bind-to none}"
+    for variable in "${!HWLOC_@}"; do
+        hwloc+=("$variable=${!variable}")
+    done
+    (
+        unset "${!HWLOC_@}"
+        exec timeout 120 ${LAUNCH_UNDER:+taskset -c "$LAUNCH_UNDER"} mpirun --oversubscribe --quiet \
+            "${flags[@]}" -np "$1" env "${hwloc[@]}" "$SUPPORT/as-rank" "$BUILD/bench_$2" "${@:3}" \
+            </dev/null
+    )
+}
+
+use_two_nodes() {
+    unshare --user --map-root-user --uts true || skip "this user cannot make namespaces"
+    export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
+    export OMPI_MCA_plm=rsh OMPI_MCA_plm_rsh_agent=$SUPPORT/local-node
+    export MPIRUN_FLAGS="--bind-to none --host 127.0.0.2:2,127.0.0.3:2"
+}
+
+ncclmem() {
+    "$BUILD/ncclmem" "$@"
+}
+
+# Prints the distinct values of some columns in the rows that match, in order, a row per line.
+rows() { # FILE COLUMN[,COLUMN...] [COLUMN=VALUE...]
+    python3 -I -S "$SUPPORT/rows.py" "$@"
+}
+
+says() {
+    [[ $output == *"$1"* ]] || {
+        printf 'expected "%s" in:\n%s\n' "$1" "$output"
+        return 1
+    }
+}
+
+says_once() {
+    equal "$(grep -cF -- "$1" <<<"$output")" 1
+}
+
+never_says() {
+    [[ $output != *"$1"* ]] || {
+        printf 'did not expect "%s" in:\n%s\n' "$1" "$output"
+        return 1
+    }
+}
+
+# A line of the output, with each run of spaces as one.
+has_row() {
+    tr -s ' ' <<<"$output" | grep -qxF -- "$1" || {
+        printf 'expected the row "%s" in:\n%s\n' "$1" "$output"
+        return 1
+    }
+}
+
+equal() { # ACTUAL EXPECTED_LINE...
+    local expected
+    expected=$(printf '%s\n' "${@:2}")
+    [ "$1" = "$expected" ] || {
+        printf 'expected:\n%s\nbut got:\n%s\nafter:\n%s\n' "$expected" "$1" "${output:-}"
+        return 1
+    }
+}
+
+eventually() {
+    for _ in {1..600}; do
+        "$@" && return
+        sleep 0.05
+    done
+    echo "never true: $*"
+    return 1
+}
+
+# The live processes of this test that have the name.
+own_processes() {
+    for pid in $(pgrep -x "$1"); do
+        if grep -qzxF "STANDIN_DIR=$STANDIN_DIR" "/proc/$pid/environ" 2>/dev/null; then
+            echo "$pid"
+        fi
+    done
+}
+
+no_workers() {
+    [ -z "$(own_processes ncclmem-worker)" ]
+}

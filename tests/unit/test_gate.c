@@ -1,0 +1,472 @@
+/* Every rule of the gate, as a baseline, a current run and the verdict on them. */
+#include "fixture.h"
+
+#include "gate/comparison.h"
+
+#define OLD(...)                                                                                   \
+    {                                                                                              \
+        "2.18.3", .steps = __VA_ARGS__                                                             \
+    }
+#define NEW(...)                                                                                   \
+    {                                                                                              \
+        "2.19.3", .steps = __VA_ARGS__                                                             \
+    }
+
+typedef struct {
+    const char *name;
+    ExitCode code;
+    const char *says;
+    Run baseline[4], current[4];
+    Rules rules;
+    const char *never_says;
+} Scene;
+
+static void on_other_gpu(Row *row)
+{
+    row->facts.gpu = "Other GPU";
+}
+
+static void in_other_circumstances(Row *row)
+{
+    row->facts.driver = "2.0";
+    row->facts.transport = "NET/IB";
+    row->facts.inherited = "CUDA_VISIBLE_DEVICES=3 NCCL_BUFFSIZE=1";
+}
+
+static void on_other_fabric(Row *row)
+{
+    row->fabric = "native";
+}
+
+static void as_own_build_of_2_20(Row *row)
+{
+    row->nccl = "2.20.5";
+}
+
+static void disturbed(Row *row)
+{
+    row->reading = row->seq == 2 && row->rank == 1 ? READING_DISTURBED : row->reading;
+}
+
+static void divided(Row *row)
+{
+    row->reading = READING_DIVIDED;
+}
+
+static void without_last_row(Row *row)
+{
+    row->schema = row->seq == row->steps - 1 && row->rank == 1 ? UNKNOWN : row->schema;
+}
+
+static void without_heap(Row *row)
+{
+    row->heap_bytes = UNKNOWN;
+}
+
+static void without_gpu_figure(Row *row)
+{
+    row->gpu_held_bytes = UNKNOWN;
+}
+
+static void with_costly_setup(Row *row)
+{
+    row->gpu_delta_bytes += row->seq < 2 ? GIB : 0;
+    row->host_rss_bytes += GIB;
+}
+
+#define GROWS(field, amount)                                                                       \
+    static void with_more_##field(Row *row)                                                        \
+    {                                                                                              \
+        row->field += row->seq >= 2 ? (amount) : 0;                                                \
+    }
+GROWS(host_rss_bytes, 40 * MIB)
+GROWS(host_pinned_bytes, 6 * MIB)
+GROWS(heap_bytes, 20 * MIB)
+GROWS(fds, 9)
+GROWS(threads, 3)
+
+static const Scene scenes[] = {
+    {"same",
+     0,
+     "PASS: 0 regressed, 0 could not be judged, 1 passed. Transports covered: NET/Socket",
+     .baseline = {OLD("init=100")},
+     {NEW("init=100")}},
+    {"at-4-mib", 0, "PASS", .baseline = {OLD("init=100")}, {NEW("init=104")}},
+    {"over-4-mib",
+     1,
+     "init: +6.0 MiB, all ranks",
+     .baseline = {OLD("init=100")},
+     {NEW("init=106")}},
+    {"at-1-percent", 0, "PASS", .baseline = {OLD("init=1000")}, {NEW("init=1010")}},
+    {"over-1-percent",
+     1,
+     "held after init: 1000 MiB -> 1012 MiB",
+     .baseline = {OLD("init=1000")},
+     {NEW("init=1012")}},
+    {"small-steps-add-up",
+     1,
+     "b: +2.0 MiB",
+     .baseline = {OLD("a=0 b=0 c=0")},
+     {NEW("a=2 b=2 c=2")}},
+    {"a-peak-that-is-freed",
+     1,
+     "init: +50.0 MiB",
+     .baseline = {OLD("init=100 destroy=-100")},
+     {NEW("init=150 destroy=-150")},
+     .never_says = "improvement"},
+    {"less-freed",
+     1,
+     "destroy: +20.0 MiB",
+     .baseline = {OLD("init=100 destroy=-100")},
+     {NEW("init=100 destroy=-80")}},
+    {"loop-under-a-lower-level",
+     1,
+     "gained from capture 1 to 3: 0 MiB -> 20 MiB",
+     .baseline = {OLD("init=200 capture#1=0 capture#2=0 capture#3=0")},
+     {NEW("init=100 capture#1=10 capture#2=10 capture#3=10")},
+     .never_says = "held after"},
+    {"largest-first",
+     1,
+     "socket\n  capture: +128.0 MiB per graph, 256 MiB over 2, all ranks\n  init: +40.0 MiB",
+     .baseline = {OLD("init=100 capture#1=0 capture#2=0")},
+     {NEW("init=140 capture#1=128 capture#2=128")}},
+    {"one-time-cost-in-a-loop",
+     1,
+     "init: +90.0 MiB at the first, then +0.0 MiB per communicator",
+     .baseline = {OLD("init#1=100 init#2=10 init#3=10")},
+     {NEW("init#1=190 init#2=10 init#3=10")}},
+    {"cost-moves-later",
+     0,
+     "allocated after init: 0 MiB -> 80 MiB",
+     .baseline = {OLD("init=100 allreduce=0")},
+     {NEW("init=20 allreduce=80")}},
+    {"cost-moves-earlier",
+     1,
+     "held after init",
+     .baseline = {OLD("init=20 allreduce=80")},
+     {NEW("init=100 allreduce=0")}},
+    {"improvement",
+     0,
+     "init: -50.0 MiB, all ranks (an improvement)",
+     .baseline = {OLD("init=100 destroy=-100")},
+     {NEW("init=50 destroy=-50")},
+     .never_says = "destroy"},
+    {"set-up-is-not-gated",
+     0,
+     "PASS",
+     .baseline = {OLD("init=100")},
+     {NEW("init=100", .edit = with_costly_setup)}},
+
+    {"role-moves-to-another-rank",
+     0,
+     "PASS",
+     .baseline = {OLD("init=100,300")},
+     {NEW("init=300,100")}},
+    {"not-the-worst-rank",
+     1,
+     "init: +50.0 MiB, rank 0",
+     .baseline = {OLD("init=100,300")},
+     {NEW("init=150,300")}},
+    {"two-ranks-of-eight",
+     1,
+     "ranks 2, 5",
+     .baseline = {OLD("init=100,200,100", 8)},
+     {NEW("init=100,200,200,100,100,200,100", 8)}},
+    {"divided-names-no-rank",
+     1,
+     "mean over a GPU's ranks",
+     .baseline = {OLD("init=100")},
+     {NEW("init=100,200", .edit = divided)},
+     .never_says = "rank 1"},
+    {"median-drops-an-outlier",
+     0,
+     "PASS",
+     .baseline = {OLD("init=100")},
+     {NEW("init=900"), NEW("init=100", .repeat = 1), NEW("init=100", .repeat = 2)}},
+    {"median-keeps-a-moving-role",
+     1,
+     "+100.0 MiB",
+     .baseline = {OLD("init=100", 3)},
+     {NEW("init=200,100", 3), NEW("init=100,200,100", 3, 1), NEW("init=100,100,200", 3, 2)}},
+
+    {"host-memory",
+     1,
+     "init: +40.0 MiB of host memory",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = with_more_host_rss_bytes)}},
+    {"pinned",
+     1,
+     "init: +6.0 MiB of pinned host memory",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = with_more_host_pinned_bytes)}},
+    {"heap",
+     1,
+     "init: +20.0 MiB of heap",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = with_more_heap_bytes)}},
+    {"descriptors",
+     1,
+     "init: +9 descriptors",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = with_more_fds)}},
+    {"threads",
+     1,
+     "init: +3 threads",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = with_more_threads)}},
+    {"ignored-metric",
+     0,
+     "PASS",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = with_more_threads)},
+     {.ignored[METRIC_THREADS] = true}},
+
+    {"same-label-first",
+     1,
+     "REGRESSION  2.19.3  test",
+     .baseline = {OLD("init=900"), NEW("init=100")},
+     {NEW("init=200")}},
+    {"nearest-older",
+     1,
+     "2.19.3 -> 2.20.5",
+     .baseline = {OLD("init=900"), {"2.21.5", .steps = "init=900"}, NEW("init=100")},
+     {{"2.20.5", .steps = "init=200"}}},
+    {"else-the-oldest",
+     1,
+     "2.18.3 -> 2.9.9",
+     .baseline = {NEW("init=900"), OLD("init=100")},
+     {{"2.9.9", .steps = "init=200"}}},
+    {"named-build-by-its-version",
+     1,
+     "possible cause: NCCL: 2.19.3 -> 2.20.5",
+     .baseline = {OLD("init=900"), NEW("init=100")},
+     {{"mine", .steps = "init=200", .edit = as_own_build_of_2_20}}},
+    {"from-and-to",
+     1,
+     "2.18.3 -> 2.19.3",
+     .baseline = {OLD("init=100"), NEW("init=200")},
+     {OLD("init=100"), NEW("init=200")},
+     {.from = "2.18.3", .to = "2.19.3"}},
+
+    {"case-missing",
+     1,
+     "in the baseline, but missing now",
+     .baseline = {OLD("init=1"), OLD("init=1", .params = "a=1")},
+     {NEW("init=1")}},
+    {"case-missing-for-one-label",
+     1,
+     "missing now for 2.19.3",
+     .baseline = {OLD("init=1"), OLD("init=1", .params = "a=1")},
+     {OLD("init=1"), OLD("init=1", .params = "a=1"), NEW("init=1")}},
+    {"other-fabric-is-another-case",
+     1,
+     "missing now",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = on_other_fabric)},
+     {.allow_new = true}},
+    {"step-missing",
+     1,
+     "step split: in the baseline, but missing now",
+     .baseline = {OLD("init=1 split=1")},
+     {NEW("init=1")}},
+    {"now-skipped",
+     1,
+     "ok in the baseline, but skipped now: the reason",
+     .baseline = {OLD("init=1 split=1")},
+     {NEW("init=1 split=skipped")}},
+    {"now-out-of-memory",
+     1,
+     "current run: oom at split on rank 0: the reason",
+     .baseline = {OLD("init=1 split=1 destroy=0")},
+     {NEW("init=1 split=oom destroy=0")}},
+    {"one-repeat-crashed",
+     1,
+     "crashed at init",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1"), NEW("init=crashed", .repeat = 1), NEW("init=1", .repeat = 2)}},
+    {"skipped-in-both",
+     0,
+     "PASS",
+     .baseline = {OLD("init=1 split=skipped")},
+     {NEW("init=1 split=skipped")}},
+
+    {"no-rows", 2, "nothing to compare", .baseline = {OLD("init=1")}},
+    {"no-baseline-rows", 2, "nothing to compare", .current = {NEW("init=1")}, {.allow_new = true}},
+    {"all-skipped",
+     2,
+     "nothing to compare",
+     .baseline = {OLD("init=skipped")},
+     {NEW("init=skipped")}},
+    {"current-row-missing",
+     2,
+     "current run: rows are missing (no row for seq 2 of 3, rank 1",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = without_last_row)}},
+    {"baseline-row-missing",
+     2,
+     "baseline run: rows are missing",
+     .baseline = {OLD("init=1", .edit = without_last_row)},
+     {NEW("init=1")}},
+    {"repeat-missing",
+     2,
+     "rank 0, repeat 1",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1"), NEW("init=1", .repeat = 2)}},
+    {"current-disturbed",
+     2,
+     "current run: a reading was disturbed",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = disturbed)}},
+    {"baseline-disturbed",
+     2,
+     "baseline run: a reading was disturbed",
+     .baseline = {OLD("init=1", .edit = disturbed)},
+     {NEW("init=1")}},
+    {"baseline-failed",
+     2,
+     "baseline run: timeout at init",
+     .baseline = {OLD("init=timeout")},
+     {NEW("init=1")}},
+    {"metric-lost",
+     2,
+     "the current run has no figure for heap after init",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = without_heap)}},
+    {"metric-gained",
+     0,
+     "PASS",
+     .baseline = {OLD("init=1", .edit = without_heap)},
+     {NEW("init=1")}},
+    {"no-gpu-figures-at-all",
+     2,
+     "the baseline run has no figure for GPU memory",
+     .baseline = {OLD("init=1", .edit = without_gpu_figure)},
+     {NEW("init=1", .edit = without_gpu_figure)}},
+    {"new-case",
+     2,
+     "this case has no baseline",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1"), NEW("init=1", .params = "a=1")}},
+    {"new-case-allowed",
+     0,
+     "  new\n",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1"), NEW("init=1", .params = "a=1")},
+     {.allow_new = true}},
+    {"new-case-allowed-but-failed",
+     2,
+     "failed at init",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1"), NEW("init=failed", .params = "a=1")},
+     {.allow_new = true}},
+    {"new-step",
+     2,
+     "step split: not measured in the baseline",
+     .baseline = {OLD("init=1 split=skipped")},
+     {NEW("init=1 split=1")}},
+    {"other-gpu",
+     2,
+     "from 'Test GPU' and this run from 'Other GPU'",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = on_other_gpu)}},
+    {"other-gpu-ignored",
+     1,
+     "possible cause: GPU model",
+     .baseline = {OLD("init=1")},
+     {NEW("init=9", .edit = on_other_gpu)},
+     {.ignore_gpu_model = true}},
+    {"regression-outranks-doubt",
+     1,
+     "1 regressed, 1 could not be judged",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .params = "a=1"), NEW("init=9")}},
+
+    {"causes",
+     1,
+     "  possible cause: driver: 1.0 -> 2.0\n  possible cause: transport: NET/Socket -> NET/IB\n"
+     "  possible cause: inherited NCCL_BUFFSIZE: unset -> 1\n",
+     .baseline = {OLD("init=1")},
+     {NEW("init=9", .edit = in_other_circumstances)},
+     .never_says = "CUDA_VISIBLE_DEVICES"},
+};
+
+static ExitCode judge(const Run *baseline_runs, const Run *current_runs, const Rules *rules,
+                      char **report)
+{
+    g_autoptr(Results) baseline = fixture_results(baseline_runs);
+    g_autoptr(Results) current = fixture_results(current_runs);
+    g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
+    *report = comparison_text(comparison);
+    return comparison_exit_code(comparison);
+}
+
+static void test_scene(gconstpointer data)
+{
+    const Scene *scene = data;
+    g_autofree char *report = NULL;
+    ExitCode code = judge(scene->baseline, scene->current, &scene->rules, &report);
+    assert_contains(report, scene->says);
+    if (scene->never_says)
+        assert_lacks(report, scene->never_says);
+    g_assert_cmpint(code, ==, scene->code);
+}
+
+enum { STEPS = 6, RANKS = 4 };
+
+/* Rank r has the costs that rank r + `shift` has in `mib`. */
+static char *describe(int mib[STEPS][RANKS], int shift)
+{
+    static const char *const names[STEPS] = {"init",      "allreduce", "capture#1",
+                                             "capture#2", "capture#3", "destroy"};
+    GString *steps = g_string_new(NULL);
+    for (int step = 0; step < STEPS; step++) {
+        g_string_append_printf(steps, "%s%s=", step ? " " : "", names[step]);
+        for (int rank = 0; rank < RANKS; rank++)
+            g_string_append_printf(steps, "%s%d", rank ? "," : "",
+                                   mib[step][(rank + shift) % RANKS]);
+    }
+    return g_string_free(steps, FALSE);
+}
+
+static ExitCode judge_steps(const char *before, const char *now, char **report)
+{
+    return judge(RUNS(OLD(before, RANKS)), RUNS(NEW(now, RANKS)), &(Rules){0}, report);
+}
+
+static void test_properties(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    for (int trial = 0; trial < 200; trial++) {
+        int mib[STEPS][RANKS];
+        for (int i = 0; i < STEPS * RANKS; i++)
+            mib[i / RANKS][i % RANKS] = 2 * g_rand_int_range(random, 0, 20);
+        g_autofree char *before = describe(mib, 0);
+
+        /* The same costs on other ranks always pass. */
+        g_autofree char *moved = describe(mib, g_rand_int_range(random, 0, RANKS));
+        g_autofree char *clean = NULL;
+        g_assert_cmpint(judge_steps(before, moved, &clean), ==, EXIT_DONE);
+
+        /* A large cost on any one rank, at any step, always fails and is always traced to the rank.
+         */
+        int rank = g_rand_int_range(random, 0, RANKS);
+        mib[g_rand_int_range(random, 0, STEPS)][rank] += 1000;
+        g_autofree char *worse = describe(mib, 0);
+        g_autofree char *report = NULL;
+        g_assert_cmpint(judge_steps(before, worse, &report), ==, EXIT_REGRESSION);
+        g_auto(GStrv) lines = g_strsplit(report, "\n", 3);
+        g_autofree char *ending = g_strdup_printf(", rank %d", rank);
+        g_assert_true(g_str_has_suffix(lines[1], ending));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++) {
+        g_autofree char *path = g_strconcat("/gate/", scenes[i].name, NULL);
+        g_test_add_data_func(path, &scenes[i], test_scene);
+    }
+    g_test_add_func("/gate/properties", test_properties);
+    return g_test_run();
+}
