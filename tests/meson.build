@@ -15,7 +15,7 @@ fixture = declare_dependency(
 )
 
 unit_tests = {'gate': [], 'release': [], 'results': [], 'text': []}
-cli_tests = ['compare', 'fetch']
+cli_tests = ['compare', 'fetch', 'recorded']
 machines = []
 
 if with_bench

@@ -42,6 +42,13 @@ static void blame_settings(Judgement *judgement)
     }
 }
 
+static const char *grain_of(const CaseResult *item)
+{
+    return case_has_reading(item, READING_DIVIDED)
+               ? "divided, a mean that can hide one rank's growth"
+               : "per rank";
+}
+
 void blame_circumstances(Judgement *judgement)
 {
     static const struct {
@@ -68,4 +75,6 @@ void blame_circumstances(Judgement *judgement)
             add_cause(judgement, facts[i].what, before, now);
     }
     blame_settings(judgement);
+    add_cause(judgement, "GPU readings", grain_of(judgement->baseline),
+              grain_of(judgement->current));
 }

@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 #include "library/release.h"
+#include "results/levels.h"
 #include "results/output.h"
+
+#include <string.h>
 
 /* The cases that have `label`, or all of them when it is NULL. */
 static GPtrArray *select_cases(const Results *results, const char *label, GError **error)
@@ -55,30 +58,44 @@ static Version version_of(const CaseResult *item)
     return (Version){0};
 }
 
-/* By version, then by label, so that the order of the rows never decides. */
-static int compare_age(const CaseResult *a, const CaseResult *b)
+static const char *build_of(const CaseResult *item)
 {
-    int order = version_compare(version_of(a), version_of(b));
-    return order ? order : g_strcmp0(a->label, b->label);
+    return g_array_index(item->cells, Cell, 0).facts->build;
 }
 
-/* The same label, else the nearest version that is no newer, else the oldest. */
-static const CaseResult *choose_baseline(const GPtrArray *group, const CaseResult *current)
+/* 2 for the same build, 1 for the same CUDA flavour. */
+static int likeness(const CaseResult *item, const CaseResult *current)
 {
-    const CaseResult *same = with_label(group, current->label);
-    if (same || !group)
-        return same;
-    const CaseResult *nearest = NULL;
-    const CaseResult *oldest = group->pdata[0];
-    for (guint i = 0; i < group->len; i++) {
-        const CaseResult *item = group->pdata[i];
-        if (compare_age(item, oldest) < 0)
-            oldest = item;
-        if (version_compare(version_of(item), version_of(current)) <= 0 &&
-            (!nearest || compare_age(item, nearest) > 0))
-            nearest = item;
+    const char *build = build_of(current);
+    return g_str_equal(build_of(item), build) +
+           (strncmp(build_of(item), build, strcspn(build, ".")) == 0);
+}
+
+/* Negative when `a` is the better baseline for `current`. The order of the rows never decides. */
+static int compare_fitness(const CaseResult *a, const CaseResult *b, const CaseResult *current)
+{
+    /* A release that could not run the case has nothing to hold another to. */
+    int order = case_is_skipped(current) ? 0 : case_is_skipped(a) - case_is_skipped(b);
+    bool a_is_newer = version_compare(version_of(a), version_of(current)) > 0;
+    bool b_is_newer = version_compare(version_of(b), version_of(current)) > 0;
+    if (!order)
+        order = a_is_newer - b_is_newer;
+    if (!order)
+        order = (a_is_newer ? 1 : -1) * version_compare(version_of(a), version_of(b));
+    if (!order)
+        order = likeness(b, current) - likeness(a, current);
+    return order ? order : strcmp(a->label, b->label);
+}
+
+/* The nearest version that is no newer, else the oldest. */
+static const CaseResult *nearest_baseline(const GPtrArray *group, const CaseResult *current)
+{
+    const CaseResult *best = NULL;
+    for (guint i = 0; group && i < group->len; i++) {
+        if (!best || compare_fitness(group->pdata[i], best, current) < 0)
+            best = group->pdata[i];
     }
-    return nearest ? nearest : oldest;
+    return best;
 }
 
 /* Judges each current case. Returns, per baseline label, the current labels held against it. */
@@ -90,7 +107,9 @@ static GHashTable *judge_current(Comparison *comparison, const GPtrArray *baseli
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
     for (guint i = 0; i < current->len; i++) {
         const CaseResult *item = current->pdata[i];
-        const CaseResult *twin = choose_baseline(g_hash_table_lookup(groups, item->key), item);
+        const GPtrArray *group = g_hash_table_lookup(groups, item->key);
+        const CaseResult *twin = with_label(baseline, item->label) ? with_label(group, item->label)
+                                                                   : nearest_baseline(group, item);
         Judgement *judgement = judgement_new(twin, item);
         judge_case(judgement, rules);
         g_ptr_array_add(comparison->judgements, judgement);

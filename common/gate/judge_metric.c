@@ -21,6 +21,9 @@ static Presence compare_growth(const Judgement *judgement, StepPair from, StepPa
         return NOT_IN_CURRENT;
 
     for (int i = 0; i < ranks; i++) {
+        /* A loop that frees has less to free when less was held, and that is not growth. */
+        if (from.baseline != AFTER_SETUP && now[i] <= 0)
+            continue;
         if (!tolerance_exceeded(metrics[worst->metric].tolerance, before[i], now[i]) ||
             now[i] - before[i] <= worst->current - worst->baseline)
             continue;

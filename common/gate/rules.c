@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 
-/* docs/gate.md has the noise that the host's tolerances were set from. */
+/* docs/gate.md has the measured noise that the tolerances of the host stand above. */
 const MetricInfo metrics[METRICS] = {
     [METRIC_GPU] = {"gpu", "GPU memory", true, {4 * MIB, 0.01}},
     [METRIC_HOST_PINNED] = {"pinned", "pinned host memory", true, {4 * MIB, 0.01}},
-    [METRIC_HOST_RSS] = {"rss", "host memory", true, {16 * MIB, 0.05}},
-    [METRIC_HEAP] = {"heap", "heap", true, {8 * MIB, 0.02}},
+    [METRIC_HOST_RSS] = {"rss", "host memory", true, {16 * MIB, 0.02}},
+    [METRIC_HEAP] = {"heap", "heap", true, {16 * MIB, 0.02}},
     [METRIC_FDS] = {"fds", "descriptors", false, {4, 0.05}},
     [METRIC_THREADS] = {"threads", "threads", false, {2, 0.05}},
 };

@@ -126,3 +126,8 @@ const Cell *case_trouble(const CaseResult *item)
         trouble = case_step_trouble(item, seq);
     return trouble;
 }
+
+bool case_is_skipped(const CaseResult *item)
+{
+    return !item->failure && case_trouble(item);
+}

@@ -19,6 +19,9 @@ const Cell *case_step_trouble(const CaseResult *item, int seq);
 /* The row that says why the case failed, else its first skipped one, else NULL. For any case. */
 const Cell *case_trouble(const CaseResult *item);
 
+/* Whether the case ran to its end, but some step of it was skipped. */
+bool case_is_skipped(const CaseResult *item);
+
 /*
  * Fills `sorted`, one per rank and smallest first, with how much a metric grew between the ends of
  * two steps. Returns false when any rank's figure is unknown.

@@ -43,6 +43,12 @@ static void as_own_build_of_2_20(Row *row)
     row->nccl = "2.20.5";
 }
 
+static void for_cuda_13(Row *row)
+{
+    row->nccl = "2.20.5";
+    row->facts.build = "cuda13.0 abc";
+}
+
 static void disturbed(Row *row)
 {
     row->reading = row->seq == 2 && row->rank == 1 ? READING_DISTURBED : row->reading;
@@ -125,6 +131,11 @@ static const Scene scenes[] = {
      .baseline = {OLD("init=200 capture#1=0 capture#2=0 capture#3=0")},
      {NEW("init=100 capture#1=10 capture#2=10 capture#3=10")},
      .never_says = "held after"},
+    {"a-loop-with-less-to-free",
+     0,
+     "PASS",
+     .baseline = {OLD("init#1=90 init#2=90 destroy#1=-90 destroy#2=-90")},
+     {NEW("init#1=50 init#2=50 destroy#1=-50 destroy#2=-50")}},
     {"largest-first",
      1,
      "socket\n  capture: +128.0 MiB per graph, 256 MiB over 2, all ranks\n  init: +40.0 MiB",
@@ -241,6 +252,29 @@ static const Scene scenes[] = {
      "possible cause: NCCL: 2.19.3 -> 2.20.5",
      .baseline = {OLD("init=900"), NEW("init=100")},
      {{"mine", .steps = "init=200", .edit = as_own_build_of_2_20}}},
+    {"known-label-borrows-no-other",
+     2,
+     "this case has no baseline",
+     .baseline = {OLD("init=1"), NEW("init=900", .params = "a=1")},
+     {OLD("init=1"), OLD("init=800", .params = "a=1")}},
+    {"skipped-release-is-no-baseline",
+     1,
+     "2.21.5 -> 2.19.3",
+     .baseline = {OLD("init=skipped"), {"2.21.5", .steps = "init=1"}},
+     {NEW("init=900")},
+     {.allow_new = true}},
+    {"same-flavour-of-one-version",
+     1,
+     "a -> 2.20.5",
+     .baseline = {{"a", "init=1", .edit = for_cuda_13},
+                  {"b", "init=900", .edit = as_own_build_of_2_20},
+                  {"0", "init=900", .edit = as_own_build_of_2_20}},
+     {{"2.20.5", "init=100", .edit = for_cuda_13}}},
+    {"coarser-reading-is-named",
+     0,
+     "changed: GPU readings: per rank -> divided",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1", .edit = divided)}},
     {"from-and-to",
      1,
      "2.18.3 -> 2.19.3",

@@ -1,0 +1,30 @@
+#!/usr/bin/env bats
+# The files in results/, which every later release must still read and judge the same way.
+
+load ../support/common
+
+setup() {
+    cd "$BATS_TEST_DIRNAME/../../results" || return
+}
+
+@test "every recorded file is whole, and passes against itself" {
+    local files
+    mapfile -t files < <(find . -name '*.csv')
+    [ ${#files[@]} -gt 10 ]
+    for file in "${files[@]}"; do
+        run -0 ncclmem compare "$file" "$file"
+    done
+}
+
+@test "2.19.3 fails against 2.18.3, for its graphs first" {
+    run -1 ncclmem compare --from 2.18.3 --to 2.19.3 h200/graphs.csv
+    equal "${lines[1]}" "  capture: +128.0 MiB per graph, 3840 MiB over 30, all ranks"
+}
+
+@test "ten reruns compare clean with the first" {
+    for bench in graphs communicators; do
+        for rerun in {01..10}; do
+            run -0 ncclmem compare "h200/reruns/$bench-00.csv" "h200/reruns/$bench-$rerun.csv"
+        done
+    done
+}
