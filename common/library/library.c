@@ -75,7 +75,15 @@ static void warn_of_gaps(const char *request, const ReleaseQuery *query, int cud
                                request, cuda, names);
 }
 
-/* The cached releases that a query selects, from the one flavour that has the most of them. */
+static bool is_better_selection(const GArray *a, const GArray *b)
+{
+    if (a->len != b->len || !a->len)
+        return a->len > b->len;
+    return version_compare(g_array_index(a, Version, a->len - 1),
+                           g_array_index(b, Version, b->len - 1)) > 0;
+}
+
+/* The cached releases that a query selects, from the flavour that has the most, then the newest. */
 static GArray *select_cached(const ReleaseQuery *query, int *cuda)
 {
     GArray *best = g_array_new(FALSE, FALSE, sizeof(Version));
@@ -85,13 +93,20 @@ static GArray *select_cached(const ReleaseQuery *query, int *cuda)
             continue;
         g_autoptr(GArray) cached = cache_releases(cuda_flavours[i]);
         g_autoptr(GArray) selected = release_query_select(query, cached);
-        if (selected->len > best->len) {
+        if (is_better_selection(selected, best)) {
             g_array_unref(best);
             best = g_steal_pointer(&selected);
             *cuda = cuda_flavours[i];
         }
     }
     return best;
+}
+
+/* A range that has lost an end would quietly measure less, unless that end was never published. */
+static bool has_end(Version end, const GArray *selected, int cuda)
+{
+    g_autoptr(GArray) index = cache_read_index(cuda);
+    return versions_contain(selected, end) || (index->len && !versions_contain(index, end));
 }
 
 static bool locate_releases(const char *request, int cuda, GPtrArray *libraries, GString *warnings,
@@ -103,13 +118,14 @@ static bool locate_releases(const char *request, int cuda, GPtrArray *libraries,
     if (query.cuda != ANY)
         cuda = query.cuda;
     g_autoptr(GArray) selected = select_cached(&query, &cuda);
-    if (!selected->len) {
+    if (!selected->len || !has_end(query.low, selected, cuda) ||
+        !has_end(query.high, selected, cuda)) {
         g_autofree char *root = cache_root();
         g_autofree char *flag =
             cuda == query.cuda ? g_strdup("") : g_strdup_printf("--cuda %d ", cuda);
         return fail(error, EXIT_CANNOT_MEASURE,
-                    "NCCL %s is not in the cache (%s); run `ncclmem fetch %s%s`", request, root,
-                    flag, request);
+                    "NCCL %s is not %sin the cache (%s); run `ncclmem fetch %s%s`", request,
+                    selected->len ? "all " : "", root, flag, request);
     }
     warn_of_gaps(request, &query, cuda, selected, warnings);
     for (guint i = 0; i < selected->len; i++) {

@@ -92,8 +92,13 @@ bool output_append(Output *output, const GString *rows, GError **error)
     return !output->final || fdatasync(output->fd) == 0 || cannot("write", output->writing, error);
 }
 
-bool output_finish(Output *output, GError **error)
+bool output_finish(Output *output, bool may_replace, GError **error)
 {
+    if (output->final && !may_replace && g_file_test(output->final, G_FILE_TEST_EXISTS)) {
+        say("nothing was measured, so %s is unchanged; the rows are in %s", output->final,
+            output->writing);
+        return true;
+    }
     if (output->final && rename(output->writing, output->final) != 0)
         return fail(error, EXIT_BAD_INPUT, "cannot write %s: %s; the results are in %s",
                     output->final, g_strerror(errno), output->writing);

@@ -17,8 +17,8 @@ Output *output_open(const char *path, GError **error);
 /* Returns when the rows are on disk. */
 bool output_append(Output *output, const GString *rows, GError **error);
 
-/* Gives the file its final name. */
-bool output_finish(Output *output, GError **error);
+/* Gives the file its final name, unless a file has that name and `may_replace` is false. */
+bool output_finish(Output *output, bool may_replace, GError **error);
 
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)

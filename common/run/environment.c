@@ -91,9 +91,12 @@ static void read_conf(const Case *item, Words *environment, Words *conf, Words *
 static bool check_setting(const Case *item, const WordsIter *word, Words *fabric, Words *origins,
                           GError **error)
 {
-    if (g_str_equal(word->name, "NCCL_DEBUG_FILE"))
+    bool silences = g_str_equal(word->name, "NCCL_DEBUG") && g_strcmp0(word->value, "INFO") != 0 &&
+                    g_strcmp0(word->value, "TRACE") != 0;
+    if (silences || g_str_equal(word->name, "NCCL_DEBUG_FILE"))
         return fail(error, EXIT_BAD_INPUT,
-                    "--env NCCL_DEBUG_FILE: ncclmem reads NCCL's log itself; use --log-dir");
+                    "--env %s: ncclmem needs NCCL's log, at INFO; use --log-dir to keep it",
+                    word->name);
     if (words_has(fabric, word->name) && g_strcmp0(word->value, words_get(fabric, word->name)) != 0)
         return fail(error, EXIT_BAD_INPUT, "--env %s: the %s fabric sets this itself%s", word->name,
                     fabric_names[item->fabric],

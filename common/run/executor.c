@@ -82,13 +82,16 @@ static bool find_workers_in_nvml(Executor *executor)
         if (!exchange_if(executor, executor->seat->turn == turn, REQUEST_FIND_SELF))
             return false;
     }
-    /* Under MPS every worker finds the server's entry, which is no one worker's figure. */
+    /*
+     * An entry is a worker's own only if each worker on the GPU found another. Otherwise it may be
+     * that of an MPS server, which one of them has just started.
+     */
     int64_t mine = executor->child->reply.nvml_pid;
     g_autofree int64_t *pids = g_new(int64_t, job->team->size);
     team_share(job->team, &mine, pids, sizeof mine);
     executor->has_process_figure = true;
     for (int rank = 0; rank < job->team->size; rank++) {
-        if (rank != job->team->rank && pids[rank] == mine &&
+        if (rank != job->team->rank && (pids[rank] == mine || pids[rank] == UNKNOWN) &&
             seats_share_gpu(job->members->pdata[rank], executor->seat))
             executor->has_process_figure = false;
     }

@@ -51,12 +51,14 @@ typedef struct {
     GString *csv;
     int gravity;
     char *remark;
+    bool disturbed;
 } Sink;
 
 static void emit(Sink *sink, const Row *row)
 {
     row_write(row, sink->csv);
     const Cell *cell = results_add(sink->results, row, 0, NULL);
+    sink->disturbed |= row->reading == READING_DISTURBED && !cell_is_setup(cell);
     int gravity = cell_gravity(cell);
     if (gravity <= sink->gravity)
         return;
@@ -116,6 +118,8 @@ static char *emit_rows(const Job *job, int repeat, const GPtrArray *attempts, co
 
     if (sink->remark)
         return sink->remark;
+    if (sink->disturbed)
+        return g_strdup("disturbed");
     return attempts->len == 1 ? g_strdup("ok")
                               : g_strdup_printf("ok, run %u times to confirm a device-wide reading",
                                                 attempts->len);

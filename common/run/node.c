@@ -71,6 +71,14 @@ void node_free(Node *node)
     g_free(node);
 }
 
+bool node_can_emulate(const Node *node, GError **error)
+{
+    g_autofree char *library = g_build_filename(node->emulation_dir, EMULATION_LIBRARY, NULL);
+    return g_file_test(library, G_FILE_TEST_EXISTS) ||
+           fail(error, EXIT_CANNOT_MEASURE,
+                "the emulated HCA, %s, is missing; run the program where it was built", library);
+}
+
 void node_place_worker(const Node *node, pid_t pid, const Gpu *gpu)
 {
     hwloc_bitmap_t cpus = hwloc_bitmap_dup(node->job_cpus);

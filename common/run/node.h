@@ -19,6 +19,8 @@ Node *node_open(const Team *world, GError **error);
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 
+bool node_can_emulate(const Node *node, GError **error);
+
 /* Binds a worker that has no threads yet to those of the job's CPUs that are next to its GPU. */
 void node_place_worker(const Node *node, pid_t pid, const Gpu *gpu);
 

@@ -8,15 +8,33 @@ static const RankRun *run_of(const GPtrArray *attempts, guint attempt, guint ran
     return runs->pdata[rank];
 }
 
-static int64_t device_delta(const RankRun *run, guint seq)
+/* How far a reading moved: across one step, and since the set-up. */
+typedef struct {
+    int64_t step, so_far;
+} Movement;
+
+static Movement movement(const RankRun *run, guint seq, size_t field)
 {
-    return known_difference(rank_run_outcome(run, seq)->sample.device_used_bytes,
-                            rank_run_outcome(run, seq - 1)->sample.device_used_bytes);
+    const guint steps[] = {seq, seq - 1, MIN(seq, PLAN_SETUP_STEPS) - 1};
+    int64_t levels[G_N_ELEMENTS(steps)];
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        levels[i] = G_STRUCT_MEMBER(int64_t, &rank_run_outcome(run, steps[i])->sample, field);
+    return (Movement){known_difference(levels[0], levels[1]),
+                      known_difference(levels[0], levels[2])};
 }
 
-static bool agree(int64_t a, int64_t b)
+#define DEVICE offsetof(Sample, device_used_bytes)
+#define PROCESS offsetof(Sample, process_bytes)
+
+static bool is_close(int64_t a, int64_t b)
 {
     return a != UNKNOWN && b != UNKNOWN && ABS(a - b) <= GRANULE_BYTES;
+}
+
+/* The totals too, or a granule's drift at each step would add up unseen. */
+static bool agree(Movement a, Movement b)
+{
+    return is_close(a.step, b.step) && is_close(a.so_far, b.so_far);
 }
 
 Figure readings_figure(const GPtrArray *attempts, guint rank, guint seq, int sharers)
@@ -30,20 +48,20 @@ Figure readings_figure(const GPtrArray *attempts, guint rank, guint seq, int sha
                         after->process_bytes, true};
 
     const Sample *before = &rank_run_outcome(run, seq - 1)->sample;
-    int64_t process = known_difference(after->process_bytes, before->process_bytes);
+    Movement process = movement(run, seq, PROCESS);
     bool has_company = sharers > 1 || before->gpu_processes > 1 || after->gpu_processes > 1;
-    if (has_company && process != UNKNOWN)
-        return (Figure){READING_PROCESS, process, true};
+    if (has_company && process.step != UNKNOWN)
+        return (Figure){READING_PROCESS, process.step, true};
 
-    int64_t device = device_delta(run, seq);
+    Movement device = movement(run, seq, DEVICE);
     bool confirmed = agree(device, process);
     for (guint earlier = 0; earlier + 1 < attempts->len; earlier++)
-        confirmed |= agree(device, device_delta(run_of(attempts, earlier, rank), seq));
+        confirmed |= agree(device, movement(run_of(attempts, earlier, rank), seq, DEVICE));
     /* Something that NVML does not list is moving the device's figure, but it cannot move ours. */
-    if (!confirmed && process != UNKNOWN)
-        return (Figure){READING_PROCESS, process, false};
+    if (!confirmed && process.step != UNKNOWN)
+        return (Figure){READING_PROCESS, process.step, false};
     bool disturbed = !confirmed && attempts->len > 1;
-    return (Figure){disturbed ? READING_DISTURBED : device_wide, device / sharers, confirmed};
+    return (Figure){disturbed ? READING_DISTURBED : device_wide, device.step / sharers, confirmed};
 }
 
 bool readings_need_another_attempt(const GPtrArray *attempts, const int *sharers)

@@ -44,7 +44,8 @@ static bool check_cases(const Supervisor *supervisor, GError **error)
     for (guint i = 0; i < supervisor->cases->len; i++) {
         const Case *item = supervisor->cases->pdata[i];
         Layout layout = site_layout(supervisor->site, item->ranks);
-        if (!environment_check(item, &layout, error))
+        if (!environment_check(item, &layout, error) ||
+            (item->fabric == FABRIC_EMULATED_IB && !node_can_emulate(supervisor->node, error)))
             return false;
     }
     const char *log_dir = supervisor->options->log_dir;
@@ -143,21 +144,36 @@ static bool check_outcome(const Results *results, GError **error)
 {
     guint failed = 0;
     guint skipped = 0;
+    guint disturbed = 0;
     for (guint i = 0; i < results->cases->len; i++) {
         const CaseResult *item = results->cases->pdata[i];
         failed += item->failure != NULL;
-        skipped += case_trouble(item) != NULL;
+        skipped += case_is_skipped(item);
+        disturbed += case_has_reading(item, READING_DISTURBED);
     }
     if (failed)
         return fail(error, EXIT_CASE_FAILED, "%u of %u case%s failed", failed, results->cases->len,
                     plural(results->cases->len));
-    return skipped < results->cases->len || fail(error, EXIT_CASE_FAILED, "every case was skipped");
+    return skipped + disturbed < results->cases->len ||
+           fail(error, EXIT_CASE_FAILED, "every case was %s",
+                disturbed ? "disturbed or skipped" : "skipped");
+}
+
+/* False when no case got as far as NCCL, as on a GPU that is full. */
+static bool any_case_started(const Results *results)
+{
+    for (guint i = 0; i < results->cases->len; i++) {
+        const CaseResult *item = results->cases->pdata[i];
+        if (!item->failure || !cell_is_setup(item->failure))
+            return true;
+    }
+    return false;
 }
 
 static bool conclude(const Supervisor *self, GError **error)
 {
-    if ((self->output && !output_finish(self->output, error)) ||
-        !results_seal(self->results, error))
+    if (!results_seal(self->results, error) ||
+        (self->output && !output_finish(self->output, any_case_started(self->results), error)))
         return false;
     g_autoptr(GString) table = g_string_new("\n");
     self->options->sweep->benchmark->summarise(self->results, table);

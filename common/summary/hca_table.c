@@ -18,18 +18,21 @@ typedef struct {
 static void count_used_hcas(Point *point)
 {
     const CaseResult *item = point->item;
-    g_autoptr(GHashTable) by_host =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
+    /* On the other fabrics every rank is a node of its own to NCCL. */
+    bool is_native = g_str_equal(item->fabric, "native");
+    g_autoptr(GHashTable) by_node =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_tree_unref);
     for (int rank = 0; rank < item->ranks; rank++) {
-        const Facts *facts = case_cell(item, 0, 0, rank)->facts;
-        if (!g_hash_table_contains(by_host, facts->host))
-            g_hash_table_insert(by_host, (char *)facts->host, string_set_new());
-        string_set_add_words(g_hash_table_lookup(by_host, facts->host), facts->hcas);
+        const Cell *cell = case_cell(item, 0, 0, rank);
+        gconstpointer node = is_native ? (gconstpointer)cell->facts->host : cell;
+        if (!g_hash_table_contains(by_node, node))
+            g_hash_table_insert(by_node, (gpointer)node, string_set_new());
+        string_set_add_words(g_hash_table_lookup(by_node, node), cell->facts->hcas);
     }
     point->fewest_used = G_MAXINT;
-    GHashTableIter hosts;
-    g_hash_table_iter_init(&hosts, by_host);
-    for (gpointer hcas = NULL; g_hash_table_iter_next(&hosts, NULL, &hcas);) {
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, by_node);
+    for (gpointer hcas = NULL; g_hash_table_iter_next(&nodes, NULL, &hcas);) {
         point->fewest_used = MIN(point->fewest_used, g_tree_nnodes(hcas));
         point->most_used = MAX(point->most_used, g_tree_nnodes(hcas));
     }
@@ -139,8 +142,8 @@ static bool write_slope(const GArray *points, GString *out)
     const Point *high = &g_array_index(points, Point, points->len - 1);
     int span = high->most_used - low->most_used;
     if (!span) {
-        g_string_append_printf(out, "no cost per HCA can be given, as NCCL used %d in %s.",
-                               low->most_used, points->len > 1 ? "every case" : "the one case");
+        g_string_append_printf(out, "no cost per HCA can be given, as NCCL used %d in every case.",
+                               low->most_used);
         return false;
     }
     int64_t gpu = per_communicator(high, METRIC_GPU) - per_communicator(low, METRIC_GPU);
@@ -209,7 +212,7 @@ void hca_table_write(const Results *results, GString *out)
         g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
         for (guint i = 0; i < cases->len; i++)
             add_row(summary, cases->pdata[i], points);
-        if (!points->len)
+        if (points->len < 2)
             continue;
         g_array_sort(points, compare_used);
         g_string_append_printf(conclusions, "%s: ", (const char *)names->pdata[curve]);

@@ -131,13 +131,31 @@ static void write_trouble(const Summary *summary, const CaseResult *item, GStrin
     }
 }
 
+/* mpirun does not pass the environment on to other nodes, and NCCL assumes that ranks agree. */
+static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
+{
+    g_autoptr(StringSet) settings = string_set_new();
+    case_collect(item, FACT_OF(inherited), string_set_add_words, settings);
+    for (int rank = 0; rank < item->ranks; rank++) {
+        g_autofree char *padded =
+            g_strconcat(" ", case_cell(item, 0, 0, rank)->facts->inherited, " ", NULL);
+        for (GTreeNode *node = g_tree_node_first(settings); node; node = g_tree_node_next(node)) {
+            g_autofree char *word = g_strconcat(" ", g_tree_node_key(node), " ", NULL);
+            if (!g_str_has_prefix(word, " CUDA_") && !strstr(padded, word))
+                string_set_add(uneven, g_tree_node_key(node));
+        }
+    }
+}
+
 void summary_write_notes(const Summary *summary, GString *out)
 {
     const GPtrArray *cases = summary->results->cases;
     g_autoptr(StringSet) readings = string_set_new();
+    g_autoptr(StringSet) uneven = string_set_new();
     bool emulated = false;
     for (guint i = 0; i < cases->len; i++) {
         const CaseResult *item = cases->pdata[i];
+        collect_uneven_settings(item, uneven);
         emulated |= g_str_equal(item->fabric, "emulated-ib");
         for (int reading = 0; reading_names[reading]; reading++) {
             if (case_has_reading(item, reading))
@@ -149,6 +167,10 @@ void summary_write_notes(const Summary *summary, GString *out)
     g_autofree char *kinds = string_set_join(readings, ", ");
     g_string_append_printf(out, "Transports: %s. Others cost differently. Readings: %s.\n",
                            *transports ? transports : "none", *kinds ? kinds : "none");
+    g_autofree char *settings = string_set_join(uneven, ", ");
+    if (*settings)
+        g_string_append_printf(out, "Only some ranks inherited %s; --env sets a variable on all.\n",
+                               settings);
     if (emulated)
         g_string_append(out, "The HCAs of emulated-ib are emulated: real allocations by NCCL on a "
                              "modelled node, and no timings.\n");

@@ -7,13 +7,7 @@
 
 #define NVML_SUCCESS 0
 #define NVML_NOT_AVAILABLE ULLONG_MAX
-#define MAX_PROCESSES 256
 #define PROBE_TRIES 3
-
-typedef struct {
-    unsigned count;
-    NvmlProcess entries[MAX_PROCESSES];
-} ProcessList;
 
 void nvml_load(Nvml *nvml)
 {
@@ -42,8 +36,8 @@ static bool open_device(Nvml *nvml, const char *kind, const Gpu *gpu)
 
 static bool list_processes(const Nvml *nvml, ProcessList *list)
 {
-    list->count = MAX_PROCESSES;
-    return nvml->ComputeProcesses &&
+    list->count = NVML_MAX_PROCESSES;
+    return nvml->device && nvml->ComputeProcesses &&
            nvml->ComputeProcesses(nvml->device, &list->count, list->entries) == NVML_SUCCESS;
 }
 
@@ -83,17 +77,25 @@ static int64_t probe(const Nvml *nvml, int64_t probe_bytes)
         if (known_difference(peak, used_bytes(&before, pid)) != probe_bytes ||
             known_difference(peak, used_bytes(&after, pid)) != probe_bytes)
             continue;
-        if (found != UNKNOWN)
+        /* An MPS server's entry follows our memory, but also that of all its other clients. */
+        if (found != UNKNOWN || used_bytes(&nvml->earlier, pid) != UNKNOWN)
             return UNKNOWN;
         found = pid;
     }
     return found;
 }
 
-void nvml_find_self(Nvml *nvml, const Gpu *gpu)
+void nvml_open_gpu(Nvml *nvml, const Gpu *gpu)
 {
-    if (!open_device(nvml, "GPU", gpu) && !open_device(nvml, "MIG", gpu))
-        return;
+    if ((!open_device(nvml, "GPU", gpu) && !open_device(nvml, "MIG", gpu)) ||
+        !list_processes(nvml, &nvml->earlier)) {
+        nvml->device = NULL;
+        nvml->earlier.count = 0;
+    }
+}
+
+void nvml_find_self(Nvml *nvml)
+{
     for (int try = 0; try < PROBE_TRIES && nvml->pid == UNKNOWN; try++)
         nvml->pid = probe(nvml, (3 + 2 * try) * GRANULE_BYTES);
 }

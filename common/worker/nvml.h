@@ -12,12 +12,20 @@ typedef struct {
     unsigned gpu_instance, compute_instance;
 } NvmlProcess;
 
+#define NVML_MAX_PROCESSES 256
+
+typedef struct {
+    unsigned count;
+    NvmlProcess entries[NVML_MAX_PROCESSES];
+} ProcessList;
+
 typedef struct {
     int (*DriverVersion)(char *version, unsigned size);
     int (*DeviceByUuid)(const char *uuid, void **device);
     int (*ComputeProcesses)(void *device, unsigned *count, NvmlProcess *processes);
     void *device;
-    int64_t pid; /* ours, as NVML shows it */
+    ProcessList earlier; /* those that were there before our context, so cannot be us */
+    int64_t pid;         /* ours, as NVML shows it */
 } Nvml;
 
 /* Call this first. */
@@ -25,11 +33,14 @@ void nvml_load(Nvml *nvml);
 
 bool nvml_driver_version(const Nvml *nvml, char *version, unsigned size);
 
+/* Call this before the context exists. */
+void nvml_open_gpu(Nvml *nvml, const Gpu *gpu);
+
 /*
  * Finds this process in NVML's list by watching which entry follows an allocation. Its PID cannot
  * tell: in a container NVML shows the host's, and ours may be another process's there.
  */
-void nvml_find_self(Nvml *nvml, const Gpu *gpu);
+void nvml_find_self(Nvml *nvml);
 
 /* Sets `process_bytes` and `gpu_processes`. */
 void nvml_sample(const Nvml *nvml, Sample *sample);

@@ -1,7 +1,9 @@
 /* The set-up steps. They take every cost that is ours, so that none of it is charged to NCCL. */
+#include "machine/emulation.h"
 #include "worker/steps.h"
 #include "worker/symbols.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -9,7 +11,10 @@
 static bool start_emulated_hca(Reply *reply)
 {
     int (*start)(void) = NULL;
-    int failure = symbol_bind(RTLD_DEFAULT, "emulated_hca_start", &start) ? start() : 0;
+    if (!getenv(EMULATION_FABRIC))
+        return true;
+    /* The system's own verbs library must never stand in for it. */
+    int failure = symbol_bind(RTLD_DEFAULT, "emulated_hca_start", &start) ? start() : ENOENT;
     return !failure ||
            reply_fail(reply, STATUS_FAILED, "cannot start the emulated HCA: %s", strerror(failure));
 }
@@ -20,6 +25,7 @@ bool step_context(Worker *worker, const Step *step)
     Reply *reply = &worker->reply;
     int device = 0;
     nvml_load(&worker->nvml);
+    nvml_open_gpu(&worker->nvml, &worker->request.gpu);
     return CUDA(reply, cudaDeviceGetByPCIBusId, &device, worker->request.gpu.bus_id) &&
            CUDA(reply, cudaSetDevice, device) && CUDA(reply, cudaFree, NULL) &&
            CUDA(reply, cudaStreamCreateWithFlags, &worker->stream, cudaStreamNonBlocking) &&

@@ -115,7 +115,7 @@ void worker_serve(Worker *worker)
         run_step(worker);
         break;
     case REQUEST_FIND_SELF:
-        nvml_find_self(&worker->nvml, &worker->request.gpu);
+        nvml_find_self(&worker->nvml);
         reply->nvml_pid = worker->nvml.pid;
         break;
     case REQUEST_SAMPLE:

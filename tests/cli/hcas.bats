@@ -106,3 +106,9 @@ sweep() { # RANKS FLAG...
     run -2 sweep 2 --env NCCL_IB_HCA=mlx5_0
     says "use --hca-list"
 }
+
+@test "a missing emulation library is never replaced by the system's" {
+    cp "$BUILD/bench_ib_hca_sweep" "$BUILD/ncclmem-worker" .
+    BUILD=$PWD run -3 sweep 2
+    says_once "libibverbs.so, is missing"
+}

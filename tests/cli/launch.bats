@@ -86,6 +86,12 @@ logged() { # PREFIX
     says_once "--env NCCL_NET: the socket fabric sets this itself"
     run -2 measure 2 --env NCCL_DEBUG_FILE=x
     says "use --log-dir"
+    run -2 measure 2 --env NCCL_DEBUG=WARN
+}
+
+@test "a setting that only some ranks inherit is pointed out" {
+    RANK0_NCCL_BUFFSIZE=1024 run -0 measure 2
+    says_once "Only some ranks inherited NCCL_BUFFSIZE=1024"
 }
 
 @test "no driver, an old driver and no GPU are each said once" {

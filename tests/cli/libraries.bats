@@ -65,3 +65,17 @@ measure() { # --nccl's VALUE, FLAG...
     RANK1_NCCLMEM_CACHE=$PWD/other run -3 measure 2.30.7
     says_once "every rank needs the same builds"
 }
+
+@test "a range with an end that is not cached is refused" {
+    run -3 measure 2.18..2.22
+    says "NCCL 2.18..2.22 is not all in the cache"
+    printf '2.18.3\n2.19.3\n' >cache/cu12/index
+    run -0 measure 2.18..2.22
+}
+
+@test "latest is the newest of any flavour" {
+    install_nccl 2.30.7-cu13 cache/cu13/2.30.7/nvidia/nccl/lib
+    rm -r cache/cu12/2.30.7
+    run -0 measure latest
+    equal "$(rows out.csv label)" 2.30.7
+}

@@ -62,3 +62,10 @@ measure() {
     [ -L link.csv ]
     equal "$(rows real.csv status)" ok
 }
+
+@test "a GPU too full for a context does not cost the old file" {
+    echo old >out.csv
+    STANDIN_GPU_MIB=10 run -4 measure -o out.csv
+    equal "$(cat out.csv)" old
+    equal "$(rows out.csv.partial step,status)" "context oom"
+}

@@ -3,8 +3,8 @@
 
 load ../support/common
 
-measure() {
-    run -0 launch 2 footprint --nccl 2.18.3 --collective allreduce --large 1K -o out.csv
+measure() { # [EXIT_CODE]
+    run "-${1:-0}" launch 2 footprint --nccl 2.18.3 --collective allreduce --large 1K -o out.csv
 }
 
 reads() { # KIND
@@ -47,7 +47,7 @@ reads() { # KIND
 }
 
 @test "divided: a shared GPU where NVML cannot tell the ranks apart" {
-    for kind in absent no-figures zero-pids mps; do
+    for kind in absent no-figures zero-pids mps late-mps; do
         STANDIN_NVML=$kind measure
         reads divided
     done
@@ -60,9 +60,21 @@ reads() { # KIND
 }
 
 @test "disturbed: a restless neighbour and no NVML give no figures and no verdict" {
-    STANDIN_GPUS=2 STANDIN_NVML=absent STANDIN_NEIGHBOUR=restless measure
+    STANDIN_GPUS=2 STANDIN_NVML=absent STANDIN_NEIGHBOUR=restless measure 4
+    says "s): disturbed"
     equal "$(rows out.csv reading step=init)" disturbed
     has_row "2.18.3 - - - - - - - - - -"
     says "disturbed: something else is using the GPU"
     run -2 ncclmem compare out.csv out.csv
+}
+
+@test "disturbed: an MPS server's entry is not taken for a lone rank's own" {
+    STANDIN_GPUS=2 STANDIN_NVML=mps STANDIN_NEIGHBOUR=restless measure 4
+    equal "$(rows out.csv reading step=init)" disturbed
+}
+
+@test "a neighbour that creeps by one granule a step does not add up" {
+    STANDIN_GPUS=1 STANDIN_NVML=hides-neighbour STANDIN_NEIGHBOUR=creeping \
+        run -0 launch 1 graph_sweep --ranks 1 --nccl 2.18.3 --ops 1 -o out.csv
+    equal "$(rows out.csv gpu_held_bytes step=capture)" 100
 }

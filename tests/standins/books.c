@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 typedef struct {
@@ -52,13 +53,16 @@ static Books *books(void)
     return mapped;
 }
 
-/* `steady` holds still, `once` allocates at the third stir, and `restless` more at every one. */
+/* It holds still, or allocates: `once`, a little at first (`creeping`), or ever more (`restless`).
+ */
 static int64_t neighbour_bytes(void)
 {
     const char *kind = standin_text("STANDIN_NEIGHBOUR", "");
     int64_t stirs = books()->stirs;
     if (strcmp(kind, "restless") == 0)
         return (100 + 4 * stirs * stirs) * MIB;
+    if (strcmp(kind, "creeping") == 0)
+        return (100 + 2 * MIN(stirs, 40)) * MIB;
     if (strcmp(kind, "once") == 0)
         return (stirs < 3 ? 100 : 400) * MIB;
     return *kind ? 100 * MIB : 0;

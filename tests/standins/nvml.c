@@ -58,7 +58,8 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlP
     Account accounts[MAX_ACCOUNTS + 1];
     int live = books_list(device, accounts);
     *count = 0;
-    if (is("mps")) {
+    /* An MPS server is listed even before its first client, and a late one only with it. */
+    if (is("mps") || (is("late-mps") && live)) {
         processes[(*count)++] = (NvmlProcess){.pid = 77, .used_bytes = books_used(device)};
         return SUCCESS;
     }

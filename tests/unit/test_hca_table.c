@@ -35,6 +35,13 @@ static void stuck_on_one_hca(Row *row)
     row->facts.hcas = "a:1";
 }
 
+/* Between them the ranks use more HCAs, but each of these one-GPU nodes still uses one. */
+static void one_hca_per_rank(Row *row)
+{
+    on_one_node(row);
+    row->facts.hcas = row->rank && row->facts.channels > 2 ? "b:1" : "a:1";
+}
+
 static char *table_of(void (*edit)(Row *))
 {
 #define STEPS(mib)                                                                                 \
@@ -67,6 +74,8 @@ static void test_one_node_gives_no_advice(void)
 
 static void test_flat_by_accident(void)
 {
+    g_autofree char *local = table_of(one_hca_per_rank);
+    assert_contains(local, "NCCL used 1 in every case");
     g_autofree char *table = table_of(stuck_on_one_hca);
     assert_contains(table, "no cost per HCA can be given, as NCCL used 1 in every case");
     assert_lacks(table, "The fewest");
