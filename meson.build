@@ -24,6 +24,8 @@ includes = include_directories('.', 'common')
 
 glib = dependency('gio-2.0', version: '>=2.72', include_type: 'system')
 libelf = dependency('libelf', include_type: 'system')
+libyaml = dependency('yaml-0.1', include_type: 'system')
+jansson = dependency('jansson', include_type: 'system')
 libm = cc.find_library('m')
 libdl = cc.find_library('dl', required: false)
 threads = dependency('threads')
@@ -55,31 +57,35 @@ endif
 
 subdir('common')
 
-ncclmem = executable(
-  'ncclmem',
-  'tools/ncclmem/compare.c', 'tools/ncclmem/fetch.c', 'tools/ncclmem/main.c',
+subdir('matrices')
+
+benchmarks = ['comm_sweep', 'footprint', 'graph_sweep', 'ib_hca_sweep', 'leak', 'nvshmem']
+benchmark_sources = ['bench/benchmarks.c']
+programs = {'matrix': 'NULL'}
+foreach name : benchmarks
+  benchmark_sources += 'bench' / name + '.c'
+  programs += {name: '&@0@_benchmark'.format(name)}
+endforeach
+all_benchmarks = declare_dependency(
+  link_with: static_library('benchmarks', benchmark_sources, dependencies: core),
+  include_directories: 'bench',
   dependencies: core,
+)
+
+executable(
+  'ncclmem',
+  'tools/ncclmem/compare.c', 'tools/ncclmem/fetch.c', 'tools/ncclmem/main.c', 'tools/ncclmem/run.c',
+  dependencies: all_benchmarks,
 )
 
 if with_bench
   executable('ncclmem-worker', 'tools/worker/main.c', dependencies: worker)
   subdir('tools/emulated-hca')
-
-  benchmarks = ['comm_sweep', 'footprint', 'graph_sweep', 'ib_hca_sweep']
-  benchmark_sources = []
-  foreach name : benchmarks
-    benchmark_sources += 'bench' / name + '.c'
-  endforeach
-  all_benchmarks = declare_dependency(
-    link_with: static_library('benchmarks', benchmark_sources, dependencies: supervisor),
-    include_directories: 'bench',
-    dependencies: supervisor,
-  )
-  foreach name : benchmarks
+  foreach name, benchmark : programs
     executable(
       'bench_' + name, 'bench/main.c',
-      c_args: '-DBENCHMARK=@0@_benchmark'.format(name),
-      dependencies: all_benchmarks,
+      c_args: '-DBENCHMARK=' + benchmark,
+      dependencies: [all_benchmarks, supervisor],
     )
   endforeach
 endif

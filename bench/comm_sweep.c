@@ -32,15 +32,13 @@ static void plan(const Case *item, Plan *steps)
     for (int comm = 0; comm < comms; comm++) {
         /* Splits need a parent, which stands before their loop. */
         int index = creation == BY_INIT ? comm + 1 : comm;
+        /* NCCL reads this from the parent's configuration, not from the split's. */
+        bool shares = creation == BY_SHARED_SPLIT && comm == 0;
         plan_add(steps, (Step){.kind = creation == BY_INIT || comm == 0 ? STEP_INIT : STEP_SPLIT,
                                .index = index,
                                .comm = comm,
-                               .shares = creation == BY_SHARED_SPLIT && comm == 0});
-        plan_add(steps, (Step){.kind = STEP_COLLECTIVE,
-                               .index = index,
-                               .comm = comm,
-                               .collective = COLLECTIVE_ALLREDUCE,
-                               .bytes = case_number(item, "size")});
+                               .config.split_share = {shares, shares}});
+        plan_add(steps, allreduce_step(comm, case_number(item, "size"), index));
     }
     for (int index = 1; index <= comms; index++)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
@@ -71,20 +69,14 @@ static void add_figures(Summary *summary, const CaseResult *item)
     summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, item->steps - 1, 1);
 }
 
-static void summarise(const Results *results, GString *out)
+static void summarise(const GPtrArray *cases, GString *out)
 {
     static const char *const headers[] = {
         "first:\ninit",          "first:\nuse", "further:\ncreate", "further:\nuse",
         "further:\npinned host", "all\nalive",  "after\ndestroy",   NULL,
     };
-    g_autoptr(Summary) summary = summary_new(results, headers, NULL);
-    for (guint i = 0; i < results->cases->len; i++) {
-        summary_start_row(summary, results->cases->pdata[i]);
-        if (summary_has_figures(results->cases->pdata[i]))
-            add_figures(summary, results->cases->pdata[i]);
-    }
-    summary_write_table(summary, "GPU memory of the first and of each further communicator", out);
-    summary_write_notes(summary, out);
+    summary_write(cases, "GPU memory of the first and of each further communicator", headers,
+                  add_figures, "", out);
 }
 
 const Benchmark comm_sweep_benchmark = {

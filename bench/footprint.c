@@ -2,7 +2,8 @@
 #include "benchmarks.h"
 #include "summary/summary.h"
 
-/* The names of collective_names, and "all" in the place of COLLECTIVES. */
+/* The collectives that every release has and every framework uses, and then "all" of those. */
+enum { ALL = COLLECTIVE_ALLTOALL + 1 };
 static const char *const choices[] = {
     "allreduce", "allgather", "reducescatter", "broadcast", "alltoall", "all", NULL};
 
@@ -20,34 +21,26 @@ static const Param params[] = {
 
 static void plan(const Case *item, Plan *steps)
 {
-    Collective chosen = case_choice(item, &params[0]);
+    int chosen = case_choice(item, &params[0]);
     plan_add(steps, (Step){.kind = STEP_INIT});
-    for (Collective collective = 0; collective < COLLECTIVES; collective++) {
-        if (chosen != COLLECTIVES && chosen != collective)
+    for (int collective = 0; collective < ALL; collective++) {
+        if (chosen != ALL && chosen != collective)
             continue;
-        Step step = {.kind = STEP_COLLECTIVE, .collective = collective};
-        step.bytes = case_number(item, "small");
+        Step step = {.kind = STEP_COLLECTIVE, .ops = {{.collective = collective}}};
+        step.ops[0].bytes = case_number(item, "small");
         plan_add(steps, step);
-        step.bytes = case_number(item, "large");
+        step.ops[0].bytes = case_number(item, "large");
         plan_add_large(steps, step);
     }
     plan_add(steps, (Step){.kind = STEP_DESTROY});
 }
 
-static int64_t context_bytes(const CaseResult *item)
-{
-    int64_t most = UNKNOWN;
-    for (int rank = 0; rank < item->ranks; rank++)
-        most = MAX(most, case_cell(item, 0, 0, rank)->gpu_delta_bytes);
-    return most;
-}
-
 static void add_figures(Summary *summary, const CaseResult *item)
 {
     int destroy = case_find_step(item, "destroy", 0);
-    table_mib(summary->table, context_bytes(item));
+    summary_context(summary, item);
     summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, case_find_step(item, "init", 0), 1);
-    for (Collective collective = 0; collective < COLLECTIVES; collective++) {
+    for (int collective = 0; collective < ALL; collective++) {
         int small = case_find_step(item, collective_names[collective], 0);
         if (small < 0)
             table_cell(summary->table, "-");
@@ -61,23 +54,17 @@ static void add_figures(Summary *summary, const CaseResult *item)
     summary_growth(summary, item, METRIC_HOST_PINNED, AFTER_SETUP, destroy - 1, 1);
 }
 
-static void summarise(const Results *results, GString *out)
+static void summarise(const GPtrArray *cases, GString *out)
 {
     static const char *const headers[] = {
         "CUDA\ncontext",    "init",         "all-\nreduce", "all-\ngather",
         "reduce-\nscatter", "broad-\ncast", "all-\nto-all", "NCCL\ntotal",
         "after\ndestroy",   "pinned\nhost", NULL,
     };
-    g_autoptr(Summary) summary = summary_new(results, headers, NULL);
-    for (guint i = 0; i < results->cases->len; i++) {
-        summary_start_row(summary, results->cases->pdata[i]);
-        if (summary_has_figures(results->cases->pdata[i]))
-            add_figures(summary, results->cases->pdata[i]);
-    }
-    summary_write_table(summary, "GPU memory of one communicator", out);
-    g_string_append(out, "Each collective shows its first small call + its first large one. The "
-                         "context is not in the total.\n");
-    summary_write_notes(summary, out);
+    summary_write(cases, "GPU memory of one communicator", headers, add_figures,
+                  "Each collective shows its first small call + its first large one. The context "
+                  "is not in the total.\n",
+                  out);
 }
 
 const Benchmark footprint_benchmark = {

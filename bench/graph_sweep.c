@@ -28,19 +28,15 @@ static const Param params[] = {
 static void plan(const Case *item, Plan *steps)
 {
     int graphs = (int)case_number(item, "graphs");
-    Collective collective = case_choice(item, &params[0]);
-    int64_t bytes = case_number(item, "size");
+    Op op = {.collective = case_choice(item, &params[0]), .bytes = case_number(item, "size")};
 
     plan_add(steps, (Step){.kind = STEP_INIT});
     /* The warm-up takes the one-time costs of a first call, which are not the first graph's. */
-    plan_add(steps, (Step){.kind = STEP_COLLECTIVE, .collective = collective, .bytes = bytes});
+    plan_add(steps, (Step){.kind = STEP_COLLECTIVE, .ops = {op}});
+    op.calls = (int)case_number(item, "ops");
     for (int graph = 0; graph < graphs; graph++)
-        plan_add(steps, (Step){.kind = STEP_CAPTURE,
-                               .index = graph + 1,
-                               .graph = graph,
-                               .collective = collective,
-                               .bytes = bytes,
-                               .calls = (int)case_number(item, "ops")});
+        plan_add(steps,
+                 (Step){.kind = STEP_CAPTURE, .index = graph + 1, .graph = graph, .ops = {op}});
     plan_add(steps, (Step){.kind = STEP_UPLOAD, .graphs = graphs});
     plan_add(steps, (Step){.kind = STEP_LAUNCH, .index = 1});
     if (graphs > 1)
@@ -61,19 +57,12 @@ static void add_figures(Summary *summary, const CaseResult *item)
     summary_growth(summary, item, METRIC_HOST_RSS, warm, destroyed - 1, graphs);
 }
 
-static void summarise(const Results *results, GString *out)
+static void summarise(const GPtrArray *cases, GString *out)
 {
     static const char *const headers[] = {"per\ngraph",           "all\ngraphs",
                                           "kept once\ndestroyed", "init and\nwarm-up",
                                           "host\nper graph",      NULL};
-    g_autoptr(Summary) summary = summary_new(results, headers, NULL);
-    for (guint i = 0; i < results->cases->len; i++) {
-        summary_start_row(summary, results->cases->pdata[i]);
-        if (summary_has_figures(results->cases->pdata[i]))
-            add_figures(summary, results->cases->pdata[i]);
-    }
-    summary_write_table(summary, "GPU memory of captured graphs", out);
-    summary_write_notes(summary, out);
+    summary_write(cases, "GPU memory of captured graphs", headers, add_figures, "", out);
 }
 
 const Benchmark graph_sweep_benchmark = {

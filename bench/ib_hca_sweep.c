@@ -30,23 +30,17 @@ static void plan(const Case *item, Plan *steps)
     int comms = (int)case_number(item, "comms");
     int64_t large = case_number(item, "large");
     for (int comm = 0; comm < comms; comm++) {
-        Step use = {.kind = STEP_COLLECTIVE,
-                    .index = comm + 1,
-                    .comm = comm,
-                    .collective = COLLECTIVE_ALLREDUCE,
-                    .bytes = case_number(item, "size")};
+        Step use = allreduce_step(comm, case_number(item, "size"), comm + 1);
         plan_add(steps, (Step){.kind = STEP_INIT, .index = comm + 1, .comm = comm});
         plan_add(steps, use);
         /* What the timed size connects is part of each communicator's cost. */
-        use.bytes = large;
+        use.ops[0].bytes = large;
         if (timed)
             plan_add_large(steps, use);
     }
     if (timed)
-        plan_add(steps, (Step){.kind = STEP_BANDWIDTH,
-                               .collective = COLLECTIVE_ALLREDUCE,
-                               .bytes = large,
-                               .calls = TIMED_CALLS});
+        plan_add(steps,
+                 (Step){.kind = STEP_BANDWIDTH, .ops = {{.bytes = large, .calls = TIMED_CALLS}}});
     for (int index = 1; index <= comms; index++)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
 }

@@ -39,3 +39,10 @@ bool print_text(const char *text, GError **error)
                     g_strerror(errno));
     return true;
 }
+
+char *beside_program(const char *name)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+    return g_build_filename(folder, name, NULL);
+}

@@ -13,3 +13,6 @@ bool flags_parse(GOptionContext *context, GStrv *args, char **answer, GError **e
 
 /* Writes `text` to stdout. A full disk or a closed pipe is an error. */
 bool print_text(const char *text, GError **error);
+
+/* The path of a file that was built along with the running program. */
+char *beside_program(const char *name);

@@ -45,6 +45,24 @@ bool parse_size(const char *text, int64_t min, int64_t max, int64_t *bytes, GErr
                 high);
 }
 
+/* How many letters must be added, dropped or changed to turn one into the other, in any case. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t length = strlen(b);
+    g_autofree size_t *row = g_new(size_t, length + 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t changed = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
 bool parse_choice(const char *text, const char *const *choices, int *choice, GError **error)
 {
     for (int i = 0; choices[i]; i++) {
@@ -53,8 +71,24 @@ bool parse_choice(const char *text, const char *const *choices, int *choice, GEr
             return true;
         }
     }
+    const char *nearest = NULL;
+    size_t least = strlen(text) / 2 + 1; /* anything further is no slip of the finger */
+    for (int i = 0; choices[i]; i++) {
+        size_t distance = edit_distance(text, choices[i]);
+        nearest = distance < least + !nearest ? choices[i] : nearest;
+        least = MIN(least, distance);
+    }
     g_autofree char *valid = g_strjoinv(", ", (char **)choices);
+    if (nearest)
+        return fail(error, EXIT_BAD_INPUT, "'%s' is not one of %s; did you mean '%s'?", text, valid,
+                    nearest);
     return fail(error, EXIT_BAD_INPUT, "'%s' is not one of %s", text, valid);
+}
+
+bool is_identifier(const char *text)
+{
+    return g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*$", text,
+                                G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
 GStrv split_lists(const char *const *lists, GError **error)

@@ -1,6 +1,7 @@
 #include "cases/case.h"
 
 #include "base/text.h"
+#include "workload/workload.h"
 
 void case_free(Case *item)
 {
@@ -29,11 +30,19 @@ bool case_needs_hcas(const Case *item)
            words_has(item->params, "hca_list");
 }
 
-Plan *case_plan(const Case *item)
+const Library *case_library(const Case *item)
 {
-    Plan *plan = plan_new();
-    item->benchmark->plan(item, plan);
-    return plan;
+    return item->nvshmem ? item->nvshmem : item->nccl;
+}
+
+Plan *case_plan(const Case *item, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(item->ranks);
+    if (item->benchmark->plan)
+        item->benchmark->plan(item, plan);
+    else if (!workload_compile(item->benchmark->steps, item->params, plan, error))
+        return NULL;
+    return g_steal_pointer(&plan);
 }
 
 char *case_params_text(const Case *item)
@@ -51,10 +60,12 @@ char *case_params_text(const Case *item)
 
 char *case_title(const Case *item)
 {
-    const Library *library = item->library;
+    const Library *library = case_library(item);
     g_autofree char *params = case_params_text(item);
     g_autofree char *env = words_format(item->env);
-    GString *title = g_string_new(library->label ? library->label : library->request);
+    GString *title = g_string_new(NULL);
+    g_string_printf(title, "%s %s", library->label ? library->label : library->name,
+                    item->benchmark->name);
     g_string_append_printf(title, "%s%s%s%s", *params ? " " : "", params, *env ? " " : "", env);
     if (item->ranks)
         g_string_append_printf(title, ", %d rank%s", item->ranks, plural(item->ranks));

@@ -1,11 +1,15 @@
 #include "cases/expand.h"
 
 #include "base/text.h"
+#include "cases/filter.h"
 #include "machine/emulation.h"
+
+#include <stdlib.h>
 
 typedef struct {
     const Sweep *sweep;
-    const GPtrArray *libraries;
+    const GPtrArray *only;
+    GPtrArray *nccl, *nvshmem; /* the sweep's libraries; either may be one NULL */
     GPtrArray *cases;
     GHashTable *seen;
     bool used[FABRIC_PARAMS]; /* whether any case took the fabric parameter */
@@ -54,7 +58,9 @@ static void multiply_param(GPtrArray **points, const Sweep *sweep, const Param *
 {
     const GPtrArray *given = sweep_values(sweep, param);
     g_autoptr(GPtrArray) fallback = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(fallback, param_canonical(param, param->fallback, NULL));
+    g_auto(GStrv) defaults = g_strsplit(given ? "" : param->fallback, ",", -1);
+    for (char **text = defaults; *text; text++)
+        g_ptr_array_add(fallback, param_canonical(param, *text, NULL));
     multiply(points, param->name, given ? given : fallback);
 }
 
@@ -104,7 +110,7 @@ static GPtrArray *param_points(Expansion *expansion, Fabric fabric, const Layout
             expansion->used[param] = true;
         }
     }
-    if (fabric != FABRIC_SOCKET) {
+    if (fabric != FABRIC_SOCKET && !sweep->benchmark->measures_nvshmem) {
         multiply_hcas(&points, sweep, fabric, layout);
         expansion->used[PARAM_HCAS] = expansion->used[PARAM_HCA_LIST] = true;
     }
@@ -121,21 +127,25 @@ static GPtrArray *env_points(const Sweep *sweep)
     return points;
 }
 
-static void add_case(Expansion *expansion, Case pattern)
+static bool add_case(Expansion *expansion, Case pattern, GError **error)
 {
-    g_autofree char *title = case_title(&pattern);
-    if (!g_hash_table_add(expansion->seen,
-                          g_strdup_printf("%p %s", (const void *)pattern.library, title)))
-        return;
+    if (filters_match(expansion->sweep->excluded, &pattern) ||
+        (expansion->only && expansion->only->len && !filters_match(expansion->only, &pattern)) ||
+        !g_hash_table_add(expansion->seen, case_title(&pattern)))
+        return true;
     g_tree_ref(pattern.params);
     g_tree_ref(pattern.env);
     g_ptr_array_add(expansion->cases, g_memdup2(&pattern, sizeof pattern));
+    g_autoptr(Plan) plan = pattern.benchmark->steps ? case_plan(&pattern, error) : NULL;
+    return plan || !pattern.benchmark->steps;
 }
 
 static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout, GError **error)
 {
     if (fabric == FABRIC_SOCKET && sweep->benchmark->sweeps_hcas)
         return fail(error, EXIT_BAD_INPUT, "the socket fabric has no HCAs to sweep");
+    if (fabric != FABRIC_NATIVE && sweep->benchmark->measures_nvshmem)
+        return fail(error, EXIT_BAD_INPUT, "NVSHMEM is measured on the native fabric only");
     if (fabric != FABRIC_EMULATED_IB)
         return true;
     if (layout && layout->nodes > 1)
@@ -160,6 +170,8 @@ static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layo
     bool wants_hcas = sweep->benchmark->sweeps_hcas;
     for (int param = 0; param < FABRIC_PARAMS; param++)
         wants_hcas |= fabric_values(sweep, param) != NULL;
+    if (fabric == FABRIC_AUTO && sweep->benchmark->measures_nvshmem)
+        fabric = FABRIC_NATIVE;
     if (fabric == FABRIC_AUTO && layout)
         fabric = fabric_choose(layout, wants_hcas);
     if (!check_fabric(sweep, fabric, layout, error))
@@ -167,15 +179,21 @@ static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layo
 
     g_autoptr(GPtrArray) params = param_points(expansion, fabric, layout);
     g_autoptr(GPtrArray) env = env_points(sweep);
-    const GPtrArray *libraries = expansion->libraries;
-    if (expansion->cases->len + (guint64)params->len * env->len * libraries->len > MAX_CASES)
+    /* Only one of the two lists has more than one library. */
+    guint libraries = expansion->nccl->len * expansion->nvshmem->len;
+    if (expansion->cases->len + (guint64)params->len * env->len * libraries > MAX_CASES)
         return fail(error, EXIT_BAD_INPUT, "the sweep has more than %d cases", MAX_CASES);
-    for (guint p = 0; p < params->len; p++) {
-        for (guint e = 0; e < env->len; e++) {
-            for (guint l = 0; l < libraries->len; l++)
-                add_case(expansion, (Case){sweep->benchmark, libraries->pdata[l], params->pdata[p],
-                                           env->pdata[e], ranks, fabric});
-        }
+    for (guint i = 0; i < params->len * env->len * libraries; i++) {
+        guint library = i % libraries;
+        Case pattern = {sweep->benchmark,
+                        expansion->nccl->pdata[library % expansion->nccl->len],
+                        expansion->nvshmem->pdata[library % expansion->nvshmem->len],
+                        params->pdata[i / libraries / env->len],
+                        env->pdata[i / libraries % env->len],
+                        ranks,
+                        fabric};
+        if (!add_case(expansion, pattern, error))
+            return false;
     }
     return true;
 }
@@ -187,9 +205,11 @@ static bool add_cases_of_ranks(Expansion *expansion, int ranks, const Site *site
                     "a case has %d ranks but the job has %d; launch it with `mpirun -np %d`", ranks,
                     site->size, ranks);
     Layout layout = site ? site_layout(site, ranks) : (Layout){0};
-    const GArray *fabrics = expansion->sweep->fabrics;
-    for (guint i = 0; i < MAX(fabrics->len, 1); i++) {
-        Fabric fabric = fabrics->len ? g_array_index(fabrics, Fabric, i) : FABRIC_AUTO;
+    const GPtrArray *fabrics = axes_values(expansion->sweep->setting, "fabric");
+    for (guint i = 0; i < (fabrics ? fabrics->len : 1); i++) {
+        int fabric = FABRIC_AUTO;
+        if (fabrics)
+            parse_choice(fabrics->pdata[i], fabric_names, &fabric, NULL);
         if (!add_cases(expansion, ranks, fabric, site ? &layout : NULL, error))
             return false;
     }
@@ -208,18 +228,87 @@ static bool check_all_params_used(const Expansion *expansion, GError **error)
     return true;
 }
 
-GPtrArray *sweep_expand(const Sweep *sweep, const GPtrArray *libraries, const Site *site,
-                        GError **error)
+static GPtrArray *libraries_of(const Sweep *sweep, const Product *product, const GPtrArray *all)
+{
+    g_autoptr(GPtrArray) requests = sweep_requests(sweep, product);
+    GPtrArray *libraries = g_ptr_array_new();
+    for (guint i = 0; i < requests->len; i++)
+        g_ptr_array_extend_and_steal(libraries, libraries_for(all, product, requests->pdata[i]));
+    if (!libraries->len)
+        g_ptr_array_add(libraries, NULL);
+    return libraries;
+}
+
+static bool expand(Expansion expansion, const GPtrArray *libraries, const Site *site,
+                   GError **error)
+{
+    const Sweep *sweep = expansion.sweep;
+    g_autoptr(GPtrArray) nccl = libraries_of(sweep, &nccl_product, libraries);
+    g_autoptr(GPtrArray) nvshmem = libraries_of(sweep, &nvshmem_product, libraries);
+    expansion.nccl = nccl;
+    expansion.nvshmem = nvshmem;
+    if (sweep->benchmark->measures_nvshmem && nccl->len > 1)
+        return fail(error, EXIT_BAD_INPUT,
+                    "NVSHMEM's cases are labelled by its version, so give them one NCCL");
+
+    /* One rank bypasses most of NCCL, so it is never the default there. */
+    int default_ranks = site ? MAX(site->gpus, sweep->benchmark->measures_nvshmem ? 1 : 2) : 0;
+    const GPtrArray *counts = axes_values(sweep->setting, "ranks");
+    for (guint i = 0; i < (counts ? counts->len : 1); i++) {
+        int ranks = counts ? (int)strtol(counts->pdata[i], NULL, 10) : default_ranks;
+        if (!add_cases_of_ranks(&expansion, ranks, site, error))
+            return false;
+    }
+    return check_all_params_used(&expansion, error);
+}
+
+GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const GPtrArray *libraries,
+                         const Site *site, GError **error)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Expansion expansion = {.sweep = sweep, .libraries = libraries, .cases = cases, .seen = seen};
-    /* One rank bypasses most of NCCL, so it is never the default. */
-    int default_ranks = site ? MAX(site->gpus, 2) : 0;
-    for (guint i = 0; i < MAX(sweep->ranks->len, 1); i++) {
-        int ranks = sweep->ranks->len ? g_array_index(sweep->ranks, int, i) : default_ranks;
-        if (!add_cases_of_ranks(&expansion, ranks, site, error))
+    for (guint i = 0; i < sweeps->len; i++) {
+        Expansion expansion = {
+            .sweep = sweeps->pdata[i], .only = only, .cases = cases, .seen = seen};
+        if (!expand(expansion, libraries, site, error))
             return NULL;
     }
-    return check_all_params_used(&expansion, error) ? g_steal_pointer(&cases) : NULL;
+    if (!cases->len) {
+        error_set(error, EXIT_BAD_INPUT, "no case is left after %s",
+                  only && only->len ? "--only; --dry-run lists the cases" : "`exclude`");
+        return NULL;
+    }
+    return g_steal_pointer(&cases);
+}
+
+bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
+                           GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < 2 * sweeps->len; i++) {
+        const Product *product = i % 2 ? &nvshmem_product : &nccl_product;
+        g_autoptr(GPtrArray) requests = sweep_requests(sweeps->pdata[i / 2], product);
+        for (guint j = 0; j < requests->len; j++) {
+            if (g_hash_table_add(seen, g_strconcat(product->name, " ", requests->pdata[j], NULL)) &&
+                !visit(product, requests->pdata[j], data, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_placeholder(const Product *product, const char *request, void *libraries,
+                            GError **error G_GNUC_UNUSED)
+{
+    return libraries_add(libraries, product, request, "", "");
+}
+
+bool sweep_check(const Sweep *sweep, GError **error)
+{
+    g_autoptr(GPtrArray) sweeps = g_ptr_array_new();
+    g_autoptr(GPtrArray) libraries = libraries_new();
+    g_ptr_array_add(sweeps, (Sweep *)sweep);
+    sweeps_visit_requests(sweeps, add_placeholder, libraries, NULL);
+    g_autoptr(GPtrArray) cases = sweeps_expand(sweeps, NULL, libraries, NULL, error);
+    return cases != NULL;
 }

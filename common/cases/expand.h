@@ -1,11 +1,21 @@
-/* From a sweep to its cases. */
+/* From sweeps to their cases. */
 #pragma once
 
 #include "cases/sweep.h"
 
 /*
- * Every combination of the sweep's axes and the libraries, once each. `site` decides the default
+ * Every combination of each sweep's axes, once, less those that it excludes or that `only`
+ * (filters) leaves out. `libraries` has what their requests stand for. `site` decides the default
  * ranks, fabric and HCA counts; in a dry run it is NULL, and they stay open.
  */
-GPtrArray *sweep_expand(const Sweep *sweep, const GPtrArray *libraries, const Site *site,
-                        GError **error);
+GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const GPtrArray *libraries,
+                         const Site *site, GError **error);
+
+/* Finds what is wrong with a sweep on any machine, and with any library. */
+bool sweep_check(const Sweep *sweep, GError **error);
+
+/* Calls `visit` once for each distinct request of the sweeps, until it returns false. */
+typedef bool RequestVisitor(const Product *product, const char *request, void *data,
+                            GError **error);
+bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
+                           GError **error);

@@ -2,10 +2,13 @@
 
 #include "base/flags.h"
 #include "base/text.h"
+#include "cases/filter.h"
 
 #define DEFAULT_TIMEOUT_S 120
 #define MAX_TIMEOUT_S 86400
 #define MAX_REPEAT 1000
+
+enum { NCCL_AXIS, NVSHMEM_AXIS, RANKS_AXIS, FABRIC_AXIS, SETTING_AXES };
 
 /* A parameter's flag, and what was typed for it. */
 typedef struct {
@@ -16,10 +19,10 @@ typedef struct {
 
 /* Every flag as it was typed. */
 typedef struct {
-    GPtrArray *params; /* of ParamFlag */
-    GStrv nccl, env, ranks, fabrics;
+    GPtrArray *params;           /* of ParamFlag */
+    GStrv setting[SETTING_AXES]; /* in the order of setting_axes */
+    GStrv env, only;
     char *cuda, *repeat, *timeout;
-    gboolean dry_run;
 } Typed;
 
 static void param_flag_free(gpointer data)
@@ -34,10 +37,10 @@ static void param_flag_free(gpointer data)
 static void typed_clear(Typed *typed)
 {
     g_ptr_array_unref(typed->params);
-    g_strfreev(typed->nccl);
+    for (int axis = 0; axis < SETTING_AXES; axis++)
+        g_strfreev(typed->setting[axis]);
     g_strfreev(typed->env);
-    g_strfreev(typed->ranks);
-    g_strfreev(typed->fabrics);
+    g_strfreev(typed->only);
     g_free(typed->cuda);
     g_free(typed->repeat);
     g_free(typed->timeout);
@@ -62,7 +65,7 @@ static void declare_params(GOptionContext *context, const Param *params, Typed *
 static void declare_common(GOptionContext *context, Typed *typed, Options *options)
 {
     const GOptionEntry entries[] = {
-        {"nccl", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->nccl,
+        {"nccl", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->setting[NCCL_AXIS],
          "Versions (2.19.3), ranges (2.18..2.22), system (default) or [LABEL=]PATH", "LIST"},
         {"cuda", 0, 0, G_OPTION_ARG_FILENAME, &typed->cuda,
          "Use the cached wheels for CUDA 11, 12 or 13 (default: any, 12 first)", "N"},
@@ -70,9 +73,9 @@ static void declare_common(GOptionContext *context, Typed *typed, Options *optio
          "Set a variable for NCCL, or unset it; repeat a name to sweep it", "NAME[=VALUE]"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
          "Write the CSV to FILE, or to stdout for -", "FILE"},
-        {"ranks", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->ranks,
+        {"ranks", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->setting[RANKS_AXIS],
          "Ranks per case (default: one per GPU, and at least 2)", "LIST"},
-        {"fabric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->fabrics,
+        {"fabric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->setting[FABRIC_AXIS],
          "What NCCL sees: auto (default), native, socket, ib, emulated-ib", "LIST"},
         {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &typed->repeat,
          "Measure each case N times (default 1)", "N"},
@@ -82,7 +85,11 @@ static void declare_common(GOptionContext *context, Typed *typed, Options *optio
          "SECONDS"},
         {"log-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->log_dir,
          "Keep NCCL's log of each case and rank in DIR", "DIR"},
-        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &typed->dry_run,
+        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->only,
+         "Run only the cases that match, such as graph_sweep,nccl=2.19.3", "FILTER"},
+        {"resume", 0, 0, G_OPTION_ARG_NONE, &options->resume,
+         "Keep the cases that the output has already, and run the rest", NULL},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->dry_run,
          "Print the cases and their steps; needs no GPU", NULL},
         {0},
     };
@@ -109,14 +116,13 @@ static bool read_param(const ParamFlag *flag, Sweep *sweep, GError **error)
     return valid || blame(flag->name, error);
 }
 
-static bool read_axis(const char *flag, GStrv lists, bool (*add)(Sweep *, const char *, GError **),
-                      Sweep *sweep, GError **error)
+static bool read_setting(const Typed *typed, int axis, Sweep *sweep, GError **error)
 {
-    g_auto(GStrv) items = split_lists((const char *const *)lists, error);
+    g_auto(GStrv) items = split_lists((const char *const *)typed->setting[axis], error);
     bool valid = items != NULL;
     for (char **item = items; valid && *item; item++)
-        valid = add(sweep, *item, error);
-    return valid || blame(flag, error);
+        valid = sweep_add_setting(sweep, setting_axes[axis], *item, error);
+    return valid || blame(setting_axes[axis], error);
 }
 
 static bool read_sweep(const Typed *typed, Sweep *sweep, GError **error)
@@ -126,78 +132,142 @@ static bool read_sweep(const Typed *typed, Sweep *sweep, GError **error)
             return false;
     }
     for (char **setting = typed->env; setting && *setting; setting++) {
-        if (!sweep_add_env(sweep, *setting, error))
-            return blame("env", error);
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        if (!parts[0] || !sweep_add_env(sweep, parts[0], parts[1], NULL))
+            return fail(error, EXIT_BAD_INPUT, "--env: '%s' is neither NAME=VALUE nor NAME",
+                        *setting);
     }
-    return read_axis("ranks", typed->ranks, sweep_add_ranks, sweep, error) &&
-           read_axis("fabric", typed->fabrics, sweep_add_fabric, sweep, error);
-}
-
-static bool read_libraries(const Typed *typed, Options *options, GError **error)
-{
-    static const char *const system_only[] = {"system", NULL};
-    options->libraries =
-        split_lists(typed->nccl ? (const char *const *)typed->nccl : system_only, error);
-    bool valid = options->libraries != NULL;
-    for (char **request = options->libraries; valid && *request; request++)
-        valid = library_check_request(*request, error);
-    if (!valid)
-        return blame("nccl", error);
-    return !typed->cuda || cuda_flavour_parse(typed->cuda, &options->cuda, error) ||
-           blame("cuda", error);
-}
-
-static bool read_count(const char *flag, const char *text, int max, int *count, GError **error)
-{
-    int64_t value = *count;
-    if (text && !parse_count(text, 1, max, &value, error))
-        return blame(flag, error);
-    *count = (int)value;
+    for (int axis = 0; axis < SETTING_AXES; axis++) {
+        if (!read_setting(typed, axis, sweep, error))
+            return false;
+    }
     return true;
+}
+
+/* A number from its flag, or else from the matrix. A `max` of 0 stands for a CUDA flavour. */
+static bool read_number(const Options *options, const char *flag, const char *typed, int max,
+                        int *number, GError **error)
+{
+    const Value *value =
+        options->matrix && !typed ? value_get(options->matrix->document->root, flag) : NULL;
+    const char *text = value ? value->text : typed;
+    int64_t count = *number;
+    if (!text)
+        return true;
+    if (max ? parse_count(text, 1, max, &count, error) : cuda_flavour_parse(text, number, error)) {
+        *number = max ? (int)count : *number;
+        return true;
+    }
+    g_prefix_error(error, "%s%s: ", value ? "" : "--", flag);
+    return value && value_blame(value, error);
 }
 
 static bool read_flags(const Typed *typed, Options *options, GError **error)
 {
-    options->dry_run = typed->dry_run;
     if (options->output && !*options->output)
         return fail(error, EXIT_BAD_INPUT, "--output: the file name is empty");
-    return read_sweep(typed, options->sweep, error) && read_libraries(typed, options, error) &&
-           read_count("repeat", typed->repeat, MAX_REPEAT, &options->repeat, error) &&
-           read_count("timeout", typed->timeout, MAX_TIMEOUT_S, &options->timeout_s, error);
+    if (options->resume && (!options->output || g_str_equal(options->output, "-")))
+        return fail(error, EXIT_BAD_INPUT, "--resume needs --output FILE");
+    for (char **text = typed->only; text && *text; text++) {
+        Axes *filter = filter_parse(*text, error);
+        if (!filter)
+            return blame("only", error);
+        g_ptr_array_add(options->only, filter);
+    }
+    return read_number(options, "cuda", typed->cuda, 0, &options->cuda, error) &&
+           read_number(options, "repeat", typed->repeat, MAX_REPEAT, &options->repeat, error) &&
+           read_number(options, "timeout", typed->timeout, MAX_TIMEOUT_S, &options->timeout_s,
+                       error);
 }
 
-Options *options_parse(const Benchmark *benchmark, char **argv, GError **error)
+/* The flags' axes take the place of the file's, in each of its sweeps. */
+static bool read_matrix(const Program *program, const char *name, const Sweep *flags,
+                        Options *options, GError **error)
+{
+    g_autofree char *path = matrix_find(name, error);
+    Document *document = path ? document_load(path, error) : NULL;
+    options->matrix = document ? matrix_new(document, program->benchmarks, error) : NULL;
+    if (!options->matrix)
+        return false;
+    options->sweeps = g_ptr_array_ref(options->matrix->sweeps);
+    for (guint i = 0; i < options->sweeps->len; i++)
+        sweep_override(options->sweeps->pdata[i], flags);
+    return true;
+}
+
+static bool read_sweeps(const Program *program, const Typed *typed, char **operands,
+                        Options *options, GError **error)
+{
+    guint wanted = program->benchmark ? 0 : 1;
+    if (g_strv_length(operands) < wanted)
+        return fail(error, EXIT_BAD_INPUT, "name a matrix file; see --help");
+    if (operands[wanted])
+        return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help",
+                    operands[wanted]);
+    g_autoptr(Sweep) sweep = sweep_new(program->benchmark);
+    if (!read_sweep(typed, sweep, error))
+        return false;
+    if (!program->benchmark)
+        return read_matrix(program, operands[0], sweep, options, error);
+    options->sweeps = g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free);
+    g_ptr_array_add(options->sweeps, g_steal_pointer(&sweep));
+    return true;
+}
+
+static GOptionContext *declare_flags(const Program *program, Typed *typed, Options *options)
+{
+    const Benchmark *benchmark = program->benchmark;
+    const GOptionEntry nvshmem[] = {
+        {"nvshmem", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->setting[NVSHMEM_AXIS],
+         "The NVSHMEM to measure, named as for --nccl", "LIST"},
+        {0},
+    };
+    GOptionContext *context = g_option_context_new(benchmark ? NULL : "MATRIX");
+    g_option_context_set_summary(
+        context, benchmark ? benchmark->summary
+                           : "Measures the sweeps of a matrix file, or of a shipped one such as "
+                             "`smoke`.\nFlags override the file.");
+    g_option_context_set_description(
+        context,
+        "Benchmarks are started with mpirun. A LIST has commas, and is swept. Sizes take K, M and "
+        "G.\n"
+        "Exit codes: 0 done, 1 a leak, 2 bad usage, 3 cannot measure here, 4 a case failed.");
+    if (program->more_flags)
+        g_option_context_add_main_entries(context, program->more_flags, NULL);
+    if (benchmark)
+        declare_params(context, benchmark->params, typed);
+    if (!benchmark || benchmark->measures_nvshmem)
+        g_option_context_add_main_entries(context, nvshmem, NULL);
+    declare_common(context, typed, options);
+    if (benchmark && !benchmark->measures_nvshmem)
+        declare_params(context, fabric_params, typed);
+    return context;
+}
+
+Options *options_parse(const Program *program, char **argv, GError **error)
 {
     g_autoptr(Options) options = g_new(Options, 1);
-    *options = (Options){
-        .sweep = sweep_new(benchmark), .cuda = ANY, .repeat = 1, .timeout_s = DEFAULT_TIMEOUT_S};
+    *options = (Options){.only = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                         .cuda = ANY,
+                         .repeat = 1,
+                         .timeout_s = DEFAULT_TIMEOUT_S};
     g_auto(Typed) typed = {.params = g_ptr_array_new_with_free_func(param_flag_free)};
-
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(context, benchmark->summary);
-    g_option_context_set_description(
-        context, "Start it with mpirun. A LIST has commas, and is swept. Sizes take K, M and G.\n"
-                 "Exit codes: 0 done, 2 bad usage, 3 cannot measure here, 4 a case failed.");
-    declare_params(context, benchmark->params, &typed);
-    declare_common(context, &typed, options);
-    declare_params(context, fabric_params, &typed);
-
+    g_autoptr(GOptionContext) context = declare_flags(program, &typed, options);
     g_auto(GStrv) args = g_strdupv(argv);
-    if (!flags_parse(context, &args, &options->answer, error))
-        return NULL;
-    if (!options->answer && args[1]) {
-        error_set(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help", args[1]);
-        return NULL;
-    }
-    return options->answer || read_flags(&typed, options, error) ? g_steal_pointer(&options) : NULL;
+    bool valid = flags_parse(context, &args, &options->answer, error) &&
+                 (options->answer || (read_sweeps(program, &typed, args + 1, options, error) &&
+                                      read_flags(&typed, options, error)));
+    return valid ? g_steal_pointer(&options) : NULL;
 }
 
 void options_free(Options *options)
 {
     if (!options)
         return;
-    sweep_free(options->sweep);
-    g_strfreev(options->libraries);
+    if (options->sweeps)
+        g_ptr_array_unref(options->sweeps);
+    matrix_free(options->matrix);
+    g_ptr_array_unref(options->only);
     g_free(options->output);
     g_free(options->log_dir);
     g_free(options->answer);

@@ -1,20 +1,32 @@
-/* The command line of a benchmark. */
+/* The command line of a benchmark, of bench_matrix, and of `ncclmem run`. */
 #pragma once
 
-#include "cases/sweep.h"
+#include "cases/matrix.h"
 
 typedef struct {
-    Sweep *sweep;
-    GStrv libraries; /* the items of --nccl */
+    GPtrArray *sweeps;
+    Matrix *matrix;  /* where they came from, or NULL */
+    GPtrArray *only; /* of filters; empty for every case */
     int cuda;        /* or ANY */
     char *output;    /* NULL for no CSV, "-" for stdout */
     char *log_dir;   /* or NULL */
     int repeat;
     int timeout_s;
-    bool dry_run;
+    gboolean resume, dry_run;
     char *answer; /* for --help and --version: print this and do nothing else */
 } Options;
 
-Options *options_parse(const Benchmark *benchmark, char **argv, GError **error);
+/* What a program measures. */
+typedef struct {
+    const Benchmark *benchmark;         /* NULL when it takes a matrix file */
+    const Benchmark *const *benchmarks; /* those that a matrix can name, NULL-terminated */
+    const GOptionEntry *more_flags;     /* its own, or NULL */
+} Program;
+
+Options *options_parse(const Program *program, char **argv, GError **error);
+
+/* Prints the help, the version or the dry run: what needs no GPU and no MPI. */
+bool options_answer(const Options *options, GError **error);
+
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)

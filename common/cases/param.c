@@ -19,6 +19,10 @@ char *param_canonical(const Param *param, const char *text, GError **error)
         return g_strdup_printf("%" PRId64, number);
     case PARAM_CHOICE:
         return parse_choice(text, param->choices, &choice, error) ? g_strdup(text) : NULL;
+    case PARAM_ANY:
+        if (parse_size(text, 0, INT64_MAX, &number, NULL))
+            return g_strdup_printf("%" PRId64, number);
+        break;
     case PARAM_TEXT:
         break;
     }

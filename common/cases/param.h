@@ -5,12 +5,18 @@
 
 #include <stdint.h>
 
-typedef enum { PARAM_COUNT, PARAM_SIZE, PARAM_CHOICE, PARAM_TEXT } ParamKind;
+typedef enum {
+    PARAM_COUNT,
+    PARAM_SIZE,
+    PARAM_CHOICE,
+    PARAM_TEXT, /* may hold commas, so its flag is not a list */
+    PARAM_ANY,  /* a workload's: a size if it reads as one, else text */
+} ParamKind;
 
 typedef struct {
     const char *name; /* as in the CSV; its flag has "-" for "_" */
     const char *help;
-    const char *fallback;       /* the default, as a user would type it; NULL when there is none */
+    const char *fallback; /* the default, as a user would type it, which may be a list; or NULL */
     const char *const *choices; /* PARAM_CHOICE; NULL-terminated */
     int64_t min, max;           /* PARAM_COUNT and PARAM_SIZE */
     ParamKind kind;

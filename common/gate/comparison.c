@@ -179,7 +179,36 @@ static int compare_gravity(gconstpointer left, gconstpointer right)
 static void cannot_judge(Comparison *comparison, char *why)
 {
     g_ptr_array_add(comparison->remarks, why);
+    comparison->verdict_on_files = VERDICT_UNJUDGED;
     comparison->verdict = MAX(comparison->verdict, VERDICT_UNJUDGED);
+}
+
+static bool rule_is_used(const Rule *rule, const GPtrArray *cases)
+{
+    for (guint i = 0; i < cases->len; i++) {
+        const CaseResult *item = cases->pdata[i];
+        for (guint j = 0; j < item->cells->len; j += item->ranks) {
+            const Cell *cell = &g_array_index(item->cells, Cell, j);
+            if (!cell_is_setup(cell) && rule_covers(rule, item->bench, cell->step))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A budget with a mistyped name could never fail. */
+static void find_unused_rules(Comparison *comparison, const GPtrArray *cases, const Rules *rules)
+{
+    for (guint i = 0; i < rules_count(rules); i++) {
+        const Rule *rule = rules_at(rules, i);
+        if (rule_is_used(rule, cases))
+            continue;
+        char *remark = g_strdup_printf("%s: no step of this run matches.", rule->origin);
+        if (rule->kind == RULE_BUDGET)
+            cannot_judge(comparison, remark);
+        else
+            g_ptr_array_add(comparison->remarks, remark);
+    }
 }
 
 static void conclude(Comparison *comparison, const Results *current)
@@ -201,7 +230,8 @@ static void conclude(Comparison *comparison, const Results *current)
 Comparison *comparison_new(const Results *baseline, const Results *current, const Rules *rules,
                            GError **error)
 {
-    g_autoptr(GPtrArray) before = select_cases(baseline, rules->from, error);
+    g_autoptr(GPtrArray) before =
+        baseline ? select_cases(baseline, rules->from, error) : g_ptr_array_new();
     g_autoptr(GPtrArray) now = before ? select_cases(current, rules->to, error) : NULL;
     if (!now)
         return NULL;
@@ -213,6 +243,11 @@ Comparison *comparison_new(const Results *baseline, const Results *current, cons
         g_autoptr(GHashTable) heirs = judge_current(comparison, before, now, rules);
         find_missing(comparison, before, now, heirs);
     }
+    for (guint i = 0; !baseline && i < now->len; i++) {
+        g_ptr_array_add(comparison->judgements, judgement_new(NULL, now->pdata[i]));
+        judge_alone(comparison->judgements->pdata[i], rules);
+    }
+    find_unused_rules(comparison, now, rules);
     conclude(comparison, current);
     return comparison;
 }
@@ -230,6 +265,14 @@ ExitCode comparison_exit_code(const Comparison *comparison)
 {
     static const ExitCode codes[] = {[VERDICT_PASS] = EXIT_DONE,
                                      [VERDICT_UNJUDGED] = EXIT_BAD_INPUT,
+                                     [VERDICT_STALE] = EXIT_REGRESSION,
                                      [VERDICT_REGRESSED] = EXIT_REGRESSION};
     return codes[comparison->verdict];
+}
+
+void comparison_count(const Comparison *comparison, int counts[VERDICTS])
+{
+    memset(counts, 0, VERDICTS * sizeof *counts);
+    for (guint i = 0; i < comparison->judgements->len; i++)
+        counts[((const Judgement *)comparison->judgements->pdata[i])->verdict]++;
 }

@@ -130,6 +130,25 @@ static int64_t allocated_after_init(const CaseResult *item)
     return peak;
 }
 
+/* An improvement is stale when undoing it would be a regression: the baseline no longer guards it.
+ */
+static bool is_stale(const Judgement *judgement, const Rules *rules, const GArray *pairs)
+{
+    Judgement *undone = judgement_new(judgement->current, judgement->baseline);
+    g_autoptr(GArray) swapped = g_array_new(FALSE, FALSE, sizeof(StepPair));
+    for (guint i = 0; i < pairs->len; i++) {
+        StepPair pair = g_array_index(pairs, StepPair, i);
+        g_array_append_vals(swapped, &(StepPair){pair.current, pair.baseline}, 1);
+    }
+    for (Metric metric = 0; metric < METRICS; metric++) {
+        if (!rules->ignored[metric])
+            judge_metric(undone, rules, metric, swapped);
+    }
+    bool stale = undone->breaches->len > 0;
+    judgement_free(undone);
+    return stale;
+}
+
 static void judge_figures(Judgement *judgement, const Rules *rules)
 {
     g_autoptr(GArray) pairs = pair_steps(judgement, rules);
@@ -139,12 +158,22 @@ static void judge_figures(Judgement *judgement, const Rules *rules)
         return;
     }
     for (Metric metric = 0; metric < METRICS; metric++) {
-        if (!rules->ignored[metric] && judge_metric(judgement, metric, pairs))
+        if (!rules->ignored[metric] && judge_metric(judgement, rules, metric, pairs))
             blame_steps(judgement, metric, pairs);
     }
+    if (rules->fail_on_stale && judgement->verdict == VERDICT_PASS &&
+        is_stale(judgement, rules, pairs))
+        judgement_remark(judgement, VERDICT_STALE,
+                         "better than the baseline; update that, so that it guards the gain");
     judgement->compared = true;
     judgement->baseline_after_init_bytes = allocated_after_init(judgement->baseline);
     judgement->current_after_init_bytes = allocated_after_init(judgement->current);
+}
+
+void judge_alone(Judgement *judgement, const Rules *rules)
+{
+    is_sound(judgement, judgement->current, "current", VERDICT_UNJUDGED);
+    judge_budgets(judgement, rules);
 }
 
 void judge_case(Judgement *judgement, const Rules *rules)
@@ -153,9 +182,10 @@ void judge_case(Judgement *judgement, const Rules *rules)
         judgement_remark(judgement, rules->allow_new ? VERDICT_PASS : VERDICT_UNJUDGED, "%s",
                          rules->allow_new ? "new"
                                           : "this case has no baseline; --allow-new accepts that");
-        is_sound(judgement, judgement->current, "current", VERDICT_UNJUDGED);
+        judge_alone(judgement, rules);
         return;
     }
+    judge_budgets(judgement, rules);
     if (!is_sound(judgement, judgement->baseline, "baseline", VERDICT_UNJUDGED) ||
         !ran_on_same_model(judgement, rules))
         return;

@@ -6,38 +6,96 @@
 
 static const StepPair setup = {AFTER_SETUP, AFTER_SETUP};
 
+/*
+ * Levels add up, so what a step's own tolerance let through is still held at every later step. It
+ * is excused there, and no more than it: the rest of that tolerance is not for other steps to
+ * spend.
+ */
+typedef struct {
+    const Judgement *judgement;
+    const Rules *rules;
+    const GArray *pairs;
+    int ranks;
+    int64_t *baseline, *current; /* the growth that was read last, by sorted rank */
+    int64_t *excused;            /* per pair and sorted rank: so far, with that pair's step */
+} Trial;
+
 typedef enum { BOTH_KNOWN, NOT_IN_BASELINE, NOT_IN_CURRENT } Presence;
 
-/* Compares the growth between two steps, rank by sorted rank. `worst` keeps the largest breach. */
-static Presence compare_growth(const Judgement *judgement, StepPair from, StepPair to,
-                               Breach *worst)
+static const Cell *cell_of(const Trial *trial, guint pair)
 {
-    int ranks = judgement->current->ranks;
-    g_autofree int64_t *before = g_new(int64_t, ranks);
-    g_autofree int64_t *now = g_new(int64_t, ranks);
-    if (!case_growth(judgement->baseline, worst->metric, from.baseline, to.baseline, before))
-        return NOT_IN_BASELINE;
-    if (!case_growth(judgement->current, worst->metric, from.current, to.current, now))
-        return NOT_IN_CURRENT;
-
-    for (int i = 0; i < ranks; i++) {
-        /* A loop that frees has less to free when less was held, and that is not growth. */
-        if (from.baseline != AFTER_SETUP && now[i] <= 0)
-            continue;
-        if (!tolerance_exceeded(metrics[worst->metric].tolerance, before[i], now[i]) ||
-            now[i] - before[i] <= worst->current - worst->baseline)
-            continue;
-        worst->from = from.current < 0 ? NULL : case_cell(judgement->current, 0, from.current, 0);
-        worst->to = case_cell(judgement->current, 0, to.current, 0);
-        worst->baseline = before[i];
-        worst->current = now[i];
-    }
-    return BOTH_KNOWN;
+    return case_cell(trial->judgement->current, 0,
+                     g_array_index(trial->pairs, StepPair, pair).current, 0);
 }
 
-static void remark_on_absence(Judgement *judgement, Metric metric, Presence presence, StepPair pair)
+static int64_t *excused_at(const Trial *trial, gssize pair)
 {
-    const Cell *cell = case_cell(judgement->current, 0, pair.current, 0);
+    return trial->excused + (pair + 1) * trial->ranks;
+}
+
+static Presence read_growth(Trial *trial, Metric metric, StepPair from, guint pair)
+{
+    StepPair to = g_array_index(trial->pairs, StepPair, pair);
+    if (!case_growth(trial->judgement->baseline, metric, from.baseline, to.baseline,
+                     trial->baseline))
+        return NOT_IN_BASELINE;
+    return case_growth(trial->judgement->current, metric, from.current, to.current, trial->current)
+               ? BOTH_KNOWN
+               : NOT_IN_CURRENT;
+}
+
+/* Holds one sorted rank's growth to the tolerance. `worst` keeps the largest breach. */
+static bool try_rank(const Trial *trial, int rank, int64_t excused, Tolerance tolerance,
+                     Breach breach, Breach *worst)
+{
+    breach.baseline = trial->baseline[rank];
+    breach.current = trial->current[rank];
+    if (!tolerance_exceeded(tolerance, breach.baseline, breach.current - excused))
+        return true;
+    if (!worst->to || breach.current - breach.baseline > worst->current - worst->baseline)
+        *worst = breach;
+    return false;
+}
+
+/* `first` is the first pair with this step's name: a loop's tolerance is for all of it together. */
+static void judge_level(Trial *trial, guint pair, guint first, Breach *worst)
+{
+    bool is_own = false;
+    const Cell *cell = cell_of(trial, pair);
+    Tolerance tolerance = rules_tolerance(trial->rules, trial->judgement->current->bench,
+                                          cell->step, worst->metric, &is_own);
+    const int64_t *earlier = excused_at(trial, (gssize)(is_own ? first : pair) - 1);
+    for (int rank = 0; rank < trial->ranks; rank++) {
+        int64_t gap = MAX(trial->current[rank] - trial->baseline[rank], 0);
+        bool passed = try_rank(trial, rank, earlier[rank], tolerance,
+                               (Breach){.metric = worst->metric, .to = cell}, worst);
+        excused_at(trial, pair)[rank] = is_own && passed ? gap : MIN(gap, earlier[rank]);
+    }
+}
+
+/* A level can hide growth: a lower start pays for a steeper loop, until the loop runs longer. */
+static void judge_loop(Trial *trial, guint first, guint last, Breach *worst)
+{
+    bool is_own = false;
+    Breach breach = {
+        .metric = worst->metric, .from = cell_of(trial, first), .to = cell_of(trial, last)};
+    Tolerance tolerance = rules_tolerance(trial->rules, trial->judgement->current->bench,
+                                          breach.to->step, worst->metric, &is_own);
+    if (read_growth(trial, worst->metric, g_array_index(trial->pairs, StepPair, first), last) !=
+        BOTH_KNOWN)
+        return;
+    for (int rank = 0; rank < trial->ranks; rank++) {
+        int64_t excused =
+            is_own ? 0 : MAX(excused_at(trial, last)[rank] - excused_at(trial, first)[rank], 0);
+        /* A loop that frees has less to free when less was held, and that is not growth. */
+        if (trial->current[rank] > 0)
+            try_rank(trial, rank, excused, tolerance, breach, worst);
+    }
+}
+
+static void remark_on_absence(Judgement *judgement, Metric metric, Presence presence,
+                              const Cell *cell)
+{
     g_autofree char *title = step_title(cell->step, cell->index);
     g_autofree char *way_out = g_strdup_printf("; --ignore %s leaves it out", metrics[metric].name);
     judgement_remark(judgement, VERDICT_UNJUDGED, "the %s run has no figure for %s after %s%s",
@@ -45,45 +103,47 @@ static void remark_on_absence(Judgement *judgement, Metric metric, Presence pres
                      title, metric == METRIC_GPU ? "" : way_out);
 }
 
-/* A level can hide growth: a lower start pays for a steeper loop, until the loop runs longer. */
-static Breach judge_loops(const Judgement *judgement, Metric metric, const GArray *pairs)
+/* Per pair, the first and the last pair whose step has its name. */
+static void find_loops(const Trial *trial, guint *firsts, guint *lasts)
 {
-    g_autoptr(GHashTable) lasts = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < pairs->len; i++) {
-        StepPair *pair = &g_array_index(pairs, StepPair, i);
-        const Cell *cell = case_cell(judgement->current, 0, pair->current, 0);
-        if (cell->index)
-            g_hash_table_insert(lasts, (char *)cell->step, pair);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+    for (guint pair = 0; pair < trial->pairs->len; pair++) {
+        const char *step = cell_of(trial, pair)->step;
+        const guint *earlier = g_hash_table_lookup(by_name, step);
+        firsts[pair] = earlier ? *earlier : pair;
+        lasts[firsts[pair]] = pair;
+        g_hash_table_insert(by_name, (char *)step, &firsts[pair]);
     }
-    Breach worst = {.metric = metric};
-    for (guint i = 0; i < pairs->len; i++) {
-        StepPair first = g_array_index(pairs, StepPair, i);
-        const Cell *cell = case_cell(judgement->current, 0, first.current, 0);
-        const StepPair *last = cell->index ? g_hash_table_lookup(lasts, cell->step) : NULL;
-        if (!last)
-            continue;
-        compare_growth(judgement, first, *last, &worst);
-        g_hash_table_remove(lasts, cell->step);
-    }
-    return worst;
 }
 
-bool judge_metric(Judgement *judgement, Metric metric, const GArray *pairs)
+bool judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs)
 {
-    Breach level = {.metric = metric};
+    gsize ranks = judgement->current->ranks;
+    g_autofree int64_t *figures = g_new0(int64_t, (pairs->len + 3) * ranks);
+    g_autofree guint *firsts = g_new0(guint, pairs->len);
+    g_autofree guint *lasts = g_new0(guint, pairs->len);
+    Trial trial = {judgement,          rules, pairs, (int)ranks, figures, figures + ranks,
+                   figures + 2 * ranks};
+    find_loops(&trial, firsts, lasts);
+
+    Breach breaches[] = {{.metric = metric}, {.metric = metric}};
     bool whole = true;
-    for (guint i = 0; i < pairs->len; i++) {
-        StepPair pair = g_array_index(pairs, StepPair, i);
-        Presence presence = compare_growth(judgement, setup, pair, &level);
+    for (guint pair = 0; pair < pairs->len; pair++) {
+        Presence presence = read_growth(&trial, metric, setup, pair);
         whole &= presence == BOTH_KNOWN;
         /* A baseline may do without the host's figures, but with no GPU figure it guards nothing.
          */
         if (presence == NOT_IN_CURRENT || (presence == NOT_IN_BASELINE && metric == METRIC_GPU)) {
-            remark_on_absence(judgement, metric, presence, pair);
+            remark_on_absence(judgement, metric, presence, cell_of(&trial, pair));
             return false;
         }
+        if (presence == BOTH_KNOWN)
+            judge_level(&trial, pair, firsts[pair], &breaches[0]);
     }
-    const Breach breaches[] = {level, judge_loops(judgement, metric, pairs)};
+    for (guint pair = 0; pair < pairs->len; pair++) {
+        if (lasts[pair] > pair)
+            judge_loop(&trial, pair, lasts[pair], &breaches[1]);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(breaches); i++) {
         if (!breaches[i].to)
             continue;

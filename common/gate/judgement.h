@@ -4,14 +4,22 @@
 #include "gate/rules.h"
 
 /* The verdict on several things is the largest of theirs. */
-typedef enum { VERDICT_PASS, VERDICT_UNJUDGED, VERDICT_REGRESSED } Verdict;
+typedef enum {
+    VERDICT_PASS,
+    VERDICT_UNJUDGED,
+    VERDICT_STALE, /* better than the baseline, where that must be accepted first */
+    VERDICT_REGRESSED,
+    VERDICTS,
+} Verdict;
 
-/* The furthest that a metric went over its tolerance, under one of the two rules. */
+/* The furthest that a metric went over its tolerance, under one of the two rules, or over a budget.
+ */
 typedef struct {
     Metric metric;
     const Cell *from; /* the first step of a loop; NULL for the level held since the set-up */
     const Cell *to;
     int64_t baseline, current;
+    const Rule *budget; /* if so, `baseline` is its limit */
 } Breach;
 
 /* How much the gap to the baseline moved across all steps of one name, on the worst rank. */
@@ -51,8 +59,13 @@ void judgement_remark(Judgement *judgement, Verdict verdict, const char *format,
 /* Judges a case that is in both files, or only in the current one. */
 void judge_case(Judgement *judgement, const Rules *rules);
 
+/* Judges a case with no regard to any baseline: it must be sound, and within its budgets. */
+void judge_alone(Judgement *judgement, const Rules *rules);
+
+void judge_budgets(Judgement *judgement, const Rules *rules);
+
 /* Applies the two rules to one metric over `pairs`. False when it could not be compared. */
-bool judge_metric(Judgement *judgement, Metric metric, const GArray *pairs);
+bool judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs);
 
 /* Adds the Changes of one metric, whose breaches are known. */
 void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs);

@@ -12,13 +12,48 @@ const MetricInfo metrics[METRICS] = {
     [METRIC_THREADS] = {"threads", "threads", false, {2, 0.05}},
 };
 
-bool rules_ignore(Rules *rules, const char *what, GError **error)
+bool parse_metric(const char *text, Metric *metric, GError **error)
 {
     const char *names[METRICS + 1] = {NULL};
-    for (int metric = 0; metric < METRICS; metric++)
-        names[metric] = metrics[metric].name;
+    for (int i = 0; i < METRICS; i++)
+        names[i] = metrics[i].name;
     int choice = 0;
-    if (!parse_choice(what, names, &choice, error))
+    bool known = parse_choice(text, names, &choice, error);
+    *metric = choice;
+    return known;
+}
+
+void rules_clear(Rules *rules)
+{
+    if (rules->list)
+        g_array_unref(rules->list);
+}
+
+bool rule_covers(const Rule *rule, const char *bench, const char *step)
+{
+    return (!rule->bench || g_str_equal(rule->bench, bench)) &&
+           (!rule->step || g_str_equal(rule->step, step));
+}
+
+Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *step, Metric metric,
+                          bool *is_own)
+{
+    for (guint i = rules_count(rules); i-- > 0;) {
+        const Rule *rule = rules_at(rules, i);
+        if (rule->kind != RULE_TOLERANCE || rule->metric != metric ||
+            !rule_covers(rule, bench, step))
+            continue;
+        *is_own = rule->step != NULL;
+        return rule->tolerance;
+    }
+    *is_own = false;
+    return metrics[metric].tolerance;
+}
+
+bool rules_ignore(Rules *rules, const char *what, GError **error)
+{
+    Metric choice = METRIC_GPU;
+    if (!parse_metric(what, &choice, error))
         return false;
     /* GPU memory itself cannot be ignored, so its name is free to mean the model. */
     if (choice == METRIC_GPU)

@@ -10,22 +10,66 @@ typedef struct {
 } Tolerance;
 
 typedef struct {
-    const char *name;  /* for --ignore */
-    const char *title; /* for reports */
+    const char *name;  /* in flags and rules */
+    const char *title; /* in reports */
     bool in_bytes;
     Tolerance tolerance;
 } MetricInfo;
 
 extern const MetricInfo metrics[METRICS];
 
+typedef enum { RULE_TOLERANCE, RULE_BUDGET } RuleKind;
+
+/* A user's tolerance or budget for one metric. */
+typedef struct {
+    RuleKind kind;
+    char *bench, *step; /* NULL for any */
+    Metric metric;
+    Tolerance tolerance;
+    int64_t most; /* a budget: what the worst rank may hold */
+    char *origin; /* "FILE:LINE" or the flag */
+} Rule;
+
 typedef struct {
     const char *from, *to; /* when not NULL, only this label of the baseline, or the current file */
     bool allow_new;
+    bool fail_on_stale;
     bool ignore_gpu_model;
     bool ignored[METRICS];
+    GArray *list; /* of Rule, or NULL */
 } Rules;
+
+void rules_clear(Rules *rules);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rules, rules_clear)
 
 /* Takes one item of --ignore: `gpu` for the GPU model, or a host metric. */
 bool rules_ignore(Rules *rules, const char *what, GError **error);
 
+/* Adds a rule from a flag's "bench=footprint,step=init,max=300M". */
+bool rules_add_flag(Rules *rules, RuleKind kind, const char *text, GError **error);
+
+/* Adds everything in a rules file. */
+bool rules_add_file(Rules *rules, const char *path, GError **error);
+
+static inline guint rules_count(const Rules *rules)
+{
+    return rules->list ? rules->list->len : 0;
+}
+
+static inline const Rule *rules_at(const Rules *rules, guint index)
+{
+    return &g_array_index(rules->list, Rule, index);
+}
+
+/* Whether a rule is about this step of this benchmark. */
+bool rule_covers(const Rule *rule, const char *bench, const char *step);
+
+/* The last tolerance that covers a step, else the default. `*is_own` says whether it names the
+ * step. */
+Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *step, Metric metric,
+                          bool *is_own);
+
 bool tolerance_exceeded(Tolerance tolerance, int64_t baseline, int64_t current);
+
+/* The metric that a name stands for. */
+bool parse_metric(const char *text, Metric *metric, GError **error);

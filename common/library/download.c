@@ -1,6 +1,6 @@
 #include "library/download.h"
 
-#include "library/cache.h"
+#include "base/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,14 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <unistd.h>
-
-/* A pip that outlived us would go on writing into a folder that the next fetch is using. */
-static void die_with_parent(gpointer unused G_GNUC_UNUSED)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
 
 /* `args` is NULL-terminated. */
 static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *args,
@@ -37,7 +30,9 @@ static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *
                             "--no-input", NULL);
     g_strv_builder_addv(builder, (const char **)args);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, NULL, NULL);
+    /* A pip that outlived us would go on writing into a folder that the next fetch is using. */
+    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGKILL),
+                                          NULL);
     return g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, error);
 }
 
@@ -60,9 +55,9 @@ static GArray *parse_listing(const char *listing)
     return versions;
 }
 
-GArray *download_list(int cuda, GError **error)
+GArray *download_list(Shelf shelf, GError **error)
 {
-    g_autofree char *package = g_strdup_printf("nvidia-nccl-cu%d", cuda);
+    g_autofree char *package = g_strdup_printf("nvidia-%s-cu%d", shelf.product->name, shelf.cuda);
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_subprocess_launcher_unsetenv(launcher, "PIP_QUIET");
@@ -81,7 +76,7 @@ GArray *download_list(int cuda, GError **error)
         return NULL;
     }
     /* The stored copy only sharpens a warning, so a read-only cache may do without it. */
-    cache_write_index(cuda, versions, NULL);
+    cache_write_index(shelf, versions, NULL);
     return g_steal_pointer(&versions);
 }
 
@@ -119,14 +114,18 @@ static bool install_wheel(const char *requirement, const char *scratch, const ch
     g_autoptr(GSubprocess) pip = start_pip(launcher, args, error);
     if (!pip)
         return false;
-    if (!g_subprocess_wait_check(pip, NULL, NULL))
-        return fail(error, EXIT_CANNOT_MEASURE,
-                    "pip could not fetch %s; `ncclmem fetch --list` shows what exists",
-                    requirement);
-    g_autofree char *library = cache_wheel_library(target);
-    if (!g_file_test(library, G_FILE_TEST_IS_REGULAR))
-        return fail(error, EXIT_CANNOT_MEASURE, "the wheel %s holds no libnccl.so.2", requirement);
-    return true;
+    return g_subprocess_wait_check(pip, NULL, NULL) ||
+           fail(error, EXIT_CANNOT_MEASURE,
+                "pip could not fetch %s; `ncclmem fetch --list` shows what exists", requirement);
+}
+
+static bool check_wheel(const Product *product, const char *requirement, const char *unpacked,
+                        GError **error)
+{
+    g_autofree char *library = cache_wheel_library(product, unpacked);
+    return g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
+           fail(error, EXIT_CANNOT_MEASURE, "the wheel %s holds no %s", requirement,
+                product->soname);
 }
 
 static bool move_into_place(const char *unpacked, const char *release_dir, GError **error)
@@ -137,7 +136,8 @@ static bool move_into_place(const char *unpacked, const char *release_dir, GErro
     return true;
 }
 
-static bool download_locked(const char *requirement, const char *release_dir, GError **error)
+static bool download_locked(const Product *product, const char *requirement,
+                            const char *release_dir, GError **error)
 {
     g_autofree char *scratch = g_strconcat(release_dir, ".partial", NULL);
     g_autofree char *unpacked = g_build_filename(scratch, "wheel", NULL);
@@ -145,6 +145,7 @@ static bool download_locked(const char *requirement, const char *release_dir, GE
     if (g_mkdir_with_parents(scratch, 0777) != 0)
         return fail(error, EXIT_BAD_INPUT, "cannot create %s: %s", scratch, g_strerror(errno));
     bool done = install_wheel(requirement, scratch, unpacked, error) &&
+                check_wheel(product, requirement, unpacked, error) &&
                 move_into_place(unpacked, release_dir, error);
     remove_tree(scratch);
     return done;
@@ -170,19 +171,62 @@ static int lock_release(const char *release_dir, GError **error)
     return -1;
 }
 
-bool download_release(int cuda, Version version, GError **error)
+static bool download_release(Shelf shelf, Version version, GError **error)
 {
-    g_autofree char *release_dir = cache_release_dir(cuda, version);
-    g_autofree char *library = cache_wheel_library(release_dir);
+    g_autofree char *release_dir = cache_release_dir(shelf, version);
+    g_autofree char *library = cache_library(shelf, version);
     if (g_file_test(library, G_FILE_TEST_IS_REGULAR))
         return true;
-    int lock = cache_prepare(cuda, error) ? lock_release(release_dir, error) : -1;
+    int lock = cache_prepare(shelf, error) ? lock_release(release_dir, error) : -1;
     if (lock < 0)
         return false;
     g_autofree char *name = version_format(version);
-    g_autofree char *requirement = g_strdup_printf("nvidia-nccl-cu%d==%s", cuda, name);
+    g_autofree char *requirement =
+        g_strdup_printf("nvidia-%s-cu%d==%s", shelf.product->name, shelf.cuda, name);
     bool done = g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
-                download_locked(requirement, release_dir, error);
+                download_locked(shelf.product, requirement, release_dir, error);
     close(lock);
     return done;
+}
+
+/* Only a query that is not exact needs the index. */
+static GArray *resolve(const char *text, const ReleaseQuery *query, Shelf shelf, GError **error)
+{
+    g_autoptr(GArray) available = NULL;
+    if (release_query_is_exact(query)) {
+        available = g_array_new(FALSE, FALSE, sizeof(Version));
+        g_array_append_val(available, query->low);
+    } else {
+        available = download_list(shelf, error);
+    }
+    g_autoptr(GArray) selected = available ? release_query_select(query, available) : NULL;
+    if (selected && !selected->len) {
+        error_set(error, EXIT_BAD_INPUT,
+                  "no wheel for CUDA %d matches %s; `%s --list` shows what exists", shelf.cuda,
+                  text, shelf.product->fetch_command);
+        return NULL;
+    }
+    return g_steal_pointer(&selected);
+}
+
+bool download_query(const char *text, Shelf shelf, GString *paths, GError **error)
+{
+    ReleaseQuery query;
+    if (!release_query_parse(text, &query, error))
+        return false;
+    if (query.cuda != ANY || shelf.cuda == ANY)
+        shelf.cuda = query.cuda == ANY ? cuda_flavours[0] : query.cuda;
+    g_autoptr(GArray) versions = resolve(text, &query, shelf, error);
+    g_autoptr(GArray) cached = cache_releases(shelf);
+    for (guint i = 0; versions && i < versions->len; i++) {
+        Version version = g_array_index(versions, Version, i);
+        g_autofree char *name = version_format(version);
+        g_autofree char *library = cache_library(shelf, version);
+        say("%s %s for CUDA %d: %s", shelf.product->title, name, shelf.cuda,
+            versions_contain(cached, version) ? "already cached" : "fetching");
+        if (!download_release(shelf, version, error))
+            return false;
+        g_string_append_printf(paths, "%s\n", library);
+    }
+    return versions != NULL;
 }

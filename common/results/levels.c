@@ -131,3 +131,10 @@ bool case_is_skipped(const CaseResult *item)
 {
     return !item->failure && case_trouble(item);
 }
+
+int case_step_before(const CaseResult *item, int seq)
+{
+    while (--seq >= 0 && case_step_trouble(item, seq))
+        continue;
+    return seq;
+}

@@ -13,6 +13,9 @@
 /* The seq of a step, or -1. */
 int case_find_step(const CaseResult *item, const char *step, int index);
 
+/* The last step before `seq` that was not skipped, or AFTER_SETUP. */
+int case_step_before(const CaseResult *item, int seq);
+
 /* The first row of a step that is not ok, or NULL. */
 const Cell *case_step_trouble(const CaseResult *item, int seq);
 

@@ -12,6 +12,7 @@
 struct Output {
     int fd;
     char *writing; /* the name that it has now */
+    char *aside;   /* where the earlier partial file is now, or NULL */
     char *final;   /* NULL when that is the same */
 };
 
@@ -20,8 +21,9 @@ static bool cannot(const char *action, const char *path, GError **error)
     return fail(error, EXIT_BAD_INPUT, "cannot %s %s: %s", action, path, g_strerror(errno));
 }
 
-static bool move_aside(const char *partial, GError **error)
+static bool move_aside(Output *output, GError **error)
 {
+    const char *partial = output->writing;
     int fd = open(partial, O_RDWR | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT || cannot("write", partial, error);
@@ -36,7 +38,7 @@ static bool move_aside(const char *partial, GError **error)
             continue;
         if (rename(partial, aside) != 0)
             return cannot("rename", partial, error);
-        say("the rows of an interrupted run are now in %s", aside);
+        output->aside = g_steal_pointer(&aside);
         return true;
     }
 }
@@ -50,7 +52,7 @@ static bool open_partial(Output *output, const char *path, GError **error)
     bool is_link = g_file_test(path, G_FILE_TEST_IS_SYMLINK) && realpath(path, target);
     output->final = g_strdup(is_link ? target : path);
     output->writing = g_strconcat(output->final, PARTIAL_SUFFIX, NULL);
-    if (!move_aside(output->writing, error))
+    if (!move_aside(output, error))
         return false;
     output->fd = open(output->writing, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (output->fd < 0)
@@ -67,7 +69,7 @@ static bool open_directly(Output *output, const char *path, GError **error)
     return output->fd >= 0 || cannot("write", output->writing, error);
 }
 
-Output *output_open(const char *path, GError **error)
+Output *output_open(const char *path, const GString *carried, GError **error)
 {
     g_autoptr(Output) output = g_new0(Output, 1);
     output->fd = -1;
@@ -75,9 +77,14 @@ Output *output_open(const char *path, GError **error)
                                                !g_file_test(path, G_FILE_TEST_EXISTS));
     g_autoptr(GString) header = g_string_new(NULL);
     row_write_header(header);
+    g_string_append(header, carried ? carried->str : "");
     if (!(is_file ? open_partial : open_directly)(output, path, error) ||
         !output_append(output, header, error))
         return NULL;
+    if (output->aside && carried)
+        unlink(output->aside);
+    else if (output->aside)
+        say("the rows of an interrupted run are now in %s", output->aside);
     return g_steal_pointer(&output);
 }
 
@@ -112,6 +119,7 @@ void output_free(Output *output)
     if (output->fd >= 0)
         close(output->fd);
     g_free(output->writing);
+    g_free(output->aside);
     g_free(output->final);
     g_free(output);
 }

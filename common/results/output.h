@@ -10,9 +10,9 @@ typedef struct Output Output;
 /*
  * Starts the file with its header. "-" is stdout, and that and devices are written directly. What
  * an interrupted run left in FILE.partial is moved aside; a run that is still writing it is an
- * error.
+ * error. `carried`, if not NULL, holds the rows of that which still count, and they take its place.
  */
-Output *output_open(const char *path, GError **error);
+Output *output_open(const char *path, const GString *carried, GError **error);
 
 /* Returns when the rows are on disk. */
 bool output_append(Output *output, const GString *rows, GError **error);

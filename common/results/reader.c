@@ -74,7 +74,7 @@ static bool repeats_header(const GPtrArray *fields, const GPtrArray *layout)
     return position < fields->len && column_named(fields->pdata[position]);
 }
 
-static void read_records(CsvReader *csv, Results *results, GError **error)
+static void read_records(CsvReader *csv, RowVisitor *visit, void *data, GError **error)
 {
     g_autoptr(GPtrArray) layout = g_ptr_array_new();
     const Row blank = row_blank();
@@ -85,25 +85,36 @@ static void read_records(CsvReader *csv, Results *results, GError **error)
             valid = read_header(csv->fields, layout, error);
         } else {
             Row row = blank;
-            valid = read_row(csv->fields, layout, &row, error) &&
-                    results_add(results, &row, csv->line, error);
+            valid =
+                read_row(csv->fields, layout, &row, error) && visit(&row, csv->line, data, error);
         }
     }
     if (!layout->len && !*error)
         error_set(error, EXIT_BAD_INPUT, "the file is empty");
 }
 
+bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *data, GError **error)
+{
+    g_auto(CsvReader) csv = csv_reader_new(file);
+    GError *cause = NULL;
+    read_records(&csv, visit, data, &cause);
+    if (!cause)
+        return true;
+    g_propagate_prefixed_error(error, cause, "%s:%u: ", source, csv.line);
+    return false;
+}
+
+static bool add_row(const Row *row, guint line, void *results, GError **error)
+{
+    return results_add(results, row, line, error);
+}
+
 Results *results_read_file(FILE *file, const char *source, GError **error)
 {
     g_autoptr(Results) results = results_new(source);
-    g_auto(CsvReader) csv = csv_reader_new(file);
-    GError *cause = NULL;
-    read_records(&csv, results, &cause);
-    if (cause) {
-        g_propagate_prefixed_error(error, cause, "%s:%u: ", source, csv.line);
-        return NULL;
-    }
-    return results_seal(results, error) ? g_steal_pointer(&results) : NULL;
+    return rows_read(file, source, add_row, results, error) && results_seal(results, error)
+               ? g_steal_pointer(&results)
+               : NULL;
 }
 
 Results *results_read(const char *path, GError **error)

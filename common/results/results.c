@@ -75,14 +75,24 @@ static const Facts *intern_facts(Results *results, const Facts *borrowed)
     return stored;
 }
 
+static char *key_of(const Row *row, const char *label)
+{
+    return g_strdup_printf("%s\n%s\n%s\n%d\n%d\n%s\n%s", row->bench, row->params, row->env,
+                           (int)row->ranks, (int)row->nodes, row->fabric, label);
+}
+
+CaseResult *results_find(const Results *results, const Row *row)
+{
+    g_autofree char *name = key_of(row, row->label);
+    return g_hash_table_lookup(results->by_name, name);
+}
+
 static CaseResult *find_or_add_case(Results *results, const Row *row)
 {
-    g_autofree char *key = g_strdup_printf("%s\n%s\n%s\n%d\n%d\n%s", row->bench, row->params,
-                                           row->env, (int)row->ranks, (int)row->nodes, row->fabric);
-    g_autofree char *name = g_strconcat(key, "\n", row->label, NULL);
-    CaseResult *item = g_hash_table_lookup(results->by_name, name);
+    CaseResult *item = results_find(results, row);
     if (item)
         return item;
+    g_autofree char *key = key_of(row, "");
     item = g_new(CaseResult, 1);
     *item = (CaseResult){
         .key = intern(results, key),
@@ -98,7 +108,7 @@ static CaseResult *find_or_add_case(Results *results, const Row *row)
         .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
     };
     g_ptr_array_add(results->cases, item);
-    g_hash_table_insert(results->by_name, g_steal_pointer(&name), item);
+    g_hash_table_insert(results->by_name, key_of(row, row->label), item);
     return item;
 }
 
@@ -134,6 +144,10 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
                   [METRIC_FDS] = row->fds,
                   [METRIC_THREADS] = row->threads},
         .gpu_delta_bytes = row->gpu_delta_bytes,
+        .gpu_device_bytes = row->gpu_device_bytes,
+        .gpu_process_bytes = row->gpu_process_bytes,
+        .gpu_nvml_device_bytes = row->gpu_nvml_device_bytes,
+        .gpu_total_bytes = row->gpu_total_bytes,
         .bus_bytes_per_s = row->bus_bytes_per_s,
         .step = intern(results, row->step),
         .note = intern(results, row->note),

@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
     int64_t level[METRICS]; /* gpu_held_bytes, and the host's raw levels */
     int64_t gpu_delta_bytes;
+    int64_t gpu_device_bytes, gpu_process_bytes, gpu_nvml_device_bytes, gpu_total_bytes;
     int64_t bus_bytes_per_s;
     const char *step, *note;
     const Facts *facts;
@@ -56,6 +57,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 /* Copies a row in; its cell is valid until the next. The error does not name the file or the line.
  */
 const Cell *results_add(Results *results, const Row *row, guint line, GError **error);
+
+/* The case that a row belongs to, or NULL. */
+CaseResult *results_find(const Results *results, const Row *row);
 
 /* Call this after the last row. It refuses duplicate rows, and rows that disagree on the plan. */
 bool results_seal(Results *results, GError **error);

@@ -61,6 +61,8 @@ const Column columns[] = {
     {AT(gpu_held_bytes), FIGURE, REQUIRED},
     {AT(gpu_device_bytes), FIGURE},
     {AT(gpu_process_bytes), FIGURE},
+    {AT(gpu_nvml_device_bytes), FIGURE},
+    {AT(gpu_total_bytes), FIGURE},
     {AT(host_rss_bytes), FIGURE},
     {AT(host_pinned_bytes), FIGURE},
     {AT(heap_bytes), FIGURE},

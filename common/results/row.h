@@ -39,7 +39,7 @@ typedef struct {
     int64_t index;
     int64_t status, reading;
     int64_t gpu_delta_bytes, gpu_held_bytes;
-    int64_t gpu_device_bytes, gpu_process_bytes;
+    int64_t gpu_device_bytes, gpu_process_bytes, gpu_nvml_device_bytes, gpu_total_bytes;
     int64_t host_rss_bytes, host_pinned_bytes, heap_bytes, fds, threads, stack_limit_bytes;
     int64_t microseconds, bus_bytes_per_s;
     Facts facts;

@@ -6,7 +6,9 @@
 
 Outcome outcome_blank(Status status)
 {
-    Sample none = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
+    Sample none;
+    for (size_t offset = 0; offset < sizeof none; offset += sizeof(int64_t))
+        G_STRUCT_MEMBER(int64_t, &none, offset) = UNKNOWN;
     return (Outcome){status, UNKNOWN, UNKNOWN, none};
 }
 

@@ -62,7 +62,7 @@ static int spawn(Child *child, const ChildSpec *spec, int socket, int output, in
     posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET_FD);
     posix_spawn_file_actions_adddup2(&actions, topology, WORKER_TOPOLOGY_FD);
 
-    const char *argv[] = {spec->program, spec->library, NULL};
+    const char *argv[] = {spec->program, NULL};
     g_auto(GStrv) envp = environment_to_strv(spec->environment);
     int failure = posix_spawn(&child->pid, spec->program, &actions, NULL, (char **)argv, envp);
     posix_spawn_file_actions_destroy(&actions);
@@ -178,12 +178,12 @@ static void wait_for_reply(Child *child)
         child_poll(child, 1000);
 }
 
-Child *child_ask_once(const ChildSpec *spec, RequestKind kind)
+Child *child_ask_once(const ChildSpec *spec, const Request *request)
 {
     Child *child = child_start(spec);
     wait_for_reply(child);
     if (child->reply.status == STATUS_OK) {
-        child_send(child, &(Request){.kind = kind});
+        child_send(child, request);
         wait_for_reply(child);
     }
     return child;

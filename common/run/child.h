@@ -9,7 +9,6 @@
 
 typedef struct {
     const char *program;
-    const char *library;
     Words *environment;
     const char *topology; /* the text of NCCL_TOPO_FILE, or NULL */
     FILE *log_file;       /* gets a copy of the worker's output, or NULL */
@@ -41,7 +40,7 @@ void child_send(Child *child, const Request *request);
 void child_poll(Child *child, int wait_ms);
 
 /* Starts a worker and returns when it has answered one request, or has failed. */
-Child *child_ask_once(const ChildSpec *spec, RequestKind kind);
+Child *child_ask_once(const ChildSpec *spec, const Request *request);
 
 /* The reply's note with NCCL's own warnings. */
 char *child_explain(const Child *child);

@@ -54,7 +54,7 @@ static Words *fabric_settings(const Case *item, const Placement *placement)
         g_autofree char *host = g_strdup_printf("ncclmem-node-%d", placement->rank);
         words_set(settings, "NCCL_HOSTID", host);
         words_set(settings, "NCCL_MNNVL_ENABLE", "0"); /* it would join the nodes again */
-    } else if (placement->layout.most_on_a_gpu > 1) {
+    } else if (placement->layout.most_on_a_gpu > 1 && !item->nvshmem) {
         words_set(settings, "NCCL_MULTI_RANK_GPU_ENABLE", "1");
         words_set(settings, "NCCL_NVLS_ENABLE", "0");
     }
@@ -84,7 +84,8 @@ static Words *log_settings(Words *environment)
 
 static void read_conf(const Case *item, Words *environment, Words *conf, Words *origins)
 {
-    g_auto(GStrv) paths = nccl_conf_paths(item->library->version, environment);
+    g_auto(GStrv) paths =
+        item->nccl ? nccl_conf_paths(item->nccl->version, environment) : g_new0(char *, 1);
     nccl_conf_read((const char *const *)paths, conf, origins);
 }
 

@@ -98,23 +98,30 @@ static bool find_workers_in_nvml(Executor *executor)
     return true;
 }
 
+static bool load_library(Executor *executor, const Library *library, RequestKind kind)
+{
+    g_strlcpy(executor->request.path, library ? library->path : "", sizeof executor->request.path);
+    return !library || exchange(executor, kind);
+}
+
 static bool load_workers(Executor *executor)
 {
     if (!wait_for_all(executor))
         return false;
     node_place_worker(executor->job->node, executor->child->pid, &executor->seat->gpu);
-    return exchange(executor, REQUEST_LOAD);
+    return load_library(executor, executor->job->item->nccl, REQUEST_LOAD_NCCL) &&
+           load_library(executor, executor->job->item->nvshmem, REQUEST_LOAD_NVSHMEM);
 }
 
 /* Adds the step's outcome to `run`, unless it fails on some rank. */
 static bool run_step(Executor *executor, const Step *step, RankRun *run)
 {
     const Reply *reply = &executor->child->reply;
+    bool needs_id = (step->kind == STEP_INIT && !step->alone) || step->kind == STEP_NVSHMEM_INIT;
     executor->request.step = *step;
     nccl_log_forget_warnings(executor->child->log);
     if ((step->kind == STEP_CONTEXT && !load_workers(executor)) ||
-        (step->kind == STEP_INIT && !share_unique_id(executor)) ||
-        !exchange(executor, REQUEST_STEP))
+        (needs_id && !share_unique_id(executor)) || !exchange(executor, REQUEST_STEP))
         return false;
 
     Outcome outcome = outcome_blank(reply->status);
@@ -181,16 +188,18 @@ static void run_plan(const Job *job, FILE *log_file, RankRun *run)
     g_autoptr(Words) environment = make_environment(job, &run->inherited);
     g_autofree char *topology =
         job->item->fabric == FABRIC_EMULATED_IB ? emulated_node_topology(seat->gpu.bus_id) : NULL;
-    g_autoptr(Child) child =
-        child_start(&(ChildSpec){job->node->worker_program, job->item->library->path, environment,
-                                 topology, log_file, job->timeout_s});
+    g_autoptr(Child) child = child_start(
+        &(ChildSpec){job->node->worker_program, environment, topology, log_file, job->timeout_s});
     Executor executor = {
         .job = job,
         .seat = seat,
         .child = child,
-        .request = {.rank = job->team->rank, .ranks = job->team->size, .gpu = seat->gpu},
+        .request = {.rank = job->team->rank,
+                    .ranks = job->team->size,
+                    .ranks_on_gpu = job->layout.most_on_a_gpu,
+                    .gpu = seat->gpu},
     };
-    for (guint seq = 0; seq < job->plan->len; seq++) {
+    for (guint seq = 0; seq < job->plan->steps->len; seq++) {
         if (!run_step(&executor, plan_step(job->plan, seq), run)) {
             add_failure(&executor, run);
             break;
@@ -202,7 +211,7 @@ static void run_plan(const Job *job, FILE *log_file, RankRun *run)
 static const char *reason_to_skip(const Job *job)
 {
     if (job->item->fabric == FABRIC_NATIVE && job->layout.most_on_a_gpu > 1 &&
-        !version_at_least(job->item->library->version, 2, 30, 3))
+        !job->item->nvshmem && !version_at_least(job->item->nccl->version, 2, 30, 3))
         return "before 2.30.3, NCCL cannot run ranks that share a GPU natively; use --fabric "
                "socket";
     return NULL;
@@ -213,7 +222,7 @@ Attempt *executor_run(const Job *job)
     g_autoptr(RankRun) run = rank_run_new();
     const char *reason = reason_to_skip(job);
     if (reason) {
-        for (guint seq = 0; seq < job->plan->len; seq++)
+        for (guint seq = 0; seq < job->plan->steps->len; seq++)
             rank_run_add(run, outcome_blank(STATUS_SKIPPED), reason);
     } else {
         FILE *log_file = open_log(job);

@@ -8,13 +8,13 @@
 /* A case, ready to run on the ranks that take part in it. */
 typedef struct {
     const Case *item;
-    const Plan *plan;
+    Plan *plan;
     const Team *team;
-    const GPtrArray *members; /* their Seats */
+    GPtrArray *members; /* their Seats */
     Layout layout;
     const Node *node;
     int timeout_s;
-    const char *log_path; /* for this rank, or NULL */
+    char *log_path; /* for this rank, or NULL */
 } Job;
 
 /*

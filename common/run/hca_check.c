@@ -49,8 +49,8 @@ static char *find_fault(const Job *job, const Seat *seat, const Usage *usage, GH
 static guint first_step_that_communicates(const Plan *plan, const RankRun *run)
 {
     guint seq = 0;
-    while (seq < plan->len &&
-           (!plan_step(plan, seq)->calls || rank_run_outcome(run, seq)->status != STATUS_OK))
+    while (seq < plan->steps->len &&
+           (!plan_step(plan, seq)->op_count || rank_run_outcome(run, seq)->status != STATUS_OK))
         seq++;
     return seq;
 }
@@ -60,7 +60,7 @@ void hca_check(const Job *job, Attempt *attempt)
     if (!case_needs_hcas(job->item) || attempt_failed(attempt))
         return;
     guint seq = first_step_that_communicates(job->plan, attempt->pdata[0]);
-    if (seq == job->plan->len)
+    if (seq == job->plan->steps->len)
         return;
 
     g_autoptr(GHashTable) nodes = nodes_that_used_hcas(job, attempt);

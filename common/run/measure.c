@@ -20,7 +20,7 @@ static Facts facts_of(const Job *job, const Seat *seat, const RankRun *run)
         .gpu = seat->gpu.name,
         .driver = seat->view.visible.driver,
         .host = seat->view.host,
-        .build = job->item->library->build,
+        .build = case_library(job->item)->build,
         .inherited = run->inherited,
         .transport = run->usage.transport,
         .net_plugin = run->usage.net_plugin,
@@ -37,6 +37,8 @@ static void set_outcome(Row *row, const Outcome *outcome)
     row->bus_bytes_per_s = outcome->bus_bytes_per_s;
     row->gpu_device_bytes = outcome->sample.device_used_bytes;
     row->gpu_process_bytes = outcome->sample.process_bytes;
+    row->gpu_nvml_device_bytes = outcome->sample.nvml_device_bytes;
+    row->gpu_total_bytes = outcome->sample.device_total_bytes;
     row->host_rss_bytes = outcome->sample.host_rss_bytes;
     row->host_pinned_bytes = outcome->sample.host_pinned_bytes;
     row->heap_bytes = outcome->sample.heap_bytes;
@@ -84,7 +86,7 @@ static void emit_rank(const Job *job, const GPtrArray *attempts, guint rank, int
         row.note = run->notes->pdata[seq];
         set_outcome(&row, rank_run_outcome(run, seq));
         if (row.status == STATUS_OK) {
-            Figure figure = readings_figure(attempts, rank, seq, sharers);
+            Figure figure = readings_figure(job->plan, attempts, rank, seq, sharers);
             held_bytes += seq < PLAN_SETUP_STEPS ? 0 : figure.delta_bytes;
             row.reading = figure.reading;
             row.gpu_delta_bytes = figure.delta_bytes;
@@ -94,25 +96,35 @@ static void emit_rank(const Job *job, const GPtrArray *attempts, guint rank, int
     }
 }
 
+Row job_row(const Job *job, GStringChunk *strings)
+{
+    const Case *item = job->item;
+    const Seat *seat = job->members->pdata[0];
+    g_autofree char *params = case_params_text(item);
+    g_autofree char *env = words_format(item->env);
+    g_autofree char *version = item->nccl ? version_format(item->nccl->version) : g_strdup("");
+    Row row = row_blank();
+    row.schema = SCHEMA_VERSION;
+    row.bench = item->benchmark->name;
+    row.params = g_string_chunk_insert(strings, params);
+    row.env = g_string_chunk_insert(strings, env);
+    row.label = case_library(item)->label;
+    row.nccl = g_string_chunk_insert(strings, version);
+    row.fabric = fabric_names[item->fabric];
+    row.ranks = item->ranks;
+    row.nodes = job->layout.nodes;
+    row.steps = job->plan->steps->len;
+    row.facts.gpu = seat->gpu.name;
+    row.facts.build = case_library(item)->build;
+    return row;
+}
+
 static char *emit_rows(const Job *job, int repeat, const GPtrArray *attempts, const int *sharers,
                        Sink *sink)
 {
-    const Case *item = job->item;
-    g_autofree char *params = case_params_text(item);
-    g_autofree char *env = words_format(item->env);
-    g_autofree char *version = version_format(item->library->version);
-    Row of_case = row_blank();
-    of_case.schema = SCHEMA_VERSION;
-    of_case.bench = item->benchmark->name;
-    of_case.params = params;
-    of_case.env = env;
-    of_case.label = item->library->label;
-    of_case.nccl = version;
-    of_case.fabric = fabric_names[item->fabric];
-    of_case.ranks = item->ranks;
-    of_case.nodes = job->layout.nodes;
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
+    Row of_case = job_row(job, strings);
     of_case.repeat = repeat;
-    of_case.steps = job->plan->len;
     for (guint rank = 0; rank < job->members->len; rank++)
         emit_rank(job, attempts, rank, sharers[rank], &of_case, sink);
 
@@ -136,7 +148,7 @@ char *measure(const Job *job, int repeat, Results *results, GString *csv)
         g_ptr_array_add(attempts, attempt);
         if (leads) {
             hca_check(job, attempt);
-            again = readings_need_another_attempt(attempts, sharers);
+            again = readings_need_another_attempt(job->plan, attempts, sharers);
         }
         team_broadcast(job->team, 0, &again, sizeof again);
     }

@@ -9,3 +9,7 @@
  * and returns a few words on how it went. The others get NULL.
  */
 char *measure(const Job *job, int repeat, Results *results, GString *csv);
+
+/* The columns that all rows of the job share. Its strings are the job's, or are put in `strings`.
+ */
+Row job_row(const Job *job, GStringChunk *strings);

@@ -1,5 +1,6 @@
 #include "run/node.h"
 
+#include "base/flags.h"
 #include "machine/emulation.h"
 #include "run/launcher.h"
 
@@ -28,22 +29,12 @@ static hwloc_bitmap_t find_job_cpus(hwloc_topology_t topology, const Team *neigh
     return cpus;
 }
 
-static bool find_helpers(Node *node, GError **error)
-{
-    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
-    if (!self)
-        return false;
-    g_autofree char *dir = g_path_get_dirname(self);
-    node->worker_program = g_build_filename(dir, "ncclmem-worker", NULL);
-    node->emulation_dir = g_build_filename(dir, EMULATION_DIR, NULL);
-    return true;
-}
-
 Node *node_open(const Team *world, GError **error)
 {
     g_autoptr(Node) node = g_new0(Node, 1);
-    if (find_helpers(node, error))
-        node->topology = topology_load(error);
+    node->worker_program = beside_program("ncclmem-worker");
+    node->emulation_dir = beside_program(EMULATION_DIR);
+    node->topology = topology_load(error);
     if (!team_agree(world, error))
         return NULL;
 

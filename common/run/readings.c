@@ -1,7 +1,5 @@
 #include "run/readings.h"
 
-#include "plan/plan.h"
-
 static const RankRun *run_of(const GPtrArray *attempts, guint attempt, guint rank)
 {
     const Attempt *runs = attempts->pdata[attempt];
@@ -37,7 +35,8 @@ static bool agree(Movement a, Movement b)
     return is_close(a.step, b.step) && is_close(a.so_far, b.so_far);
 }
 
-Figure readings_figure(const GPtrArray *attempts, guint rank, guint seq, int sharers)
+Figure readings_figure(const Plan *plan, const GPtrArray *attempts, guint rank, guint seq,
+                       int sharers)
 {
     const RankRun *run = run_of(attempts, attempts->len - 1, rank);
     const Sample *after = &rank_run_outcome(run, seq)->sample;
@@ -48,7 +47,8 @@ Figure readings_figure(const GPtrArray *attempts, guint rank, guint seq, int sha
                         after->process_bytes, true};
 
     const Sample *before = &rank_run_outcome(run, seq - 1)->sample;
-    Movement process = movement(run, seq, PROCESS);
+    Movement process =
+        plan->reads_device ? (Movement){UNKNOWN, UNKNOWN} : movement(run, seq, PROCESS);
     bool has_company = sharers > 1 || before->gpu_processes > 1 || after->gpu_processes > 1;
     if (has_company && process.step != UNKNOWN)
         return (Figure){READING_PROCESS, process.step, true};
@@ -64,7 +64,7 @@ Figure readings_figure(const GPtrArray *attempts, guint rank, guint seq, int sha
     return (Figure){disturbed ? READING_DISTURBED : device_wide, device.step / sharers, confirmed};
 }
 
-bool readings_need_another_attempt(const GPtrArray *attempts, const int *sharers)
+bool readings_need_another_attempt(const Plan *plan, const GPtrArray *attempts, const int *sharers)
 {
     const Attempt *last = attempts->pdata[attempts->len - 1];
     if (attempts->len == MAX_ATTEMPTS || attempt_failed(last))
@@ -73,7 +73,7 @@ bool readings_need_another_attempt(const GPtrArray *attempts, const int *sharers
         const RankRun *run = last->pdata[rank];
         for (guint seq = PLAN_SETUP_STEPS; seq < run->outcomes->len; seq++) {
             if (rank_run_outcome(run, seq)->status == STATUS_OK &&
-                !readings_figure(attempts, rank, seq, sharers[rank]).confirmed)
+                !readings_figure(plan, attempts, rank, seq, sharers[rank]).confirmed)
                 return true;
         }
     }

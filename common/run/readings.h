@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "plan/plan.h"
 #include "results/row.h"
 #include "run/attempt.h"
 
@@ -21,7 +22,8 @@ typedef struct {
  * The figure for a step that was ok in the last of `attempts`. `sharers` counts the case's ranks on
  * the rank's GPU. One that is not confirmed is the best to be had if no further attempt is made.
  */
-Figure readings_figure(const GPtrArray *attempts, guint rank, guint seq, int sharers);
+Figure readings_figure(const Plan *plan, const GPtrArray *attempts, guint rank, guint seq,
+                       int sharers);
 
 /* Whether the case should run once more. `sharers` has an entry per rank. */
-bool readings_need_another_attempt(const GPtrArray *attempts, const int *sharers);
+bool readings_need_another_attempt(const Plan *plan, const GPtrArray *attempts, const int *sharers);

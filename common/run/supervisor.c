@@ -1,11 +1,9 @@
 #include "run/supervisor.h"
 
-#include "base/flags.h"
 #include "cases/expand.h"
 #include "config.h"
-#include "results/levels.h"
-#include "results/output.h"
-#include "run/dry_run.h"
+#include "results/resume.h"
+#include "run/conclusion.h"
 #include "run/environment.h"
 #include "run/launcher.h"
 #include "run/measure.h"
@@ -20,6 +18,7 @@ typedef struct {
     Site *site;
     GPtrArray *libraries;
     GPtrArray *cases;
+    bool *spared; /* per case: --resume found it done */
     /* On rank 0. */
     Output *output;
     Results *results;
@@ -27,6 +26,7 @@ typedef struct {
 
 static void supervisor_clear(Supervisor *supervisor)
 {
+    g_free(supervisor->spared);
     results_free(supervisor->results);
     output_free(supervisor->output);
     if (supervisor->cases)
@@ -55,6 +55,52 @@ static bool check_cases(const Supervisor *supervisor, GError **error)
     return true;
 }
 
+/* A job that is ready but for its team and its log. */
+static Job job_new(const Supervisor *self, const Case *item)
+{
+    return (Job){.item = item,
+                 .plan = case_plan(item, NULL),
+                 .members = site_members(self->site, item->ranks),
+                 .layout = site_layout(self->site, item->ranks),
+                 .node = self->node,
+                 .timeout_s = self->options->timeout_s};
+}
+
+static void job_clear(Job *job)
+{
+    plan_free(job->plan);
+    g_ptr_array_unref(job->members);
+    g_free(job->log_path);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
+
+static bool take_over_earlier_rows(Supervisor *self, GString *carried, GError **error)
+{
+    g_autoptr(Resume) resume = resume_open(self->options->output, error);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
+    if (!resume)
+        return false;
+    for (guint i = 0; i < self->cases->len; i++) {
+        g_auto(Job) job = job_new(self, self->cases->pdata[i]);
+        Row row = job_row(&job, strings);
+        if (!resume_claim(resume, &row, self->options->repeat, &self->spared[i], error))
+            return false;
+    }
+    resume_carry_over(resume, self->results, carried);
+    say("%u of %u cases are in %s already", self->results->cases->len, self->cases->len,
+        resume->path);
+    return true;
+}
+
+static void open_results(Supervisor *self, GError **error)
+{
+    const Options *options = self->options;
+    g_autoptr(GString) carried = options->resume ? g_string_new(NULL) : NULL;
+    self->results = results_new("the sweep");
+    if (options->output && (!carried || take_over_earlier_rows(self, carried, error)))
+        self->output = output_open(options->output, carried, error);
+}
+
 /* Everything that can stop a run from starting. The output comes last, so a refusal leaves it be.
  */
 static bool prepare(Supervisor *self, GError **error)
@@ -68,13 +114,15 @@ static bool prepare(Supervisor *self, GError **error)
         self->libraries = survey_libraries(world, self->node, options, error);
     if (!self->libraries)
         return false;
-    self->cases = sweep_expand(options->sweep, self->libraries, self->site, error);
+    self->cases = sweeps_expand(options->sweeps, options->only, self->libraries, self->site, error);
     if (self->cases)
         check_cases(self, error);
     if (!team_agree(world, error))
         return false;
-    if (world->rank == 0 && options->output)
-        self->output = output_open(options->output, error);
+    self->spared = g_new0(bool, self->cases->len);
+    if (world->rank == 0)
+        open_results(self, error);
+    team_broadcast(world, 0, self->spared, self->cases->len * sizeof *self->spared);
     return team_agree(world, error);
 }
 
@@ -85,14 +133,18 @@ static void print_banner(const Supervisor *supervisor)
     say("ncclmem %s: %d MPI rank%s, %d node%s, %d x %s, driver %s", NCCLMEM_VERSION, site->size,
         plural(site->size), nodes, plural(nodes), site->gpus, site->seats[0].gpu.name,
         site->seats[0].view.visible.driver);
+    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < supervisor->libraries->len; i++) {
         const Library *library = supervisor->libraries->pdata[i];
         g_autofree char *version = version_format(library->version);
-        say("%s: NCCL %s (%s), %s", library->label, version, library->build, library->path);
+        char *line = g_strdup_printf("%s: %s %s (%s), %s", library->label, library->product->title,
+                                     version, library->build, library->path);
+        if (g_hash_table_add(said, line))
+            say("%s", line);
     }
     for (guint i = 0; i < supervisor->cases->len; i++) {
         const Case *item = supervisor->cases->pdata[i];
-        if (item->ranks == 1) {
+        if (item->ranks == 1 && !item->nvshmem) {
             say("warning: one rank bypasses most of NCCL, so its figures say little about a job");
             break;
         }
@@ -117,17 +169,9 @@ static bool run_case(Supervisor *self, guint number, int repeat, GError **error)
     if (!team.size)
         return team_agree(&self->world, error);
 
-    g_autoptr(Plan) plan = case_plan(item);
-    g_autoptr(GPtrArray) members = site_members(self->site, item->ranks);
-    g_autofree char *log = log_path(self, run, team.rank);
-    Job job = {item,
-               plan,
-               &team,
-               members,
-               site_layout(self->site, item->ranks),
-               self->node,
-               self->options->timeout_s,
-               log};
+    g_auto(Job) job = job_new(self, item);
+    job.team = &team;
+    job.log_path = log_path(self, run, team.rank);
     g_autoptr(GString) csv = g_string_new(NULL);
     g_autofree char *remark = measure(&job, repeat, self->results, csv);
     if (remark) {
@@ -140,73 +184,27 @@ static bool run_case(Supervisor *self, guint number, int repeat, GError **error)
     return team_agree(&self->world, error);
 }
 
-static bool check_outcome(const Results *results, GError **error)
-{
-    guint failed = 0;
-    guint skipped = 0;
-    guint disturbed = 0;
-    for (guint i = 0; i < results->cases->len; i++) {
-        const CaseResult *item = results->cases->pdata[i];
-        failed += item->failure != NULL;
-        skipped += case_is_skipped(item);
-        disturbed += case_has_reading(item, READING_DISTURBED);
-    }
-    if (failed)
-        return fail(error, EXIT_CASE_FAILED, "%u of %u case%s failed", failed, results->cases->len,
-                    plural(results->cases->len));
-    return skipped + disturbed < results->cases->len ||
-           fail(error, EXIT_CASE_FAILED, "every case was %s",
-                disturbed ? "disturbed or skipped" : "skipped");
-}
-
-/* False when no case got as far as NCCL, as on a GPU that is full. */
-static bool any_case_started(const Results *results)
-{
-    for (guint i = 0; i < results->cases->len; i++) {
-        const CaseResult *item = results->cases->pdata[i];
-        if (!item->failure || !cell_is_setup(item->failure))
-            return true;
-    }
-    return false;
-}
-
-static bool conclude(const Supervisor *self, GError **error)
-{
-    if (!results_seal(self->results, error) ||
-        (self->output && !output_finish(self->output, any_case_started(self->results), error)))
-        return false;
-    g_autoptr(GString) table = g_string_new("\n");
-    self->options->sweep->benchmark->summarise(self->results, table);
-    if (g_strcmp0(self->options->output, "-") == 0)
-        fputs(table->str, stderr);
-    else if (!print_text(table->str, error))
-        return false;
-    return check_outcome(self->results, error);
-}
-
 static void supervise(const Options *options, GError **error)
 {
     g_auto(Supervisor) self = {.options = options, .world = team_world()};
     if (!launcher_check_size(self.world.size, error) || !prepare(&self, error))
         return;
-    if (self.world.rank == 0) {
-        self.results = results_new("the sweep");
+    if (self.world.rank == 0)
         print_banner(&self);
-    }
     for (guint number = 0; number < self.cases->len; number++) {
-        for (int repeat = 0; repeat < options->repeat; repeat++) {
+        for (int repeat = 0; !self.spared[number] && repeat < options->repeat; repeat++) {
             if (!run_case(&self, number, repeat, error))
                 return;
         }
     }
     if (self.world.rank == 0)
-        conclude(&self, error);
+        conclude(options, self.results, self.output, error);
 }
 
-ExitCode supervisor_main(const Benchmark *benchmark, char **argv)
+ExitCode supervisor_main(const Program *program, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Options) options = options_parse(benchmark, argv, &error);
+    g_autoptr(Options) options = options_parse(program, argv, &error);
     bool speaks = launcher_is_first_task();
     if (options && !options->answer && !options->dry_run) {
         MPI_Init(NULL, NULL);
@@ -218,10 +216,7 @@ ExitCode supervisor_main(const Benchmark *benchmark, char **argv)
         team_meet(&world);
         MPI_Finalize();
     } else if (options && speaks) {
-        g_autofree char *text =
-            options->answer ? g_strdup(options->answer) : dry_run_text(options, &error);
-        if (text)
-            print_text(text, &error);
+        options_answer(options, &error);
     }
     return error && speaks ? error_report(error) : EXIT_DONE;
 }

@@ -1,20 +1,23 @@
 #include "run/survey.h"
 
+#include "cases/expand.h"
 #include "run/child.h"
 #include "run/environment.h"
 
 /* A driver that is not kept loaded can take this long to start, however short --timeout is. */
 #define SHORTEST_TIMEOUT_S 60
 
-static bool ask(const Node *node, const Options *options, const char *library, RequestKind kind,
+static bool ask(const Node *node, const Options *options, const char *path, RequestKind kind,
                 Reply *reply, GError **error)
 {
     g_autoptr(Words) environment = environment_base();
     ChildSpec spec = {.program = node->worker_program,
-                      .library = library,
+
                       .environment = environment,
                       .timeout_s = MAX(options->timeout_s, SHORTEST_TIMEOUT_S)};
-    g_autoptr(Child) child = child_ask_once(&spec, kind);
+    Request request = {.kind = kind};
+    g_strlcpy(request.path, path, sizeof request.path);
+    g_autoptr(Child) child = child_ask_once(&spec, &request);
     *reply = child->reply;
     g_autofree char *cause = child_explain(child);
     return reply->status == STATUS_OK || fail(error, EXIT_CANNOT_MEASURE, "%s", cause);
@@ -35,51 +38,65 @@ Site *survey_site(const Team *world, const Node *node, const Options *options, G
     return site_new(views, world->size);
 }
 
-static bool identify(const Node *node, const Options *options, Library *library, GError **error)
+typedef struct {
+    const Node *node;
+    const Options *options;
+    GPtrArray *libraries;
+    GString *warnings;
+    GString *builds; /* described, for comparing between ranks */
+} Search;
+
+static bool identify(const Search *search, Library *library, GError **error)
 {
+    const Product *product = library->product;
     Reply reply;
-    if (ask(node, options, library->path, REQUEST_LOAD, &reply, error))
+    if (ask(search->node, search->options, library->path,
+            product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM, &reply, error))
         return library_identify(library, reply.library.path,
                                 version_from_code(reply.library.version_code), error);
-    g_prefix_error(error, "cannot load NCCL '%s'%s: ", library->request,
-                   g_str_equal(library->request, "system")
-                       ? " (name another with --nccl, or run `ncclmem fetch`)"
-                       : "");
+    g_autofree char *advice = g_strdup_printf(" (name another with --%s, or run `%s`)",
+                                              product->name, product->fetch_command);
+    g_prefix_error(error, "cannot load %s '%s'%s: ", product->title, library->name,
+                   g_str_equal(library->name, "system") ? advice : "");
     return false;
 }
 
-/* Also describes the builds in `builds`, for comparing between ranks. */
-static bool find_libraries(const Node *node, const Options *options, GPtrArray *libraries,
-                           GString *warnings, GString *builds, GError **error)
+static bool find_request(const Product *product, const char *request, void *data, GError **error)
 {
-    for (char **request = options->libraries; *request; request++) {
-        if (!library_locate(*request, options->cuda, libraries, warnings, error))
-            return false;
-    }
-    for (guint i = 0; i < libraries->len; i++) {
-        Library *library = libraries->pdata[i];
-        if (!identify(node, options, library, error))
-            return false;
+    Search *search = data;
+    guint first = search->libraries->len;
+    bool is_optional = g_str_equal(request, SYSTEM_IF_ANY);
+    if (!library_locate(request, (Shelf){product, search->options->cuda}, search->libraries,
+                        search->warnings, error))
+        return false;
+    for (guint i = first; i < search->libraries->len; i++) {
+        Library *library = search->libraries->pdata[i];
+        if (!identify(search, library, is_optional ? NULL : error)) {
+            g_ptr_array_remove_index(search->libraries, i);
+            return is_optional;
+        }
         g_autofree char *version = version_format(library->version);
-        g_string_append_printf(builds, "%s%s (%s)", i ? ", " : "", version, library->build);
+        g_string_append_printf(search->builds, "%s%s (%s)", i ? ", " : "", version, library->build);
     }
-    return libraries_label(libraries, error);
+    return true;
 }
 
 GPtrArray *survey_libraries(const Team *world, const Node *node, const Options *options,
                             GError **error)
 {
-    g_autoptr(GPtrArray) libraries = g_ptr_array_new_with_free_func((GDestroyNotify)library_free);
+    g_autoptr(GPtrArray) libraries = libraries_new();
     g_autoptr(GString) warnings = g_string_new(NULL);
     g_autoptr(GString) builds = g_string_new(NULL);
-    find_libraries(node, options, libraries, warnings, builds, error);
+    Search search = {node, options, libraries, warnings, builds};
+    if (sweeps_visit_requests(options->sweeps, find_request, &search, error))
+        libraries_label(libraries, error);
     if (!team_agree(world, error))
         return NULL;
 
     g_autofree char *first = team_broadcast_text(world, 0, builds->str);
     if (!g_str_equal(first, builds->str))
         error_set(error, EXIT_CANNOT_MEASURE,
-                  "--nccl gives %s here, but %s on rank 0; every rank needs the same builds",
+                  "the libraries are %s here, but %s on rank 0; every rank needs the same builds",
                   builds->str, first);
     if (!team_agree(world, error))
         return NULL;

@@ -9,6 +9,6 @@
 
 Site *survey_site(const Team *world, const Node *node, const Options *options, GError **error);
 
-/* The identified and labelled libraries of --nccl, which are the same builds on every rank. */
+/* The identified and labelled libraries of all sweeps, which are the same builds on every rank. */
 GPtrArray *survey_libraries(const Team *world, const Node *node, const Options *options,
                             GError **error);

@@ -184,34 +184,34 @@ static int compare_used(gconstpointer a, gconstpointer b)
     return ((const Point *)a)->most_used - ((const Point *)b)->most_used;
 }
 
-void hca_table_write(const Results *results, GString *out)
+void hca_table_write(const GPtrArray *cases, GString *out)
 {
     static const char *const headers[] = {
         "HCAs\nasked",  "HCAs\nused",    "channels",        "GPUDirect", "GPU\nfirst",
         "GPU\nfurther", "pinned\nfirst", "pinned\nfurther", "bus\nGB/s", NULL,
     };
     static const char *const axis[] = {"hcas", "hca_list", NULL};
-    g_autoptr(Summary) summary = summary_new(results, headers, axis);
+    g_autoptr(Summary) summary = summary_new(cases, headers, axis);
 
     /* A curve is the cases that differ in nothing but their HCAs. */
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < results->cases->len; i++) {
-        g_autofree char *name = summary_case_name(summary, results->cases->pdata[i]);
+    for (guint i = 0; i < cases->len; i++) {
+        g_autofree char *name = summary_case_name(summary, cases->pdata[i]);
         guint curve = names->len;
         if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &curve)) {
             g_ptr_array_add(names, g_steal_pointer(&name));
             g_ptr_array_add(curves, g_ptr_array_new());
         }
-        g_ptr_array_add(curves->pdata[curve], results->cases->pdata[i]);
+        g_ptr_array_add(curves->pdata[curve], cases->pdata[i]);
     }
 
     g_autoptr(GString) conclusions = g_string_new(NULL);
     for (guint curve = 0; curve < curves->len; curve++) {
-        const GPtrArray *cases = curves->pdata[curve];
+        const GPtrArray *members = curves->pdata[curve];
         g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
-        for (guint i = 0; i < cases->len; i++)
-            add_row(summary, cases->pdata[i], points);
+        for (guint i = 0; i < members->len; i++)
+            add_row(summary, members->pdata[i], points);
         if (points->len < 2)
             continue;
         g_array_sort(points, compare_used);

@@ -3,4 +3,4 @@
 
 #include "results/results.h"
 
-void hca_table_write(const Results *results, GString *out);
+void hca_table_write(const GPtrArray *cases, GString *out);

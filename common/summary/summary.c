@@ -14,11 +14,11 @@ static Words *settings_of(const CaseResult *item, Words *hidden)
     return settings;
 }
 
-static Words *common_settings(const Results *results, Words *hidden)
+static Words *common_settings(const GPtrArray *cases, Words *hidden)
 {
-    Words *common = settings_of(results->cases->pdata[0], hidden);
-    for (guint i = 1; i < results->cases->len; i++) {
-        g_autoptr(Words) settings = settings_of(results->cases->pdata[i], hidden);
+    Words *common = settings_of(cases->pdata[0], hidden);
+    for (guint i = 1; i < cases->len; i++) {
+        g_autoptr(Words) settings = settings_of(cases->pdata[i], hidden);
         g_autoptr(Words) so_far = words_copy(common);
         for (WordsIter word = {0}; words_next(so_far, &word);) {
             if (g_strcmp0(word.value, words_get(settings, word.name)) != 0)
@@ -36,21 +36,24 @@ static char *own_settings(const Summary *summary, const CaseResult *item, Words 
     return words_format(settings);
 }
 
-Summary *summary_new(const Results *results, const char *const *headers, const char *const *hidden)
+Summary *summary_new(const GPtrArray *cases, const char *const *headers, const char *const *hidden)
 {
     Summary *summary = g_new0(Summary, 1);
-    summary->results = results;
+    summary->cases = cases;
     summary->hidden = words_new();
     for (; hidden && *hidden; hidden++)
         words_set(summary->hidden, *hidden, NULL);
-    summary->common = common_settings(results, summary->hidden);
-    for (guint i = 0; i < results->cases->len; i++) {
-        g_autofree char *own = own_settings(summary, results->cases->pdata[i], summary->hidden);
+    summary->common = common_settings(cases, summary->hidden);
+    for (guint i = 0; i < cases->len; i++) {
+        g_autofree char *own = own_settings(summary, cases->pdata[i], summary->hidden);
         summary->has_settings_column |= *own != '\0';
     }
 
     summary->table = table_new();
-    table_column(summary->table, "NCCL", ALIGN_LEFT);
+    table_column(summary->table,
+                 g_str_equal(((const CaseResult *)cases->pdata[0])->bench, "nvshmem") ? "NVSHMEM"
+                                                                                      : "NCCL",
+                 ALIGN_LEFT);
     if (summary->has_settings_column)
         table_column(summary->table, "settings", ALIGN_LEFT);
     for (; *headers; headers++)
@@ -89,6 +92,14 @@ void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int
     table_mib(summary->table, bytes == UNKNOWN ? UNKNOWN : bytes / items);
 }
 
+void summary_context(Summary *summary, const CaseResult *item)
+{
+    int64_t most = UNKNOWN;
+    for (int rank = 0; rank < item->ranks; rank++)
+        most = MAX(most, case_cell(item, 0, 0, rank)->gpu_delta_bytes);
+    table_mib(summary->table, most);
+}
+
 static char *name_of(const Summary *summary, const CaseResult *item, Words *hidden)
 {
     g_autofree char *own = own_settings(summary, item, hidden);
@@ -100,20 +111,25 @@ char *summary_case_name(const Summary *summary, const CaseResult *item)
     return name_of(summary, item, summary->hidden);
 }
 
-static char *collect(const Results *results, size_t fact, void (*add)(StringSet *, const char *))
+static char *collect(const GPtrArray *cases, size_t fact, void (*add)(StringSet *, const char *))
 {
     g_autoptr(StringSet) set = string_set_new();
-    for (guint i = 0; i < results->cases->len; i++)
-        case_collect(results->cases->pdata[i], fact, add, set);
+    for (guint i = 0; i < cases->len; i++)
+        case_collect(cases->pdata[i], fact, add, set);
     return string_set_join(set, ", ");
+}
+
+void summary_write_heading(const Summary *summary, const char *title, GString *out)
+{
+    g_autofree char *gpus = collect(summary->cases, FACT_OF(gpu), string_set_add);
+    g_autofree char *common = words_format(summary->common);
+    g_string_append_printf(out, "%s\n%s%s%s\n\n", title, gpus, *common ? ": " : "", common);
 }
 
 void summary_write_table(Summary *summary, const char *title, GString *out)
 {
-    g_autofree char *gpus = collect(summary->results, FACT_OF(gpu), string_set_add);
-    g_autofree char *common = words_format(summary->common);
-    g_string_append_printf(out, "%s, in MiB on the worst rank\n%s%s%s\n\n", title, gpus,
-                           *common ? ": " : "", common);
+    g_autofree char *heading = g_strconcat(title, ", in MiB on the worst rank", NULL);
+    summary_write_heading(summary, heading, out);
     table_end_row(summary->table);
     table_write(summary->table, out);
     g_string_append_c(out, '\n');
@@ -149,7 +165,7 @@ static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
 
 void summary_write_notes(const Summary *summary, GString *out)
 {
-    const GPtrArray *cases = summary->results->cases;
+    const GPtrArray *cases = summary->cases;
     g_autoptr(StringSet) readings = string_set_new();
     g_autoptr(StringSet) uneven = string_set_new();
     bool emulated = false;
@@ -162,8 +178,7 @@ void summary_write_notes(const Summary *summary, GString *out)
                 string_set_add(readings, reading_names[reading]);
         }
     }
-    g_autofree char *transports =
-        collect(summary->results, FACT_OF(transport), string_set_add_words);
+    g_autofree char *transports = collect(summary->cases, FACT_OF(transport), string_set_add_words);
     g_autofree char *kinds = string_set_join(readings, ", ");
     g_string_append_printf(out, "Transports: %s. Others cost differently. Readings: %s.\n",
                            *transports ? transports : "none", *kinds ? kinds : "none");
@@ -176,6 +191,21 @@ void summary_write_notes(const Summary *summary, GString *out)
                              "modelled node, and no timings.\n");
     for (guint i = 0; i < cases->len; i++)
         write_trouble(summary, cases->pdata[i], out);
+}
+
+void summary_write(const GPtrArray *cases, const char *title, const char *const *headers,
+                   void (*add_figures)(Summary *, const CaseResult *), const char *legend,
+                   GString *out)
+{
+    g_autoptr(Summary) summary = summary_new(cases, headers, NULL);
+    for (guint i = 0; i < cases->len; i++) {
+        summary_start_row(summary, cases->pdata[i]);
+        if (summary_has_figures(cases->pdata[i]))
+            add_figures(summary, cases->pdata[i]);
+    }
+    summary_write_table(summary, title, out);
+    g_string_append(out, legend);
+    summary_write_notes(summary, out);
 }
 
 int summary_count(const CaseResult *item, const char *param)

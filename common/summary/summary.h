@@ -7,7 +7,7 @@
 #include "results/levels.h"
 
 typedef struct {
-    const Results *results;
+    const GPtrArray *cases;
     Words *common; /* the settings that all cases have, which the heading gives */
     Words *hidden; /* parameters that the benchmark shows in a column of its own */
     bool has_settings_column;
@@ -16,7 +16,7 @@ typedef struct {
 
 /* `headers` are the benchmark's own columns. Both lists are NULL-terminated; `hidden` may be NULL.
  */
-Summary *summary_new(const Results *results, const char *const *headers, const char *const *hidden);
+Summary *summary_new(const GPtrArray *cases, const char *const *headers, const char *const *hidden);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
@@ -34,11 +34,22 @@ void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int
 /* The label, and the settings that tell the case from the others but for the hidden ones. */
 char *summary_case_name(const Summary *summary, const CaseResult *item);
 
+/* Adds a cell: the CUDA context. */
+void summary_context(Summary *summary, const CaseResult *item);
+
+/* Appends the title, the GPU and the settings that all cases have. */
+void summary_write_heading(const Summary *summary, const char *title, GString *out);
+
 /* Appends the heading and the table. */
 void summary_write_table(Summary *summary, const char *title, GString *out);
 
 /* Appends the transports and readings that the table covers, and the cases that it does not. */
 void summary_write_notes(const Summary *summary, GString *out);
+
+/* Appends a whole summary with a row per case. `legend` goes between the table and the notes. */
+void summary_write(const GPtrArray *cases, const char *title, const char *const *headers,
+                   void (*add_figures)(Summary *, const CaseResult *), const char *legend,
+                   GString *out);
 
 /* The value of a count in the case's `params`, or 0. */
 int summary_count(const CaseResult *item, const char *param);

@@ -1,146 +1,133 @@
+/* From ops to NCCL's calls. */
 #include "worker/collective.h"
 
-#define ROOT 0
-#define POISON (-1.0F)
+#include "worker/element.h"
 
-/* In elements. */
-typedef struct {
-    size_t send, receive;
-    size_t share; /* what one rank sends to, or gets from, one other */
-} Counts;
-
-static Counts counts_of(const Step *step, size_t ranks)
+bool ops_can_run(Worker *worker, const Step *step)
 {
-    size_t whole = (size_t)step->bytes / sizeof(float);
-    size_t share = whole < ranks ? 1 : whole / ranks;
-    switch (step->collective) {
-    case COLLECTIVE_ALLGATHER:
-        return (Counts){share, share * ranks, share};
-    case COLLECTIVE_REDUCESCATTER:
-        return (Counts){share * ranks, share, share};
-    case COLLECTIVE_ALLTOALL:
-        return (Counts){share * ranks, share * ranks, share};
-    default:
-        return (Counts){whole, whole, whole};
-    }
-}
-
-/*
- * Element i of a rank's input is pattern(i) + weight(rank). Both are small whole numbers, so that a
- * sum over as many as 50,000 ranks is exact in a float, in whatever order it is taken.
- */
-static size_t pattern(const Worker *worker, size_t i)
-{
-    return (i * 7 + worker->fills) % 251;
-}
-
-static size_t weight(size_t rank)
-{
-    return rank % 61 + 1;
-}
-
-static bool copy_to_device(Worker *worker, float *buffer, size_t count)
-{
-    return CUDA(&worker->reply, cudaMemcpyAsync, buffer, worker->staging, count * sizeof(float),
-                cudaMemcpyHostToDevice, worker->stream) &&
-           worker_wait(worker);
-}
-
-bool collective_prepare(Worker *worker, const Step *step)
-{
-    Counts counts = counts_of(step, worker->request.ranks);
-    worker->fills++;
-    for (size_t i = 0; i < counts.send; i++)
-        worker->staging[i] = (float)(pattern(worker, i) + weight(worker->request.rank));
-    if (!copy_to_device(worker, worker->send, counts.send))
-        return false;
-    for (size_t i = 0; i < counts.receive; i++)
-        worker->staging[i] = POISON;
-    return copy_to_device(worker, worker->receive, counts.receive);
-}
-
-static bool enqueue_alltoall(Worker *worker, NcclComm *comm, size_t share)
-{
-    if (!worker_check_nccl(worker, "ncclGroupStart", worker->nccl.GroupStart()))
-        return false;
-    for (int peer = 0; peer < worker->request.ranks; peer++) {
-        if (!NCCL(worker, Send, worker->send + peer * share, share, NCCL_FLOAT, peer, comm,
-                  worker->stream) ||
-            !NCCL(worker, Recv, worker->receive + peer * share, share, NCCL_FLOAT, peer, comm,
-                  worker->stream))
-            return false;
-    }
-    return worker_check_nccl(worker, "ncclGroupEnd", worker->nccl.GroupEnd());
-}
-
-static bool enqueue_one(Worker *worker, const Step *step)
-{
-    NcclComm *comm = worker->comms[step->comm];
-    const float *send = worker->send;
-    float *receive = worker->receive;
-    cudaStream_t stream = worker->stream;
-    size_t count = counts_of(step, worker->request.ranks).share;
-    switch (step->collective) {
-    case COLLECTIVE_ALLGATHER:
-        return NCCL(worker, AllGather, send, receive, count, NCCL_FLOAT, comm, stream);
-    case COLLECTIVE_REDUCESCATTER:
-        return NCCL(worker, ReduceScatter, send, receive, count, NCCL_FLOAT, NCCL_SUM, comm,
-                    stream);
-    case COLLECTIVE_BROADCAST:
-        return NCCL(worker, Broadcast, send, receive, count, NCCL_FLOAT, ROOT, comm, stream);
-    case COLLECTIVE_ALLTOALL:
-        return enqueue_alltoall(worker, comm, count);
-    default:
-        return NCCL(worker, AllReduce, send, receive, count, NCCL_FLOAT, NCCL_SUM, comm, stream);
-    }
-}
-
-bool collective_enqueue(Worker *worker, const Step *step, int calls)
-{
-    for (int call = 0; call < calls; call++) {
-        if (!enqueue_one(worker, step))
+    for (const Op *op = step->ops; op < step->ops + step->op_count; op++) {
+        if ((op->collective == COLLECTIVE_GATHER && !NCCL_HAS(worker, Gather, "2.28")) ||
+            (op->collective == COLLECTIVE_SCATTER && !NCCL_HAS(worker, Scatter, "2.28")) ||
+            !worker_has_comm(worker, op->comm) ||
+            (op->in_buffer && !worker_has_buffer(worker, op->buffer)))
             return false;
     }
     return true;
 }
 
-static size_t expected(const Worker *worker, Collective collective, size_t share,
-                       size_t total_weight, size_t i)
+static void set_counts(Transfer *transfer)
 {
-    size_t ranks = worker->request.ranks;
-    size_t own_start = worker->request.rank * share;
-    switch (collective) {
+    Collective collective = transfer->op->collective;
+    bool gathers = collective == COLLECTIVE_ALLGATHER || collective == COLLECTIVE_GATHER ||
+                   collective == COLLECTIVE_ALLTOALL;
+    bool scatters = collective == COLLECTIVE_REDUCESCATTER || collective == COLLECTIVE_SCATTER ||
+                    collective == COLLECTIVE_ALLTOALL;
+    bool only_root_receives = collective == COLLECTIVE_REDUCE || collective == COLLECTIVE_GATHER;
+    size_t ranks = transfer->comm->ranks;
+    size_t share = (size_t)transfer->op->bytes / types[transfer->op->type].size;
+    share /= gathers || scatters ? ranks : 1;
+    transfer->share = share ? share : 1;
+    transfer->send_count = transfer->share * (scatters ? ranks : 1);
+    transfer->receive_count = transfer->share * (gathers ? ranks : 1);
+    if (only_root_receives && transfer->comm->rank != ROOT)
+        transfer->receive_count = 0;
+}
+
+int ops_transfers(const Worker *worker, const Step *step, Transfer transfers[MAX_OPS])
+{
+    int count = 0;
+    int64_t offset = 0;
+    for (const Op *op = step->ops; op < step->ops + step->op_count; op++) {
+        int64_t room_bytes = op_room_bytes(op, worker->request.ranks);
+        char *own = op->in_buffer ? worker->buffers[op->buffer].memory : NULL;
+        Transfer transfer = {.op = op,
+                             .comm = &worker->comms[op->comm],
+                             .send = own ? own : worker->send + offset,
+                             .receive = own ? own + room_bytes : worker->receive + offset};
+        offset += room_bytes;
+        if (!transfer.comm->handle)
+            continue;
+        set_counts(&transfer);
+        transfers[count++] = transfer;
+    }
+    return count;
+}
+
+static bool group_start(Worker *worker)
+{
+    return worker_check_nccl(worker, "ncclGroupStart", worker->nccl.GroupStart());
+}
+
+static bool group_end(Worker *worker)
+{
+    return worker_check_nccl(worker, "ncclGroupEnd", worker->nccl.GroupEnd());
+}
+
+static bool exchange(Worker *worker, const Transfer *transfer, size_t piece, int to, int from)
+{
+    const TypeInfo *type = &types[transfer->op->type];
+    size_t offset = piece * transfer->share * type->size;
+    return NCCL(worker, Send, transfer->send + offset, transfer->share, type->nccl_code, to,
+                transfer->comm->handle, worker->stream) &&
+           NCCL(worker, Recv, transfer->receive + offset, transfer->share, type->nccl_code, from,
+                transfer->comm->handle, worker->stream);
+}
+
+static bool enqueue_point_to_point(Worker *worker, const Transfer *transfer)
+{
+    int rank = transfer->comm->rank;
+    int ranks = transfer->comm->ranks;
+    bool sent = group_start(worker);
+    if (transfer->op->collective == COLLECTIVE_SENDRECV)
+        sent =
+            sent && exchange(worker, transfer, 0, (rank + 1) % ranks, (rank + ranks - 1) % ranks);
+    for (int peer = 0; transfer->op->collective == COLLECTIVE_ALLTOALL && peer < ranks; peer++)
+        sent = sent && exchange(worker, transfer, peer, peer, peer);
+    return sent && group_end(worker);
+}
+
+static bool enqueue_one(Worker *worker, const Transfer *transfer)
+{
+    const char *in = transfer->send;
+    char *out = transfer->receive;
+    size_t count = transfer->share;
+    int type = types[transfer->op->type].nccl_code;
+    NcclComm *comm = transfer->comm->handle;
+    cudaStream_t stream = worker->stream;
+    switch (transfer->op->collective) {
+    case COLLECTIVE_ALLREDUCE:
+        return NCCL(worker, AllReduce, in, out, count, type, NCCL_SUM, comm, stream);
     case COLLECTIVE_ALLGATHER:
-        return pattern(worker, i % share) + weight(i / share);
+        return NCCL(worker, AllGather, in, out, count, type, comm, stream);
     case COLLECTIVE_REDUCESCATTER:
-        return ranks * pattern(worker, own_start + i) + total_weight;
+        return NCCL(worker, ReduceScatter, in, out, count, type, NCCL_SUM, comm, stream);
     case COLLECTIVE_BROADCAST:
-        return pattern(worker, i) + weight(ROOT);
-    case COLLECTIVE_ALLTOALL:
-        return pattern(worker, own_start + i % share) + weight(i / share);
+        return NCCL(worker, Broadcast, in, out, count, type, ROOT, comm, stream);
+    case COLLECTIVE_REDUCE:
+        return NCCL(worker, Reduce, in, out, count, type, NCCL_SUM, ROOT, comm, stream);
+    case COLLECTIVE_GATHER:
+        return NCCL(worker, Gather, in, out, count, type, ROOT, comm, stream);
+    case COLLECTIVE_SCATTER:
+        return NCCL(worker, Scatter, in, out, count, type, ROOT, comm, stream);
     default:
-        return ranks * pattern(worker, i) + total_weight;
+        return enqueue_point_to_point(worker, transfer);
     }
 }
 
-bool collective_check(Worker *worker, const Step *step)
+bool ops_enqueue(Worker *worker, const Step *step)
 {
-    Counts counts = counts_of(step, worker->request.ranks);
-    if (!worker_wait(worker) ||
-        !CUDA(&worker->reply, cudaMemcpyAsync, worker->staging, worker->receive,
-              counts.receive * sizeof(float), cudaMemcpyDeviceToHost, worker->stream) ||
-        !worker_wait(worker))
-        return false;
-
-    size_t total_weight = 0;
-    for (int rank = 0; rank < worker->request.ranks; rank++)
-        total_weight += weight(rank);
-    for (size_t i = 0; i < counts.receive; i++) {
-        float right = (float)expected(worker, step->collective, counts.share, total_weight, i);
-        if (worker->staging[i] != right)
-            return reply_fail(&worker->reply, STATUS_FAILED,
-                              "wrong result: element %zu is %g instead of %g", i,
-                              (double)worker->staging[i], (double)right);
+    Transfer transfers[MAX_OPS];
+    int count = ops_transfers(worker, step, transfers);
+    for (int i = 0; i < count; i++) {
+        int group = transfers[i].op->group;
+        if (group && (i == 0 || transfers[i - 1].op->group != group) && !group_start(worker))
+            return false;
+        for (int call = 0; call < transfers[i].op->calls; call++) {
+            if (!enqueue_one(worker, &transfers[i]))
+                return false;
+        }
+        if (group && (i == count - 1 || transfers[i + 1].op->group != group) && !group_end(worker))
+            return false;
     }
     return true;
 }

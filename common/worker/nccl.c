@@ -3,37 +3,21 @@
 #include "worker/reply.h"
 #include "worker/symbols.h"
 
-#include <dlfcn.h>
-#include <stdlib.h>
-
 #define OLDEST_VERSION_CODE 21600
 #define UNSET INT_MIN
 
 _Static_assert(sizeof(NcclConfig) == 96, "NcclConfig must match ncclConfig_t of NCCL 2.30.7");
 
+#define UNSET_FIELD(field, since) .field = UNSET,
+
 NcclConfig nccl_default_config(void)
 {
-    return (NcclConfig){
-        .size = sizeof(NcclConfig),
-        .magic = 0xcafebeef,
-        .version = 23007,
-        .blocking = 1,
-        .cga_cluster_size = UNSET,
-        .min_ctas = UNSET,
-        .max_ctas = UNSET,
-        .split_share = UNSET,
-        .traffic_class = UNSET,
-        .collnet_enable = UNSET,
-        .cta_policy = UNSET,
-        .shrink_share = UNSET,
-        .nvls_ctas = UNSET,
-        .channels_per_net_peer = UNSET,
-        .nvlink_centric_sched = UNSET,
-        .graph_usage_mode = UNSET,
-        .rma_contexts = UNSET,
-        .max_p2p_peers = UNSET,
-        .graph_stream_ordering = UNSET,
-    };
+    NcclConfig config = {.size = sizeof(NcclConfig),
+                         .magic = 0xcafebeef,
+                         .version = 23007,
+                         CONFIG_FIELDS(UNSET_FIELD)};
+    config.blocking = 1; /* 2.16 refuses to have it unset */
+    return config;
 }
 
 #define BIND(function) symbol_bind(library, "nccl" #function, &nccl->function)
@@ -41,9 +25,25 @@ NcclConfig nccl_default_config(void)
 static bool bind_required(Nccl *nccl, void *library)
 {
     return BIND(GetUniqueId) && BIND(GetErrorString) && BIND(CommInitRank) &&
-           BIND(CommInitRankConfig) && BIND(CommDestroy) && BIND(CommGetAsyncError) &&
-           BIND(GroupStart) && BIND(GroupEnd) && BIND(AllReduce) && BIND(AllGather) &&
-           BIND(ReduceScatter) && BIND(Broadcast) && BIND(Send) && BIND(Recv);
+           BIND(CommInitRankConfig) && BIND(CommDestroy) && BIND(CommAbort) && BIND(CommCount) &&
+           BIND(CommUserRank) && BIND(Reduce) && BIND(CommGetAsyncError) && BIND(GroupStart) &&
+           BIND(GroupEnd) && BIND(AllReduce) && BIND(AllGather) && BIND(ReduceScatter) &&
+           BIND(Broadcast) && BIND(Send) && BIND(Recv);
+}
+
+static void bind_optional(Nccl *nccl, void *library)
+{
+    BIND(CommSplit);
+    BIND(MemAlloc);
+    BIND(MemFree);
+    BIND(CommRegister);
+    BIND(CommDeregister);
+    BIND(CommWindowRegister);
+    BIND(CommWindowDeregister);
+    BIND(Gather);
+    BIND(Scatter);
+    BIND(CommSuspend);
+    BIND(CommResume);
 }
 
 bool nccl_load(Nccl *nccl, const char *path, Reply *reply)
@@ -60,11 +60,7 @@ bool nccl_load(Nccl *nccl, const char *path, Reply *reply)
                           "%s is older than 2.16, the first release that ncclmem measures", path);
     if (!bind_required(nccl, library))
         return reply_fail(reply, STATUS_FAILED, "%s", dlerror());
-    BIND(CommSplit);
-
-    Dl_info origin;
-    if (!dladdr(dlsym(library, "ncclGetVersion"), &origin) ||
-        !realpath(origin.dli_fname, reply->library.path))
-        return reply_fail(reply, STATUS_FAILED, "cannot tell which file %s is", path);
-    return true;
+    bind_optional(nccl, library);
+    nccl->version_code = *code;
+    return reply_locate(reply, library, "ncclGetVersion");
 }

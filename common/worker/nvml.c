@@ -18,6 +18,7 @@ void nvml_load(Nvml *nvml)
         return;
     symbol_bind(library, "nvmlSystemGetDriverVersion", &nvml->DriverVersion);
     symbol_bind(library, "nvmlDeviceGetHandleByUUID", &nvml->DeviceByUuid);
+    symbol_bind(library, "nvmlDeviceGetMemoryInfo", &nvml->MemoryInfo);
     if (!symbol_bind(library, "nvmlDeviceGetComputeRunningProcesses_v3", &nvml->ComputeProcesses))
         symbol_bind(library, "nvmlDeviceGetComputeRunningProcesses_v2", &nvml->ComputeProcesses);
 }
@@ -104,6 +105,10 @@ void nvml_sample(const Nvml *nvml, Sample *sample)
 {
     ProcessList list;
     bool listed = nvml->pid != UNKNOWN && list_processes(nvml, &list);
+    NvmlMemory memory;
+    bool known =
+        nvml->device && nvml->MemoryInfo && nvml->MemoryInfo(nvml->device, &memory) == NVML_SUCCESS;
+    sample->nvml_device_bytes = known ? (int64_t)memory.used_bytes : UNKNOWN;
     sample->process_bytes = listed ? used_bytes(&list, nvml->pid) : UNKNOWN;
     sample->gpu_processes = listed ? (int64_t)list.count : UNKNOWN;
 }

@@ -12,6 +12,11 @@ typedef struct {
     unsigned gpu_instance, compute_instance;
 } NvmlProcess;
 
+/* nvmlMemory_t */
+typedef struct {
+    unsigned long long total_bytes, free_bytes, used_bytes;
+} NvmlMemory;
+
 #define NVML_MAX_PROCESSES 256
 
 typedef struct {
@@ -23,6 +28,7 @@ typedef struct {
     int (*DriverVersion)(char *version, unsigned size);
     int (*DeviceByUuid)(const char *uuid, void **device);
     int (*ComputeProcesses)(void *device, unsigned *count, NvmlProcess *processes);
+    int (*MemoryInfo)(void *device, NvmlMemory *memory);
     void *device;
     ProcessList earlier; /* those that were there before our context, so cannot be us */
     int64_t pid;         /* ours, as NVML shows it */
@@ -42,5 +48,5 @@ void nvml_open_gpu(Nvml *nvml, const Gpu *gpu);
  */
 void nvml_find_self(Nvml *nvml);
 
-/* Sets `process_bytes` and `gpu_processes`. */
+/* Sets `nvml_device_bytes`, `process_bytes` and `gpu_processes`. */
 void nvml_sample(const Nvml *nvml, Sample *sample);

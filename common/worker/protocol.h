@@ -22,6 +22,8 @@ typedef struct {
 /* Levels at one moment. Any of them may be UNKNOWN. */
 typedef struct {
     int64_t device_used_bytes; /* cudaMemGetInfo(): everything on the GPU */
+    int64_t device_total_bytes;
+    int64_t nvml_device_bytes; /* NVML: everything on the GPU */
     int64_t process_bytes;     /* NVML: this process alone */
     int64_t gpu_processes;     /* NVML: how many processes are on the GPU */
     int64_t stack_limit_bytes;
@@ -33,10 +35,11 @@ typedef struct {
 } Sample;
 
 typedef enum {
-    REQUEST_GPUS,      /* list the visible GPUs, without making a context */
-    REQUEST_LOAD,      /* load the NCCL that argv[1] names */
-    REQUEST_UNIQUE_ID, /* make the id for the next init */
-    REQUEST_STEP,      /* run a step and wait for the device */
+    REQUEST_GPUS,         /* list the visible GPUs, without making a context */
+    REQUEST_LOAD_NCCL,    /* from the request's `path` */
+    REQUEST_LOAD_NVSHMEM, /* likewise. It will use the NCCL that was loaded before it. */
+    REQUEST_UNIQUE_ID,    /* make the id that the request's step, an init, will need */
+    REQUEST_STEP,         /* run a step and wait for the device */
     REQUEST_FIND_SELF, /* find this process in NVML's list; no other may be doing so on the GPU */
     REQUEST_SAMPLE,
 } RequestKind;
@@ -44,7 +47,9 @@ typedef enum {
 typedef struct {
     RequestKind kind;
     int rank, ranks;
+    int ranks_on_gpu;
     Gpu gpu;
+    char path[PATH_MAX];
     Step step;
     UniqueId id;
 } Request;

@@ -1,7 +1,9 @@
 #include "worker/reply.h"
 
+#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 void reply_set_failure(Reply *reply, Status status, const char *format, ...)
 {
@@ -20,4 +22,12 @@ bool reply_check_cuda(Reply *reply, const char *function, cudaError_t result)
         return true;
     return reply_fail(reply, result == cudaErrorMemoryAllocation ? STATUS_OOM : STATUS_FAILED,
                       "%s: %s", function, cudaGetErrorString(result));
+}
+
+bool reply_locate(Reply *reply, void *library, const char *symbol)
+{
+    Dl_info origin;
+    return (dladdr(dlsym(library, symbol), &origin) &&
+            realpath(origin.dli_fname, reply->library.path)) ||
+           reply_fail(reply, STATUS_FAILED, "cannot tell which file holds %s", symbol);
 }

@@ -11,6 +11,9 @@ void reply_set_failure(Reply *reply, Status status, const char *format, ...)
 
 #define reply_fail(...) (reply_set_failure(__VA_ARGS__), false)
 
+/* Puts the real path of the file that defines `symbol` in the reply's `library`. */
+bool reply_locate(Reply *reply, void *library, const char *symbol);
+
 bool reply_check_cuda(Reply *reply, const char *function, cudaError_t result);
 
 /* CUDA(reply, cudaMalloc, &pointer, size) is true when the call succeeded. */

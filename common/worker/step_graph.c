@@ -14,9 +14,9 @@ bool step_capture(Worker *worker, const Step *step)
     Graph *graph = &worker->graphs[step->graph];
     graph->capture = *step;
     /* Thread-local, so that NCCL's and the emulated HCA's threads may go on using CUDA. */
-    return worker_has_comm(worker, step->comm) &&
+    return ops_can_run(worker, step) &&
            CUDA(reply, cudaStreamBeginCapture, worker->stream, cudaStreamCaptureModeThreadLocal) &&
-           collective_enqueue(worker, step, step->calls) &&
+           ops_enqueue(worker, step) &&
            CUDA(reply, cudaStreamEndCapture, worker->stream, &graph->graph) &&
            CUDA(reply, cudaGraphInstantiateWithFlags, &graph->executable, graph->graph, 0);
 }
@@ -35,9 +35,9 @@ bool step_upload(Worker *worker, const Step *step)
 bool step_launch(Worker *worker, const Step *step)
 {
     const Graph *graph = &worker->graphs[step->graph];
-    return exists(worker, graph) && collective_prepare(worker, &graph->capture) &&
+    return exists(worker, graph) && ops_prepare(worker, &graph->capture) &&
            CUDA(&worker->reply, cudaGraphLaunch, graph->executable, worker->stream) &&
-           collective_check(worker, &graph->capture);
+           ops_check(worker, &graph->capture);
 }
 
 bool step_graph_destroy(Worker *worker, const Step *step)

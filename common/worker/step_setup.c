@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 /* The emulated HCA is preloaded when the case uses it. Its thread and buffers are not NCCL's. */
 static bool start_emulated_hca(Reply *reply)
@@ -35,14 +34,16 @@ bool step_context(Worker *worker, const Step *step)
 bool step_buffers(Worker *worker, const Step *step)
 {
     Reply *reply = &worker->reply;
-    /* A collective has at least one element per rank, whatever size was asked for. */
-    size_t bytes = MAX((size_t)step->bytes, worker->request.ranks * sizeof(float));
-    worker->comms = calloc(step->comms + 1, sizeof(NcclComm *));
-    worker->graphs = calloc(step->graphs + 1, sizeof(Graph));
-    worker->staging = calloc(bytes, 1);
-    if (!worker->comms || !worker->graphs || !worker->staging)
+    size_t bytes = step->bytes;
+    worker->comms = calloc(step->all_comms + 1, sizeof(Comm));
+    worker->graphs = calloc(step->all_graphs + 1, sizeof(Graph));
+    worker->buffers = calloc(step->all_buffers + 1, sizeof(Buffer));
+    worker->staging = calloc(bytes + sizeof(uint64_t), 1);
+    if (!worker->comms || !worker->graphs || !worker->buffers || !worker->staging)
         return reply_fail(reply, STATUS_OOM, "cannot allocate %zu bytes on the host", bytes);
-    worker->comm_count = step->comms;
+    worker->comm_count = step->all_comms;
+    /* Or their pages would come in one by one, and look like a slow leak. */
+    explicit_bzero(worker->graphs, step->all_graphs * sizeof(Graph));
 
     /* Copying each way makes the driver set up its staging now, and touches every page of ours. */
     return CUDA(reply, cudaMalloc, (void **)&worker->send, bytes) &&

@@ -8,7 +8,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#define STREAM_POLL_US 20
+#define POLL_US 20
+
+static bool step_nothing(Worker *worker, const Step *step)
+{
+    (void)worker;
+    (void)step;
+    return true;
+}
 
 static bool (*const step_functions[STEP_KINDS])(Worker *, const Step *) = {
     [STEP_CONTEXT] = step_context,
@@ -22,6 +29,22 @@ static bool (*const step_functions[STEP_KINDS])(Worker *, const Step *) = {
     [STEP_LAUNCH] = step_launch,
     [STEP_GRAPH_DESTROY] = step_graph_destroy,
     [STEP_DESTROY] = step_destroy,
+    [STEP_ABORT] = step_abort,
+    [STEP_SUSPEND] = step_suspend,
+    [STEP_RESUME] = step_resume,
+    [STEP_ALLOC] = step_alloc,
+    [STEP_MEM_ALLOC] = step_mem_alloc,
+    [STEP_MANAGED] = step_managed,
+    [STEP_FREE] = step_free,
+    [STEP_REGISTER] = step_register,
+    [STEP_DEREGISTER] = step_deregister,
+    [STEP_WINDOW_REGISTER] = step_window_register,
+    [STEP_WINDOW_DEREGISTER] = step_window_deregister,
+    [STEP_NVSHMEM_INIT] = step_nvshmem_init,
+    [STEP_NVSHMEM_MALLOC] = step_nvshmem_malloc,
+    [STEP_NVSHMEM_FREE] = step_nvshmem_free,
+    [STEP_NVSHMEM_FINALIZE] = step_nvshmem_finalize,
+    [STEP_CYCLE] = step_nothing,
 };
 
 double worker_clock_s(void)
@@ -31,10 +54,8 @@ double worker_clock_s(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-bool worker_check_nccl(Worker *worker, const char *function, int result)
+static bool fail_in_nccl(Worker *worker, const char *function, int result)
 {
-    if (result == NCCL_SUCCESS)
-        return true;
     /* What follows the error's name is advice to turn on the log, which we read already. */
     const char *cause = worker->nccl.GetErrorString(result);
     const char *advice = strstr(cause, " (run with");
@@ -42,31 +63,64 @@ bool worker_check_nccl(Worker *worker, const char *function, int result)
     return reply_fail(&worker->reply, STATUS_FAILED, "%s: %.*s", function, length, cause);
 }
 
-bool worker_has_comm(Worker *worker, int comm)
+/* False when a communicator has an error. Sets `*busy` when one has a call in progress. */
+static bool poll_comms(Worker *worker, const char *function, bool *busy)
 {
-    return worker->comms[comm] || reply_fail(&worker->reply, STATUS_SKIPPED,
-                                             "the step that makes its communicator was skipped");
-}
-
-static bool comms_are_healthy(Worker *worker)
-{
+    *busy = false;
     for (int i = 0; i < worker->comm_count; i++) {
+        NcclComm *handle = worker->comms[i].handle;
         int state = NCCL_SUCCESS;
-        if (worker->comms[i] && !NCCL(worker, CommGetAsyncError, worker->comms[i], &state))
-            return false;
-        if (state != NCCL_IN_PROGRESS && !worker_check_nccl(worker, "in the background", state))
-            return false;
+        int result = handle ? worker->nccl.CommGetAsyncError(handle, &state) : NCCL_SUCCESS;
+        *busy |= state == NCCL_IN_PROGRESS;
+        if (result != NCCL_SUCCESS || (state != NCCL_SUCCESS && state != NCCL_IN_PROGRESS))
+            return fail_in_nccl(worker, function, result ? result : state);
     }
     return true;
+}
+
+static bool settle(Worker *worker, const char *function)
+{
+    bool busy = false;
+    while (poll_comms(worker, function, &busy)) {
+        if (!busy)
+            return true;
+        usleep(POLL_US);
+    }
+    return false;
+}
+
+bool worker_settle(Worker *worker)
+{
+    return settle(worker, "NCCL, in the background");
+}
+
+bool worker_check_nccl(Worker *worker, const char *function, int result)
+{
+    if (result == NCCL_IN_PROGRESS)
+        return settle(worker, function);
+    return result == NCCL_SUCCESS || fail_in_nccl(worker, function, result);
+}
+
+bool worker_has_comm(Worker *worker, int comm)
+{
+    return worker->comms[comm].was_made ||
+           reply_fail(&worker->reply, STATUS_SKIPPED,
+                      "the step that makes its communicator was skipped");
+}
+
+bool worker_has_buffer(Worker *worker, int buffer)
+{
+    return worker->buffers[buffer].made_by != STEP_CONTEXT ||
+           reply_fail(&worker->reply, STATUS_SKIPPED, "the step that makes its buffer was skipped");
 }
 
 bool worker_wait(Worker *worker)
 {
     cudaError_t state = cudaSuccess;
     while ((state = cudaStreamQuery(worker->stream)) == cudaErrorNotReady) {
-        if (!comms_are_healthy(worker))
+        if (!worker_settle(worker))
             return false;
-        usleep(STREAM_POLL_US);
+        usleep(POLL_US);
     }
     return reply_check_cuda(&worker->reply, "cudaStreamQuery", state);
 }
@@ -91,6 +145,7 @@ static void take_sample(Worker *worker)
         !CUDA(&worker->reply, cudaDeviceGetLimit, &stack_bytes, cudaLimitStackSize))
         return;
     sample->device_used_bytes = (int64_t)(total_bytes - free_bytes);
+    sample->device_total_bytes = (int64_t)total_bytes;
     sample->stack_limit_bytes = (int64_t)stack_bytes;
     nvml_sample(&worker->nvml, sample);
     host_sample(sample);
@@ -105,11 +160,17 @@ void worker_serve(Worker *worker)
         nvml_load(&worker->nvml);
         gpus_list(&worker->nvml, reply);
         break;
-    case REQUEST_LOAD:
-        nccl_load(&worker->nccl, worker->library_path, reply);
+    case REQUEST_LOAD_NCCL:
+        nccl_load(&worker->nccl, worker->request.path, reply);
+        break;
+    case REQUEST_LOAD_NVSHMEM:
+        nvshmem_load(&worker->nvshmem, worker->request.path, reply);
         break;
     case REQUEST_UNIQUE_ID:
-        NCCL(worker, GetUniqueId, &reply->id);
+        if (worker->request.step.kind == STEP_NVSHMEM_INIT)
+            nvshmem_make_id(&worker->nvshmem, reply);
+        else
+            NCCL(worker, GetUniqueId, &reply->id);
         break;
     case REQUEST_STEP:
         run_step(worker);

@@ -84,7 +84,7 @@ last_rows() { # COLUMNS
 @test "a graph that does nothing cannot pass on the warm-up's result" {
     with_fault idle:cudaGraphLaunch:all:2
     equal "$(last_rows step,index,status | uniq)" "launch 2 failed"
-    says "wrong result: element 0 is -1"
+    says "wrong result: element 0 is 0xffffffff"
 }
 
 @test "every kind of step survives a crash and a failure" {

@@ -23,7 +23,7 @@ load ../support/common
 --graphs 0|--graphs: '0' is not a whole number from 1 to 10000
 --ops 1,,2|--ops: '1,,2' has an empty item
 --size 1.5M|--size: '1.5M' is not a size from 4 to 16G
---collective reduce|--collective: 'reduce' is not one of allreduce,
+--collective allredcue|sendrecv; did you mean 'allreduce'?
 --fabric tcp|--fabric: 'tcp' is not one of auto, native, socket, ib, emulated-ib
 --ranks -1|--ranks: '-1' is not a whole number
 --repeat 0|--repeat: '0' is not
@@ -47,10 +47,10 @@ END
     STANDIN_GPUS=0 run -0 "$BUILD/bench_graph_sweep" --dry-run --nccl 2.20.5 --graphs 2 --ranks 4
     says "warning: NCCL 2.20.5 is not in the cache"
     equal "$(tr -s ' ' <<<"$output" | sed '1d;$d')" \
-        "[1/1] 2.20.5 graphs=2 ops=64, 4 ranks" " 0 context" " 1 buffers 2 x 4K" " 2 init comm 1" \
-        " 3 allreduce comm 1, 1 x allreduce of 4K" \
-        " 4 capture 1 comm 1, 64 x allreduce of 4K, into graph 1" \
-        " 5 capture 2 comm 1, 64 x allreduce of 4K, into graph 2" " 6 upload graph 1 to 2" \
+        "[1/1] 2.20.5 graph_sweep graphs=2 ops=64, 4 ranks" " 0 context" " 1 buffers 2 x 4K" " 2 init comm 1" \
+        " 3 allreduce 1 x allreduce of 4K on comm 1" \
+        " 4 capture 1 graph 1: 64 x allreduce of 4K on comm 1" \
+        " 5 capture 2 graph 2: 64 x allreduce of 4K on comm 1" " 6 upload graph 1 to 2" \
         " 7 launch 1 graph 1" " 8 launch 2 graph 2" " 9 graph_destroy graph 1 to 2" \
         " 10 destroy comm 1"
 }

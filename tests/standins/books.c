@@ -91,11 +91,11 @@ int64_t books_used(const char uuid[16])
     Account accounts[MAX_ACCOUNTS + 1];
     int64_t used = 0;
     for (int i = books_list(uuid, accounts); i-- > 0;)
-        used += accounts[i].bytes;
+        used += accounts[i].bytes + accounts[i].managed_bytes;
     return used;
 }
 
-void books_charge(const char uuid[16], int64_t bytes)
+void books_charge(const char uuid[16], int64_t bytes, int64_t managed_bytes)
 {
     static Account *own;
     if (!own || own->pid != getpid()) {
@@ -104,4 +104,5 @@ void books_charge(const char uuid[16], int64_t bytes)
         memcpy(own->uuid, uuid, sizeof own->uuid);
     }
     own->bytes += bytes;
+    own->managed_bytes += managed_bytes;
 }

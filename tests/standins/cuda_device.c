@@ -23,6 +23,8 @@ static struct {
     pthread_mutex_t lock;
     int device;
     bool has_context;
+    void *managed;
+    size_t migrated_size;
     Allocation allocations[MAX_ALLOCATIONS];
 } runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -74,7 +76,7 @@ static cudaError_t charge(int64_t bytes)
     uuid_of(runtime.device, uuid);
     if (bytes > 0 && used_bytes() + bytes > total_bytes())
         return cudaErrorMemoryAllocation;
-    books_charge(uuid, bytes);
+    books_charge(uuid, bytes, 0);
     return cudaSuccess;
 }
 
@@ -177,10 +179,40 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
     return cudaSuccess;
 }
 
+/* There is one managed allocation at a time. It takes GPU memory once the GPU has touched it. */
+cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned flags)
+{
+    *devPtr = runtime.managed = malloc(size);
+    return flags == cudaMemAttachGlobal ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+static void migrate(size_t size)
+{
+    char uuid[16];
+    uuid_of(runtime.device, uuid);
+    books_charge(uuid, 0, (int64_t)size - (int64_t)runtime.migrated_size);
+    runtime.migrated_size = size;
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
+{
+    (void)stream;
+    if (devPtr != runtime.managed || ((char *)devPtr)[count - 1] != 1)
+        return cudaErrorInvalidValue; /* the host should have touched it first */
+    memset(devPtr, value, count);
+    migrate(count);
+    return cudaSuccess;
+}
+
 cudaError_t cudaFree(void *devPtr)
 {
     if (!devPtr)
         return cudaSuccess;
+    if (devPtr == runtime.managed) {
+        free(devPtr);
+        migrate(0);
+        return cudaSuccess;
+    }
     Allocation *allocation = find(devPtr);
     if (!allocation)
         return cudaErrorInvalidValue;

@@ -20,8 +20,18 @@ foreach build : [
   ['2.19.3', 21903, '12.3'], ['2.30.7', 23007, '12.9'], ['2.30.7-cu13', 23007, '13.0'],
 ]
   shared_library(
-    'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_network.c',
+    'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_memory.c', 'nccl_network.c',
     c_args: ['-DVERSION_CODE=@0@'.format(build[1]), '-DCUDA_FLAVOUR="@0@"'.format(build[2])],
+    include_directories: includes,
+    link_with: standin_cudart,
+    dependencies: [cuda_headers, libdl, libm],
+  )
+endforeach
+
+foreach minor : ['4', '9']
+  shared_library(
+    'nvshmem-3.' + minor, 'nvshmem.c',
+    c_args: '-DMINOR_VERSION=' + minor,
     include_directories: includes,
     link_with: standin_cudart,
     dependencies: [cuda_headers, libdl],

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     atomic_int arrivals;
     Peer peers[MAX_RANKS];
-    float data[MAX_RANKS][MAX_MESSAGE_BYTES / sizeof(float)];
+    int colors[MAX_RANKS];
+    char data[MAX_RANKS][MAX_MESSAGE_BYTES];
 } Board;
 
 struct NcclComm {
@@ -32,7 +33,8 @@ struct NcclComm {
     Board *board;
     int meetings, splits;
     int channels;
-    bool shares, connected;
+    bool shares, connected, non_blocking;
+    int polls_left; /* before a non-blocking call has finished */
     void *owned[MAX_OWNED];
     int owned_count;
 };
@@ -44,30 +46,44 @@ void comm_meet(NcclComm *comm);
 /* Device memory that lasts as long as `comm`, or as the process for NULL. */
 int comm_allocate(NcclComm *comm, int64_t bytes);
 
+/* The result of a call that has started well. A non-blocking one must then be polled. */
+int comm_started(NcclComm *comm);
+
 /* Acts out the fault that is due in this function, and gives the result to return. */
 int nccl_fault(const char *function);
 
 /* Logs the transport and HCAs that this rank would use, and sets `channels`. */
 int network_connect(NcclComm *comm, bool crosses_nodes);
 
-int ncclGetVersion(int *code);
-int ncclGetUniqueId(UniqueId *id);
-const char *ncclGetErrorString(int result);
-int ncclCommInitRank(NcclComm **comm, int ranks, UniqueId id, int rank);
-int ncclCommInitRankConfig(NcclComm **comm, int ranks, UniqueId id, int rank, NcclConfig *config);
-int ncclCommSplit(NcclComm *parent, int color, int key, NcclComm **comm, NcclConfig *config);
-int ncclCommDestroy(NcclComm *comm);
-int ncclCommGetAsyncError(NcclComm *comm, int *result);
-int ncclGroupStart(void);
-int ncclGroupEnd(void);
-int ncclAllReduce(const void *send, void *receive, size_t count, int type, int op, NcclComm *comm,
-                  cudaStream_t stream);
-int ncclAllGather(const void *send, void *receive, size_t count, int type, NcclComm *comm,
-                  cudaStream_t stream);
-int ncclReduceScatter(const void *send, void *receive, size_t count, int type, int op,
-                      NcclComm *comm, cudaStream_t stream);
-int ncclBroadcast(const void *send, void *receive, size_t count, int type, int root, NcclComm *comm,
-                  cudaStream_t stream);
-int ncclSend(const void *send, size_t count, int type, int peer, NcclComm *comm,
-             cudaStream_t stream);
-int ncclRecv(void *receive, size_t count, int type, int peer, NcclComm *comm, cudaStream_t stream);
+/* Each has the type that the worker gives it, so that the two cannot drift apart. */
+#define DECLARE(function) __typeof__(*((Nccl *)0)->function) nccl##function
+DECLARE(GetVersion);
+DECLARE(GetUniqueId);
+DECLARE(GetErrorString);
+DECLARE(CommInitRank);
+DECLARE(CommInitRankConfig);
+DECLARE(CommSplit);
+DECLARE(CommDestroy);
+DECLARE(CommAbort);
+DECLARE(CommCount);
+DECLARE(CommUserRank);
+DECLARE(CommGetAsyncError);
+DECLARE(CommSuspend);
+DECLARE(CommResume);
+DECLARE(MemAlloc);
+DECLARE(MemFree);
+DECLARE(CommRegister);
+DECLARE(CommDeregister);
+DECLARE(CommWindowRegister);
+DECLARE(CommWindowDeregister);
+DECLARE(GroupStart);
+DECLARE(GroupEnd);
+DECLARE(AllReduce);
+DECLARE(AllGather);
+DECLARE(ReduceScatter);
+DECLARE(Broadcast);
+DECLARE(Reduce);
+DECLARE(Gather);
+DECLARE(Scatter);
+DECLARE(Send);
+DECLARE(Recv);

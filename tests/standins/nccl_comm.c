@@ -57,6 +57,8 @@ int nccl_fault(const char *function)
         return comm_allocate(NULL, GIB * MIB);
     if (strcmp(kind, "leak") == 0)
         return comm_allocate(NULL, 10 * MIB);
+    if (strcmp(kind, "fd-leak") == 0)
+        open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (strcmp(kind, "host-leak") == 0)
         leak_on_host();
     if (strcmp(kind, "fail") != 0)
@@ -71,6 +73,12 @@ void comm_meet(NcclComm *comm)
     comm->meetings++;
     while (comm->board->arrivals < comm->meetings * comm->ranks)
         usleep(50);
+}
+
+int comm_started(NcclComm *comm)
+{
+    comm->polls_left = comm->non_blocking ? 3 : 0;
+    return comm->non_blocking ? NCCL_IN_PROGRESS : NCCL_SUCCESS;
 }
 
 int ncclGetUniqueId(UniqueId *id)
@@ -143,24 +151,59 @@ int ncclCommInitRank(NcclComm **comm, int ranks, UniqueId id, int rank)
 
 int ncclCommInitRankConfig(NcclComm **comm, int ranks, UniqueId id, int rank, NcclConfig *config)
 {
-    if (config->magic != 0xcafebeef || config->blocking != 1 || config->min_ctas != INT_MIN)
+    if (config->magic != 0xcafebeef || config->blocking == INT_MIN || config->nvls_ctas != INT_MIN)
         return NCCL_INVALID_USAGE;
+    LOG("INFO", "stand-in config %d %s", config->max_ctas,
+        config->net_name ? config->net_name : "");
     int result = ncclCommInitRank(comm, ranks, id, rank);
-    if (!result)
-        (*comm)->shares = config->split_share == 1;
-    return result;
+    if (result)
+        return result;
+    (*comm)->shares = config->split_share == 1;
+    (*comm)->non_blocking = !config->blocking;
+    return comm_started(*comm);
 }
 
 #if VERSION_CODE >= 21800
 int ncclCommSplit(NcclComm *parent, int color, int key, NcclComm **comm, NcclConfig *config)
 {
     (void)config;
+    int result = key == parent->rank ? nccl_fault("ncclCommSplit") : NCCL_INVALID_USAGE;
+    if (result)
+        return result;
+    parent->board->colors[parent->rank] = color;
+    comm_meet(parent);
+    int rank = 0;
+    int ranks = 0;
+    for (int other = 0; other < parent->ranks; other++) {
+        ranks += parent->board->colors[other] == color;
+        rank += parent->board->colors[other] == color && other < parent->rank;
+    }
+    comm_meet(parent);
     char id[128];
     snprintf(id, sizeof id, "%s-%d-%d", parent->id, parent->splits++, color);
-    int result = nccl_fault("ncclCommSplit");
-    return result ? result : create(comm, id, parent->ranks, key, parent->shares);
+    *comm = NULL;
+    result = color < 0 ? NCCL_SUCCESS : create(comm, id, ranks, rank, parent->shares);
+    return result ? result : comm_started(parent);
 }
 #endif
+
+int ncclCommCount(NcclComm *comm, int *ranks)
+{
+    *ranks = comm->ranks;
+    return comm->polls_left ? NCCL_INVALID_USAGE : NCCL_SUCCESS;
+}
+
+int ncclCommUserRank(NcclComm *comm, int *rank)
+{
+    *rank = comm->rank;
+    return NCCL_SUCCESS;
+}
+
+int ncclCommAbort(NcclComm *comm)
+{
+    int result = ncclCommDestroy(comm);
+    return result ? result : nccl_fault("ncclCommAbort");
+}
 
 int ncclCommDestroy(NcclComm *comm)
 {
@@ -173,9 +216,10 @@ int ncclCommDestroy(NcclComm *comm)
 
 int ncclCommGetAsyncError(NcclComm *comm, int *result)
 {
-    (void)comm;
     *result = (int)standin_number("STANDIN_ASYNC_ERROR", NCCL_SUCCESS);
     if (*result)
         LOG("WARN", "stand-in proxy trouble");
+    else if (comm->polls_left && --comm->polls_left)
+        *result = NCCL_IN_PROGRESS;
     return NCCL_SUCCESS;
 }

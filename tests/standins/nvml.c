@@ -15,6 +15,8 @@ int nvmlSystemGetDriverVersion(char *version, unsigned size);
 int nvmlDeviceGetHandleByUUID(const char *text, void **device);
 int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlProcess *processes);
 
+int nvmlDeviceGetMemoryInfo(void *device, NvmlMemory *memory);
+
 static bool is(const char *mode)
 {
     return strcmp(standin_text("STANDIN_NVML", ""), mode) == 0;
@@ -69,5 +71,11 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlP
                 .pid = shown_pid(accounts[i].pid),
                 .used_bytes = is("no-figures") ? ULLONG_MAX : (size_t)accounts[i].bytes};
     }
+    return SUCCESS;
+}
+
+int nvmlDeviceGetMemoryInfo(void *device, NvmlMemory *memory)
+{
+    *memory = (NvmlMemory){.used_bytes = books_used(device)};
     return SUCCESS;
 }

@@ -15,6 +15,7 @@ typedef struct {
     pid_t pid;
     char uuid[16];
     int64_t bytes;
+    int64_t managed_bytes; /* which are not in its own figure */
 } Account;
 
 #define MAX_ACCOUNTS 4096
@@ -32,7 +33,7 @@ void *standin_map(const char *name, size_t size);
 int books_list(const char uuid[16], Account *accounts);
 
 int64_t books_used(const char uuid[16]);
-void books_charge(const char uuid[16], int64_t bytes);
+void books_charge(const char uuid[16], int64_t bytes, int64_t managed_bytes);
 
 /* Gives a restless neighbour its chance to allocate. */
 void books_stir(void);

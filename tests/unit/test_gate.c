@@ -1,7 +1,7 @@
 /* Every rule of the gate, as a baseline, a current run and the verdict on them. */
 #include "fixture.h"
 
-#include "gate/comparison.h"
+#include "report/report.h"
 
 #define OLD(...)                                                                                   \
     {                                                                                              \
@@ -430,7 +430,7 @@ static ExitCode judge(const Run *baseline_runs, const Run *current_runs, const R
     g_autoptr(Results) baseline = fixture_results(baseline_runs);
     g_autoptr(Results) current = fixture_results(current_runs);
     g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
-    *report = comparison_text(comparison);
+    *report = report_write(comparison, 0);
     return comparison_exit_code(comparison);
 }
 

@@ -9,3 +9,4 @@ typedef ExitCode Command(GStrv *args, GError **error);
 
 Command command_compare;
 Command command_fetch;
+Command command_run;

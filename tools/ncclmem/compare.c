@@ -3,8 +3,27 @@
 
 #include "base/flags.h"
 #include "base/text.h"
-#include "gate/comparison.h"
+#include "report/report.h"
 #include "results/reader.h"
+
+/* The flags, as they were typed. */
+typedef struct {
+    char *from, *to, *format, *rules;
+    GStrv ignored, tolerances, budgets;
+    gboolean allow_new, fail_on_stale;
+} Flags;
+
+static void flags_clear(Flags *flags)
+{
+    g_free(flags->from);
+    g_free(flags->to);
+    g_free(flags->format);
+    g_free(flags->rules);
+    g_strfreev(flags->ignored);
+    g_strfreev(flags->tolerances);
+    g_strfreev(flags->budgets);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
 static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
 {
@@ -17,53 +36,79 @@ static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
     return valid;
 }
 
+/* The file comes first, so that flags have the last word. */
+static bool read_rules(const Flags *flags, Rules *rules, GError **error)
+{
+    bool valid = !flags->rules || rules_add_file(rules, flags->rules, error);
+    for (char **text = flags->tolerances; valid && text && *text; text++)
+        valid = rules_add_flag(rules, RULE_TOLERANCE, *text, error);
+    for (char **text = flags->budgets; valid && text && *text; text++)
+        valid = rules_add_flag(rules, RULE_BUDGET, *text, error);
+    rules->from = flags->from;
+    rules->to = flags->to;
+    rules->allow_new |= flags->allow_new;
+    rules->fail_on_stale |= flags->fail_on_stale;
+    return valid && read_ignored((const char *const *)flags->ignored, rules, error);
+}
+
 static bool check_operands(char **files, const Rules *rules, GError **error)
 {
     guint count = g_strv_length(files);
-    if (count != 2 && (count != 1 || !rules->from || !rules->to))
-        return fail(error, EXIT_BAD_INPUT,
-                    "give BASELINE.csv CURRENT.csv, or --from LABEL --to LABEL FILE.csv");
-    if (count == 1 && g_str_equal(rules->from, rules->to))
+    bool has_budget = false;
+    for (guint i = 0; i < rules_count(rules); i++)
+        has_budget |= rules_at(rules, i)->kind == RULE_BUDGET;
+    if (count != 2 && (count != 1 || (rules->from ? !rules->to : !has_budget)))
+        return fail(
+            error, EXIT_BAD_INPUT,
+            "give BASELINE.csv CURRENT.csv, or one file with --from and --to, or with a budget");
+    if (count == 1 && rules->from && g_str_equal(rules->from, rules->to))
         return fail(error, EXIT_BAD_INPUT,
                     "--from and --to are both '%s', which would compare rows with themselves",
                     rules->to);
     return true;
 }
 
-static ExitCode compare_files(char **files, const Rules *rules, GError **error)
+static ExitCode compare_files(char **files, const Rules *rules, int format, GError **error)
 {
-    g_autoptr(Results) baseline = results_read(files[0], error);
-    g_autoptr(Results) current = baseline && files[1] ? results_read(files[1], error) : NULL;
+    g_autoptr(Results) first = results_read(files[0], error);
+    g_autoptr(Results) second = first && files[1] ? results_read(files[1], error) : NULL;
     if (*error)
         return EXIT_BAD_INPUT;
     g_autoptr(Comparison) comparison =
-        comparison_new(baseline, current ? current : baseline, rules, error);
+        comparison_new(second || rules->from ? first : NULL, second ? second : first, rules, error);
     if (!comparison)
         return EXIT_BAD_INPUT;
-    g_autofree char *report = comparison_text(comparison);
+    g_autofree char *report = report_write(comparison, format);
     print_text(report, error);
     return comparison_exit_code(comparison);
 }
 
 ExitCode command_compare(GStrv *args, GError **error)
 {
-    g_autofree char *from = NULL;
-    g_autofree char *to = NULL;
-    g_auto(GStrv) ignored = NULL;
-    gboolean allow_new = FALSE;
+    g_auto(Flags) flags = {0};
     const GOptionEntry entries[] = {
-        {"from", 0, 0, G_OPTION_ARG_FILENAME, &from, "Take only this label as the baseline",
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from, "Take only this label as the baseline",
          "LABEL"},
-        {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "Judge only this label", "LABEL"},
-        {"allow-new", 0, 0, G_OPTION_ARG_NONE, &allow_new,
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Judge only this label", "LABEL"},
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
+         "text (default), markdown, junit or json", "FORMAT"},
+        {"rules", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules,
+         "Read tolerances and budgets from a YAML file", "FILE"},
+        {"tolerance", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.tolerances,
+         "Such as step=init,metric=heap,absolute=32M,relative=5%", "RULE"},
+        {"budget", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.budgets,
+         "Such as bench=footprint,max=600M", "RULE"},
+        {"allow-new", 0, 0, G_OPTION_ARG_NONE, &flags.allow_new,
          "Accept cases and steps that have no baseline", NULL},
-        {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ignored,
+        {"fail-on-stale", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_stale,
+         "Fail on an improvement that the baseline does not have yet", NULL},
+        {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.ignored,
          "gpu (its model), or host metrics: pinned, rss, heap, fds, threads", "LIST"},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("BASELINE.csv CURRENT.csv");
-    g_option_context_set_summary(context, "Holds results against a baseline. With both --from and "
-                                          "--to, one file is enough.");
+    g_option_context_set_summary(context, "Holds results against a baseline. One file is enough "
+                                          "with --from and --to, or with budgets.");
     g_option_context_set_description(
         context, "Exit codes: 0 no regression, 1 a regression, 2 bad input or cannot be judged.");
     g_option_context_add_main_entries(context, entries, NULL);
@@ -75,9 +120,13 @@ ExitCode command_compare(GStrv *args, GError **error)
         print_text(answer, error);
         return EXIT_DONE;
     }
-    Rules rules = {.from = from, .to = to, .allow_new = allow_new};
-    if (!read_ignored((const char *const *)ignored, &rules, error) ||
-        !check_operands(*args + 1, &rules, error))
+    int format = 0;
+    if (flags.format && !parse_choice(flags.format, report_formats, &format, error)) {
+        g_prefix_error(error, "--format: ");
         return EXIT_BAD_INPUT;
-    return compare_files(*args + 1, &rules, error);
+    }
+    g_auto(Rules) rules = {0};
+    if (!read_rules(&flags, &rules, error) || !check_operands(*args + 1, &rules, error))
+        return EXIT_BAD_INPUT;
+    return compare_files(*args + 1, &rules, format, error);
 }

@@ -4,65 +4,38 @@
 #include "base/flags.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "library/cache.h"
+#include "benchmarks.h"
+#include "cases/fetching.h"
+#include "cases/options.h"
 #include "library/download.h"
 
-/* The releases that a query stands for. Only a query that is not exact needs the index. */
-static GArray *resolve(const char *text, const ReleaseQuery *query, GError **error)
+static bool fetch_all(char **requests, Shelf shelf, GError **error)
 {
-    g_autoptr(GArray) available = NULL;
-    if (release_query_is_exact(query)) {
-        available = g_array_new(FALSE, FALSE, sizeof(Version));
-        g_array_append_val(available, query->low);
-    } else {
-        available = download_list(query->cuda, error);
-    }
-    g_autoptr(GArray) selected = available ? release_query_select(query, available) : NULL;
-    if (selected && !selected->len) {
-        error_set(error, EXIT_BAD_INPUT,
-                  "no wheel for CUDA %d matches %s; `ncclmem fetch --list` shows what exists",
-                  query->cuda, text);
-        return NULL;
-    }
-    return g_steal_pointer(&selected);
-}
-
-static bool fetch_query(const char *text, const ReleaseQuery *query, GError **error)
-{
-    g_autoptr(GArray) versions = resolve(text, query, error);
-    g_autoptr(GArray) cached = cache_releases(query->cuda);
-    for (guint i = 0; versions && i < versions->len; i++) {
-        Version version = g_array_index(versions, Version, i);
-        g_autofree char *name = version_format(version);
-        say("NCCL %s for CUDA %d: %s", name, query->cuda,
-            versions_contain(cached, version) ? "already cached" : "fetching");
-        g_autofree char *dir = cache_release_dir(query->cuda, version);
-        g_autofree char *library = cache_wheel_library(dir);
-        g_autofree char *line = g_strconcat(library, "\n", NULL);
-        if (!download_release(query->cuda, version, error) || !print_text(line, error))
-            return false;
-    }
-    return versions != NULL;
-}
-
-static bool fetch_all(char **requests, int cuda, GError **error)
-{
-    guint count = g_strv_length(requests);
-    if (!count)
-        return fail(error, EXIT_BAD_INPUT, "name versions or ranges to fetch, or use --list");
+    if (!*requests)
+        return fail(error, EXIT_BAD_INPUT,
+                    "name versions or ranges to fetch, or use --list or --matrix");
     /* A slip in the last should not wait for the others' downloads. */
-    g_autofree ReleaseQuery *queries = g_new(ReleaseQuery, count);
-    for (guint i = 0; i < count; i++) {
-        if (!release_query_parse(requests[i], &queries[i], error))
+    for (char **request = requests; *request; request++) {
+        if (!release_query_parse(*request, &(ReleaseQuery){0}, error))
             return false;
-        if (queries[i].cuda == ANY)
-            queries[i].cuda = cuda == ANY ? cuda_flavours[0] : cuda;
     }
-    for (guint i = 0; i < count; i++) {
-        if (!fetch_query(requests[i], &queries[i], error))
+    for (char **request = requests; *request; request++) {
+        g_autoptr(GString) paths = g_string_new(NULL);
+        if (!download_query(*request, shelf, paths, error) || !print_text(paths->str, error))
             return false;
     }
     return true;
+}
+
+static bool fetch_for_matrix(const char *matrix, char **requests, Shelf shelf, GError **error)
+{
+    if (*requests)
+        return fail(error, EXIT_BAD_INPUT, "--matrix takes no versions");
+    const char *args[] = {"", matrix, NULL};
+    g_autoptr(Options) options =
+        options_parse(&(Program){.benchmarks = benchmarks}, (char **)args, error);
+    return options &&
+           sweeps_fetch(options->sweeps, shelf.cuda == ANY ? options->cuda : shelf.cuda, error);
 }
 
 typedef struct {
@@ -78,13 +51,13 @@ static void flavour_clear(gpointer data)
 }
 
 /* Offline, what is cached can still be shown, beside what the index said last. */
-static Flavour load_flavour(int cuda)
+static Flavour load_flavour(Shelf shelf)
 {
     g_autoptr(GError) error = NULL;
-    Flavour flavour = {cuda, download_list(cuda, &error), cache_releases(cuda)};
+    Flavour flavour = {shelf.cuda, download_list(shelf, &error), cache_releases(shelf)};
     if (!flavour.published) {
         say("warning: %s", error->message);
-        flavour.published = cache_read_index(cuda);
+        flavour.published = cache_read_index(shelf);
     }
     return flavour;
 }
@@ -100,19 +73,19 @@ static void add_row(Table *table, Version version, const GArray *flavours)
     }
 }
 
-static bool list_releases(char **requests, int cuda, GError **error)
+static bool list_releases(char **requests, Shelf shelf, GError **error)
 {
     if (*requests)
         return fail(error, EXIT_BAD_INPUT, "--list takes no versions");
     g_autoptr(Table) table = table_new();
-    table_column(table, "NCCL", ALIGN_LEFT);
+    table_column(table, shelf.product->title, ALIGN_LEFT);
     g_autoptr(GArray) flavours = g_array_new(FALSE, FALSE, sizeof(Flavour));
     g_array_set_clear_func(flavours, flavour_clear);
     g_autoptr(GArray) versions = g_array_new(FALSE, FALSE, sizeof(Version));
     for (int i = 0; i < CUDA_FLAVOURS; i++) {
-        if (cuda != ANY && cuda != cuda_flavours[i])
+        if (shelf.cuda != ANY && shelf.cuda != cuda_flavours[i])
             continue;
-        Flavour flavour = load_flavour(cuda_flavours[i]);
+        Flavour flavour = load_flavour((Shelf){shelf.product, cuda_flavours[i]});
         g_array_append_val(flavours, flavour);
         g_array_append_vals(versions, flavour.published->data, flavour.published->len);
         g_array_append_vals(versions, flavour.cached->data, flavour.cached->len);
@@ -135,11 +108,16 @@ static bool list_releases(char **requests, int cuda, GError **error)
 ExitCode command_fetch(GStrv *args, GError **error)
 {
     g_autofree char *flavour = NULL;
+    g_autofree char *matrix = NULL;
     gboolean list = FALSE;
+    gboolean nvshmem = FALSE;
     const GOptionEntry entries[] = {
         {"cuda", 0, 0, G_OPTION_ARG_FILENAME, &flavour, "Wheels for CUDA 11, 12 (default) or 13",
          "N"},
         {"list", 0, 0, G_OPTION_ARG_NONE, &list, "Show what exists and what is cached", NULL},
+        {"matrix", 0, 0, G_OPTION_ARG_FILENAME, &matrix,
+         "Fetch what a matrix needs, for `run --offline`", "FILE"},
+        {"nvshmem", 0, 0, G_OPTION_ARG_NONE, &nvshmem, "NVSHMEM's wheels, not NCCL's", NULL},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("VERSION...");
@@ -155,9 +133,12 @@ ExitCode command_fetch(GStrv *args, GError **error)
         (flavour && !cuda_flavour_parse(flavour, &cuda, error)))
         return EXIT_BAD_INPUT;
     g_auto(GStrv) requests = split_lists((const char *const *)*args + 1, error);
+    Shelf shelf = {nvshmem ? &nvshmem_product : &nccl_product, cuda};
     if (requests && answer)
         print_text(answer, error);
+    else if (requests && matrix)
+        fetch_for_matrix(matrix, requests, shelf, error);
     else if (requests)
-        (list ? list_releases : fetch_all)(requests, cuda, error);
+        (list ? list_releases : fetch_all)(requests, shelf, error);
     return EXIT_DONE;
 }

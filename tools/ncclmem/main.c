@@ -9,6 +9,7 @@ static const struct {
 } commands[] = {
     {"compare", command_compare, "Hold results against a baseline, and fail on a regression"},
     {"fetch", command_fetch, "Download NCCL releases for the benchmarks' --nccl"},
+    {"run", command_run, "Fetch what a matrix file needs, and measure it"},
 };
 
 static ExitCode without_command(GStrv *args, GError **error)

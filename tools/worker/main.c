@@ -23,7 +23,7 @@ static bool send_reply(const Reply *reply)
     return send(WORKER_SOCKET_FD, reply, sizeof *reply, MSG_NOSIGNAL) == sizeof *reply;
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     /* This comes before the first reply, so no step ever runs without it. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -31,8 +31,8 @@ int main(int argc, char **argv)
     /* NCCL logs here, and the supervisor must have every line by the time that we reply. */
     setvbuf(stdout, NULL, _IOLBF, 0);
 
-    Worker worker = {.library_path = argv[argc - 1]};
-    if (argc != 2 || !send_reply(&worker.reply)) {
+    Worker worker = {0};
+    if (!send_reply(&worker.reply)) {
         fputs("ncclmem-worker is started by the benchmarks, not by hand\n", stderr);
         return 2;
     }

@@ -1,11 +1,17 @@
-/* The gate's report, as plain text. */
-#include "gate/comparison.h"
+/* The words of the gate's report, which every format uses. */
+#include "report/report.h"
 
 #include "plan/plan.h"
 #include "results/levels.h"
 
-static const char *const verdict_words[] = {
-    [VERDICT_PASS] = "ok", [VERDICT_UNJUDGED] = "CANNOT JUDGE", [VERDICT_REGRESSED] = "REGRESSION"};
+const char *verdict_word(Verdict verdict)
+{
+    static const char *const words[VERDICTS] = {[VERDICT_PASS] = "ok",
+                                                [VERDICT_UNJUDGED] = "CANNOT JUDGE",
+                                                [VERDICT_STALE] = "STALE",
+                                                [VERDICT_REGRESSED] = "REGRESSION"};
+    return words[verdict];
+}
 
 /* "3840 MiB", "0.7 MiB" or "12". */
 static void write_amount(Metric metric, int64_t amount, GString *out)
@@ -32,8 +38,10 @@ static void write_difference(Metric metric, int64_t total, int items, GString *o
 static const char *item_noun(const char *step)
 {
     static const char *const nouns[][2] = {
-        {"capture", "graph"},      {"launch", "launch"},        {"init", "communicator"},
-        {"split", "communicator"}, {"destroy", "communicator"},
+        {"capture", "graph"},        {"alloc", "allocation"},   {"mem_alloc", "allocation"},
+        {"malloc", "allocation"},    {"abort", "communicator"}, {"graph_destroy", "graph"},
+        {"launch", "launch"},        {"init", "communicator"},  {"split", "communicator"},
+        {"destroy", "communicator"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(nouns); i++) {
         if (g_str_equal(step, nouns[i][0]))
@@ -61,13 +69,12 @@ static void write_per_item(const Change *change, GString *out)
 
 static void write_change(const Change *change, GString *out)
 {
-    g_string_append_printf(out, "  %s: ", change->step);
+    g_string_append_printf(out, "%s: ", change->step);
     if (change->items > 1)
         write_per_item(change, out);
     else
         write_difference(change->metric, change->total, 1, out);
-    g_string_append_printf(out, ", %s%s\n",
-                           change->ranks ? change->ranks : "mean over a GPU's ranks",
+    g_string_append_printf(out, ", %s%s", change->ranks ? change->ranks : "mean over a GPU's ranks",
                            change->total < 0 ? " (an improvement)" : "");
 }
 
@@ -76,13 +83,20 @@ static void write_from_to(Metric metric, int64_t baseline, int64_t current, GStr
     write_amount(metric, baseline, out);
     g_string_append(out, " -> ");
     write_amount(metric, current, out);
-    g_string_append_c(out, '\n');
 }
 
 static void write_breach(const Breach *breach, GString *out)
 {
     g_autofree char *to = step_title(breach->to->step, breach->to->index);
-    g_string_append_printf(out, "  over the limit: %s ", metrics[breach->metric].title);
+    if (breach->budget) {
+        g_string_append_printf(out, "over the budget of ");
+        write_amount(breach->metric, breach->baseline, out);
+        g_string_append_printf(out, " (%s): %s held after %s: ", breach->budget->origin,
+                               metrics[breach->metric].title, to);
+        write_amount(breach->metric, breach->current, out);
+        return;
+    }
+    g_string_append_printf(out, "over the limit: %s ", metrics[breach->metric].title);
     if (breach->from)
         g_string_append_printf(out, "gained from %s %d to %d: ", breach->from->step,
                                breach->from->index, breach->to->index);
@@ -91,10 +105,10 @@ static void write_breach(const Breach *breach, GString *out)
     write_from_to(breach->metric, breach->baseline, breach->current, out);
 }
 
-static void write_heading(const Judgement *judgement, GString *out)
+char *judgement_title(const Judgement *judgement)
 {
     const CaseResult *item = judgement->subject;
-    g_string_append_printf(out, "%s  ", verdict_words[judgement->verdict]);
+    GString *out = g_string_new(NULL);
     if (judgement->baseline && !g_str_equal(judgement->baseline->label, item->label))
         g_string_append_printf(out, "%s -> ", judgement->baseline->label);
     g_string_append_printf(out, "%s  %s%s%s%s%s, %d rank%s", item->label, item->bench,
@@ -102,57 +116,59 @@ static void write_heading(const Judgement *judgement, GString *out)
                            item->ranks, plural(item->ranks));
     if (item->nodes > 1)
         g_string_append_printf(out, " on %d nodes", item->nodes);
-    g_string_append_printf(out, ", %s\n", item->fabric);
+    g_string_append_printf(out, ", %s", item->fabric);
+    return g_string_free(out, FALSE);
 }
 
-static void write_lines(const GPtrArray *lines, const char *prefix, GString *out)
+static void end_line(GString *line, GPtrArray *lines)
 {
-    for (guint i = 0; i < lines->len; i++)
-        g_string_append_printf(out, "%s%s\n", prefix, (const char *)lines->pdata[i]);
+    g_ptr_array_add(lines, g_strdup(line->str));
+    g_string_truncate(line, 0);
 }
 
-static void write_judgement(const Judgement *judgement, GString *out)
+GPtrArray *judgement_findings(const Judgement *judgement)
 {
-    write_heading(judgement, out);
-    gsize heading_end = out->len;
-    for (guint i = 0; i < judgement->changes->len; i++)
-        write_change(&g_array_index(judgement->changes, Change, i), out);
-    write_lines(judgement->remarks, "  ", out);
-    for (guint i = 0; i < judgement->breaches->len; i++)
-        write_breach(&g_array_index(judgement->breaches, Breach, i), out);
-
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint i = 0; i < judgement->changes->len; i++) {
+        write_change(&g_array_index(judgement->changes, Change, i), line);
+        end_line(line, lines);
+    }
+    for (guint i = 0; i < judgement->remarks->len; i++)
+        g_ptr_array_add(lines, g_strdup(judgement->remarks->pdata[i]));
+    for (guint i = 0; i < judgement->breaches->len; i++) {
+        write_breach(&g_array_index(judgement->breaches, Breach, i), line);
+        end_line(line, lines);
+    }
     int64_t before = judgement->baseline_after_init_bytes;
     int64_t now = judgement->current_after_init_bytes;
     if (before != UNKNOWN && now != UNKNOWN &&
         ABS(now - before) > metrics[METRIC_GPU].tolerance.absolute) {
-        g_string_append(out, "  allocated after init: ");
-        write_from_to(METRIC_GPU, before, now, out);
+        g_string_append(line, "allocated after init: ");
+        write_from_to(METRIC_GPU, before, now, line);
+        end_line(line, lines);
     }
-    bool has_findings = out->len > heading_end;
-    write_lines(judgement->causes, has_findings ? "  possible cause: " : "  changed: ", out);
-    if (out->len > heading_end)
-        g_string_append_c(out, '\n');
+    const char *prefix = lines->len ? "possible cause: " : "changed: ";
+    for (guint i = 0; i < judgement->causes->len; i++)
+        g_ptr_array_add(lines, g_strconcat(prefix, judgement->causes->pdata[i], NULL));
+    return lines;
 }
 
-char *comparison_text(const Comparison *comparison)
+char *comparison_conclusion(const Comparison *comparison)
 {
-    GString *out = g_string_new(NULL);
-    int counts[G_N_ELEMENTS(verdict_words)] = {0};
+    int counts[VERDICTS];
+    comparison_count(comparison, counts);
     g_autoptr(StringSet) transports = string_set_new();
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const Judgement *judgement = comparison->judgements->pdata[i];
-        write_judgement(judgement, out);
-        counts[judgement->verdict]++;
         if (judgement->compared)
             case_collect(judgement->current, FACT_OF(transport), string_set_add_words, transports);
     }
-    write_lines(comparison->remarks, "", out);
-
     g_autofree char *covered = string_set_join(transports, ", ");
-    g_string_append_printf(
-        out, "%s: %d regressed, %d could not be judged, %d passed. Transports covered: %s.\n",
-        comparison->verdict == VERDICT_PASS ? "PASS" : verdict_words[comparison->verdict],
-        counts[VERDICT_REGRESSED], counts[VERDICT_UNJUDGED], counts[VERDICT_PASS],
-        *covered ? covered : "none recorded");
-    return g_string_free(out, FALSE);
+    g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);
+    return g_strdup_printf(
+        "%s: %d regressed, %s%d could not be judged, %d passed. Transports covered: %s.",
+        comparison->verdict == VERDICT_PASS ? "PASS" : verdict_word(comparison->verdict),
+        counts[VERDICT_REGRESSED], counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
+        counts[VERDICT_PASS], *covered ? covered : "none recorded");
 }

@@ -1,0 +1,119 @@
+/* Repeats what long jobs repeat, and judges whether anything keeps growing. */
+#include "benchmarks.h"
+#include "summary/leaks.h"
+#include "summary/summary.h"
+
+#include <string.h>
+
+typedef enum { DESTROY, ABORT, CAPTURE, CALLS, CALLS_ALONE, VALIDATION } Pattern;
+static const char *const patterns[] = {"destroy",     "abort",      "capture", "calls",
+                                       "calls-alone", "validation", NULL};
+
+#define CAPTURED_CALLS 8
+#define TRAINING_CALLS 4
+
+static const Param params[] = {
+    {.name = "pattern",
+     .kind = PARAM_CHOICE,
+     .choices = patterns,
+     .fallback = "destroy,abort,capture,calls,calls-alone,validation",
+     .help = "What a cycle does"},
+    {.name = "cycles",
+     .kind = PARAM_COUNT,
+     .min = 8,
+     .max = 5000,
+     .fallback = "48",
+     .help = "How many; more show a slower leak"},
+    {.name = "calls",
+     .kind = PARAM_COUNT,
+     .min = 1,
+     .max = 1000000,
+     .fallback = "50",
+     .omit_default = true,
+     .help = "Calls in a cycle of the two `calls` patterns"},
+    {.name = "size", MESSAGE_SIZE, .fallback = "4K", .omit_default = true, .help = "Each message"},
+    {0},
+};
+
+static Step calls_step(const Case *item, int comm, int calls, int cycle)
+{
+    Step step = allreduce_step(comm, case_number(item, "size"), cycle);
+    step.ops[0].calls = calls;
+    return step;
+}
+
+static void add_cycle(const Case *item, Pattern pattern, int cycle, Plan *steps)
+{
+    Step step = calls_step(item, 0, CAPTURED_CALLS, cycle);
+    int fresh = cycle - 1;
+    switch (pattern) {
+    case DESTROY:
+    case ABORT:
+        plan_add(steps, (Step){.kind = STEP_INIT, .index = cycle, .comm = fresh});
+        plan_add(steps, calls_step(item, fresh, 1, cycle));
+        plan_add(steps, (Step){.kind = pattern == ABORT ? STEP_ABORT : STEP_DESTROY,
+                               .index = cycle,
+                               .comm = fresh});
+        break;
+    case CAPTURE:
+        step.kind = STEP_CAPTURE;
+        step.graph = fresh;
+        plan_add(steps, step);
+        plan_add(steps, (Step){.kind = STEP_LAUNCH, .index = cycle, .graph = fresh});
+        plan_add(steps, (Step){.kind = STEP_GRAPH_DESTROY, .index = cycle, .graph = fresh});
+        break;
+    case CALLS:
+    case CALLS_ALONE:
+        plan_add(steps, calls_step(item, 0, (int)case_number(item, "calls"), cycle));
+        break;
+    case VALIDATION:
+        plan_add(steps, calls_step(item, 0, TRAINING_CALLS, cycle));
+        step = calls_step(item, 1, 1, cycle);
+        step.ops[0].collective = COLLECTIVE_ALLGATHER;
+        plan_add(steps, step);
+        break;
+    }
+    plan_end_cycle(steps, cycle);
+}
+
+static void plan(const Case *item, Plan *steps)
+{
+    Pattern pattern = case_choice(item, &params[0]);
+    if (pattern != DESTROY && pattern != ABORT)
+        plan_add(steps, (Step){.kind = STEP_INIT, .alone = pattern == CALLS_ALONE});
+    /* Older releases cannot connect a communicator while capturing. */
+    if (pattern == CAPTURE)
+        plan_add(steps, calls_step(item, 0, 1, 0));
+    /* A quarter of the ranks validate, and at least two. */
+    if (pattern == VALIDATION)
+        plan_add(steps, (Step){.kind = STEP_SPLIT,
+                               .comm = 1,
+                               .ranks = {1, {{0, MAX(item->ranks / 4, 2) - 1}}}});
+    for (int cycle = 1; cycle <= case_number(item, "cycles"); cycle++)
+        add_cycle(item, pattern, cycle, steps);
+}
+
+static int calls_per_cycle(const CaseResult *item)
+{
+    int given = summary_count(item, "calls");
+    if (!strstr(item->params, "pattern=calls"))
+        return 0;
+    return given ? given : (int)g_ascii_strtoll(params[2].fallback, NULL, 10);
+}
+
+static void summarise(const GPtrArray *cases, GString *out)
+{
+    g_autoptr(Summary) summary = summary_new(cases, (const char *const[]){NULL}, NULL);
+    summary_write_heading(summary, "Leaks", out);
+    leaks_write(cases, calls_per_cycle, out);
+    summary_write_notes(summary, out);
+}
+
+const Benchmark leak_benchmark = {
+    .name = "leak",
+    .summary =
+        "Repeats cycles of NCCL calls, and exits 1 if memory, descriptors or threads keep growing.",
+    .params = params,
+    .plan = plan,
+    .summarise = summarise,
+};

@@ -1,0 +1,236 @@
+#include "base/document.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <yaml.h>
+
+typedef struct {
+    Document *document;
+    GPtrArray *open; /* the lists and maps that have not ended yet, outermost first */
+    GHashTable *anchors;
+} Builder;
+
+static void value_free(gpointer data)
+{
+    Value *value = data;
+    g_free(value->text);
+    g_ptr_array_unref(value->items);
+    g_ptr_array_unref(value->keys);
+    g_free(value);
+}
+
+static Value *value_new(Builder *builder, ValueKind kind, const yaml_event_t *event,
+                        const yaml_char_t *anchor)
+{
+    Value *value = g_new(Value, 1);
+    *value = (Value){.kind = kind,
+                     .path = builder->document->path,
+                     .line = (int)event->start_mark.line + 1,
+                     .text = g_strdup(kind == VALUE_TEXT ? (char *)event->data.scalar.value : ""),
+                     .items = g_ptr_array_new(),
+                     .keys = g_ptr_array_new(),
+                     .weight = 1};
+    g_ptr_array_add(builder->document->values, value);
+    if (anchor)
+        g_hash_table_insert(builder->anchors, g_strdup((const char *)anchor), value);
+    return value;
+}
+
+/* Adds a finished value to the list or map that holds it. */
+static bool attach(Builder *builder, Value *value, GError **error)
+{
+    if (!builder->open->len) {
+        if (builder->document->root)
+            return value_fail(value, error, "a second document starts here; give one per file");
+        builder->document->root = value;
+        return true;
+    }
+    Value *parent = builder->open->pdata[builder->open->len - 1];
+    parent->weight += value->weight;
+    parent->height = MAX(parent->height, value->height + 1);
+    if (parent->weight > DOCUMENT_MAX_VALUES || parent->height > DOCUMENT_MAX_DEPTH)
+        return value_fail(parent, error, "with its aliases, this has over %d values or %d levels",
+                          DOCUMENT_MAX_VALUES, DOCUMENT_MAX_DEPTH);
+    bool is_key = parent->kind == VALUE_MAP && parent->keys->len == parent->items->len;
+    if (is_key && value->kind != VALUE_TEXT)
+        return value_fail(value, error, "a key must be a name");
+    if (is_key && value_get(parent, value->text))
+        return value_fail(value, error, "'%s' is given twice", value->text);
+    g_ptr_array_add(is_key ? parent->keys : parent->items, value);
+    return true;
+}
+
+static bool is_null(const yaml_event_t *event)
+{
+    static const char *const spellings[] = {"", "~", "null", "Null", "NULL", NULL};
+    return event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           g_strv_contains(spellings, (const char *)event->data.scalar.value);
+}
+
+static bool open_value(Builder *builder, Value *value, GError **error)
+{
+    g_ptr_array_add(builder->open, value);
+    return builder->open->len <= DOCUMENT_MAX_DEPTH ||
+           value_fail(value, error, "this is nested over %d levels deep", DOCUMENT_MAX_DEPTH);
+}
+
+static bool take_alias(Builder *builder, const yaml_event_t *event, GError **error)
+{
+    const char *name = (const char *)event->data.alias.anchor;
+    Value *value = g_hash_table_lookup(builder->anchors, name);
+    if (value && !g_ptr_array_find(builder->open, value, NULL))
+        return attach(builder, value, error);
+    return value_fail(value_new(builder, VALUE_NULL, event, NULL), error,
+                      "*%s names nothing that ends before it", name);
+}
+
+static bool take_event(Builder *builder, const yaml_event_t *event, GError **error)
+{
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+        return attach(builder,
+                      value_new(builder, is_null(event) ? VALUE_NULL : VALUE_TEXT, event,
+                                event->data.scalar.anchor),
+                      error);
+    case YAML_SEQUENCE_START_EVENT:
+        return open_value(builder,
+                          value_new(builder, VALUE_LIST, event, event->data.sequence_start.anchor),
+                          error);
+    case YAML_MAPPING_START_EVENT:
+        return open_value(
+            builder, value_new(builder, VALUE_MAP, event, event->data.mapping_start.anchor), error);
+    case YAML_SEQUENCE_END_EVENT:
+    case YAML_MAPPING_END_EVENT:
+        return attach(builder, g_ptr_array_steal_index(builder->open, builder->open->len - 1),
+                      error);
+    case YAML_ALIAS_EVENT:
+        return take_alias(builder, event, error);
+    default:
+        return true;
+    }
+}
+
+static bool explain(const yaml_parser_t *parser, const char *text, const char *path, GError **error)
+{
+    size_t line = parser->problem_mark.line;
+    /* An error in the encoding has a byte offset in place of a line. */
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
+        line += text[i] == '\n';
+    return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s%s%s", path, line + 1,
+                parser->problem, parser->context ? " " : "",
+                parser->context ? parser->context : "");
+}
+
+static bool build(Document *document, yaml_parser_t *parser, const char *text, GError **error)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Builder builder = {document, open, anchors};
+    for (bool ended = false; !ended;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(parser, &event))
+            return explain(parser, text, document->path, error);
+        bool taken = take_event(&builder, &event, error);
+        ended = event.type == YAML_STREAM_END_EVENT;
+        yaml_event_delete(&event);
+        if (!taken)
+            return false;
+    }
+    return document->root || fail(error, EXIT_BAD_INPUT, "%s:1: the file is empty", document->path);
+}
+
+Document *document_parse(const char *text, size_t length, const char *path, GError **error)
+{
+    g_autoptr(Document) document = g_new0(Document, 1);
+    document->path = g_strdup(path);
+    document->values = g_ptr_array_new_with_free_func(value_free);
+    yaml_parser_t parser;
+    yaml_parser_initialize(&parser);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
+    bool built = build(document, &parser, text, error);
+    yaml_parser_delete(&parser);
+    return built ? g_steal_pointer(&document) : NULL;
+}
+
+Document *document_load(const char *path, GError **error)
+{
+    g_autofree char *text = g_malloc(DOCUMENT_MAX_BYTES + 1);
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(text, 1, DOCUMENT_MAX_BYTES + 1, file) : 0;
+    int failure = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (failure || length > DOCUMENT_MAX_BYTES) {
+        error_set(error, EXIT_BAD_INPUT, "cannot read %s: %s", path,
+                  failure ? g_strerror(failure) : "it is over 1 MiB");
+        return NULL;
+    }
+    return document_parse(text, length, path, error);
+}
+
+void document_free(Document *document)
+{
+    if (!document)
+        return;
+    g_ptr_array_unref(document->values);
+    g_free(document->path);
+    g_free(document);
+}
+
+void value_locate(const Value *value, GError **error)
+{
+    g_prefix_error(error, "%s:%d: ", value->path, value->line);
+}
+
+bool value_check_keys(const Value *map, const char *const *known, GError **error)
+{
+    if (map->kind != VALUE_MAP) {
+        g_autofree char *names = g_strjoinv(", ", (char **)known);
+        return value_fail(map, error, "expected `key: value` pairs here, of %s", names);
+    }
+    for (guint i = 0; i < map->keys->len; i++) {
+        const Value *key = map->keys->pdata[i];
+        int choice = 0;
+        if (!parse_choice(key->text, known, &choice, error))
+            return value_blame(key, error);
+    }
+    return true;
+}
+
+const Value *value_get(const Value *map, const char *key)
+{
+    for (guint i = 0; map && map->kind == VALUE_MAP && i < map->items->len; i++) {
+        if (g_str_equal(((const Value *)map->keys->pdata[i])->text, key))
+            return map->items->pdata[i];
+    }
+    return NULL;
+}
+
+guint value_count(const Value *list)
+{
+    return list && list->kind == VALUE_LIST ? list->items->len : list != NULL;
+}
+
+const Value *value_item(const Value *list, guint index)
+{
+    return list->kind == VALUE_LIST ? list->items->pdata[index] : list;
+}
+
+bool value_check_text(const Value *value, GError **error)
+{
+    return value->kind == VALUE_TEXT || value_fail(value, error, "expected a single value here");
+}
+
+bool parse_boolean(const char *text, bool *truth, GError **error)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", NULL};
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    int choice = 0;
+    if (!parse_choice(lower, words, &choice, NULL))
+        return fail(error, EXIT_BAD_INPUT, "'%s' is neither true nor false", text);
+    *truth = choice % 2;
+    return true;
+}

@@ -1,0 +1,55 @@
+/* A YAML file as a tree that remembers its lines. Scalars stay text, so 2.20 is never 2.2. */
+#pragma once
+
+#include "base/error.h"
+
+#define DOCUMENT_MAX_BYTES (1 << 20)
+#define DOCUMENT_MAX_DEPTH 64
+#define DOCUMENT_MAX_VALUES 200000 /* with every alias counted in full */
+
+typedef enum { VALUE_NULL, VALUE_TEXT, VALUE_LIST, VALUE_MAP } ValueKind;
+
+typedef struct Value {
+    ValueKind kind;
+    const char *path;
+    int line;
+    char *text;           /* "" unless it is text */
+    GPtrArray *items;     /* of a list; or a map's values */
+    GPtrArray *keys;      /* of a map: Values that are text */
+    guint weight, height; /* how many values it holds, and how deep */
+} Value;
+
+typedef struct {
+    char *path;
+    const Value *root;
+    GPtrArray *values;
+} Document;
+
+Document *document_load(const char *path, GError **error);
+Document *document_parse(const char *text, size_t length, const char *path, GError **error);
+void document_free(Document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
+
+/* Puts "file:line: " before an error that is set already. */
+void value_locate(const Value *value, GError **error);
+
+/* Each yields false, for `return`. */
+#define value_blame(value, error) (value_locate(value, error), false)
+#define value_fail(value, error, ...)                                                              \
+    (error_set(error, EXIT_BAD_INPUT, __VA_ARGS__), value_blame(value, error))
+
+/* Refuses anything but a map whose keys are among `known`, and suggests the nearest of those. */
+bool value_check_keys(const Value *map, const char *const *known, GError **error);
+
+/* The map's value for a key, or NULL. Anything else has no keys. */
+const Value *value_get(const Value *map, const char *key);
+
+/* A list has its items, NULL has none, and anything else stands for a list of itself. */
+guint value_count(const Value *list);
+const Value *value_item(const Value *list, guint index);
+
+/* Refuses anything but text. */
+bool value_check_text(const Value *value, GError **error);
+
+/* true or false, and yes, no, on or off. */
+bool parse_boolean(const char *text, bool *truth, GError **error);

@@ -1,0 +1,23 @@
+/* Named lists of values: the axes of a sweep, and the conditions of a filter. */
+#pragma once
+
+#include <glib.h>
+
+/* A NULL value is "unset". */
+typedef struct {
+    char *name;
+    GPtrArray *values;
+} Axis;
+
+/* An array of Axis, in the order of their first values. */
+typedef GPtrArray Axes;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Axes, g_ptr_array_unref)
+
+Axes *axes_new(void);
+void axes_add(Axes *axes, const char *name, const char *value);
+
+/* NULL when there is no such axis. */
+const GPtrArray *axes_values(const Axes *axes, const char *name);
+
+/* Gives each axis of `others` its values there, in place of those that it had. */
+void axes_override(Axes *axes, const Axes *others);

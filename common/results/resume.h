@@ -1,0 +1,28 @@
+/* --resume: which rows of an earlier run stand, and which cases they spare. */
+#pragma once
+
+#include "results/results.h"
+
+typedef struct {
+    char *path;
+    char *text;
+    Results *results;
+    GHashTable *spared, *redone; /* sets of CaseResult */
+} Resume;
+
+/* Reads OUTPUT.partial, or else OUTPUT. With neither, nothing is spared. */
+Resume *resume_open(const char *output, GError **error);
+void resume_free(Resume *resume);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resume, resume_free)
+
+/*
+ * Sets `*spared` when the file has the case of `row` whole, with `repeats` repeats and nothing
+ * failed or disturbed. A case that was measured with another build or GPU model is an error.
+ */
+bool resume_claim(Resume *resume, const Row *row, int repeats, bool *spared, GError **error);
+
+/*
+ * Appends to `csv` the rows of every case that will not be run again, those of other sweeps too.
+ * Adds those of spared cases to `results`.
+ */
+void resume_carry_over(const Resume *resume, Results *results, GString *csv);

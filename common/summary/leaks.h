@@ -1,0 +1,29 @@
+/* Tells a one-time cost from a plateau from steady growth. docs/leaks.md gives the method. */
+#pragma once
+
+#include "results/results.h"
+
+typedef enum { TREND_FLAT, TREND_ONE_TIME, TREND_PLATEAU, TREND_GROWTH } TrendKind;
+
+typedef struct {
+    TrendKind kind;
+    int64_t settled;  /* one-time or plateau: how far the level rose */
+    int settled_at;   /* and the cycle after which it had */
+    double per_cycle; /* growth */
+} Trend;
+
+/*
+ * `levels` has the rise since the loop began, after each of `cycles` cycles, of which there are at
+ * least 8. A change smaller than `resolution` is noise.
+ */
+Trend trend_of(const int64_t *levels, int cycles, int64_t resolution);
+
+/* The least growth per cycle that trend_of() is sure to see. */
+double trend_sensitivity(int cycles, int64_t resolution);
+
+/* Whether any of the cases has a loop that was judged for leaks, and that leaks. */
+bool leaks_found(const GPtrArray *cases);
+
+/* Appends the verdict on each such loop. `calls_per_cycle`, which may be NULL, gives a count or 0.
+ */
+void leaks_write(const GPtrArray *cases, int (*calls_per_cycle)(const CaseResult *), GString *out);

@@ -1,0 +1,6 @@
+# Beside the programs, which find them by name.
+foreach name : [
+  'communicators', 'graphs', 'ib-hca', 'leaks', 'nvshmem', 'releases', 'smoke', 'unified-memory',
+]
+  configure_file(input: name + '.yaml', output: name + '.yaml', copy: true)
+endforeach
