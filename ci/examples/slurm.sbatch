@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+#SBATCH --job-name=ncclmem
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=8
+#SBATCH --gpus-per-node=8
+#SBATCH --time=00:20:00
+#
+# It expects a built ncclmem in ncclmem/. Compute nodes are often offline, so on the login node:
+#
+#     ncclmem/build/ncclmem fetch --matrix smoke
+#     sbatch --wait ncclmem/ci/examples/slurm.sbatch [--update]
+set -euo pipefail
+ncclmem/ci/gate "$@" smoke nccl-baseline.csv --offline --launcher 'srun --mpi=pmix'
