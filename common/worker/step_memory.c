@@ -72,12 +72,13 @@ bool step_register(Worker *worker, const Step *step)
             NCCL(worker, CommRegister, comm, buffer->memory, buffer->bytes, &buffer->registration));
 }
 
+/* 2.19 gives no handle where it has nothing to register, and then refuses to be given none. */
 bool step_deregister(Worker *worker, const Step *step)
 {
+    void *registration = worker->buffers[step->buffer].registration;
     NcclComm *comm = NULL;
     return NCCL_HAS(worker, CommDeregister, "2.19") && find_both(worker, step, &comm) &&
-           (!comm ||
-            NCCL(worker, CommDeregister, comm, worker->buffers[step->buffer].registration));
+           (!comm || !registration || NCCL(worker, CommDeregister, comm, registration));
 }
 
 bool step_window_register(Worker *worker, const Step *step)

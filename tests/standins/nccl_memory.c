@@ -1,4 +1,5 @@
-/* The stand-in NCCL's calls on memory. A registration costs 2 MiB, and a window 4. */
+/* The stand-in NCCL's calls on memory. A registration costs 2 MiB (2.19 makes none), and a
+ * window 4. */
 #include "nccl.h"
 
 #if VERSION_CODE >= 21900
@@ -14,12 +15,15 @@ int ncclMemFree(void *memory)
 
 int ncclCommRegister(NcclComm *comm, void *memory, size_t bytes, void **registration)
 {
+    *registration = NULL;
+    if (VERSION_CODE < 22000)
+        return NCCL_SUCCESS;
     return comm && memory && bytes ? ncclMemAlloc(registration, 2 * MIB) : NCCL_INVALID_USAGE;
 }
 
 int ncclCommDeregister(NcclComm *comm, void *registration)
 {
-    return comm ? ncclMemFree(registration) : NCCL_INVALID_USAGE;
+    return comm && registration ? ncclMemFree(registration) : NCCL_INVALID_USAGE;
 }
 #endif
 
