@@ -14,7 +14,10 @@ fixture = declare_dependency(
   dependencies: core,
 )
 
-unit_tests = {'gate': [], 'release': [], 'results': [], 'text': []}
+unit_tests = {
+  'gate': [], 'hca_table': [], 'matrix': all_benchmarks, 'release': [], 'results': [], 'site': [],
+  'text': [], 'trend': [],
+}
 cli_tests = ['compare', 'fetch', 'recorded']
 machines = []
 
@@ -31,15 +34,16 @@ if with_bench
   endforeach
   unit_tests += {
     'hca': supervisor,
-    'hca_table': supervisor,
     'host': declare_dependency(sources: '../common/worker/host.c'),
     'nccl_log': supervisor,
-    'site': supervisor,
     'verbs': declare_dependency(
       link_with: [standin_cudart, emulated_hca], dependencies: cuda_headers,
     ),
   }
-  cli_tests += ['benchmarks', 'faults', 'hcas', 'launch', 'libraries', 'output', 'readings', 'usage']
+  cli_tests += [
+    'benchmarks', 'ci', 'faults', 'hcas', 'launch', 'leaks', 'libraries', 'matrices', 'nvshmem',
+    'output', 'readings', 'usage',
+  ]
 endif
 
 foreach name, needs : unit_tests

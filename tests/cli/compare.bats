@@ -79,3 +79,58 @@ setup() {
     run -2 ncclmem diff
     says "'diff' is not a command"
 }
+
+@test "rules come from a file, and flags have the last word" {
+    printf 'tolerances:\n- {bench: test, absolute: 100M}\nignore: [gpu]\n' >rules.yaml
+    run -0 ncclmem compare --rules rules.yaml old.csv new.csv
+    run -1 ncclmem compare --rules rules.yaml --tolerance absolute=50M old.csv new.csv
+    run -0 ncclmem compare --tolerance relative=100% old.csv new.csv
+    awk '/^```/ { on = /yaml/; next } on' "$BATS_TEST_DIRNAME/../../docs/gate.md" >manual.yaml
+    run -2 ncclmem compare --rules manual.yaml old.csv old.csv
+    says "manual.yaml:5: no step of this run matches."
+}
+
+@test "a budget needs no baseline" {
+    run -0 ncclmem compare --budget max=200M new.csv
+    run -1 ncclmem compare --budget max=199M new.csv
+    says "over the budget of 199 MiB (--budget max=199M): GPU memory held after init: 200 MiB"
+    run -2 ncclmem compare --budget metric=heap,max=1G new.csv
+    says "needs a figure for heap"
+}
+
+@test "a bad rule says where and why" {
+    printf 'budgets:\n- {step: init, maxx: 1M}\n' >rules.yaml
+    run -2 ncclmem compare --rules rules.yaml old.csv new.csv
+    says "rules.yaml:2: 'maxx' is not one of bench, step, metric, max; did you mean 'max'?"
+    run -2 ncclmem compare --tolerance relative=2 old.csv new.csv
+    says "'2' is not a percentage"
+    run -2 ncclmem compare --budget step=init new.csv
+    says "a budget needs max"
+    run -2 ncclmem compare --budget metric=fds,max=1K new.csv
+    run -2 ncclmem compare --format xml old.csv new.csv
+}
+
+@test "every format has the verdict, and keeps users' text as text" {
+    sed -i 's/,test,,,/,test,,A=<b>\&*x*\x01,/' old.csv new.csv
+    run -1 ncclmem compare --format markdown old.csv new.csv
+    says '- **REGRESSION** 2.18.3 -\> 2.19.3  test A=\<b\>\&\*x\* ,'
+
+    run -1 ncclmem compare --format junit old.csv new.csv
+    equal "$(python3 -c 'import sys, xml.etree.ElementTree as x
+suite = x.parse(sys.stdin).find("testsuite")
+print(suite.get("failures"), suite[0].get("name").split()[4], suite[0][0].get("message"))' <<<"$output")" \
+        "1 A=<b>&*x* init: +100.0 MiB, all ranks"
+
+    run -1 ncclmem compare --format json old.csv new.csv
+    equal "$(python3 -c 'import json, sys
+report = json.load(sys.stdin)
+case = report["cases"][0]
+print(report["exit_code"], case["env"][:9], case["changes"][0]["total"], case["breaches"][0]["rule"])' <<<"$output")" \
+        "1 A=<b>&*x* 104857600 level"
+}
+
+@test "JUnit shows a failure of the files as a whole" {
+    head -n 1 old.csv >empty.csv
+    run -2 ncclmem compare --format junit old.csv empty.csv
+    says '<error message="There is nothing to compare."'
+}

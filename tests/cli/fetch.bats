@@ -3,11 +3,12 @@
 
 load ../support/common
 
-make_wheel() { # CUDA VERSION [FILE]
-    local name=nvidia_nccl_cu$1-$2 tree=tree/$1-$2
-    mkdir -p wheels "$tree/nvidia/nccl/lib" "$tree/$name.dist-info"
-    echo "library $2" >"$tree/nvidia/nccl/lib/${3:-libnccl.so.2}"
-    printf 'Metadata-Version: 2.1\nName: nvidia-nccl-cu%s\nVersion: %s\n' "$1" "$2" \
+make_wheel() { # CUDA VERSION [FILE [PRODUCT]]
+    local product=${4:-nccl}
+    local name=nvidia_${product}_cu$1-$2 tree=tree/$1-$2
+    mkdir -p wheels "$tree/nvidia/$product/lib" "$tree/$name.dist-info"
+    echo "library $2" >"$tree/nvidia/$product/lib/${3:-libnccl.so.2}"
+    printf 'Metadata-Version: 2.1\nName: nvidia-%s-cu%s\nVersion: %s\n' "$product" "$1" "$2" \
         >"$tree/$name.dist-info/METADATA"
     printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' >"$tree/$name.dist-info/WHEEL"
     touch "$tree/$name.dist-info/RECORD"
@@ -20,6 +21,7 @@ setup_file() {
     make_wheel 12 2.19.3
     make_wheel 12 2.20.5 other.so
     make_wheel 13 2.28.9
+    make_wheel 12 3.4.5 libnvshmem_host.so.3 nvshmem
 }
 
 setup() {
@@ -110,4 +112,22 @@ END
     wait $!
     equal "$(wc -l <installs)" 1
     equal "$(cached)" "library 2.19.3"
+}
+
+@test "a matrix's releases are fetched, NVSHMEM's too" {
+    printf 'sweeps:\n- {bench: leak, nccl: [old=2.18, system]}\n- {bench: nvshmem, nvshmem: 3.4.5}\n' >m.yaml
+    run -0 ncclmem fetch --matrix m.yaml
+    equal "$(cached)" "library 2.18.3"
+    run -0 ncclmem fetch --nvshmem --list --cuda 12
+    has_row "3.4.5 cached"
+}
+
+@test "run fetches what is missing, unless it is offline" {
+    echo 'sweeps: [{bench: leak, nccl: 2.19.3}]' >m.yaml
+    run ncclmem run m.yaml --launcher true --offline
+    equal "$(cached)" ""
+    run ncclmem run m.yaml --launcher true
+    equal "$(cached)" "library 2.19.3"
+    run -3 ncclmem run m.yaml --launcher true --nccl 2.21.5
+    says "--offline uses what is cached"
 }

@@ -19,6 +19,7 @@ typedef struct {
     Run baseline[4], current[4];
     Rules rules;
     const char *never_says;
+    const char *tolerance, *budget;
 } Scene;
 
 static void on_other_gpu(Row *row)
@@ -415,6 +416,92 @@ static const Scene scenes[] = {
      .baseline = {OLD("init=1")},
      {NEW("init=1", .params = "a=1"), NEW("init=9")}},
 
+    {"tolerance-for-a-step",
+     0,
+     "PASS",
+     .baseline = {OLD("init=10 allreduce=10 destroy=0")},
+     {NEW("init=50 allreduce=10 destroy=0")},
+     .tolerance = "step=init,absolute=50M"},
+    {"tolerance-for-a-step-exceeded",
+     1,
+     "held after",
+     .baseline = {OLD("init=10 allreduce=10")},
+     {NEW("init=62 allreduce=10")},
+     .tolerance = "step=init,absolute=50M"},
+    {"tolerance-is-not-for-later-steps",
+     1,
+     "held after allreduce",
+     .baseline = {OLD("init=10 allreduce=10")},
+     {NEW("init=20 allreduce=20")},
+     .tolerance = "step=init,absolute=50M"},
+    {"tolerance-is-for-a-whole-loop",
+     1,
+     "held after capture 3",
+     .baseline = {OLD("capture#1=0 capture#2=0 capture#3=0")},
+     {NEW("capture#1=20 capture#2=20 capture#3=20")},
+     .tolerance = "step=capture,absolute=50M"},
+    {"tolerance-in-an-interleaved-loop",
+     0,
+     "PASS",
+     .baseline = {OLD("init#1=0 allreduce#1=0 init#2=0 allreduce#2=0")},
+     {NEW("init#1=20 allreduce#1=0 init#2=20 allreduce#2=0")},
+     .tolerance = "step=init,absolute=50M"},
+    {"tighter-tolerance",
+     1,
+     "held after init",
+     .baseline = {OLD("init=10")},
+     {NEW("init=12")},
+     .tolerance = "absolute=0,relative=0%"},
+    {"tolerance-for-another-benchmark",
+     1,
+     "no step of this run matches",
+     .baseline = {OLD("init=10")},
+     {NEW("init=50")},
+     .tolerance = "bench=other,absolute=1G"},
+    {"tolerance-for-another-metric",
+     1,
+     "init: +40.0 MiB",
+     .baseline = {OLD("init=10")},
+     {NEW("init=50")},
+     .tolerance = "metric=heap,absolute=1G"},
+    {"within-budget",
+     0,
+     "PASS",
+     .baseline = {OLD("init=10 allreduce=90")},
+     {NEW("init=10 allreduce=90")},
+     .budget = "step=init,max=10M"},
+    {"over-budget-as-the-baseline-is",
+     1,
+     "held after allreduce: 100 MiB",
+     .baseline = {OLD("init=10 allreduce=0,90 destroy=-10")},
+     {NEW("init=10 allreduce=0,90 destroy=-10")},
+     .budget = "max=99M"},
+    {"budget-of-a-new-case",
+     1,
+     "over the budget",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1"), NEW("init=9", .params = "a=1")},
+     {.allow_new = true},
+     .budget = "max=5M"},
+    {"budget-that-matches-nothing",
+     2,
+     "no step of this run matches",
+     .baseline = {OLD("init=1")},
+     {NEW("init=1")},
+     .budget = "step=inti,max=5M"},
+    {"stale",
+     1,
+     "STALE: 0 regressed, 1 stale",
+     .baseline = {OLD("init=100")},
+     {NEW("init=94")},
+     {.fail_on_stale = true}},
+    {"not-stale",
+     0,
+     "PASS",
+     .baseline = {OLD("init=100")},
+     {NEW("init=96")},
+     {.fail_on_stale = true}},
+
     {"causes",
      1,
      "  possible cause: driver: 1.0 -> 2.0\n  possible cause: transport: NET/Socket -> NET/IB\n"
@@ -438,7 +525,11 @@ static void test_scene(gconstpointer data)
 {
     const Scene *scene = data;
     g_autofree char *report = NULL;
-    ExitCode code = judge(scene->baseline, scene->current, &scene->rules, &report);
+    g_auto(Rules) rules = scene->rules;
+    g_assert_true(!scene->tolerance ||
+                  rules_add_flag(&rules, RULE_TOLERANCE, scene->tolerance, NULL));
+    g_assert_true(!scene->budget || rules_add_flag(&rules, RULE_BUDGET, scene->budget, NULL));
+    ExitCode code = judge(scene->baseline, scene->current, &rules, &report);
     assert_contains(report, scene->says);
     if (scene->never_says)
         assert_lacks(report, scene->never_says);
