@@ -262,6 +262,15 @@ static bool expand(Expansion expansion, const GPtrArray *libraries, const Site *
     return check_all_params_used(&expansion, error);
 }
 
+static bool matches_any(const Axes *filter, const GPtrArray *cases)
+{
+    for (guint i = 0; i < cases->len; i++) {
+        if (filter_matches(filter, cases->pdata[i]))
+            return true;
+    }
+    return false;
+}
+
 GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const GPtrArray *libraries,
                          const Site *site, GError **error)
 {
@@ -273,9 +282,17 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
         if (!expand(expansion, libraries, site, error))
             return NULL;
     }
+    for (guint i = 0; only && i < only->len; i++) {
+        if (!matches_any(only->pdata[i], cases)) {
+            error_set(
+                error, EXIT_BAD_INPUT,
+                "no case is left after --only number %u; --dry-run without it lists the cases",
+                i + 1);
+            return NULL;
+        }
+    }
     if (!cases->len) {
-        error_set(error, EXIT_BAD_INPUT, "no case is left after %s",
-                  only && only->len ? "--only; --dry-run lists the cases" : "`exclude`");
+        error_set(error, EXIT_BAD_INPUT, "no case is left after `exclude`");
         return NULL;
     }
     return g_steal_pointer(&cases);

@@ -61,7 +61,7 @@ static bool has_value(const Case *item, const char *name, const char *wanted)
                         wanted);
 }
 
-static bool filter_matches(const Axes *filter, const Case *item)
+bool filter_matches(const Axes *filter, const Case *item)
 {
     for (guint i = 0; i < filter->len; i++) {
         const Axis *axis = filter->pdata[i];

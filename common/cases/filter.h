@@ -11,5 +11,7 @@
 /* From "graph_sweep,nccl=2.19.3": a word with no "=" is a benchmark. */
 Axes *filter_parse(const char *text, GError **error);
 
+bool filter_matches(const Axes *filter, const Case *item);
+
 /* Whether the case matches any of the filters. */
 bool filters_match(const GPtrArray *filters, const Case *item);

@@ -21,16 +21,30 @@ static bool is_fabric_param(const char *name)
     return false;
 }
 
+static bool is_referred_to(const Document *document, const char *param)
+{
+    for (guint i = 0; i < document->values->len; i++) {
+        const char *text = ((const Value *)document->values->pdata[i])->text;
+        if (*text == '$' && g_str_equal(text + 1, param))
+            return true;
+    }
+    return false;
+}
+
 /* A workload's parameters are whatever its `params` name. Their strings stay the document's. */
-static bool declare_params(const Value *map, Param *params, GError **error)
+static bool declare_params(const Document *document, const Value *map, Param *params,
+                           GError **error)
 {
     for (guint i = 0; map && i < map->keys->len; i++) {
         const Value *key = map->keys->pdata[i];
         if (!is_identifier(key->text) || g_str_equal(key->text, "bench") ||
             g_strv_contains(setting_axes, key->text))
             return value_fail(key, error, "'%s' cannot be the name of a parameter", key->text);
-        if (!is_fabric_param(key->text))
-            *params++ = (Param){.name = key->text, .kind = PARAM_ANY};
+        if (is_fabric_param(key->text))
+            continue;
+        if (!is_referred_to(document, key->text))
+            return value_fail(key, error, "no step uses $%s", key->text);
+        *params++ = (Param){.name = key->text, .kind = PARAM_ANY};
     }
     return true;
 }
@@ -62,7 +76,7 @@ static const Benchmark *read_workload(Matrix *matrix, const Value *entry,
     *workload =
         (Benchmark){.name = name->text, .params = declared, .steps = value_get(entry, "steps")};
     g_ptr_array_add(matrix->workloads, workload);
-    return declare_params(params, declared, error) ? workload : NULL;
+    return declare_params(matrix->document, params, declared, error) ? workload : NULL;
 }
 
 static const Benchmark *find_benchmark(const Value *name, const Benchmark *const *benchmarks,
@@ -95,7 +109,7 @@ static Sweep *add_sweep(Matrix *matrix, const Benchmark *benchmark, const Value 
     if (sweep_check(sweep, error))
         return sweep;
     /* A workload's errors have their own lines. */
-    if (error && !g_str_has_prefix((*error)->message, entry->path))
+    if (error && !g_str_has_prefix((*error)->message, matrix->document->path))
         value_locate(include ? include : entry, error);
     return NULL;
 }

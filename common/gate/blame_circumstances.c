@@ -57,6 +57,7 @@ void blame_circumstances(Judgement *judgement)
         void (*add)(StringSet *, const char *);
     } facts[] = {
         {"library build", FACT_OF(build), string_set_add},
+        {"the workload's steps", FACT_OF(workload), string_set_add},
         {"driver", FACT_OF(driver), string_set_add},
         {"GPU model", FACT_OF(gpu), string_set_add},
         {"transport", FACT_OF(transport), string_set_add_words},

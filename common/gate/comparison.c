@@ -189,7 +189,8 @@ static bool rule_is_used(const Rule *rule, const GPtrArray *cases)
         const CaseResult *item = cases->pdata[i];
         for (guint j = 0; j < item->cells->len; j += item->ranks) {
             const Cell *cell = &g_array_index(item->cells, Cell, j);
-            if (!cell_is_setup(cell) && rule_covers(rule, item->bench, cell->step))
+            if (!cell_is_setup(cell) && cell->status == STATUS_OK &&
+                rule_covers(rule, item->bench, cell->step))
                 return true;
         }
     }
@@ -203,7 +204,8 @@ static void find_unused_rules(Comparison *comparison, const GPtrArray *cases, co
         const Rule *rule = rules_at(rules, i);
         if (rule_is_used(rule, cases))
             continue;
-        char *remark = g_strdup_printf("%s: no step of this run matches.", rule->origin);
+        char *remark = g_strdup_printf(
+            "%s: no step of this run matches, but for any that were skipped.", rule->origin);
         if (rule->kind == RULE_BUDGET)
             cannot_judge(comparison, remark);
         else

@@ -3,6 +3,7 @@
 
 #include "plan/plan.h"
 #include "results/levels.h"
+#include "summary/leaks.h"
 
 /* Whether the case has every row, none failed, and none is disturbed. `file` says whose it is. */
 static bool is_sound(Judgement *judgement, const CaseResult *item, const char *file,
@@ -170,10 +171,19 @@ static void judge_figures(Judgement *judgement, const Rules *rules)
     judgement->current_after_init_bytes = allocated_after_init(judgement->current);
 }
 
+/* What needs no baseline. */
+static void judge_absolutes(Judgement *judgement, const Rules *rules)
+{
+    judge_budgets(judgement, rules);
+    g_auto(GStrv) leaks = rules->fail_on_leak ? leaks_describe(judgement->current) : NULL;
+    for (char **leak = leaks; leak && *leak; leak++)
+        judgement_remark(judgement, VERDICT_REGRESSED, "LEAK: %s", g_strchug(*leak));
+}
+
 void judge_alone(Judgement *judgement, const Rules *rules)
 {
     is_sound(judgement, judgement->current, "current", VERDICT_UNJUDGED);
-    judge_budgets(judgement, rules);
+    judge_absolutes(judgement, rules);
 }
 
 void judge_case(Judgement *judgement, const Rules *rules)
@@ -185,7 +195,7 @@ void judge_case(Judgement *judgement, const Rules *rules)
         judge_alone(judgement, rules);
         return;
     }
-    judge_budgets(judgement, rules);
+    judge_absolutes(judgement, rules);
     if (!is_sound(judgement, judgement->baseline, "baseline", VERDICT_UNJUDGED) ||
         !ran_on_same_model(judgement, rules))
         return;

@@ -17,7 +17,8 @@ typedef struct {
     const GArray *pairs;
     int ranks;
     int64_t *baseline, *current; /* the growth that was read last, by sorted rank */
-    int64_t *excused;            /* per pair and sorted rank: so far, with that pair's step */
+    int64_t *excused; /* per pair and sorted rank: what steps of other names had been let through */
+    GPtrArray *credits; /* per step name with its own tolerance: the same, by sorted rank, for it */
 } Trial;
 
 typedef enum { BOTH_KNOWN, NOT_IN_BASELINE, NOT_IN_CURRENT } Presence;
@@ -28,9 +29,9 @@ static const Cell *cell_of(const Trial *trial, guint pair)
                      g_array_index(trial->pairs, StepPair, pair).current, 0);
 }
 
-static int64_t *excused_at(const Trial *trial, gssize pair)
+static int64_t *excused_at(const Trial *trial, gsize pair)
 {
-    return trial->excused + (pair + 1) * trial->ranks;
+    return trial->excused + pair * trial->ranks;
 }
 
 static Presence read_growth(Trial *trial, Metric metric, StepPair from, guint pair)
@@ -57,19 +58,38 @@ static bool try_rank(const Trial *trial, int rank, int64_t excused, Tolerance to
     return false;
 }
 
-/* `first` is the first pair with this step's name: a loop's tolerance is for all of it together. */
-static void judge_level(Trial *trial, guint pair, guint first, Breach *worst)
+/* The credits of other steps than `own`. Together they are never more than the gap that is left. */
+static int64_t settle_credits(const Trial *trial, int rank, int64_t gap, const int64_t *own)
+{
+    int64_t total = 0;
+    for (guint i = 0; i < trial->credits->len; i++) {
+        int64_t *credit = trial->credits->pdata[i];
+        if (credit == own)
+            continue;
+        credit[rank] = MIN(credit[rank], gap - total);
+        total += credit[rank];
+    }
+    return total;
+}
+
+/* `*credit` belongs to the step's name: a loop's tolerance is for all of it together. */
+static void judge_level(Trial *trial, guint pair, int64_t **credit, Breach *worst)
 {
     bool is_own = false;
     const Cell *cell = cell_of(trial, pair);
     Tolerance tolerance = rules_tolerance(trial->rules, trial->judgement->current->bench,
                                           cell->step, worst->metric, &is_own);
-    const int64_t *earlier = excused_at(trial, (gssize)(is_own ? first : pair) - 1);
+    if (is_own && !*credit) {
+        *credit = g_new0(int64_t, trial->ranks);
+        g_ptr_array_add(trial->credits, *credit);
+    }
     for (int rank = 0; rank < trial->ranks; rank++) {
         int64_t gap = MAX(trial->current[rank] - trial->baseline[rank], 0);
-        bool passed = try_rank(trial, rank, earlier[rank], tolerance,
-                               (Breach){.metric = worst->metric, .to = cell}, worst);
-        excused_at(trial, pair)[rank] = is_own && passed ? gap : MIN(gap, earlier[rank]);
+        int64_t excused = excused_at(trial, pair)[rank] = settle_credits(trial, rank, gap, *credit);
+        if (try_rank(trial, rank, excused, tolerance, (Breach){.metric = worst->metric, .to = cell},
+                     worst) &&
+            *credit)
+            (*credit)[rank] = gap - excused;
     }
 }
 
@@ -85,8 +105,7 @@ static void judge_loop(Trial *trial, guint first, guint last, Breach *worst)
         BOTH_KNOWN)
         return;
     for (int rank = 0; rank < trial->ranks; rank++) {
-        int64_t excused =
-            is_own ? 0 : MAX(excused_at(trial, last)[rank] - excused_at(trial, first)[rank], 0);
+        int64_t excused = MAX(excused_at(trial, last)[rank] - excused_at(trial, first)[rank], 0);
         /* A loop that frees has less to free when less was held, and that is not growth. */
         if (trial->current[rank] > 0)
             try_rank(trial, rank, excused, tolerance, breach, worst);
@@ -119,11 +138,13 @@ static void find_loops(const Trial *trial, guint *firsts, guint *lasts)
 bool judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs)
 {
     gsize ranks = judgement->current->ranks;
-    g_autofree int64_t *figures = g_new0(int64_t, (pairs->len + 3) * ranks);
+    g_autofree int64_t *figures = g_new0(int64_t, (pairs->len + 2) * ranks);
     g_autofree guint *firsts = g_new0(guint, pairs->len);
     g_autofree guint *lasts = g_new0(guint, pairs->len);
-    Trial trial = {judgement,          rules, pairs, (int)ranks, figures, figures + ranks,
-                   figures + 2 * ranks};
+    g_autofree int64_t **credit_of = g_new0(int64_t *, pairs->len);
+    g_autoptr(GPtrArray) credits = g_ptr_array_new_with_free_func(g_free);
+    Trial trial = {judgement,           rules,  pairs, (int)ranks, figures, figures + ranks,
+                   figures + 2 * ranks, credits};
     find_loops(&trial, firsts, lasts);
 
     Breach breaches[] = {{.metric = metric}, {.metric = metric}};
@@ -138,7 +159,7 @@ bool judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const
             return false;
         }
         if (presence == BOTH_KNOWN)
-            judge_level(&trial, pair, firsts[pair], &breaches[0]);
+            judge_level(&trial, pair, &credit_of[firsts[pair]], &breaches[0]);
     }
     for (guint pair = 0; pair < pairs->len; pair++) {
         if (lasts[pair] > pair)

@@ -3,21 +3,6 @@
 
 #include "results/results.h"
 
-/* A figure regresses when it exceeds the baseline's by more than both. */
-typedef struct {
-    int64_t absolute;
-    double relative;
-} Tolerance;
-
-typedef struct {
-    const char *name;  /* in flags and rules */
-    const char *title; /* in reports */
-    bool in_bytes;
-    Tolerance tolerance;
-} MetricInfo;
-
-extern const MetricInfo metrics[METRICS];
-
 typedef enum { RULE_TOLERANCE, RULE_BUDGET } RuleKind;
 
 /* A user's tolerance or budget for one metric. */
@@ -33,7 +18,7 @@ typedef struct {
 typedef struct {
     const char *from, *to; /* when not NULL, only this label of the baseline, or the current file */
     bool allow_new;
-    bool fail_on_stale;
+    bool fail_on_stale, fail_on_leak;
     bool ignore_gpu_model;
     bool ignored[METRICS];
     GArray *list; /* of Rule, or NULL */
@@ -70,6 +55,3 @@ Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *ste
                           bool *is_own);
 
 bool tolerance_exceeded(Tolerance tolerance, int64_t baseline, int64_t current);
-
-/* The metric that a name stands for. */
-bool parse_metric(const char *text, Metric *metric, GError **error);

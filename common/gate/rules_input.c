@@ -109,8 +109,8 @@ static bool read_switch(const Value *value, bool *setting, GError **error)
 
 bool rules_add_file(Rules *rules, const char *path, GError **error)
 {
-    static const char *const top[] = {"tolerances", "budgets",       "ignore",
-                                      "allow_new",  "fail_on_stale", NULL};
+    static const char *const top[] = {"tolerances",    "budgets",      "ignore", "allow_new",
+                                      "fail_on_stale", "fail_on_leak", NULL};
     g_autoptr(Document) document = document_load(path, error);
     if (!document || !value_check_keys(document->root, top, error))
         return false;
@@ -121,6 +121,7 @@ bool rules_add_file(Rules *rules, const char *path, GError **error)
     }
     return read_switch(value_get(document->root, "allow_new"), &rules->allow_new, error) &&
            read_switch(value_get(document->root, "fail_on_stale"), &rules->fail_on_stale, error) &&
+           read_switch(value_get(document->root, "fail_on_leak"), &rules->fail_on_leak, error) &&
            add_entries(rules, RULE_TOLERANCE, value_get(document->root, "tolerances"), error) &&
            add_entries(rules, RULE_BUDGET, value_get(document->root, "budgets"), error);
 }

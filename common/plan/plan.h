@@ -15,6 +15,9 @@ typedef struct {
 /* The steps `context` and `buffers`, which come first and are never charged to NCCL. */
 #define PLAN_SETUP_STEPS 2
 
+/* The leak verdict compares a loop's quarters. */
+#define FEWEST_LEAK_CYCLES 8
+
 /* Indexed by Collective and by DataType, and NULL-terminated. */
 extern const char *const collective_names[];
 extern const char *const type_names[];

@@ -61,6 +61,7 @@ static const Facts *intern_facts(Results *results, const Facts *borrowed)
         .host = intern(results, borrowed->host),
         .build = intern(results, borrowed->build),
         .inherited = intern(results, borrowed->inherited),
+        .workload = intern(results, borrowed->workload),
         .transport = intern(results, borrowed->transport),
         .net_plugin = intern(results, borrowed->net_plugin),
         .hcas = intern(results, borrowed->hcas),

@@ -1,18 +1,8 @@
 /* Rows in memory, grouped by case. Both the benchmarks' tables and the gate read them from here. */
 #pragma once
 
+#include "results/metric.h"
 #include "results/row.h"
-
-/* What the gate watches. */
-typedef enum {
-    METRIC_GPU,
-    METRIC_HOST_PINNED,
-    METRIC_HOST_RSS,
-    METRIC_HEAP,
-    METRIC_FDS,
-    METRIC_THREADS,
-    METRICS,
-} Metric;
 
 /* What is kept of a row. */
 typedef struct {

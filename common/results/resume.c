@@ -51,12 +51,14 @@ void resume_free(Resume *resume)
 bool resume_claim(Resume *resume, const Row *row, int repeats, bool *spared, GError **error)
 {
     CaseResult *item = resume->results ? results_find(resume->results, row) : NULL;
-    *spared = item && case_is_whole(item) && item->repeats >= repeats &&
-              item->steps == row->steps && !case_has_reading(item, READING_DISTURBED);
+    *spared = false;
     if (!item)
         return true;
-    g_hash_table_add(*spared ? resume->spared : resume->redone, item);
     const Facts *was = g_array_index(item->cells, Cell, 0).facts;
+    *spared = case_is_whole(item) && item->repeats >= repeats && item->steps == row->steps &&
+              g_str_equal(was->workload, row->facts.workload) &&
+              !case_has_reading(item, READING_DISTURBED);
+    g_hash_table_add(*spared ? resume->spared : resume->redone, item);
     if (*spared &&
         (!g_str_equal(was->build, row->facts.build) || !g_str_equal(was->gpu, row->facts.gpu)))
         return fail(

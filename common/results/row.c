@@ -77,6 +77,7 @@ const Column columns[] = {
     {.name = "seconds", .offset = offsetof(Row, microseconds), .kind = COLUMN_SECONDS},
     {AT(bus_bytes_per_s), FIGURE},
     {FACT(build)},
+    {FACT(workload)},
     {FACT(host)},
     {FACT(inherited)},
     {AT(note)},

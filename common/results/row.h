@@ -24,7 +24,7 @@ extern const char *const reading_names[];
 
 /* What a rank ran on and what NCCL used there. It is the same in all of its rows of one repeat. */
 typedef struct {
-    const char *gpu, *driver, *host, *build, *inherited;
+    const char *gpu, *driver, *host, *build, *inherited, *workload;
     const char *transport, *net_plugin, *hcas, *gpudirect;
     int64_t channels;
 } Facts;

@@ -14,13 +14,14 @@ static int *count_sharers(const GPtrArray *members)
     return sharers;
 }
 
-static Facts facts_of(const Job *job, const Seat *seat, const RankRun *run)
+static Facts facts_of(const Facts *of_case, const Seat *seat, const RankRun *run)
 {
     return (Facts){
         .gpu = seat->gpu.name,
         .driver = seat->view.visible.driver,
         .host = seat->view.host,
-        .build = case_library(job->item)->build,
+        .build = of_case->build,
+        .workload = of_case->workload,
         .inherited = run->inherited,
         .transport = run->usage.transport,
         .net_plugin = run->usage.net_plugin,
@@ -79,7 +80,7 @@ static void emit_rank(const Job *job, const GPtrArray *attempts, guint rank, int
     for (guint seq = 0; seq < run->outcomes->len; seq++) {
         Row row = *of_case;
         row.rank = rank;
-        row.facts = facts_of(job, job->members->pdata[rank], run);
+        row.facts = facts_of(&of_case->facts, job->members->pdata[rank], run);
         row.seq = seq;
         row.step = plan_step(job->plan, seq)->name;
         row.index = plan_step(job->plan, seq)->index;
@@ -116,6 +117,13 @@ Row job_row(const Job *job, GStringChunk *strings)
     row.steps = job->plan->steps->len;
     row.facts.gpu = seat->gpu.name;
     row.facts.build = case_library(item)->build;
+    if (item->benchmark->steps) {
+        g_autoptr(GString) steps = g_string_new(NULL);
+        plan_write(job->plan, steps);
+        g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, steps->str, -1);
+        g_autofree char *shortened = g_strdup_printf("sha256:%.12s", digest);
+        row.facts.workload = g_string_chunk_insert(strings, shortened);
+    }
     return row;
 }
 

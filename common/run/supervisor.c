@@ -117,7 +117,7 @@ static bool prepare(Supervisor *self, GError **error)
     self->cases = sweeps_expand(options->sweeps, options->only, self->libraries, self->site, error);
     if (self->cases)
         check_cases(self, error);
-    if (!team_agree(world, error))
+    if (!team_agree(world, error) || !self->cases)
         return false;
     self->spared = g_new0(bool, self->cases->len);
     if (world->rank == 0)

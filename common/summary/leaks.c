@@ -1,7 +1,7 @@
 /* The leak verdict on each case, from the trend of every rank and metric. */
 #include "summary/leaks.h"
 
-#include "gate/rules.h"
+#include "plan/plan.h"
 #include "summary/summary.h"
 
 /* The least change that is not noise. The driver hands out GPU and pinned memory in granules. */
@@ -20,33 +20,51 @@ typedef struct {
 static GArray *find_cycles(const CaseResult *item)
 {
     GArray *ends = g_array_new(FALSE, FALSE, sizeof(int));
-    bool has_figures = summary_has_figures(item);
+    bool has_figures = case_is_whole(item) && !case_has_reading(item, READING_DISTURBED);
     for (int seq = 0; has_figures && seq < item->steps; seq++) {
-        if (g_str_equal(case_cell(item, 0, seq, 0)->step, "cycle"))
+        if (g_str_equal(case_cell(item, 0, seq, 0)->step, "cycle") && !case_step_trouble(item, seq))
             g_array_append_val(ends, seq);
     }
+    if (ends->len < FEWEST_LEAK_CYCLES)
+        g_array_set_size(ends, 0);
     return ends;
 }
 
-/* One trend per rank, or NULL when the metric is not known. */
+static int first_step_of(const Loop *loop)
+{
+    const int *ends = (const int *)(void *)loop->ends->data;
+    return ends[0] - (ends[1] - ends[0]) + 1;
+}
+
+static bool is_worse(Trend a, Trend b)
+{
+    return a.kind != b.kind ? a.kind > b.kind : a.per_cycle > b.per_cycle || a.settled > b.settled;
+}
+
+/* Each rank's worst trend in any repeat, as a leak may land on another rank each time. NULL if
+ * unknown. */
 static Trend *trends_of(const Loop *loop, Metric metric)
 {
     const CaseResult *item = loop->item;
-    const int *ends = (const int *)(void *)loop->ends->data;
     int cycles = (int)loop->ends->len;
-    int start = ends[0] - (ends[1] - ends[0]);
-    g_autofree int64_t *of_cycle = g_new(int64_t, item->ranks);
-    g_autofree int64_t *levels = g_new(int64_t, (gsize)item->ranks * cycles);
-    for (int cycle = 0; cycle < cycles; cycle++) {
-        if (!case_growth_by_rank(item, metric, start, ends[cycle], of_cycle))
-            return NULL;
-        for (int rank = 0; rank < item->ranks; rank++)
-            levels[(gsize)rank * cycles + cycle] = of_cycle[rank];
+    int start = case_step_before(item, first_step_of(loop));
+    g_autofree int64_t *levels = g_new(int64_t, cycles);
+    g_autofree Trend *trends = g_new0(Trend, item->ranks);
+    for (int run = 0; run < item->repeats * item->ranks; run++) {
+        int repeat = run / item->ranks;
+        int rank = run % item->ranks;
+        for (int cycle = 0; cycle < cycles; cycle++) {
+            const Cell *end = case_cell(item, repeat, g_array_index(loop->ends, int, cycle), rank);
+            levels[cycle] = known_difference(
+                end->level[metric],
+                start < 0 ? 0 : case_cell(item, repeat, start, rank)->level[metric]);
+            if (levels[cycle] == UNKNOWN)
+                return NULL;
+        }
+        Trend trend = trend_of(levels, cycles, resolutions[metric]);
+        trends[rank] = is_worse(trend, trends[rank]) ? trend : trends[rank];
     }
-    Trend *trends = g_new(Trend, item->ranks);
-    for (int rank = 0; rank < item->ranks; rank++)
-        trends[rank] = trend_of(levels + (gsize)rank * cycles, cycles, resolutions[metric]);
-    return trends;
+    return g_steal_pointer(&trends);
 }
 
 static bool loop_leaks(const Loop *loop)
@@ -58,6 +76,16 @@ static bool loop_leaks(const Loop *loop)
             leaks |= trends[rank].kind == TREND_GROWTH;
     }
     return leaks;
+}
+
+/* A loop that could not make all its calls may still leak, but cannot be cleared. */
+static bool loop_is_clean(const Loop *loop)
+{
+    for (int seq = first_step_of(loop); seq < g_array_index(loop->ends, int, 0); seq++) {
+        if (case_step_trouble(loop->item, seq))
+            return false;
+    }
+    return !loop_leaks(loop);
 }
 
 bool leaks_found(const GPtrArray *cases)
@@ -113,8 +141,7 @@ static void write_kind(const Loop *loop, Metric metric, const Trend *trends, Tre
     int worst = -1;
     for (int rank = 0; rank < ranks; rank++) {
         chosen[rank] = trends[rank].kind == kind;
-        if (chosen[rank] && (worst < 0 || trends[rank].per_cycle > trends[worst].per_cycle ||
-                             trends[rank].settled > trends[worst].settled))
+        if (chosen[rank] && (worst < 0 || is_worse(trends[rank], trends[worst])))
             worst = rank;
     }
     if (worst < 0)
@@ -140,8 +167,9 @@ static void write_kind(const Loop *loop, Metric metric, const Trend *trends, Tre
 
 static void write_loop(const Loop *loop, const char *name, GString *out)
 {
-    bool leaks = loop_leaks(loop);
-    g_string_append_printf(out, "%s  %s, over %u cycles\n", leaks ? "LEAK" : "no leak", name,
+    bool clean = loop_is_clean(loop);
+    const char *unclean = loop_leaks(loop) ? "LEAK" : "no verdict, as steps were skipped:";
+    g_string_append_printf(out, "%s  %s, over %u cycles\n", clean ? "no leak" : unclean, name,
                            loop->ends->len);
     g_autoptr(GString) limits = g_string_new(NULL);
     for (Metric metric = 0; metric < METRICS; metric++) {
@@ -158,8 +186,8 @@ static void write_loop(const Loop *loop, const char *name, GString *out)
                          MAX(loop->calls, 1),
                      limits);
     }
-    if (!leaks)
-        g_string_append_printf(out, "  least growth that would show, per %s:%s\n",
+    if (clean)
+        g_string_append_printf(out, "  least steady growth that would show, per %s:%s\n",
                                loop->calls ? "call" : "cycle", limits->str);
 }
 
@@ -175,10 +203,23 @@ void leaks_write(const GPtrArray *cases, int (*calls_per_cycle)(const CaseResult
         if (!ends->len)
             continue;
         write_loop(&loop, name, out);
-        any_clean |= !loop_leaks(&loop);
+        any_clean |= loop_is_clean(&loop);
     }
     if (any_clean)
         g_string_append(
             out,
             "\"No leak\" clears NCCL in these calls. It says nothing of the framework above it.\n");
+}
+
+GStrv leaks_describe(const CaseResult *item)
+{
+    g_autoptr(GArray) ends = find_cycles(item);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    Loop loop = {item, ends, 0};
+    for (Metric metric = 0; ends->len && metric < METRICS; metric++) {
+        g_autofree Trend *trends = trends_of(&loop, metric);
+        if (trends)
+            write_kind(&loop, metric, trends, TREND_GROWTH, lines);
+    }
+    return g_strsplit(g_strchomp(lines->str), "\n", -1);
 }

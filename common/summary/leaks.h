@@ -27,3 +27,6 @@ bool leaks_found(const GPtrArray *cases);
 /* Appends the verdict on each such loop. `calls_per_cycle`, which may be NULL, gives a count or 0.
  */
 void leaks_write(const GPtrArray *cases, int (*calls_per_cycle)(const CaseResult *), GString *out);
+
+/* A line for each metric that leaks in the case's judged loop, if it has one. */
+GStrv leaks_describe(const CaseResult *item);

@@ -4,29 +4,40 @@
 #include "summary/leaks.h"
 #include "summary/summary.h"
 
-/* The worst rank's total over all steps of the name of step `first`. Sets the last of them. */
-static int64_t total_of(const CaseResult *item, Metric metric, int first, int *count, int *last)
+/* The median over repeats of the worst rank's total over all steps that have the name of `first`.
+ */
+static int64_t total_of(const CaseResult *item, Metric metric, int first)
 {
     const char *name = case_cell(item, 0, first, 0)->step;
-    g_autofree int64_t *totals = g_new0(int64_t, item->ranks);
-    g_autofree int64_t *gained = g_new(int64_t, item->ranks);
-    int64_t worst = UNKNOWN;
-    bool known = true;
-    *count = 0;
-    for (int seq = first; seq < item->steps; seq++) {
-        if (case_cell(item, 0, seq, 0)->step != name)
-            continue;
-        ++*count;
-        *last = seq;
-        known =
-            known && case_growth_by_rank(item, metric, case_step_before(item, seq), seq, gained);
-        for (int rank = 0; known && rank < item->ranks; rank++)
-            totals[rank] += gained[rank];
+    g_autofree int64_t *worst = g_new(int64_t, item->repeats);
+    for (int run = 0; run < item->repeats * item->ranks; run++) {
+        int repeat = run / item->ranks;
+        int rank = run % item->ranks;
+        int64_t total = 0;
+        for (int seq = first; seq < item->steps; seq++) {
+            const Cell *cell = case_cell(item, repeat, seq, rank);
+            if (cell->step != name)
+                continue;
+            int64_t gained =
+                metric == METRIC_GPU
+                    ? cell->gpu_delta_bytes
+                    : known_difference(cell->level[metric],
+                                       case_cell(item, repeat, seq - 1, rank)->level[metric]);
+            if (gained == UNKNOWN || cell->status != STATUS_OK)
+                return UNKNOWN;
+            total += gained;
+        }
+        worst[repeat] = rank ? MAX(worst[repeat], total) : total;
     }
-    /* For a step that frees, the worst rank is still the one that is left with most. */
-    for (int rank = 0; known && rank < item->ranks; rank++)
-        worst = MAX(worst, totals[rank]);
-    return worst;
+    return median(worst, item->repeats);
+}
+
+static int last_of_name(const CaseResult *item, int first)
+{
+    int seq = item->steps - 1;
+    while (case_cell(item, 0, seq, 0)->step != case_cell(item, 0, first, 0)->step)
+        seq--;
+    return seq;
 }
 
 static void add_rows(Summary *summary, const CaseResult *item)
@@ -35,16 +46,14 @@ static void add_rows(Summary *summary, const CaseResult *item)
         const Cell *cell = case_cell(item, 0, seq, 0);
         if (cell_is_setup(cell) || cell->index > 1 || g_str_equal(cell->step, "cycle"))
             continue;
-        int count = 0;
-        int last = seq;
-        int64_t gpu = total_of(item, METRIC_GPU, seq, &count, &last);
+        int last = last_of_name(item, seq);
         summary_start_row(summary, item);
         table_cell(summary->table, "%s%s", cell->step,
                    cell->status == STATUS_SKIPPED ? " (skipped)" : "");
-        table_cell(summary->table, "%d", count);
-        table_mib(summary->table, gpu);
+        table_cell(summary->table, "%d", MAX(case_cell(item, 0, last, 0)->index, 1));
+        table_mib(summary->table, total_of(item, METRIC_GPU, seq));
         summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, last, 1);
-        table_mib(summary->table, total_of(item, METRIC_HOST_PINNED, seq, &count, &last));
+        table_mib(summary->table, total_of(item, METRIC_HOST_PINNED, seq));
     }
 }
 

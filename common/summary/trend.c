@@ -1,9 +1,6 @@
 /* What one rank's level does over the cycles of a loop. */
 #include "summary/leaks.h"
 
-/* Growth that starts in the last quarter must show in this many cycles, or it is one late step. */
-#define LATE_RISES 3
-
 typedef struct {
     int64_t low, high;
 } Band;
@@ -16,29 +13,45 @@ static Band band_of(const int64_t *levels, int count)
     return band;
 }
 
-/* Growth per cycle, or 0. Memory that NCCL frees in batches is a sawtooth, whose band stays level.
- */
-static double growth_of(const int64_t *levels, int cycles, int64_t resolution)
+/* Growth per cycle, or 0. What NCCL frees in batches is a sawtooth, whose band stays level. */
+static double rise_of_band(const int64_t *levels, int cycles, int64_t resolution)
 {
     int quarter = cycles / 4;
     const int64_t *last = levels + cycles - quarter;
     Band second = band_of(last - 2 * quarter, quarter);
     Band third = band_of(last - quarter, quarter);
     Band fourth = band_of(last, quarter);
-    if (third.low - second.low >= resolution && fourth.low - third.low >= resolution &&
-        fourth.high - third.high >= resolution && (fourth.high > fourth.low || last[0] > last[-1]))
-        return (double)(fourth.low - second.low) / (2 * quarter);
+    bool rises = third.low - second.low >= resolution && fourth.low - third.low >= resolution &&
+                 fourth.high - third.high >= resolution &&
+                 (fourth.high > fourth.low || last[0] > last[-1]);
+    return rises ? (double)(fourth.low - second.low) / (2 * quarter) : 0;
+}
 
-    int64_t earlier_peak = band_of(levels, cycles - quarter).high;
-    int64_t peak = earlier_peak;
-    int rises = 0;
-    for (int i = 0; i < quarter; i++) {
-        if (last[i] - peak < resolution)
+/* The same for growth that starts late or comes in rare steps: new highs whose next is not overdue.
+ */
+static double rise_of_highs(const int64_t *levels, int cycles, int64_t resolution)
+{
+    int64_t high = band_of(levels, cycles / 4).high;
+    int first = -1;
+    int latest = -1;
+    int longest_wait = 0;
+    for (int cycle = cycles / 4; cycle < cycles; cycle++) {
+        if (levels[cycle] - high < resolution)
             continue;
-        peak = last[i];
-        rises++;
+        high = levels[cycle];
+        longest_wait = latest < 0 ? 0 : MAX(longest_wait, cycle - latest);
+        first = latest < 0 ? cycle : first;
+        latest = cycle;
     }
-    return rises >= MIN(LATE_RISES, quarter) ? (double)(peak - earlier_peak) / quarter : 0;
+    return cycles - 1 - latest < longest_wait ? (double)(high - levels[first]) / (latest - first)
+                                              : 0;
+}
+
+static double growth_of(const int64_t *levels, int cycles, int64_t resolution)
+{
+    /* The time between highs gives the better rate where growth comes in steps. */
+    double by_highs = rise_of_highs(levels, cycles, resolution);
+    return by_highs > 0 ? by_highs : rise_of_band(levels, cycles, resolution);
 }
 
 Trend trend_of(const int64_t *levels, int cycles, int64_t resolution)

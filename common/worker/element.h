@@ -7,7 +7,7 @@
 
 typedef struct {
     int nccl_code;
-    size_t size;
+    unsigned size;
     bool is_narrow; /* a float that holds whole numbers exactly only up to 256 */
 } TypeInfo;
 

@@ -99,7 +99,7 @@ bool arg_type(const Compiler *compiler, const Statement *statement, DataType *ty
 /* "3" or "0-3". */
 static bool add_range(const Compiler *compiler, const char *text, RankSet *set)
 {
-    int64_t last_rank = compiler->plan->ranks ? compiler->plan->ranks - 1 : G_MAXINT;
+    int64_t last_rank = compiler->plan->ranks ? compiler->plan->ranks - 1 : G_MAXINT - 1;
     g_auto(GStrv) ends = g_strsplit(text, "-", 2);
     int64_t first = 0;
     int64_t last = 0;

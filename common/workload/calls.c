@@ -13,7 +13,7 @@ static bool use_buffer(const Compiler *compiler, const Statement *statement, Ste
     Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
     if (!buffer)
         return false;
-    if (buffer->on_some_ranks)
+    if (buffer->ranks.count)
         return value_fail(statement->at, compiler->error, "the buffer '%s' is not on every rank",
                           buffer->name);
     if (buffer->bytes < 2 * op_room_bytes(op, compiler->plan->ranks))
@@ -79,8 +79,11 @@ static GArray *read_body(const Compiler *compiler, const Statement *outer)
     g_autoptr(GArray) body = g_array_new(FALSE, FALSE, sizeof(Statement));
     g_array_set_size(body, value_count(steps));
     for (guint i = 0; i < body->len; i++) {
-        if (!statement_read(value_item(steps, i), &g_array_index(body, Statement, i),
-                            compiler->error))
+        Statement *inner = &g_array_index(body, Statement, i);
+        if (!statement_read(value_item(steps, i), inner, compiler->error) ||
+            (value_get(inner->args, "name") &&
+             !value_fail(inner->at, compiler->error, "only the whole %s takes a name",
+                         outer->verb)))
             return NULL;
     }
     return g_steal_pointer(&body);

@@ -13,7 +13,7 @@ typedef struct Handle {
     const Value *ended_by; /* NULL while it is alive */
     GPtrArray *needs;      /* a graph: the communicators and buffers that it captured */
     bool is_suspended;
-    bool on_some_ranks;
+    RankSet ranks; /* its members, or those that hold it */
     int64_t bytes;
     struct Handle *registered_with;
     StepKind registered_by;

@@ -15,6 +15,19 @@ static bool compile_init(Compiler *compiler, const Statement *statement, Step *s
            arg_config(compiler, statement, &step->config);
 }
 
+/* The first of `ranks` that is not among `members`, or -1. A gap can only start where a range ends.
+ */
+static int first_outsider(const RankSet *ranks, const RankSet *members)
+{
+    for (int i = 0; i < ranks->count + members->count; i++) {
+        int rank =
+            i < ranks->count ? ranks->ranges[i].first : members->ranges[i - ranks->count].last + 1;
+        if (ranks->count && rank_set_has(ranks, rank) && !rank_set_has(members, rank))
+            return rank;
+    }
+    return -1;
+}
+
 static bool compile_split(Compiler *compiler, const Statement *statement, Step *step)
 {
     const Handle *parent = handle_find_awake(compiler, statement, "from");
@@ -23,8 +36,16 @@ static bool compile_split(Compiler *compiler, const Statement *statement, Step *
         return false;
     if (!value_get(statement->args, "comm"))
         return value_fail(statement->at, compiler->error, "split needs `comm`, the new one's name");
+    int outsider = first_outsider(&step->ranks, &parent->ranks);
+    if (outsider >= 0)
+        return value_fail(statement->at, compiler->error, "split: rank %d is not a member of '%s'",
+                          outsider, parent->name);
     step->parent = parent->number;
-    return compile_init(compiler, statement, step);
+    if (!compile_init(compiler, statement, step))
+        return false;
+    Handle *comm = compiler->handles[HANDLE_COMM]->pdata[step->comm];
+    comm->ranks = step->ranks.count ? step->ranks : parent->ranks;
+    return true;
 }
 
 static bool compile_end_comm(Compiler *compiler, const Statement *statement, Step *step)
@@ -85,7 +106,7 @@ static bool compile_allocation(Compiler *compiler, const Statement *statement, S
                   &step->bytes))
         return false;
     buffer->bytes = step->bytes;
-    buffer->on_some_ranks = step->ranks.count > 0;
+    buffer->ranks = step->ranks;
     step->buffer = buffer->number;
     return true;
 }
@@ -106,7 +127,7 @@ static bool compile_registration(Compiler *compiler, const Statement *statement,
     if (buffer->registered_with)
         return value_fail(statement->at, compiler->error, "the buffer '%s' is registered already",
                           buffer->name);
-    if (step->kind == STEP_WINDOW_REGISTER && buffer->on_some_ranks)
+    if (step->kind == STEP_WINDOW_REGISTER && buffer->ranks.count)
         return value_fail(statement->at, compiler->error,
                           "a window needs the buffer '%s' on every rank", buffer->name);
     buffer->registered_with = comm;

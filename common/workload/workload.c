@@ -1,24 +1,25 @@
 /* Unrolls a workload's repeats, and names and numbers its steps. */
 #include "workload/compiler.h"
 
-/* The leak verdict compares the loop's quarters. */
-#define FEWEST_LEAK_CYCLES 8
-
 static bool name_step(const Compiler *compiler, const Statement *statement, Step *step)
 {
-    static const char *const reserved[] = {"context", "buffers", "cycle", NULL};
+    static const char *const reserved[] = {"context", "buffers", "cycle", "init",
+                                           "split",   "managed", NULL};
     const char *name = NULL;
     if (!arg_text(compiler, statement, "name", &name))
         return false;
     if (!name)
         return true;
+    /* Reports know these by their names. */
+    if (g_strv_contains(reserved, statement->verb))
+        return value_fail(statement->at, compiler->error, "%s keeps its name", statement->verb);
     if (!g_regex_match_simple("^[a-z][a-z0-9_]{0,30}$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY,
                               0) ||
         g_strv_contains(reserved, name))
-        return value_fail(
-            statement->at, compiler->error,
-            "name: '%s' must be up to 31 of a-z, 0-9 and _, and not context, buffers or cycle",
-            name);
+        return value_fail(statement->at, compiler->error,
+                          "name: '%s' must be up to 31 of a-z, 0-9 and _, and none of context, "
+                          "buffers, cycle, init, split and managed",
+                          name);
     g_strlcpy(step->name, name, sizeof step->name);
     return true;
 }

@@ -50,13 +50,17 @@ setup() {
     run -3 "$CI/gate" m.yaml base.csv --launcher false
     run -2 "$CI/gate" m.yaml base.csv --dry-run
     says "nothing was measured"
+    run -2 "$CI/gate" --update m.yaml base.csv --only graph_sweep
 }
 
 @test "a leak fails the build even when the baseline has it too" {
     echo 'sweeps: [{bench: leak, nccl: 2.19.3, params: {pattern: capture, cycles: 8}}]' >m.yaml
     run -1 "$CI/gate" --update m.yaml base.csv
+    [ ! -e base.csv ]
+    cp ncclmem-gate/current.csv base.csv
+    run -0 ncclmem compare base.csv base.csv
     run -1 "$CI/gate" m.yaml base.csv
-    grep -q LEAK ncclmem-gate/report.md
+    equal "$(grep -l 'LEAK: GPU memory: GROWS by 16.0 MiB per cycle' ncclmem-gate/* | wc -l)" 3
 }
 
 @test "the examples' commands work" {

@@ -87,7 +87,7 @@ setup() {
     run -0 ncclmem compare --tolerance relative=100% old.csv new.csv
     awk '/^```/ { on = /yaml/; next } on' "$BATS_TEST_DIRNAME/../../docs/gate.md" >manual.yaml
     run -2 ncclmem compare --rules manual.yaml old.csv old.csv
-    says "manual.yaml:5: no step of this run matches."
+    says "manual.yaml:5: no step of this run matches"
 }
 
 @test "a budget needs no baseline" {

@@ -7,8 +7,8 @@ load ../support/common
     run -0 launch 2 leak --nccl 2.30.7 --cycles 12 --calls 5
     equal "$(grep -c '^no leak' <<<"$output")" 6
     says "GPU memory: a one-time cost of 80.0 MiB, all ranks"
-    says "least growth that would show, per cycle: gpu 682.7 KiB"
-    says "least growth that would show, per call: gpu 136.5 KiB"
+    says "least steady growth that would show, per cycle: gpu 682.7 KiB"
+    says "least steady growth that would show, per call: gpu 136.5 KiB"
     says "says nothing of the framework above it"
 }
 
@@ -54,4 +54,12 @@ load ../support/common
     STANDIN_NVML=absent STANDIN_FAULT=leak:ncclAllReduce:1 \
         run -1 launch 2 leak --nccl 2.30.7 --cycles 8 --calls 1 --pattern calls
     says "GROWS by 5.0 MiB per call, mean over a GPU's ranks"
+}
+
+@test "a skipped step hides no leak, and clears no loop" {
+    echo 'sweeps: [{workload: w, steps: [init, suspend, repeat: {times: 8, check_leaks: true, steps: [alloc]}]}]' >w.yaml
+    run -1 launch 2 matrix w.yaml --nccl 2.19.3
+    run -4 launch 2 leak --nccl 2.17.1 --cycles 8 --pattern validation
+    says "no verdict, as steps were skipped"
+    never_says "no leak"
 }

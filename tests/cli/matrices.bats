@@ -105,7 +105,7 @@ END
     says "2.19.3  130.0"
     equal "$(head -n "$(wc -l <first.csv)" out.csv)" "$(cat first.csv)"
     run -0 ncclmem compare out.csv out.csv
-    run -2 launch 2 matrix two.yaml --only leak
+    run -2 launch 2 matrix two.yaml --only graph_sweep --only leek
     says "no case is left after --only"
 }
 
@@ -122,6 +122,14 @@ END
     STANDIN_FAULT=crash:ncclAllReduce:0 run -4 launch 2 matrix two.yaml -o out.csv
     run -0 launch 2 matrix two.yaml --resume --only nccl=2.18.3 -o out.csv
     equal "$(rows out.csv label,status rank=0 step=allreduce)" "2.19.3 crashed" "2.18.3 ok"
+}
+
+@test "--resume runs a workload again once it is edited" {
+    echo 'sweeps: [{workload: w, steps: [alloc: {size: 2M}]}]' >w.yaml
+    run -0 launch 2 matrix w.yaml --nccl 2.19.3 -o out.csv
+    sed -i s/2M/8M/ w.yaml
+    run -0 launch 2 matrix w.yaml --nccl 2.19.3 -o out.csv --resume
+    equal "$(rows out.csv gpu_delta_bytes step=alloc)" 8
 }
 
 @test "--resume does not mix machines" {

@@ -19,7 +19,7 @@ typedef struct {
     Run baseline[4], current[4];
     Rules rules;
     const char *never_says;
-    const char *tolerance, *budget;
+    const char *tolerance, *second_tolerance, *budget;
 } Scene;
 
 static void on_other_gpu(Row *row)
@@ -446,6 +446,25 @@ static const Scene scenes[] = {
      .baseline = {OLD("init#1=0 allreduce#1=0 init#2=0 allreduce#2=0")},
      {NEW("init#1=20 allreduce#1=0 init#2=20 allreduce#2=0")},
      .tolerance = "step=init,absolute=50M"},
+    {"two-tolerances-in-one-loop",
+     0,
+     "PASS",
+     .baseline = {OLD("init#1=0 allreduce#1=0 init#2=0 allreduce#2=0")},
+     {NEW("init#1=20 allreduce#1=0 init#2=20 allreduce#2=6")},
+     .tolerance = "step=init,absolute=50M",
+     .second_tolerance = "step=allreduce,absolute=8M"},
+    {"freed-allowance-is-gone",
+     1,
+     "held after capture",
+     .baseline = {OLD("init=0 destroy=0 capture=0")},
+     {NEW("init=40 destroy=-40 capture=30")},
+     .tolerance = "step=init,absolute=50M"},
+    {"budget-of-a-skipped-step",
+     2,
+     "no step of this run matches",
+     .baseline = {OLD("init=1 split=skipped")},
+     {NEW("init=1 split=skipped")},
+     .budget = "step=split,max=5M"},
     {"tighter-tolerance",
      1,
      "held after init",
@@ -528,6 +547,8 @@ static void test_scene(gconstpointer data)
     g_auto(Rules) rules = scene->rules;
     g_assert_true(!scene->tolerance ||
                   rules_add_flag(&rules, RULE_TOLERANCE, scene->tolerance, NULL));
+    g_assert_true(!scene->second_tolerance ||
+                  rules_add_flag(&rules, RULE_TOLERANCE, scene->second_tolerance, NULL));
     g_assert_true(!scene->budget || rules_add_flag(&rules, RULE_BUDGET, scene->budget, NULL));
     ExitCode code = judge(scene->baseline, scene->current, &rules, &report);
     assert_contains(report, scene->says);

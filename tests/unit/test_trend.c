@@ -41,6 +41,7 @@ static void test_shapes(void)
         {{.tooth = 800, .period = 11}, {TREND_PLATEAU, 8000, 10, 0}},
         {{.once = 40000, .rate = 600}, {.kind = TREND_GROWTH, .per_cycle = 600}},
         {{.rate = 25, .granule = 100}, {.kind = TREND_GROWTH, .per_cycle = 25}},
+        {{.rate = 400, .granule = 6400}, {.kind = TREND_GROWTH, .per_cycle = 400}},
         {{.rate = 200, .from = 36}, {.kind = TREND_GROWTH, .per_cycle = 200}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -85,6 +86,23 @@ static void test_nothing_bounded_is_a_leak(void)
     }
 }
 
+static void test_leak_on_another_rank_in_each_repeat(void)
+{
+    g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func(g_free);
+    Run runs[4] = {{0}};
+    for (int repeat = 0; repeat < 3; repeat++) {
+        GString *steps = g_string_new("init=1");
+        for (int cycle = 1; cycle <= 8; cycle++)
+            g_string_append_printf(steps, " alloc#%d=%d,%d,%d cycle#%d=0", cycle, 8 * (repeat == 0),
+                                   8 * (repeat == 1), 8 * (repeat == 2), cycle);
+        g_ptr_array_add(plans, g_string_free(steps, FALSE));
+        runs[repeat] =
+            (Run){.label = "2.19.3", .steps = plans->pdata[repeat], .ranks = 3, .repeat = repeat};
+    }
+    g_autoptr(Results) results = fixture_results(runs);
+    g_assert_true(leaks_found(results->cases));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -92,5 +110,7 @@ int main(int argc, char **argv)
     g_test_add_func("/trend/any-leak-at-the-stated-rate-shows",
                     test_any_leak_at_the_stated_rate_shows);
     g_test_add_func("/trend/nothing-bounded-is-a-leak", test_nothing_bounded_is_a_leak);
+    g_test_add_func("/trend/leak-on-another-rank-in-each-repeat",
+                    test_leak_on_another_rank_in_each_repeat);
     return g_test_run();
 }

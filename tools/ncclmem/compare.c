@@ -10,7 +10,7 @@
 typedef struct {
     char *from, *to, *format, *rules;
     GStrv ignored, tolerances, budgets;
-    gboolean allow_new, fail_on_stale;
+    gboolean allow_new, fail_on_stale, fail_on_leak;
 } Flags;
 
 static void flags_clear(Flags *flags)
@@ -48,6 +48,7 @@ static bool read_rules(const Flags *flags, Rules *rules, GError **error)
     rules->to = flags->to;
     rules->allow_new |= flags->allow_new;
     rules->fail_on_stale |= flags->fail_on_stale;
+    rules->fail_on_leak |= flags->fail_on_leak;
     return valid && read_ignored((const char *const *)flags->ignored, rules, error);
 }
 
@@ -102,6 +103,8 @@ ExitCode command_compare(GStrv *args, GError **error)
          "Accept cases and steps that have no baseline", NULL},
         {"fail-on-stale", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_stale,
          "Fail on an improvement that the baseline does not have yet", NULL},
+        {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_leak,
+         "Fail on a leak, even one that the baseline has too", NULL},
         {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.ignored,
          "gpu (its model), or host metrics: pinned, rss, heap, fds, threads", "LIST"},
         {0},
