@@ -11,9 +11,10 @@ typedef struct {
     int64_t *by_rank;       /* with each rank against itself, which only serves to name it */
 } Tally;
 
-/* The levels after the latest step. */
+/* The levels after the latest step, and all that the gap has widened and narrowed by so far. */
 typedef struct {
     int64_t *baseline, *current;
+    int64_t *widened, *narrowed;
 } Track;
 
 static void tally_free(gpointer data)
@@ -52,7 +53,9 @@ static void advance(const Judgement *judgement, Metric metric, StepPair pair, Gr
         int64_t gap = current[i] - baseline[i];
         /* A step that frees what an earlier one overspent is no improvement, nor the reverse. */
         bool frees = baseline[i] <= track->baseline[i] && current[i] <= track->current[i];
-        moved[i] += gap - (frees ? CLAMP(gap, MIN(was, 0), MAX(was, 0)) : was);
+        int64_t move = gap - (frees ? CLAMP(gap, track->narrowed[i], track->widened[i]) : was);
+        moved[i] += move;
+        (move > 0 ? track->widened : track->narrowed)[i] += move;
         track->baseline[i] = baseline[i];
         track->current[i] = current[i];
     }
@@ -61,9 +64,10 @@ static void advance(const Judgement *judgement, Metric metric, StepPair pair, Gr
 static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const GArray *pairs)
 {
     gsize ranks = judgement->current->ranks;
-    g_autofree int64_t *levels = g_new0(int64_t, 4 * ranks);
-    Track sorted = {levels, levels + ranks};
-    Track by_rank = {levels + 2 * ranks, levels + 3 * ranks};
+    g_autofree int64_t *levels = g_new0(int64_t, 8 * ranks);
+    Track sorted = {levels, levels + ranks, levels + 2 * ranks, levels + 3 * ranks};
+    Track by_rank = {levels + 4 * ranks, levels + 5 * ranks, levels + 6 * ranks,
+                     levels + 7 * ranks};
     GPtrArray *tallies = g_ptr_array_new_with_free_func(tally_free);
     for (guint i = 0; i < pairs->len; i++) {
         StepPair pair = g_array_index(pairs, StepPair, i);
