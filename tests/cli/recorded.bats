@@ -28,3 +28,10 @@ setup() {
         done
     done
 }
+
+@test "the planted leak is on its two ranks, and the real releases have none" {
+    run -1 ncclmem compare --fail-on-leak h200/planted-leak.csv h200/planted-leak.csv
+    says_once "LEAK"
+    says "GPU memory: GROWS by 6.0 MiB per cycle, ranks 2, 5;"
+    run -0 ncclmem compare --fail-on-leak h200/leaks.csv h200/leaks.csv
+}
