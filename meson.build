@@ -16,10 +16,8 @@ add_project_arguments(
   ),
   language: 'c',
 )
-configure_file(
-  output: 'config.h',
-  configuration: {'NCCLMEM_VERSION': '"@0@"'.format(meson.project_version())},
-)
+config = configuration_data()
+config.set_quoted('NCCLMEM_VERSION', meson.project_version())
 includes = include_directories('.', 'common')
 
 glib = dependency('gio-2.0', version: '>=2.72', include_type: 'system')
@@ -30,10 +28,20 @@ libm = cc.find_library('m')
 libdl = cc.find_library('dl', required: false)
 threads = dependency('threads')
 
+# An installation is one folder that is laid out as the build folder is, so beside_program() holds in
+# both. Only links go to bindir, and they are relative, so the prefix can be moved.
+prefix = get_option('prefix')
+private_dir = prefix / get_option('libexecdir') / 'ncclmem'
+if private_dir == prefix / get_option('bindir') / 'ncclmem'
+  private_dir += '.d'
+endif
+
+linked = [glib, libelf, libyaml, jansson]
 with_bench = not get_option('bench').disabled()
 if with_bench
   mpi = dependency('mpi', language: 'c', include_type: 'system')
   hwloc = dependency('hwloc', version: '>=2.0', include_type: 'system')
+  linked += [mpi, hwloc]
   cc.has_header('infiniband/verbs.h', required: true)
 
   # meson's own CUDA module wants nvcc and an unversioned libcudart.so, and wheels have neither.
@@ -48,12 +56,42 @@ if with_bench
   )
   fs = import('fs')
   cudart_soname = fs.name(cuda_paths[1])
-  # As a RUNPATH, so that LD_LIBRARY_PATH can name another copy.
+  cuda_libdir = fs.parent(cuda_paths[1])
+  # Its folder is a RUNPATH, not an RPATH, so that LD_LIBRARY_PATH can name another copy.
   cudart = declare_dependency(
-    dependencies: cuda_headers,
-    link_args: [cuda_paths[1], '-Wl,--enable-new-dtags,-rpath,' + fs.parent(cuda_paths[1])],
+    dependencies: cuda_headers, link_args: [cuda_paths[1], '-Wl,--enable-new-dtags'],
   )
+
+  # An installation has its own runtime, as a compute node may have no toolkit. It looks in the toolkit
+  # for CUPTI and NCCL, but never in the wheels of the source tree, which may be gone or another's.
+  cuda_copies = [cuda_paths[1]]
+  cupti_dir = fs.parent(cuda_libdir) / 'extras/CUPTI/lib64'
+  toolkit_rpath = ':' + cuda_libdir + (fs.is_dir(cupti_dir) ? ':' + cupti_dir : '')
+  if cuda_libdir == meson.current_source_dir() / '.cuda/lib'
+    cupti = cuda_libdir / cudart_soname.replace('cudart', 'cupti')
+    cuda_copies += fs.exists(cupti) ? [cupti] : []
+    toolkit_rpath = ''
+  endif
+  foreach path : cuda_copies
+    install_data(
+      run_command('realpath', path, check: true).stdout().strip(),
+      rename: fs.name(path), install_dir: private_dir / 'cuda',
+    )
+  endforeach
 endif
+
+config.set_quoted('NCCLMEM_BUILD', with_bench ? 'for ' + cudart_soname : 'without benchmarks')
+configure_file(output: 'config.h', configuration: config)
+
+# meson forgets on installing where it found libraries, and a module's or conda's are on no path.
+library_dirs = []
+foreach library : linked
+  folder = library.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
+  if not (folder.startswith('/usr/lib') or folder.startswith('/lib') or folder in library_dirs)
+    library_dirs += folder
+  endif
+endforeach
+as_program = {'install': true, 'install_dir': private_dir, 'install_rpath': ':'.join(library_dirs)}
 
 subdir('common')
 
@@ -72,23 +110,36 @@ all_benchmarks = declare_dependency(
   dependencies: core,
 )
 
-executable(
-  'ncclmem',
-  'tools/ncclmem/compare.c', 'tools/ncclmem/fetch.c', 'tools/ncclmem/main.c', 'tools/ncclmem/run.c',
-  dependencies: all_benchmarks,
-)
+subdir('tools/ncclmem')
+commands = {
+  'ncclmem': executable('ncclmem', ncclmem_sources, dependencies: all_benchmarks, kwargs: as_program),
+}
 
 if with_bench
-  executable('ncclmem-worker', 'tools/worker/main.c', dependencies: worker)
+  executable(
+    'ncclmem-worker', 'tools/worker/main.c',
+    dependencies: worker,
+    build_rpath: cuda_libdir,
+    install: true, install_dir: private_dir, install_rpath: '$ORIGIN/cuda' + toolkit_rpath,
+  )
   subdir('tools/emulated-hca')
   foreach name, benchmark : programs
-    executable(
+    commands += {'bench_' + name: executable(
       'bench_' + name, 'bench/main.c',
       c_args: '-DBENCHMARK=' + benchmark,
       dependencies: [all_benchmarks, supervisor],
-    )
+      kwargs: as_program,
+    )}
   endforeach
 endif
+
+private_from_bindir = run_command(
+  'realpath', '--canonicalize-missing', '--relative-to', prefix / get_option('bindir'), private_dir,
+  check: true,
+).stdout().strip()
+foreach name : commands.keys()
+  install_symlink(name, pointing_to: private_from_bindir / name, install_dir: get_option('bindir'))
+endforeach
 
 if get_option('tests')
   subdir('tests')

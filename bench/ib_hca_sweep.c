@@ -2,8 +2,6 @@
 #include "benchmarks.h"
 #include "summary/hca_table.h"
 
-#define TIMED_CALLS 20
-
 static const Param params[] = {
     {.name = "comms",
      .kind = PARAM_COUNT,
@@ -39,8 +37,7 @@ static void plan(const Case *item, Plan *steps)
             plan_add_large(steps, use);
     }
     if (timed)
-        plan_add(steps,
-                 (Step){.kind = STEP_BANDWIDTH, .ops = {{.bytes = large, .calls = TIMED_CALLS}}});
+        plan_add(steps, bandwidth_step(large));
     for (int index = 1; index <= comms; index++)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
 }

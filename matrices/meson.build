@@ -2,5 +2,7 @@
 foreach name : [
   'communicators', 'graphs', 'ib-hca', 'leaks', 'nvshmem', 'releases', 'smoke', 'unified-memory',
 ]
-  configure_file(input: name + '.yaml', output: name + '.yaml', copy: true)
+  configure_file(
+    input: name + '.yaml', output: name + '.yaml', copy: true, install_dir: private_dir / 'matrices',
+  )
 endforeach

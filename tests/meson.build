@@ -15,8 +15,9 @@ fixture = declare_dependency(
 )
 
 unit_tests = {
-  'gate': [], 'hca_table': [], 'matrix': all_benchmarks, 'release': [], 'results': [], 'site': [],
-  'text': [], 'trend': [],
+  'explain': [], 'gate': [], 'gate_properties': [], 'hca_table': [],
+  'matrix': all_benchmarks, 'number': [], 'output': [], 'release': [], 'results': [],
+  'saved': [], 'site': [], 'text': [], 'trend': [], 'wave': [],
 }
 cli_tests = ['compare', 'fetch', 'recorded']
 machines = []
@@ -41,8 +42,8 @@ if with_bench
     ),
   }
   cli_tests += [
-    'benchmarks', 'ci', 'faults', 'hcas', 'launch', 'leaks', 'libraries', 'matrices', 'nvshmem',
-    'output', 'readings', 'usage',
+    'benchmarks', 'ci', 'faults', 'hcas', 'jobs',
+    'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'usage',
   ]
 endif
 
@@ -54,7 +55,8 @@ endforeach
 bats = find_program('bats', required: false)
 foreach name : bats.found() ? cli_tests : []
   test(
-    name, bats, args: ['--tap', meson.current_source_dir() / 'cli' / name + '.bats'],
+    name, bats,
+    args: ['--tap', '--print-output-on-failure', meson.current_source_dir() / 'cli' / name + '.bats'],
     protocol: 'tap', suite: 'cli', env: test_env, timeout: 600,
   )
 endforeach

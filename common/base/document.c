@@ -1,5 +1,7 @@
 #include "base/document.h"
 
+#include "base/charset.h"
+#include "base/lookalike.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -33,34 +35,88 @@ static Value *value_new(Builder *builder, ValueKind kind, const yaml_event_t *ev
                      .items = g_ptr_array_new(),
                      .keys = g_ptr_array_new(),
                      .weight = 1};
+    value->bytes = strlen(value->text);
     g_ptr_array_add(builder->document->values, value);
     if (anchor)
         g_hash_table_insert(builder->anchors, g_strdup((const char *)anchor), value);
     return value;
 }
 
-/* Adds a finished value to the list or map that holds it. */
-static bool attach(Builder *builder, Value *value, GError **error)
+static bool grow(Value *parent, const Value *value, GError **error)
 {
-    if (!builder->open->len) {
-        if (builder->document->root)
-            return value_fail(value, error, "a second document starts here; give one per file");
-        builder->document->root = value;
-        return true;
-    }
-    Value *parent = builder->open->pdata[builder->open->len - 1];
     parent->weight += value->weight;
+    parent->bytes += value->bytes;
     parent->height = MAX(parent->height, value->height + 1);
     if (parent->weight > DOCUMENT_MAX_VALUES || parent->height > DOCUMENT_MAX_DEPTH)
         return value_fail(parent, error, "with its aliases, this has over %d values or %d levels",
                           DOCUMENT_MAX_VALUES, DOCUMENT_MAX_DEPTH);
-    bool is_key = parent->kind == VALUE_MAP && parent->keys->len == parent->items->len;
-    if (is_key && value->kind != VALUE_TEXT)
-        return value_fail(value, error, "a key must be a name");
-    if (is_key && value_get(parent, value->text))
-        return value_fail(value, error, "'%s' is given twice", value->text);
-    g_ptr_array_add(is_key ? parent->keys : parent->items, value);
+    return parent->bytes <= DOCUMENT_MAX_TEXT_BYTES ||
+           value_fail(parent, error, "with its aliases, this has over %d MiB of text",
+                      DOCUMENT_MAX_TEXT_BYTES >> 20);
+}
+
+static bool add_key(Value *map, Value *key, GError **error)
+{
+    if (key->kind != VALUE_TEXT)
+        return value_fail(key, error, "a key must be a name");
+    if (value_get(map, key->text))
+        return value_fail(key, error, "'%s' is given twice", key->text);
+    g_ptr_array_add(map->keys, key);
+    return map->keys->len <= DOCUMENT_MAX_KEYS ||
+           value_fail(map, error, "this has over %d keys", DOCUMENT_MAX_KEYS);
+}
+
+/* Adds a finished value to the list or map that holds it. */
+static bool attach(Builder *builder, Value *value, GError **error)
+{
+    Document *document = builder->document;
+    if (!builder->open->len) {
+        /* A `---` at the end starts a document with nothing in it. */
+        if (document->root && value->kind != VALUE_NULL)
+            return value_fail(value, error, "a second document starts here; give one per file");
+        document->root = document->root ? document->root : value;
+        return true;
+    }
+    Value *parent = builder->open->pdata[builder->open->len - 1];
+    if (!grow(parent, value, error))
+        return false;
+    if (parent->kind == VALUE_MAP && parent->keys->len == parent->items->len)
+        return add_key(parent, value, error);
+    g_ptr_array_add(parent->items, value);
     return true;
+}
+
+/* `<<: *other`, or a list of such, gives a map the keys that it lacks. */
+static bool merge(Value *map, GError **error)
+{
+    const Value *sources = value_get(map, "<<");
+    if (!sources)
+        return true;
+    guint position = 0;
+    while (!g_str_equal(((const Value *)map->keys->pdata[position])->text, "<<"))
+        position++;
+    g_ptr_array_remove_index(map->keys, position);
+    g_ptr_array_remove_index(map->items, position);
+    for (guint i = 0; i < value_count(sources); i++) {
+        const Value *source = value_item(sources, i);
+        if (source->kind != VALUE_MAP)
+            return value_fail(source, error, "<< takes `key: value` pairs, or an alias of them");
+        for (guint j = 0; j < source->keys->len; j++) {
+            Value *key = source->keys->pdata[j];
+            if (value_get(map, key->text))
+                continue;
+            if (!add_key(map, key, error))
+                return false;
+            g_ptr_array_add(map->items, source->items->pdata[j]);
+        }
+    }
+    return true;
+}
+
+static bool close_value(Builder *builder, GError **error)
+{
+    Value *value = g_ptr_array_steal_index(builder->open, builder->open->len - 1);
+    return merge(value, error) && attach(builder, value, error);
 }
 
 static bool is_null(const yaml_event_t *event)
@@ -87,14 +143,27 @@ static bool take_alias(Builder *builder, const yaml_event_t *event, GError **err
                       "*%s names nothing that ends before it", name);
 }
 
+static bool take_scalar(Builder *builder, const yaml_event_t *event, GError **error)
+{
+    Value *value = value_new(builder, is_null(event) ? VALUE_NULL : VALUE_TEXT, event,
+                             event->data.scalar.anchor);
+    value->is_left_out = value->kind == VALUE_NULL && !event->data.scalar.length;
+    if (value->kind == VALUE_TEXT && value->bytes != event->data.scalar.length)
+        return value_fail(value, error, "this holds a NUL character");
+    /* It would go to NCCL as part of a setting, which NCCL would then ignore. */
+    const char *lookalike =
+        event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? lookalike_around(value->text) : NULL;
+    if (lookalike)
+        return value_fail(value, error, "'%s' has %s; retype it, or put it in quotes to keep it",
+                          value->text, lookalike);
+    return attach(builder, value, error);
+}
+
 static bool take_event(Builder *builder, const yaml_event_t *event, GError **error)
 {
     switch (event->type) {
     case YAML_SCALAR_EVENT:
-        return attach(builder,
-                      value_new(builder, is_null(event) ? VALUE_NULL : VALUE_TEXT, event,
-                                event->data.scalar.anchor),
-                      error);
+        return take_scalar(builder, event, error);
     case YAML_SEQUENCE_START_EVENT:
         return open_value(builder,
                           value_new(builder, VALUE_LIST, event, event->data.sequence_start.anchor),
@@ -104,8 +173,7 @@ static bool take_event(Builder *builder, const yaml_event_t *event, GError **err
             builder, value_new(builder, VALUE_MAP, event, event->data.mapping_start.anchor), error);
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:
-        return attach(builder, g_ptr_array_steal_index(builder->open, builder->open->len - 1),
-                      error);
+        return close_value(builder, error);
     case YAML_ALIAS_EVENT:
         return take_alias(builder, event, error);
     default:
@@ -113,13 +181,44 @@ static bool take_event(Builder *builder, const yaml_event_t *event, GError **err
     }
 }
 
+static const char *start_of_line(const char *text, size_t line)
+{
+    for (; *text && line; text++)
+        line -= *text == '\n' || (*text == '\r' && text[1] != '\n');
+    return text;
+}
+
+static size_t line_at(const char *text, size_t offset)
+{
+    size_t line = 0;
+    for (const char *next = start_of_line(text, 1); *next && next <= text + offset; line++)
+        next = start_of_line(next, 1);
+    return line;
+}
+
+static const char *lookalike_on(const char *text, size_t line)
+{
+    const char *start = start_of_line(text, line);
+    start +=
+        !line && g_str_has_prefix(start, UTF8_BYTE_ORDER_MARK) ? strlen(UTF8_BYTE_ORDER_MARK) : 0;
+    g_autofree char *whole = g_strndup(start, strcspn(start, "\r\n"));
+    return lookalike_in_line(whole);
+}
+
 static bool explain(const yaml_parser_t *parser, const char *text, const char *path, GError **error)
 {
-    size_t line = parser->problem_mark.line;
     /* An error in the encoding has a byte offset in place of a line. */
-    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
-        line += text[i] == '\n';
-    return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s%s%s", path, line + 1,
+    if (parser->error == YAML_READER_ERROR)
+        return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s; save it as UTF-8 text",
+                    path, line_at(text, parser->problem_offset) + 1, parser->problem);
+    const size_t lines[] = {parser->problem_mark.line, parser->context_mark.line};
+    for (size_t i = 0; i < (parser->context ? 2 : 1); i++) {
+        const char *lookalike = lookalike_on(text, lines[i]);
+        if (lookalike)
+            return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s; the line has %s", path,
+                        lines[i] + 1, parser->problem, lookalike);
+    }
+    return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s%s%s", path, lines[0] + 1,
                 parser->problem, parser->context ? " " : "",
                 parser->context ? parser->context : "");
 }
@@ -142,15 +241,36 @@ static bool build(Document *document, yaml_parser_t *parser, const char *text, G
     return document->root || fail(error, EXIT_BAD_INPUT, "%s:1: the file is empty", document->path);
 }
 
-Document *document_parse(const char *text, size_t length, const char *path, GError **error)
+/* The text in UTF-8, with a NUL after it. */
+static GString *decode(const char *bytes, size_t length, const char *path, GError **error)
 {
+    const char *charset = wide_charset(bytes, length);
+    if (!charset)
+        return g_string_new_len(bytes, (gssize)length);
+    gsize read = 0;
+    gsize written = 0;
+    g_autofree char *text =
+        g_convert(bytes, (gssize)length, "UTF-8", charset, &read, &written, NULL);
+    if (text && read == length)
+        return g_string_new_len(text, (gssize)written);
+    error_set(error, EXIT_BAD_INPUT,
+              "%s:1: the file starts as %s text, but is not that from byte %zu", path, charset,
+              read);
+    return NULL;
+}
+
+Document *document_parse(const char *bytes, size_t length, const char *path, GError **error)
+{
+    g_autoptr(GString) text = decode(bytes, length, path, error);
+    if (!text)
+        return NULL;
     g_autoptr(Document) document = g_new0(Document, 1);
     document->path = g_strdup(path);
     document->values = g_ptr_array_new_with_free_func(value_free);
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
-    bool built = build(document, &parser, text, error);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text->str, text->len);
+    bool built = build(document, &parser, text->str, error);
     yaml_parser_delete(&parser);
     return built ? g_steal_pointer(&document) : NULL;
 }
@@ -221,16 +341,13 @@ const Value *value_item(const Value *list, guint index)
 
 bool value_check_text(const Value *value, GError **error)
 {
-    return value->kind == VALUE_TEXT || value_fail(value, error, "expected a single value here");
+    return value->kind == VALUE_TEXT ||
+           value_fail(value, error, "expected a single value here%s",
+                      value->kind == VALUE_NULL ? ", but it is empty" : "");
 }
 
-bool parse_boolean(const char *text, bool *truth, GError **error)
+bool value_read_boolean(const Value *map, const char *key, bool *truth, GError **error)
 {
-    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", NULL};
-    g_autofree char *lower = g_ascii_strdown(text, -1);
-    int choice = 0;
-    if (!parse_choice(lower, words, &choice, NULL))
-        return fail(error, EXIT_BAD_INPUT, "'%s' is neither true nor false", text);
-    *truth = choice % 2;
-    return true;
+    const Value *value = value_get(map, key);
+    return !value || parse_boolean(value->text, truth, error) || value_blame(value, error);
 }

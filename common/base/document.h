@@ -5,18 +5,23 @@
 
 #define DOCUMENT_MAX_BYTES (1 << 20)
 #define DOCUMENT_MAX_DEPTH 64
-#define DOCUMENT_MAX_VALUES 200000 /* with every alias counted in full */
+#define DOCUMENT_MAX_KEYS 1000 /* in one map */
+/* With every alias counted in full. */
+#define DOCUMENT_MAX_VALUES 200000
+#define DOCUMENT_MAX_TEXT_BYTES (16 << 20)
 
 typedef enum { VALUE_NULL, VALUE_TEXT, VALUE_LIST, VALUE_MAP } ValueKind;
 
 typedef struct Value {
     ValueKind kind;
+    bool is_left_out; /* it is null because nothing was written */
     const char *path;
     int line;
     char *text;           /* "" unless it is text */
     GPtrArray *items;     /* of a list; or a map's values */
     GPtrArray *keys;      /* of a map: Values that are text */
     guint weight, height; /* how many values it holds, and how deep */
+    gsize bytes;          /* of all the text that it holds */
 } Value;
 
 typedef struct {
@@ -26,7 +31,7 @@ typedef struct {
 } Document;
 
 Document *document_load(const char *path, GError **error);
-Document *document_parse(const char *text, size_t length, const char *path, GError **error);
+Document *document_parse(const char *bytes, size_t length, const char *path, GError **error);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
@@ -51,5 +56,5 @@ const Value *value_item(const Value *list, guint index);
 /* Refuses anything but text. */
 bool value_check_text(const Value *value, GError **error);
 
-/* true or false, and yes, no, on or off. */
-bool parse_boolean(const char *text, bool *truth, GError **error);
+/* Leaves `*truth` as it is when the map lacks the key. */
+bool value_read_boolean(const Value *map, const char *key, bool *truth, GError **error);

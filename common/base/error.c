@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 GQuark error_domain(void)
@@ -25,4 +26,12 @@ void say(const char *format, ...)
     g_autofree char *line = g_strdup_vprintf(format, args);
     va_end(args);
     fprintf(stderr, "%s\n", line);
+}
+
+bool print_text(const char *text, GError **error)
+{
+    if (fputs(text, stdout) == EOF || fflush(stdout) == EOF)
+        return fail(error, EXIT_BAD_INPUT, "cannot write to standard output: %s",
+                    g_strerror(errno));
+    return true;
 }

@@ -1,4 +1,4 @@
-/* Exit codes, and the GError domain whose codes they are. */
+/* Exit codes, the GError domain whose codes they are, and what goes to the terminal. */
 #pragma once
 
 #include <glib.h>
@@ -27,3 +27,6 @@ ExitCode error_report(const GError *error);
 
 /* Prints a line of progress or a warning on stderr. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Writes `text` to stdout. A full disk or a closed pipe is an error. */
+bool print_text(const char *text, GError **error);

@@ -2,9 +2,6 @@
 
 #include "config.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 bool flags_parse(GOptionContext *context, GStrv *args, char **answer, GError **error)
 {
     gboolean help = FALSE;
@@ -30,19 +27,4 @@ bool flags_parse(GOptionContext *context, GStrv *args, char **answer, GError **e
         *answer = g_strdup("ncclmem " NCCLMEM_VERSION "\n");
     }
     return true;
-}
-
-bool print_text(const char *text, GError **error)
-{
-    if (fputs(text, stdout) == EOF || fflush(stdout) == EOF)
-        return fail(error, EXIT_BAD_INPUT, "cannot write to standard output: %s",
-                    g_strerror(errno));
-    return true;
-}
-
-char *beside_program(const char *name)
-{
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
-    return g_build_filename(folder, name, NULL);
 }

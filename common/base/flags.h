@@ -10,9 +10,3 @@
  * Declare text flags as G_OPTION_ARG_FILENAME: those reach us as typed, whatever the locale.
  */
 bool flags_parse(GOptionContext *context, GStrv *args, char **answer, GError **error);
-
-/* Writes `text` to stdout. A full disk or a closed pipe is an error. */
-bool print_text(const char *text, GError **error);
-
-/* The path of a file that was built along with the running program. */
-char *beside_program(const char *name);

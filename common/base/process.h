@@ -1,7 +1,10 @@
-/* Child processes of the command-line tools. */
+/* Other programs: where ours are, and how they end. */
 #pragma once
 
 #include <glib.h>
 
 /* A GSpawnChildSetupFunc: the child gets `signal`, a GINT_TO_POINTER, when we die. */
 void die_with_parent(gpointer signal);
+
+/* The path of a file that was built along with the running program. */
+char *beside_program(const char *name);

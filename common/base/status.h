@@ -13,6 +13,9 @@ typedef enum {
     STATUS_CRASHED,
 } Status;
 
+/* How the note of a case starts whose library is there, but cannot be used. */
+#define NOTE_CANNOT_LOAD "cannot load the library: "
+
 static inline bool status_ends_case(Status status)
 {
     return status >= STATUS_TIMEOUT;

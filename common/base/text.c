@@ -1,7 +1,11 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+
+/* Longer text is no mistyped name, and would take long to hold against each choice. */
+#define MOST_SLIPS 50
 
 static const char size_suffixes[] = "KMG";
 
@@ -73,7 +77,7 @@ bool parse_choice(const char *text, const char *const *choices, int *choice, GEr
     }
     const char *nearest = NULL;
     size_t least = strlen(text) / 2 + 1; /* anything further is no slip of the finger */
-    for (int i = 0; choices[i]; i++) {
+    for (int i = 0; choices[i] && least <= MOST_SLIPS; i++) {
         size_t distance = edit_distance(text, choices[i]);
         nearest = distance < least + !nearest ? choices[i] : nearest;
         least = MIN(least, distance);
@@ -83,6 +87,17 @@ bool parse_choice(const char *text, const char *const *choices, int *choice, GEr
         return fail(error, EXIT_BAD_INPUT, "'%s' is not one of %s; did you mean '%s'?", text, valid,
                     nearest);
     return fail(error, EXIT_BAD_INPUT, "'%s' is not one of %s", text, valid);
+}
+
+bool parse_boolean(const char *text, bool *truth, GError **error)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", NULL};
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    int choice = 0;
+    if (!parse_choice(lower, words, &choice, NULL))
+        return fail(error, EXIT_BAD_INPUT, "'%s' is neither true nor false", text);
+    *truth = choice % 2;
+    return true;
 }
 
 bool is_identifier(const char *text)
@@ -115,6 +130,21 @@ char *format_size(int64_t bytes)
     for (; size_suffixes[steps] && bytes && bytes % KIB == 0; steps++)
         bytes /= KIB;
     return g_strdup_printf("%" PRId64 "%.1s", bytes, steps ? &size_suffixes[steps - 1] : "");
+}
+
+char *format_number(double number, bool has_sign)
+{
+    double size = fabs(number);
+    int decimals = size == floor(size) ? 0 : 1;
+    if (decimals && size < 0.1)
+        decimals = (int)ceil(-log10(size));
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%.*f", decimals, size);
+    for (gssize at = (gssize)strcspn(text->str, ".") - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    if (number < 0 || (number > 0 && has_sign))
+        g_string_prepend_c(text, number < 0 ? '-' : '+');
+    return g_string_free(text, FALSE);
 }
 
 char *format_ranks(const bool *chosen, int ranks)

@@ -14,6 +14,9 @@ bool parse_size(const char *text, int64_t min, int64_t max, int64_t *bytes, GErr
  */
 bool parse_choice(const char *text, const char *const *choices, int *choice, GError **error);
 
+/* true or false, and yes, no, on or off. */
+bool parse_boolean(const char *text, bool *truth, GError **error);
+
 /* Letters, digits and underscores, not starting with a digit. */
 bool is_identifier(const char *text);
 
@@ -22,6 +25,9 @@ GStrv split_lists(const char *const *lists, GError **error);
 
 /* "4M" for 4194304: the shortest exact form that parse_size() reads. */
 char *format_size(int64_t bytes);
+
+/* "3,848", "0.7" or "0.004": never "0" for what is not. `has_sign` writes "+" too. */
+char *format_number(double number, bool has_sign);
 
 /* "all ranks", "rank 3" or "ranks 0-2, 5", for one flag per rank. */
 char *format_ranks(const bool *chosen, int ranks);

@@ -30,6 +30,21 @@ void words_merge(Words *words, Words *from)
         words_set(words, word.name, word.value);
 }
 
+void words_remove(Words *words, Words *names)
+{
+    for (WordsIter word = {0}; names && words_next(names, &word);)
+        g_tree_remove(words, word.name);
+}
+
+void words_intersect(Words *words, Words *other)
+{
+    g_autoptr(Words) before = words_copy(words);
+    for (WordsIter word = {0}; words_next(before, &word);) {
+        if (g_strcmp0(word.value, words_get(other, word.name)) != 0)
+            g_tree_remove(words, word.name);
+    }
+}
+
 const char *words_get(Words *words, const char *name)
 {
     return g_tree_lookup(words, name);

@@ -21,6 +21,12 @@ void words_set(Words *words, const char *name, const char *value);
 /* Sets every word of `from` in `words`. */
 void words_merge(Words *words, Words *from);
 
+/* Removes every name that `names` has. That may be NULL. */
+void words_remove(Words *words, Words *names);
+
+/* Removes every word that `other` lacks, or has with another value. */
+void words_intersect(Words *words, Words *other);
+
 /* NULL when the name is absent or unset. */
 const char *words_get(Words *words, const char *name);
 

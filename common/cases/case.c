@@ -45,6 +45,17 @@ Plan *case_plan(const Case *item, GError **error)
     return g_steal_pointer(&plan);
 }
 
+char *case_workload_digest(const Case *item)
+{
+    g_autoptr(Plan) plan = item->benchmark->steps ? case_plan(item, NULL) : NULL;
+    if (!plan)
+        return g_strdup("");
+    g_autoptr(GString) steps = g_string_new(NULL);
+    plan_write(plan, steps);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, steps->str, -1);
+    return g_strdup_printf("sha256:%.12s", digest);
+}
+
 char *case_params_text(const Case *item)
 {
     g_autoptr(Words) shown = words_copy(item->params);

@@ -49,6 +49,9 @@ const Library *case_library(const Case *item);
 /* Only a workload can fail, and sweep_expand() has tried that. */
 Plan *case_plan(const Case *item, GError **error);
 
+/* The `workload` column. */
+char *case_workload_digest(const Case *item);
+
 /* The `params` column. */
 char *case_params_text(const Case *item);
 

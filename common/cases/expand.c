@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *nccl, *nvshmem; /* the sweep's libraries; either may be one NULL */
     GPtrArray *cases;
     GHashTable *seen;
+    GHashTable *matched;      /* the filters of `only` that have kept a case */
     bool used[FABRIC_PARAMS]; /* whether any case took the fabric parameter */
 } Expansion;
 
@@ -129,15 +130,41 @@ static GPtrArray *env_points(const Sweep *sweep)
 
 static bool add_case(Expansion *expansion, Case pattern, GError **error)
 {
-    if (filters_match(expansion->sweep->excluded, &pattern) ||
-        (expansion->only && expansion->only->len && !filters_match(expansion->only, &pattern)) ||
-        !g_hash_table_add(expansion->seen, case_title(&pattern)))
+    if (!g_hash_table_add(expansion->seen, case_title(&pattern)))
         return true;
     g_tree_ref(pattern.params);
     g_tree_ref(pattern.env);
     g_ptr_array_add(expansion->cases, g_memdup2(&pattern, sizeof pattern));
     g_autoptr(Plan) plan = pattern.benchmark->steps ? case_plan(&pattern, error) : NULL;
     return plan || !pattern.benchmark->steps;
+}
+
+static bool is_chosen(const Expansion *expansion, const Case *pattern)
+{
+    bool chosen = !expansion->only || !expansion->only->len;
+    for (guint i = 0; expansion->only && i < expansion->only->len; i++) {
+        if (!filter_matches(expansion->only->pdata[i], pattern))
+            continue;
+        g_hash_table_add(expansion->matched, expansion->only->pdata[i]);
+        chosen = true;
+    }
+    return chosen;
+}
+
+/* Filters choose among the cases as they are, so no variant can take one out of the sweep. */
+static bool add_variants(Expansion *expansion, Case pattern, GError **error)
+{
+    const GPtrArray *variants = expansion->sweep->variants;
+    if (filters_match(expansion->sweep->excluded, &pattern) || !is_chosen(expansion, &pattern))
+        return true;
+    for (guint i = 0; i < variants->len; i++) {
+        Case varied = pattern;
+        g_autoptr(Words) env = varied.env = words_copy(pattern.env);
+        words_merge(env, variants->pdata[i]);
+        if (!add_case(expansion, varied, error))
+            return false;
+    }
+    return variants->len || add_case(expansion, pattern, error);
 }
 
 static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout, GError **error)
@@ -148,7 +175,9 @@ static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout
         return fail(error, EXIT_BAD_INPUT, "NVSHMEM is measured on the native fabric only");
     if (fabric != FABRIC_EMULATED_IB)
         return true;
-    if (layout && layout->nodes > 1)
+    /* Beside other fabrics, its cases are skipped instead. */
+    const GPtrArray *fabrics = axes_values(sweep->common, "fabric");
+    if (layout && layout->nodes > 1 && (!fabrics || fabrics->len == 1))
         return fail(error, EXIT_BAD_INPUT,
                     "these ranks are on %d nodes, and emulated HCAs reach only one; launch on one "
                     "node, or on nodes that have HCAs",
@@ -181,7 +210,9 @@ static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layo
     g_autoptr(GPtrArray) env = env_points(sweep);
     /* Only one of the two lists has more than one library. */
     guint libraries = expansion->nccl->len * expansion->nvshmem->len;
-    if (expansion->cases->len + (guint64)params->len * env->len * libraries > MAX_CASES)
+    if (expansion->cases->len +
+            (guint64)params->len * env->len * libraries * MAX(sweep->variants->len, 1) >
+        MAX_CASES)
         return fail(error, EXIT_BAD_INPUT, "the sweep has more than %d cases", MAX_CASES);
     for (guint i = 0; i < params->len * env->len * libraries; i++) {
         guint library = i % libraries;
@@ -192,7 +223,7 @@ static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layo
                         env->pdata[i / libraries % env->len],
                         ranks,
                         fabric};
-        if (!add_case(expansion, pattern, error))
+        if (!add_variants(expansion, pattern, error))
             return false;
     }
     return true;
@@ -205,7 +236,7 @@ static bool add_cases_of_ranks(Expansion *expansion, int ranks, const Site *site
                     "a case has %d ranks but the job has %d; launch it with `mpirun -np %d`", ranks,
                     site->size, ranks);
     Layout layout = site ? site_layout(site, ranks) : (Layout){0};
-    const GPtrArray *fabrics = axes_values(expansion->sweep->setting, "fabric");
+    const GPtrArray *fabrics = axes_values(expansion->sweep->common, "fabric");
     for (guint i = 0; i < (fabrics ? fabrics->len : 1); i++) {
         int fabric = FABRIC_AUTO;
         if (fabrics)
@@ -253,7 +284,7 @@ static bool expand(Expansion expansion, const GPtrArray *libraries, const Site *
 
     /* One rank bypasses most of NCCL, so it is never the default there. */
     int default_ranks = site ? MAX(site->gpus, sweep->benchmark->measures_nvshmem ? 1 : 2) : 0;
-    const GPtrArray *counts = axes_values(sweep->setting, "ranks");
+    const GPtrArray *counts = axes_values(sweep->common, "ranks");
     for (guint i = 0; i < (counts ? counts->len : 1); i++) {
         int ranks = counts ? (int)strtol(counts->pdata[i], NULL, 10) : default_ranks;
         if (!add_cases_of_ranks(&expansion, ranks, site, error))
@@ -262,28 +293,23 @@ static bool expand(Expansion expansion, const GPtrArray *libraries, const Site *
     return check_all_params_used(&expansion, error);
 }
 
-static bool matches_any(const Axes *filter, const GPtrArray *cases)
-{
-    for (guint i = 0; i < cases->len; i++) {
-        if (filter_matches(filter, cases->pdata[i]))
-            return true;
-    }
-    return false;
-}
-
 GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const GPtrArray *libraries,
                          const Site *site, GError **error)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < sweeps->len; i++) {
-        Expansion expansion = {
-            .sweep = sweeps->pdata[i], .only = only, .cases = cases, .seen = seen};
+        Expansion expansion = {.sweep = sweeps->pdata[i],
+                               .only = only,
+                               .cases = cases,
+                               .seen = seen,
+                               .matched = matched};
         if (!expand(expansion, libraries, site, error))
             return NULL;
     }
     for (guint i = 0; only && i < only->len; i++) {
-        if (!matches_any(only->pdata[i], cases)) {
+        if (!g_hash_table_contains(matched, only->pdata[i])) {
             error_set(
                 error, EXIT_BAD_INPUT,
                 "no case is left after --only number %u; --dry-run without it lists the cases",
@@ -298,34 +324,11 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
     return g_steal_pointer(&cases);
 }
 
-bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
-                           GError **error)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < 2 * sweeps->len; i++) {
-        const Product *product = i % 2 ? &nvshmem_product : &nccl_product;
-        g_autoptr(GPtrArray) requests = sweep_requests(sweeps->pdata[i / 2], product);
-        for (guint j = 0; j < requests->len; j++) {
-            if (g_hash_table_add(seen, g_strconcat(product->name, " ", requests->pdata[j], NULL)) &&
-                !visit(product, requests->pdata[j], data, error))
-                return false;
-        }
-    }
-    return true;
-}
-
-static bool add_placeholder(const Product *product, const char *request, void *libraries,
-                            GError **error G_GNUC_UNUSED)
-{
-    return libraries_add(libraries, product, request, "", "");
-}
-
 bool sweep_check(const Sweep *sweep, GError **error)
 {
     g_autoptr(GPtrArray) sweeps = g_ptr_array_new();
-    g_autoptr(GPtrArray) libraries = libraries_new();
     g_ptr_array_add(sweeps, (Sweep *)sweep);
-    sweeps_visit_requests(sweeps, add_placeholder, libraries, NULL);
+    g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
     g_autoptr(GPtrArray) cases = sweeps_expand(sweeps, NULL, libraries, NULL, error);
     return cases != NULL;
 }

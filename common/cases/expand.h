@@ -13,9 +13,3 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
 
 /* Finds what is wrong with a sweep on any machine, and with any library. */
 bool sweep_check(const Sweep *sweep, GError **error);
-
-/* Calls `visit` once for each distinct request of the sweeps, until it returns false. */
-typedef bool RequestVisitor(const Product *product, const char *request, void *data,
-                            GError **error);
-bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
-                           GError **error);

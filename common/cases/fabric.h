@@ -15,7 +15,7 @@ typedef enum {
 /* Indexed by Fabric, and NULL-terminated. */
 extern const char *const fabric_names[];
 
-/* Every benchmark takes these. The list ends with an empty entry. */
+/* Every benchmark of NCCL takes these. The list ends with an empty entry. */
 enum { PARAM_HCAS, PARAM_HCA_LIST, PARAM_LINK_RATE, PARAM_GPUDIRECT, FABRIC_PARAMS };
 extern const Param fabric_params[];
 
@@ -28,3 +28,9 @@ Fabric fabric_choose(const Layout *layout, bool wants_hcas);
 
 /* Whether timings over this fabric say anything about the machine. */
 bool fabric_is_timed(Fabric fabric);
+
+/* By its name, as a result file has it. */
+static inline bool fabric_is_emulated(const char *fabric)
+{
+    return g_str_equal(fabric, fabric_names[FABRIC_EMULATED_IB]);
+}

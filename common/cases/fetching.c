@@ -1,6 +1,5 @@
 #include "cases/fetching.h"
 
-#include "cases/expand.h"
 #include "library/download.h"
 
 static bool fetch_request(const Product *product, const char *request, void *cuda, GError **error)

@@ -31,8 +31,7 @@ static bool library_matches(const Library *library, const char *wanted)
     else if (!version_parse(library->name, &version))
         return false;
     return release_query_parse(wanted, &query, NULL) &&
-           (query.is_range || query.high.major != ANY) &&
-           version_compare(version, query.low) >= 0 && version_compare(version, query.high) <= 0;
+           (query.is_range || query.high.major != ANY) && release_query_holds(&query, version);
 }
 
 static bool text_matches(const char *value, const char *wanted)

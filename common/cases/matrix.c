@@ -1,9 +1,15 @@
 #include "cases/matrix.h"
 
-#include "base/flags.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cases/expand.h"
 #include "cases/matrix_axes.h"
+
+typedef struct {
+    Matrix *matrix;
+    Demand demand;
+    GPtrArray *origins; /* per sweep: the Value that it comes from */
+} Loader;
 
 static void workload_free(gpointer data)
 {
@@ -38,7 +44,7 @@ static bool declare_params(const Document *document, const Value *map, Param *pa
     for (guint i = 0; map && i < map->keys->len; i++) {
         const Value *key = map->keys->pdata[i];
         if (!is_identifier(key->text) || g_str_equal(key->text, "bench") ||
-            g_strv_contains(setting_axes, key->text))
+            g_strv_contains(common_axes, key->text))
             return value_fail(key, error, "'%s' cannot be the name of a parameter", key->text);
         if (is_fabric_param(key->text))
             continue;
@@ -94,9 +100,10 @@ static const Benchmark *find_benchmark(const Value *name, const Benchmark *const
 }
 
 /* The file's axes, then the entry's, then those of one of its `include`s if that is not NULL. */
-static Sweep *add_sweep(Matrix *matrix, const Benchmark *benchmark, const Value *entry,
+static Sweep *add_sweep(Loader *loader, const Benchmark *benchmark, const Value *entry,
                         const Value *include, GError **error)
 {
+    Matrix *matrix = loader->matrix;
     Sweep *sweep = sweep_new(benchmark);
     g_ptr_array_add(matrix->sweeps, sweep);
     const Value *layers[] = {matrix->document->root, entry, include};
@@ -106,12 +113,25 @@ static Sweep *add_sweep(Matrix *matrix, const Benchmark *benchmark, const Value 
             return NULL;
         sweep_override(sweep, layer);
     }
-    if (sweep_check(sweep, error))
+    const Value *origin = include ? include : entry;
+    g_ptr_array_add(loader->origins, (Value *)origin);
+    if (matrix_add_demand(&loader->demand, sweep, error))
         return sweep;
-    /* A workload's errors have their own lines. */
-    if (error && !g_str_has_prefix((*error)->message, matrix->document->path))
-        value_locate(include ? include : entry, error);
+    value_locate(origin, error);
     return NULL;
+}
+
+/* Expands a copy with no `exclude`, as a flag may yet change what that leaves. */
+static bool check_sweep(const Sweep *sweep, const Value *origin, GError **error)
+{
+    g_autoptr(Sweep) whole = sweep_new(sweep->benchmark);
+    sweep_override(whole, sweep);
+    if (sweep_check(whole, error))
+        return true;
+    /* A workload's errors have their own lines. */
+    if (error && !g_str_has_prefix((*error)->message, origin->path))
+        value_locate(origin, error);
+    return false;
 }
 
 static bool check_entry(const Value *entry, GError **error)
@@ -127,7 +147,7 @@ static bool check_entry(const Value *entry, GError **error)
     return true;
 }
 
-static bool read_entry(Matrix *matrix, const Value *entry, const Benchmark *const *benchmarks,
+static bool read_entry(Loader *loader, const Value *entry, const Benchmark *const *benchmarks,
                        GError **error)
 {
     static const char *const include_keys[] = {AXIS_KEYS, "params", NULL};
@@ -135,15 +155,16 @@ static bool read_entry(Matrix *matrix, const Value *entry, const Benchmark *cons
         return false;
     const Value *name = value_get(entry, "bench");
     const Benchmark *benchmark = name ? find_benchmark(name, benchmarks, error)
-                                      : read_workload(matrix, entry, benchmarks, error);
-    Sweep *sweep = benchmark ? add_sweep(matrix, benchmark, entry, NULL, error) : NULL;
-    if (!sweep || !matrix_read_excludes(value_get(entry, "exclude"), sweep, error))
+                                      : read_workload(loader->matrix, entry, benchmarks, error);
+    Sweep *sweep = benchmark ? add_sweep(loader, benchmark, entry, NULL, error) : NULL;
+    if (!sweep ||
+        !matrix_read_excludes(value_get(entry, "exclude"), sweep, loader->matrix->warnings, error))
         return false;
     const Value *includes = value_get(entry, "include");
     for (guint i = 0; i < value_count(includes); i++) {
         const Value *include = value_item(includes, i);
         if (!value_check_keys(include, include_keys, error) ||
-            !add_sweep(matrix, benchmark, entry, include, error))
+            !add_sweep(loader, benchmark, entry, include, error))
             return false;
     }
     return true;
@@ -154,13 +175,18 @@ Matrix *matrix_new(Document *document, const Benchmark *const *benchmarks, GErro
     static const char *const keys[] = {"sweeps", AXIS_KEYS, "cuda", "repeat", "timeout", NULL};
     g_autoptr(Matrix) matrix = g_new(Matrix, 1);
     *matrix = (Matrix){document, g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free),
-                       g_ptr_array_new_with_free_func(workload_free)};
+                       g_ptr_array_new_with_free_func(workload_free),
+                       g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GPtrArray) origins = g_ptr_array_new();
+    Loader loader = {.matrix = matrix, .origins = origins};
     const Value *entries = value_get(document->root, "sweeps");
     bool valid =
         value_check_keys(document->root, keys, error) &&
         (value_count(entries) || value_fail(document->root, error, "a matrix needs `sweeps`"));
     for (guint i = 0; valid && i < value_count(entries); i++)
-        valid = read_entry(matrix, value_item(entries, i), benchmarks, error);
+        valid = read_entry(&loader, value_item(entries, i), benchmarks, error);
+    for (guint i = 0; valid && i < origins->len; i++)
+        valid = check_sweep(matrix->sweeps->pdata[i], origins->pdata[i], error);
     return valid ? g_steal_pointer(&matrix) : NULL;
 }
 
@@ -170,6 +196,7 @@ void matrix_free(Matrix *matrix)
         return;
     g_ptr_array_unref(matrix->sweeps);
     g_ptr_array_unref(matrix->workloads);
+    g_ptr_array_unref(matrix->warnings);
     document_free(matrix->document);
     g_free(matrix);
 }

@@ -28,7 +28,7 @@ static bool read_setting(const char *axis, const Value *list, Sweep *sweep, GErr
         const Value *item = value_item(list, i);
         g_autofree char *text =
             is_library ? library_request_from(item->text, folder) : g_strdup(item->text);
-        if (!sweep_add_setting(sweep, axis, text, error))
+        if (!sweep_add_common(sweep, axis, text, error))
             return blame(axis, item, error);
     }
     return true;
@@ -43,6 +43,12 @@ static bool read_env(const Value *map, Sweep *sweep, GError **error)
         const Value *list = map->items->pdata[i];
         if (!check_values(list, true, error))
             return false;
+        /* As `Tree` is in {NCCL_ALGO: Ring,Tree}. */
+        if (i && list->is_left_out && name->line == ((const Value *)map->items->pdata[i - 1])->line)
+            return value_fail(name, error,
+                              "env: %s has no value; put a value with commas in quotes, or write "
+                              "`%s: null` to unset it",
+                              name->text, name->text);
         for (guint j = 0; j < value_count(list); j++) {
             const Value *item = value_item(list, j);
             if (!sweep_add_env(sweep, name->text, item->kind == VALUE_NULL ? NULL : item->text,
@@ -83,7 +89,7 @@ static bool read_params(const Value *map, Sweep *sweep, GError **error)
 
 bool matrix_read_axes(const Value *map, Sweep *sweep, GError **error)
 {
-    for (const char *const *axis = setting_axes; *axis; axis++) {
+    for (const char *const *axis = common_axes; *axis; axis++) {
         const Value *list = value_get(map, *axis);
         if (list && !read_setting(*axis, list, sweep, error))
             return false;
@@ -91,28 +97,4 @@ bool matrix_read_axes(const Value *map, Sweep *sweep, GError **error)
     const Value *env = value_get(map, "env");
     const Value *params = value_get(map, "params");
     return (!env || read_env(env, sweep, error)) && (!params || read_params(params, sweep, error));
-}
-
-bool matrix_read_excludes(const Value *list, Sweep *sweep, GError **error)
-{
-    static const char *const keys[] = {AXIS_KEYS, "params", NULL};
-    for (guint i = 0; i < value_count(list); i++) {
-        const Value *entry = value_item(list, i);
-        g_autoptr(Sweep) named = sweep_new(sweep->benchmark);
-        if (!value_check_keys(entry, keys, error) || !matrix_read_axes(entry, named, error))
-            return false;
-        for (guint j = 0; j < named->env->len; j++) {
-            const char *name = ((const Axis *)named->env->pdata[j])->name;
-            if (!axes_values(sweep->env, name))
-                return value_fail(entry, error, "exclude: this sweep's env has no %s", name);
-        }
-        Axes *filter = axes_new();
-        axes_override(filter, named->setting);
-        axes_override(filter, named->params);
-        axes_override(filter, named->env);
-        g_ptr_array_add(sweep->excluded, filter);
-        if (!filter->len)
-            return value_fail(entry, error, "exclude: an empty entry would leave no case");
-    }
-    return true;
 }

@@ -4,11 +4,11 @@
 #include "base/text.h"
 #include "cases/filter.h"
 
-#define DEFAULT_TIMEOUT_S 120
-#define MAX_TIMEOUT_S 86400
 #define MAX_REPEAT 1000
+#define MAX_JOBS 256
+#define TIMED_BYTES (32 * MIB)
 
-enum { NCCL_AXIS, NVSHMEM_AXIS, RANKS_AXIS, FABRIC_AXIS, SETTING_AXES };
+enum { NCCL_AXIS, NVSHMEM_AXIS, RANKS_AXIS, FABRIC_AXIS, COMMON_AXES };
 
 /* A parameter's flag, and what was typed for it. */
 typedef struct {
@@ -19,10 +19,10 @@ typedef struct {
 
 /* Every flag as it was typed. */
 typedef struct {
-    GPtrArray *params;           /* of ParamFlag */
-    GStrv setting[SETTING_AXES]; /* in the order of setting_axes */
-    GStrv env, only;
-    char *cuda, *repeat, *timeout;
+    GPtrArray *params;         /* of ParamFlag */
+    GStrv common[COMMON_AXES]; /* in the order of common_axes */
+    GStrv env, variants, only;
+    char *cuda, *repeat, *timeout, *jobs;
 } Typed;
 
 static void param_flag_free(gpointer data)
@@ -37,10 +37,12 @@ static void param_flag_free(gpointer data)
 static void typed_clear(Typed *typed)
 {
     g_ptr_array_unref(typed->params);
-    for (int axis = 0; axis < SETTING_AXES; axis++)
-        g_strfreev(typed->setting[axis]);
+    for (int axis = 0; axis < COMMON_AXES; axis++)
+        g_strfreev(typed->common[axis]);
     g_strfreev(typed->env);
+    g_strfreev(typed->variants);
     g_strfreev(typed->only);
+    g_free(typed->jobs);
     g_free(typed->cuda);
     g_free(typed->repeat);
     g_free(typed->timeout);
@@ -65,20 +67,24 @@ static void declare_params(GOptionContext *context, const Param *params, Typed *
 static void declare_common(GOptionContext *context, Typed *typed, Options *options)
 {
     const GOptionEntry entries[] = {
-        {"nccl", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->setting[NCCL_AXIS],
+        {"nccl", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[NCCL_AXIS],
          "Versions (2.19.3), ranges (2.18..2.22), system (default) or [LABEL=]PATH", "LIST"},
         {"cuda", 0, 0, G_OPTION_ARG_FILENAME, &typed->cuda,
          "Use the cached wheels for CUDA 11, 12 or 13 (default: any, 12 first)", "N"},
         {"env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->env,
          "Set a variable for NCCL, or unset it; repeat a name to sweep it", "NAME[=VALUE]"},
+        {"variant", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->variants,
+         "Run each case with these on top, such as 'A=1 B=2'; repeat it to sweep", "SETTINGS"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
          "Write the CSV to FILE, or to stdout for -", "FILE"},
-        {"ranks", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->setting[RANKS_AXIS],
+        {"ranks", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[RANKS_AXIS],
          "Ranks per case (default: one per GPU, and at least 2)", "LIST"},
-        {"fabric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->setting[FABRIC_AXIS],
+        {"fabric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[FABRIC_AXIS],
          "What NCCL sees: auto (default), native, socket, ib, emulated-ib", "LIST"},
         {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &typed->repeat,
          "Measure each case N times (default 1)", "N"},
+        {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &typed->jobs,
+         "Run up to N cases at once, each on MPI ranks of its own (default 1)", "N"},
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &typed->timeout,
          "Give up a case when one step takes this long (default " G_STRINGIFY(
              DEFAULT_TIMEOUT_S) ")",
@@ -89,6 +95,12 @@ static void declare_common(GOptionContext *context, Typed *typed, Options *optio
          "Run only the cases that match, such as graph_sweep,nccl=2.19.3", "FILTER"},
         {"resume", 0, 0, G_OPTION_ARG_NONE, &options->resume,
          "Keep the cases that the output has already, and run the rest", NULL},
+        {"explain", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->explain,
+         "For `ncclmem explain`: trace the cases into FILE", "FILE"},
+        {"record-only", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->record_only,
+         "For `ncclmem bisect` and `tune`: only record how each case goes", NULL},
+        {"timed", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->timed,
+         "For `ncclmem tune`: time an all-reduce in each case's circumstances", NULL},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->dry_run,
          "Print the cases and their steps; needs no GPU", NULL},
         {0},
@@ -116,13 +128,13 @@ static bool read_param(const ParamFlag *flag, Sweep *sweep, GError **error)
     return valid || blame(flag->name, error);
 }
 
-static bool read_setting(const Typed *typed, int axis, Sweep *sweep, GError **error)
+static bool read_common(const Typed *typed, int axis, Sweep *sweep, GError **error)
 {
-    g_auto(GStrv) items = split_lists((const char *const *)typed->setting[axis], error);
+    g_auto(GStrv) items = split_lists((const char *const *)typed->common[axis], error);
     bool valid = items != NULL;
     for (char **item = items; valid && *item; item++)
-        valid = sweep_add_setting(sweep, setting_axes[axis], *item, error);
-    return valid || blame(setting_axes[axis], error);
+        valid = sweep_add_common(sweep, common_axes[axis], *item, error);
+    return valid || blame(common_axes[axis], error);
 }
 
 static bool read_sweep(const Typed *typed, Sweep *sweep, GError **error)
@@ -137,8 +149,12 @@ static bool read_sweep(const Typed *typed, Sweep *sweep, GError **error)
             return fail(error, EXIT_BAD_INPUT, "--env: '%s' is neither NAME=VALUE nor NAME",
                         *setting);
     }
-    for (int axis = 0; axis < SETTING_AXES; axis++) {
-        if (!read_setting(typed, axis, sweep, error))
+    for (char **text = typed->variants; text && *text; text++) {
+        if (!sweep_add_variant(sweep, *text, error))
+            return blame("variant", error);
+    }
+    for (int axis = 0; axis < COMMON_AXES; axis++) {
+        if (!read_common(typed, axis, sweep, error))
             return false;
     }
     return true;
@@ -168,6 +184,8 @@ static bool read_flags(const Typed *typed, Options *options, GError **error)
         return fail(error, EXIT_BAD_INPUT, "--output: the file name is empty");
     if (options->resume && (!options->output || g_str_equal(options->output, "-")))
         return fail(error, EXIT_BAD_INPUT, "--resume needs --output FILE");
+    if (options->explain && options->output)
+        return fail(error, EXIT_BAD_INPUT, "tracing shifts the readings, so it writes no CSV");
     for (char **text = typed->only; text && *text; text++) {
         Axes *filter = filter_parse(*text, error);
         if (!filter)
@@ -176,6 +194,7 @@ static bool read_flags(const Typed *typed, Options *options, GError **error)
     }
     return read_number(options, "cuda", typed->cuda, 0, &options->cuda, error) &&
            read_number(options, "repeat", typed->repeat, MAX_REPEAT, &options->repeat, error) &&
+           read_number(options, "jobs", typed->jobs, MAX_JOBS, &options->jobs, error) &&
            read_number(options, "timeout", typed->timeout, MAX_TIMEOUT_S, &options->timeout_s,
                        error);
 }
@@ -218,7 +237,7 @@ static GOptionContext *declare_flags(const Program *program, Typed *typed, Optio
 {
     const Benchmark *benchmark = program->benchmark;
     const GOptionEntry nvshmem[] = {
-        {"nvshmem", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->setting[NVSHMEM_AXIS],
+        {"nvshmem", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[NVSHMEM_AXIS],
          "The NVSHMEM to measure, named as for --nccl", "LIST"},
         {0},
     };
@@ -250,6 +269,7 @@ Options *options_parse(const Program *program, char **argv, GError **error)
     *options = (Options){.only = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                          .cuda = ANY,
                          .repeat = 1,
+                         .jobs = 1,
                          .timeout_s = DEFAULT_TIMEOUT_S};
     g_auto(Typed) typed = {.params = g_ptr_array_new_with_free_func(param_flag_free)};
     g_autoptr(GOptionContext) context = declare_flags(program, &typed, options);
@@ -258,6 +278,16 @@ Options *options_parse(const Program *program, char **argv, GError **error)
                  (options->answer || (read_sweeps(program, &typed, args + 1, options, error) &&
                                       read_flags(&typed, options, error)));
     return valid ? g_steal_pointer(&options) : NULL;
+}
+
+Plan *options_plan(const Options *options, const Case *item)
+{
+    if (!options->timed)
+        return case_plan(item, NULL);
+    Plan *plan = plan_new(item->ranks);
+    plan_add(plan, (Step){.kind = STEP_INIT});
+    plan_add(plan, bandwidth_step(TIMED_BYTES));
+    return plan;
 }
 
 void options_free(Options *options)
@@ -270,6 +300,7 @@ void options_free(Options *options)
     g_ptr_array_unref(options->only);
     g_free(options->output);
     g_free(options->log_dir);
+    g_free(options->explain);
     g_free(options->answer);
     g_free(options);
 }

@@ -3,6 +3,9 @@
 
 #include "cases/matrix.h"
 
+#define DEFAULT_TIMEOUT_S 120
+#define MAX_TIMEOUT_S 86400
+
 typedef struct {
     GPtrArray *sweeps;
     Matrix *matrix;  /* where they came from, or NULL */
@@ -10,10 +13,14 @@ typedef struct {
     int cuda;        /* or ANY */
     char *output;    /* NULL for no CSV, "-" for stdout */
     char *log_dir;   /* or NULL */
+    char *explain;   /* the file for explanations, or NULL for an ordinary run */
     int repeat;
     int timeout_s;
+    int jobs;
     gboolean resume, dry_run;
-    char *answer; /* for --help and --version: print this and do nothing else */
+    gboolean timed;       /* each case only times an all-reduce, in place of its own steps */
+    gboolean record_only; /* failures are results, and there is no table */
+    char *answer;         /* for --help and --version: print this and do nothing else */
 } Options;
 
 /* What a program measures. */
@@ -24,6 +31,12 @@ typedef struct {
 } Program;
 
 Options *options_parse(const Program *program, char **argv, GError **error);
+
+/* Appends a line for each thing in the matrix, if there is one, that is likely a slip. */
+void options_write_warnings(const Options *options, GString *out);
+
+/* The steps that a case runs under these options. */
+Plan *options_plan(const Options *options, const Case *item);
 
 /* Prints the help, the version or the dry run: what needs no GPU and no MPI. */
 bool options_answer(const Options *options, GError **error);

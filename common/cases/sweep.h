@@ -10,14 +10,15 @@
 typedef struct {
     const Benchmark *benchmark;
     /* Each has only the axes that were given. */
-    Axes *setting; /* those of setting_axes */
+    Axes *common; /* those of common_axes */
     Axes *params;
     Axes *env;
+    GPtrArray *variants; /* of Words: one more axis, each point of which goes on top of `env` */
     GPtrArray *excluded; /* of filters */
 } Sweep;
 
 /* "nccl", "nvshmem", "ranks" and "fabric", NULL-terminated. */
-extern const char *const setting_axes[];
+extern const char *const common_axes[];
 
 Sweep *sweep_new(const Benchmark *benchmark);
 void sweep_free(Sweep *sweep);
@@ -25,9 +26,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 
 /* Each adds one value, as a user typed it, to an axis. A variable's value may be NULL, for "unset".
  */
-bool sweep_add_setting(Sweep *sweep, const char *axis, const char *text, GError **error);
+bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError **error);
 bool sweep_add_param(Sweep *sweep, const Param *param, const char *text, GError **error);
 bool sweep_add_env(Sweep *sweep, const char *name, const char *value, GError **error);
+
+/* From "A=1 B=two%20words C", which unsets C. An empty one leaves the case as it is. */
+bool sweep_add_variant(Sweep *sweep, const char *text, GError **error);
 
 /* Takes over every axis that `other` has. */
 void sweep_override(Sweep *sweep, const Sweep *other);
@@ -40,3 +44,12 @@ GPtrArray *sweep_requests(const Sweep *sweep, const Product *product);
 
 /* The most ranks that it names, or 0. */
 int sweep_most_ranks(const Sweep *sweep);
+
+/* Calls `visit` once for each distinct request of the sweeps, until it returns false. */
+typedef bool RequestVisitor(const Product *product, const char *request, void *data,
+                            GError **error);
+bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
+                           GError **error);
+
+/* A library for each request, with no file: enough to expand the sweeps on any machine. */
+GPtrArray *sweeps_placeholders(const GPtrArray *sweeps);

@@ -1,20 +1,21 @@
 /* Finds the steps at which the gap between two runs opens, and the ranks on which it does. */
 #include "gate/judgement.h"
 
+#include "base/sort.h"
 #include "results/levels.h"
 
 /* What all steps of one name did to the gap. Each array has an entry per rank. */
 typedef struct {
     const char *step;
     int items;
-    int64_t *total, *first; /* with ranks sorted by value, as the rules have them */
-    int64_t *by_rank;       /* with each rank against itself, which only serves to name it */
+    int64_t *total, *first;
 } Tally;
 
 /* The levels after the latest step, and all that the gap has widened and narrowed by so far. */
 typedef struct {
     int64_t *baseline, *current;
     int64_t *widened, *narrowed;
+    int64_t *next_baseline, *next_current; /* room for the next step's levels */
 } Track;
 
 static void tally_free(gpointer data)
@@ -24,16 +25,17 @@ static void tally_free(gpointer data)
     g_free(tally);
 }
 
-static Tally *tally_for(GPtrArray *tallies, const char *step, gsize ranks)
+/* A file's step names are interned, so `by_step` goes by their address. */
+static Tally *tally_for(GPtrArray *tallies, GHashTable *by_step, const char *step, gsize ranks)
 {
-    for (guint i = tallies->len; i-- > 0;) {
-        if (((Tally *)tallies->pdata[i])->step == step)
-            return tallies->pdata[i];
-    }
+    Tally *known = g_hash_table_lookup(by_step, step);
+    if (known)
+        return known;
     Tally *tally = g_new(Tally, 1);
-    int64_t *arrays = g_new0(int64_t, 3 * ranks);
-    *tally = (Tally){step, 0, arrays, arrays + ranks, arrays + 2 * ranks};
+    int64_t *arrays = g_new0(int64_t, 2 * ranks);
+    *tally = (Tally){step, 0, arrays, arrays + ranks};
     g_ptr_array_add(tallies, tally);
+    g_hash_table_insert(by_step, (char *)step, tally);
     return tally;
 }
 
@@ -44,8 +46,8 @@ static void advance(const Judgement *judgement, Metric metric, StepPair pair, Gr
                     Track *track, int64_t *moved)
 {
     int ranks = judgement->current->ranks;
-    g_autofree int64_t *baseline = g_new(int64_t, ranks);
-    g_autofree int64_t *current = g_new(int64_t, ranks);
+    int64_t *baseline = track->next_baseline;
+    int64_t *current = track->next_current;
     growth(judgement->baseline, metric, AFTER_SETUP, pair.baseline, baseline);
     growth(judgement->current, metric, AFTER_SETUP, pair.current, current);
     for (int i = 0; i < ranks; i++) {
@@ -61,20 +63,20 @@ static void advance(const Judgement *judgement, Metric metric, StepPair pair, Gr
     }
 }
 
-static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const GArray *pairs)
+static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const GArray *pairs,
+                              Growth *growth)
 {
     gsize ranks = judgement->current->ranks;
-    g_autofree int64_t *levels = g_new0(int64_t, 8 * ranks);
-    Track sorted = {levels, levels + ranks, levels + 2 * ranks, levels + 3 * ranks};
-    Track by_rank = {levels + 4 * ranks, levels + 5 * ranks, levels + 6 * ranks,
-                     levels + 7 * ranks};
+    g_autofree int64_t *room = g_new0(int64_t, 6 * ranks);
+    Track track = {
+        room, room + ranks, room + 2 * ranks, room + 3 * ranks, room + 4 * ranks, room + 5 * ranks};
     GPtrArray *tallies = g_ptr_array_new_with_free_func(tally_free);
+    g_autoptr(GHashTable) by_step = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < pairs->len; i++) {
         StepPair pair = g_array_index(pairs, StepPair, i);
         const char *step = case_cell(judgement->current, 0, pair.current, 0)->step;
-        Tally *tally = tally_for(tallies, step, ranks);
-        advance(judgement, metric, pair, case_growth, &sorted, tally->total);
-        advance(judgement, metric, pair, case_growth_by_rank, &by_rank, tally->by_rank);
+        Tally *tally = tally_for(tallies, by_step, step, ranks);
+        advance(judgement, metric, pair, growth, &track, tally->total);
         for (gsize rank = 0; tally->items == 0 && rank < ranks; rank++)
             tally->first[rank] = tally->total[rank];
         tally->items++;
@@ -83,20 +85,24 @@ static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const G
 }
 
 /* As many ranks as moved about as far as the worst; they are those whose own figure moved most. */
-static char *name_ranks(const Tally *tally, int ranks, int64_t worst)
+static char *name_ranks(const Tally *tally, const Tally *by_rank, int ranks, int64_t worst)
 {
     int64_t sign = worst < 0 ? -1 : 1;
-    g_autofree bool *named = g_new0(bool, ranks);
-    for (int position = 0; position < ranks; position++) {
-        if (2 * sign * tally->total[position] <= sign * worst)
-            continue;
-        int next = -1;
-        for (int rank = 0; rank < ranks; rank++) {
-            if (!named[rank] &&
-                (next < 0 || sign * tally->by_rank[rank] > sign * tally->by_rank[next]))
-                next = rank;
-        }
-        named[next] = true;
+    g_autofree int64_t *moves = g_new(int64_t, ranks);
+    int count = 0;
+    for (int i = 0; i < ranks; i++) {
+        count += 2 * sign * tally->total[i] > sign * worst;
+        moves[i] = sign * by_rank->total[i];
+    }
+    sort_values(moves, ranks);
+    int64_t least = moves[ranks - count];
+    int ties = 0; /* how many ranks that moved by just `least` are among them */
+    for (int i = ranks - count; i < ranks; i++)
+        ties += moves[i] == least;
+    g_autofree bool *named = g_new(bool, ranks);
+    for (int rank = 0; rank < ranks; rank++) {
+        int64_t move = sign * by_rank->total[rank];
+        named[rank] = move > least || (move == least && ties-- > 0);
     }
     return format_ranks(named, ranks);
 }
@@ -130,7 +136,9 @@ void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs)
         metric != METRIC_GPU || (!case_has_reading(judgement->current, READING_DIVIDED) &&
                                  !case_has_reading(judgement->baseline, READING_DIVIDED));
 
-    g_autoptr(GPtrArray) tallies = tally_steps(judgement, metric, pairs);
+    /* The rules have ranks sorted by value. Each against itself only serves to name it. */
+    g_autoptr(GPtrArray) tallies = tally_steps(judgement, metric, pairs, case_growth);
+    g_autoptr(GPtrArray) by_rank = NULL;
     for (guint i = 0; i < tallies->len; i++) {
         const Tally *tally = tallies->pdata[i];
         int highest = 0;
@@ -143,12 +151,13 @@ void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs)
         if (!grew && tally->total[lowest] >= -tolerance)
             continue;
         int worst = grew ? highest : lowest;
-        Change change = {metric,
-                         tally->step,
-                         tally->items,
-                         tally->total[worst],
-                         tally->first[worst],
-                         can_name ? name_ranks(tally, ranks, tally->total[worst]) : NULL};
+        Change change = {
+            metric, tally->step, tally->items, tally->total[worst], tally->first[worst], NULL};
+        if (can_name) {
+            by_rank =
+                by_rank ? by_rank : tally_steps(judgement, metric, pairs, case_growth_by_rank);
+            change.ranks = name_ranks(tally, by_rank->pdata[i], ranks, change.total);
+        }
         g_array_append_val(judgement->changes, change);
     }
     g_array_sort(judgement->changes, compare_changes);

@@ -1,9 +1,7 @@
 #include "gate/comparison.h"
 
 #include "base/text.h"
-#include "library/release.h"
-#include "results/levels.h"
-#include "results/output.h"
+#include "gate/catalog.h"
 
 #include <string.h>
 
@@ -26,91 +24,23 @@ static GPtrArray *select_cases(const Results *results, const char *label, GError
     return NULL;
 }
 
-/* Maps each key to its cases, one per label. */
-static GHashTable *group_by_key(const GPtrArray *cases)
-{
-    GHashTable *groups =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < cases->len; i++) {
-        CaseResult *item = cases->pdata[i];
-        if (!g_hash_table_contains(groups, item->key))
-            g_hash_table_insert(groups, (char *)item->key, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(groups, item->key), item);
-    }
-    return groups;
-}
-
-static const CaseResult *with_label(const GPtrArray *group, const char *label)
-{
-    for (guint i = 0; group && i < group->len; i++) {
-        const CaseResult *item = group->pdata[i];
-        if (g_str_equal(item->label, label))
-            return item;
-    }
-    return NULL;
-}
-
-static Version version_of(const CaseResult *item)
-{
-    Version version;
-    if (version_parse(item->label, &version) || version_parse(item->nccl, &version))
-        return version;
-    return (Version){0};
-}
-
-static const char *build_of(const CaseResult *item)
-{
-    return g_array_index(item->cells, Cell, 0).facts->build;
-}
-
-/* 2 for the same build, 1 for the same CUDA flavour. */
-static int likeness(const CaseResult *item, const CaseResult *current)
-{
-    const char *build = build_of(current);
-    return g_str_equal(build_of(item), build) +
-           (strncmp(build_of(item), build, strcspn(build, ".")) == 0);
-}
-
-/* Negative when `a` is the better baseline for `current`. The order of the rows never decides. */
-static int compare_fitness(const CaseResult *a, const CaseResult *b, const CaseResult *current)
-{
-    /* A release that could not run the case has nothing to hold another to. */
-    int order = case_is_skipped(current) ? 0 : case_is_skipped(a) - case_is_skipped(b);
-    bool a_is_newer = version_compare(version_of(a), version_of(current)) > 0;
-    bool b_is_newer = version_compare(version_of(b), version_of(current)) > 0;
-    if (!order)
-        order = a_is_newer - b_is_newer;
-    if (!order)
-        order = (a_is_newer ? 1 : -1) * version_compare(version_of(a), version_of(b));
-    if (!order)
-        order = likeness(b, current) - likeness(a, current);
-    return order ? order : strcmp(a->label, b->label);
-}
-
-/* The nearest version that is no newer, else the oldest. */
-static const CaseResult *nearest_baseline(const GPtrArray *group, const CaseResult *current)
-{
-    const CaseResult *best = NULL;
-    for (guint i = 0; group && i < group->len; i++) {
-        if (!best || compare_fitness(group->pdata[i], best, current) < 0)
-            best = group->pdata[i];
-    }
-    return best;
-}
-
 /* Judges each current case. Returns, per baseline label, the current labels held against it. */
 static GHashTable *judge_current(Comparison *comparison, const GPtrArray *baseline,
                                  const GPtrArray *current, const Rules *rules)
 {
-    g_autoptr(GHashTable) groups = group_by_key(baseline);
+    g_autoptr(Catalog) catalog = catalog_new(baseline);
     GHashTable *heirs =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
     for (guint i = 0; i < current->len; i++) {
         const CaseResult *item = current->pdata[i];
-        const GPtrArray *group = g_hash_table_lookup(groups, item->key);
-        const CaseResult *twin = with_label(baseline, item->label) ? with_label(group, item->label)
-                                                                   : nearest_baseline(group, item);
+        const CaseResult *twin = catalog_baseline_for(catalog, item);
         Judgement *judgement = judgement_new(twin, item);
+        const char *respelling = rules->from ? NULL : catalog_respelling(catalog, item->label);
+        if (respelling)
+            judgement_remark(judgement, VERDICT_UNJUDGED,
+                             "the baseline has %s, and a spreadsheet may have made one label of "
+                             "the other; mend it, or choose with --from",
+                             respelling);
         judge_case(judgement, rules);
         g_ptr_array_add(comparison->judgements, judgement);
         if (!twin)
@@ -137,19 +67,18 @@ static void add_missing(Comparison *comparison, const CaseResult *item, const ch
 static void find_missing(Comparison *comparison, const GPtrArray *baseline,
                          const GPtrArray *current, GHashTable *heirs)
 {
-    g_autoptr(GHashTable) groups = group_by_key(current);
+    g_autoptr(Catalog) catalog = catalog_new(current);
     g_autoptr(StringSet) unused = string_set_new();
     for (guint i = 0; i < baseline->len; i++) {
         const CaseResult *item = baseline->pdata[i];
-        const GPtrArray *group = g_hash_table_lookup(groups, item->key);
         StringSet *labels = g_hash_table_lookup(heirs, item->label);
-        if (!group) {
+        if (!catalog_has_key(catalog, item->key)) {
             add_missing(comparison, item, "");
         } else if (!labels) {
             string_set_add(unused, item->label);
         } else {
             for (GTreeNode *node = g_tree_node_first(labels); node; node = g_tree_node_next(node)) {
-                if (!with_label(group, g_tree_node_key(node)))
+                if (!catalog_find(catalog, item->key, g_tree_node_key(node)))
                     add_missing(comparison, item, g_tree_node_key(node));
             }
         }
@@ -213,6 +142,21 @@ static void find_unused_rules(Comparison *comparison, const GPtrArray *cases, co
     }
 }
 
+/* A cut shows in one case only, which need not be among those that were judged. */
+static void find_cut(Comparison *comparison, const Results *results)
+{
+    for (guint i = 0; i < results->cases->len; i++) {
+        const CaseResult *item = results->cases->pdata[i];
+        if (!item->gap)
+            continue;
+        cannot_judge(
+            comparison,
+            g_strdup_printf("%s is not whole: the case on line %u has %s. Was it cut short?",
+                            results->source, g_array_index(item->cells, Cell, 0).line, item->gap));
+        return;
+    }
+}
+
 static void conclude(Comparison *comparison, const Results *current)
 {
     bool compared = false;
@@ -224,7 +168,7 @@ static void conclude(Comparison *comparison, const Results *current)
     g_ptr_array_sort(comparison->judgements, compare_gravity);
     if (!compared && comparison->verdict == VERDICT_PASS)
         cannot_judge(comparison, g_strdup("There is nothing to compare."));
-    if (g_regex_match_simple("\\" PARTIAL_SUFFIX "(\\.[0-9]+)?$", current->source, G_REGEX_RAW, 0))
+    if (results_are_partial(current))
         cannot_judge(comparison,
                      g_strdup_printf("%s is from a sweep that did not finish.", current->source));
 }
@@ -251,6 +195,9 @@ Comparison *comparison_new(const Results *baseline, const Results *current, cons
     }
     find_unused_rules(comparison, now, rules);
     conclude(comparison, current);
+    if (baseline && baseline != current)
+        find_cut(comparison, baseline);
+    find_cut(comparison, current);
     return comparison;
 }
 

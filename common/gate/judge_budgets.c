@@ -33,8 +33,7 @@ static void judge_budget(Judgement *judgement, const Rule *rule)
 
 void judge_budgets(Judgement *judgement, const Rules *rules)
 {
-    if (!case_is_whole(judgement->current) ||
-        case_has_reading(judgement->current, READING_DISTURBED))
+    if (!case_is_trusted(judgement->current))
         return;
     for (guint i = 0; i < rules_count(rules); i++) {
         if (rules_at(rules, i)->kind == RULE_BUDGET)

@@ -177,7 +177,7 @@ static void judge_absolutes(Judgement *judgement, const Rules *rules)
     judge_budgets(judgement, rules);
     g_auto(GStrv) leaks = rules->fail_on_leak ? leaks_describe(judgement->current) : NULL;
     for (char **leak = leaks; leak && *leak; leak++)
-        judgement_remark(judgement, VERDICT_REGRESSED, "LEAK: %s", g_strchug(*leak));
+        judgement_remark(judgement, VERDICT_REGRESSED, "LEAK: %s", *leak);
 }
 
 void judge_alone(Judgement *judgement, const Rules *rules)

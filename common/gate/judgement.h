@@ -51,6 +51,7 @@ typedef struct {
 
 Judgement *judgement_new(const CaseResult *baseline, const CaseResult *current);
 void judgement_free(Judgement *judgement);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judgement, judgement_free)
 
 /* Adds a remark, and raises the verdict to at least `verdict`. */
 void judgement_remark(Judgement *judgement, Verdict verdict, const char *format, ...)

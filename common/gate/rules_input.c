@@ -102,11 +102,6 @@ static bool add_entries(Rules *rules, RuleKind kind, const Value *list, GError *
     return true;
 }
 
-static bool read_switch(const Value *value, bool *setting, GError **error)
-{
-    return !value || parse_boolean(value->text, setting, error) || value_blame(value, error);
-}
-
 bool rules_add_file(Rules *rules, const char *path, GError **error)
 {
     static const char *const top[] = {"tolerances",    "budgets",      "ignore", "allow_new",
@@ -119,9 +114,9 @@ bool rules_add_file(Rules *rules, const char *path, GError **error)
         if (!rules_ignore(rules, value_item(ignored, i)->text, error))
             return value_blame(value_item(ignored, i), error);
     }
-    return read_switch(value_get(document->root, "allow_new"), &rules->allow_new, error) &&
-           read_switch(value_get(document->root, "fail_on_stale"), &rules->fail_on_stale, error) &&
-           read_switch(value_get(document->root, "fail_on_leak"), &rules->fail_on_leak, error) &&
+    return value_read_boolean(document->root, "allow_new", &rules->allow_new, error) &&
+           value_read_boolean(document->root, "fail_on_stale", &rules->fail_on_stale, error) &&
+           value_read_boolean(document->root, "fail_on_leak", &rules->fail_on_leak, error) &&
            add_entries(rules, RULE_TOLERANCE, value_get(document->root, "tolerances"), error) &&
            add_entries(rules, RULE_BUDGET, value_get(document->root, "budgets"), error);
 }

@@ -23,13 +23,12 @@ GPtrArray *libraries_new(void)
 Library *libraries_add(GPtrArray *libraries, const Product *product, const char *asked,
                        const char *name, const char *path)
 {
-    const char *target = library_request_target(asked);
     Library *library = g_new(Library, 1);
     *library = (Library){.product = product,
                          .asked = g_strdup(asked),
                          .name = g_strdup(name),
                          .path = g_strdup(path),
-                         .label = target == asked ? NULL : g_strndup(asked, target - asked - 1)};
+                         .label = library_request_label(asked)};
     g_ptr_array_add(libraries, library);
     return library;
 }
@@ -52,6 +51,12 @@ const char *library_request_target(const char *request)
     return request[length] == '=' ? request + length + 1 : request;
 }
 
+char *library_request_label(const char *request)
+{
+    const char *target = library_request_target(request);
+    return target == request ? NULL : g_strndup(request, target - request - 1);
+}
+
 char *library_request_from(const char *request, const char *folder)
 {
     const char *target = library_request_target(request);
@@ -64,7 +69,7 @@ char *library_request_from(const char *request, const char *folder)
 bool library_check_request(const char *request, GError **error)
 {
     const char *target = library_request_target(request);
-    g_autofree char *label = target == request ? NULL : g_strndup(request, target - request - 1);
+    g_autofree char *label = library_request_label(request);
     if (label && !g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.+-]*$", label,
                                        G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
         return fail(error, EXIT_BAD_INPUT,

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* CUDA 12 comes first because it alone has wheels of every release from 2.16 on. */
@@ -150,6 +149,11 @@ bool release_query_is_exact(const ReleaseQuery *query)
     return !query->is_range && query->low.patch != ANY;
 }
 
+bool release_query_holds(const ReleaseQuery *query, Version version)
+{
+    return version_compare(version, query->low) >= 0 && version_compare(version, query->high) <= 0;
+}
+
 GArray *release_query_select(const ReleaseQuery *query, const GArray *available)
 {
     GArray *selected = g_array_new(FALSE, FALSE, sizeof(Version));
@@ -157,8 +161,7 @@ GArray *release_query_select(const ReleaseQuery *query, const GArray *available)
         Version version = g_array_index(available, Version, i);
         Version any_post = {version.major, version.minor, version.patch, ANY};
         /* A re-packaged wheel holds the same NCCL, so it would only be measured twice. */
-        if (version_compare(version, query->low) < 0 || version_compare(version, query->high) > 0 ||
-            versions_contain(selected, any_post))
+        if (!release_query_holds(query, version) || versions_contain(selected, any_post))
             continue;
         if (!query->is_range)
             g_array_set_size(selected, 0);

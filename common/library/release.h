@@ -43,5 +43,8 @@ bool release_query_parse(const char *text, ReleaseQuery *query, GError **error);
 /* True when the query names one version in full, so that no listing is needed. */
 bool release_query_is_exact(const ReleaseQuery *query);
 
+/* Whether a version is between its bounds. */
+bool release_query_holds(const ReleaseQuery *query, Version version);
+
 /* The versions of sorted `available` that the query selects, oldest first. */
 GArray *release_query_select(const ReleaseQuery *query, const GArray *available);

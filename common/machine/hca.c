@@ -157,3 +157,10 @@ char *hcas_selector(const GArray *hcas, int count)
     }
     return g_string_free(selector, FALSE);
 }
+
+GArray *hcas_discover_here(void)
+{
+    /* A machine that was captured for hwloc is read from the same place. */
+    const char *root = g_getenv("HWLOC_FSROOT");
+    return hcas_discover(root ? root : "/");
+}

@@ -15,6 +15,7 @@ typedef struct {
 
 /* The active ports under `root`/sys/class/infiniband, in natural order of name and port. */
 GArray *hcas_discover(const char *root);
+GArray *hcas_discover_here(void);
 
 /*
  * Sorts `hcas` so that the first N are the N to use with these GPUs (bus ids, NULL-terminated):

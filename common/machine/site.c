@@ -33,7 +33,6 @@ static void assign_gpus(Site *site)
             count_one_more(users, idlest);
         }
     }
-    site->gpus = (int)g_hash_table_size(users);
 }
 
 /* A case takes the first rank of every GPU before it takes the second of any. */
@@ -42,6 +41,7 @@ static void order_seats(Site *site)
     g_autoptr(GHashTable) users = g_hash_table_new(g_str_hash, g_str_equal);
     for (int rank = 0; rank < site->size; rank++)
         site->seats[rank].turn = count_one_more(users, &site->seats[rank].gpu);
+    site->gpus = (int)g_hash_table_size(users);
     for (int turn = 0, order = 0; order < site->size; turn++) {
         for (int rank = 0; rank < site->size; rank++) {
             if (site->seats[rank].turn == turn)
@@ -70,23 +70,25 @@ void site_free(Site *site)
     g_free(site);
 }
 
-GPtrArray *site_members(const Site *site, int ranks)
+Site *site_part(const Site *site, int first, int ranks)
 {
-    GPtrArray *members = g_ptr_array_new();
-    for (int rank = 0; rank < site->size; rank++) {
-        if (site->seats[rank].order < ranks)
-            g_ptr_array_add(members, &site->seats[rank]);
+    Site *part = g_new0(Site, 1);
+    part->seats = g_new(Seat, ranks);
+    for (const Seat *seat = site->seats; seat < site->seats + site->size; seat++) {
+        if (seat->order >= first && seat->order < first + ranks)
+            part->seats[part->size++] = *seat;
     }
-    return members;
+    order_seats(part);
+    return part;
 }
 
 Layout site_layout(const Site *site, int ranks)
 {
-    g_autoptr(GPtrArray) members = site_members(site, ranks);
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_int_hash, g_int_equal);
     Layout layout = {.fewest_hcas = G_MAXINT};
-    for (guint i = 0; i < members->len; i++) {
-        Seat *seat = members->pdata[i];
+    for (Seat *seat = site->seats; seat < site->seats + site->size; seat++) {
+        if (seat->order >= ranks)
+            continue;
         layout.nodes += g_hash_table_add(nodes, &seat->view.node);
         layout.most_on_a_gpu = MAX(layout.most_on_a_gpu, seat->turn + 1);
         layout.fewest_hcas = MIN(layout.fewest_hcas, seat->view.hcas);

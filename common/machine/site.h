@@ -37,10 +37,11 @@ typedef struct {
 /* Spreads `size` ranks, each of which sees at least one GPU, over as many GPUs as possible. */
 Site *site_new(const View *views, int size);
 void site_free(Site *site);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
 
 Layout site_layout(const Site *site, int ranks);
 
-/* The seats of a case, by its own ranks. The array owns none of them. */
-GPtrArray *site_members(const Site *site, int ranks);
+/* A site of only the `ranks` seats from the one of order `first` on: those of one case. */
+Site *site_part(const Site *site, int first, int ranks);
 
 bool seats_share_gpu(const Seat *a, const Seat *b);

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#define TIMED_CALLS 20
+
 const char *const collective_names[] = {
     [COLLECTIVE_ALLREDUCE] = "allreduce",
     [COLLECTIVE_ALLGATHER] = "allgather",
@@ -136,6 +138,11 @@ Step allreduce_step(int comm, int64_t bytes, int index)
     return (Step){.kind = STEP_COLLECTIVE,
                   .index = index,
                   .ops = {{.collective = COLLECTIVE_ALLREDUCE, .comm = comm, .bytes = bytes}}};
+}
+
+Step bandwidth_step(int64_t bytes)
+{
+    return (Step){.kind = STEP_BANDWIDTH, .ops = {{.bytes = bytes, .calls = TIMED_CALLS}}};
 }
 
 char *step_title(const char *name, int index)

@@ -43,6 +43,9 @@ void plan_end_cycle(Plan *plan, int index);
 /* A step of one all-reduce. */
 Step allreduce_step(int comm, int64_t bytes, int index);
 
+/* A step that times all-reduces on the first communicator. */
+Step bandwidth_step(int64_t bytes);
+
 static inline const Step *plan_step(const Plan *plan, guint seq)
 {
     return &g_array_index(plan->steps, Step, seq);

@@ -1,14 +1,15 @@
 /* The report as JUnit XML: a test per case, and one for the files as a whole. */
 #include "report/report.h"
 
-/* XML 1.0 has no way to write most control characters, even as references. */
+#include "base/xml.h"
+
+/* On one line. */
 static void write_escaped(const char *text, GString *out)
 {
     g_autofree char *plain = g_utf8_make_valid(text, -1);
     for (char *c = plain; *c; c++)
         *c = g_ascii_iscntrl(*c) ? ' ' : *c;
-    g_autofree char *escaped = g_markup_escape_text(plain, -1);
-    g_string_append(out, escaped);
+    put(out, "%s", plain);
 }
 
 static const char *element_for(Verdict verdict)

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* Labels, settings and notes are users' text, and must never become markup. */
-static void write_line(const char *before, const char *text, const char *after, GString *out)
+void markdown_write(const char *before, const char *text, const char *after, GString *out)
 {
     g_string_append(out, before);
     for (const char *c = text; *c; c++) {
@@ -19,18 +18,18 @@ static void write_judgement(const Judgement *judgement, GString *out)
 {
     g_autofree char *title = judgement_title(judgement);
     g_autoptr(GPtrArray) findings = judgement_findings(judgement);
-    write_line("- **", verdict_word(judgement->verdict), "** ", out);
-    write_line("", title, "\n", out);
+    markdown_write("- **", verdict_word(judgement->verdict), "** ", out);
+    markdown_write("", title, "\n", out);
     for (guint i = 0; i < findings->len; i++)
-        write_line("  - ", findings->pdata[i], "\n", out);
+        markdown_write("  - ", findings->pdata[i], "\n", out);
 }
 
 void report_markdown(const Comparison *comparison, GString *out)
 {
     g_autofree char *conclusion = comparison_conclusion(comparison);
-    write_line("## NCCL memory\n\n**", conclusion, "**\n\n", out);
+    markdown_write("## NCCL memory\n\n**", conclusion, "**\n\n", out);
     for (guint i = 0; i < comparison->remarks->len; i++)
-        write_line("", comparison->remarks->pdata[i], "\n\n", out);
+        markdown_write("", comparison->remarks->pdata[i], "\n\n", out);
 
     /* The gravest come first, so those that passed are all at the end. */
     bool folded = false;

@@ -13,8 +13,7 @@ const char *verdict_word(Verdict verdict)
     return words[verdict];
 }
 
-/* "3840 MiB", "0.7 MiB" or "12". */
-static void write_amount(Metric metric, int64_t amount, GString *out)
+void metric_write_amount(Metric metric, int64_t amount, GString *out)
 {
     if (metrics[metric].in_bytes)
         g_string_append_printf(out, "%.*f MiB", amount % MIB ? 1 : 0, in_mib(amount));
@@ -63,7 +62,7 @@ static void write_per_item(const Change *change, GString *out)
         write_difference(change->metric, change->total, change->items, out);
     }
     g_string_append_printf(out, " per %s, ", item_noun(change->step));
-    write_amount(change->metric, change->total, out);
+    metric_write_amount(change->metric, change->total, out);
     g_string_append_printf(out, " over %d", change->items);
 }
 
@@ -80,9 +79,9 @@ static void write_change(const Change *change, GString *out)
 
 static void write_from_to(Metric metric, int64_t baseline, int64_t current, GString *out)
 {
-    write_amount(metric, baseline, out);
+    metric_write_amount(metric, baseline, out);
     g_string_append(out, " -> ");
-    write_amount(metric, current, out);
+    metric_write_amount(metric, current, out);
 }
 
 static void write_breach(const Breach *breach, GString *out)
@@ -90,10 +89,10 @@ static void write_breach(const Breach *breach, GString *out)
     g_autofree char *to = step_title(breach->to->step, breach->to->index);
     if (breach->budget) {
         g_string_append_printf(out, "over the budget of ");
-        write_amount(breach->metric, breach->baseline, out);
+        metric_write_amount(breach->metric, breach->baseline, out);
         g_string_append_printf(out, " (%s): %s held after %s: ", breach->budget->origin,
                                metrics[breach->metric].title, to);
-        write_amount(breach->metric, breach->current, out);
+        metric_write_amount(breach->metric, breach->current, out);
         return;
     }
     g_string_append_printf(out, "over the limit: %s ", metrics[breach->metric].title);
@@ -105,19 +104,25 @@ static void write_breach(const Breach *breach, GString *out)
     write_from_to(breach->metric, breach->baseline, breach->current, out);
 }
 
-char *judgement_title(const Judgement *judgement)
+char *case_result_title(const CaseResult *item)
 {
-    const CaseResult *item = judgement->subject;
     GString *out = g_string_new(NULL);
-    if (judgement->baseline && !g_str_equal(judgement->baseline->label, item->label))
-        g_string_append_printf(out, "%s -> ", judgement->baseline->label);
-    g_string_append_printf(out, "%s  %s%s%s%s%s, %d rank%s", item->label, item->bench,
-                           *item->params ? " " : "", item->params, *item->env ? " " : "", item->env,
-                           item->ranks, plural(item->ranks));
+    g_string_append_printf(out, "%s%s%s%s%s, %d rank%s", item->bench, *item->params ? " " : "",
+                           item->params, *item->env ? " " : "", item->env, item->ranks,
+                           plural(item->ranks));
     if (item->nodes > 1)
         g_string_append_printf(out, " on %d nodes", item->nodes);
     g_string_append_printf(out, ", %s", item->fabric);
     return g_string_free(out, FALSE);
+}
+
+char *judgement_title(const Judgement *judgement)
+{
+    g_autofree char *title = case_result_title(judgement->subject);
+    const char *label = judgement->subject->label;
+    if (!judgement->baseline || g_str_equal(judgement->baseline->label, label))
+        return g_strdup_printf("%s  %s", label, title);
+    return g_strdup_printf("%s -> %s  %s", judgement->baseline->label, label, title);
 }
 
 static void end_line(GString *line, GPtrArray *lines)
@@ -154,6 +159,11 @@ GPtrArray *judgement_findings(const Judgement *judgement)
     return lines;
 }
 
+const char *comparison_word(const Comparison *comparison)
+{
+    return comparison->verdict == VERDICT_PASS ? "PASS" : verdict_word(comparison->verdict);
+}
+
 char *comparison_conclusion(const Comparison *comparison)
 {
     int counts[VERDICTS];
@@ -168,7 +178,6 @@ char *comparison_conclusion(const Comparison *comparison)
     g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);
     return g_strdup_printf(
         "%s: %d regressed, %s%d could not be judged, %d passed. Transports covered: %s.",
-        comparison->verdict == VERDICT_PASS ? "PASS" : verdict_word(comparison->verdict),
-        counts[VERDICT_REGRESSED], counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
-        counts[VERDICT_PASS], *covered ? covered : "none recorded");
+        comparison_word(comparison), counts[VERDICT_REGRESSED], counts[VERDICT_STALE] ? stale : "",
+        counts[VERDICT_UNJUDGED], counts[VERDICT_PASS], *covered ? covered : "none recorded");
 }

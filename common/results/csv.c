@@ -1,116 +1,194 @@
 #include "results/csv.h"
 
-#include <errno.h>
 #include <string.h>
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
+/* The record being split. Fields are unquoted in place, and ended by a NUL. */
+typedef struct {
+    CsvRecord *record;
+    Lines *more; /* where an open quote goes on, or NULL */
+    char *at, *end;
+    char delimiter;
+} Cursor;
 
-typedef enum { AT_FIELD_START, IN_PLAIN, IN_QUOTES, AFTER_QUOTE } State;
-
-CsvReader csv_reader_new(FILE *file)
+CsvRecord csv_record_new(void)
 {
-    return (CsvReader){
-        .file = file, .text = g_string_new(NULL), .fields = g_ptr_array_new(), .next_line = 1};
+    return (CsvRecord){.fields = g_new(char *, CSV_MAX_FIELDS),
+                       .text = g_malloc(MAX_ROW_BYTES + 1)};
 }
 
-void csv_reader_clear(CsvReader *reader)
+void csv_record_clear(CsvRecord *record)
 {
-    g_string_free(reader->text, TRUE);
-    g_ptr_array_unref(reader->fields);
+    g_free(record->fields);
+    g_free(record->text);
 }
 
-/* The next byte, with every kind of line end as one '\n'. */
-static int next_byte(CsvReader *reader)
+static bool is_ascii(const char *text, gsize length)
 {
-    int c = getc_unlocked(reader->file);
-    if (c == '\r') {
-        int after = getc_unlocked(reader->file);
-        if (after != '\n')
-            ungetc(after, reader->file);
-        c = '\n';
+    guint64 seen = 0;
+    gsize i = 0;
+    for (guint64 word = 0; i + sizeof word <= length; i += sizeof word) {
+        memcpy(&word, text + i, sizeof word);
+        seen |= word;
     }
-    reader->next_line += c == '\n';
-    return c;
+    for (; i < length; i++)
+        seen |= (guchar)text[i];
+    return !(seen & 0x8080808080808080);
 }
 
-/* Takes one byte that does not end the record. */
-static bool consume(GString *text, State *state, char c, GError **error)
+static void take_line(Cursor *cursor, const Lines *lines)
 {
-    if (c == '\0')
-        return fail(error, EXIT_BAD_INPUT, "this is not UTF-8 text: it holds a NUL byte");
-    if (text->len >= CSV_MAX_RECORD_BYTES)
-        return fail(error, EXIT_BAD_INPUT, "the row is longer than 1 MiB; is a quote left open?");
+    cursor->end = mempcpy(cursor->end, lines->text, lines->length);
+    *cursor->end = '\0';
+    cursor->record->is_ascii &= is_ascii(lines->text, lines->length);
+}
 
-    if (*state == IN_QUOTES) {
-        if (c == '"')
-            *state = AFTER_QUOTE;
-        else
-            g_string_append_c(text, c);
-    } else if (c == ',') {
-        g_string_append_c(text, '\0');
-        *state = AT_FIELD_START;
-    } else if (c == '"' && *state != IN_PLAIN) {
-        if (*state == AFTER_QUOTE)
-            g_string_append_c(text, '"');
-        *state = IN_QUOTES;
-    } else if (*state == AFTER_QUOTE) {
-        return fail(error, EXIT_BAD_INPUT, "text follows a closing quote");
-    } else {
-        g_string_append_c(text, c);
-        *state = IN_PLAIN;
+static bool take_next_line(Cursor *cursor, GError **error)
+{
+    if (!cursor->more || cursor->more->is_last)
+        return fail(error, EXIT_BAD_INPUT,
+                    "the file ends inside a quoted field; was it cut short?");
+    if (!lines_next(cursor->more, error))
+        return false;
+    if (cursor->end - cursor->record->text + cursor->more->length >= MAX_ROW_BYTES)
+        return fail(error, EXIT_BAD_INPUT, "the row is longer than 1 MiB; is a quote left open?");
+    *cursor->end++ = '\n';
+    take_line(cursor, cursor->more);
+    return true;
+}
+
+/* Moves from an opening quote to the field's end. Sets `*stop` to the end of its text. */
+static bool unquote(Cursor *cursor, char **stop, GError **error)
+{
+    *stop = cursor->at++;
+    for (bool closed = false; !closed;) {
+        gsize length = strchrnul(cursor->at, '"') - cursor->at;
+        memmove(*stop, cursor->at, length);
+        *stop += length;
+        cursor->at += length;
+        if (!*cursor->at) {
+            if (!take_next_line(cursor, error))
+                return false;
+        } else if (*++cursor->at == '"') {
+            *(*stop)++ = *cursor->at++;
+        } else {
+            closed = true;
+        }
+    }
+    cursor->at += strspn(cursor->at, " ");
+    return !*cursor->at || *cursor->at == cursor->delimiter ||
+           fail(error, EXIT_BAD_INPUT, "text follows a closing quote");
+}
+
+/* DOS's `copy` ends a file with Ctrl-Z. */
+static bool is_blank(char c)
+{
+    return (guchar)c <= ' ' && (g_ascii_isspace(c) || c == '\x1A');
+}
+
+static void add_field(CsvRecord *record, char *start, char *stop)
+{
+    while (stop > start && is_blank(stop[-1]))
+        stop--;
+    *stop = '\0';
+    while (is_blank(*start))
+        start++;
+    record->fields[record->count++] = start;
+    record->filled += start < stop;
+}
+
+static bool take_field(Cursor *cursor, GError **error)
+{
+    while (*cursor->at == ' ')
+        cursor->at++;
+    char *start = cursor->at;
+    char *stop = NULL;
+    cursor->record->ends_in_quote = *start == '"';
+    if (*start != '"')
+        stop = cursor->at = strchrnul(start, cursor->delimiter);
+    else if (!unquote(cursor, &stop, error))
+        return false;
+    add_field(cursor->record, start, stop);
+    cursor->at++;
+    return true;
+}
+
+/* Takes fields while they have no quote or blank at either end, in a loop that is kept tight. */
+static void take_bare_fields(Cursor *cursor)
+{
+    CsvRecord *record = cursor->record;
+    char **fields = record->fields;
+    guint count = record->count;
+    guint filled = record->filled;
+    char delimiter = cursor->delimiter;
+    char *start = cursor->at;
+    while (count < CSV_MAX_FIELDS && ((guchar)*start > '"' || *start == delimiter)) {
+        char *stop = start[0] == delimiter   ? start
+                     : start[1] == delimiter ? start + 1
+                                             : strchrnul(start, delimiter);
+        if (!*stop || (stop > start && (guchar)stop[-1] <= ' '))
+            break;
+        *stop = '\0';
+        fields[count++] = start;
+        filled += stop > start;
+        start = stop + 1;
+    }
+    record->count = count;
+    record->filled = filled;
+    cursor->at = start;
+}
+
+static bool split(CsvRecord *record, const Lines *lines, Lines *more, char delimiter,
+                  GError **error)
+{
+    Cursor cursor = {record, more, record->text, record->text, delimiter};
+    record->count = record->filled = 0;
+    record->is_ascii = true;
+    take_line(&cursor, lines);
+    while (cursor.at <= cursor.end) {
+        take_bare_fields(&cursor);
+        if (record->count == CSV_MAX_FIELDS)
+            return fail(error, EXIT_BAD_INPUT, "the row has over %d fields", CSV_MAX_FIELDS);
+        if (!take_field(&cursor, error))
+            return false;
     }
     return true;
 }
 
-/* Reads one record into `text`. Returns false when the file has no more. */
-static bool read_record(CsvReader *reader, GError **error)
+bool csv_read(CsvRecord *record, Lines *lines, char delimiter, GError **error)
 {
-    GString *text = g_string_truncate(reader->text, 0);
-    reader->line = reader->next_line;
-    State state = AT_FIELD_START;
-    int c = 0;
-    while ((c = next_byte(reader)) != EOF && (c != '\n' || state == IN_QUOTES)) {
-        if (!consume(text, &state, (char)c, error))
-            return false;
-        if (text->len == strlen(byte_order_mark) && strcmp(text->str, byte_order_mark) == 0 &&
-            state == IN_PLAIN) {
-            g_string_truncate(text, 0);
-            state = AT_FIELD_START;
-        }
-    }
-    if (ferror(reader->file))
-        return fail(error, EXIT_BAD_INPUT, "%s", g_strerror(errno));
-    if (state == IN_QUOTES)
-        return fail(error, EXIT_BAD_INPUT,
-                    "the file ends inside a quoted field; was it cut short?");
-    return c != EOF || text->len;
+    return split(record, lines, lines, delimiter, error);
 }
 
-bool csv_next(CsvReader *reader, GError **error)
+bool csv_split_line(CsvRecord *record, const Lines *lines, char delimiter)
 {
-    while (read_record(reader, error)) {
-        GString *text = reader->text;
-        bool blank = true;
-        g_ptr_array_set_size(reader->fields, 0);
-        for (char *field = text->str; field <= text->str + text->len;) {
-            size_t length = strlen(field);
-            if (!g_utf8_validate_len(field, length, NULL))
-                return fail(error, EXIT_BAD_INPUT, "field %u is not UTF-8 text",
-                            reader->fields->len + 1);
-            g_ptr_array_add(reader->fields, field);
-            blank &= !field[strspn(field, " \t")];
-            field += length + 1;
-        }
-        if (!blank)
-            return true;
-    }
-    return false;
+    return split(record, lines, NULL, delimiter, NULL);
+}
+
+bool csv_is_missing(const char *field)
+{
+    static const char *const words[] = {"NaN",  "nan",  "NA",   "N/A",  "n/a", "#N/A",
+                                        "<NA>", "NULL", "null", "None", "\\N", NULL};
+    return !*field || (!csv_is_plain(field) && g_strv_contains(words, field));
+}
+
+/* Text that starts with apostrophes counts too, so that taking one off is never a guess. */
+static bool needs_guard(const char *text)
+{
+    text += strspn(text, "'");
+    return *text && (strchr("=+-@", *text) || is_blank(*text) || csv_is_missing(text));
+}
+
+const char *csv_unguard(const char *field)
+{
+    return field + (*field == '\'' && needs_guard(field));
 }
 
 void csv_write_field(const char *text, GString *out)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    if (!strpbrk(valid, ",\"\r\n")) {
+    g_autofree char *guarded = g_strconcat(needs_guard(text) ? "'" : "", text, NULL);
+    g_autofree char *valid = g_utf8_make_valid(guarded, -1);
+    /* Spreadsheets split at semicolons and tabs too. */
+    if (!strpbrk(valid, ",;\t\"\r\n")) {
         g_string_append(out, valid);
         return;
     }

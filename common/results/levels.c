@@ -1,6 +1,9 @@
 #include "results/levels.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
+#include "plan/plan.h"
+
+#define CELLS_AHEAD 32
 
 int case_find_step(const CaseResult *item, const char *step, int index)
 {
@@ -24,50 +27,49 @@ const Cell *case_step_trouble(const CaseResult *item, int seq)
     return NULL;
 }
 
-static int compare_values(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left;
-    int64_t b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 int64_t median(int64_t *values, int count)
 {
-    qsort(values, count, sizeof *values, compare_values);
+    sort_values(values, count);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-static int last_setup_step(const CaseResult *item)
+static bool growth_in_repeat(const CaseResult *item, Metric metric, int repeat, int from, int to,
+                             int64_t *out)
 {
-    int seq = 0;
-    while (seq < item->steps && cell_is_setup(case_cell(item, 0, seq, 0)))
-        seq++;
-    return seq - 1;
+    const Cell *starts = from < 0 ? NULL : case_cell(item, repeat, from, 0);
+    const Cell *ends = case_cell(item, repeat, to, 0);
+    const Cell *last = &g_array_index(item->cells, Cell, item->cells->len - 1);
+    for (int rank = 0; rank < item->ranks; rank++) {
+        /* Callers go from step to step, and cells lie too far apart for the CPU to see that. */
+        __builtin_prefetch(&ends[MIN(rank + CELLS_AHEAD, last - ends)].level[metric]);
+        out[rank] =
+            known_difference(ends[rank].level[metric], starts ? starts[rank].level[metric] : 0);
+        if (out[rank] == UNKNOWN)
+            return false;
+    }
+    return true;
 }
 
 static bool growth(const CaseResult *item, Metric metric, int from, int to, bool sort, int64_t *out)
 {
     /* GPU memory is stored as held since the set-up, and the host's figures as raw levels. */
     if (from == AFTER_SETUP && metric != METRIC_GPU)
-        from = last_setup_step(item);
-    int ranks = item->ranks;
-    g_autofree int64_t *values = g_new(int64_t, (gsize)item->repeats * ranks);
+        from = item->setup_steps - 1;
+    gsize ranks = item->ranks;
+    /* A line of ranks per repeat, then one of repeats. */
+    g_autofree int64_t *table =
+        item->repeats > 1 ? g_new(int64_t, item->repeats * (ranks + 1)) : NULL;
     for (int repeat = 0; repeat < item->repeats; repeat++) {
-        int64_t *of_repeat = values + (gsize)repeat * ranks;
-        for (int rank = 0; rank < ranks; rank++) {
-            int64_t start = from < 0 ? 0 : case_cell(item, repeat, from, rank)->level[metric];
-            of_repeat[rank] =
-                known_difference(case_cell(item, repeat, to, rank)->level[metric], start);
-            if (of_repeat[rank] == UNKNOWN)
-                return false;
-        }
+        int64_t *line = table ? table + repeat * ranks : out;
+        if (!growth_in_repeat(item, metric, repeat, from, to, line))
+            return false;
         if (sort)
-            qsort(of_repeat, ranks, sizeof *values, compare_values);
+            sort_values(line, ranks);
     }
-    g_autofree int64_t *over_repeats = g_new(int64_t, item->repeats);
-    for (int position = 0; position < ranks; position++) {
+    for (gsize position = 0; table && position < ranks; position++) {
+        int64_t *over_repeats = table + item->repeats * ranks;
         for (int repeat = 0; repeat < item->repeats; repeat++)
-            over_repeats[repeat] = values[(gsize)repeat * ranks + position];
+            over_repeats[repeat] = table[repeat * ranks + position];
         out[position] = median(over_repeats, item->repeats);
     }
     return true;
@@ -92,20 +94,15 @@ int64_t case_worst_growth(const CaseResult *item, Metric metric, int from, int t
 
 bool case_has_reading(const CaseResult *item, Reading reading)
 {
-    for (guint i = 0; i < item->cells->len; i++) {
-        const Cell *cell = &g_array_index(item->cells, Cell, i);
-        if (cell->reading == reading && !cell_is_setup(cell))
-            return true;
-    }
-    return false;
+    return item->readings & 1U << reading;
 }
 
 void case_collect(const CaseResult *item, size_t fact, void (*add)(StringSet *, const char *),
                   StringSet *set)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < item->cells->len; i++) {
-        const Facts *facts = g_array_index(item->cells, Cell, i).facts;
+    for (guint i = 0; i < item->facts->len; i++) {
+        const Facts *facts = item->facts->pdata[i];
         const char *text = *(const char *const *)((const char *)facts + fact);
         if (g_hash_table_add(seen, (char *)text))
             add(set, text);
@@ -137,4 +134,50 @@ int case_step_before(const CaseResult *item, int seq)
     while (--seq >= 0 && case_step_trouble(item, seq))
         continue;
     return seq;
+}
+
+HcaCounts case_hcas_used(const CaseResult *item)
+{
+    /* On the other fabrics every rank is a node of its own to NCCL. */
+    bool is_native = g_str_equal(item->fabric, "native");
+    g_autoptr(GHashTable) by_node =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_tree_unref);
+    for (int rank = 0; rank < item->ranks; rank++) {
+        const Cell *cell = case_cell(item, 0, 0, rank);
+        gconstpointer node = is_native ? (gconstpointer)cell->facts->host : cell;
+        if (!g_hash_table_contains(by_node, node))
+            g_hash_table_insert(by_node, (gpointer)node, string_set_new());
+        string_set_add_words(g_hash_table_lookup(by_node, node), cell->facts->hcas);
+    }
+    HcaCounts used = {G_MAXINT, 0};
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, by_node);
+    for (gpointer hcas = NULL; g_hash_table_iter_next(&nodes, NULL, &hcas);) {
+        used.fewest = MIN(used.fewest, g_tree_nnodes(hcas));
+        used.most = MAX(used.most, g_tree_nnodes(hcas));
+    }
+    return used;
+}
+
+Version case_version(const CaseResult *item)
+{
+    Version version;
+    if (version_parse(item->label, &version) || version_parse(item->nccl, &version))
+        return version;
+    return (Version){0};
+}
+
+bool case_is_trusted(const CaseResult *item)
+{
+    return case_is_whole(item) && !case_has_reading(item, READING_DISTURBED);
+}
+
+bool case_has_started(const CaseResult *item)
+{
+    return item->failure || case_step_before(item, item->steps) >= PLAN_SETUP_STEPS;
+}
+
+bool case_is_of_nvshmem(const CaseResult *item)
+{
+    return g_str_equal(item->bench, "nvshmem");
 }

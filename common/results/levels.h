@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "library/release.h"
 #include "results/results.h"
 
 /* As a `from`: the end of the set-up steps. */
@@ -37,6 +38,14 @@ bool case_growth_by_rank(const CaseResult *item, Metric metric, int from, int to
 /* The largest of case_growth(), or UNKNOWN. */
 int64_t case_worst_growth(const CaseResult *item, Metric metric, int from, int to);
 
+/* Whether it is whole, and no reading was disturbed. */
+bool case_is_trusted(const CaseResult *item);
+
+/* Whether any step past the set-up ran, even if only to fail. */
+bool case_has_started(const CaseResult *item);
+
+bool case_is_of_nvshmem(const CaseResult *item);
+
 /* Whether any row past the set-up has this kind of reading. */
 bool case_has_reading(const CaseResult *item, Reading reading);
 
@@ -47,6 +56,16 @@ void case_collect(const CaseResult *item, size_t fact, void (*add)(StringSet *, 
 
 /* Those of one case, joined by commas. */
 char *case_facts(const CaseResult *item, size_t fact, void (*add)(StringSet *, const char *));
+
+/* How many HCAs carried a connection on a node, in a case that is whole. */
+typedef struct {
+    int fewest, most;
+} HcaCounts;
+
+HcaCounts case_hcas_used(const CaseResult *item);
+
+/* That of the library under test: the label's, else NCCL's, else all zeros. */
+Version case_version(const CaseResult *item);
 
 /* The median, of at least one value. Sorts `values`. */
 int64_t median(int64_t *values, int count);

@@ -1,5 +1,6 @@
 #include "results/output.h"
 
+#include "results/closing.h"
 #include "results/row.h"
 
 #include <errno.h>
@@ -11,9 +12,10 @@
 
 struct Output {
     int fd;
-    char *writing; /* the name that it has now */
-    char *aside;   /* where the earlier partial file is now, or NULL */
-    char *final;   /* NULL when that is the same */
+    char *writing;    /* the name that it has now */
+    char *aside;      /* where the earlier partial file is now, or NULL */
+    char *final;      /* NULL when that is the same */
+    GString *closing; /* the row held back from a stream, which cannot be put in order later */
 };
 
 static bool cannot(const char *action, const char *path, GError **error)
@@ -73,6 +75,7 @@ Output *output_open(const char *path, const GString *carried, GError **error)
 {
     g_autoptr(Output) output = g_new0(Output, 1);
     output->fd = -1;
+    output->closing = g_string_new(NULL);
     bool is_file = !g_str_equal(path, "-") && (g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
                                                !g_file_test(path, G_FILE_TEST_EXISTS));
     g_autoptr(GString) header = g_string_new(NULL);
@@ -88,28 +91,69 @@ Output *output_open(const char *path, const GString *carried, GError **error)
     return g_steal_pointer(&output);
 }
 
+static bool write_span(int fd, const char *text, Span span)
+{
+    while (span.start < span.end) {
+        ssize_t written = write(fd, text + span.start, span.end - span.start);
+        if (written < 0 && errno != EINTR)
+            return false;
+        span.start += MAX(written, 0);
+    }
+    return true;
+}
+
+static bool write_all_but(int fd, const char *text, gsize length, Span left_out)
+{
+    return write_span(fd, text, (Span){0, left_out.start}) &&
+           write_span(fd, text, (Span){left_out.end, length});
+}
+
 bool output_append(Output *output, const GString *rows, GError **error)
 {
-    for (gsize done = 0; done < rows->len;) {
-        ssize_t written = write(output->fd, rows->str + done, rows->len - done);
-        if (written < 0 && errno != EINTR)
-            return cannot("write", output->writing, error);
-        done += MAX(written, 0);
+    Span held = {0};
+    if (!output->final && !output->closing->len) {
+        held = closing_row(rows->str, rows->len);
+        g_string_append_len(output->closing, rows->str + held.start,
+                            (gssize)(held.end - held.start));
     }
-    return !output->final || fdatasync(output->fd) == 0 || cannot("write", output->writing, error);
+    return (write_all_but(output->fd, rows->str, rows->len, held) &&
+            (!output->final || fdatasync(output->fd) == 0)) ||
+           cannot("write", output->writing, error);
+}
+
+/* The partial file keeps its cases whole for --resume, so the final one is a copy. Sets errno. */
+static bool publish(const Output *output, GMappedFile *partial)
+{
+    const char *text = g_mapped_file_get_contents(partial);
+    gsize length = g_mapped_file_get_length(partial);
+    Span closing = closing_row(text, length);
+    g_autofree char *copy = g_strconcat(output->writing, ".XXXXXX", NULL);
+    int fd = g_mkstemp_full(copy, O_WRONLY | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return false;
+    bool done = write_all_but(fd, text, length, closing) && write_span(fd, text, closing) &&
+                fdatasync(fd) == 0 && rename(copy, output->final) == 0;
+    int cause = errno;
+    close(fd);
+    unlink(done ? output->writing : copy);
+    errno = cause;
+    return done;
 }
 
 bool output_finish(Output *output, bool may_replace, GError **error)
 {
-    if (output->final && !may_replace && g_file_test(output->final, G_FILE_TEST_EXISTS)) {
+    if (!output->final)
+        return write_span(output->fd, output->closing->str, (Span){0, output->closing->len}) ||
+               cannot("write", output->writing, error);
+    if (!may_replace && g_file_test(output->final, G_FILE_TEST_EXISTS)) {
         say("nothing was measured, so %s is unchanged; the rows are in %s", output->final,
             output->writing);
         return true;
     }
-    if (output->final && rename(output->writing, output->final) != 0)
-        return fail(error, EXIT_BAD_INPUT, "cannot write %s: %s; the results are in %s",
-                    output->final, g_strerror(errno), output->writing);
-    return true;
+    g_autoptr(GMappedFile) partial = g_mapped_file_new(output->writing, FALSE, error);
+    return partial && (publish(output, partial) ||
+                       fail(error, EXIT_BAD_INPUT, "cannot write %s: %s; the results are in %s",
+                            output->final, g_strerror(errno), output->writing));
 }
 
 void output_free(Output *output)
@@ -121,5 +165,6 @@ void output_free(Output *output)
     g_free(output->writing);
     g_free(output->aside);
     g_free(output->final);
+    g_string_free(output->closing, TRUE);
     g_free(output);
 }

@@ -14,10 +14,13 @@ typedef struct Output Output;
  */
 Output *output_open(const char *path, const GString *carried, GError **error);
 
-/* Returns when the rows are on disk. */
+/* Takes all the rows of one or more repeats, and returns when they are on disk. */
 bool output_append(Output *output, const GString *rows, GError **error);
 
-/* Gives the file its final name, unless a file has that name and `may_replace` is false. */
+/*
+ * Ends the file with its closing row (see closing.h), and gives it its final name, unless a file
+ * has that name and `may_replace` is false.
+ */
 bool output_finish(Output *output, bool may_replace, GError **error);
 
 void output_free(Output *output);

@@ -1,4 +1,4 @@
-/* Reads a result file. */
+/* Reads a result file, as it was written or as a spreadsheet saved it: see docs/results.md. */
 #pragma once
 
 #include "results/results.h"
@@ -8,9 +8,18 @@
 /* The sealed results of a file, or of stdin for "-". An error names the file, line and cause. */
 Results *results_read(const char *path, GError **error);
 
-/* The same for an open file, which `source` names. */
+/* Reads two files at once. After an error, which is the first file's if both have one, both are
+ * NULL. */
+bool results_read_pair(char *const paths[2], Results **first, Results **second, GError **error);
+
+/* As results_read(), for an open file, which `source` names. */
 Results *results_read_file(FILE *file, const char *source, GError **error);
 
 /* Gives each row to `visit`, which may refuse it with an error that does not name the line. */
 typedef bool RowVisitor(const Row *row, guint line, void *data, GError **error);
 bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *data, GError **error);
+
+/* The same two for a file that is in memory, and is not empty. */
+Results *results_read_text(const char *text, gsize length, const char *source, GError **error);
+bool rows_read_text(const char *text, gsize length, const char *source, RowVisitor *visit,
+                    void *data, GError **error);

@@ -1,6 +1,7 @@
 #include "results/results.h"
 
 #include "plan/plan.h"
+#include "results/output.h"
 
 #include <string.h>
 
@@ -8,6 +9,7 @@ static void case_result_free(gpointer data)
 {
     CaseResult *item = data;
     g_array_unref(item->cells);
+    g_ptr_array_unref(item->facts);
     g_free(item->gap);
     g_free(item);
 }
@@ -15,9 +17,12 @@ static void case_result_free(gpointer data)
 /* The strings of stored facts are interned, so their bytes are their identity. */
 static guint facts_hash(gconstpointer data)
 {
-    const Facts *facts = data;
-    return g_direct_hash(facts->host) ^ g_direct_hash(facts->hcas) * 31 ^
-           g_direct_hash(facts->inherited) * 961;
+    guint64 words[sizeof(Facts) / sizeof(guint64)];
+    memcpy(words, data, sizeof words);
+    guint64 hash = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        hash = hash * 1000003 + words[i];
+    return (guint)(hash ^ hash >> 32);
 }
 
 static gboolean facts_equal(gconstpointer a, gconstpointer b)
@@ -25,13 +30,32 @@ static gboolean facts_equal(gconstpointer a, gconstpointer b)
     return memcmp(a, b, sizeof(Facts)) == 0;
 }
 
+static guint case_hash(gconstpointer data)
+{
+    const CaseResult *item = data;
+    const char *texts[] = {item->bench, item->params, item->env, item->label, item->fabric};
+    guint hash = (guint)item->ranks * 8191 + (guint)item->nodes;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        hash = hash * 1000003 + g_str_hash(texts[i]);
+    return hash;
+}
+
+static gboolean case_equal(gconstpointer left, gconstpointer right)
+{
+    const CaseResult *a = left;
+    const CaseResult *b = right;
+    return a->ranks == b->ranks && a->nodes == b->nodes && g_str_equal(a->label, b->label) &&
+           g_str_equal(a->params, b->params) && g_str_equal(a->env, b->env) &&
+           g_str_equal(a->bench, b->bench) && g_str_equal(a->fabric, b->fabric);
+}
+
 Results *results_new(const char *source)
 {
-    Results *results = g_new(Results, 1);
+    Results *results = g_new0(Results, 1);
     results->source = g_strdup(source);
     results->cases = g_ptr_array_new_with_free_func(case_result_free);
     results->strings = g_string_chunk_new(4096);
-    results->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    results->by_name = g_hash_table_new(case_hash, case_equal);
     results->facts = g_hash_table_new_full(facts_hash, facts_equal, g_free, NULL);
     return results;
 }
@@ -53,21 +77,31 @@ static const char *intern(Results *results, const char *text)
     return g_string_chunk_insert_const(results->strings, text);
 }
 
-static const Facts *intern_facts(Results *results, const Facts *borrowed)
+/* Most text is that of the row before, and comparing costs less than hashing. */
+static const char *intern_like(Results *results, const char *text, const char *likely)
 {
+    return likely && strcmp(text, likely) == 0 ? likely : intern(results, text);
+}
+
+static const Facts *intern_facts(Results *results, const Facts *borrowed, const Facts *likely)
+{
+#define INTERNED(field)                                                                            \
+    .field = intern_like(results, borrowed->field, likely ? likely->field : NULL)
     Facts facts = {
-        .gpu = intern(results, borrowed->gpu),
-        .driver = intern(results, borrowed->driver),
-        .host = intern(results, borrowed->host),
-        .build = intern(results, borrowed->build),
-        .inherited = intern(results, borrowed->inherited),
-        .workload = intern(results, borrowed->workload),
-        .transport = intern(results, borrowed->transport),
-        .net_plugin = intern(results, borrowed->net_plugin),
-        .hcas = intern(results, borrowed->hcas),
-        .gpudirect = intern(results, borrowed->gpudirect),
+        INTERNED(gpu),
+        INTERNED(driver),
+        INTERNED(host),
+        INTERNED(build),
+        INTERNED(inherited),
+        INTERNED(workload),
+        INTERNED(transport),
+        INTERNED(net_plugin),
+        INTERNED(hcas),
+        INTERNED(gpudirect),
         .channels = borrowed->channels,
     };
+    if (likely && facts_equal(&facts, likely))
+        return likely;
     Facts *stored = g_hash_table_lookup(results->facts, &facts);
     if (!stored) {
         stored = g_memdup2(&facts, sizeof facts);
@@ -76,16 +110,18 @@ static const Facts *intern_facts(Results *results, const Facts *borrowed)
     return stored;
 }
 
-static char *key_of(const Row *row, const char *label)
-{
-    return g_strdup_printf("%s\n%s\n%s\n%d\n%d\n%s\n%s", row->bench, row->params, row->env,
-                           (int)row->ranks, (int)row->nodes, row->fabric, label);
-}
-
 CaseResult *results_find(const Results *results, const Row *row)
 {
-    g_autofree char *name = key_of(row, row->label);
-    return g_hash_table_lookup(results->by_name, name);
+    CaseResult wanted = {.bench = row->bench,
+                         .params = row->params,
+                         .env = row->env,
+                         .label = row->label,
+                         .fabric = row->fabric,
+                         .ranks = (int)row->ranks,
+                         .nodes = (int)row->nodes};
+    if (results->latest && case_equal(&wanted, results->latest))
+        return results->latest;
+    return g_hash_table_lookup(results->by_name, &wanted);
 }
 
 static CaseResult *find_or_add_case(Results *results, const Row *row)
@@ -93,7 +129,8 @@ static CaseResult *find_or_add_case(Results *results, const Row *row)
     CaseResult *item = results_find(results, row);
     if (item)
         return item;
-    g_autofree char *key = key_of(row, "");
+    g_autofree char *key = g_strdup_printf("%s\n%s\n%s\n%d\n%d\n%s\n", row->bench, row->params,
+                                           row->env, (int)row->ranks, (int)row->nodes, row->fabric);
     item = g_new(CaseResult, 1);
     *item = (CaseResult){
         .key = intern(results, key),
@@ -107,9 +144,10 @@ static CaseResult *find_or_add_case(Results *results, const Row *row)
         .nodes = (int)row->nodes,
         .steps = (int)row->steps,
         .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
+        .facts = g_ptr_array_new(),
     };
     g_ptr_array_add(results->cases, item);
-    g_hash_table_insert(results->by_name, key_of(row, row->label), item);
+    g_hash_table_add(results->by_name, item);
     return item;
 }
 
@@ -134,9 +172,16 @@ static bool check_row(const CaseResult *item, const Row *row, GError **error)
 
 const Cell *results_add(Results *results, const Row *row, guint line, GError **error)
 {
-    CaseResult *item = find_or_add_case(results, row);
+    CaseResult *item = results->latest = find_or_add_case(results, row);
+    if (results->cases->len > MAX_FILE_CASES) {
+        error_set(error, EXIT_BAD_INPUT, "the file has over %d cases", MAX_FILE_CASES);
+        return NULL;
+    }
     if (!check_row(item, row, error))
         return NULL;
+    static const Cell none;
+    const Cell *last =
+        item->cells->len ? &g_array_index(item->cells, Cell, item->cells->len - 1) : &none;
     Cell cell = {
         .level = {[METRIC_GPU] = row->gpu_held_bytes,
                   [METRIC_HOST_PINNED] = row->host_pinned_bytes,
@@ -150,9 +195,9 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
         .gpu_nvml_device_bytes = row->gpu_nvml_device_bytes,
         .gpu_total_bytes = row->gpu_total_bytes,
         .bus_bytes_per_s = row->bus_bytes_per_s,
-        .step = intern(results, row->step),
-        .note = intern(results, row->note),
-        .facts = intern_facts(results, &row->facts),
+        .step = intern_like(results, row->step, last->step),
+        .note = intern_like(results, row->note, last->note),
+        .facts = intern_facts(results, &row->facts, last->facts),
         .repeat = (int)row->repeat,
         .seq = (int)row->seq,
         .rank = (int)row->rank,
@@ -161,6 +206,10 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
         .status = (guint8)row->status,
         .reading = row->reading == UNKNOWN ? READING_NONE : (guint8)row->reading,
     };
+    if (cell.facts != last->facts)
+        g_ptr_array_add(item->facts, (Facts *)cell.facts);
+    if (cell.reading != READING_NONE && !cell_is_setup(&cell))
+        item->readings |= 1U << cell.reading;
     g_array_append_val(item->cells, cell);
     return &g_array_index(item->cells, Cell, item->cells->len - 1);
 }
@@ -179,7 +228,7 @@ char *cell_describe(const Cell *cell)
 
 guint cell_step_hash(gconstpointer cell)
 {
-    return g_str_hash(((const Cell *)cell)->step) + (guint)((const Cell *)cell)->index;
+    return g_str_hash(((const Cell *)cell)->step) * 1000003 + (guint)((const Cell *)cell)->index;
 }
 
 gboolean cell_same_step(gconstpointer left, gconstpointer right)
@@ -192,4 +241,10 @@ gboolean cell_same_step(gconstpointer left, gconstpointer right)
 int cell_gravity(const Cell *cell)
 {
     return g_str_has_prefix(cell->note, NOTE_STOPPED) ? STATUS_OK : cell->status;
+}
+
+bool results_are_partial(const Results *results)
+{
+    return g_regex_match_simple("\\" PARTIAL_SUFFIX "(\\.[0-9]+)?$", results->source, G_REGEX_RAW,
+                                0);
 }

@@ -4,6 +4,8 @@
 #include "results/metric.h"
 #include "results/row.h"
 
+#define MAX_FILE_CASES 250000
+
 /* What is kept of a row. */
 typedef struct {
     int64_t level[METRICS]; /* gpu_held_bytes, and the host's raw levels */
@@ -25,10 +27,13 @@ typedef struct {
     const char *key; /* what the gate matches on: everything here but the label and `nccl` */
     const char *bench, *params, *env, *label, *nccl, *fabric;
     int ranks, nodes, steps;
-    GArray *cells; /* of Cell */
+    GArray *cells;    /* of Cell */
+    GPtrArray *facts; /* all that its cells have, each once when it is sealed */
+    guint readings;   /* a bit for each Reading that a row past the set-up has */
 
     /* Set by results_seal(), which also sorts the cells by repeat, step and rank. */
     int repeats;
+    int setup_steps;     /* how many come first, in a case that is whole */
     const Cell *failure; /* the row that says why the case ended early, or NULL */
     char *gap;           /* which row is missing, or NULL */
 } CaseResult;
@@ -38,6 +43,7 @@ typedef struct Results {
     GPtrArray *cases; /* of CaseResult, in order of first appearance */
     GStringChunk *strings;
     GHashTable *by_name, *facts;
+    CaseResult *latest; /* that of the row that was added last */
 } Results;
 
 Results *results_new(const char *source);
@@ -54,10 +60,19 @@ CaseResult *results_find(const Results *results, const Row *row);
 /* Call this after the last row. It refuses duplicate rows, and rows that disagree on the plan. */
 bool results_seal(Results *results, GError **error);
 
+/* Whether the file is named as one from a sweep that did not finish. */
+bool results_are_partial(const Results *results);
+
 /* Whether the case has every step of every repeat and rank. Only such a case has a case_cell(). */
 static inline bool case_is_whole(const CaseResult *item)
 {
     return !item->failure && !item->gap;
+}
+
+/* Those of the first row, which any case has. */
+static inline const Facts *case_first_facts(const CaseResult *item)
+{
+    return g_array_index(item->cells, Cell, 0).facts;
 }
 
 static inline const Cell *case_cell(const CaseResult *item, int repeat, int seq, int rank)

@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-static FILE *open_text(const Resume *resume)
-{
-    return fmemopen(resume->text, strlen(resume->text), "r");
-}
-
 Resume *resume_open(const char *output, GError **error)
 {
     g_autoptr(Resume) resume = g_new0(Resume, 1);
@@ -21,18 +16,15 @@ Resume *resume_open(const char *output, GError **error)
     resume->path = g_strdup(was_interrupted ? partial : output);
     if (!g_file_test(resume->path, G_FILE_TEST_IS_REGULAR))
         return g_steal_pointer(&resume);
-    if (!g_file_get_contents(resume->path, &resume->text, NULL, error))
+    if (!g_file_get_contents(resume->path, &resume->text, &resume->length, error))
         return NULL;
     /* A run that was killed may have written part of a line. */
-    char *last_newline = strrchr(resume->text, '\n');
-    if (was_interrupted)
-        *(last_newline ? last_newline + 1 : resume->text) = '\0';
-    if (!*resume->text)
+    while (was_interrupted && resume->length && resume->text[resume->length - 1] != '\n')
+        resume->length--;
+    if (!resume->length)
         return g_steal_pointer(&resume);
 
-    FILE *file = open_text(resume);
-    resume->results = results_read_file(file, resume->path, error);
-    fclose(file);
+    resume->results = results_read_text(resume->text, resume->length, resume->path, error);
     return resume->results ? g_steal_pointer(&resume) : NULL;
 }
 
@@ -54,10 +46,9 @@ bool resume_claim(Resume *resume, const Row *row, int repeats, bool *spared, GEr
     *spared = false;
     if (!item)
         return true;
-    const Facts *was = g_array_index(item->cells, Cell, 0).facts;
-    *spared = case_is_whole(item) && item->repeats >= repeats && item->steps == row->steps &&
-              g_str_equal(was->workload, row->facts.workload) &&
-              !case_has_reading(item, READING_DISTURBED);
+    const Facts *was = case_first_facts(item);
+    *spared = case_is_trusted(item) && item->repeats >= repeats && item->steps == row->steps &&
+              g_str_equal(was->workload, row->facts.workload);
     g_hash_table_add(*spared ? resume->spared : resume->redone, item);
     if (*spared &&
         (!g_str_equal(was->build, row->facts.build) || !g_str_equal(was->gpu, row->facts.gpu)))
@@ -88,7 +79,6 @@ void resume_carry_over(const Resume *resume, Results *results, GString *csv)
 {
     if (!resume->results)
         return;
-    FILE *file = open_text(resume);
-    rows_read(file, resume->path, carry_row, &(Carrier){resume, results, csv}, NULL);
-    fclose(file);
+    rows_read_text(resume->text, resume->length, resume->path, carry_row,
+                   &(Carrier){resume, results, csv}, NULL);
 }

@@ -6,6 +6,7 @@
 typedef struct {
     char *path;
     char *text;
+    gsize length;
     Results *results;
     GHashTable *spared, *redone; /* sets of CaseResult */
 } Resume;

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "results/csv.h"
+#include "results/number.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 const char *const status_names[] = {
@@ -28,11 +28,14 @@ const char *const reading_names[] = {
 /* A pebibyte: far more than any machine has, and little enough that sums of figures cannot wrap. */
 #define MAX_FIGURE (GIB * MIB)
 #define MAX_COUNT 1000000000
+#define MAX_EXTENT 1000000 /* ranks, nodes or steps */
 
 #define AT(field) .name = #field, .offset = offsetof(Row, field)
 #define FACT(field) .name = #field, .offset = offsetof(Row, facts.field)
 #define COUNT(from) .kind = COLUMN_NUMBER, .min = (from), .max = MAX_COUNT
 #define FIGURE .kind = COLUMN_NUMBER, .min = -MAX_FIGURE, .max = MAX_FIGURE
+#define EXTENT .kind = COLUMN_NUMBER, .min = 1, .max = MAX_EXTENT
+#define ASIDE FIGURE, .is_aside = true
 #define CHOICE(names) .kind = COLUMN_CHOICE, .choices = (names)
 #define REQUIRED .required = true
 #define MANDATORY .required = true, .mandatory = true
@@ -46,36 +49,36 @@ const Column columns[] = {
     {AT(nccl), REQUIRED},
     {FACT(gpu), REQUIRED},
     {FACT(driver), REQUIRED},
-    {AT(ranks), COUNT(1), MANDATORY},
-    {AT(nodes), COUNT(1), MANDATORY},
+    {AT(ranks), EXTENT, MANDATORY},
+    {AT(nodes), EXTENT, MANDATORY},
     {AT(fabric), MANDATORY},
     {AT(repeat), COUNT(0), MANDATORY},
     {AT(rank), COUNT(0), MANDATORY},
     {AT(seq), COUNT(0), MANDATORY},
-    {AT(steps), COUNT(1), MANDATORY},
+    {AT(steps), EXTENT, MANDATORY},
     {AT(step), MANDATORY},
     {AT(index), COUNT(0), MANDATORY},
     {AT(status), CHOICE(status_names), MANDATORY},
     {AT(reading), CHOICE(reading_names), REQUIRED},
     {AT(gpu_delta_bytes), FIGURE, REQUIRED},
     {AT(gpu_held_bytes), FIGURE, REQUIRED},
-    {AT(gpu_device_bytes), FIGURE},
-    {AT(gpu_process_bytes), FIGURE},
-    {AT(gpu_nvml_device_bytes), FIGURE},
-    {AT(gpu_total_bytes), FIGURE},
+    {AT(gpu_device_bytes), ASIDE},
+    {AT(gpu_process_bytes), ASIDE},
+    {AT(gpu_nvml_device_bytes), ASIDE},
+    {AT(gpu_total_bytes), ASIDE},
     {AT(host_rss_bytes), FIGURE},
     {AT(host_pinned_bytes), FIGURE},
     {AT(heap_bytes), FIGURE},
     {AT(fds), COUNT(0)},
     {AT(threads), COUNT(0)},
-    {AT(stack_limit_bytes), FIGURE},
+    {AT(stack_limit_bytes), ASIDE},
     {FACT(channels), COUNT(0)},
     {FACT(transport)},
     {FACT(net_plugin)},
     {FACT(hcas)},
     {FACT(gpudirect)},
     {.name = "seconds", .offset = offsetof(Row, microseconds), .kind = COLUMN_SECONDS},
-    {AT(bus_bytes_per_s), FIGURE},
+    {AT(bus_bytes_per_s), ASIDE},
     {FACT(build)},
     {FACT(workload)},
     {FACT(host)},
@@ -106,43 +109,88 @@ Row row_blank(void)
     return row;
 }
 
+/* Where the decimal mark is a comma, a spreadsheet makes 1.234.567 of 1.234567. That stays unknown.
+ */
 static bool parse_seconds(const char *text, int64_t *microseconds, GError **error)
 {
-    char *end = NULL;
-    double seconds = g_ascii_strtod(text, &end);
-    if (*end || !(seconds >= 0 && seconds < MAX_COUNT))
-        return fail(error, EXIT_BAD_INPUT, "'%s' is not a number of seconds", text);
-    *microseconds = llround(seconds * G_USEC_PER_SEC);
-    return true;
+    if (number_read_micro(text, microseconds) == NUMBER_EXACT && *microseconds >= 0)
+        return true;
+    *microseconds = UNKNOWN;
+    return (g_ascii_isdigit(*text) && !text[strspn(text, "0123456789.,E+")]) ||
+           fail(error, EXIT_BAD_INPUT, "'%s' is not a number of seconds", text);
 }
 
-/* pandas writes a column of whole numbers as "123.0" as soon as one of them is empty. */
-static bool parse_number(const Column *column, const char *text, int64_t *number, GError **error)
+static bool parse_number(const Column *column, const char *text, char decimal_mark, int64_t *number,
+                         GError **error)
 {
-    if (!g_str_has_suffix(text, ".0"))
-        return parse_count(text, column->min, column->max, number, error);
-    g_autofree char *whole = g_strndup(text, strlen(text) - strlen(".0"));
-    return parse_count(whole, column->min, column->max, number, error);
+    NumberFit fit = number_read(text, decimal_mark, number);
+    if (fit == NUMBER_ROUNDED)
+        return column->is_aside ||
+               fail(error, EXIT_BAD_INPUT,
+                    "'%s' has lost digits; save the column as whole numbers, from the original",
+                    text);
+    if (fit == NUMBER_AMBIGUOUS)
+        return fail(error, EXIT_BAD_INPUT,
+                    "'%s' could have decimals or thousands; save the column as plain whole numbers",
+                    text);
+    return (fit == NUMBER_EXACT && *number >= column->min && *number <= column->max) ||
+           fail(error, EXIT_BAD_INPUT, "'%s' is not a whole number from %" PRId64 " to %" PRId64,
+                text, column->min, column->max);
 }
 
-bool row_parse_field(Row *row, const Column *column, const char *text, GError **error)
+static bool parse_word(const Column *column, const char *text, int64_t *number, GError **error)
+{
+    int choice = 0;
+    while (column->choices[choice] && strcasecmp(column->choices[choice], text) != 0)
+        choice++;
+    *number = choice;
+    return column->choices[choice] || parse_choice(text, column->choices, &choice, error);
+}
+
+static bool parse_field(Row *row, const Column *column, const char *text, char decimal_mark,
+                        GError **error)
 {
     if (!*text)
         return !column->mandatory || fail(error, EXIT_BAD_INPUT, "it is empty");
-    int choice = 0;
+    if (!column->mandatory && csv_is_missing(text))
+        return true;
     switch (column->kind) {
     case COLUMN_NUMBER:
-        return parse_number(column, text, number_of(row, column), error);
+        return parse_number(column, text, decimal_mark, number_of(row, column), error);
     case COLUMN_SECONDS:
         return parse_seconds(text, number_of(row, column), error);
     case COLUMN_CHOICE:
-        if (!parse_choice(text, column->choices, &choice, error))
-            return false;
-        *number_of(row, column) = choice;
-        break;
+        return parse_word(column, text, number_of(row, column), error);
     case COLUMN_TEXT:
-        *text_of(row, column) = text;
+        *text_of(row, column) = csv_unguard(text);
         break;
+    }
+    return true;
+}
+
+/* Takes a field that is as the benchmarks write it, which is nearly every one, with no call. */
+static bool take_plain(Row *row, const Column *column, const char *text)
+{
+    int64_t number = 0;
+    if (column->kind == COLUMN_TEXT && csv_is_plain(text))
+        *text_of(row, column) = text;
+    else if (column->kind == COLUMN_NUMBER && number_read_plain(text, &number) &&
+             number >= column->min && number <= column->max)
+        *number_of(row, column) = number;
+    else
+        return false;
+    return true;
+}
+
+bool row_parse(Row *row, const Column *const *layout, char *const *fields, guint count,
+               char decimal_mark, GError **error)
+{
+    for (guint i = 0; i < count; i++) {
+        if (layout[i] && !take_plain(row, layout[i], fields[i]) &&
+            !parse_field(row, layout[i], fields[i], decimal_mark, error)) {
+            g_prefix_error(error, "column %s: ", layout[i]->name);
+            return false;
+        }
     }
     return true;
 }

@@ -56,6 +56,7 @@ typedef struct {
     ColumnKind kind;
     bool required;  /* in the header */
     bool mandatory; /* in every row */
+    bool is_aside;  /* no verdict rests on it, so a figure that has lost digits is just unknown */
 } Column;
 
 /* In the order in which they are written. The list ends with an empty entry. */
@@ -64,8 +65,12 @@ extern const Column columns[];
 /* A row in which nothing is known. */
 Row row_blank(void);
 
-/* Reads one field into its place in the row, which borrows `text` if it is a string. */
-bool row_parse_field(Row *row, const Column *column, const char *text, GError **error);
+/*
+ * Reads fields into a blank row, which borrows those that are strings. `layout` has the Column of
+ * each, or NULL for one to leave out. `decimal_mark` is as for number_read().
+ */
+bool row_parse(Row *row, const Column *const *layout, char *const *fields, guint count,
+               char decimal_mark, GError **error);
 
 /* Each appends one line of CSV. */
 void row_write_header(GString *out);

@@ -10,6 +10,44 @@ static int compare_positions(gconstpointer left, gconstpointer right)
     return a->seq != b->seq ? a->seq - b->seq : a->rank - b->rank;
 }
 
+/* Fills `sources` with one more than the index of the cell for each place. False if there is a gap.
+ */
+static bool find_places(const CaseResult *item, guint *sources)
+{
+    guint count = item->cells->len;
+    for (guint i = 0; i < count; i++) {
+        const Cell *cell = &g_array_index(item->cells, Cell, i);
+        guint64 step = (guint64)cell->repeat * item->steps + cell->seq;
+        guint64 place = step < count ? step * item->ranks + cell->rank : count;
+        if (place >= count || sources[place])
+            return false;
+        sources[place] = i + 1;
+    }
+    return true;
+}
+
+/* Where every row is there once, each has a known place, so this takes linear time. */
+static void sort_cells(CaseResult *item)
+{
+    g_autofree guint *sources = g_new0(guint, item->cells->len);
+    if (!find_places(item, sources)) {
+        g_array_sort(item->cells, compare_positions);
+        return;
+    }
+    Cell *cells = (Cell *)(void *)item->cells->data;
+    for (guint start = 0; start < item->cells->len; start++) {
+        if (!sources[start])
+            continue;
+        Cell first = cells[start];
+        for (guint place = start; sources[place];) {
+            guint source = sources[place] - 1;
+            cells[place] = source == start ? first : cells[source];
+            sources[place] = 0;
+            place = source;
+        }
+    }
+}
+
 static bool check_agreement(const char *source, const CaseResult *item, GError **error)
 {
     g_autoptr(GHashTable) by_seq = g_hash_table_new(g_int_hash, g_int_equal);
@@ -20,6 +58,9 @@ static bool check_agreement(const char *source, const CaseResult *item, GError *
             return fail(error, EXIT_BAD_INPUT,
                         "%s:%u: duplicate of line %u: the same case, repeat, rank and step", source,
                         cell->line, cell[-1].line);
+        if (i && cell[-1].seq == cell->seq && cell[-1].step == cell->step &&
+            cell[-1].index == cell->index)
+            continue;
         const Cell *other = g_hash_table_lookup(by_seq, &cell->seq);
         if (!other)
             other = g_hash_table_lookup(by_step, cell);
@@ -79,16 +120,32 @@ static char *find_gap(const CaseResult *item)
                            next.rank, next.repeat);
 }
 
+/* Rows that were sorted by step change their facts at every rank. */
+static void drop_repeated_facts(CaseResult *item)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    int kept = 0;
+    for (guint i = 0; i < item->facts->len; i++) {
+        if (g_hash_table_add(seen, item->facts->pdata[i]))
+            item->facts->pdata[kept++] = item->facts->pdata[i];
+    }
+    g_ptr_array_set_size(item->facts, kept);
+}
+
 bool results_seal(Results *results, GError **error)
 {
     for (guint i = 0; i < results->cases->len; i++) {
         CaseResult *item = results->cases->pdata[i];
-        g_array_sort(item->cells, compare_positions);
+        sort_cells(item);
+        drop_repeated_facts(item);
         if (!check_agreement(results->source, item, error))
             return false;
         item->repeats = g_array_index(item->cells, Cell, item->cells->len - 1).repeat + 1;
         item->failure = find_failure(item);
         item->gap = find_gap(item);
+        while (case_is_whole(item) && item->setup_steps < item->steps &&
+               cell_is_setup(case_cell(item, 0, item->setup_steps, 0)))
+            item->setup_steps++;
     }
     return true;
 }

@@ -8,6 +8,7 @@ typedef struct {
     Status status;
     int64_t microseconds;
     int64_t bus_bytes_per_s;
+    int traced;    /* how many of the run's `calls` are this step's */
     Sample sample; /* taken after the step, if that was ok or skipped */
 } Outcome;
 
@@ -17,11 +18,12 @@ typedef struct {
     GPtrArray *notes; /* one per outcome */
     Usage usage;
     char *inherited;
+    GArray *calls;  /* of TracedCalls, when the case is being explained */
+    char *untraced; /* why there are none, then */
 } RankRun;
 
 /* An array of RankRun, by rank. */
 typedef GPtrArray Attempt;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, g_ptr_array_unref)
 
 /* An outcome of which nothing else is known. */
 Outcome outcome_blank(Status status);
@@ -41,8 +43,6 @@ static inline const Outcome *rank_run_outcome(const RankRun *run, guint seq)
 }
 
 GBytes *rank_run_pack(const RankRun *run);
-
-Attempt *attempt_new(void);
 
 /* From each rank's packed run. */
 Attempt *attempt_unpack(const GPtrArray *packed);

@@ -1,5 +1,6 @@
 #include "run/child.h"
 
+#include "base/process.h"
 #include "run/environment.h"
 
 #include <errno.h>
@@ -62,9 +63,10 @@ static int spawn(Child *child, const ChildSpec *spec, int socket, int output, in
     posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET_FD);
     posix_spawn_file_actions_adddup2(&actions, topology, WORKER_TOPOLOGY_FD);
 
-    const char *argv[] = {spec->program, NULL};
+    g_autofree char *program = beside_program(WORKER_PROGRAM);
+    const char *argv[] = {program, NULL};
     g_auto(GStrv) envp = environment_to_strv(spec->environment);
-    int failure = posix_spawn(&child->pid, spec->program, &actions, NULL, (char **)argv, envp);
+    int failure = posix_spawn(&child->pid, program, &actions, NULL, (char **)argv, envp);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
@@ -95,7 +97,9 @@ Child *child_start(const ChildSpec *spec)
     expect_reply(child);
     if (failure) {
         child->pid = 0;
-        give_up(child, STATUS_FAILED, "cannot start %s: %s", spec->program, g_strerror(failure));
+        give_up(child, STATUS_FAILED,
+                "cannot start " WORKER_PROGRAM ", which belongs beside this program: %s",
+                g_strerror(failure));
     }
     return child;
 }
@@ -172,24 +176,29 @@ void child_poll(Child *child, int wait_ms)
         child->reply.status = STATUS_OOM;
 }
 
-static void wait_for_reply(Child *child)
+void child_wait(Child *child)
 {
     while (child->busy)
         child_poll(child, 1000);
 }
 
-Child *child_ask_once(const ChildSpec *spec, const Request *request)
+void child_ask(Child *child, const Request *request)
 {
-    Child *child = child_start(spec);
-    wait_for_reply(child);
-    if (child->reply.status == STATUS_OK) {
+    child_send(child, request);
+    child_wait(child);
+}
+
+Child *child_start_asking(const Request *request, int timeout_s)
+{
+    g_autoptr(Words) environment = environment_base();
+    Child *child = child_start(&(ChildSpec){.environment = environment, .timeout_s = timeout_s});
+    child_wait(child);
+    if (child->reply.status == STATUS_OK)
         child_send(child, request);
-        wait_for_reply(child);
-    }
     return child;
 }
 
-char *child_explain(const Child *child)
+char *child_note(const Child *child)
 {
     g_autoptr(GString) note = g_string_new(child->reply.note);
     if (status_ends_case(child->reply.status))

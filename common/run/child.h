@@ -8,7 +8,6 @@
 #include <stdio.h>
 
 typedef struct {
-    const char *program;
     Words *environment;
     const char *topology; /* the text of NCCL_TOPO_FILE, or NULL */
     FILE *log_file;       /* gets a copy of the worker's output, or NULL */
@@ -39,8 +38,14 @@ void child_send(Child *child, const Request *request);
 /* Reads the worker's output until it replies, or for at most `wait_ms`. */
 void child_poll(Child *child, int wait_ms);
 
-/* Starts a worker and returns when it has answered one request, or has failed. */
-Child *child_ask_once(const ChildSpec *spec, const Request *request);
+/* Sends a request, and returns when the worker has answered or has failed. */
+void child_ask(Child *child, const Request *request);
+
+/* Starts a worker that is for no case, and sends it one request. child_wait() awaits the answer. */
+Child *child_start_asking(const Request *request, int timeout_s);
+
+/* Returns when the worker has answered or has failed. */
+void child_wait(Child *child);
 
 /* The reply's note with NCCL's own warnings. */
-char *child_explain(const Child *child);
+char *child_note(const Child *child);

@@ -1,13 +1,12 @@
 #include "run/conclusion.h"
 
-#include "base/flags.h"
 #include "results/levels.h"
 #include "summary/leaks.h"
 #include "summary/step_table.h"
 
 #include <stdio.h>
 
-static bool check_outcome(const Results *results, GError **error)
+static bool check_outcome(const Options *options, const Results *results, GError **error)
 {
     guint failed = 0;
     guint skipped = 0;
@@ -18,7 +17,7 @@ static bool check_outcome(const Results *results, GError **error)
         skipped += case_is_skipped(item);
         disturbed += case_has_reading(item, READING_DISTURBED);
     }
-    if (leaks_found(results->cases))
+    if (!options->explain && leaks_found(results->cases))
         return fail(error, EXIT_REGRESSION, "something leaks");
     if (failed)
         return fail(error, EXIT_CASE_FAILED, "%u of %u case%s failed", failed, results->cases->len,
@@ -60,13 +59,16 @@ static void write_tables(const Options *options, const Results *results, GString
 bool conclude(const Options *options, Results *results, Output *output, GError **error)
 {
     if (!results_seal(results, error) ||
-        (output && !output_finish(output, any_case_started(results), error)))
+        (output &&
+         !output_finish(output, options->record_only || any_case_started(results), error)))
         return false;
+    if (options->record_only || options->explain)
+        return options->record_only || check_outcome(options, results, error);
     g_autoptr(GString) tables = g_string_new(NULL);
     write_tables(options, results, tables);
     if (g_strcmp0(options->output, "-") == 0)
         fputs(tables->str, stderr);
     else if (!print_text(tables->str, error))
         return false;
-    return check_outcome(results, error);
+    return check_outcome(options, results, error);
 }

@@ -82,10 +82,14 @@ static Words *log_settings(Words *environment)
     return settings;
 }
 
-static void read_conf(const Case *item, Words *environment, Words *conf, Words *origins)
+static const Version *nccl_of(const Case *item)
 {
-    g_auto(GStrv) paths =
-        item->nccl ? nccl_conf_paths(item->nccl->version, environment) : g_new0(char *, 1);
+    return item->nccl ? &item->nccl->version : NULL;
+}
+
+static void read_conf(const Version *nccl, Words *environment, Words *conf, Words *origins)
+{
+    g_auto(GStrv) paths = nccl ? nccl_conf_paths(*nccl, environment) : g_new0(char *, 1);
     nccl_conf_read((const char *const *)paths, conf, origins);
 }
 
@@ -118,7 +122,7 @@ bool environment_check(const Case *item, const Layout *layout, GError **error)
     g_autoptr(Words) conf = words_new();
     g_autoptr(Words) origins = words_new();
     words_merge(environment, item->env);
-    read_conf(item, environment, conf, origins);
+    read_conf(nccl_of(item), environment, conf, origins);
     for (WordsIter word = {0}; words_next(item->env, &word);) {
         if (!check_setting(item, &word, fabric, origins, error))
             return false;
@@ -126,23 +130,18 @@ bool environment_check(const Case *item, const Layout *layout, GError **error)
     return true;
 }
 
-/* What NCCL will see of `environment` and its nccl.conf that the case does not set itself. */
-static Words *inherited_settings(const Case *item, Words *environment, Words *imposed)
+Words *environment_seen(const Version *nccl, Words *environment, Words *origins)
 {
-    g_autoptr(Words) seen = words_new();
-    g_autoptr(Words) origins = words_new();
-    read_conf(item, environment, seen, origins);
-    words_merge(seen, environment);
-
-    Words *inherited = words_new();
-    for (WordsIter word = {0}; words_next(seen, &word);) {
-        bool relevant = g_str_has_prefix(word.name, "NCCL_") ||
-                        g_str_has_prefix(word.name, "NVSHMEM_") ||
-                        g_str_has_prefix(word.name, "CUDA_");
-        if (relevant && !words_has(item->env, word.name) && !words_has(imposed, word.name))
-            words_set(inherited, word.name, word.value);
+    g_autoptr(Words) all = words_new();
+    read_conf(nccl, environment, all, origins);
+    words_merge(all, environment);
+    Words *seen = words_new();
+    for (WordsIter word = {0}; words_next(all, &word);) {
+        if (g_str_has_prefix(word.name, "NCCL_") || g_str_has_prefix(word.name, "NVSHMEM_") ||
+            g_str_has_prefix(word.name, "CUDA_"))
+            words_set(seen, word.name, word.value);
     }
-    return inherited;
+    return seen;
 }
 
 static void prepend(Words *environment, const char *name, const char *entry)
@@ -159,7 +158,10 @@ Words *environment_for_case(const Case *item, const Placement *placement, char *
     g_autoptr(Words) imposed = fabric_settings(item, placement);
     g_autoptr(Words) log = log_settings(environment);
     words_merge(imposed, log);
-    g_autoptr(Words) others = inherited_settings(item, environment, imposed);
+    g_autoptr(Words) origins = words_new();
+    g_autoptr(Words) others = environment_seen(nccl_of(item), environment, origins);
+    words_remove(others, item->env);
+    words_remove(others, imposed);
     *inherited = words_format(others);
     words_merge(environment, imposed);
 

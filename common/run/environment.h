@@ -15,6 +15,12 @@ typedef struct {
 /* Our own, less the launcher's and MPI's variables. */
 Words *environment_base(void);
 
+/*
+ * The NCCL_, NVSHMEM_ and CUDA_ settings that this NCCL, which may be NULL, sees in an environment
+ * and in its nccl.conf. `origins` gets the "file:line" of each that is in one of those.
+ */
+Words *environment_seen(const Version *nccl, Words *environment, Words *origins);
+
 /* Refuses a setting of the case that could not take effect. */
 bool environment_check(const Case *item, const Layout *layout, GError **error);
 

@@ -19,7 +19,7 @@ typedef struct {
     const Seat *seat;
     Child *child;
     Request request;
-    bool has_process_figure;
+    bool has_process_figure, cannot_load;
     int culprit; /* once a step has failed */
     Status culprit_status;
 } Executor;
@@ -92,7 +92,7 @@ static bool find_workers_in_nvml(Executor *executor)
     executor->has_process_figure = true;
     for (int rank = 0; rank < job->team->size; rank++) {
         if (rank != job->team->rank && (pids[rank] == mine || pids[rank] == UNKNOWN) &&
-            seats_share_gpu(job->members->pdata[rank], executor->seat))
+            seats_share_gpu(&job->site->seats[rank], executor->seat))
             executor->has_process_figure = false;
     }
     return true;
@@ -101,16 +101,39 @@ static bool find_workers_in_nvml(Executor *executor)
 static bool load_library(Executor *executor, const Library *library, RequestKind kind)
 {
     g_strlcpy(executor->request.path, library ? library->path : "", sizeof executor->request.path);
-    return !library || exchange(executor, kind);
+    executor->cannot_load = library && !exchange(executor, kind);
+    return !executor->cannot_load;
 }
 
-static bool load_workers(Executor *executor)
+/* Without CUPTI the case still runs, and its steps' totals are all that it explains. */
+static bool start_tracing(Executor *executor, RankRun *run)
+{
+    if (!exchange(executor, REQUEST_TRACE))
+        return false;
+    run->untraced = child_note(executor->child);
+    return true;
+}
+
+/* Each supervisor empties its own worker, and then the ranks meet. */
+static bool collect_calls(Executor *executor, RankRun *run, Outcome *outcome)
+{
+    const Reply *reply = &executor->child->reply;
+    executor->request.kind = REQUEST_NEXT_CALLS;
+    while (child_ask(executor->child, &executor->request), reply->status == STATUS_OK) {
+        g_array_append_vals(run->calls, &reply->calls, 1);
+        outcome->traced++;
+    }
+    return wait_for_all(executor);
+}
+
+static bool load_workers(Executor *executor, RankRun *run)
 {
     if (!wait_for_all(executor))
         return false;
     node_place_worker(executor->job->node, executor->child->pid, &executor->seat->gpu);
     return load_library(executor, executor->job->item->nccl, REQUEST_LOAD_NCCL) &&
-           load_library(executor, executor->job->item->nvshmem, REQUEST_LOAD_NVSHMEM);
+           load_library(executor, executor->job->item->nvshmem, REQUEST_LOAD_NVSHMEM) &&
+           (!executor->job->options->explain || start_tracing(executor, run));
 }
 
 /* Adds the step's outcome to `run`, unless it fails on some rank. */
@@ -120,7 +143,7 @@ static bool run_step(Executor *executor, const Step *step, RankRun *run)
     bool needs_id = (step->kind == STEP_INIT && !step->alone) || step->kind == STEP_NVSHMEM_INIT;
     executor->request.step = *step;
     nccl_log_forget_warnings(executor->child->log);
-    if ((step->kind == STEP_CONTEXT && !load_workers(executor)) ||
+    if ((step->kind == STEP_CONTEXT && !load_workers(executor, run)) ||
         (needs_id && !share_unique_id(executor)) || !exchange(executor, REQUEST_STEP))
         return false;
 
@@ -129,7 +152,7 @@ static bool run_step(Executor *executor, const Step *step, RankRun *run)
     /* Ranks that take turns on a GPU time that, and not the network. */
     if (executor->job->layout.most_on_a_gpu == 1)
         outcome.bus_bytes_per_s = reply->step.bus_bytes_per_s;
-    g_autofree char *note = child_explain(executor->child);
+    g_autofree char *note = child_note(executor->child);
 
     if ((step->kind == STEP_CONTEXT && !find_workers_in_nvml(executor)) ||
         !exchange(executor, REQUEST_SAMPLE))
@@ -137,6 +160,8 @@ static bool run_step(Executor *executor, const Step *step, RankRun *run)
     outcome.sample = reply->sample;
     if (!executor->has_process_figure)
         outcome.sample.process_bytes = outcome.sample.gpu_processes = UNKNOWN;
+    if (executor->job->options->explain && !collect_calls(executor, run, &outcome))
+        return false;
     rank_run_add(run, outcome, note);
     return true;
 }
@@ -151,10 +176,12 @@ static void add_failure(const Executor *executor, RankRun *run)
     };
     Status own = executor->child->reply.status;
     g_autofree char *note = status_ends_case(own)
-                                ? child_explain(executor->child)
+                                ? child_note(executor->child)
                                 : g_strdup_printf(NOTE_STOPPED "rank %d %s", executor->culprit,
                                                   verbs[executor->culprit_status]);
-    rank_run_add(run, outcome_blank(status_ends_case(own) ? own : STATUS_FAILED), note);
+    g_autofree char *whole = g_strconcat(
+        executor->cannot_load && status_ends_case(own) ? NOTE_CANNOT_LOAD : "", note, NULL);
+    rank_run_add(run, outcome_blank(status_ends_case(own) ? own : STATUS_FAILED), whole);
 }
 
 static Words *make_environment(const Job *job, char **inherited)
@@ -163,7 +190,7 @@ static Words *make_environment(const Job *job, char **inherited)
     g_autofree char *token = team_broadcast_text(job->team, 0, random);
     g_autofree char *selector =
         words_has(job->item->params, "hcas")
-            ? node_select_hcas(job->node, job->members, (int)case_number(job->item, "hcas"))
+            ? node_select_hcas(job->node, job->site, (int)case_number(job->item, "hcas"))
             : NULL;
     Placement placement = {job->team->rank, job->layout, selector, job->node->emulation_dir, token};
     return environment_for_case(job->item, &placement, inherited);
@@ -184,12 +211,12 @@ static FILE *open_log(const Job *job)
 
 static void run_plan(const Job *job, FILE *log_file, RankRun *run)
 {
-    const Seat *seat = job->members->pdata[job->team->rank];
+    const Seat *seat = &job->site->seats[job->team->rank];
     g_autoptr(Words) environment = make_environment(job, &run->inherited);
     g_autofree char *topology =
         job->item->fabric == FABRIC_EMULATED_IB ? emulated_node_topology(seat->gpu.bus_id) : NULL;
-    g_autoptr(Child) child = child_start(
-        &(ChildSpec){job->node->worker_program, environment, topology, log_file, job->timeout_s});
+    g_autoptr(Child) child =
+        child_start(&(ChildSpec){environment, topology, log_file, job->options->timeout_s});
     Executor executor = {
         .job = job,
         .seat = seat,
@@ -197,6 +224,7 @@ static void run_plan(const Job *job, FILE *log_file, RankRun *run)
         .request = {.rank = job->team->rank,
                     .ranks = job->team->size,
                     .ranks_on_gpu = job->layout.most_on_a_gpu,
+                    .lane = job->lane,
                     .gpu = seat->gpu},
     };
     for (guint seq = 0; seq < job->plan->steps->len; seq++) {
@@ -214,6 +242,8 @@ static const char *reason_to_skip(const Job *job)
         !job->item->nvshmem && !version_at_least(job->item->nccl->version, 2, 30, 3))
         return "before 2.30.3, NCCL cannot run ranks that share a GPU natively; use --fabric "
                "socket";
+    if (job->item->fabric == FABRIC_EMULATED_IB && job->layout.nodes > 1)
+        return "emulated HCAs reach only one node";
     return NULL;
 }
 

@@ -9,7 +9,7 @@ static GHashTable *nodes_that_used_hcas(const Job *job, const Attempt *attempt)
 {
     GHashTable *nodes = g_hash_table_new(g_int_hash, g_int_equal);
     for (guint rank = 0; rank < attempt->len; rank++) {
-        Seat *seat = job->members->pdata[rank];
+        Seat *seat = &job->site->seats[rank];
         const RankRun *run = attempt->pdata[rank];
         if (*run->usage.hcas)
             g_hash_table_add(nodes, &seat->view.node);
@@ -68,7 +68,7 @@ void hca_check(const Job *job, Attempt *attempt)
     g_autofree char *stopped = NULL;
     for (guint rank = 0; rank < attempt->len; rank++) {
         const RankRun *run = attempt->pdata[rank];
-        char *fault = find_fault(job, job->members->pdata[rank], &run->usage, nodes);
+        char *fault = find_fault(job, &job->site->seats[rank], &run->usage, nodes);
         g_ptr_array_add(faults, fault);
         if (fault && !stopped)
             stopped = g_strdup_printf(NOTE_STOPPED "rank %u used no HCA", rank);

@@ -37,6 +37,14 @@ bool launcher_is_first_task(void)
     return !launcher || number_in(launcher->rank) == 0;
 }
 
+void launcher_warn_of_no_pmix(void)
+{
+    const Launcher *launcher = find_launcher();
+    if (launcher == &launchers[G_N_ELEMENTS(launchers) - 1] && !g_getenv("PMIX_RANK") &&
+        launcher_is_first_task())
+        say("warning: srun offers no PMIx here; if MPI cannot start, %s", launcher->advice);
+}
+
 bool launcher_check_size(int mpi_size, GError **error)
 {
     const Launcher *launcher = find_launcher();

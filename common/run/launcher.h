@@ -6,6 +6,9 @@
 /* True for the launcher's first task, and when there is no launcher. */
 bool launcher_is_first_task(void);
 
+/* Call this before MPI starts, which may be the end of the process. */
+void launcher_warn_of_no_pmix(void);
+
 /* Refuses a launch whose tasks did not all join one MPI job: each would measure by itself. */
 bool launcher_check_size(int mpi_size, GError **error);
 

@@ -1,15 +1,17 @@
 #include "run/measure.h"
 
+#include "results/results.h"
+#include "run/explainer.h"
 #include "run/hca_check.h"
 #include "run/readings.h"
 
 /* Per rank: how many of the case's ranks are on its GPU. */
-static int *count_sharers(const GPtrArray *members)
+static int *count_sharers(const Site *members)
 {
-    int *sharers = g_new0(int, members->len);
-    for (guint a = 0; a < members->len; a++) {
-        for (guint b = 0; b < members->len; b++)
-            sharers[a] += seats_share_gpu(members->pdata[a], members->pdata[b]);
+    int *sharers = g_new0(int, members->size);
+    for (int a = 0; a < members->size; a++) {
+        for (int b = 0; b < members->size; b++)
+            sharers[a] += seats_share_gpu(&members->seats[a], &members->seats[b]);
     }
     return sharers;
 }
@@ -80,7 +82,7 @@ static void emit_rank(const Job *job, const GPtrArray *attempts, guint rank, int
     for (guint seq = 0; seq < run->outcomes->len; seq++) {
         Row row = *of_case;
         row.rank = rank;
-        row.facts = facts_of(&of_case->facts, job->members->pdata[rank], run);
+        row.facts = facts_of(&of_case->facts, &job->site->seats[rank], run);
         row.seq = seq;
         row.step = plan_step(job->plan, seq)->name;
         row.index = plan_step(job->plan, seq)->index;
@@ -97,43 +99,13 @@ static void emit_rank(const Job *job, const GPtrArray *attempts, guint rank, int
     }
 }
 
-Row job_row(const Job *job, GStringChunk *strings)
-{
-    const Case *item = job->item;
-    const Seat *seat = job->members->pdata[0];
-    g_autofree char *params = case_params_text(item);
-    g_autofree char *env = words_format(item->env);
-    g_autofree char *version = item->nccl ? version_format(item->nccl->version) : g_strdup("");
-    Row row = row_blank();
-    row.schema = SCHEMA_VERSION;
-    row.bench = item->benchmark->name;
-    row.params = g_string_chunk_insert(strings, params);
-    row.env = g_string_chunk_insert(strings, env);
-    row.label = case_library(item)->label;
-    row.nccl = g_string_chunk_insert(strings, version);
-    row.fabric = fabric_names[item->fabric];
-    row.ranks = item->ranks;
-    row.nodes = job->layout.nodes;
-    row.steps = job->plan->steps->len;
-    row.facts.gpu = seat->gpu.name;
-    row.facts.build = case_library(item)->build;
-    if (item->benchmark->steps) {
-        g_autoptr(GString) steps = g_string_new(NULL);
-        plan_write(job->plan, steps);
-        g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, steps->str, -1);
-        g_autofree char *shortened = g_strdup_printf("sha256:%.12s", digest);
-        row.facts.workload = g_string_chunk_insert(strings, shortened);
-    }
-    return row;
-}
-
 static char *emit_rows(const Job *job, int repeat, const GPtrArray *attempts, const int *sharers,
                        Sink *sink)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
     Row of_case = job_row(job, strings);
     of_case.repeat = repeat;
-    for (guint rank = 0; rank < job->members->len; rank++)
+    for (int rank = 0; rank < job->site->size; rank++)
         emit_rank(job, attempts, rank, sharers[rank], &of_case, sink);
 
     if (sink->remark)
@@ -145,10 +117,24 @@ static char *emit_rows(const Job *job, int repeat, const GPtrArray *attempts, co
                                                 attempts->len);
 }
 
-char *measure(const Job *job, int repeat, Results *results, GString *csv)
+static Company judge_company(const Attempt *attempt)
+{
+    for (guint rank = 0; rank < attempt->len; rank++) {
+        const RankRun *run = attempt->pdata[rank];
+        for (guint seq = 0; seq < run->outcomes->len; seq++) {
+            const Outcome *outcome = rank_run_outcome(run, seq);
+            if (outcome->status == STATUS_OK && outcome->sample.process_bytes == UNKNOWN)
+                return COMPANY_BLINDING;
+        }
+    }
+    return attempt_failed(attempt) ? COMPANY_SUSPECTED : COMPANY_HARMLESS;
+}
+
+Measurement measure(const Job *job, int repeat, Explanations *explanations)
 {
     bool leads = job->team->rank == 0;
-    g_autofree int *sharers = leads ? count_sharers(job->members) : NULL;
+    Measurement measurement = {.csv = g_string_new(NULL)};
+    g_autofree int *sharers = leads ? count_sharers(job->site) : NULL;
     g_autoptr(GPtrArray) attempts =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (bool again = true; again;) {
@@ -156,10 +142,26 @@ char *measure(const Job *job, int repeat, Results *results, GString *csv)
         g_ptr_array_add(attempts, attempt);
         if (leads) {
             hca_check(job, attempt);
-            again = readings_need_another_attempt(job->plan, attempts, sharers);
+            measurement.company = job->has_company ? judge_company(attempt) : COMPANY_HARMLESS;
+            again = measurement.company == COMPANY_HARMLESS &&
+                    readings_need_another_attempt(job->plan, attempts, sharers);
         }
         team_broadcast(job->team, 0, &again, sizeof again);
     }
-    Sink sink = {.results = results, .csv = csv};
-    return leads ? emit_rows(job, repeat, attempts, sharers, &sink) : NULL;
+    if (!leads)
+        return measurement;
+    g_autoptr(Results) results = results_new("the case");
+    Sink sink = {.results = results, .csv = measurement.csv};
+    measurement.remark = emit_rows(job, repeat, attempts, sharers, &sink);
+    if (job->options->explain && results_seal(results, NULL))
+        explain_job(job, results->cases->pdata[0], attempts->pdata[attempts->len - 1],
+                    explanations);
+    return measurement;
+}
+
+void measurement_clear(Measurement *measurement)
+{
+    if (measurement->csv)
+        g_string_free(measurement->csv, TRUE);
+    g_free(measurement->remark);
 }

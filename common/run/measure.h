@@ -1,15 +1,27 @@
 /* Measures one repeat of a case: as many attempts as its readings need, then its rows. */
 #pragma once
 
-#include "results/results.h"
+#include "explain/explanation.h"
 #include "run/executor.h"
 
-/*
- * Collective over the job's team. On rank 0 it adds the rows to `results`, appends them to `csv`,
- * and returns a few words on how it went. The others get NULL.
- */
-char *measure(const Job *job, int repeat, Results *results, GString *csv);
+/* Whether figures that were taken beside other cases stand. Later ones outrank earlier ones. */
+typedef enum {
+    COMPANY_HARMLESS,
+    COMPANY_SUSPECTED, /* the case failed, which the others may have caused */
+    COMPANY_BLINDING,  /* there are no per-process readings to tell it from the others */
+} Company;
 
-/* The columns that all rows of the job share. Its strings are the job's, or are put in `strings`.
+typedef struct {
+    GString *csv;
+    char *remark; /* a few words on how it went */
+    Company company;
+} Measurement;
+
+void measurement_clear(Measurement *measurement);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measurement, measurement_clear)
+
+/*
+ * Collective over the job's team, whose rank 0 alone gets a `remark`, and rows. There, a job that
+ * is to be explained is added to `explanations`.
  */
-Row job_row(const Job *job, GStringChunk *strings);
+Measurement measure(const Job *job, int repeat, Explanations *explanations);

@@ -5,11 +5,14 @@
 
 #define MAX_LINE_BYTES 4096
 #define MAX_WARNINGS 3
+/* Far more than a node has. They keep a runaway log from filling memory, or a row of the CSV. */
+#define MAX_NAMES 256
+#define MAX_LIST_BYTES 16384
 
 typedef enum { CHANNELS, NETWORK, LOCAL, NET, PORT, DEVICE, FUSED, PATTERNS } Pattern;
 
 static const char *const patterns[PATTERNS] = {
-    [CHANNELS] = "^(\\d{1,6}) coll channels",
+    [CHANNELS] = "^([0-9]{1,6}) coll channels",
     [NETWORK] = "^Using network (.+)",
     [LOCAL] = " via (P2P/\\w+|SHM)|^(NVLS) comm ",
     [NET] = " via ((?:COLL)?NET/.+?)/(\\d+)(.*)",
@@ -37,8 +40,10 @@ struct NcclLog {
 NcclLog *nccl_log_new(void)
 {
     NcclLog *log = g_new0(NcclLog, 1);
+    /* Lines are made valid UTF-8, and matched as that, so that no match stops inside a character.
+     */
     for (int i = 0; i < PATTERNS; i++)
-        log->regexes[i] = g_regex_new(patterns[i], G_REGEX_RAW, 0, NULL);
+        log->regexes[i] = g_regex_new(patterns[i], 0, 0, NULL);
     log->line = g_string_new(NULL);
     log->channels = UNKNOWN;
     log->transports = string_set_new();
@@ -65,6 +70,31 @@ void nccl_log_free(NcclLog *log)
     g_free(log);
 }
 
+static void add_name(StringSet *set, char *name)
+{
+    if (g_tree_nnodes(set) < MAX_NAMES)
+        string_set_add(set, g_strdelimit(name, " ", '_'));
+}
+
+/* Takes `value`. */
+static void set_for_device(GHashTable *table, const char *number, char *value)
+{
+    if (g_hash_table_size(table) < MAX_NAMES || g_hash_table_contains(table, number))
+        g_hash_table_insert(table, g_strdup(number), value);
+    else
+        g_free(value);
+}
+
+/* As many whole words as fit. */
+static char *list_of(StringSet *set)
+{
+    char *list = string_set_join(set, " ");
+    char *last_space = strlen(list) > MAX_LIST_BYTES ? memrchr(list, ' ', MAX_LIST_BYTES) : NULL;
+    if (last_space)
+        *last_space = '\0';
+    return list;
+}
+
 static void read_ports(NcclLog *log, const char *text)
 {
     g_autoptr(GMatchInfo) match = NULL;
@@ -81,7 +111,7 @@ static void read_ports(NcclLog *log, const char *text)
         }
         g_string_append_printf(ports, "%s%s", ports->len ? " " : "", port);
         if (device)
-            g_hash_table_insert(log->devices, g_strdup(device), g_strdup(ports->str));
+            set_for_device(log->devices, device, g_strdup(ports->str));
     }
 }
 
@@ -109,10 +139,10 @@ static char *ports_of_fused(const NcclLog *log, const char *fused_name)
 
 static void read_connection(NcclLog *log, char **groups)
 {
-    string_set_add(log->transports, g_strdelimit(groups[1], " ", '_'));
+    add_name(log->transports, groups[1]);
     if (g_str_equal(groups[1], "NET/Socket"))
         return;
-    g_hash_table_add(log->used, g_strdup(groups[2]));
+    set_for_device(log->used, groups[2], NULL);
     *(strstr(groups[3], "GDRDMA") ? &log->with_gdr : &log->without_gdr) = true;
 }
 
@@ -123,10 +153,10 @@ static void read_match(NcclLog *log, Pattern pattern, const char *text, char **g
         log->channels = MAX(log->channels, strtol(groups[1], NULL, 10));
         break;
     case NETWORK:
-        string_set_add(log->networks, g_strdelimit(groups[1], " ", '_'));
+        add_name(log->networks, groups[1]);
         break;
     case LOCAL:
-        string_set_add(log->transports, *groups[1] ? groups[1] : groups[2]);
+        add_name(log->transports, *groups[1] ? groups[1] : groups[2]);
         break;
     case NET:
         read_connection(log, groups);
@@ -137,7 +167,7 @@ static void read_match(NcclLog *log, Pattern pattern, const char *text, char **g
         break;
     default:
         if (pattern == FUSED || !g_hash_table_contains(log->devices, groups[1]))
-            g_hash_table_insert(log->devices, g_strdup(groups[1]), ports_of_fused(log, groups[2]));
+            set_for_device(log->devices, groups[1], ports_of_fused(log, groups[2]));
     }
 }
 
@@ -213,9 +243,9 @@ Usage nccl_log_usage(const NcclLog *log)
     static const char *const gpudirect[2][2] = {{"", "off"}, {"on", "some"}};
     return (Usage){
         .channels = log->channels,
-        .transport = string_set_join(log->transports, " "),
-        .net_plugin = string_set_join(log->networks, " "),
-        .hcas = string_set_join(hcas, " "),
+        .transport = list_of(log->transports),
+        .net_plugin = list_of(log->networks),
+        .hcas = list_of(hcas),
         .gpudirect = g_strdup(gpudirect[log->with_gdr][log->without_gdr]),
     };
 }

@@ -1,6 +1,6 @@
 #include "run/node.h"
 
-#include "base/flags.h"
+#include "base/process.h"
 #include "machine/emulation.h"
 #include "run/launcher.h"
 
@@ -32,7 +32,6 @@ static hwloc_bitmap_t find_job_cpus(hwloc_topology_t topology, const Team *neigh
 Node *node_open(const Team *world, GError **error)
 {
     g_autoptr(Node) node = g_new0(Node, 1);
-    node->worker_program = beside_program("ncclmem-worker");
     node->emulation_dir = beside_program(EMULATION_DIR);
     node->topology = topology_load(error);
     if (!team_agree(world, error))
@@ -42,9 +41,7 @@ Node *node_open(const Team *world, GError **error)
     node->id = world->rank;
     team_broadcast(&neighbours, 0, &node->id, sizeof node->id);
     node->job_cpus = find_job_cpus(node->topology, &neighbours);
-    /* A machine that was captured for hwloc is read from the same place. */
-    const char *root = g_getenv("HWLOC_FSROOT");
-    node->hcas = hcas_discover(root ? root : "/");
+    node->hcas = hcas_discover_here();
     return g_steal_pointer(&node);
 }
 
@@ -52,7 +49,6 @@ void node_free(Node *node)
 {
     if (!node)
         return;
-    g_free(node->worker_program);
     g_free(node->emulation_dir);
     if (node->topology)
         hwloc_topology_destroy(node->topology);
@@ -80,11 +76,11 @@ void node_place_worker(const Node *node, pid_t pid, const Gpu *gpu)
     hwloc_bitmap_free(cpus);
 }
 
-char *node_select_hcas(const Node *node, const GPtrArray *members, int count)
+char *node_select_hcas(const Node *node, const Site *members, int count)
 {
     g_autoptr(GPtrArray) gpus = g_ptr_array_new();
-    for (guint i = 0; i < members->len; i++) {
-        Seat *seat = members->pdata[i];
+    for (int i = 0; i < members->size; i++) {
+        Seat *seat = &members->seats[i];
         if (seat->view.node == node->id && seat->turn == 0)
             g_ptr_array_add(gpus, seat->gpu.bus_id);
     }

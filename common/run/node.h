@@ -1,4 +1,4 @@
-/* This supervisor's own node: its helper programs, its topology, its HCAs and the job's CPUs. */
+/* This supervisor's own node: its emulated HCA, its topology, its HCAs and the job's CPUs. */
 #pragma once
 
 #include "machine/hca.h"
@@ -6,7 +6,6 @@
 #include "run/team.h"
 
 typedef struct {
-    char *worker_program;
     char *emulation_dir;
     hwloc_topology_t topology;
     hwloc_bitmap_t job_cpus;
@@ -24,6 +23,5 @@ bool node_can_emulate(const Node *node, GError **error);
 /* Binds a worker that has no threads yet to those of the job's CPUs that are next to its GPU. */
 void node_place_worker(const Node *node, pid_t pid, const Gpu *gpu);
 
-/* The NCCL_IB_HCA of the `count` best HCAs for the GPUs that `members` (Seats) have on this node.
- */
-char *node_select_hcas(const Node *node, const GPtrArray *members, int count);
+/* The NCCL_IB_HCA of the `count` best HCAs for the GPUs that `members` have on this node. */
+char *node_select_hcas(const Node *node, const Site *members, int count);

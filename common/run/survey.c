@@ -1,32 +1,36 @@
 #include "run/survey.h"
 
 #include "cases/expand.h"
-#include "run/child.h"
-#include "run/environment.h"
 
 /* A driver that is not kept loaded can take this long to start, however short --timeout is. */
 #define SHORTEST_TIMEOUT_S 60
 
-static bool ask(const Node *node, const Options *options, const char *path, RequestKind kind,
-                Reply *reply, GError **error)
+static Child *start_asking(const Options *options, const char *path, RequestKind kind)
 {
-    g_autoptr(Words) environment = environment_base();
-    ChildSpec spec = {.program = node->worker_program,
-
-                      .environment = environment,
-                      .timeout_s = MAX(options->timeout_s, SHORTEST_TIMEOUT_S)};
     Request request = {.kind = kind};
     g_strlcpy(request.path, path, sizeof request.path);
-    g_autoptr(Child) child = child_ask_once(&spec, &request);
+    return child_start_asking(&request, MAX(options->timeout_s, SHORTEST_TIMEOUT_S));
+}
+
+/* Takes the child. */
+static bool hear(Child *asked, Reply *reply, GError **error)
+{
+    g_autoptr(Child) child = asked;
+    child_wait(child);
     *reply = child->reply;
-    g_autofree char *cause = child_explain(child);
+    g_autofree char *cause = child_note(child);
     return reply->status == STATUS_OK || fail(error, EXIT_CANNOT_MEASURE, "%s", cause);
 }
 
-Site *survey_site(const Team *world, const Node *node, const Options *options, GError **error)
+Child *survey_ask_for_gpus(const Options *options)
+{
+    return start_asking(options, "", REQUEST_GPUS);
+}
+
+Site *survey_site(const Team *world, const Node *node, Child *asked, GError **error)
 {
     Reply reply;
-    if (!ask(node, options, "", REQUEST_GPUS, &reply, error))
+    if (!hear(asked, &reply, error))
         g_prefix_error(error, "cannot measure here: ");
     if (!team_agree(world, error))
         return NULL;
@@ -39,7 +43,6 @@ Site *survey_site(const Team *world, const Node *node, const Options *options, G
 }
 
 typedef struct {
-    const Node *node;
     const Options *options;
     GPtrArray *libraries;
     GString *warnings;
@@ -50,10 +53,18 @@ static bool identify(const Search *search, Library *library, GError **error)
 {
     const Product *product = library->product;
     Reply reply;
-    if (ask(search->node, search->options, library->path,
-            product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM, &reply, error))
+    RequestKind kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM;
+    if (hear(start_asking(search->options, library->path, kind), &reply, error))
         return library_identify(library, reply.library.path,
                                 version_from_code(reply.library.version_code), error);
+    /* Its cases will fail, and say why. */
+    if (search->options->record_only && !g_str_equal(library->name, "system")) {
+        Version version;
+        g_autofree char *path = g_strdup(library->path);
+        g_clear_error(error);
+        return library_identify(
+            library, path, version_parse(library->name, &version) ? version : (Version){0}, error);
+    }
     g_autofree char *advice = g_strdup_printf(" (name another with --%s, or run `%s`)",
                                               product->name, product->fetch_command);
     g_prefix_error(error, "cannot load %s '%s'%s: ", product->title, library->name,
@@ -81,13 +92,13 @@ static bool find_request(const Product *product, const char *request, void *data
     return true;
 }
 
-GPtrArray *survey_libraries(const Team *world, const Node *node, const Options *options,
-                            GError **error)
+GPtrArray *survey_libraries(const Team *world, const Options *options, GError **error)
 {
     g_autoptr(GPtrArray) libraries = libraries_new();
     g_autoptr(GString) warnings = g_string_new(NULL);
     g_autoptr(GString) builds = g_string_new(NULL);
-    Search search = {node, options, libraries, warnings, builds};
+    options_write_warnings(options, warnings);
+    Search search = {options, libraries, warnings, builds};
     if (sweeps_visit_requests(options->sweeps, find_request, &search, error))
         libraries_label(libraries, error);
     if (!team_agree(world, error))

@@ -30,11 +30,11 @@ Team team_world(void)
     return team_of(MPI_COMM_WORLD);
 }
 
-Team team_subset(const Team *team, bool member)
+Team team_split(const Team *team, int group)
 {
     MPI_Comm comm = MPI_COMM_NULL;
     team_meet(team); /* the split itself blocks, and spins */
-    MPI_Comm_split(team->comm, member ? 0 : MPI_UNDEFINED, team->rank, &comm);
+    MPI_Comm_split(team->comm, group < 0 ? MPI_UNDEFINED : group, team->rank, &comm);
     return team_of(comm);
 }
 

@@ -1,5 +1,5 @@
 /*
- * A group of supervisors, and all the MPI that we use. Every call is collective. None spins: a
+ * A group of supervisors, and all their communication. Every call is collective. None spins: a
  * waiting supervisor would take the core from its own worker.
  */
 #pragma once
@@ -15,8 +15,9 @@ typedef struct {
 
 Team team_world(void);
 
-/* The members of `team` that pass true, in order. The others get a team of size 0. */
-Team team_subset(const Team *team, bool member);
+/* The members of `team` that pass the same group, in order. A negative one gives a team of size 0.
+ */
+Team team_split(const Team *team, int group);
 
 /* The members on this node. */
 Team team_node(const Team *team);

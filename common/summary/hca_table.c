@@ -1,5 +1,6 @@
 #include "summary/hca_table.h"
 
+#include "cases/fabric.h"
 #include "summary/summary.h"
 
 #include <string.h>
@@ -9,34 +10,11 @@
 /* One case that has figures. */
 typedef struct {
     const CaseResult *item;
-    int fewest_used, most_used; /* per node */
-    int first_end, last_end;    /* the last steps of the first and of the last communicator */
-    int further;                /* how many communicators follow the first */
+    HcaCounts used;          /* per node */
+    int first_end, last_end; /* the last steps of the first and of the last communicator */
+    int further;             /* how many communicators follow the first */
     int64_t bus_bytes_per_s;
 } Point;
-
-static void count_used_hcas(Point *point)
-{
-    const CaseResult *item = point->item;
-    /* On the other fabrics every rank is a node of its own to NCCL. */
-    bool is_native = g_str_equal(item->fabric, "native");
-    g_autoptr(GHashTable) by_node =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_tree_unref);
-    for (int rank = 0; rank < item->ranks; rank++) {
-        const Cell *cell = case_cell(item, 0, 0, rank);
-        gconstpointer node = is_native ? (gconstpointer)cell->facts->host : cell;
-        if (!g_hash_table_contains(by_node, node))
-            g_hash_table_insert(by_node, (gpointer)node, string_set_new());
-        string_set_add_words(g_hash_table_lookup(by_node, node), cell->facts->hcas);
-    }
-    point->fewest_used = G_MAXINT;
-    GHashTableIter nodes;
-    g_hash_table_iter_init(&nodes, by_node);
-    for (gpointer hcas = NULL; g_hash_table_iter_next(&nodes, NULL, &hcas);) {
-        point->fewest_used = MIN(point->fewest_used, g_tree_nnodes(hcas));
-        point->most_used = MAX(point->most_used, g_tree_nnodes(hcas));
-    }
-}
 
 /* nccl-tests averages the ranks' times, which is the harmonic mean of their bandwidths. */
 static int64_t bus_bandwidth(const CaseResult *item)
@@ -72,7 +50,7 @@ static Point point_of(const CaseResult *item)
                    .last_end = end_of_communicator(item, comms),
                    .further = comms - 1,
                    .bus_bytes_per_s = bus_bandwidth(item)};
-    count_used_hcas(&point);
+    point.used = case_hcas_used(item);
     return point;
 }
 
@@ -87,15 +65,15 @@ static int count_asked(const CaseResult *item, const char *list)
 
 static void add_usage(Table *table, const Point *point, int asked)
 {
-    const char *remark = point->fewest_used < asked ? " (fewer)" : "";
-    if (asked && point->most_used > asked)
+    const char *remark = point->used.fewest < asked ? " (fewer)" : "";
+    if (asked && point->used.most > asked)
         remark = " (more)";
-    if (point->fewest_used == point->most_used)
-        table_cell(table, "%d%s", point->most_used, remark);
+    if (point->used.fewest == point->used.most)
+        table_cell(table, "%d%s", point->used.most, remark);
     else
-        table_cell(table, "%d-%d%s", point->fewest_used, point->most_used, remark);
+        table_cell(table, "%d-%d%s", point->used.fewest, point->used.most, remark);
 
-    int64_t channels = case_cell(point->item, 0, 0, 0)->facts->channels;
+    int64_t channels = case_first_facts(point->item)->channels;
     if (channels == UNKNOWN)
         table_cell(table, "-");
     else
@@ -111,7 +89,7 @@ static void add_row(Summary *summary, const CaseResult *item, GArray *points)
     const char *list = words_get(params, "hca_list");
     summary_start_row(summary, item);
     table_cell(summary->table, "%s%s", list ? list : words_get(params, "hcas"),
-               g_str_equal(item->fabric, "emulated-ib") ? " emulated" : "");
+               fabric_is_emulated(item->fabric) ? " emulated" : "");
     if (!summary_has_figures(item))
         return;
 
@@ -140,17 +118,17 @@ static bool write_slope(const GArray *points, GString *out)
 {
     const Point *low = &g_array_index(points, Point, 0);
     const Point *high = &g_array_index(points, Point, points->len - 1);
-    int span = high->most_used - low->most_used;
+    int span = high->used.most - low->used.most;
     if (!span) {
         g_string_append_printf(out, "no cost per HCA can be given, as NCCL used %d in every case.",
-                               low->most_used);
+                               low->used.most);
         return false;
     }
     int64_t gpu = per_communicator(high, METRIC_GPU) - per_communicator(low, METRIC_GPU);
     int64_t pinned = known_difference(per_communicator(high, METRIC_HOST_PINNED),
                                       per_communicator(low, METRIC_HOST_PINNED));
     g_string_append_printf(out, "from %d to %d HCAs, each costs %.1f MiB of GPU memory",
-                           low->most_used, high->most_used, in_mib(gpu) / span);
+                           low->used.most, high->used.most, in_mib(gpu) / span);
     if (pinned != UNKNOWN)
         g_string_append_printf(out, " and %.1f MiB of pinned host memory", in_mib(pinned) / span);
     g_string_append(out, " per communicator on the worst rank.");
@@ -173,7 +151,7 @@ static void write_advice(const GArray *points, GString *out)
         g_string_append_printf(out,
                                " The fewest that reach %.0f%% of the best bandwidth: %d (%.1f of "
                                "%.1f GB/s).",
-                               ENOUGH_BANDWIDTH * 100, point->most_used,
+                               ENOUGH_BANDWIDTH * 100, point->used.most,
                                (double)point->bus_bytes_per_s / 1e9, (double)best / 1e9);
         return;
     }
@@ -181,7 +159,7 @@ static void write_advice(const GArray *points, GString *out)
 
 static int compare_used(gconstpointer a, gconstpointer b)
 {
-    return ((const Point *)a)->most_used - ((const Point *)b)->most_used;
+    return ((const Point *)a)->used.most - ((const Point *)b)->used.most;
 }
 
 void hca_table_write(const GPtrArray *cases, GString *out)

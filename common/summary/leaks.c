@@ -17,15 +17,17 @@ typedef struct {
     int calls;    /* per cycle, or 0 */
 } Loop;
 
-static GArray *find_cycles(const CaseResult *item)
+GArray *leaks_find_cycles(const CaseResult *item)
 {
     GArray *ends = g_array_new(FALSE, FALSE, sizeof(int));
-    bool has_figures = case_is_whole(item) && !case_has_reading(item, READING_DISTURBED);
+    bool has_figures = case_is_trusted(item);
     for (int seq = 0; has_figures && seq < item->steps; seq++) {
         if (g_str_equal(case_cell(item, 0, seq, 0)->step, "cycle") && !case_step_trouble(item, seq))
             g_array_append_val(ends, seq);
     }
-    if (ends->len < FEWEST_LEAK_CYCLES)
+    /* The first cycle is taken to be as long as the second, so that must fit before its end. */
+    const int *seqs = (const int *)(void *)ends->data;
+    if (ends->len < FEWEST_LEAK_CYCLES || seqs[0] < seqs[1] - seqs[0])
         g_array_set_size(ends, 0);
     return ends;
 }
@@ -67,15 +69,27 @@ static Trend *trends_of(const Loop *loop, Metric metric)
     return g_steal_pointer(&trends);
 }
 
+static bool metric_grows(const Loop *loop, Metric metric)
+{
+    g_autofree Trend *trends = loop->ends->len ? trends_of(loop, metric) : NULL;
+    bool grows = false;
+    for (int rank = 0; trends && rank < loop->item->ranks; rank++)
+        grows |= trends[rank].kind == TREND_GROWTH;
+    return grows;
+}
+
 static bool loop_leaks(const Loop *loop)
 {
     bool leaks = false;
-    for (Metric metric = 0; loop->ends->len && metric < METRICS; metric++) {
-        g_autofree Trend *trends = trends_of(loop, metric);
-        for (int rank = 0; trends && rank < loop->item->ranks; rank++)
-            leaks |= trends[rank].kind == TREND_GROWTH;
-    }
+    for (Metric metric = 0; metric < METRICS; metric++)
+        leaks |= metric_grows(loop, metric);
     return leaks;
+}
+
+bool leaks_metric_grows(const CaseResult *item, Metric metric)
+{
+    g_autoptr(GArray) ends = leaks_find_cycles(item);
+    return metric_grows(&(Loop){item, ends, 0}, metric);
 }
 
 /* A loop that could not make all its calls may still leak, but cannot be cleared. */
@@ -91,7 +105,7 @@ static bool loop_is_clean(const Loop *loop)
 bool leaks_found(const GPtrArray *cases)
 {
     for (guint i = 0; i < cases->len; i++) {
-        g_autoptr(GArray) ends = find_cycles(cases->pdata[i]);
+        g_autoptr(GArray) ends = leaks_find_cycles(cases->pdata[i]);
         if (loop_leaks(&(Loop){cases->pdata[i], ends, 0}))
             return true;
     }
@@ -165,12 +179,8 @@ static void write_kind(const Loop *loop, Metric metric, const Trend *trends, Tre
     g_string_append_c(out, '\n');
 }
 
-static void write_loop(const Loop *loop, const char *name, GString *out)
+static void write_findings(const Loop *loop, GString *out)
 {
-    bool clean = loop_is_clean(loop);
-    const char *unclean = loop_leaks(loop) ? "LEAK" : "no verdict, as steps were skipped:";
-    g_string_append_printf(out, "%s  %s, over %u cycles\n", clean ? "no leak" : unclean, name,
-                           loop->ends->len);
     g_autoptr(GString) limits = g_string_new(NULL);
     for (Metric metric = 0; metric < METRICS; metric++) {
         g_autofree Trend *trends = trends_of(loop, metric);
@@ -186,9 +196,18 @@ static void write_loop(const Loop *loop, const char *name, GString *out)
                          MAX(loop->calls, 1),
                      limits);
     }
-    if (clean)
+    if (loop_is_clean(loop))
         g_string_append_printf(out, "  least steady growth that would show, per %s:%s\n",
                                loop->calls ? "call" : "cycle", limits->str);
+}
+
+static void write_loop(const Loop *loop, const char *name, GString *out)
+{
+    bool clean = loop_is_clean(loop);
+    const char *unclean = loop_leaks(loop) ? "LEAK" : "no verdict, as steps were skipped:";
+    g_string_append_printf(out, "%s  %s, over %u cycles\n", clean ? "no leak" : unclean, name,
+                           loop->ends->len);
+    write_findings(loop, out);
 }
 
 void leaks_write(const GPtrArray *cases, int (*calls_per_cycle)(const CaseResult *), GString *out)
@@ -197,7 +216,7 @@ void leaks_write(const GPtrArray *cases, int (*calls_per_cycle)(const CaseResult
     bool any_clean = false;
     for (guint i = 0; i < cases->len; i++) {
         const CaseResult *item = cases->pdata[i];
-        g_autoptr(GArray) ends = find_cycles(item);
+        g_autoptr(GArray) ends = leaks_find_cycles(item);
         g_autofree char *name = summary_case_name(summary, item);
         Loop loop = {item, ends, calls_per_cycle ? calls_per_cycle(item) : 0};
         if (!ends->len)
@@ -211,9 +230,26 @@ void leaks_write(const GPtrArray *cases, int (*calls_per_cycle)(const CaseResult
             "\"No leak\" clears NCCL in these calls. It says nothing of the framework above it.\n");
 }
 
+static GStrv split_lines(GString *lines)
+{
+    GStrv each = g_strsplit(g_strchomp(lines->str), "\n", -1);
+    for (char **line = each; *line; line++)
+        g_strchug(*line);
+    return each;
+}
+
+GStrv leaks_findings(const CaseResult *item)
+{
+    g_autoptr(GArray) ends = leaks_find_cycles(item);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    if (ends->len)
+        write_findings(&(Loop){item, ends, 0}, lines);
+    return split_lines(lines);
+}
+
 GStrv leaks_describe(const CaseResult *item)
 {
-    g_autoptr(GArray) ends = find_cycles(item);
+    g_autoptr(GArray) ends = leaks_find_cycles(item);
     g_autoptr(GString) lines = g_string_new(NULL);
     Loop loop = {item, ends, 0};
     for (Metric metric = 0; ends->len && metric < METRICS; metric++) {
@@ -221,5 +257,5 @@ GStrv leaks_describe(const CaseResult *item)
         if (trends)
             write_kind(&loop, metric, trends, TREND_GROWTH, lines);
     }
-    return g_strsplit(g_strchomp(lines->str), "\n", -1);
+    return split_lines(lines);
 }

@@ -21,6 +21,9 @@ Trend trend_of(const int64_t *levels, int cycles, int64_t resolution);
 /* The least growth per cycle that trend_of() is sure to see. */
 double trend_sensitivity(int cycles, int64_t resolution);
 
+/* The seq of each `cycle` step, as ints; none if the case has no loop that can be judged. */
+GArray *leaks_find_cycles(const CaseResult *item);
+
 /* Whether any of the cases has a loop that was judged for leaks, and that leaks. */
 bool leaks_found(const GPtrArray *cases);
 
@@ -30,3 +33,8 @@ void leaks_write(const GPtrArray *cases, int (*calls_per_cycle)(const CaseResult
 
 /* A line for each metric that leaks in the case's judged loop, if it has one. */
 GStrv leaks_describe(const CaseResult *item);
+
+/* The same with what settles, or how much a clean loop would have shown. */
+GStrv leaks_findings(const CaseResult *item);
+
+bool leaks_metric_grows(const CaseResult *item, Metric metric);

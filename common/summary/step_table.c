@@ -101,7 +101,7 @@ void step_table_write(const GPtrArray *cases, GString *out)
     g_autoptr(GString) managed = g_string_new(NULL);
     for (guint i = 0; i < cases->len; i++) {
         const CaseResult *item = cases->pdata[i];
-        if (!case_is_whole(item) || case_has_reading(item, READING_DISTURBED)) {
+        if (!case_is_trusted(item)) {
             summary_start_row(summary, item);
             continue;
         }

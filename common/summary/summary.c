@@ -1,5 +1,7 @@
 #include "summary/summary.h"
 
+#include "cases/fabric.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,8 +11,7 @@ static Words *settings_of(const CaseResult *item, Words *hidden)
     g_autofree char *text = g_strdup_printf("%s %s ranks=%d fabric=%s", item->params, item->env,
                                             item->ranks, item->fabric);
     Words *settings = words_parse(text);
-    for (WordsIter word = {0}; hidden && words_next(hidden, &word);)
-        g_tree_remove(settings, word.name);
+    words_remove(settings, hidden);
     return settings;
 }
 
@@ -19,11 +20,7 @@ static Words *common_settings(const GPtrArray *cases, Words *hidden)
     Words *common = settings_of(cases->pdata[0], hidden);
     for (guint i = 1; i < cases->len; i++) {
         g_autoptr(Words) settings = settings_of(cases->pdata[i], hidden);
-        g_autoptr(Words) so_far = words_copy(common);
-        for (WordsIter word = {0}; words_next(so_far, &word);) {
-            if (g_strcmp0(word.value, words_get(settings, word.name)) != 0)
-                g_tree_remove(common, word.name);
-        }
+        words_intersect(common, settings);
     }
     return common;
 }
@@ -31,8 +28,7 @@ static Words *common_settings(const GPtrArray *cases, Words *hidden)
 static char *own_settings(const Summary *summary, const CaseResult *item, Words *hidden)
 {
     g_autoptr(Words) settings = settings_of(item, hidden);
-    for (WordsIter word = {0}; words_next(summary->common, &word);)
-        g_tree_remove(settings, word.name);
+    words_remove(settings, summary->common);
     return words_format(settings);
 }
 
@@ -50,9 +46,7 @@ Summary *summary_new(const GPtrArray *cases, const char *const *headers, const c
     }
 
     summary->table = table_new();
-    table_column(summary->table,
-                 g_str_equal(((const CaseResult *)cases->pdata[0])->bench, "nvshmem") ? "NVSHMEM"
-                                                                                      : "NCCL",
+    table_column(summary->table, case_is_of_nvshmem(cases->pdata[0]) ? "NVSHMEM" : "NCCL",
                  ALIGN_LEFT);
     if (summary->has_settings_column)
         table_column(summary->table, "settings", ALIGN_LEFT);
@@ -73,7 +67,7 @@ void summary_free(Summary *summary)
 
 bool summary_has_figures(const CaseResult *item)
 {
-    return case_is_whole(item) && !case_trouble(item) && !case_has_reading(item, READING_DISTURBED);
+    return case_is_trusted(item) && !case_trouble(item);
 }
 
 void summary_start_row(Summary *summary, const CaseResult *item)
@@ -172,7 +166,7 @@ void summary_write_notes(const Summary *summary, GString *out)
     for (guint i = 0; i < cases->len; i++) {
         const CaseResult *item = cases->pdata[i];
         collect_uneven_settings(item, uneven);
-        emulated |= g_str_equal(item->fabric, "emulated-ib");
+        emulated |= fabric_is_emulated(item->fabric);
         for (int reading = 0; reading_names[reading]; reading++) {
             if (case_has_reading(item, reading))
                 string_set_add(readings, reading_names[reading]);

@@ -33,6 +33,7 @@ static bool describe(int device, Gpu *gpu, Reply *reply)
     for (char *c = gpu->bus_id; *c; c++)
         *c = (char)tolower(*c);
     snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)sizeof gpu->name - 1, properties.name);
+    gpu->total_bytes = (int64_t)properties.totalGlobalMem;
 
     int length = 0;
     for (int i = 0; i < (int)sizeof properties.uuid.bytes; i++) {

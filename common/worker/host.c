@@ -52,8 +52,6 @@ typedef struct {
 /* NCCL maps its proxy's segment twice in one process, once for each end. */
 static bool is_mapped_again(const char *line, Segments *seen)
 {
-    if (!strstr(line, " /dev/shm/"))
-        return false;
     for (int field = 0; field < INODE_FIELD; field++)
         line += strcspn(line, " ") + 1;
     unsigned long inode = strtoul(line, NULL, 10);
@@ -66,23 +64,23 @@ static bool is_mapped_again(const char *line, Segments *seen)
     return false;
 }
 
-/*
- * The size of all writable shared mappings. cudaHostAlloc(), cuMem host memory and NCCL's /dev/shm
- * segments are all of that kind, and no counter in /proc/self/status covers the three.
- */
-static int64_t pinned_bytes(void)
+Mappings host_mappings(void)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
-        return UNKNOWN;
+        return (Mappings){UNKNOWN, UNKNOWN};
     Segments seen = {0};
-    int64_t total = 0;
+    Mappings total = {0};
     for (char line[PATH_MAX + 256]; fgets(line, sizeof line, maps);) {
         char *rest = NULL;
         uint64_t start = strtoull(line, &rest, 16);
         uint64_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : start;
-        if (strncmp(rest, " rw-s", strlen(" rw-s")) == 0 && !is_mapped_again(line, &seen))
-            total += (int64_t)(end - start);
+        if (strncmp(rest, " rw-s", strlen(" rw-s")) != 0)
+            continue;
+        if (!strstr(line, " /dev/shm/"))
+            total.driver_bytes += (int64_t)(end - start);
+        else if (!is_mapped_again(line, &seen))
+            total.shm_bytes += (int64_t)(end - start);
     }
     fclose(maps);
     return total;
@@ -111,7 +109,9 @@ static int64_t visit_descriptors(int close_from)
 void host_sample(Sample *sample)
 {
     read_status(sample);
-    sample->host_pinned_bytes = pinned_bytes();
+    Mappings mapped = host_mappings();
+    sample->host_pinned_bytes =
+        mapped.shm_bytes == UNKNOWN ? UNKNOWN : mapped.driver_bytes + mapped.shm_bytes;
     sample->fds = visit_descriptors(INT_MAX);
     sample->heap_bytes = heap_bytes();
 }

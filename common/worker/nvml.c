@@ -95,10 +95,17 @@ void nvml_open_gpu(Nvml *nvml, const Gpu *gpu)
     }
 }
 
-void nvml_find_self(Nvml *nvml)
+void nvml_find_self(Nvml *nvml, int lane)
 {
     for (int try = 0; try < PROBE_TRIES && nvml->pid == UNKNOWN; try++)
-        nvml->pid = probe(nvml, (3 + 2 * try) * GRANULE_BYTES);
+        nvml->pid = probe(nvml, (3 + 2 * try + lane) * GRANULE_BYTES);
+}
+
+int64_t nvml_process_bytes(const Nvml *nvml)
+{
+    ProcessList list;
+    return nvml->pid != UNKNOWN && list_processes(nvml, &list) ? used_bytes(&list, nvml->pid)
+                                                               : UNKNOWN;
 }
 
 void nvml_sample(const Nvml *nvml, Sample *sample)

@@ -44,9 +44,13 @@ void nvml_open_gpu(Nvml *nvml, const Gpu *gpu);
 
 /*
  * Finds this process in NVML's list by watching which entry follows an allocation. Its PID cannot
- * tell: in a container NVML shows the host's, and ours may be another process's there.
+ * tell: in a container NVML shows the host's, and ours may be another process's there. Workers of
+ * different lanes allocate different sizes, so they need not take turns.
  */
-void nvml_find_self(Nvml *nvml);
+void nvml_find_self(Nvml *nvml, int lane);
+
+/* This process's figure alone. */
+int64_t nvml_process_bytes(const Nvml *nvml);
 
 /* Sets `nvml_device_bytes`, `process_bytes` and `gpu_processes`. */
 void nvml_sample(const Nvml *nvml, Sample *sample);

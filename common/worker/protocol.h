@@ -11,6 +11,8 @@
 
 #include <limits.h>
 
+#define WORKER_PROGRAM "ncclmem-worker"
+
 /* The worker's socket, and a file for NCCL_TOPO_FILE that leaves nothing behind on disk. */
 #define WORKER_SOCKET_FD 3
 #define WORKER_TOPOLOGY_FD 4
@@ -34,6 +36,30 @@ typedef struct {
     int64_t threads;
 } Sample;
 
+#define MAX_FRAMES 16
+
+/* The `call` that stands for all of a step's mappings of /dev/shm. */
+#define SHM_CALL "mmap"
+
+/* A return address, as an offset into one of the libraries under test. */
+typedef struct {
+    uint32_t offset;
+    bool in_nvshmem;
+} Frame;
+
+/* Like calls to the driver from one place, and what they were seen to take or give back. */
+typedef struct {
+    char call[48];
+    int64_t each_bytes; /* what each asked for, or 0 */
+    bool on_host;
+    bool loads_code; /* the driver said that it had loaded a module */
+    int depth;
+    Frame frames[MAX_FRAMES]; /* innermost first */
+
+    bool frees; /* if so, the fields above are those of the allocation */
+    int64_t count, gpu_bytes, pinned_bytes;
+} TracedCalls;
+
 typedef enum {
     REQUEST_GPUS,         /* list the visible GPUs, without making a context */
     REQUEST_LOAD_NCCL,    /* from the request's `path` */
@@ -42,12 +68,15 @@ typedef enum {
     REQUEST_STEP,         /* run a step and wait for the device */
     REQUEST_FIND_SELF, /* find this process in NVML's list; no other may be doing so on the GPU */
     REQUEST_SAMPLE,
+    REQUEST_TRACE,      /* watch the driver from now on; skipped without CUPTI */
+    REQUEST_NEXT_CALLS, /* hand over some of what was traced; skipped when nothing is left */
 } RequestKind;
 
 typedef struct {
     RequestKind kind;
     int rank, ranks;
     int ranks_on_gpu;
+    int lane; /* tells apart the cases that run at once */
     Gpu gpu;
     char path[PATH_MAX];
     Step step;
@@ -70,5 +99,6 @@ typedef struct {
         } step;
         int64_t nvml_pid; /* UNKNOWN when NVML does not show this process */
         Sample sample;
+        TracedCalls calls;
     };
 } Reply;

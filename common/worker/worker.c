@@ -3,6 +3,7 @@
 #include "worker/gpus.h"
 #include "worker/host.h"
 #include "worker/steps.h"
+#include "worker/trace.h"
 
 #include <string.h>
 #include <time.h>
@@ -176,11 +177,17 @@ void worker_serve(Worker *worker)
         run_step(worker);
         break;
     case REQUEST_FIND_SELF:
-        nvml_find_self(&worker->nvml);
+        nvml_find_self(&worker->nvml, worker->request.lane);
         reply->nvml_pid = worker->nvml.pid;
         break;
     case REQUEST_SAMPLE:
         take_sample(worker);
+        break;
+    case REQUEST_TRACE:
+        trace_start(worker);
+        break;
+    case REQUEST_NEXT_CALLS:
+        reply->status = trace_next(&reply->calls) ? STATUS_OK : STATUS_SKIPPED;
         break;
     }
 }

@@ -114,3 +114,32 @@ bool workload_compile(const Value *steps, Words *params, Plan *plan, GError **er
         number_steps(plan);
     return compiled;
 }
+
+static int times_of(const Compiler *compiler, const Statement *repeat)
+{
+    int times = 1;
+    return arg_count(compiler, repeat, "times", 1, MAX_WORKLOAD_STEPS, &times) ? times : 1;
+}
+
+int workload_count_steps(const Value *steps, Words *params)
+{
+    const Compiler compiler = {.params = params};
+    /* Here `times` counts the rounds of the outer loops too. */
+    Loop loops[DOCUMENT_MAX_DEPTH + 1] = {{.steps = steps, .times = 1}};
+    int count = 0;
+    for (int depth = 0; depth >= 0 && count < MAX_WORKLOAD_STEPS;) {
+        Loop *loop = &loops[depth];
+        Statement statement;
+        if (loop->next == value_count(loop->steps)) {
+            depth--;
+        } else if (statement_read(value_item(loop->steps, loop->next++), &statement, NULL) &&
+                   g_str_equal(statement.verb, "repeat")) {
+            int64_t times = (int64_t)loop->times * times_of(&compiler, &statement);
+            loops[++depth] = (Loop){.steps = value_get(statement.args, "steps"),
+                                    .times = (int)MIN(times, MAX_WORKLOAD_STEPS)};
+        } else {
+            count += loop->times;
+        }
+    }
+    return MIN(count, MAX_WORKLOAD_STEPS);
+}

@@ -12,3 +12,6 @@
  * would use a dead handle or could hang, and names the line.
  */
 bool workload_compile(const Value *steps, Words *params, Plan *plan, GError **error);
+
+/* How many steps that would append, up to the limit, without unrolling or checking them. */
+int workload_count_steps(const Value *steps, Words *params);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# ci/gate, and the commands of its examples.
+# ci/gate, the commands of its examples, and finding what a build needs.
 
 load ../support/common
 
@@ -69,8 +69,44 @@ setup() {
     printf '#!/bin/sh\nshift\nexec mpirun --oversubscribe -np 2 "$@"\n' >bin/srun
     chmod +x bin/srun
     PATH=$PWD/bin:$PATH run -0 bash "$CI/examples/slurm.sbatch" --update
+    run -0 "$CI/gate" --update smoke nccl-baseline.csv
     for example in github-actions.yml gitlab-ci.yml; do
         run -0 bash -c "$(grep -v '^#' "$CI/examples/$example" | grep -o 'ncclmem/ci/gate.*')"
         says "PASS"
     done
+}
+
+make_toolkit() { # FOLDER
+    mkdir -p "$1"/{include/crt,lib}
+    touch "$1"/{include/{cuda_runtime_api.h,crt/host_defines.h},lib/libcudart.so.12}
+}
+
+@test "ci/setup asks only for what is missing, and without root points to conda" {
+    export CUDA_HOME=$PWD/cuda
+    make_toolkit cuda
+    mkdir bin
+    printf '#!/bin/sh\necho "apt-get $*" >>"%s/asked"\n' "$PWD" >bin/apt-get
+    # shellcheck disable=SC2016 # for the scripts to expand
+    printf '#!/bin/sh\n[ -z "$NO_SUDO" ] && exec "$@"\n' >bin/sudo
+    printf '#!/bin/sh\necho 1000\n' >bin/id
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH
+    run -0 "$CI/setup" test
+    [ ! -e asked ]
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\n[ "$2" != jansson ]\n' >bin/pkg-config
+    chmod +x bin/pkg-config
+    NO_SUDO=1 run -3 "$CI/setup"
+    says "use environment.yml"
+    [ ! -e asked ]
+    run -0 "$CI/setup"
+    equal "$(tail -1 asked)" "apt-get install -y -qq --no-install-recommends libjansson-dev"
+}
+
+@test "ci/find-cuda knows conda's layout" {
+    cuda=$PWD/conda/targets/x86_64-linux
+    run -1 "$CI/find-cuda" conda
+    make_toolkit "$cuda"
+    equal "$("$CI/find-cuda" "$PWD/conda")" "$cuda/include" "$cuda/lib/libcudart.so.12"
+    equal "$(CONDA_PREFIX=$PWD/conda "$CI/find-cuda")" "$cuda/include" "$cuda/lib/libcudart.so.12"
 }

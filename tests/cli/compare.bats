@@ -134,3 +134,49 @@ print(report["exit_code"], case["env"][:9], case["changes"][0]["total"], case["b
     run -2 ncclmem compare --format junit old.csv empty.csv
     says '<error message="There is nothing to compare."'
 }
+
+@test "either file may be stdin, and an error is the first file's" {
+    run -1 ncclmem compare - new.csv <old.csv
+    run -1 ncclmem compare old.csv - <new.csv
+    run -2 ncclmem compare - - <old.csv
+    says "only one of the files can be stdin"
+    run -2 ncclmem compare gone.csv lost.csv
+    equal "$output" "ncclmem compare: cannot read gone.csv: No such file or directory"
+}
+
+@test "a file cut inside its last figure never passes" {
+    head -c -3 old.csv >cut.csv
+    run -2 ncclmem compare old.csv cut.csv
+    says "cut.csv:2: the file ends in column gpu_delta_bytes with no line end"
+}
+
+@test "a file that is too large is refused" {
+    cp old.csv huge.csv
+    truncate -s 17G huge.csv
+    run -2 ncclmem compare old.csv huge.csv
+    says "huge.csv:1: the file is over 16 GiB"
+}
+
+@test "a rules file as Windows saves it" {
+    printf 'tolerances:\r\n- {absolute: 100M}\r\n' | iconv -t UTF-16 >rules.yaml
+    run -0 ncclmem compare --rules rules.yaml old.csv new.csv
+}
+
+@test "a label that a spreadsheet made a number of is not held against another" {
+    graphs=$BATS_TEST_DIRNAME/../../results/h200/graphs.csv
+    as() { # RELEASE LABEL
+        grep -E "^schema|ops=64,,$1," "$graphs" | sed "s/,,$1,/,,$2,/"
+    }
+    cat <(as 2.21.5 2.9) <(as 2.22.3 2.1) >saved.csv
+    as 2.21.5 2.10 >now.csv
+    run -2 ncclmem compare saved.csv now.csv
+    says "the baseline has 2.1, and a spreadsheet may have made one label of the other"
+    run -1 ncclmem compare saved.csv now.csv --from 2.1
+
+    cat <(as 2.21.5 a) <(head -n 1 "$graphs") <(as 2.22.3 b) >joined.csv
+    run -2 ncclmem compare joined.csv joined.csv
+    says "joined.csv:80: no row follows this header"
+
+    as 2.21.5 $'x\xef\xbf\xbe' >odd.csv
+    ncclmem compare --format junit odd.csv odd.csv | python3 -c 'import sys, xml.dom.minidom as d; d.parse(sys.stdin)'
+}

@@ -77,7 +77,7 @@ last_rows() { # COLUMNS
 @test "a wrong result fails, down to the last element of each collective" {
     STANDIN_FAULT=wrong:result:1 run -4 launch 2 footprint --nccl 2.18.3 --large 1M -o out.csv \
         --collective allreduce,allgather,reducescatter,broadcast,alltoall
-    equal "$(rows out.csv step rank=1 status=failed)" allreduce allgather reducescatter broadcast alltoall
+    equal "$(rows out.csv step rank=1 status=failed | sort)" allgather allreduce alltoall broadcast reducescatter
     says "wrong result: element 255 is"
 }
 

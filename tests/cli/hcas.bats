@@ -76,6 +76,8 @@ sweep() { # RANKS FLAG...
     use_two_nodes
     run -2 sweep 4
     says_once "emulated HCAs reach only one"
+    run -0 launch 4 comm_sweep --nccl 2.19.3 --comms 1 --fabric socket,emulated-ib -o out.csv
+    equal "$(rows out.csv fabric,status)" "socket ok" "emulated-ib skipped"
 }
 
 @test "a fall back to sockets fails the case, and says why" {

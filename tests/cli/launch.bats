@@ -119,6 +119,7 @@ logged() { # PREFIX
     export SLURM_STEP_NUM_TASKS=4
     SLURM_PROCID=0 run -2 "$BUILD/bench_footprint"
     says "the launcher started 4 tasks (SLURM_STEP_NUM_TASKS), but MPI has 1"
+    says "warning: srun offers no PMIx here"
     SLURM_PROCID=1 run -0 "$BUILD/bench_footprint"
     equal "$output" ""
 }

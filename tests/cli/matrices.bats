@@ -95,6 +95,23 @@ END
     says "w.yaml:2: repeat: 'often' is not"
 }
 
+@test "an exclude that can match nothing is remarked on, once" {
+    printf 'sweeps:\n- bench: comm_sweep\n  params: {comms: 1}\n  exclude: [params: {comms: 7}]\n' >w.yaml
+    run -0 ncclmem run w.yaml --dry-run
+    says_once "warning: w.yaml:4:"
+    run -0 launch 2 matrix w.yaml --nccl 2.19.3
+    says_once "warning: w.yaml:4:"
+}
+
+@test "a comma never shortens a setting" {
+    echo 'sweeps: [{bench: leak, env: {NCCL_ALGO: Ring,Tree}}]' >w.yaml
+    run -2 ncclmem run w.yaml --dry-run
+    says "w.yaml:1: env: Tree has no value; put a value with commas in quotes"
+    echo 'sweeps: [{bench: leak, env: {NCCL_ALGO: "Ring,Tree", OTHER: null}}]' >w.yaml
+    run -0 ncclmem run w.yaml --dry-run
+    says "NCCL_ALGO=Ring,Tree"
+}
+
 @test "--only filters, and --resume runs what is left" {
     two_cases
     run -0 launch 2 matrix two.yaml --only nccl=2.19.3 -o out.csv
@@ -103,16 +120,30 @@ END
     says "1 of 2 cases are in out.csv already"
     never_says "[2/2]"
     says "2.19.3  130.0"
-    equal "$(head -n "$(wc -l <first.csv)" out.csv)" "$(cat first.csv)"
+    equal "$(grep -v ,2.18.3, out.csv)" "$(cat first.csv)"
     run -0 ncclmem compare out.csv out.csv
     run -2 launch 2 matrix two.yaml --only graph_sweep --only leek
     says "no case is left after --only"
 }
 
+@test "a file that was cut between labels or repeats never passes, and a filtered one does" {
+    two_cases
+    run -0 launch 2 matrix two.yaml --repeat 2 -o whole.csv
+    local each=$(($(wc -l <whole.csv) / 4))
+    for kept in $each $((2 * each)) $((2 * each + 1)) $((3 * each)); do
+        head -n "$kept" whole.csv >cut.csv
+        run -2 ncclmem compare whole.csv cut.csv
+        says "cut.csv is not whole: the case on line 2 has no row for"
+        run ! ncclmem compare cut.csv whole.csv
+    done
+    grep -v ,2.19.3, whole.csv >first.csv
+    run -0 ncclmem compare whole.csv first.csv
+}
+
 @test "--resume takes an interrupted file, and runs cut and failed cases again" {
     two_cases
     run -0 launch 2 matrix two.yaml -o whole.csv
-    head -c -500 whole.csv >out.csv.partial
+    (grep -v ,2.19.3, whole.csv && grep ,2.19.3, whole.csv) | head -c -500 >out.csv.partial
     run -0 launch 2 matrix two.yaml --resume -o out.csv
     never_says "[1/2]"
     says "[2/2]"

@@ -35,3 +35,16 @@ setup() {
     says "GPU memory: GROWS by 6.0 MiB per cycle, ranks 2, 5;"
     run -0 ncclmem compare --fail-on-leak h200/leaks.csv h200/leaks.csv
 }
+
+@test "a baseline that Excel saved as Unicode text, sorted by step, gives the same report" {
+    local saved=$BATS_TEST_TMPDIR/saved.txt
+    run -1 ncclmem compare --from 2.18.3 --to 2.19.3 h200/graphs.csv
+    local clean=$output
+    {
+        echo "Baseline of the H200"
+        head -n 1 h200/graphs.csv
+        tail -n +2 h200/graphs.csv | sort -st, -k16,16
+    } | sed 's/150109880320/1.5011E+11/; s/,/\t/g; s/$/\r/' | iconv -t UTF-16 >"$saved"
+    run -1 ncclmem compare --from 2.18.3 --to 2.19.3 "$saved" h200/graphs.csv
+    equal "$(sort <<<"$output")" "$(sort <<<"$clean")"
+}

@@ -25,7 +25,7 @@ const char *standin_text(const char *variable, const char *fallback)
 int64_t standin_number(const char *variable, int64_t fallback)
 {
     const char *value = getenv(variable);
-    return value ? strtoll(value, NULL, 10) : fallback;
+    return value && *value ? strtoll(value, NULL, 10) : fallback;
 }
 
 void *standin_map(const char *name, size_t size)

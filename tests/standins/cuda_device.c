@@ -24,9 +24,9 @@ static struct {
     int device;
     bool has_context;
     void *managed;
-    size_t migrated_size;
+    size_t migrated_size, stack_bytes;
     Allocation allocations[MAX_ALLOCATIONS];
-} runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} runtime = {.lock = PTHREAD_MUTEX_INITIALIZER, .stack_bytes = 1000};
 
 /* Fills `gpus` with the machine's numbers of the visible ones. */
 static int visible_gpus(int *gpus)
@@ -100,6 +100,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     memset(prop, 0, sizeof *prop);
     snprintf(prop->name, sizeof prop->name, "%s", standin_text("STANDIN_GPU_NAME", "Stand-in GPU"));
     uuid_of(device, prop->uuid.bytes);
+    prop->totalGlobalMem = total_bytes();
     return cudaSuccess;
 }
 
@@ -147,9 +148,14 @@ cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
     return *standin_fault("cudaMemGetInfo") ? cudaErrorUnknown : cudaSuccess;
 }
 
+void driver_set_stack(size_t bytes)
+{
+    runtime.stack_bytes = bytes;
+}
+
 cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit)
 {
-    *pValue = 1000;
+    *pValue = runtime.stack_bytes;
     return limit == cudaLimitStackSize ? cudaSuccess : cudaErrorInvalidValue;
 }
 
@@ -164,7 +170,7 @@ static Allocation *find(const void *address)
     return NULL;
 }
 
-cudaError_t cudaMalloc(void **devPtr, size_t size)
+static cudaError_t allocate(void **devPtr, size_t size)
 {
     size = (size + GRANULE_BYTES - 1) / GRANULE_BYTES * GRANULE_BYTES;
     Allocation *slot = find(NULL);
@@ -177,6 +183,21 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
     *slot = (Allocation){address, size};
     *devPtr = address;
     return cudaSuccess;
+}
+
+int driver_allocate(const char *function, void **memory, size_t size)
+{
+    static const int on_device[] = {1, 0, 1, 0};
+    const uint64_t arguments[] = {(uintptr_t)memory, size, (uintptr_t)on_device};
+    driver_announce(function, false, arguments);
+    cudaError_t result = allocate(memory, size);
+    driver_announce(function, true, arguments);
+    return result;
+}
+
+cudaError_t cudaMalloc(void **devPtr, size_t size)
+{
+    return driver_allocate("cuMemAlloc_v2", devPtr, size);
 }
 
 /* There is one managed allocation at a time. It takes GPU memory once the GPU has touched it. */
@@ -217,7 +238,10 @@ cudaError_t cudaFree(void *devPtr)
     if (!allocation)
         return cudaErrorInvalidValue;
     munmap(allocation->address, 2 * allocation->size);
+    const uint64_t arguments[] = {(uintptr_t)devPtr};
+    driver_announce("cuMemFree_v2", false, arguments);
     charge(-(int64_t)allocation->size);
+    driver_announce("cuMemFree_v2", true, arguments);
     *allocation = (Allocation){0};
     return cudaSuccess;
 }
@@ -225,7 +249,10 @@ cudaError_t cudaFree(void *devPtr)
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
 {
     (void)flags;
+    const uint64_t arguments[] = {(uintptr_t)pHost, size};
+    driver_announce("cuMemHostAlloc", false, arguments);
     *pHost = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    driver_announce("cuMemHostAlloc", true, arguments);
     return *pHost == MAP_FAILED ? cudaErrorMemoryAllocation : cudaSuccess;
 }
 

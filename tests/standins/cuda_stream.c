@@ -98,7 +98,7 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream)
     (void)stream;
     if (*standin_fault("cudaGraphUpload"))
         return cudaErrorUnknown;
-    return cudaMalloc(&graphExec->memory, UPLOADED_GRAPH_BYTES);
+    return driver_allocate("cuGraphUpload", &graphExec->memory, UPLOADED_GRAPH_BYTES);
 }
 
 /* `idle` is a launch that does nothing, and says that all is well. */

@@ -3,7 +3,7 @@ cudart_map = configure_file(
   input: 'cudart.map.in', output: 'cudart.map', configuration: {'SONAME': cudart_soname},
 )
 standin_cudart = shared_library(
-  'cudart', 'books.c', 'cuda_device.c', 'cuda_stream.c', 'faults.c',
+  'cudart', 'books.c', 'cuda_device.c', 'cuda_stream.c', 'driver.c', 'faults.c',
   soversion: cudart_soname.split('.so.')[1],
   include_directories: includes,
   link_args: '-Wl,--version-script=' + meson.current_build_dir() / 'cudart.map',
@@ -13,6 +13,11 @@ shared_library(
   'nvidia-ml', 'nvml.c',
   soversion: '1', include_directories: includes, link_with: standin_cudart,
 )
+shared_library(
+  'cupti', 'cupti.c',
+  soversion: cudart_soname.split('.so.')[1].split('.')[0],
+  include_directories: includes, link_with: standin_cudart, dependencies: cuda_headers,
+)
 
 # Name, version code and CUDA flavour. Tests copy these to wherever they want a libnccl.so.2.
 foreach build : [
@@ -21,7 +26,10 @@ foreach build : [
 ]
   shared_library(
     'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_memory.c', 'nccl_network.c',
-    c_args: ['-DVERSION_CODE=@0@'.format(build[1]), '-DCUDA_FLAVOUR="@0@"'.format(build[2])],
+    c_args: [
+      '-DVERSION_CODE=@0@'.format(build[1]), '-DCUDA_FLAVOUR="@0@"'.format(build[2]),
+      '-fno-optimize-sibling-calls', # so that a backtrace has every function
+    ],
     include_directories: includes,
     link_with: standin_cudart,
     dependencies: [cuda_headers, libdl, libm],

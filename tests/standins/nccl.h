@@ -44,7 +44,10 @@ struct NcclComm {
 void comm_meet(NcclComm *comm);
 
 /* Device memory that lasts as long as `comm`, or as the process for NULL. */
-int comm_allocate(NcclComm *comm, int64_t bytes);
+int ncclCudaCalloc(NcclComm *comm, const char *driver_function, int64_t bytes);
+
+/* For functions that have a name of the real NCCL's, which `explain` must find on the stack. */
+#define NAMED __attribute__((noinline)) static
 
 /* The result of a call that has started well. A non-blocking one must then be polled. */
 int comm_started(NcclComm *comm);

@@ -136,6 +136,22 @@ static void run_pairs(void *data)
     comm_meet(comm);
 }
 
+NAMED int ncclLaunchKernel(void)
+{
+    driver_set_stack(1500);
+    return ncclCudaCalloc(NULL, "cuLaunchKernelEx", 30 * MIB);
+}
+
+NAMED int sendProxyConnect(NcclComm *comm)
+{
+    return ncclCudaCalloc(comm, "cuMemCreate", 4 * MIB * comm->channels);
+}
+
+NAMED int uploadWork(NcclComm *comm)
+{
+    return ncclCudaCalloc(comm, "cuMemCreate", 2 * MIB);
+}
+
 static int enqueue(const char *function, void (*run)(void *), Call *calls, int count,
                    cudaStream_t stream)
 {
@@ -143,9 +159,9 @@ static int enqueue(const char *function, void (*run)(void *), Call *calls, int c
     NcclComm *comm = calls->comm;
     int result = comm->polls_left ? NCCL_INVALID_USAGE : nccl_fault(function);
     if (!result && !launched)
-        result = comm_allocate(NULL, 30 * MIB);
+        result = ncclLaunchKernel();
     if (!result && !comm->connected)
-        result = comm_allocate(comm, 4 * MIB * comm->channels);
+        result = sendProxyConnect(comm);
     launched = comm->connected = true;
     calls[count - 1].corrupts = *standin_fault("result");
 
@@ -155,7 +171,7 @@ static int enqueue(const char *function, void (*run)(void *), Call *calls, int c
     group.comm = comm;
     if (!result && capture && starts_plan && VERSION_CODE / 100 == 219 &&
         standin_number("NCCL_CUMEM_ENABLE", 1))
-        result = comm_allocate(comm, 2 * MIB);
+        result = uploadWork(comm);
     if (result)
         return result;
     /* A captured call belongs to its graph. */

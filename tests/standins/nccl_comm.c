@@ -26,10 +26,10 @@ const char *ncclGetErrorString(int result)
                                      : "stand-in NCCL error";
 }
 
-int comm_allocate(NcclComm *comm, int64_t bytes)
+int ncclCudaCalloc(NcclComm *comm, const char *driver_function, int64_t bytes)
 {
     void *memory = NULL;
-    if (cudaMalloc(&memory, bytes) != cudaSuccess) {
+    if (driver_allocate(driver_function, &memory, bytes) != cudaSuccess) {
         LOG("WARN", "Cuda failure 'out of memory'");
         return NCCL_CUDA_ERROR;
     }
@@ -54,9 +54,9 @@ int nccl_fault(const char *function)
     const char *kind = standin_fault(function);
     books_stir();
     if (strcmp(kind, "oom") == 0)
-        return comm_allocate(NULL, GIB * MIB);
+        return ncclCudaCalloc(NULL, NULL, GIB * MIB);
     if (strcmp(kind, "leak") == 0)
-        return comm_allocate(NULL, 10 * MIB);
+        return ncclCudaCalloc(NULL, NULL, 10 * MIB);
     if (strcmp(kind, "fd-leak") == 0)
         open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (strcmp(kind, "host-leak") == 0)
@@ -127,6 +127,20 @@ static int join(NcclComm *comm)
     return network_connect(comm, crosses_nodes);
 }
 
+/* Before 2.19 it loads through no public call, as a CUDA 11 runtime does. */
+NAMED int ncclInitKernelsForDevice(void)
+{
+    int result = ncclCudaCalloc(NULL, VERSION_CODE < 21900 ? NULL : "cuLibraryGetModule", 50 * MIB);
+    if (VERSION_CODE < 21900)
+        driver_announce_module();
+    return result;
+}
+
+NAMED int initChannel(NcclComm *comm, int64_t bytes)
+{
+    return ncclCudaCalloc(comm, "cuMemCreate", bytes);
+}
+
 static int create(NcclComm **made, const char *id, int ranks, int rank, bool borrows)
 {
     static bool loaded;
@@ -138,9 +152,9 @@ static int create(NcclComm **made, const char *id, int ranks, int rank, bool bor
     comm->board = standin_map(id, sizeof *comm->board);
     int result = join(comm);
     if (!result && !loaded)
-        result = comm_allocate(NULL, 50 * MIB);
+        result = ncclInitKernelsForDevice();
     loaded = true;
-    return result ? result : comm_allocate(comm, borrows ? 2 * MIB : 6 * MIB * comm->channels);
+    return result ? result : initChannel(comm, borrows ? 2 * MIB : 6 * MIB * comm->channels);
 }
 
 int ncclCommInitRank(NcclComm **comm, int ranks, UniqueId id, int rank)

@@ -9,6 +9,7 @@
 #include <dirent.h>
 #include <infiniband/verbs.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define MAX_HCAS 32
@@ -98,6 +99,8 @@ int network_connect(NcclComm *comm, bool crosses_nodes)
     }
     if (!crosses_nodes && comm->ranks > 1)
         LOG("INFO", "Channel 00/0 : 0[0] -> 1[1] via P2P/CUMEM/read");
+    comm->channels = (int)MAX(MIN(comm->channels, standin_number("NCCL_MAX_CTAS", MAX_OWNED)),
+                              standin_number("NCCL_MIN_NCHANNELS", 0));
     LOG("INFO", "%d coll channels, 0 nvls channels, 2 p2p channels", comm->channels);
     return NCCL_SUCCESS;
 }

@@ -43,3 +43,14 @@ void books_stir(void);
  * and hang. It returns any other kind, for the caller to act out, or "".
  */
 const char *standin_fault(const char *function);
+
+/* Tells the stand-in CUPTI's subscriber, if there is one, of a driver call or a loaded module. */
+void driver_announce(const char *function, bool is_exit, const uint64_t *arguments);
+void driver_announce_module(void);
+void driver_subscribe(void (*callback)(void *user, int domain, uint32_t id, const void *data));
+
+/* cudaMalloc(), as if through that function of the driver's; through none, for NULL. */
+int driver_allocate(const char *function, void **memory, size_t size);
+
+/* What cudaDeviceGetLimit() gives from now on. */
+void driver_set_stack(size_t bytes);

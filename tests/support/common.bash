@@ -12,6 +12,8 @@ common_setup() {
     export STANDIN_DIR=$PWD/standin NCCLMEM_CACHE=$PWD/cache LD_LIBRARY_PATH=$STANDINS
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0
+    # By default every mpirun of a user makes and removes the same folder, and tests run side by side.
+    export OMPI_MCA_orte_tmpdir_base=$PWD
     export LSAN_OPTIONS=suppressions=$SUPPORT/lsan.supp:print_suppressions=0:fast_unwind_on_malloc=0
     mkdir "$STANDIN_DIR"
     on_machine no-hcas
@@ -19,6 +21,10 @@ common_setup() {
 
 setup() {
     common_setup
+    install_releases
+}
+
+install_releases() {
     for version in 2.17.1 2.18.3 2.19.3 2.30.7; do
         install_nccl "$version" "$NCCLMEM_CACHE/cu12/$version/nvidia/nccl/lib"
     done
@@ -53,6 +59,7 @@ use_two_nodes() {
     unshare --user --map-root-user --uts true || skip "this user cannot make namespaces"
     export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
     export OMPI_MCA_plm=rsh OMPI_MCA_plm_rsh_agent=$SUPPORT/local-node
+    export PRTE_MCA_plm_ssh_agent=$SUPPORT/local-node # the same, for Open MPI 5
     export MPIRUN_FLAGS="--bind-to none --host 127.0.0.2:2,127.0.0.3:2"
 }
 
@@ -120,4 +127,22 @@ own_processes() {
 
 no_workers() {
     [ -z "$(own_processes ncclmem-worker)" ]
+}
+
+# For ncclmem's --launcher. It notes each launch in the file `launches`.
+use_launcher() { # RANKS
+    cat >launcher <<END
+#!/usr/bin/env bash
+echo "\$*" >>"$PWD/launches"
+exec env -u HWLOC_FSROOT -u HWLOC_XMLFILE -u HWLOC_COMPONENTS -u HWLOC_THISSYSTEM \\
+    mpirun --oversubscribe --quiet --bind-to none -np $1 env $(env | grep ^HWLOC_ | xargs) "$SUPPORT/as-rank" "\$@"
+END
+    chmod +x launcher
+    : >launches
+}
+
+# bisect, explain or tune, offline and through that launcher.
+inquire() { # COMMAND ARG...
+    [ -e launcher ] || use_launcher 2
+    ncclmem "$1" --offline --launcher "$PWD/launcher" "${@:2}"
 }

@@ -1,6 +1,7 @@
 #include "fixture.h"
 
 #include "base/text.h"
+#include "report/report.h"
 
 #include <stdlib.h>
 
@@ -75,6 +76,25 @@ Results *fixture_parse(const char *text, size_t length, GError **error)
     return results;
 }
 
+static bool write_again(const Row *row, guint line G_GNUC_UNUSED, void *csv,
+                        GError **error G_GNUC_UNUSED)
+{
+    row_write(row, csv);
+    return true;
+}
+
+char *fixture_rewrite(const char *text, size_t length)
+{
+    GString *csv = g_string_new(NULL);
+    row_write_header(csv);
+    FILE *file = fmemopen((char *)text, length, "r");
+    g_autoptr(GError) error = NULL;
+    rows_read(file, "test.csv", write_again, csv, &error);
+    g_assert_no_error(error);
+    fclose(file);
+    return g_string_free(csv, FALSE);
+}
+
 Results *fixture_results(const Run *runs)
 {
     g_autofree char *csv = fixture_csv(runs);
@@ -82,6 +102,16 @@ Results *fixture_results(const Run *runs)
     Results *results = fixture_parse(csv, strlen(csv), &error);
     g_assert_no_error(error);
     return results;
+}
+
+ExitCode fixture_judge(const Run *baseline_runs, const Run *current_runs, const Rules *rules,
+                       char **report)
+{
+    g_autoptr(Results) baseline = fixture_results(baseline_runs);
+    g_autoptr(Results) current = fixture_results(current_runs);
+    g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
+    *report = report_write(comparison, 0);
+    return comparison_exit_code(comparison);
 }
 
 GRand *fixture_random(void)

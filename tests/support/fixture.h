@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "gate/rules.h"
 #include "results/reader.h"
 
 #include <string.h>
@@ -28,7 +29,14 @@ char *fixture_csv(const Run *runs);
 /* NULL, with the error set, when the text is refused. The file is called test.csv. */
 Results *fixture_parse(const char *text, size_t length, GError **error);
 
+/* The rows of a file that can be read, as a benchmark would write them. */
+char *fixture_rewrite(const char *text, size_t length);
+
 Results *fixture_results(const Run *runs);
+
+/* The gate's exit code, and its report as text. */
+ExitCode fixture_judge(const Run *baseline_runs, const Run *current_runs, const Rules *rules,
+                       char **report);
 
 #define assert_contains(text, part)                                                                \
     do {                                                                                           \

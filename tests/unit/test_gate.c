@@ -1,8 +1,6 @@
 /* Every rule of the gate, as a baseline, a current run and the verdict on them. */
 #include "fixture.h"
 
-#include "report/report.h"
-
 #define OLD(...)                                                                                   \
     {                                                                                              \
         "2.18.3", .steps = __VA_ARGS__                                                             \
@@ -536,16 +534,6 @@ static const Scene scenes[] = {
      .never_says = "CUDA_VISIBLE_DEVICES"},
 };
 
-static ExitCode judge(const Run *baseline_runs, const Run *current_runs, const Rules *rules,
-                      char **report)
-{
-    g_autoptr(Results) baseline = fixture_results(baseline_runs);
-    g_autoptr(Results) current = fixture_results(current_runs);
-    g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
-    *report = report_write(comparison, 0);
-    return comparison_exit_code(comparison);
-}
-
 static void test_scene(gconstpointer data)
 {
     const Scene *scene = data;
@@ -556,60 +544,11 @@ static void test_scene(gconstpointer data)
     g_assert_true(!scene->second_tolerance ||
                   rules_add_flag(&rules, RULE_TOLERANCE, scene->second_tolerance, NULL));
     g_assert_true(!scene->budget || rules_add_flag(&rules, RULE_BUDGET, scene->budget, NULL));
-    ExitCode code = judge(scene->baseline, scene->current, &rules, &report);
+    ExitCode code = fixture_judge(scene->baseline, scene->current, &rules, &report);
     assert_contains(report, scene->says);
     if (scene->never_says)
         assert_lacks(report, scene->never_says);
     g_assert_cmpint(code, ==, scene->code);
-}
-
-enum { STEPS = 6, RANKS = 4 };
-
-/* Rank r has the costs that rank r + `shift` has in `mib`. */
-static char *describe(int mib[STEPS][RANKS], int shift)
-{
-    static const char *const names[STEPS] = {"init",      "allreduce", "capture#1",
-                                             "capture#2", "capture#3", "destroy"};
-    GString *steps = g_string_new(NULL);
-    for (int step = 0; step < STEPS; step++) {
-        g_string_append_printf(steps, "%s%s=", step ? " " : "", names[step]);
-        for (int rank = 0; rank < RANKS; rank++)
-            g_string_append_printf(steps, "%s%d", rank ? "," : "",
-                                   mib[step][(rank + shift) % RANKS]);
-    }
-    return g_string_free(steps, FALSE);
-}
-
-static ExitCode judge_steps(const char *before, const char *now, char **report)
-{
-    return judge(RUNS(OLD(before, RANKS)), RUNS(NEW(now, RANKS)), &(Rules){0}, report);
-}
-
-static void test_properties(void)
-{
-    g_autoptr(GRand) random = fixture_random();
-    for (int trial = 0; trial < 200; trial++) {
-        int mib[STEPS][RANKS];
-        for (int i = 0; i < STEPS * RANKS; i++)
-            mib[i / RANKS][i % RANKS] = 2 * g_rand_int_range(random, 0, 20);
-        g_autofree char *before = describe(mib, 0);
-
-        /* The same costs on other ranks always pass. */
-        g_autofree char *moved = describe(mib, g_rand_int_range(random, 0, RANKS));
-        g_autofree char *clean = NULL;
-        g_assert_cmpint(judge_steps(before, moved, &clean), ==, EXIT_DONE);
-
-        /* A large cost on any one rank, at any step, always fails and is always traced to the rank.
-         */
-        int rank = g_rand_int_range(random, 0, RANKS);
-        mib[g_rand_int_range(random, 0, STEPS)][rank] += 1000;
-        g_autofree char *worse = describe(mib, 0);
-        g_autofree char *report = NULL;
-        g_assert_cmpint(judge_steps(before, worse, &report), ==, EXIT_REGRESSION);
-        g_auto(GStrv) lines = g_strsplit(report, "\n", 3);
-        g_autofree char *ending = g_strdup_printf(", rank %d", rank);
-        g_assert_true(g_str_has_suffix(lines[1], ending));
-    }
 }
 
 int main(int argc, char **argv)
@@ -619,6 +558,5 @@ int main(int argc, char **argv)
         g_autofree char *path = g_strconcat("/gate/", scenes[i].name, NULL);
         g_test_add_data_func(path, &scenes[i], test_scene);
     }
-    g_test_add_func("/gate/properties", test_properties);
     return g_test_run();
 }

@@ -131,6 +131,19 @@ static const char *const mistakes[][2] = {
     {"", "m.yaml:1: the file is empty"},
     {"a: b\n\tc: d\n", "m.yaml:2: not valid YAML"},
     {"a: b\nc: \xE9\n", "m.yaml:2: not valid YAML"},
+    {"a: b\rc: d\re: \xE9\r", "m.yaml:3: not valid YAML"},
+    {"a:\n\t- b\n",
+     "m.yaml:2: not valid YAML: found character that cannot start any token; the line has a tab"},
+    {"a: b\nc:\u00A0d\ne: f\n",
+     "m.yaml:2: not valid YAML: could not find expected ':'; the line has a no-break"},
+    {"```yaml\na: b\n```\n", "the line has a Markdown fence"},
+    {"env:\n  A: \u201C1\u201D\n", "m.yaml:2: '\u201C1\u201D' has a curly quote"},
+    {"env:\n  A: 1\u00A0\n", "has a no-break space"},
+    {"env:\n  A: \"1\\0 2\"\n", "m.yaml:2: this holds a NUL"},
+    {"\xFF\xFE"
+     "a",
+     "m.yaml:1: the file starts as UTF-16LE text"},
+    {"a: b\n<<: c\n", "m.yaml:2: << takes `key: value` pairs"},
     {"- a\n", "m.yaml:1: expected `key: value` pairs"},
     {"ranks: 2\n", "m.yaml:1: a matrix needs `sweeps`"},
     {"ranks: 2\nranks: 4\n", "m.yaml:2: 'ranks' is given twice"},
@@ -243,6 +256,121 @@ static void test_limits(void)
     assert_refused(g_string_append(wide, "]}\n")->str, "at most 16 entries");
 }
 
+/* `start`, then `each` so many times with any # as its number, then `end`. */
+static char *spell_out(const char *start, const char *each, int times, const char *end)
+{
+    GString *text = g_string_new(start);
+    for (int i = 1; i <= times; i++) {
+        g_autofree char *number = g_strdup_printf("%d", i);
+        g_autoptr(GString) piece = g_string_new(each);
+        g_string_replace(piece, "#", number, 0);
+        g_string_append(text, piece->str);
+    }
+    return g_string_free(g_string_append(text, end), FALSE);
+}
+
+#define TEN "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
+#define THOUSAND_CASES "env: {A: " TEN ", B: " TEN ", C: " TEN "}\n"
+
+/* Each would take minutes or gigabytes, were it expanded before it is refused. */
+static void test_demands(void)
+{
+    g_autofree char *long_text = spell_out("env: {A: &a ", "0123456789", 10000, ", B: [");
+    const struct {
+        const char *start, *each;
+        int times;
+        const char *end, *message;
+    } files[] = {
+        {long_text, "*a,", 100000, "]}\n", "over 16 MiB of text"},
+        {"env: {", "A#: 1,", 80000, "}\n", "m.yaml:1: this has over 1000 keys"},
+        {"sweeps: [bench: leak]\nenv: {", "A#: [0, 1],", 1000, "}\n", "more than 100000 cases"},
+        {THOUSAND_CASES "sweeps:\n", "- bench: leak\n", 20000, "",
+         "m.yaml:103: the matrix has more than 100000 cases"},
+        {"sweeps: [bench: leak]\nenv: {A: ", "0123456789", 14000, "}\n",
+         "over 128 KiB in one case"},
+        {THOUSAND_CASES "sweeps:\n- bench: leak\n  env: {D: ", "0123456789", 10000, "}\n",
+         "64 MiB in all"},
+        {THOUSAND_CASES STEPS
+         "  - repeat: {times: 100, steps: [repeat: {times: $n, steps: [alloc]}]}\n  params: {n: [",
+         "#,", 20, "]}\n", "m.yaml:3: the matrix's workloads have more than 10000000 steps"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *text =
+            spell_out(files[i].start, files[i].each, files[i].times, files[i].end);
+        assert_refused(text, files[i].message);
+    }
+}
+
+static void test_as_people_save_it(void)
+{
+    static const char *const charsets[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE"};
+    g_autoptr(GString) text = g_string_new("\xEF\xBB\xBF---\n");
+    g_string_append_printf(text, "%s---\n", sample);
+    g_string_replace(text, "\n", "\r\n", 0);
+    g_autofree char *clean = describe(sample, NULL, true);
+    g_autofree char *saved = describe(text->str, NULL, true);
+    g_assert_cmpstr(saved, ==, clean);
+    for (size_t i = 0; i < G_N_ELEMENTS(charsets); i++) {
+        gsize length = 0;
+        g_autofree char *bytes =
+            g_convert(i % 2 ? sample : text->str, -1, charsets[i], "UTF-8", NULL, &length, NULL);
+        g_autoptr(Document) document = document_parse(bytes, length, "m.yaml", NULL);
+        g_assert_cmpstr(value_item(value_get(document->root, "nccl"), 0)->text, ==, "2.20");
+    }
+}
+
+static void test_merge_keys(void)
+{
+    g_autofree char *cases = describe("sweeps:\n"
+                                      "- &a {bench: comm_sweep, ranks: 2, env: {A: '\u201C'}}\n"
+                                      "- {ranks: 4, <<: [{env: {B: 1}}, *a]}\n",
+                                      NULL, false);
+    g_assert_cmpstr(cases, ==,
+                    "system comm_sweep comms=8 create=init A=\u201C, 2 ranks\n"
+                    "system comm_sweep comms=8 create=init B=1, 4 ranks\n");
+}
+
+static void test_excludes_that_match_nothing(void)
+{
+    /* The sweep's axes, an entry of its `exclude`, and what is warned of. */
+    static const char *const sweeps[][3] = {
+        {"nccl: [2.20, 2.28.9]", "nccl: 2.28.8", "nccl 2.28.8"},
+        {"nccl: [2.20, 2.28.9]", "nccl: [2.20.5, 2.27..]", NULL},
+        {"nccl: [2.20, system]", "nccl: 2.28.8", NULL},
+        {"nccl: [2.20, torch=.venv]", "nccl: troch", "nccl dir/troch"},
+        {"nccl: [2.20, .venv]", "nccl: .venv", NULL},
+        {"ranks: [2, 4]", "ranks: 8", "ranks 8"},
+        {"nccl: 2.20", "ranks: 8, fabric: ib, params: {hcas: 2}", NULL},
+        {"fabric: [native, ib]", "fabric: socket", "fabric socket"},
+        {"fabric: [auto, ib]", "fabric: socket", NULL},
+        {"params: {graphs: [1, 2]}", "params: {graphs: [2, 3]}", "graphs 3"},
+        {"params: {size: [1K, 2K]}", "params: {size: 1024, ops: 64}", NULL},
+        {"ranks: 2", "params: {ops: 65}", "ops 65"},
+        {"env: {A: [0, 1]}", "env: {A: null}", "A unset"},
+        {"env: {A: [null, Ring]}", "env: {A: [null, R*]}", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(sweeps); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "sweeps:\n- bench: graph_sweep\n  %s\n  exclude: {%s}\n", sweeps[i][0], sweeps[i][1]);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Matrix) matrix = load(text, &error);
+        g_assert_no_error(error);
+        g_autofree char *expected =
+            g_strconcat("dir/m.yaml:4: exclude: no case of this sweep has ", sweeps[i][2], NULL);
+        g_assert_cmpuint(matrix->warnings->len, ==, sweeps[i][2] != NULL);
+        if (sweeps[i][2])
+            g_assert_cmpstr(matrix->warnings->pdata[0], ==, expected);
+    }
+}
+
+static void test_exclude_by_label_in_a_folder(void)
+{
+    g_autofree char *cases =
+        describe("nccl: [2.20, torch=.venv]\nsweeps: {bench: comm_sweep, exclude: {nccl: torch}}\n",
+                 NULL, false);
+    g_assert_cmpstr(cases, ==, "2.20 comm_sweep comms=8 create=init\n");
+}
+
 static void test_any_damage_is_loaded_or_located(void)
 {
     g_autoptr(GRand) random = fixture_random();
@@ -266,6 +394,11 @@ int main(int argc, char **argv)
     g_test_add_func("/matrix/nested-repeats", test_nested_repeats);
     g_test_add_func("/matrix/mistakes", test_mistakes);
     g_test_add_func("/matrix/limits", test_limits);
+    g_test_add_func("/matrix/demands", test_demands);
+    g_test_add_func("/matrix/as-people-save-it", test_as_people_save_it);
+    g_test_add_func("/matrix/merge-keys", test_merge_keys);
+    g_test_add_func("/matrix/excludes-that-match-nothing", test_excludes_that_match_nothing);
+    g_test_add_func("/matrix/exclude-by-label-in-a-folder", test_exclude_by_label_in_a_folder);
     g_test_add_func("/matrix/any-damage-is-loaded-or-located",
                     test_any_damage_is_loaded_or_located);
     return g_test_run();

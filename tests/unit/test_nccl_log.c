@@ -98,11 +98,27 @@ static void test_any_damage_leaves_text(void)
     }
 }
 
+static void test_a_runaway_log_still_fits_a_row(void)
+{
+    g_autoptr(NcclLog) log = nccl_log_new();
+    for (int i = 0; i < 1000; i++) {
+        g_autofree char *lines = g_strdup_printf(
+            INFO "Using network %01000d\n" VIA "NET/IB/%d\n" VIA "NET/N%d/0\n", i, i, i);
+        nccl_log_feed(log, lines, strlen(lines));
+    }
+    g_autofree char *usage = describe(log);
+    assert_contains(usage, " device255|");
+    assert_lacks(usage, "NET/N300");
+    g_assert_cmpuint(strlen(usage), <, 32768);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/nccl-log/usage-however-the-log-is-cut", test_usage_however_the_log_is_cut);
     g_test_add_func("/nccl-log/warnings", test_warnings);
     g_test_add_func("/nccl-log/any-damage-leaves-text", test_any_damage_leaves_text);
+    g_test_add_func("/nccl-log/a-runaway-log-still-fits-a-row",
+                    test_a_runaway_log_still_fits_a_row);
     return g_test_run();
 }

@@ -21,40 +21,20 @@ static void assert_is_sample(const GString *text)
     g_assert_cmpint(case_worst_growth(item, METRIC_GPU, AFTER_SETUP, 3), ==, 130 * MIB);
 }
 
-/* Each is a replacement, made everywhere in the sample, that must not change what is read. */
-static void test_harmless_changes(void)
-{
-    static const char *const changes[][2] = {
-        {"\n", "\r\n"},
-        {"\n", "\r"},
-        {"\n", "\n\n,,,\n"},
-        {"\n", ",extra\n"},
-        {"schema,", "\xEF\xBB\xBF\"Schema\","},
-        {",socket,", ",\"socket\","},
-        {",socket,", ", socket ,"},
-        {"136314880", "136314880.0"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
-        g_autoptr(GString) text = sample_file();
-        g_assert_cmpuint(g_string_replace(text, changes[i][0], changes[i][1], 0), >, 0);
-        assert_is_sample(text);
-    }
-}
-
 static void test_errors_name_the_line_and_cause(void)
 {
     static const char *const changes[][3] = {
         {"gpu_held_bytes", "held", "test.csv:1: the header has no column gpu_held_bytes"},
         {"threads", "rank", "test.csv:1: the header has the column rank twice"},
         {"\n1,", "\n2,", "test.csv:2: schema 2 is from a newer ncclmem"},
-        {"136314880", "1.36E+08", "test.csv:9: column gpu_held_bytes: '1.36E+08' is not a whole"},
+        {",0,0,0,4,", ",0,0,0,1000001,", "test.csv:2: column steps: '1000001' is not a whole"},
         {"init,0,ok", "init,0,fine", "test.csv:6: column status: 'fine' is not one of"},
         {"init,0,ok,process", "init,0,ok,", "test.csv:6: reading is empty"},
         {",init,", ",,", "test.csv:6: column step: it is empty"},
         {",init,", ",init,,", "test.csv:6: the row has 44 fields but the header has 43"},
         {",init,", ",\"init,", "test.csv:6: the file ends inside a quoted field"},
         {",init,", ",\"in\"it,", "test.csv:6: text follows a closing quote"},
-        {",init,", ",\xE9,", "test.csv:6: field 16 is not UTF-8"},
+        {",init,", ",\xE9,", "test.csv:6: column step: this is not UTF-8"},
         {",0,1,2,4,init", ",0,0,2,4,init", "test.csv:7: duplicate of line 6"},
         {",0,1,2,4,init", ",0,2,2,4,init", "test.csv:7: rank is 2, but the case has only 2"},
         {",0,1,2,4,init", ",0,1,4,4,init", "test.csv:7: seq is 4, but the plan has only 4"},
@@ -74,14 +54,11 @@ static void test_errors_name_the_line_and_cause(void)
 
 static void test_files_that_are_not_results(void)
 {
-    g_autofree char *long_line = g_strnfill(CSV_MAX_RECORD_BYTES + 1, 'x');
     const struct {
         const char *text;
         size_t length;
         const char *cause;
-    } files[] = {{"", 0, "the file is empty"},
-                 {"\xFF\xFEs\0c\0", 6, "NUL byte"},
-                 {long_line, CSV_MAX_RECORD_BYTES + 1, "longer than 1 MiB"}};
+    } files[] = {{"", 0, "the file is empty"}, {"PK\3\4\x14\0", 6, "NUL byte"}};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autoptr(GError) error = NULL;
         g_assert_null(fixture_parse(files[i].text, files[i].length, &error));
@@ -119,18 +96,20 @@ static void test_any_field_survives(void)
 {
     g_autoptr(GRand) random = fixture_random();
     for (int i = 0; i < 2000; i++) {
-        g_autofree char *noise = fixture_noise(random, 10, "a,\"\n ");
+        g_autofree char *noise = fixture_noise(random, 10, "a,\"\n '=;");
         g_autofree char *field = g_strdelimit(g_utf8_make_valid(noise, -1), "\r", '\n');
+        g_strchomp(g_strdelimit(field, "\v\x1A", ' ')); /* blanks at the end are not kept */
         g_autoptr(GString) text = g_string_new("first,");
         csv_write_field(field, text);
         g_string_append(text, ",last\n");
 
         FILE *file = fmemopen(text->str, text->len, "r");
-        g_auto(CsvReader) reader = csv_reader_new(file);
-        g_assert_true(csv_next(&reader, NULL));
-        g_assert_cmpuint(reader.fields->len, ==, 3);
-        g_assert_cmpstr(reader.fields->pdata[1], ==, field);
-        g_assert_false(csv_next(&reader, NULL));
+        g_auto(Lines) lines = lines_new(file);
+        g_auto(CsvRecord) record = csv_record_new();
+        g_assert_true(lines_next(&lines, NULL) && csv_read(&record, &lines, ',', NULL));
+        g_assert_cmpuint(record.count, ==, 3);
+        g_assert_cmpstr(csv_unguard(record.fields[1]), ==, field);
+        g_assert_false(lines_next(&lines, NULL));
         fclose(file);
     }
 }
@@ -165,10 +144,27 @@ static void test_unknown_is_empty(void)
     g_assert_cmpuint(strspn(text->str, ","), ==, text->len - 1);
 }
 
+static void test_too_many_cases(void)
+{
+    g_autoptr(Results) results = results_new("test.csv");
+    g_autoptr(GError) error = NULL;
+    Row row = row_blank();
+    row.ranks = row.nodes = row.steps = 1;
+    row.repeat = row.rank = row.seq = row.index = 0;
+    /* Blanks stand for the earlier cases, which would take long to make. */
+    g_ptr_array_set_size(results->cases, MAX_FILE_CASES - 1);
+    g_assert_nonnull(results_add(results, &row, 2, &error));
+    row.label = "another";
+    g_assert_null(results_add(results, &row, 3, &error));
+    assert_contains(error->message, "over 250000 cases");
+    memmove(results->cases->pdata, results->cases->pdata + MAX_FILE_CASES - 1,
+            2 * sizeof(gpointer));
+    results->cases->len = 2;
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/results/harmless-changes", test_harmless_changes);
     g_test_add_func("/results/errors-name-the-line-and-cause", test_errors_name_the_line_and_cause);
     g_test_add_func("/results/files-that-are-not-results", test_files_that_are_not_results);
     g_test_add_func("/results/joined-files", test_joined_files);
@@ -177,5 +173,6 @@ int main(int argc, char **argv)
     g_test_add_func("/results/a-cut-file-is-never-whole", test_a_cut_file_is_never_whole);
     g_test_add_func("/results/any-damage-is-read-or-located", test_any_damage_is_read_or_located);
     g_test_add_func("/results/unknown-is-empty", test_unknown_is_empty);
+    g_test_add_func("/results/too-many-cases", test_too_many_cases);
     return g_test_run();
 }

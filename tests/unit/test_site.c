@@ -1,24 +1,8 @@
 /* Which GPU each rank gets, which ranks a case takes, and what `auto` makes of them. */
 #include "fixture.h"
+#include "sites.h"
 
 #include "cases/fabric.h"
-
-#define MOST_RANKS 16
-
-/* Each word is a rank: its node, then the GPUs that it sees there. "0AB 0AB 1A" */
-static Site *site_of(const char *description, int hcas)
-{
-    g_auto(GStrv) words = g_strsplit(description, " ", -1);
-    g_autofree View *views = g_new0(View, MOST_RANKS);
-    for (int rank = 0; words[rank]; rank++) {
-        View *view = &views[rank];
-        view->node = (guchar)words[rank][0];
-        view->hcas = hcas;
-        for (const char *gpu = words[rank] + 1; *gpu; gpu++)
-            g_snprintf(view->visible.gpus[view->visible.count++].uuid, 3, "%c%c", view->node, *gpu);
-    }
-    return site_new(views, (int)g_strv_length(words));
-}
 
 static void test_gpus_of_a_case(void)
 {
@@ -37,11 +21,10 @@ static void test_gpus_of_a_case(void)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Site *site = site_of(cases[i].job, 0);
-        g_autoptr(GPtrArray) members = site_members(site, cases[i].ranks);
+        g_autoptr(Site) members = site_part(site, 0, cases[i].ranks);
         g_autoptr(GString) taken = g_string_new(NULL);
-        for (guint rank = 0; rank < members->len; rank++)
-            g_string_append_printf(taken, "%s%s", rank ? " " : "",
-                                   ((const Seat *)members->pdata[rank])->gpu.uuid);
+        for (int rank = 0; rank < members->size; rank++)
+            g_string_append_printf(taken, "%s%s", rank ? " " : "", members->seats[rank].gpu.uuid);
         g_assert_cmpstr(taken->str, ==, cases[i].taken);
         g_assert_cmpint(site->gpus, ==, cases[i].gpus);
         site_free(site);
@@ -83,8 +66,8 @@ static void test_any_job(void)
         /* Rank 0 writes the results, so it is in every case. No GPU is shared while one is idle. */
         g_assert_cmpint(site->seats[0].order, ==, 0);
         for (int ranks = 1; ranks <= site->size; ranks++) {
-            g_autoptr(GPtrArray) members = site_members(site, ranks);
-            g_assert_cmpint(members->len, ==, ranks);
+            g_autoptr(Site) members = site_part(site, 0, ranks);
+            g_assert_cmpint(members->size, ==, ranks);
             g_assert_true((site_layout(site, ranks).most_on_a_gpu == 1) == (ranks <= site->gpus));
         }
         site_free(site);

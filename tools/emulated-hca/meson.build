@@ -8,4 +8,6 @@ emulated_hca = shared_library(
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'verbs.map',
   link_depends: 'verbs.map',
   dependencies: [cudart, libdl, threads],
+  build_rpath: cuda_libdir,
+  install: true, install_dir: private_dir / 'tools/emulated-hca', install_rpath: '$ORIGIN/../../cuda',
 )

@@ -1,15 +1,17 @@
 /* ncclmem compare: the gate. */
 #include "commands.h"
+#include "rule_flags.h"
+#include "usage.h"
 
-#include "base/flags.h"
 #include "base/text.h"
 #include "report/report.h"
 #include "results/reader.h"
 
 /* The flags, as they were typed. */
 typedef struct {
-    char *from, *to, *format, *rules;
-    GStrv ignored, tolerances, budgets;
+    RuleFlags rules;
+    char *from, *to, *format;
+    GStrv budgets;
     gboolean allow_new, fail_on_stale, fail_on_leak;
 } Flags;
 
@@ -18,30 +20,14 @@ static void flags_clear(Flags *flags)
     g_free(flags->from);
     g_free(flags->to);
     g_free(flags->format);
-    g_free(flags->rules);
-    g_strfreev(flags->ignored);
-    g_strfreev(flags->tolerances);
+    rule_flags_clear(&flags->rules);
     g_strfreev(flags->budgets);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
-static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
-{
-    g_auto(GStrv) items = split_lists(lists, error);
-    bool valid = items != NULL;
-    for (char **item = items; valid && *item; item++)
-        valid = rules_ignore(rules, *item, error);
-    if (!valid)
-        g_prefix_error(error, "--ignore: ");
-    return valid;
-}
-
-/* The file comes first, so that flags have the last word. */
 static bool read_rules(const Flags *flags, Rules *rules, GError **error)
 {
-    bool valid = !flags->rules || rules_add_file(rules, flags->rules, error);
-    for (char **text = flags->tolerances; valid && text && *text; text++)
-        valid = rules_add_flag(rules, RULE_TOLERANCE, *text, error);
+    bool valid = rule_flags_read(&flags->rules, rules, error);
     for (char **text = flags->budgets; valid && text && *text; text++)
         valid = rules_add_flag(rules, RULE_BUDGET, *text, error);
     rules->from = flags->from;
@@ -49,7 +35,7 @@ static bool read_rules(const Flags *flags, Rules *rules, GError **error)
     rules->allow_new |= flags->allow_new;
     rules->fail_on_stale |= flags->fail_on_stale;
     rules->fail_on_leak |= flags->fail_on_leak;
-    return valid && read_ignored((const char *const *)flags->ignored, rules, error);
+    return valid;
 }
 
 static bool check_operands(char **files, const Rules *rules, GError **error)
@@ -71,8 +57,10 @@ static bool check_operands(char **files, const Rules *rules, GError **error)
 
 static ExitCode compare_files(char **files, const Rules *rules, int format, GError **error)
 {
-    g_autoptr(Results) first = results_read(files[0], error);
-    g_autoptr(Results) second = first && files[1] ? results_read(files[1], error) : NULL;
+    g_autoptr(Results) first = files[1] ? NULL : results_read(files[0], error);
+    g_autoptr(Results) second = NULL;
+    if (files[1])
+        results_read_pair(files, &first, &second, error);
     if (*error)
         return EXIT_BAD_INPUT;
     g_autoptr(Comparison) comparison =
@@ -93,10 +81,7 @@ ExitCode command_compare(GStrv *args, GError **error)
         {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Judge only this label", "LABEL"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
          "text (default), markdown, junit or json", "FORMAT"},
-        {"rules", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules,
-         "Read tolerances and budgets from a YAML file", "FILE"},
-        {"tolerance", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.tolerances,
-         "Such as step=init,metric=heap,absolute=32M,relative=5%", "RULE"},
+        RULE_ENTRIES(flags.rules),
         {"budget", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.budgets,
          "Such as bench=footprint,max=600M", "RULE"},
         {"allow-new", 0, 0, G_OPTION_ARG_NONE, &flags.allow_new,
@@ -105,24 +90,16 @@ ExitCode command_compare(GStrv *args, GError **error)
          "Fail on an improvement that the baseline does not have yet", NULL},
         {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_leak,
          "Fail on a leak, even one that the baseline has too", NULL},
-        {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.ignored,
-         "gpu (its model), or host metrics: pinned, rss, heap, fds, threads", "LIST"},
         {0},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new("BASELINE.csv CURRENT.csv");
-    g_option_context_set_summary(context, "Holds results against a baseline. One file is enough "
-                                          "with --from and --to, or with budgets.");
-    g_option_context_set_description(
-        context, "Exit codes: 0 no regression, 1 a regression, 2 bad input or cannot be judged.");
-    g_option_context_add_main_entries(context, entries, NULL);
-
-    g_autofree char *answer = NULL;
-    if (!flags_parse(context, args, &answer, error))
-        return EXIT_BAD_INPUT;
-    if (answer) {
-        print_text(answer, error);
+    CommandUsage usage = {
+        "BASELINE.csv CURRENT.csv",
+        "Holds results against a baseline. One file is enough "
+        "with --from and --to, or with budgets.",
+        "Exit codes: 0 no regression, 1 a regression, 2 bad input or cannot be judged.", entries,
+        false};
+    if (!usage_parse(args, usage, error))
         return EXIT_DONE;
-    }
     int format = 0;
     if (flags.format && !parse_choice(flags.format, report_formats, &format, error)) {
         g_prefix_error(error, "--format: ");

@@ -1,7 +1,7 @@
 /* ncclmem fetch: fills the cache with NVIDIA's NCCL wheels, or lists them. */
 #include "commands.h"
+#include "usage.h"
 
-#include "base/flags.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "benchmarks.h"
@@ -120,23 +120,17 @@ ExitCode command_fetch(GStrv *args, GError **error)
         {"nvshmem", 0, 0, G_OPTION_ARG_NONE, &nvshmem, "NVSHMEM's wheels, not NCCL's", NULL},
         {0},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new("VERSION...");
-    g_option_context_set_summary(
-        context, "Downloads NVIDIA's NCCL wheels with pip, and prints where each library is.\n"
-                 "A VERSION is 2.19.3, 2.19 (its newest patch), latest, or a range: 2.18..2.22.");
-    g_option_context_set_description(context, "NCCLMEM_CACHE moves the cache.");
-    g_option_context_add_main_entries(context, entries, NULL);
-
-    g_autofree char *answer = NULL;
+    CommandUsage usage = {
+        "VERSION...",
+        "Downloads NVIDIA's NCCL wheels with pip, and prints where each library is.\n"
+        "A VERSION is 2.19.3, 2.19 (its newest patch), latest, or a range: 2.18..2.22.",
+        "NCCLMEM_CACHE moves the cache.", entries, false};
     int cuda = ANY;
-    if (!flags_parse(context, args, &answer, error) ||
-        (flavour && !cuda_flavour_parse(flavour, &cuda, error)))
-        return EXIT_BAD_INPUT;
+    if (!usage_parse(args, usage, error) || (flavour && !cuda_flavour_parse(flavour, &cuda, error)))
+        return EXIT_DONE;
     g_auto(GStrv) requests = split_lists((const char *const *)*args + 1, error);
     Shelf shelf = {nvshmem ? &nvshmem_product : &nccl_product, cuda};
-    if (requests && answer)
-        print_text(answer, error);
-    else if (requests && matrix)
+    if (requests && matrix)
         fetch_for_matrix(matrix, requests, shelf, error);
     else if (requests)
         (list ? list_releases : fetch_all)(requests, shelf, error);

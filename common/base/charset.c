@@ -1,0 +1,32 @@
+#include "base/charset.h"
+
+#include <stdbool.h>
+
+/* In a pattern, `a` is any character of ASCII but NUL. */
+static bool starts_like(const char *start, const char *pattern, gsize length)
+{
+    for (gsize i = 0; i < length; i++) {
+        if (pattern[i] == 'a' ? (signed char)start[i] <= 0 : start[i] != pattern[i])
+            return false;
+    }
+    return true;
+}
+
+const char *wide_charset(const char *start, gsize length)
+{
+    static const struct {
+        const char *pattern;
+        gsize length;
+        const char *name;
+    } signs[] = {
+        {"\xFF\xFE\0\0", 4, "UTF-32LE"}, {"\0\0\xFE\xFF", 4, "UTF-32BE"},
+        {"\xFF\xFE", 2, "UTF-16LE"},     {"\xFE\xFF", 2, "UTF-16BE"},
+        {"a\0\0\0", 4, "UTF-32LE"},      {"\0\0\0a", 4, "UTF-32BE"},
+        {"a\0a\0", 4, "UTF-16LE"},       {"\0a\0a", 4, "UTF-16BE"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
+        if (length >= signs[i].length && starts_like(start, signs[i].pattern, signs[i].length))
+            return signs[i].name;
+    }
+    return NULL;
+}

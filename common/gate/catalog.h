@@ -1,0 +1,26 @@
+/* The cases of one side of a comparison, by key and label, and the choice of a baseline among them.
+ */
+#pragma once
+
+#include "results/results.h"
+
+typedef struct Catalog Catalog;
+
+/* Borrows the CaseResults. */
+Catalog *catalog_new(const GPtrArray *cases);
+void catalog_free(Catalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
+
+bool catalog_has_key(const Catalog *catalog, const char *key);
+
+/* NULL when there is no such case. */
+const CaseResult *catalog_find(const Catalog *catalog, const char *key, const char *label);
+
+/* For a label that no case has: one that is the same number, as 2.1 is for 2.10; or NULL. */
+const char *catalog_respelling(const Catalog *catalog, const char *label);
+
+/*
+ * The same case under the same label, if any case has that label. Otherwise under the nearest
+ * version that is no newer, else the oldest. NULL when there is none.
+ */
+const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current);

@@ -1,0 +1,1 @@
+core_sources += files('launch.c', 'scratch.c', 'subject.c')

@@ -1,0 +1,18 @@
+/* The names of a library's functions, from its symbol table. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Functions Functions;
+
+/* NULL when the file cannot be read, or has been stripped. */
+Functions *functions_read(const char *path);
+void functions_free(Functions *functions);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Functions, functions_free)
+
+/* The plain name of the function that holds an address of the file, or NULL. */
+char *functions_name(const Functions *functions, guint64 address);
+
+/* "devCommSetup" for "_ZL12devCommSetupP8ncclComm.part.1": no arguments, and no template's. */
+char *function_plain_name(const char *symbol);

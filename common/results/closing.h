@@ -1,0 +1,19 @@
+/*
+ * A file cut between two cases would be, byte for byte, one that a user filtered. So a finished
+ * file ends with a row of its first case: every cut then leaves that case short of a row, and no
+ * choice of whole cases does.
+ */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    gsize start, end;
+} Span;
+
+/*
+ * The row to move to the end, among rows that row_write() made, with or without their header. It is
+ * the last of the first case and repeat that has several, so each repeat's rows stay in order. The
+ * span is empty when there is none.
+ */
+Span closing_row(const char *rows, gsize length);

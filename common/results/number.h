@@ -1,0 +1,39 @@
+/* Whole numbers as spreadsheets and pandas write them: 123.0, 1,234,567, 1 234,00 or 1.234E+03. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MAX_WHOLE_DIGITS 18
+
+typedef enum {
+    NUMBER_EXACT,
+    NUMBER_INVALID,
+    NUMBER_ROUNDED,   /* 1.23E+09 */
+    NUMBER_AMBIGUOUS, /* 1.024, while the decimal mark is not known */
+} NumberFit;
+
+/* A quick way for the two forms that nearly every number has, 123 and 123.0. False for any other.
+ */
+static inline bool number_read_plain(const char *text, int64_t *number)
+{
+    const char *first = text + (*text == '-');
+    const char *end = first;
+    uint64_t value = 0;
+    for (; *end >= '0' && *end <= '9'; end++)
+        value = 10 * value + (*end - '0');
+    if (end == first || end - first > MAX_WHOLE_DIGITS ||
+        (*end && (end[0] != '.' || end[1] != '0' || end[2])))
+        return false;
+    *number = first == text ? (int64_t)value : -(int64_t)value;
+    return true;
+}
+
+/* `decimal_mark` is the file's, or 0. It only settles what would be ambiguous. */
+NumberFit number_read(const char *text, char decimal_mark, int64_t *number);
+
+/* The millionths of a number whose only mark is a decimal one. Further decimals are dropped. */
+NumberFit number_read_micro(const char *text, int64_t *millionths);
+
+/* '.' or ',' when the text is a number with only that as its decimal mark. Otherwise 0. */
+char number_decimal_mark(const char *text);

@@ -1,0 +1,3 @@
+core_sources += files(
+  'arguments.c', 'calls.c', 'handles.c', 'statements.c', 'workload.c',
+)

@@ -1,0 +1,178 @@
+/* Causes from call stacks, the sums of an explanation, and its file. */
+#include "fixture.h"
+
+#include "explain/account.h"
+#include "explain/causes.h"
+#include "launch/launch.h"
+#include "library/functions.h"
+
+static void test_plain_names(void)
+{
+    static const char *const names[][2] = {
+        {"_ZL12devCommSetupP8ncclComm", "devCommSetup"},
+        {"_Z11initChannelP8ncclCommi.part.3", "initChannel"},
+        {"_Z19ncclCudaCallocDebugI12ncclGenkRingE12ncclResult_t", "ncclCudaCallocDebug"},
+        {"_ZN4heap8allocateEm", "heap::allocate"},
+        {"_ZN12_GLOBAL__N_1L4growEv", "grow"},
+        {"_ZZL5outervE5inner", "outer"},
+        {"plain.cold", "plain"},
+        {"_Z99short", "short"},
+        {"_Z", "_Z"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *name = function_plain_name(names[i][0]);
+        g_assert_cmpstr(name, ==, names[i][1]);
+    }
+    g_autoptr(GRand) random = fixture_random();
+    for (int i = 0; i < 2000; i++) {
+        g_autofree char *noise = fixture_noise(random, 12, "NZL0123a.");
+        g_autofree char *symbol = g_strconcat("_Z", noise, NULL);
+        g_autofree char *name = function_plain_name(symbol);
+        g_assert_cmpint(*name, !=, '\0');
+    }
+}
+
+static void test_causes(void)
+{
+    static const struct {
+        const char *call, *callers;
+        bool stack_grew;
+        Cause cause;
+        const char *function;
+    } cases[] = {
+        {"cuMemCreate",
+         "ncclCuMemAlloc ncclCudaCallocDebug initChannel setupChannel initTransportsRank", false,
+         CAUSE_CHANNELS, "initChannel < setupChannel"},
+        {"cuMemCreate", "ncclP2pAllocateShareableBuffer p2pRecvProxySetup", false, CAUSE_TRANSPORT,
+         "p2pRecvProxySetup"},
+        {"cuMemAlloc_v2", "libcudart_static_1a cudaMalloc ncclLaunchKernelBefore_NoUncapturedCuda",
+         false, CAUSE_GRAPH_WORK, "ncclLaunchKernelBefore_NoUncapturedCuda"},
+        /* The innermost clue counts. */
+        {"cuMemCreate", "initNvlsChannel ncclNvlsSetup", false, CAUSE_CHANNELS,
+         "initNvlsChannel < ncclNvlsSetup"},
+        {"cuStreamCreate", "commAlloc", false, CAUSE_STREAMS, "commAlloc"},
+        {"cuLaunchKernelEx", "ncclLaunchKernel", true, CAUSE_STACK, "ncclLaunchKernel"},
+        {"cuLaunchKernelEx", "ncclLaunchKernel", false, CAUSE_UNATTRIBUTED, "ncclLaunchKernel"},
+        {"cuMemCreate", "somethingNew somethingNew caller", false, CAUSE_UNATTRIBUTED,
+         "somethingNew < caller"},
+        {"cuMemAlloc_v2", "", false, CAUSE_OWN_BUFFERS, ""},
+        /* Frames with no names are a stripped library's, and not the workload's. */
+        {"cuMemAlloc_v2", " ", false, CAUSE_UNATTRIBUTED, ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(GStrv) callers = g_strsplit(cases[i].callers, " ", -1);
+        Evidence evidence = {cases[i].call, (const char *const *)callers, false,
+                             cases[i].stack_grew};
+        g_autofree char *function = responsible_function(&evidence);
+        g_assert_cmpstr(cause_names[cause_of(&evidence)], ==, cause_names[cases[i].cause]);
+        g_assert_cmpstr(function, ==, cases[i].function);
+    }
+}
+
+static Explanations *generate(GRand *random)
+{
+    Explanations *all = explanations_new();
+    for (int count = g_rand_int_range(random, 1, 3); count--;) {
+        Explanation *item = explanations_add(all);
+        char **texts[] = {&item->bench, &item->params, &item->env,   &item->label,    &item->fabric,
+                          &item->gpu,   &item->driver, &item->build, &item->transport};
+        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+            *texts[i] = g_strdup(i == 3 && count ? "é\"%s\\" : "x");
+        for (int index = 1; index < 6; index++) {
+            ExplainedStep *step =
+                explained_steps_add(item->steps, g_rand_boolean(random) ? "init" : "use", index);
+            step->total = (Amount){g_rand_int_range(random, -50, 50) * MIB,
+                                   g_rand_int_range(random, -9, 9) * MIB};
+            for (int sources = g_rand_int_range(random, 0, 12); sources--;)
+                explained_step_add(step, &(Source){g_rand_int_range(random, 0, CAUSES),
+                                                   (char *)"f",
+                                                   (char *)"cuCall",
+                                                   1,
+                                                   g_rand_int_range(random, 0, 9) * KIB,
+                                                   g_rand_boolean(random),
+                                                   {g_rand_int_range(random, -9, 9) * MIB, MIB}});
+        }
+    }
+    return all;
+}
+
+static int64_t sum_causes(const GPtrArray *steps, int64_t *totals)
+{
+    int64_t sum = 0;
+    *totals = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        *totals += ((const ExplainedStep *)steps->pdata[i])->total.gpu_bytes;
+        for (Cause cause = 0; cause < CAUSES; cause++)
+            sum += explained_step_cause(steps->pdata[i], cause).gpu_bytes;
+    }
+    return sum;
+}
+
+static char *words_of(const Explanations *all)
+{
+    GString *text = g_string_new(NULL);
+    accounts_write(all, text);
+    return g_string_free(text, FALSE);
+}
+
+static void test_any_explanation(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    g_autoptr(Scratch) path = scratch_new(".json");
+    for (int i = 0; i < 40; i++) {
+        g_autoptr(Explanations) all = generate(random);
+        const Explanation *item = all->pdata[0];
+        g_autoptr(GPtrArray) folded = explanation_fold(item);
+        int64_t total = 0;
+        int64_t folded_total = 0;
+        int64_t sum = sum_causes(item->steps, &total);
+        g_assert_cmpint(sum, ==, total);
+        g_assert_cmpint(sum_causes(folded, &folded_total), ==, total);
+        g_assert_true(explanation_placed(item) >= 0 && explanation_placed(item) <= 1);
+
+        g_autoptr(Explanations) read = explanations_new();
+        g_assert_true(explanations_write(all, path, NULL) && explanations_read(path, read, NULL));
+        g_autofree char *before = words_of(all);
+        g_autofree char *after = words_of(read);
+        g_assert_cmpstr(before, ==, after);
+
+        /* Any cut is refused, and any damage is refused or read. */
+        g_autofree char *text = NULL;
+        gsize length = 0;
+        g_file_get_contents(path, &text, &length, NULL);
+        g_file_set_contents(path, text, g_rand_int_range(random, 0, (int)length - 2), NULL);
+        g_assert_false(explanations_read(path, read, NULL));
+        text[g_rand_int_range(random, 0, (int)length)] = "9-x\""[i % 4];
+        g_file_set_contents(path, text, -1, NULL);
+        g_ptr_array_set_size(read, 0);
+        if (explanations_read(path, read, NULL))
+            g_free(words_of(read));
+    }
+}
+
+static void test_what_is_not_placed_counts(void)
+{
+    g_autoptr(Explanations) all = explanations_new();
+    Explanation *item = explanations_add(all);
+    ExplainedStep *step = explained_steps_add(item->steps, "init", 0);
+    step->total.gpu_bytes = 100 * MIB;
+    Source source = {CAUSE_CODE, (char *)"f", (char *)"cuCall", 1920,
+                     2 * MIB,    false,       {75 * MIB, 0}};
+    explained_step_add(step, &source);
+    g_assert_cmpfloat(explanation_placed(item), ==, 0.75);
+    /* A gain and a loss that both lack a cause do not cancel. */
+    explained_steps_add(item->steps, "end", 0)->total.gpu_bytes = -50 * MIB;
+    g_assert_cmpfloat(explanation_placed(item), ==, 0.5);
+    g_autofree char *text = source_describe(&source);
+    g_assert_cmpstr(text, ==, "f: 1,920 allocations of 2 MiB (cuCall)");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/explain/plain-names", test_plain_names);
+    g_test_add_func("/explain/causes", test_causes);
+    g_test_add_func("/explain/any-explanation", test_any_explanation);
+    g_test_add_func("/explain/what-is-not-placed-counts", test_what_is_not_placed_counts);
+    return g_test_run();
+}

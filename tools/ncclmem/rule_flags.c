@@ -1,0 +1,40 @@
+#include "rule_flags.h"
+
+#include "base/text.h"
+
+void rule_flags_clear(RuleFlags *flags)
+{
+    g_free(flags->file);
+    g_strfreev(flags->tolerances);
+    g_strfreev(flags->ignored);
+}
+
+static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
+{
+    g_auto(GStrv) items = split_lists(lists, error);
+    bool valid = items != NULL;
+    for (char **item = items; valid && *item; item++)
+        valid = rules_ignore(rules, *item, error);
+    if (!valid)
+        g_prefix_error(error, "--ignore: ");
+    return valid;
+}
+
+bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error)
+{
+    bool valid = !flags->file || rules_add_file(rules, flags->file, error);
+    for (char **text = flags->tolerances; valid && text && *text; text++)
+        valid = rules_add_flag(rules, RULE_TOLERANCE, *text, error);
+    return valid && read_ignored((const char *const *)flags->ignored, rules, error);
+}
+
+GStrv rule_flags_words(const RuleFlags *flags)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, flags->file ? "--rules" : NULL, flags->file, NULL);
+    for (char **text = flags->tolerances; text && *text; text++)
+        g_strv_builder_add_many(words, "--tolerance", *text, NULL);
+    for (char **text = flags->ignored; text && *text; text++)
+        g_strv_builder_add_many(words, "--ignore", *text, NULL);
+    return g_strv_builder_end(words);
+}

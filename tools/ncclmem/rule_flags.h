@@ -1,0 +1,40 @@
+/* The flags that say what the gate lets through. */
+#pragma once
+
+#include "gate/rules.h"
+
+/* As they were typed. */
+typedef struct {
+    char *file;
+    GStrv tolerances, ignored;
+} RuleFlags;
+
+void rule_flags_clear(RuleFlags *flags);
+
+/* Their entries, for a table of GOptionEntry. */
+#define RULE_ENTRIES(flags)                                                                        \
+    {                                                                                              \
+        "rules",                                                                                   \
+        0,                                                                                         \
+        0,                                                                                         \
+        G_OPTION_ARG_FILENAME,                                                                     \
+        &(flags).file,                                                                             \
+        "Read the gate's rules from a YAML file",                                                  \
+        "FILE"},                                                                                   \
+        {"tolerance",                                                                              \
+         0,                                                                                        \
+         0,                                                                                        \
+         G_OPTION_ARG_FILENAME_ARRAY,                                                              \
+         &(flags).tolerances,                                                                      \
+         "Such as step=init,metric=heap,absolute=32M,relative=5%",                                 \
+         "RULE"},                                                                                  \
+    {                                                                                              \
+        "ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(flags).ignored,                             \
+            "gpu (its model), or host metrics: pinned, rss, heap, fds, threads", "LIST"            \
+    }
+
+/* The file comes first, so that flags have the last word. */
+bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error);
+
+/* The words that would give them again. */
+GStrv rule_flags_words(const RuleFlags *flags);
