@@ -42,7 +42,7 @@ if with_bench
     ),
   }
   cli_tests += [
-    'benchmarks', 'ci', 'faults', 'hcas', 'jobs',
+    'benchmarks', 'ci', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'usage',
   ]
 endif

@@ -8,5 +8,6 @@
 typedef ExitCode Command(GStrv *args, GError **error);
 
 Command command_compare;
+Command command_explain;
 Command command_fetch;
 Command command_run;

@@ -8,6 +8,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"compare", command_compare, "Hold results against a baseline, and fail on a regression"},
+    {"explain", command_explain, "Show where each step's memory goes, by cause and function"},
     {"fetch", command_fetch, "Download NCCL releases for the benchmarks' --nccl"},
     {"run", command_run, "Fetch what a matrix file needs, and measure it"},
 };

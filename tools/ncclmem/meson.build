@@ -1,6 +1,8 @@
 ncclmem_sources = files(
   'compare.c',
+  'explain.c',
   'fetch.c',
+  'inquiry.c',
   'main.c',
   'rule_flags.c',
   'run.c',

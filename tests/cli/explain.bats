@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# ncclmem explain, through the stand-in CUPTI.
+
+load ../support/common
+
+WHAT=(bench_graph_sweep --graphs 3 --ops 8)
+
+@test "each step has its causes and functions, and what has none is shown as that" {
+    run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
+    has_row " 50.0 kernel code"
+    has_row " 12.0 initChannel < create: 1 allocation of 12 MiB (cuMemCreate)"
+    has_row " 30.0 stack reservation: from 1000 to 1500 bytes per GPU thread"
+    has_row " 8.0 transport buffers"
+    has_row " 48.0 0.0 capture 1-3"
+    has_row " 48.0 uploadWork < enqueue: 24 allocations of 2 MiB (cuMemCreate)"
+    has_row " 6.0 driver graph memory"
+    has_row "-48.0 uploadWork < enqueue: 24 allocations of 2 MiB freed (cuMemCreate)"
+    has_row " -6.0 unattributed"
+    says "97.3% of the GPU memory that moved has a cause. Transports: NET/Socket."
+}
+
+@test "memory that no call took is never spread, and the fullest rank is the one shown" {
+    STANDIN_FAULT=leak:ncclCommInitRank:1 run -0 inquire explain footprint --nccl 2.19.3 --large 1M
+    says "MiB on rank 1, which held most"
+    has_row " 10.0 640.0 unattributed"
+    has_row " 50.0 kernel code"
+    STANDIN_FAULT=host-leak:ncclCommInitRank:0 run -0 inquire explain footprint --nccl 2.19.3 --large 1M
+    says "1 allocation of 32 MiB (cuMemHostAlloc)"
+}
+
+@test "two versions or settings give a difference, and saved files give it again with no GPU" {
+    run -0 --separate-stderr inquire explain "${WHAT[@]}" --nccl 2.18.3,2.19.3 -o both.json
+    has_row " 0.0 48.0 +48.0 +0.0 graph work buffers"
+    says "The largest change is +48 MiB at capture: graph work buffers."
+    says "1 call of module load"
+    measured=$output
+    run -0 env -u LD_LIBRARY_PATH "$BUILD/ncclmem" explain both.json
+    equal "$output" "$measured"
+    run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3 --env NCCL_CUMEM_ENABLE --env NCCL_CUMEM_ENABLE=0
+    says "The largest change is -48 MiB at capture"
+}
+
+@test "without CUPTI, symbols or NVML it says so, and places only what it can" {
+    NCCLMEM_CUPTI=/none/libcupti.so run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
+    says "note: nothing was traced: NCCLMEM_CUPTI: /none/libcupti.so"
+    has_row " 48.0 unattributed"
+    says " 0.0% of the GPU memory"
+    STANDIN_CUPTI_ERROR=39 run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
+    says "CUPTI refused with error 39"
+
+    strip -o stripped.so "$STANDINS/libnccl-2.19.3.so"
+    run -0 inquire explain "${WHAT[@]}" --nccl ./stripped.so
+    says "stripped.so has no symbol table"
+    has_row " 50.0 kernel code"
+    has_row " 48.0 24 allocations of 2 MiB (cuMemCreate)"
+    never_says "graph work buffers"
+
+    STANDIN_NVML=absent run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
+    says "NVML has no figure for the process here"
+    has_row " 48.0 graph work buffers"
+    never_says "kernel code"
+}
+
+@test "a case that fails is explained up to there" {
+    STANDIN_FAULT=oom:ncclAllReduce:0 run -4 inquire explain "${WHAT[@]}" --nccl 2.19.3
+    has_row "50.0 kernel code"
+    says "note: oom at allreduce on rank 0"
+}
+
+@test "a traced run writes no CSV, and a bad file is refused with its place" {
+    run -2 "$BUILD/bench_footprint" --explain e.json -o out.csv
+    says "tracing shifts the readings"
+    run -2 inquire explain footprint -o out.csv
+    says "must end in .json"
+    printf '{\n"cases": ]' >bad.json
+    run -2 ncclmem explain bad.json
+    says "bad.json:2: not valid JSON"
+    echo '{"verdict": "pass"}' >bad.json
+    run -2 ncclmem explain bad.json
+    says "bad.json: this is not from \`ncclmem explain --output\`"
+    echo '{"ncclmem_explanation": 2}' >bad.json
+    run -2 ncclmem explain bad.json
+    says "format 2 is from a newer ncclmem"
+    echo '{"ncclmem_explanation": 1, "cases": [{"bench": 3}]}' >bad.json
+    run -2 ncclmem explain bad.json
+    says "bad.json: cases[0]: Expected string"
+}

@@ -1,0 +1,64 @@
+/* ncclmem explain: each step's memory by cause, from a traced run or from saved files. */
+#include "commands.h"
+#include "inquiry.h"
+
+#include "benchmarks.h"
+#include "explain/account.h"
+
+static bool is_saved(const char *word)
+{
+    return word && g_str_has_suffix(word, ".json");
+}
+
+static bool read_saved(char **files, Explanations *all, GError **error)
+{
+    for (; *files; files++) {
+        if (!is_saved(*files))
+            return fail(error, EXIT_BAD_INPUT, "'%s' cannot go with saved explanations", *files);
+        if (!explanations_read(*files, all, error))
+            return false;
+    }
+    return true;
+}
+
+static bool trace(char **words, const LaunchFlags *flags, Explanations *all, ExitCode *code,
+                  GError **error)
+{
+    g_autoptr(Subject) subject = subject_new(words, benchmarks, flags, error);
+    return subject && launch_fetch(flags, subject->options, error) &&
+           subject_explain(subject, all, code, error);
+}
+
+ExitCode command_explain(GStrv *args, GError **error)
+{
+    g_auto(LaunchFlags) flags = {0};
+    g_autofree char *output = NULL;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+         "Save the explanations, to be read again with no GPU", "FILE.json"},
+        LAUNCH_ENTRIES(flags),
+        {0},
+    };
+    if (!inquiry_parse(args, entries,
+                       "Shows each step's memory by cause and by function. With two versions or "
+                       "settings,\nit shows their difference too. WHAT may also be saved files.",
+                       "0 done, 2 bad usage, 3 cannot measure here, 4 a case failed.", error) ||
+        !inquiry_check_output("output", output, error))
+        return EXIT_DONE;
+    if (output && !is_saved(output)) {
+        error_set(error, EXIT_BAD_INPUT, "--output: the name must end in .json, to be read again");
+        return EXIT_BAD_INPUT;
+    }
+
+    char **words = *args + 1;
+    g_autoptr(Explanations) all = explanations_new();
+    ExitCode code = EXIT_DONE;
+    if (is_saved(*words) ? !read_saved(words, all, error)
+                         : !trace(words, &flags, all, &code, error))
+        return EXIT_BAD_INPUT;
+    g_autoptr(GString) text = g_string_new(NULL);
+    accounts_write(all, text);
+    if (!output || explanations_write(all, output, error))
+        print_text(text->str, error);
+    return code;
+}
