@@ -17,7 +17,7 @@ fixture = declare_dependency(
 unit_tests = {
   'explain': [], 'gate': [], 'gate_properties': [], 'hca_table': [],
   'matrix': all_benchmarks, 'number': [], 'output': [], 'release': [], 'results': [],
-  'saved': [], 'site': [], 'text': [], 'trend': [], 'wave': [],
+  'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
 cli_tests = ['compare', 'fetch', 'recorded']
 machines = []
@@ -43,7 +43,7 @@ if with_bench
   }
   cli_tests += [
     'benchmarks', 'ci', 'explain', 'faults', 'hcas', 'jobs',
-    'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'usage',
+    'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
   ]
 endif
 

@@ -11,3 +11,4 @@ Command command_compare;
 Command command_explain;
 Command command_fetch;
 Command command_run;
+Command command_tune;

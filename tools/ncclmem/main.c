@@ -11,6 +11,7 @@ static const struct {
     {"explain", command_explain, "Show where each step's memory goes, by cause and function"},
     {"fetch", command_fetch, "Download NCCL releases for the benchmarks' --nccl"},
     {"run", command_run, "Fetch what a matrix file needs, and measure it"},
+    {"tune", command_tune, "Find the settings that give memory back"},
 };
 
 static ExitCode without_command(GStrv *args, GError **error)

@@ -6,5 +6,6 @@ ncclmem_sources = files(
   'main.c',
   'rule_flags.c',
   'run.c',
+  'tune.c',
   'usage.c',
 )

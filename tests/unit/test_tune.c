@@ -1,0 +1,91 @@
+/* Which settings a case is tried with, and which of them deserve advising. */
+#include "fixture.h"
+
+#include "tune/tuning.h"
+
+static const Setting *find(const Settings *settings, const char *name)
+{
+    for (guint i = 0; i < settings->list->len; i++) {
+        if (g_str_equal(g_array_index(settings->list, Setting, i).name, name))
+            return &g_array_index(settings->list, Setting, i);
+    }
+    g_assert_not_reached();
+}
+
+static void test_relevance(void)
+{
+    static const struct {
+        const char *name, *release, *steps;
+        Relevance relevance;
+    } cases[] = {
+        {"NCCL_CUMEM_ENABLE", "2.18.3", "init=1", SETTING_IS_FOREIGN},
+        {"NCCL_CUMEM_ENABLE", "2.19.3", "init=1", SETTING_APPLIES},
+        {"NCCL_WORK_FIFO_DEPTH", "2.21.5", "init=1", SETTING_APPLIES},
+        {"NCCL_WORK_FIFO_DEPTH", "2.22.3", "init=1", SETTING_IS_FOREIGN},
+        {"NCCL_NVLS_ENABLE", "2.22.3", "init=1", SETTING_LACKS_TRANSPORT},
+        {"NCCL_COMM_SPLIT_SHARE_RESOURCES", "2.22.3", "init=1", SETTING_IS_FOREIGN},
+        {"NCCL_COMM_SPLIT_SHARE_RESOURCES", "2.22.3", "init=1 split=1", SETTING_APPLIES},
+        {"NVSHMEM_MAX_TEAMS", "2.22.3", "init=1", SETTING_IS_FOREIGN},
+    };
+    g_autoptr(Settings) settings = settings_load(NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Results) results =
+            fixture_results(RUNS({.label = cases[i].release, .steps = cases[i].steps}));
+        g_assert_cmpint(setting_relevance(find(settings, cases[i].name), results->cases->pdata[0]),
+                        ==, cases[i].relevance);
+    }
+}
+
+/* In MiB and GB/s; a bandwidth of 0 was not timed. */
+typedef struct {
+    int gpu, host, bandwidth;
+} Scene;
+
+static void add_figures(Trial *trial, Scene scene)
+{
+    Figures figures = {scene.gpu * MIB, scene.host * MIB, UNKNOWN,
+                       scene.bandwidth ? scene.bandwidth * GIB : UNKNOWN};
+    g_array_append_val(trial->figures, figures);
+}
+
+static void test_merit(void)
+{
+    static const Scene plain = {1000, 400, 100};
+    static const struct {
+        Scene first, second;
+        bool drastic;
+        Merit merit;
+    } cases[] = {
+        {{900, 400, 0}, {1000, 400, 0}, false, MERIT_SAVES},
+        {{990, 390, 0}, {1000, 400, 0}, false, MERIT_NONE},
+        {{1000, 200, 0}, {1000, 400, 0}, false, MERIT_SAVES},
+        {{500, 400, 0}, {1020, 400, 0}, false, MERIT_COSTS},
+        {{1020, 400, 0}, {500, 400, 0}, false, MERIT_COSTS},
+        {{500, 400, 91}, {500, 400, 100}, false, MERIT_SAVES},
+        {{500, 400, 100}, {500, 400, 89}, false, MERIT_TOO_SLOW},
+        {{500, 400, 0}, {500, 400, 0}, true, MERIT_UNTIMED},
+        {{500, 400, 95}, {500, 400, 95}, true, MERIT_SAVES},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GPtrArray) trials = trials_new();
+        g_autoptr(GPtrArray) two = g_ptr_array_new();
+        g_ptr_array_set_size(two, 2);
+        Setting setting = {.name = "NCCL_X", .drastic = cases[i].drastic};
+        Trial *before = trials_add(trials, words_new(), NULL);
+        Trial *trial = trials_add(trials, words_parse("NCCL_X=1"), &setting);
+        add_figures(before, plain);
+        add_figures(before, plain);
+        add_figures(trial, cases[i].first);
+        add_figures(trial, cases[i].second);
+        Tuning tuning = {.most_slowdown = DEFAULT_MOST_SLOWDOWN, .cases = two, .trials = trials};
+        g_assert_cmpint(tuning_merit(&tuning, trial), ==, cases[i].merit);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/tune/relevance", test_relevance);
+    g_test_add_func("/tune/merit", test_merit);
+    return g_test_run();
+}

@@ -1,0 +1,55 @@
+/* ncclmem tune: finds the settings that give memory back. */
+#include "commands.h"
+#include "inquiry.h"
+
+#include "base/text.h"
+#include "benchmarks.h"
+#include "tune/tuning.h"
+
+#include <string.h>
+
+static bool read_slowdown(const char *text, double *share, GError **error)
+{
+    g_autofree char *digits = g_strndup(text, strlen(text) - g_str_has_suffix(text, "%"));
+    int64_t percent = 0;
+    if (!parse_count(digits, 0, 100, &percent, error)) {
+        g_prefix_error(error, "--max-slowdown: ");
+        return false;
+    }
+    *share = (double)percent / 100;
+    return true;
+}
+
+ExitCode command_tune(GStrv *args, GError **error)
+{
+    g_auto(LaunchFlags) flags = {0};
+    g_autofree char *table = NULL;
+    g_autofree char *slowdown = NULL;
+    const GOptionEntry entries[] = {
+        {"max-slowdown", 0, 0, G_OPTION_ARG_FILENAME, &slowdown,
+         "Advise nothing that is timed and loses more bandwidth than this (default 10)", "PERCENT"},
+        {"table", 0, 0, G_OPTION_ARG_FILENAME, &table, "Try your own table of settings", "FILE"},
+        LAUNCH_ENTRIES(flags),
+        {0},
+    };
+    double most_slowdown = DEFAULT_MOST_SLOWDOWN;
+    if (!inquiry_parse(args, entries,
+                       "Measures each memory setting that this release understands, then the best "
+                       "together,\nand prints what to export.",
+                       "0 done, 2 bad usage, 3 cannot measure here, 4 WHAT itself failed.",
+                       error) ||
+        (slowdown && !read_slowdown(slowdown, &most_slowdown, error)))
+        return EXIT_DONE;
+    g_autoptr(Settings) settings = settings_load(table, error);
+    g_autoptr(Subject) subject =
+        settings ? subject_new(*args + 1, benchmarks, &flags, error) : NULL;
+    if (!subject || !tuning_check(subject, error) || !launch_fetch(&flags, subject->options, error))
+        return EXIT_BAD_INPUT;
+    g_autoptr(Tuning) tuning = tuning_run(subject, NULL, settings, most_slowdown, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (tuning) {
+        tuning_write(tuning, text);
+        print_text(text->str, error);
+    }
+    return EXIT_DONE;
+}
