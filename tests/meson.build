@@ -15,7 +15,7 @@ fixture = declare_dependency(
 )
 
 unit_tests = {
-  'explain': [], 'gate': [], 'gate_properties': [], 'hca_table': [],
+  'bisect': [], 'explain': [], 'gate': [], 'gate_properties': [], 'hca_table': [],
   'matrix': all_benchmarks, 'number': [], 'output': [], 'release': [], 'results': [],
   'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
@@ -42,7 +42,7 @@ if with_bench
     ),
   }
   cli_tests += [
-    'benchmarks', 'ci', 'explain', 'faults', 'hcas', 'jobs',
+    'benchmarks', 'bisect', 'ci', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
   ]
 endif

@@ -7,6 +7,7 @@
  */
 typedef ExitCode Command(GStrv *args, GError **error);
 
+Command command_bisect;
 Command command_compare;
 Command command_explain;
 Command command_fetch;

@@ -7,6 +7,7 @@ static const struct {
     Command *run;
     const char *summary;
 } commands[] = {
+    {"bisect", command_bisect, "Find the release that made memory grow, or gave it back"},
     {"compare", command_compare, "Hold results against a baseline, and fail on a regression"},
     {"explain", command_explain, "Show where each step's memory goes, by cause and function"},
     {"fetch", command_fetch, "Download NCCL releases for the benchmarks' --nccl"},

@@ -1,4 +1,5 @@
 ncclmem_sources = files(
+  'bisect.c',
   'compare.c',
   'explain.c',
   'fetch.c',

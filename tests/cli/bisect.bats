@@ -1,0 +1,201 @@
+#!/usr/bin/env bats
+# ncclmem bisect. Of the stand-in releases, 2.19.3 alone pays for each captured call.
+
+load ../support/common
+
+WHAT=(bench_graph_sweep --graphs 2 --ops 8)
+
+setup() {
+    common_setup
+    install_releases
+    printf '%s\n' 2.17.1 2.18.3 2.19.3 2.30.7 >cache/cu12/index
+}
+
+probed() {
+    grep -oP -- '--nccl=\K[^=]+' launches | xargs
+}
+
+@test "it names the release, and a search that is recorded measures nothing again" {
+    run -1 inquire bisect --good 2.17.1 --bad 2.19 "${WHAT[@]}" --results probes.csv
+    says "NCCL 2.19.3 is the first with the regression, after 2.18.3: GPU memory at capture goes from 0 MiB to 32 MiB."
+    says "Transports covered: NET/Socket."
+    equal "$(probed)" "2.17.1 2.19.3 2.18.3"
+    equal "$(grep -c ^schema probes.csv)" 1
+
+    run -0 inquire bisect --bad 2.19.3 "${WHAT[@]}" --results probes.csv
+    says "NCCL 2.30.7 is the first with the fix"
+    run -0 inquire bisect --good 2.17.1 --bad 2.30.7 "${WHAT[@]}" --results probes.csv
+    says "NCCL 2.17.1 and 2.30.7 do not differ by the gate's rules"
+    rm -r cache/cu12/2.*
+    run -1 inquire bisect --all --good 2.17.1 "${WHAT[@]}" --results probes.csv
+    says "2 changes from NCCL 2.17.1 to 2.30.7"
+    has_row " better: GPU memory at capture goes from 32 MiB to 0 MiB"
+    run -0 inquire bisect --good 2.17.1 --bad 2.19.3 "${WHAT[@]}" --results probes.csv --tolerance absolute=40M
+    equal "$(probed)" "2.17.1 2.19.3 2.18.3 2.30.7"
+    run -1 ncclmem compare --from 2.18.3 --to 2.19.3 probes.csv
+    equal "$(find . -name '.ncclmem-run*')" ""
+}
+
+@test "only the cases that the results lack are measured, and what they had stays" {
+    run -0 launch 2 graph_sweep --graphs 2 --ops 8 --nccl 2.18.3,2.19.3 -o plain.csv
+    sed '1s/$/,mine/; 2,$s/$/,kept/' plain.csv >probes.csv
+    cp probes.csv before.csv
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --ops 8,16 --results probes.csv
+    says "from 0 MiB to 64 MiB"
+    never_says "ops=8, 2 ranks, socket ("
+    cmp -n "$(stat -c %s before.csv)" before.csv probes.csv
+    run -1 ncclmem compare --from 2.18.3 --to 2.19.3 probes.csv
+    says "2 regressed"
+}
+
+@test "it steps round a release that cannot be loaded, and one that is not cached" {
+    echo "not a library" >cache/cu12/2.18.3/nvidia/nccl/lib/libnccl.so.2
+    printf '%s\n' 2.17.1 2.18.1 2.18.3 2.19.3 >cache/cu12/index
+    for _ in 1 2; do
+        run -1 inquire bisect --good 2.17.1 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
+        says "The regression is after NCCL 2.17.1 and by 2.19.3"
+        says "2.18.1 could not be used: not in the cache"
+        says "2.18.3 could not be used: failed at context on rank 0: cannot load the library"
+    done
+    equal "$(probed)" "2.17.1 2.19.3 2.18.3"
+    run -3 inquire bisect --good 2.18.3 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
+    says "2.18.3 cannot be an end of the search"
+}
+
+@test "a failed download is an error, and only what is probed is fetched" {
+    mkdir bin
+    cat >bin/python3 <<'END'
+#!/bin/sh
+case "$*" in
+*index*) echo "Available versions: 2.30.7, 2.19.3, 2.18.3, 2.18.1, 2.17.1" ;;
+*install*) echo "$*" | grep -o '==.*' >>fetched; exit 1 ;;
+esac
+END
+    chmod +x bin/python3
+    use_launcher 2
+    PATH=$PWD/bin:$PATH run -3 ncclmem bisect --launcher ./launcher --good 2.17.1 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
+    says "the change is after 2.17.1 and by 2.19.3, but the search cannot go on: cannot fetch"
+    never_says "is the first with"
+    equal "$(cat fetched)" ==2.18.1
+    equal "$(rows probes.csv label)" 2.17.1 2.19.3
+}
+
+@test "a machine that cannot measure is never recorded as a broken release" {
+    STANDIN_GPU_MIB=100 run -3 inquire bisect --good 2.18.3 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
+    says "cannot measure here: oom at context"
+    STANDIN_GPUS=0 run -3 inquire bisect --good 2.18.3 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
+    says "no GPU is visible"
+    run -3 ncclmem bisect --offline --launcher true --good 2.18.3 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
+    says "wrote nothing here"
+    [ ! -e probes.csv ]
+}
+
+@test "it searches builds in the order given, on a matrix, and notices a rebuilt one or an edit" {
+    install_nccl 2.30.7 builds/a/lib
+    install_nccl 2.18.3 builds/b/lib
+    install_nccl 2.19.3 builds/c/lib
+    echo 'sweeps: [{workload: mine, steps: [init, capture: {steps: [allreduce: {calls: 9}]}]}]' >m.yaml
+    search=(inquire bisect --builds "builds/a,builds/b,tip=builds/c" m.yaml --results probes.csv)
+    run -1 "${search[@]}"
+    says "NCCL tip is the first with the regression, after builds-b"
+    run -0 "${search[@]}" --bad builds/b
+    says "builds-a and builds-b do not differ"
+    install_nccl 2.17.1 builds/b/lib
+    run -2 "${search[@]}"
+    says "probes.csv has builds-b as build 'cuda12.1"
+    sed -i s/9/10/ m.yaml
+    run -2 "${search[@]}"
+    says "is from other steps than the workload has now"
+}
+
+@test "--explain says why, finds the cure, and writes a bug report in which text stays text" {
+    # shellcheck disable=SC2016 # the backticks are the point
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --ops 4,8 --explain --report bug.md \
+        --env 'NOTE=```<b>'
+    says "after: uploadWork < enqueue: 16 allocations of 2 MiB (cuMemCreate)"
+    has_row "export NCCL_CUMEM_ENABLE=0"
+    equal "$(grep -c '^\[.*ops=4' <<<"$output")" 2
+    output=$(cat bug.md)
+    says '# NCCL 2.19.3 is the first with the regression'
+    says '| GPU | Stand-in GPU | Stand-in GPU |'
+    says "16 allocations of 2 MiB"
+    says "export NCCL_CUMEM_ENABLE=0"
+    # shellcheck disable=SC2016 # likewise
+    equal "$(grep '^`' bug.md | sort -u | xargs)" '```` ````sh ````text'
+    eval "reproduce=($(grep '^ncclmem bisect' bug.md))"
+    # shellcheck disable=SC2154 # eval has set it
+    run -1 inquire bisect "${reproduce[@]:3}"
+    says "2.19.3 is the first with the regression"
+}
+
+@test "where the bad end runs out of memory, --explain finds what makes it fit" {
+    STANDIN_GPU_MIB=1000 run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain
+    says "status at capture goes from ok to oom"
+    says "note: a case failed, so this covers only the steps that both finished"
+    never_says " upload"
+    says "This takes it from running out of memory to a peak of 104 MiB"
+    has_row "export NCCL_CUMEM_ENABLE=0"
+}
+
+@test "a timeout is not recorded, searches can share a file, and a signal leaves no scratch file" {
+    search=(inquire bisect --good 2.18.3 --bad 2.19.3 --results probes.csv)
+    STANDIN_FAULT=hang:ncclAllReduce:all run -2 "${search[@]}" "${WHAT[@]}" --timeout 1
+    says "could not compare what failed"
+    [ ! -e probes.csv ]
+    "${search[@]}" comm_sweep --comms 1 &>other.log &
+    run -1 "${search[@]}" "${WHAT[@]}"
+    wait $!
+    equal "$(rows probes.csv bench,label | wc -l)" 4
+
+    STANDIN_FAULT=hang:ncclAllReduce:all "$BUILD/ncclmem" bisect --offline --launcher ./launcher --good 2.17.1 \
+        "${WHAT[@]}" &>other.log &
+    eventually compgen -G '.ncclmem-run*'
+    kill -TERM $!
+    wait $! || true
+    eventually no_workers
+    equal "$(find . -name '.ncclmem-run*')" ""
+}
+
+@test "mistakes are refused before anything is measured" {
+    refused() { # MESSAGE ARG...
+        run -2 inquire bisect "${@:2}"
+        says "$1"
+    }
+    refused "name a benchmark or a matrix" --good 2.17.1
+    refused "name a benchmark or a matrix before --graphs" --good 2.17.1 --graphs 2 graph_sweep
+    refused "give --good and --bad, or --builds" graph_sweep
+    refused "both ends are the same" --good 2.19 --bad 2.19.3 graph_sweep
+    refused "for builds of your own, use --builds" --good ./old graph_sweep
+    refused "the search chooses --nccl" --good 2.17.1 graph_sweep --nccl=2.19.3
+    refused "within one CUDA flavour" --good 2.17.1+cu12 --bad 2.19.3+cu11 graph_sweep
+    refused "did you mean 'heap'?" --good 2.17.1 graph_sweep --metric hep
+    refused "--metric heap is ignored" --good 2.17.1 graph_sweep --metric heap --ignore heap
+    refused "cannot write none/r.csv" --good 2.17.1 graph_sweep --results none/r.csv
+    refused "must end in .md" --good 2.17.1 graph_sweep --report results.csv
+    refused "chooses where bench_graph_sweep writes" --good 2.17.1 graph_sweep -o out.csv
+    refused "for --dry-run, start bench_graph_sweep itself" --good 2.17.1 graph_sweep --dry-run
+    refused "two builds have the label 'a'" --builds a=x,a=y graph_sweep
+    refused "'2.19' is not one build" --builds 2.19,x graph_sweep
+    refused "'z' is not among the --builds" --builds x,y --good z graph_sweep
+    echo nonsense >bad.csv
+    refused "bad.csv:1:" --good 2.17.1 graph_sweep --results bad.csv
+    run -3 inquire bisect --good 2.16.5 graph_sweep
+    says "NCCL 2.16.5 for CUDA 12 is not cached or recorded"
+    run -3 inquire bisect --builds 2.17.1,./nope,2.19.3 graph_sweep
+    says "nope does not exist"
+    equal "$(cat launches)" ""
+}
+
+@test "the recorded releases answer with no GPU" {
+    rm -r cache
+    recorded() { # STATUS HEADLINE ARG...
+        run "-$1" ncclmem bisect --offline --results "$BATS_TEST_DIRNAME/../../results/h200/releases.csv" "${@:3}"
+        says "$2"
+        says "only cached and recorded releases are known"
+    }
+    recorded 1 "NCCL 2.19.3 is the first known here with the regression" --good 2.16.5 --bad 2.21.5 graph_sweep
+    recorded 0 "NCCL 2.22.3 is the first known here with the fix" --bad 2.19.3 graph_sweep
+    # 2.22.3 moved the cost of HCAs from init to first use, and added none.
+    recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.22.3 comm_sweep --comms 3 --hcas 8
+    recorded 1 "NCCL 2.24.3 is the first" --good 2.21.5 --bad 2.24.3 comm_sweep --comms 3 --hcas 8
+}

@@ -1,0 +1,354 @@
+/* The search, on histories that are written by hand or generated, and recorded in a file. */
+#include "fixture.h"
+
+#include "bisect/bisection.h"
+
+#define MOST_RELEASES 40
+#define HISTORIES 150
+
+static void no_steps(const Case *item G_GNUC_UNUSED, Plan *plan G_GNUC_UNUSED)
+{
+}
+
+static const Benchmark test_benchmark = {
+    .name = "test", .params = (const Param[]){{0}}, .plan = no_steps};
+
+typedef struct {
+    char *text;     /* the verdict, or the error */
+    GArray *ranges; /* of Range, one per boundary */
+    bool regressed;
+} Answer;
+
+static void answer_clear(Answer *answer)
+{
+    g_free(answer->text);
+    g_array_unref(answer->ranges);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_clear)
+
+/* Searches from the first run's release to the last's. Nothing can be measured. */
+static Answer bisect(const Run *runs, Focus focus, bool survey)
+{
+    g_autofree char *csv = fixture_csv(runs);
+    g_autoptr(Scratch) path = scratch_new(".csv");
+    g_assert_true(g_file_set_contents(path, csv, -1, NULL));
+    const Run *last = runs;
+    while (last[1].label)
+        last++;
+    LaunchFlags flags = {(char *)"false", TRUE};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Subject) subject =
+        subject_new((char *[]){(char *)"test", NULL},
+                    (const Benchmark *const[]){&test_benchmark, NULL}, &flags, NULL);
+    Ends ends = {runs->label, last->label, NULL, {&nccl_product, ANY}, true};
+    Rules defaults = {0};
+    focus.rules = focus.rules ? focus.rules : &defaults;
+    g_autoptr(History) history = history_open(subject, &ends, path, &error);
+    g_autoptr(Bisection) bisection =
+        history ? bisection_run(history, &focus, survey, &error) : NULL;
+
+    GString *text = g_string_new(error ? error->message : "");
+    Answer answer = {.ranges = g_array_new(FALSE, FALSE, sizeof(Range))};
+    if (bisection) {
+        verdict_write(bisection, text);
+        answer.regressed = bisection_found_regression(bisection);
+    }
+    for (guint i = 0; bisection && i < bisection->boundaries->len; i++)
+        g_array_append_val(answer.ranges, g_array_index(bisection->boundaries, Boundary, i).range);
+    answer.text = g_string_free(text, FALSE);
+    return answer;
+}
+
+static void more_threads_from_3(Row *row)
+{
+    row->threads += row->seq >= 2 && strcmp(row->label, "2.3.0") >= 0 ? 8 : 0;
+}
+
+static void other_gpu(Row *row)
+{
+    row->facts.gpu = "Other GPU";
+}
+
+static void inherit_a_setting(Row *row)
+{
+    row->facts.inherited = "CUDA_VISIBLE_DEVICES=1 NCCL_CUMEM_ENABLE=0";
+}
+
+static void drop_a_row(Row *row)
+{
+    row->schema = row->seq == 2 && row->rank == 1 ? UNKNOWN : row->schema;
+}
+
+static void disturb(Row *row)
+{
+    row->reading = READING_DISTURBED;
+}
+
+#define THREE(a, b, c)                                                                             \
+    RUNS({"2.1.0", .steps = (a)}, {"2.2.0", .steps = (b)}, {"2.3.0", .steps = (c)})
+#define WITH_MIDDLE(edit_)                                                                         \
+    RUNS({"2.1.0", .steps = "init=10"}, {"2.2.0", "init=10", .edit = (edit_)},                     \
+         {"2.3.0", .steps = "init=90"})
+
+static const struct {
+    const Run *runs;
+    const char *step;
+    const char *says;
+    bool regressed;
+} scenes[] = {
+    {THREE("init=100", "init=900", "init=104"), NULL, "2.1.0 and 2.3.0 do not differ", false},
+    {THREE("init=100", "init=102", "init=200"), NULL,
+     "2.3.0 is the first known here with the regression, after 2.2.0", true},
+    {THREE("init=200", "init=102", "init=100"), NULL, "2.2.0 is the first known here with the fix",
+     false},
+    /* The larger is followed, unless the smaller is named. */
+    {THREE("init=10 use=10", "init=40 use=10", "init=40 use=500"), NULL, "2.3.0 is the first",
+     true},
+    {THREE("init=10 use=10", "init=40 use=10", "init=40 use=500"), "init", "2.2.0 is the first",
+     true},
+    {THREE("init=10 use=10", "init=10 use=10", "init=10 use=500"), "init",
+     "do not differ in what was asked", false},
+    {THREE("init=10", "init=10", "init=90"), "inti",
+     "--step: 'inti' is not one of init; did you mean", false},
+    /* Less to free is no regression, but less freed is. */
+    {THREE("init=10 use=900 end=-900", "init=30 use=5 end=-5", "init=30 use=5 end=-5"), NULL,
+     "2.2.0 is the first known here with the fix, after 2.1.0: GPU memory at use goes from 900 "
+     "MiB to 5 "
+     "MiB",
+     false},
+    {THREE("init=10 use=900 end=-900", "init=20 use=900 end=-900", "init=20 use=900 end=0"), NULL,
+     "2.3.0 is the first known here with the regression, after 2.2.0: GPU memory held after "
+     "end",
+     true},
+    {THREE("init=10 use=90 end=-90", "init=90 use=90 end=-90", "init=90 use=90 end=-90"), "end",
+     "after 2.1.0: GPU memory held after end goes from 10 MiB to 90 MiB", true},
+    /* A cost that is only paid later is neither a regression nor a fix, unless its step is
+       named. */
+    {THREE("init=900 use=10", "init=1200 use=10", "init=200 use=1010"), NULL,
+     "2.2.0 is the first known here with the regression, after 2.1.0: GPU memory held after "
+     "use",
+     true},
+    {THREE("init=900 use=10", "init=900 use=10", "init=200 use=710"), NULL, "do not differ", false},
+    {THREE("init=900 use=10", "init=900 use=10", "init=200 use=710"), "use", "2.3.0 is the first",
+     true},
+    {THREE("init=900 use=10", "init=900 use=10", "init=902 use=10"), "init", "do not differ",
+     false},
+    {THREE("init=10 use=10", "init=10 use=10", "init=10 use=oom"), "init",
+     "could not compare what failed", false},
+    {RUNS({"2.1.0", .steps = "init=100"}, {"2.2.0", .steps = "init=190"},
+          {"2.3.0", .steps = "init=210"}, {"2.4.0", .steps = "init=300"}),
+     NULL, "The regression comes in several steps", true},
+    {WITH_MIDDLE(inherit_a_setting), NULL, "inheriting NCCL_CUMEM_ENABLE=0, but", false},
+    /* A rank that is not the fullest. */
+    {THREE("init=900,10", "init=900,300", "init=900,300"), NULL,
+     "2.2.0 is the first known here with the regression", true},
+    {THREE("init=10 use=10", "init=10 use=oom", "init=10 use=oom"), NULL,
+     "status at use goes from ok to oom", true},
+    {THREE("init=10 use=oom", "init=10 use=oom", "init=10 use=10"), NULL,
+     "2.3.0 is the first known here with the fix", false},
+    {THREE("init=10 use=10", "init=10 use=10", "init=10 use=skipped"), NULL, "from ok to skipped",
+     true},
+    {THREE("init=10 use=10", "init=crashed", "init=10 use=oom"), NULL,
+     "is after NCCL 2.1.0 and by 2.3.0", true},
+    {THREE("init=10", "init=crashed", "init=90"), NULL, "2.2.0 could not be used: crashed at init",
+     true},
+    {THREE("init=oom", "init=10", "init=oom"), NULL,
+     "could not compare what failed:\n  2.1.0 test, 2 ranks, socket: oom at init", false},
+    {THREE("init=100", "init=103", "init=106"), NULL, "No single NCCL is to blame", true},
+    {THREE("init=100", "init=200", "init=290"), NULL, "That is 53% of the difference", true},
+    /* Each step is too small to be named, and together they are not. */
+    {THREE("a=0 b=0 c=0 d=0 e=0 f=0", "a=0 b=0 c=0 d=0 e=0 f=0", "a=1 b=1 c=1 d=1 e=1 f=1"), NULL,
+     "2.3.0 is the first known here with the regression, after 2.2.0: GPU memory held after f",
+     true},
+    {RUNS({"2.1.0", .steps = "init=10"}, {"2.2.0", .steps = "init=10"},
+          {"2.3.0", "init=10", .edit = more_threads_from_3}),
+     NULL, "threads at init goes from 0 to 8", true},
+    {WITH_MIDDLE(other_gpu), NULL,
+     "2.2.0 ran on Other GPU, driver 1.0, inheriting nothing, but 2.3.0 on Test GPU", false},
+    {WITH_MIDDLE(drop_a_row), NULL, "this case of 2.2.0 lacks rows", false},
+    {WITH_MIDDLE(disturb), NULL, "this case of 2.2.0 has a disturbed reading", false},
+    {RUNS({"2.1.0", .steps = "init=10"}, {"2.2.0", "init=10", .ranks = 4},
+          {"2.3.0", .steps = "init=90"}),
+     NULL, "2.2.0 ran on other ranks or another fabric", false},
+    {RUNS({"2.1.0", .steps = "init=10"}, {"2.3.0", "init=10", .edit = other_gpu}), NULL,
+     "but 2.3.0 on Other GPU", false},
+};
+
+static void test_scenes(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++) {
+        g_auto(Answer) answer = bisect(scenes[i].runs, (Focus){NULL, scenes[i].step, ANY}, false);
+        assert_contains(answer.text, scenes[i].says);
+        g_assert_cmpint(answer.regressed, ==, scenes[i].regressed);
+    }
+}
+
+static void test_survey_shows_drift(void)
+{
+    g_auto(Answer) answer =
+        bisect(THREE("init=100", "init=103", "init=106"), (Focus){.metric = ANY}, true);
+    assert_contains(
+        answer.text,
+        "2.1.0 -> 2.3.0, gradually\n  worse:  GPU memory at init goes from 100 MiB to 106 MiB");
+}
+
+static void test_survey_goes_past_failures(void)
+{
+    const Run *runs = RUNS({"2.1.0", .steps = "init=10"}, {"2.2.0", .steps = "init=oom"},
+                           {"2.3.0", .steps = "init=oom"}, {"2.4.0", .steps = "init=10"});
+    g_auto(Answer) answer = bisect(runs, (Focus){.metric = METRIC_GPU}, true);
+    assert_contains(answer.text, "2.1.0 -> 2.2.0\n  worse:  status at init goes from ok to oom");
+    assert_contains(answer.text, "-> 2.4.0\n  better: status at init goes from oom to ok");
+    g_auto(Answer) blind = bisect(runs, (Focus){.metric = METRIC_HEAP}, true);
+    assert_contains(blind.text, "could not compare what failed");
+}
+
+typedef enum { FLAT, ONE_STEP, SEVERAL_STEPS, FIXED_LATER, SHAPES } Shape;
+
+typedef struct {
+    int count;
+    int level[MOST_RELEASES]; /* in MiB, less the noise */
+    int figure[MOST_RELEASES];
+    bool broken[MOST_RELEASES];
+    int probes[MOST_RELEASES];
+} Generated;
+
+static Generated generate(GRand *random, Shape shape, bool with_broken)
+{
+    Generated history = {.count = g_rand_int_range(random, 3, MOST_RELEASES)};
+    int rise = g_rand_int_range(random, 1, history.count - (shape == FIXED_LATER));
+    int fall = shape == FIXED_LATER ? g_rand_int_range(random, rise + 1, history.count) : 0;
+    for (int i = 0, level = 300; i < history.count; i++) {
+        level += shape != FLAT && i == rise ? 200 : 0;
+        level -= i && i == fall ? 200 : 0;
+        level += shape == SEVERAL_STEPS && i && i != rise && !g_rand_int_range(random, 0, 4)
+                     ? g_rand_int_range(random, 50, 400)
+                     : 0;
+        history.level[i] = level;
+        history.figure[i] = level + g_rand_int_range(random, 0, 3);
+        history.broken[i] =
+            with_broken && i && i < history.count - 1 && !g_rand_int_range(random, 0, 3);
+    }
+    return history;
+}
+
+static Answer bisect_generated(const Generated *history, bool survey)
+{
+    Run runs[MOST_RELEASES + 1] = {{0}};
+    char texts[MOST_RELEASES][2][32];
+    for (int i = 0; i < history->count; i++) {
+        g_snprintf(texts[i][0], sizeof texts[i][0], "2.%d.0", i + 1);
+        g_snprintf(texts[i][1], sizeof texts[i][1], "init=%d", history->figure[i]);
+        runs[i] =
+            (Run){.label = texts[i][0], .steps = history->broken[i] ? "init=crashed" : texts[i][1]};
+    }
+    return bisect(runs, (Focus){.metric = ANY}, survey);
+}
+
+static void check_range(const Generated *history, Range range)
+{
+    g_assert_cmpint(range.last_old, <, range.first_new);
+    for (int i = range.last_old; i <= range.first_new; i++)
+        g_assert_cmpint(history->broken[i], ==, i != range.last_old && i != range.first_new);
+    /* Noise is never the culprit. */
+    g_assert_cmpint(history->level[range.last_old], !=, history->level[range.first_new]);
+}
+
+static void test_any_history(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    for (int i = 0; i < HISTORIES; i++) {
+        Shape shape = i % SHAPES;
+        Generated history = generate(random, shape, g_rand_boolean(random));
+        g_auto(Answer) answer = bisect_generated(&history, false);
+        bool ends_differ = shape == ONE_STEP || shape == SEVERAL_STEPS;
+        g_assert_cmpint(answer.regressed, ==, ends_differ);
+        g_assert_cmpint(answer.ranges->len, ==, ends_differ);
+        if (ends_differ && shape == ONE_STEP)
+            check_range(&history, g_array_index(answer.ranges, Range, 0));
+        if (ends_differ) {
+            Range range = g_array_index(answer.ranges, Range, 0);
+            int ends = history.figure[0] + history.figure[history.count - 1];
+            g_assert_cmpint(2 * history.figure[range.last_old], <=, ends);
+            g_assert_cmpint(2 * history.figure[range.first_new], >, ends);
+        }
+    }
+}
+
+static void test_any_survey(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    for (int i = 0; i < HISTORIES / 3; i++) {
+        Generated history = generate(random, i % SHAPES, false);
+        g_auto(Answer) answer = bisect_generated(&history, true);
+        guint changes = 0;
+        for (int release = 1; release < history.count; release++)
+            changes += history.level[release] != history.level[release - 1];
+        g_assert_cmpint(answer.ranges->len, ==, changes);
+        for (guint j = 0; j < changes; j++)
+            check_range(&history, g_array_index(answer.ranges, Range, j));
+    }
+}
+
+static bool count_probe(int position, Side *side, void *data, GError **error G_GNUC_UNUSED)
+{
+    Generated *history = data;
+    history->probes[position]++;
+    *side = history->broken[position] ? SIDE_UNUSABLE
+                                      : search_side(history->figure[position], history->figure[0],
+                                                    history->figure[history->count - 1]);
+    return true;
+}
+
+static bool is_never_free(int position G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+{
+    return false;
+}
+
+static bool was_probed(int position, void *history)
+{
+    return ((const Generated *)history)->probes[position];
+}
+
+static void test_probes_are_few(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    for (int i = 0; i < 10 * HISTORIES; i++) {
+        bool with_broken = i % 2;
+        Generated history = generate(random, ONE_STEP, with_broken);
+        Range range = {0, history.count - 1};
+        g_assert_true(search_narrow(&range, &(Prober){count_probe, is_never_free, &history}, NULL));
+        check_range(&history, range);
+        Generated again = history;
+        Range resumed = {0, history.count - 1};
+        g_assert_true(search_narrow(&resumed, &(Prober){count_probe, was_probed, &again}, NULL));
+        guint probes = 0;
+        for (int position = 0; position < history.count; position++) {
+            g_assert_cmpint(history.probes[position], <=, 1);
+            g_assert_true(history.probes[position] || !again.probes[position]);
+            probes += history.probes[position];
+        }
+        g_assert_true(with_broken || probes <= g_bit_storage(history.count - 2));
+    }
+}
+
+static void test_commands_are_quoted(void)
+{
+    g_auto(GStrv) words = g_strsplit("run|a b|$(x)|it's||A=1,2", "|", -1);
+    g_autofree char *line = launch_quote(words);
+    g_assert_cmpstr(line, ==, "run 'a b' '$(x)' 'it'\\''s' '' A=1,2");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_setenv("NCCLMEM_CACHE", "/nonexistent", TRUE);
+    g_test_add_func("/bisect/scenes", test_scenes);
+    g_test_add_func("/bisect/survey-shows-drift", test_survey_shows_drift);
+    g_test_add_func("/bisect/survey-goes-past-failures", test_survey_goes_past_failures);
+    g_test_add_func("/bisect/any-history", test_any_history);
+    g_test_add_func("/bisect/any-survey", test_any_survey);
+    g_test_add_func("/bisect/probes-are-few", test_probes_are_few);
+    g_test_add_func("/bisect/commands-are-quoted", test_commands_are_quoted);
+    return g_test_run();
+}

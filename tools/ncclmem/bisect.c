@@ -1,0 +1,211 @@
+/* ncclmem bisect: finds the release that changed something, and with --explain says why. */
+#include "commands.h"
+#include "inquiry.h"
+#include "rule_flags.h"
+
+#include "benchmarks.h"
+#include "bisect/bisection.h"
+#include "explain/account.h"
+#include "tune/tuning.h"
+
+#include <string.h>
+
+/* The flags, as they were typed. */
+typedef struct {
+    LaunchFlags launch;
+    RuleFlags rules;
+    char *good, *bad, *step, *metric, *results, *report;
+    GStrv builds;
+    gboolean all, explain;
+} Flags;
+
+static void flags_clear(Flags *flags)
+{
+    char *texts[] = {flags->good,   flags->bad,     flags->step,
+                     flags->metric, flags->results, flags->report};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(flags->builds);
+    launch_flags_clear(&flags->launch);
+    rule_flags_clear(&flags->rules);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+
+static bool parse_flags(GStrv *args, Flags *flags, GError **error)
+{
+    const GOptionEntry entries[] = {
+        {"good", 0, 0, G_OPTION_ARG_FILENAME, &flags->good,
+         "One end: 2.18.1, 2.18 or latest (the default)", "VERSION"},
+        {"bad", 0, 0, G_OPTION_ARG_FILENAME, &flags->bad,
+         "The other; it is the older to look for a fix", "VERSION"},
+        {"builds", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->builds,
+         "Search these [LABEL=]PATHs, oldest first, and not the releases", "LIST"},
+        {"step", 0, 0, G_OPTION_ARG_FILENAME, &flags->step,
+         "Follow this step (default: the largest finding)", "NAME"},
+        {"metric", 0, 0, G_OPTION_ARG_FILENAME, &flags->metric,
+         "Follow gpu, pinned, rss, heap, fds or threads", "NAME"},
+        {"all", 0, 0, G_OPTION_ARG_NONE, &flags->all,
+         "Measure the whole range, and list every change", NULL},
+        {"results", 0, 0, G_OPTION_ARG_FILENAME, &flags->results,
+         "Keep the probes here, and measure none that it has", "FILE.csv"},
+        {"explain", 0, 0, G_OPTION_ARG_NONE, &flags->explain,
+         "Then explain the change, and look for a setting that undoes it", NULL},
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report,
+         "Write the answer as a Markdown bug report too", "FILE.md"},
+        RULE_ENTRIES(flags->rules),
+        LAUNCH_ENTRIES(flags->launch),
+        {0},
+    };
+    return inquiry_parse(
+        args, entries,
+        "Finds the first release, or build, at which WHAT needs more memory or less.",
+        "0 a fix or no difference, 1 a regression, 2 bad usage or cannot be judged,\n3 cannot "
+        "measure or fetch here.",
+        error);
+}
+
+static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus, GError **error)
+{
+    const char *axis = subject_product(subject)->name;
+    Metric metric = METRIC_GPU;
+    if (subject_has_flag(subject, axis))
+        return fail(error, EXIT_BAD_INPUT,
+                    "the search chooses --%s; use --good and --bad, or --builds", axis);
+    if (flags->metric && !parse_metric(flags->metric, &metric, error)) {
+        g_prefix_error(error, "--metric: ");
+        return false;
+    }
+    focus->metric = flags->metric ? (int)metric : ANY;
+    if (flags->metric && focus->rules->ignored[metric])
+        return fail(error, EXIT_BAD_INPUT, "--metric %s is ignored, so it could never differ",
+                    flags->metric);
+    if (flags->report && !g_str_has_suffix(flags->report, ".md"))
+        return fail(error, EXIT_BAD_INPUT, "--report: the name must end in .md");
+    /* Results that exist may be read-only, as long as they have every probe. */
+    return (!flags->explain || tuning_check(subject, error)) &&
+           inquiry_check_output("report", flags->report, error) &&
+           ((flags->results && g_file_test(flags->results, G_FILE_TEST_IS_REGULAR)) ||
+            inquiry_check_output("results", flags->results, error));
+}
+
+/* An --only that keeps one case, and whichever others a filter cannot tell from it. */
+static char *filter_for(const CaseResult *item)
+{
+    GString *filter = g_string_new(NULL);
+    g_string_printf(filter, "--only=%s,ranks=%d,fabric=%s", item->bench, item->ranks, item->fabric);
+    g_autoptr(Words) params = words_parse(item->params);
+    for (WordsIter word = {0}; words_next(params, &word);) {
+        if (!strpbrk(word.value, ", "))
+            g_string_append_printf(filter, ",%s=%s", word.name, word.value);
+    }
+    return g_string_free(filter, FALSE);
+}
+
+static const Explanation *find_explanation(const Explanations *all, const CaseResult *item)
+{
+    for (guint i = 0; i < all->len; i++) {
+        const Explanation *each = all->pdata[i];
+        if (g_str_equal(each->label, item->label) && g_str_equal(each->bench, item->bench) &&
+            g_str_equal(each->params, item->params) && g_str_equal(each->env, item->env) &&
+            g_str_equal(each->fabric, item->fabric) && each->ranks == item->ranks)
+            return each;
+    }
+    return NULL;
+}
+
+static bool explain(const History *history, const Finding *finding, Range range, GString *out,
+                    GError **error)
+{
+    g_autofree char *filter = filter_for(finding->after);
+    g_autoptr(Subject) subject =
+        history_subject(history, history_at(history, range.last_old),
+                        history_at(history, range.first_new), filter, error);
+    g_autoptr(Explanations) all = explanations_new();
+    if (!subject || !launch_fetch(subject->flags, subject->options, error) ||
+        !subject_explain(subject, all, &(ExitCode){0}, error))
+        return false;
+    const Explanation *before = find_explanation(all, finding->before);
+    const Explanation *after = find_explanation(all, finding->after);
+    if (!before || !after)
+        return fail(error, EXIT_CANNOT_MEASURE,
+                    "this machine does not run the case as it was recorded");
+    difference_write(before, after, out);
+    account_write_notes(before, out);
+    account_write_notes(after, out);
+    return true;
+}
+
+/* On the end that has the problem, since that is the library which its user runs. */
+static bool tune(const Bisection *bisection, const Finding *finding, Range range, GString *out,
+                 GError **error)
+{
+    const History *history = bisection->history;
+    const Cell *failure =
+        (finding_is_regression(finding) ? finding->after : finding->before)->failure;
+    if (finding->kind == FINDING_TROUBLE && (!failure || failure->status != STATUS_OOM)) {
+        g_string_append(out, "No setting was tried, as the trouble is not a lack of memory.\n");
+        return true;
+    }
+    if (bisection->followed)
+        range = (Range){0, (int)history->candidates->len - 1};
+    const Candidate *worse =
+        history_at(history, finding_is_regression(finding) ? range.first_new : range.last_old);
+    g_autofree char *filter = filter_for(finding->after);
+    g_autoptr(Settings) settings = settings_load(NULL, error);
+    g_autoptr(Subject) subject =
+        settings ? history_subject(history, worse, NULL, filter, error) : NULL;
+    if (!subject || !launch_fetch(subject->flags, subject->options, error))
+        return false;
+    g_autoptr(Tuning) tuning =
+        tuning_run(subject, finding->after->key, settings, DEFAULT_MOST_SLOWDOWN, error);
+    if (tuning)
+        tuning_write(tuning, out);
+    return tuning != NULL;
+}
+
+/* What was found before an error is printed and reported all the same. */
+static void answer(const Flags *flags, const Bisection *bisection, GError **error)
+{
+    g_autoptr(GString) explained = g_string_new(NULL);
+    g_autoptr(GString) tuned = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    Finding finding;
+    Range range;
+    if (flags->explain && bisection_headline(bisection, &finding, &range) &&
+        explain(bisection->history, &finding, range, explained, error))
+        tune(bisection, &finding, range, tuned, error);
+    verdict_write(bisection, text);
+    g_string_append_printf(text, "%s%s%s%s", explained->len ? "\n" : "", explained->str,
+                           tuned->len ? "\n" : "", tuned->str);
+    print_text(text->str, *error ? NULL : error);
+    if (!flags->report)
+        return;
+    g_auto(GStrv) rules = rule_flags_words(&flags->rules);
+    bug_report_write(bisection, &(Appendix){(const char *const *)rules, explained->str, tuned->str},
+                     g_string_truncate(text, 0));
+    g_file_set_contents(flags->report, text->str, (gssize)text->len, *error ? NULL : error);
+}
+
+ExitCode command_bisect(GStrv *args, GError **error)
+{
+    g_auto(Flags) flags = {0};
+    g_auto(Rules) rules = {0};
+    if (!parse_flags(args, &flags, error) || !rule_flags_read(&flags.rules, &rules, error))
+        return EXIT_DONE;
+    Focus focus = {&rules, flags.step, ANY};
+    g_autoptr(Subject) subject = subject_new(*args + 1, benchmarks, &flags.launch, error);
+    if (!subject || !check_flags(&flags, subject, &focus, error))
+        return EXIT_BAD_INPUT;
+    Ends ends = {flags.good,
+                 flags.bad,
+                 (const char *const *)flags.builds,
+                 {subject_product(subject), subject->options->cuda},
+                 flags.launch.offline};
+    g_autoptr(History) history = history_open(subject, &ends, flags.results, error);
+    g_autoptr(Bisection) bisection =
+        history ? bisection_run(history, &focus, flags.all, error) : NULL;
+    if (!bisection)
+        return EXIT_BAD_INPUT;
+    answer(&flags, bisection, error);
+    return bisection_found_regression(bisection) ? EXIT_REGRESSION : EXIT_DONE;
+}
