@@ -16,10 +16,10 @@ fixture = declare_dependency(
 
 unit_tests = {
   'bisect': [], 'explain': [], 'gate': [], 'gate_properties': [], 'hca_table': [],
-  'matrix': all_benchmarks, 'number': [], 'output': [], 'release': [], 'results': [],
+  'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'release': [], 'results': [],
   'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
-cli_tests = ['compare', 'fetch', 'recorded']
+cli_tests = ['compare', 'fetch', 'recorded', 'report']
 machines = []
 
 if with_bench

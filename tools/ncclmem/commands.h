@@ -11,5 +11,6 @@ Command command_bisect;
 Command command_compare;
 Command command_explain;
 Command command_fetch;
+Command command_report;
 Command command_run;
 Command command_tune;

@@ -11,6 +11,7 @@ static const struct {
     {"compare", command_compare, "Hold results against a baseline, and fail on a regression"},
     {"explain", command_explain, "Show where each step's memory goes, by cause and function"},
     {"fetch", command_fetch, "Download NCCL releases for the benchmarks' --nccl"},
+    {"report", command_report, "Draw results as one offline HTML page, or as SVG charts"},
     {"run", command_run, "Fetch what a matrix file needs, and measure it"},
     {"tune", command_tune, "Find the settings that give memory back"},
 };

@@ -5,6 +5,7 @@ ncclmem_sources = files(
   'fetch.c',
   'inquiry.c',
   'main.c',
+  'report.c',
   'rule_flags.c',
   'run.c',
   'tune.c',

@@ -1,0 +1,89 @@
+/* A chart as figures and words. It holds no layout, so one chart is drawn at several widths. */
+#pragma once
+
+#include "base/quantity.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* How many parts or lines get a colour of their own. The rest share grey. */
+#define COLOURS 8
+
+typedef struct {
+    char *name;
+    const char *state; /* a word, when there is no figure */
+    char *why;
+    char *until; /* the name of the last of several in a row that have no figure for one reason */
+    int64_t parts[COLOURS + 1]; /* in bytes, by position in the chart's `parts` */
+    int64_t total;
+    int64_t jump; /* since the last bar with a figure; 0 when that is within the gate's tolerance */
+    bool is_leap; /* the jump is large for its chart */
+    char *cause;  /* the step that has most of the jump, or NULL */
+} Bar;
+
+typedef struct {
+    int64_t x, y;
+} Point;
+
+typedef struct {
+    char *name;
+    GArray *points;  /* of Point, by x */
+    GArray *floor;   /* when the line stands for many: their least values, and `points` the most */
+    GArray *members; /* of guint: the caller's numbers for all that had these very points */
+} Line;
+
+typedef struct {
+    char *name; /* of its file, without ".svg" */
+    char *title, *subtitle;
+    GPtrArray *notes;
+
+    GPtrArray *bars;  /* of Bar */
+    GPtrArray *parts; /* the names of what they are stacked from, borrowed */
+    const char *total_title;
+
+    GPtrArray *lines; /* or else lines */
+    GHashTable *lines_by_points;
+    const char *x_title;
+    const char *per; /* if set, the legend gives each line's mean slope "per" this */
+    bool counts;     /* y is a count, and not bytes */
+} Chart;
+
+Chart *chart_new(void);
+void chart_free(Chart *chart);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
+
+/* Adds a note on where it ran. Any of the three may be empty. */
+void chart_note_site(Chart *chart, const char *gpu, const char *driver, const char *transport);
+
+/* A whole SVG file, with its own style and background. */
+char *chart_file(const Chart *chart);
+
+/* Appends the chart for wide and for narrow screens, and its figures as a table. */
+void chart_write_figure(const Chart *chart, GString *out);
+
+/* The style that the charts of a page share. */
+char *chart_style(void);
+
+/* Lines, from lines.c. */
+
+/* Adds a line of at least one point, unless one has those points already. It then gains a member.
+ */
+void chart_lines_add(Chart *chart, GArray *points, guint member);
+
+/* Puts those first that end highest. */
+void chart_lines_sort(Chart *chart);
+
+/* Where there are more lines than colours, makes a band of all but those that end highest. */
+void chart_lines_fold(Chart *chart);
+
+static inline Point line_point(const GArray *points, guint index)
+{
+    return g_array_index(points, Point, index);
+}
+
+static inline Point line_end(const GArray *points)
+{
+    return line_point(points, points->len - 1);
+}
+
+void line_free(Line *line);

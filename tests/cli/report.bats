@@ -1,0 +1,189 @@
+#!/usr/bin/env bats
+# ncclmem report, on the recorded results.
+
+load ../support/common
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    ROOT=$BATS_TEST_DIRNAME/../..
+    H200=$ROOT/results/h200
+    cp "$H200/graphs.csv" .
+}
+
+# The page's text, with a space for each tag.
+read_page() {
+    output=$(sed 's/<[^>]*>/ /g' "$1" | tr -s ' ')
+}
+
+only_label() { # LABEL
+    awk -F, -v label="$1" 'NR == 1 || $5 == label' graphs.csv
+}
+
+@test "docs/releases.svg is what the program writes today" {
+    run -0 ncclmem report "$H200/releases.csv" --svg charts
+    cmp charts/releases-graph_sweep-*.svg "$ROOT/docs/releases.svg"
+}
+
+@test "the page has the figures of the benchmarks' own tables" {
+    run -0 ncclmem report "$H200"/*.csv -o page.html
+    read_page page.html
+    has_row " 2.19.3 84 78 3,848 4,010 ▲ +3,888 capture +3,840 "
+    says "2.19.3 to 2.21.5: 128.3 MiB per graph"
+    says "2.16.5 to 2.18.3: 353 MiB per communicator"
+    says "2.28.9: 52 MiB per HCA"
+    says "GPU memory: GROWS by 6.0 MiB per cycle, ranks 2, 5"
+    says "to 2.29.7: no figures, skipped"
+    says "NET/IB (emulated)"
+}
+
+@test "the page refers to nothing outside itself" {
+    run -0 ncclmem report "$H200/releases.csv" -o page.html
+    run -1 grep -E 'src=|url\(|@import|<link|href="[^#]' page.html
+    grep -q "default-src 'none'" page.html
+}
+
+@test "the order of rows does not change the page" {
+    ncclmem report - -o first.html <"$H200/releases.csv"
+    { head -1 "$H200/releases.csv" && tail -n +2 "$H200/releases.csv" | tac; } |
+        ncclmem report - -o - >second.html
+    cmp first.html second.html
+}
+
+@test "with a baseline, the page has every line of the gate's report, and is still written" {
+    only_label 2.18.3 >old.csv
+    only_label 2.19.3 >new.csv
+    run -1 ncclmem compare old.csv new.csv
+    local expected=("${lines[@]}")
+    run -0 ncclmem report new.csv --baseline old.csv -o page.html
+    equal "$output" "${expected[-1]}"
+    read_page page.html
+    output=${output//&gt;/>}
+    for line in "${expected[@]}"; do
+        says "$(tr -s ' ' <<<"$line")"
+    done
+    says "baseline 2.18.3"
+}
+
+@test "the gate takes several files as one run, and its rules and labels" {
+    only_label 2.18.3 >old.csv
+    grep -v CUMEM old.csv >default.csv
+    grep -e CUMEM -e ^schema old.csv >setting.csv
+    run -0 ncclmem report default.csv --baseline old.csv -o page.html
+    says "REGRESSION: 1 regressed"
+    run -0 ncclmem report default.csv setting.csv --baseline old.csv -o page.html
+    says "PASS: 0 regressed"
+    echo "budgets: [{max: 10M}]" >rules.yaml
+    run -0 ncclmem report old.csv --baseline old.csv --rules rules.yaml -o page.html
+    says "REGRESSION: 2 regressed"
+    run -0 ncclmem report graphs.csv --baseline graphs.csv --from 2.18.3 --to 2.19.3 -o page.html
+    says "REGRESSION: 2 regressed"
+}
+
+@test "a sweep that did not finish never passes" {
+    cp graphs.csv run.csv.partial
+    run -0 ncclmem report run.csv.partial graphs.csv --baseline graphs.csv -o page.html
+    says "CANNOT JUDGE"
+    run -0 ncclmem report run.csv.partial -o page.html
+    grep -q "run.csv.partial is from a sweep that did not finish" page.html
+}
+
+@test "a file's name and the gate's findings stay text" {
+    only_label 2.18.3 | sed 's/,2.18.3,/,<u>old,/' >'<u>.csv'
+    only_label 2.19.3 | sed 's/580.178.04/<u>driver/' >new.csv
+    run -0 ncclmem report new.csv --baseline '<u>.csv' -o page.html --svg charts
+    run -1 grep -r '<u>' page.html charts
+    for text in '&lt;u&gt;.csv' '&lt;u&gt;old' '&lt;u&gt;driver'; do
+        grep -qF "$text" page.html
+    done
+}
+
+@test "explanations are read from *.json, alone or with results" {
+    cp "$ROOT/results/h200/explain-graphs.json" explanation.json
+    run -0 ncclmem report explanation.json -o page.html
+    read_page page.html
+    says "graph work buffers: 3,840 MiB"
+    never_says "All cases"
+    run -0 ncclmem report graphs.csv explanation.json -o page.html
+    read_page page.html
+    says "graph work buffers: 3,840 MiB"
+    says "All cases"
+    run -2 ncclmem report explanation.json --baseline graphs.csv -o page.html
+    says "there are no results to hold against --baseline"
+}
+
+@test "bad input names its file and line, and leaves the earlier page alone" {
+    echo earlier >page.html
+    sed '5s/,ok,/,fine,/' graphs.csv >bad.csv
+    run -2 ncclmem report graphs.csv bad.csv -o page.html
+    says "bad.csv:5:"
+    run -2 ncclmem report graphs.csv --baseline bad.csv -o page.html
+    says "bad.csv:5:"
+    echo '{' >bad.json
+    run -2 ncclmem report bad.json -o page.html
+    says "bad.json:2: not valid JSON"
+    head -1 graphs.csv >empty.csv
+    run -2 ncclmem report empty.csv -o page.html
+    says "empty.csv"
+    equal "$(cat page.html)" earlier
+}
+
+@test "no input is overwritten, under any name" {
+    ln -s graphs.csv link.html
+    for output_file in graphs.csv ./graphs.csv link.html; do
+        run -2 ncclmem report graphs.csv -o $output_file
+        says "is an input"
+    done
+    run -2 ncclmem report "$H200/graphs.csv" --baseline graphs.csv -o link.html
+    says "is an input"
+    run -2 ncclmem report - -o link.html <graphs.csv
+    says "is an input"
+    run -2 ncclmem report -o graphs.csv "$H200/graphs.csv"
+    says "has the name of a result file"
+    ncclmem report graphs.csv --svg charts
+    local charts=(charts/*)
+    ln -sf ../graphs.csv "${charts[0]}"
+    run -2 ncclmem report graphs.csv --svg charts
+    says "is an input"
+    cmp graphs.csv "$H200/graphs.csv"
+}
+
+@test "a link is followed, and an output that cannot be written is an error" {
+    touch real.html
+    ln -s real.html link.html
+    run -0 ncclmem report graphs.csv -o link.html
+    [ -L link.html ]
+    [ -s real.html ]
+    run -2 ncclmem report graphs.csv -o absent/page.html
+    says "cannot write absent/page.html"
+    run -2 ncclmem report graphs.csv -o .
+    says "cannot write .: Is a directory"
+    run -2 ncclmem report graphs.csv --svg real.html
+    says "cannot make the folder real.html"
+    head -9 "$H200/leaks.csv" >cut.csv
+    run -2 ncclmem report cut.csv --svg charts
+    says "these files give no chart"
+}
+
+@test "bad usage says what is missing" {
+    run -2 ncclmem report -o page.html
+    says "give at least one result file"
+    run -2 ncclmem report graphs.csv
+    says "say where to write"
+    run -2 ncclmem report graphs.csv --from 2.18.3 -o page.html
+    says "need --baseline"
+    run -0 ncclmem report --help
+    says "--svg"
+}
+
+@test "a label that was upgraded shows its last file alone, and real explanations add up" {
+    h200=$BATS_TEST_DIRNAME/../../results/h200
+    for release in 2.28.9 2.18.3; do
+        grep -E "^schema|,$release," "$h200/hcas-releases.csv" | sed "s/,$release,$release,/,torch,$release,/" >$release.csv
+    done
+    run -0 ncclmem report 2.28.9.csv 2.18.3.csv "$h200/explain-graphs.json" -o -
+    says "44 MiB per HCA"
+    never_says "52 MiB per HCA"
+    says "1,920 allocations of 2 MiB freed"
+    says '<td class="number">8.3</td><td>unattributed</td>'
+    never_says "0 calls"
+}

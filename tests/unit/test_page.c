@@ -1,0 +1,534 @@
+/* The figures of the report's charts, and what the page makes of users' text. */
+#include "fixture.h"
+
+#include "page/markup.h"
+#include "page/page.h"
+
+typedef struct {
+    GPtrArray *files;
+    Explanations *explanations;
+    Page *page;
+    char *html;
+} Report;
+
+static void report_clear(Report *report)
+{
+    g_free(report->html);
+    page_free(report->page);
+    g_clear_pointer(&report->explanations, g_ptr_array_unref);
+    g_ptr_array_unref(report->files);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
+
+/* Either file may be NULL. The report takes the explanations. */
+static Report report_with(const Run *first, const Run *second, Explanations *explanations)
+{
+    Report report = {g_ptr_array_new_with_free_func((GDestroyNotify)results_free), explanations,
+                     NULL, NULL};
+    if (first)
+        g_ptr_array_add(report.files, fixture_results(first));
+    if (second)
+        g_ptr_array_add(report.files, fixture_results(second));
+    report.page = page_new(&(PageInput){.files = report.files, .explanations = explanations});
+    report.html = page_html(report.page);
+    return report;
+}
+
+static Report report_of(const Run *runs)
+{
+    return report_with(runs, NULL, NULL);
+}
+
+static const Chart *find_chart(const Report *report, const char *prefix)
+{
+    for (guint i = 0; i < report->page->charts->len; i++) {
+        const Chart *chart = report->page->charts->pdata[i];
+        if (g_str_has_prefix(chart->name, prefix))
+            return chart;
+    }
+    return NULL;
+}
+
+static void describe_bar(const Chart *chart, const Bar *bar, GString *out)
+{
+    g_string_append_printf(out, "%s%s%s:", bar->name, bar->until ? ".." : "",
+                           bar->until ? bar->until : "");
+    for (guint part = 0; part < chart->parts->len; part++) {
+        if (bar->parts[part])
+            g_string_append_printf(out, " %s=%d", (const char *)chart->parts->pdata[part],
+                                   (int)(bar->parts[part] / MIB));
+    }
+    if (bar->state)
+        g_string_append_printf(out, " %s", bar->state);
+    else
+        g_string_append_printf(out, " (%d)", (int)(bar->total / MIB));
+    if (bar->jump)
+        g_string_append_printf(out, " %+d%s %s", (int)(bar->jump / MIB), bar->is_leap ? "!" : "",
+                               bar->cause);
+}
+
+/* Each bar or line of the chart, in MiB, ended by "; ". */
+static void assert_chart(const Report *report, const char *prefix, const char *expected)
+{
+    const Chart *chart = find_chart(report, prefix);
+    g_assert_nonnull(chart);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < chart->bars->len; i++) {
+        describe_bar(chart, chart->bars->pdata[i], text);
+        g_string_append(text, "; ");
+    }
+    for (guint i = 0; i < chart->lines->len; i++) {
+        const Line *line = chart->lines->pdata[i];
+        g_string_append_printf(text, "%s:", line->name);
+        for (guint j = 0; j < line->points->len; j++)
+            g_string_append_printf(text, " %d=%d", (int)line_point(line->points, j).x,
+                                   (int)(line_point(line->points, j).y / MIB));
+        g_string_append(text, "; ");
+    }
+    g_assert_cmpstr(text->str, ==, expected);
+}
+
+static void test_numbers(void)
+{
+    static const struct {
+        double number;
+        const char *text;
+    } numbers[] = {
+        {0, "0"},          {3848, "+3,848"}, {-1234567, "-1,234,567"}, {128.26, "+128.3"},
+        {0.004, "+0.004"}, {-0.06, "-0.06"}, {999.96, "+1,000.0"},     {100, "+100"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        g_autofree char *text = format_number(numbers[i].number, true);
+        g_assert_cmpstr(text, ==, numbers[i].text);
+    }
+}
+
+static void test_releases(void)
+{
+    g_auto(Report) report =
+        report_of(RUNS({"2.10.1", .steps = "init=100 capture#1=200 capture#2=200,204 destroy=-400"},
+                       {"2.9.1", .steps = "init=100 capture#1=2 capture#2=2 destroy=-4"},
+                       {"2.11.1", .steps = "init=104 capture#1=200 capture#2=204 destroy=-400"},
+                       {"2.12.1", .steps = "init=124 capture#1=200 capture#2=202 destroy=-400"},
+                       {"2.13.1", .steps = "init=124 capture#1=0 capture#2=0 destroy=0"}));
+    assert_chart(&report, "releases",
+                 "2.9.1: init=100 capture=4 (104); "
+                 "2.10.1: init=100 capture=404 (504) +400! capture; "
+                 "2.11.1: init=104 capture=404 (508); "
+                 "2.12.1: init=124 capture=402 (526) +18 init +20; "
+                 "2.13.1: init=124 (124) -402! capture; ");
+    assert_contains(report.html, "<b>+400 MiB</b><span>in 2.10.1: capture</span>");
+    assert_lacks(report.html, "also differ");
+}
+
+static void test_long_cause(void)
+{
+    g_auto(Report) report =
+        report_of(RUNS({"2.1.1", .steps = "init=1 a_step_whose_name_goes_on_and_on_and_on=0"},
+                       {"2.2.1", .steps = "init=9 a_step_whose_name_goes_on_and_on_and_on=12345"}));
+    assert_contains(report.html, "and_on +12,345</text>");
+}
+
+static void test_peak_is_not_a_sum(void)
+{
+    g_auto(Report) report = report_of(
+        RUNS({"2.1.1", .steps = "init=100,0 destroy=-100,0 alloc=0,150 free=0,-150 last=20"}));
+    assert_chart(&report, "settings", "2.1.1: init=100 alloc=50 (150); ");
+}
+
+static void test_repeats(void)
+{
+    g_auto(Report) report = report_of(RUNS({"2.1.1", .steps = "init=10,100"},
+                                           {"2.1.1", .steps = "init=100,10", .repeat = 1},
+                                           {"2.1.1", .steps = "init=900", .repeat = 2}));
+    assert_chart(&report, "settings", "2.1.1: init=100 (100); ");
+}
+
+static void test_many_steps(void)
+{
+    g_auto(Report) report =
+        report_of(RUNS({"2.1.1", .steps = "a=9 b=1 c=9 d=9 e=9 f=2 g=9 h=9 i=9 j=20"}));
+    assert_chart(&report, "settings",
+                 "2.1.1: a=9 c=9 d=9 e=9 g=9 h=9 i=9 j=20 other steps=3 (86); ");
+}
+
+static void disturb(Row *row)
+{
+    row->reading = READING_DISTURBED;
+}
+
+static void drop_last_row(Row *row)
+{
+    if (row->rank == 1 && row->seq == row->steps - 1)
+        row->schema = UNKNOWN;
+}
+
+static void forget_figure(Row *row)
+{
+    row->gpu_held_bytes = row->rank ? UNKNOWN : row->gpu_held_bytes;
+}
+
+static void test_troubles(void)
+{
+    g_auto(Report) report = report_of(
+        RUNS({"2.1.1", .steps = "init=100 use=0"}, {"2.2.1", .steps = "init=100 use=oom"},
+             {"2.3.1", .steps = "init=100 use=0", .edit = disturb},
+             {"2.4.1", .steps = "init=100 use=0", .edit = drop_last_row},
+             {"2.5.1", .steps = "init=100 use=0", .edit = forget_figure},
+             {"2.6.1", .steps = "init=7 use=skipped"}, {"2.7.1", .steps = "init=7 use=skipped"},
+             {"2.8.1", .steps = "init=7 use=skipped"}, {"2.9.1", .steps = "init=100 use=50"}));
+    assert_chart(&report, "releases",
+                 "2.1.1: init=100 (100); 2.2.1: oom; 2.3.1: disturbed; 2.4.1: incomplete; "
+                 "2.5.1: unknown; 2.6.1..2.8.1: skipped; 2.9.1: init=100 use=50 (150) +50! use; ");
+    assert_contains(report.html,
+                    "<b>2 of 9</b><span>4 failed or unsound, 3 skipped, not every file is whole");
+    assert_contains(report.html, "test.csv lacks rows");
+    assert_contains(report.html, "oom at use on rank 0: the reason");
+    assert_contains(report.html, ">no figure: disturbed</text>");
+}
+
+static void move_to_other_gpu(Row *row)
+{
+    row->facts.gpu = "Other GPU";
+}
+
+static void change_driver(Row *row)
+{
+    row->facts.driver = "2.0";
+}
+
+static void test_several_files(void)
+{
+    g_auto(Report) report =
+        report_with(RUNS({"2.1.1", .steps = "init=100"}, {"2.2.1", .steps = "init=777"}),
+                    RUNS({"2.2.1", .steps = "init=200", .edit = change_driver},
+                         {"2.3.1", .steps = "init=900", .edit = move_to_other_gpu}),
+                    NULL);
+    assert_chart(&report, "releases", "2.1.1: init=100 (100); 2.2.1: init=200 (200) +100! init; ");
+    assert_chart(&report, "settings", "2.3.1: init=900 (900); ");
+    assert_contains(report.html, "These runs also differ in the driver");
+    assert_contains(report.html, "1 case is in a later file too");
+    assert_contains(report.html, "<td class=\"number\">777</td>");
+}
+
+static void test_graphs(void)
+{
+    static const char *const dear = "init=9 capture#1=128 capture#2=128,130 launch=50";
+    g_auto(Report) report =
+        report_of(RUNS({"2.1.1", .steps = dear}, {"2.2.1", .steps = dear}, {"2.3.1", .steps = dear},
+                       {"2.4.1", .steps = "init=oom"}, {"2.5.1", .steps = dear},
+                       {"2.6.1", .steps = "init=70 capture#1=0 capture#2=2 launch=0"}));
+    assert_chart(&report, "graphs", "2.1.1 to 2.3.1, 2.5.1: 0=0 1=128 2=258; 2.6.1: 0=0 1=0 2=2; ");
+    assert_contains(report.html, "2.5.1: 129 MiB per graph");
+    assert_contains(report.html, "Left out: 1 case with no figures.");
+}
+
+static void as_comm_sweep(Row *row)
+{
+    row->bench = "comm_sweep";
+}
+
+static void test_communicators(void)
+{
+    g_auto(Report) report = report_of(
+        RUNS({"2.1.1", .steps = "init#1=200 allreduce#1=99 init#2=10 allreduce#2=6 destroy#1=-16",
+              .params = "create=init", .edit = as_comm_sweep},
+             {"2.1.1", .steps = "init=200 allreduce=99 split#1=10 allreduce#1=2 destroy#1=-12",
+              .params = "create=split", .edit = as_comm_sweep}));
+    assert_chart(&report, "communicators", "create=init: 1=0 2=16; create=split: 1=0 2=12; ");
+}
+
+/* Each rank uses an HCA of its own, where there are enough. */
+static void use_hcas(Row *row)
+{
+    row->bench = "ib_hca_sweep";
+    row->fabric = "native";
+    row->facts.hcas = row->rank && !strstr(row->params, "hcas=1") ? "mlx5_1" : "mlx5_0";
+}
+
+static void test_hcas(void)
+{
+    g_auto(Report) report = report_of(RUNS(
+        {"2.1.1", .steps = "init#1=300 init#2=50 init#3=54", .params = "hcas=1", .edit = use_hcas},
+        {"2.1.1", .steps = "init#1=400 init#2=100 init#3=108", .params = "hcas=8",
+         .edit = use_hcas}));
+    assert_chart(&report, "hcas", "2.1.1: 1=52 2=104; ");
+    assert_contains(report.html, "52 MiB per HCA");
+    assert_lacks(report.html, "emulated");
+}
+
+static char *loop_of(int cycles, const char *gains)
+{
+    GString *steps = g_string_new("init=100");
+    for (int cycle = 1; cycle <= cycles; cycle++)
+        g_string_append_printf(steps, " use#%d=%s cycle#%d=0", cycle, gains, cycle);
+    return g_string_free(steps, FALSE);
+}
+
+static void test_leak(void)
+{
+    g_autofree char *leaking = loop_of(8, "0,2,0");
+    g_autofree char *clean = loop_of(8, "0");
+    g_auto(Report) report =
+        report_of(RUNS({"2.1.1", .steps = clean, 4}, {"2.1.1", .steps = leaking, 4, .repeat = 1},
+                       {"2.1.1", .steps = clean, 4, .repeat = 2}, {"2.2.1", .steps = clean, 4},
+                       {"2.3.1", .steps = "init=1 cycle#1=0 use#2=oom", 4}));
+    assert_chart(&report, "leaks-gpu-test-on-2.1.1",
+                 "rank 1: 1=0 2=2 3=4 4=6 5=8 6=10 7=12 8=14; "
+                 "all ranks: 1=0 2=0 3=0 4=0 5=0 6=0 7=0 8=0; ");
+    assert_contains(report.html, "LEAK</b> 2.1.1");
+    assert_contains(report.html, "GPU memory: GROWS by 2.0 MiB per cycle, rank 1");
+    assert_contains(report.html, "no leak</b> 2.2.1");
+    assert_contains(report.html, "no verdict</b> 2.3.1");
+    g_assert_null(find_chart(&report, "leaks-heap"));
+}
+
+static void divide(Row *row)
+{
+    row->reading = READING_DIVIDED;
+}
+
+static void test_divided(void)
+{
+    g_autofree char *leaking = loop_of(8, "2,0");
+    g_auto(Report) report = report_of(RUNS({"2.1.1", .steps = leaking, .edit = divide}));
+    assert_contains(report.html, "Some GPU readings are divided");
+    assert_lacks(report.html, "rank 0");
+}
+
+static void test_uneven_cycles(void)
+{
+    g_auto(Report) report =
+        report_of(RUNS({"2.1.1", .steps = "cycle#1=0 a=0 b=0 c=0 d=0 e=0 cycle#2=0 "
+                                          "cycle#3=0 cycle#4=0 cycle#5=0 cycle#6=0 "
+                                          "cycle#7=0 cycle#8=0"}));
+    assert_contains(report.html, "no verdict</b> 2.1.1");
+}
+
+/* Every rank is on its own host, and its heap grows at its own pace. */
+static void leak_heap(Row *row)
+{
+    g_autofree char *host = g_strdup_printf("node%d", (int)row->rank);
+    row->facts.host = g_intern_string(host);
+    row->heap_bytes += row->seq * row->rank * MIB;
+}
+
+static void test_many_ranks(void)
+{
+    g_autofree char *steps = loop_of(8, "0");
+    g_auto(Report) report = report_of(RUNS({"2.1.1", .steps = steps, 1024, .edit = leak_heap}));
+    g_assert_cmpuint(strlen(report.html), <, 50 * KIB);
+    const Chart *chart = find_chart(&report, "leaks-heap");
+    g_assert_cmpuint(chart->lines->len, ==, COLOURS);
+    g_assert_cmpstr(((const Line *)chart->lines->pdata[0])->name, ==, "rank 1023");
+    const Line *band = chart->lines->pdata[COLOURS - 1];
+    g_assert_cmpstr(band->name, ==, "the range of the other 1017");
+    g_assert_cmpint(line_end(band->points).y, ==, MIB * 14 * 1016);
+    g_assert_cmpint(line_end(band->floor).y, ==, 0);
+    assert_contains(report.html, "and 1000 more");
+}
+
+static void spike(Row *row)
+{
+    row->gpu_held_bytes += row->index == 1234 ? 1000 * MIB : 0;
+}
+
+static void test_long_loop(void)
+{
+    g_autofree char *steps = loop_of(3000, "0");
+    g_auto(Report) report = report_of(RUNS({"2.1.1", .steps = steps, 1, .edit = spike}));
+    g_autofree char *svg = chart_file(find_chart(&report, "leaks-gpu"));
+    g_assert_cmpuint(strlen(svg), <, 10 * KIB);
+    g_autofree char *points = g_strdup(strstr(svg, "points=\""));
+    *strchr(points, '>') = '\0';
+    g_auto(GStrv) vertices = g_strsplit(g_strdelimit(points, ",", ' '), " ", -1);
+    int peaks = 0;
+    for (guint i = 1; i < g_strv_length(vertices); i += 2)
+        peaks += !g_str_equal(vertices[i], vertices[1]);
+    g_assert_cmpint(peaks, ==, 1);
+}
+
+static Explanations *explain(const char *text)
+{
+    Explanations *all = explanations_new();
+    Explanation *item = explanations_add(all);
+    char **texts[] = {&item->bench, &item->params, &item->env,   &item->label,    &item->fabric,
+                      &item->gpu,   &item->driver, &item->build, &item->transport};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(text);
+    g_ptr_array_add(item->notes, g_strdup(text));
+    Source source = {CAUSE_GRAPH_WORK, (char *)text, (char *)text,  64,
+                     4 * KIB,          false,        {128 * MIB, 0}};
+    for (int index = 1; index <= 2; index++) {
+        ExplainedStep *step = explained_steps_add(item->steps, text, index);
+        step->total.gpu_bytes = 130 * MIB;
+        explained_step_add(step, &source);
+    }
+    explained_steps_add(item->steps, "launch", 0);
+    ExplainedStep *last = explained_steps_add(item->steps, "destroy", 0);
+    source.amount.gpu_bytes = -256 * MIB;
+    last->total.gpu_bytes = -250 * MIB;
+    explained_step_add(last, &source);
+    return all;
+}
+
+static void test_explanation(void)
+{
+    g_auto(Report) report = report_with(NULL, NULL, explain("x"));
+    assert_chart(&report, "explained",
+                 "x 1-2: graph work buffers=256 unattributed=4 (260); "
+                 "destroy: graph work buffers=-256 unattributed=6 (-250); ");
+    assert_contains(report.html, "x: 128 allocations of 4 KiB (x)");
+    assert_contains(report.html, "98% placed");
+    assert_lacks(report.html, "width=\"-");
+}
+
+static void test_many_sources(void)
+{
+    Explanations *all = explain("x");
+    ExplainedStep *step = explained_steps_add(((Explanation *)all->pdata[0])->steps, "init", 0);
+    for (int size = 0; size <= 11; size++)
+        explained_step_add(step, &(Source){CAUSE_TRANSPORT,
+                                           (char *)"",
+                                           (char *)"call",
+                                           1,
+                                           size * MIB,
+                                           false,
+                                           {size * MIB, 0}});
+    g_auto(Report) report = report_with(NULL, NULL, all);
+    assert_contains(report.html, "1 allocation of 4 MiB (call)");
+    assert_contains(report.html, ">6</td><td class=\"number\">0</td><td>3 more</td>");
+}
+
+static void check_element(GMarkupParseContext *context G_GNUC_UNUSED, const char *element,
+                          const char **names, const char **values G_GNUC_UNUSED, gpointer seen,
+                          GError **error G_GNUC_UNUSED)
+{
+    g_hash_table_add(seen, g_strdup(element));
+    for (; *names; names++)
+        g_hash_table_add(seen, g_strconcat(element, " ", *names, NULL));
+}
+
+/* The elements and attributes in `markup`, which must be well formed and fit for XML 1.0. */
+static GHashTable *vocabulary_of(const char *markup)
+{
+    g_assert_true(g_utf8_validate(markup, -1, NULL));
+    g_assert_false(g_regex_match_simple("&#x|[\\x01-\\x08\\x0b\\x0c\\x0e-\\x1f\\x{202e}\\x{ffff}]",
+                                        markup, 0, 0));
+    g_autoptr(GString) xml = g_string_new(markup);
+    g_string_replace(xml, "<button hidden>", "<button>", 0);
+    g_string_replace(xml, "\" open>", "\">", 0);
+    GHashTable *seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    static const GMarkupParser parser = {.start_element = check_element};
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, seen, NULL);
+    g_autoptr(GError) error = NULL;
+    if (g_markup_parse_context_parse(context, xml->str, -1, &error))
+        g_markup_parse_context_end_parse(context, &error);
+    g_assert_no_error(error);
+    return seen;
+}
+
+static void spread_label(Row *row)
+{
+    const char *text = row->params;
+    row->bench = row->env = row->fabric = row->note = text;
+    row->facts = (Facts){text, text, text, text, text, text, text, text, text, text, 1};
+    if (g_str_equal(row->step, "use"))
+        row->step = text;
+}
+
+/* The vocabulary of a page on which every text of the user's is `text`. */
+static GHashTable *vocabulary_with(const char *text)
+{
+    g_autofree char *loop = loop_of(8, "2");
+    g_autofree char *second = g_strconcat(text, "2", NULL);
+    g_autofree char *third = g_strconcat(text, "3", NULL);
+    g_autofree char *fourth = g_strconcat(text, "4", NULL);
+    g_auto(Report) report =
+        report_with(RUNS({text, .steps = "use=10 capture#1=2 capture#2=2", .params = text,
+                          .edit = spread_label},
+                         {second, .steps = "use=90 capture#1=2 capture#2=4", .params = text,
+                          .edit = spread_label},
+                         {third, .steps = "use=failed", .params = text, .edit = spread_label},
+                         {fourth, .steps = loop, .params = text, .edit = spread_label}),
+                    NULL, explain(text));
+    g_assert_cmpuint(report.page->charts->len, ==, 4);
+    for (guint i = 0; i < report.page->charts->len; i++) {
+        const Chart *chart = report.page->charts->pdata[i];
+        g_autofree char *svg = chart_file(chart);
+        g_hash_table_unref(vocabulary_of(svg));
+        g_assert_true(g_regex_match_simple("^[a-z][a-z0-9_.-]{1,130}$", chart->name, 0, 0));
+    }
+    g_autofree char *head = g_strndup(report.html, strstr(report.html, "<style>") - report.html);
+    g_autofree char *body = g_strdup(strstr(report.html, "<header>"));
+    *strstr(body, "<footer>") = '\0';
+    g_autofree char *markup = g_strconcat("<body>", strstr(head, "<title>"), body, "</body>", NULL);
+    return vocabulary_of(markup);
+}
+
+static void assert_stays_text(GHashTable *allowed, const char *text)
+{
+    g_autoptr(GHashTable) seen = vocabulary_with(text);
+    GHashTableIter words;
+    g_hash_table_iter_init(&words, seen);
+    for (gpointer word = NULL; g_hash_table_iter_next(&words, &word, NULL);) {
+        if (!g_hash_table_contains(allowed, word))
+            g_error("'%s' came of the text '%s'", (const char *)word, text);
+    }
+}
+
+static void test_text_stays_text(void)
+{
+    static const char *const texts[] = {
+        "<script>x()</script>",
+        "\" onload=\"x()",
+        "' onload='x()",
+        "</title></svg><img src=x>",
+        "]]><!-- &amp; &#x41; %s%n",
+        "../../up",
+        "a\001\033\xE2\x80\xAE\xE2\x80\xAC\xEF\xBF\xBFz",
+        "a=%FF%0A",
+    };
+    g_autoptr(GHashTable) allowed = vocabulary_with("plain");
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        assert_stays_text(allowed, texts[i]);
+    g_autoptr(GRand) random = fixture_random();
+    for (int round = 0; round < 20; round++) {
+        g_autofree char *noise = fixture_noise(random, 200, "<>&\"'/=;#x% \n");
+        g_autofree char *text = g_strconcat("n", noise, "n", NULL);
+        assert_stays_text(allowed, text);
+    }
+}
+
+static void test_names_differ(void)
+{
+    g_auto(Report) twins =
+        report_with(RUNS({"a/b", .steps = "init=1"}),
+                    RUNS({"A b", .steps = "init=2", .edit = move_to_other_gpu}), NULL);
+    assert_chart(&twins, "settings-test-on-a-b-fabric-socket-ranks-2-2", "a/b: init=1 (1); ");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/page/numbers", test_numbers);
+    g_test_add_func("/page/releases", test_releases);
+    g_test_add_func("/page/long-cause", test_long_cause);
+    g_test_add_func("/page/peak-is-not-a-sum", test_peak_is_not_a_sum);
+    g_test_add_func("/page/repeats", test_repeats);
+    g_test_add_func("/page/many-steps", test_many_steps);
+    g_test_add_func("/page/troubles", test_troubles);
+    g_test_add_func("/page/several-files", test_several_files);
+    g_test_add_func("/page/graphs", test_graphs);
+    g_test_add_func("/page/communicators", test_communicators);
+    g_test_add_func("/page/hcas", test_hcas);
+    g_test_add_func("/page/leak", test_leak);
+    g_test_add_func("/page/divided", test_divided);
+    g_test_add_func("/page/uneven-cycles", test_uneven_cycles);
+    g_test_add_func("/page/many-ranks", test_many_ranks);
+    g_test_add_func("/page/long-loop", test_long_loop);
+    g_test_add_func("/page/explanation", test_explanation);
+    g_test_add_func("/page/many-sources", test_many_sources);
+    g_test_add_func("/page/text-stays-text", test_text_stays_text);
+    g_test_add_func("/page/names-differ", test_names_differ);
+    return g_test_run();
+}

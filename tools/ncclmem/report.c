@@ -1,0 +1,197 @@
+/* ncclmem report: results as one HTML page, and its charts as SVG files. */
+#include "commands.h"
+#include "usage.h"
+
+#include "base/text.h"
+#include "page/page.h"
+#include "report/report.h"
+#include "results/reader.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The command line, as it was typed. */
+typedef struct {
+    char *output, *svg, *baseline, *rules, *from, *to;
+    char **operands;
+} Flags;
+
+static void flags_clear(Flags *flags)
+{
+    char *const texts[] = {flags->output, flags->svg,  flags->baseline,
+                           flags->rules,  flags->from, flags->to};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+
+static bool is_same_file(const char *input, const char *path)
+{
+    struct stat a;
+    struct stat b;
+    return input && (g_str_equal(input, "-") ? fstat(STDIN_FILENO, &a) : stat(input, &a)) == 0 &&
+           stat(path, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool check_not_input(const Flags *flags, const char *path, GError **error)
+{
+    bool is_input = is_same_file(flags->baseline, path) || is_same_file(flags->rules, path);
+    for (char **operand = flags->operands; *operand; operand++)
+        is_input |= is_same_file(*operand, path);
+    return !is_input ||
+           fail(error, EXIT_BAD_INPUT, "%s is an input, and would be overwritten", path);
+}
+
+static bool check_flags(const Flags *flags, GError **error)
+{
+    if (!*flags->operands)
+        return fail(error, EXIT_BAD_INPUT, "give at least one result file; see --help");
+    if (!flags->output && !flags->svg)
+        return fail(error, EXIT_BAD_INPUT, "say where to write: -o PAGE.html, --svg DIR, or both");
+    if (!flags->baseline && (flags->rules || flags->from || flags->to))
+        return fail(error, EXIT_BAD_INPUT, "--rules, --from and --to need --baseline");
+    if (!flags->output || g_str_equal(flags->output, "-"))
+        return true;
+    if (!check_not_input(flags, flags->output, error))
+        return false;
+    /* The shell makes this of `-o *.csv`, whose first file is then no input. */
+    if (g_regex_match_simple("\\.(csv|json)$", flags->output, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return fail(error, EXIT_BAD_INPUT,
+                    "-o %s has the name of a result file; the page is HTML, such as report.html",
+                    flags->output);
+    return true;
+}
+
+/* A file is replaced whole or not at all. A link is followed, and a device is written to. */
+static bool write_file(const char *path, const char *text, GError **error)
+{
+    if (g_str_equal(path, "-"))
+        return print_text(text, error);
+    char target[PATH_MAX];
+    bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR) && realpath(path, target);
+    if (!is_file && g_file_test(path, G_FILE_TEST_EXISTS)) {
+        FILE *device = fopen(path, "we");
+        bool is_written = device && fputs(text, device) != EOF;
+        return (device && fclose(device) == 0 && is_written) ||
+               fail(error, EXIT_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+    }
+    if (g_file_set_contents(is_file ? target : path, text, -1, error))
+        return true;
+    g_prefix_error(error, "cannot write %s: ", path);
+    return false;
+}
+
+static bool write_charts(const Flags *flags, const Page *page, GError **error)
+{
+    if (!page->charts->len)
+        return fail(error, EXIT_BAD_INPUT, "--svg: these files give no chart");
+    if (g_mkdir_with_parents(flags->svg, 0777) != 0)
+        return fail(error, EXIT_BAD_INPUT, "cannot make the folder %s: %s", flags->svg,
+                    g_strerror(errno));
+    for (guint i = 0; i < page->charts->len; i++) {
+        const Chart *chart = page->charts->pdata[i];
+        g_autofree char *name = g_strconcat(chart->name, ".svg", NULL);
+        g_autofree char *path = g_build_filename(flags->svg, name, NULL);
+        g_autofree char *text = chart_file(chart);
+        if (!check_not_input(flags, path, error) || !write_file(path, text, error))
+            return false;
+    }
+    say("%u chart%s in %s", page->charts->len, plural(page->charts->len), flags->svg);
+    return true;
+}
+
+static bool write_page(const Flags *flags, const PageInput *input, GError **error)
+{
+    g_autoptr(Page) page = page_new(input);
+    g_autofree char *html = flags->output ? page_html(page) : NULL;
+    return (!html || write_file(flags->output, html, error)) &&
+           (!flags->svg || write_charts(flags, page, error));
+}
+
+/* The gate sees all files as one run, which did not finish if any of them did not. */
+static Comparison *judge(const GPtrArray *files, const Results *baseline, const Rules *rules,
+                         GError **error)
+{
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    g_autoptr(GString) sources = g_string_new(NULL);
+    const char *partial = NULL;
+    for (guint i = 0; i < files->len; i++) {
+        const Results *file = files->pdata[i];
+        g_ptr_array_extend(cases, file->cases, NULL, NULL);
+        g_string_append_printf(sources, "%s%s", i ? " + " : "", file->source);
+        partial = results_are_partial(file) ? file->source : partial;
+    }
+    Results all = {.source = (char *)(partial ? partial : sources->str), .cases = cases};
+    return comparison_new(baseline, &all, rules, error);
+}
+
+static bool read_operand(const char *path, GPtrArray *files, Explanations *explanations,
+                         GError **error)
+{
+    if (g_str_has_suffix(path, ".json"))
+        return explanations_read(path, explanations, error);
+    Results *results = results_read(path, error);
+    if (!results)
+        return false;
+    g_ptr_array_add(files, results);
+    return results->cases->len || fail(error, EXIT_BAD_INPUT, "%s has no rows", results->source);
+}
+
+static bool report(const Flags *flags, GError **error)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
+    g_autoptr(Explanations) explanations = explanations_new();
+    for (char **operand = flags->operands; *operand; operand++) {
+        if (!read_operand(*operand, files, explanations, error))
+            return false;
+    }
+    if (!files->len && (flags->baseline || !explanations->len))
+        return fail(error, EXIT_BAD_INPUT, "there are no results to %s",
+                    flags->baseline ? "hold against --baseline" : "draw");
+    PageInput input = {.files = files, .explanations = explanations};
+    if (!flags->baseline)
+        return write_page(flags, &input, error);
+
+    g_auto(Rules) rules = {.from = flags->from, .to = flags->to};
+    if (flags->rules && !rules_add_file(&rules, flags->rules, error))
+        return false;
+    g_autoptr(Results) baseline = results_read(flags->baseline, error);
+    g_autoptr(Comparison) comparison = baseline ? judge(files, baseline, &rules, error) : NULL;
+    input.baseline = baseline;
+    input.comparison = comparison;
+    if (!comparison || !write_page(flags, &input, error))
+        return false;
+    g_autofree char *conclusion = comparison_conclusion(comparison);
+    say("%s", conclusion);
+    return true;
+}
+
+ExitCode command_report(GStrv *args, GError **error)
+{
+    g_auto(Flags) flags = {0};
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output, "Write the page here; - is stdout",
+         "FILE"},
+        {"svg", 0, 0, G_OPTION_ARG_FILENAME, &flags.svg, "Write each chart as a file in here",
+         "DIR"},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &flags.baseline,
+         "Add the gate's verdict against these results", "FILE"},
+        {"rules", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules,
+         "Read the gate's tolerances and budgets from a YAML file", "FILE"},
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from,
+         "Hold results against this label of the baseline", "LABEL"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Give a verdict on this label alone",
+         "LABEL"},
+        {0},
+    };
+    CommandUsage usage = {"RESULTS.csv... [EXPLANATION.json...]",
+                          "Draws results as one HTML page that works offline.",
+                          "Exit codes: 0 written, whatever the gate's verdict; 2 bad input.",
+                          entries, false};
+    if (!usage_parse(args, usage, error))
+        return EXIT_DONE;
+    flags.operands = *args + 1;
+    return check_flags(&flags, error) && report(&flags, error) ? EXIT_DONE : EXIT_BAD_INPUT;
+}
