@@ -123,6 +123,7 @@ if with_bench
     install: true, install_dir: private_dir, install_rpath: '$ORIGIN/cuda' + toolkit_rpath,
   )
   subdir('tools/emulated-hca')
+  executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_program)
   foreach name, benchmark : programs
     commands += {'bench_' + name: executable(
       'bench_' + name, 'bench/main.c',

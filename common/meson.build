@@ -3,7 +3,7 @@ supervisor_sources = []
 worker_sources = []
 foreach stage : [
   'base', 'library', 'machine', 'plan', 'workload', 'cases', 'worker', 'results', 'summary',
-  'explain', 'gate', 'report', 'run', 'launch', 'tune', 'bisect', 'page',
+  'explain', 'gate', 'report', 'run', 'launch', 'tune', 'bisect', 'page', 'doctor',
 ]
   subdir(stage)
 endforeach

@@ -42,7 +42,7 @@ if with_bench
     ),
   }
   cli_tests += [
-    'benchmarks', 'bisect', 'ci', 'explain', 'faults', 'hcas', 'jobs',
+    'benchmarks', 'bisect', 'ci', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
   ]
 endif

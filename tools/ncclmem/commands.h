@@ -9,6 +9,7 @@ typedef ExitCode Command(GStrv *args, GError **error);
 
 Command command_bisect;
 Command command_compare;
+Command command_doctor;
 Command command_explain;
 Command command_fetch;
 Command command_report;

@@ -9,6 +9,7 @@ static const struct {
 } commands[] = {
     {"bisect", command_bisect, "Find the release that made memory grow, or gave it back"},
     {"compare", command_compare, "Hold results against a baseline, and fail on a regression"},
+    {"doctor", command_doctor, "Say what this machine can measure, and how to mend the rest"},
     {"explain", command_explain, "Show where each step's memory goes, by cause and function"},
     {"fetch", command_fetch, "Download NCCL releases for the benchmarks' --nccl"},
     {"report", command_report, "Draw results as one offline HTML page, or as SVG charts"},

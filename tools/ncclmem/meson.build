@@ -1,6 +1,7 @@
 ncclmem_sources = files(
   'bisect.c',
   'compare.c',
+  'doctor.c',
   'explain.c',
   'fetch.c',
   'inquiry.c',
