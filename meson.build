@@ -142,6 +142,8 @@ foreach name : commands.keys()
   install_symlink(name, pointing_to: private_from_bindir / name, install_dir: get_option('bindir'))
 endforeach
 
+subdir('help')
+
 if get_option('tests')
   subdir('tests')
 endif

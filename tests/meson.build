@@ -42,9 +42,11 @@ if with_bench
     ),
   }
   cli_tests += [
-    'benchmarks', 'bisect', 'ci', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
+    'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
   ]
+  # It builds and installs, which a sanitizer would only slow down.
+  cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []
 endif
 
 foreach name, needs : unit_tests
