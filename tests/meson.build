@@ -49,6 +49,8 @@ if with_bench
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []
 endif
 
+subdir('fuzz')
+
 foreach name, needs : unit_tests
   program = executable('test_' + name, 'unit/test_' + name + '.c', dependencies: [fixture, needs])
   test(name, program, protocol: 'tap', suite: 'unit', env: test_env, depends: machines, timeout: 120)

@@ -1,0 +1,1 @@
+../../../matrices/every-step.yaml

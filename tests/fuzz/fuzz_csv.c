@@ -1,0 +1,48 @@
+/* Any bytes as a result file: refused with a line, or judged, and the same when written again. */
+#include "fuzz.h"
+
+#include "report/report.h"
+
+static Verdict judge(const Results *baseline, const Results *current, const Rules *rules)
+{
+    g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
+    for (int format = 0; report_formats[format]; format++) {
+        g_autofree char *report = report_write(comparison, format);
+        g_assert_true(g_utf8_validate(report, -1, NULL));
+    }
+    return comparison->verdict;
+}
+
+static void judge_first_against_last(const Results *results)
+{
+    g_auto(Rules) rules = {
+        .from = ((const CaseResult *)results->cases->pdata[0])->label,
+        .to = ((const CaseResult *)results->cases->pdata[results->cases->len - 1])->label,
+        .fail_on_stale = true,
+        .fail_on_leak = true};
+    rules_add_flag(&rules, RULE_TOLERANCE, "step=init,absolute=8M", NULL);
+    rules_add_flag(&rules, RULE_BUDGET, "max=1G", NULL);
+    Verdict verdict = judge(results, results, &rules);
+    for (guint i = 0; i < results->cases->len; i++)
+        g_assert_true(verdict != VERDICT_PASS ||
+                      !((const CaseResult *)results->cases->pdata[i])->gap);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Results) results = fixture_parse((const char *)data, size, &error);
+    if (!results) {
+        assert_located(error, "test.csv");
+        return 0;
+    }
+    g_autofree char *clean = fixture_rewrite((const char *)data, size);
+    g_autofree char *again = fixture_rewrite(clean, strlen(clean));
+    g_assert_cmpstr(again, ==, clean);
+    g_autoptr(Results) copy = fixture_parse(clean, strlen(clean), NULL);
+    g_assert_nonnull(copy);
+    g_assert_cmpint(judge(results, copy, &(Rules){.fail_on_stale = true}), <=, VERDICT_UNJUDGED);
+    if (results->cases->len)
+        judge_first_against_last(results);
+    return 0;
+}

@@ -1,0 +1,46 @@
+/* Any bytes as a matrix: refused with a line, or loaded with workloads of the length foreseen. */
+#include "fuzz.h"
+
+#include "benchmarks.h"
+#include "cases/expand.h"
+#include "cases/matrix.h"
+#include "workload/workload.h"
+
+static bool add_as_named(const Product *product, const char *request, void *libraries,
+                         GError **error G_GNUC_UNUSED)
+{
+    return libraries_add(libraries, product, request, library_request_target(request), "");
+}
+
+static void check_case(const Case *item)
+{
+    g_autoptr(Plan) plan = case_plan(item, NULL);
+    g_assert_nonnull(plan);
+    g_autoptr(GString) text = g_string_new(NULL);
+    plan_write(plan, text);
+    int steps = 0;
+    for (guint seq = PLAN_SETUP_STEPS; seq < plan->steps->len; seq++)
+        steps += plan_step(plan, seq)->kind != STEP_CYCLE;
+    if (item->benchmark->steps)
+        g_assert_cmpint(workload_count_steps(item->benchmark->steps, item->params), ==, steps);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(GError) error = NULL;
+    Document *document = document_parse((const char *)data, size, "dir/m.yaml", &error);
+    g_autoptr(Matrix) matrix = document ? matrix_new(document, benchmarks, &error) : NULL;
+    if (!matrix) {
+        assert_located(error, "dir/m.yaml");
+        return 0;
+    }
+    g_autoptr(GPtrArray) libraries = libraries_new();
+    sweeps_visit_requests(matrix->sweeps, add_as_named, libraries, NULL);
+    g_autoptr(GPtrArray) cases = sweeps_expand(matrix->sweeps, NULL, libraries, NULL, &error);
+    g_assert_true(cases || error);
+    if (cases) {
+        check_case(cases->pdata[0]);
+        check_case(cases->pdata[cases->len - 1]);
+    }
+    return 0;
+}
