@@ -19,6 +19,7 @@ unit_tests = {
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'release': [], 'results': [],
   'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
+# ci/test-cluster runs cluster.bats.
 cli_tests = ['compare', 'fetch', 'recorded', 'report']
 machines = []
 
