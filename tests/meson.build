@@ -15,7 +15,7 @@ fixture = declare_dependency(
 )
 
 unit_tests = {
-  'bisect': [], 'explain': [], 'gate': [], 'gate_properties': [], 'hca_table': [],
+  'bisect': [], 'explain': [], 'file': [], 'gate': [], 'gate_properties': [], 'hca_table': [],
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'release': [], 'results': [],
   'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }

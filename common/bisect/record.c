@@ -1,9 +1,9 @@
 #include "bisect/record.h"
 
+#include "base/file.h"
 #include "results/reader.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -66,12 +66,9 @@ bool record_extract(const Record *record, const char *label, const char *path, G
 
 static bool save(const Record *record, GError **error)
 {
-    /* Replacing a symbolic link would leave the file that it points to behind. */
-    g_autofree char *target = realpath(record->path, NULL);
     g_autoptr(Results) check =
         results_read_text(record->text->str, record->text->len, record->path, error);
-    if (check && g_file_set_contents(target ? target : record->path, record->text->str,
-                                     (gssize)record->text->len, error))
+    if (check && file_write(record->path, record->text->str, record->text->len, error))
         return true;
     g_prefix_error(error, "cannot add to %s, which is unchanged: ", record->path);
     return false;
@@ -105,7 +102,8 @@ bool record_append(const Record *record, const char *path, GError **error)
     if (!record->path)
         return true;
     /* Another search may share the file. That is replaced, so the lock is on its folder. */
-    g_autofree char *folder = g_path_get_dirname(record->path);
+    g_autofree char *target = file_behind_links(record->path);
+    g_autofree char *folder = g_path_get_dirname(target);
     int lock = open(folder, O_RDONLY | O_CLOEXEC);
     flock(lock, LOCK_EX); /* some file systems cannot, and go unguarded */
     g_autoptr(Record) now = record_open(record->path, error);

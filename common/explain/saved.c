@@ -2,6 +2,7 @@
 #include "explain/explanation.h"
 
 #include "base/charset.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <jansson.h>
@@ -78,7 +79,7 @@ bool explanations_write(const Explanations *all, const char *path, GError **erro
     g_autofree char *text = g_strconcat(dumped, "\n", NULL);
     free(dumped);
     json_decref(root);
-    return g_file_set_contents(path, text, -1, error);
+    return file_write(path, text, strlen(text), error);
 }
 
 static bool unpack(json_t *object, GError **error, const char *format, ...)

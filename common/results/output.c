@@ -1,12 +1,12 @@
 #include "results/output.h"
 
+#include "base/file.h"
 #include "results/closing.h"
 #include "results/row.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -47,12 +47,9 @@ static bool move_aside(Output *output, GError **error)
 
 static bool open_partial(Output *output, const char *path, GError **error)
 {
-    if (access(path, W_OK) != 0 && errno != ENOENT)
+    if (!file_is_replaceable(path))
         return cannot("write", path, error);
-    /* Renaming onto a symbolic link would replace the link, not the file that it points to. */
-    char target[PATH_MAX];
-    bool is_link = g_file_test(path, G_FILE_TEST_IS_SYMLINK) && realpath(path, target);
-    output->final = g_strdup(is_link ? target : path);
+    output->final = file_behind_links(path);
     output->writing = g_strconcat(output->final, PARTIAL_SUFFIX, NULL);
     if (!move_aside(output, error))
         return false;
@@ -132,7 +129,7 @@ static bool publish(const Output *output, GMappedFile *partial)
     if (fd < 0)
         return false;
     bool done = write_all_but(fd, text, length, closing) && write_span(fd, text, closing) &&
-                fdatasync(fd) == 0 && rename(copy, output->final) == 0;
+                fdatasync(fd) == 0 && file_replace_with(output->final, copy);
     int cause = errno;
     close(fd);
     unlink(done ? output->writing : copy);

@@ -109,8 +109,9 @@ END
 }
 
 @test "--explain says why, finds the cure, and writes a bug report in which text stays text" {
+    ln -s bug.md link.md
     # shellcheck disable=SC2016 # the backticks are the point
-    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --ops 4,8 --explain --report bug.md \
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --ops 4,8 --explain --report link.md \
         --env 'NOTE=```<b>'
     says "after: uploadWork < enqueue: 16 allocations of 2 MiB (cuMemCreate)"
     has_row "export NCCL_CUMEM_ENABLE=0"

@@ -29,7 +29,8 @@ WHAT=(bench_graph_sweep --graphs 3 --ops 8)
 }
 
 @test "two versions or settings give a difference, and saved files give it again with no GPU" {
-    run -0 --separate-stderr inquire explain "${WHAT[@]}" --nccl 2.18.3,2.19.3 -o both.json
+    ln -s both.json link.json
+    run -0 --separate-stderr inquire explain "${WHAT[@]}" --nccl 2.18.3,2.19.3 -o link.json
     has_row " 0.0 48.0 +48.0 +0.0 graph work buffers"
     says "The largest change is +48 MiB at capture: graph work buffers."
     says "1 call of module load"

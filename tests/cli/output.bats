@@ -47,7 +47,7 @@ measure() {
 
 @test "a path that cannot be written is refused before any case runs" {
     run -2 measure -o missing/out.csv
-    says_once "cannot write missing/out.csv.partial: No such file"
+    says_once "cannot write missing/out.csv: No such file"
     never_says "[1/1]"
     run -2 measure -o standin
     says "Is a directory"

@@ -3,6 +3,7 @@
 #include "inquiry.h"
 #include "rule_flags.h"
 
+#include "base/file.h"
 #include "benchmarks.h"
 #include "bisect/bisection.h"
 #include "explain/account.h"
@@ -183,7 +184,7 @@ static void answer(const Flags *flags, const Bisection *bisection, GError **erro
     g_auto(GStrv) rules = rule_flags_words(&flags->rules);
     bug_report_write(bisection, &(Appendix){(const char *const *)rules, explained->str, tuned->str},
                      g_string_truncate(text, 0));
-    g_file_set_contents(flags->report, text->str, (gssize)text->len, *error ? NULL : error);
+    file_write(flags->report, text->str, text->len, *error ? NULL : error);
 }
 
 ExitCode command_bisect(GStrv *args, GError **error)

@@ -2,8 +2,9 @@
 
 #include "usage.h"
 
+#include "base/file.h"
+
 #include <errno.h>
-#include <unistd.h>
 
 bool inquiry_parse(GStrv *args, const GOptionEntry *entries, const char *summary,
                    const char *exit_codes, GError **error)
@@ -19,10 +20,9 @@ bool inquiry_check_output(const char *flag, const char *path, GError **error)
 {
     if (!path)
         return true;
-    g_autofree char *folder = g_path_get_dirname(path);
     bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
     if (!*path || g_str_equal(path, "-") || (exists && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
         return fail(error, EXIT_BAD_INPUT, "--%s: '%s' is not the name of a file", flag, path);
-    return (access(folder, W_OK) == 0 && (!exists || access(path, W_OK) == 0)) ||
+    return file_is_replaceable(path) ||
            fail(error, EXIT_BAD_INPUT, "--%s: cannot write %s: %s", flag, path, g_strerror(errno));
 }

@@ -2,13 +2,14 @@
 #include "commands.h"
 #include "usage.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "page/page.h"
 #include "report/report.h"
 #include "results/reader.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -64,23 +65,10 @@ static bool check_flags(const Flags *flags, GError **error)
     return true;
 }
 
-/* A file is replaced whole or not at all. A link is followed, and a device is written to. */
 static bool write_file(const char *path, const char *text, GError **error)
 {
-    if (g_str_equal(path, "-"))
-        return print_text(text, error);
-    char target[PATH_MAX];
-    bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR) && realpath(path, target);
-    if (!is_file && g_file_test(path, G_FILE_TEST_EXISTS)) {
-        FILE *device = fopen(path, "we");
-        bool is_written = device && fputs(text, device) != EOF;
-        return (device && fclose(device) == 0 && is_written) ||
-               fail(error, EXIT_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
-    }
-    if (g_file_set_contents(is_file ? target : path, text, -1, error))
-        return true;
-    g_prefix_error(error, "cannot write %s: ", path);
-    return false;
+    return g_str_equal(path, "-") ? print_text(text, error)
+                                  : file_write(path, text, strlen(text), error);
 }
 
 static bool write_charts(const Flags *flags, const Page *page, GError **error)

@@ -1,0 +1,22 @@
+/* Writes the files that users name, so that each keeps its links and its permissions. */
+#pragma once
+
+#include "base/error.h"
+
+/*
+ * The name to rename onto, as renaming onto a symbolic link would replace the link. It need not
+ * exist yet. Links that go round in a circle give one of those links.
+ */
+char *file_behind_links(const char *path);
+
+/* Whether a file could be made or replaced there. Sets errno. */
+bool file_is_replaceable(const char *path);
+
+/*
+ * Renames a finished copy into place, with the permissions of the file that it replaces. `target`
+ * is no link. Sets errno.
+ */
+bool file_replace_with(const char *target, const char *copy);
+
+/* A file is replaced whole or not at all. A device or a pipe is written to. */
+bool file_write(const char *path, const char *text, size_t length, GError **error);
