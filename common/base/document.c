@@ -13,6 +13,8 @@ typedef struct {
     Document *document;
     GPtrArray *open; /* the lists and maps that have not ended yet, outermost first */
     GHashTable *anchors;
+    const Value *plain; /* the latest unquoted value in a list */
+    size_t plain_end;   /* where that ends in the file */
 } Builder;
 
 static void value_free(gpointer data)
@@ -143,6 +145,19 @@ static bool take_alias(Builder *builder, const yaml_event_t *event, GError **err
                       "*%s names nothing that ends before it", name);
 }
 
+static bool check_neighbour(Builder *builder, const Value *value, const yaml_event_t *event,
+                            GError **error)
+{
+    const Value *parent = builder->open->len ? builder->open->pdata[builder->open->len - 1] : NULL;
+    if (!parent || parent->kind != VALUE_LIST)
+        return true;
+    const Value *before = event->start_mark.index == builder->plain_end + 1 ? builder->plain : NULL;
+    builder->plain = value;
+    builder->plain_end = event->end_mark.index;
+    return !before || check_not_thousands(before->text, value->text, error) ||
+           value_blame(value, error);
+}
+
 static bool take_scalar(Builder *builder, const yaml_event_t *event, GError **error)
 {
     Value *value = value_new(builder, is_null(event) ? VALUE_NULL : VALUE_TEXT, event,
@@ -150,13 +165,14 @@ static bool take_scalar(Builder *builder, const yaml_event_t *event, GError **er
     value->is_left_out = value->kind == VALUE_NULL && !event->data.scalar.length;
     if (value->kind == VALUE_TEXT && value->bytes != event->data.scalar.length)
         return value_fail(value, error, "this holds a NUL character");
+    if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+        return attach(builder, value, error);
     /* It would go to NCCL as part of a setting, which NCCL would then ignore. */
-    const char *lookalike =
-        event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? lookalike_around(value->text) : NULL;
+    const char *lookalike = lookalike_around(value->text);
     if (lookalike)
         return value_fail(value, error, "'%s' has %s; retype it, or put it in quotes to keep it",
                           value->text, lookalike);
-    return attach(builder, value, error);
+    return check_neighbour(builder, value, event, error) && attach(builder, value, error);
 }
 
 static bool take_event(Builder *builder, const yaml_event_t *event, GError **error)
@@ -227,7 +243,7 @@ static bool build(Document *document, yaml_parser_t *parser, const char *text, G
 {
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Builder builder = {document, open, anchors};
+    Builder builder = {.document = document, .open = open, .anchors = anchors};
     for (bool ended = false; !ended;) {
         yaml_event_t event;
         if (!yaml_parser_parse(parser, &event))

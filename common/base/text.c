@@ -106,6 +106,18 @@ bool is_identifier(const char *text)
                                 G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
+bool check_not_thousands(const char *before, const char *after, GError **error)
+{
+    /* Only the leading zero tells, since 1,500 is as likely to be a list. */
+    size_t lead = strspn(before, G_CSET_DIGITS);
+    if (!lead || lead > 3 || before[lead] || *before == '0' || *after != '0' ||
+        strspn(after, G_CSET_DIGITS) != 3)
+        return true;
+    return fail(error, EXIT_BAD_INPUT,
+                "'%s,%s' would be two values; leave out the comma, or put a space after it", before,
+                after);
+}
+
 GStrv split_lists(const char *const *lists, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -113,6 +125,8 @@ GStrv split_lists(const char *const *lists, GError **error)
         g_auto(GStrv) items = g_strsplit(*lists, ",", -1);
         bool empty = !items[0];
         for (char **item = items; *item; item++) {
+            if (item[1] && !check_not_thousands(g_strchug(*item), item[1], error))
+                return NULL;
             empty |= !*g_strstrip(*item);
             g_strv_builder_add(builder, *item);
         }

@@ -20,6 +20,9 @@ bool parse_boolean(const char *text, bool *truth, GError **error);
 /* Letters, digits and underscores, not starting with a digit. */
 bool is_identifier(const char *text);
 
+/* Refuses two items of a list, with only a comma between them, that are one number: "1,024". */
+bool check_not_thousands(const char *before, const char *after, GError **error);
+
 /* Splits every element of `lists` (which may be NULL) at commas. An empty item is an error. */
 GStrv split_lists(const char *const *lists, GError **error);
 

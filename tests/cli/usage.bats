@@ -21,6 +21,7 @@ load ../support/common
         says "$message"
     done <<'END'
 --graphs 0|--graphs: '0' is not a whole number from 1 to 10000
+--ops 1,024|--ops: '1,024' would be two values
 --ops 1,,2|--ops: '1,,2' has an empty item
 --size 1.5M|--size: '1.5M' is not a size from 4 to 16G
 --collective allredcue|sendrecv; did you mean 'allreduce'?

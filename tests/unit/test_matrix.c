@@ -138,6 +138,9 @@ static const char *const mistakes[][2] = {
      "m.yaml:2: not valid YAML: could not find expected ':'; the line has a no-break"},
     {"```yaml\na: b\n```\n", "the line has a Markdown fence"},
     {"env:\n  A: \u201C1\u201D\n", "m.yaml:2: '\u201C1\u201D' has a curly quote"},
+    {"a: \u00E9\nops: [8, 1,024]\n", "m.yaml:2: '1,024' would be two values"},
+    {"env: {NCCL_BUFFSIZE: [1,048,576]}\n", "m.yaml:1: '1,048' would be two values"},
+    {"- [1, 024, 1,500, 008,016, 1,'024', '1',024]\n", "m.yaml:1: expected `key: value` pairs"},
     {"env:\n  A: 1\u00A0\n", "has a no-break space"},
     {"env:\n  A: \"1\\0 2\"\n", "m.yaml:2: this holds a NUL"},
     {"\xFF\xFE"

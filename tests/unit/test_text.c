@@ -48,6 +48,22 @@ static void test_lists(void)
     g_assert_null(split_lists((const char *const[]){"", NULL}, NULL));
 }
 
+static void test_thousands_are_no_list(void)
+{
+    static const char *const numbers[] = {"1,024", "8, 4,096", "131,072", "2,048K", "1,000,000"};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_null(split_lists((const char *const[]){numbers[i], NULL}, &error));
+        assert_contains(error->message, "would be two values");
+    }
+    static const char *const lists[] = {"1, 024", "1 ,024", "1,500",    "008,016",
+                                        "1,0",    "1,0024", "1024,064", "1K,064"};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_auto(GStrv) items = split_lists((const char *const[]){lists[i], NULL}, NULL);
+        g_assert_cmpuint(g_strv_length(items), ==, 2);
+    }
+}
+
 static void test_ranks(void)
 {
     g_autofree char *some = format_ranks((const bool[]){1, 1, 1, 0, 0, 1}, 6);
@@ -109,6 +125,7 @@ int main(int argc, char **argv)
     g_test_add_func("/text/sizes", test_sizes);
     g_test_add_func("/text/any-size-survives-formatting", test_any_size_survives_formatting);
     g_test_add_func("/text/lists", test_lists);
+    g_test_add_func("/text/thousands-are-no-list", test_thousands_are_no_list);
     g_test_add_func("/text/ranks", test_ranks);
     g_test_add_func("/text/words", test_words);
     g_test_add_func("/text/any-value-survives-as-a-word", test_any_value_survives_as_a_word);
