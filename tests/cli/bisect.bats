@@ -187,6 +187,14 @@ END
     equal "$(cat launches)" ""
 }
 
+@test "a crash that a real GPU recorded is traced to the release that fixed it" {
+    rm -r cache
+    run -0 ncclmem bisect --offline --bad 2.18.3 "$BATS_TEST_DIRNAME/../matrices/mixed-group.yaml" \
+        --results "$BATS_TEST_DIRNAME/../../results/h100/mixed-group.csv"
+    says "NCCL 2.23.4 is the first known here with the fix, after 2.22.3: status at group goes from failed to ok."
+    says "an illegal memory access"
+}
+
 @test "the recorded releases answer with no GPU" {
     rm -r cache
     recorded() { # STATUS HEADLINE ARG...

@@ -9,11 +9,16 @@ setup() {
 
 @test "every recorded file is whole, and passes against itself" {
     local files
-    mapfile -t files < <(find . -name '*.csv')
+    mapfile -t files < <(find . -name '*.csv' ! -name mixed-group.csv)
     [ ${#files[@]} -gt 10 ]
     for file in "${files[@]}"; do
         run -0 ncclmem compare "$file" "$file"
     done
+}
+
+@test "recorded crashes cannot be judged, and the cases beside them pass" {
+    run -2 ncclmem compare h100/mixed-group.csv h100/mixed-group.csv
+    says "0 regressed, 4 could not be judged, 6 passed"
 }
 
 @test "2.19.3 fails against 2.18.3, for its graphs first" {
