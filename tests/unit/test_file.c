@@ -98,9 +98,13 @@ typedef struct {
 static void run_pair(gconstpointer data)
 {
     const Pair *pair = data;
-    g_assert_no_errno(g_mkdir_with_parents(g_get_home_dir(), 0777));
-    g_assert_no_errno(g_chdir(g_get_home_dir()));
+    /* GLib's isolated folders leak their names. */
+    g_autofree char *folder = g_dir_make_tmp("ncclmem-XXXXXX", NULL);
+    g_assert_no_errno(g_chdir(folder));
     pair->test(pair->writer);
+    g_assert_no_errno(g_chdir("/"));
+    g_assert_true(g_spawn_sync(NULL, (char **)(const char *[]){"rm", "-r", folder, NULL}, NULL,
+                               G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
 }
 
 static void add_tests(const char *name, void (*test)(Writer *))
@@ -120,7 +124,7 @@ int main(int argc, char **argv)
         g_setenv("TMPDIR", "/tmp", TRUE); /* root's own may be closed to others */
         g_assert_no_errno(setresuid(NOBODY, NOBODY, 0));
     }
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     add_tests("links-are-followed", links_are_followed);
     add_tests("permissions-stay", permissions_stay);
     add_tests("a-full-disk-costs-nothing", a_full_disk_costs_nothing);
