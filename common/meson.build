@@ -8,6 +8,14 @@ foreach stage : [
   subdir(stage)
 endforeach
 
+# Each asset is compiled in, as a macro that lists its lines as C strings.
+assets = configuration_data()
+foreach path : ['page/chart.css', 'page/page.css', 'page/save.js', 'tune/settings.yaml']
+  text = import('fs').read(path).replace('\\', '\\\\').replace('"', '\\"')
+  assets.set(path.split('/')[1].underscorify().to_upper(), '"' + text.replace('\n', '", "') + '"')
+endforeach
+configure_file(output: 'assets.h', configuration: assets)
+
 # What needs neither CUDA nor MPI.
 core_dependencies = [glib, jansson, libelf, libm, libyaml]
 core = declare_dependency(

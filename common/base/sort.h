@@ -4,5 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* -1, 0 or 1, as a comparison function returns. A difference could overflow its int. */
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Smallest first, in linear time. */
 void sort_values(int64_t *values, size_t count);

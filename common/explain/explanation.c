@@ -1,5 +1,6 @@
 #include "explain/explanation.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "plan/plan.h"
 
@@ -135,7 +136,7 @@ static int compare_sources(gconstpointer left, gconstpointer right)
     Amount b = ((const Source *)right)->amount;
     int64_t order = ABS(b.gpu_bytes) - ABS(a.gpu_bytes);
     order = order ? order : ABS(b.pinned_bytes) - ABS(a.pinned_bytes);
-    return (order > 0) - (order < 0);
+    return ORDER_OF(order, 0);
 }
 
 static GPtrArray *fold_steps(const Explanation *explanation, guint steps, bool wholly)

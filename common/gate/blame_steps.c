@@ -122,7 +122,7 @@ static int compare_changes(gconstpointer left, gconstpointer right)
     const Change *b = right;
     if (a->metric != b->metric)
         return (int)a->metric - (int)b->metric;
-    return (a->total < b->total) - (a->total > b->total);
+    return ORDER_OF(b->total, a->total);
 }
 
 void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs)

@@ -1,5 +1,7 @@
 #include "library/functions.h"
 
+#include "base/sort.h"
+
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +34,7 @@ static int compare_starts(gconstpointer left, gconstpointer right)
 {
     guint64 a = ((const Function *)left)->start;
     guint64 b = ((const Function *)right)->start;
-    return (a > b) - (a < b);
+    return ORDER_OF(a, b);
 }
 
 Functions *functions_read(const char *path)

@@ -1,5 +1,5 @@
 /* The frame around a chart: its headings and notes, as a file or as a figure of the page. */
-#include "page/assets.h"
+#include "assets.h"
 #include "page/canvas.h"
 
 #define WIDE 880

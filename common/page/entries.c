@@ -64,8 +64,7 @@ Entry *entry_new(const CaseResult *item, const char *source)
                      .source = source,
                      .gpu = case_facts(item, FACT_OF(gpu), string_set_add),
                      .settings = settings_of(item)};
-    for (guint i = 0; i < item->cells->len && !entry->has_cycles; i++)
-        entry->has_cycles = g_str_equal(g_array_index(item->cells, Cell, i).step, "cycle");
+    entry->has_cycles = case_has_step(item, "cycle");
     entry->has_cycles |= g_str_equal(item->bench, "leak"); /* even if it failed in the first */
     find_trouble(entry);
     return entry;

@@ -53,8 +53,3 @@ Chart *entries_chart(const GPtrArray *entries, const char *kind, const char *wha
                      const char *legend);
 
 #define EMULATION_NOTE "The HCAs are emulated: real allocations by NCCL on a modelled node."
-
-static inline const char *entry_library(const Entry *entry)
-{
-    return case_is_of_nvshmem(entry->item) ? "NVSHMEM" : "NCCL";
-}

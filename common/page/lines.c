@@ -1,6 +1,8 @@
 /* Keeps a chart of any number of lines small: equal lines are one, and the surplus is a band. */
 #include "page/chart.h"
 
+#include "base/sort.h"
+
 #include <stdlib.h>
 
 void line_free(Line *line)
@@ -35,7 +37,7 @@ static int highest_first(gconstpointer left, gconstpointer right)
 {
     int64_t a = line_end((*(const Line *const *)left)->points).y;
     int64_t b = line_end((*(const Line *const *)right)->points).y;
-    return (a < b) - (a > b);
+    return ORDER_OF(b, a);
 }
 
 void chart_lines_sort(Chart *chart)
@@ -47,7 +49,7 @@ static int compare_x(gconstpointer left, gconstpointer right)
 {
     const Point *a = left;
     const Point *b = right;
-    return (a->x > b->x) - (a->x < b->x);
+    return ORDER_OF(a->x, b->x);
 }
 
 static void widen_band(Line *band, Point point)

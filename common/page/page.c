@@ -1,7 +1,7 @@
 #include "page/sections.h"
 
+#include "assets.h"
 #include "config.h"
-#include "page/assets.h"
 
 #define LONGEST_NAME 120
 #define LONGEST_LINE 400

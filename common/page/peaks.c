@@ -1,5 +1,6 @@
 #include "page/peaks.h"
 
+#include "base/sort.h"
 #include "gate/rules.h"
 #include "page/markup.h"
 
@@ -58,7 +59,7 @@ static int largest_first(gconstpointer left, gconstpointer right)
 {
     const Share *a = *(const Share *const *)left;
     const Share *b = *(const Share *const *)right;
-    return (a->largest < b->largest) - (a->largest > b->largest);
+    return ORDER_OF(b->largest, a->largest);
 }
 
 static int earliest_first(gconstpointer left, gconstpointer right, gpointer unused G_GNUC_UNUSED)

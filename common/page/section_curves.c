@@ -1,4 +1,5 @@
 /* How memory grows with the number of HCAs, communicators and graphs. */
+#include "base/sort.h"
 #include "page/sections.h"
 
 #define LEGEND "Worst rank"
@@ -128,7 +129,7 @@ static int compare_points(gconstpointer left, gconstpointer right)
 {
     const Point *a = left;
     const Point *b = right;
-    return a->x != b->x ? (int)(a->x - b->x) : (a->y > b->y) - (a->y < b->y);
+    return a->x != b->x ? ORDER_OF(a->x, b->x) : ORDER_OF(a->y, b->y);
 }
 
 /* What a communicator costs in each case: a further one, or the first where there is no other. */

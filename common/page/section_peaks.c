@@ -1,4 +1,5 @@
 /* Peak memory, stacked by step: by release, and by setting where there is only one release. */
+#include "base/sort.h"
 #include "page/peaks.h"
 #include "page/sections.h"
 
@@ -46,7 +47,8 @@ static void note_other_differences(Chart *chart, const GPtrArray *family)
 static Chart *chart_of(const GPtrArray *family, bool by_release)
 {
     g_autofree char *what =
-        g_strdup_printf("Peak GPU memory by %s release", entry_library(family->pdata[0]));
+        g_strdup_printf("Peak GPU memory by %s release",
+                        case_library_title(((const Entry *)family->pdata[0])->item));
     Chart *chart = by_release ? entries_chart(family, "releases", what, PEAK_LEGEND)
                               : entries_chart(family, "settings", "Peak GPU memory", PEAK_LEGEND);
     g_autoptr(Words) shared = entries_shared(family);
@@ -80,7 +82,7 @@ static int steepest_first(gconstpointer left, gconstpointer right)
 {
     int64_t a = largest_rise(*(const Chart *const *)left)->jump;
     int64_t b = largest_rise(*(const Chart *const *)right)->jump;
-    return (a < b) - (a > b);
+    return ORDER_OF(b, a);
 }
 
 static void add_tile(Page *page, const Chart *chart)

@@ -62,7 +62,8 @@ static void collect_readings(const Entry *entry, StringSet *set)
 
 static void collect_library(const Entry *entry, StringSet *set)
 {
-    g_autofree char *name = g_strconcat(entry_library(entry), " ", entry->item->label, NULL);
+    g_autofree char *name =
+        g_strconcat(case_library_title(entry->item), " ", entry->item->label, NULL);
     string_set_add(set, name);
 }
 

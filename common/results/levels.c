@@ -177,7 +177,21 @@ bool case_has_started(const CaseResult *item)
     return item->failure || case_step_before(item, item->steps) >= PLAN_SETUP_STEPS;
 }
 
+bool case_has_step(const CaseResult *item, const char *step)
+{
+    for (guint i = 0; i < item->cells->len; i++) {
+        if (g_str_equal(g_array_index(item->cells, Cell, i).step, step))
+            return true;
+    }
+    return false;
+}
+
 bool case_is_of_nvshmem(const CaseResult *item)
 {
     return g_str_equal(item->bench, "nvshmem");
+}
+
+const char *case_library_title(const CaseResult *item)
+{
+    return case_is_of_nvshmem(item) ? "NVSHMEM" : "NCCL";
 }

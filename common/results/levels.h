@@ -44,7 +44,13 @@ bool case_is_trusted(const CaseResult *item);
 /* Whether any step past the set-up ran, even if only to fail. */
 bool case_has_started(const CaseResult *item);
 
+/* Whether any row is of a step with this name, even in a case that is not whole. */
+bool case_has_step(const CaseResult *item, const char *step);
+
 bool case_is_of_nvshmem(const CaseResult *item);
+
+/* "NCCL" or "NVSHMEM" */
+const char *case_library_title(const CaseResult *item);
 
 /* Whether any row past the set-up has this kind of reading. */
 bool case_has_reading(const CaseResult *item, Reading reading);

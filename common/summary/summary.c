@@ -46,8 +46,7 @@ Summary *summary_new(const GPtrArray *cases, const char *const *headers, const c
     }
 
     summary->table = table_new();
-    table_column(summary->table, case_is_of_nvshmem(cases->pdata[0]) ? "NVSHMEM" : "NCCL",
-                 ALIGN_LEFT);
+    table_column(summary->table, case_library_title(cases->pdata[0]), ALIGN_LEFT);
     if (summary->has_settings_column)
         table_column(summary->table, "settings", ALIGN_LEFT);
     for (; *headers; headers++)

@@ -95,8 +95,9 @@ static void write_move(const char *what, int64_t was, int64_t now, const char **
 
 static void write_saving(const Trial *trial, const Trial *before, GString *out)
 {
-    const Figures *was = trial_figures(before, best_case(trial, before));
-    const Figures *now = trial_figures(trial, best_case(trial, before));
+    guint best = best_case(trial, before);
+    const Figures *was = trial_figures(before, best);
+    const Figures *now = trial_figures(trial, best);
     const char *separator = "";
     if (was->gpu_bytes == UNKNOWN)
         g_string_append_printf(out, "it from running out of memory to a peak of %.0f MiB",

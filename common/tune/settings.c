@@ -1,8 +1,8 @@
 #include "tune/settings.h"
 
+#include "assets.h"
 #include "base/text.h"
 #include "results/levels.h"
-#include "tune/shipped_settings.h"
 
 #include <string.h>
 
@@ -41,7 +41,7 @@ static bool read_setting(const Value *entry, Setting *setting, GError **error)
 
 Settings *settings_load(const char *path, GError **error)
 {
-    static const char *const lines[] = {SHIPPED_SETTINGS, NULL};
+    static const char *const lines[] = {SETTINGS_YAML, NULL};
     g_autofree char *shipped = g_strjoinv("\n", (char **)lines);
     g_autoptr(Settings) settings = g_new(Settings, 1);
     settings->list = g_array_new(FALSE, FALSE, sizeof(Setting));
@@ -74,14 +74,6 @@ bool case_used_transport(const CaseResult *item, const char *kind)
     bool found = false;
     for (char **transport = transports; *transport; transport++)
         found |= g_str_has_prefix(*transport, kind);
-    return found;
-}
-
-static bool case_has_step(const CaseResult *item, const char *step)
-{
-    bool found = false;
-    for (guint i = 0; i < item->cells->len; i++)
-        found |= g_str_equal(g_array_index(item->cells, Cell, i).step, step);
     return found;
 }
 

@@ -1,5 +1,6 @@
 #include "tune/tuning.h"
 
+#include "base/sort.h"
 #include "gate/rules.h"
 #include "results/levels.h"
 
@@ -157,7 +158,7 @@ static int compare_savings(gconstpointer left, gconstpointer right)
     Figures b = total_of(*(const Trial *const *)right);
     int64_t order = (a.gpu_bytes - b.gpu_bytes) / (2 * GRANULE_BYTES);
     order = order ? order : (a.host_bytes - b.host_bytes) / host_worth.absolute;
-    return (order > 0) - (order < 0);
+    return ORDER_OF(order, 0);
 }
 
 /* The best trial of each setting that is worth mixing, best first. */

@@ -1,5 +1,7 @@
 #include "worker/ledger.h"
 
+#include "base/sort.h"
+
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +38,7 @@ static int compare_keys(const void *left, const void *right)
 {
     uint64_t a = ((const Entry *)left)->key;
     uint64_t b = ((const Entry *)right)->key;
-    return (a > b) - (a < b);
+    return ORDER_OF(a, b);
 }
 
 void ledger_remember(Ledger *ledger, uint64_t key, Origin *origin)
