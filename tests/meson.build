@@ -9,15 +9,15 @@ test_env = environment({
 })
 
 fixture = declare_dependency(
-  link_with: static_library('fixture', 'support/fixture.c', dependencies: core),
+  link_with: static_library('fixture', 'support/fixture.c', 'support/pages.c', dependencies: core),
   include_directories: 'support',
   dependencies: core,
 )
 
 unit_tests = {
   'bisect': [], 'explain': [], 'file': [], 'gate': [], 'gate_properties': [], 'hca_table': [],
-  'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'release': [], 'results': [],
-  'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
+  'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
+  'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
 # ci/test-cluster runs cluster.bats.
 cli_tests = ['compare', 'fetch', 'recorded', 'report']

@@ -1,0 +1,54 @@
+#include "pages.h"
+
+void report_clear(Report *report)
+{
+    g_free(report->html);
+    page_free(report->page);
+    g_clear_pointer(&report->explanations, g_ptr_array_unref);
+    g_ptr_array_unref(report->files);
+}
+
+Report report_with(const Run *first, const Run *second, Explanations *explanations)
+{
+    Report report = {g_ptr_array_new_with_free_func((GDestroyNotify)results_free), explanations,
+                     NULL, NULL};
+    if (first)
+        g_ptr_array_add(report.files, fixture_results(first));
+    if (second)
+        g_ptr_array_add(report.files, fixture_results(second));
+    report.page = page_new(&(PageInput){.files = report.files, .explanations = explanations});
+    report.html = page_html(report.page);
+    return report;
+}
+
+char *loop_of(int cycles, const char *gains)
+{
+    GString *steps = g_string_new("init=100");
+    for (int cycle = 1; cycle <= cycles; cycle++)
+        g_string_append_printf(steps, " use#%d=%s cycle#%d=0", cycle, gains, cycle);
+    return g_string_free(steps, FALSE);
+}
+
+Explanations *explain(const char *text)
+{
+    Explanations *all = explanations_new();
+    Explanation *item = explanations_add(all);
+    char **texts[] = {&item->bench, &item->params, &item->env,   &item->label,    &item->fabric,
+                      &item->gpu,   &item->driver, &item->build, &item->transport};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(text);
+    g_ptr_array_add(item->notes, g_strdup(text));
+    Source source = {CAUSE_GRAPH_WORK, (char *)text, (char *)text,  64,
+                     4 * KIB,          false,        {128 * MIB, 0}};
+    for (int index = 1; index <= 2; index++) {
+        ExplainedStep *step = explained_steps_add(item->steps, text, index);
+        step->total.gpu_bytes = 130 * MIB;
+        explained_step_add(step, &source);
+    }
+    explained_steps_add(item->steps, "launch", 0);
+    ExplainedStep *last = explained_steps_add(item->steps, "destroy", 0);
+    source.amount.gpu_bytes = -256 * MIB;
+    last->total.gpu_bytes = -250 * MIB;
+    explained_step_add(last, &source);
+    return all;
+}
