@@ -74,7 +74,7 @@ void table_mib(Table *table, int64_t bytes)
     if (bytes == UNKNOWN)
         table_cell(table, "-");
     else
-        table_cell(table, "%.1f", ABS(bytes) < MIB / 20 ? 0 : in_mib(bytes)); /* never "-0.0" */
+        table_cell(table, "%.1f", shown_mib(bytes));
 }
 
 void table_end_row(Table *table)

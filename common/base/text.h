@@ -43,6 +43,12 @@ static inline double in_mib(int64_t bytes)
     return (double)bytes / (double)MIB;
 }
 
+/* For "%.1f": what rounds to nothing is 0, and so never reads "-0.0". */
+static inline double shown_mib(int64_t bytes)
+{
+    return ABS(bytes) <= MIB / 20 ? 0 : in_mib(bytes);
+}
+
 /* A sorted set of strings, which it owns. */
 typedef GTree StringSet;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StringSet, g_tree_unref)

@@ -35,8 +35,8 @@ static void add_row(Table *table, Amount before, Amount after, int depth, const 
     Amount change = amount_sum(after, before, -1);
     table_mib(table, before.gpu_bytes);
     table_mib(table, after.gpu_bytes);
-    table_cell(table, "%+.1f", in_mib(change.gpu_bytes));
-    table_cell(table, "%+.1f", in_mib(change.pinned_bytes));
+    table_cell(table, "%+.1f", shown_mib(change.gpu_bytes));
+    table_cell(table, "%+.1f", shown_mib(change.pinned_bytes));
     table_cell(table, "%*s%s", 2 * depth, "", text);
 }
 

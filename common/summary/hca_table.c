@@ -128,9 +128,10 @@ static bool write_slope(const GArray *points, GString *out)
     int64_t pinned = known_difference(per_communicator(high, METRIC_HOST_PINNED),
                                       per_communicator(low, METRIC_HOST_PINNED));
     g_string_append_printf(out, "from %d to %d HCAs, each costs %.1f MiB of GPU memory",
-                           low->used.most, high->used.most, in_mib(gpu) / span);
+                           low->used.most, high->used.most, shown_mib(gpu / span));
     if (pinned != UNKNOWN)
-        g_string_append_printf(out, " and %.1f MiB of pinned host memory", in_mib(pinned) / span);
+        g_string_append_printf(out, " and %.1f MiB of pinned host memory",
+                               shown_mib(pinned / span));
     g_string_append(out, " per communicator on the worst rank.");
     return true;
 }

@@ -62,7 +62,7 @@ static void write_reading(const char *name, int64_t bytes, GString *out)
     if (bytes == UNKNOWN)
         g_string_append_printf(out, "  %-34s%9s\n", name, "-");
     else
-        g_string_append_printf(out, "  %-34s%+9.1f\n", name, in_mib(bytes));
+        g_string_append_printf(out, "  %-34s%+9.1f\n", name, shown_mib(bytes));
 }
 
 /* A GPU's figure is that of all the ranks on it, so the per-process one is summed likewise. */

@@ -43,7 +43,7 @@ static void add_row(Table *table, const Tuning *tuning, const Trial *trial, guin
     if (isnan(slowdown))
         table_cell(table, "-");
     else
-        table_cell(table, "%+.0f%%", -100 * slowdown + 0);
+        table_cell(table, "%+ld%%", lround(-100 * slowdown));
     table_cell(table, "%s%s", name,
                trial == tuning_advised(tuning) && trial != tuning_plain(tuning)
                    ? " (advised)"

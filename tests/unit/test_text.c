@@ -119,6 +119,18 @@ static void test_table(void)
                     "b           -\n");
 }
 
+static void test_no_negative_zero(void)
+{
+    static const struct {
+        int64_t bytes;
+        const char *text;
+    } cases[] = {{-1, "+0.0"}, {-52428, "+0.0"}, {-52429, "-0.1"}, {52429, "+0.1"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf("%+.1f", shown_mib(cases[i].bytes));
+        g_assert_cmpstr(text, ==, cases[i].text);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -130,5 +142,6 @@ int main(int argc, char **argv)
     g_test_add_func("/text/words", test_words);
     g_test_add_func("/text/any-value-survives-as-a-word", test_any_value_survives_as_a_word);
     g_test_add_func("/text/table", test_table);
+    g_test_add_func("/text/no-negative-zero", test_no_negative_zero);
     return g_test_run();
 }
