@@ -53,6 +53,26 @@ static bool append_step(const Run *run, Row row, const char *word, int64_t *held
     return !status_ends_case(status);
 }
 
+void on_other_gpu(Row *row)
+{
+    row->facts.gpu = "Other GPU";
+}
+
+void all_disturbed(Row *row)
+{
+    row->reading = READING_DISTURBED;
+}
+
+void all_divided(Row *row)
+{
+    row->reading = READING_DIVIDED;
+}
+
+void without_last_row(Row *row)
+{
+    row->schema = row->seq == row->steps - 1 && row->rank == 1 ? UNKNOWN : row->schema;
+}
+
 char *fixture_csv(const Run *runs)
 {
     GString *csv = g_string_new(NULL);

@@ -24,6 +24,12 @@ typedef struct {
 /* RUNS({"2.18.3", "init=100"}, {...}) */
 #define RUNS(...) ((const Run[]){__VA_ARGS__, {0}})
 
+/* Edits for a Run. */
+void on_other_gpu(Row *row);
+void all_disturbed(Row *row);
+void all_divided(Row *row);
+void without_last_row(Row *row); /* of rank 1 */
+
 char *fixture_csv(const Run *runs);
 
 /* NULL, with the error set, when the text is refused. The file is called test.csv. */

@@ -64,11 +64,6 @@ static void more_threads_from_3(Row *row)
     row->threads += row->seq >= 2 && strcmp(row->label, "2.3.0") >= 0 ? 8 : 0;
 }
 
-static void other_gpu(Row *row)
-{
-    row->facts.gpu = "Other GPU";
-}
-
 static void inherit_a_setting(Row *row)
 {
     row->facts.inherited = "CUDA_VISIBLE_DEVICES=1 NCCL_CUMEM_ENABLE=0";
@@ -77,11 +72,6 @@ static void inherit_a_setting(Row *row)
 static void drop_a_row(Row *row)
 {
     row->schema = row->seq == 2 && row->rank == 1 ? UNKNOWN : row->schema;
-}
-
-static void disturb(Row *row)
-{
-    row->reading = READING_DISTURBED;
 }
 
 #define THREE(a, b, c)                                                                             \
@@ -163,14 +153,14 @@ static const struct {
     {RUNS({"2.1.0", .steps = "init=10"}, {"2.2.0", .steps = "init=10"},
           {"2.3.0", "init=10", .edit = more_threads_from_3}),
      NULL, "threads at init goes from 0 to 8", true},
-    {WITH_MIDDLE(other_gpu), NULL,
+    {WITH_MIDDLE(on_other_gpu), NULL,
      "2.2.0 ran on Other GPU, driver 1.0, inheriting nothing, but 2.3.0 on Test GPU", false},
     {WITH_MIDDLE(drop_a_row), NULL, "this case of 2.2.0 lacks rows", false},
-    {WITH_MIDDLE(disturb), NULL, "this case of 2.2.0 has a disturbed reading", false},
+    {WITH_MIDDLE(all_disturbed), NULL, "this case of 2.2.0 has a disturbed reading", false},
     {RUNS({"2.1.0", .steps = "init=10"}, {"2.2.0", "init=10", .ranks = 4},
           {"2.3.0", .steps = "init=90"}),
      NULL, "2.2.0 ran on other ranks or another fabric", false},
-    {RUNS({"2.1.0", .steps = "init=10"}, {"2.3.0", "init=10", .edit = other_gpu}), NULL,
+    {RUNS({"2.1.0", .steps = "init=10"}, {"2.3.0", "init=10", .edit = on_other_gpu}), NULL,
      "but 2.3.0 on Other GPU", false},
 };
 

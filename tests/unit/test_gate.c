@@ -20,11 +20,6 @@ typedef struct {
     const char *tolerance, *second_tolerance, *budget;
 } Scene;
 
-static void on_other_gpu(Row *row)
-{
-    row->facts.gpu = "Other GPU";
-}
-
 static void in_other_circumstances(Row *row)
 {
     row->facts.driver = "2.0";
@@ -51,16 +46,6 @@ static void for_cuda_13(Row *row)
 static void disturbed(Row *row)
 {
     row->reading = row->seq == 2 && row->rank == 1 ? READING_DISTURBED : row->reading;
-}
-
-static void divided(Row *row)
-{
-    row->reading = READING_DIVIDED;
-}
-
-static void without_last_row(Row *row)
-{
-    row->schema = row->seq == row->steps - 1 && row->rank == 1 ? UNKNOWN : row->schema;
 }
 
 static void without_heap(Row *row)
@@ -192,7 +177,7 @@ static const Scene scenes[] = {
      1,
      "mean over a GPU's ranks",
      .baseline = {OLD("init=100")},
-     {NEW("init=100,200", .edit = divided)},
+     {NEW("init=100,200", .edit = all_divided)},
      .never_says = "rank 1"},
     {"median-drops-an-outlier",
      0,
@@ -279,7 +264,7 @@ static const Scene scenes[] = {
      0,
      "changed: GPU readings: per rank -> divided",
      .baseline = {OLD("init=1")},
-     {NEW("init=1", .edit = divided)}},
+     {NEW("init=1", .edit = all_divided)}},
     {"from-and-to",
      1,
      "2.18.3 -> 2.19.3",

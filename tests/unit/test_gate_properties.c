@@ -82,8 +82,7 @@ static void test_all_ranks_that_grew_are_named(void)
 
 static int compare_values(const void *left, const void *right)
 {
-    return (*(const int64_t *)left > *(const int64_t *)right) -
-           (*(const int64_t *)left < *(const int64_t *)right);
+    return ORDER_OF(*(const int64_t *)left, *(const int64_t *)right);
 }
 
 static void test_sorting_agrees_with_qsort(void)

@@ -2,10 +2,11 @@
 #include "fixture.h"
 
 #include "gate/comparison.h"
+#include "launch/scratch.h"
 #include "results/output.h"
 #include "results/resume.h"
 
-#include <glib/gstdio.h>
+#include <unistd.h>
 
 #define STEPS .steps = "init=100 allreduce=20"
 
@@ -36,22 +37,6 @@ static void record(const char *path, const GString *carried, const Run *runs)
     g_assert_true(output_finish(output, true, NULL));
 }
 
-static char *scratch_path(void)
-{
-    char *path = NULL;
-    close(g_file_open_tmp("ncclmem-XXXXXX.csv", &path, NULL));
-    return path;
-}
-
-typedef char Scratch;
-
-static void scratch_free(Scratch *path)
-{
-    g_unlink(path);
-    g_free(path);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
-
 static bool passes(const Results *baseline, const Results *current, Rules rules)
 {
     g_autoptr(Comparison) comparison =
@@ -74,7 +59,7 @@ static void assert_only_passes_whole(const char *text, guint cases)
 
 static void test_no_cut_of_a_file_passes(void)
 {
-    g_autoptr(Scratch) path = scratch_path();
+    g_autoptr(Scratch) path = scratch_new(".csv");
     record(path, NULL, sweep);
     g_autofree char *text = text_of(path);
     assert_only_passes_whole(text, 3);
@@ -82,7 +67,7 @@ static void test_no_cut_of_a_file_passes(void)
 
 static void test_a_stream_gets_the_same_bytes(void)
 {
-    g_autoptr(Scratch) path = scratch_path();
+    g_autoptr(Scratch) path = scratch_new(".csv");
     record(path, NULL, sweep);
     g_autofree char *text = text_of(path);
 
@@ -99,7 +84,7 @@ static void test_a_stream_gets_the_same_bytes(void)
 
 static void test_no_cut_of_a_resumed_file_passes(void)
 {
-    g_autoptr(Scratch) path = scratch_path();
+    g_autoptr(Scratch) path = scratch_new(".csv");
     record(path, NULL, RUNS({"2.18.3", STEPS}, {"2.19.3", STEPS}));
     g_autoptr(Resume) resume = resume_open(path, NULL);
     g_autoptr(GString) carried = g_string_new(NULL);
@@ -112,7 +97,7 @@ static void test_no_cut_of_a_resumed_file_passes(void)
 /* The first case's only row cannot move, or the case would leave no trace. */
 static void test_a_case_of_one_row_stays(void)
 {
-    g_autoptr(Scratch) path = scratch_path();
+    g_autoptr(Scratch) path = scratch_new(".csv");
     g_autofree char *csv = fixture_csv(RUNS({"2.17.1", STEPS}));
     g_auto(GStrv) lines = g_strsplit(csv, "\n", -1);
     g_autoptr(GString) lone = g_string_new(lines[1]);
@@ -124,7 +109,7 @@ static void test_a_case_of_one_row_stays(void)
 
 static void test_a_filtered_file_passes(void)
 {
-    g_autoptr(Scratch) path = scratch_path();
+    g_autoptr(Scratch) path = scratch_new(".csv");
     record(path, NULL, RUNS({"2.18.3", STEPS}, {"2.19.3", STEPS}));
     g_autofree char *text = text_of(path);
     g_autoptr(Results) whole = fixture_parse(text, strlen(text), NULL);

@@ -120,17 +120,6 @@ static void test_many_steps(void)
                  "2.1.1: a=9 c=9 d=9 e=9 g=9 h=9 i=9 j=20 other steps=3 (86); ");
 }
 
-static void disturb(Row *row)
-{
-    row->reading = READING_DISTURBED;
-}
-
-static void drop_last_row(Row *row)
-{
-    if (row->rank == 1 && row->seq == row->steps - 1)
-        row->schema = UNKNOWN;
-}
-
 static void forget_figure(Row *row)
 {
     row->gpu_held_bytes = row->rank ? UNKNOWN : row->gpu_held_bytes;
@@ -140,8 +129,8 @@ static void test_troubles(void)
 {
     g_auto(Report) report = report_of(
         RUNS({"2.1.1", .steps = "init=100 use=0"}, {"2.2.1", .steps = "init=100 use=oom"},
-             {"2.3.1", .steps = "init=100 use=0", .edit = disturb},
-             {"2.4.1", .steps = "init=100 use=0", .edit = drop_last_row},
+             {"2.3.1", .steps = "init=100 use=0", .edit = all_disturbed},
+             {"2.4.1", .steps = "init=100 use=0", .edit = without_last_row},
              {"2.5.1", .steps = "init=100 use=0", .edit = forget_figure},
              {"2.6.1", .steps = "init=7 use=skipped"}, {"2.7.1", .steps = "init=7 use=skipped"},
              {"2.8.1", .steps = "init=7 use=skipped"}, {"2.9.1", .steps = "init=100 use=50"}));
@@ -155,11 +144,6 @@ static void test_troubles(void)
     assert_contains(report.html, ">no figure: disturbed</text>");
 }
 
-static void move_to_other_gpu(Row *row)
-{
-    row->facts.gpu = "Other GPU";
-}
-
 static void change_driver(Row *row)
 {
     row->facts.driver = "2.0";
@@ -170,7 +154,7 @@ static void test_several_files(void)
     g_auto(Report) report =
         report_with(RUNS({"2.1.1", .steps = "init=100"}, {"2.2.1", .steps = "init=777"}),
                     RUNS({"2.2.1", .steps = "init=200", .edit = change_driver},
-                         {"2.3.1", .steps = "init=900", .edit = move_to_other_gpu}),
+                         {"2.3.1", .steps = "init=900", .edit = on_other_gpu}),
                     NULL);
     assert_chart(&report, "releases", "2.1.1: init=100 (100); 2.2.1: init=200 (200) +100! init; ");
     assert_chart(&report, "settings", "2.3.1: init=900 (900); ");
@@ -243,15 +227,10 @@ static void test_leak(void)
     g_assert_null(find_chart(&report, "leaks-heap"));
 }
 
-static void divide(Row *row)
-{
-    row->reading = READING_DIVIDED;
-}
-
 static void test_divided(void)
 {
     g_autofree char *leaking = loop_of(8, "2,0");
-    g_auto(Report) report = report_of(RUNS({"2.1.1", .steps = leaking, .edit = divide}));
+    g_auto(Report) report = report_of(RUNS({"2.1.1", .steps = leaking, .edit = all_divided}));
     assert_contains(report.html, "Some GPU readings are divided");
     assert_lacks(report.html, "rank 0");
 }
@@ -340,7 +319,7 @@ static void test_names_differ(void)
 {
     g_auto(Report) twins =
         report_with(RUNS({"a/b", .steps = "init=1"}),
-                    RUNS({"A b", .steps = "init=2", .edit = move_to_other_gpu}), NULL);
+                    RUNS({"A b", .steps = "init=2", .edit = on_other_gpu}), NULL);
     assert_chart(&twins, "settings-test-on-a-b-fabric-socket-ranks-2-2", "a/b: init=1 (1); ");
 }
 
