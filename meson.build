@@ -18,7 +18,7 @@ add_project_arguments(
 )
 config = configuration_data()
 config.set_quoted('NCCLMEM_VERSION', meson.project_version())
-includes = include_directories('.', 'common')
+includes = include_directories('.', 'common', 'tools/bench')
 
 glib = dependency('gio-2.0', version: '>=2.72', include_type: 'system')
 libelf = dependency('libelf', include_type: 'system')
@@ -98,7 +98,7 @@ subdir('common')
 subdir('matrices')
 
 benchmarks = ['comm_sweep', 'footprint', 'graph_sweep', 'ib_hca_sweep', 'leak', 'nvshmem']
-benchmark_sources = ['bench/benchmarks.c']
+benchmark_sources = ['tools/bench/benchmarks.c']
 programs = {'matrix': 'NULL'}
 foreach name : benchmarks
   benchmark_sources += 'bench' / name + '.c'
@@ -106,7 +106,7 @@ foreach name : benchmarks
 endforeach
 all_benchmarks = declare_dependency(
   link_with: static_library('benchmarks', benchmark_sources, dependencies: core),
-  include_directories: 'bench',
+  include_directories: 'tools/bench',
   dependencies: core,
 )
 
@@ -122,11 +122,11 @@ if with_bench
     build_rpath: cuda_libdir,
     install: true, install_dir: private_dir, install_rpath: '$ORIGIN/cuda' + toolkit_rpath,
   )
-  subdir('tools/emulated-hca')
+  subdir('tools/preload/emulated-hca')
   executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_program)
   foreach name, benchmark : programs
     commands += {'bench_' + name: executable(
-      'bench_' + name, 'bench/main.c',
+      'bench_' + name, 'tools/bench/main.c',
       c_args: '-DBENCHMARK=' + benchmark,
       dependencies: [all_benchmarks, supervisor],
       kwargs: as_program,

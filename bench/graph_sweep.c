@@ -1,6 +1,6 @@
 /* What each live CUDA graph of captured collectives costs. */
 #include "benchmarks.h"
-#include "summary/summary.h"
+#include "present/tables/summary.h"
 
 static const Param params[] = {
     {.name = "collective",

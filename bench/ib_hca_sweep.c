@@ -1,6 +1,6 @@
 /* What each InfiniBand adapter costs per communicator, and what it buys in bandwidth. */
 #include "benchmarks.h"
-#include "summary/hca_table.h"
+#include "present/tables/hca_table.h"
 
 static const Param params[] = {
     {.name = "comms",

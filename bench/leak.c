@@ -1,7 +1,7 @@
 /* Repeats what long jobs repeat, and judges whether anything keeps growing. */
 #include "benchmarks.h"
-#include "summary/leaks.h"
-#include "summary/summary.h"
+#include "judge/leaks.h"
+#include "present/tables/summary.h"
 
 #include <string.h>
 

@@ -1,18 +1,21 @@
 core_sources = []
+sensor_sources = []
 supervisor_sources = []
 worker_sources = []
 foreach stage : [
-  'base', 'library', 'machine', 'plan', 'workload', 'cases', 'worker', 'results', 'summary',
-  'explain', 'gate', 'report', 'run', 'launch', 'tune', 'bisect', 'page', 'doctor',
+  'base', 'model', 'sensors', 'sweep', 'results', 'measure', 'judge', 'search', 'present',
 ]
   subdir(stage)
 endforeach
 
 # Each asset is compiled in, as a macro that lists its lines as C strings.
 assets = configuration_data()
-foreach path : ['page/chart.css', 'page/page.css', 'page/save.js', 'tune/settings.yaml']
+foreach path : [
+  'present/report/chart.css', 'present/report/page.css', 'present/report/save.js',
+  'search/tune/settings.yaml',
+]
   text = import('fs').read(path).replace('\\', '\\\\').replace('"', '\\"')
-  assets.set(path.split('/')[1].underscorify().to_upper(), '"' + text.replace('\n', '", "') + '"')
+  assets.set(path.split('/')[-1].underscorify().to_upper(), '"' + text.replace('\n', '", "') + '"')
 endforeach
 configure_file(output: 'assets.h', configuration: assets)
 
@@ -36,7 +39,7 @@ supervisor = declare_dependency(
   include_directories: includes,
   dependencies: supervisor_dependencies,
   link_with: static_library(
-    'supervisor', supervisor_sources,
+    'supervisor', supervisor_sources, '../tools/bench/conclusion.c', '../tools/bench/explainer.c',
     include_directories: includes, dependencies: supervisor_dependencies,
   ),
 )
@@ -47,6 +50,7 @@ worker = declare_dependency(
   include_directories: includes,
   dependencies: worker_dependencies,
   link_with: static_library(
-    'worker', worker_sources, include_directories: includes, dependencies: worker_dependencies,
+    'worker', worker_sources, sensor_sources,
+    include_directories: includes, dependencies: worker_dependencies,
   ),
 )

@@ -20,7 +20,7 @@ unit_tests = {
   'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
 # ci/test-cluster runs cluster.bats.
-cli_tests = ['compare', 'fetch', 'recorded', 'report']
+cli_tests = ['compare', 'fetch', 'report', 'stored']
 machines = []
 
 if with_bench
@@ -36,7 +36,7 @@ if with_bench
   endforeach
   unit_tests += {
     'hca': supervisor,
-    'host': declare_dependency(sources: '../common/worker/host.c'),
+    'host': declare_dependency(sources: '../common/sensors/host.c'),
     'nccl_log': supervisor,
     'verbs': declare_dependency(
       link_with: [standin_cudart, emulated_hca], dependencies: cuda_headers,

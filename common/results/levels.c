@@ -1,7 +1,7 @@
 #include "results/levels.h"
 
 #include "base/sort.h"
-#include "plan/plan.h"
+#include "model/plan.h"
 
 #define CELLS_AHEAD 32
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "library/release.h"
+#include "model/release.h"
 #include "results/results.h"
 
 /* As a `from`: the end of the set-up steps. */

@@ -1,4 +1,8 @@
 core_sources += files(
-  'closing.c', 'csv.c', 'header.c', 'levels.c', 'lines.c', 'mangling.c', 'metric.c', 'number.c',
-  'output.c', 'reader.c', 'results.c', 'resume.c', 'row.c', 'seal.c',
+  'explanation.c', 'explanation_file.c', 'levels.c', 'output.c', 'results.c', 'resume.c', 'row.c',
+  'seal.c',
+)
+core_sources += files(
+  'csv/closing.c', 'csv/csv.c', 'csv/header.c', 'csv/lines.c', 'csv/mangling.c', 'csv/number.c',
+  'csv/reader.c',
 )

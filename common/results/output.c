@@ -1,7 +1,7 @@
 #include "results/output.h"
 
 #include "base/file.h"
-#include "results/closing.h"
+#include "results/csv/closing.h"
 #include "results/row.h"
 
 #include <errno.h>

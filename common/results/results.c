@@ -1,6 +1,6 @@
 #include "results/results.h"
 
-#include "plan/plan.h"
+#include "model/plan.h"
 #include "results/output.h"
 
 #include <string.h>

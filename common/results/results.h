@@ -1,7 +1,7 @@
 /* Rows in memory, grouped by case. Both the benchmarks' tables and the gate read them from here. */
 #pragma once
 
-#include "results/metric.h"
+#include "model/metric.h"
 #include "results/row.h"
 
 #define MAX_FILE_CASES 250000

@@ -1,8 +1,8 @@
 #include "results/resume.h"
 
+#include "results/csv/reader.h"
 #include "results/levels.h"
 #include "results/output.h"
-#include "results/reader.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "results/row.h"
 
 #include "base/text.h"
-#include "results/csv.h"
-#include "results/number.h"
+#include "results/csv/csv.h"
+#include "results/csv/number.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
-#include "base/status.h"
+#include "model/status.h"
 
 #define SCHEMA_VERSION 1
 

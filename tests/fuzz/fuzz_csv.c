@@ -1,7 +1,7 @@
 /* Any bytes as a result file: refused with a line, or judged, and the same when written again. */
 #include "fuzz.h"
 
-#include "report/report.h"
+#include "present/compare/formats.h"
 
 static Verdict judge(const Results *baseline, const Results *current, const Rules *rules)
 {

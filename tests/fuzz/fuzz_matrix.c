@@ -2,9 +2,9 @@
 #include "fuzz.h"
 
 #include "benchmarks.h"
-#include "cases/expand.h"
-#include "cases/matrix.h"
-#include "workload/workload.h"
+#include "sweep/cases/expand.h"
+#include "sweep/cases/matrix.h"
+#include "sweep/workload/workload.h"
 
 static bool add_as_named(const Product *product, const char *request, void *libraries,
                          GError **error G_GNUC_UNUSED)

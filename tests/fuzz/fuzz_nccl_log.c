@@ -1,7 +1,7 @@
 /* Any bytes as a worker's output: they give text, and the same however the pipe cuts them. */
 #include "fuzz.h"
 
-#include "run/nccl_log.h"
+#include "measure/supervisor/nccl_log.h"
 
 static char *read_in_pieces(const char *bytes, size_t length, size_t piece)
 {

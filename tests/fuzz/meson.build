@@ -2,7 +2,7 @@
 fuzz_targets = {
   'csv': [],
   'matrix': all_benchmarks,
-  'nccl_log': declare_dependency(sources: '../../common/run/nccl_log.c'),
+  'nccl_log': declare_dependency(sources: '../../common/measure/supervisor/nccl_log.c'),
 }
 foreach name, needs : fuzz_targets
   replay = executable(

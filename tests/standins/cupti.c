@@ -1,7 +1,7 @@
 /* The stand-in CUPTI. STANDIN_CUPTI_ERROR makes it refuse. */
 #include "standin.h"
 
-#include "worker/cupti.h"
+#include "sensors/cupti.h"
 
 int cuptiSubscribe(void **subscriber, CuptiCallback *callback, void *user);
 int cuptiEnableDomain(uint32_t enable, void *subscriber, int domain);

@@ -1,7 +1,7 @@
 /* The calls that the stand-in runtime pretends to make to a driver, for CUPTI to report. */
 #include "standin.h"
 
-#include "worker/cupti.h"
+#include "sensors/cupti.h"
 
 static CuptiCallback *subscriber;
 

@@ -3,7 +3,7 @@
 
 #include "standin.h"
 
-#include "worker/nccl.h"
+#include "sensors/nccl.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
  */
 #include "nccl.h"
 
-#include "worker/symbols.h"
+#include "sensors/symbols.h"
 
 #include <dirent.h>
 #include <infiniband/verbs.h>

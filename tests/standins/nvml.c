@@ -1,7 +1,7 @@
 /* The stand-in NVML. STANDIN_NVML says how much of the truth it tells. */
 #include "standin.h"
 
-#include "worker/nvml.h"
+#include "sensors/nvml.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The stand-in NVSHMEM 3.N. Init costs 60 + 2 N MiB for good, and 200 with an NCCL or 2 without. */
 #include "standin.h"
 
-#include "worker/nvshmem.h"
+#include "sensors/nvshmem.h"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "gate/rules.h"
-#include "results/reader.h"
+#include "judge/gate/rules.h"
+#include "results/csv/reader.h"
 
 #include <string.h>
 

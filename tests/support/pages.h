@@ -3,7 +3,7 @@
 
 #include "fixture.h"
 
-#include "page/page.h"
+#include "present/report/page.h"
 
 typedef struct {
     GPtrArray *files;

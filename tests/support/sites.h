@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/quantity.h"
-#include "machine/site.h"
+#include "sweep/site/site.h"
 
 #define MOST_RANKS 16
 

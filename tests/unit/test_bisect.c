@@ -1,7 +1,7 @@
 /* The search, on histories that are written by hand or generated, and recorded in a file. */
 #include "fixture.h"
 
-#include "bisect/bisection.h"
+#include "search/bisect/bisection.h"
 
 #define MOST_RELEASES 40
 #define HISTORIES 150

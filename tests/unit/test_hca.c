@@ -1,7 +1,7 @@
 /* Discovery and choice of HCAs, and the CPUs next to a GPU, on the machines in tests/machines. */
 #include "fixture.h"
 
-#include "machine/hca.h"
+#include "sweep/site/hca.h"
 
 #define GPU(bus) "0000:" #bus "a:00.0"
 

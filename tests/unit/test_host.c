@@ -1,5 +1,5 @@
 /* The worker's readings of the host, taken on this process. */
-#include "worker/host.h"
+#include "sensors/host.h"
 
 #include <fcntl.h>
 #include <glib.h>

@@ -2,9 +2,9 @@
 #include "fixture.h"
 
 #include "benchmarks.h"
-#include "cases/expand.h"
-#include "cases/filter.h"
-#include "cases/matrix.h"
+#include "sweep/cases/expand.h"
+#include "sweep/cases/filter.h"
+#include "sweep/cases/matrix.h"
 
 static Matrix *load(const char *text, GError **error)
 {

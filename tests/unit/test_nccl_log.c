@@ -1,7 +1,7 @@
 /* Reading NCCL's log, in the forms that its releases have. */
 #include "fixture.h"
 
-#include "run/nccl_log.h"
+#include "measure/supervisor/nccl_log.h"
 
 #define INFO "node:7:7 [0] NCCL INFO "
 #define WARN "\n[2025-01-01 10:00:00] node:7:9 [0] init.cc:12 NCCL WARN "

@@ -1,7 +1,7 @@
 /* Numbers in each notation that spreadsheets and pandas have. */
 #include "fixture.h"
 
-#include "results/number.h"
+#include "results/csv/number.h"
 
 static void test_notations(void)
 {

@@ -1,7 +1,7 @@
 /* Versions, and what a query selects from a list of them. */
 #include "fixture.h"
 
-#include "library/library.h"
+#include "sweep/library/library.h"
 
 static char *select_from_published(const char *text)
 {

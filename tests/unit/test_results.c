@@ -1,7 +1,7 @@
 /* Writing and reading result files. */
 #include "fixture.h"
 
-#include "results/csv.h"
+#include "results/csv/csv.h"
 #include "results/levels.h"
 
 static GString *sample_file(void)

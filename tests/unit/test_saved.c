@@ -2,7 +2,7 @@
  * named. */
 #include "fixture.h"
 
-#include "results/lines.h"
+#include "results/csv/lines.h"
 
 static void with_every_kind_of_column(Row *row)
 {

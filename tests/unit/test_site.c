@@ -2,7 +2,7 @@
 #include "fixture.h"
 #include "sites.h"
 
-#include "cases/fabric.h"
+#include "model/fabric.h"
 
 static void test_gpus_of_a_case(void)
 {

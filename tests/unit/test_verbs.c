@@ -3,7 +3,7 @@
  * memory is the stand-in's, which faults when it is touched other than through CUDA.
  */
 #include "base/quantity.h"
-#include "machine/emulation.h"
+#include "model/emulation.h"
 
 #include <cuda_runtime_api.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #include "fixture.h"
 #include "sites.h"
 
-#include "cases/wave.h"
+#include "sweep/cases/wave.h"
 
 /* A digit is a plain case of that many ranks. Of two ranks are also a Timed, a Big, and a Churning
  * one. */

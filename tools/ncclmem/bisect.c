@@ -5,9 +5,9 @@
 
 #include "base/file.h"
 #include "benchmarks.h"
-#include "bisect/bisection.h"
-#include "explain/account.h"
-#include "tune/tuning.h"
+#include "present/explain/account.h"
+#include "search/bisect/bisection.h"
+#include "search/tune/tuning.h"
 
 #include <string.h>
 

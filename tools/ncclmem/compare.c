@@ -4,8 +4,8 @@
 #include "usage.h"
 
 #include "base/text.h"
-#include "report/report.h"
-#include "results/reader.h"
+#include "present/compare/formats.h"
+#include "results/csv/reader.h"
 
 /* The flags, as they were typed. */
 typedef struct {

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "benchmarks.h"
-#include "doctor/checks.h"
-#include "library/library.h"
+#include "search/doctor/checks.h"
+#include "sweep/library/library.h"
 
 #include <string.h>
 

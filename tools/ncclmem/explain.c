@@ -3,7 +3,7 @@
 #include "inquiry.h"
 
 #include "benchmarks.h"
-#include "explain/account.h"
+#include "present/explain/account.h"
 
 static bool is_saved(const char *word)
 {

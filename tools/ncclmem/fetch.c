@@ -5,9 +5,9 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "benchmarks.h"
-#include "cases/fetching.h"
-#include "cases/options.h"
-#include "library/download.h"
+#include "sweep/cases/fetching.h"
+#include "sweep/cases/options.h"
+#include "sweep/library/download.h"
 
 static bool fetch_all(char **requests, Shelf shelf, GError **error)
 {

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "launch/subject.h"
+#include "search/launch/subject.h"
 
 /* usage_parse(), which leaves WHAT and its flags in `args`. `exit_codes` ends the help. */
 bool inquiry_parse(GStrv *args, const GOptionEntry *entries, const char *summary,

@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "page/page.h"
-#include "report/report.h"
-#include "results/reader.h"
+#include "present/compare/formats.h"
+#include "present/report/page.h"
+#include "results/csv/reader.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The flags that say what the gate lets through. */
 #pragma once
 
-#include "gate/rules.h"
+#include "judge/gate/rules.h"
 
 /* As they were typed. */
 typedef struct {

@@ -2,9 +2,9 @@
 #include "commands.h"
 
 #include "benchmarks.h"
-#include "launch/launch.h"
-#include "results/reader.h"
-#include "summary/leaks.h"
+#include "judge/leaks.h"
+#include "results/csv/reader.h"
+#include "search/launch/launch.h"
 
 #include <sys/stat.h>
 

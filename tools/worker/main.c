@@ -1,6 +1,6 @@
 /* The process that holds the CUDA context and NCCL for one case. A supervisor starts it. */
-#include "worker/host.h"
-#include "worker/worker.h"
+#include "measure/worker/worker.h"
+#include "sensors/host.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,0 @@
-/* Downloads the releases that sweeps name. */
-#pragma once
-
-#include "cases/sweep.h"
-
-/* `cuda` may be ANY. A release that is cached in a flavour that will do needs no network. */
-bool sweeps_fetch(const GPtrArray *sweeps, int cuda, GError **error);

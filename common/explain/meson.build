@@ -1,1 +1,0 @@
-core_sources += files('account.c', 'causes.c', 'difference.c', 'explanation.c', 'saved.c')

@@ -1,0 +1,139 @@
+#include "judge/gate/catalog.h"
+
+#include "model/release.h"
+#include "results/levels.h"
+
+#include <string.h>
+
+struct Catalog {
+    GHashTable *cases;  /* a set, by key and label */
+    GHashTable *labels; /* a set */
+    GHashTable *groups; /* maps each key to its Listings, one per label */
+};
+
+/* A case, and what the choice of a baseline goes by. */
+typedef struct {
+    const CaseResult *item;
+    const char *build;
+    Version version;
+    bool is_skipped;
+} Listing;
+
+static Listing listing_of(const CaseResult *item)
+{
+    return (Listing){item, case_first_facts(item)->build, case_version(item),
+                     case_is_skipped(item)};
+}
+
+static guint case_hash(gconstpointer data)
+{
+    const CaseResult *item = data;
+    return g_str_hash(item->key) * 1000003 + g_str_hash(item->label);
+}
+
+static gboolean case_equal(gconstpointer left, gconstpointer right)
+{
+    const CaseResult *a = left;
+    const CaseResult *b = right;
+    return g_str_equal(a->key, b->key) && g_str_equal(a->label, b->label);
+}
+
+Catalog *catalog_new(const GPtrArray *cases)
+{
+    Catalog *catalog = g_new(Catalog, 1);
+    *catalog = (Catalog){
+        g_hash_table_new(case_hash, case_equal), g_hash_table_new(g_str_hash, g_str_equal),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref)};
+    for (guint i = 0; i < cases->len; i++) {
+        CaseResult *item = cases->pdata[i];
+        GArray *group = g_hash_table_lookup(catalog->groups, item->key);
+        if (!group) {
+            group = g_array_new(FALSE, FALSE, sizeof(Listing));
+            g_hash_table_insert(catalog->groups, (char *)item->key, group);
+        }
+        Listing listing = listing_of(item);
+        g_array_append_val(group, listing);
+        g_hash_table_add(catalog->cases, item);
+        g_hash_table_add(catalog->labels, (char *)item->label);
+    }
+    return catalog;
+}
+
+void catalog_free(Catalog *catalog)
+{
+    if (!catalog)
+        return;
+    g_hash_table_unref(catalog->cases);
+    g_hash_table_unref(catalog->labels);
+    g_hash_table_unref(catalog->groups);
+    g_free(catalog);
+}
+
+bool catalog_has_key(const Catalog *catalog, const char *key)
+{
+    return g_hash_table_contains(catalog->groups, key);
+}
+
+const CaseResult *catalog_find(const Catalog *catalog, const char *key, const char *label)
+{
+    return g_hash_table_lookup(catalog->cases, &(CaseResult){.key = key, .label = label});
+}
+
+static bool parse_decimal(const char *text, double *number)
+{
+    char *end = NULL;
+    *number = g_ascii_strtod(text, &end);
+    return g_ascii_isdigit(*text) && !*end;
+}
+
+const char *catalog_respelling(const Catalog *catalog, const char *label)
+{
+    double number = 0;
+    if (!parse_decimal(label, &number) || g_hash_table_contains(catalog->labels, label))
+        return NULL;
+    GHashTableIter labels;
+    g_hash_table_iter_init(&labels, catalog->labels);
+    for (gpointer other = NULL; g_hash_table_iter_next(&labels, &other, NULL);) {
+        double its = 0;
+        if (parse_decimal(other, &its) && its == number)
+            return other;
+    }
+    return NULL;
+}
+
+/* 2 for the same build, 1 for the same CUDA flavour. */
+static int likeness(const Listing *listing, const Listing *current)
+{
+    return g_str_equal(listing->build, current->build) +
+           (strncmp(listing->build, current->build, strcspn(current->build, ".")) == 0);
+}
+
+/* Negative when `a` is the better baseline for `current`. The order of the rows never decides. */
+static int compare_fitness(const Listing *a, const Listing *b, const Listing *current)
+{
+    /* A release that could not run the case has nothing to hold another to. */
+    int order = current->is_skipped ? 0 : a->is_skipped - b->is_skipped;
+    bool a_is_newer = version_compare(a->version, current->version) > 0;
+    bool b_is_newer = version_compare(b->version, current->version) > 0;
+    if (!order)
+        order = a_is_newer - b_is_newer;
+    if (!order)
+        order = (a_is_newer ? 1 : -1) * version_compare(a->version, b->version);
+    if (!order)
+        order = likeness(b, current) - likeness(a, current);
+    return order ? order : strcmp(a->item->label, b->item->label);
+}
+
+const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current)
+{
+    const GArray *group = g_hash_table_lookup(catalog->groups, current->key);
+    if (!group || g_hash_table_contains(catalog->labels, current->label))
+        return catalog_find(catalog, current->key, current->label);
+    Listing wanted = listing_of(current);
+    const Listing *best = &g_array_index(group, Listing, 0);
+    for (guint i = 1; i < group->len; i++) {
+        const Listing *other = &g_array_index(group, Listing, i);
+        best = compare_fitness(other, best, &wanted) < 0 ? other : best;
+    }
+    return best->item;
+}

@@ -1,0 +1,23 @@
+/* The gate: pairs the cases of two result sets and judges each pair. docs/gate.md has the rules. */
+#pragma once
+
+#include "judge/gate/judgement.h"
+
+typedef struct {
+    Verdict verdict;
+    Verdict verdict_on_files; /* the part of it that the remarks below stand for */
+    GPtrArray *judgements;    /* gravest first. They borrow from both result sets. */
+    GPtrArray *remarks;       /* on the files as a whole */
+} Comparison;
+
+/* Fails only when a label that the rules name is not there. Both sets may be the same one. With no
+ * baseline, only the budgets are judged. */
+Comparison *comparison_new(const Results *baseline, const Results *current, const Rules *rules,
+                           GError **error);
+void comparison_free(Comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+ExitCode comparison_exit_code(const Comparison *comparison);
+
+/* How many cases have each verdict. */
+void comparison_count(const Comparison *comparison, int counts[VERDICTS]);

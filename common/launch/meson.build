@@ -1,1 +1,0 @@
-core_sources += files('launch.c', 'scratch.c', 'subject.c')

@@ -1,2 +1,0 @@
-core_sources += files('site.c')
-supervisor_sources += files('hca.c', 'topology.c')

@@ -1,0 +1,49 @@
+#include "measure/fabrics/emulated_node.h"
+
+#include "model/emulation.h"
+#include "sweep/site/hca.h"
+
+/*
+ * NCCL uses only as many HCAs as the GPUs' links can feed. This one GPU stands for all of a node's,
+ * so its link is wide enough for every HCA at the highest rate. NCCL rates a Gen5 lane at 3 GB/s.
+ */
+#define HCA_LANES 64
+#define GPU_LANES (EMULATED_HCAS * HCA_LANES)
+
+char *emulated_node_selector(int count)
+{
+    g_autoptr(GArray) hcas = g_array_new(FALSE, FALSE, sizeof(Hca));
+    for (int i = 0; i < EMULATED_HCAS; i++) {
+        Hca hca = {.port = 1};
+        g_snprintf(hca.name, sizeof hca.name, EMULATED_HCA_NAME, i);
+        g_array_append_val(hcas, hca);
+    }
+    return hcas_selector(hcas, count);
+}
+
+/* With every attribute given, NCCL does not look the device up in sysfs. */
+static void open_pci(GString *xml, const char *bus_id, const char *class, int lanes)
+{
+    g_string_append_printf(xml,
+                           "<pci busid=\"%s\" class=\"%s\" vendor=\"0x0\" device=\"0x0\" "
+                           "subsystem_vendor=\"0x0\" subsystem_device=\"0x0\" "
+                           "link_speed=\"32.0 GT/s PCIe\" link_width=\"%d\">\n",
+                           bus_id, class, lanes);
+}
+
+char *emulated_node_topology(const char *gpu_bus_id)
+{
+    GString *xml = g_string_new("<system version=\"1\">\n<cpu numaid=\"0\">\n");
+    g_autofree char *switch_bus_id = g_strdup_printf(EMULATED_HCA_BUS_ID, 1);
+    open_pci(xml, switch_bus_id, "0x060400", 16);
+    open_pci(xml, gpu_bus_id, "0x030200", GPU_LANES);
+    g_string_append(xml, "</pci>\n");
+    for (int i = 0; i < EMULATED_HCAS; i++) {
+        g_autofree char *bus_id = g_strdup_printf(EMULATED_HCA_BUS_ID, EMULATED_HCA_BUS(i));
+        open_pci(xml, bus_id, "0x020700", HCA_LANES);
+        g_string_append_printf(xml,
+                               "<nic>\n<net name=\"" EMULATED_HCA_NAME "\"/>\n</nic>\n</pci>\n", i);
+    }
+    g_string_append(xml, "</pci>\n</cpu>\n</system>\n");
+    return g_string_free(xml, FALSE);
+}

@@ -1,0 +1,12 @@
+supervisor_sources += files('fabrics/emulated_node.c', 'fabrics/hca_check.c')
+supervisor_sources += files(
+  'supervisor/attempt.c', 'supervisor/child.c', 'supervisor/environment.c', 'supervisor/executor.c',
+  'supervisor/job.c', 'supervisor/launcher.c', 'supervisor/measure.c', 'supervisor/nccl_conf.c',
+  'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/readings.c', 'supervisor/schedule.c',
+  'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
+)
+worker_sources += files(
+  'worker/collective.c', 'worker/collective_data.c', 'worker/element.c', 'worker/gpus.c',
+  'worker/reply.c', 'worker/step_collective.c', 'worker/step_comm.c', 'worker/step_graph.c',
+  'worker/step_memory.c', 'worker/step_nvshmem.c', 'worker/step_setup.c', 'worker/worker.c',
+)

@@ -1,0 +1,50 @@
+/* What came of running a case's plan once. */
+#pragma once
+
+#include "measure/supervisor/nccl_log.h"
+#include "measure/worker/protocol.h"
+
+typedef struct {
+    Status status;
+    int64_t microseconds;
+    int64_t bus_bytes_per_s;
+    int traced;    /* how many of the run's `calls` are this step's */
+    Sample sample; /* taken after the step, if that was ok or skipped */
+} Outcome;
+
+/* One rank's part. All ranks have the same number of steps, and only the last can be a failure. */
+typedef struct {
+    GArray *outcomes;
+    GPtrArray *notes; /* one per outcome */
+    Usage usage;
+    char *inherited;
+    GArray *calls;  /* of TracedCalls, when the case is being explained */
+    char *untraced; /* why there are none, then */
+} RankRun;
+
+/* An array of RankRun, by rank. */
+typedef GPtrArray Attempt;
+
+/* An outcome of which nothing else is known. */
+Outcome outcome_blank(Status status);
+
+RankRun *rank_run_new(void);
+void rank_run_free(RankRun *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankRun, rank_run_free)
+
+void rank_run_add(RankRun *run, Outcome outcome, const char *note);
+
+/* Drops the steps from `seq` on, and makes that one a failure. */
+void rank_run_fail_at(RankRun *run, guint seq, const char *note);
+
+static inline const Outcome *rank_run_outcome(const RankRun *run, guint seq)
+{
+    return &g_array_index(run->outcomes, Outcome, seq);
+}
+
+GBytes *rank_run_pack(const RankRun *run);
+
+/* From each rank's packed run. */
+Attempt *attempt_unpack(const GPtrArray *packed);
+
+bool attempt_failed(const Attempt *attempt);

@@ -1,0 +1,223 @@
+#include "measure/supervisor/child.h"
+
+#include "base/process.h"
+#include "measure/supervisor/environment.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A process that is stuck inside the driver cannot be killed, and must not hold up the sweep. */
+#define REAP_LIMIT_US (20 * G_TIME_SPAN_SECOND)
+#define REAP_NAP_US 500
+
+/* How long a worker that has closed its socket gets to show how it ends. */
+#define EXIT_LIMIT_US (5 * G_TIME_SPAN_SECOND)
+
+G_GNUC_PRINTF(3, 4) static void give_up(Child *child, Status status, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_vsnprintf(child->reply.note, sizeof child->reply.note, format, args);
+    va_end(args);
+    child->reply.status = status;
+    child->busy = false;
+}
+
+static void expect_reply(Child *child)
+{
+    child->busy = true;
+    child->deadline_us = g_get_monotonic_time() + child->timeout_s * G_TIME_SPAN_SECOND;
+}
+
+static void close_if_open(int fd)
+{
+    if (fd >= 0)
+        close(fd);
+}
+
+/* Moves a descriptor clear of the worker's fixed ones, so that setting those up cannot clobber it.
+ */
+static int lift(int fd)
+{
+    int lifted = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, WORKER_TOPOLOGY_FD + 1);
+    close_if_open(fd);
+    return lifted;
+}
+
+/* Returns 0 or an errno. */
+static int spawn(Child *child, const ChildSpec *spec, int socket, int output, int topology)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET_FD);
+    posix_spawn_file_actions_adddup2(&actions, topology, WORKER_TOPOLOGY_FD);
+
+    g_autofree char *program = beside_program(WORKER_PROGRAM);
+    const char *argv[] = {program, NULL};
+    g_auto(GStrv) envp = environment_to_strv(spec->environment);
+    int failure = posix_spawn(&child->pid, program, &actions, NULL, (char **)argv, envp);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+Child *child_start(const ChildSpec *spec)
+{
+    Child *child = g_new0(Child, 1);
+    child->log = nccl_log_new();
+    child->log_file = spec->log_file;
+    child->timeout_s = spec->timeout_s;
+
+    int sockets[] = {-1, -1};
+    int pipe_ends[] = {-1, -1};
+    int topology = lift(memfd_create("ncclmem-topology", MFD_CLOEXEC));
+    bool ready = topology >= 0 &&
+                 dprintf(topology, "%s", spec->topology ? spec->topology : "") >= 0 &&
+                 socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
+                 pipe2(pipe_ends, O_CLOEXEC) == 0 && fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) == 0;
+    int failure = ready ? 0 : errno;
+    int theirs[] = {lift(sockets[1]), lift(pipe_ends[1]), topology};
+    if (ready)
+        failure = spawn(child, spec, theirs[0], theirs[1], theirs[2]);
+    for (size_t i = 0; i < G_N_ELEMENTS(theirs); i++)
+        close_if_open(theirs[i]);
+    child->socket = sockets[0];
+    child->output = pipe_ends[0];
+
+    expect_reply(child);
+    if (failure) {
+        child->pid = 0;
+        give_up(child, STATUS_FAILED,
+                "cannot start " WORKER_PROGRAM ", which belongs beside this program: %s",
+                g_strerror(failure));
+    }
+    return child;
+}
+
+/* Takes at most a pipeful or so, because a worker may write faster than we read. */
+static void read_output(Child *child)
+{
+    char bytes[16384];
+    for (int chunks = 0; child->output >= 0 && chunks < 64; chunks++) {
+        ssize_t length = read(child->output, bytes, sizeof bytes);
+        if (length < 0)
+            return;
+        if (length == 0) {
+            close(child->output);
+            child->output = -1;
+        }
+        nccl_log_feed(child->log, bytes, length);
+        if (child->log_file)
+            fwrite(bytes, 1, length, child->log_file);
+    }
+}
+
+/* False when the worker is still there after `limit_us`. */
+static bool reap(Child *child, gint64 limit_us, int *wait_status)
+{
+    gint64 deadline_us = g_get_monotonic_time() + limit_us;
+    while (waitpid(child->pid, wait_status, WNOHANG) == 0) {
+        if (g_get_monotonic_time() > deadline_us)
+            return false;
+        g_usleep(REAP_NAP_US);
+    }
+    child->pid = 0;
+    return true;
+}
+
+static void report_death(Child *child)
+{
+    int wait_status = 0;
+    if (!reap(child, EXIT_LIMIT_US, &wait_status))
+        give_up(child, STATUS_CRASHED, "the worker closed its socket");
+    else if (WIFSIGNALED(wait_status))
+        give_up(child, STATUS_CRASHED, "the worker died of signal %d (%s)%s", WTERMSIG(wait_status),
+                g_strsignal(WTERMSIG(wait_status)),
+                WTERMSIG(wait_status) == SIGKILL ? ", perhaps for lack of host memory" : "");
+    else
+        give_up(child, STATUS_CRASHED, "the worker exited with status %d",
+                WEXITSTATUS(wait_status));
+}
+
+void child_send(Child *child, const Request *request)
+{
+    expect_reply(child);
+    /* If this fails the worker is dead, and the next poll finds out how it died. */
+    send(child->socket, request, sizeof *request, MSG_NOSIGNAL);
+}
+
+void child_poll(Child *child, int wait_ms)
+{
+    gint64 until_us = g_get_monotonic_time() + wait_ms * G_TIME_SPAN_MILLISECOND;
+    for (gint64 now_us = 0; child->busy && (now_us = g_get_monotonic_time()) < until_us;) {
+        struct pollfd watched[] = {{child->socket, POLLIN, 0}, {child->output, POLLIN, 0}};
+        poll(watched, G_N_ELEMENTS(watched), (int)((until_us - now_us) / 1000) + 1);
+        if (watched[0].revents) {
+            child->busy = false;
+            if (recv(child->socket, &child->reply, sizeof child->reply, 0) != sizeof child->reply)
+                report_death(child);
+        } else if (now_us > child->deadline_us) {
+            give_up(child, STATUS_TIMEOUT, "no answer in %d s (--timeout)", child->timeout_s);
+        }
+        read_output(child);
+    }
+    /* NCCL's result code is the same for every CUDA error, so only its warning tells. */
+    if (child->reply.status == STATUS_FAILED && nccl_log_ran_out_of_memory(child->log))
+        child->reply.status = STATUS_OOM;
+}
+
+void child_wait(Child *child)
+{
+    while (child->busy)
+        child_poll(child, 1000);
+}
+
+void child_ask(Child *child, const Request *request)
+{
+    child_send(child, request);
+    child_wait(child);
+}
+
+Child *child_start_asking(const Request *request, int timeout_s)
+{
+    g_autoptr(Words) environment = environment_base();
+    Child *child = child_start(&(ChildSpec){.environment = environment, .timeout_s = timeout_s});
+    child_wait(child);
+    if (child->reply.status == STATUS_OK)
+        child_send(child, request);
+    return child;
+}
+
+char *child_note(const Child *child)
+{
+    g_autoptr(GString) note = g_string_new(child->reply.note);
+    if (status_ends_case(child->reply.status))
+        nccl_log_append_warnings(child->log, note);
+    return g_utf8_make_valid(note->str, -1);
+}
+
+void child_free(Child *child)
+{
+    if (!child)
+        return;
+    if (child->pid) {
+        kill(child->pid, SIGKILL);
+        if (!reap(child, REAP_LIMIT_US, NULL))
+            say("warning: worker %d on %s does not die, and may disturb later cases", child->pid,
+                g_get_host_name());
+    }
+    close_if_open(child->socket);
+    close_if_open(child->output);
+    nccl_log_free(child->log);
+    g_free(child);
+}

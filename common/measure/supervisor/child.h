@@ -1,0 +1,51 @@
+/* A supervisor's end of one worker process. No call here waits longer than it is told to. */
+#pragma once
+
+#include "base/words.h"
+#include "measure/supervisor/nccl_log.h"
+#include "measure/worker/protocol.h"
+
+#include <stdio.h>
+
+typedef struct {
+    Words *environment;
+    const char *topology; /* the text of NCCL_TOPO_FILE, or NULL */
+    FILE *log_file;       /* gets a copy of the worker's output, or NULL */
+    int timeout_s;        /* for each reply */
+} ChildSpec;
+
+typedef struct {
+    pid_t pid; /* 0 once it is gone */
+    int socket, output;
+    FILE *log_file;
+    NcclLog *log;
+    int timeout_s;
+    gint64 deadline_us;
+    bool busy;   /* it owes a reply */
+    Reply reply; /* the latest. We write one for a worker that could not start, died or hung. */
+} Child;
+
+/* Starts a worker, which is then busy until it has said hello. */
+Child *child_start(const ChildSpec *spec);
+
+/* Kills the worker if it is still there, and waits until it has let go of the GPU. */
+void child_free(Child *child);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)
+
+/* Sends a request to a worker that is not busy and has not failed. */
+void child_send(Child *child, const Request *request);
+
+/* Reads the worker's output until it replies, or for at most `wait_ms`. */
+void child_poll(Child *child, int wait_ms);
+
+/* Sends a request, and returns when the worker has answered or has failed. */
+void child_ask(Child *child, const Request *request);
+
+/* Starts a worker that is for no case, and sends it one request. child_wait() awaits the answer. */
+Child *child_start_asking(const Request *request, int timeout_s);
+
+/* Returns when the worker has answered or has failed. */
+void child_wait(Child *child);
+
+/* The reply's note with NCCL's own warnings. */
+char *child_note(const Child *child);

@@ -1,0 +1,267 @@
+#include "measure/supervisor/executor.h"
+
+#include "measure/fabrics/emulated_node.h"
+#include "measure/supervisor/child.h"
+#include "measure/supervisor/environment.h"
+#include "results/row.h"
+
+#include <errno.h>
+
+/* Supervisors tell each other this often whether their workers are still busy, or have failed. */
+#define TICK_MS 25
+
+/* The rank that fails first may only be suffering from another, so the rest get this long to speak.
+ */
+#define GRACE_TICKS 12
+
+typedef struct {
+    const Job *job;
+    const Seat *seat;
+    Child *child;
+    Request request;
+    bool has_process_figure, cannot_load;
+    int culprit; /* once a step has failed */
+    Status culprit_status;
+} Executor;
+
+/*
+ * Returns when every worker has answered, which is how ranks meet, or soon after any has failed. A
+ * rank whose worker hangs on a failed peer learns of it here, with no message of its own.
+ */
+static bool wait_for_all(Executor *executor)
+{
+    const Team *team = executor->job->team;
+    Child *child = executor->child;
+    enum { BUSY, BLAME };
+    int state[2];
+    int grace = GRACE_TICKS;
+    do {
+        child_poll(child, TICK_MS);
+        Status status = child->reply.status;
+        state[BUSY] = child->busy;
+        /* The largest is the gravest failure, on the lowest rank that has it. */
+        state[BLAME] =
+            status_ends_case(status) ? (int)(status + 1) * team->size - 1 - team->rank : 0;
+        team_max(team, state, G_N_ELEMENTS(state));
+    } while (state[BUSY] && (!state[BLAME] || grace-- > 0));
+
+    executor->culprit = team->size - 1 - state[BLAME] % team->size;
+    executor->culprit_status = state[BLAME] / team->size;
+    return !state[BLAME];
+}
+
+/* Ranks for which `mine` is false ask nothing, and wait for those that do. */
+static bool exchange_if(Executor *executor, bool mine, RequestKind kind)
+{
+    executor->request.kind = kind;
+    if (mine)
+        child_send(executor->child, &executor->request);
+    return wait_for_all(executor);
+}
+
+static bool exchange(Executor *executor, RequestKind kind)
+{
+    return exchange_if(executor, true, kind);
+}
+
+static bool share_unique_id(Executor *executor)
+{
+    const Team *team = executor->job->team;
+    if (!exchange_if(executor, team->rank == 0, REQUEST_UNIQUE_ID))
+        return false;
+    executor->request.id = executor->child->reply.id;
+    team_broadcast(team, 0, &executor->request.id, sizeof executor->request.id);
+    return true;
+}
+
+/* Workers on one GPU take turns, so that each sees only its own probe. */
+static bool find_workers_in_nvml(Executor *executor)
+{
+    const Job *job = executor->job;
+    for (int turn = 0; turn < job->layout.most_on_a_gpu; turn++) {
+        if (!exchange_if(executor, executor->seat->turn == turn, REQUEST_FIND_SELF))
+            return false;
+    }
+    /*
+     * An entry is a worker's own only if each worker on the GPU found another. Otherwise it may be
+     * that of an MPS server, which one of them has just started.
+     */
+    int64_t mine = executor->child->reply.nvml_pid;
+    g_autofree int64_t *pids = g_new(int64_t, job->team->size);
+    team_share(job->team, &mine, pids, sizeof mine);
+    executor->has_process_figure = true;
+    for (int rank = 0; rank < job->team->size; rank++) {
+        if (rank != job->team->rank && (pids[rank] == mine || pids[rank] == UNKNOWN) &&
+            seats_share_gpu(&job->site->seats[rank], executor->seat))
+            executor->has_process_figure = false;
+    }
+    return true;
+}
+
+static bool load_library(Executor *executor, const Library *library, RequestKind kind)
+{
+    g_strlcpy(executor->request.path, library ? library->path : "", sizeof executor->request.path);
+    executor->cannot_load = library && !exchange(executor, kind);
+    return !executor->cannot_load;
+}
+
+/* Without CUPTI the case still runs, and its steps' totals are all that it explains. */
+static bool start_tracing(Executor *executor, RankRun *run)
+{
+    if (!exchange(executor, REQUEST_TRACE))
+        return false;
+    run->untraced = child_note(executor->child);
+    return true;
+}
+
+/* Each supervisor empties its own worker, and then the ranks meet. */
+static bool collect_calls(Executor *executor, RankRun *run, Outcome *outcome)
+{
+    const Reply *reply = &executor->child->reply;
+    executor->request.kind = REQUEST_NEXT_CALLS;
+    while (child_ask(executor->child, &executor->request), reply->status == STATUS_OK) {
+        g_array_append_vals(run->calls, &reply->calls, 1);
+        outcome->traced++;
+    }
+    return wait_for_all(executor);
+}
+
+static bool load_workers(Executor *executor, RankRun *run)
+{
+    if (!wait_for_all(executor))
+        return false;
+    node_place_worker(executor->job->node, executor->child->pid, &executor->seat->gpu);
+    return load_library(executor, executor->job->item->nccl, REQUEST_LOAD_NCCL) &&
+           load_library(executor, executor->job->item->nvshmem, REQUEST_LOAD_NVSHMEM) &&
+           (!executor->job->options->explain || start_tracing(executor, run));
+}
+
+/* Adds the step's outcome to `run`, unless it fails on some rank. */
+static bool run_step(Executor *executor, const Step *step, RankRun *run)
+{
+    const Reply *reply = &executor->child->reply;
+    bool needs_id = (step->kind == STEP_INIT && !step->alone) || step->kind == STEP_NVSHMEM_INIT;
+    executor->request.step = *step;
+    nccl_log_forget_warnings(executor->child->log);
+    if ((step->kind == STEP_CONTEXT && !load_workers(executor, run)) ||
+        (needs_id && !share_unique_id(executor)) || !exchange(executor, REQUEST_STEP))
+        return false;
+
+    Outcome outcome = outcome_blank(reply->status);
+    outcome.microseconds = (int64_t)(reply->step.seconds * G_USEC_PER_SEC);
+    /* Ranks that take turns on a GPU time that, and not the network. */
+    if (executor->job->layout.most_on_a_gpu == 1)
+        outcome.bus_bytes_per_s = reply->step.bus_bytes_per_s;
+    g_autofree char *note = child_note(executor->child);
+
+    if ((step->kind == STEP_CONTEXT && !find_workers_in_nvml(executor)) ||
+        !exchange(executor, REQUEST_SAMPLE))
+        return false;
+    outcome.sample = reply->sample;
+    if (!executor->has_process_figure)
+        outcome.sample.process_bytes = outcome.sample.gpu_processes = UNKNOWN;
+    if (executor->job->options->explain && !collect_calls(executor, run, &outcome))
+        return false;
+    rank_run_add(run, outcome, note);
+    return true;
+}
+
+static void add_failure(const Executor *executor, RankRun *run)
+{
+    static const char *const verbs[] = {
+        [STATUS_TIMEOUT] = "timed out",
+        [STATUS_FAILED] = "failed",
+        [STATUS_OOM] = "ran out of memory",
+        [STATUS_CRASHED] = "crashed",
+    };
+    Status own = executor->child->reply.status;
+    g_autofree char *note = status_ends_case(own)
+                                ? child_note(executor->child)
+                                : g_strdup_printf(NOTE_STOPPED "rank %d %s", executor->culprit,
+                                                  verbs[executor->culprit_status]);
+    g_autofree char *whole = g_strconcat(
+        executor->cannot_load && status_ends_case(own) ? NOTE_CANNOT_LOAD : "", note, NULL);
+    rank_run_add(run, outcome_blank(status_ends_case(own) ? own : STATUS_FAILED), whole);
+}
+
+static Words *make_environment(const Job *job, char **inherited)
+{
+    g_autofree char *random = g_uuid_string_random();
+    g_autofree char *token = team_broadcast_text(job->team, 0, random);
+    g_autofree char *selector =
+        words_has(job->item->params, "hcas")
+            ? node_select_hcas(job->node, job->site, (int)case_number(job->item, "hcas"))
+            : NULL;
+    Placement placement = {job->team->rank, job->layout, selector, job->node->emulation_dir, token};
+    return environment_for_case(job->item, &placement, inherited);
+}
+
+static FILE *open_log(const Job *job)
+{
+    FILE *file = job->log_path ? fopen(job->log_path, "we") : NULL;
+    if (file) {
+        g_autofree char *title = case_title(job->item);
+        setvbuf(file, NULL, _IOLBF, 0);
+        fprintf(file, "# %s\n", title);
+    } else if (job->log_path) {
+        say("warning: cannot write %s: %s", job->log_path, g_strerror(errno));
+    }
+    return file;
+}
+
+static void run_plan(const Job *job, FILE *log_file, RankRun *run)
+{
+    const Seat *seat = &job->site->seats[job->team->rank];
+    g_autoptr(Words) environment = make_environment(job, &run->inherited);
+    g_autofree char *topology =
+        job->item->fabric == FABRIC_EMULATED_IB ? emulated_node_topology(seat->gpu.bus_id) : NULL;
+    g_autoptr(Child) child =
+        child_start(&(ChildSpec){environment, topology, log_file, job->options->timeout_s});
+    Executor executor = {
+        .job = job,
+        .seat = seat,
+        .child = child,
+        .request = {.rank = job->team->rank,
+                    .ranks = job->team->size,
+                    .ranks_on_gpu = job->layout.most_on_a_gpu,
+                    .lane = job->lane,
+                    .gpu = seat->gpu},
+    };
+    for (guint seq = 0; seq < job->plan->steps->len; seq++) {
+        if (!run_step(&executor, plan_step(job->plan, seq), run)) {
+            add_failure(&executor, run);
+            break;
+        }
+    }
+    run->usage = nccl_log_usage(child->log);
+}
+
+static const char *reason_to_skip(const Job *job)
+{
+    if (job->item->fabric == FABRIC_NATIVE && job->layout.most_on_a_gpu > 1 &&
+        !job->item->nvshmem && !version_at_least(job->item->nccl->version, 2, 30, 3))
+        return "before 2.30.3, NCCL cannot run ranks that share a GPU natively; use --fabric "
+               "socket";
+    if (job->item->fabric == FABRIC_EMULATED_IB && job->layout.nodes > 1)
+        return "emulated HCAs reach only one node";
+    return NULL;
+}
+
+Attempt *executor_run(const Job *job)
+{
+    g_autoptr(RankRun) run = rank_run_new();
+    const char *reason = reason_to_skip(job);
+    if (reason) {
+        for (guint seq = 0; seq < job->plan->steps->len; seq++)
+            rank_run_add(run, outcome_blank(STATUS_SKIPPED), reason);
+    } else {
+        FILE *log_file = open_log(job);
+        run_plan(job, log_file, run);
+        if (log_file)
+            fclose(log_file);
+    }
+    /* The gather also keeps the next case from starting while a worker of this one holds memory. */
+    g_autoptr(GBytes) mine = rank_run_pack(run);
+    g_autoptr(GPtrArray) packed = team_gather(job->team, mine);
+    return attempt_unpack(packed);
+}

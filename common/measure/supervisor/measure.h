@@ -1,0 +1,27 @@
+/* Measures one repeat of a case: as many attempts as its readings need, then its rows. */
+#pragma once
+
+#include "measure/supervisor/executor.h"
+#include "results/explanation.h"
+
+/* Whether figures that were taken beside other cases stand. Later ones outrank earlier ones. */
+typedef enum {
+    COMPANY_HARMLESS,
+    COMPANY_SUSPECTED, /* the case failed, which the others may have caused */
+    COMPANY_BLINDING,  /* there are no per-process readings to tell it from the others */
+} Company;
+
+typedef struct {
+    GString *csv;
+    char *remark; /* a few words on how it went */
+    Company company;
+} Measurement;
+
+void measurement_clear(Measurement *measurement);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measurement, measurement_clear)
+
+/*
+ * Collective over the job's team, whose rank 0 alone gets a `remark`, and rows. There, a job that
+ * is to be explained is added to `explanations`.
+ */
+Measurement measure(const Job *job, int repeat, Explanations *explanations);

@@ -1,0 +1,280 @@
+#include "measure/supervisor/nccl_log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_LINE_BYTES 4096
+#define MAX_WARNINGS 3
+/* Far more than a node has. They keep a runaway log from filling memory, or a row of the CSV. */
+#define MAX_NAMES 256
+#define MAX_LIST_BYTES 16384
+
+typedef enum { CHANNELS, NETWORK, LOCAL, NET, PORT, DEVICE, FUSED, PATTERNS } Pattern;
+
+static const char *const patterns[PATTERNS] = {
+    [CHANNELS] = "^([0-9]{1,6}) coll channels",
+    [NETWORK] = "^Using network (.+)",
+    [LOCAL] = " via (P2P/\\w+|SHM)|^(NVLS) comm ",
+    [NET] = " via ((?:COLL)?NET/.+?)/(\\d+)(.*)",
+    /* "[0]mlx5_0:1/IB", or "[0]={[0] mlx5_0:1/IB, [1] mlx5_1:1/IB}" where 2.20 to 2.23 fuse. */
+    [PORT] = "(?:\\[(\\d+)\\](?:=\\{\\[\\d+\\] )?|, \\[\\d+\\] )([^ {}\\[\\]/]+:\\d+)/",
+    [DEVICE] = " for HCA (\\d+) '(.+)'",
+    [FUSED] = "Made virtual device \\[(\\d+)\\] name=(\\S+\\+\\S+)",
+};
+
+struct NcclLog {
+    GRegex *regexes[PATTERNS];
+    GString *line;
+
+    int64_t channels;
+    StringSet *transports, *networks;
+    GHashTable *devices; /* NCCL's number for a device -> its ports, as words */
+    GHashTable *used;    /* the numbers of those that carry a connection */
+    bool with_gdr, without_gdr;
+
+    GPtrArray *warnings;
+    char *last_other_line;
+    bool out_of_memory;
+};
+
+NcclLog *nccl_log_new(void)
+{
+    NcclLog *log = g_new0(NcclLog, 1);
+    /* Lines are made valid UTF-8, and matched as that, so that no match stops inside a character.
+     */
+    for (int i = 0; i < PATTERNS; i++)
+        log->regexes[i] = g_regex_new(patterns[i], 0, 0, NULL);
+    log->line = g_string_new(NULL);
+    log->channels = UNKNOWN;
+    log->transports = string_set_new();
+    log->networks = string_set_new();
+    log->devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    log->used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    log->warnings = g_ptr_array_new_with_free_func(g_free);
+    return log;
+}
+
+void nccl_log_free(NcclLog *log)
+{
+    if (!log)
+        return;
+    for (int i = 0; i < PATTERNS; i++)
+        g_regex_unref(log->regexes[i]);
+    g_string_free(log->line, TRUE);
+    g_tree_unref(log->transports);
+    g_tree_unref(log->networks);
+    g_hash_table_unref(log->devices);
+    g_hash_table_unref(log->used);
+    g_ptr_array_unref(log->warnings);
+    g_free(log->last_other_line);
+    g_free(log);
+}
+
+static void add_name(StringSet *set, char *name)
+{
+    if (g_tree_nnodes(set) < MAX_NAMES)
+        string_set_add(set, g_strdelimit(name, " ", '_'));
+}
+
+/* Takes `value`. */
+static void set_for_device(GHashTable *table, const char *number, char *value)
+{
+    if (g_hash_table_size(table) < MAX_NAMES || g_hash_table_contains(table, number))
+        g_hash_table_insert(table, g_strdup(number), value);
+    else
+        g_free(value);
+}
+
+/* As many whole words as fit. */
+static char *list_of(StringSet *set)
+{
+    char *list = string_set_join(set, " ");
+    char *last_space = strlen(list) > MAX_LIST_BYTES ? memrchr(list, ' ', MAX_LIST_BYTES) : NULL;
+    if (last_space)
+        *last_space = '\0';
+    return list;
+}
+
+static void read_ports(NcclLog *log, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *device = NULL;
+    g_autoptr(GString) ports = g_string_new(NULL);
+    g_regex_match(log->regexes[PORT], text, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *number = g_match_info_fetch(match, 1);
+        g_autofree char *port = g_match_info_fetch(match, 2);
+        if (*number) {
+            g_free(device);
+            device = g_steal_pointer(&number);
+            g_string_truncate(ports, 0);
+        }
+        g_string_append_printf(ports, "%s%s", ports->len ? " " : "", port);
+        if (device)
+            set_for_device(log->devices, device, g_strdup(ports->str));
+    }
+}
+
+/* A fused device is named "mlx5_0+mlx5_1", with no ports. Two ports of one HCA repeat its name. */
+static char *ports_of_fused(const NcclLog *log, const char *fused_name)
+{
+    g_autoptr(StringSet) known = string_set_new();
+    GHashTableIter devices;
+    g_hash_table_iter_init(&devices, log->devices);
+    for (gpointer ports = NULL; g_hash_table_iter_next(&devices, NULL, &ports);)
+        string_set_add_words(known, ports);
+
+    g_autoptr(StringSet) found = string_set_new();
+    g_auto(GStrv) names = g_strsplit(fused_name, "+", -1);
+    for (char **name = names; *name; name++) {
+        g_autofree char *prefix = g_strconcat(*name, ":", NULL);
+        GTreeNode *port = g_tree_node_first(known);
+        while (port && (!g_str_has_prefix(g_tree_node_key(port), prefix) ||
+                        g_tree_lookup_node(found, g_tree_node_key(port))))
+            port = g_tree_node_next(port);
+        string_set_add(found, port ? g_tree_node_key(port) : *name);
+    }
+    return string_set_join(found, " ");
+}
+
+static void read_connection(NcclLog *log, char **groups)
+{
+    add_name(log->transports, groups[1]);
+    if (g_str_equal(groups[1], "NET/Socket"))
+        return;
+    set_for_device(log->used, groups[2], NULL);
+    *(strstr(groups[3], "GDRDMA") ? &log->with_gdr : &log->without_gdr) = true;
+}
+
+static void read_match(NcclLog *log, Pattern pattern, const char *text, char **groups)
+{
+    switch (pattern) {
+    case CHANNELS:
+        log->channels = MAX(log->channels, strtol(groups[1], NULL, 10));
+        break;
+    case NETWORK:
+        add_name(log->networks, groups[1]);
+        break;
+    case LOCAL:
+        add_name(log->transports, *groups[1] ? groups[1] : groups[2]);
+        break;
+    case NET:
+        read_connection(log, groups);
+        break;
+    case PORT:
+        if (g_str_has_prefix(text, "NET/IB : Using"))
+            read_ports(log, text);
+        break;
+    default:
+        if (pattern == FUSED || !g_hash_table_contains(log->devices, groups[1]))
+            set_for_device(log->devices, groups[1], ports_of_fused(log, groups[2]));
+    }
+}
+
+static void read_warning(NcclLog *log, const char *text)
+{
+    static const char *const signs[] = {"out of memory",         "Cannot allocate memory",
+                                        "Failed to CUDA calloc", "Failed to CUDA malloc",
+                                        "Failed to malloc",      "No space left on device"};
+    bool was_out_of_memory = log->out_of_memory;
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        log->out_of_memory |= strstr(text, signs[i]) != NULL;
+    if ((log->warnings->len < MAX_WARNINGS || log->out_of_memory != was_out_of_memory) &&
+        !g_ptr_array_find_with_equal_func(log->warnings, text, g_str_equal, NULL))
+        g_ptr_array_add(log->warnings, g_strdup(text));
+}
+
+static void read_info(NcclLog *log, const char *text)
+{
+    /* Only a notice to NCCL, but the reason why init fails when IB is required. */
+    if (g_str_has_prefix(text, "NET/IB : No device found"))
+        read_warning(log, text);
+    for (int pattern = 0; pattern < PATTERNS; pattern++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(log->regexes[pattern], text, 0, &match))
+            continue;
+        g_auto(GStrv) groups = g_match_info_fetch_all(match);
+        read_match(log, pattern, text, groups);
+    }
+}
+
+static const char *text_after(const char *line, const char *marker)
+{
+    const char *found = strstr(line, marker);
+    return found ? found + strlen(marker) : NULL;
+}
+
+static void read_line(NcclLog *log)
+{
+    g_autofree char *line = g_strstrip(g_utf8_make_valid(log->line->str, (gssize)log->line->len));
+    g_string_truncate(log->line, 0);
+    const char *warning = text_after(line, "NCCL WARN ");
+    const char *info = text_after(line, "NCCL INFO ");
+    if (warning) {
+        read_warning(log, warning);
+    } else if (info) {
+        read_info(log, info);
+    } else if (*line && !g_str_has_prefix(line, "NCCL version")) {
+        g_free(log->last_other_line);
+        log->last_other_line = g_steal_pointer(&line);
+    }
+}
+
+void nccl_log_feed(NcclLog *log, const char *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] == '\n')
+            read_line(log);
+        else if (log->line->len < MAX_LINE_BYTES)
+            g_string_append_c(log->line, bytes[i]);
+    }
+}
+
+Usage nccl_log_usage(const NcclLog *log)
+{
+    g_autoptr(StringSet) hcas = string_set_new();
+    GHashTableIter used;
+    g_hash_table_iter_init(&used, log->used);
+    for (gpointer number = NULL; g_hash_table_iter_next(&used, &number, NULL);) {
+        const char *ports = g_hash_table_lookup(log->devices, number);
+        g_autofree char *unnamed = g_strconcat("device", number, NULL);
+        string_set_add_words(hcas, ports ? ports : unnamed);
+    }
+    static const char *const gpudirect[2][2] = {{"", "off"}, {"on", "some"}};
+    return (Usage){
+        .channels = log->channels,
+        .transport = list_of(log->transports),
+        .net_plugin = list_of(log->networks),
+        .hcas = list_of(hcas),
+        .gpudirect = g_strdup(gpudirect[log->with_gdr][log->without_gdr]),
+    };
+}
+
+void usage_clear(Usage *usage)
+{
+    g_free(usage->transport);
+    g_free(usage->net_plugin);
+    g_free(usage->hcas);
+    g_free(usage->gpudirect);
+}
+
+void nccl_log_forget_warnings(NcclLog *log)
+{
+    g_ptr_array_set_size(log->warnings, 0);
+    g_free(g_steal_pointer(&log->last_other_line));
+    log->out_of_memory = false;
+}
+
+void nccl_log_append_warnings(const NcclLog *log, GString *note)
+{
+    for (guint i = 0; i < log->warnings->len; i++)
+        g_string_append_printf(note, "; %s%s",
+                               i ? "" : "NCCL warned: ", (const char *)log->warnings->pdata[i]);
+    if (!log->warnings->len && log->last_other_line)
+        g_string_append_printf(note, "; its last output was: %s", log->last_other_line);
+}
+
+bool nccl_log_ran_out_of_memory(const NcclLog *log)
+{
+    return log->out_of_memory;
+}

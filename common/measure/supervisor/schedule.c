@@ -1,0 +1,190 @@
+#include "measure/supervisor/schedule.h"
+
+#include "measure/supervisor/measure.h"
+#include "results/csv/reader.h"
+#include "sweep/cases/wave.h"
+
+#include <string.h>
+
+/* The rows, the remark and the seconds of one run. */
+#define NEWS_FORMAT "(^ay^ayd)"
+#define NEWS_TYPE "(ayayd)"
+
+/* One repeat of one case, and its place in a wave. */
+typedef struct {
+    guint run; /* counts the repeats of all cases, from 0 */
+    int first;
+    bool has_company;
+} Slot;
+
+typedef struct {
+    const Schedule *schedule;
+    guint runs;
+    bool may_share;
+} Progress;
+
+static const Case *case_of(const Schedule *schedule, guint run)
+{
+    return schedule->cases->pdata[run / schedule->options->repeat];
+}
+
+/* Fills `slots` with the runs from `*next` on that can start now, and returns how many they are. */
+static int fill_wave(const Progress *progress, guint *next, Slot *slots)
+{
+    const Schedule *schedule = progress->schedule;
+    const Options *options = schedule->options;
+    g_auto(Wave) wave = wave_new(schedule->site, progress->may_share);
+    int count = 0;
+    for (; *next < progress->runs && count < (options->explain ? 1 : options->jobs); ++*next) {
+        if (schedule->spared[*next / options->repeat])
+            continue;
+        g_autoptr(Plan) plan = options_plan(options, case_of(schedule, *next));
+        slots[count] = (Slot){.run = *next, .first = wave_admit(&wave, plan)};
+        if (slots[count].first < 0)
+            break;
+        count++;
+    }
+    for (Slot *slot = slots; slot < slots + count; slot++)
+        slot->has_company =
+            wave_has_company(&wave, slot->first, case_of(schedule, slot->run)->ranks);
+    return count;
+}
+
+/* The slot that has this rank, or -1. */
+static int find_lane(const Schedule *schedule, const Slot *slots, int count, int rank)
+{
+    int order = schedule->site->seats[rank].order;
+    for (int lane = 0; lane < count; lane++) {
+        if (order >= slots[lane].first &&
+            order < slots[lane].first + case_of(schedule, slots[lane].run)->ranks)
+            return lane;
+    }
+    return -1;
+}
+
+/* What the team's rank 0 has to tell; the others have nothing. */
+static GBytes *run_slot(const Schedule *schedule, const Team *team, const Slot *slot, int lane,
+                        int *company)
+{
+    const Options *options = schedule->options;
+    gint64 start_us = g_get_monotonic_time();
+    g_auto(Job) job =
+        job_new(case_of(schedule, slot->run), options, schedule->node, schedule->site, slot->first);
+    job.team = team;
+    job.lane = lane;
+    job.has_company = slot->has_company;
+    if (options->log_dir)
+        job.log_path =
+            g_strdup_printf("%s/run%u-rank%d.log", options->log_dir, slot->run + 1, team->rank);
+    g_auto(Measurement) measurement =
+        measure(&job, (int)(slot->run % options->repeat), schedule->explanations);
+    *company = measurement.company;
+    if (!measurement.remark)
+        return g_bytes_new(NULL, 0);
+    g_autoptr(GVariant) news = g_variant_ref_sink(
+        g_variant_new(NEWS_FORMAT, measurement.csv->str, measurement.remark,
+                      (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC));
+    return g_variant_get_data_as_bytes(news);
+}
+
+/*
+ * Collective over the world: ranks that no case needs sleep until the others are done. Rank 0 gets
+ * each slot's news, and every rank each slot's Company.
+ */
+static GPtrArray *run_wave(const Schedule *schedule, const Slot *slots, int count, int *company)
+{
+    const Team *world = &schedule->world;
+    int lane = find_lane(schedule, slots, count, world->rank);
+    g_auto(Team) team = team_split(world, lane);
+    memset(company, 0, count * sizeof *company);
+    g_autoptr(GBytes) mine = lane < 0
+                                 ? g_bytes_new(NULL, 0)
+                                 : run_slot(schedule, &team, &slots[lane], lane, &company[lane]);
+    team_max(world, company, count);
+    g_autoptr(GPtrArray) all = team_gather(world, mine);
+    GPtrArray *news = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_ptr_array_set_size(news, count);
+    for (guint rank = 0; rank < all->len; rank++) {
+        if (g_bytes_get_size(all->pdata[rank]))
+            news->pdata[find_lane(schedule, slots, count, (int)rank)] =
+                g_bytes_ref(all->pdata[rank]);
+    }
+    return news;
+}
+
+static bool add_row(const Row *row, guint line, void *results, GError **error)
+{
+    return results_add(results, row, line, error);
+}
+
+static void keep_rows(const Schedule *schedule, const char *rows, GError **error)
+{
+    g_autoptr(GString) csv = g_string_new(rows);
+    if (schedule->output && !output_append(schedule->output, csv, error))
+        return;
+    g_string_truncate(csv, 0);
+    row_write_header(csv);
+    g_string_append(csv, rows);
+    rows_read_text(csv->str, csv->len, schedule->results->source, add_row, schedule->results,
+                   error);
+}
+
+/* Collective over the world, of which only rank 0 has `news`. */
+static bool publish(const Progress *progress, guint run, GBytes *news, GError **error)
+{
+    const Schedule *schedule = progress->schedule;
+    if (news) {
+        g_autoptr(GVariant) packed =
+            g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(NEWS_TYPE), news, TRUE));
+        g_autofree char *rows = NULL;
+        g_autofree char *remark = NULL;
+        g_autofree char *title = case_title(case_of(schedule, run));
+        double seconds = 0;
+        g_variant_get(packed, NEWS_FORMAT, &rows, &remark, &seconds);
+        keep_rows(schedule, rows, error);
+        say("[%u/%u] %s (%.1f s): %s", run + 1, progress->runs, title, seconds, remark);
+    }
+    return team_agree(&schedule->world, error);
+}
+
+static bool run_alone(Progress *progress, guint run, Company why, GError **error)
+{
+    if (why == COMPANY_BLINDING && progress->may_share && progress->schedule->world.rank == 0)
+        say("warning: NVML has no per-process readings here, so cases cannot share a GPU");
+    progress->may_share &= why != COMPANY_BLINDING;
+    int company = 0;
+    g_autoptr(GPtrArray) news = run_wave(progress->schedule, &(Slot){.run = run}, 1, &company);
+    return publish(progress, run, news->pdata[0], error);
+}
+
+static void warn_of_too_few_ranks(const Schedule *schedule)
+{
+    int fewest = G_MAXINT;
+    for (guint i = 0; i < schedule->cases->len; i++)
+        fewest = MIN(fewest, ((const Case *)schedule->cases->pdata[i])->ranks);
+    int jobs = schedule->options->jobs;
+    if (schedule->world.rank == 0 && jobs > schedule->world.size / fewest)
+        say("warning: --jobs %d needs %d MPI ranks, and there are %d", jobs, jobs * fewest,
+            schedule->world.size);
+}
+
+bool schedule_run(const Schedule *schedule, GError **error)
+{
+    const Options *options = schedule->options;
+    Progress progress = {schedule, schedule->cases->len * options->repeat, true};
+    g_autofree Slot *slots = g_new(Slot, options->jobs);
+    g_autofree int *company = g_new(int, options->jobs);
+    warn_of_too_few_ranks(schedule);
+    guint next = 0;
+    for (int count = 0; (count = fill_wave(&progress, &next, slots));) {
+        g_autoptr(GPtrArray) news = run_wave(schedule, slots, count, company);
+        for (int lane = 0; lane < count; lane++) {
+            guint run = slots[lane].run;
+            if (company[lane] == COMPANY_HARMLESS
+                    ? !publish(&progress, run, news->pdata[lane], error)
+                    : !run_alone(&progress, run, company[lane], error))
+                return false;
+        }
+    }
+    return true;
+}

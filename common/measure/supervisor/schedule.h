@@ -1,0 +1,23 @@
+/* Runs a sweep's cases, in waves of up to --jobs at once, and brings their rows to rank 0. */
+#pragma once
+
+#include "measure/supervisor/job.h"
+#include "results/explanation.h"
+#include "results/output.h"
+#include "results/results.h"
+
+typedef struct {
+    const Options *options;
+    Team world;
+    Node *node;
+    Site *site;
+    GPtrArray *cases;
+    bool *spared; /* per case: --resume found it done */
+    /* On rank 0. */
+    Output *output;
+    Results *results;
+    Explanations *explanations;
+} Schedule;
+
+/* Collective over the world. Rows come in the same order whatever --jobs is. */
+bool schedule_run(const Schedule *schedule, GError **error);

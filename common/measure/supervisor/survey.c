@@ -1,0 +1,117 @@
+#include "measure/supervisor/survey.h"
+
+#include "sweep/cases/expand.h"
+
+/* A driver that is not kept loaded can take this long to start, however short --timeout is. */
+#define SHORTEST_TIMEOUT_S 60
+
+static Child *start_asking(const Options *options, const char *path, RequestKind kind)
+{
+    Request request = {.kind = kind};
+    g_strlcpy(request.path, path, sizeof request.path);
+    return child_start_asking(&request, MAX(options->timeout_s, SHORTEST_TIMEOUT_S));
+}
+
+/* Takes the child. */
+static bool hear(Child *asked, Reply *reply, GError **error)
+{
+    g_autoptr(Child) child = asked;
+    child_wait(child);
+    *reply = child->reply;
+    g_autofree char *cause = child_note(child);
+    return reply->status == STATUS_OK || fail(error, EXIT_CANNOT_MEASURE, "%s", cause);
+}
+
+Child *survey_ask_for_gpus(const Options *options)
+{
+    return start_asking(options, "", REQUEST_GPUS);
+}
+
+Site *survey_site(const Team *world, const Node *node, Child *asked, GError **error)
+{
+    Reply reply;
+    if (!hear(asked, &reply, error))
+        g_prefix_error(error, "cannot measure here: ");
+    if (!team_agree(world, error))
+        return NULL;
+
+    View mine = {.node = node->id, .hcas = (int)node->hcas->len, .visible = reply.gpus};
+    g_strlcpy(mine.host, g_get_host_name(), sizeof mine.host);
+    g_autofree View *views = g_new(View, world->size);
+    team_share(world, &mine, views, sizeof mine);
+    return site_new(views, world->size);
+}
+
+typedef struct {
+    const Options *options;
+    GPtrArray *libraries;
+    GString *warnings;
+    GString *builds; /* described, for comparing between ranks */
+} Search;
+
+static bool identify(const Search *search, Library *library, GError **error)
+{
+    const Product *product = library->product;
+    Reply reply;
+    RequestKind kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM;
+    if (hear(start_asking(search->options, library->path, kind), &reply, error))
+        return library_identify(library, reply.library.path,
+                                version_from_code(reply.library.version_code), error);
+    /* Its cases will fail, and say why. */
+    if (search->options->record_only && !g_str_equal(library->name, "system")) {
+        Version version;
+        g_autofree char *path = g_strdup(library->path);
+        g_clear_error(error);
+        return library_identify(
+            library, path, version_parse(library->name, &version) ? version : (Version){0}, error);
+    }
+    g_autofree char *advice = g_strdup_printf(" (name another with --%s, or run `%s`)",
+                                              product->name, product->fetch_command);
+    g_prefix_error(error, "cannot load %s '%s'%s: ", product->title, library->name,
+                   g_str_equal(library->name, "system") ? advice : "");
+    return false;
+}
+
+static bool find_request(const Product *product, const char *request, void *data, GError **error)
+{
+    Search *search = data;
+    guint first = search->libraries->len;
+    bool is_optional = g_str_equal(request, SYSTEM_IF_ANY);
+    if (!library_locate(request, (Shelf){product, search->options->cuda}, search->libraries,
+                        search->warnings, error))
+        return false;
+    for (guint i = first; i < search->libraries->len; i++) {
+        Library *library = search->libraries->pdata[i];
+        if (!identify(search, library, is_optional ? NULL : error)) {
+            g_ptr_array_remove_index(search->libraries, i);
+            return is_optional;
+        }
+        g_autofree char *version = version_format(library->version);
+        g_string_append_printf(search->builds, "%s%s (%s)", i ? ", " : "", version, library->build);
+    }
+    return true;
+}
+
+GPtrArray *survey_libraries(const Team *world, const Options *options, GError **error)
+{
+    g_autoptr(GPtrArray) libraries = libraries_new();
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    g_autoptr(GString) builds = g_string_new(NULL);
+    options_write_warnings(options, warnings);
+    Search search = {options, libraries, warnings, builds};
+    if (sweeps_visit_requests(options->sweeps, find_request, &search, error))
+        libraries_label(libraries, error);
+    if (!team_agree(world, error))
+        return NULL;
+
+    g_autofree char *first = team_broadcast_text(world, 0, builds->str);
+    if (!g_str_equal(first, builds->str))
+        error_set(error, EXIT_CANNOT_MEASURE,
+                  "the libraries are %s here, but %s on rank 0; every rank needs the same builds",
+                  builds->str, first);
+    if (!team_agree(world, error))
+        return NULL;
+    if (world->rank == 0)
+        fputs(warnings->str, stderr);
+    return g_steal_pointer(&libraries);
+}

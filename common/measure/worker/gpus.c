@@ -1,0 +1,67 @@
+#include "measure/worker/gpus.h"
+
+#include "measure/worker/reply.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool explain_no_gpu(cudaError_t result, int driver, Reply *reply)
+{
+    if (driver == 0)
+        return reply_fail(reply, STATUS_FAILED, "no NVIDIA driver is loaded");
+    if (result == cudaErrorInsufficientDriver)
+        return reply_fail(reply, STATUS_FAILED,
+                          "the NVIDIA driver supports CUDA %d.%d, which is too old for this build "
+                          "(CUDA %d); update it, or build with an older toolkit",
+                          driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+    if (result != cudaErrorNoDevice && result != cudaSuccess)
+        return reply_check_cuda(reply, "cudaGetDeviceCount", result);
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible)
+        return reply_fail(reply, STATUS_FAILED, "no GPU is visible (CUDA_VISIBLE_DEVICES is '%s')",
+                          visible);
+    return reply_fail(reply, STATUS_FAILED, "no GPU is visible");
+}
+
+static bool describe(int device, Gpu *gpu, Reply *reply)
+{
+    struct cudaDeviceProp properties;
+    if (!CUDA(reply, cudaGetDeviceProperties, &properties, device) ||
+        !CUDA(reply, cudaDeviceGetPCIBusId, gpu->bus_id, sizeof gpu->bus_id, device))
+        return false;
+    for (char *c = gpu->bus_id; *c; c++)
+        *c = (char)tolower(*c);
+    snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)sizeof gpu->name - 1, properties.name);
+    gpu->total_bytes = (int64_t)properties.totalGlobalMem;
+
+    int length = 0;
+    for (int i = 0; i < (int)sizeof properties.uuid.bytes; i++) {
+        bool dash = i == 4 || i == 6 || i == 8 || i == 10;
+        length += snprintf(gpu->uuid + length, sizeof gpu->uuid - length, "%s%02x", dash ? "-" : "",
+                           (unsigned char)properties.uuid.bytes[i]);
+    }
+    return true;
+}
+
+bool gpus_list(const Nvml *nvml, Reply *reply)
+{
+    GpuList *list = &reply->gpus;
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    cudaError_t result = cudaGetDeviceCount(&list->count);
+    if (result != cudaSuccess || list->count == 0)
+        return explain_no_gpu(result, driver, reply);
+    if (list->count > MAX_VISIBLE_GPUS)
+        return reply_fail(reply, STATUS_FAILED,
+                          "%d GPUs are visible; set CUDA_VISIBLE_DEVICES to at most %d",
+                          list->count, MAX_VISIBLE_GPUS);
+
+    if (!nvml_driver_version(nvml, list->driver, sizeof list->driver))
+        snprintf(list->driver, sizeof list->driver, "cuda%d.%d", driver / 1000, driver % 1000 / 10);
+    for (int device = 0; device < list->count; device++) {
+        if (!describe(device, &list->gpus[device], reply))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,104 @@
+/*
+ * What a supervisor and its worker say to each other over a SOCK_SEQPACKET pair. The worker sends
+ * one Reply when it has started, then one for each Request, and exits when the socket closes.
+ */
+#pragma once
+
+#include "base/quantity.h"
+#include "model/gpu.h"
+#include "model/status.h"
+#include "model/step.h"
+
+#include <limits.h>
+
+#define WORKER_PROGRAM "ncclmem-worker"
+
+/* The worker's socket, and a file for NCCL_TOPO_FILE that leaves nothing behind on disk. */
+#define WORKER_SOCKET_FD 3
+#define WORKER_TOPOLOGY_FD 4
+
+typedef struct {
+    char bytes[128];
+} UniqueId;
+
+/* Levels at one moment. Any of them may be UNKNOWN. */
+typedef struct {
+    int64_t device_used_bytes; /* cudaMemGetInfo(): everything on the GPU */
+    int64_t device_total_bytes;
+    int64_t nvml_device_bytes; /* NVML: everything on the GPU */
+    int64_t process_bytes;     /* NVML: this process alone */
+    int64_t gpu_processes;     /* NVML: how many processes are on the GPU */
+    int64_t stack_limit_bytes;
+    int64_t host_rss_bytes;
+    int64_t host_pinned_bytes;
+    int64_t heap_bytes;
+    int64_t fds;
+    int64_t threads;
+} Sample;
+
+#define MAX_FRAMES 16
+
+/* The `call` that stands for all of a step's mappings of /dev/shm. */
+#define SHM_CALL "mmap"
+
+/* A return address, as an offset into one of the libraries under test. */
+typedef struct {
+    uint32_t offset;
+    bool in_nvshmem;
+} Frame;
+
+/* Like calls to the driver from one place, and what they were seen to take or give back. */
+typedef struct {
+    char call[48];
+    int64_t each_bytes; /* what each asked for, or 0 */
+    bool on_host;
+    bool loads_code; /* the driver said that it had loaded a module */
+    int depth;
+    Frame frames[MAX_FRAMES]; /* innermost first */
+
+    bool frees; /* if so, the fields above are those of the allocation */
+    int64_t count, gpu_bytes, pinned_bytes;
+} TracedCalls;
+
+typedef enum {
+    REQUEST_GPUS,         /* list the visible GPUs, without making a context */
+    REQUEST_LOAD_NCCL,    /* from the request's `path` */
+    REQUEST_LOAD_NVSHMEM, /* likewise. It will use the NCCL that was loaded before it. */
+    REQUEST_UNIQUE_ID,    /* make the id that the request's step, an init, will need */
+    REQUEST_STEP,         /* run a step and wait for the device */
+    REQUEST_FIND_SELF, /* find this process in NVML's list; no other may be doing so on the GPU */
+    REQUEST_SAMPLE,
+    REQUEST_TRACE,      /* watch the driver from now on; skipped without CUPTI */
+    REQUEST_NEXT_CALLS, /* hand over some of what was traced; skipped when nothing is left */
+} RequestKind;
+
+typedef struct {
+    RequestKind kind;
+    int rank, ranks;
+    int ranks_on_gpu;
+    int lane; /* tells apart the cases that run at once */
+    Gpu gpu;
+    char path[PATH_MAX];
+    Step step;
+    UniqueId id;
+} Request;
+
+typedef struct {
+    Status status;
+    char note[512]; /* why, unless the status is ok */
+    union {
+        GpuList gpus;
+        struct {
+            int version_code;
+            char path[PATH_MAX];
+        } library;
+        UniqueId id;
+        struct {
+            double seconds;
+            int64_t bus_bytes_per_s; /* UNKNOWN, but for a bandwidth step */
+        } step;
+        int64_t nvml_pid; /* UNKNOWN when NVML does not show this process */
+        Sample sample;
+        TracedCalls calls;
+    };
+} Reply;

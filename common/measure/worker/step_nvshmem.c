@@ -1,0 +1,58 @@
+/* NVSHMEM's steps, and the id that its init needs. */
+#include "measure/worker/steps.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool check(Reply *reply, const char *function, int result)
+{
+    return !result || reply_fail(reply, STATUS_FAILED, "%s returned %d", function, result);
+}
+
+bool nvshmem_make_id(const Nvshmem *nvshmem, Reply *reply)
+{
+    int version = NVSHMEM_VERSION_OF(UniqueId);
+    memcpy(&reply->id, &version, sizeof version);
+    return check(reply, "nvshmemx_get_uniqueid", nvshmem->get_unique_id(&reply->id));
+}
+
+bool step_nvshmem_init(Worker *worker, const Step *step)
+{
+    (void)step;
+    const Request *request = &worker->request;
+    /* NVSHMEM keeps a pointer to the id, so it must outlive this request. */
+    worker->nvshmem_id = request->id;
+    NvshmemInitAttr attr = {
+        .version = NVSHMEM_VERSION_OF(NvshmemInitAttr),
+        .args = {.version = NVSHMEM_VERSION_OF(NvshmemInitArgs),
+                 .id_args = {NVSHMEM_VERSION_OF(NvshmemIdArgs), &worker->nvshmem_id, request->rank,
+                             request->ranks}},
+    };
+    if (!check(&worker->reply, "nvshmemx_hostlib_init_attr",
+               worker->nvshmem.init(NVSHMEM_INIT_WITH_UNIQUE_ID, &attr)))
+        return false;
+    int pes = worker->nvshmem.count_pes();
+    return pes == request->ranks || reply_fail(&worker->reply, STATUS_FAILED,
+                                               "NVSHMEM has %d PEs, not %d", pes, request->ranks);
+}
+
+bool step_nvshmem_malloc(Worker *worker, const Step *step)
+{
+    void *memory = worker->nvshmem.allocate(step->bytes);
+    worker->buffers[step->buffer].memory = memory;
+    return memory || reply_fail(&worker->reply, STATUS_OOM,
+                                "nvshmem_malloc found no room for %" PRId64 " bytes", step->bytes);
+}
+
+bool step_nvshmem_free(Worker *worker, const Step *step)
+{
+    worker->nvshmem.release(worker->buffers[step->buffer].memory);
+    return true;
+}
+
+bool step_nvshmem_finalize(Worker *worker, const Step *step)
+{
+    (void)step;
+    worker->nvshmem.finalize();
+    return true;
+}

@@ -1,0 +1,55 @@
+/* The set-up steps. They take every cost that is ours, so that none of it is charged to NCCL. */
+#include "measure/worker/steps.h"
+#include "model/emulation.h"
+#include "sensors/symbols.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* The emulated HCA is preloaded when the case uses it. Its thread and buffers are not NCCL's. */
+static bool start_emulated_hca(Reply *reply)
+{
+    int (*start)(void) = NULL;
+    if (!getenv(EMULATION_FABRIC))
+        return true;
+    /* The system's own verbs library must never stand in for it. */
+    int failure = symbol_bind(RTLD_DEFAULT, "emulated_hca_start", &start) ? start() : ENOENT;
+    return !failure ||
+           reply_fail(reply, STATUS_FAILED, "cannot start the emulated HCA: %s", strerror(failure));
+}
+
+bool step_context(Worker *worker, const Step *step)
+{
+    (void)step;
+    Reply *reply = &worker->reply;
+    int device = 0;
+    nvml_load(&worker->nvml);
+    nvml_open_gpu(&worker->nvml, &worker->request.gpu);
+    return CUDA(reply, cudaDeviceGetByPCIBusId, &device, worker->request.gpu.bus_id) &&
+           CUDA(reply, cudaSetDevice, device) && CUDA(reply, cudaFree, NULL) &&
+           CUDA(reply, cudaStreamCreateWithFlags, &worker->stream, cudaStreamNonBlocking) &&
+           start_emulated_hca(reply);
+}
+
+bool step_buffers(Worker *worker, const Step *step)
+{
+    Reply *reply = &worker->reply;
+    size_t bytes = step->bytes;
+    worker->comms = calloc(step->all_comms + 1, sizeof(Comm));
+    worker->graphs = calloc(step->all_graphs + 1, sizeof(Graph));
+    worker->buffers = calloc(step->all_buffers + 1, sizeof(Buffer));
+    worker->staging = calloc(bytes + sizeof(uint64_t), 1);
+    if (!worker->comms || !worker->graphs || !worker->buffers || !worker->staging)
+        return reply_fail(reply, STATUS_OOM, "cannot allocate %zu bytes on the host", bytes);
+    worker->comm_count = step->all_comms;
+    /* Or their pages would come in one by one, and look like a slow leak. */
+    explicit_bzero(worker->graphs, step->all_graphs * sizeof(Graph));
+
+    /* Copying each way makes the driver set up its staging now, and touches every page of ours. */
+    return CUDA(reply, cudaMalloc, (void **)&worker->send, bytes) &&
+           CUDA(reply, cudaMalloc, (void **)&worker->receive, bytes) &&
+           CUDA(reply, cudaMemcpyAsync, worker->send, worker->staging, bytes,
+                cudaMemcpyHostToDevice, worker->stream) &&
+           CUDA(reply, cudaMemcpyAsync, worker->staging, worker->send, bytes,
+                cudaMemcpyDeviceToHost, worker->stream);
+}

@@ -1,0 +1,74 @@
+/* The state of a worker, and the functions that its steps share. */
+#pragma once
+
+#include "measure/worker/reply.h"
+#include "sensors/nccl.h"
+#include "sensors/nvml.h"
+#include "sensors/nvshmem.h"
+
+typedef struct {
+    NcclComm *handle; /* NULL on a rank that is not a member */
+    int rank, ranks;
+    bool was_made; /* false when that was skipped */
+} Comm;
+
+typedef struct {
+    void *memory; /* NULL on a rank that was not chosen */
+    size_t bytes;
+    StepKind made_by; /* STEP_CONTEXT when that was skipped */
+    void *registration;
+} Buffer;
+
+typedef struct {
+    cudaGraph_t graph;
+    cudaGraphExec_t executable; /* NULL when its capture was skipped */
+    Step capture;
+} Graph;
+
+typedef struct {
+    Request request; /* the one being served */
+    Reply reply;
+
+    Nccl nccl;
+    Nvshmem nvshmem;
+    UniqueId nvshmem_id;
+    Nvml nvml;
+    cudaStream_t stream;
+
+    char *send, *receive; /* on the device */
+    char *staging;        /* on the host */
+    unsigned fills;       /* varies the data, so that an old result never passes for a new one */
+
+    Comm *comms;
+    int comm_count;
+    Graph *graphs;
+    Buffer *buffers;
+} Worker;
+
+/* Serves `worker->request` and fills `worker->reply`. */
+void worker_serve(Worker *worker);
+
+/* Also waits for a non-blocking call to finish. */
+bool worker_check_nccl(Worker *worker, const char *function, int result);
+
+/* NCCL(worker, CommDestroy, comm) is true when ncclCommDestroy succeeded. */
+#define NCCL(worker, function, ...)                                                                \
+    worker_check_nccl(worker, "nccl" #function, (worker)->nccl.function(__VA_ARGS__))
+
+/* True when the loaded NCCL has the function. Otherwise the step is skipped. */
+#define NCCL_HAS(worker, function, since)                                                          \
+    ((worker)->nccl.function ||                                                                    \
+     reply_fail(&(worker)->reply, STATUS_SKIPPED,                                                  \
+                "this NCCL has no nccl" #function ", which came in " since))
+
+/* Waits until no communicator has a call in progress. */
+bool worker_settle(Worker *worker);
+
+/* Waits for the stream, and fails as soon as a communicator reports an error instead. */
+bool worker_wait(Worker *worker);
+
+/* True unless the step that makes it was skipped. Then this step is skipped too. */
+bool worker_has_comm(Worker *worker, int comm);
+bool worker_has_buffer(Worker *worker, int buffer);
+
+double worker_clock_s(void);

@@ -1,0 +1,49 @@
+#include "model/param.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+char *param_canonical(const Param *param, const char *text, GError **error)
+{
+    int64_t number = 0;
+    int choice = 0;
+    switch (param->kind) {
+    case PARAM_COUNT:
+        if (!parse_count(text, param->min, param->max, &number, error))
+            return NULL;
+        return g_strdup_printf("%" PRId64, number);
+    case PARAM_SIZE:
+        if (!parse_size(text, param->min, param->max, &number, error))
+            return NULL;
+        return g_strdup_printf("%" PRId64, number);
+    case PARAM_CHOICE:
+        return parse_choice(text, param->choices, &choice, error) ? g_strdup(text) : NULL;
+    case PARAM_ANY:
+        if (parse_size(text, 0, INT64_MAX, &number, NULL))
+            return g_strdup_printf("%" PRId64, number);
+        break;
+    case PARAM_TEXT:
+        break;
+    }
+    if (!*text) {
+        error_set(error, EXIT_BAD_INPUT, "the value is empty");
+        return NULL;
+    }
+    return g_strdup(text);
+}
+
+char *param_flag(const Param *param)
+{
+    return g_strdelimit(g_strdup(param->name), "_", '-');
+}
+
+char *param_help(const Param *param)
+{
+    GString *help = g_string_new(param->help);
+    for (int i = 0; param->choices && param->choices[i]; i++)
+        g_string_append_printf(help, "%s%s", i ? ", " : ": ", param->choices[i]);
+    if (param->fallback)
+        g_string_append_printf(help, " (default %s)", param->fallback);
+    return g_string_free(help, FALSE);
+}

@@ -1,0 +1,29 @@
+#include "present/compare/formats.h"
+
+static void report_text(const Comparison *comparison, GString *out)
+{
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        const Judgement *judgement = comparison->judgements->pdata[i];
+        g_autofree char *title = judgement_title(judgement);
+        g_autoptr(GPtrArray) findings = judgement_findings(judgement);
+        g_string_append_printf(out, "%s  %s\n", verdict_word(judgement->verdict), title);
+        for (guint j = 0; j < findings->len; j++)
+            g_string_append_printf(out, "  %s\n%s", (const char *)findings->pdata[j],
+                                   j + 1 == findings->len ? "\n" : "");
+    }
+    for (guint i = 0; i < comparison->remarks->len; i++)
+        g_string_append_printf(out, "%s\n", (const char *)comparison->remarks->pdata[i]);
+    g_autofree char *conclusion = comparison_conclusion(comparison);
+    g_string_append_printf(out, "%s\n", conclusion);
+}
+
+const char *const report_formats[] = {"text", "markdown", "junit", "json", NULL};
+
+char *report_write(const Comparison *comparison, int format)
+{
+    static void (*const writers[])(const Comparison *, GString *) = {report_text, report_markdown,
+                                                                     report_junit, report_json};
+    GString *out = g_string_new(NULL);
+    writers[format](comparison, out);
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,39 @@
+/* The gate's report. Every format is written from one Comparison, in the same words. */
+#pragma once
+
+#include "judge/gate/comparison.h"
+
+/* "text", "markdown", "junit" and "json", NULL-terminated. */
+extern const char *const report_formats[];
+
+/* `format` is a position in report_formats. */
+char *report_write(const Comparison *comparison, int format);
+
+/* The words, from phrases.c. */
+
+const char *verdict_word(Verdict verdict);
+
+/* "3840 MiB", "0.7 MiB" or "12". */
+void metric_write_amount(Metric metric, int64_t amount, GString *out);
+
+/* "graph_sweep graphs=30 ops=64, 2 ranks, socket" */
+char *case_result_title(const CaseResult *item);
+
+/* "2.18.3 -> 2.19.3  graph_sweep graphs=30 ops=64, 2 ranks, socket" */
+char *judgement_title(const Judgement *judgement);
+
+/* What was found, a line each. It may be empty. */
+GPtrArray *judgement_findings(const Judgement *judgement);
+
+/* The verdict on the whole: in a word, and with the counts and the transports. */
+const char *comparison_word(const Comparison *comparison);
+char *comparison_conclusion(const Comparison *comparison);
+
+/* The formats that have a file of their own. */
+
+/* Appends users' text, which must never become markup, between two pieces of ours. */
+void markdown_write(const char *before, const char *text, const char *after, GString *out);
+
+void report_markdown(const Comparison *comparison, GString *out);
+void report_junit(const Comparison *comparison, GString *out);
+void report_json(const Comparison *comparison, GString *out);

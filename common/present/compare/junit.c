@@ -1,0 +1,66 @@
+/* The report as JUnit XML: a test per case, and one for the files as a whole. */
+#include "present/compare/formats.h"
+
+#include "base/xml.h"
+
+/* On one line. */
+static void write_escaped(const char *text, GString *out)
+{
+    g_autofree char *plain = g_utf8_make_valid(text, -1);
+    for (char *c = plain; *c; c++)
+        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+    put(out, "%s", plain);
+}
+
+static const char *element_for(Verdict verdict)
+{
+    if (verdict == VERDICT_PASS)
+        return "system-out";
+    return verdict == VERDICT_UNJUDGED ? "error" : "failure";
+}
+
+static void write_test(const char *group, const char *name, Verdict verdict, const GPtrArray *lines,
+                       GString *out)
+{
+    g_string_append(out, "<testcase classname=\"ncclmem.");
+    write_escaped(group, out);
+    g_string_append(out, "\" name=\"");
+    write_escaped(name, out);
+    g_string_append_printf(out, "\">\n<%s", element_for(verdict));
+    if (verdict != VERDICT_PASS && lines->len) {
+        g_string_append(out, " message=\"");
+        write_escaped(lines->pdata[0], out);
+        g_string_append_c(out, '"');
+    }
+    g_string_append_c(out, '>');
+    for (guint i = 0; i < lines->len; i++) {
+        write_escaped(lines->pdata[i], out);
+        g_string_append_c(out, '\n');
+    }
+    g_string_append_printf(out, "</%s>\n</testcase>\n", element_for(verdict));
+}
+
+void report_junit(const Comparison *comparison, GString *out)
+{
+    int counts[VERDICTS];
+    comparison_count(comparison, counts);
+    counts[comparison->verdict_on_files]++;
+    g_string_append_printf(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+        "<testsuite name=\"ncclmem\" tests=\"%u\" failures=\"%d\" errors=\"%d\">\n",
+        comparison->judgements->len + 1, counts[VERDICT_REGRESSED] + counts[VERDICT_STALE],
+        counts[VERDICT_UNJUDGED]);
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        const Judgement *judgement = comparison->judgements->pdata[i];
+        g_autofree char *title = judgement_title(judgement);
+        g_autoptr(GPtrArray) findings = judgement_findings(judgement);
+        write_test(judgement->subject->bench, title, judgement->verdict, findings, out);
+    }
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    g_autofree char *conclusion = comparison_conclusion(comparison);
+    g_ptr_array_extend(lines, comparison->remarks, NULL, NULL);
+    g_ptr_array_add(lines, conclusion);
+    write_test("gate", "the files can be compared", comparison->verdict_on_files, lines, out);
+    g_string_append(out, "</testsuite>\n</testsuites>\n");
+}

@@ -1,0 +1,45 @@
+/* The report for a job summary or a pull request. */
+#include "present/compare/formats.h"
+
+#include <string.h>
+
+void markdown_write(const char *before, const char *text, const char *after, GString *out)
+{
+    g_string_append(out, before);
+    for (const char *c = text; *c; c++) {
+        if (strchr("\\`*_[]<>&|~#!@$", *c))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, g_ascii_iscntrl(*c) ? ' ' : *c);
+    }
+    g_string_append(out, after);
+}
+
+static void write_judgement(const Judgement *judgement, GString *out)
+{
+    g_autofree char *title = judgement_title(judgement);
+    g_autoptr(GPtrArray) findings = judgement_findings(judgement);
+    markdown_write("- **", verdict_word(judgement->verdict), "** ", out);
+    markdown_write("", title, "\n", out);
+    for (guint i = 0; i < findings->len; i++)
+        markdown_write("  - ", findings->pdata[i], "\n", out);
+}
+
+void report_markdown(const Comparison *comparison, GString *out)
+{
+    g_autofree char *conclusion = comparison_conclusion(comparison);
+    markdown_write("## NCCL memory\n\n**", conclusion, "**\n\n", out);
+    for (guint i = 0; i < comparison->remarks->len; i++)
+        markdown_write("", comparison->remarks->pdata[i], "\n\n", out);
+
+    /* The gravest come first, so those that passed are all at the end. */
+    bool folded = false;
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        const Judgement *judgement = comparison->judgements->pdata[i];
+        if (judgement->verdict == VERDICT_PASS && !folded)
+            g_string_append(out, "\n<details><summary>Cases that passed</summary>\n\n");
+        folded |= judgement->verdict == VERDICT_PASS;
+        write_judgement(judgement, out);
+    }
+    if (folded)
+        g_string_append(out, "\n</details>\n");
+}

@@ -1,0 +1,15 @@
+core_sources += files('bisect/answer.c', 'bisect/bug_report.c')
+core_sources += files(
+  'compare/formats.c', 'compare/json.c', 'compare/junit.c', 'compare/markdown.c',
+  'compare/phrases.c',
+)
+core_sources += files('explain/account.c', 'explain/difference.c')
+core_sources += files(
+  'report/canvas.c', 'report/chart.c', 'report/chart_bars.c', 'report/chart_fold.c',
+  'report/chart_lines.c', 'report/entries.c', 'report/markup.c', 'report/page.c', 'report/peaks.c',
+  'report/section_cases.c', 'report/section_curves.c', 'report/section_explanations.c',
+  'report/section_gate.c', 'report/section_leaks.c', 'report/section_peaks.c',
+  'report/section_site.c',
+)
+core_sources += files('tables/hca_table.c', 'tables/step_table.c', 'tables/summary.c')
+core_sources += files('tune/advice.c')

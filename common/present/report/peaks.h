@@ -1,0 +1,18 @@
+/* The most that a case held, and the steps that took it there. */
+#pragma once
+
+#include "present/report/entries.h"
+
+#define PEAK_LEGEND "MiB on the worst rank, without the CUDA context"
+
+/* The highest level of the worst rank since the set-up, or UNKNOWN. For a whole case. */
+int64_t case_peak(const CaseResult *item, Metric metric);
+
+/*
+ * Gives the chart a bar for each entry, named by `names`. A step's part of a bar is how far the
+ * steps of its name raised the peak so far. So no part is negative, and they add up to the peak.
+ */
+void peaks_add_bars(Chart *chart, const GPtrArray *entries, const GPtrArray *names);
+
+/* Marks each bar that differs from the one before by more than the gate's default tolerance. */
+void peaks_mark_jumps(Chart *chart);

@@ -1,0 +1,205 @@
+#include "present/tables/hca_table.h"
+
+#include "model/fabric.h"
+#include "present/tables/summary.h"
+
+#include <string.h>
+
+#define ENOUGH_BANDWIDTH 0.95
+
+/* One case that has figures. */
+typedef struct {
+    const CaseResult *item;
+    HcaCounts used;          /* per node */
+    int first_end, last_end; /* the last steps of the first and of the last communicator */
+    int further;             /* how many communicators follow the first */
+    int64_t bus_bytes_per_s;
+} Point;
+
+/* nccl-tests averages the ranks' times, which is the harmonic mean of their bandwidths. */
+static int64_t bus_bandwidth(const CaseResult *item)
+{
+    int seq = case_find_step(item, "bandwidth", 0);
+    if (seq < 0)
+        return UNKNOWN;
+    g_autofree int64_t *of_repeats = g_new(int64_t, item->repeats);
+    for (int repeat = 0; repeat < item->repeats; repeat++) {
+        double seconds_per_byte = 0;
+        for (int rank = 0; rank < item->ranks; rank++) {
+            int64_t rate = case_cell(item, repeat, seq, rank)->bus_bytes_per_s;
+            if (rate <= 0)
+                return UNKNOWN;
+            seconds_per_byte += 1 / (double)rate / item->ranks;
+        }
+        of_repeats[repeat] = (int64_t)(1 / seconds_per_byte);
+    }
+    return median(of_repeats, item->repeats);
+}
+
+static int end_of_communicator(const CaseResult *item, int index)
+{
+    return MAX(case_find_step(item, "allreduce", index),
+               case_find_step(item, "allreduce_large", index));
+}
+
+static Point point_of(const CaseResult *item)
+{
+    int comms = summary_count(item, "comms");
+    Point point = {.item = item,
+                   .first_end = end_of_communicator(item, 1),
+                   .last_end = end_of_communicator(item, comms),
+                   .further = comms - 1,
+                   .bus_bytes_per_s = bus_bandwidth(item)};
+    point.used = case_hcas_used(item);
+    return point;
+}
+
+/* How many HCAs the case names: 0 for a list that only excludes some. */
+static int count_asked(const CaseResult *item, const char *list)
+{
+    if (!list)
+        return summary_count(item, "hcas");
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    return *list == '^' ? 0 : (int)g_strv_length(names);
+}
+
+static void add_usage(Table *table, const Point *point, int asked)
+{
+    const char *remark = point->used.fewest < asked ? " (fewer)" : "";
+    if (asked && point->used.most > asked)
+        remark = " (more)";
+    if (point->used.fewest == point->used.most)
+        table_cell(table, "%d%s", point->used.most, remark);
+    else
+        table_cell(table, "%d-%d%s", point->used.fewest, point->used.most, remark);
+
+    int64_t channels = case_first_facts(point->item)->channels;
+    if (channels == UNKNOWN)
+        table_cell(table, "-");
+    else
+        table_cell(table, "%d", (int)channels);
+    g_autofree char *states = case_facts(point->item, FACT_OF(gpudirect), string_set_add);
+    table_cell(table, "%s", states);
+}
+
+/* Also adds the case's point to `points`, if it has figures. */
+static void add_row(Summary *summary, const CaseResult *item, GArray *points)
+{
+    g_autoptr(Words) params = words_parse(item->params);
+    const char *list = words_get(params, "hca_list");
+    summary_start_row(summary, item);
+    table_cell(summary->table, "%s%s", list ? list : words_get(params, "hcas"),
+               fabric_is_emulated(item->fabric) ? " emulated" : "");
+    if (!summary_has_figures(item))
+        return;
+
+    Point point = point_of(item);
+    g_array_append_val(points, point);
+    add_usage(summary->table, &point, count_asked(item, list));
+    for (Metric metric = METRIC_GPU; metric <= METRIC_HOST_PINNED; metric++) {
+        summary_growth(summary, item, metric, AFTER_SETUP, point.first_end, 1);
+        summary_growth(summary, item, metric, point.first_end, point.last_end, point.further);
+    }
+    if (point.bus_bytes_per_s != UNKNOWN)
+        table_cell(summary->table, "%.1f", (double)point.bus_bytes_per_s / 1e9);
+}
+
+/* With one communicator its one-time costs are in both ends of the slope, and cancel. */
+static int64_t per_communicator(const Point *point, Metric metric)
+{
+    if (!point->further)
+        return case_worst_growth(point->item, metric, AFTER_SETUP, point->first_end);
+    int64_t all = case_worst_growth(point->item, metric, point->first_end, point->last_end);
+    return all == UNKNOWN ? UNKNOWN : all / point->further;
+}
+
+/* False when there is no curve to speak of. */
+static bool write_slope(const GArray *points, GString *out)
+{
+    const Point *low = &g_array_index(points, Point, 0);
+    const Point *high = &g_array_index(points, Point, points->len - 1);
+    int span = high->used.most - low->used.most;
+    if (!span) {
+        g_string_append_printf(out, "no cost per HCA can be given, as NCCL used %d in every case.",
+                               low->used.most);
+        return false;
+    }
+    int64_t gpu = per_communicator(high, METRIC_GPU) - per_communicator(low, METRIC_GPU);
+    int64_t pinned = known_difference(per_communicator(high, METRIC_HOST_PINNED),
+                                      per_communicator(low, METRIC_HOST_PINNED));
+    g_string_append_printf(out, "from %d to %d HCAs, each costs %.1f MiB of GPU memory",
+                           low->used.most, high->used.most, shown_mib(gpu / span));
+    if (pinned != UNKNOWN)
+        g_string_append_printf(out, " and %.1f MiB of pinned host memory",
+                               shown_mib(pinned / span));
+    g_string_append(out, " per communicator on the worst rank.");
+    return true;
+}
+
+/* Only traffic between real nodes says what a job would get. */
+static void write_advice(const GArray *points, GString *out)
+{
+    const CaseResult *item = g_array_index(points, Point, 0).item;
+    if (!g_str_equal(item->fabric, "native") || item->nodes < 2)
+        return;
+    int64_t best = 0;
+    for (guint i = 0; i < points->len; i++)
+        best = MAX(best, g_array_index(points, Point, i).bus_bytes_per_s);
+    for (guint i = 0; best && i < points->len; i++) {
+        const Point *point = &g_array_index(points, Point, i);
+        if ((double)point->bus_bytes_per_s < ENOUGH_BANDWIDTH * (double)best)
+            continue;
+        g_string_append_printf(out,
+                               " The fewest that reach %.0f%% of the best bandwidth: %d (%.1f of "
+                               "%.1f GB/s).",
+                               ENOUGH_BANDWIDTH * 100, point->used.most,
+                               (double)point->bus_bytes_per_s / 1e9, (double)best / 1e9);
+        return;
+    }
+}
+
+static int compare_used(gconstpointer a, gconstpointer b)
+{
+    return ((const Point *)a)->used.most - ((const Point *)b)->used.most;
+}
+
+void hca_table_write(const GPtrArray *cases, GString *out)
+{
+    static const char *const headers[] = {
+        "HCAs\nasked",  "HCAs\nused",    "channels",        "GPUDirect", "GPU\nfirst",
+        "GPU\nfurther", "pinned\nfirst", "pinned\nfurther", "bus\nGB/s", NULL,
+    };
+    static const char *const axis[] = {"hcas", "hca_list", NULL};
+    g_autoptr(Summary) summary = summary_new(cases, headers, axis);
+
+    /* A curve is the cases that differ in nothing but their HCAs. */
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < cases->len; i++) {
+        g_autofree char *name = summary_case_name(summary, cases->pdata[i]);
+        guint curve = names->len;
+        if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &curve)) {
+            g_ptr_array_add(names, g_steal_pointer(&name));
+            g_ptr_array_add(curves, g_ptr_array_new());
+        }
+        g_ptr_array_add(curves->pdata[curve], cases->pdata[i]);
+    }
+
+    g_autoptr(GString) conclusions = g_string_new(NULL);
+    for (guint curve = 0; curve < curves->len; curve++) {
+        const GPtrArray *members = curves->pdata[curve];
+        g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
+        for (guint i = 0; i < members->len; i++)
+            add_row(summary, members->pdata[i], points);
+        if (points->len < 2)
+            continue;
+        g_array_sort(points, compare_used);
+        g_string_append_printf(conclusions, "%s: ", (const char *)names->pdata[curve]);
+        if (write_slope(points, conclusions))
+            write_advice(points, conclusions);
+        g_string_append_c(conclusions, '\n');
+    }
+    summary_write_table(summary, "Memory of the first and of each further communicator", out);
+    g_string_append(out, conclusions->str);
+    summary_write_notes(summary, out);
+}

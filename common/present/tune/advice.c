@@ -1,0 +1,203 @@
+/* What a tuning found, in words. */
+#include "search/tune/tuning.h"
+
+#include "base/table.h"
+#include "model/fabric.h"
+#include "present/compare/formats.h"
+#include "results/levels.h"
+
+#include <math.h>
+
+static char *name_trial(const Tuning *tuning, const Trial *trial)
+{
+    GString *name = g_string_new(NULL);
+    for (WordsIter word = {0}; words_next(trial->change, &word);)
+        g_string_append_printf(name, "%s%s%s=%s", name->len ? ", " : "",
+                               word.value ? "" : "without ", word.name,
+                               word.value ? word.value : words_get(tuning->had, word.name));
+    g_string_append(name, name->len ? "" : "as it is");
+    return g_string_free(name, FALSE);
+}
+
+static void add_figure(Table *table, int64_t now, int64_t was)
+{
+    table_mib(table, now);
+    table_mib(table, known_difference(was, now));
+}
+
+static void add_row(Table *table, const Tuning *tuning, const Trial *trial, guint position)
+{
+    static const char *const remarks[] = {[MERIT_FAILS] = " (fails)",
+                                          [MERIT_COSTS] = " (costs more)",
+                                          [MERIT_NONE] = "",
+                                          [MERIT_TOO_SLOW] = " (too slow)",
+                                          [MERIT_UNTIMED] = " (too drastic to advise untimed)",
+                                          [MERIT_SAVES] = ""};
+    const Figures *now = trial_figures(trial, position);
+    const Figures *was = trial_figures(tuning_plain(tuning), position);
+    double slowdown = tuning_slowdown(tuning, trial, position);
+    g_autofree char *name = name_trial(tuning, trial);
+    add_figure(table, now->gpu_bytes, was->gpu_bytes);
+    table_mib(table, now->init_bytes);
+    add_figure(table, now->host_bytes, was->host_bytes);
+    if (isnan(slowdown))
+        table_cell(table, "-");
+    else
+        table_cell(table, "%+ld%%", lround(-100 * slowdown));
+    table_cell(table, "%s%s", name,
+               trial == tuning_advised(tuning) && trial != tuning_plain(tuning)
+                   ? " (advised)"
+                   : remarks[tuning_merit(tuning, trial)]);
+}
+
+static void write_case(const Tuning *tuning, guint position, GString *out)
+{
+    static const char *const headers[] = {"GPU\npeak",  "GPU\nsaved",  "GPU\nat init",
+                                          "host\npeak", "host\nsaved", "band-\nwidth"};
+    const CaseResult *item = tuning->cases->pdata[position];
+    g_autofree char *title = case_result_title(item);
+    g_string_append_printf(out, "%s %s\n%s; MiB on the worst rank\n\n", item->label, title,
+                           case_first_facts(item)->gpu);
+    g_autoptr(Table) table = table_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+        table_column(table, headers[i], ALIGN_RIGHT);
+    table_column(table, "settings", ALIGN_LEFT);
+    for (guint i = 0; i < tuning->trials->len; i++)
+        add_row(table, tuning, tuning->trials->pdata[i], position);
+    table_write(table, out);
+    g_string_append_c(out, '\n');
+}
+
+/* The case in which one trial saves most on another. */
+static guint best_case(const Trial *trial, const Trial *before)
+{
+    guint best = 0;
+    int64_t most = INT64_MIN;
+    for (guint i = 0; i < trial->figures->len; i++) {
+        int64_t was = trial_figures(before, i)->gpu_bytes;
+        int64_t saved = was == UNKNOWN ? INT64_MAX : was - trial_figures(trial, i)->gpu_bytes;
+        best = saved > most ? i : best;
+        most = MAX(most, saved);
+    }
+    return best;
+}
+
+/* Leaves out what hardly moves. `*separator` goes before it. */
+static void write_move(const char *what, int64_t was, int64_t now, const char **separator,
+                       GString *out)
+{
+    if (was <= 0 || now == UNKNOWN || ABS(now - was) <= MAX(GRANULE_BYTES, was / 50))
+        return;
+    g_string_append_printf(out, "%s%s from %.0f to %.0f MiB (%+.0f%%)", *separator, what,
+                           in_mib(was), in_mib(now), 100 * (double)(now - was) / (double)was);
+    *separator = ", ";
+}
+
+static void write_saving(const Trial *trial, const Trial *before, GString *out)
+{
+    guint best = best_case(trial, before);
+    const Figures *was = trial_figures(before, best);
+    const Figures *now = trial_figures(trial, best);
+    const char *separator = "";
+    if (was->gpu_bytes == UNKNOWN)
+        g_string_append_printf(out, "it from running out of memory to a peak of %.0f MiB",
+                               in_mib(now->gpu_bytes));
+    write_move("the GPU's peak", was->gpu_bytes, now->gpu_bytes, &separator, out);
+    write_move("init", was->init_bytes, now->init_bytes, &separator, out);
+    write_move("the host's peak", was->host_bytes, now->host_bytes, &separator, out);
+    g_string_append(out, trial->figures->len > 1 ? ", at best" : "");
+}
+
+static void write_remarks(const Tuning *tuning, GString *out)
+{
+    for (guint i = 0; i < tuning->trials->len; i++) {
+        const Trial *trial = tuning->trials->pdata[i];
+        g_autofree char *name = name_trial(tuning, trial);
+        if (trial->trouble && (!i || !tuning_plain(tuning)->trouble ||
+                               !g_str_has_prefix(trial->trouble, status_names[STATUS_OOM])))
+            g_string_append_printf(out, "%s: %s\n", name, trial->trouble);
+        if (g_tree_nnodes(trial->change) != 1 || words_get(trial->change, trial->setting->name) ||
+            tuning_merit(tuning, trial) < MERIT_TOO_SLOW)
+            continue;
+        g_string_append_printf(out, "Your %s=%s is costing memory. Going without takes ",
+                               trial->setting->name, words_get(tuning->had, trial->setting->name));
+        write_saving(trial, tuning_plain(tuning), out);
+        g_string_append(out, ".\n");
+    }
+}
+
+static void write_coverage(const Tuning *tuning, GString *out)
+{
+    static const char *const kinds[] = {"P2P", "SHM", "NVLS", "NET/IB", "NET/Socket"};
+    g_autoptr(StringSet) covered = string_set_new();
+    g_autoptr(StringSet) missed = string_set_new();
+    guint timed = 0;
+    bool emulated = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        string_set_add(missed, kinds[i]);
+    for (guint i = 0; i < tuning->cases->len; i++) {
+        const CaseResult *item = tuning->cases->pdata[i];
+        case_collect(item, FACT_OF(transport), string_set_add_words, covered);
+        timed += case_can_be_timed(item);
+        emulated |= fabric_is_emulated(item->fabric);
+        for (size_t j = 0; j < G_N_ELEMENTS(kinds); j++) {
+            if (case_used_transport(item, kinds[j]))
+                g_tree_remove(missed, kinds[j]);
+        }
+    }
+    g_autofree char *used = string_set_join(covered, ", ");
+    g_autofree char *unused = string_set_join(missed, ", ");
+    g_autofree char *untried = string_set_join(tuning->untried, ", ");
+    g_string_append_printf(out, "Transports covered: %s%s. Not covered: %s.\n",
+                           *used ? used : "none recorded", emulated ? " (emulated HCAs)" : "",
+                           *unused ? unused : "none");
+    if (*untried)
+        g_string_append_printf(out, "Not tried, as they are for those: %s.\n", untried);
+    if (timed)
+        g_string_append(out,
+                        "Bandwidth is that of a large all-reduce, timed for settings that save.\n");
+    if (timed < tuning->cases->len)
+        g_string_append_printf(out,
+                               "Speed was not measured%s: that needs NCCL on the native or ib "
+                               "fabric, and an idle GPU per rank.\n",
+                               timed ? " in every case" : "");
+}
+
+/* The one that saves most comes first, so that a user can stop at any of them. */
+static void write_exports(const Tuning *tuning, GString *out)
+{
+    for (guint i = 1; i < tuning->ladder->len; i++) {
+        const Trial *trial = tuning->ladder->pdata[i];
+        const char *name = trial->setting->name;
+        const char *value = words_get(trial->change, name);
+        g_autofree char *quoted = launch_quote((char *[]){(char *)value, NULL});
+        g_autofree char *risk = g_strdelimit(g_strdup(trial->setting->risk), "\r\n", ' ');
+        if (tuning->ladder->len > 2) {
+            g_string_append(out, "# Takes ");
+            write_saving(trial, tuning->ladder->pdata[i - 1], out);
+            g_string_append(out, ".\n");
+        }
+        if (value)
+            g_string_append_printf(out, "# Risk: %s.\nexport %s=%s\n", risk, name, quoted);
+        else
+            g_string_append_printf(out, "# Take it out of any nccl.conf too.\nunset %s\n", name);
+    }
+}
+
+void tuning_write(const Tuning *tuning, GString *out)
+{
+    for (guint i = 0; i < tuning->cases->len; i++)
+        write_case(tuning, i, out);
+    write_remarks(tuning, out);
+    write_coverage(tuning, out);
+    if (tuning_advised(tuning) == tuning_plain(tuning)) {
+        g_string_append(out, tuning_plain(tuning)->trouble
+                                 ? "\nNo single setting makes it fit; tune a smaller case.\n"
+                                 : "\nNo setting saves enough here to be worth its risk.\n");
+        return;
+    }
+    g_string_append(out, "\nThis takes ");
+    write_saving(tuning_advised(tuning), tuning_plain(tuning), out);
+    g_string_append(out, ":\n\n");
+    write_exports(tuning, out);
+}

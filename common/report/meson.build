@@ -1,3 +1,0 @@
-core_sources += files(
-  'json.c', 'junit.c', 'markdown.c', 'phrases.c', 'report.c',
-)

@@ -1,0 +1,34 @@
+/* A result file's header: how to find it among other lines, and how to read the rows below it. */
+#pragma once
+
+#include "results/csv/csv.h"
+#include "results/row.h"
+
+typedef struct {
+    GPtrArray *columns; /* the Column of each field, or NULL for one that we do not know */
+    char delimiter;     /* 0 until a header is read */
+    Row blank;
+    /* What the rows so far have shown. */
+    char decimal_mark;
+    guint fewest_fields;
+} Header;
+
+Header header_new(void);
+void header_clear(Header *header);
+
+typedef enum {
+    LINE_BLANK,
+    LINE_TITLE, /* too little to be a row */
+    LINE_HEADER,
+    LINE_ROW,
+} LineKind;
+
+/* What the current line looks like. For a header, it sets `*delimiter` and fills `record`. */
+LineKind line_kind(const Lines *lines, CsvRecord *record, char *delimiter);
+
+/* No error here names the file or the line. */
+bool header_read(Header *header, const CsvRecord *record, char delimiter, GError **error);
+
+/* The row borrows from the record, whose last line is the current one. */
+bool header_read_row(Header *header, const CsvRecord *record, const Lines *lines, Row *row,
+                     GError **error);

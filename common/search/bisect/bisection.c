@@ -1,0 +1,230 @@
+#include "search/bisect/bisection.h"
+
+#include "results/levels.h"
+
+char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
+{
+    if (candidate->is_missing)
+        return g_strdup("not in the cache");
+    const Cell *trouble = NULL;
+    for (guint i = 0; i < candidate->cases->len; i++) {
+        const CaseResult *item = candidate->cases->pdata[i];
+        if (finding && !g_str_equal(item->key, finding->after->key))
+            continue;
+        trouble = case_trouble(item);
+        if (finding ? finding_figure(finding, item) != UNKNOWN
+                    : !trouble || !cell_is_setup(trouble))
+            return NULL;
+    }
+    return trouble ? cell_describe(trouble) : g_strdup("no figure for this case");
+}
+
+static bool check_comparable(const Bisection *bisection, const Candidate *candidate, GError **error)
+{
+    const CaseResult *end = bisection->followed->after;
+    const CaseResult *item = cases_find_twin(candidate->cases, end);
+    if (!item)
+        return candidate->is_missing ||
+               fail(error, EXIT_BAD_INPUT,
+                    "%s ran on other ranks or another fabric than the ends; give --ranks %d "
+                    "--fabric %s, or use another --results",
+                    candidate->label, end->ranks, end->fabric);
+    return cases_check_alike(item, end, bisection->focus->rules, error);
+}
+
+static bool probe(int position, Side *side, void *data, GError **error)
+{
+    const Bisection *bisection = data;
+    const Finding *followed = bisection->followed;
+    const Candidate *candidate = history_at(bisection->history, position);
+    if (!history_probe(bisection->history, position, error) ||
+        !check_comparable(bisection, candidate, error))
+        return false;
+    g_autofree char *obstacle = candidate_obstacle(candidate, followed);
+    *side = obstacle ? SIDE_UNUSABLE
+                     : search_side(finding_figure(followed, cases_find_twin(candidate->cases,
+                                                                            followed->after)),
+                                   followed->at_before, followed->at_after);
+    return true;
+}
+
+static bool is_free(int position, void *bisection)
+{
+    return history_at(((const Bisection *)bisection)->history, position)->is_settled;
+}
+
+static GArray *findings_across(const Bisection *bisection, Range range, GError **error)
+{
+    return findings_between(history_at(bisection->history, range.last_old)->cases,
+                            history_at(bisection->history, range.first_new)->cases,
+                            bisection->focus, bisection->gaps, error);
+}
+
+static bool follow(Bisection *bisection, Range range, GError **error)
+{
+    bisection->followed = &g_array_index(bisection->findings, Finding, 0);
+    if (!search_narrow(&range, &(Prober){probe, is_free, bisection}, error)) {
+        g_prefix_error(error, "the change is after %s and by %s, but the search cannot go on: ",
+                       history_at(bisection->history, range.last_old)->label,
+                       history_at(bisection->history, range.first_new)->label);
+        return false;
+    }
+    Boundary boundary = {range, findings_across(bisection, range, error), false};
+    if (boundary.findings)
+        g_array_append_val(bisection->boundaries, boundary);
+    return boundary.findings != NULL;
+}
+
+/* Adds a boundary if the two differ. */
+static bool try_boundary(Bisection *bisection, Range range, bool is_gradual, bool *differ,
+                         GError **error)
+{
+    g_autoptr(GArray) findings = findings_across(bisection, range, error);
+    if (!findings)
+        return false;
+    *differ = findings->len;
+    if (*differ)
+        g_array_append_vals(bisection->boundaries,
+                            &(Boundary){range, g_steal_pointer(&findings), is_gradual}, 1);
+    return true;
+}
+
+static bool only_fails(const Candidate *candidate)
+{
+    bool fails = true;
+    for (guint i = 0; i < candidate->cases->len; i++)
+        fails &= ((const CaseResult *)candidate->cases->pdata[i])->failure != NULL;
+    return fails;
+}
+
+/* Each is held against its neighbour, and against the last change so that drift shows too. */
+static bool survey_all(Bisection *bisection, int last, GError **error)
+{
+    for (int position = 1, previous = 0, anchor = 0; position <= last; position++) {
+        const Candidate *candidate = history_at(bisection->history, position);
+        if (!history_probe(bisection->history, position, error))
+            return false;
+        g_autofree char *obstacle = candidate_obstacle(candidate, NULL);
+        bool differ = false;
+        if (obstacle)
+            continue;
+        if (!try_boundary(bisection, (Range){previous, position}, false, &differ, error) ||
+            (!differ && anchor < previous &&
+             !try_boundary(bisection, (Range){anchor, position}, true, &differ, error)))
+            return false;
+        anchor = differ ? position : anchor;
+        previous = differ || !only_fails(candidate) ? position : previous;
+    }
+    return true;
+}
+
+/* "No difference" must never stand for a case that was not looked at. */
+static bool check_gaps(const Bisection *bisection, GError **error)
+{
+    g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
+    return bisection->boundaries->len || !*gaps ||
+           fail(error, EXIT_BAD_INPUT,
+                "found no difference, but could not compare what failed:\n  %s", gaps);
+}
+
+static bool probe_end(History *history, int position, GError **error)
+{
+    const Candidate *end = history_at(history, position);
+    if (!history_probe(history, position, error))
+        return false;
+    g_autofree char *obstacle = candidate_obstacle(end, NULL);
+    return !obstacle || fail(error, EXIT_CANNOT_MEASURE, "%s cannot be an end of the search: %s",
+                             end->label, obstacle);
+}
+
+static bool check_step(const Candidate *end, const char *step, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; step && i < end->cases->len; i++) {
+        const GArray *cells = ((const CaseResult *)end->cases->pdata[i])->cells;
+        for (guint j = 0; j < cells->len; j++) {
+            const Cell *cell = &g_array_index(cells, Cell, j);
+            if (!cell_is_setup(cell) &&
+                !g_ptr_array_find_with_equal_func(names, cell->step, g_str_equal, NULL))
+                g_ptr_array_add(names, (char *)cell->step);
+        }
+    }
+    g_ptr_array_add(names, NULL);
+    if (!step || parse_choice(step, (const char *const *)names->pdata, &(int){0}, error))
+        return true;
+    g_prefix_error(error, "--step: ");
+    return false;
+}
+
+static void boundary_clear(gpointer boundary)
+{
+    g_array_unref(((Boundary *)boundary)->findings);
+}
+
+Bisection *bisection_run(History *history, const Focus *focus, bool survey, GError **error)
+{
+    g_autoptr(Bisection) bisection = g_new(Bisection, 1);
+    *bisection = (Bisection){.history = history,
+                             .focus = focus,
+                             .is_survey = survey,
+                             .gaps = string_set_new(),
+                             .boundaries = g_array_new(FALSE, FALSE, sizeof(Boundary))};
+    g_array_set_clear_func(bisection->boundaries, boundary_clear);
+    Range whole = {0, (int)history->candidates->len - 1};
+    if (!probe_end(history, whole.last_old, error) ||
+        !check_step(history_at(history, 0), focus->step, error) ||
+        !probe_end(history, whole.first_new, error))
+        return NULL;
+    bisection->findings = findings_across(bisection, whole, error);
+    if (!bisection->findings)
+        return NULL;
+    bool done = survey ? survey_all(bisection, whole.first_new, error)
+                       : !bisection->findings->len || follow(bisection, whole, error);
+    return done && check_gaps(bisection, error) ? g_steal_pointer(&bisection) : NULL;
+}
+
+void bisection_free(Bisection *bisection)
+{
+    if (!bisection)
+        return;
+    if (bisection->findings)
+        g_array_unref(bisection->findings);
+    g_array_unref(bisection->boundaries);
+    g_tree_unref(bisection->gaps);
+    g_free(bisection);
+}
+
+bool bisection_headline(const Bisection *bisection, Finding *finding, Range *range)
+{
+    const Boundary *boundaries = (const Boundary *)bisection->boundaries->data;
+    if (bisection->followed) {
+        *range = boundaries->range;
+        *finding = *bisection->followed;
+        finding->before = cases_find_twin(history_at(bisection->history, range->last_old)->cases,
+                                          finding->before);
+        finding->after = cases_find_twin(history_at(bisection->history, range->first_new)->cases,
+                                         finding->after);
+        finding->at_before = finding_figure(bisection->followed, finding->before);
+        finding->at_after = finding_figure(bisection->followed, finding->after);
+        return true;
+    }
+    for (guint i = 0; i < bisection->boundaries->len; i++) {
+        const Finding *largest = &g_array_index(boundaries[i].findings, Finding, 0);
+        if (i && finding_weight(largest) <= finding_weight(finding))
+            continue;
+        *finding = *largest;
+        *range = boundaries[i].range;
+    }
+    return bisection->boundaries->len;
+}
+
+bool bisection_found_regression(const Bisection *bisection)
+{
+    bool found = bisection->followed && finding_is_regression(bisection->followed);
+    for (guint i = 0; bisection->is_survey && i < bisection->boundaries->len; i++) {
+        const GArray *findings = g_array_index(bisection->boundaries, Boundary, i).findings;
+        for (guint j = 0; j < findings->len; j++)
+            found |= finding_is_regression(&g_array_index(findings, Finding, j));
+    }
+    return found;
+}

@@ -1,0 +1,49 @@
+/* Finds where in a history something changed. */
+#pragma once
+
+#include "search/bisect/finding.h"
+#include "search/bisect/history.h"
+#include "search/bisect/search.h"
+
+/* A change between two candidates, with none that could be used between them. */
+typedef struct {
+    Range range;
+    GArray *findings; /* between the two, largest first */
+    bool is_gradual;  /* no neighbours in the range differ, and there are some */
+} Boundary;
+
+typedef struct {
+    History *history;
+    const Focus *focus;
+    GArray *findings;        /* between the ends */
+    const Finding *followed; /* NULL when they do not differ, and for a survey */
+    GArray *boundaries;      /* of Boundary: one for a search that followed something */
+    StringSet *gaps;         /* the cases that could not be compared */
+    bool is_survey;
+} Bisection;
+
+/* Follows the largest finding between the ends. A `survey` instead compares all neighbours. */
+Bisection *bisection_run(History *history, const Focus *focus, bool survey, GError **error);
+void bisection_free(Bisection *bisection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
+
+/* The followed finding as it is across the boundary, or else the largest of a survey. False when
+ * nothing changed. */
+bool bisection_headline(const Bisection *bisection, Finding *finding, Range *range);
+
+bool bisection_found_regression(const Bisection *bisection);
+
+/* Why a settled candidate is of no use for a finding, which may be NULL for any; or NULL. */
+char *candidate_obstacle(const Candidate *candidate, const Finding *finding);
+
+/* Appends the answer in one sentence, and in full. */
+void verdict_write_headline(const Bisection *bisection, GString *out);
+void verdict_write(const Bisection *bisection, GString *out);
+
+/* What a bug report has besides the search. */
+typedef struct {
+    const char *const *flags;      /* those of the user's that the answer depends on */
+    const char *explained, *tuned; /* those commands' output, or empty */
+} Appendix;
+
+void bug_report_write(const Bisection *bisection, const Appendix *appendix, GString *out);

@@ -1,0 +1,31 @@
+/* The ordered libraries that a search goes through: published releases, or the user's builds. */
+#pragma once
+
+#include "results/results.h"
+#include "sweep/library/cache.h"
+
+typedef struct {
+    char *label;
+    char *target; /* an item of --nccl, with no label */
+    bool is_release;
+    /* What a search has learnt of it. */
+    GPtrArray *cases; /* of CaseResult, which it borrows */
+    bool is_settled;  /* there is nothing more to measure */
+    bool is_missing;  /* offline, and not in the cache */
+} Candidate;
+
+/* What the user asked for. Any text may be NULL. */
+typedef struct {
+    const char *good, *bad;
+    const char *const *builds;
+    Shelf shelf; /* its flavour may be ANY */
+    bool offline;
+} Ends;
+
+/*
+ * An array of Candidate from the older end to the newer, whichever of them is the good one.
+ * `recorded`, which may be NULL, adds its releases and decides a flavour that is left open.
+ * `*may_lack` is set when the package index has never been asked.
+ */
+GPtrArray *candidates_list(const Ends *ends, const Results *recorded, bool *may_lack,
+                           GError **error);

@@ -1,0 +1,152 @@
+#include "search/bisect/finding.h"
+
+#include "results/levels.h"
+
+const CaseResult *cases_find_twin(const GPtrArray *cases, const CaseResult *item)
+{
+    for (guint i = 0; i < cases->len; i++) {
+        if (g_str_equal(((const CaseResult *)cases->pdata[i])->key, item->key))
+            return cases->pdata[i];
+    }
+    return NULL;
+}
+
+char *case_inherited_settings(const CaseResult *item)
+{
+    g_autoptr(StringSet) all = string_set_new();
+    g_autoptr(StringSet) ours = string_set_new();
+    case_collect(item, FACT_OF(inherited), string_set_add_words, all);
+    for (GTreeNode *node = g_tree_node_first(all); node; node = g_tree_node_next(node)) {
+        if (!g_str_has_prefix(g_tree_node_key(node), "CUDA_"))
+            string_set_add(ours, g_tree_node_key(node));
+    }
+    return string_set_join(ours, " ");
+}
+
+static char *describe_circumstances(const CaseResult *item)
+{
+    g_autofree char *gpu = case_facts(item, FACT_OF(gpu), string_set_add);
+    g_autofree char *driver = case_facts(item, FACT_OF(driver), string_set_add);
+    g_autofree char *settings = case_inherited_settings(item);
+    return g_strdup_printf("%s, driver %s, inheriting %s", gpu, driver,
+                           *settings ? settings : "nothing");
+}
+
+bool cases_check_alike(const CaseResult *one, const CaseResult *other, const Rules *rules,
+                       GError **error)
+{
+    g_autofree char *here = describe_circumstances(one);
+    g_autofree char *there = describe_circumstances(other);
+    return rules->ignore_gpu_model || g_str_equal(here, there) ||
+           fail(error, EXIT_BAD_INPUT,
+                "%s ran on %s, but %s on %s; use another --results, or --ignore gpu to compare "
+                "them all the same",
+                one->label, here, other->label, there);
+}
+
+Judgement *finding_judge(const CaseResult *before, const CaseResult *after, const Rules *rules)
+{
+    g_autoptr(GArray) tolerances = g_array_new(FALSE, FALSE, sizeof(Rule));
+    for (guint i = 0; i < rules_count(rules); i++) {
+        if (rules_at(rules, i)->kind == RULE_TOLERANCE)
+            g_array_append_vals(tolerances, rules_at(rules, i), 1);
+    }
+    Rules relative = *rules;
+    relative.list = tolerances;
+    relative.allow_new = true;
+    relative.fail_on_leak = relative.fail_on_stale = false;
+    Judgement *judgement = judgement_new(before, after);
+    judge_case(judgement, &relative);
+    return judgement;
+}
+
+/* One figure per rank, smallest first at each step. False when the case lacks any of them. */
+static bool read_figures(const Finding *finding, const CaseResult *item, int64_t *sums)
+{
+    g_autofree int64_t *sorted = g_new(int64_t, item->ranks);
+    bool is_level = finding->kind == FINDING_LEVEL;
+    bool found = false;
+    for (int seq = 0; case_is_whole(item) && seq < item->steps; seq++) {
+        const Cell *cell = case_cell(item, 0, seq, 0);
+        if (!g_str_equal(cell->step, finding->step) || (is_level && cell->index != finding->index))
+            continue;
+        int from = is_level ? AFTER_SETUP : case_step_before(item, seq);
+        if (!case_growth(item, finding->metric, from, seq, sorted))
+            return false;
+        for (int position = 0; position < item->ranks; position++)
+            sums[position] += sorted[position];
+        found = true;
+    }
+    return found;
+}
+
+const Cell *case_trouble_at(const CaseResult *item, const char *step)
+{
+    for (guint i = 0; i < item->cells->len; i++) {
+        const Cell *cell = &g_array_index(item->cells, Cell, i);
+        if (cell->status != STATUS_OK && g_str_equal(cell->step, step))
+            return cell;
+    }
+    return NULL;
+}
+
+int64_t finding_figure(const Finding *finding, const CaseResult *item)
+{
+    if (finding->kind == FINDING_TROUBLE) {
+        const CaseResult *troubled = finding->at_after ? finding->after : finding->before;
+        const Cell *trouble = case_trouble_at(item, finding->step);
+        if (trouble)
+            return status_ends_case(trouble->status) == !!troubled->failure ? 1 : UNKNOWN;
+        return item->failure ? UNKNOWN : 0;
+    }
+    g_autofree int64_t *sums = g_new0(int64_t, item->ranks);
+    return read_figures(finding, item, sums) ? sums[finding->position] : UNKNOWN;
+}
+
+bool finding_read(Finding *finding, bool grows)
+{
+    int ranks = finding->after->ranks;
+    g_autofree int64_t *before = g_new0(int64_t, ranks);
+    g_autofree int64_t *after = g_new0(int64_t, ranks);
+    if (!read_figures(finding, finding->before, before) ||
+        !read_figures(finding, finding->after, after))
+        return false;
+    finding->size = finding->position = 0;
+    for (int position = 0; position < ranks; position++) {
+        int64_t moved = (grows ? 1 : -1) * (after[position] - before[position]);
+        finding->position = moved > finding->size ? position : finding->position;
+        finding->size = MAX(finding->size, moved);
+    }
+    finding->at_before = before[finding->position];
+    finding->at_after = after[finding->position];
+    return finding->size;
+}
+
+/*
+ * A step that frees has less to free wherever less was held, so what follows it is what it leaves.
+ * That is at the last step of its name.
+ */
+void finding_choose_kind(Finding *finding)
+{
+    const CaseResult *both[] = {finding->before, finding->after};
+    finding->kind = FINDING_GROWTH;
+    bool frees = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        g_autofree int64_t *sums = g_new0(int64_t, both[i]->ranks);
+        frees |= read_figures(finding, both[i], sums) &&
+                 sums[0] < -metrics[finding->metric].tolerance.absolute;
+    }
+    finding->kind = frees ? FINDING_LEVEL : FINDING_GROWTH;
+    finding->index = 0;
+    for (int seq = 0; frees && seq < finding->after->steps; seq++) {
+        const Cell *cell = case_cell(finding->after, 0, seq, 0);
+        finding->index = g_str_equal(cell->step, finding->step) ? cell->index : finding->index;
+    }
+}
+
+double finding_weight(const Finding *finding)
+{
+    if (finding->kind == FINDING_TROUBLE)
+        return G_MAXDOUBLE;
+    return (double)finding->size / (double)metrics[finding->metric].tolerance.absolute;
+}

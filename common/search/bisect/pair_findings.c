@@ -1,0 +1,210 @@
+/* Turns the gate's judgements of two libraries, both ways round, into findings. */
+#include "search/bisect/finding.h"
+
+#include "model/release.h"
+#include "present/compare/formats.h"
+#include "results/levels.h"
+
+/* A step that gained this much more than any level did has mostly taken over another's cost. */
+#define MOVED_RATIO 1.25
+
+typedef struct {
+    GArray *findings;
+    const Focus *focus;
+    StringSet *gaps;
+} Survey;
+
+static bool is_beyond_tolerance(const Finding *finding, const Rules *rules)
+{
+    bool is_own = false;
+    Tolerance tolerance =
+        rules_tolerance(rules, finding->after->bench, finding->step, finding->metric, &is_own);
+    return tolerance_exceeded(tolerance, MIN(finding->at_before, finding->at_after),
+                              MAX(finding->at_before, finding->at_after));
+}
+
+/* `pair` has only its cases and its metric. The size is 0 when the level did not move that way. */
+static Finding level_after(Finding pair, const Cell *cell, bool grows)
+{
+    pair.kind = FINDING_LEVEL;
+    pair.step = cell->step;
+    pair.index = cell->index;
+    finding_read(&pair, grows);
+    return pair;
+}
+
+/* The gate passes a cost that is only paid later, so that is no saving: the peak or the end must
+ * fall. */
+static Finding level_saved(Finding pair, const Rules *rules)
+{
+    const CaseResult *item = pair.before;
+    int peak = 0;
+    int64_t highest = UNKNOWN;
+    for (int seq = 0; seq < item->steps; seq++) {
+        int64_t held = case_worst_growth(item, pair.metric, AFTER_SETUP, seq);
+        peak = held >= highest ? seq : peak;
+        highest = MAX(highest, held);
+    }
+    Finding at_peak = level_after(pair, case_cell(item, 0, peak, 0), false);
+    Finding at_end =
+        level_after(pair, case_cell(item, 0, case_step_before(item, item->steps), 0), false);
+    Finding larger = at_end.size > at_peak.size ? at_end : at_peak;
+    larger.size = is_beyond_tolerance(&larger, rules) ? larger.size : 0;
+    return larger;
+}
+
+static const Breach *find_breach(const Judgement *judgement, Metric metric)
+{
+    for (guint i = 0; i < judgement->breaches->len; i++) {
+        if (g_array_index(judgement->breaches, Breach, i).metric == metric)
+            return &g_array_index(judgement->breaches, Breach, i);
+    }
+    return NULL;
+}
+
+/* What got worse in `judgement`, which is from before to after if it `grows`, and else the other
+ * way. */
+static void add_worsenings(const Survey *survey, const Judgement *judgement, Finding pair,
+                           bool grows)
+{
+    const Breach *breach = find_breach(judgement, pair.metric);
+    if (!breach)
+        return;
+    Finding level =
+        grows ? level_after(pair, breach->to, true) : level_saved(pair, survey->focus->rules);
+    /* Growth over a loop can breach the rules while every level is lower. */
+    bool any_step_will_do = grows && breach->from;
+    bool named = false;
+    bool moved = false;
+    for (guint i = 0; i < judgement->changes->len; i++) {
+        const Change *change = &g_array_index(judgement->changes, Change, i);
+        if (change->metric != pair.metric || change->total <= 0)
+            continue;
+        Finding finding = pair;
+        finding.step = change->step;
+        finding_choose_kind(&finding);
+        if (!any_step_will_do && (double)change->total > MOVED_RATIO * (double)level.size) {
+            moved = true;
+        } else if (finding_read(&finding, grows)) {
+            finding.size = change->total;
+            g_array_append_val(survey->findings, finding);
+            named = true;
+        }
+    }
+    if ((moved || !named) && level.size)
+        g_array_append_val(survey->findings, level);
+}
+
+static void add_named_step(const Survey *survey, Finding pair, bool grows)
+{
+    pair.step = survey->focus->step;
+    finding_choose_kind(&pair);
+    if (finding_read(&pair, grows) && is_beyond_tolerance(&pair, survey->focus->rules))
+        g_array_append_val(survey->findings, pair);
+}
+
+static bool add_figures(const Survey *survey, Finding pair, bool grows, GError **error)
+{
+    const Focus *focus = survey->focus;
+    g_autoptr(Judgement) judgement = finding_judge(grows ? pair.before : pair.after,
+                                                   grows ? pair.after : pair.before, focus->rules);
+    if (judgement->verdict == VERDICT_UNJUDGED)
+        return fail(error, EXIT_BAD_INPUT, "%s and %s cannot be compared: %s", pair.before->label,
+                    pair.after->label,
+                    (const char *)judgement->remarks->pdata[judgement->remarks->len - 1]);
+    for (pair.metric = 0; pair.metric < METRICS; pair.metric++) {
+        if (focus->rules->ignored[pair.metric] ||
+            (focus->metric != ANY && focus->metric != (int)pair.metric))
+            continue;
+        if (focus->step)
+            add_named_step(survey, pair, grows);
+        else
+            add_worsenings(survey, judgement, pair, grows);
+    }
+    return true;
+}
+
+/* A failure on one side only, or a step that can no longer run. One that newly can is no finding.
+ */
+static const Cell *find_trouble(const CaseResult *before, const CaseResult *after)
+{
+    if (before->failure && after->failure)
+        return NULL;
+    if (before->failure || after->failure)
+        return before->failure ? before->failure : after->failure;
+    for (int seq = 0; seq < after->steps; seq++) {
+        const Cell *skipped = case_step_trouble(after, seq);
+        if (skipped && !case_trouble_at(before, skipped->step))
+            return skipped;
+    }
+    return NULL;
+}
+
+static bool is_wanted(const Cell *trouble, const Focus *focus)
+{
+    return trouble && !cell_is_setup(trouble) &&
+           (!focus->step || g_str_equal(trouble->step, focus->step)) &&
+           (focus->metric == ANY || (focus->metric == METRIC_GPU && trouble->status == STATUS_OOM));
+}
+
+static void add_gap(const Survey *survey, const CaseResult *item)
+{
+    if (!item->failure)
+        return;
+    g_autofree char *title = case_result_title(item);
+    g_autofree char *failure = cell_describe(item->failure);
+    g_autofree char *line = g_strdup_printf("%s %s: %s", item->label, title, failure);
+    string_set_add(survey->gaps, line);
+}
+
+static bool add_case(const Survey *survey, const CaseResult *before, const CaseResult *after,
+                     GError **error)
+{
+    Finding pair = {.before = before, .after = after};
+    const Cell *trouble = find_trouble(before, after);
+    if (!cases_check_alike(before, after, survey->focus->rules, error))
+        return false;
+    if (is_wanted(trouble, survey->focus)) {
+        Finding finding = {FINDING_TROUBLE,
+                           before,
+                           after,
+                           trouble->step,
+                           .at_before = !!before->failure,
+                           .at_after = !before->failure};
+        g_array_append_val(survey->findings, finding);
+    } else {
+        add_gap(survey, before);
+        add_gap(survey, after);
+    }
+    return before->failure || after->failure ||
+           (add_figures(survey, pair, true, error) && add_figures(survey, pair, false, error));
+}
+
+static int compare_weights(gconstpointer left, gconstpointer right)
+{
+    return (finding_weight(left) < finding_weight(right)) -
+           (finding_weight(left) > finding_weight(right));
+}
+
+GArray *findings_between(const GPtrArray *before, const GPtrArray *after, const Focus *focus,
+                         StringSet *gaps, GError **error)
+{
+    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
+    Survey survey = {findings, focus, gaps};
+    bool any = false;
+    for (guint i = 0; i < after->len; i++) {
+        const CaseResult *twin = cases_find_twin(before, after->pdata[i]);
+        if (!twin || !case_has_started(twin))
+            continue;
+        if (!add_case(&survey, twin, after->pdata[i], error))
+            return NULL;
+        any = true;
+    }
+    if (!any) {
+        error_set(error, EXIT_BAD_INPUT,
+                  "no case ran with both libraries, on the same ranks and fabric");
+        return NULL;
+    }
+    g_array_sort(findings, compare_weights);
+    return g_steal_pointer(&findings);
+}

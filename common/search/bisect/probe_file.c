@@ -1,0 +1,114 @@
+#include "search/bisect/probe_file.h"
+
+#include "base/file.h"
+#include "results/csv/reader.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+Record *record_open(const char *path, GError **error)
+{
+    g_autoptr(Record) record = g_new(Record, 1);
+    *record = (Record){g_strdup(path), g_string_new(NULL), NULL};
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    if (path && g_file_test(path, G_FILE_TEST_EXISTS) &&
+        !g_file_get_contents(path, &text, &length, error))
+        return NULL;
+    g_string_append_len(record->text, text, (gssize)length);
+    record->results = length ? results_read_text(record->text->str, record->text->len, path, error)
+                             : results_new("");
+    return record->results ? g_steal_pointer(&record) : NULL;
+}
+
+void record_free(Record *record)
+{
+    if (!record)
+        return;
+    g_free(record->path);
+    g_string_free(record->text, TRUE);
+    results_free(record->results);
+    g_free(record);
+}
+
+typedef struct {
+    const char *label;    /* only this one, if not NULL */
+    const Results *known; /* none of these cases, if not NULL */
+    GString *rows;
+} Selection;
+
+static bool select_row(const Row *row, guint line G_GNUC_UNUSED, void *data,
+                       GError **error G_GNUC_UNUSED)
+{
+    const Selection *selection = data;
+    if (selection->label ? g_str_equal(row->label, selection->label)
+                         : !results_find(selection->known, row))
+        row_write(row, selection->rows);
+    return true;
+}
+
+static bool select_rows(const char *text, gsize length, const char *path, Selection selection,
+                        GError **error)
+{
+    return !length || rows_read_text(text, length, path, select_row, &selection, error);
+}
+
+bool record_extract(const Record *record, const char *label, const char *path, GError **error)
+{
+    g_autoptr(GString) rows = g_string_new(NULL);
+    row_write_header(rows);
+    gsize empty = rows->len;
+    return select_rows(record->text->str, record->text->len, record->path,
+                       (Selection){.label = label, .rows = rows}, error) &&
+           (rows->len == empty || g_file_set_contents(path, rows->str, (gssize)rows->len, error));
+}
+
+static bool save(const Record *record, GError **error)
+{
+    g_autoptr(Results) check =
+        results_read_text(record->text->str, record->text->len, record->path, error);
+    if (check && file_write(record->path, record->text->str, record->text->len, error))
+        return true;
+    g_prefix_error(error, "cannot add to %s, which is unchanged: ", record->path);
+    return false;
+}
+
+static bool append_locked(Record *record, const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    g_autoptr(GString) header = g_string_new(NULL);
+    g_autoptr(GString) rows = g_string_new(NULL);
+    if (!g_file_get_contents(path, &text, &length, error) ||
+        !select_rows(text, length, path, (Selection){.known = record->results, .rows = rows},
+                     error))
+        return false;
+    if (!rows->len)
+        return true;
+    row_write_header(header);
+    GString *all = record->text;
+    if (all->len && all->str[all->len - 1] != '\n')
+        g_string_append_c(all, '\n');
+    /* Under other columns, ours go on as if two files had been joined. */
+    if (!g_strstr_len(all->str, (gssize)all->len, header->str))
+        g_string_append(all, header->str);
+    g_string_append(all, rows->str);
+    return save(record, error);
+}
+
+bool record_append(const Record *record, const char *path, GError **error)
+{
+    if (!record->path)
+        return true;
+    /* Another search may share the file. That is replaced, so the lock is on its folder. */
+    g_autofree char *target = file_behind_links(record->path);
+    g_autofree char *folder = g_path_get_dirname(target);
+    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    flock(lock, LOCK_EX); /* some file systems cannot, and go unguarded */
+    g_autoptr(Record) now = record_open(record->path, error);
+    bool done = now && append_locked(now, path, error);
+    if (lock >= 0)
+        close(lock);
+    return done;
+}

@@ -1,0 +1,152 @@
+#include "search/launch/subject.h"
+
+#include "results/csv/reader.h"
+#include "results/levels.h"
+
+#include <string.h>
+
+#define PROGRAM_PREFIX "bench_"
+
+static GStrv join_args(const char *const *first, const char *const *second)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)first);
+    g_strv_builder_addv(all, (const char **)second);
+    return g_strv_builder_end(all);
+}
+
+/* Takes `args`. */
+static Subject *parse(Program program, GStrv args, const LaunchFlags *flags, GError **error)
+{
+    g_autoptr(Subject) subject = g_new(Subject, 1);
+    *subject =
+        (Subject){.flags = flags,
+                  .program = program,
+                  .name = g_strconcat(PROGRAM_PREFIX,
+                                      program.benchmark ? program.benchmark->name : "matrix", NULL),
+                  .args = args};
+    g_auto(GStrv) argv =
+        join_args((const char *[]){subject->name, NULL}, (const char *const *)args);
+    subject->options = options_parse(&program, argv, error);
+    return subject->options ? g_steal_pointer(&subject) : NULL;
+}
+
+static bool check_flags(const Subject *subject, GError **error)
+{
+    const Options *options = subject->options;
+    if (options->dry_run)
+        return fail(error, EXIT_BAD_INPUT, "for --dry-run, start %s itself", subject->name);
+    if (options->output || options->explain || options->record_only || options->timed)
+        return fail(error, EXIT_BAD_INPUT, "this command chooses where %s writes; see --help",
+                    subject->name);
+    return true;
+}
+
+Subject *subject_new(char **words, const Benchmark *const *benchmarks, const LaunchFlags *flags,
+                     GError **error)
+{
+    if (!*words || **words == '-') {
+        error_set(error, EXIT_BAD_INPUT, "name a benchmark or a matrix%s%s; see --help",
+                  *words ? " before " : "", *words ? *words : "");
+        return NULL;
+    }
+    g_autofree char *file = g_path_get_basename(*words);
+    bool is_program = g_str_has_prefix(file, PROGRAM_PREFIX);
+    const char *name = is_program ? file + strlen(PROGRAM_PREFIX) : *words;
+    Program program = {.benchmarks = benchmarks};
+    for (const Benchmark *const *each = benchmarks; *each; each++)
+        program.benchmark = g_str_equal((*each)->name, name) ? *each : program.benchmark;
+    bool is_named = program.benchmark || (is_program && g_str_equal(name, "matrix"));
+    g_autoptr(Subject) subject = parse(program, g_strdupv(words + is_named), flags, error);
+    return subject && check_flags(subject, error) ? g_steal_pointer(&subject) : NULL;
+}
+
+Subject *subject_extend(const Subject *subject, const char *const *more, GError **error)
+{
+    return parse(subject->program, join_args((const char *const *)subject->args, more),
+                 subject->flags, error);
+}
+
+void subject_free(Subject *subject)
+{
+    if (!subject)
+        return;
+    g_free(subject->name);
+    g_strfreev(subject->args);
+    options_free(subject->options);
+    g_free(subject);
+}
+
+bool subject_has_flag(const Subject *subject, const char *flag)
+{
+    for (char **arg = subject->args; *arg; arg++) {
+        if (g_str_has_prefix(*arg, "--") && strcspn(*arg + 2, "=") == strlen(flag) &&
+            g_str_has_prefix(*arg + 2, flag))
+            return true;
+    }
+    return false;
+}
+
+const Product *subject_product(const Subject *subject)
+{
+    const GPtrArray *sweeps = subject->options->sweeps;
+    for (guint i = 0; i < sweeps->len; i++) {
+        if (!((const Sweep *)sweeps->pdata[i])->benchmark->measures_nvshmem)
+            return &nccl_product;
+    }
+    return &nvshmem_product;
+}
+
+/* With `more` arguments, which have it write `file`. */
+static bool run(const Subject *subject, const char *const *more, const char *file, ExitCode *code,
+                GError **error)
+{
+    g_auto(GStrv) args = join_args((const char *const *)subject->args, more);
+    g_auto(GStrv) command =
+        launch_command(subject->flags, subject->options, subject->name, args, error);
+    if (!command || !launch_run(command, code, error))
+        return false;
+    if (*code == EXIT_REGRESSION)
+        return launch_failed(command, error);
+    if (*code != EXIT_DONE && *code != EXIT_CASE_FAILED)
+        return fail(error, *code, "%s could not measure; it says why above", subject->name);
+    return g_file_test(file, G_FILE_TEST_EXISTS) ||
+           fail(error, EXIT_CANNOT_MEASURE,
+                "%s wrote nothing here; work in a folder that rank 0 shares", subject->name);
+}
+
+bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, GError **error)
+{
+    g_autoptr(Scratch) file = scratch_new(".json");
+    return run(subject, (const char *[]){"--repeat=1", "--explain", file, NULL}, file, code,
+               error) &&
+           explanations_read(file, all, error);
+}
+
+/* A GPU that is full, or busy with something else, says nothing of the library. */
+static bool check_machine(const CaseResult *item, GError **error)
+{
+    const Cell *failure = item->failure;
+    if (failure && cell_is_setup(failure) && !g_str_has_prefix(failure->note, NOTE_CANNOT_LOAD)) {
+        g_autofree char *what = cell_describe(failure);
+        return fail(error, EXIT_CANNOT_MEASURE, "cannot measure here: %s", what);
+    }
+    return !case_has_reading(item, READING_DISTURBED) ||
+           fail(error, EXIT_CANNOT_MEASURE,
+                "a reading of %s was disturbed; try again on an idle GPU", item->label);
+}
+
+Results *subject_measure(const Subject *subject, const Scratch *file, GError **error)
+{
+    bool resumes = g_file_test(file, G_FILE_TEST_EXISTS);
+    ExitCode code = EXIT_DONE;
+    const char *more[] = {"--record-only", "--output", file, resumes ? "--resume" : NULL, NULL};
+    if (!run(subject, more, file, &code, error))
+        return NULL;
+    g_autoptr(Results) results = results_read(file, error);
+    for (guint i = 0; results && i < results->cases->len; i++) {
+        if (!check_machine(results->cases->pdata[i], error))
+            return NULL;
+    }
+    return g_steal_pointer(&results);
+}

@@ -1,0 +1,34 @@
+/* The table of settings that change what NCCL and NVSHMEM allocate. */
+#pragma once
+
+#include "base/document.h"
+#include "model/release.h"
+#include "results/results.h"
+
+/* Its strings and lists are the document's. */
+typedef struct {
+    const char *name, *risk;
+    const Value *values;             /* to try */
+    const Value *transports, *steps; /* a case must have one of each, where there are any */
+    ReleaseQuery releases;           /* of NCCL */
+    bool drastic;                    /* never advised unless its speed was measured */
+    bool with_others;                /* it may save nothing until other settings have */
+} Setting;
+
+typedef struct {
+    Document *document;
+    GArray *list; /* of Setting */
+} Settings;
+
+/* The shipped table when `path` is NULL. */
+Settings *settings_load(const char *path, GError **error);
+void settings_free(Settings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+typedef enum { SETTING_IS_FOREIGN, SETTING_LACKS_TRANSPORT, SETTING_APPLIES } Relevance;
+
+/* Whether the libraries of a case understand the setting, and it could show in that case. */
+Relevance setting_relevance(const Setting *setting, const CaseResult *item);
+
+/* Whether a case used a transport that starts with `kind`, as "P2P/CUMEM" does with "P2P". */
+bool case_used_transport(const CaseResult *item, const char *kind);

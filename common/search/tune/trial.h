@@ -1,0 +1,45 @@
+/* Some settings, and how the cases went with them. */
+#pragma once
+
+#include "base/words.h"
+#include "search/launch/subject.h"
+#include "search/tune/settings.h"
+
+/* One case's figures, on its worst rank. Any may be UNKNOWN. */
+typedef struct {
+    int64_t gpu_bytes, host_bytes; /* the peaks; the host's is private and pinned together */
+    int64_t init_bytes;            /* on the GPU after the first init */
+    int64_t bus_bytes_per_s;       /* on the slowest rank */
+} Figures;
+
+typedef struct {
+    Words *change;          /* on top of what the user has; a NULL value takes a setting away */
+    const Setting *setting; /* the one that the change adds last; NULL when it is empty */
+    GArray *figures;        /* of Figures, one per case */
+    char *trouble;          /* what went wrong in some case, or NULL */
+} Trial;
+
+/* An array of Trial. */
+GPtrArray *trials_new(void);
+
+/* Takes `change`. */
+Trial *trials_add(GPtrArray *trials, Words *change, const Setting *setting);
+
+static inline Figures *trial_figures(const Trial *trial, guint position)
+{
+    return &g_array_index(trial->figures, Figures, position);
+}
+
+/* Appends the figures of one more case. */
+void trial_add_case(Trial *trial, const CaseResult *item);
+
+/* Measures trials that are new, for `cases`: CaseResults of the subject as it is. */
+bool trials_measure(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
+                    GError **error);
+
+/* Adds the bandwidth to trials that were measured, for those cases that can be timed. */
+bool trials_time(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
+                 GError **error);
+
+/* Real timings need a real fabric, and a GPU for each rank alone. */
+bool case_can_be_timed(const CaseResult *item);

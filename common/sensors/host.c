@@ -1,0 +1,122 @@
+#include "sensors/host.h"
+
+#include <dirent.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_SEGMENTS 8192
+#define INODE_FIELD 4 /* of a line of /proc/self/maps */
+
+#if __GLIBC_PREREQ(2, 33)
+static int64_t heap_bytes(void)
+{
+    struct mallinfo2 info = mallinfo2();
+    return (int64_t)(info.uordblks + info.hblkhd);
+}
+#else
+static int64_t heap_bytes(void)
+{
+    return UNKNOWN; /* the older mallinfo() wraps round at 2 GiB */
+}
+#endif
+
+static void read_field(const char *line, const char *name, int64_t unit, int64_t *value)
+{
+    if (strncmp(line, name, strlen(name)) == 0)
+        *value = strtoll(line + strlen(name), NULL, 10) * unit;
+}
+
+static void read_status(Sample *sample)
+{
+    sample->host_rss_bytes = sample->threads = UNKNOWN;
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return;
+    for (char line[256]; fgets(line, sizeof line, status);) {
+        /* Not VmRSS: how much of a library's file is mapped in depends on the page cache. */
+        read_field(line, "RssAnon:", KIB, &sample->host_rss_bytes);
+        read_field(line, "Threads:", 1, &sample->threads);
+    }
+    fclose(status);
+}
+
+/* The /dev/shm files seen so far in one pass over the mappings. */
+typedef struct {
+    size_t count;
+    unsigned long inodes[MAX_SEGMENTS];
+} Segments;
+
+/* NCCL maps its proxy's segment twice in one process, once for each end. */
+static bool is_mapped_again(const char *line, Segments *seen)
+{
+    for (int field = 0; field < INODE_FIELD; field++)
+        line += strcspn(line, " ") + 1;
+    unsigned long inode = strtoul(line, NULL, 10);
+    for (size_t i = 0; i < seen->count; i++) {
+        if (seen->inodes[i] == inode)
+            return true;
+    }
+    if (seen->count < MAX_SEGMENTS)
+        seen->inodes[seen->count++] = inode;
+    return false;
+}
+
+Mappings host_mappings(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return (Mappings){UNKNOWN, UNKNOWN};
+    Segments seen = {0};
+    Mappings total = {0};
+    for (char line[PATH_MAX + 256]; fgets(line, sizeof line, maps);) {
+        char *rest = NULL;
+        uint64_t start = strtoull(line, &rest, 16);
+        uint64_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : start;
+        if (strncmp(rest, " rw-s", strlen(" rw-s")) != 0)
+            continue;
+        if (!strstr(line, " /dev/shm/"))
+            total.driver_bytes += (int64_t)(end - start);
+        else if (!is_mapped_again(line, &seen))
+            total.shm_bytes += (int64_t)(end - start);
+    }
+    fclose(maps);
+    return total;
+}
+
+/* Counts the open descriptors, after closing those from `close_from` on. */
+static int64_t visit_descriptors(int close_from)
+{
+    DIR *dir = opendir("/proc/self/fd");
+    if (!dir)
+        return UNKNOWN;
+    int64_t count = 0;
+    for (const struct dirent *entry = NULL; (entry = readdir(dir));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (entry->d_name[0] == '.' || fd == dirfd(dir))
+            continue;
+        if (fd >= close_from)
+            close(fd);
+        else
+            count++;
+    }
+    closedir(dir);
+    return count;
+}
+
+void host_sample(Sample *sample)
+{
+    read_status(sample);
+    Mappings mapped = host_mappings();
+    sample->host_pinned_bytes =
+        mapped.shm_bytes == UNKNOWN ? UNKNOWN : mapped.driver_bytes + mapped.shm_bytes;
+    sample->fds = visit_descriptors(INT_MAX);
+    sample->heap_bytes = heap_bytes();
+}
+
+void host_close_descriptors(int first)
+{
+    visit_descriptors(first);
+}

@@ -1,0 +1,20 @@
+/* What this process holds on the host, read from /proc and the allocator. */
+#pragma once
+
+#include "measure/worker/protocol.h"
+
+/* Sets `host_rss_bytes`, `host_pinned_bytes`, `heap_bytes`, `fds` and `threads`. */
+void host_sample(Sample *sample);
+
+/*
+ * The size of all writable shared mappings. cudaHostAlloc(), cuMem host memory and NCCL's /dev/shm
+ * segments are all of that kind, and no counter in /proc/self/status covers the three.
+ */
+typedef struct {
+    int64_t driver_bytes, shm_bytes;
+} Mappings;
+
+Mappings host_mappings(void);
+
+/* Closes every descriptor from `first` on: those that the launcher and MPI left open. */
+void host_close_descriptors(int first);

@@ -1,0 +1,3 @@
+sensor_sources += files(
+  'cupti.c', 'host.c', 'ledger.c', 'nccl.c', 'nvml.c', 'nvshmem.c', 'trace.c',
+)

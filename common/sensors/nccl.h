@@ -1,0 +1,78 @@
+/* The part of NCCL's ABI that we use. It is the same in every release from 2.16 on. */
+#pragma once
+
+#include "measure/worker/protocol.h"
+
+#include <cuda_runtime_api.h>
+#include <stddef.h>
+
+typedef struct NcclComm NcclComm;
+
+enum { NCCL_SUCCESS = 0, NCCL_IN_PROGRESS = 7 };
+enum { NCCL_SUM = 0 };
+
+/* ncclConfig_t as 2.30.7 has it. Older releases read the part that they know. */
+typedef struct {
+    size_t size;
+    unsigned magic, version;
+    int blocking, cga_cluster_size, min_ctas, max_ctas;
+    const char *net_name;
+    int split_share, traffic_class;
+    const char *comm_name;
+    int collnet_enable, cta_policy, shrink_share, nvls_ctas;
+    int channels_per_net_peer, nvlink_centric_sched;
+    int graph_usage_mode, rma_contexts;
+    int max_p2p_peers, graph_stream_ordering;
+} NcclConfig;
+
+/* A blocking configuration with every other field unset. */
+NcclConfig nccl_default_config(void);
+
+/* ncclBroadcast, ncclGather and ncclScatter. */
+typedef int NcclRooted(const void *send, void *receive, size_t count, int type, int root,
+                       NcclComm *comm, cudaStream_t stream);
+
+typedef struct {
+    int version_code;
+    int (*GetVersion)(int *code);
+    int (*GetUniqueId)(UniqueId *id);
+    const char *(*GetErrorString)(int result);
+    int (*CommInitRank)(NcclComm **comm, int ranks, UniqueId id, int rank);
+    int (*CommInitRankConfig)(NcclComm **comm, int ranks, UniqueId id, int rank,
+                              NcclConfig *config);
+    int (*CommDestroy)(NcclComm *comm);
+    int (*CommAbort)(NcclComm *comm);
+    int (*CommCount)(NcclComm *comm, int *ranks);
+    int (*CommUserRank)(NcclComm *comm, int *rank);
+    int (*CommGetAsyncError)(NcclComm *comm, int *result);
+    int (*GroupStart)(void);
+    int (*GroupEnd)(void);
+    int (*AllReduce)(const void *send, void *receive, size_t count, int type, int op,
+                     NcclComm *comm, cudaStream_t stream);
+    int (*AllGather)(const void *send, void *receive, size_t count, int type, NcclComm *comm,
+                     cudaStream_t stream);
+    int (*ReduceScatter)(const void *send, void *receive, size_t count, int type, int op,
+                         NcclComm *comm, cudaStream_t stream);
+    NcclRooted *Broadcast;
+    int (*Reduce)(const void *send, void *receive, size_t count, int type, int op, int root,
+                  NcclComm *comm, cudaStream_t stream);
+    int (*Send)(const void *send, size_t count, int type, int peer, NcclComm *comm,
+                cudaStream_t stream);
+    int (*Recv)(void *receive, size_t count, int type, int peer, NcclComm *comm,
+                cudaStream_t stream);
+
+    /* NULL in releases that do not have them. */
+    int (*CommSplit)(NcclComm *parent, int color, int key, NcclComm **comm, NcclConfig *config);
+    int (*MemAlloc)(void **memory, size_t bytes);
+    int (*MemFree)(void *memory);
+    int (*CommRegister)(NcclComm *comm, void *memory, size_t bytes, void **registration);
+    int (*CommDeregister)(NcclComm *comm, void *registration);
+    int (*CommWindowRegister)(NcclComm *comm, void *memory, size_t bytes, void **window, int flags);
+    int (*CommWindowDeregister)(NcclComm *comm, void *window);
+    NcclRooted *Gather, *Scatter;
+    int (*CommSuspend)(NcclComm *comm, int flags);
+    int (*CommResume)(NcclComm *comm);
+} Nccl;
+
+/* Loads the library, and puts its version and the file that it came from in the reply. */
+bool nccl_load(Nccl *nccl, const char *path, Reply *reply);

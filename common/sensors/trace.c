@@ -1,0 +1,275 @@
+#include "sensors/trace.h"
+
+#include "sensors/cupti.h"
+#include "sensors/host.h"
+#include "sensors/ledger.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+/* A call may be waiting for the thread that we hold back, so that is let through after this. */
+#define PATIENCE_S 2
+
+#define STACK_DEPTH 64
+
+/* Where a call's arguments say what it is about. Its first is `address`, or a pointer to it. */
+typedef enum {
+    ALLOCATES,      /* (&address, size) */
+    ALLOCATES_HOST, /* likewise */
+    CREATES,        /* (&handle, size, &properties) */
+    MAPS,           /* (address, size, offset, handle) */
+    CONTINUES,      /* (address) */
+    FREES,          /* (address or handle) */
+    MAY_ALLOCATE,
+} Role;
+
+/* The first prefix that matches counts. */
+static const struct {
+    const char *prefix;
+    Role role;
+} watched[] = {
+    {"cuMemHostAlloc", ALLOCATES_HOST},
+    {"cuMemAllocHost", ALLOCATES_HOST},
+    {"cuMemAllocPitch", MAY_ALLOCATE},
+    {"cuMemAlloc", ALLOCATES},
+    {"cuMemCreate", CREATES},
+    {"cuMemMapArray", MAY_ALLOCATE},
+    {"cuMemMap", MAPS},
+    {"cuMemSetAccess", CONTINUES},
+    {"cuMemFree", FREES},
+    {"cuMemUnmap", FREES},
+    {"cuMemRelease", FREES},
+    {"cuMemPoolDestroy", MAY_ALLOCATE},
+    {"cuMulticast", MAY_ALLOCATE},
+    {"cuLaunchKernel", MAY_ALLOCATE},
+    {"cuLaunchCooperative", MAY_ALLOCATE},
+    {"cuKernel", MAY_ALLOCATE},
+    {"cuFunc", MAY_ALLOCATE},
+    {"cuModule", MAY_ALLOCATE},
+    {"cuLibrary", MAY_ALLOCATE},
+    {"cuCtxSetLimit", MAY_ALLOCATE},
+    {"cuStreamCreate", MAY_ALLOCATE},
+    {"cuGraphInstantiate", MAY_ALLOCATE},
+    {"cuGraphUpload", MAY_ALLOCATE},
+    {"cuGraphLaunch", MAY_ALLOCATE},
+    {"cuGraphDestroy", MAY_ALLOCATE},
+    {"cuGraphExecDestroy", MAY_ALLOCATE},
+};
+
+/* CUPTI's callback reaches this from any thread. */
+static struct {
+    bool is_on;
+    const Nvml *nvml;
+    const void *nccl_base, *nvshmem_base;
+    pthread_mutex_t lock;  /* guards what follows, from a call's entry to its exit */
+    atomic_bool overtaken; /* another call ran meanwhile, so the reading is not this one's alone */
+    int64_t gpu_bytes, pinned_bytes; /* at the last reading */
+    int64_t shm_bytes;
+    Ledger ledger;
+} tracer = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* The call for which this thread holds the lock, or NULL. */
+static _Thread_local const char *inside;
+
+static bool find_role(const char *function, Role *role)
+{
+    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++) {
+        *role = watched[i].role;
+        if (strncmp(function, watched[i].prefix, strlen(watched[i].prefix)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool take_turn(void)
+{
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec += PATIENCE_S;
+    bool taken = pthread_mutex_timedlock(&tracer.lock, &limit) == 0;
+    tracer.overtaken = !taken;
+    return taken;
+}
+
+/* How far a figure has moved since it was last read. */
+static int64_t advance(int64_t *last, int64_t now)
+{
+    int64_t moved = known_difference(now, *last);
+    *last = now;
+    return moved == UNKNOWN || tracer.overtaken ? 0 : moved;
+}
+
+static const void *base_of(const void *address)
+{
+    Dl_info info;
+    return address && dladdr(address, &info) ? info.dli_fbase : NULL;
+}
+
+/* The origin of the call in progress. */
+static Origin *origin_here(const char *function, TracedCalls place)
+{
+    void *stack[STACK_DEPTH];
+    int depth = backtrace(stack, STACK_DEPTH);
+    snprintf(place.call, sizeof place.call, "%s", function);
+    for (int i = 0; i < depth && place.depth < MAX_FRAMES; i++) {
+        const char *base = base_of(stack[i]);
+        if (base && (base == tracer.nccl_base || base == tracer.nvshmem_base))
+            place.frames[place.depth++] =
+                (Frame){(uint32_t)((const char *)stack[i] - base), base == tracer.nvshmem_base};
+    }
+    return ledger_origin(&tracer.ledger, &place);
+}
+
+static const void *pointer_in(const CuptiCall *call, int argument)
+{
+    const void *pointer = NULL;
+    memcpy(&pointer, &call->arguments[argument], sizeof pointer);
+    return pointer;
+}
+
+/* The origin of the allocation that a call goes on with, or NULL. */
+static Origin *earlier_origin(const CuptiCall *call, Role role)
+{
+    if (role < MAPS || role == MAY_ALLOCATE)
+        return NULL;
+    return ledger_recall(&tracer.ledger, call->arguments[role == MAPS ? 3 : 0]);
+}
+
+static bool is_on_host(const CuptiCall *call, Role role)
+{
+    enum { LOCATION_FIELD = 2, DEVICE_LOCATION = 1 }; /* of CUmemAllocationProp */
+    if (role == CREATES)
+        return ((const int *)pointer_in(call, 2))[LOCATION_FIELD] != DEVICE_LOCATION;
+    const Origin *origin = earlier_origin(call, role);
+    return origin ? origin->made.on_host : role == ALLOCATES_HOST;
+}
+
+/* Mapping takes no GPU memory, and NVML is slow in a process that has thousands of allocations. */
+static int64_t read_gpu(Role role)
+{
+    return role == MAPS || role == CONTINUES ? tracer.gpu_bytes : nvml_process_bytes(tracer.nvml);
+}
+
+static void enter(const CuptiCall *call, Role role)
+{
+    if (!take_turn())
+        return;
+    inside = call->function;
+    tracer.gpu_bytes = read_gpu(role);
+    tracer.pinned_bytes = is_on_host(call, role) ? host_mappings().driver_bytes : UNKNOWN;
+}
+
+static void charge(TracedCalls *sum, bool counts, int64_t gpu_bytes, int64_t pinned_bytes)
+{
+    sum->count += counts;
+    sum->gpu_bytes += gpu_bytes;
+    sum->pinned_bytes += pinned_bytes;
+}
+
+static void charge_allocation(const CuptiCall *call, Role role, int64_t gpu, int64_t pinned)
+{
+    int64_t size = (int64_t)call->arguments[1];
+    Origin *origin = origin_here(
+        call->function, (TracedCalls){.each_bytes = size, .on_host = is_on_host(call, role)});
+    if (!origin)
+        return;
+    charge(&origin->made, true, gpu, pinned);
+    ledger_remember(&tracer.ledger, *(const uint64_t *)pointer_in(call, 0), origin);
+}
+
+static void charge_call(const CuptiCall *call, Role role)
+{
+    int64_t gpu = advance(&tracer.gpu_bytes, read_gpu(role));
+    int64_t pinned = tracer.pinned_bytes == UNKNOWN
+                         ? 0
+                         : advance(&tracer.pinned_bytes, host_mappings().driver_bytes);
+    Origin *origin = earlier_origin(call, role);
+    if (role < MAPS) {
+        charge_allocation(call, role, gpu, pinned);
+    } else if (origin && role == FREES) {
+        charge(&origin->freed, gpu || pinned, gpu, pinned);
+    } else if (origin) {
+        charge(&origin->made, false, gpu, pinned);
+    } else if (gpu && (origin = origin_here(call->function, (TracedCalls){0}))) {
+        charge(gpu < 0 ? &origin->freed : &origin->made, true, gpu, 0);
+    }
+    if (role == MAPS)
+        ledger_remember(&tracer.ledger, call->arguments[0], origin);
+}
+
+static void leave(const CuptiCall *call, Role role)
+{
+    if (!inside)
+        return;
+    if (*call->result == 0)
+        charge_call(call, role);
+    inside = NULL;
+    pthread_mutex_unlock(&tracer.lock);
+}
+
+/* A runtime may load a module through no public call, and then only this event tells. */
+static void module_loaded(void)
+{
+    if (!inside && !take_turn())
+        return;
+    int64_t gpu = advance(&tracer.gpu_bytes, nvml_process_bytes(tracer.nvml));
+    Origin *origin =
+        gpu ? origin_here(inside ? inside : "module load", (TracedCalls){.loads_code = true})
+            : NULL;
+    if (origin)
+        charge(&origin->made, true, gpu, 0);
+    if (!inside)
+        pthread_mutex_unlock(&tracer.lock);
+}
+
+static void on_event(void *user, int domain, uint32_t id, const void *data)
+{
+    (void)user;
+    (void)id;
+    const CuptiCall *call = data;
+    Role role = MAY_ALLOCATE;
+    if (domain == CUPTI_RESOURCE_DOMAIN)
+        module_loaded();
+    else if (find_role(call->function, &role))
+        (call->is_exit ? leave : enter)(call, role);
+}
+
+bool trace_start(Worker *worker)
+{
+    const void *nccl = dlsym(RTLD_DEFAULT, "ncclGetVersion");
+    const void *nvshmem = dlsym(RTLD_DEFAULT, "nvshmem_malloc");
+    tracer.nvml = &worker->nvml;
+    tracer.nccl_base = base_of(nccl);
+    tracer.nvshmem_base = base_of(nvshmem);
+    worker->nvml.pid = tracer.gpu_bytes = tracer.shm_bytes = UNKNOWN;
+    tracer.is_on = cupti_subscribe(on_event, nvshmem ? nvshmem : nccl, &worker->reply);
+    return tracer.is_on;
+}
+
+/* No driver call makes these, so all that is known is how far they moved in a step. */
+static bool take_shm(TracedCalls *calls)
+{
+    tracer.overtaken = false;
+    int64_t moved = advance(&tracer.shm_bytes, host_mappings().shm_bytes);
+    *calls =
+        (TracedCalls){.call = SHM_CALL, .on_host = true, .frees = moved < 0, .pinned_bytes = moved};
+    return moved != 0;
+}
+
+bool trace_next(TracedCalls *calls)
+{
+    if (!tracer.is_on)
+        return false;
+    pthread_mutex_lock(&tracer.lock);
+    bool found = ledger_take(&tracer.ledger, calls) || take_shm(calls);
+    /* The next step starts from here, whatever moved unseen in this one. */
+    if (!found)
+        tracer.gpu_bytes = nvml_process_bytes(tracer.nvml);
+    pthread_mutex_unlock(&tracer.lock);
+    return found;
+}

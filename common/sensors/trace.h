@@ -1,0 +1,13 @@
+/*
+ * Finds which driver call moved this process's memory, and who made the call. It reads NVML's
+ * figure on entry and on exit of each call that may, and lets only one of those run at a time.
+ */
+#pragma once
+
+#include "measure/worker/worker.h"
+
+/* Call this when the libraries are loaded, and before the context exists. */
+bool trace_start(Worker *worker);
+
+/* Moves out some of what has been traced. False when nothing is left. */
+bool trace_next(TracedCalls *calls);

@@ -1,0 +1,53 @@
+#include "sweep/cases/axis.h"
+
+static void axis_free(gpointer data)
+{
+    Axis *axis = data;
+    g_free(axis->name);
+    g_ptr_array_unref(axis->values);
+    g_free(axis);
+}
+
+Axes *axes_new(void)
+{
+    return g_ptr_array_new_with_free_func(axis_free);
+}
+
+static GPtrArray *find(const Axes *axes, const char *name)
+{
+    for (guint i = 0; i < axes->len; i++) {
+        const Axis *axis = axes->pdata[i];
+        if (g_str_equal(axis->name, name))
+            return axis->values;
+    }
+    return NULL;
+}
+
+const GPtrArray *axes_values(const Axes *axes, const char *name)
+{
+    return find(axes, name);
+}
+
+void axes_add(Axes *axes, const char *name, const char *value)
+{
+    GPtrArray *values = find(axes, name);
+    if (!values) {
+        Axis *axis = g_new(Axis, 1);
+        axis->name = g_strdup(name);
+        axis->values = values = g_ptr_array_new_with_free_func(g_free);
+        g_ptr_array_add(axes, axis);
+    }
+    g_ptr_array_add(values, g_strdup(value));
+}
+
+void axes_override(Axes *axes, const Axes *others)
+{
+    for (guint i = 0; i < others->len; i++) {
+        const Axis *axis = others->pdata[i];
+        GPtrArray *old = find(axes, axis->name);
+        if (old)
+            g_ptr_array_set_size(old, 0);
+        for (guint j = 0; j < axis->values->len; j++)
+            axes_add(axes, axis->name, axis->values->pdata[j]);
+    }
+}

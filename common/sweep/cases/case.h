@@ -1,0 +1,59 @@
+/* A case is one point of a sweep. A benchmark turns it into a plan. */
+#pragma once
+
+#include "base/document.h"
+#include "base/words.h"
+#include "model/fabric.h"
+#include "model/plan.h"
+#include "sweep/library/library.h"
+
+typedef struct Case Case;
+
+typedef struct {
+    const char *name; /* the program is bench_NAME */
+    const char *summary;
+    const Param *params; /* ends with an empty entry */
+    bool sweeps_hcas;    /* over all counts, when none are given */
+    bool measures_nvshmem;
+    const Value *steps; /* a workload has these in place of the two functions */
+    /* Appends the case's steps. It depends on nothing but the case. */
+    void (*plan)(const Case *item, Plan *plan);
+    /* Appends the table of what was measured. `cases` are CaseResults. */
+    void (*summarise)(const GPtrArray *cases, GString *out);
+} Benchmark;
+
+struct Case {
+    const Benchmark *benchmark;
+    const Library *nccl;    /* NULL only beside NVSHMEM, which can do without */
+    const Library *nvshmem; /* NULL unless the benchmark measures it */
+    Words *params;          /* all of the benchmark's, and those of the fabric that apply */
+    Words *env;
+    int ranks;     /* 0 in a dry run that leaves it to the machine */
+    Fabric fabric; /* likewise FABRIC_AUTO */
+};
+
+void case_free(Case *item);
+
+/* The value of a count or a size. */
+int64_t case_number(const Case *item, const char *name);
+
+/* The position of a choice's value in its list. */
+int case_choice(const Case *item, const Param *param);
+
+/* Whether the case fails unless NCCL goes through HCAs. */
+bool case_needs_hcas(const Case *item);
+
+/* The library under test, whose label the case has. */
+const Library *case_library(const Case *item);
+
+/* Only a workload can fail, and sweep_expand() has tried that. */
+Plan *case_plan(const Case *item, GError **error);
+
+/* The `workload` column. */
+char *case_workload_digest(const Case *item);
+
+/* The `params` column. */
+char *case_params_text(const Case *item);
+
+/* "2.19.3 graphs=30 ops=64 NCCL_CUMEM_ENABLE=0, 2 ranks, socket" */
+char *case_title(const Case *item);

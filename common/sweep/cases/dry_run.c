@@ -1,0 +1,65 @@
+/* What a benchmark prints when it is not to measure: --help, --version and --dry-run. */
+#include "sweep/cases/options.h"
+
+#include "base/text.h"
+#include "sweep/cases/expand.h"
+
+typedef struct {
+    int cuda;
+    GPtrArray *libraries;
+    GString *out;
+} Search;
+
+/* A library that is not here is only remarked on: this may not be the machine that will run. */
+static bool locate(const Product *product, const char *request, void *data,
+                   GError **unused G_GNUC_UNUSED)
+{
+    Search *search = data;
+    g_autoptr(GError) error = NULL;
+    if (library_locate(request, (Shelf){product, search->cuda}, search->libraries, search->out,
+                       &error))
+        return true;
+    g_string_append_printf(search->out, "warning: %s\n", error->message);
+    return libraries_add(search->libraries, product, request, library_request_target(request), "");
+}
+
+void options_write_warnings(const Options *options, GString *out)
+{
+    for (guint i = 0; options->matrix && i < options->matrix->warnings->len; i++)
+        g_string_append_printf(out, "warning: %s\n",
+                               (const char *)options->matrix->warnings->pdata[i]);
+}
+
+static char *dry_run_text(const Options *options, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    options_write_warnings(options, out);
+    g_autoptr(GPtrArray) libraries = libraries_new();
+    sweeps_visit_requests(options->sweeps, locate, &(Search){options->cuda, libraries, out}, NULL);
+    g_autoptr(GPtrArray) cases =
+        sweeps_expand(options->sweeps, options->only, libraries, NULL, error);
+    if (!cases)
+        return NULL;
+    bool left_open = false;
+    for (guint i = 0; i < cases->len; i++) {
+        const Case *item = cases->pdata[i];
+        g_autofree char *title = case_title(item);
+        g_autoptr(Plan) plan = case_plan(item, NULL);
+        g_string_append_printf(out, "[%u/%u] %s\n", i + 1, cases->len, title);
+        plan_write(plan, out);
+        left_open |= !item->ranks || item->fabric == FABRIC_AUTO;
+    }
+    g_string_append_printf(out, "%u case%s.%s\n", cases->len, plural(cases->len),
+                           left_open
+                               ? " Ranks, fabric and HCA counts that were not given depend on "
+                                 "the machine."
+                               : "");
+    return g_string_free(g_steal_pointer(&out), FALSE);
+}
+
+bool options_answer(const Options *options, GError **error)
+{
+    g_autofree char *text =
+        options->answer ? g_strdup(options->answer) : dry_run_text(options, error);
+    return text && print_text(text, error);
+}

@@ -1,0 +1,334 @@
+#include "sweep/cases/expand.h"
+
+#include "base/text.h"
+#include "model/emulation.h"
+#include "sweep/cases/filter.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const Sweep *sweep;
+    const GPtrArray *only;
+    GPtrArray *nccl, *nvshmem; /* the sweep's libraries; either may be one NULL */
+    GPtrArray *cases;
+    GHashTable *seen;
+    GHashTable *matched;      /* the filters of `only` that have kept a case */
+    bool used[FABRIC_PARAMS]; /* whether any case took the fabric parameter */
+} Expansion;
+
+/* A list of Words: the points of the axes multiplied so far. */
+static GPtrArray *points_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
+}
+
+static GPtrArray *one_empty_point(void)
+{
+    GPtrArray *points = points_new();
+    g_ptr_array_add(points, words_new());
+    return points;
+}
+
+/* Stops just past MAX_CASES, for the caller to refuse. */
+static void append_product(GPtrArray *product, const GPtrArray *points, const char *name,
+                           const GPtrArray *values)
+{
+    for (guint i = 0; i < points->len; i++) {
+        for (guint j = 0; values && j < values->len && product->len <= MAX_CASES; j++) {
+            Words *point = words_copy(points->pdata[i]);
+            words_set(point, name, values->pdata[j]);
+            g_ptr_array_add(product, point);
+        }
+    }
+}
+
+static void replace(GPtrArray **points, GPtrArray *product)
+{
+    g_ptr_array_unref(*points);
+    *points = product;
+}
+
+static void multiply(GPtrArray **points, const char *name, const GPtrArray *values)
+{
+    GPtrArray *product = points_new();
+    append_product(product, *points, name, values);
+    replace(points, product);
+}
+
+static void multiply_param(GPtrArray **points, const Sweep *sweep, const Param *param)
+{
+    const GPtrArray *given = sweep_values(sweep, param);
+    g_autoptr(GPtrArray) fallback = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) defaults = g_strsplit(given ? "" : param->fallback, ",", -1);
+    for (char **text = defaults; *text; text++)
+        g_ptr_array_add(fallback, param_canonical(param, *text, NULL));
+    multiply(points, param->name, given ? given : fallback);
+}
+
+static const GPtrArray *fabric_values(const Sweep *sweep, int param)
+{
+    return sweep_values(sweep, &fabric_params[param]);
+}
+
+/* 1, 2, 4 ... and all, for the HCA sweep. Other benchmarks need a count only when emulating. */
+static GPtrArray *default_hca_counts(const Sweep *sweep, Fabric fabric, const Layout *layout)
+{
+    GPtrArray *counts = g_ptr_array_new_with_free_func(g_free);
+    bool emulated = fabric == FABRIC_EMULATED_IB;
+    int all = emulated || !layout ? DEFAULT_EMULATED_HCAS : MAX(layout->most_hcas, 1);
+    for (int count = 1; sweep->benchmark->sweeps_hcas && count < all; count *= 2)
+        g_ptr_array_add(counts, g_strdup_printf("%d", count));
+    if (sweep->benchmark->sweeps_hcas || emulated)
+        g_ptr_array_add(counts, g_strdup_printf("%d", all));
+    return counts;
+}
+
+/* Counts and explicit lists are points on one axis. */
+static void multiply_hcas(GPtrArray **points, const Sweep *sweep, Fabric fabric,
+                          const Layout *layout)
+{
+    const GPtrArray *counts = fabric_values(sweep, PARAM_HCAS);
+    const GPtrArray *lists = fabric_values(sweep, PARAM_HCA_LIST);
+    g_autoptr(GPtrArray) fallback = default_hca_counts(sweep, fabric, layout);
+    if (!counts && !lists && !fallback->len)
+        return;
+    GPtrArray *product = points_new();
+    append_product(product, *points, "hcas", counts || lists ? counts : fallback);
+    append_product(product, *points, "hca_list", lists);
+    replace(points, product);
+}
+
+static GPtrArray *param_points(Expansion *expansion, Fabric fabric, const Layout *layout)
+{
+    const Sweep *sweep = expansion->sweep;
+    GPtrArray *points = one_empty_point();
+    for (const Param *param = sweep->benchmark->params; param->name; param++)
+        multiply_param(&points, sweep, param);
+    for (int param = PARAM_LINK_RATE; param <= PARAM_GPUDIRECT; param++) {
+        if (fabric == FABRIC_EMULATED_IB ||
+            (fabric == FABRIC_AUTO && fabric_values(sweep, param))) {
+            multiply_param(&points, sweep, &fabric_params[param]);
+            expansion->used[param] = true;
+        }
+    }
+    if (fabric != FABRIC_SOCKET && !sweep->benchmark->measures_nvshmem) {
+        multiply_hcas(&points, sweep, fabric, layout);
+        expansion->used[PARAM_HCAS] = expansion->used[PARAM_HCA_LIST] = true;
+    }
+    return points;
+}
+
+static GPtrArray *env_points(const Sweep *sweep)
+{
+    GPtrArray *points = one_empty_point();
+    for (guint i = 0; i < sweep->env->len; i++) {
+        const Axis *axis = sweep->env->pdata[i];
+        multiply(&points, axis->name, axis->values);
+    }
+    return points;
+}
+
+static bool add_case(Expansion *expansion, Case pattern, GError **error)
+{
+    if (!g_hash_table_add(expansion->seen, case_title(&pattern)))
+        return true;
+    g_tree_ref(pattern.params);
+    g_tree_ref(pattern.env);
+    g_ptr_array_add(expansion->cases, g_memdup2(&pattern, sizeof pattern));
+    g_autoptr(Plan) plan = pattern.benchmark->steps ? case_plan(&pattern, error) : NULL;
+    return plan || !pattern.benchmark->steps;
+}
+
+static bool is_chosen(const Expansion *expansion, const Case *pattern)
+{
+    bool chosen = !expansion->only || !expansion->only->len;
+    for (guint i = 0; expansion->only && i < expansion->only->len; i++) {
+        if (!filter_matches(expansion->only->pdata[i], pattern))
+            continue;
+        g_hash_table_add(expansion->matched, expansion->only->pdata[i]);
+        chosen = true;
+    }
+    return chosen;
+}
+
+/* Filters choose among the cases as they are, so no variant can take one out of the sweep. */
+static bool add_variants(Expansion *expansion, Case pattern, GError **error)
+{
+    const GPtrArray *variants = expansion->sweep->variants;
+    if (filters_match(expansion->sweep->excluded, &pattern) || !is_chosen(expansion, &pattern))
+        return true;
+    for (guint i = 0; i < variants->len; i++) {
+        Case varied = pattern;
+        g_autoptr(Words) env = varied.env = words_copy(pattern.env);
+        words_merge(env, variants->pdata[i]);
+        if (!add_case(expansion, varied, error))
+            return false;
+    }
+    return variants->len || add_case(expansion, pattern, error);
+}
+
+static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout, GError **error)
+{
+    if (fabric == FABRIC_SOCKET && sweep->benchmark->sweeps_hcas)
+        return fail(error, EXIT_BAD_INPUT, "the socket fabric has no HCAs to sweep");
+    if (fabric != FABRIC_NATIVE && sweep->benchmark->measures_nvshmem)
+        return fail(error, EXIT_BAD_INPUT, "NVSHMEM is measured on the native fabric only");
+    if (fabric != FABRIC_EMULATED_IB)
+        return true;
+    /* Beside other fabrics, its cases are skipped instead. */
+    const GPtrArray *fabrics = axes_values(sweep->common, "fabric");
+    if (layout && layout->nodes > 1 && (!fabrics || fabrics->len == 1))
+        return fail(error, EXIT_BAD_INPUT,
+                    "these ranks are on %d nodes, and emulated HCAs reach only one; launch on one "
+                    "node, or on nodes that have HCAs",
+                    layout->nodes);
+    const GPtrArray *counts = fabric_values(sweep, PARAM_HCAS);
+    for (guint i = 0; counts && i < counts->len; i++) {
+        int64_t count = 0;
+        if (!parse_count(counts->pdata[i], 1, EMULATED_HCAS, &count, NULL))
+            return fail(error, EXIT_BAD_INPUT, "--hcas %s: at most %d HCAs can be emulated",
+                        (const char *)counts->pdata[i], EMULATED_HCAS);
+    }
+    return true;
+}
+
+static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layout *layout,
+                      GError **error)
+{
+    const Sweep *sweep = expansion->sweep;
+    bool wants_hcas = sweep->benchmark->sweeps_hcas;
+    for (int param = 0; param < FABRIC_PARAMS; param++)
+        wants_hcas |= fabric_values(sweep, param) != NULL;
+    if (fabric == FABRIC_AUTO && sweep->benchmark->measures_nvshmem)
+        fabric = FABRIC_NATIVE;
+    if (fabric == FABRIC_AUTO && layout)
+        fabric = fabric_choose(layout, wants_hcas);
+    if (!check_fabric(sweep, fabric, layout, error))
+        return false;
+
+    g_autoptr(GPtrArray) params = param_points(expansion, fabric, layout);
+    g_autoptr(GPtrArray) env = env_points(sweep);
+    /* Only one of the two lists has more than one library. */
+    guint libraries = expansion->nccl->len * expansion->nvshmem->len;
+    if (expansion->cases->len +
+            (guint64)params->len * env->len * libraries * MAX(sweep->variants->len, 1) >
+        MAX_CASES)
+        return fail(error, EXIT_BAD_INPUT, "the sweep has more than %d cases", MAX_CASES);
+    for (guint i = 0; i < params->len * env->len * libraries; i++) {
+        guint library = i % libraries;
+        Case pattern = {sweep->benchmark,
+                        expansion->nccl->pdata[library % expansion->nccl->len],
+                        expansion->nvshmem->pdata[library % expansion->nvshmem->len],
+                        params->pdata[i / libraries / env->len],
+                        env->pdata[i / libraries % env->len],
+                        ranks,
+                        fabric};
+        if (!add_variants(expansion, pattern, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_cases_of_ranks(Expansion *expansion, int ranks, const Site *site, GError **error)
+{
+    if (site && ranks > site->size)
+        return fail(error, EXIT_BAD_INPUT,
+                    "a case has %d ranks but the job has %d; launch it with `mpirun -np %d`", ranks,
+                    site->size, ranks);
+    Layout layout = site ? site_layout(site, ranks) : (Layout){0};
+    const GPtrArray *fabrics = axes_values(expansion->sweep->common, "fabric");
+    for (guint i = 0; i < (fabrics ? fabrics->len : 1); i++) {
+        int fabric = FABRIC_AUTO;
+        if (fabrics)
+            parse_choice(fabrics->pdata[i], fabric_names, &fabric, NULL);
+        if (!add_cases(expansion, ranks, fabric, site ? &layout : NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_all_params_used(const Expansion *expansion, GError **error)
+{
+    for (int param = 0; param < FABRIC_PARAMS; param++) {
+        if (expansion->used[param] || !fabric_values(expansion->sweep, param))
+            continue;
+        g_autofree char *flag = param_flag(&fabric_params[param]);
+        return fail(error, EXIT_BAD_INPUT, "--%s needs --fabric %s", flag,
+                    param <= PARAM_HCA_LIST ? "native, ib or emulated-ib" : "emulated-ib");
+    }
+    return true;
+}
+
+static GPtrArray *libraries_of(const Sweep *sweep, const Product *product, const GPtrArray *all)
+{
+    g_autoptr(GPtrArray) requests = sweep_requests(sweep, product);
+    GPtrArray *libraries = g_ptr_array_new();
+    for (guint i = 0; i < requests->len; i++)
+        g_ptr_array_extend_and_steal(libraries, libraries_for(all, product, requests->pdata[i]));
+    if (!libraries->len)
+        g_ptr_array_add(libraries, NULL);
+    return libraries;
+}
+
+static bool expand(Expansion expansion, const GPtrArray *libraries, const Site *site,
+                   GError **error)
+{
+    const Sweep *sweep = expansion.sweep;
+    g_autoptr(GPtrArray) nccl = libraries_of(sweep, &nccl_product, libraries);
+    g_autoptr(GPtrArray) nvshmem = libraries_of(sweep, &nvshmem_product, libraries);
+    expansion.nccl = nccl;
+    expansion.nvshmem = nvshmem;
+    if (sweep->benchmark->measures_nvshmem && nccl->len > 1)
+        return fail(error, EXIT_BAD_INPUT,
+                    "NVSHMEM's cases are labelled by its version, so give them one NCCL");
+
+    /* One rank bypasses most of NCCL, so it is never the default there. */
+    int default_ranks = site ? MAX(site->gpus, sweep->benchmark->measures_nvshmem ? 1 : 2) : 0;
+    const GPtrArray *counts = axes_values(sweep->common, "ranks");
+    for (guint i = 0; i < (counts ? counts->len : 1); i++) {
+        int ranks = counts ? (int)strtol(counts->pdata[i], NULL, 10) : default_ranks;
+        if (!add_cases_of_ranks(&expansion, ranks, site, error))
+            return false;
+    }
+    return check_all_params_used(&expansion, error);
+}
+
+GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const GPtrArray *libraries,
+                         const Site *site, GError **error)
+{
+    g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < sweeps->len; i++) {
+        Expansion expansion = {.sweep = sweeps->pdata[i],
+                               .only = only,
+                               .cases = cases,
+                               .seen = seen,
+                               .matched = matched};
+        if (!expand(expansion, libraries, site, error))
+            return NULL;
+    }
+    for (guint i = 0; only && i < only->len; i++) {
+        if (!g_hash_table_contains(matched, only->pdata[i])) {
+            error_set(
+                error, EXIT_BAD_INPUT,
+                "no case is left after --only number %u; --dry-run without it lists the cases",
+                i + 1);
+            return NULL;
+        }
+    }
+    if (!cases->len) {
+        error_set(error, EXIT_BAD_INPUT, "no case is left after `exclude`");
+        return NULL;
+    }
+    return g_steal_pointer(&cases);
+}
+
+bool sweep_check(const Sweep *sweep, GError **error)
+{
+    g_autoptr(GPtrArray) sweeps = g_ptr_array_new();
+    g_ptr_array_add(sweeps, (Sweep *)sweep);
+    g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
+    g_autoptr(GPtrArray) cases = sweeps_expand(sweeps, NULL, libraries, NULL, error);
+    return cases != NULL;
+}

@@ -1,0 +1,15 @@
+/* From sweeps to their cases. */
+#pragma once
+
+#include "sweep/cases/sweep.h"
+
+/*
+ * Every combination of each sweep's axes, once, less those that it excludes or that `only`
+ * (filters) leaves out. `libraries` has what their requests stand for. `site` decides the default
+ * ranks, fabric and HCA counts; in a dry run it is NULL, and they stay open.
+ */
+GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const GPtrArray *libraries,
+                         const Site *site, GError **error);
+
+/* Finds what is wrong with a sweep on any machine, and with any library. */
+bool sweep_check(const Sweep *sweep, GError **error);

@@ -1,0 +1,222 @@
+#include "sweep/cases/matrix.h"
+
+#include "base/process.h"
+#include "base/text.h"
+#include "sweep/cases/expand.h"
+#include "sweep/cases/matrix_axes.h"
+
+typedef struct {
+    Matrix *matrix;
+    Demand demand;
+    GPtrArray *origins; /* per sweep: the Value that it comes from */
+} Loader;
+
+static void workload_free(gpointer data)
+{
+    Benchmark *workload = data;
+    g_free((Param *)workload->params);
+    g_free(workload);
+}
+
+static bool is_fabric_param(const char *name)
+{
+    for (const Param *param = fabric_params; param->name; param++) {
+        if (g_str_equal(param->name, name))
+            return true;
+    }
+    return false;
+}
+
+static bool is_referred_to(const Document *document, const char *param)
+{
+    for (guint i = 0; i < document->values->len; i++) {
+        const char *text = ((const Value *)document->values->pdata[i])->text;
+        if (*text == '$' && g_str_equal(text + 1, param))
+            return true;
+    }
+    return false;
+}
+
+/* A workload's parameters are whatever its `params` name. Their strings stay the document's. */
+static bool declare_params(const Document *document, const Value *map, Param *params,
+                           GError **error)
+{
+    for (guint i = 0; map && i < map->keys->len; i++) {
+        const Value *key = map->keys->pdata[i];
+        if (!is_identifier(key->text) || g_str_equal(key->text, "bench") ||
+            g_strv_contains(common_axes, key->text))
+            return value_fail(key, error, "'%s' cannot be the name of a parameter", key->text);
+        if (is_fabric_param(key->text))
+            continue;
+        if (!is_referred_to(document, key->text))
+            return value_fail(key, error, "no step uses $%s", key->text);
+        *params++ = (Param){.name = key->text, .kind = PARAM_ANY};
+    }
+    return true;
+}
+
+static bool check_workload_name(const Matrix *matrix, const Value *name,
+                                const Benchmark *const *benchmarks, GError **error)
+{
+    bool taken = false;
+    for (; *benchmarks; benchmarks++)
+        taken |= g_str_equal((*benchmarks)->name, name->text);
+    for (guint i = 0; i < matrix->workloads->len; i++)
+        taken |= g_str_equal(((const Benchmark *)matrix->workloads->pdata[i])->name, name->text);
+    if (taken)
+        return value_fail(name, error, "the name '%s' is taken", name->text);
+    return g_regex_match_simple("^[A-Za-z][A-Za-z0-9_-]*$", name->text,
+                                G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
+           value_fail(name, error, "a workload's name has letters, digits, _ and -");
+}
+
+static const Benchmark *read_workload(Matrix *matrix, const Value *entry,
+                                      const Benchmark *const *benchmarks, GError **error)
+{
+    const Value *name = value_get(entry, "workload");
+    const Value *params = value_get(entry, "params");
+    if (!check_workload_name(matrix, name, benchmarks, error))
+        return NULL;
+    Param *declared = g_new0(Param, (params ? params->keys->len : 0) + 1);
+    Benchmark *workload = g_new(Benchmark, 1);
+    *workload =
+        (Benchmark){.name = name->text, .params = declared, .steps = value_get(entry, "steps")};
+    g_ptr_array_add(matrix->workloads, workload);
+    return declare_params(matrix->document, params, declared, error) ? workload : NULL;
+}
+
+static const Benchmark *find_benchmark(const Value *name, const Benchmark *const *benchmarks,
+                                       GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const Benchmark *const *each = benchmarks; *each; each++)
+        g_ptr_array_add(names, (char *)(*each)->name);
+    g_ptr_array_add(names, NULL);
+    int choice = 0;
+    if (parse_choice(name->text, (const char *const *)names->pdata, &choice, error))
+        return benchmarks[choice];
+    value_locate(name, error);
+    return NULL;
+}
+
+/* The file's axes, then the entry's, then those of one of its `include`s if that is not NULL. */
+static Sweep *add_sweep(Loader *loader, const Benchmark *benchmark, const Value *entry,
+                        const Value *include, GError **error)
+{
+    Matrix *matrix = loader->matrix;
+    Sweep *sweep = sweep_new(benchmark);
+    g_ptr_array_add(matrix->sweeps, sweep);
+    const Value *layers[] = {matrix->document->root, entry, include};
+    for (size_t i = 0; i < G_N_ELEMENTS(layers) && layers[i]; i++) {
+        g_autoptr(Sweep) layer = sweep_new(benchmark);
+        if (!matrix_read_axes(layers[i], layer, error))
+            return NULL;
+        sweep_override(sweep, layer);
+    }
+    const Value *origin = include ? include : entry;
+    g_ptr_array_add(loader->origins, (Value *)origin);
+    if (matrix_add_demand(&loader->demand, sweep, error))
+        return sweep;
+    value_locate(origin, error);
+    return NULL;
+}
+
+/* Expands a copy with no `exclude`, as a flag may yet change what that leaves. */
+static bool check_sweep(const Sweep *sweep, const Value *origin, GError **error)
+{
+    g_autoptr(Sweep) whole = sweep_new(sweep->benchmark);
+    sweep_override(whole, sweep);
+    if (sweep_check(whole, error))
+        return true;
+    /* A workload's errors have their own lines. */
+    if (error && !g_str_has_prefix((*error)->message, origin->path))
+        value_locate(origin, error);
+    return false;
+}
+
+static bool check_entry(const Value *entry, GError **error)
+{
+    static const char *const keys[] = {"bench",  "workload", "steps",   AXIS_KEYS,
+                                       "params", "include",  "exclude", NULL};
+    if (!value_check_keys(entry, keys, error))
+        return false;
+    bool is_bench = value_get(entry, "bench");
+    if (is_bench == !!value_get(entry, "workload") ||
+        is_bench == !!value_count(value_get(entry, "steps")))
+        return value_fail(entry, error, "a sweep has either `bench`, or `workload` and `steps`");
+    return true;
+}
+
+static bool read_entry(Loader *loader, const Value *entry, const Benchmark *const *benchmarks,
+                       GError **error)
+{
+    static const char *const include_keys[] = {AXIS_KEYS, "params", NULL};
+    if (!check_entry(entry, error))
+        return false;
+    const Value *name = value_get(entry, "bench");
+    const Benchmark *benchmark = name ? find_benchmark(name, benchmarks, error)
+                                      : read_workload(loader->matrix, entry, benchmarks, error);
+    Sweep *sweep = benchmark ? add_sweep(loader, benchmark, entry, NULL, error) : NULL;
+    if (!sweep ||
+        !matrix_read_excludes(value_get(entry, "exclude"), sweep, loader->matrix->warnings, error))
+        return false;
+    const Value *includes = value_get(entry, "include");
+    for (guint i = 0; i < value_count(includes); i++) {
+        const Value *include = value_item(includes, i);
+        if (!value_check_keys(include, include_keys, error) ||
+            !add_sweep(loader, benchmark, entry, include, error))
+            return false;
+    }
+    return true;
+}
+
+Matrix *matrix_new(Document *document, const Benchmark *const *benchmarks, GError **error)
+{
+    static const char *const keys[] = {"sweeps", AXIS_KEYS, "cuda", "repeat", "timeout", NULL};
+    g_autoptr(Matrix) matrix = g_new(Matrix, 1);
+    *matrix = (Matrix){document, g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free),
+                       g_ptr_array_new_with_free_func(workload_free),
+                       g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GPtrArray) origins = g_ptr_array_new();
+    Loader loader = {.matrix = matrix, .origins = origins};
+    const Value *entries = value_get(document->root, "sweeps");
+    bool valid =
+        value_check_keys(document->root, keys, error) &&
+        (value_count(entries) || value_fail(document->root, error, "a matrix needs `sweeps`"));
+    for (guint i = 0; valid && i < value_count(entries); i++)
+        valid = read_entry(&loader, value_item(entries, i), benchmarks, error);
+    for (guint i = 0; valid && i < origins->len; i++)
+        valid = check_sweep(matrix->sweeps->pdata[i], origins->pdata[i], error);
+    return valid ? g_steal_pointer(&matrix) : NULL;
+}
+
+void matrix_free(Matrix *matrix)
+{
+    if (!matrix)
+        return;
+    g_ptr_array_unref(matrix->sweeps);
+    g_ptr_array_unref(matrix->workloads);
+    g_ptr_array_unref(matrix->warnings);
+    document_free(matrix->document);
+    g_free(matrix);
+}
+
+char *matrix_find(const char *name, GError **error)
+{
+    if (g_file_test(name, G_FILE_TEST_EXISTS))
+        return g_strdup(name);
+    g_autofree char *folder = beside_program("matrices");
+    g_autofree char *shipped = g_strdup_printf("%s/%s.yaml", folder, name);
+    if (g_file_test(shipped, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&shipped);
+
+    g_autoptr(StringSet) names = string_set_new();
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *file = NULL; dir && (file = g_dir_read_name(dir));) {
+        g_autofree char *stem = g_strndup(file, strcspn(file, "."));
+        string_set_add(names, stem);
+    }
+    g_autofree char *known = string_set_join(names, ", ");
+    error_set(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)", name, known);
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* A matrix file: several sweeps, of benchmarks or of workloads. docs/matrices.md describes it. */
+#pragma once
+
+#include "base/document.h"
+#include "sweep/cases/sweep.h"
+
+typedef struct {
+    Document *document;
+    GPtrArray *sweeps;
+    GPtrArray *workloads; /* the Benchmarks that the file spells out */
+    GPtrArray *warnings;  /* lines for the user, each with its place in the file */
+} Matrix;
+
+/* Takes the document. `benchmarks` is NULL-terminated. Errors name the line. */
+Matrix *matrix_new(Document *document, const Benchmark *const *benchmarks, GError **error);
+void matrix_free(Matrix *matrix);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
+
+/* The file that FILE stands for: itself, or else the shipped matrix of that name. */
+char *matrix_find(const char *name, GError **error);

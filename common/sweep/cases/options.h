@@ -1,0 +1,45 @@
+/* The command line of a benchmark, of bench_matrix, and of `ncclmem run`. */
+#pragma once
+
+#include "sweep/cases/matrix.h"
+
+#define DEFAULT_TIMEOUT_S 120
+#define MAX_TIMEOUT_S 86400
+
+typedef struct {
+    GPtrArray *sweeps;
+    Matrix *matrix;  /* where they came from, or NULL */
+    GPtrArray *only; /* of filters; empty for every case */
+    int cuda;        /* or ANY */
+    char *output;    /* NULL for no CSV, "-" for stdout */
+    char *log_dir;   /* or NULL */
+    char *explain;   /* the file for explanations, or NULL for an ordinary run */
+    int repeat;
+    int timeout_s;
+    int jobs;
+    gboolean resume, dry_run;
+    gboolean timed;       /* each case only times an all-reduce, in place of its own steps */
+    gboolean record_only; /* failures are results, and there is no table */
+    char *answer;         /* for --help and --version: print this and do nothing else */
+} Options;
+
+/* What a program measures. */
+typedef struct {
+    const Benchmark *benchmark;         /* NULL when it takes a matrix file */
+    const Benchmark *const *benchmarks; /* those that a matrix can name, NULL-terminated */
+    const GOptionEntry *more_flags;     /* its own, or NULL */
+} Program;
+
+Options *options_parse(const Program *program, char **argv, GError **error);
+
+/* Appends a line for each thing in the matrix, if there is one, that is likely a slip. */
+void options_write_warnings(const Options *options, GString *out);
+
+/* The steps that a case runs under these options. */
+Plan *options_plan(const Options *options, const Case *item);
+
+/* Prints the help, the version or the dry run: what needs no GPU and no MPI. */
+bool options_answer(const Options *options, GError **error);
+
+void options_free(Options *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)

@@ -1,0 +1,177 @@
+#include "sweep/cases/sweep.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_RANKS 50000
+
+const char *const common_axes[] = {"nccl", "nvshmem", "ranks", "fabric", NULL};
+
+Sweep *sweep_new(const Benchmark *benchmark)
+{
+    Sweep *sweep = g_new(Sweep, 1);
+    *sweep = (Sweep){benchmark,
+                     axes_new(),
+                     axes_new(),
+                     axes_new(),
+                     g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref),
+                     g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+    return sweep;
+}
+
+void sweep_free(Sweep *sweep)
+{
+    if (!sweep)
+        return;
+    g_ptr_array_unref(sweep->common);
+    g_ptr_array_unref(sweep->params);
+    g_ptr_array_unref(sweep->env);
+    g_ptr_array_unref(sweep->variants);
+    g_ptr_array_unref(sweep->excluded);
+    g_free(sweep);
+}
+
+bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError **error)
+{
+    int64_t ranks = 0;
+    int fabric = 0;
+    bool valid = false;
+    if (g_str_equal(axis, "ranks"))
+        valid = parse_count(text, 1, MAX_RANKS, &ranks, error);
+    else if (g_str_equal(axis, "fabric"))
+        valid = parse_choice(text, fabric_names, &fabric, error);
+    else
+        valid = library_check_request(text, error);
+    if (valid)
+        axes_add(sweep->common, axis, text);
+    return valid;
+}
+
+bool sweep_add_param(Sweep *sweep, const Param *param, const char *text, GError **error)
+{
+    g_autofree char *value = param_canonical(param, text, error);
+    if (value)
+        axes_add(sweep->params, param->name, value);
+    return value != NULL;
+}
+
+static bool check_variable(const char *name, GError **error)
+{
+    return is_identifier(name) ||
+           fail(error, EXIT_BAD_INPUT, "'%s' is not the name of a variable", name);
+}
+
+bool sweep_add_env(Sweep *sweep, const char *name, const char *value, GError **error)
+{
+    if (!check_variable(name, error))
+        return false;
+    axes_add(sweep->env, name, value);
+    return true;
+}
+
+/* Rows leave out what is unset, so they cannot tell that from what is left to be inherited. */
+static bool check_distinct(Words *unsetting, Words *other, GError **error)
+{
+    g_autofree char *one = words_format(unsetting);
+    g_autofree char *two = words_format(other);
+    for (WordsIter word = {0}; g_str_equal(one, two) && words_next(unsetting, &word);) {
+        if (!words_has(other, word.name) && g_getenv(word.name))
+            return fail(error, EXIT_BAD_INPUT,
+                        "one unsets %s and another inherits it, so their rows would be alike; give "
+                        "its value",
+                        word.name);
+    }
+    return true;
+}
+
+bool sweep_add_variant(Sweep *sweep, const char *text, GError **error)
+{
+    g_autoptr(Words) variant = words_parse(text);
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++) {
+        if (**word && !strchr(*word, '='))
+            words_set(variant, *word, NULL);
+    }
+    for (WordsIter word = {0}; words_next(variant, &word);) {
+        if (!check_variable(word.name, error))
+            return false;
+    }
+    for (guint i = 0; i < sweep->variants->len; i++) {
+        Words *other = sweep->variants->pdata[i];
+        if (!check_distinct(variant, other, error) || !check_distinct(other, variant, error))
+            return false;
+    }
+    g_ptr_array_add(sweep->variants, g_steal_pointer(&variant));
+    return true;
+}
+
+void sweep_override(Sweep *sweep, const Sweep *other)
+{
+    axes_override(sweep->common, other->common);
+    axes_override(sweep->params, other->params);
+    axes_override(sweep->env, other->env);
+    for (guint i = 0; i < other->variants->len; i++)
+        g_ptr_array_add(sweep->variants, g_tree_ref(other->variants->pdata[i]));
+}
+
+const GPtrArray *sweep_values(const Sweep *sweep, const Param *param)
+{
+    return axes_values(sweep->params, param->name);
+}
+
+GPtrArray *sweep_requests(const Sweep *sweep, const Product *product)
+{
+    const GPtrArray *given = axes_values(sweep->common, product->name);
+    GPtrArray *requests = g_ptr_array_new();
+    if (product == &nvshmem_product && !sweep->benchmark->measures_nvshmem)
+        return requests;
+    if (given)
+        g_ptr_array_extend(requests, (GPtrArray *)given, NULL, NULL);
+    else
+        g_ptr_array_add(requests,
+                        (char *)(sweep->benchmark->measures_nvshmem && product == &nccl_product
+                                     ? SYSTEM_IF_ANY
+                                     : "system"));
+    return requests;
+}
+
+int sweep_most_ranks(const Sweep *sweep)
+{
+    const GPtrArray *ranks = axes_values(sweep->common, "ranks");
+    long most = 0;
+    for (guint i = 0; ranks && i < ranks->len; i++)
+        most = MAX(most, strtol(ranks->pdata[i], NULL, 10));
+    return (int)most;
+}
+
+bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
+                           GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < 2 * sweeps->len; i++) {
+        const Product *product = i % 2 ? &nvshmem_product : &nccl_product;
+        g_autoptr(GPtrArray) requests = sweep_requests(sweeps->pdata[i / 2], product);
+        for (guint j = 0; j < requests->len; j++) {
+            if (g_hash_table_add(seen, g_strconcat(product->name, " ", requests->pdata[j], NULL)) &&
+                !visit(product, requests->pdata[j], data, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_placeholder(const Product *product, const char *request, void *libraries,
+                            GError **error G_GNUC_UNUSED)
+{
+    g_autofree char *name = g_strndup(request, strcspn(request, "="));
+    return libraries_add(libraries, product, request, name, "");
+}
+
+GPtrArray *sweeps_placeholders(const GPtrArray *sweeps)
+{
+    GPtrArray *libraries = libraries_new();
+    sweeps_visit_requests(sweeps, add_placeholder, libraries, NULL);
+    return libraries;
+}

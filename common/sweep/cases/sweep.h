@@ -1,0 +1,55 @@
+/* A sweep is a benchmark and the values of each of its axes. Its cases are all their combinations.
+ */
+#pragma once
+
+#include "sweep/cases/axis.h"
+#include "sweep/cases/case.h"
+
+#define MAX_CASES 100000
+
+typedef struct {
+    const Benchmark *benchmark;
+    /* Each has only the axes that were given. */
+    Axes *common; /* those of common_axes */
+    Axes *params;
+    Axes *env;
+    GPtrArray *variants; /* of Words: one more axis, each point of which goes on top of `env` */
+    GPtrArray *excluded; /* of filters */
+} Sweep;
+
+/* "nccl", "nvshmem", "ranks" and "fabric", NULL-terminated. */
+extern const char *const common_axes[];
+
+Sweep *sweep_new(const Benchmark *benchmark);
+void sweep_free(Sweep *sweep);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
+
+/* Each adds one value, as a user typed it, to an axis. A variable's value may be NULL, for "unset".
+ */
+bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError **error);
+bool sweep_add_param(Sweep *sweep, const Param *param, const char *text, GError **error);
+bool sweep_add_env(Sweep *sweep, const char *name, const char *value, GError **error);
+
+/* From "A=1 B=two%20words C", which unsets C. An empty one leaves the case as it is. */
+bool sweep_add_variant(Sweep *sweep, const char *text, GError **error);
+
+/* Takes over every axis that `other` has. */
+void sweep_override(Sweep *sweep, const Sweep *other);
+
+/* The values that were given for a parameter, or NULL. */
+const GPtrArray *sweep_values(const Sweep *sweep, const Param *param);
+
+/* The items of --nccl or --nvshmem that the sweep needs: `system`, unless others were given. */
+GPtrArray *sweep_requests(const Sweep *sweep, const Product *product);
+
+/* The most ranks that it names, or 0. */
+int sweep_most_ranks(const Sweep *sweep);
+
+/* Calls `visit` once for each distinct request of the sweeps, until it returns false. */
+typedef bool RequestVisitor(const Product *product, const char *request, void *data,
+                            GError **error);
+bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
+                           GError **error);
+
+/* A library for each request, with no file: enough to expand the sweeps on any machine. */
+GPtrArray *sweeps_placeholders(const GPtrArray *sweeps);

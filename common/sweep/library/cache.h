@@ -1,0 +1,48 @@
+/*
+ * The layout of the cache of NVIDIA's wheels:
+ *
+ *     cu12/2.19.3/nvidia/nccl/lib/libnccl.so.2    a release; its folder appears only when whole
+ *     cu12/index                                  the releases that existed at the last fetch
+ *     nvshmem/cu12/...                            the same for NVSHMEM
+ */
+#pragma once
+
+#include "model/release.h"
+
+/* A library that can be measured. */
+typedef struct {
+    const char *name; /* of its flag, its wheels and its folder in them */
+    const char *title;
+    const char *soname;
+    const char *cache_folder;
+    const char *fetch_command;
+} Product;
+
+extern const Product nccl_product, nvshmem_product;
+
+/* The wheels of one product for one CUDA flavour. */
+typedef struct {
+    const Product *product;
+    int cuda;
+} Shelf;
+
+/* $NCCLMEM_CACHE, or ncclmem in the user's cache folder. */
+char *cache_root(void);
+
+char *cache_release_dir(Shelf shelf, Version version);
+
+/* Where the library is inside an unpacked wheel. */
+char *cache_wheel_library(const Product *product, const char *release_dir);
+
+/* Where a release's library is, once it is cached. */
+char *cache_library(Shelf shelf, Version version);
+
+/* The cached releases, oldest first. */
+GArray *cache_releases(Shelf shelf);
+
+/* The releases that the index last offered, oldest first. Empty when it was never asked. */
+GArray *cache_read_index(Shelf shelf);
+bool cache_write_index(Shelf shelf, const GArray *versions, GError **error);
+
+/* Creates the shelf's folder if need be. */
+bool cache_prepare(Shelf shelf, GError **error);

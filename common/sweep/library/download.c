@@ -1,0 +1,232 @@
+#include "sweep/library/download.h"
+
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <gio/gio.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* `args` is NULL-terminated. */
+static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *args,
+                              GError **error)
+{
+    const char *probe[] = {"python3", "-c", "import pip", NULL};
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char **)probe, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
+                      NULL, NULL, NULL, NULL, &status, NULL) ||
+        status != 0) {
+        error_set(error, EXIT_CANNOT_MEASURE,
+                  "fetching needs python3 with pip; install the package python3-pip");
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "python3", "-m", "pip", "--disable-pip-version-check",
+                            "--no-input", NULL);
+    g_strv_builder_addv(builder, (const char **)args);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    /* A pip that outlived us would go on writing into a folder that the next fetch is using. */
+    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGKILL),
+                                          NULL);
+    return g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, error);
+}
+
+static GArray *parse_listing(const char *listing)
+{
+    static const char heading[] = "Available versions:";
+    GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
+    const char *start = strstr(listing, heading);
+    if (!start)
+        return versions;
+    start += strlen(heading);
+    g_autofree char *line = g_strndup(start, strcspn(start, "\n"));
+    g_auto(GStrv) names = g_strsplit(line, ",", -1);
+    for (char **name = names; *name; name++) {
+        Version version;
+        if (version_parse(g_strstrip(*name), &version))
+            g_array_append_val(versions, version);
+    }
+    versions_sort(versions);
+    return versions;
+}
+
+GArray *download_list(Shelf shelf, GError **error)
+{
+    g_autofree char *package = g_strdup_printf("nvidia-%s-cu%d", shelf.product->name, shelf.cuda);
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
+    g_subprocess_launcher_unsetenv(launcher, "PIP_QUIET");
+    const char *args[] = {"index", "versions", "--only-binary=:all:", package, NULL};
+    g_autoptr(GSubprocess) pip = start_pip(launcher, args, error);
+    g_autofree char *listing = NULL;
+    if (!pip || !g_subprocess_communicate_utf8(pip, NULL, NULL, &listing, NULL, error))
+        return NULL;
+
+    g_autoptr(GArray) versions = parse_listing(listing);
+    if (!versions->len) {
+        const char *last_line = strrchr(g_strchomp(listing), '\n');
+        error_set(error, EXIT_CANNOT_MEASURE,
+                  "pip lists no release of %s (%s); check the network and `pip config list`",
+                  package, last_line ? last_line + 1 : listing);
+        return NULL;
+    }
+    /* The stored copy only sharpens a warning, so a read-only cache may do without it. */
+    cache_write_index(shelf, versions, NULL);
+    return g_steal_pointer(&versions);
+}
+
+static int remove_entry(const char *path, const struct stat *info G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+static void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Unpacks the wheel into `target`. pip's own scratch files go to `scratch`. */
+static bool install_wheel(const char *requirement, const char *scratch, const char *target,
+                          GError **error)
+{
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
+    g_subprocess_launcher_take_stdout_fd(launcher, dup(STDERR_FILENO));
+    g_subprocess_launcher_setenv(launcher, "TMPDIR", scratch, TRUE);
+    g_subprocess_launcher_setenv(launcher, "PIP_ROOT_USER_ACTION", "ignore", TRUE);
+    /* These guard a Python environment, and we install into none. */
+    g_subprocess_launcher_setenv(launcher, "PIP_REQUIRE_VIRTUALENV", "0", TRUE);
+    g_subprocess_launcher_setenv(launcher, "PIP_USER", "0", TRUE);
+    const char *args[] = {"install",
+                          "--no-deps",
+                          "--no-cache-dir",
+                          "--only-binary=:all:",
+                          "--no-compile",
+                          "--target",
+                          target,
+                          requirement,
+                          NULL};
+    g_autoptr(GSubprocess) pip = start_pip(launcher, args, error);
+    if (!pip)
+        return false;
+    return g_subprocess_wait_check(pip, NULL, NULL) ||
+           fail(error, EXIT_CANNOT_MEASURE,
+                "pip could not fetch %s; `ncclmem fetch --list` shows what exists", requirement);
+}
+
+static bool check_wheel(const Product *product, const char *requirement, const char *unpacked,
+                        GError **error)
+{
+    g_autofree char *library = cache_wheel_library(product, unpacked);
+    return g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
+           fail(error, EXIT_CANNOT_MEASURE, "the wheel %s holds no %s", requirement,
+                product->soname);
+}
+
+static bool move_into_place(const char *unpacked, const char *release_dir, GError **error)
+{
+    remove_tree(release_dir); /* it can only be one that has lost its library */
+    if (rename(unpacked, release_dir) != 0)
+        return fail(error, EXIT_BAD_INPUT, "cannot create %s: %s", release_dir, g_strerror(errno));
+    return true;
+}
+
+static bool download_locked(const Product *product, const char *requirement,
+                            const char *release_dir, GError **error)
+{
+    g_autofree char *scratch = g_strconcat(release_dir, ".partial", NULL);
+    g_autofree char *unpacked = g_build_filename(scratch, "wheel", NULL);
+    remove_tree(scratch);
+    if (g_mkdir_with_parents(scratch, 0777) != 0)
+        return fail(error, EXIT_BAD_INPUT, "cannot create %s: %s", scratch, g_strerror(errno));
+    bool done = install_wheel(requirement, scratch, unpacked, error) &&
+                check_wheel(product, requirement, unpacked, error) &&
+                move_into_place(unpacked, release_dir, error);
+    remove_tree(scratch);
+    return done;
+}
+
+/* Returns a descriptor that holds the lock until it is closed, or -1. */
+static int lock_release(const char *release_dir, GError **error)
+{
+    g_autofree char *path = g_strconcat(release_dir, ".lock", NULL);
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
+        return lock;
+    if (lock >= 0 && errno == EWOULDBLOCK) {
+        say("waiting for another fetch of %s", release_dir);
+        if (flock(lock, LOCK_EX) == 0)
+            return lock;
+    }
+    error_set(error, EXIT_BAD_INPUT,
+              "cannot lock %s: %s; set NCCLMEM_CACHE to a folder that you can write and lock", path,
+              g_strerror(errno));
+    if (lock >= 0)
+        close(lock);
+    return -1;
+}
+
+static bool download_release(Shelf shelf, Version version, GError **error)
+{
+    g_autofree char *release_dir = cache_release_dir(shelf, version);
+    g_autofree char *library = cache_library(shelf, version);
+    if (g_file_test(library, G_FILE_TEST_IS_REGULAR))
+        return true;
+    int lock = cache_prepare(shelf, error) ? lock_release(release_dir, error) : -1;
+    if (lock < 0)
+        return false;
+    g_autofree char *name = version_format(version);
+    g_autofree char *requirement =
+        g_strdup_printf("nvidia-%s-cu%d==%s", shelf.product->name, shelf.cuda, name);
+    bool done = g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
+                download_locked(shelf.product, requirement, release_dir, error);
+    close(lock);
+    return done;
+}
+
+/* Only a query that is not exact needs the index. */
+static GArray *resolve(const char *text, const ReleaseQuery *query, Shelf shelf, GError **error)
+{
+    g_autoptr(GArray) available = NULL;
+    if (release_query_is_exact(query)) {
+        available = g_array_new(FALSE, FALSE, sizeof(Version));
+        g_array_append_val(available, query->low);
+    } else {
+        available = download_list(shelf, error);
+    }
+    g_autoptr(GArray) selected = available ? release_query_select(query, available) : NULL;
+    if (selected && !selected->len) {
+        error_set(error, EXIT_BAD_INPUT,
+                  "no wheel for CUDA %d matches %s; `%s --list` shows what exists", shelf.cuda,
+                  text, shelf.product->fetch_command);
+        return NULL;
+    }
+    return g_steal_pointer(&selected);
+}
+
+bool download_query(const char *text, Shelf shelf, GString *paths, GError **error)
+{
+    ReleaseQuery query;
+    if (!release_query_parse(text, &query, error))
+        return false;
+    if (query.cuda != ANY || shelf.cuda == ANY)
+        shelf.cuda = query.cuda == ANY ? cuda_flavours[0] : query.cuda;
+    g_autoptr(GArray) versions = resolve(text, &query, shelf, error);
+    g_autoptr(GArray) cached = cache_releases(shelf);
+    for (guint i = 0; versions && i < versions->len; i++) {
+        Version version = g_array_index(versions, Version, i);
+        g_autofree char *name = version_format(version);
+        g_autofree char *library = cache_library(shelf, version);
+        say("%s %s for CUDA %d: %s", shelf.product->title, name, shelf.cuda,
+            versions_contain(cached, version) ? "already cached" : "fetching");
+        if (!download_release(shelf, version, error))
+            return false;
+        g_string_append_printf(paths, "%s\n", library);
+    }
+    return versions != NULL;
+}

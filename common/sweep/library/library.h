@@ -1,0 +1,52 @@
+/* The builds under test: from an item of --nccl or --nvshmem to a file, and from that to a label.
+ */
+#pragma once
+
+#include "sweep/library/cache.h"
+
+/* An item that no user types: the system's NCCL, which NVSHMEM uses if there is one. */
+#define SYSTEM_IF_ANY "system, if any"
+
+typedef struct {
+    const Product *product;
+    char *asked; /* the item that it came from */
+    char *name;  /* what to call it until it is identified */
+    char *path;  /* for dlopen() */
+    char *label; /* the user's own, else NULL until libraries_label() */
+    /* The rest is set by library_identify(). */
+    Version version;
+    char *build; /* "cuda12.3 466b18565ce0" */
+} Library;
+
+/* An array of Library. */
+GPtrArray *libraries_new(void);
+Library *libraries_add(GPtrArray *libraries, const Product *product, const char *asked,
+                       const char *name, const char *path);
+
+/* Those that came from one item. The array owns none of them. */
+GPtrArray *libraries_for(const GPtrArray *libraries, const Product *product, const char *asked);
+
+/* Checks the syntax of an item, without looking at any file. */
+bool library_check_request(const char *request, GError **error);
+
+/* The item's label, or NULL. */
+char *library_request_label(const char *request);
+
+/* The item without its label. */
+const char *library_request_target(const char *request);
+
+/* The item, with a relative path in it taken to start at `folder`. */
+char *library_request_from(const char *request, const char *folder);
+
+/*
+ * Appends the libraries that an item stands for on this node. The shelf's flavour may be ANY. Adds
+ * a line to `warnings` when a range leaves out releases that exist but are not cached.
+ */
+bool library_locate(const char *request, Shelf shelf, GPtrArray *libraries, GString *warnings,
+                    GError **error);
+
+/* Records what a worker found on loading the library: the file's real path and its version. */
+bool library_identify(Library *library, const char *path, Version version, GError **error);
+
+/* Gives each identified library a label, which only the same build of it shares. */
+bool libraries_label(GPtrArray *libraries, GError **error);

@@ -1,0 +1,148 @@
+/* Finds the files that an item of --nccl or --nvshmem stands for. */
+#include "sweep/library/library.h"
+
+#include "base/text.h"
+
+#include <glob.h>
+#include <string.h>
+
+static void warn_of_gaps(const char *request, const ReleaseQuery *query, Shelf shelf,
+                         const GArray *selected, GString *warnings)
+{
+    g_autoptr(GArray) index = cache_read_index(shelf);
+    g_autoptr(GArray) published = release_query_select(query, index);
+    g_autoptr(StringSet) missing = string_set_new();
+    for (guint i = 0; i < published->len; i++) {
+        Version version = g_array_index(published, Version, i);
+        g_autofree char *name = version_format(version);
+        if (!versions_contain(selected, version))
+            string_set_add(missing, name);
+    }
+    g_autofree char *names = string_set_join(missing, " ");
+    if (*names)
+        g_string_append_printf(warnings,
+                               "warning: %s leaves out what is not cached; run `%s --cuda %d %s`\n",
+                               request, shelf.product->fetch_command, shelf.cuda, names);
+}
+
+static bool is_better_selection(const GArray *a, const GArray *b)
+{
+    if (a->len != b->len || !a->len)
+        return a->len > b->len;
+    return version_compare(g_array_index(a, Version, a->len - 1),
+                           g_array_index(b, Version, b->len - 1)) > 0;
+}
+
+/* The cached releases that a query selects, from the flavour that has the most, then the newest. */
+static GArray *select_cached(const ReleaseQuery *query, Shelf *shelf)
+{
+    GArray *best = g_array_new(FALSE, FALSE, sizeof(Version));
+    int wanted = shelf->cuda;
+    for (int i = 0; i < CUDA_FLAVOURS; i++) {
+        if (wanted != ANY && wanted != cuda_flavours[i])
+            continue;
+        g_autoptr(GArray) cached = cache_releases((Shelf){shelf->product, cuda_flavours[i]});
+        g_autoptr(GArray) selected = release_query_select(query, cached);
+        if (is_better_selection(selected, best)) {
+            g_array_unref(best);
+            best = g_steal_pointer(&selected);
+            shelf->cuda = cuda_flavours[i];
+        }
+    }
+    return best;
+}
+
+/* A range that has lost an end would quietly measure less, unless that end was never published. */
+static bool has_end(Version end, const GArray *selected, Shelf shelf)
+{
+    g_autoptr(GArray) index = cache_read_index(shelf);
+    return versions_contain(selected, end) || (index->len && !versions_contain(index, end));
+}
+
+static bool locate_releases(const char *request, Shelf shelf, GPtrArray *libraries,
+                            GString *warnings, GError **error)
+{
+    const char *target = library_request_target(request);
+    ReleaseQuery query;
+    if (!release_query_parse(target, &query, error))
+        return false;
+    if (query.cuda != ANY)
+        shelf.cuda = query.cuda;
+    g_autoptr(GArray) selected = select_cached(&query, &shelf);
+    if (!selected->len || !has_end(query.low, selected, shelf) ||
+        !has_end(query.high, selected, shelf)) {
+        g_autofree char *root = cache_root();
+        g_autofree char *flag =
+            shelf.cuda == query.cuda ? g_strdup("") : g_strdup_printf("--cuda %d ", shelf.cuda);
+        return fail(error, EXIT_CANNOT_MEASURE, "%s %s is not %sin the cache (%s); run `%s %s%s`",
+                    shelf.product->title, target, selected->len ? "all " : "", root,
+                    shelf.product->fetch_command, flag, target);
+    }
+    warn_of_gaps(target, &query, shelf, selected, warnings);
+    for (guint i = 0; i < selected->len; i++) {
+        Version version = g_array_index(selected, Version, i);
+        g_autofree char *name = version_format(version);
+        g_autofree char *path = cache_library(shelf, version);
+        libraries_add(libraries, shelf.product, request, name, path);
+    }
+    return true;
+}
+
+/* The library of a prefix, a build tree, a virtualenv or a site-packages folder, or NULL. */
+static char *find_in_folder(const char *folder, const Product *product)
+{
+    static const char *const places[] = {
+        ".",
+        "lib*/python*/*-packages/nvidia/*/lib",
+        "nvidia/*/lib",
+        "lib",
+        "lib64",
+        "lib/*-linux-gnu",
+        "build/lib",
+    };
+    g_autoptr(GString) literal = g_string_new(NULL);
+    for (const char *c = folder; *c; c++)
+        g_string_append_printf(literal, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
+
+    char *found = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(places) && !found; i++) {
+        g_autofree char *pattern = g_build_filename(literal->str, places[i], product->soname, NULL);
+        glob_t matches = {0};
+        if (glob(pattern, 0, NULL, &matches) == 0)
+            found = g_canonicalize_filename(matches.gl_pathv[0], NULL);
+        globfree(&matches);
+    }
+    return found;
+}
+
+static bool locate_path(const char *request, const Product *product, GPtrArray *libraries,
+                        GError **error)
+{
+    const char *target = library_request_target(request);
+    /* The shell does not expand a tilde after "LABEL=" or a comma. */
+    g_autofree char *path = g_str_has_prefix(target, "~/")
+                                ? g_build_filename(g_get_home_dir(), target + 2, NULL)
+                                : g_canonicalize_filename(target, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, EXIT_CANNOT_MEASURE,
+                    "%s does not exist; --%s takes versions, ranges, `system` and paths", path,
+                    product->name);
+    g_autofree char *file =
+        g_file_test(path, G_FILE_TEST_IS_DIR) ? find_in_folder(path, product) : g_strdup(path);
+    if (!file)
+        return fail(error, EXIT_CANNOT_MEASURE,
+                    "found no %s under %s; give the path of the library itself", product->soname,
+                    path);
+    libraries_add(libraries, product, request, target, file);
+    return true;
+}
+
+bool library_locate(const char *request, Shelf shelf, GPtrArray *libraries, GString *warnings,
+                    GError **error)
+{
+    const char *target = library_request_target(request);
+    if (g_str_equal(target, "system") || g_str_equal(target, SYSTEM_IF_ANY))
+        return libraries_add(libraries, shelf.product, request, "system", shelf.product->soname);
+    return release_query_like(target) ? locate_releases(request, shelf, libraries, warnings, error)
+                                      : locate_path(request, shelf.product, libraries, error);
+}

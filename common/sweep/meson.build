@@ -1,0 +1,15 @@
+core_sources += files(
+  'cases/axis.c', 'cases/case.c', 'cases/dry_run.c', 'cases/expand.c', 'cases/fetching.c',
+  'cases/filter.c', 'cases/matrix.c', 'cases/matrix_axes.c', 'cases/matrix_exclude.c',
+  'cases/matrix_limits.c', 'cases/options.c', 'cases/sweep.c', 'cases/wave.c',
+)
+core_sources += files(
+  'library/cache.c', 'library/download.c', 'library/fingerprint.c', 'library/functions.c',
+  'library/library.c', 'library/locate.c',
+)
+supervisor_sources += files('site/hca.c', 'site/topology.c')
+core_sources += files('site/site.c')
+core_sources += files(
+  'workload/arguments.c', 'workload/calls.c', 'workload/handles.c', 'workload/statements.c',
+  'workload/workload.c',
+)

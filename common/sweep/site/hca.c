@@ -1,0 +1,166 @@
+#include "sweep/site/hca.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char *read_attribute(const char *dir, const char *name)
+{
+    g_autofree char *path = g_build_filename(dir, name, NULL);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : g_strdup("");
+}
+
+static void read_bus_id(const char *device_dir, Hca *hca)
+{
+    g_autofree char *link = g_build_filename(device_dir, "device", NULL);
+    g_autofree char *target = g_file_read_link(link, NULL);
+    g_autofree char *name = target ? g_path_get_basename(target) : NULL;
+    if (name && g_pattern_match_simple("*:??:??.?", name))
+        g_strlcpy(hca->bus_id, name, sizeof hca->bus_id);
+}
+
+/* iWARP and AWS's EFA are listed here too, but NCCL's IB transport cannot use them. */
+static bool is_channel_adapter(const char *device_dir)
+{
+    g_autofree char *type = read_attribute(device_dir, "node_type");
+    return !*type || g_str_has_suffix(type, " CA");
+}
+
+static void add_active_ports(const char *class_dir, const char *name, GArray *hcas)
+{
+    g_autofree char *device_dir = g_build_filename(class_dir, name, NULL);
+    g_autofree char *ports_dir = g_build_filename(device_dir, "ports", NULL);
+    g_autoptr(GDir) ports = is_channel_adapter(device_dir) ? g_dir_open(ports_dir, 0, NULL) : NULL;
+    for (const char *port = NULL; ports && (port = g_dir_read_name(ports));) {
+        g_autofree char *port_dir = g_build_filename(ports_dir, port, NULL);
+        g_autofree char *state = read_attribute(port_dir, "state");
+        g_autofree char *layer = read_attribute(port_dir, "link_layer");
+        g_autofree char *rate = read_attribute(port_dir, "rate");
+        Hca hca = {
+            .port = (int)strtol(port, NULL, 10),
+            .is_roce = g_str_equal(layer, "Ethernet"),
+            .rate_gbps = g_ascii_strtod(rate, NULL),
+        };
+        if (!g_str_has_suffix(state, " ACTIVE") ||
+            (!hca.is_roce && !g_str_equal(layer, "InfiniBand")))
+            continue;
+        g_strlcpy(hca.name, name, sizeof hca.name);
+        read_bus_id(device_dir, &hca);
+        g_array_append_val(hcas, hca);
+    }
+}
+
+static int compare_names(gconstpointer left, gconstpointer right)
+{
+    const Hca *a = left;
+    const Hca *b = right;
+    int order = strverscmp(a->name, b->name);
+    return order ? order : a->port - b->port;
+}
+
+GArray *hcas_discover(const char *root)
+{
+    GArray *hcas = g_array_new(FALSE, FALSE, sizeof(Hca));
+    g_autofree char *class_dir = g_build_filename(root, "sys", "class", "infiniband", NULL);
+    g_autoptr(GDir) devices = g_dir_open(class_dir, 0, NULL);
+    for (const char *name = NULL; devices && (name = g_dir_read_name(devices));)
+        add_active_ports(class_dir, name, hcas);
+    g_array_sort(hcas, compare_names);
+    return hcas;
+}
+
+/* What makes one candidate better than another: lower is better, and earlier counts for more. */
+enum { BY_DISTANCE, BY_LINK_LAYER, BY_RATE, BY_GPU_LOAD, BY_SPREAD, CRITERIA };
+
+typedef struct {
+    double cost[CRITERIA];
+    int gpu; /* the one that it would serve */
+} Merit;
+
+typedef struct {
+    hwloc_topology_t topology;
+    const char *const *gpus;
+    int *served; /* per GPU: how many chosen HCAs serve it */
+    const GArray *chosen;
+    bool prefer_roce;
+} Ranking;
+
+static bool is_better(const Merit *a, const Merit *b)
+{
+    for (int i = 0; i < CRITERIA; i++) {
+        if (a->cost[i] != b->cost[i])
+            return a->cost[i] < b->cost[i];
+    }
+    return false;
+}
+
+static Merit merit_of(const Ranking *ranking, const Hca *hca)
+{
+    Merit best = {.cost[BY_DISTANCE] = DISTANCE_UNKNOWN + 1};
+    for (int gpu = 0; ranking->gpus[gpu]; gpu++) {
+        Merit merit = {.gpu = gpu};
+        merit.cost[BY_DISTANCE] =
+            topology_distance(ranking->topology, hca->bus_id, ranking->gpus[gpu]);
+        merit.cost[BY_GPU_LOAD] = ranking->served[gpu];
+        if (is_better(&merit, &best))
+            best = merit;
+    }
+    best.cost[BY_LINK_LAYER] = hca->is_roce != ranking->prefer_roce;
+    best.cost[BY_RATE] = -hca->rate_gbps;
+    for (guint i = 0; i < ranking->chosen->len; i++)
+        best.cost[BY_SPREAD] -= (double)topology_distance(
+            ranking->topology, hca->bus_id, g_array_index(ranking->chosen, Hca, i).bus_id);
+    return best;
+}
+
+/* The link layer with the more bandwidth is taken to be the compute network. */
+static bool roce_dominates(const GArray *hcas)
+{
+    double balance = 0;
+    for (guint i = 0; i < hcas->len; i++) {
+        const Hca *hca = &g_array_index(hcas, Hca, i);
+        balance += hca->is_roce ? hca->rate_gbps : -hca->rate_gbps;
+    }
+    return balance > 0;
+}
+
+void hcas_rank(GArray *hcas, hwloc_topology_t topology, const char *const *gpus)
+{
+    g_autoptr(GArray) left = g_array_copy(hcas);
+    g_array_sort(left, compare_names);
+    g_autofree int *served = g_new0(int, g_strv_length((char **)gpus) + 1);
+    Ranking ranking = {topology, gpus, served, hcas, roce_dominates(left)};
+    g_array_set_size(hcas, 0);
+    while (left->len) {
+        guint winner = 0;
+        Merit best = merit_of(&ranking, &g_array_index(left, Hca, 0));
+        for (guint i = 1; i < left->len; i++) {
+            Merit merit = merit_of(&ranking, &g_array_index(left, Hca, i));
+            if (is_better(&merit, &best)) {
+                best = merit;
+                winner = i;
+            }
+        }
+        served[best.gpu]++;
+        g_array_append_val(hcas, g_array_index(left, Hca, winner));
+        g_array_remove_index(left, winner);
+    }
+}
+
+char *hcas_selector(const GArray *hcas, int count)
+{
+    /* Without the "=", names are prefixes, and mlx5_1 selects mlx5_10 as well. */
+    GString *selector = g_string_new("=");
+    for (guint i = 0; i < MIN(hcas->len, (guint)count); i++) {
+        const Hca *hca = &g_array_index(hcas, Hca, i);
+        g_string_append_printf(selector, "%s%s:%d", i ? "," : "", hca->name, hca->port);
+    }
+    return g_string_free(selector, FALSE);
+}
+
+GArray *hcas_discover_here(void)
+{
+    /* A machine that was captured for hwloc is read from the same place. */
+    const char *root = g_getenv("HWLOC_FSROOT");
+    return hcas_discover(root ? root : "/");
+}

@@ -1,0 +1,27 @@
+/* This node's InfiniBand and RoCE adapters, and the choice of some of them for NCCL_IB_HCA. */
+#pragma once
+
+#include "model/gpu.h"
+#include "sweep/site/topology.h"
+
+/* One active port. NCCL treats each as a device of its own, and so do we. */
+typedef struct {
+    char name[64];
+    int port;
+    char bus_id[BUS_ID_SIZE]; /* empty for a device that is not on PCI */
+    bool is_roce;
+    double rate_gbps;
+} Hca;
+
+/* The active ports under `root`/sys/class/infiniband, in natural order of name and port. */
+GArray *hcas_discover(const char *root);
+GArray *hcas_discover_here(void);
+
+/*
+ * Sorts `hcas` so that the first N are the N to use with these GPUs (bus ids, NULL-terminated):
+ * nearest to them, of one link layer, fastest, and spread over the GPUs and the machine.
+ */
+void hcas_rank(GArray *hcas, hwloc_topology_t topology, const char *const *gpus);
+
+/* The NCCL_IB_HCA that selects exactly the first `count`, or all when there are fewer. */
+char *hcas_selector(const GArray *hcas, int count);

@@ -1,0 +1,174 @@
+/* Reads the arguments of a workload's statement. */
+#include "sweep/workload/compiler.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+bool statement_read(const Value *item, Statement *statement, GError **error)
+{
+    *statement = (Statement){.at = item, .verb = item->text};
+    if (item->kind == VALUE_TEXT)
+        return true;
+    if (item->kind != VALUE_MAP || item->keys->len != 1)
+        return value_fail(item, error,
+                          "a step is a name, or `name: {key: value, ...}`; check the indentation");
+    const Value *args = item->items->pdata[0];
+    statement->verb = ((const Value *)item->keys->pdata[0])->text;
+    statement->args = args->kind == VALUE_NULL ? NULL : args;
+    return true;
+}
+
+bool statement_check_keys(const Compiler *compiler, const Statement *statement, const char *keys)
+{
+    g_autofree char *all = g_strconcat(keys, " name", NULL);
+    g_auto(GStrv) known = g_strsplit(all, " ", -1);
+    const Value *ranks = value_get(statement->args, "ranks");
+    if (ranks && !g_strv_contains((const char *const *)known, "ranks"))
+        return value_fail(ranks, compiler->error,
+                          "%s takes no ranks: every member of a communicator runs it; split a "
+                          "smaller communicator instead",
+                          statement->verb);
+    return !statement->args ||
+           value_check_keys(statement->args, (const char *const *)known, compiler->error);
+}
+
+static bool substitute(const Compiler *compiler, const Value *value, const char **text)
+{
+    if (!value_check_text(value, compiler->error))
+        return false;
+    *text = *value->text == '$' ? words_get(compiler->params, value->text + 1) : value->text;
+    return *text ||
+           value_fail(value, compiler->error, "%s is not in this workload's params", value->text);
+}
+
+bool arg_text(const Compiler *compiler, const Statement *statement, const char *key,
+              const char **text)
+{
+    const Value *value = value_get(statement->args, key);
+    return !value || substitute(compiler, value, text);
+}
+
+/* Names the key and its line in the error that parsing its value gave. */
+static bool blame(const Compiler *compiler, const Statement *statement, const char *key)
+{
+    g_prefix_error(compiler->error, "%s: ", key);
+    return value_blame(value_get(statement->args, key), compiler->error);
+}
+
+bool arg_count(const Compiler *compiler, const Statement *statement, const char *key, int min,
+               int max, int *count)
+{
+    const char *text = NULL;
+    int64_t number = *count;
+    if (!arg_text(compiler, statement, key, &text))
+        return false;
+    if (text && !parse_count(text, min, max, &number, compiler->error))
+        return blame(compiler, statement, key);
+    *count = (int)number;
+    return true;
+}
+
+bool arg_size(const Compiler *compiler, const Statement *statement, int64_t max, int64_t *bytes)
+{
+    const char *text = NULL;
+    return arg_text(compiler, statement, "size", &text) &&
+           (!text || parse_size(text, 1, max, bytes, compiler->error) ||
+            blame(compiler, statement, "size"));
+}
+
+bool arg_flag(const Compiler *compiler, const Statement *statement, const char *key, bool *flag)
+{
+    const char *text = NULL;
+    return arg_text(compiler, statement, key, &text) &&
+           (!text || parse_boolean(text, flag, compiler->error) || blame(compiler, statement, key));
+}
+
+bool arg_type(const Compiler *compiler, const Statement *statement, DataType *type)
+{
+    const char *text = type_names[*type];
+    int choice = 0;
+    if (!arg_text(compiler, statement, "type", &text))
+        return false;
+    if (!parse_choice(text, type_names, &choice, compiler->error))
+        return blame(compiler, statement, "type");
+    *type = choice;
+    return true;
+}
+
+/* "3" or "0-3". */
+static bool add_range(const Compiler *compiler, const char *text, RankSet *set)
+{
+    int64_t last_rank = compiler->plan->ranks ? compiler->plan->ranks - 1 : G_MAXINT - 1;
+    g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+    int64_t first = 0;
+    int64_t last = 0;
+    if (set->count == MAX_RANK_RANGES)
+        return fail(compiler->error, EXIT_BAD_INPUT, "give at most %d ranks or ranges such as 0-7",
+                    MAX_RANK_RANGES);
+    if (!parse_count(ends[0], 0, last_rank, &first, NULL) ||
+        !parse_count(ends[1] ? ends[1] : ends[0], first, last_rank, &last, NULL))
+        return compiler->plan->ranks
+                   ? fail(compiler->error, EXIT_BAD_INPUT,
+                          "'%s' is not among the case's ranks, 0-%d", text, (int)last_rank)
+                   : fail(compiler->error, EXIT_BAD_INPUT,
+                          "'%s' is not a rank, or a range such as 0-7", text);
+    set->ranges[set->count].first = (int)first;
+    set->ranges[set->count++].last = (int)last;
+    return true;
+}
+
+bool arg_ranks(const Compiler *compiler, const Statement *statement, RankSet *ranks)
+{
+    const Value *list = value_get(statement->args, "ranks");
+    if (list && !value_count(list))
+        return value_fail(list, compiler->error, "ranks: the list is empty");
+    for (guint i = 0; i < value_count(list); i++) {
+        const char *texts[] = {NULL, NULL};
+        if (!substitute(compiler, value_item(list, i), &texts[0]))
+            return false;
+        g_auto(GStrv) ranges = split_lists(texts, compiler->error);
+        bool valid = ranges != NULL;
+        for (char **range = ranges; valid && *range; range++)
+            valid = add_range(compiler, *range, ranks);
+        if (!valid)
+            return blame(compiler, statement, "ranks");
+    }
+    return true;
+}
+
+static bool read_field(const Compiler *compiler, const Statement *fields, const char *key,
+                       ConfigValue *field)
+{
+    const char *text = NULL;
+    bool truth = false;
+    if (!arg_text(compiler, fields, key, &text))
+        return false;
+    field->is_set = text != NULL;
+    if (!text || !parse_boolean(text, &truth, NULL))
+        return arg_count(compiler, fields, key, 0, G_MAXINT, &field->value);
+    field->value = truth;
+    return true;
+}
+
+bool arg_config(const Compiler *compiler, const Statement *statement, Config *config)
+{
+#define FIELD_NAME(field, since) #field,
+#define FIELD_OFFSET(field, since) offsetof(Config, field),
+    static const char *const names[] = {CONFIG_FIELDS(FIELD_NAME) "net_name", NULL};
+    static const size_t offsets[] = {CONFIG_FIELDS(FIELD_OFFSET)};
+    Statement fields = {.args = value_get(statement->args, "config")};
+    const char *net_name = "";
+    if ((fields.args && !value_check_keys(fields.args, names, compiler->error)) ||
+        !arg_text(compiler, &fields, "net_name", &net_name))
+        return false;
+    if (g_strlcpy(config->net_name, net_name, sizeof config->net_name) >= sizeof config->net_name)
+        return value_fail(fields.args, compiler->error, "net_name is too long");
+    for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
+        if (!read_field(compiler, &fields, names[i], G_STRUCT_MEMBER_P(config, offsets[i])))
+            return false;
+    }
+    if (config->min_ctas.is_set && !config->max_ctas.is_set)
+        return value_fail(fields.args, compiler->error, "NCCL refuses min_ctas without max_ctas");
+    return true;
+}

@@ -1,0 +1,17 @@
+/* A user's own list of steps, from a matrix file to a plan. docs/workloads.md describes them. */
+#pragma once
+
+#include "base/document.h"
+#include "base/words.h"
+#include "model/plan.h"
+
+#define MAX_WORKLOAD_STEPS 50000
+
+/*
+ * Appends the plan of `steps`, with "$name" standing for a value of `params`. Refuses a plan that
+ * would use a dead handle or could hang, and names the line.
+ */
+bool workload_compile(const Value *steps, Words *params, Plan *plan, GError **error);
+
+/* How many steps that would append, up to the limit, without unrolling or checking them. */
+int workload_count_steps(const Value *steps, Words *params);

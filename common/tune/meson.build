@@ -1,1 +1,0 @@
-core_sources += files('advice.c', 'settings.c', 'trial.c', 'tuning.c')

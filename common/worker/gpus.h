@@ -1,7 +1,0 @@
-/* The GPUs that this process can see. */
-#pragma once
-
-#include "worker/nvml.h"
-
-/* Fills the reply's `gpus`, or says why there are none and what to do. Makes no context. */
-bool gpus_list(const Nvml *nvml, Reply *reply);

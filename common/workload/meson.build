@@ -1,3 +1,0 @@
-core_sources += files(
-  'arguments.c', 'calls.c', 'handles.c', 'statements.c', 'workload.c',
-)

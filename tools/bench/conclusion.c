@@ -1,0 +1,74 @@
+#include "conclusion.h"
+
+#include "judge/leaks.h"
+#include "present/tables/step_table.h"
+#include "results/levels.h"
+
+#include <stdio.h>
+
+static bool check_outcome(const Options *options, const Results *results, GError **error)
+{
+    guint failed = 0;
+    guint skipped = 0;
+    guint disturbed = 0;
+    for (guint i = 0; i < results->cases->len; i++) {
+        const CaseResult *item = results->cases->pdata[i];
+        failed += item->failure != NULL;
+        skipped += case_is_skipped(item);
+        disturbed += case_has_reading(item, READING_DISTURBED);
+    }
+    if (!options->explain && leaks_found(results->cases))
+        return fail(error, EXIT_REGRESSION, "something leaks");
+    if (failed)
+        return fail(error, EXIT_CASE_FAILED, "%u of %u case%s failed", failed, results->cases->len,
+                    plural(results->cases->len));
+    return skipped + disturbed < results->cases->len ||
+           fail(error, EXIT_CASE_FAILED, "every case was %s",
+                disturbed ? "disturbed or skipped" : "skipped");
+}
+
+/* False when no case got as far as NCCL, as on a GPU that is full. */
+static bool any_case_started(const Results *results)
+{
+    for (guint i = 0; i < results->cases->len; i++) {
+        const CaseResult *item = results->cases->pdata[i];
+        if (!item->failure || !cell_is_setup(item->failure))
+            return true;
+    }
+    return false;
+}
+
+static void write_tables(const Options *options, const Results *results, GString *out)
+{
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < options->sweeps->len; i++) {
+        const Benchmark *benchmark = ((const Sweep *)options->sweeps->pdata[i])->benchmark;
+        g_autoptr(GPtrArray) cases = g_ptr_array_new();
+        for (guint j = 0; j < results->cases->len; j++) {
+            CaseResult *item = results->cases->pdata[j];
+            if (g_str_equal(item->bench, benchmark->name))
+                g_ptr_array_add(cases, item);
+        }
+        if (!cases->len || !g_hash_table_add(done, (Benchmark *)benchmark))
+            continue;
+        g_string_append_c(out, '\n');
+        (benchmark->summarise ? benchmark->summarise : step_table_write)(cases, out);
+    }
+}
+
+bool conclude(const Options *options, Results *results, Output *output, GError **error)
+{
+    if (!results_seal(results, error) ||
+        (output &&
+         !output_finish(output, options->record_only || any_case_started(results), error)))
+        return false;
+    if (options->record_only || options->explain)
+        return options->record_only || check_outcome(options, results, error);
+    g_autoptr(GString) tables = g_string_new(NULL);
+    write_tables(options, results, tables);
+    if (g_strcmp0(options->output, "-") == 0)
+        fputs(tables->str, stderr);
+    else if (!print_text(tables->str, error))
+        return false;
+    return check_outcome(options, results, error);
+}
