@@ -1,9 +1,9 @@
 supervisor_sources += files('fabrics/emulated_node.c', 'fabrics/hca_check.c')
 supervisor_sources += files(
-  'supervisor/attempt.c', 'supervisor/child.c', 'supervisor/environment.c', 'supervisor/executor.c',
-  'supervisor/job.c', 'supervisor/launcher.c', 'supervisor/measure.c', 'supervisor/nccl_conf.c',
-  'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/readings.c', 'supervisor/schedule.c',
-  'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
+  'supervisor/attempt.c', 'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',
+  'supervisor/executor.c', 'supervisor/launcher.c', 'supervisor/measure.c',
+  'supervisor/nccl_conf.c', 'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/readings.c',
+  'supervisor/schedule.c', 'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
 )
 worker_sources += files(
   'worker/collective.c', 'worker/collective_data.c', 'worker/element.c', 'worker/gpus.c',

@@ -6,8 +6,8 @@
 static Verdict judge(const Results *baseline, const Results *current, const Rules *rules)
 {
     g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
-    for (int format = 0; report_formats[format]; format++) {
-        g_autofree char *report = report_write(comparison, format);
+    for (int format = 0; compare_formats[format]; format++) {
+        g_autofree char *report = comparison_write(comparison, format);
         g_assert_true(g_utf8_validate(report, -1, NULL));
     }
     return comparison->verdict;

@@ -130,7 +130,7 @@ ExitCode fixture_judge(const Run *baseline_runs, const Run *current_runs, const 
     g_autoptr(Results) baseline = fixture_results(baseline_runs);
     g_autoptr(Results) current = fixture_results(current_runs);
     g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
-    *report = report_write(comparison, 0);
+    *report = comparison_write(comparison, 0);
     return comparison_exit_code(comparison);
 }
 

@@ -50,7 +50,7 @@ static Answer bisect(const Run *runs, Focus focus, bool survey)
     GString *text = g_string_new(error ? error->message : "");
     Answer answer = {.ranges = g_array_new(FALSE, FALSE, sizeof(Range))};
     if (bisection) {
-        verdict_write(bisection, text);
+        answer_write(bisection, text);
         answer.regressed = bisection_found_regression(bisection);
     }
     for (guint i = 0; bisection && i < bisection->boundaries->len; i++)

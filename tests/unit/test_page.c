@@ -317,10 +317,10 @@ static void test_many_sources(void)
 
 static void test_names_differ(void)
 {
-    g_auto(Report) twins =
+    g_auto(Report) superseded =
         report_with(RUNS({"a/b", .steps = "init=1"}),
                     RUNS({"A b", .steps = "init=2", .edit = on_other_gpu}), NULL);
-    assert_chart(&twins, "settings-test-on-a-b-fabric-socket-ranks-2-2", "a/b: init=1 (1); ");
+    assert_chart(&superseded, "settings-test-on-a-b-fabric-socket-ranks-2-2", "a/b: init=1 (1); ");
 }
 
 int main(int argc, char **argv)

@@ -59,11 +59,10 @@ static void write_tables(const Options *options, const Results *results, GString
 bool conclude(const Options *options, Results *results, Output *output, GError **error)
 {
     if (!results_seal(results, error) ||
-        (output &&
-         !output_finish(output, options->record_only || any_case_started(results), error)))
+        (output && !output_finish(output, options->rows_only || any_case_started(results), error)))
         return false;
-    if (options->record_only || options->explain)
-        return options->record_only || check_outcome(options, results, error);
+    if (options->rows_only || options->explain)
+        return options->rows_only || check_outcome(options, results, error);
     g_autoptr(GString) tables = g_string_new(NULL);
     write_tables(options, results, tables);
     if (g_strcmp0(options->output, "-") == 0)

@@ -110,7 +110,8 @@ static void add_notes(const Reader *reader, const CaseResult *rows, const RankRu
                         g_strdup("a reading was disturbed, so the totals cannot be trusted"));
 }
 
-void explain_job(const Job *job, const CaseResult *rows, const Attempt *attempt, Explanations *all)
+void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Attempt *attempt,
+                      Explanations *all)
 {
     int rank = fullest_rank(rows);
     const RankRun *run = attempt->pdata[rank];
@@ -130,8 +131,8 @@ void explain_job(const Job *job, const CaseResult *rows, const Attempt *attempt,
                                  .stopped = rows->failure,
                                  .notes = explanation->notes,
                                  .steps = explanation->steps};
-    g_autoptr(Functions) nccl = read_functions(job->item->nccl, explanation);
-    g_autoptr(Functions) nvshmem = read_functions(job->item->nvshmem, explanation);
+    g_autoptr(Functions) nccl = read_functions(case_run->item->nccl, explanation);
+    g_autoptr(Functions) nvshmem = read_functions(case_run->item->nvshmem, explanation);
     Reader reader = {nccl, nvshmem, rank_run_outcome(run, 0)->sample.process_bytes != UNKNOWN};
     add_steps(&reader, rows, run, explanation);
     add_notes(&reader, rows, run, explanation->notes);

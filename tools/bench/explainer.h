@@ -6,4 +6,5 @@
 #include "results/results.h"
 
 /* `rows` are those of `attempt`, which is of one repeat. */
-void explain_job(const Job *job, const CaseResult *rows, const Attempt *attempt, Explanations *all);
+void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Attempt *attempt,
+                      Explanations *all);

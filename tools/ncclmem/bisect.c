@@ -175,7 +175,7 @@ static void answer(const Flags *flags, const Bisection *bisection, GError **erro
     if (flags->explain && bisection_headline(bisection, &finding, &range) &&
         explain(bisection->history, &finding, range, explained, error))
         tune(bisection, &finding, range, tuned, error);
-    verdict_write(bisection, text);
+    answer_write(bisection, text);
     g_string_append_printf(text, "%s%s%s%s", explained->len ? "\n" : "", explained->str,
                            tuned->len ? "\n" : "", tuned->str);
     print_text(text->str, *error ? NULL : error);

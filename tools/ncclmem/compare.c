@@ -67,7 +67,7 @@ static ExitCode compare_files(char **files, const Rules *rules, int format, GErr
         comparison_new(second || rules->from ? first : NULL, second ? second : first, rules, error);
     if (!comparison)
         return EXIT_BAD_INPUT;
-    g_autofree char *report = report_write(comparison, format);
+    g_autofree char *report = comparison_write(comparison, format);
     print_text(report, error);
     return comparison_exit_code(comparison);
 }
@@ -101,7 +101,7 @@ ExitCode command_compare(GStrv *args, GError **error)
     if (!usage_parse(args, usage, error))
         return EXIT_DONE;
     int format = 0;
-    if (flags.format && !parse_choice(flags.format, report_formats, &format, error)) {
+    if (flags.format && !parse_choice(flags.format, compare_formats, &format, error)) {
         g_prefix_error(error, "--format: ");
         return EXIT_BAD_INPUT;
     }

@@ -9,14 +9,14 @@
 
 #include <string.h>
 
-static ExitCode conclude(const Exam *exam, GError **error)
+static ExitCode conclude(const Doctor *doctor, GError **error)
 {
-    bool any_failed = diagnoses_find(exam->diagnoses, HEALTH_FAILED, NULL) != NULL;
-    bool measures = exam->fabrics->len > 0;
+    bool any_failed = diagnoses_find(doctor->diagnoses, HEALTH_FAILED, NULL) != NULL;
+    bool measures = doctor->fabrics->len > 0;
     g_autoptr(GString) text = g_string_new(measures ? "\nncclmem can measure here, with --fabric "
                                                     : "\nncclmem cannot measure here");
-    for (guint i = 0; i < exam->fabrics->len; i++)
-        g_string_append_printf(text, "%s%s", i ? "," : "", (const char *)exam->fabrics->pdata[i]);
+    for (guint i = 0; i < doctor->fabrics->len; i++)
+        g_string_append_printf(text, "%s%s", i ? "," : "", (const char *)doctor->fabrics->pdata[i]);
     g_string_append(text, any_failed ? "; see each FAIL above.\n" : ".\n");
     print_text(text->str, error);
     if (!measures)
@@ -25,20 +25,20 @@ static ExitCode conclude(const Exam *exam, GError **error)
 }
 
 /* Each check's diagnoses are shown before the next starts, as that may take a while. */
-static ExitCode examine(Exam *exam, GError **error)
+static ExitCode examine(Doctor *doctor, GError **error)
 {
-    static void (*const checks[])(Exam *) = {check_program, check_fetching, check_launcher,
-                                             check_fabrics};
+    static void (*const checks[])(Doctor *) = {check_program, check_fetching, check_launcher,
+                                               check_fabrics};
     guint shown = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-        checks[i](exam);
+        checks[i](doctor);
         g_autoptr(GString) text = g_string_new(NULL);
-        while (shown < exam->diagnoses->len)
-            diagnosis_write(exam->diagnoses->pdata[shown++], text);
+        while (shown < doctor->diagnoses->len)
+            diagnosis_write(doctor->diagnoses->pdata[shown++], text);
         if (!print_text(text->str, error))
             return EXIT_BAD_INPUT;
     }
-    return conclude(exam, error);
+    return conclude(doctor, error);
 }
 
 static bool check_nccl(const char *item, GError **error)
@@ -52,7 +52,7 @@ static bool check_nccl(const char *item, GError **error)
            fail(error, EXIT_BAD_INPUT, "'%s' is more than one library; name one", item);
 }
 
-static bool read_flags(char **operands, const char *timeout, Exam *exam, GError **error)
+static bool read_flags(char **operands, const char *timeout, Doctor *doctor, GError **error)
 {
     int64_t timeout_s = DEFAULT_TIMEOUT_S;
     const char *flag = NULL;
@@ -60,13 +60,14 @@ static bool read_flags(char **operands, const char *timeout, Exam *exam, GError 
         return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help", *operands);
     if (timeout && !parse_count(timeout, 1, MAX_TIMEOUT_S, &timeout_s, error))
         flag = "timeout";
-    else if (exam->nccl && !check_nccl(exam->nccl, error))
+    else if (doctor->nccl && !check_nccl(doctor->nccl, error))
         flag = "nccl";
-    else if (exam->flags.launcher && !g_shell_parse_argv(exam->flags.launcher, NULL, NULL, error))
+    else if (doctor->flags.launcher &&
+             !g_shell_parse_argv(doctor->flags.launcher, NULL, NULL, error))
         flag = "launcher";
     if (flag)
         g_prefix_error(error, "--%s: ", flag);
-    exam->timeout_s = (int)timeout_s;
+    doctor->timeout_s = (int)timeout_s;
     return !flag;
 }
 
@@ -97,12 +98,12 @@ ExitCode command_doctor(GStrv *args, GError **error)
         options_parse(&(Program){.benchmark = &comm_sweep_benchmark}, (char **)no_flags, error);
     g_autoptr(GPtrArray) diagnoses = diagnoses_new();
     g_autoptr(GPtrArray) fabrics = g_ptr_array_new();
-    Exam exam = {.flags = flags,
-                 .options = options,
-                 .nccl = nccl,
-                 .diagnoses = diagnoses,
-                 .fabrics = fabrics};
-    if (!options || !read_flags(*args + 1, timeout, &exam, error))
+    Doctor doctor = {.flags = flags,
+                     .options = options,
+                     .nccl = nccl,
+                     .diagnoses = diagnoses,
+                     .fabrics = fabrics};
+    if (!options || !read_flags(*args + 1, timeout, &doctor, error))
         return EXIT_BAD_INPUT;
-    return examine(&exam, error);
+    return examine(&doctor, error);
 }

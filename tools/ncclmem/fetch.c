@@ -9,7 +9,7 @@
 #include "sweep/cases/options.h"
 #include "sweep/library/download.h"
 
-static bool fetch_all(char **requests, Shelf shelf, GError **error)
+static bool fetch_all(char **requests, Wheels wheels, GError **error)
 {
     if (!*requests)
         return fail(error, EXIT_BAD_INPUT,
@@ -21,13 +21,13 @@ static bool fetch_all(char **requests, Shelf shelf, GError **error)
     }
     for (char **request = requests; *request; request++) {
         g_autoptr(GString) paths = g_string_new(NULL);
-        if (!download_query(*request, shelf, paths, error) || !print_text(paths->str, error))
+        if (!download_query(*request, wheels, paths, error) || !print_text(paths->str, error))
             return false;
     }
     return true;
 }
 
-static bool fetch_for_matrix(const char *matrix, char **requests, Shelf shelf, GError **error)
+static bool fetch_for_matrix(const char *matrix, char **requests, Wheels wheels, GError **error)
 {
     if (*requests)
         return fail(error, EXIT_BAD_INPUT, "--matrix takes no versions");
@@ -35,7 +35,7 @@ static bool fetch_for_matrix(const char *matrix, char **requests, Shelf shelf, G
     g_autoptr(Options) options =
         options_parse(&(Program){.benchmarks = benchmarks}, (char **)args, error);
     return options &&
-           sweeps_fetch(options->sweeps, shelf.cuda == ANY ? options->cuda : shelf.cuda, error);
+           sweeps_fetch(options->sweeps, wheels.cuda == ANY ? options->cuda : wheels.cuda, error);
 }
 
 typedef struct {
@@ -51,13 +51,13 @@ static void flavour_clear(gpointer data)
 }
 
 /* Offline, what is cached can still be shown, beside what the index said last. */
-static Flavour load_flavour(Shelf shelf)
+static Flavour load_flavour(Wheels wheels)
 {
     g_autoptr(GError) error = NULL;
-    Flavour flavour = {shelf.cuda, download_list(shelf, &error), cache_releases(shelf)};
+    Flavour flavour = {wheels.cuda, download_list(wheels, &error), cache_releases(wheels)};
     if (!flavour.published) {
         say("warning: %s", error->message);
-        flavour.published = cache_read_index(shelf);
+        flavour.published = cache_read_index(wheels);
     }
     return flavour;
 }
@@ -73,19 +73,19 @@ static void add_row(Table *table, Version version, const GArray *flavours)
     }
 }
 
-static bool list_releases(char **requests, Shelf shelf, GError **error)
+static bool list_releases(char **requests, Wheels wheels, GError **error)
 {
     if (*requests)
         return fail(error, EXIT_BAD_INPUT, "--list takes no versions");
     g_autoptr(Table) table = table_new();
-    table_column(table, shelf.product->title, ALIGN_LEFT);
+    table_column(table, wheels.product->title, ALIGN_LEFT);
     g_autoptr(GArray) flavours = g_array_new(FALSE, FALSE, sizeof(Flavour));
     g_array_set_clear_func(flavours, flavour_clear);
     g_autoptr(GArray) versions = g_array_new(FALSE, FALSE, sizeof(Version));
     for (int i = 0; i < CUDA_FLAVOURS; i++) {
-        if (shelf.cuda != ANY && shelf.cuda != cuda_flavours[i])
+        if (wheels.cuda != ANY && wheels.cuda != cuda_flavours[i])
             continue;
-        Flavour flavour = load_flavour((Shelf){shelf.product, cuda_flavours[i]});
+        Flavour flavour = load_flavour((Wheels){wheels.product, cuda_flavours[i]});
         g_array_append_val(flavours, flavour);
         g_array_append_vals(versions, flavour.published->data, flavour.published->len);
         g_array_append_vals(versions, flavour.cached->data, flavour.cached->len);
@@ -129,10 +129,10 @@ ExitCode command_fetch(GStrv *args, GError **error)
     if (!usage_parse(args, usage, error) || (flavour && !cuda_flavour_parse(flavour, &cuda, error)))
         return EXIT_DONE;
     g_auto(GStrv) requests = split_lists((const char *const *)*args + 1, error);
-    Shelf shelf = {nvshmem ? &nvshmem_product : &nccl_product, cuda};
+    Wheels wheels = {nvshmem ? &nvshmem_product : &nccl_product, cuda};
     if (requests && matrix)
-        fetch_for_matrix(matrix, requests, shelf, error);
+        fetch_for_matrix(matrix, requests, wheels, error);
     else if (requests)
-        (list ? list_releases : fetch_all)(requests, shelf, error);
+        (list ? list_releases : fetch_all)(requests, wheels, error);
     return EXIT_DONE;
 }

@@ -29,12 +29,12 @@ static GHashTable *judge_current(Comparison *comparison, const GPtrArray *baseli
                                  const GPtrArray *current, const Rules *rules)
 {
     g_autoptr(Catalog) catalog = catalog_new(baseline);
-    GHashTable *heirs =
+    GHashTable *held_against =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
     for (guint i = 0; i < current->len; i++) {
         const CaseResult *item = current->pdata[i];
-        const CaseResult *twin = catalog_baseline_for(catalog, item);
-        Judgement *judgement = judgement_new(twin, item);
+        const CaseResult *match = catalog_baseline_for(catalog, item);
+        Judgement *judgement = judgement_new(match, item);
         const char *respelling = rules->from ? NULL : catalog_respelling(catalog, item->label);
         if (respelling)
             judgement_remark(judgement, VERDICT_UNJUDGED,
@@ -43,13 +43,13 @@ static GHashTable *judge_current(Comparison *comparison, const GPtrArray *baseli
                              respelling);
         judge_case(judgement, rules);
         g_ptr_array_add(comparison->judgements, judgement);
-        if (!twin)
+        if (!match)
             continue;
-        if (!g_hash_table_contains(heirs, twin->label))
-            g_hash_table_insert(heirs, (char *)twin->label, string_set_new());
-        string_set_add(g_hash_table_lookup(heirs, twin->label), item->label);
+        if (!g_hash_table_contains(held_against, match->label))
+            g_hash_table_insert(held_against, (char *)match->label, string_set_new());
+        string_set_add(g_hash_table_lookup(held_against, match->label), item->label);
     }
-    return heirs;
+    return held_against;
 }
 
 static void add_missing(Comparison *comparison, const CaseResult *item, const char *label)
@@ -65,13 +65,13 @@ static void add_missing(Comparison *comparison, const CaseResult *item, const ch
  * with some library, and with every library that was held against that release.
  */
 static void find_missing(Comparison *comparison, const GPtrArray *baseline,
-                         const GPtrArray *current, GHashTable *heirs)
+                         const GPtrArray *current, GHashTable *held_against)
 {
     g_autoptr(Catalog) catalog = catalog_new(current);
     g_autoptr(StringSet) unused = string_set_new();
     for (guint i = 0; i < baseline->len; i++) {
         const CaseResult *item = baseline->pdata[i];
-        StringSet *labels = g_hash_table_lookup(heirs, item->label);
+        StringSet *labels = g_hash_table_lookup(held_against, item->label);
         if (!catalog_has_key(catalog, item->key)) {
             add_missing(comparison, item, "");
         } else if (!labels) {
@@ -186,8 +186,8 @@ Comparison *comparison_new(const Results *baseline, const Results *current, cons
     comparison->judgements = g_ptr_array_new_with_free_func((GDestroyNotify)judgement_free);
     comparison->remarks = g_ptr_array_new_with_free_func(g_free);
     if (before->len && now->len) {
-        g_autoptr(GHashTable) heirs = judge_current(comparison, before, now, rules);
-        find_missing(comparison, before, now, heirs);
+        g_autoptr(GHashTable) held_against = judge_current(comparison, before, now, rules);
+        find_missing(comparison, before, now, held_against);
     }
     for (guint i = 0; !baseline && i < now->len; i++) {
         g_ptr_array_add(comparison->judgements, judgement_new(NULL, now->pdata[i]));

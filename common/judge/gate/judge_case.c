@@ -91,11 +91,11 @@ static GArray *pair_steps(Judgement *judgement, const Rules *rules)
         const Cell *cell = case_cell(current, 0, seq, 0);
         if (cell_is_setup(cell))
             continue;
-        const Cell *twin = g_hash_table_lookup(in_baseline, cell);
+        const Cell *match = g_hash_table_lookup(in_baseline, cell);
         const Cell *trouble = case_step_trouble(current, seq);
-        bool was_ok = twin && !case_step_trouble(baseline, twin->seq);
+        bool was_ok = match && !case_step_trouble(baseline, match->seq);
         if (was_ok && !trouble)
-            g_array_append_vals(pairs, &(StepPair){twin->seq, seq}, 1);
+            g_array_append_vals(pairs, &(StepPair){match->seq, seq}, 1);
         else if (was_ok)
             note_mismatch(&skipped, trouble);
         else if (!trouble)

@@ -5,11 +5,11 @@
 #include <string.h>
 
 /* NCCL gives only some of a node's ranks a network connection, so one of them is enough. */
-static GHashTable *nodes_that_used_hcas(const Job *job, const Attempt *attempt)
+static GHashTable *nodes_that_used_hcas(const CaseRun *case_run, const Attempt *attempt)
 {
     GHashTable *nodes = g_hash_table_new(g_int_hash, g_int_equal);
     for (guint rank = 0; rank < attempt->len; rank++) {
-        Seat *seat = &job->site->seats[rank];
+        Seat *seat = &case_run->site->seats[rank];
         const RankRun *run = attempt->pdata[rank];
         if (*run->usage.hcas)
             g_hash_table_add(nodes, &seat->view.node);
@@ -17,9 +17,9 @@ static GHashTable *nodes_that_used_hcas(const Job *job, const Attempt *attempt)
     return nodes;
 }
 
-static char *why_sockets(const Job *job, const Seat *seat)
+static char *why_sockets(const CaseRun *case_run, const Seat *seat)
 {
-    const char *list = words_get(job->item->params, "hca_list");
+    const char *list = words_get(case_run->item->params, "hca_list");
     if (seat->view.hcas == 0)
         return g_strdup_printf("%s has no active HCA (--fabric emulated-ib needs none)",
                                seat->view.host);
@@ -31,15 +31,16 @@ static char *why_sockets(const Job *job, const Seat *seat)
 }
 
 /* What is wrong on this rank, or NULL. */
-static char *find_fault(const Job *job, const Seat *seat, const Usage *usage, GHashTable *nodes)
+static char *find_fault(const CaseRun *case_run, const Seat *seat, const Usage *usage,
+                        GHashTable *nodes)
 {
     if (strstr(usage->transport, "NET/Socket")) {
-        g_autofree char *why = why_sockets(job, seat);
+        g_autofree char *why = why_sockets(case_run, seat);
         return g_strdup_printf("NCCL fell back to sockets: %s", why);
     }
     if (g_hash_table_contains(nodes, &seat->view.node))
         return NULL;
-    bool stays_inside = job->item->fabric == FABRIC_NATIVE && job->layout.nodes == 1;
+    bool stays_inside = case_run->item->fabric == FABRIC_NATIVE && case_run->layout.nodes == 1;
     return g_strdup_printf("NCCL used no HCA on %s (transports: %s)%s", seat->view.host,
                            *usage->transport ? usage->transport : "none",
                            stays_inside ? "; on one node, use --fabric ib" : "");
@@ -55,20 +56,20 @@ static guint first_step_that_communicates(const Plan *plan, const RankRun *run)
     return seq;
 }
 
-void hca_check(const Job *job, Attempt *attempt)
+void hca_check(const CaseRun *case_run, Attempt *attempt)
 {
-    if (!case_needs_hcas(job->item) || attempt_failed(attempt))
+    if (!case_needs_hcas(case_run->item) || attempt_failed(attempt))
         return;
-    guint seq = first_step_that_communicates(job->plan, attempt->pdata[0]);
-    if (seq == job->plan->steps->len)
+    guint seq = first_step_that_communicates(case_run->plan, attempt->pdata[0]);
+    if (seq == case_run->plan->steps->len)
         return;
 
-    g_autoptr(GHashTable) nodes = nodes_that_used_hcas(job, attempt);
+    g_autoptr(GHashTable) nodes = nodes_that_used_hcas(case_run, attempt);
     g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *stopped = NULL;
     for (guint rank = 0; rank < attempt->len; rank++) {
         const RankRun *run = attempt->pdata[rank];
-        char *fault = find_fault(job, &job->site->seats[rank], &run->usage, nodes);
+        char *fault = find_fault(case_run, &case_run->site->seats[rank], &run->usage, nodes);
         g_ptr_array_add(faults, fault);
         if (fault && !stopped)
             stopped = g_strdup_printf(NOTE_STOPPED "rank %u used no HCA", rank);

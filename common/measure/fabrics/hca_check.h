@@ -4,4 +4,4 @@
 #include "measure/supervisor/executor.h"
 
 /* If so, makes the attempt fail at its first step that communicates, and says why. */
-void hca_check(const Job *job, Attempt *attempt);
+void hca_check(const CaseRun *case_run, Attempt *attempt);

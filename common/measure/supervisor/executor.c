@@ -15,7 +15,7 @@
 #define GRACE_TICKS 12
 
 typedef struct {
-    const Job *job;
+    const CaseRun *case_run;
     const Seat *seat;
     Child *child;
     Request request;
@@ -30,7 +30,7 @@ typedef struct {
  */
 static bool wait_for_all(Executor *executor)
 {
-    const Team *team = executor->job->team;
+    const Team *team = executor->case_run->team;
     Child *child = executor->child;
     enum { BUSY, BLAME };
     int state[2];
@@ -66,7 +66,7 @@ static bool exchange(Executor *executor, RequestKind kind)
 
 static bool share_unique_id(Executor *executor)
 {
-    const Team *team = executor->job->team;
+    const Team *team = executor->case_run->team;
     if (!exchange_if(executor, team->rank == 0, REQUEST_UNIQUE_ID))
         return false;
     executor->request.id = executor->child->reply.id;
@@ -77,8 +77,8 @@ static bool share_unique_id(Executor *executor)
 /* Workers on one GPU take turns, so that each sees only its own probe. */
 static bool find_workers_in_nvml(Executor *executor)
 {
-    const Job *job = executor->job;
-    for (int turn = 0; turn < job->layout.most_on_a_gpu; turn++) {
+    const CaseRun *case_run = executor->case_run;
+    for (int turn = 0; turn < case_run->layout.most_on_a_gpu; turn++) {
         if (!exchange_if(executor, executor->seat->turn == turn, REQUEST_FIND_SELF))
             return false;
     }
@@ -87,12 +87,12 @@ static bool find_workers_in_nvml(Executor *executor)
      * that of an MPS server, which one of them has just started.
      */
     int64_t mine = executor->child->reply.nvml_pid;
-    g_autofree int64_t *pids = g_new(int64_t, job->team->size);
-    team_share(job->team, &mine, pids, sizeof mine);
+    g_autofree int64_t *pids = g_new(int64_t, case_run->team->size);
+    team_share(case_run->team, &mine, pids, sizeof mine);
     executor->has_process_figure = true;
-    for (int rank = 0; rank < job->team->size; rank++) {
-        if (rank != job->team->rank && (pids[rank] == mine || pids[rank] == UNKNOWN) &&
-            seats_share_gpu(&job->site->seats[rank], executor->seat))
+    for (int rank = 0; rank < case_run->team->size; rank++) {
+        if (rank != case_run->team->rank && (pids[rank] == mine || pids[rank] == UNKNOWN) &&
+            seats_share_gpu(&case_run->site->seats[rank], executor->seat))
             executor->has_process_figure = false;
     }
     return true;
@@ -130,10 +130,10 @@ static bool load_workers(Executor *executor, RankRun *run)
 {
     if (!wait_for_all(executor))
         return false;
-    node_place_worker(executor->job->node, executor->child->pid, &executor->seat->gpu);
-    return load_library(executor, executor->job->item->nccl, REQUEST_LOAD_NCCL) &&
-           load_library(executor, executor->job->item->nvshmem, REQUEST_LOAD_NVSHMEM) &&
-           (!executor->job->options->explain || start_tracing(executor, run));
+    node_place_worker(executor->case_run->node, executor->child->pid, &executor->seat->gpu);
+    return load_library(executor, executor->case_run->item->nccl, REQUEST_LOAD_NCCL) &&
+           load_library(executor, executor->case_run->item->nvshmem, REQUEST_LOAD_NVSHMEM) &&
+           (!executor->case_run->options->explain || start_tracing(executor, run));
 }
 
 /* Adds the step's outcome to `run`, unless it fails on some rank. */
@@ -150,7 +150,7 @@ static bool run_step(Executor *executor, const Step *step, RankRun *run)
     Outcome outcome = outcome_blank(reply->status);
     outcome.microseconds = (int64_t)(reply->step.seconds * G_USEC_PER_SEC);
     /* Ranks that take turns on a GPU time that, and not the network. */
-    if (executor->job->layout.most_on_a_gpu == 1)
+    if (executor->case_run->layout.most_on_a_gpu == 1)
         outcome.bus_bytes_per_s = reply->step.bus_bytes_per_s;
     g_autofree char *note = child_note(executor->child);
 
@@ -160,7 +160,7 @@ static bool run_step(Executor *executor, const Step *step, RankRun *run)
     outcome.sample = reply->sample;
     if (!executor->has_process_figure)
         outcome.sample.process_bytes = outcome.sample.gpu_processes = UNKNOWN;
-    if (executor->job->options->explain && !collect_calls(executor, run, &outcome))
+    if (executor->case_run->options->explain && !collect_calls(executor, run, &outcome))
         return false;
     rank_run_add(run, outcome, note);
     return true;
@@ -184,51 +184,53 @@ static void add_failure(const Executor *executor, RankRun *run)
     rank_run_add(run, outcome_blank(status_ends_case(own) ? own : STATUS_FAILED), whole);
 }
 
-static Words *make_environment(const Job *job, char **inherited)
+static Words *make_environment(const CaseRun *case_run, char **inherited)
 {
     g_autofree char *random = g_uuid_string_random();
-    g_autofree char *token = team_broadcast_text(job->team, 0, random);
-    g_autofree char *selector =
-        words_has(job->item->params, "hcas")
-            ? node_select_hcas(job->node, job->site, (int)case_number(job->item, "hcas"))
-            : NULL;
-    Placement placement = {job->team->rank, job->layout, selector, job->node->emulation_dir, token};
-    return environment_for_case(job->item, &placement, inherited);
+    g_autofree char *token = team_broadcast_text(case_run->team, 0, random);
+    g_autofree char *selector = words_has(case_run->item->params, "hcas")
+                                    ? node_select_hcas(case_run->node, case_run->site,
+                                                       (int)case_number(case_run->item, "hcas"))
+                                    : NULL;
+    Placement placement = {case_run->team->rank, case_run->layout, selector,
+                           case_run->node->emulation_dir, token};
+    return environment_for_case(case_run->item, &placement, inherited);
 }
 
-static FILE *open_log(const Job *job)
+static FILE *open_log(const CaseRun *case_run)
 {
-    FILE *file = job->log_path ? fopen(job->log_path, "we") : NULL;
+    FILE *file = case_run->log_path ? fopen(case_run->log_path, "we") : NULL;
     if (file) {
-        g_autofree char *title = case_title(job->item);
+        g_autofree char *title = case_title(case_run->item);
         setvbuf(file, NULL, _IOLBF, 0);
         fprintf(file, "# %s\n", title);
-    } else if (job->log_path) {
-        say("warning: cannot write %s: %s", job->log_path, g_strerror(errno));
+    } else if (case_run->log_path) {
+        say("warning: cannot write %s: %s", case_run->log_path, g_strerror(errno));
     }
     return file;
 }
 
-static void run_plan(const Job *job, FILE *log_file, RankRun *run)
+static void run_plan(const CaseRun *case_run, FILE *log_file, RankRun *run)
 {
-    const Seat *seat = &job->site->seats[job->team->rank];
-    g_autoptr(Words) environment = make_environment(job, &run->inherited);
-    g_autofree char *topology =
-        job->item->fabric == FABRIC_EMULATED_IB ? emulated_node_topology(seat->gpu.bus_id) : NULL;
+    const Seat *seat = &case_run->site->seats[case_run->team->rank];
+    g_autoptr(Words) environment = make_environment(case_run, &run->inherited);
+    g_autofree char *topology = case_run->item->fabric == FABRIC_EMULATED_IB
+                                    ? emulated_node_topology(seat->gpu.bus_id)
+                                    : NULL;
     g_autoptr(Child) child =
-        child_start(&(ChildSpec){environment, topology, log_file, job->options->timeout_s});
+        child_start(&(ChildSpec){environment, topology, log_file, case_run->options->timeout_s});
     Executor executor = {
-        .job = job,
+        .case_run = case_run,
         .seat = seat,
         .child = child,
-        .request = {.rank = job->team->rank,
-                    .ranks = job->team->size,
-                    .ranks_on_gpu = job->layout.most_on_a_gpu,
-                    .lane = job->lane,
+        .request = {.rank = case_run->team->rank,
+                    .ranks = case_run->team->size,
+                    .ranks_on_gpu = case_run->layout.most_on_a_gpu,
+                    .lane = case_run->lane,
                     .gpu = seat->gpu},
     };
-    for (guint seq = 0; seq < job->plan->steps->len; seq++) {
-        if (!run_step(&executor, plan_step(job->plan, seq), run)) {
+    for (guint seq = 0; seq < case_run->plan->steps->len; seq++) {
+        if (!run_step(&executor, plan_step(case_run->plan, seq), run)) {
             add_failure(&executor, run);
             break;
         }
@@ -236,32 +238,32 @@ static void run_plan(const Job *job, FILE *log_file, RankRun *run)
     run->usage = nccl_log_usage(child->log);
 }
 
-static const char *reason_to_skip(const Job *job)
+static const char *reason_to_skip(const CaseRun *case_run)
 {
-    if (job->item->fabric == FABRIC_NATIVE && job->layout.most_on_a_gpu > 1 &&
-        !job->item->nvshmem && !version_at_least(job->item->nccl->version, 2, 30, 3))
+    if (case_run->item->fabric == FABRIC_NATIVE && case_run->layout.most_on_a_gpu > 1 &&
+        !case_run->item->nvshmem && !version_at_least(case_run->item->nccl->version, 2, 30, 3))
         return "before 2.30.3, NCCL cannot run ranks that share a GPU natively; use --fabric "
                "socket";
-    if (job->item->fabric == FABRIC_EMULATED_IB && job->layout.nodes > 1)
+    if (case_run->item->fabric == FABRIC_EMULATED_IB && case_run->layout.nodes > 1)
         return "emulated HCAs reach only one node";
     return NULL;
 }
 
-Attempt *executor_run(const Job *job)
+Attempt *executor_run(const CaseRun *case_run)
 {
     g_autoptr(RankRun) run = rank_run_new();
-    const char *reason = reason_to_skip(job);
+    const char *reason = reason_to_skip(case_run);
     if (reason) {
-        for (guint seq = 0; seq < job->plan->steps->len; seq++)
+        for (guint seq = 0; seq < case_run->plan->steps->len; seq++)
             rank_run_add(run, outcome_blank(STATUS_SKIPPED), reason);
     } else {
-        FILE *log_file = open_log(job);
-        run_plan(job, log_file, run);
+        FILE *log_file = open_log(case_run);
+        run_plan(case_run, log_file, run);
         if (log_file)
             fclose(log_file);
     }
     /* The gather also keeps the next case from starting while a worker of this one holds memory. */
     g_autoptr(GBytes) mine = rank_run_pack(run);
-    g_autoptr(GPtrArray) packed = team_gather(job->team, mine);
+    g_autoptr(GPtrArray) packed = team_gather(case_run->team, mine);
     return attempt_unpack(packed);
 }

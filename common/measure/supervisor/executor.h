@@ -2,10 +2,10 @@
 #pragma once
 
 #include "measure/supervisor/attempt.h"
-#include "measure/supervisor/job.h"
+#include "measure/supervisor/case_run.h"
 
 /*
- * Collective over the job's team. Rank 0 gets the attempt, and the others an empty one. Whatever
+ * Collective over the run's team. Rank 0 gets the attempt, and the others an empty one. Whatever
  * the workers do, it returns, and they are gone by then.
  */
-Attempt *executor_run(const Job *job);
+Attempt *executor_run(const CaseRun *case_run);

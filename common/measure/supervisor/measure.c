@@ -73,7 +73,7 @@ static void emit(Sink *sink, const Row *row)
 }
 
 /* `of_case` has the columns that all the case's rows share. */
-static void emit_rank(const Job *job, const GPtrArray *attempts, guint rank, int sharers,
+static void emit_rank(const CaseRun *case_run, const GPtrArray *attempts, guint rank, int sharers,
                       const Row *of_case, Sink *sink)
 {
     const Attempt *last = attempts->pdata[attempts->len - 1];
@@ -82,14 +82,14 @@ static void emit_rank(const Job *job, const GPtrArray *attempts, guint rank, int
     for (guint seq = 0; seq < run->outcomes->len; seq++) {
         Row row = *of_case;
         row.rank = rank;
-        row.facts = facts_of(&of_case->facts, &job->site->seats[rank], run);
+        row.facts = facts_of(&of_case->facts, &case_run->site->seats[rank], run);
         row.seq = seq;
-        row.step = plan_step(job->plan, seq)->name;
-        row.index = plan_step(job->plan, seq)->index;
+        row.step = plan_step(case_run->plan, seq)->name;
+        row.index = plan_step(case_run->plan, seq)->index;
         row.note = run->notes->pdata[seq];
         set_outcome(&row, rank_run_outcome(run, seq));
         if (row.status == STATUS_OK) {
-            Figure figure = readings_figure(job->plan, attempts, rank, seq, sharers);
+            Figure figure = readings_figure(case_run->plan, attempts, rank, seq, sharers);
             held_bytes += seq < PLAN_SETUP_STEPS ? 0 : figure.delta_bytes;
             row.reading = figure.reading;
             row.gpu_delta_bytes = figure.delta_bytes;
@@ -99,14 +99,14 @@ static void emit_rank(const Job *job, const GPtrArray *attempts, guint rank, int
     }
 }
 
-static char *emit_rows(const Job *job, int repeat, const GPtrArray *attempts, const int *sharers,
-                       Sink *sink)
+static char *emit_rows(const CaseRun *case_run, int repeat, const GPtrArray *attempts,
+                       const int *sharers, Sink *sink)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
-    Row of_case = job_row(job, strings);
+    Row of_case = case_run_row(case_run, strings);
     of_case.repeat = repeat;
-    for (int rank = 0; rank < job->site->size; rank++)
-        emit_rank(job, attempts, rank, sharers[rank], &of_case, sink);
+    for (int rank = 0; rank < case_run->site->size; rank++)
+        emit_rank(case_run, attempts, rank, sharers[rank], &of_case, sink);
 
     if (sink->remark)
         return sink->remark;
@@ -130,32 +130,32 @@ static Company judge_company(const Attempt *attempt)
     return attempt_failed(attempt) ? COMPANY_SUSPECTED : COMPANY_HARMLESS;
 }
 
-Measurement measure(const Job *job, int repeat, Explanations *explanations)
+Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanations)
 {
-    bool leads = job->team->rank == 0;
+    bool leads = case_run->team->rank == 0;
     Measurement measurement = {.csv = g_string_new(NULL)};
-    g_autofree int *sharers = leads ? count_sharers(job->site) : NULL;
+    g_autofree int *sharers = leads ? count_sharers(case_run->site) : NULL;
     g_autoptr(GPtrArray) attempts =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (bool again = true; again;) {
-        Attempt *attempt = executor_run(job);
+        Attempt *attempt = executor_run(case_run);
         g_ptr_array_add(attempts, attempt);
         if (leads) {
-            hca_check(job, attempt);
-            measurement.company = job->has_company ? judge_company(attempt) : COMPANY_HARMLESS;
+            hca_check(case_run, attempt);
+            measurement.company = case_run->has_company ? judge_company(attempt) : COMPANY_HARMLESS;
             again = measurement.company == COMPANY_HARMLESS &&
-                    readings_need_another_attempt(job->plan, attempts, sharers);
+                    readings_need_another_attempt(case_run->plan, attempts, sharers);
         }
-        team_broadcast(job->team, 0, &again, sizeof again);
+        team_broadcast(case_run->team, 0, &again, sizeof again);
     }
     if (!leads)
         return measurement;
     g_autoptr(Results) results = results_new("the case");
     Sink sink = {.results = results, .csv = measurement.csv};
-    measurement.remark = emit_rows(job, repeat, attempts, sharers, &sink);
-    if (job->options->explain && results_seal(results, NULL))
-        explain_job(job, results->cases->pdata[0], attempts->pdata[attempts->len - 1],
-                    explanations);
+    measurement.remark = emit_rows(case_run, repeat, attempts, sharers, &sink);
+    if (case_run->options->explain && results_seal(results, NULL))
+        explain_case_run(case_run, results->cases->pdata[0], attempts->pdata[attempts->len - 1],
+                         explanations);
     return measurement;
 }
 

@@ -21,7 +21,7 @@ void measurement_clear(Measurement *measurement);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measurement, measurement_clear)
 
 /*
- * Collective over the job's team, whose rank 0 alone gets a `remark`, and rows. There, a job that
+ * Collective over the run's team, whose rank 0 alone gets a `remark`, and rows. There, a case that
  * is to be explained is added to `explanations`.
  */
-Measurement measure(const Job *job, int repeat, Explanations *explanations);
+Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanations);

@@ -68,16 +68,16 @@ static GBytes *run_slot(const Schedule *schedule, const Team *team, const Slot *
 {
     const Options *options = schedule->options;
     gint64 start_us = g_get_monotonic_time();
-    g_auto(Job) job =
-        job_new(case_of(schedule, slot->run), options, schedule->node, schedule->site, slot->first);
-    job.team = team;
-    job.lane = lane;
-    job.has_company = slot->has_company;
+    g_auto(CaseRun) case_run = case_run_new(case_of(schedule, slot->run), options, schedule->node,
+                                            schedule->site, slot->first);
+    case_run.team = team;
+    case_run.lane = lane;
+    case_run.has_company = slot->has_company;
     if (options->log_dir)
-        job.log_path =
+        case_run.log_path =
             g_strdup_printf("%s/run%u-rank%d.log", options->log_dir, slot->run + 1, team->rank);
     g_auto(Measurement) measurement =
-        measure(&job, (int)(slot->run % options->repeat), schedule->explanations);
+        measure(&case_run, (int)(slot->run % options->repeat), schedule->explanations);
     *company = measurement.company;
     if (!measurement.remark)
         return g_bytes_new(NULL, 0);

@@ -1,7 +1,7 @@
 /* Runs a sweep's cases, in waves of up to --jobs at once, and brings their rows to rank 0. */
 #pragma once
 
-#include "measure/supervisor/job.h"
+#include "measure/supervisor/case_run.h"
 #include "results/explanation.h"
 #include "results/output.h"
 #include "results/results.h"

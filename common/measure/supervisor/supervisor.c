@@ -49,8 +49,9 @@ static bool take_over_earlier_rows(Schedule *self, GString *carried, GError **er
     if (!resume)
         return false;
     for (guint i = 0; i < self->cases->len; i++) {
-        g_auto(Job) job = job_new(self->cases->pdata[i], self->options, self->node, self->site, 0);
-        Row row = job_row(&job, strings);
+        g_auto(CaseRun) case_run =
+            case_run_new(self->cases->pdata[i], self->options, self->node, self->site, 0);
+        Row row = case_run_row(&case_run, strings);
         if (!resume_claim(resume, &row, self->options->repeat, &self->spared[i], error))
             return false;
     }

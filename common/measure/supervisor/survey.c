@@ -58,7 +58,7 @@ static bool identify(const Search *search, Library *library, GError **error)
         return library_identify(library, reply.library.path,
                                 version_from_code(reply.library.version_code), error);
     /* Its cases will fail, and say why. */
-    if (search->options->record_only && !g_str_equal(library->name, "system")) {
+    if (search->options->rows_only && !g_str_equal(library->name, "system")) {
         Version version;
         g_autofree char *path = g_strdup(library->path);
         g_clear_error(error);
@@ -77,7 +77,7 @@ static bool find_request(const Product *product, const char *request, void *data
     Search *search = data;
     guint first = search->libraries->len;
     bool is_optional = g_str_equal(request, SYSTEM_IF_ANY);
-    if (!library_locate(request, (Shelf){product, search->options->cuda}, search->libraries,
+    if (!library_locate(request, (Wheels){product, search->options->cuda}, search->libraries,
                         search->warnings, error))
         return false;
     for (guint i = first; i < search->libraries->len; i++) {

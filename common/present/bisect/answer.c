@@ -65,7 +65,7 @@ static double share_of(const Bisection *bisection, const Finding *headline)
            (double)(followed->at_after - followed->at_before);
 }
 
-void verdict_write_headline(const Bisection *bisection, GString *out)
+void answer_write_headline(const Bisection *bisection, GString *out)
 {
     const History *history = bisection->history;
     const char *title = subject_product(history->subject)->title;
@@ -128,7 +128,7 @@ static void write_probes(const Bisection *bisection, GString *out)
         if (!obstacle)
             write_figure(
                 followed,
-                finding_figure(followed, cases_find_twin(candidate->cases, followed->after)),
+                finding_figure(followed, cases_find_match(candidate->cases, followed->after)),
                 figure);
         table_cell(table, "%s", candidate->label);
         table_cell(table, "%s", figure->str);
@@ -239,11 +239,11 @@ static void write_coverage(const Bisection *bisection, GString *out)
             "Offline, only cached and recorded releases are known; others may lie between them.\n");
 }
 
-void verdict_write(const Bisection *bisection, GString *out)
+void answer_write(const Bisection *bisection, GString *out)
 {
     Finding headline;
     Range range;
-    verdict_write_headline(bisection, out);
+    answer_write_headline(bisection, out);
     g_string_append(out, ".\n");
     bool changed = bisection_headline(bisection, &headline, &range);
     const CaseResult *about =

@@ -80,7 +80,7 @@ void bug_report_write(const Bisection *bisection, const Appendix *appendix, GStr
     Finding finding;
     bool changed = bisection_headline(bisection, &finding, &range);
     g_autoptr(GString) text = g_string_new(NULL);
-    verdict_write_headline(bisection, text);
+    answer_write_headline(bisection, text);
     markdown_write("# ", text->str, "\n", out);
     write_machine(changed ? finding.before : history_at(history, range.last_old)->cases->pdata[0],
                   changed ? finding.after : history_at(history, range.first_new)->cases->pdata[0],
@@ -94,7 +94,7 @@ void bug_report_write(const Bisection *bisection, const Appendix *appendix, GStr
     if (matrix && g_file_get_contents(matrix->document->path, &yaml, NULL, NULL))
         write_block("The matrix is:", "yaml", yaml, out);
 
-    verdict_write(bisection, g_string_truncate(text, 0));
+    answer_write(bisection, g_string_truncate(text, 0));
     write_block("## The search", "text", text->str, out);
     write_block("## Where the memory went", "text", appendix->explained, out);
     write_block("## Settings that give it back", "text", appendix->tuned, out);

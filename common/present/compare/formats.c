@@ -1,6 +1,6 @@
 #include "present/compare/formats.h"
 
-static void report_text(const Comparison *comparison, GString *out)
+static void comparison_write_text(const Comparison *comparison, GString *out)
 {
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const Judgement *judgement = comparison->judgements->pdata[i];
@@ -17,12 +17,13 @@ static void report_text(const Comparison *comparison, GString *out)
     g_string_append_printf(out, "%s\n", conclusion);
 }
 
-const char *const report_formats[] = {"text", "markdown", "junit", "json", NULL};
+const char *const compare_formats[] = {"text", "markdown", "junit", "json", NULL};
 
-char *report_write(const Comparison *comparison, int format)
+char *comparison_write(const Comparison *comparison, int format)
 {
-    static void (*const writers[])(const Comparison *, GString *) = {report_text, report_markdown,
-                                                                     report_junit, report_json};
+    static void (*const writers[])(const Comparison *,
+                                   GString *) = {comparison_write_text, comparison_write_markdown,
+                                                 comparison_write_junit, comparison_write_json};
     GString *out = g_string_new(NULL);
     writers[format](comparison, out);
     return g_string_free(out, FALSE);

@@ -4,10 +4,10 @@
 #include "judge/gate/comparison.h"
 
 /* "text", "markdown", "junit" and "json", NULL-terminated. */
-extern const char *const report_formats[];
+extern const char *const compare_formats[];
 
-/* `format` is a position in report_formats. */
-char *report_write(const Comparison *comparison, int format);
+/* `format` is a position in compare_formats. */
+char *comparison_write(const Comparison *comparison, int format);
 
 /* The words, from phrases.c. */
 
@@ -34,6 +34,6 @@ char *comparison_conclusion(const Comparison *comparison);
 /* Appends users' text, which must never become markup, between two pieces of ours. */
 void markdown_write(const char *before, const char *text, const char *after, GString *out);
 
-void report_markdown(const Comparison *comparison, GString *out);
-void report_junit(const Comparison *comparison, GString *out);
-void report_json(const Comparison *comparison, GString *out);
+void comparison_write_markdown(const Comparison *comparison, GString *out);
+void comparison_write_junit(const Comparison *comparison, GString *out);
+void comparison_write_json(const Comparison *comparison, GString *out);

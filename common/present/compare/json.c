@@ -68,7 +68,7 @@ static json_t *one_case(const Judgement *judgement)
         number(judgement->current_after_init_bytes));
 }
 
-void report_json(const Comparison *comparison, GString *out)
+void comparison_write_json(const Comparison *comparison, GString *out)
 {
     json_t *cases = json_array();
     for (guint i = 0; i < comparison->judgements->len; i++)

@@ -40,7 +40,7 @@ static void write_test(const char *group, const char *name, Verdict verdict, con
     g_string_append_printf(out, "</%s>\n</testcase>\n", element_for(verdict));
 }
 
-void report_junit(const Comparison *comparison, GString *out)
+void comparison_write_junit(const Comparison *comparison, GString *out)
 {
     int counts[VERDICTS];
     comparison_count(comparison, counts);

@@ -24,7 +24,7 @@ static void write_judgement(const Judgement *judgement, GString *out)
         markdown_write("  - ", findings->pdata[i], "\n", out);
 }
 
-void report_markdown(const Comparison *comparison, GString *out)
+void comparison_write_markdown(const Comparison *comparison, GString *out)
 {
     g_autofree char *conclusion = comparison_conclusion(comparison);
     markdown_write("## NCCL memory\n\n**", conclusion, "**\n\n", out);

@@ -40,7 +40,7 @@ static void add_row(Table *table, Amount before, Amount after, int depth, const 
     table_cell(table, "%*s%s", 2 * depth, "", text);
 }
 
-static bool has_twin(const ExplainedStep *step, const Source *source)
+static bool has_match(const ExplainedStep *step, const Source *source)
 {
     for (guint i = 0; i < step->sources->len; i++) {
         const Source *other = &g_array_index(step->sources, Source, i);
@@ -57,7 +57,7 @@ static void add_sources(Table *table, const char *when, Pair pair, Cause cause)
     for (guint i = 0; i < pair.after->sources->len; i++) {
         const Source *source = &g_array_index(pair.after->sources, Source, i);
         if (source->cause != cause || !source->count || !source->amount.gpu_bytes ||
-            has_twin(pair.before, source))
+            has_match(pair.before, source))
             continue;
         g_autofree char *text = source_describe(source);
         for (int column = 0; column < 4; column++)

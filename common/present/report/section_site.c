@@ -90,12 +90,12 @@ static void add_caveats(Page *page)
     if (emulated)
         g_ptr_array_add(lines, g_strdup_printf("%u case%s ran on emulated-ib. " EMULATION_NOTE,
                                                emulated, plural(emulated)));
-    guint twins = page->entries->len - page->drawn->len;
-    if (twins)
+    guint superseded = page->entries->len - page->drawn->len;
+    if (superseded)
         g_ptr_array_add(lines,
                         g_strdup_printf("%u case%s in a later file too. Bars and curves show "
                                         "the last; the table of all cases has each.",
-                                        twins, twins == 1 ? " is" : "s are"));
+                                        superseded, superseded == 1 ? " is" : "s are"));
     page_list(page, (char **)lines->pdata, lines->len);
 }
 

@@ -156,12 +156,12 @@ Results *results_read(const char *path, GError **error)
 typedef struct {
     const char *path;
     GError *error;
-} Errand;
+} ReadTask;
 
-static gpointer run_errand(gpointer data)
+static gpointer run_task(gpointer data)
 {
-    Errand *errand = data;
-    return results_read(errand->path, &errand->error);
+    ReadTask *task = data;
+    return results_read(task->path, &task->error);
 }
 
 bool results_read_pair(char *const paths[2], Results **first, Results **second, GError **error)
@@ -169,11 +169,11 @@ bool results_read_pair(char *const paths[2], Results **first, Results **second, 
     *first = *second = NULL;
     if (g_str_equal(paths[0], "-") && g_str_equal(paths[1], "-"))
         return fail(error, EXIT_BAD_INPUT, "only one of the files can be stdin");
-    Errand errand = {.path = paths[1]};
-    GThread *thread = g_thread_try_new("reader", run_errand, &errand, NULL);
+    ReadTask task = {.path = paths[1]};
+    GThread *thread = g_thread_try_new("reader", run_task, &task, NULL);
     g_autoptr(Results) own = results_read(paths[0], error);
-    g_autoptr(Results) other = thread ? g_thread_join(thread) : run_errand(&errand);
-    g_autoptr(GError) cause = errand.error;
+    g_autoptr(Results) other = thread ? g_thread_join(thread) : run_task(&task);
+    g_autoptr(GError) cause = task.error;
     if (own && cause)
         g_propagate_error(error, g_steal_pointer(&cause));
     if (!own || !other)

@@ -22,7 +22,7 @@ char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
 static bool check_comparable(const Bisection *bisection, const Candidate *candidate, GError **error)
 {
     const CaseResult *end = bisection->followed->after;
-    const CaseResult *item = cases_find_twin(candidate->cases, end);
+    const CaseResult *item = cases_find_match(candidate->cases, end);
     if (!item)
         return candidate->is_missing ||
                fail(error, EXIT_BAD_INPUT,
@@ -42,8 +42,8 @@ static bool probe(int position, Side *side, void *data, GError **error)
         return false;
     g_autofree char *obstacle = candidate_obstacle(candidate, followed);
     *side = obstacle ? SIDE_UNUSABLE
-                     : search_side(finding_figure(followed, cases_find_twin(candidate->cases,
-                                                                            followed->after)),
+                     : search_side(finding_figure(followed, cases_find_match(candidate->cases,
+                                                                             followed->after)),
                                    followed->at_before, followed->at_after);
     return true;
 }
@@ -200,10 +200,10 @@ bool bisection_headline(const Bisection *bisection, Finding *finding, Range *ran
     if (bisection->followed) {
         *range = boundaries->range;
         *finding = *bisection->followed;
-        finding->before = cases_find_twin(history_at(bisection->history, range->last_old)->cases,
-                                          finding->before);
-        finding->after = cases_find_twin(history_at(bisection->history, range->first_new)->cases,
-                                         finding->after);
+        finding->before = cases_find_match(history_at(bisection->history, range->last_old)->cases,
+                                           finding->before);
+        finding->after = cases_find_match(history_at(bisection->history, range->first_new)->cases,
+                                          finding->after);
         finding->at_before = finding_figure(bisection->followed, finding->before);
         finding->at_after = finding_figure(bisection->followed, finding->after);
         return true;

@@ -37,8 +37,8 @@ bool bisection_found_regression(const Bisection *bisection);
 char *candidate_obstacle(const Candidate *candidate, const Finding *finding);
 
 /* Appends the answer in one sentence, and in full. */
-void verdict_write_headline(const Bisection *bisection, GString *out);
-void verdict_write(const Bisection *bisection, GString *out);
+void answer_write_headline(const Bisection *bisection, GString *out);
+void answer_write(const Bisection *bisection, GString *out);
 
 /* What a bug report has besides the search. */
 typedef struct {

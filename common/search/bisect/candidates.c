@@ -115,22 +115,22 @@ static bool choose_flavour(const ReleaseQuery *queries, const Results *recorded,
     return true;
 }
 
-static GArray *known_releases(Shelf shelf, bool offline, const Results *recorded, bool *may_lack,
+static GArray *known_releases(Wheels wheels, bool offline, const Results *recorded, bool *may_lack,
                               GError **error)
 {
-    GArray *versions = offline ? cache_read_index(shelf) : download_list(shelf, error);
+    GArray *versions = offline ? cache_read_index(wheels) : download_list(wheels, error);
     if (!versions) {
         g_prefix_error(error,
                        "cannot list the releases (--offline uses what is cached or recorded): ");
         return NULL;
     }
     *may_lack = !versions->len;
-    g_autoptr(GArray) cached = cache_releases(shelf);
+    g_autoptr(GArray) cached = cache_releases(wheels);
     g_array_append_vals(versions, cached->data, cached->len);
     for (guint i = 0; recorded && i < recorded->cases->len; i++) {
         Version version;
         int flavour = flavour_of(recorded->cases->pdata[i], &version);
-        if (version.major && (flavour == ANY || flavour == shelf.cuda))
+        if (version.major && (flavour == ANY || flavour == wheels.cuda))
             g_array_append_val(versions, version);
     }
     versions_sort(versions);
@@ -152,21 +152,21 @@ static bool list_releases(const Ends *ends, const Results *recorded, bool *may_l
 {
     const char *texts[] = {ends->good ? ends->good : "latest", ends->bad ? ends->bad : "latest"};
     ReleaseQuery queries[2];
-    Shelf shelf = ends->shelf;
+    Wheels wheels = ends->wheels;
     if (!parse_end("good", texts[0], &queries[0], error) ||
         !parse_end("bad", texts[1], &queries[1], error) ||
-        !choose_flavour(queries, recorded, &shelf.cuda, error))
+        !choose_flavour(queries, recorded, &wheels.cuda, error))
         return false;
-    g_autoptr(GArray) known = known_releases(shelf, ends->offline, recorded, may_lack, error);
+    g_autoptr(GArray) known = known_releases(wheels, ends->offline, recorded, may_lack, error);
     g_autoptr(GArray) both = g_array_new(FALSE, FALSE, sizeof(Version));
     for (int end = 0; known && end < 2; end++) {
         g_autoptr(GArray) selected = release_query_select(&queries[end], known);
         if (!selected->len)
             return fail(error, ends->offline ? EXIT_CANNOT_MEASURE : EXIT_BAD_INPUT,
                         "%s %s for CUDA %d is not %s; `%s --list` shows what exists",
-                        shelf.product->title, texts[end], shelf.cuda,
+                        wheels.product->title, texts[end], wheels.cuda,
                         ends->offline ? "cached or recorded" : "published",
-                        shelf.product->fetch_command);
+                        wheels.product->fetch_command);
         g_array_append_vals(both, selected->data, 1);
     }
     if (!known)
@@ -177,7 +177,7 @@ static bool list_releases(const Ends *ends, const Results *recorded, bool *may_l
     g_autoptr(GArray) between = release_query_select(&range, known);
     for (guint i = 0; i < between->len; i++) {
         g_autofree char *label = version_format(g_array_index(between, Version, i));
-        g_autofree char *target = g_strdup_printf("%s+cu%d", label, shelf.cuda);
+        g_autofree char *target = g_strdup_printf("%s+cu%d", label, wheels.cuda);
         add_candidate(candidates, label, target);
     }
     return true;

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const char *good, *bad;
     const char *const *builds;
-    Shelf shelf; /* its flavour may be ANY */
+    Wheels wheels; /* its flavour may be ANY */
     bool offline;
 } Ends;
 

@@ -2,7 +2,7 @@
 
 #include "results/levels.h"
 
-const CaseResult *cases_find_twin(const GPtrArray *cases, const CaseResult *item)
+const CaseResult *cases_find_match(const GPtrArray *cases, const CaseResult *item)
 {
     for (guint i = 0; i < cases->len; i++) {
         if (g_str_equal(((const CaseResult *)cases->pdata[i])->key, item->key))

@@ -63,7 +63,7 @@ int64_t finding_figure(const Finding *finding, const CaseResult *item);
 Judgement *finding_judge(const CaseResult *before, const CaseResult *after, const Rules *rules);
 
 /* The case with the same key, or NULL. */
-const CaseResult *cases_find_twin(const GPtrArray *cases, const CaseResult *item);
+const CaseResult *cases_find_match(const GPtrArray *cases, const CaseResult *item);
 
 static inline bool finding_is_regression(const Finding *finding)
 {

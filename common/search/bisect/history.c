@@ -107,7 +107,7 @@ static bool adopt_cases(const History *history, Candidate *candidate, const Resu
                 continue;
             if (!check_rows(wanted, item, results->source, error))
                 return false;
-            if (!cases_find_twin(candidate->cases, item))
+            if (!cases_find_match(candidate->cases, item))
                 g_ptr_array_add(candidate->cases, item);
             found |= is_run_of(wanted, item, false);
         }
@@ -121,8 +121,8 @@ static char *locate(const History *history, const Candidate *candidate, GError *
 {
     g_autoptr(GPtrArray) found = libraries_new();
     g_autoptr(GString) warnings = g_string_new(NULL);
-    Shelf shelf = {subject_product(history->subject), history->subject->options->cuda};
-    return library_locate(candidate->target, shelf, found, warnings, error)
+    Wheels wheels = {subject_product(history->subject), history->subject->options->cuda};
+    return library_locate(candidate->target, wheels, found, warnings, error)
                ? g_strdup(((const Library *)found->pdata[0])->path)
                : NULL;
 }
@@ -141,7 +141,7 @@ static bool check_build(const History *history, const Candidate *candidate, GErr
     return !build || g_str_has_prefix(recorded, build) ||
            fail(error, EXIT_BAD_INPUT,
                 "%s has %s as build '%s', but this search is of '%s'; use another --results",
-                history->record->path, candidate->label, recorded, build);
+                history->probe_file->path, candidate->label, recorded, build);
 }
 
 static bool is_here(const History *history, const Candidate *candidate, GError **error)
@@ -155,14 +155,14 @@ History *history_open(const Subject *subject, const Ends *ends, const char *resu
 {
     g_autoptr(History) history = g_new(History, 1);
     *history = (History){.subject = subject,
-                         .record = record_open(results_path, error),
+                         .probe_file = probe_file_open(results_path, error),
                          .measured = g_ptr_array_new_with_free_func((GDestroyNotify)results_free)};
-    if (history->record)
+    if (history->probe_file)
         history->candidates =
-            candidates_list(ends, history->record->results, &history->may_lack_releases, error);
+            candidates_list(ends, history->probe_file->results, &history->may_lack_releases, error);
     for (guint i = 0; history->candidates && i < history->candidates->len; i++) {
         Candidate *candidate = history->candidates->pdata[i];
-        if (!adopt_cases(history, candidate, history->record->results, error) ||
+        if (!adopt_cases(history, candidate, history->probe_file->results, error) ||
             !check_build(history, candidate, error) ||
             (!candidate->is_settled && !candidate->is_release &&
              !is_here(history, candidate, error)))
@@ -175,7 +175,7 @@ void history_free(History *history)
 {
     if (!history)
         return;
-    record_free(history->record);
+    probe_file_free(history->probe_file);
     if (history->candidates)
         g_ptr_array_unref(history->candidates);
     g_ptr_array_unref(history->measured);
@@ -207,13 +207,13 @@ bool history_probe(History *history, int position, GError **error)
     g_autoptr(Subject) subject = history_subject(history, candidate, NULL, NULL, error);
     g_autoptr(Scratch) file = scratch_new(".csv");
     if (!subject || !launch_fetch(subject->flags, subject->options, error) ||
-        !record_extract(history->record, candidate->label, file, error))
+        !probe_file_extract(history->probe_file, candidate->label, file, error))
         return false;
     Results *results = subject_measure(subject, file, error);
     if (!results)
         return false;
     g_ptr_array_add(history->measured, results);
-    bool kept = (timed_out(results) || record_append(history->record, file, error)) &&
+    bool kept = (timed_out(results) || probe_file_append(history->probe_file, file, error)) &&
                 adopt_cases(history, candidate, results, error);
     candidate->is_settled = true;
     return kept;

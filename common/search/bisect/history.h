@@ -7,7 +7,7 @@
 
 typedef struct {
     const Subject *subject;
-    Record *record;
+    ProbeFile *probe_file;
     GPtrArray *candidates;
     bool may_lack_releases;
     GPtrArray *measured; /* the Results of each probe */

@@ -12,7 +12,7 @@ typedef struct {
     GArray *findings;
     const Focus *focus;
     StringSet *gaps;
-} Survey;
+} Collector;
 
 static bool is_beyond_tolerance(const Finding *finding, const Rules *rules)
 {
@@ -64,14 +64,14 @@ static const Breach *find_breach(const Judgement *judgement, Metric metric)
 
 /* What got worse in `judgement`, which is from before to after if it `grows`, and else the other
  * way. */
-static void add_worsenings(const Survey *survey, const Judgement *judgement, Finding pair,
+static void add_worsenings(const Collector *collector, const Judgement *judgement, Finding pair,
                            bool grows)
 {
     const Breach *breach = find_breach(judgement, pair.metric);
     if (!breach)
         return;
     Finding level =
-        grows ? level_after(pair, breach->to, true) : level_saved(pair, survey->focus->rules);
+        grows ? level_after(pair, breach->to, true) : level_saved(pair, collector->focus->rules);
     /* Growth over a loop can breach the rules while every level is lower. */
     bool any_step_will_do = grows && breach->from;
     bool named = false;
@@ -87,25 +87,25 @@ static void add_worsenings(const Survey *survey, const Judgement *judgement, Fin
             moved = true;
         } else if (finding_read(&finding, grows)) {
             finding.size = change->total;
-            g_array_append_val(survey->findings, finding);
+            g_array_append_val(collector->findings, finding);
             named = true;
         }
     }
     if ((moved || !named) && level.size)
-        g_array_append_val(survey->findings, level);
+        g_array_append_val(collector->findings, level);
 }
 
-static void add_named_step(const Survey *survey, Finding pair, bool grows)
+static void add_named_step(const Collector *collector, Finding pair, bool grows)
 {
-    pair.step = survey->focus->step;
+    pair.step = collector->focus->step;
     finding_choose_kind(&pair);
-    if (finding_read(&pair, grows) && is_beyond_tolerance(&pair, survey->focus->rules))
-        g_array_append_val(survey->findings, pair);
+    if (finding_read(&pair, grows) && is_beyond_tolerance(&pair, collector->focus->rules))
+        g_array_append_val(collector->findings, pair);
 }
 
-static bool add_figures(const Survey *survey, Finding pair, bool grows, GError **error)
+static bool add_figures(const Collector *collector, Finding pair, bool grows, GError **error)
 {
-    const Focus *focus = survey->focus;
+    const Focus *focus = collector->focus;
     g_autoptr(Judgement) judgement = finding_judge(grows ? pair.before : pair.after,
                                                    grows ? pair.after : pair.before, focus->rules);
     if (judgement->verdict == VERDICT_UNJUDGED)
@@ -117,9 +117,9 @@ static bool add_figures(const Survey *survey, Finding pair, bool grows, GError *
             (focus->metric != ANY && focus->metric != (int)pair.metric))
             continue;
         if (focus->step)
-            add_named_step(survey, pair, grows);
+            add_named_step(collector, pair, grows);
         else
-            add_worsenings(survey, judgement, pair, grows);
+            add_worsenings(collector, judgement, pair, grows);
     }
     return true;
 }
@@ -147,37 +147,38 @@ static bool is_wanted(const Cell *trouble, const Focus *focus)
            (focus->metric == ANY || (focus->metric == METRIC_GPU && trouble->status == STATUS_OOM));
 }
 
-static void add_gap(const Survey *survey, const CaseResult *item)
+static void add_gap(const Collector *collector, const CaseResult *item)
 {
     if (!item->failure)
         return;
     g_autofree char *title = case_result_title(item);
     g_autofree char *failure = cell_describe(item->failure);
     g_autofree char *line = g_strdup_printf("%s %s: %s", item->label, title, failure);
-    string_set_add(survey->gaps, line);
+    string_set_add(collector->gaps, line);
 }
 
-static bool add_case(const Survey *survey, const CaseResult *before, const CaseResult *after,
+static bool add_case(const Collector *collector, const CaseResult *before, const CaseResult *after,
                      GError **error)
 {
     Finding pair = {.before = before, .after = after};
     const Cell *trouble = find_trouble(before, after);
-    if (!cases_check_alike(before, after, survey->focus->rules, error))
+    if (!cases_check_alike(before, after, collector->focus->rules, error))
         return false;
-    if (is_wanted(trouble, survey->focus)) {
+    if (is_wanted(trouble, collector->focus)) {
         Finding finding = {FINDING_TROUBLE,
                            before,
                            after,
                            trouble->step,
                            .at_before = !!before->failure,
                            .at_after = !before->failure};
-        g_array_append_val(survey->findings, finding);
+        g_array_append_val(collector->findings, finding);
     } else {
-        add_gap(survey, before);
-        add_gap(survey, after);
+        add_gap(collector, before);
+        add_gap(collector, after);
     }
     return before->failure || after->failure ||
-           (add_figures(survey, pair, true, error) && add_figures(survey, pair, false, error));
+           (add_figures(collector, pair, true, error) &&
+            add_figures(collector, pair, false, error));
 }
 
 static int compare_weights(gconstpointer left, gconstpointer right)
@@ -190,13 +191,13 @@ GArray *findings_between(const GPtrArray *before, const GPtrArray *after, const 
                          StringSet *gaps, GError **error)
 {
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
-    Survey survey = {findings, focus, gaps};
+    Collector collector = {findings, focus, gaps};
     bool any = false;
     for (guint i = 0; i < after->len; i++) {
-        const CaseResult *twin = cases_find_twin(before, after->pdata[i]);
-        if (!twin || !case_has_started(twin))
+        const CaseResult *match = cases_find_match(before, after->pdata[i]);
+        if (!match || !case_has_started(match))
             continue;
-        if (!add_case(&survey, twin, after->pdata[i], error))
+        if (!add_case(&collector, match, after->pdata[i], error))
             return NULL;
         any = true;
     }

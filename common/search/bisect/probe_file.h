@@ -7,15 +7,16 @@ typedef struct {
     char *path; /* NULL when there is no file, and the rows last only as long as we do */
     GString *text;
     Results *results; /* what the file had when it was opened */
-} Record;
+} ProbeFile;
 
 /* A file that does not exist yet is empty. */
-Record *record_open(const char *path, GError **error);
-void record_free(Record *record);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
+ProbeFile *probe_file_open(const char *path, GError **error);
+void probe_file_free(ProbeFile *probe_file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeFile, probe_file_free)
 
 /* Writes the rows of one label to a file of their own, if there are any. */
-bool record_extract(const Record *record, const char *label, const char *path, GError **error);
+bool probe_file_extract(const ProbeFile *probe_file, const char *label, const char *path,
+                        GError **error);
 
 /* Adds the cases of the result file at `path` that the file does not have by now. */
-bool record_append(const Record *record, const char *path, GError **error);
+bool probe_file_append(const ProbeFile *probe_file, const char *path, GError **error);

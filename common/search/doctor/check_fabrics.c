@@ -20,7 +20,7 @@ static const struct {
     {FABRIC_EMULATED_IB, "Try another release with --nccl."},
 };
 
-static void report_success(Exam *exam, const char *name, const CaseResult *item)
+static void report_success(Doctor *doctor, const char *name, const CaseResult *item)
 {
     g_autoptr(StringSet) transports = string_set_new();
     g_autoptr(StringSet) readings = string_set_new();
@@ -36,78 +36,79 @@ static void report_success(Exam *exam, const char *name, const CaseResult *item)
         g_strdup_printf("NCCL %s ran on %d ranks and %d node%s, over %s; readings: %s", item->nccl,
                         item->ranks, item->nodes, plural(item->nodes), over, kinds);
     if (strstr(kinds, reading_names[READING_DISTURBED])) {
-        found_trouble(exam->diagnoses, HEALTH_FAILED, name,
+        found_trouble(doctor->diagnoses, HEALTH_FAILED, name,
                       "Another process keeps moving the GPU's memory. Stop it, or choose an idle "
                       "GPU with CUDA_VISIBLE_DEVICES.",
                       "%s", text);
         return;
     }
-    found_ok(exam->diagnoses, name, "%s", text);
-    g_ptr_array_add(exam->fabrics, (char *)name);
+    found_ok(doctor->diagnoses, name, "%s", text);
+    g_ptr_array_add(doctor->fabrics, (char *)name);
 }
 
-static void report_case(Exam *exam, const char *name, const char *advice, const CaseResult *item)
+static void report_case(Doctor *doctor, const char *name, const char *advice,
+                        const CaseResult *item)
 {
     const Cell *skipped = case_trouble(item);
     if (item->failure) {
         g_autofree char *cause = cell_describe(item->failure);
         g_autofree char *more = g_strdup_printf(
             "%s `%s --fabric %s --log-dir DIR` keeps NCCL's log.", advice, TRIAL_PROGRAM, name);
-        found_trouble(exam->diagnoses, HEALTH_FAILED, name, more, "%s", cause);
+        found_trouble(doctor->diagnoses, HEALTH_FAILED, name, more, "%s", cause);
     } else if (skipped) {
-        found_trouble(exam->diagnoses, HEALTH_NOTE, name, "", "%s", skipped->note);
+        found_trouble(doctor->diagnoses, HEALTH_NOTE, name, "", "%s", skipped->note);
     } else {
-        report_success(exam, name, item);
+        report_success(doctor, name, item);
     }
 }
 
 /* The benchmark's own last word, where it had one. */
-static void report_refusal(Exam *exam, const char *name, const Ended *ended)
+static void report_refusal(Doctor *doctor, const char *name, const Ended *ended)
 {
     static const char prefix[] = TRIAL_PROGRAM ": ";
     const char *said = strstr(ended->output, prefix);
     if (said) {
         said += strlen(prefix);
         bool does_not_apply = ended->code == EXIT_BAD_INPUT && strstr(said, "emulated HCAs reach");
-        found_trouble(exam->diagnoses, does_not_apply ? HEALTH_NOTE : HEALTH_FAILED, name, "",
+        found_trouble(doctor->diagnoses, does_not_apply ? HEALTH_NOTE : HEALTH_FAILED, name, "",
                       "%.*s", (int)strcspn(said, "\n"), said);
         return;
     }
     g_autofree char *cause = ended_describe(ended);
-    found_trouble(exam->diagnoses, HEALTH_FAILED, name,
+    found_trouble(doctor->diagnoses, HEALTH_FAILED, name,
                   ended->timed_out ? "Raise --timeout."
                                    : "Run the doctor in a folder that the nodes share.",
                   "no results came back: %s", cause);
 }
 
-static void try_fabric(Exam *exam, const char *nccl, const char *name, const char *advice)
+static void try_fabric(Doctor *doctor, const char *nccl, const char *name, const char *advice)
 {
     g_autoptr(Scratch) output = scratch_new(".csv");
     g_autofree char *partial = g_strconcat(output, PARTIAL_SUFFIX, NULL);
-    g_autofree char *timeout = exam_inner_timeout(exam);
+    g_autofree char *timeout = doctor_inner_timeout(doctor);
     g_autofree char *library = g_strconcat("--nccl=", nccl, NULL);
     const char *flags[] = {"--comms=1", "--size=1K", library, timeout, "--fabric",
                            name,        "--output",  output,  NULL};
     g_auto(GStrv) command =
-        launch_command(&exam->flags, exam->options, TRIAL_PROGRAM, (char **)flags, NULL);
-    g_auto(Ended) ended = run_bounded((const char *const *)command, exam->timeout_s);
+        launch_command(&doctor->flags, doctor->options, TRIAL_PROGRAM, (char **)flags, NULL);
+    g_auto(Ended) ended = run_bounded((const char *const *)command, doctor->timeout_s);
     /* A case that fails in its set-up is never renamed into place. */
     g_autoptr(Results) results =
         results_read(g_file_test(output, G_FILE_TEST_EXISTS) ? output : partial, NULL);
     if (results && results->cases->len)
-        report_case(exam, name, advice, results->cases->pdata[0]);
+        report_case(doctor, name, advice, results->cases->pdata[0]);
     else
-        report_refusal(exam, name, &ended);
+        report_refusal(doctor, name, &ended);
 }
 
-void check_fabrics(Exam *exam)
+void check_fabrics(Doctor *doctor)
 {
-    const Diagnosis *nccl = diagnoses_find(exam->diagnoses, HEALTH_OK, TOPIC_NCCL);
-    if (!nccl || diagnoses_find(exam->diagnoses, HEALTH_FAILED, NULL))
+    const Diagnosis *nccl = diagnoses_find(doctor->diagnoses, HEALTH_OK, TOPIC_NCCL);
+    if (!nccl || diagnoses_find(doctor->diagnoses, HEALTH_FAILED, NULL))
         return;
-    bool has_hcas = diagnoses_find(exam->diagnoses, HEALTH_OK, TOPIC_HCAS) != NULL;
+    bool has_hcas = diagnoses_find(doctor->diagnoses, HEALTH_OK, TOPIC_HCAS) != NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(trials); i++) {
         if (has_hcas || trials[i].fabric != FABRIC_IB)
-            try_fabric(exam, nccl->value, fabric_names[trials[i].fabric], trials[i].advice);
+            try_fabric(doctor, nccl->value, fabric_names[trials[i].fabric], trials[i].advice);
     }
 }

@@ -20,9 +20,9 @@ static const struct {
      "Load the modules or the environment that ncclmem was built with, on every node."},
 };
 
-char *exam_inner_timeout(const Exam *exam)
+char *doctor_inner_timeout(const Doctor *doctor)
 {
-    return g_strdup_printf("--timeout=%d", MAX(exam->timeout_s / 2, 1));
+    return g_strdup_printf("--timeout=%d", MAX(doctor->timeout_s / 2, 1));
 }
 
 static const char *find_remedy(const Ended *ended)
@@ -55,26 +55,26 @@ static GPtrArray *read_diagnoses(const Ended *ended)
 }
 
 /* False when the probe did not get as far as to say anything. */
-static bool run_probe(Exam *exam, char **command, const char *topic)
+static bool run_probe(Doctor *doctor, char **command, const char *topic)
 {
-    g_auto(Ended) ended = run_bounded((const char *const *)command, exam->timeout_s);
+    g_auto(Ended) ended = run_bounded((const char *const *)command, doctor->timeout_s);
     GPtrArray *diagnoses = read_diagnoses(&ended);
     bool spoke = diagnoses->len > 0;
-    g_ptr_array_extend_and_steal(exam->diagnoses, diagnoses);
+    g_ptr_array_extend_and_steal(doctor->diagnoses, diagnoses);
     if (spoke && ended.code == 0)
         return true;
     g_autofree char *cause = spoke ? g_strdup(ended.ending) : ended_describe(&ended);
-    found_trouble(exam->diagnoses, HEALTH_FAILED, topic, find_remedy(&ended), "%s", cause);
+    found_trouble(doctor->diagnoses, HEALTH_FAILED, topic, find_remedy(&ended), "%s", cause);
     return spoke;
 }
 
-static bool is_built(Exam *exam)
+static bool is_built(Doctor *doctor)
 {
     static const char *const parts[] = {PROBE_PROGRAM, TRIAL_PROGRAM, WORKER_PROGRAM};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *path = beside_program(parts[i]);
         if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) {
-            found_trouble(exam->diagnoses, HEALTH_FAILED, "benchmarks",
+            found_trouble(doctor->diagnoses, HEALTH_FAILED, "benchmarks",
                           "To measure, build with -Dbench=enabled. Results can be compared and "
                           "drawn without.",
                           "%s is missing", path);
@@ -84,22 +84,23 @@ static bool is_built(Exam *exam)
     return true;
 }
 
-void check_launcher(Exam *exam)
+void check_launcher(Doctor *doctor)
 {
-    if (!is_built(exam))
+    if (!is_built(doctor))
         return;
     g_autofree char *probe = beside_program(PROBE_PROGRAM);
-    g_autofree char *timeout = exam_inner_timeout(exam);
-    g_autofree char *nccl = exam->nccl ? g_strconcat("--nccl=", exam->nccl, NULL) : NULL;
+    g_autofree char *timeout = doctor_inner_timeout(doctor);
+    g_autofree char *nccl = doctor->nccl ? g_strconcat("--nccl=", doctor->nccl, NULL) : NULL;
     const char *alone[] = {probe, "--alone", timeout, nccl, NULL};
     char **flags = (char **)alone + 2;
-    g_auto(GStrv) command = launch_command(&exam->flags, exam->options, PROBE_PROGRAM, flags, NULL);
+    g_auto(GStrv) command =
+        launch_command(&doctor->flags, doctor->options, PROBE_PROGRAM, flags, NULL);
     g_autofree char *shown = launch_quote(command);
-    found_ok(exam->diagnoses, "command", "%s", shown);
-    if (!run_probe(exam, command, TOPIC_LAUNCHER) ||
-        !diagnoses_find(exam->diagnoses, HEALTH_OK, TOPIC_LAUNCHER)) {
-        found_trouble(exam->diagnoses, HEALTH_NOTE, "nodes", "",
+    found_ok(doctor->diagnoses, "command", "%s", shown);
+    if (!run_probe(doctor, command, TOPIC_LAUNCHER) ||
+        !diagnoses_find(doctor->diagnoses, HEALTH_OK, TOPIC_LAUNCHER)) {
+        found_trouble(doctor->diagnoses, HEALTH_NOTE, "nodes", "",
                       "with no launcher, what follows is of this machine alone");
-        run_probe(exam, (char **)alone, "probe");
+        run_probe(doctor, (char **)alone, "probe");
     }
 }

@@ -14,17 +14,17 @@ typedef struct {
     int timeout_s;          /* for each program that a check starts */
     GPtrArray *diagnoses;
     GPtrArray *fabrics; /* the names of those on which a case ran */
-} Exam;
+} Doctor;
 
 /* In the order in which to call them. Each adds diagnoses. */
-void check_program(Exam *exam);
-void check_fetching(Exam *exam);
+void check_program(Doctor *doctor);
+void check_fetching(Doctor *doctor);
 
 /* The launcher, and then each of its nodes; or, when it does not work, this machine. */
-void check_launcher(Exam *exam);
+void check_launcher(Doctor *doctor);
 
 /* Measures a small case on each fabric, unless something has failed already. */
-void check_fabrics(Exam *exam);
+void check_fabrics(Doctor *doctor);
 
 /* The --timeout for a program that a check starts: it must have time left to say what hung. */
-char *exam_inner_timeout(const Exam *exam);
+char *doctor_inner_timeout(const Doctor *doctor);

@@ -30,7 +30,7 @@ static Library *load(const Probe *probe, const Product *product, const char *ite
                      GPtrArray *libraries, GError **error)
 {
     g_autoptr(GString) warnings = g_string_new(NULL);
-    if (!library_locate(item, (Shelf){product, ANY}, libraries, warnings, error))
+    if (!library_locate(item, (Wheels){product, ANY}, libraries, warnings, error))
         return NULL;
     Library *library = libraries->pdata[0];
     g_autoptr(Child) child = start_with(probe, library);
@@ -66,23 +66,23 @@ static void try_item(Probe *probe, const Product *product, const char *item, con
         try_cupti(probe, library);
 }
 
-static void try_shelf(Probe *probe, Shelf shelf)
+static void try_shelf(Probe *probe, Wheels wheels)
 {
-    g_autoptr(GArray) cached = cache_releases(shelf);
+    g_autoptr(GArray) cached = cache_releases(wheels);
     if (!cached->len)
         return;
     g_autofree char *newest = version_format(g_array_index(cached, Version, cached->len - 1));
-    g_autofree char *item = g_strdup_printf("%s+cu%d", newest, shelf.cuda);
+    g_autofree char *item = g_strdup_printf("%s+cu%d", newest, wheels.cuda);
     g_autofree char *origin =
-        g_strdup_printf("newest of %u cached for CUDA %d", cached->len, shelf.cuda);
-    if (probe->newest_cuda != ANY && shelf.cuda > probe->newest_cuda) {
+        g_strdup_printf("newest of %u cached for CUDA %d", cached->len, wheels.cuda);
+    if (probe->newest_cuda != ANY && wheels.cuda > probe->newest_cuda) {
         g_autofree char *advice = g_strdup_printf(
             "Update the driver, or fetch and measure with --cuda %d.", probe->newest_cuda);
-        found_trouble(probe->diagnoses, HEALTH_NOTE, shelf.product->title, advice,
-                      "the driver is too old for the wheels cached for CUDA %d", shelf.cuda);
+        found_trouble(probe->diagnoses, HEALTH_NOTE, wheels.product->title, advice,
+                      "the driver is too old for the wheels cached for CUDA %d", wheels.cuda);
         return;
     }
-    try_item(probe, shelf.product, item, origin, "Remove its folder, and fetch it again.");
+    try_item(probe, wheels.product, item, origin, "Remove its folder, and fetch it again.");
 }
 
 static void try_product(Probe *probe, const Product *product)
@@ -92,7 +92,7 @@ static void try_product(Probe *probe, const Product *product)
                         product->fetch_command);
     try_item(probe, product, "system", "system", advice);
     for (int i = 0; i < CUDA_FLAVOURS; i++)
-        try_shelf(probe, (Shelf){product, cuda_flavours[i]});
+        try_shelf(probe, (Wheels){product, cuda_flavours[i]});
 }
 
 void probe_libraries(Probe *probe)

@@ -36,7 +36,7 @@ static bool check_flags(const Subject *subject, GError **error)
     const Options *options = subject->options;
     if (options->dry_run)
         return fail(error, EXIT_BAD_INPUT, "for --dry-run, start %s itself", subject->name);
-    if (options->output || options->explain || options->record_only || options->timed)
+    if (options->output || options->explain || options->rows_only || options->timed)
         return fail(error, EXIT_BAD_INPUT, "this command chooses where %s writes; see --help",
                     subject->name);
     return true;
@@ -140,7 +140,7 @@ Results *subject_measure(const Subject *subject, const Scratch *file, GError **e
 {
     bool resumes = g_file_test(file, G_FILE_TEST_EXISTS);
     ExitCode code = EXIT_DONE;
-    const char *more[] = {"--record-only", "--output", file, resumes ? "--resume" : NULL, NULL};
+    const char *more[] = {"--rows-only", "--output", file, resumes ? "--resume" : NULL, NULL};
     if (!run(subject, more, file, &code, error))
         return NULL;
     g_autoptr(Results) results = results_read(file, error);

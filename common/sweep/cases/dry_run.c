@@ -16,7 +16,7 @@ static bool locate(const Product *product, const char *request, void *data,
 {
     Search *search = data;
     g_autoptr(GError) error = NULL;
-    if (library_locate(request, (Shelf){product, search->cuda}, search->libraries, search->out,
+    if (library_locate(request, (Wheels){product, search->cuda}, search->libraries, search->out,
                        &error))
         return true;
     g_string_append_printf(search->out, "warning: %s\n", error->message);

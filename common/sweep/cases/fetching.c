@@ -5,16 +5,16 @@
 static bool fetch_request(const Product *product, const char *request, void *cuda, GError **error)
 {
     const char *target = library_request_target(request);
-    Shelf shelf = {product, *(const int *)cuda};
+    Wheels wheels = {product, *(const int *)cuda};
     ReleaseQuery query;
     if (!release_query_like(target) || !release_query_parse(target, &query, NULL))
         return true;
     g_autoptr(GPtrArray) found = libraries_new();
     g_autoptr(GString) warnings = g_string_new(NULL);
-    if (release_query_is_exact(&query) && library_locate(request, shelf, found, warnings, NULL))
+    if (release_query_is_exact(&query) && library_locate(request, wheels, found, warnings, NULL))
         return true;
     g_autoptr(GString) paths = g_string_new(NULL);
-    return download_query(target, shelf, paths, error);
+    return download_query(target, wheels, paths, error);
 }
 
 bool sweeps_fetch(const GPtrArray *sweeps, int cuda, GError **error)

@@ -18,9 +18,9 @@ typedef struct {
     int timeout_s;
     int jobs;
     gboolean resume, dry_run;
-    gboolean timed;       /* each case only times an all-reduce, in place of its own steps */
-    gboolean record_only; /* failures are results, and there is no table */
-    char *answer;         /* for --help and --version: print this and do nothing else */
+    gboolean timed;     /* each case only times an all-reduce, in place of its own steps */
+    gboolean rows_only; /* failures are results, and there is no table */
+    char *answer;       /* for --help and --version: print this and do nothing else */
 } Options;
 
 /* What a program measures. */

@@ -14,22 +14,22 @@ char *cache_root(void)
     return g_build_filename(g_get_user_cache_dir(), "ncclmem", NULL);
 }
 
-static char *shelf_dir(Shelf shelf)
+static char *shelf_dir(Wheels wheels)
 {
     g_autofree char *root = cache_root();
-    return g_strdup_printf("%s/%scu%d", root, shelf.product->cache_folder, shelf.cuda);
+    return g_strdup_printf("%s/%scu%d", root, wheels.product->cache_folder, wheels.cuda);
 }
 
-static char *shelf_file(Shelf shelf, const char *name)
+static char *shelf_file(Wheels wheels, const char *name)
 {
-    g_autofree char *dir = shelf_dir(shelf);
+    g_autofree char *dir = shelf_dir(wheels);
     return g_build_filename(dir, name, NULL);
 }
 
-char *cache_release_dir(Shelf shelf, Version version)
+char *cache_release_dir(Wheels wheels, Version version)
 {
     g_autofree char *name = version_format(version);
-    return shelf_file(shelf, name);
+    return shelf_file(wheels, name);
 }
 
 char *cache_wheel_library(const Product *product, const char *release_dir)
@@ -37,22 +37,22 @@ char *cache_wheel_library(const Product *product, const char *release_dir)
     return g_build_filename(release_dir, "nvidia", product->name, "lib", product->soname, NULL);
 }
 
-char *cache_library(Shelf shelf, Version version)
+char *cache_library(Wheels wheels, Version version)
 {
-    g_autofree char *release_dir = cache_release_dir(shelf, version);
-    return cache_wheel_library(shelf.product, release_dir);
+    g_autofree char *release_dir = cache_release_dir(wheels, version);
+    return cache_wheel_library(wheels.product, release_dir);
 }
 
-GArray *cache_releases(Shelf shelf)
+GArray *cache_releases(Wheels wheels)
 {
     GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
-    g_autofree char *path = shelf_dir(shelf);
+    g_autofree char *path = shelf_dir(wheels);
     g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
     for (const char *name = NULL; dir && (name = g_dir_read_name(dir));) {
         Version version;
         if (!version_parse(name, &version))
             continue;
-        g_autofree char *library = cache_library(shelf, version);
+        g_autofree char *library = cache_library(wheels, version);
         if (g_file_test(library, G_FILE_TEST_IS_REGULAR))
             g_array_append_val(versions, version);
     }
@@ -60,10 +60,10 @@ GArray *cache_releases(Shelf shelf)
     return versions;
 }
 
-GArray *cache_read_index(Shelf shelf)
+GArray *cache_read_index(Wheels wheels)
 {
     GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
-    g_autofree char *path = shelf_file(shelf, "index");
+    g_autofree char *path = shelf_file(wheels, "index");
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return versions;
@@ -77,20 +77,20 @@ GArray *cache_read_index(Shelf shelf)
     return versions;
 }
 
-bool cache_write_index(Shelf shelf, const GArray *versions, GError **error)
+bool cache_write_index(Wheels wheels, const GArray *versions, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < versions->len; i++) {
         g_autofree char *name = version_format(g_array_index(versions, Version, i));
         g_string_append_printf(text, "%s\n", name);
     }
-    g_autofree char *path = shelf_file(shelf, "index");
-    return cache_prepare(shelf, error) && g_file_set_contents(path, text->str, -1, error);
+    g_autofree char *path = shelf_file(wheels, "index");
+    return cache_prepare(wheels, error) && g_file_set_contents(path, text->str, -1, error);
 }
 
-bool cache_prepare(Shelf shelf, GError **error)
+bool cache_prepare(Wheels wheels, GError **error)
 {
-    g_autofree char *dir = shelf_dir(shelf);
+    g_autofree char *dir = shelf_dir(wheels);
     if (g_mkdir_with_parents(dir, 0777) != 0)
         return fail(error, EXIT_BAD_INPUT,
                     "cannot create %s: %s; set NCCLMEM_CACHE to a folder that you can write", dir,

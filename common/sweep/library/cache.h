@@ -24,25 +24,25 @@ extern const Product nccl_product, nvshmem_product;
 typedef struct {
     const Product *product;
     int cuda;
-} Shelf;
+} Wheels;
 
 /* $NCCLMEM_CACHE, or ncclmem in the user's cache folder. */
 char *cache_root(void);
 
-char *cache_release_dir(Shelf shelf, Version version);
+char *cache_release_dir(Wheels wheels, Version version);
 
 /* Where the library is inside an unpacked wheel. */
 char *cache_wheel_library(const Product *product, const char *release_dir);
 
 /* Where a release's library is, once it is cached. */
-char *cache_library(Shelf shelf, Version version);
+char *cache_library(Wheels wheels, Version version);
 
 /* The cached releases, oldest first. */
-GArray *cache_releases(Shelf shelf);
+GArray *cache_releases(Wheels wheels);
 
 /* The releases that the index last offered, oldest first. Empty when it was never asked. */
-GArray *cache_read_index(Shelf shelf);
-bool cache_write_index(Shelf shelf, const GArray *versions, GError **error);
+GArray *cache_read_index(Wheels wheels);
+bool cache_write_index(Wheels wheels, const GArray *versions, GError **error);
 
-/* Creates the shelf's folder if need be. */
-bool cache_prepare(Shelf shelf, GError **error);
+/* Creates their folder if need be. */
+bool cache_prepare(Wheels wheels, GError **error);

@@ -55,9 +55,9 @@ static GArray *parse_listing(const char *listing)
     return versions;
 }
 
-GArray *download_list(Shelf shelf, GError **error)
+GArray *download_list(Wheels wheels, GError **error)
 {
-    g_autofree char *package = g_strdup_printf("nvidia-%s-cu%d", shelf.product->name, shelf.cuda);
+    g_autofree char *package = g_strdup_printf("nvidia-%s-cu%d", wheels.product->name, wheels.cuda);
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_subprocess_launcher_unsetenv(launcher, "PIP_QUIET");
@@ -76,7 +76,7 @@ GArray *download_list(Shelf shelf, GError **error)
         return NULL;
     }
     /* The stored copy only sharpens a warning, so a read-only cache may do without it. */
-    cache_write_index(shelf, versions, NULL);
+    cache_write_index(wheels, versions, NULL);
     return g_steal_pointer(&versions);
 }
 
@@ -171,60 +171,60 @@ static int lock_release(const char *release_dir, GError **error)
     return -1;
 }
 
-static bool download_release(Shelf shelf, Version version, GError **error)
+static bool download_release(Wheels wheels, Version version, GError **error)
 {
-    g_autofree char *release_dir = cache_release_dir(shelf, version);
-    g_autofree char *library = cache_library(shelf, version);
+    g_autofree char *release_dir = cache_release_dir(wheels, version);
+    g_autofree char *library = cache_library(wheels, version);
     if (g_file_test(library, G_FILE_TEST_IS_REGULAR))
         return true;
-    int lock = cache_prepare(shelf, error) ? lock_release(release_dir, error) : -1;
+    int lock = cache_prepare(wheels, error) ? lock_release(release_dir, error) : -1;
     if (lock < 0)
         return false;
     g_autofree char *name = version_format(version);
     g_autofree char *requirement =
-        g_strdup_printf("nvidia-%s-cu%d==%s", shelf.product->name, shelf.cuda, name);
+        g_strdup_printf("nvidia-%s-cu%d==%s", wheels.product->name, wheels.cuda, name);
     bool done = g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
-                download_locked(shelf.product, requirement, release_dir, error);
+                download_locked(wheels.product, requirement, release_dir, error);
     close(lock);
     return done;
 }
 
 /* Only a query that is not exact needs the index. */
-static GArray *resolve(const char *text, const ReleaseQuery *query, Shelf shelf, GError **error)
+static GArray *resolve(const char *text, const ReleaseQuery *query, Wheels wheels, GError **error)
 {
     g_autoptr(GArray) available = NULL;
     if (release_query_is_exact(query)) {
         available = g_array_new(FALSE, FALSE, sizeof(Version));
         g_array_append_val(available, query->low);
     } else {
-        available = download_list(shelf, error);
+        available = download_list(wheels, error);
     }
     g_autoptr(GArray) selected = available ? release_query_select(query, available) : NULL;
     if (selected && !selected->len) {
         error_set(error, EXIT_BAD_INPUT,
-                  "no wheel for CUDA %d matches %s; `%s --list` shows what exists", shelf.cuda,
-                  text, shelf.product->fetch_command);
+                  "no wheel for CUDA %d matches %s; `%s --list` shows what exists", wheels.cuda,
+                  text, wheels.product->fetch_command);
         return NULL;
     }
     return g_steal_pointer(&selected);
 }
 
-bool download_query(const char *text, Shelf shelf, GString *paths, GError **error)
+bool download_query(const char *text, Wheels wheels, GString *paths, GError **error)
 {
     ReleaseQuery query;
     if (!release_query_parse(text, &query, error))
         return false;
-    if (query.cuda != ANY || shelf.cuda == ANY)
-        shelf.cuda = query.cuda == ANY ? cuda_flavours[0] : query.cuda;
-    g_autoptr(GArray) versions = resolve(text, &query, shelf, error);
-    g_autoptr(GArray) cached = cache_releases(shelf);
+    if (query.cuda != ANY || wheels.cuda == ANY)
+        wheels.cuda = query.cuda == ANY ? cuda_flavours[0] : query.cuda;
+    g_autoptr(GArray) versions = resolve(text, &query, wheels, error);
+    g_autoptr(GArray) cached = cache_releases(wheels);
     for (guint i = 0; versions && i < versions->len; i++) {
         Version version = g_array_index(versions, Version, i);
         g_autofree char *name = version_format(version);
-        g_autofree char *library = cache_library(shelf, version);
-        say("%s %s for CUDA %d: %s", shelf.product->title, name, shelf.cuda,
+        g_autofree char *library = cache_library(wheels, version);
+        say("%s %s for CUDA %d: %s", wheels.product->title, name, wheels.cuda,
             versions_contain(cached, version) ? "already cached" : "fetching");
-        if (!download_release(shelf, version, error))
+        if (!download_release(wheels, version, error))
             return false;
         g_string_append_printf(paths, "%s\n", library);
     }

@@ -39,10 +39,10 @@ const char *library_request_target(const char *request);
 char *library_request_from(const char *request, const char *folder);
 
 /*
- * Appends the libraries that an item stands for on this node. The shelf's flavour may be ANY. Adds
+ * Appends the libraries that an item stands for on this node. The wheels' flavour may be ANY. Adds
  * a line to `warnings` when a range leaves out releases that exist but are not cached.
  */
-bool library_locate(const char *request, Shelf shelf, GPtrArray *libraries, GString *warnings,
+bool library_locate(const char *request, Wheels wheels, GPtrArray *libraries, GString *warnings,
                     GError **error);
 
 /* Records what a worker found on loading the library: the file's real path and its version. */

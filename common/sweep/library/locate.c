@@ -6,10 +6,10 @@
 #include <glob.h>
 #include <string.h>
 
-static void warn_of_gaps(const char *request, const ReleaseQuery *query, Shelf shelf,
+static void warn_of_gaps(const char *request, const ReleaseQuery *query, Wheels wheels,
                          const GArray *selected, GString *warnings)
 {
-    g_autoptr(GArray) index = cache_read_index(shelf);
+    g_autoptr(GArray) index = cache_read_index(wheels);
     g_autoptr(GArray) published = release_query_select(query, index);
     g_autoptr(StringSet) missing = string_set_new();
     for (guint i = 0; i < published->len; i++) {
@@ -22,7 +22,7 @@ static void warn_of_gaps(const char *request, const ReleaseQuery *query, Shelf s
     if (*names)
         g_string_append_printf(warnings,
                                "warning: %s leaves out what is not cached; run `%s --cuda %d %s`\n",
-                               request, shelf.product->fetch_command, shelf.cuda, names);
+                               request, wheels.product->fetch_command, wheels.cuda, names);
 }
 
 static bool is_better_selection(const GArray *a, const GArray *b)
@@ -34,32 +34,32 @@ static bool is_better_selection(const GArray *a, const GArray *b)
 }
 
 /* The cached releases that a query selects, from the flavour that has the most, then the newest. */
-static GArray *select_cached(const ReleaseQuery *query, Shelf *shelf)
+static GArray *select_cached(const ReleaseQuery *query, Wheels *wheels)
 {
     GArray *best = g_array_new(FALSE, FALSE, sizeof(Version));
-    int wanted = shelf->cuda;
+    int wanted = wheels->cuda;
     for (int i = 0; i < CUDA_FLAVOURS; i++) {
         if (wanted != ANY && wanted != cuda_flavours[i])
             continue;
-        g_autoptr(GArray) cached = cache_releases((Shelf){shelf->product, cuda_flavours[i]});
+        g_autoptr(GArray) cached = cache_releases((Wheels){wheels->product, cuda_flavours[i]});
         g_autoptr(GArray) selected = release_query_select(query, cached);
         if (is_better_selection(selected, best)) {
             g_array_unref(best);
             best = g_steal_pointer(&selected);
-            shelf->cuda = cuda_flavours[i];
+            wheels->cuda = cuda_flavours[i];
         }
     }
     return best;
 }
 
 /* A range that has lost an end would quietly measure less, unless that end was never published. */
-static bool has_end(Version end, const GArray *selected, Shelf shelf)
+static bool has_end(Version end, const GArray *selected, Wheels wheels)
 {
-    g_autoptr(GArray) index = cache_read_index(shelf);
+    g_autoptr(GArray) index = cache_read_index(wheels);
     return versions_contain(selected, end) || (index->len && !versions_contain(index, end));
 }
 
-static bool locate_releases(const char *request, Shelf shelf, GPtrArray *libraries,
+static bool locate_releases(const char *request, Wheels wheels, GPtrArray *libraries,
                             GString *warnings, GError **error)
 {
     const char *target = library_request_target(request);
@@ -67,23 +67,23 @@ static bool locate_releases(const char *request, Shelf shelf, GPtrArray *librari
     if (!release_query_parse(target, &query, error))
         return false;
     if (query.cuda != ANY)
-        shelf.cuda = query.cuda;
-    g_autoptr(GArray) selected = select_cached(&query, &shelf);
-    if (!selected->len || !has_end(query.low, selected, shelf) ||
-        !has_end(query.high, selected, shelf)) {
+        wheels.cuda = query.cuda;
+    g_autoptr(GArray) selected = select_cached(&query, &wheels);
+    if (!selected->len || !has_end(query.low, selected, wheels) ||
+        !has_end(query.high, selected, wheels)) {
         g_autofree char *root = cache_root();
         g_autofree char *flag =
-            shelf.cuda == query.cuda ? g_strdup("") : g_strdup_printf("--cuda %d ", shelf.cuda);
+            wheels.cuda == query.cuda ? g_strdup("") : g_strdup_printf("--cuda %d ", wheels.cuda);
         return fail(error, EXIT_CANNOT_MEASURE, "%s %s is not %sin the cache (%s); run `%s %s%s`",
-                    shelf.product->title, target, selected->len ? "all " : "", root,
-                    shelf.product->fetch_command, flag, target);
+                    wheels.product->title, target, selected->len ? "all " : "", root,
+                    wheels.product->fetch_command, flag, target);
     }
-    warn_of_gaps(target, &query, shelf, selected, warnings);
+    warn_of_gaps(target, &query, wheels, selected, warnings);
     for (guint i = 0; i < selected->len; i++) {
         Version version = g_array_index(selected, Version, i);
         g_autofree char *name = version_format(version);
-        g_autofree char *path = cache_library(shelf, version);
-        libraries_add(libraries, shelf.product, request, name, path);
+        g_autofree char *path = cache_library(wheels, version);
+        libraries_add(libraries, wheels.product, request, name, path);
     }
     return true;
 }
@@ -137,12 +137,12 @@ static bool locate_path(const char *request, const Product *product, GPtrArray *
     return true;
 }
 
-bool library_locate(const char *request, Shelf shelf, GPtrArray *libraries, GString *warnings,
+bool library_locate(const char *request, Wheels wheels, GPtrArray *libraries, GString *warnings,
                     GError **error)
 {
     const char *target = library_request_target(request);
     if (g_str_equal(target, "system") || g_str_equal(target, SYSTEM_IF_ANY))
-        return libraries_add(libraries, shelf.product, request, "system", shelf.product->soname);
-    return release_query_like(target) ? locate_releases(request, shelf, libraries, warnings, error)
-                                      : locate_path(request, shelf.product, libraries, error);
+        return libraries_add(libraries, wheels.product, request, "system", wheels.product->soname);
+    return release_query_like(target) ? locate_releases(request, wheels, libraries, warnings, error)
+                                      : locate_path(request, wheels.product, libraries, error);
 }

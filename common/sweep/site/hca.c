@@ -75,7 +75,7 @@ enum { BY_DISTANCE, BY_LINK_LAYER, BY_RATE, BY_GPU_LOAD, BY_SPREAD, CRITERIA };
 typedef struct {
     double cost[CRITERIA];
     int gpu; /* the one that it would serve */
-} Merit;
+} Score;
 
 typedef struct {
     hwloc_topology_t topology;
@@ -85,7 +85,7 @@ typedef struct {
     bool prefer_roce;
 } Ranking;
 
-static bool is_better(const Merit *a, const Merit *b)
+static bool is_better(const Score *a, const Score *b)
 {
     for (int i = 0; i < CRITERIA; i++) {
         if (a->cost[i] != b->cost[i])
@@ -94,16 +94,16 @@ static bool is_better(const Merit *a, const Merit *b)
     return false;
 }
 
-static Merit merit_of(const Ranking *ranking, const Hca *hca)
+static Score score_of(const Ranking *ranking, const Hca *hca)
 {
-    Merit best = {.cost[BY_DISTANCE] = DISTANCE_UNKNOWN + 1};
+    Score best = {.cost[BY_DISTANCE] = DISTANCE_UNKNOWN + 1};
     for (int gpu = 0; ranking->gpus[gpu]; gpu++) {
-        Merit merit = {.gpu = gpu};
-        merit.cost[BY_DISTANCE] =
+        Score score = {.gpu = gpu};
+        score.cost[BY_DISTANCE] =
             topology_distance(ranking->topology, hca->bus_id, ranking->gpus[gpu]);
-        merit.cost[BY_GPU_LOAD] = ranking->served[gpu];
-        if (is_better(&merit, &best))
-            best = merit;
+        score.cost[BY_GPU_LOAD] = ranking->served[gpu];
+        if (is_better(&score, &best))
+            best = score;
     }
     best.cost[BY_LINK_LAYER] = hca->is_roce != ranking->prefer_roce;
     best.cost[BY_RATE] = -hca->rate_gbps;
@@ -133,11 +133,11 @@ void hcas_rank(GArray *hcas, hwloc_topology_t topology, const char *const *gpus)
     g_array_set_size(hcas, 0);
     while (left->len) {
         guint winner = 0;
-        Merit best = merit_of(&ranking, &g_array_index(left, Hca, 0));
+        Score best = score_of(&ranking, &g_array_index(left, Hca, 0));
         for (guint i = 1; i < left->len; i++) {
-            Merit merit = merit_of(&ranking, &g_array_index(left, Hca, i));
-            if (is_better(&merit, &best)) {
-                best = merit;
+            Score score = score_of(&ranking, &g_array_index(left, Hca, i));
+            if (is_better(&score, &best)) {
+                best = score;
                 winner = i;
             }
         }

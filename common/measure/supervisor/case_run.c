@@ -1,27 +1,28 @@
-#include "measure/supervisor/job.h"
+#include "measure/supervisor/case_run.h"
 
-Job job_new(const Case *item, const Options *options, const Node *node, const Site *site, int first)
+CaseRun case_run_new(const Case *item, const Options *options, const Node *node, const Site *site,
+                     int first)
 {
     Site *part = site_part(site, first, item->ranks);
-    return (Job){.item = item,
-                 .options = options,
-                 .node = node,
-                 .plan = options_plan(options, item),
-                 .site = part,
-                 .layout = site_layout(part, item->ranks)};
+    return (CaseRun){.item = item,
+                     .options = options,
+                     .node = node,
+                     .plan = options_plan(options, item),
+                     .site = part,
+                     .layout = site_layout(part, item->ranks)};
 }
 
-void job_clear(Job *job)
+void case_run_clear(CaseRun *case_run)
 {
-    plan_free(job->plan);
-    site_free(job->site);
-    g_free(job->log_path);
+    plan_free(case_run->plan);
+    site_free(case_run->site);
+    g_free(case_run->log_path);
 }
 
-Row job_row(const Job *job, GStringChunk *strings)
+Row case_run_row(const CaseRun *case_run, GStringChunk *strings)
 {
-    const Case *item = job->item;
-    const Seat *seat = &job->site->seats[0];
+    const Case *item = case_run->item;
+    const Seat *seat = &case_run->site->seats[0];
     g_autofree char *params = case_params_text(item);
     g_autofree char *env = words_format(item->env);
     g_autofree char *version = item->nccl && item->nccl->version.major
@@ -36,8 +37,8 @@ Row job_row(const Job *job, GStringChunk *strings)
     row.nccl = g_string_chunk_insert(strings, version);
     row.fabric = fabric_names[item->fabric];
     row.ranks = item->ranks;
-    row.nodes = job->layout.nodes;
-    row.steps = job->plan->steps->len;
+    row.nodes = case_run->layout.nodes;
+    row.steps = case_run->plan->steps->len;
     row.facts.gpu = seat->gpu.name;
     row.facts.build = case_library(item)->build;
     g_autofree char *digest = case_workload_digest(item);

@@ -17,13 +17,13 @@ typedef struct {
     int lane;         /* its position among the cases that run at once */
     bool has_company; /* one of those is on one of its GPUs */
     char *log_path;   /* for this rank, or NULL */
-} Job;
+} CaseRun;
 
 /* On the seats of `site` from the one of order `first` on. */
-Job job_new(const Case *item, const Options *options, const Node *node, const Site *site,
-            int first);
-void job_clear(Job *job);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
+CaseRun case_run_new(const Case *item, const Options *options, const Node *node, const Site *site,
+                     int first);
+void case_run_clear(CaseRun *case_run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CaseRun, case_run_clear)
 
-/* The columns that all rows of the job share. Its strings are the job's, or go in `strings`. */
-Row job_row(const Job *job, GStringChunk *strings);
+/* The columns that all rows of the run share. Its strings are the run's, or go in `strings`. */
+Row case_run_row(const CaseRun *case_run, GStringChunk *strings);
