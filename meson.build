@@ -11,14 +11,17 @@ add_project_arguments(
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
   cc.get_supported_arguments(
-    '-Wconversion', '-Wno-sign-conversion', '-Wformat=2', '-Wmissing-prototypes', '-Wshadow',
+    '-Wconversion', '-Wno-sign-conversion', '-Wformat=2', '-Wshadow',
     '-Wstrict-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings',
+    # These are how a table that lacks a row, or a row that lacks a field, fails the build.
+    '-Werror=switch', '-Werror=missing-prototypes', '-Werror=missing-field-initializers',
+    '-Werror=implicit-function-declaration',
   ),
   language: 'c',
 )
 config = configuration_data()
 config.set_quoted('NCCLMEM_VERSION', meson.project_version())
-includes = include_directories('.', 'common', 'tools/bench')
+includes = include_directories('.', 'common')
 
 glib = dependency('gio-2.0', version: '>=2.72', include_type: 'system')
 libelf = dependency('libelf', include_type: 'system')
@@ -80,6 +83,11 @@ if with_bench
   endforeach
 endif
 
+benchmarks = ['comm_sweep', 'footprint', 'graph_sweep', 'ib_hca_sweep', 'leak', 'nvshmem']
+foreach file : run_command('ls', meson.current_source_dir() / 'bench', check: true).stdout().split()
+  assert(not file.endswith('.c') or file.split('.')[0] in benchmarks, file + ' is not in `benchmarks`')
+endforeach
+config.set('BENCHMARK_TABLE(X)', 'X(' + ') X('.join(benchmarks) + ')')
 config.set_quoted('NCCLMEM_BUILD', with_bench ? 'for ' + cudart_soname : 'without benchmarks')
 configure_file(output: 'config.h', configuration: config)
 
@@ -97,7 +105,7 @@ subdir('common')
 
 subdir('matrices')
 
-benchmarks = ['comm_sweep', 'footprint', 'graph_sweep', 'ib_hca_sweep', 'leak', 'nvshmem']
+
 benchmark_sources = ['tools/bench/benchmarks.c']
 programs = {'matrix': 'NULL'}
 foreach name : benchmarks
@@ -105,7 +113,10 @@ foreach name : benchmarks
   programs += {name: '&@0@_benchmark'.format(name)}
 endforeach
 all_benchmarks = declare_dependency(
-  link_with: static_library('benchmarks', benchmark_sources, dependencies: core),
+  link_with: static_library(
+    'benchmarks',  
+    benchmark_sources, include_directories: 'tools/bench', dependencies: core,
+  ),
   include_directories: 'tools/bench',
   dependencies: core,
 )
@@ -124,10 +135,14 @@ if with_bench
   )
   subdir('tools/preload/emulated-hca')
   executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_program)
+  conclusion = static_library(
+    'conclusion', 'tools/bench/conclusion.c', 'tools/bench/explainer.c', dependencies: supervisor,
+  )
   foreach name, benchmark : programs
     commands += {'bench_' + name: executable(
       'bench_' + name, 'tools/bench/main.c',
       c_args: '-DBENCHMARK=' + benchmark,
+      link_with: conclusion,
       dependencies: [all_benchmarks, supervisor],
       kwargs: as_program,
     )}

@@ -44,36 +44,48 @@ static void plan(const Case *item, Plan *steps)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
 }
 
-/* The mean cost of the step that is `offset` into each further communicator's pair. */
-static void add_further(Summary *summary, const CaseResult *item, int offset, int further)
+/* The mean cost of making a further communicator. The rest of its cost comes with its first use. */
+static int64_t creation_cost(const CaseResult *item, const GArray *marks)
 {
+    int ranks = item->key.ranks;
+    g_autofree int64_t *all = g_new(int64_t, ranks);
+    g_autofree int64_t *gained = g_new(int64_t, ranks);
+    const int *seqs = (const int *)(void *)marks->data;
+    int further = (int)marks->len - 1;
+    if (!further || !case_growth_by_rank(item, METRIC_GPU, seqs[0], seqs[further], all))
+        return UNKNOWN;
+    int worst = 0;
+    for (int rank = 1; rank < ranks; rank++)
+        worst = all[rank] > all[worst] ? rank : worst;
     int64_t sum = 0;
-    for (int comm = 1; comm <= further; comm++) {
-        int seq = PLAN_SETUP_STEPS + 2 * comm + offset;
-        sum += case_worst_growth(item, METRIC_GPU, seq - 1, seq);
-    }
-    table_mib(summary->table, further ? sum / further : UNKNOWN);
+    for (int comm = 0; comm < further; comm++)
+        sum += case_growth_by_rank(item, METRIC_GPU, seqs[comm], seqs[comm] + 1, gained)
+                   ? gained[worst]
+                   : 0;
+    return sum / further;
 }
 
 static void add_figures(Summary *summary, const CaseResult *item)
 {
-    int further = summary_count(item, "comms") - 1;
-    int first_use = PLAN_SETUP_STEPS + 1;
-    int last_use = first_use + 2 * further;
-    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, first_use - 1, 1);
-    summary_growth(summary, item, METRIC_GPU, first_use - 1, first_use, 1);
-    add_further(summary, item, 0, further);
-    add_further(summary, item, 1, further);
-    summary_growth(summary, item, METRIC_HOST_PINNED, first_use, last_use, further);
-    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, last_use, 1);
-    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, item->steps - 1, 1);
+    g_autoptr(GArray) marks = case_item_marks(item, ITEM_COMMUNICATOR);
+    if (!marks->len)
+        return;
+    int64_t creation = creation_cost(item, marks);
+    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, PLAN_SETUP_STEPS);
+    summary_growth(summary, item, METRIC_GPU, PLAN_SETUP_STEPS, g_array_index(marks, int, 0));
+    table_mib(summary->table, creation);
+    table_mib(summary->table,
+              known_difference(case_item_cost(item, ITEM_COMMUNICATOR, METRIC_GPU), creation));
+    table_mib(summary->table, case_item_cost(item, ITEM_COMMUNICATOR, METRIC_HOST_PINNED));
+    table_mib(summary->table, case_peak(item, METRIC_GPU).held);
+    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, item->steps - 1);
 }
 
 static void summarise(const GPtrArray *cases, GString *out)
 {
     static const char *const headers[] = {
         "first:\ninit",          "first:\nuse", "further:\ncreate", "further:\nuse",
-        "further:\npinned host", "all\nalive",  "after\ndestroy",   NULL,
+        "further:\npinned host", "peak",        "after\ndestroy",   NULL,
     };
     summary_write(cases, "GPU memory of the first and of each further communicator", headers,
                   add_figures, "", out);

@@ -38,8 +38,8 @@ static void plan(const Case *item, Plan *steps)
 static void add_figures(Summary *summary, const CaseResult *item)
 {
     int destroy = case_find_step(item, "destroy", 0);
-    summary_context(summary, item);
-    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, case_find_step(item, "init", 0), 1);
+    table_mib(summary->table, case_context(item));
+    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, case_find_step(item, "init", 0));
     for (int collective = 0; collective < ALL; collective++) {
         int small = case_find_step(item, collective_names[collective], 0);
         if (small < 0)
@@ -49,9 +49,9 @@ static void add_figures(Summary *summary, const CaseResult *item)
                        in_mib(case_worst_growth(item, METRIC_GPU, small - 1, small)),
                        in_mib(case_worst_growth(item, METRIC_GPU, small, small + 1)));
     }
-    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, destroy - 1, 1);
-    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, destroy, 1);
-    summary_growth(summary, item, METRIC_HOST_PINNED, AFTER_SETUP, destroy - 1, 1);
+    table_mib(summary->table, case_peak(item, METRIC_GPU).held);
+    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, destroy);
+    table_mib(summary->table, case_peak(item, METRIC_HOST_PINNED).held);
 }
 
 static void summarise(const GPtrArray *cases, GString *out)

@@ -47,21 +47,26 @@ static void plan(const Case *item, Plan *steps)
 
 static void add_figures(Summary *summary, const CaseResult *item)
 {
-    int graphs = summary_count(item, "graphs");
+
     int warm = case_find_step(item, "capture", 1) - 1;
     int destroyed = case_find_step(item, "graph_destroy", 0);
-    summary_growth(summary, item, METRIC_GPU, warm, destroyed - 1, graphs);
-    summary_growth(summary, item, METRIC_GPU, warm, destroyed - 1, 1);
-    summary_growth(summary, item, METRIC_GPU, warm, destroyed, 1);
-    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, warm, 1);
-    summary_growth(summary, item, METRIC_HOST_RSS, warm, destroyed - 1, graphs);
+    table_mib(summary->table, case_item_cost(item, ITEM_GRAPH, METRIC_GPU));
+    summary_growth(summary, item, METRIC_GPU, warm, destroyed - 1);
+    summary_growth(summary, item, METRIC_GPU, warm, destroyed);
+    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, warm);
+    table_mib(summary->table, case_item_cost(item, ITEM_GRAPH, METRIC_HOST_RSS));
+    table_mib(summary->table, case_peak(item, METRIC_GPU).held);
 }
 
 static void summarise(const GPtrArray *cases, GString *out)
 {
-    static const char *const headers[] = {"per\ngraph",           "all\ngraphs",
-                                          "kept once\ndestroyed", "init and\nwarm-up",
-                                          "host\nper graph",      NULL};
+    static const char *const headers[] = {"per\ngraph",
+                                          "all\ngraphs",
+                                          "not freed\nby destroy",
+                                          "init and\nwarm-up",
+                                          "host\nper graph",
+                                          "peak",
+                                          NULL};
     summary_write(cases, "GPU memory of captured graphs", headers, add_figures, "", out);
 }
 

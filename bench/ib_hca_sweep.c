@@ -24,7 +24,7 @@ static const Param params[] = {
 
 static void plan(const Case *item, Plan *steps)
 {
-    bool timed = fabric_is_timed(item->fabric);
+    bool timed = fabrics[item->fabric].is_timed;
     int comms = (int)case_number(item, "comms");
     int64_t large = case_number(item, "large");
     for (int comm = 0; comm < comms; comm++) {

@@ -1,9 +1,7 @@
 /* Repeats what long jobs repeat, and judges whether anything keeps growing. */
 #include "benchmarks.h"
-#include "judge/leaks.h"
+#include "present/leaks.h"
 #include "present/tables/summary.h"
-
-#include <string.h>
 
 typedef enum { DESTROY, ABORT, CAPTURE, CALLS, CALLS_ALONE, VALIDATION } Pattern;
 static const char *const patterns[] = {"destroy",     "abort",      "capture", "calls",
@@ -28,7 +26,7 @@ static const Param params[] = {
      .kind = PARAM_COUNT,
      .min = 1,
      .max = 1000000,
-     .fallback = "50",
+     .fallback = G_STRINGIFY(DEFAULT_LEAK_CALLS),
      .omit_default = true,
      .help = "Calls in a cycle of the two `calls` patterns"},
     {.name = "size", MESSAGE_SIZE, .fallback = "4K", .omit_default = true, .help = "Each message"},
@@ -93,19 +91,11 @@ static void plan(const Case *item, Plan *steps)
         add_cycle(item, pattern, cycle, steps);
 }
 
-static int calls_per_cycle(const CaseResult *item)
-{
-    int given = summary_count(item, "calls");
-    if (!strstr(item->params, "pattern=calls"))
-        return 0;
-    return given ? given : (int)g_ascii_strtoll(params[2].fallback, NULL, 10);
-}
-
 static void summarise(const GPtrArray *cases, GString *out)
 {
     g_autoptr(Summary) summary = summary_new(cases, (const char *const[]){NULL}, NULL);
     summary_write_heading(summary, "Leaks", out);
-    leaks_write(cases, calls_per_cycle, out);
+    leaks_write(cases, out);
     summary_write_notes(summary, out);
 }
 

@@ -38,12 +38,12 @@ static void add_figures(Summary *summary, const CaseResult *item)
     int allocated = case_find_step(item, "free", 1) - 1;
     int finalize = case_find_step(item, "finalize", 0);
     table_cell(summary->table, "%s", *item->nccl ? item->nccl : "none");
-    summary_context(summary, item);
-    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, init, 1);
-    summary_growth(summary, item, METRIC_GPU, init, allocated, 1);
-    summary_growth(summary, item, METRIC_GPU, allocated, finalize - 1, 1);
-    summary_growth(summary, item, METRIC_GPU, finalize - 1, finalize, 1);
-    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, finalize, 1);
+    table_mib(summary->table, case_context(item));
+    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, init);
+    summary_growth(summary, item, METRIC_GPU, init, allocated);
+    summary_growth(summary, item, METRIC_GPU, allocated, finalize - 1);
+    summary_growth(summary, item, METRIC_GPU, finalize - 1, finalize);
+    summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, finalize);
 }
 
 static void summarise(const GPtrArray *cases, GString *out)

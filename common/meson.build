@@ -39,18 +39,24 @@ supervisor = declare_dependency(
   include_directories: includes,
   dependencies: supervisor_dependencies,
   link_with: static_library(
-    'supervisor', supervisor_sources, '../tools/bench/conclusion.c', '../tools/bench/explainer.c',
+    'supervisor', supervisor_sources, 
     include_directories: includes, dependencies: supervisor_dependencies,
   ),
 )
 
+# What reads a process's memory. It needs only libc, so that it can go into any program.
+sensors = declare_dependency(
+  include_directories: includes,
+  dependencies: [libdl, threads],
+  link_with: static_library('sensors', sensor_sources, include_directories: includes, pic: true),
+)
+
 # The process that is measured. It must never link MPI or GLib.
-worker_dependencies = [cudart, libdl, threads]
+worker_dependencies = [cudart, sensors]
 worker = declare_dependency(
   include_directories: includes,
   dependencies: worker_dependencies,
   link_with: static_library(
-    'worker', worker_sources, sensor_sources,
-    include_directories: includes, dependencies: worker_dependencies,
+    'worker', worker_sources, include_directories: includes, dependencies: worker_dependencies,
   ),
 )

@@ -15,7 +15,8 @@ fixture = declare_dependency(
 )
 
 unit_tests = {
-  'bisect': [], 'explain': [], 'file': [], 'gate': [], 'gate_properties': [], 'hca_table': [],
+  'agreement': all_benchmarks,
+  'bisect': [], 'explain': [], 'file': [], 'gate': [], 'gate_properties': [], 'gate_rules': [], 'hca_table': [],
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
   'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
@@ -36,7 +37,7 @@ if with_bench
   endforeach
   unit_tests += {
     'hca': supervisor,
-    'host': declare_dependency(sources: '../common/sensors/host.c'),
+    'host': sensors,
     'nccl_log': supervisor,
     'verbs': declare_dependency(
       link_with: [standin_cudart, emulated_hca], dependencies: cuda_headers,
@@ -44,7 +45,7 @@ if with_bench
   }
   cli_tests += [
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
-    'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
+    'launch', 'leaks', 'recipes', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []

@@ -163,6 +163,8 @@ char *format_number(double number, bool has_sign)
 
 char *format_ranks(const bool *chosen, int ranks)
 {
+    if (!chosen)
+        return g_strdup("mean over a GPU's ranks");
     g_autoptr(GString) list = g_string_new(NULL);
     int count = 0;
     for (int rank = 0; rank < ranks; rank++) {
@@ -216,4 +218,16 @@ char *string_set_join(StringSet *set, const char *separator)
         g_string_append_printf(joined, "%s%s", joined->len ? separator : "",
                                (const char *)g_tree_node_key(node));
     return g_string_free(joined, FALSE);
+}
+
+void string_set_write_lines(StringSet *set, GString *out)
+{
+    for (GTreeNode *node = g_tree_node_first(set); node; node = g_tree_node_next(node))
+        g_string_append_printf(out, "%s\n", (const char *)g_tree_node_key(node));
+}
+
+void string_set_copy_to(StringSet *set, GPtrArray *lines)
+{
+    for (GTreeNode *node = g_tree_node_first(set); node; node = g_tree_node_next(node))
+        g_ptr_array_add(lines, g_strdup(g_tree_node_key(node)));
 }

@@ -32,7 +32,7 @@ char *format_size(int64_t bytes);
 /* "3,848", "0.7" or "0.004": never "0" for what is not. `has_sign` writes "+" too. */
 char *format_number(double number, bool has_sign);
 
-/* "all ranks", "rank 3" or "ranks 0-2, 5", for one flag per rank. */
+/* "all ranks", "rank 3" or "ranks 0-2, 5", for one flag per rank. With no flags, a mean. */
 char *format_ranks(const bool *chosen, int ranks);
 
 /* "" for one of a thing and "s" otherwise. */
@@ -62,3 +62,9 @@ void string_set_add_words(StringSet *set, const char *words);
 void string_set_add(StringSet *set, const char *text);
 
 char *string_set_join(StringSet *set, const char *separator);
+
+/* Appends each string as a line. */
+void string_set_write_lines(StringSet *set, GString *out);
+
+/* Adds a copy of each to an array that owns its strings. */
+void string_set_copy_to(StringSet *set, GPtrArray *lines);

@@ -1,5 +1,7 @@
 #include "base/words.h"
 
+#include "base/error.h"
+
 #include <string.h>
 
 static int compare_names(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
@@ -97,4 +99,14 @@ Words *words_parse(const char *text)
             g_tree_insert(words, unescape(parts[0]), unescape(parts[1] ? parts[1] : ""));
     }
     return words;
+}
+
+bool words_set_once(Words *words, const char *name, const char *value, GError **error)
+{
+    const char *earlier = words_get(words, name);
+    if (words_has(words, name) && g_strcmp0(earlier, value) != 0)
+        return fail(error, EXIT_BAD_INPUT, "%s is given twice, as '%s' and as '%s'", name,
+                    earlier ? earlier : "unset", value ? value : "unset");
+    words_set(words, name, value);
+    return true;
 }

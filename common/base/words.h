@@ -18,6 +18,9 @@ Words *words_new(void);
 Words *words_copy(Words *words);
 void words_set(Words *words, const char *name, const char *value);
 
+/* Refuses a name that has another value already. */
+bool words_set_once(Words *words, const char *name, const char *value, GError **error);
+
 /* Sets every word of `from` in `words`. */
 void words_merge(Words *words, Words *from);
 

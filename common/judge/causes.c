@@ -1,6 +1,6 @@
 #include "judge/causes.h"
 
-#include "measure/worker/protocol.h"
+#include "sensors/ledger.h"
 
 typedef struct {
     const char *pattern;

@@ -21,20 +21,33 @@ Trend trend_of(const int64_t *levels, int cycles, int64_t resolution);
 /* The least growth per cycle that trend_of() is sure to see. */
 double trend_sensitivity(int cycles, int64_t resolution);
 
-/* The seq of each `cycle` step, as ints; none if the case has no loop that can be judged. */
-GArray *leaks_find_cycles(const CaseResult *item);
+/* The ranks on which one metric has one kind of trend. */
+typedef struct {
+    Metric metric;
+    Trend worst;
+    bool *ranks;        /* NULL when the readings cannot name any */
+    double cycles_left; /* until the GPU is full, where its memory grows; else NAN */
+} LeakFinding;
 
-/* Whether any of the cases has a loop that was judged for leaks, and that leaks. */
+/* Gravest first. */
+typedef enum { LEAK_FOUND, LEAK_UNJUDGED, LEAK_NONE, LEAK_OUTCOMES } LeakOutcome;
+
+typedef struct {
+    const CaseResult *item;
+    LeakOutcome outcome;
+    GArray *ends;     /* the seq of each `cycle` step, as ints; none if no loop can be judged */
+    int calls;        /* in a cycle that is nothing but calls, else 0 */
+    GArray *findings; /* of LeakFinding: by metric, and then gravest first */
+    bool known[METRICS];
+} LeakVerdict;
+
+/* For any case. */
+LeakVerdict *leak_verdict_new(const CaseResult *item);
+void leak_verdict_free(LeakVerdict *verdict);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeakVerdict, leak_verdict_free)
+
+/* NULL unless the metric keeps growing. */
+const LeakFinding *leak_verdict_growth(const LeakVerdict *verdict, Metric metric);
+
+/* Whether any of the CaseResults leaks. */
 bool leaks_found(const GPtrArray *cases);
-
-/* Appends the verdict on each such loop. `calls_per_cycle`, which may be NULL, gives a count or 0.
- */
-void leaks_write(const GPtrArray *cases, int (*calls_per_cycle)(const CaseResult *), GString *out);
-
-/* A line for each metric that leaks in the case's judged loop, if it has one. */
-GStrv leaks_describe(const CaseResult *item);
-
-/* The same with what settles, or how much a clean loop would have shown. */
-GStrv leaks_findings(const CaseResult *item);
-
-bool leaks_metric_grows(const CaseResult *item, Metric metric);

@@ -1,6 +1,6 @@
 core_sources += files('causes.c', 'leaks.c', 'trend.c')
 core_sources += files(
-  'gate/blame_circumstances.c', 'gate/blame_steps.c', 'gate/catalog.c', 'gate/comparison.c',
-  'gate/judge_budgets.c', 'gate/judge_case.c', 'gate/judge_metric.c', 'gate/judgement.c',
-  'gate/rules.c', 'gate/rules_input.c',
+  'gate/blame_steps.c', 'gate/catalog.c', 'gate/comparison.c', 'gate/judge_budgets.c',
+  'gate/judge_case.c', 'gate/judge_metric.c', 'gate/judgement.c', 'gate/rules.c',
+  'gate/rules_input.c',
 )

@@ -1,4 +1,7 @@
-supervisor_sources += files('fabrics/emulated_node.c', 'fabrics/hca_check.c')
+supervisor_sources += files(
+  'fabrics/emulated_ib.c', 'fabrics/hcas.c', 'fabrics/hooks.c', 'fabrics/ib.c', 'fabrics/native.c',
+  'fabrics/socket.c',
+)
 supervisor_sources += files(
   'supervisor/attempt.c', 'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',
   'supervisor/executor.c', 'supervisor/launcher.c', 'supervisor/measure.c',

@@ -1,9 +1,10 @@
 #include "model/fabric.h"
 
-const char *const fabric_names[] = {
-    [FABRIC_AUTO] = "auto", [FABRIC_NATIVE] = "native",           [FABRIC_SOCKET] = "socket",
-    [FABRIC_IB] = "ib",     [FABRIC_EMULATED_IB] = "emulated-ib", NULL,
-};
+#include "base/text.h"
+
+#define FABRIC_INFO(constant, word, ...) {__VA_ARGS__},
+const FabricInfo fabrics[FABRICS] = {{.name = "auto", .params = G_MAXUINT, .spans_machines = true},
+                                     FABRIC_TABLE(FABRIC_INFO)};
 
 static const char *const link_rates[] = {"25", "50", "100", "200", "400", "800", NULL};
 static const char *const on_or_off[] = {"on", "off", NULL};
@@ -30,18 +31,35 @@ const Param fabric_params[] = {
     [FABRIC_PARAMS] = {0},
 };
 
-Fabric fabric_choose(const Layout *layout, bool wants_hcas)
+bool parse_fabric(const char *text, Fabric *fabric, GError **error)
 {
-    bool own_gpus = layout->most_on_a_gpu == 1;
-    if (!wants_hcas)
-        return own_gpus ? FABRIC_NATIVE : FABRIC_SOCKET;
-    if (layout->most_hcas == 0)
-        return FABRIC_EMULATED_IB;
-    /* Inside one node NCCL would go over NVLink or PCI, and leave the HCAs unused. */
-    return own_gpus && layout->nodes > 1 ? FABRIC_NATIVE : FABRIC_IB;
+    const char *names[FABRICS + 1] = {NULL};
+    for (int i = 0; i < FABRICS; i++)
+        names[i] = fabrics[i].name;
+    int choice = FABRIC_AUTO;
+    bool known = parse_choice(text, names, &choice, error);
+    *fabric = known ? (Fabric)choice : FABRIC_AUTO;
+    return known;
 }
 
-bool fabric_is_timed(Fabric fabric)
+const FabricInfo *fabric_named(const char *name)
 {
-    return fabric == FABRIC_NATIVE || fabric == FABRIC_IB;
+    Fabric fabric = FABRIC_AUTO;
+    parse_fabric(name, &fabric, NULL);
+    return &fabrics[fabric];
+}
+
+char *fabrics_taking(unsigned params)
+{
+    GString *list = g_string_new(NULL);
+    gsize last = 0;
+    for (Fabric fabric = FABRIC_AUTO + 1; fabric < FABRICS; fabric++) {
+        if (params && !(fabrics[fabric].params & params))
+            continue;
+        last = list->len;
+        g_string_append_printf(list, "%s%s", last ? ", " : "", fabrics[fabric].name);
+    }
+    if (last)
+        g_string_insert(g_string_erase(list, (gssize)last, 1), (gssize)last, " or");
+    return g_string_free(list, FALSE);
 }

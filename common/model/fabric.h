@@ -2,35 +2,66 @@
 #pragma once
 
 #include "model/param.h"
-#include "sweep/site/site.h"
-
-typedef enum {
-    FABRIC_AUTO,
-    FABRIC_NATIVE,
-    FABRIC_SOCKET,
-    FABRIC_IB,
-    FABRIC_EMULATED_IB,
-} Fabric;
-
-/* Indexed by Fabric, and NULL-terminated. */
-extern const char *const fabric_names[];
 
 /* Every benchmark of NCCL takes these. The list ends with an empty entry. */
 enum { PARAM_HCAS, PARAM_HCA_LIST, PARAM_LINK_RATE, PARAM_GPUDIRECT, FABRIC_PARAMS };
 extern const Param fabric_params[];
 
-/* The HCAs of an emulated node when none are asked for: those of a usual 8-GPU server. */
-#define DEFAULT_EMULATED_HCAS 8
+#define TAKES_HCAS (1U << PARAM_HCAS | 1U << PARAM_HCA_LIST)
+#define TAKES_LINKS (1U << PARAM_LINK_RATE | 1U << PARAM_GPUDIRECT)
 
-/* What `auto` stands for. `wants_hcas` says that the case is about HCAs, so must go through some.
+/* What NCCL takes for one node. */
+typedef enum { NODE_IS_MACHINE, NODE_IS_RANK } NodeKind;
+
+typedef struct {
+    const char *name;
+    NodeKind node;
+    unsigned params;     /* a bit for each of fabric_params that it takes */
+    int emulated_hcas;   /* how many a node has unless the case says; 0 if its HCAs are real */
+    bool is_timed;       /* timings over it say something about the machine */
+    bool spans_machines; /* its ranks can be on several real ones */
+    bool runs_nvshmem;
+    const char *modelled; /* a word for its figures, or NULL when the hardware is real */
+    const char *caveat;   /* then also a sentence, which every answer has */
+    const char *advice;   /* the doctor's, when a case fails on it */
+} FabricInfo;
+
+/*
+ * Every fabric. A row has its constant; the word that names its WORD_hooks() in measure/fabrics;
+ * and each field of its FabricInfo, as one that is left out fails the build.
  */
-Fabric fabric_choose(const Layout *layout, bool wants_hcas);
+/* clang-format off */
+#define FABRIC_TABLE(X) \
+    X(FABRIC_NATIVE, native, "native", NODE_IS_MACHINE, TAKES_HCAS, 0, true, true, true, \
+      NULL, NULL, "If nccl-tests fails here too, the fault is the machine's.") \
+    X(FABRIC_SOCKET, socket, "socket", NODE_IS_RANK, 0, 0, false, true, false, \
+      NULL, NULL, "Set NCCL_SOCKET_IFNAME to an interface that every node has and reaches.") \
+    X(FABRIC_IB, ib, "ib", NODE_IS_RANK, TAKES_HCAS, 0, true, true, false, NULL, NULL, \
+      "Check that libibverbs is installed, and that /dev/infiniband can be opened.") \
+    X(FABRIC_EMULATED_IB, emulated_ib, "emulated-ib", NODE_IS_RANK, TAKES_HCAS | TAKES_LINKS, \
+      USUAL_HCAS, false, false, false, "emulated", \
+      "The HCAs are emulated: real allocations by NCCL on a modelled node, and no timings.", \
+      "Try another release with --nccl.")
+/* clang-format on */
 
-/* Whether timings over this fabric say anything about the machine. */
-bool fabric_is_timed(Fabric fabric);
+/* Those of a usual 8-GPU server. */
+#define USUAL_HCAS 8
 
-/* By its name, as a result file has it. */
-static inline bool fabric_is_emulated(const char *fabric)
+#define FABRIC_CONSTANT(constant, ...) constant,
+typedef enum { FABRIC_AUTO, FABRIC_TABLE(FABRIC_CONSTANT) FABRICS } Fabric;
+
+/* `auto` takes every parameter, as it may turn out to be any fabric. */
+extern const FabricInfo fabrics[FABRICS];
+
+bool parse_fabric(const char *text, Fabric *fabric, GError **error);
+
+/* By its name in a result file. One that this release does not know has the traits of `auto`. */
+const FabricInfo *fabric_named(const char *name);
+
+/* "native, ib or emulated-ib": those that take any of the parameters, or all for 0. */
+char *fabrics_taking(unsigned params);
+
+static inline bool fabric_takes(Fabric fabric, int param)
 {
-    return g_str_equal(fabric, fabric_names[FABRIC_EMULATED_IB]);
+    return fabrics[fabric].params & 1U << param;
 }

@@ -1,1 +1,4 @@
-core_sources += files('fabric.c', 'metric.c', 'param.c', 'plan.c', 'release.c')
+core_sources += files(
+  'canonical.c', 'circumstances.c', 'fabric.c', 'key.c', 'metric.c', 'param.c', 'plan.c',
+  'release.c',
+)

@@ -2,15 +2,10 @@
 
 #include "base/text.h"
 
-/* docs/gate.md has the measured noise that the tolerances of the host stand above. */
-const MetricInfo metrics[METRICS] = {
-    [METRIC_GPU] = {"gpu", "GPU memory", true, {4 * MIB, 0.01}},
-    [METRIC_HOST_PINNED] = {"pinned", "pinned host memory", true, {4 * MIB, 0.01}},
-    [METRIC_HOST_RSS] = {"rss", "host memory", true, {16 * MIB, 0.02}},
-    [METRIC_HEAP] = {"heap", "heap", true, {16 * MIB, 0.02}},
-    [METRIC_FDS] = {"fds", "descriptors", false, {4, 0.05}},
-    [METRIC_THREADS] = {"threads", "threads", false, {2, 0.05}},
-};
+#define METRIC_INFO(constant, column, name, title, in_bytes, absolute, relative, resolution)       \
+    {name, title, in_bytes, {(absolute), (relative)}, (resolution)},
+const MetricInfo metrics[METRICS] = {{"gpu", "GPU memory", true, {4 * MIB, 0.01}, GRANULE_BYTES},
+                                     HOST_METRIC_TABLE(METRIC_INFO)};
 
 bool parse_metric(const char *text, Metric *metric, GError **error)
 {
@@ -21,4 +16,11 @@ bool parse_metric(const char *text, Metric *metric, GError **error)
     bool known = parse_choice(text, names, &choice, error);
     *metric = choice;
     return known;
+}
+
+bool tolerance_exceeded(Tolerance tolerance, int64_t baseline, int64_t current)
+{
+    int64_t excess = current - baseline;
+    return excess > tolerance.absolute &&
+           (double)excess > tolerance.relative * (double)ABS(baseline);
 }

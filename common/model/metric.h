@@ -2,18 +2,9 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/sample.h"
 
 #include <stdint.h>
-
-typedef enum {
-    METRIC_GPU,
-    METRIC_HOST_PINNED,
-    METRIC_HOST_RSS,
-    METRIC_HEAP,
-    METRIC_FDS,
-    METRIC_THREADS,
-    METRICS,
-} Metric;
 
 /* A figure regresses when it exceeds the baseline's by more than both. */
 typedef struct {
@@ -26,9 +17,12 @@ typedef struct {
     const char *title; /* in reports */
     bool in_bytes;
     Tolerance tolerance; /* the default */
+    int64_t resolution;  /* the least change that is not noise */
 } MetricInfo;
 
 extern const MetricInfo metrics[METRICS];
 
 /* The metric that a name stands for. */
 bool parse_metric(const char *text, Metric *metric, GError **error);
+
+bool tolerance_exceeded(Tolerance tolerance, int64_t baseline, int64_t current);

@@ -17,6 +17,8 @@ typedef struct {
 
 /* The leak verdict compares a loop's quarters. */
 #define FEWEST_LEAK_CYCLES 8
+/* In a cycle of bench_leak's `calls` patterns, whose rows leave the default out. */
+#define DEFAULT_LEAK_CALLS 50
 
 /* Indexed by Collective and by DataType, and NULL-terminated. */
 extern const char *const collective_names[];
@@ -51,11 +53,8 @@ static inline const Step *plan_step(const Plan *plan, guint seq)
     return &g_array_index(plan->steps, Step, seq);
 }
 
-/* The usual name of a kind of step; NULL for a collective, which has its own. */
-const char *step_kind_name(StepKind kind);
+/* The kind that a `kind` column names. Older files have none, so there the step's name must do. */
+StepKind step_kind_of(const char *word, const char *name, bool of_nvshmem);
 
 /* "init" or "capture 7". */
 char *step_title(const char *name, int index);
-
-/* One line per step, for --dry-run. */
-void plan_write(const Plan *plan, GString *out);

@@ -13,8 +13,10 @@ typedef enum {
     STATUS_CRASHED,
 } Status;
 
-/* How the note of a case starts whose library is there, but cannot be used. */
+/* These starts of a `note` are part of the stored format: a library cannot be used, or a rank was
+ * stopped for another. */
 #define NOTE_CANNOT_LOAD "cannot load the library: "
+#define NOTE_STOPPED "stopped because "
 
 static inline bool status_ends_case(Status status)
 {

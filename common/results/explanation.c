@@ -52,10 +52,7 @@ static void step_free(gpointer data)
 static void explanation_free(gpointer data)
 {
     Explanation *item = data;
-    char *texts[] = {item->bench, item->params, item->env,   item->label,    item->fabric,
-                     item->gpu,   item->driver, item->build, item->transport};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
+
     g_ptr_array_unref(item->notes);
     g_ptr_array_unref(item->steps);
     g_free(item);
@@ -185,11 +182,4 @@ double explanation_placed(const Explanation *explanation)
         }
     }
     return moved > 0 ? 1 - unplaced / moved : 0;
-}
-
-char *explanation_title(const Explanation *item)
-{
-    return g_strdup_printf("%s %s%s%s%s%s, %d rank%s, %s", item->label, item->bench,
-                           *item->params ? " " : "", item->params, *item->env ? " " : "", item->env,
-                           item->ranks, plural(item->ranks), item->fabric);
 }

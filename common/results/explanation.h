@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
+#include "model/circumstances.h"
+#include "model/key.h"
 
 typedef enum {
     CAUSE_CODE,
@@ -53,9 +55,10 @@ typedef struct {
 } ExplainedStep;
 
 typedef struct {
-    char *bench, *params, *env, *label, *fabric; /* as in a result file */
-    char *gpu, *driver, *build, *transport;
-    int ranks;
+    /* Their strings are interned. Of the facts it has the GPU, driver, build and transport. */
+    CaseKey key;
+    const char *label;
+    Facts facts;
     int rank;         /* the one that held most, which all figures are of */
     bool stopped;     /* the case failed, so its later steps are missing */
     GPtrArray *notes; /* what could not be done, and why */
@@ -95,9 +98,6 @@ GPtrArray *explanation_fold_beside(const Explanation *explanation, const Explana
 
 /* The share, from 0 to 1, of all GPU memory gained and freed that has a cause; 0 if none was. */
 double explanation_placed(const Explanation *explanation);
-
-/* "2.19.3 graph_sweep graphs=30 ops=64, 2 ranks, socket" */
-char *explanation_title(const Explanation *item);
 
 /* The JSON file, which docs/explain.md describes. Reading appends to `all`. */
 bool explanations_read(const char *path, Explanations *all, GError **error);

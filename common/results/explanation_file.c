@@ -15,15 +15,19 @@
 #define MAX_FIGURE (4096 * GIB)
 #define MAX_ITEMS 1000000
 
-#define TEXT(field)                                                                                \
+#define TEXT(part, field)                                                                          \
     {                                                                                              \
-#field, offsetof(Explanation, field)                                                       \
+#field, offsetof(Explanation, part.field)                                                  \
     }
+
 static const struct {
     const char *key;
     size_t offset;
-} texts[] = {TEXT(bench), TEXT(params), TEXT(env),   TEXT(label),    TEXT(fabric),
-             TEXT(gpu),   TEXT(driver), TEXT(build), TEXT(transport)};
+} texts[] = {TEXT(key, bench),      TEXT(key, params),
+             TEXT(key, env),        {"label", offsetof(Explanation, label)},
+             TEXT(key, fabric),     TEXT(facts, gpu),
+             TEXT(facts, driver),   TEXT(facts, build),
+             TEXT(facts, transport)};
 
 static json_t *text_to_json(const char *text)
 {
@@ -64,8 +68,9 @@ static json_t *case_to_json(const Explanation *item)
     for (guint i = 0; i < item->steps->len; i++)
         json_array_append_new(steps, step_to_json(item->steps->pdata[i]));
     json_object_update_new(object,
-                           json_pack("{si si sb so so}", "ranks", item->ranks, "rank", item->rank,
-                                     "stopped", item->stopped, "notes", notes, "steps", steps));
+                           json_pack("{si si si sb so so}", "ranks", item->key.ranks, "nodes",
+                                     item->key.nodes, "rank", item->rank, "stopped", item->stopped,
+                                     "notes", notes, "steps", steps));
     return object;
 }
 
@@ -179,10 +184,12 @@ static bool read_case(json_t *item, Target all, GError **error)
         const char *text = NULL;
         if (!unpack(item, error, "{ss}", texts[i].key, &text))
             return false;
-        G_STRUCT_MEMBER(char *, made, texts[i].offset) = g_strdup(text);
+        G_STRUCT_MEMBER(const char *, made, texts[i].offset) = g_intern_string(text);
     }
     made->stopped = json_is_true(json_object_get(item, "stopped"));
-    return unpack(item, error, "{si si}", "ranks", &made->ranks, "rank", &made->rank) &&
+    made->key.nodes = 1;
+    return unpack(item, error, "{si s?i si}", "ranks", &made->key.ranks, "nodes", &made->key.nodes,
+                  "rank", &made->rank) &&
            read_list(item, "notes", read_note, (Target){made->notes, all.room}, error) &&
            read_list(item, "steps", read_step, (Target){made->steps, all.room}, error);
 }

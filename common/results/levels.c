@@ -1,6 +1,7 @@
 #include "results/levels.h"
 
 #include "base/sort.h"
+#include "model/fabric.h"
 #include "model/plan.h"
 
 #define CELLS_AHEAD 32
@@ -18,7 +19,7 @@ int case_find_step(const CaseResult *item, const char *step, int index)
 const Cell *case_step_trouble(const CaseResult *item, int seq)
 {
     for (int repeat = 0; repeat < item->repeats; repeat++) {
-        for (int rank = 0; rank < item->ranks; rank++) {
+        for (int rank = 0; rank < item->key.ranks; rank++) {
             const Cell *cell = case_cell(item, repeat, seq, rank);
             if (cell->status != STATUS_OK)
                 return cell;
@@ -39,7 +40,7 @@ static bool growth_in_repeat(const CaseResult *item, Metric metric, int repeat, 
     const Cell *starts = from < 0 ? NULL : case_cell(item, repeat, from, 0);
     const Cell *ends = case_cell(item, repeat, to, 0);
     const Cell *last = &g_array_index(item->cells, Cell, item->cells->len - 1);
-    for (int rank = 0; rank < item->ranks; rank++) {
+    for (int rank = 0; rank < item->key.ranks; rank++) {
         /* Callers go from step to step, and cells lie too far apart for the CPU to see that. */
         __builtin_prefetch(&ends[MIN(rank + CELLS_AHEAD, last - ends)].level[metric]);
         out[rank] =
@@ -55,7 +56,7 @@ static bool growth(const CaseResult *item, Metric metric, int from, int to, bool
     /* GPU memory is stored as held since the set-up, and the host's figures as raw levels. */
     if (from == AFTER_SETUP && metric != METRIC_GPU)
         from = item->setup_steps - 1;
-    gsize ranks = item->ranks;
+    gsize ranks = item->key.ranks;
     /* A line of ranks per repeat, then one of repeats. */
     g_autofree int64_t *table =
         item->repeats > 1 ? g_new(int64_t, item->repeats * (ranks + 1)) : NULL;
@@ -87,33 +88,14 @@ bool case_growth_by_rank(const CaseResult *item, Metric metric, int from, int to
 
 int64_t case_worst_growth(const CaseResult *item, Metric metric, int from, int to)
 {
-    g_autofree int64_t *sorted = g_new(int64_t, item->ranks);
-    return to >= 0 && case_growth(item, metric, from, to, sorted) ? sorted[item->ranks - 1]
+    g_autofree int64_t *sorted = g_new(int64_t, item->key.ranks);
+    return to >= 0 && case_growth(item, metric, from, to, sorted) ? sorted[item->key.ranks - 1]
                                                                   : UNKNOWN;
 }
 
 bool case_has_reading(const CaseResult *item, Reading reading)
 {
     return item->readings & 1U << reading;
-}
-
-void case_collect(const CaseResult *item, size_t fact, void (*add)(StringSet *, const char *),
-                  StringSet *set)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < item->facts->len; i++) {
-        const Facts *facts = item->facts->pdata[i];
-        const char *text = *(const char *const *)((const char *)facts + fact);
-        if (g_hash_table_add(seen, (char *)text))
-            add(set, text);
-    }
-}
-
-char *case_facts(const CaseResult *item, size_t fact, void (*add)(StringSet *, const char *))
-{
-    g_autoptr(StringSet) set = string_set_new();
-    case_collect(item, fact, add, set);
-    return string_set_join(set, ", ");
 }
 
 const Cell *case_trouble(const CaseResult *item)
@@ -138,13 +120,12 @@ int case_step_before(const CaseResult *item, int seq)
 
 HcaCounts case_hcas_used(const CaseResult *item)
 {
-    /* On the other fabrics every rank is a node of its own to NCCL. */
-    bool is_native = g_str_equal(item->fabric, "native");
+    bool is_machine = fabric_named(item->key.fabric)->node == NODE_IS_MACHINE;
     g_autoptr(GHashTable) by_node =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_tree_unref);
-    for (int rank = 0; rank < item->ranks; rank++) {
+    for (int rank = 0; rank < item->key.ranks; rank++) {
         const Cell *cell = case_cell(item, 0, 0, rank);
-        gconstpointer node = is_native ? (gconstpointer)cell->facts->host : cell;
+        gconstpointer node = is_machine ? (gconstpointer)cell->facts->host : cell;
         if (!g_hash_table_contains(by_node, node))
             g_hash_table_insert(by_node, (gpointer)node, string_set_new());
         string_set_add_words(g_hash_table_lookup(by_node, node), cell->facts->hcas);
@@ -180,7 +161,8 @@ bool case_has_started(const CaseResult *item)
 bool case_has_step(const CaseResult *item, const char *step)
 {
     for (guint i = 0; i < item->cells->len; i++) {
-        if (g_str_equal(g_array_index(item->cells, Cell, i).step, step))
+        const Cell *cell = &g_array_index(item->cells, Cell, i);
+        if (g_str_equal(cell->step, step) || g_str_equal(step_kinds[cell->kind].word, step))
             return true;
     }
     return false;
@@ -188,10 +170,28 @@ bool case_has_step(const CaseResult *item, const char *step)
 
 bool case_is_of_nvshmem(const CaseResult *item)
 {
-    return g_str_equal(item->bench, "nvshmem");
+    return g_str_equal(item->key.bench, "nvshmem");
 }
 
 const char *case_library_title(const CaseResult *item)
 {
     return case_is_of_nvshmem(item) ? "NVSHMEM" : "NCCL";
+}
+
+void case_collect_caveats(const CaseKey *key, StringSet *caveats)
+{
+    const char *caveat = fabric_named(key->fabric)->caveat;
+    string_set_add(caveats, caveat ? caveat : "");
+}
+
+void case_collect_transports(const CaseResult *item, StringSet *transports)
+{
+    const char *modelled = fabric_named(item->key.fabric)->modelled;
+    g_autoptr(StringSet) used = string_set_new();
+    circumstances_collect(item->facts, FACT_TRANSPORT, used);
+    for (GTreeNode *node = g_tree_node_first(used); node; node = g_tree_node_next(node)) {
+        g_autofree char *marked =
+            g_strconcat(g_tree_node_key(node), modelled ? " (" : NULL, modelled, ")", NULL);
+        string_set_add(transports, marked);
+    }
 }

@@ -11,6 +11,11 @@
 /* As a `from`: the end of the set-up steps. */
 #define AFTER_SETUP (-1)
 
+static inline StepKind case_step_kind(const CaseResult *item, int seq)
+{
+    return case_cell(item, 0, seq, 0)->kind;
+}
+
 /* The seq of a step, or -1. */
 int case_find_step(const CaseResult *item, const char *step, int index);
 
@@ -44,7 +49,7 @@ bool case_is_trusted(const CaseResult *item);
 /* Whether any step past the set-up ran, even if only to fail. */
 bool case_has_started(const CaseResult *item);
 
-/* Whether any row is of a step with this name, even in a case that is not whole. */
+/* Whether any row is of a step with this name or kind, even in a case that is not whole. */
 bool case_has_step(const CaseResult *item, const char *step);
 
 bool case_is_of_nvshmem(const CaseResult *item);
@@ -54,14 +59,6 @@ const char *case_library_title(const CaseResult *item);
 
 /* Whether any row past the set-up has this kind of reading. */
 bool case_has_reading(const CaseResult *item, Reading reading);
-
-/* Adds the values, over all ranks, of the text in Facts that FACT_OF() names. */
-#define FACT_OF(field) offsetof(Facts, field)
-void case_collect(const CaseResult *item, size_t fact, void (*add)(StringSet *, const char *),
-                  StringSet *set);
-
-/* Those of one case, joined by commas. */
-char *case_facts(const CaseResult *item, size_t fact, void (*add)(StringSet *, const char *));
 
 /* How many HCAs carried a connection on a node, in a case that is whole. */
 typedef struct {
@@ -75,3 +72,9 @@ Version case_version(const CaseResult *item);
 
 /* The median, of at least one value. Sorts `values`. */
 int64_t median(int64_t *values, int count);
+
+/* Adds what every answer about the case must say of its fabric, if anything. */
+void case_collect_caveats(const CaseKey *key, StringSet *caveats);
+
+/* Adds those that it used, as "NET/IB (emulated)" on a modelled fabric. */
+void case_collect_transports(const CaseResult *item, StringSet *transports);

@@ -12,8 +12,8 @@
 
 struct Output {
     int fd;
-    char *writing;    /* the name that it has now */
-    char *aside;      /* where the earlier partial file is now, or NULL */
+    char *writing; /* the name that it has now */
+
     char *final;      /* NULL when that is the same */
     GString *closing; /* the row held back from a stream, which cannot be put in order later */
 };
@@ -23,9 +23,14 @@ static bool cannot(const char *action, const char *path, GError **error)
     return fail(error, EXIT_BAD_INPUT, "cannot %s %s: %s", action, path, g_strerror(errno));
 }
 
-static bool move_aside(Output *output, GError **error)
+char *output_partial_path(const char *path)
 {
-    const char *partial = output->writing;
+    g_autofree char *target = file_behind_links(path);
+    return g_strconcat(target, PARTIAL_SUFFIX, NULL);
+}
+
+static bool make_way(const char *partial, bool is_resumed, GError **error)
+{
     int fd = open(partial, O_RDWR | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT || cannot("write", partial, error);
@@ -34,30 +39,34 @@ static bool move_aside(Output *output, GError **error)
     if (in_use)
         return fail(error, EXIT_BAD_INPUT, "another run is writing %s; choose another --output",
                     partial);
-    for (int copy = 1;; copy++) {
+    for (int copy = 1; !is_resumed; copy++) {
         g_autofree char *aside = g_strdup_printf("%s.%d", partial, copy);
         if (g_file_test(aside, G_FILE_TEST_EXISTS))
             continue;
         if (rename(partial, aside) != 0)
             return cannot("rename", partial, error);
-        output->aside = g_steal_pointer(&aside);
-        return true;
+        say("the rows of an interrupted run are now in %s", aside);
+        break;
     }
+    return true;
 }
 
-static bool open_partial(Output *output, const char *path, GError **error)
+static bool open_partial(Output *output, const char *path, const char *resumed,
+                         const GString *start, GError **error)
 {
     if (!file_is_replaceable(path))
         return cannot("write", path, error);
     output->final = file_behind_links(path);
-    output->writing = g_strconcat(output->final, PARTIAL_SUFFIX, NULL);
-    if (!move_aside(output, error))
+    output->writing = output_partial_path(path);
+    if (!make_way(output->writing, g_strcmp0(resumed, output->writing) == 0, error) ||
+        (resumed && !file_write(output->writing, start->str, start->len, error)))
         return false;
-    output->fd = open(output->writing, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    output->fd =
+        open(output->writing, O_WRONLY | O_CLOEXEC | (resumed ? O_APPEND : O_CREAT | O_EXCL), 0666);
     if (output->fd < 0)
         return cannot("write", output->writing, error);
     flock(output->fd, LOCK_EX | LOCK_NB); /* some file systems cannot, and go unguarded */
-    return true;
+    return resumed || output_append(output, start, error);
 }
 
 static bool open_directly(Output *output, const char *path, GError **error)
@@ -68,7 +77,7 @@ static bool open_directly(Output *output, const char *path, GError **error)
     return output->fd >= 0 || cannot("write", output->writing, error);
 }
 
-Output *output_open(const char *path, const GString *carried, GError **error)
+Output *output_open(const char *path, const char *resumed, const GString *carried, GError **error)
 {
     g_autoptr(Output) output = g_new0(Output, 1);
     output->fd = -1;
@@ -78,14 +87,10 @@ Output *output_open(const char *path, const GString *carried, GError **error)
     g_autoptr(GString) header = g_string_new(NULL);
     row_write_header(header);
     g_string_append(header, carried ? carried->str : "");
-    if (!(is_file ? open_partial : open_directly)(output, path, error) ||
-        !output_append(output, header, error))
-        return NULL;
-    if (output->aside && carried)
-        unlink(output->aside);
-    else if (output->aside)
-        say("the rows of an interrupted run are now in %s", output->aside);
-    return g_steal_pointer(&output);
+    bool is_open = is_file
+                       ? open_partial(output, path, resumed, header, error)
+                       : open_directly(output, path, error) && output_append(output, header, error);
+    return is_open ? g_steal_pointer(&output) : NULL;
 }
 
 static bool write_span(int fd, const char *text, Span span)
@@ -160,7 +165,7 @@ void output_free(Output *output)
     if (output->fd >= 0)
         close(output->fd);
     g_free(output->writing);
-    g_free(output->aside);
+
     g_free(output->final);
     g_string_free(output->closing, TRUE);
     g_free(output);

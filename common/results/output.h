@@ -7,12 +7,16 @@
 
 typedef struct Output Output;
 
+/* Where the file grows: beside what `path` links to. */
+char *output_partial_path(const char *path);
+
 /*
- * Starts the file with its header. "-" is stdout, and that and devices are written directly. What
- * an interrupted run left in FILE.partial is moved aside; a run that is still writing it is an
- * error. `carried`, if not NULL, holds the rows of that which still count, and they take its place.
+ * Starts the file with its header, and the `carried` rows if there are any. "-" is stdout, and that
+ * and devices are written directly. A partial file that another run is writing is an error. One
+ * that is left over is moved aside, unless it is `resumed`: the file that the carried rows were
+ * read from. It stays where it is until they are on disk.
  */
-Output *output_open(const char *path, const GString *carried, GError **error);
+Output *output_open(const char *path, const char *resumed, const GString *carried, GError **error);
 
 /* Takes all the rows of one or more repeats, and returns when they are on disk. */
 bool output_append(Output *output, const GString *rows, GError **error);

@@ -1,6 +1,7 @@
 #include "results/results.h"
 
 #include "model/plan.h"
+#include "results/levels.h"
 #include "results/output.h"
 
 #include <string.h>
@@ -30,23 +31,17 @@ static gboolean facts_equal(gconstpointer a, gconstpointer b)
     return memcmp(a, b, sizeof(Facts)) == 0;
 }
 
-static guint case_hash(gconstpointer data)
+guint case_result_hash(gconstpointer item)
 {
-    const CaseResult *item = data;
-    const char *texts[] = {item->bench, item->params, item->env, item->label, item->fabric};
-    guint hash = (guint)item->ranks * 8191 + (guint)item->nodes;
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        hash = hash * 1000003 + g_str_hash(texts[i]);
-    return hash;
+    const CaseResult *self = item;
+    return case_key_hash(&self->key) * 1000003 + g_str_hash(self->label);
 }
 
-static gboolean case_equal(gconstpointer left, gconstpointer right)
+gboolean case_result_equal(gconstpointer left, gconstpointer right)
 {
     const CaseResult *a = left;
     const CaseResult *b = right;
-    return a->ranks == b->ranks && a->nodes == b->nodes && g_str_equal(a->label, b->label) &&
-           g_str_equal(a->params, b->params) && g_str_equal(a->env, b->env) &&
-           g_str_equal(a->bench, b->bench) && g_str_equal(a->fabric, b->fabric);
+    return g_str_equal(a->label, b->label) && case_key_equal(&a->key, &b->key);
 }
 
 Results *results_new(const char *source)
@@ -55,7 +50,7 @@ Results *results_new(const char *source)
     results->source = g_strdup(source);
     results->cases = g_ptr_array_new_with_free_func(case_result_free);
     results->strings = g_string_chunk_new(4096);
-    results->by_name = g_hash_table_new(case_hash, case_equal);
+    results->by_name = g_hash_table_new(case_result_hash, case_result_equal);
     results->facts = g_hash_table_new_full(facts_hash, facts_equal, g_free, NULL);
     return results;
 }
@@ -110,38 +105,27 @@ static const Facts *intern_facts(Results *results, const Facts *borrowed, const 
     return stored;
 }
 
-CaseResult *results_find(const Results *results, const Row *row)
+CaseResult *results_find(const Results *results, CaseKey key, const char *label)
 {
-    CaseResult wanted = {.bench = row->bench,
-                         .params = row->params,
-                         .env = row->env,
-                         .label = row->label,
-                         .fabric = row->fabric,
-                         .ranks = (int)row->ranks,
-                         .nodes = (int)row->nodes};
-    if (results->latest && case_equal(&wanted, results->latest))
+    CaseResult wanted = {.key = key, .label = label};
+    if (results->latest && case_result_equal(&wanted, results->latest))
         return results->latest;
     return g_hash_table_lookup(results->by_name, &wanted);
 }
 
 static CaseResult *find_or_add_case(Results *results, const Row *row)
 {
-    CaseResult *item = results_find(results, row);
+    CaseResult *item = results_find(results, row_key(row), row->label);
     if (item)
         return item;
-    g_autofree char *key = g_strdup_printf("%s\n%s\n%s\n%d\n%d\n%s\n", row->bench, row->params,
-                                           row->env, (int)row->ranks, (int)row->nodes, row->fabric);
+
     item = g_new(CaseResult, 1);
     *item = (CaseResult){
-        .key = intern(results, key),
-        .bench = intern(results, row->bench),
-        .params = intern(results, row->params),
-        .env = intern(results, row->env),
+        .key = {intern(results, row->bench), intern(results, row->params),
+                intern(results, row->env), intern(results, row->fabric), (int)row->ranks,
+                (int)row->nodes},
         .label = intern(results, row->label),
         .nccl = intern(results, row->nccl),
-        .fabric = intern(results, row->fabric),
-        .ranks = (int)row->ranks,
-        .nodes = (int)row->nodes,
         .steps = (int)row->steps,
         .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
         .facts = g_ptr_array_new(),
@@ -155,7 +139,7 @@ static bool check_row(const CaseResult *item, const Row *row, GError **error)
 {
     if (row->rank >= row->ranks)
         return fail(error, EXIT_BAD_INPUT, "rank is %d, but the case has only %d ranks",
-                    (int)row->rank, item->ranks);
+                    (int)row->rank, item->key.ranks);
     if (row->seq >= row->steps)
         return fail(error, EXIT_BAD_INPUT, "seq is %d, but the plan has only %d steps",
                     (int)row->seq, (int)row->steps);
@@ -170,6 +154,8 @@ static bool check_row(const CaseResult *item, const Row *row, GError **error)
     return true;
 }
 
+#define LEVEL_OF_ROW(constant, column, ...) row->host.column,
+
 const Cell *results_add(Results *results, const Row *row, guint line, GError **error)
 {
     CaseResult *item = results->latest = find_or_add_case(results, row);
@@ -183,12 +169,7 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
     const Cell *last =
         item->cells->len ? &g_array_index(item->cells, Cell, item->cells->len - 1) : &none;
     Cell cell = {
-        .level = {[METRIC_GPU] = row->gpu_held_bytes,
-                  [METRIC_HOST_PINNED] = row->host_pinned_bytes,
-                  [METRIC_HOST_RSS] = row->host_rss_bytes,
-                  [METRIC_HEAP] = row->heap_bytes,
-                  [METRIC_FDS] = row->fds,
-                  [METRIC_THREADS] = row->threads},
+        .level = {row->gpu_held_bytes, HOST_METRIC_TABLE(LEVEL_OF_ROW)},
         .gpu_delta_bytes = row->gpu_delta_bytes,
         .gpu_device_bytes = row->gpu_device_bytes,
         .gpu_process_bytes = row->gpu_process_bytes,
@@ -203,6 +184,7 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
         .rank = (int)row->rank,
         .index = (int)row->index,
         .line = line,
+        .kind = (guint8)step_kind_of(row->kind, row->step, case_is_of_nvshmem(item)),
         .status = (guint8)row->status,
         .reading = row->reading == UNKNOWN ? READING_NONE : (guint8)row->reading,
     };
@@ -216,7 +198,7 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
 
 bool cell_is_setup(const Cell *cell)
 {
-    return g_str_equal(cell->step, "context") || g_str_equal(cell->step, "buffers");
+    return step_kind_is(cell->kind, IS_SETUP);
 }
 
 char *cell_describe(const Cell *cell)
@@ -247,4 +229,9 @@ bool results_are_partial(const Results *results)
 {
     return g_regex_match_simple("\\" PARTIAL_SUFFIX "(\\.[0-9]+)?$", results->source, G_REGEX_RAW,
                                 0);
+}
+
+bool cell_lacks_library(const Cell *cell)
+{
+    return g_str_has_prefix(cell->note, NOTE_CANNOT_LOAD);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/metric.h"
+#include "model/plan.h"
 #include "results/row.h"
 
 #define MAX_FILE_CASES 250000
@@ -16,7 +17,7 @@ typedef struct {
     const Facts *facts;
     int repeat, seq, rank, index;
     guint line;
-    guint8 status, reading;
+    guint8 kind, status, reading;
 } Cell;
 
 /* The `reading` of a cell whose row has none. */
@@ -24,12 +25,12 @@ typedef struct {
 
 /* One case under one label: all its repeats, steps and ranks. */
 typedef struct {
-    const char *key; /* what the gate matches on: everything here but the label and `nccl` */
-    const char *bench, *params, *env, *label, *nccl, *fabric;
-    int ranks, nodes, steps;
-    GArray *cells;    /* of Cell */
-    GPtrArray *facts; /* all that its cells have, each once when it is sealed */
-    guint readings;   /* a bit for each Reading that a row past the set-up has */
+    CaseKey key;
+    const char *label, *nccl;
+    int steps;
+    GArray *cells;        /* of Cell */
+    Circumstances *facts; /* all that its cells have, each once when it is sealed */
+    guint readings;       /* a bit for each Reading that a row past the set-up has */
 
     /* Set by results_seal(), which also sorts the cells by repeat, step and rank. */
     int repeats;
@@ -54,8 +55,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
  */
 const Cell *results_add(Results *results, const Row *row, guint line, GError **error);
 
-/* The case that a row belongs to, or NULL. */
-CaseResult *results_find(const Results *results, const Row *row);
+/* NULL when there is no such case. */
+CaseResult *results_find(const Results *results, CaseKey key, const char *label);
+
+/* For hash tables of CaseResults that go by key and label. */
+guint case_result_hash(gconstpointer item);
+gboolean case_result_equal(gconstpointer left, gconstpointer right);
 
 /* Call this after the last row. It refuses duplicate rows, and rows that disagree on the plan. */
 bool results_seal(Results *results, GError **error);
@@ -78,7 +83,7 @@ static inline const Facts *case_first_facts(const CaseResult *item)
 static inline const Cell *case_cell(const CaseResult *item, int repeat, int seq, int rank)
 {
     return &g_array_index(item->cells, Cell,
-                          ((gsize)repeat * item->steps + seq) * item->ranks + rank);
+                          ((gsize)repeat * item->steps + seq) * item->key.ranks + rank);
 }
 
 /* Whether the step is `context` or `buffers`, which are never gated. */
@@ -94,3 +99,6 @@ gboolean cell_same_step(gconstpointer left, gconstpointer right);
 /* Of the rows of one step, that with the most says best what went wrong. A stopped rank has none.
  */
 int cell_gravity(const Cell *cell);
+
+/* Whether the row failed because its library could not be loaded. */
+bool cell_lacks_library(const Cell *cell);

@@ -11,8 +11,9 @@ Resume *resume_open(const char *output, GError **error)
     g_autoptr(Resume) resume = g_new0(Resume, 1);
     resume->spared = g_hash_table_new(NULL, NULL);
     resume->redone = g_hash_table_new(NULL, NULL);
-    g_autofree char *partial = g_strconcat(output, PARTIAL_SUFFIX, NULL);
-    bool was_interrupted = g_file_test(partial, G_FILE_TEST_EXISTS);
+    resume->changes = string_set_new();
+    g_autofree char *partial = output_partial_path(output);
+    bool was_interrupted = resume->was_interrupted = g_file_test(partial, G_FILE_TEST_EXISTS);
     resume->path = g_strdup(was_interrupted ? partial : output);
     if (!g_file_test(resume->path, G_FILE_TEST_IS_REGULAR))
         return g_steal_pointer(&resume);
@@ -34,28 +35,36 @@ void resume_free(Resume *resume)
         return;
     g_free(resume->path);
     g_free(resume->text);
+    g_tree_unref(resume->changes);
     results_free(resume->results);
     g_hash_table_unref(resume->spared);
     g_hash_table_unref(resume->redone);
     g_free(resume);
 }
 
-bool resume_claim(Resume *resume, const Row *row, int repeats, bool *spared, GError **error)
+bool resume_claim(Resume *resume, const Row *row, const Circumstances *now, int repeats,
+                  bool *spared, GError **error)
 {
-    CaseResult *item = resume->results ? results_find(resume->results, row) : NULL;
-    *spared = false;
-    if (!item)
-        return true;
-    const Facts *was = case_first_facts(item);
-    *spared = case_is_trusted(item) && item->repeats >= repeats && item->steps == row->steps &&
-              g_str_equal(was->workload, row->facts.workload);
-    g_hash_table_add(*spared ? resume->spared : resume->redone, item);
-    if (*spared &&
-        (!g_str_equal(was->build, row->facts.build) || !g_str_equal(was->gpu, row->facts.gpu)))
-        return fail(
-            error, EXIT_BAD_INPUT,
-            "--resume: %s has %s as build '%s' on %s, but this is '%s' on %s; use another --output",
-            resume->path, item->label, was->build, was->gpu, row->facts.build, row->facts.gpu);
+    CaseResult *item =
+        resume->results ? results_find(resume->results, row_key(row), row->label) : NULL;
+    *spared =
+        item && case_is_trusted(item) && item->repeats >= repeats && item->steps == row->steps;
+    g_autoptr(GArray) differences = *spared ? circumstances_differences(item->facts, now) : NULL;
+    for (guint i = 0; differences && i < differences->len; i++) {
+        const Difference *difference = &g_array_index(differences, Difference, i);
+        g_autofree char *text = difference_describe(difference);
+        /* Those are results of something else, which must not be lost. */
+        if (difference->fact == FACT_BUILD || difference->fact == FACT_GPU)
+            return fail(error, EXIT_BAD_INPUT,
+                        "--resume: %s has %s from another build or GPU (%s); use another --output",
+                        resume->path, item->label, text);
+        if (fact_info[difference->fact].is_given) {
+            string_set_add(resume->changes, text);
+            *spared = false;
+        }
+    }
+    if (item)
+        g_hash_table_add(*spared ? resume->spared : resume->redone, item);
     return true;
 }
 
@@ -68,7 +77,7 @@ typedef struct {
 static bool carry_row(const Row *row, guint line, void *data, GError **error)
 {
     const Carrier *carrier = data;
-    const CaseResult *item = results_find(carrier->resume->results, row);
+    const CaseResult *item = results_find(carrier->resume->results, row_key(row), row->label);
     if (!g_hash_table_contains(carrier->resume->redone, item))
         row_write(row, carrier->csv);
     return !g_hash_table_contains(carrier->resume->spared, item) ||

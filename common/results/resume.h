@@ -5,10 +5,12 @@
 
 typedef struct {
     char *path;
+    bool was_interrupted; /* so `path` is a partial file */
     char *text;
     gsize length;
     Results *results;
     GHashTable *spared, *redone; /* sets of CaseResult */
+    StringSet *changes;          /* in their circumstances, for which cases are redone */
 } Resume;
 
 /* Reads OUTPUT.partial, or else OUTPUT. With neither, nothing is spared. */
@@ -18,9 +20,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resume, resume_free)
 
 /*
  * Sets `*spared` when the file has the case of `row` whole, with `repeats` repeats and nothing
- * failed or disturbed. A case that was measured with another build or GPU model is an error.
+ * failed or disturbed, and from the circumstances that it would have `now`. A case that was
+ * measured with another build or GPU model is an error.
  */
-bool resume_claim(Resume *resume, const Row *row, int repeats, bool *spared, GError **error);
+bool resume_claim(Resume *resume, const Row *row, const Circumstances *now, int repeats,
+                  bool *spared, GError **error);
 
 /*
  * Appends to `csv` the rows of every case that will not be run again, those of other sweeps too.

@@ -32,6 +32,7 @@ const char *const reading_names[] = {
 
 #define AT(field) .name = #field, .offset = offsetof(Row, field)
 #define FACT(field) .name = #field, .offset = offsetof(Row, facts.field)
+#define HOST(field) .name = #field, .offset = offsetof(Row, host.field)
 #define COUNT(from) .kind = COLUMN_NUMBER, .min = (from), .max = MAX_COUNT
 #define FIGURE .kind = COLUMN_NUMBER, .min = -MAX_FIGURE, .max = MAX_FIGURE
 #define EXTENT .kind = COLUMN_NUMBER, .min = 1, .max = MAX_EXTENT
@@ -66,11 +67,11 @@ const Column columns[] = {
     {AT(gpu_process_bytes), ASIDE},
     {AT(gpu_nvml_device_bytes), ASIDE},
     {AT(gpu_total_bytes), ASIDE},
-    {AT(host_rss_bytes), FIGURE},
-    {AT(host_pinned_bytes), FIGURE},
-    {AT(heap_bytes), FIGURE},
-    {AT(fds), COUNT(0)},
-    {AT(threads), COUNT(0)},
+    {HOST(host_rss_bytes), FIGURE},
+    {HOST(host_pinned_bytes), FIGURE},
+    {HOST(heap_bytes), FIGURE},
+    {HOST(fds), COUNT(0)},
+    {HOST(threads), COUNT(0)},
     {AT(stack_limit_bytes), ASIDE},
     {FACT(channels), COUNT(0)},
     {FACT(transport)},
@@ -83,9 +84,12 @@ const Column columns[] = {
     {FACT(workload)},
     {FACT(host)},
     {FACT(inherited)},
+    {AT(kind)},
     {AT(note)},
     {0},
 };
+_Static_assert((G_N_ELEMENTS(columns) - 1) * sizeof(int64_t) == sizeof(Row),
+               "every field of a Row needs a column");
 
 static const char **text_of(const Row *row, const Column *column)
 {

@@ -3,6 +3,9 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
+#include "model/circumstances.h"
+#include "model/key.h"
+#include "model/sample.h"
 #include "model/status.h"
 
 #define SCHEMA_VERSION 1
@@ -19,28 +22,19 @@ typedef enum {
 extern const char *const status_names[];
 extern const char *const reading_names[];
 
-/* How the note of a rank starts that was stopped because of another. */
-#define NOTE_STOPPED "stopped because "
-
-/* What a rank ran on and what NCCL used there. It is the same in all of its rows of one repeat. */
-typedef struct {
-    const char *gpu, *driver, *host, *build, *inherited, *workload;
-    const char *transport, *net_plugin, *hcas, *gpudirect;
-    int64_t channels;
-} Facts;
-
 /* Strings are borrowed, and never NULL. A number that is not known is UNKNOWN. */
 typedef struct {
     int64_t schema;
     const char *bench, *params, *env, *label, *nccl, *fabric;
     int64_t ranks, nodes;
     int64_t repeat, rank, seq, steps;
-    const char *step;
+    const char *step, *kind;
     int64_t index;
     int64_t status, reading;
     int64_t gpu_delta_bytes, gpu_held_bytes;
     int64_t gpu_device_bytes, gpu_process_bytes, gpu_nvml_device_bytes, gpu_total_bytes;
-    int64_t host_rss_bytes, host_pinned_bytes, heap_bytes, fds, threads, stack_limit_bytes;
+    HostLevels host;
+    int64_t stack_limit_bytes;
     int64_t microseconds, bus_bytes_per_s;
     Facts facts;
     const char *note;
@@ -61,6 +55,12 @@ typedef struct {
 
 /* In the order in which they are written. The list ends with an empty entry. */
 extern const Column columns[];
+
+static inline CaseKey row_key(const Row *row)
+{
+    return (CaseKey){row->bench,  row->params,     row->env,
+                     row->fabric, (int)row->ranks, (int)row->nodes};
+}
 
 /* A row in which nothing is known. */
 Row row_blank(void);

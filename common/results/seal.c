@@ -18,7 +18,7 @@ static bool find_places(const CaseResult *item, guint *sources)
     for (guint i = 0; i < count; i++) {
         const Cell *cell = &g_array_index(item->cells, Cell, i);
         guint64 step = (guint64)cell->repeat * item->steps + cell->seq;
-        guint64 place = step < count ? step * item->ranks + cell->rank : count;
+        guint64 place = step < count ? step * item->key.ranks + cell->rank : count;
         if (place >= count || sources[place])
             return false;
         sources[place] = i + 1;
@@ -107,7 +107,7 @@ static char *find_gap(const CaseResult *item)
         if (compare_positions(cell, &next) != 0)
             break;
         failed |= status_ends_case(cell->status);
-        if (++next.rank < item->ranks)
+        if (++next.rank < item->key.ranks)
             continue;
         next.rank = 0;
         if (++next.seq == item->steps || failed)

@@ -2,10 +2,9 @@
 
 #include "sensors/symbols.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define CUDA_MAJOR (CUDART_VERSION / 1000)
 
 /* Looks where a toolkit or a set of wheels keeps CUPTI, seen from the file that has `symbol`. */
 static void *open_near(const void *symbol, const char *soname)
@@ -35,39 +34,39 @@ static void *open_version(int major, const void *neighbour)
     return library ? library : open_near(neighbour, soname);
 }
 
-static void *open_cupti(const void *neighbour, Reply *reply)
+static void *open_cupti(const void *neighbour, int cuda, Problem *problem)
 {
     const char *chosen = getenv("NCCLMEM_CUPTI");
     if (chosen && *chosen) {
         void *library = dlopen(chosen, RTLD_NOW);
         if (!library)
-            reply_set_failure(reply, STATUS_SKIPPED, "NCCLMEM_CUPTI: %s", dlerror());
+            (void)problem_set(problem, "NCCLMEM_CUPTI: %s", dlerror());
         return library;
     }
-    const int majors[] = {CUDA_MAJOR, CUDA_MAJOR + 1, CUDA_MAJOR - 1};
+    const int majors[] = {cuda, cuda + 1, cuda - 1};
     void *library = NULL;
     for (size_t i = 0; !library && i < sizeof majors / sizeof *majors; i++)
         library = open_version(majors[i], neighbour);
     if (!library)
-        reply_set_failure(reply, STATUS_SKIPPED,
+        (void)problem_set(problem,
                           "CUPTI was not found; set NCCLMEM_CUPTI to libcupti.so.%d, from the CUDA "
                           "toolkit or from pip's nvidia-cuda-cupti%s",
-                          CUDA_MAJOR, CUDA_MAJOR == 12 ? "-cu12" : "");
+                          cuda, cuda == 12 ? "-cu12" : "");
     return library;
 }
 
-bool cupti_subscribe(CuptiCallback *callback, const void *neighbour, Reply *reply)
+bool cupti_subscribe(CuptiCallback *callback, const void *neighbour, int cuda, Problem *problem)
 {
     int (*subscribe)(void **subscriber, CuptiCallback *callback, void *user) = NULL;
     int (*enable_domain)(uint32_t enable, void *subscriber, int domain) = NULL;
     int (*enable_one)(uint32_t enable, void *subscriber, int domain, uint32_t id) = NULL;
-    void *library = open_cupti(neighbour, reply);
+    void *library = open_cupti(neighbour, cuda, problem);
     if (!library)
         return false;
     if (!symbol_bind(library, "cuptiSubscribe", &subscribe) ||
         !symbol_bind(library, "cuptiEnableDomain", &enable_domain) ||
         !symbol_bind(library, "cuptiEnableCallback", &enable_one))
-        return reply_fail(reply, STATUS_SKIPPED, "this is not CUPTI: %s", dlerror());
+        return problem_set(problem, "this is not CUPTI: %s", dlerror());
 
     void *subscriber = NULL;
     int result = subscribe(&subscriber, callback, NULL);
@@ -76,8 +75,8 @@ bool cupti_subscribe(CuptiCallback *callback, const void *neighbour, Reply *repl
     if (!result)
         result = enable_one(1, subscriber, CUPTI_RESOURCE_DOMAIN, CUPTI_MODULE_LOADED);
     return !result ||
-           reply_fail(reply, STATUS_SKIPPED,
-                      "CUPTI refused with error %d; another profiler may be attached, or "
-                      "it may not suit this driver (NCCLMEM_CUPTI names another)",
-                      result);
+           problem_set(problem,
+                       "CUPTI refused with error %d; another profiler may be attached, or "
+                       "it may not suit this driver (NCCLMEM_CUPTI names another)",
+                       result);
 }

@@ -1,7 +1,9 @@
 #include "sensors/host.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,36 +13,41 @@
 #define INODE_FIELD 4 /* of a line of /proc/self/maps */
 
 #if __GLIBC_PREREQ(2, 33)
-static int64_t heap_bytes(void)
+static int64_t read_heap_bytes(void)
 {
     struct mallinfo2 info = mallinfo2();
     return (int64_t)(info.uordblks + info.hblkhd);
 }
 #else
-static int64_t heap_bytes(void)
+static int64_t read_heap_bytes(void)
 {
     return UNKNOWN; /* the older mallinfo() wraps round at 2 GiB */
 }
 #endif
 
-static void read_field(const char *line, const char *name, int64_t unit, int64_t *value)
+static int64_t read_status(const char *name, int64_t unit)
 {
-    if (strncmp(line, name, strlen(name)) == 0)
-        *value = strtoll(line + strlen(name), NULL, 10) * unit;
-}
-
-static void read_status(Sample *sample)
-{
-    sample->host_rss_bytes = sample->threads = UNKNOWN;
     FILE *status = fopen("/proc/self/status", "re");
+    int64_t value = UNKNOWN;
     if (!status)
-        return;
+        return UNKNOWN;
     for (char line[256]; fgets(line, sizeof line, status);) {
-        /* Not VmRSS: how much of a library's file is mapped in depends on the page cache. */
-        read_field(line, "RssAnon:", KIB, &sample->host_rss_bytes);
-        read_field(line, "Threads:", 1, &sample->threads);
+        if (strncmp(line, name, strlen(name)) == 0)
+            value = strtoll(line + strlen(name), NULL, 10) * unit;
     }
     fclose(status);
+    return value;
+}
+
+/* Not VmRSS: how much of a library's file is mapped in depends on the page cache. */
+static int64_t read_host_rss_bytes(void)
+{
+    return read_status("RssAnon:", KIB);
+}
+
+static int64_t read_threads(void)
+{
+    return read_status("Threads:", 1);
 }
 
 /* The /dev/shm files seen so far in one pass over the mappings. */
@@ -106,14 +113,21 @@ static int64_t visit_descriptors(int close_from)
     return count;
 }
 
+static int64_t read_fds(void)
+{
+    return visit_descriptors(INT_MAX);
+}
+
+static int64_t read_host_pinned_bytes(void)
+{
+    Mappings mapped = host_mappings();
+    return mapped.shm_bytes == UNKNOWN ? UNKNOWN : mapped.driver_bytes + mapped.shm_bytes;
+}
+
 void host_sample(Sample *sample)
 {
-    read_status(sample);
-    Mappings mapped = host_mappings();
-    sample->host_pinned_bytes =
-        mapped.shm_bytes == UNKNOWN ? UNKNOWN : mapped.driver_bytes + mapped.shm_bytes;
-    sample->fds = visit_descriptors(INT_MAX);
-    sample->heap_bytes = heap_bytes();
+#define READ_METRIC(constant, column, ...) sample->host.column = read_##column();
+    HOST_METRIC_TABLE(READ_METRIC)
 }
 
 void host_close_descriptors(int first)

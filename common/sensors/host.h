@@ -1,9 +1,9 @@
 /* What this process holds on the host, read from /proc and the allocator. */
 #pragma once
 
-#include "measure/worker/protocol.h"
+#include "model/sample.h"
 
-/* Sets `host_rss_bytes`, `host_pinned_bytes`, `heap_bytes`, `fds` and `threads`. */
+/* Sets the sample's `host`. */
 void host_sample(Sample *sample);
 
 /*

@@ -1,7 +1,33 @@
 /* What traced calls have added up to, and where each live allocation was made. Not thread-safe. */
 #pragma once
 
-#include "measure/worker/protocol.h"
+#include "base/quantity.h"
+
+#include <stdbool.h>
+
+#define MAX_FRAMES 16
+
+/* The `call` that stands for all of a step's mappings of /dev/shm. */
+#define SHM_CALL "mmap"
+
+/* A return address, as an offset into one of the libraries under test. */
+typedef struct {
+    uint32_t offset;
+    bool in_nvshmem;
+} Frame;
+
+/* Like calls to the driver from one place, and what they were seen to take or give back. */
+typedef struct {
+    char call[48];
+    int64_t each_bytes; /* what each asked for, or 0 */
+    bool on_host;
+    bool loads_code; /* the driver said that it had loaded a module */
+    int depth;
+    Frame frames[MAX_FRAMES]; /* innermost first */
+
+    bool frees; /* if so, the fields above are those of the allocation */
+    int64_t count, gpu_bytes, pinned_bytes;
+} TracedCalls;
 
 /* One place that calls the driver. */
 typedef struct Origin {

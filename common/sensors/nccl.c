@@ -1,7 +1,8 @@
 #include "sensors/nccl.h"
 
-#include "measure/worker/reply.h"
 #include "sensors/symbols.h"
+
+#include <limits.h>
 
 #define OLDEST_VERSION_CODE 21600
 #define UNSET INT_MIN
@@ -46,21 +47,21 @@ static void bind_optional(Nccl *nccl, void *library)
     BIND(CommResume);
 }
 
-bool nccl_load(Nccl *nccl, const char *path, Reply *reply)
+bool nccl_load(Nccl *nccl, const char *path, Problem *problem)
 {
     /* Global, as when an application links it: network plugins look NCCL's symbols up. */
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     if (!library)
-        return reply_fail(reply, STATUS_FAILED, "%s", dlerror());
-    int *code = &reply->library.version_code;
+        return problem_set(problem, "%s", dlerror());
+    int *code = &nccl->version_code;
     if (!BIND(GetVersion) || nccl->GetVersion(code) != NCCL_SUCCESS)
-        return reply_fail(reply, STATUS_FAILED, "%s is not NCCL: it has no ncclGetVersion", path);
+        return problem_set(problem, "%s is not NCCL: it has no ncclGetVersion", path);
     if (*code < OLDEST_VERSION_CODE)
-        return reply_fail(reply, STATUS_FAILED,
-                          "%s is older than 2.16, the first release that ncclmem measures", path);
+        return problem_set(problem,
+                           "%s is older than 2.16, the first release that ncclmem measures", path);
     if (!bind_required(nccl, library))
-        return reply_fail(reply, STATUS_FAILED, "%s", dlerror());
+        return problem_set(problem, "%s", dlerror());
     bind_optional(nccl, library);
-    nccl->version_code = *code;
-    return reply_locate(reply, library, "ncclGetVersion");
+    nccl->library = library;
+    return true;
 }

@@ -1,12 +1,18 @@
 /* The part of NCCL's ABI that we use. It is the same in every release from 2.16 on. */
 #pragma once
 
-#include "measure/worker/protocol.h"
+#include "model/config.h"
+#include "sensors/problem.h"
 
-#include <cuda_runtime_api.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct NcclComm NcclComm;
+struct CUstream_st;
+
+typedef struct {
+    char bytes[128];
+} UniqueId;
 
 enum { NCCL_SUCCESS = 0, NCCL_IN_PROGRESS = 7 };
 enum { NCCL_SUM = 0 };
@@ -30,9 +36,10 @@ NcclConfig nccl_default_config(void);
 
 /* ncclBroadcast, ncclGather and ncclScatter. */
 typedef int NcclRooted(const void *send, void *receive, size_t count, int type, int root,
-                       NcclComm *comm, cudaStream_t stream);
+                       NcclComm *comm, struct CUstream_st *stream);
 
 typedef struct {
+    void *library;
     int version_code;
     int (*GetVersion)(int *code);
     int (*GetUniqueId)(UniqueId *id);
@@ -48,18 +55,18 @@ typedef struct {
     int (*GroupStart)(void);
     int (*GroupEnd)(void);
     int (*AllReduce)(const void *send, void *receive, size_t count, int type, int op,
-                     NcclComm *comm, cudaStream_t stream);
+                     NcclComm *comm, struct CUstream_st *stream);
     int (*AllGather)(const void *send, void *receive, size_t count, int type, NcclComm *comm,
-                     cudaStream_t stream);
+                     struct CUstream_st *stream);
     int (*ReduceScatter)(const void *send, void *receive, size_t count, int type, int op,
-                         NcclComm *comm, cudaStream_t stream);
+                         NcclComm *comm, struct CUstream_st *stream);
     NcclRooted *Broadcast;
     int (*Reduce)(const void *send, void *receive, size_t count, int type, int op, int root,
-                  NcclComm *comm, cudaStream_t stream);
+                  NcclComm *comm, struct CUstream_st *stream);
     int (*Send)(const void *send, size_t count, int type, int peer, NcclComm *comm,
-                cudaStream_t stream);
+                struct CUstream_st *stream);
     int (*Recv)(void *receive, size_t count, int type, int peer, NcclComm *comm,
-                cudaStream_t stream);
+                struct CUstream_st *stream);
 
     /* NULL in releases that do not have them. */
     int (*CommSplit)(NcclComm *parent, int color, int key, NcclComm **comm, NcclConfig *config);
@@ -74,5 +81,4 @@ typedef struct {
     int (*CommResume)(NcclComm *comm);
 } Nccl;
 
-/* Loads the library, and puts its version and the file that it came from in the reply. */
-bool nccl_load(Nccl *nccl, const char *path, Reply *reply);
+bool nccl_load(Nccl *nccl, const char *path, Problem *problem);

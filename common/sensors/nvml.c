@@ -2,7 +2,7 @@
 
 #include "sensors/symbols.h"
 
-#include <cuda_runtime_api.h>
+#include <limits.h>
 #include <stdio.h>
 
 #define NVML_SUCCESS 0
@@ -59,16 +59,16 @@ static int64_t used_bytes(const ProcessList *list, int64_t pid)
 }
 
 /* The one entry that rose by the probe's size and fell again, or UNKNOWN. */
-static int64_t probe(const Nvml *nvml, int64_t probe_bytes)
+static int64_t probe(const Nvml *nvml, DeviceAllocator allocator, int64_t probe_bytes)
 {
     ProcessList before;
     ProcessList during;
     ProcessList after;
     void *memory = NULL;
-    if (!list_processes(nvml, &before) || cudaMalloc(&memory, probe_bytes) != cudaSuccess)
+    if (!list_processes(nvml, &before) || !(memory = allocator.allocate(probe_bytes)))
         return UNKNOWN;
     bool listed = list_processes(nvml, &during);
-    if (cudaFree(memory) != cudaSuccess || !listed || !list_processes(nvml, &after))
+    if (!allocator.release(memory) || !listed || !list_processes(nvml, &after))
         return UNKNOWN;
 
     int64_t found = UNKNOWN;
@@ -95,10 +95,10 @@ void nvml_open_gpu(Nvml *nvml, const Gpu *gpu)
     }
 }
 
-void nvml_find_self(Nvml *nvml, int lane)
+void nvml_find_self(Nvml *nvml, DeviceAllocator allocator, int lane)
 {
     for (int try = 0; try < PROBE_TRIES && nvml->pid == UNKNOWN; try++)
-        nvml->pid = probe(nvml, (3 + 2 * try + lane) * GRANULE_BYTES);
+        nvml->pid = probe(nvml, allocator, (3 + 2 * try + lane) * GRANULE_BYTES);
 }
 
 int64_t nvml_process_bytes(const Nvml *nvml)

@@ -1,8 +1,10 @@
 /* NVML's per-process GPU memory. NVML is optional: without it every figure here is UNKNOWN. */
 #pragma once
 
-#include "measure/worker/protocol.h"
+#include "model/gpu.h"
+#include "model/sample.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* nvmlProcessInfo_t, as the _v2 and _v3 functions fill it. */
@@ -34,6 +36,11 @@ typedef struct {
     int64_t pid;         /* ours, as NVML shows it */
 } Nvml;
 
+typedef struct {
+    void *(*allocate)(size_t bytes);
+    bool (*release)(void *memory);
+} DeviceAllocator;
+
 /* Call this first. */
 void nvml_load(Nvml *nvml);
 
@@ -47,7 +54,7 @@ void nvml_open_gpu(Nvml *nvml, const Gpu *gpu);
  * tell: in a container NVML shows the host's, and ours may be another process's there. Workers of
  * different lanes allocate different sizes, so they need not take turns.
  */
-void nvml_find_self(Nvml *nvml, int lane);
+void nvml_find_self(Nvml *nvml, DeviceAllocator allocator, int lane);
 
 /* This process's figure alone. */
 int64_t nvml_process_bytes(const Nvml *nvml);

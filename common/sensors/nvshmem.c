@@ -1,15 +1,14 @@
 #include "sensors/nvshmem.h"
 
-#include "measure/worker/reply.h"
 #include "sensors/symbols.h"
 
 _Static_assert(sizeof(NvshmemInitAttr) == 144, "NvshmemInitAttr must match nvshmemx_init_attr_t");
 
-bool nvshmem_load(Nvshmem *nvshmem, const char *path, Reply *reply)
+bool nvshmem_load(Nvshmem *nvshmem, const char *path, Problem *problem)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     if (!library)
-        return reply_fail(reply, STATUS_FAILED, "%s", dlerror());
+        return problem_set(problem, "%s", dlerror());
     void (*get_version)(int *major, int *minor, int *patch) = NULL;
     if (!symbol_bind(library, "nvshmemx_vendor_get_version_info", &get_version) ||
         !symbol_bind(library, "nvshmemx_get_uniqueid", &nvshmem->get_unique_id) ||
@@ -18,12 +17,13 @@ bool nvshmem_load(Nvshmem *nvshmem, const char *path, Reply *reply)
         !symbol_bind(library, "nvshmem_n_pes", &nvshmem->count_pes) ||
         !symbol_bind(library, "nvshmem_malloc", &nvshmem->allocate) ||
         !symbol_bind(library, "nvshmem_free", &nvshmem->release))
-        return reply_fail(reply, STATUS_FAILED, "not the host library of NVSHMEM 3: %s", dlerror());
+        return problem_set(problem, "not the host library of NVSHMEM 3: %s", dlerror());
 
     int major = 0;
     int minor = 0;
     int patch = 0;
     get_version(&major, &minor, &patch);
-    reply->library.version_code = major * 10000 + minor * 100 + patch;
-    return reply_locate(reply, library, "nvshmem_malloc");
+    nvshmem->version_code = major * 10000 + minor * 100 + patch;
+    nvshmem->library = library;
+    return true;
 }

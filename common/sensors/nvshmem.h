@@ -1,7 +1,7 @@
 /* The part of the ABI of NVSHMEM 3's host library that we use. */
 #pragma once
 
-#include "measure/worker/protocol.h"
+#include "sensors/nccl.h"
 
 #include <stddef.h>
 
@@ -29,6 +29,8 @@ typedef struct {
 } NvshmemInitAttr;
 
 typedef struct {
+    void *library;
+    int version_code;
     int (*get_unique_id)(UniqueId *id);
     int (*init)(unsigned flags, NvshmemInitAttr *attr);
     void (*finalize)(void);
@@ -37,8 +39,4 @@ typedef struct {
     void (*release)(void *memory);
 } Nvshmem;
 
-/* Loads the library, and puts its version and the file that it came from in the reply. */
-bool nvshmem_load(Nvshmem *nvshmem, const char *path, Reply *reply);
-
-/* Puts the id for the next init in the reply. */
-bool nvshmem_make_id(const Nvshmem *nvshmem, Reply *reply);
+bool nvshmem_load(Nvshmem *nvshmem, const char *path, Problem *problem);

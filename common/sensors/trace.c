@@ -239,15 +239,15 @@ static void on_event(void *user, int domain, uint32_t id, const void *data)
         (call->is_exit ? leave : enter)(call, role);
 }
 
-bool trace_start(Worker *worker)
+bool trace_start(const Nvml *nvml, int cuda, Problem *problem)
 {
     const void *nccl = dlsym(RTLD_DEFAULT, "ncclGetVersion");
     const void *nvshmem = dlsym(RTLD_DEFAULT, "nvshmem_malloc");
-    tracer.nvml = &worker->nvml;
+    tracer.nvml = nvml;
     tracer.nccl_base = base_of(nccl);
     tracer.nvshmem_base = base_of(nvshmem);
-    worker->nvml.pid = tracer.gpu_bytes = tracer.shm_bytes = UNKNOWN;
-    tracer.is_on = cupti_subscribe(on_event, nvshmem ? nvshmem : nccl, &worker->reply);
+    tracer.gpu_bytes = tracer.shm_bytes = UNKNOWN;
+    tracer.is_on = cupti_subscribe(on_event, nvshmem ? nvshmem : nccl, cuda, problem);
     return tracer.is_on;
 }
 

@@ -4,10 +4,12 @@
  */
 #pragma once
 
-#include "measure/worker/worker.h"
+#include "sensors/ledger.h"
+#include "sensors/nvml.h"
+#include "sensors/problem.h"
 
 /* Call this when the libraries are loaded, and before the context exists. */
-bool trace_start(Worker *worker);
+bool trace_start(const Nvml *nvml, int cuda, Problem *problem);
 
 /* Moves out some of what has been traced. False when nothing is left. */
 bool trace_next(TracedCalls *calls);

@@ -56,7 +56,7 @@ setup() {
     run -2 ncclmem compare old.csv
     says "give BASELINE.csv CURRENT.csv"
     run -2 ncclmem compare old.csv new.csv --ignore memory
-    says "--ignore: 'memory' is not one of gpu,"
+    says "--ignore: 'memory' is not one of driver, gpu,"
     run -2 ncclmem compare old.csv missing.csv
     says "cannot read missing.csv"
     run -2 ncclmem compare old.csv .
@@ -179,4 +179,23 @@ print(report["exit_code"], case["env"][:9], case["changes"][0]["total"], case["b
 
     as 2.21.5 $'x\xef\xbf\xbe' >odd.csv
     ncclmem compare --format junit odd.csv odd.csv | python3 -c 'import sys, xml.dom.minidom as d; d.parse(sys.stdin)'
+}
+
+@test "rules files are merged, and nothing else may be given twice with two values" {
+    echo 'budgets: [{max: 50M}]' >a.yaml
+    echo 'fail_on_stale: true' >b.yaml
+    echo 'fail_on_stale: false' >c.yaml
+    run -1 ncclmem compare old.csv old.csv --rules a.yaml --rules b.yaml
+    says "over the budget of 50 MiB (a.yaml:1)"
+    run -2 ncclmem compare old.csv old.csv --rules b.yaml --rules c.yaml
+    says "c.yaml:1: fail_on_stale is given twice, as 'true' and as 'false'"
+    run -2 ncclmem compare old.csv --budget max=50M,max=1G
+    says "max is given twice, as '50M' and as '1G'"
+    run -2 ncclmem compare both.csv --from 2.18.3 --to 2.19.3 --to 2.18.3
+    says "--to is given twice"
+    run -1 ncclmem compare both.csv --from 2.18.3 --to 2.19.3 --to 2.19.3
+    run -2 ncclmem run smoke --dry-run -o a.csv --output b.csv
+    says "--output is given twice"
+    run -2 ncclmem run smoke --dry-run --variant 'A=1 A=2'
+    says "A is given twice"
 }

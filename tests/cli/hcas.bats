@@ -112,5 +112,5 @@ sweep() { # RANKS FLAG...
 @test "a missing emulation library is never replaced by the system's" {
     cp "$BUILD/bench_ib_hca_sweep" "$BUILD/ncclmem-worker" .
     BUILD=$PWD run -3 sweep 2
-    says_once "libibverbs.so, is missing"
+    says_once "libibverbs.so, which is missing"
 }

@@ -10,8 +10,8 @@ export ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=0:thread_local_quaranti
     run -0 launch 2 leak --nccl 2.30.7 --cycles 12 --calls 5
     equal "$(grep -c '^no leak' <<<"$output")" 6
     says "GPU memory: a one-time cost of 80.0 MiB, all ranks"
-    says "least steady growth that would show, per cycle: gpu 682.7 KiB"
-    says "least steady growth that would show, per call: gpu 136.5 KiB"
+    says "smallest leak this run could detect, per cycle: gpu 682.7 KiB"
+    says "smallest leak this run could detect, per call: gpu 136.5 KiB"
     says "says nothing of the framework above it"
 }
 

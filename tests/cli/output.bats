@@ -69,3 +69,41 @@ measure() {
     equal "$(cat out.csv)" old
     equal "$(rows out.csv.partial step,status)" "context oom"
 }
+
+@test "--resume through a link takes the partial file beside its target" {
+    mkdir real
+    run -0 measure -o real/out.csv
+    mv real/out.csv real/out.csv.partial
+    run -0 measure -o real/out.csv --size 2K
+    mv real/out.csv.partial.1 real/out.csv.partial
+    ln -s real/out.csv link.csv
+    run -0 launch 2 comm_sweep --nccl 2.18.3 --comms 1 --size 1K --resume -o link.csv
+    says "1 of 1 cases are in real/out.csv.partial already"
+    equal "$(rows real/out.csv params)" "comms=1 create=init size=1024"
+}
+
+@test "--resume measures again what ran on another driver, or with other settings" {
+    run -0 measure -o out.csv
+    CUDA_VISIBLE_DEVICES=0 run -0 measure --resume -o out.csv
+    says "1 of 1 cases"
+    STANDIN_DRIVER_NAME=9.9.9 run -0 measure --resume -o out.csv
+    says "measured again, as this has changed: driver: 1.2.3 -> 9.9.9"
+    equal "$(rows out.csv driver)" 9.9.9
+    STANDIN_DRIVER_NAME=9.9.9 RANK1_NCCL_BUFFSIZE=1048576 run -0 measure --resume -o out.csv
+    says "inherited NCCL_BUFFSIZE: unset -> 1048576"
+    says "[1/1]"
+}
+
+@test "a log that the disk has no room for is not cut silently" {
+    mkdir logs
+    ln -s /dev/full logs/run1-rank1.log
+    run -0 measure --log-dir logs
+    says_once "warning: logs/run1-rank1.log is cut short"
+}
+
+@test "a launcher's exit code 1 is no leak, wherever the rows go" {
+    for output in - out.csv /dev/null; do
+        run -3 ncclmem run smoke --offline --launcher false -o $output
+        says "false failed before the sweep had finished, with status 1"
+    done
+}

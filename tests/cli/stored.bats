@@ -53,3 +53,18 @@ setup() {
     run -1 ncclmem compare --from 2.18.3 --to 2.19.3 "$saved" h200/graphs.csv
     equal "$(sort <<<"$output")" "$(sort <<<"$clean")"
 }
+
+@test "a search follows what is worse at the bad end, though more is better there" {
+    run -1 ncclmem compare --from 2.19.3 --to 2.28.9 h200/releases.csv
+    run -1 ncclmem bisect --offline --good 2.19.3 --bad 2.28.9 graph_sweep --results h200/releases.csv
+    says "regression"
+}
+
+@test "a search blames no release for a changed CUDA setting" {
+    local copy=$BATS_TEST_TMPDIR/changed.csv search=(ncclmem bisect --offline --good 2.18.3 --bad 2.19.3)
+    sed '/,2\.19\.3,/s/CUDA_VERSION=/CUDA_MODULE_LOADING=EAGER &/' h200/graphs.csv >"$copy"
+    run -2 "${search[@]}" graph_sweep --results "$copy"
+    says "inherited CUDA_MODULE_LOADING: unset -> EAGER"
+    run -2 "${search[@]}" graph_sweep --results "$copy" --ignore gpu
+    run -1 "${search[@]}" graph_sweep --results "$copy" --ignore settings
+}

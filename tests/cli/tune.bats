@@ -20,7 +20,7 @@ END
     says "This takes the GPU's peak from 276 to 124 MiB (-55%)"
     says "# Takes the GPU's peak from 156 to 124 MiB"
     says "# Risk: fewer channels."
-    says "Transports covered: NET/IB (emulated HCAs). Not covered: NET/Socket, NVLS, P2P, SHM."
+    says "Transports covered: NET/IB (emulated). Not covered: NET/Socket, NVLS, P2P, SHM."
     says "Not tried, as they are for those: NCCL_NVLS_ENABLE."
     says "Speed was not measured"
     never_says NCCL_FUTURE

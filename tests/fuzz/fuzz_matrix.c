@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include "benchmarks.h"
+#include "model/canonical.h"
 #include "sweep/cases/expand.h"
 #include "sweep/cases/matrix.h"
 #include "sweep/workload/workload.h"
@@ -17,7 +18,8 @@ static void check_case(const Case *item)
     g_autoptr(Plan) plan = case_plan(item, NULL);
     g_assert_nonnull(plan);
     g_autoptr(GString) text = g_string_new(NULL);
-    plan_write(plan, text);
+    for (guint seq = 0; seq < plan->steps->len; seq++)
+        step_write_canonical(plan_step(plan, seq), text);
     int steps = 0;
     for (guint seq = PLAN_SETUP_STEPS; seq < plan->steps->len; seq++)
         steps += plan_step(plan, seq)->kind != STEP_CYCLE;

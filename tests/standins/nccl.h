@@ -3,8 +3,10 @@
 
 #include "standin.h"
 
+#include "model/op.h"
 #include "sensors/nccl.h"
 
+#include <cuda_runtime_api.h>
 #include <stdatomic.h>
 #include <stdio.h>
 

@@ -3,6 +3,7 @@
 
 #include "sensors/nvml.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

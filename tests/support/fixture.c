@@ -17,8 +17,8 @@ static Row first_row(const Run *run, guint steps)
     row.nodes = 1;
     row.repeat = run->repeat;
     row.steps = steps;
-    row.host_rss_bytes = row.host_pinned_bytes = row.heap_bytes = 100 * MIB;
-    row.fds = row.threads = 10;
+    row.host.host_rss_bytes = row.host.host_pinned_bytes = row.host.heap_bytes = 100 * MIB;
+    row.host.fds = row.host.threads = 10;
     row.facts.gpu = "Test GPU";
     row.facts.driver = "1.0";
     row.facts.transport = "NET/Socket";

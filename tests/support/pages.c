@@ -33,10 +33,10 @@ Explanations *explain(const char *text)
 {
     Explanations *all = explanations_new();
     Explanation *item = explanations_add(all);
-    char **texts[] = {&item->bench, &item->params, &item->env,   &item->label,    &item->fabric,
-                      &item->gpu,   &item->driver, &item->build, &item->transport};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_strdup(text);
+    text = g_intern_string(text);
+    item->key = (CaseKey){text, text, text, text, 2, 1};
+    item->label = text;
+    item->facts = (Facts){.gpu = text, .driver = text, .build = text, .transport = text};
     g_ptr_array_add(item->notes, g_strdup(text));
     Source source = {CAUSE_GRAPH_WORK, (char *)text, (char *)text,  64,
                      4 * KIB,          false,        {128 * MIB, 0}};

@@ -1,6 +1,8 @@
 /* The search, on histories that are written by hand or generated, and recorded in a file. */
 #include "fixture.h"
 
+#include "present/bisect/answer.h"
+#include "present/compare/formats.h"
 #include "search/bisect/bisection.h"
 
 #define MOST_RELEASES 40
@@ -29,6 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_clear)
 /* Searches from the first run's release to the last's. Nothing can be measured. */
 static Answer bisect(const Run *runs, Focus focus, bool survey)
 {
+    focus.describe = remark_describe;
     g_autofree char *csv = fixture_csv(runs);
     g_autoptr(Scratch) path = scratch_new(".csv");
     g_assert_true(g_file_set_contents(path, csv, -1, NULL));
@@ -61,7 +64,7 @@ static Answer bisect(const Run *runs, Focus focus, bool survey)
 
 static void more_threads_from_3(Row *row)
 {
-    row->threads += row->seq >= 2 && strcmp(row->label, "2.3.0") >= 0 ? 8 : 0;
+    row->host.threads += row->seq >= 2 && strcmp(row->label, "2.3.0") >= 0 ? 8 : 0;
 }
 
 static void inherit_a_setting(Row *row)
@@ -100,8 +103,11 @@ static const struct {
      "do not differ in what was asked", false},
     {THREE("init=10", "init=10", "init=90"), "inti",
      "--step: 'inti' is not one of init; did you mean", false},
+    /* What is worse at the bad end comes before a larger saving. */
+    {THREE("init=10 use=900", "init=10 use=5", "init=30 use=5"), NULL,
+     "2.3.0 is the first known here with the regression, after 2.2.0: GPU memory at init", true},
     /* Less to free is no regression, but less freed is. */
-    {THREE("init=10 use=900 end=-900", "init=30 use=5 end=-5", "init=30 use=5 end=-5"), NULL,
+    {THREE("init=10 use=900 end=-900", "init=10 use=5 end=-5", "init=10 use=5 end=-5"), NULL,
      "2.2.0 is the first known here with the fix, after 2.1.0: GPU memory at use goes from 900 "
      "MiB to 5 "
      "MiB",
@@ -128,7 +134,7 @@ static const struct {
     {RUNS({"2.1.0", .steps = "init=100"}, {"2.2.0", .steps = "init=190"},
           {"2.3.0", .steps = "init=210"}, {"2.4.0", .steps = "init=300"}),
      NULL, "The regression comes in several steps", true},
-    {WITH_MIDDLE(inherit_a_setting), NULL, "inheriting NCCL_CUMEM_ENABLE=0, but", false},
+    {WITH_MIDDLE(inherit_a_setting), NULL, "(inherited NCCL_CUMEM_ENABLE: 0 -> unset)", false},
     /* A rank that is not the fullest. */
     {THREE("init=900,10", "init=900,300", "init=900,300"), NULL,
      "2.2.0 is the first known here with the regression", true},
@@ -154,20 +160,22 @@ static const struct {
           {"2.3.0", "init=10", .edit = more_threads_from_3}),
      NULL, "threads at init goes from 0 to 8", true},
     {WITH_MIDDLE(on_other_gpu), NULL,
-     "2.2.0 ran on Other GPU, driver 1.0, inheriting nothing, but 2.3.0 on Test GPU", false},
+     "2.2.0 and 2.3.0 did not run in the same circumstances (GPU model: Other GPU -> Test GPU)",
+     false},
     {WITH_MIDDLE(drop_a_row), NULL, "this case of 2.2.0 lacks rows", false},
     {WITH_MIDDLE(all_disturbed), NULL, "this case of 2.2.0 has a disturbed reading", false},
     {RUNS({"2.1.0", .steps = "init=10"}, {"2.2.0", "init=10", .ranks = 4},
           {"2.3.0", .steps = "init=90"}),
      NULL, "2.2.0 ran on other ranks or another fabric", false},
     {RUNS({"2.1.0", .steps = "init=10"}, {"2.3.0", "init=10", .edit = on_other_gpu}), NULL,
-     "but 2.3.0 on Other GPU", false},
+     "(GPU model: Test GPU -> Other GPU)", false},
 };
 
 static void test_scenes(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++) {
-        g_auto(Answer) answer = bisect(scenes[i].runs, (Focus){NULL, scenes[i].step, ANY}, false);
+        g_auto(Answer) answer =
+            bisect(scenes[i].runs, (Focus){NULL, scenes[i].step, ANY, NULL}, false);
         assert_contains(answer.text, scenes[i].says);
         g_assert_cmpint(answer.regressed, ==, scenes[i].regressed);
     }

@@ -74,10 +74,9 @@ static Explanations *generate(GRand *random)
     Explanations *all = explanations_new();
     for (int count = g_rand_int_range(random, 1, 3); count--;) {
         Explanation *item = explanations_add(all);
-        char **texts[] = {&item->bench, &item->params, &item->env,   &item->label,    &item->fabric,
-                          &item->gpu,   &item->driver, &item->build, &item->transport};
-        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-            *texts[i] = g_strdup(i == 3 && count ? "é\"%s\\" : "x");
+        item->key = (CaseKey){"x", "x", "x", "x", 2, count + 1};
+        item->label = count ? "é\"%s\\" : "x";
+        item->facts = (Facts){.gpu = "x", .driver = "x", .build = "x", .transport = "x"};
         for (int index = 1; index < 6; index++) {
             ExplainedStep *step =
                 explained_steps_add(item->steps, g_rand_boolean(random) ? "init" : "use", index);

@@ -19,7 +19,7 @@ static bool write_text(const char *path, GError **error)
 
 static bool write_results(const char *path, GError **error)
 {
-    g_autoptr(Output) output = output_open(path, NULL, error);
+    g_autoptr(Output) output = output_open(path, NULL, NULL, error);
     return output && output_finish(output, true, error);
 }
 

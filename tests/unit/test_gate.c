@@ -50,7 +50,7 @@ static void disturbed(Row *row)
 
 static void without_heap(Row *row)
 {
-    row->heap_bytes = UNKNOWN;
+    row->host.heap_bytes = UNKNOWN;
 }
 
 static void without_gpu_figure(Row *row)
@@ -61,13 +61,41 @@ static void without_gpu_figure(Row *row)
 static void with_costly_setup(Row *row)
 {
     row->gpu_delta_bytes += row->seq < 2 ? GIB : 0;
-    row->host_rss_bytes += GIB;
+    row->host.host_rss_bytes += GIB;
+}
+
+static void with_more_heap_and_a_gap(Row *row)
+{
+    row->host.heap_bytes =
+        row->seq == 2 && row->rank == 0 ? UNKNOWN : (row->seq < 2 ? 100 : 600) * MIB;
+}
+
+static void with_no_heap(Row *row)
+{
+    row->host.heap_bytes = UNKNOWN;
+}
+
+static void on_a_cluster(Row *row)
+{
+    row->facts.transport = "NET/IB NVLS P2P/IPC";
+    row->facts.gpudirect = "on";
+}
+
+static void with_cumem_and_no_nvls(Row *row)
+{
+    row->facts.transport = "NET/IB P2P/CUMEM";
+    row->facts.gpudirect = "on";
+}
+
+static void as_captures(Row *row)
+{
+    row->kind = row->seq < 2 ? "" : "capture";
 }
 
 #define GROWS(field, amount)                                                                       \
     static void with_more_##field(Row *row)                                                        \
     {                                                                                              \
-        row->field += row->seq >= 2 ? (amount) : 0;                                                \
+        row->host.field += row->seq >= 2 ? (amount) : 0;                                           \
     }
 GROWS(host_rss_bytes, 40 * MIB)
 GROWS(host_pinned_bytes, 6 * MIB)
@@ -242,11 +270,80 @@ static const Scene scenes[] = {
      "possible cause: NCCL: 2.19.3 -> 2.20.5",
      .baseline = {OLD("init=900"), NEW("init=100")},
      {{"mine", .steps = "init=200", .edit = as_own_build_of_2_20}}},
-    {"known-label-borrows-no-other",
+    {"known-label-borrows-case-by-case",
+     1,
+     "REGRESSION  2.18.3 -> 2.19.3  test a=1",
+     .baseline = {OLD("init=1", .params = "a=1"), NEW("init=1")},
+     {NEW("init=900", .params = "a=1"), NEW("init=1")},
+     {.allow_new = true}},
+    {"label-that-could-not-run-borrows",
+     1,
+     "REGRESSION  2.18.3 -> 2.19.3",
+     .baseline = {OLD("init=1"), NEW("init=skipped")},
+     {NEW("init=900")},
+     {.allow_new = true}},
+    {"tolerance-credits-own-growth-only",
+     1,
+     "held after use 2: 4 MiB -> 10 MiB",
+     .baseline = {OLD("init#1=1 use#1=1 init#2=1 use#2=1")},
+     {NEW("init#1=1 use#1=4 init#2=1 use#2=4")},
+     .tolerance = "step=init,absolute=64M"},
+    {"empty-cell-hides-no-regression",
+     1,
+     "over the limit: heap",
+     .baseline = {OLD("init=1 use=1")},
+     {NEW("init=1 use=1", .edit = with_more_heap_and_a_gap)},
+     .never_says = "--ignore"},
+    {"empty-cell-hides-no-broken-budget",
+     1,
+     "over the budget",
+     .baseline = {OLD("init=1 use=1")},
+     {NEW("init=1 use=1", .edit = with_more_heap_and_a_gap)},
+     {.ignored[METRIC_HEAP] = true},
+     .budget = "metric=heap,max=1M"},
+    {"metric-that-the-baseline-lacks",
+     0,
+     "heap was not judged",
+     .baseline = {OLD("init=1", .edit = with_no_heap)},
+     {NEW("init=1")}},
+    {"fallback-to-sockets",
      2,
-     "this case has no baseline",
-     .baseline = {OLD("init=1"), NEW("init=900", .params = "a=1")},
-     {OLD("init=1"), OLD("init=800", .params = "a=1")}},
+     "the baseline used GPUDirect, NET/IB, P2P and this run did not",
+     .baseline = {OLD("init=900", .edit = on_a_cluster)},
+     {NEW("init=1")}},
+    {"fallback-ignored",
+     0,
+     "an improvement",
+     .baseline = {OLD("init=900", .edit = on_a_cluster)},
+     {NEW("init=1")},
+     {.waived[FACT_TRANSPORT] = true}},
+    {"another-way-to-do-p2p",
+     0,
+     "PASS",
+     .baseline = {OLD("init=1", .edit = on_a_cluster)},
+     {NEW("init=1", .edit = with_cumem_and_no_nvls)}},
+    {"nvls-lost-by-one-library",
+     2,
+     "the baseline used NVLS and",
+     .baseline = {OLD("init=1", .edit = on_a_cluster)},
+     {OLD("init=1", .edit = with_cumem_and_no_nvls)}},
+    {"label-lost",
+     2,
+     "baseline's 2.19.3, and no release is new",
+     .baseline = {OLD("init=1"), NEW("init=1")},
+     {OLD("init=1")},
+     {.keep_labels = true}},
+    {"label-replaced",
+     0,
+     "PASS",
+     .baseline = {OLD("init=1"), {"2.17.1", .steps = "init=1"}},
+     {NEW("init=1")},
+     {.keep_labels = true}},
+    {"kind-column-names-the-item",
+     1,
+     "decode: +8.0 MiB per graph",
+     .baseline = {OLD("decode#1=1 decode#2=1")},
+     {NEW("decode#1=9 decode#2=9", .edit = as_captures)}},
     {"skipped-release-is-no-baseline",
      1,
      "2.21.5 -> 2.19.3",
@@ -398,7 +495,7 @@ static const Scene scenes[] = {
      "possible cause: GPU model",
      .baseline = {OLD("init=1")},
      {NEW("init=9", .edit = on_other_gpu)},
-     {.ignore_gpu_model = true}},
+     {.waived[FACT_GPU] = true}},
     {"regression-outranks-doubt",
      1,
      "1 regressed, 1 could not be judged",

@@ -22,7 +22,7 @@ static void test_segment_mapped_twice_counts_once(void)
                       MAP_FAILED);
     }
     host_sample(&after);
-    g_assert_cmpint(after.host_pinned_bytes - before.host_pinned_bytes, ==, 10 * MIB);
+    g_assert_cmpint(after.host.host_pinned_bytes - before.host.host_pinned_bytes, ==, 10 * MIB);
 }
 
 static gpointer sample_from_thread(gpointer sample)
@@ -38,8 +38,8 @@ static void test_descriptors_and_threads(void)
     host_sample(&before);
     int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
     g_thread_join(g_thread_new("sampler", sample_from_thread, &after));
-    g_assert_cmpint(after.fds - before.fds, ==, 1);
-    g_assert_cmpint(after.threads - before.threads, ==, 1);
+    g_assert_cmpint(after.host.fds - before.host.fds, ==, 1);
+    g_assert_cmpint(after.host.threads - before.host.threads, ==, 1);
     host_close_descriptors(fd);
     g_assert_cmpint(fcntl(fd, F_GETFD), ==, -1);
 }

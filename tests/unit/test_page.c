@@ -158,7 +158,7 @@ static void test_several_files(void)
                     NULL);
     assert_chart(&report, "releases", "2.1.1: init=100 (100); 2.2.1: init=200 (200) +100! init; ");
     assert_chart(&report, "settings", "2.3.1: init=900 (900); ");
-    assert_contains(report.html, "These runs also differ in the driver");
+    assert_contains(report.html, "These runs also differ in driver");
     assert_contains(report.html, "1 case is in a later file too");
     assert_contains(report.html, "<td class=\"number\">777</td>");
 }
@@ -170,8 +170,8 @@ static void test_graphs(void)
         report_of(RUNS({"2.1.1", .steps = dear}, {"2.2.1", .steps = dear}, {"2.3.1", .steps = dear},
                        {"2.4.1", .steps = "init=oom"}, {"2.5.1", .steps = dear},
                        {"2.6.1", .steps = "init=70 capture#1=0 capture#2=2 launch=0"}));
-    assert_chart(&report, "graphs", "2.1.1 to 2.3.1, 2.5.1: 0=0 1=128 2=258; 2.6.1: 0=0 1=0 2=2; ");
-    assert_contains(report.html, "2.5.1: 129 MiB per graph");
+    assert_chart(&report, "graphs", "2.1.1 to 2.3.1, 2.5.1: 0=0 1=128 2=308; 2.6.1: 0=0 1=0 2=2; ");
+    assert_contains(report.html, "2.5.1: 154 MiB per graph");
     assert_contains(report.html, "Left out: 1 case with no figures.");
 }
 
@@ -249,7 +249,7 @@ static void leak_heap(Row *row)
 {
     g_autofree char *host = g_strdup_printf("node%d", (int)row->rank);
     row->facts.host = g_intern_string(host);
-    row->heap_bytes += row->seq * row->rank * MIB;
+    row->host.heap_bytes += row->seq * row->rank * MIB;
 }
 
 static void test_many_ranks(void)

@@ -129,10 +129,10 @@ static void test_refusals(void)
         {{"^(.*\n)((.*\n)+)", "\\2\\1"}, ":1: no header stands above this row"},
         {{"^(.*\n)((.*\n)+)", "Title\n\\2\\1"}, ":2: no header stands above this row"},
         {{"(?s).+", "\nsome,other\n1,2\n"}, ":2: no header follows"},
-        {{THIRD_LINE, "\\1a remark\n"}, ":3: the row has 1 fields but the header has 43"},
+        {{THIRD_LINE, "\\1a remark\n"}, ":3: the row has 1 fields but the header has 44"},
         {{"\n$", "\nTotal,12\n"}, ":10: the row has 2 fields"},
         {{"^(.*\n)(.*\n)+", "\\0\\1"}, ":10: no row follows this header"},
-        {{",\n$", "\n"}, ":9: the row has 42 fields but the header has 43; was the file cut"},
+        {{",\n$", "\n"}, ":9: the row has 43 fields but the header has 44; was the file cut"},
         {{",0.250000,.*", ""}, ":2: the row has 36 fields"},
         {{"\n$", "half a no"}, ":9: the file ends in column note with no line end"},
         {{",threads.*", "", ",10,1024,.*", "", "0\n$", ""}, ":9: the file ends in column fds"},
@@ -189,7 +189,7 @@ static void test_text_is_never_a_formula(void)
         g_autoptr(Results) results = fixture_parse(csv, strlen(csv), NULL);
         const CaseResult *item = results->cases->pdata[0];
         g_assert_cmpstr(item->label, ==, texts[i][0]);
-        g_assert_cmpstr(item->params, ==, texts[i][0]);
+        g_assert_cmpstr(item->key.params, ==, texts[i][0]);
     }
 }
 

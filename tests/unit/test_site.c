@@ -47,8 +47,8 @@ static void test_auto_fabric(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Site *site = site_of(cases[i].job, cases[i].hcas);
         Layout layout = site_layout(site, site->size);
-        g_assert_cmpint(fabric_choose(&layout, false), ==, cases[i].plain);
-        g_assert_cmpint(fabric_choose(&layout, true), ==, cases[i].for_hcas);
+        g_assert_cmpint(layout_fabric(&layout, false), ==, cases[i].plain);
+        g_assert_cmpint(layout_fabric(&layout, true), ==, cases[i].for_hcas);
         site_free(site);
     }
 }

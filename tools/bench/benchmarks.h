@@ -1,15 +1,12 @@
-/* Every benchmark. Each is one file here, listed in benchmarks.c and meson.build. */
+/* Every benchmark. Each is a file in bench/, which meson.build lists in BENCHMARK_TABLE. */
 #pragma once
 
 #include "base/quantity.h"
+#include "config.h"
 #include "sweep/cases/case.h"
 
-extern const Benchmark footprint_benchmark;
-extern const Benchmark comm_sweep_benchmark;
-extern const Benchmark graph_sweep_benchmark;
-extern const Benchmark ib_hca_sweep_benchmark;
-extern const Benchmark leak_benchmark;
-extern const Benchmark nvshmem_benchmark;
+#define DECLARE_BENCHMARK(name) extern const Benchmark name##_benchmark;
+BENCHMARK_TABLE(DECLARE_BENCHMARK)
 
 /* NULL-terminated. */
 extern const Benchmark *const benchmarks[];

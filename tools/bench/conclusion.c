@@ -17,8 +17,11 @@ static bool check_outcome(const Options *options, const Results *results, GError
         skipped += case_is_skipped(item);
         disturbed += case_has_reading(item, READING_DISTURBED);
     }
-    if (!options->explain && leaks_found(results->cases))
+    if (!options->explain && leaks_found(results->cases)) {
+        if (options->leak_file)
+            g_file_set_contents(options->leak_file, "", 0, NULL);
         return fail(error, EXIT_REGRESSION, "something leaks");
+    }
     if (failed)
         return fail(error, EXIT_CASE_FAILED, "%u of %u case%s failed", failed, results->cases->len,
                     plural(results->cases->len));
@@ -46,7 +49,7 @@ static void write_tables(const Options *options, const Results *results, GString
         g_autoptr(GPtrArray) cases = g_ptr_array_new();
         for (guint j = 0; j < results->cases->len; j++) {
             CaseResult *item = results->cases->pdata[j];
-            if (g_str_equal(item->bench, benchmark->name))
+            if (g_str_equal(item->key.bench, benchmark->name))
                 g_ptr_array_add(cases, item);
         }
         if (!cases->len || !g_hash_table_add(done, (Benchmark *)benchmark))

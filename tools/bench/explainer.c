@@ -12,7 +12,7 @@ typedef struct {
 /* The cells of a case that failed are in order too, and only its last step lacks figures. */
 static const Cell *cell_at(const CaseResult *rows, guint seq, int rank)
 {
-    return &g_array_index(rows->cells, Cell, (gsize)seq * rows->ranks + rank);
+    return &g_array_index(rows->cells, Cell, (gsize)seq * rows->key.ranks + rank);
 }
 
 static int fullest_rank(const CaseResult *rows)
@@ -72,7 +72,7 @@ static void add_steps(const Reader *reader, const CaseResult *rows, const RankRu
             continue;
         const Sample *before = &rank_run_outcome(run, seq - 1)->sample;
         int64_t pinned =
-            known_difference(after->sample.host_pinned_bytes, before->host_pinned_bytes);
+            known_difference(after->sample.host.host_pinned_bytes, before->host.host_pinned_bytes);
         ExplainedStep *step = explained_steps_add(explanation->steps, cell->step, cell->index);
         step->total = (Amount){cell->gpu_delta_bytes, pinned == UNKNOWN ? 0 : pinned};
         step->stack_before_bytes = before->stack_limit_bytes;
@@ -117,20 +117,14 @@ void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Att
     const RankRun *run = attempt->pdata[rank];
     const Facts *facts = cell_at(rows, 0, rank)->facts;
     Explanation *explanation = explanations_add(all);
-    *explanation = (Explanation){.bench = g_strdup(rows->bench),
-                                 .params = g_strdup(rows->params),
-                                 .env = g_strdup(rows->env),
-                                 .label = g_strdup(rows->label),
-                                 .fabric = g_strdup(rows->fabric),
-                                 .gpu = g_strdup(facts->gpu),
-                                 .driver = g_strdup(facts->driver),
-                                 .build = g_strdup(facts->build),
-                                 .transport = g_strdup(facts->transport),
-                                 .ranks = rows->ranks,
-                                 .rank = rank,
-                                 .stopped = rows->failure,
-                                 .notes = explanation->notes,
-                                 .steps = explanation->steps};
+    explanation->key = case_key(case_run->item, rows->key.nodes);
+    explanation->label = g_intern_string(rows->label);
+    explanation->facts = (Facts){.gpu = g_intern_string(facts->gpu),
+                                 .driver = g_intern_string(facts->driver),
+                                 .build = g_intern_string(facts->build),
+                                 .transport = g_intern_string(facts->transport)};
+    explanation->rank = rank;
+    explanation->stopped = rows->failure;
     g_autoptr(Functions) nccl = read_functions(case_run->item->nccl, explanation);
     g_autoptr(Functions) nvshmem = read_functions(case_run->item->nvshmem, explanation);
     Reader reader = {nccl, nvshmem, rank_run_outcome(run, 0)->sample.process_bytes != UNKNOWN};

@@ -1,10 +1,6 @@
 /* Turns what a case's workers traced into its explanation. */
 #pragma once
 
-#include "measure/supervisor/executor.h"
-#include "results/explanation.h"
-#include "results/results.h"
+#include "measure/supervisor/measure.h"
 
-/* `rows` are those of `attempt`, which is of one repeat. */
-void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Attempt *attempt,
-                      Explanations *all);
+Explainer explain_case_run;

@@ -5,9 +5,10 @@
 
 #include "base/file.h"
 #include "benchmarks.h"
+#include "present/bisect/answer.h"
+#include "present/compare/formats.h"
 #include "present/explain/account.h"
-#include "search/bisect/bisection.h"
-#include "search/tune/tuning.h"
+#include "present/tune/advice.h"
 
 #include <string.h>
 
@@ -93,8 +94,9 @@ static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus
 static char *filter_for(const CaseResult *item)
 {
     GString *filter = g_string_new(NULL);
-    g_string_printf(filter, "--only=%s,ranks=%d,fabric=%s", item->bench, item->ranks, item->fabric);
-    g_autoptr(Words) params = words_parse(item->params);
+    g_string_printf(filter, "--only=%s,ranks=%d,fabric=%s", item->key.bench, item->key.ranks,
+                    item->key.fabric);
+    g_autoptr(Words) params = words_parse(item->key.params);
     for (WordsIter word = {0}; words_next(params, &word);) {
         if (!strpbrk(word.value, ", "))
             g_string_append_printf(filter, ",%s=%s", word.name, word.value);
@@ -106,9 +108,7 @@ static const Explanation *find_explanation(const Explanations *all, const CaseRe
 {
     for (guint i = 0; i < all->len; i++) {
         const Explanation *each = all->pdata[i];
-        if (g_str_equal(each->label, item->label) && g_str_equal(each->bench, item->bench) &&
-            g_str_equal(each->params, item->params) && g_str_equal(each->env, item->env) &&
-            g_str_equal(each->fabric, item->fabric) && each->ranks == item->ranks)
+        if (g_str_equal(each->label, item->label) && case_key_equal(&each->key, &item->key))
             return each;
     }
     return NULL;
@@ -158,7 +158,7 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
     if (!subject || !launch_fetch(subject->flags, subject->options, error))
         return false;
     g_autoptr(Tuning) tuning =
-        tuning_run(subject, finding->after->key, settings, DEFAULT_MOST_SLOWDOWN, error);
+        tuning_run(subject, &finding->after->key, settings, DEFAULT_MOST_SLOWDOWN, error);
     if (tuning)
         tuning_write(tuning, out);
     return tuning != NULL;
@@ -193,7 +193,7 @@ ExitCode command_bisect(GStrv *args, GError **error)
     g_auto(Rules) rules = {0};
     if (!parse_flags(args, &flags, error) || !rule_flags_read(&flags.rules, &rules, error))
         return EXIT_DONE;
-    Focus focus = {&rules, flags.step, ANY};
+    Focus focus = {&rules, flags.step, ANY, remark_describe};
     g_autoptr(Subject) subject = subject_new(*args + 1, benchmarks, &flags.launch, error);
     if (!subject || !check_flags(&flags, subject, &focus, error))
         return EXIT_BAD_INPUT;

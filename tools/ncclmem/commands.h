@@ -1,4 +1,4 @@
-/* The subcommands of ncclmem. Each is one file here, and one row in main.c. */
+/* The subcommands of ncclmem. Each is a file here that defines command_NAME(), and a row below. */
 #pragma once
 
 #include "base/error.h"
@@ -7,11 +7,17 @@
  */
 typedef ExitCode Command(GStrv *args, GError **error);
 
-Command command_bisect;
-Command command_compare;
-Command command_doctor;
-Command command_explain;
-Command command_fetch;
-Command command_report;
-Command command_run;
-Command command_tune;
+/* clang-format off */
+#define COMMAND_TABLE(X) \
+    X(bisect, "Find the release that made memory grow, or gave it back") \
+    X(compare, "Hold results against a baseline, and fail on a regression") \
+    X(doctor, "Say what this machine can measure, and how to mend the rest") \
+    X(explain, "Show where each step's memory goes, by cause and function") \
+    X(fetch, "Download NCCL releases for the benchmarks' --nccl") \
+    X(report, "Draw results as one offline HTML page, or as SVG charts") \
+    X(run, "Fetch what a matrix file needs, and measure it") \
+    X(tune, "Find the settings that give memory back")
+/* clang-format on */
+
+#define DECLARE_COMMAND(name, summary) Command command_##name;
+COMMAND_TABLE(DECLARE_COMMAND)

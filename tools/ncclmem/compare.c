@@ -12,7 +12,7 @@ typedef struct {
     RuleFlags rules;
     char *from, *to, *format;
     GStrv budgets;
-    gboolean allow_new, fail_on_stale, fail_on_leak;
+    gboolean allow_new, fail_on_stale, fail_on_leak, keep_labels;
 } Flags;
 
 static void flags_clear(Flags *flags)
@@ -32,6 +32,7 @@ static bool read_rules(const Flags *flags, Rules *rules, GError **error)
         valid = rules_add_flag(rules, RULE_BUDGET, *text, error);
     rules->from = flags->from;
     rules->to = flags->to;
+    rules->keep_labels = flags->keep_labels;
     rules->allow_new |= flags->allow_new;
     rules->fail_on_stale |= flags->fail_on_stale;
     rules->fail_on_leak |= flags->fail_on_leak;
@@ -86,6 +87,8 @@ ExitCode command_compare(GStrv *args, GError **error)
          "Such as bench=footprint,max=600M", "RULE"},
         {"allow-new", 0, 0, G_OPTION_ARG_NONE, &flags.allow_new,
          "Accept cases and steps that have no baseline", NULL},
+        {"keep-labels", 0, 0, G_OPTION_ARG_NONE, &flags.keep_labels,
+         "Refuse a run that lacks a label of the baseline and has no new one", NULL},
         {"fail-on-stale", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_stale,
          "Fail on an improvement that the baseline does not have yet", NULL},
         {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_leak,

@@ -97,12 +97,12 @@ ExitCode command_doctor(GStrv *args, GError **error)
     g_autoptr(Options) options =
         options_parse(&(Program){.benchmark = &comm_sweep_benchmark}, (char **)no_flags, error);
     g_autoptr(GPtrArray) diagnoses = diagnoses_new();
-    g_autoptr(GPtrArray) fabrics = g_ptr_array_new();
+    g_autoptr(GPtrArray) working = g_ptr_array_new();
     Doctor doctor = {.flags = flags,
                      .options = options,
                      .nccl = nccl,
                      .diagnoses = diagnoses,
-                     .fabrics = fabrics};
+                     .fabrics = working};
     if (!options || !read_flags(*args + 1, timeout, &doctor, error))
         return EXIT_BAD_INPUT;
     return examine(&doctor, error);

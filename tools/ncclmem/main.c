@@ -2,20 +2,12 @@
 
 #include "base/flags.h"
 
+#define COMMAND_ROW(name, summary) {#name, command_##name, summary},
 static const struct {
     const char *name;
     Command *run;
     const char *summary;
-} commands[] = {
-    {"bisect", command_bisect, "Find the release that made memory grow, or gave it back"},
-    {"compare", command_compare, "Hold results against a baseline, and fail on a regression"},
-    {"doctor", command_doctor, "Say what this machine can measure, and how to mend the rest"},
-    {"explain", command_explain, "Show where each step's memory goes, by cause and function"},
-    {"fetch", command_fetch, "Download NCCL releases for the benchmarks' --nccl"},
-    {"report", command_report, "Draw results as one offline HTML page, or as SVG charts"},
-    {"run", command_run, "Fetch what a matrix file needs, and measure it"},
-    {"tune", command_tune, "Find the settings that give memory back"},
-};
+} commands[] = {COMMAND_TABLE(COMMAND_ROW)};
 
 static ExitCode without_command(GStrv *args, GError **error)
 {
@@ -28,7 +20,7 @@ static ExitCode without_command(GStrv *args, GError **error)
     g_option_context_set_strict_posix(context, TRUE);
 
     g_autofree char *answer = NULL;
-    if (!flags_parse(context, args, &answer, error))
+    if (!flags_parse(context, NULL, args, &answer, error))
         return EXIT_BAD_INPUT;
     if (answer)
         print_text(answer, error);

@@ -7,6 +7,7 @@
 #include "present/compare/formats.h"
 #include "present/report/page.h"
 #include "results/csv/reader.h"
+#include "rule_flags.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,14 +16,15 @@
 
 /* The command line, as it was typed. */
 typedef struct {
-    char *output, *svg, *baseline, *rules, *from, *to;
+    char *output, *svg, *baseline, *from, *to;
+    RuleFlags rules;
     char **operands;
 } Flags;
 
 static void flags_clear(Flags *flags)
 {
-    char *const texts[] = {flags->output, flags->svg,  flags->baseline,
-                           flags->rules,  flags->from, flags->to};
+    char *const texts[] = {flags->output, flags->svg, flags->baseline, flags->from, flags->to};
+    rule_flags_clear(&flags->rules);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
@@ -38,7 +40,9 @@ static bool is_same_file(const char *input, const char *path)
 
 static bool check_not_input(const Flags *flags, const char *path, GError **error)
 {
-    bool is_input = is_same_file(flags->baseline, path) || is_same_file(flags->rules, path);
+    bool is_input = is_same_file(flags->baseline, path);
+    for (char **rules = flags->rules.files; rules && *rules; rules++)
+        is_input |= is_same_file(*rules, path);
     for (char **operand = flags->operands; *operand; operand++)
         is_input |= is_same_file(*operand, path);
     return !is_input ||
@@ -51,7 +55,8 @@ static bool check_flags(const Flags *flags, GError **error)
         return fail(error, EXIT_BAD_INPUT, "give at least one result file; see --help");
     if (!flags->output && !flags->svg)
         return fail(error, EXIT_BAD_INPUT, "say where to write: -o PAGE.html, --svg DIR, or both");
-    if (!flags->baseline && (flags->rules || flags->from || flags->to))
+    g_auto(GStrv) rules = rule_flags_words(&flags->rules);
+    if (!flags->baseline && (*rules || flags->from || flags->to))
         return fail(error, EXIT_BAD_INPUT, "--rules, --from and --to need --baseline");
     if (!flags->output || g_str_equal(flags->output, "-"))
         return true;
@@ -143,7 +148,7 @@ static bool report(const Flags *flags, GError **error)
         return write_page(flags, &input, error);
 
     g_auto(Rules) rules = {.from = flags->from, .to = flags->to};
-    if (flags->rules && !rules_add_file(&rules, flags->rules, error))
+    if (!rule_flags_read(&flags->rules, &rules, error))
         return false;
     g_autoptr(Results) baseline = results_read(flags->baseline, error);
     g_autoptr(Comparison) comparison = baseline ? judge(files, baseline, &rules, error) : NULL;
@@ -166,8 +171,7 @@ ExitCode command_report(GStrv *args, GError **error)
          "DIR"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &flags.baseline,
          "Add the gate's verdict against these results", "FILE"},
-        {"rules", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules,
-         "Read the gate's tolerances and budgets from a YAML file", "FILE"},
+        RULE_ENTRIES(flags.rules),
         {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from,
          "Hold results against this label of the baseline", "LABEL"},
         {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Give a verdict on this label alone",

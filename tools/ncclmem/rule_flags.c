@@ -4,7 +4,7 @@
 
 void rule_flags_clear(RuleFlags *flags)
 {
-    g_free(flags->file);
+    g_strfreev(flags->files);
     g_strfreev(flags->tolerances);
     g_strfreev(flags->ignored);
 }
@@ -22,7 +22,9 @@ static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
 
 bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error)
 {
-    bool valid = !flags->file || rules_add_file(rules, flags->file, error);
+    bool valid = true;
+    for (char **path = flags->files; valid && path && *path; path++)
+        valid = rules_add_file(rules, *path, error);
     for (char **text = flags->tolerances; valid && text && *text; text++)
         valid = rules_add_flag(rules, RULE_TOLERANCE, *text, error);
     return valid && read_ignored((const char *const *)flags->ignored, rules, error);
@@ -31,7 +33,8 @@ bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error)
 GStrv rule_flags_words(const RuleFlags *flags)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, flags->file ? "--rules" : NULL, flags->file, NULL);
+    for (char **path = flags->files; path && *path; path++)
+        g_strv_builder_add_many(words, "--rules", *path, NULL);
     for (char **text = flags->tolerances; text && *text; text++)
         g_strv_builder_add_many(words, "--tolerance", *text, NULL);
     for (char **text = flags->ignored; text && *text; text++)

@@ -5,22 +5,20 @@
 
 /* As they were typed. */
 typedef struct {
-    char *file;
-    GStrv tolerances, ignored;
+    GStrv files, tolerances, ignored;
 } RuleFlags;
 
 void rule_flags_clear(RuleFlags *flags);
 
 /* Their entries, for a table of GOptionEntry. */
 #define RULE_ENTRIES(flags)                                                                        \
-    {                                                                                              \
-        "rules",                                                                                   \
-        0,                                                                                         \
-        0,                                                                                         \
-        G_OPTION_ARG_FILENAME,                                                                     \
-        &(flags).file,                                                                             \
-        "Read the gate's rules from a YAML file",                                                  \
-        "FILE"},                                                                                   \
+    {"rules",                                                                                      \
+     0,                                                                                            \
+     0,                                                                                            \
+     G_OPTION_ARG_FILENAME_ARRAY,                                                                  \
+     &(flags).files,                                                                               \
+     "Read the gate's rules from a YAML file; repeat it to add more",                              \
+     "FILE"},                                                                                      \
         {"tolerance",                                                                              \
          0,                                                                                        \
          0,                                                                                        \

@@ -2,17 +2,14 @@
 #include "commands.h"
 
 #include "benchmarks.h"
-#include "judge/leaks.h"
-#include "results/csv/reader.h"
 #include "search/launch/launch.h"
-
-#include <sys/stat.h>
+#include "search/launch/scratch.h"
 
 /* Every argument but our own two flags is bench_matrix's. */
 static GStrv arguments_to_pass(char **args, const Scratch *scratch)
 {
     g_autoptr(GStrvBuilder) passed = g_strv_builder_new();
-    g_strv_builder_add_many(passed, scratch ? "--output" : NULL, scratch, NULL);
+    g_strv_builder_add_many(passed, "--leak-file", scratch, NULL);
     for (char **arg = args + 1; *arg; arg++) {
         if (g_str_equal(*arg, "--launcher"))
             arg++;
@@ -20,22 +17,6 @@ static GStrv arguments_to_pass(char **args, const Scratch *scratch)
             g_strv_builder_add(passed, *arg);
     }
     return g_strv_builder_end(passed);
-}
-
-/* A finished run renames a new file into place. */
-static ino_t identity_of(const char *path)
-{
-    struct stat info;
-    return path && stat(path, &info) == 0 ? info.st_ino : 0;
-}
-
-/* mpirun exits 1 for its own errors too, so only results that show a leak make that code ours. */
-static bool shows_leak(const char *path, ino_t earlier)
-{
-    if (g_str_equal(path, "-"))
-        return true;
-    g_autoptr(Results) results = identity_of(path) != earlier ? results_read(path, NULL) : NULL;
-    return results && leaks_found(results->cases);
 }
 
 ExitCode command_run(GStrv *args, GError **error)
@@ -53,14 +34,13 @@ ExitCode command_run(GStrv *args, GError **error)
     if (!launch_fetch(&flags, options, error))
         return EXIT_CANNOT_MEASURE;
 
-    g_autoptr(Scratch) scratch = scratch_new(".csv");
-    const char *output = options->output ? options->output : scratch;
-    ino_t earlier = identity_of(output);
-    g_auto(GStrv) passed = arguments_to_pass(*args, options->output ? NULL : scratch);
+    /* A launcher exits 1 for its own errors too, so a leak is told by a file. */
+    g_autoptr(Scratch) scratch = scratch_new(".leak");
+    g_auto(GStrv) passed = arguments_to_pass(*args, scratch);
     g_auto(GStrv) command = launch_command(&flags, options, "bench_matrix", passed, error);
     ExitCode code = EXIT_DONE;
     if (command && launch_run(command, &code, error) && code == EXIT_REGRESSION &&
-        !shows_leak(output, earlier))
-        launch_failed(command, error);
+        !g_file_test(scratch, G_FILE_TEST_EXISTS))
+        launch_failed(command, (int)code, error);
     return code;
 }

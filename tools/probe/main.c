@@ -119,8 +119,8 @@ static bool run(GStrv *args, GError **error)
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("- started by `ncclmem doctor`");
-    g_option_context_add_main_entries(context, entries, NULL);
-    if (!flags_parse(context, args, &answer, error) || answer)
+
+    if (!flags_parse(context, entries, args, &answer, error) || answer)
         return answer && print_text(answer, error);
 
     g_autoptr(GPtrArray) own = diagnoses_new();

@@ -6,7 +6,7 @@
 
 /* What all steps of one name did to the gap. Each array has an entry per rank. */
 typedef struct {
-    const char *step;
+    const Cell *cell; /* of the first */
     int items;
     int64_t *total, *first;
 } Tally;
@@ -26,14 +26,15 @@ static void tally_free(gpointer data)
 }
 
 /* A file's step names are interned, so `by_step` goes by their address. */
-static Tally *tally_for(GPtrArray *tallies, GHashTable *by_step, const char *step, gsize ranks)
+static Tally *tally_for(GPtrArray *tallies, GHashTable *by_step, const Cell *cell, gsize ranks)
 {
+    const char *step = cell->step;
     Tally *known = g_hash_table_lookup(by_step, step);
     if (known)
         return known;
     Tally *tally = g_new(Tally, 1);
     int64_t *arrays = g_new0(int64_t, 2 * ranks);
-    *tally = (Tally){step, 0, arrays, arrays + ranks};
+    *tally = (Tally){cell, 0, arrays, arrays + ranks};
     g_ptr_array_add(tallies, tally);
     g_hash_table_insert(by_step, (char *)step, tally);
     return tally;
@@ -45,7 +46,7 @@ typedef bool Growth(const CaseResult *, Metric, int, int, int64_t *);
 static void advance(const Judgement *judgement, Metric metric, StepPair pair, Growth *growth,
                     Track *track, int64_t *moved)
 {
-    int ranks = judgement->current->ranks;
+    int ranks = judgement->current->key.ranks;
     int64_t *baseline = track->next_baseline;
     int64_t *current = track->next_current;
     growth(judgement->baseline, metric, AFTER_SETUP, pair.baseline, baseline);
@@ -66,7 +67,7 @@ static void advance(const Judgement *judgement, Metric metric, StepPair pair, Gr
 static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const GArray *pairs,
                               Growth *growth)
 {
-    gsize ranks = judgement->current->ranks;
+    gsize ranks = judgement->current->key.ranks;
     g_autofree int64_t *room = g_new0(int64_t, 6 * ranks);
     Track track = {
         room, room + ranks, room + 2 * ranks, room + 3 * ranks, room + 4 * ranks, room + 5 * ranks};
@@ -74,8 +75,8 @@ static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const G
     g_autoptr(GHashTable) by_step = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < pairs->len; i++) {
         StepPair pair = g_array_index(pairs, StepPair, i);
-        const char *step = case_cell(judgement->current, 0, pair.current, 0)->step;
-        Tally *tally = tally_for(tallies, by_step, step, ranks);
+        Tally *tally =
+            tally_for(tallies, by_step, case_cell(judgement->current, 0, pair.current, 0), ranks);
         advance(judgement, metric, pair, growth, &track, tally->total);
         for (gsize rank = 0; tally->items == 0 && rank < ranks; rank++)
             tally->first[rank] = tally->total[rank];
@@ -85,7 +86,7 @@ static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const G
 }
 
 /* As many ranks as moved about as far as the worst; they are those whose own figure moved most. */
-static char *name_ranks(const Tally *tally, const Tally *by_rank, int ranks, int64_t worst)
+static bool *name_ranks(const Tally *tally, const Tally *by_rank, int ranks, int64_t worst)
 {
     int64_t sign = worst < 0 ? -1 : 1;
     g_autofree int64_t *moves = g_new(int64_t, ranks);
@@ -99,21 +100,12 @@ static char *name_ranks(const Tally *tally, const Tally *by_rank, int ranks, int
     int ties = 0; /* how many ranks that moved by just `least` are among them */
     for (int i = ranks - count; i < ranks; i++)
         ties += moves[i] == least;
-    g_autofree bool *named = g_new(bool, ranks);
+    bool *named = g_new(bool, ranks);
     for (int rank = 0; rank < ranks; rank++) {
         int64_t move = sign * by_rank->total[rank];
         named[rank] = move > least || (move == least && ties-- > 0);
     }
-    return format_ranks(named, ranks);
-}
-
-static bool is_breached(const Judgement *judgement, Metric metric)
-{
-    for (guint i = 0; i < judgement->breaches->len; i++) {
-        if (g_array_index(judgement->breaches, Breach, i).metric == metric)
-            return true;
-    }
-    return false;
+    return named;
 }
 
 static int compare_changes(gconstpointer left, gconstpointer right)
@@ -127,11 +119,11 @@ static int compare_changes(gconstpointer left, gconstpointer right)
 
 void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs)
 {
-    int ranks = judgement->current->ranks;
+    int ranks = judgement->current->key.ranks;
     int64_t tolerance = metrics[metric].tolerance.absolute;
     /* Steps that are each within the tolerance can add up to a breach, so then they are named too.
      */
-    int64_t worth_naming = is_breached(judgement, metric) ? tolerance / 4 : tolerance;
+    int64_t worth_naming = judgement_breach(judgement, metric) ? tolerance / 4 : tolerance;
     bool can_name =
         metric != METRIC_GPU || (!case_has_reading(judgement->current, READING_DIVIDED) &&
                                  !case_has_reading(judgement->baseline, READING_DIVIDED));
@@ -151,8 +143,9 @@ void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs)
         if (!grew && tally->total[lowest] >= -tolerance)
             continue;
         int worst = grew ? highest : lowest;
-        Change change = {
-            metric, tally->step, tally->items, tally->total[worst], tally->first[worst], NULL};
+        Change change = {metric,       tally->cell->step,   tally->cell->kind,
+                         tally->items, tally->total[worst], tally->first[worst],
+                         NULL};
         if (can_name) {
             by_rank =
                 by_rank ? by_rank : tally_steps(judgement, metric, pairs, case_growth_by_rank);

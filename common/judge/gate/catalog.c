@@ -6,8 +6,8 @@
 #include <string.h>
 
 struct Catalog {
-    GHashTable *cases;  /* a set, by key and label */
-    GHashTable *labels; /* a set */
+    GHashTable *cases; /* a set, by key and label */
+
     GHashTable *groups; /* maps each key to its Listings, one per label */
 };
 
@@ -25,36 +25,22 @@ static Listing listing_of(const CaseResult *item)
                      case_is_skipped(item)};
 }
 
-static guint case_hash(gconstpointer data)
-{
-    const CaseResult *item = data;
-    return g_str_hash(item->key) * 1000003 + g_str_hash(item->label);
-}
-
-static gboolean case_equal(gconstpointer left, gconstpointer right)
-{
-    const CaseResult *a = left;
-    const CaseResult *b = right;
-    return g_str_equal(a->key, b->key) && g_str_equal(a->label, b->label);
-}
-
 Catalog *catalog_new(const GPtrArray *cases)
 {
     Catalog *catalog = g_new(Catalog, 1);
     *catalog = (Catalog){
-        g_hash_table_new(case_hash, case_equal), g_hash_table_new(g_str_hash, g_str_equal),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref)};
+        g_hash_table_new(case_result_hash, case_result_equal),
+        g_hash_table_new_full(case_key_hash, case_key_equal, NULL, (GDestroyNotify)g_array_unref)};
     for (guint i = 0; i < cases->len; i++) {
         CaseResult *item = cases->pdata[i];
-        GArray *group = g_hash_table_lookup(catalog->groups, item->key);
+        GArray *group = g_hash_table_lookup(catalog->groups, &item->key);
         if (!group) {
             group = g_array_new(FALSE, FALSE, sizeof(Listing));
-            g_hash_table_insert(catalog->groups, (char *)item->key, group);
+            g_hash_table_insert(catalog->groups, &item->key, group);
         }
         Listing listing = listing_of(item);
         g_array_append_val(group, listing);
         g_hash_table_add(catalog->cases, item);
-        g_hash_table_add(catalog->labels, (char *)item->label);
     }
     return catalog;
 }
@@ -64,19 +50,19 @@ void catalog_free(Catalog *catalog)
     if (!catalog)
         return;
     g_hash_table_unref(catalog->cases);
-    g_hash_table_unref(catalog->labels);
+
     g_hash_table_unref(catalog->groups);
     g_free(catalog);
 }
 
-bool catalog_has_key(const Catalog *catalog, const char *key)
+bool catalog_has_key(const Catalog *catalog, const CaseKey *key)
 {
     return g_hash_table_contains(catalog->groups, key);
 }
 
-const CaseResult *catalog_find(const Catalog *catalog, const char *key, const char *label)
+const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label)
 {
-    return g_hash_table_lookup(catalog->cases, &(CaseResult){.key = key, .label = label});
+    return g_hash_table_lookup(catalog->cases, &(CaseResult){.key = *key, .label = label});
 }
 
 static bool parse_decimal(const char *text, double *number)
@@ -86,14 +72,15 @@ static bool parse_decimal(const char *text, double *number)
     return g_ascii_isdigit(*text) && !*end;
 }
 
-const char *catalog_respelling(const Catalog *catalog, const char *label)
+const char *catalog_respelling(const Catalog *catalog, const CaseResult *item)
 {
+    const GArray *group = g_hash_table_lookup(catalog->groups, &item->key);
     double number = 0;
-    if (!parse_decimal(label, &number) || g_hash_table_contains(catalog->labels, label))
+    if (!group || !parse_decimal(item->label, &number) ||
+        catalog_find(catalog, &item->key, item->label))
         return NULL;
-    GHashTableIter labels;
-    g_hash_table_iter_init(&labels, catalog->labels);
-    for (gpointer other = NULL; g_hash_table_iter_next(&labels, &other, NULL);) {
+    for (guint i = 0; i < group->len; i++) {
+        const char *other = g_array_index(group, Listing, i).item->label;
         double its = 0;
         if (parse_decimal(other, &its) && its == number)
             return other;
@@ -126,9 +113,11 @@ static int compare_fitness(const Listing *a, const Listing *b, const Listing *cu
 
 const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current)
 {
-    const GArray *group = g_hash_table_lookup(catalog->groups, current->key);
-    if (!group || g_hash_table_contains(catalog->labels, current->label))
-        return catalog_find(catalog, current->key, current->label);
+    const GArray *group = g_hash_table_lookup(catalog->groups, &current->key);
+    const CaseResult *same = catalog_find(catalog, &current->key, current->label);
+    if (!group ||
+        (same && (!case_is_whole(same) || case_has_started(same) || case_is_skipped(current))))
+        return same;
     Listing wanted = listing_of(current);
     const Listing *best = &g_array_index(group, Listing, 0);
     for (guint i = 1; i < group->len; i++) {

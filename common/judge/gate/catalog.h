@@ -11,16 +11,16 @@ Catalog *catalog_new(const GPtrArray *cases);
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 
-bool catalog_has_key(const Catalog *catalog, const char *key);
+bool catalog_has_key(const Catalog *catalog, const CaseKey *key);
 
 /* NULL when there is no such case. */
-const CaseResult *catalog_find(const Catalog *catalog, const char *key, const char *label);
+const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label);
 
-/* For a label that no case has: one that is the same number, as 2.1 is for 2.10; or NULL. */
-const char *catalog_respelling(const Catalog *catalog, const char *label);
+/* For a case that is not here: a label of it that is the same number, as 2.1 is for 2.10. */
+const char *catalog_respelling(const Catalog *catalog, const CaseResult *item);
 
 /*
- * The same case under the same label, if any case has that label. Otherwise under the nearest
- * version that is no newer, else the oldest. NULL when there is none.
+ * The same case under the same label, if that got past its set-up. Otherwise under the nearest
+ * version that could run it and is no newer, else the oldest. NULL when there is none.
  */
 const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current);

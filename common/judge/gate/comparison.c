@@ -5,23 +5,37 @@
 
 #include <string.h>
 
+static StringSet *labels_of(const GPtrArray *cases)
+{
+    StringSet *labels = string_set_new();
+    for (guint i = 0; i < cases->len; i++)
+        string_set_add(labels, ((const CaseResult *)cases->pdata[i])->label);
+    return labels;
+}
+
 /* The cases that have `label`, or all of them when it is NULL. */
 static GPtrArray *select_cases(const Results *results, const char *label, GError **error)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
-    g_autoptr(StringSet) labels = string_set_new();
     for (guint i = 0; i < results->cases->len; i++) {
         CaseResult *item = results->cases->pdata[i];
-        string_set_add(labels, item->label);
         if (!label || g_str_equal(item->label, label))
             g_ptr_array_add(cases, item);
     }
     if (cases->len || !label)
         return g_steal_pointer(&cases);
+    g_autoptr(StringSet) labels = labels_of(results->cases);
     g_autofree char *known = string_set_join(labels, ", ");
     error_set(error, EXIT_BAD_INPUT, "%s has no label '%s'; it has %s", results->source, label,
               *known ? known : "no rows");
     return NULL;
+}
+
+static void remark_on_files(Comparison *comparison, Remark remark)
+{
+    g_array_append_val(comparison->remarks, remark);
+    comparison->verdict_on_files = MAX(comparison->verdict_on_files, remark.verdict);
+    comparison->verdict = MAX(comparison->verdict, remark.verdict);
 }
 
 /* Judges each current case. Returns, per baseline label, the current labels held against it. */
@@ -35,12 +49,10 @@ static GHashTable *judge_current(Comparison *comparison, const GPtrArray *baseli
         const CaseResult *item = current->pdata[i];
         const CaseResult *match = catalog_baseline_for(catalog, item);
         Judgement *judgement = judgement_new(match, item);
-        const char *respelling = rules->from ? NULL : catalog_respelling(catalog, item->label);
+        const char *respelling = rules->from ? NULL : catalog_respelling(catalog, item);
         if (respelling)
-            judgement_remark(judgement, VERDICT_UNJUDGED,
-                             "the baseline has %s, and a spreadsheet may have made one label of "
-                             "the other; mend it, or choose with --from",
-                             respelling);
+            judgement_remark(judgement,
+                             (Remark){REMARK_RESPELLED, VERDICT_UNJUDGED, .text = respelling});
         judge_case(judgement, rules);
         g_ptr_array_add(comparison->judgements, judgement);
         if (!match)
@@ -55,9 +67,22 @@ static GHashTable *judge_current(Comparison *comparison, const GPtrArray *baseli
 static void add_missing(Comparison *comparison, const CaseResult *item, const char *label)
 {
     Judgement *judgement = judgement_new(item, NULL);
-    judgement_remark(judgement, VERDICT_REGRESSED, "in the baseline, but missing now%s%s",
-                     *label ? " for " : "", label);
+    judgement_remark(judgement, (Remark){REMARK_CASE_MISSING, VERDICT_REGRESSED,
+                                         .text = g_intern_string(label)});
     g_ptr_array_add(comparison->judgements, judgement);
+}
+
+/* A new label may have taken an old one's place, as when a range moves on. With none, it is gone.
+ */
+static bool lost_label(const GPtrArray *baseline, const GPtrArray *current)
+{
+    g_autoptr(StringSet) had = labels_of(baseline);
+    g_autoptr(StringSet) has = labels_of(current);
+    for (GTreeNode *node = g_tree_node_first(has); node; node = g_tree_node_next(node)) {
+        if (!g_tree_remove(had, g_tree_node_key(node)))
+            return false;
+    }
+    return g_tree_nnodes(had) > 0;
 }
 
 /*
@@ -65,28 +90,30 @@ static void add_missing(Comparison *comparison, const CaseResult *item, const ch
  * with some library, and with every library that was held against that release.
  */
 static void find_missing(Comparison *comparison, const GPtrArray *baseline,
-                         const GPtrArray *current, GHashTable *held_against)
+                         const GPtrArray *current, GHashTable *held_against, const Rules *rules)
 {
     g_autoptr(Catalog) catalog = catalog_new(current);
     g_autoptr(StringSet) unused = string_set_new();
     for (guint i = 0; i < baseline->len; i++) {
         const CaseResult *item = baseline->pdata[i];
         StringSet *labels = g_hash_table_lookup(held_against, item->label);
-        if (!catalog_has_key(catalog, item->key)) {
+        if (!catalog_has_key(catalog, &item->key)) {
             add_missing(comparison, item, "");
         } else if (!labels) {
             string_set_add(unused, item->label);
         } else {
             for (GTreeNode *node = g_tree_node_first(labels); node; node = g_tree_node_next(node)) {
-                if (!catalog_find(catalog, item->key, g_tree_node_key(node)))
+                if (!catalog_find(catalog, &item->key, g_tree_node_key(node)))
                     add_missing(comparison, item, g_tree_node_key(node));
             }
         }
     }
     g_autofree char *names = string_set_join(unused, ", ");
+    bool is_loss = rules->keep_labels && lost_label(baseline, current);
     if (*names)
-        g_ptr_array_add(comparison->remarks,
-                        g_strdup_printf("Nothing was compared with the baseline's %s.", names));
+        remark_on_files(comparison,
+                        (Remark){REMARK_LABELS_UNUSED, is_loss ? VERDICT_UNJUDGED : VERDICT_PASS,
+                                 .text = g_intern_string(names)});
 }
 
 static int64_t largest_gpu_change(const Judgement *judgement)
@@ -105,21 +132,14 @@ static int compare_gravity(gconstpointer left, gconstpointer right)
            (largest_gpu_change(a) > largest_gpu_change(b));
 }
 
-static void cannot_judge(Comparison *comparison, char *why)
-{
-    g_ptr_array_add(comparison->remarks, why);
-    comparison->verdict_on_files = VERDICT_UNJUDGED;
-    comparison->verdict = MAX(comparison->verdict, VERDICT_UNJUDGED);
-}
-
 static bool rule_is_used(const Rule *rule, const GPtrArray *cases)
 {
     for (guint i = 0; i < cases->len; i++) {
         const CaseResult *item = cases->pdata[i];
-        for (guint j = 0; j < item->cells->len; j += item->ranks) {
+        for (guint j = 0; j < item->cells->len; j += item->key.ranks) {
             const Cell *cell = &g_array_index(item->cells, Cell, j);
             if (!cell_is_setup(cell) && cell->status == STATUS_OK &&
-                rule_covers(rule, item->bench, cell->step))
+                rule_covers(rule, item->key.bench, cell->step))
                 return true;
         }
     }
@@ -131,14 +151,11 @@ static void find_unused_rules(Comparison *comparison, const GPtrArray *cases, co
 {
     for (guint i = 0; i < rules_count(rules); i++) {
         const Rule *rule = rules_at(rules, i);
-        if (rule_is_used(rule, cases))
-            continue;
-        char *remark = g_strdup_printf(
-            "%s: no step of this run matches, but for any that were skipped.", rule->origin);
-        if (rule->kind == RULE_BUDGET)
-            cannot_judge(comparison, remark);
-        else
-            g_ptr_array_add(comparison->remarks, remark);
+        if (!rule_is_used(rule, cases))
+            remark_on_files(comparison,
+                            (Remark){REMARK_RULE_UNUSED,
+                                     rule->kind == RULE_BUDGET ? VERDICT_UNJUDGED : VERDICT_PASS,
+                                     .rule = rule});
     }
 }
 
@@ -149,10 +166,8 @@ static void find_cut(Comparison *comparison, const Results *results)
         const CaseResult *item = results->cases->pdata[i];
         if (!item->gap)
             continue;
-        cannot_judge(
-            comparison,
-            g_strdup_printf("%s is not whole: the case on line %u has %s. Was it cut short?",
-                            results->source, g_array_index(item->cells, Cell, 0).line, item->gap));
+        remark_on_files(comparison, (Remark){REMARK_FILE_CUT, VERDICT_UNJUDGED, item,
+                                             .text = g_intern_string(results->source)});
         return;
     }
 }
@@ -167,10 +182,10 @@ static void conclude(Comparison *comparison, const Results *current)
     }
     g_ptr_array_sort(comparison->judgements, compare_gravity);
     if (!compared && comparison->verdict == VERDICT_PASS)
-        cannot_judge(comparison, g_strdup("There is nothing to compare."));
+        remark_on_files(comparison, (Remark){.kind = REMARK_NOTHING_COMPARED, VERDICT_UNJUDGED});
     if (results_are_partial(current))
-        cannot_judge(comparison,
-                     g_strdup_printf("%s is from a sweep that did not finish.", current->source));
+        remark_on_files(comparison, (Remark){REMARK_FILE_PARTIAL, VERDICT_UNJUDGED,
+                                             .text = g_intern_string(current->source)});
 }
 
 Comparison *comparison_new(const Results *baseline, const Results *current, const Rules *rules,
@@ -184,10 +199,10 @@ Comparison *comparison_new(const Results *baseline, const Results *current, cons
 
     Comparison *comparison = g_new0(Comparison, 1);
     comparison->judgements = g_ptr_array_new_with_free_func((GDestroyNotify)judgement_free);
-    comparison->remarks = g_ptr_array_new_with_free_func(g_free);
+    comparison->remarks = g_array_new(FALSE, FALSE, sizeof(Remark));
     if (before->len && now->len) {
         g_autoptr(GHashTable) held_against = judge_current(comparison, before, now, rules);
-        find_missing(comparison, before, now, held_against);
+        find_missing(comparison, before, now, held_against, rules);
     }
     for (guint i = 0; !baseline && i < now->len; i++) {
         g_ptr_array_add(comparison->judgements, judgement_new(NULL, now->pdata[i]));
@@ -206,7 +221,7 @@ void comparison_free(Comparison *comparison)
     if (!comparison)
         return;
     g_ptr_array_unref(comparison->judgements);
-    g_ptr_array_unref(comparison->remarks);
+    g_array_unref(comparison->remarks);
     g_free(comparison);
 }
 

@@ -7,7 +7,7 @@ typedef struct {
     Verdict verdict;
     Verdict verdict_on_files; /* the part of it that the remarks below stand for */
     GPtrArray *judgements;    /* gravest first. They borrow from both result sets. */
-    GPtrArray *remarks;       /* on the files as a whole */
+    GArray *remarks;          /* of Remark, on the files as a whole */
 } Comparison;
 
 /* Fails only when a label that the rules name is not there. Both sets may be the same one. With no

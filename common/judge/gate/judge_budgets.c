@@ -8,23 +8,23 @@ static void judge_budget(Judgement *judgement, const Rule *rule)
     const CaseResult *item = judgement->current;
     Breach worst = {
         .metric = rule->metric, .baseline = rule->most, .current = rule->most, .budget = rule};
+    bool is_blind = false;
     for (int seq = 0; seq < item->steps; seq++) {
         const Cell *cell = case_cell(item, 0, seq, 0);
-        if (cell_is_setup(cell) || !rule_covers(rule, item->bench, cell->step) ||
+        if (cell_is_setup(cell) || !rule_covers(rule, item->key.bench, cell->step) ||
             case_step_trouble(item, seq))
             continue;
         int64_t held = case_worst_growth(item, rule->metric, AFTER_SETUP, seq);
-        if (held == UNKNOWN) {
-            judgement_remark(judgement, VERDICT_UNJUDGED, "the budget of %s needs a figure for %s",
-                             rule->origin, metrics[rule->metric].title);
-            return;
-        }
-        judgement->compared = true;
+        is_blind |= held == UNKNOWN;
+        judgement->compared |= held != UNKNOWN;
         if (held > worst.current) {
             worst.current = held;
             worst.to = cell;
         }
     }
+    if (is_blind)
+        judgement_remark(judgement, (Remark){REMARK_BUDGET_BLIND, VERDICT_UNJUDGED, .rule = rule,
+                                             .metric = rule->metric});
     if (worst.to) {
         g_array_append_val(judgement->breaches, worst);
         judgement->verdict = VERDICT_REGRESSED;

@@ -5,61 +5,56 @@
 #include "model/plan.h"
 #include "results/levels.h"
 
-/* Whether the case has every row, none failed, and none is disturbed. `file` says whose it is. */
-static bool is_sound(Judgement *judgement, const CaseResult *item, const char *file,
-                     Verdict if_failed)
+/* Whether the case has every row, none failed, and none is disturbed. */
+static bool is_sound(Judgement *judgement, const CaseResult *item, Verdict if_failed)
 {
-    if (item->failure) {
-        g_autofree char *failure = cell_describe(item->failure);
-        judgement_remark(judgement, if_failed, "%s run: %s", file, failure);
-    } else if (item->gap) {
-        judgement_remark(judgement, VERDICT_UNJUDGED, "%s run: rows are missing (%s)", file,
-                         item->gap);
-    } else if (case_has_reading(item, READING_DISTURBED)) {
-        judgement_remark(judgement, VERDICT_UNJUDGED,
-                         "%s run: a reading was disturbed; measure again on an idle GPU", file);
-    } else {
-        return true;
-    }
-    return false;
+    if (item->failure)
+        judgement_remark(judgement, (Remark){REMARK_FAILED, if_failed, .item = item});
+    else if (!case_is_trusted(item))
+        judgement_remark(judgement, (Remark){item->gap ? REMARK_ROWS_MISSING : REMARK_DISTURBED,
+                                             VERDICT_UNJUDGED, .item = item});
+    return case_is_trusted(item);
 }
 
 static bool ran_on_same_model(Judgement *judgement, const Rules *rules)
 {
-    g_autofree char *before = case_facts(judgement->baseline, FACT_OF(gpu), string_set_add);
-    g_autofree char *now = case_facts(judgement->current, FACT_OF(gpu), string_set_add);
-    if (rules->ignore_gpu_model || g_str_equal(before, now))
-        return true;
-    judgement_remark(judgement, VERDICT_UNJUDGED,
-                     "the baseline is from '%s' and this run from '%s'; --ignore gpu compares them "
-                     "all the same",
-                     before, now);
-    return false;
+    for (guint i = 0; !rules->waived[FACT_GPU] && i < judgement->differences->len; i++) {
+        if (g_array_index(judgement->differences, Difference, i).fact == FACT_GPU) {
+            judgement_remark(judgement, (Remark){.kind = REMARK_OTHER_GPU, VERDICT_UNJUDGED});
+            return false;
+        }
+    }
+    return true;
 }
 
-/* Steps of one kind of mismatch. They are remarked on together, as a loop can have thousands. */
-typedef struct {
-    const Cell *first;
-    int count;
-} Mismatch;
+/* A run that fell back to a cheaper transport looks like an improvement. */
+static void check_transports(Judgement *judgement, const Rules *rules)
+{
+    const CaseResult *baseline = judgement->baseline;
+    const CaseResult *current = judgement->current;
+    g_autofree char *lost = circumstances_lost(baseline->facts, current->facts,
+                                               g_str_equal(baseline->label, current->label));
+    if (*lost && !rules->waived[FACT_TRANSPORT])
+        judgement_remark(judgement, (Remark){REMARK_TRANSPORT_LOST, VERDICT_UNJUDGED,
+                                             .text = g_intern_string(lost)});
+}
 
-static void note_mismatch(Mismatch *mismatch, const Cell *cell)
+/* Steps of one kind of mismatch are remarked on together, as a loop can have thousands. */
+static void note_mismatch(Remark *mismatch, const Cell *cell)
 {
     if (!mismatch->count++)
-        mismatch->first = cell;
+        mismatch->cell = cell;
 }
 
-static void remark_on(Judgement *judgement, const Mismatch *mismatch, Verdict verdict,
-                      const char *what)
+static void remark_on(Judgement *judgement, Remark mismatch)
 {
-    if (!mismatch->count)
-        return;
-    const Cell *first = mismatch->first;
-    g_autofree char *title = step_title(first->step, first->index);
-    g_autofree char *others = g_strdup_printf(" and %d more", mismatch->count - 1);
-    judgement_remark(judgement, verdict, "step %s%s: %s%s%s", title,
-                     mismatch->count > 1 ? others : "", what, *first->note ? ": " : "",
-                     first->note);
+    if (mismatch.count)
+        judgement_remark(judgement, mismatch);
+}
+
+static Verdict verdict_on_new(const Rules *rules)
+{
+    return rules->allow_new ? VERDICT_PASS : VERDICT_UNJUDGED;
 }
 
 /* One cell of each step, to be looked up by any cell of a step with that name and index. */
@@ -78,9 +73,9 @@ static GArray *pair_steps(Judgement *judgement, const Rules *rules)
     g_autoptr(GHashTable) in_baseline = index_steps(baseline);
     g_autoptr(GHashTable) in_current = index_steps(current);
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(StepPair));
-    Mismatch missing = {0};
-    Mismatch skipped = {0};
-    Mismatch added = {0};
+    Remark missing = {.kind = REMARK_STEPS_MISSING, VERDICT_REGRESSED};
+    Remark skipped = {.kind = REMARK_STEPS_SKIPPED, VERDICT_REGRESSED};
+    Remark added = {.kind = REMARK_STEPS_NEW, verdict_on_new(rules)};
 
     for (int seq = 0; seq < baseline->steps; seq++) {
         const Cell *cell = case_cell(baseline, 0, seq, 0);
@@ -101,53 +96,69 @@ static GArray *pair_steps(Judgement *judgement, const Rules *rules)
         else if (!trouble)
             note_mismatch(&added, cell);
     }
-    remark_on(judgement, &missing, VERDICT_REGRESSED, "in the baseline, but missing now");
-    remark_on(judgement, &skipped, VERDICT_REGRESSED, "ok in the baseline, but skipped now");
-    remark_on(judgement, &added, rules->allow_new ? VERDICT_PASS : VERDICT_UNJUDGED,
-              rules->allow_new ? "new" : "not measured in the baseline; --allow-new accepts that");
+    remark_on(judgement, missing);
+    remark_on(judgement, skipped);
+    remark_on(judgement, added);
     return pairs;
 }
 
-/* The most that steps other than init and split had added at any point: the headroom to reserve. */
-static int64_t allocated_after_init(const CaseResult *item)
+static bool has_figure(const CaseResult *item, Metric metric, int seq)
 {
-    g_autofree int64_t *held = g_new0(int64_t, item->ranks);
-    g_autofree int64_t *gained = g_new(int64_t, item->ranks);
-    int64_t peak = UNKNOWN;
-    for (int seq = 0, previous = AFTER_SETUP; seq < item->steps; seq++) {
-        const char *step = case_cell(item, 0, seq, 0)->step;
-        if (!case_growth_by_rank(item, METRIC_GPU, previous, seq, gained))
-            continue;
-        previous = seq;
-        if (g_str_equal(step, "init") || g_str_equal(step, "split")) {
-            peak = MAX(peak, 0);
-            continue;
-        }
-        for (int rank = 0; peak != UNKNOWN && rank < item->ranks; rank++) {
-            held[rank] += gained[rank];
-            peak = MAX(peak, held[rank]);
-        }
+    int start = metric == METRIC_GPU ? -1 : item->setup_steps - 1;
+    bool known = true;
+    for (int repeat = 0; repeat < item->repeats; repeat++) {
+        for (int rank = 0; rank < item->key.ranks; rank++)
+            known &= case_cell(item, repeat, seq, rank)->level[metric] != UNKNOWN &&
+                     (start < 0 || case_cell(item, repeat, start, rank)->level[metric] != UNKNOWN);
     }
-    return peak;
+    return known;
 }
 
-/* An improvement is stale when undoing it would be a regression: the baseline no longer guards it.
- */
-static bool is_stale(const Judgement *judgement, const Rules *rules, const GArray *pairs)
+/* The steps that have the metric on both sides are judged, whatever the others lack. */
+static GArray *pairs_with_figures(Judgement *judgement, Metric metric, const GArray *pairs)
 {
-    Judgement *undone = judgement_new(judgement->current, judgement->baseline);
+    /* A baseline may do without the host's figures, but with no GPU figure it guards nothing. */
+    bool may_lack = metric != METRIC_GPU;
+    Remark in_baseline = {may_lack ? REMARK_NOT_JUDGED : REMARK_NO_FIGURE,
+                          may_lack ? VERDICT_PASS : VERDICT_UNJUDGED, judgement->baseline,
+                          .metric = metric};
+    Remark in_current = {REMARK_NO_FIGURE, VERDICT_UNJUDGED, judgement->current, .metric = metric};
+    GArray *known = g_array_sized_new(FALSE, FALSE, sizeof(StepPair), pairs->len);
+    for (guint i = 0; i < pairs->len; i++) {
+        StepPair pair = g_array_index(pairs, StepPair, i);
+        const Cell *cell = case_cell(judgement->current, 0, pair.current, 0);
+        if (!has_figure(judgement->baseline, metric, pair.baseline))
+            note_mismatch(&in_baseline, cell);
+        else if (!has_figure(judgement->current, metric, pair.current))
+            note_mismatch(&in_current, cell);
+        else
+            g_array_append_val(known, pair);
+    }
+    remark_on(judgement, in_baseline);
+    remark_on(judgement, in_current);
+    return known;
+}
+
+/* An improvement is stale when undoing it would be a regression, which the baseline would pass. */
+static bool is_stale(const Judgement *judgement, const Rules *rules, Metric metric,
+                     const GArray *pairs)
+{
+    g_autoptr(Judgement) undone = judgement_new(judgement->current, judgement->baseline);
     g_autoptr(GArray) swapped = g_array_new(FALSE, FALSE, sizeof(StepPair));
     for (guint i = 0; i < pairs->len; i++) {
         StepPair pair = g_array_index(pairs, StepPair, i);
         g_array_append_vals(swapped, &(StepPair){pair.current, pair.baseline}, 1);
     }
-    for (Metric metric = 0; metric < METRICS; metric++) {
-        if (!rules->ignored[metric])
-            judge_metric(undone, rules, metric, swapped);
-    }
-    bool stale = undone->breaches->len > 0;
-    judgement_free(undone);
-    return stale;
+    judge_metric(undone, rules, metric, swapped);
+    return undone->breaches->len > 0;
+}
+
+static Headline headline_of(const CaseResult *item)
+{
+    return (Headline){case_peak(item, METRIC_GPU).held,
+                      case_headroom(item),
+                      {case_item_cost(item, ITEM_COMMUNICATOR, METRIC_GPU),
+                       case_item_cost(item, ITEM_GRAPH, METRIC_GPU)}};
 }
 
 static void judge_figures(Judgement *judgement, const Rules *rules)
@@ -155,51 +166,53 @@ static void judge_figures(Judgement *judgement, const Rules *rules)
     g_autoptr(GArray) pairs = pair_steps(judgement, rules);
     if (!pairs->len) {
         if (!judgement->remarks->len)
-            judgement_remark(judgement, VERDICT_PASS, "skipped in both runs");
+            judgement_remark(judgement, (Remark){.kind = REMARK_SKIPPED_IN_BOTH});
         return;
     }
+    check_transports(judgement, rules);
+    bool stale = false;
     for (Metric metric = 0; metric < METRICS; metric++) {
-        if (!rules->ignored[metric] && judge_metric(judgement, rules, metric, pairs))
-            blame_steps(judgement, metric, pairs);
+        if (rules->ignored[metric])
+            continue;
+        g_autoptr(GArray) known = pairs_with_figures(judgement, metric, pairs);
+        judge_metric(judgement, rules, metric, known);
+        blame_steps(judgement, metric, known);
+        stale |= rules->fail_on_stale && is_stale(judgement, rules, metric, known);
     }
-    if (rules->fail_on_stale && judgement->verdict == VERDICT_PASS &&
-        is_stale(judgement, rules, pairs))
-        judgement_remark(judgement, VERDICT_STALE,
-                         "better than the baseline; update that, so that it guards the gain");
+    if (stale && judgement->verdict == VERDICT_PASS)
+        judgement_remark(judgement, (Remark){.kind = REMARK_STALE, VERDICT_STALE});
     judgement->compared = true;
-    judgement->baseline_after_init_bytes = allocated_after_init(judgement->baseline);
-    judgement->current_after_init_bytes = allocated_after_init(judgement->current);
+    judgement->before = headline_of(judgement->baseline);
 }
 
 /* What needs no baseline. */
 static void judge_absolutes(Judgement *judgement, const Rules *rules)
 {
     judge_budgets(judgement, rules);
-    g_auto(GStrv) leaks = rules->fail_on_leak ? leaks_describe(judgement->current) : NULL;
-    for (char **leak = leaks; leak && *leak; leak++)
-        judgement_remark(judgement, VERDICT_REGRESSED, "LEAK: %s", *leak);
+    if (case_is_trusted(judgement->current))
+        judgement->now = headline_of(judgement->current);
+    g_autoptr(LeakVerdict) leaks = leak_verdict_new(judgement->current);
+    judgement->fails_on_leak = rules->fail_on_leak && leaks->outcome == LEAK_FOUND;
+    judgement->verdict = judgement->fails_on_leak ? VERDICT_REGRESSED : judgement->verdict;
+    judgement->leaks = leaks->ends->len ? g_steal_pointer(&leaks) : NULL;
 }
 
 void judge_alone(Judgement *judgement, const Rules *rules)
 {
-    is_sound(judgement, judgement->current, "current", VERDICT_UNJUDGED);
+    is_sound(judgement, judgement->current, VERDICT_UNJUDGED);
     judge_absolutes(judgement, rules);
 }
 
 void judge_case(Judgement *judgement, const Rules *rules)
 {
     if (!judgement->baseline) {
-        judgement_remark(judgement, rules->allow_new ? VERDICT_PASS : VERDICT_UNJUDGED, "%s",
-                         rules->allow_new ? "new"
-                                          : "this case has no baseline; --allow-new accepts that");
+        judgement_remark(judgement, (Remark){.kind = REMARK_CASE_NEW, verdict_on_new(rules)});
         judge_alone(judgement, rules);
         return;
     }
     judge_absolutes(judgement, rules);
-    if (!is_sound(judgement, judgement->baseline, "baseline", VERDICT_UNJUDGED) ||
-        !ran_on_same_model(judgement, rules))
-        return;
-    if (is_sound(judgement, judgement->current, "current", VERDICT_REGRESSED))
+    if (is_sound(judgement, judgement->baseline, VERDICT_UNJUDGED) &&
+        ran_on_same_model(judgement, rules) &&
+        is_sound(judgement, judgement->current, VERDICT_REGRESSED))
         judge_figures(judgement, rules);
-    blame_circumstances(judgement);
 }

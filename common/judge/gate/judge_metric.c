@@ -1,27 +1,31 @@
 /* The two rules: the level after each step, and the growth over each loop. */
 #include "judge/gate/judgement.h"
 
-#include "model/plan.h"
-#include "results/levels.h"
-
-static const StepPair setup = {AFTER_SETUP, AFTER_SETUP};
+#include "base/sort.h"
 
 /*
- * Levels add up, so what a step's own tolerance let through is still held at every later step. It
- * is excused there, and no more than it: the rest of that tolerance is not for other steps to
- * spend.
+ * The steps of one name. Levels add up, so what they grew by within a tolerance of their own is
+ * still held at every later step. It is credited there. The rest of that tolerance is not for
+ * others to spend.
  */
 typedef struct {
+    guint first, last; /* pairs */
+    Tolerance tolerance;
+    int64_t *credit; /* by sorted rank; NULL unless the tolerance names the step */
+    int64_t grown;   /* the most that those after the first can have added to the gap */
+} Loop;
+
+typedef struct {
     const Judgement *judgement;
-    const Rules *rules;
     const GArray *pairs;
+    Metric metric;
+    Tolerance general; /* for steps that have none of their own */
     int ranks;
     int64_t *baseline, *current; /* the growth that was read last, by sorted rank */
-    int64_t *excused; /* per pair and sorted rank: what steps of other names had been let through */
-    GPtrArray *credits; /* per step name with its own tolerance: the same, by sorted rank, for it */
+    int64_t *gaps;               /* how far the level stood above the baseline's at the last step */
+    int64_t *excused;            /* per pair and sorted rank: the credit of other names' steps */
+    GPtrArray *credits;          /* those of all Loops */
 } Check;
-
-typedef enum { BOTH_KNOWN, NOT_IN_BASELINE, NOT_IN_CURRENT } Presence;
 
 static const Cell *cell_of(const Check *check, guint pair)
 {
@@ -34,28 +38,43 @@ static int64_t *excused_at(const Check *check, gsize pair)
     return check->excused + pair * check->ranks;
 }
 
-static Presence read_growth(Check *check, Metric metric, StepPair from, guint pair)
+/* From the end of one pair, or from the set-up for -1, to that of another. */
+static void read_growth(Check *check, int from, guint to)
 {
-    StepPair to = g_array_index(check->pairs, StepPair, pair);
-    if (!case_growth(check->judgement->baseline, metric, from.baseline, to.baseline,
-                     check->baseline))
-        return NOT_IN_BASELINE;
-    return case_growth(check->judgement->current, metric, from.current, to.current, check->current)
-               ? BOTH_KNOWN
-               : NOT_IN_CURRENT;
+    StepPair start = from < 0 ? (StepPair){AFTER_SETUP, AFTER_SETUP}
+                              : g_array_index(check->pairs, StepPair, from);
+    StepPair end = g_array_index(check->pairs, StepPair, to);
+    case_growth(check->judgement->baseline, check->metric, start.baseline, end.baseline,
+                check->baseline);
+    case_growth(check->judgement->current, check->metric, start.current, end.current,
+                check->current);
 }
 
-/* Holds one sorted rank's growth to the tolerance. `worst` keeps the largest breach. */
-static bool try_rank(const Check *check, int rank, int64_t excused, Tolerance tolerance,
+/* The most that any rank gained across this step alone, above the baseline. */
+static int64_t own_growth(Check *check, guint pair)
+{
+    int64_t most = 0;
+    read_growth(check, (int)pair - 1, pair);
+    for (int rank = 0; rank < check->ranks; rank++)
+        most = MAX(most, check->current[rank] - check->baseline[rank]);
+    return most;
+}
+
+/*
+ * Holds one sorted rank's growth, less what is `excused`, to the loop's tolerance. What is not the
+ * loop's `own` doing must be within the general one too. `worst` keeps the largest breach.
+ */
+static void try_rank(const Check *check, const Loop *loop, int rank, int64_t excused, int64_t own,
                      Breach breach, Breach *worst)
 {
     breach.baseline = check->baseline[rank];
     breach.current = check->current[rank];
-    if (!tolerance_exceeded(tolerance, breach.baseline, breach.current - excused))
-        return true;
-    if (!worst->to || breach.current - breach.baseline > worst->current - worst->baseline)
+    bool exceeds =
+        tolerance_exceeded(loop->tolerance, breach.baseline, breach.current - excused) ||
+        tolerance_exceeded(check->general, breach.baseline, breach.current - excused - own);
+    if (exceeds &&
+        (!worst->to || breach.current - breach.baseline > worst->current - worst->baseline))
         *worst = breach;
-    return false;
 }
 
 /* The credits of other steps than `own`. Together they are never more than the gap that is left. */
@@ -72,98 +91,124 @@ static int64_t settle_credits(const Check *check, int rank, int64_t gap, const i
     return total;
 }
 
-/* `*credit` belongs to the step's name: a loop's tolerance is for all of it together. */
-static void judge_level(Check *check, guint pair, int64_t **credit, Breach *worst)
+static void judge_level(Check *check, Loop *loop, guint pair, Breach *worst)
 {
-    bool is_own = false;
-    const Cell *cell = cell_of(check, pair);
-    Tolerance tolerance = rules_tolerance(check->rules, check->judgement->current->bench,
-                                          cell->step, worst->metric, &is_own);
-    if (is_own && !*credit) {
-        *credit = g_new0(int64_t, check->ranks);
-        g_ptr_array_add(check->credits, *credit);
-    }
+    int64_t grown = loop->credit ? own_growth(check, pair) : 0;
+    loop->grown += pair > loop->first ? grown : 0;
+    read_growth(check, -1, pair);
     for (int rank = 0; rank < check->ranks; rank++) {
         int64_t gap = MAX(check->current[rank] - check->baseline[rank], 0);
-        int64_t excused = excused_at(check, pair)[rank] = settle_credits(check, rank, gap, *credit);
-        if (try_rank(check, rank, excused, tolerance, (Breach){.metric = worst->metric, .to = cell},
-                     worst) &&
-            *credit)
-            (*credit)[rank] = gap - excused;
+        int64_t excused = excused_at(check, pair)[rank] =
+            settle_credits(check, rank, gap, loop->credit);
+        int64_t own = 0;
+        if (loop->credit) {
+            own = loop->credit[rank] + MIN(gap - check->gaps[rank], grown);
+            own = loop->credit[rank] = CLAMP(own, 0, gap - excused);
+        }
+        check->gaps[rank] = gap;
+        try_rank(check, loop, rank, excused, own,
+                 (Breach){.metric = check->metric, .to = cell_of(check, pair)}, worst);
     }
+}
+
+static int compare_by_value(gconstpointer left, gconstpointer right, gpointer values)
+{
+    return ORDER_OF(((int64_t *)values)[*(const int *)left],
+                    ((int64_t *)values)[*(const int *)right]);
+}
+
+/* The current run's ranks, in order of their growth between two seqs. */
+static int *order_ranks(const Check *check, int from, int to)
+{
+    g_autofree int64_t *by_rank = g_new(int64_t, check->ranks);
+    int *order = g_new(int, check->ranks);
+    case_growth_by_rank(check->judgement->current, check->metric, from, to, by_rank);
+    for (int rank = 0; rank < check->ranks; rank++)
+        order[rank] = rank;
+    g_qsort_with_data(order, check->ranks, sizeof *order, compare_by_value, by_rank);
+    return order;
+}
+
+/* What others were credited during the loop. Credits go by level, and this by growth. */
+static void excuse_loop(const Check *check, const Loop *loop, int64_t *excused)
+{
+    int first = cell_of(check, loop->first)->seq;
+    int last = cell_of(check, loop->last)->seq;
+    g_autofree int *at_first = order_ranks(check, AFTER_SETUP, first);
+    g_autofree int *at_last = order_ranks(check, AFTER_SETUP, last);
+    g_autofree int *by_growth = order_ranks(check, first, last);
+    g_autofree int64_t *by_rank = g_new0(int64_t, check->ranks);
+    for (int position = 0; position < check->ranks; position++) {
+        by_rank[at_last[position]] += excused_at(check, loop->last)[position];
+        by_rank[at_first[position]] -= excused_at(check, loop->first)[position];
+    }
+    for (int position = 0; position < check->ranks; position++)
+        excused[position] = MAX(by_rank[by_growth[position]], 0);
 }
 
 /* A level can hide growth: a lower start pays for a steeper loop, until the loop runs longer. */
-static void judge_loop(Check *check, guint first, guint last, Breach *worst)
+static void judge_loop(Check *check, const Loop *loop, Breach *worst)
 {
-    bool is_own = false;
-    Breach breach = {
-        .metric = worst->metric, .from = cell_of(check, first), .to = cell_of(check, last)};
-    Tolerance tolerance = rules_tolerance(check->rules, check->judgement->current->bench,
-                                          breach.to->step, worst->metric, &is_own);
-    if (read_growth(check, worst->metric, g_array_index(check->pairs, StepPair, first), last) !=
-        BOTH_KNOWN)
-        return;
+    Breach breach = {.metric = check->metric,
+                     .from = cell_of(check, loop->first),
+                     .to = cell_of(check, loop->last)};
+    g_autofree int64_t *excused = g_new0(int64_t, check->ranks);
+    if (check->credits->len)
+        excuse_loop(check, loop, excused);
+    read_growth(check, (int)loop->first, loop->last);
     for (int rank = 0; rank < check->ranks; rank++) {
-        int64_t excused = MAX(excused_at(check, last)[rank] - excused_at(check, first)[rank], 0);
+
         /* A loop that frees has less to free when less was held, and that is not growth. */
         if (check->current[rank] > 0)
-            try_rank(check, rank, excused, tolerance, breach, worst);
+            try_rank(check, loop, rank, excused[rank], loop->grown, breach, worst);
     }
 }
 
-static void remark_on_absence(Judgement *judgement, Metric metric, Presence presence,
-                              const Cell *cell)
+static Loop *open_loop(const Check *check, const Rules *rules, guint pair)
 {
-    g_autofree char *title = step_title(cell->step, cell->index);
-    g_autofree char *way_out = g_strdup_printf("; --ignore %s leaves it out", metrics[metric].name);
-    judgement_remark(judgement, VERDICT_UNJUDGED, "the %s run has no figure for %s after %s%s",
-                     presence == NOT_IN_BASELINE ? "baseline" : "current", metrics[metric].title,
-                     title, metric == METRIC_GPU ? "" : way_out);
+    bool is_own = false;
+    Loop *loop = g_new0(Loop, 1);
+    loop->first = pair;
+    loop->tolerance = rules_tolerance(rules, check->judgement->current->key.bench,
+                                      cell_of(check, pair)->step, check->metric, &is_own);
+    if (is_own)
+        g_ptr_array_add(check->credits, loop->credit = g_new0(int64_t, check->ranks));
+    return loop;
 }
 
-/* Per pair, the first and the last pair whose step has its name. */
-static void find_loops(const Check *check, guint *firsts, guint *lasts)
+void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs)
 {
-    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-    for (guint pair = 0; pair < check->pairs->len; pair++) {
-        const char *step = cell_of(check, pair)->step;
-        const guint *earlier = g_hash_table_lookup(by_name, step);
-        firsts[pair] = earlier ? *earlier : pair;
-        lasts[firsts[pair]] = pair;
-        g_hash_table_insert(by_name, (char *)step, &firsts[pair]);
-    }
-}
-
-bool judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs)
-{
-    gsize ranks = judgement->current->ranks;
-    g_autofree int64_t *figures = g_new0(int64_t, (pairs->len + 2) * ranks);
-    g_autofree guint *firsts = g_new0(guint, pairs->len);
-    g_autofree guint *lasts = g_new0(guint, pairs->len);
-    g_autofree int64_t **credit_of = g_new0(int64_t *, pairs->len);
+    gsize ranks = judgement->current->key.ranks;
+    g_autofree int64_t *room = g_new0(int64_t, (pairs->len + 3) * ranks);
     g_autoptr(GPtrArray) credits = g_ptr_array_new_with_free_func(g_free);
-    Check check = {judgement,           rules,  pairs, (int)ranks, figures, figures + ranks,
-                   figures + 2 * ranks, credits};
-    find_loops(&check, firsts, lasts);
-
-    Breach breaches[] = {{.metric = metric}, {.metric = metric}};
-    bool whole = true;
+    g_autoptr(GPtrArray) loops = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL); /* a file's names are interned */
+    Check check = {
+        judgement,
+        pairs,
+        metric,
+        rules_tolerance(rules, judgement->current->key.bench, "", metric, &(bool){false}),
+        (int)ranks,
+        room,
+        room + ranks,
+        room + 2 * ranks,
+        room + 3 * ranks,
+        credits};
+    Breach breaches[2] = {{.metric = metric}, {.metric = metric}};
     for (guint pair = 0; pair < pairs->len; pair++) {
-        Presence presence = read_growth(&check, metric, setup, pair);
-        whole &= presence == BOTH_KNOWN;
-        /* A baseline may do without the host's figures, but with no GPU figure it guards nothing.
-         */
-        if (presence == NOT_IN_CURRENT || (presence == NOT_IN_BASELINE && metric == METRIC_GPU)) {
-            remark_on_absence(judgement, metric, presence, cell_of(&check, pair));
-            return false;
+        const char *step = cell_of(&check, pair)->step;
+        Loop *loop = g_hash_table_lookup(by_name, step);
+        if (!loop) {
+            g_ptr_array_add(loops, loop = open_loop(&check, rules, pair));
+            g_hash_table_insert(by_name, (char *)step, loop);
         }
-        if (presence == BOTH_KNOWN)
-            judge_level(&check, pair, &credit_of[firsts[pair]], &breaches[0]);
+        loop->last = pair;
+        judge_level(&check, loop, pair, &breaches[0]);
     }
-    for (guint pair = 0; pair < pairs->len; pair++) {
-        if (lasts[pair] > pair)
-            judge_loop(&check, pair, lasts[pair], &breaches[1]);
+    for (guint i = 0; i < loops->len; i++) {
+        const Loop *loop = loops->pdata[i];
+        if (loop->last > loop->first)
+            judge_loop(&check, loop, &breaches[1]);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(breaches); i++) {
         if (!breaches[i].to)
@@ -171,5 +216,4 @@ bool judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const
         g_array_append_val(judgement->breaches, breaches[i]);
         judgement->verdict = VERDICT_REGRESSED;
     }
-    return whole;
 }

@@ -7,17 +7,20 @@ static void change_clear(gpointer change)
 
 Judgement *judgement_new(const CaseResult *baseline, const CaseResult *current)
 {
+    const Headline unknown = {UNKNOWN, UNKNOWN, {UNKNOWN, UNKNOWN}};
     Judgement *judgement = g_new(Judgement, 1);
     *judgement = (Judgement){
         .baseline = baseline,
         .current = current,
         .subject = current ? current : baseline,
-        .remarks = g_ptr_array_new_with_free_func(g_free),
+        .remarks = g_array_new(FALSE, FALSE, sizeof(Remark)),
         .breaches = g_array_new(FALSE, FALSE, sizeof(Breach)),
         .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
-        .causes = g_ptr_array_new_with_free_func(g_free),
-        .baseline_after_init_bytes = UNKNOWN,
-        .current_after_init_bytes = UNKNOWN,
+        .differences = baseline && current
+                           ? circumstances_differences(baseline->facts, current->facts)
+                           : g_array_new(FALSE, FALSE, sizeof(Difference)),
+        .before = unknown,
+        .now = unknown,
     };
     g_array_set_clear_func(judgement->changes, change_clear);
     return judgement;
@@ -27,18 +30,25 @@ void judgement_free(Judgement *judgement)
 {
     if (!judgement)
         return;
-    g_ptr_array_unref(judgement->remarks);
+    g_array_unref(judgement->remarks);
     g_array_unref(judgement->breaches);
     g_array_unref(judgement->changes);
-    g_ptr_array_unref(judgement->causes);
+    g_array_unref(judgement->differences);
+    leak_verdict_free(judgement->leaks);
     g_free(judgement);
 }
 
-void judgement_remark(Judgement *judgement, Verdict verdict, const char *format, ...)
+void judgement_remark(Judgement *judgement, Remark remark)
 {
-    va_list args;
-    va_start(args, format);
-    g_ptr_array_add(judgement->remarks, g_strdup_vprintf(format, args));
-    va_end(args);
-    judgement->verdict = MAX(judgement->verdict, verdict);
+    g_array_append_val(judgement->remarks, remark);
+    judgement->verdict = MAX(judgement->verdict, remark.verdict);
+}
+
+const Breach *judgement_breach(const Judgement *judgement, Metric metric)
+{
+    for (guint i = 0; i < judgement->breaches->len; i++) {
+        if (g_array_index(judgement->breaches, Breach, i).metric == metric)
+            return &g_array_index(judgement->breaches, Breach, i);
+    }
+    return NULL;
 }

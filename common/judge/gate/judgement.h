@@ -2,6 +2,8 @@
 #pragma once
 
 #include "judge/gate/rules.h"
+#include "judge/leaks.h"
+#include "results/figures.h"
 
 /* The verdict on several things is the largest of theirs. */
 typedef enum {
@@ -26,22 +28,71 @@ typedef struct {
 typedef struct {
     Metric metric;
     const char *step;
+    StepKind kind;
     int items; /* how many steps have the name */
     int64_t total;
     int64_t first; /* the part of that at the first of them */
-    char *ranks;   /* NULL when the readings cannot name any */
+    bool *ranks;   /* NULL when the readings cannot name any */
 } Change;
+
+typedef enum {
+    /* On the `item` of one side. */
+    REMARK_FAILED,
+    REMARK_ROWS_MISSING,
+    REMARK_DISTURBED,
+    REMARK_NO_FIGURE,  /* for `metric`, after `cell` */
+    REMARK_NOT_JUDGED, /* the same, where that is allowed */
+    /* On `count` steps, of which `cell` is the first. */
+    REMARK_STEPS_MISSING,
+    REMARK_STEPS_SKIPPED,
+    REMARK_STEPS_NEW,
+    /* On the case. */
+    REMARK_CASE_MISSING, /* for the label `text`, if there is one */
+    REMARK_CASE_NEW,
+    REMARK_SKIPPED_IN_BOTH,
+    REMARK_RESPELLED, /* the baseline has the label `text` */
+    REMARK_OTHER_GPU,
+    REMARK_TRANSPORT_LOST, /* `text` names them */
+    REMARK_BUDGET_BLIND,   /* `rule` has no figure */
+    REMARK_STALE,
+    /* On the files. */
+    REMARK_LABELS_UNUSED, /* `text` names them */
+    REMARK_RULE_UNUSED,
+    REMARK_FILE_CUT,     /* `text` is the file, and `item` shows it */
+    REMARK_FILE_PARTIAL, /* likewise */
+    REMARK_NOTHING_COMPARED,
+} RemarkKind;
+
+/* What is missing or failed, or why something cannot be judged. */
+typedef struct {
+    RemarkKind kind;
+    Verdict verdict; /* the least that it allows */
+    const CaseResult *item;
+    const Cell *cell;
+    const Rule *rule;
+    const char *text; /* borrowed, or interned */
+    int count;
+    Metric metric;
+} Remark;
+
+/* One side's figures, of GPU memory. Any may be UNKNOWN. */
+typedef struct {
+    int64_t peak_bytes, headroom_bytes;
+    int64_t item_bytes[ITEM_KINDS];
+} Headline;
 
 typedef struct {
     const CaseResult *baseline, *current; /* either may be NULL */
     const CaseResult *subject;            /* the current one, if there is one */
     Verdict verdict;
-    bool compared;      /* some figure was held against the baseline's */
-    GPtrArray *remarks; /* what is missing or failed, or why it cannot be judged */
-    GArray *breaches;   /* of Breach */
-    GArray *changes;    /* of Change: by metric, then largest first */
-    GPtrArray *causes;  /* what differs besides the figures */
-    int64_t baseline_after_init_bytes, current_after_init_bytes; /* or UNKNOWN */
+    bool compared;       /* some figure was held against the baseline's */
+    GArray *remarks;     /* of Remark */
+    GArray *breaches;    /* of Breach */
+    GArray *changes;     /* of Change: by metric, then largest first */
+    GArray *differences; /* of Difference: what differs besides the figures */
+    LeakVerdict *leaks;  /* on the current one, if it has a loop to judge */
+    bool fails_on_leak;
+    Headline before, now;
 } Judgement;
 
 /* A step that is ok in both cases, by its seq in each. */
@@ -53,9 +104,8 @@ Judgement *judgement_new(const CaseResult *baseline, const CaseResult *current);
 void judgement_free(Judgement *judgement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judgement, judgement_free)
 
-/* Adds a remark, and raises the verdict to at least `verdict`. */
-void judgement_remark(Judgement *judgement, Verdict verdict, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+/* Adds a remark, and raises the verdict to at least the remark's. */
+void judgement_remark(Judgement *judgement, Remark remark);
 
 /* Judges a case that is in both files, or only in the current one. */
 void judge_case(Judgement *judgement, const Rules *rules);
@@ -65,11 +115,11 @@ void judge_alone(Judgement *judgement, const Rules *rules);
 
 void judge_budgets(Judgement *judgement, const Rules *rules);
 
-/* Applies the two rules to one metric over `pairs`. False when it could not be compared. */
-bool judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs);
+/* Applies the two rules to one metric over `pairs`, which all have a figure for it. */
+void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs);
 
 /* Adds the Changes of one metric, whose breaches are known. */
 void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs);
 
-/* Adds the causes. */
-void blame_circumstances(Judgement *judgement);
+/* The first of the metric, or NULL. */
+const Breach *judgement_breach(const Judgement *judgement, Metric metric);

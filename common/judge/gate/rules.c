@@ -4,6 +4,7 @@ void rules_clear(Rules *rules)
 {
     if (rules->list)
         g_array_unref(rules->list);
+    g_clear_pointer(&rules->switches, g_tree_unref);
 }
 
 bool rule_covers(const Rule *rule, const char *bench, const char *step)
@@ -29,20 +30,18 @@ Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *ste
 
 bool rules_ignore(Rules *rules, const char *what, GError **error)
 {
-    Metric choice = METRIC_GPU;
-    if (!parse_metric(what, &choice, error))
-        return false;
+    const char *names[FACTS + METRICS] = {NULL};
+    bool *flags[FACTS + METRICS];
+    int count = 0;
+    for (Fact fact = 0; fact < FACTS; fact++) {
+        names[count] = fact_info[fact].waiver;
+        flags[count] = &rules->waived[fact];
+        count += names[count] != NULL;
+    }
     /* GPU memory itself cannot be ignored, so its name is free to mean the model. */
-    if (choice == METRIC_GPU)
-        rules->ignore_gpu_model = true;
-    else
-        rules->ignored[choice] = true;
-    return true;
-}
-
-bool tolerance_exceeded(Tolerance tolerance, int64_t baseline, int64_t current)
-{
-    int64_t excess = current - baseline;
-    return excess > tolerance.absolute &&
-           (double)excess > tolerance.relative * (double)ABS(baseline);
+    for (Metric metric = METRIC_GPU + 1; metric < METRICS; metric++) {
+        names[count] = metrics[metric].name;
+        flags[count++] = &rules->ignored[metric];
+    }
+    return parse_choice(what, names, &count, error) && (*flags[count] = true);
 }

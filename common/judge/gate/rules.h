@@ -1,6 +1,7 @@
 /* What the gate lets through. */
 #pragma once
 
+#include "model/circumstances.h"
 #include "results/results.h"
 
 typedef enum { RULE_TOLERANCE, RULE_BUDGET } RuleKind;
@@ -19,15 +20,17 @@ typedef struct {
     const char *from, *to; /* when not NULL, only this label of the baseline, or the current file */
     bool allow_new;
     bool fail_on_stale, fail_on_leak;
-    bool ignore_gpu_model;
+    bool keep_labels;
+    bool waived[FACTS]; /* a difference in these is no obstacle */
     bool ignored[METRICS];
-    GArray *list; /* of Rule, or NULL */
+    GArray *list;    /* of Rule, or NULL */
+    Words *switches; /* what rules files have set so far, or NULL */
 } Rules;
 
 void rules_clear(Rules *rules);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rules, rules_clear)
 
-/* Takes one item of --ignore: `gpu` for the GPU model, or a host metric. */
+/* Takes one item of --ignore: the waiver of a fact, or a host metric. */
 bool rules_ignore(Rules *rules, const char *what, GError **error);
 
 /* Adds a rule from a flag's "bench=footprint,step=init,max=300M". */
@@ -53,5 +56,3 @@ bool rule_covers(const Rule *rule, const char *bench, const char *step);
  * step. */
 Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *step, Metric metric,
                           bool *is_own);
-
-bool tolerance_exceeded(Tolerance tolerance, int64_t baseline, int64_t current);

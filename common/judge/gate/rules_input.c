@@ -73,8 +73,8 @@ bool rules_add_flag(Rules *rules, RuleKind kind, const char *text, GError **erro
     for (char **item = items; valid && *item; item++) {
         g_auto(GStrv) parts = g_strsplit(*item, "=", 2);
         int choice = 0;
-        valid = parse_choice(parts[0], keys[kind], &choice, error);
-        words_set(words, parts[0], parts[1] ? parts[1] : "");
+        valid = parse_choice(parts[0], keys[kind], &choice, error) &&
+                words_set_once(words, parts[0], parts[1] ? parts[1] : "", error);
     }
     if (valid && add_rule(rules, kind, words, origin, error))
         return true;
@@ -102,6 +102,16 @@ static bool add_entries(Rules *rules, RuleKind kind, const Value *list, GError *
     return true;
 }
 
+static bool read_switch(Rules *rules, const Value *root, const char *key, bool *truth,
+                        GError **error)
+{
+    const Value *value = value_get(root, key);
+    rules->switches = rules->switches ? rules->switches : words_new();
+    return !value || (value_read_boolean(root, key, truth, error) &&
+                      (words_set_once(rules->switches, key, *truth ? "true" : "false", error) ||
+                       value_blame(value, error)));
+}
+
 bool rules_add_file(Rules *rules, const char *path, GError **error)
 {
     static const char *const top[] = {"tolerances",    "budgets",      "ignore", "allow_new",
@@ -114,9 +124,9 @@ bool rules_add_file(Rules *rules, const char *path, GError **error)
         if (!rules_ignore(rules, value_item(ignored, i)->text, error))
             return value_blame(value_item(ignored, i), error);
     }
-    return value_read_boolean(document->root, "allow_new", &rules->allow_new, error) &&
-           value_read_boolean(document->root, "fail_on_stale", &rules->fail_on_stale, error) &&
-           value_read_boolean(document->root, "fail_on_leak", &rules->fail_on_leak, error) &&
+    return read_switch(rules, document->root, "allow_new", &rules->allow_new, error) &&
+           read_switch(rules, document->root, "fail_on_stale", &rules->fail_on_stale, error) &&
+           read_switch(rules, document->root, "fail_on_leak", &rules->fail_on_leak, error) &&
            add_entries(rules, RULE_TOLERANCE, value_get(document->root, "tolerances"), error) &&
            add_entries(rules, RULE_BUDGET, value_get(document->root, "budgets"), error);
 }

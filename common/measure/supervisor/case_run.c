@@ -19,29 +19,31 @@ void case_run_clear(CaseRun *case_run)
     g_free(case_run->log_path);
 }
 
-Row case_run_row(const CaseRun *case_run, GStringChunk *strings)
+Row case_run_row(const CaseRun *case_run)
 {
     const Case *item = case_run->item;
-    const Seat *seat = &case_run->site->seats[0];
-    g_autofree char *params = case_params_text(item);
-    g_autofree char *env = words_format(item->env);
+    CaseKey key = case_key(item, case_run->layout.nodes);
     g_autofree char *version = item->nccl && item->nccl->version.major
                                    ? version_format(item->nccl->version)
                                    : g_strdup("");
+    g_autofree char *digest = case_workload_digest(item);
     Row row = row_blank();
     row.schema = SCHEMA_VERSION;
-    row.bench = item->benchmark->name;
-    row.params = g_string_chunk_insert(strings, params);
-    row.env = g_string_chunk_insert(strings, env);
+    row.bench = key.bench;
+    row.params = key.params;
+    row.env = key.env;
+    row.fabric = key.fabric;
+    row.ranks = key.ranks;
+    row.nodes = key.nodes;
     row.label = case_library(item)->label;
-    row.nccl = g_string_chunk_insert(strings, version);
-    row.fabric = fabric_names[item->fabric];
-    row.ranks = item->ranks;
-    row.nodes = case_run->layout.nodes;
+    row.nccl = g_intern_string(version);
     row.steps = case_run->plan->steps->len;
-    row.facts.gpu = seat->gpu.name;
     row.facts.build = case_library(item)->build;
-    g_autofree char *digest = case_workload_digest(item);
-    row.facts.workload = g_string_chunk_insert(strings, digest);
+    row.facts.workload = g_intern_string(digest);
     return row;
+}
+
+Placement case_run_placement(const CaseRun *case_run, int rank)
+{
+    return (Placement){case_run->item, case_run->node, case_run->site, case_run->layout, rank, ""};
 }

@@ -1,6 +1,7 @@
 /* A case, ready to run on the ranks that take part in it. */
 #pragma once
 
+#include "measure/fabrics/hooks.h"
 #include "measure/supervisor/node.h"
 #include "results/row.h"
 #include "sweep/cases/options.h"
@@ -25,5 +26,8 @@ CaseRun case_run_new(const Case *item, const Options *options, const Node *node,
 void case_run_clear(CaseRun *case_run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CaseRun, case_run_clear)
 
-/* The columns that all rows of the run share. Its strings are the run's, or go in `strings`. */
-Row case_run_row(const CaseRun *case_run, GStringChunk *strings);
+/* The columns that all rows of the run share. */
+Row case_run_row(const CaseRun *case_run);
+
+/* Of one of its ranks, with no token yet. */
+Placement case_run_placement(const CaseRun *case_run, int rank);

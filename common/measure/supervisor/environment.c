@@ -1,11 +1,10 @@
 #include "measure/supervisor/environment.h"
 
-#include "measure/fabrics/emulated_node.h"
+#include "base/process.h"
 #include "measure/supervisor/launcher.h"
 #include "measure/supervisor/nccl_conf.h"
 #include "measure/supervisor/nccl_log.h"
 #include "measure/worker/protocol.h"
-#include "model/emulation.h"
 
 Words *environment_base(void)
 {
@@ -16,56 +15,6 @@ Words *environment_base(void)
             words_set(environment, *name, g_getenv(*name));
     }
     return environment;
-}
-
-static void set_emulation(Words *settings, const Case *item, const Placement *placement)
-{
-    g_autofree char *node = g_strdup_printf("%d", placement->rank);
-    words_set(settings, EMULATION_FABRIC, placement->token);
-    words_set(settings, EMULATION_NODE, node);
-    words_set(settings, EMULATION_LINK_RATE, words_get(item->params, "link_rate"));
-    words_set(settings, EMULATION_GPUDIRECT, words_get(item->params, "gpudirect"));
-    words_set(settings, "NCCL_TOPO_FILE", "/proc/self/fd/" G_STRINGIFY(WORKER_TOPOLOGY_FD));
-    words_set(settings, "NCCL_NET", "IB");
-    words_set(settings, "NCCL_NET_PLUGIN", "none");
-    words_set(settings, "NCCL_IB_DISABLE", "0");
-    words_set(settings, "NCCL_IBVERBS_LIB", EMULATION_LIBRARY);
-    /* GPU-initiated networking needs a real mlx5, and 2.28 dies in init looking for one. */
-    words_set(settings, "NCCL_GIN_TYPE", "0");
-}
-
-static void set_hcas(Words *settings, const Case *item, const Placement *placement)
-{
-    if (words_has(item->params, "hca_list")) {
-        words_set(settings, "NCCL_IB_HCA", words_get(item->params, "hca_list"));
-    } else if (item->fabric == FABRIC_EMULATED_IB) {
-        g_autofree char *selector = emulated_node_selector((int)case_number(item, "hcas"));
-        words_set(settings, "NCCL_IB_HCA", selector);
-    } else if (words_has(item->params, "hcas")) {
-        words_set(settings, "NCCL_IB_HCA", placement->hca_selector);
-    }
-}
-
-/* The settings that make the fabric what it is. Nothing may override them. */
-static Words *fabric_settings(const Case *item, const Placement *placement)
-{
-    Words *settings = words_new();
-    if (item->fabric != FABRIC_NATIVE) {
-        g_autofree char *host = g_strdup_printf("ncclmem-node-%d", placement->rank);
-        words_set(settings, "NCCL_HOSTID", host);
-        words_set(settings, "NCCL_MNNVL_ENABLE", "0"); /* it would join the nodes again */
-    } else if (placement->layout.most_on_a_gpu > 1 && !item->nvshmem) {
-        words_set(settings, "NCCL_MULTI_RANK_GPU_ENABLE", "1");
-        words_set(settings, "NCCL_NVLS_ENABLE", "0");
-    }
-    if (item->fabric == FABRIC_SOCKET) {
-        words_set(settings, "NCCL_NET", "Socket");
-        words_set(settings, "NCCL_NET_PLUGIN", "none");
-    } else if (item->fabric == FABRIC_EMULATED_IB) {
-        set_emulation(settings, item, placement);
-    }
-    set_hcas(settings, item, placement);
-    return settings;
 }
 
 /* We read NCCL's log, so a user's wishes for it can add to ours but not replace them. */
@@ -104,7 +53,7 @@ static bool check_setting(const Case *item, const WordsIter *word, Words *fabric
                     word->name);
     if (words_has(fabric, word->name) && g_strcmp0(word->value, words_get(fabric, word->name)) != 0)
         return fail(error, EXIT_BAD_INPUT, "--env %s: the %s fabric sets this itself%s", word->name,
-                    fabric_names[item->fabric],
+                    fabrics[item->fabric].name,
                     g_str_equal(word->name, "NCCL_IB_HCA") ? "; use --hca-list" : "");
     if (!word->value && words_has(origins, word->name))
         return fail(error, EXIT_BAD_INPUT,
@@ -114,18 +63,26 @@ static bool check_setting(const Case *item, const WordsIter *word, Words *fabric
     return true;
 }
 
-bool environment_check(const Case *item, const Layout *layout, GError **error)
+bool environment_check(const Placement *placement, GError **error)
 {
-    Placement anywhere = {.layout = *layout, .hca_selector = "", .token = ""};
-    g_autoptr(Words) fabric = fabric_settings(item, &anywhere);
+    const Case *item = placement->item;
+    g_auto(Staging) staging = fabric_stage(placement);
     g_autoptr(Words) environment = environment_base();
     g_autoptr(Words) conf = words_new();
     g_autoptr(Words) origins = words_new();
     words_merge(environment, item->env);
     read_conf(nccl_of(item), environment, conf, origins);
     for (WordsIter word = {0}; words_next(item->env, &word);) {
-        if (!check_setting(item, &word, fabric, origins, error))
+        if (!check_setting(item, &word, staging.imposed, origins, error))
             return false;
+    }
+    for (guint i = 0; i < staging.preloads->len; i++) {
+        g_autofree char *library = beside_program(staging.preloads->pdata[i]);
+        if (!g_file_test(library, G_FILE_TEST_EXISTS))
+            return fail(
+                error, EXIT_CANNOT_MEASURE,
+                "the %s fabric needs %s, which is missing; run the program where it was built",
+                fabrics[item->fabric].name, library);
     }
     return true;
 }
@@ -151,11 +108,11 @@ static void prepend(Words *environment, const char *name, const char *entry)
     words_set(environment, name, value);
 }
 
-Words *environment_for_case(const Case *item, const Placement *placement, char **inherited)
+Words *environment_for_case(const Case *item, const Staging *staging, char **inherited)
 {
     Words *environment = environment_base();
     words_merge(environment, item->env);
-    g_autoptr(Words) imposed = fabric_settings(item, placement);
+    g_autoptr(Words) imposed = words_copy(staging->imposed);
     g_autoptr(Words) log = log_settings(environment);
     words_merge(imposed, log);
     g_autoptr(Words) origins = words_new();
@@ -165,15 +122,16 @@ Words *environment_for_case(const Case *item, const Placement *placement, char *
     *inherited = words_format(others);
     words_merge(environment, imposed);
 
-    /* Loopback is on every machine, and alike on all: NCCL gives each interface its own channels.
-     */
-    if (item->fabric != FABRIC_NATIVE && placement->layout.nodes == 1 &&
-        !words_has(others, "NCCL_SOCKET_IFNAME") && !words_has(item->env, "NCCL_SOCKET_IFNAME"))
-        words_set(environment, "NCCL_SOCKET_IFNAME", "lo");
-    if (item->fabric == FABRIC_EMULATED_IB) {
-        /* By name, because LD_PRELOAD cannot hold a path with a space in it. */
-        prepend(environment, "LD_LIBRARY_PATH", placement->emulation_dir);
-        prepend(environment, "LD_PRELOAD", EMULATION_LIBRARY);
+    for (WordsIter word = {0}; words_next(staging->defaults, &word);) {
+        if (!words_has(others, word.name) && !words_has(item->env, word.name))
+            words_set(environment, word.name, word.value);
+    }
+    /* By name, because LD_PRELOAD cannot hold a path with a space in it. */
+    for (guint i = 0; i < staging->preloads->len; i++) {
+        g_autofree char *path = beside_program(staging->preloads->pdata[i]);
+        g_autofree char *folder = g_path_get_dirname(path);
+        prepend(environment, "LD_LIBRARY_PATH", folder);
+        prepend(environment, "LD_PRELOAD", path + strlen(folder) + 1);
     }
     return environment;
 }

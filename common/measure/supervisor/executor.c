@@ -1,6 +1,5 @@
 #include "measure/supervisor/executor.h"
 
-#include "measure/fabrics/emulated_node.h"
 #include "measure/supervisor/child.h"
 #include "measure/supervisor/environment.h"
 #include "results/row.h"
@@ -140,7 +139,7 @@ static bool load_workers(Executor *executor, RankRun *run)
 static bool run_step(Executor *executor, const Step *step, RankRun *run)
 {
     const Reply *reply = &executor->child->reply;
-    bool needs_id = (step->kind == STEP_INIT && !step->alone) || step->kind == STEP_NVSHMEM_INIT;
+    bool needs_id = step_kind_is(step->kind, NEEDS_ID) && !step->alone;
     executor->request.step = *step;
     nccl_log_forget_warnings(executor->child->log);
     if ((step->kind == STEP_CONTEXT && !load_workers(executor, run)) ||
@@ -184,19 +183,6 @@ static void add_failure(const Executor *executor, RankRun *run)
     rank_run_add(run, outcome_blank(status_ends_case(own) ? own : STATUS_FAILED), whole);
 }
 
-static Words *make_environment(const CaseRun *case_run, char **inherited)
-{
-    g_autofree char *random = g_uuid_string_random();
-    g_autofree char *token = team_broadcast_text(case_run->team, 0, random);
-    g_autofree char *selector = words_has(case_run->item->params, "hcas")
-                                    ? node_select_hcas(case_run->node, case_run->site,
-                                                       (int)case_number(case_run->item, "hcas"))
-                                    : NULL;
-    Placement placement = {case_run->team->rank, case_run->layout, selector,
-                           case_run->node->emulation_dir, token};
-    return environment_for_case(case_run->item, &placement, inherited);
-}
-
 static FILE *open_log(const CaseRun *case_run)
 {
     FILE *file = case_run->log_path ? fopen(case_run->log_path, "we") : NULL;
@@ -210,15 +196,10 @@ static FILE *open_log(const CaseRun *case_run)
     return file;
 }
 
-static void run_plan(const CaseRun *case_run, FILE *log_file, RankRun *run)
+static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *run)
 {
     const Seat *seat = &case_run->site->seats[case_run->team->rank];
-    g_autoptr(Words) environment = make_environment(case_run, &run->inherited);
-    g_autofree char *topology = case_run->item->fabric == FABRIC_EMULATED_IB
-                                    ? emulated_node_topology(seat->gpu.bus_id)
-                                    : NULL;
-    g_autoptr(Child) child =
-        child_start(&(ChildSpec){environment, topology, log_file, case_run->options->timeout_s});
+    g_autoptr(Child) child = child_start(spec);
     Executor executor = {
         .case_run = case_run,
         .seat = seat,
@@ -238,29 +219,27 @@ static void run_plan(const CaseRun *case_run, FILE *log_file, RankRun *run)
     run->usage = nccl_log_usage(child->log);
 }
 
-static const char *reason_to_skip(const CaseRun *case_run)
-{
-    if (case_run->item->fabric == FABRIC_NATIVE && case_run->layout.most_on_a_gpu > 1 &&
-        !case_run->item->nvshmem && !version_at_least(case_run->item->nccl->version, 2, 30, 3))
-        return "before 2.30.3, NCCL cannot run ranks that share a GPU natively; use --fabric "
-               "socket";
-    if (case_run->item->fabric == FABRIC_EMULATED_IB && case_run->layout.nodes > 1)
-        return "emulated HCAs reach only one node";
-    return NULL;
-}
-
 Attempt *executor_run(const CaseRun *case_run)
 {
     g_autoptr(RankRun) run = rank_run_new();
-    const char *reason = reason_to_skip(case_run);
-    if (reason) {
+    g_autofree char *random = g_uuid_string_random();
+    g_autofree char *token = team_broadcast_text(case_run->team, 0, random);
+    Placement placement = case_run_placement(case_run, case_run->team->rank);
+    placement.token = token;
+    g_auto(Staging) staging = fabric_stage(&placement);
+    g_autoptr(Words) environment = environment_for_case(case_run->item, &staging, &run->inherited);
+    if (staging.skip) {
         for (guint seq = 0; seq < case_run->plan->steps->len; seq++)
-            rank_run_add(run, outcome_blank(STATUS_SKIPPED), reason);
+            rank_run_add(run, outcome_blank(STATUS_SKIPPED), staging.skip);
     } else {
         FILE *log_file = open_log(case_run);
-        run_plan(case_run, log_file, run);
-        if (log_file)
-            fclose(log_file);
+        run_plan(
+            case_run,
+            &(ChildSpec){environment, staging.topology, log_file, case_run->options->timeout_s},
+            run);
+        if (log_file && (ferror(log_file) | fclose(log_file)))
+            say("warning: %s is cut short, as it could not all be written; is the disk full?",
+                case_run->log_path);
     }
     /* The gather also keeps the next case from starting while a worker of this one holds memory. */
     g_autoptr(GBytes) mine = rank_run_pack(run);

@@ -1,7 +1,5 @@
 #include "measure/supervisor/measure.h"
 
-#include "explainer.h"
-#include "measure/fabrics/hca_check.h"
 #include "measure/supervisor/readings.h"
 #include "results/results.h"
 
@@ -42,11 +40,7 @@ static void set_outcome(Row *row, const Outcome *outcome)
     row->gpu_process_bytes = outcome->sample.process_bytes;
     row->gpu_nvml_device_bytes = outcome->sample.nvml_device_bytes;
     row->gpu_total_bytes = outcome->sample.device_total_bytes;
-    row->host_rss_bytes = outcome->sample.host_rss_bytes;
-    row->host_pinned_bytes = outcome->sample.host_pinned_bytes;
-    row->heap_bytes = outcome->sample.heap_bytes;
-    row->fds = outcome->sample.fds;
-    row->threads = outcome->sample.threads;
+    row->host = outcome->sample.host;
     row->stack_limit_bytes = outcome->sample.stack_limit_bytes;
 }
 
@@ -85,6 +79,7 @@ static void emit_rank(const CaseRun *case_run, const GPtrArray *attempts, guint 
         row.facts = facts_of(&of_case->facts, &case_run->site->seats[rank], run);
         row.seq = seq;
         row.step = plan_step(case_run->plan, seq)->name;
+        row.kind = step_kinds[plan_step(case_run->plan, seq)->kind].word;
         row.index = plan_step(case_run->plan, seq)->index;
         row.note = run->notes->pdata[seq];
         set_outcome(&row, rank_run_outcome(run, seq));
@@ -102,8 +97,8 @@ static void emit_rank(const CaseRun *case_run, const GPtrArray *attempts, guint 
 static char *emit_rows(const CaseRun *case_run, int repeat, const GPtrArray *attempts,
                        const int *sharers, Sink *sink)
 {
-    g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
-    Row of_case = case_run_row(case_run, strings);
+
+    Row of_case = case_run_row(case_run);
     of_case.repeat = repeat;
     for (int rank = 0; rank < case_run->site->size; rank++)
         emit_rank(case_run, attempts, rank, sharers[rank], &of_case, sink);
@@ -130,7 +125,8 @@ static Company judge_company(const Attempt *attempt)
     return attempt_failed(attempt) ? COMPANY_SUSPECTED : COMPANY_HARMLESS;
 }
 
-Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanations)
+Measurement measure(const CaseRun *case_run, int repeat, Explainer *explain,
+                    Explanations *explanations)
 {
     bool leads = case_run->team->rank == 0;
     Measurement measurement = {.csv = g_string_new(NULL)};
@@ -141,7 +137,7 @@ Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanati
         Attempt *attempt = executor_run(case_run);
         g_ptr_array_add(attempts, attempt);
         if (leads) {
-            hca_check(case_run, attempt);
+            fabric_check(case_run_placement(case_run, 0), case_run->plan, attempt);
             measurement.company = case_run->has_company ? judge_company(attempt) : COMPANY_HARMLESS;
             again = measurement.company == COMPANY_HARMLESS &&
                     readings_need_another_attempt(case_run->plan, attempts, sharers);
@@ -154,8 +150,8 @@ Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanati
     Sink sink = {.results = results, .csv = measurement.csv};
     measurement.remark = emit_rows(case_run, repeat, attempts, sharers, &sink);
     if (case_run->options->explain && results_seal(results, NULL))
-        explain_case_run(case_run, results->cases->pdata[0], attempts->pdata[attempts->len - 1],
-                         explanations);
+        explain(case_run, results->cases->pdata[0], attempts->pdata[attempts->len - 1],
+                explanations);
     return measurement;
 }
 

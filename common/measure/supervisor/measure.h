@@ -3,6 +3,7 @@
 
 #include "measure/supervisor/executor.h"
 #include "results/explanation.h"
+#include "results/results.h"
 
 /* Whether figures that were taken beside other cases stand. Later ones outrank earlier ones. */
 typedef enum {
@@ -20,8 +21,11 @@ typedef struct {
 void measurement_clear(Measurement *measurement);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measurement, measurement_clear)
 
-/*
- * Collective over the run's team, whose rank 0 alone gets a `remark`, and rows. There, a case that
- * is to be explained is added to `explanations`.
+/* Adds a traced run to `all`. `rows` are those of `attempt`, which is of one repeat. */
+typedef void Explainer(const CaseRun *case_run, const CaseResult *rows, const Attempt *attempt,
+                       Explanations *all);
+
+/* Collective over the run's team, whose rank 0 alone gets a `remark` and rows, and explains them.
  */
-Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanations);
+Measurement measure(const CaseRun *case_run, int repeat, Explainer *explain,
+                    Explanations *explanations);

@@ -1,8 +1,6 @@
 #include "measure/supervisor/node.h"
 
-#include "base/process.h"
 #include "measure/supervisor/launcher.h"
-#include "model/emulation.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -32,7 +30,7 @@ static hwloc_bitmap_t find_job_cpus(hwloc_topology_t topology, const Team *neigh
 Node *node_open(const Team *world, GError **error)
 {
     g_autoptr(Node) node = g_new0(Node, 1);
-    node->emulation_dir = beside_program(EMULATION_DIR);
+
     node->topology = topology_load(error);
     if (!team_agree(world, error))
         return NULL;
@@ -49,21 +47,13 @@ void node_free(Node *node)
 {
     if (!node)
         return;
-    g_free(node->emulation_dir);
+
     if (node->topology)
         hwloc_topology_destroy(node->topology);
     hwloc_bitmap_free(node->job_cpus);
     if (node->hcas)
         g_array_unref(node->hcas);
     g_free(node);
-}
-
-bool node_can_emulate(const Node *node, GError **error)
-{
-    g_autofree char *library = g_build_filename(node->emulation_dir, EMULATION_LIBRARY, NULL);
-    return g_file_test(library, G_FILE_TEST_EXISTS) ||
-           fail(error, EXIT_CANNOT_MEASURE,
-                "the emulated HCA, %s, is missing; run the program where it was built", library);
 }
 
 void node_place_worker(const Node *node, pid_t pid, const Gpu *gpu)

@@ -1,4 +1,4 @@
-/* This supervisor's own node: its emulated HCA, its topology, its HCAs and the job's CPUs. */
+/* This supervisor's own node: its topology, its HCAs and the job's CPUs. */
 #pragma once
 
 #include "measure/supervisor/team.h"
@@ -6,7 +6,7 @@
 #include "sweep/site/site.h"
 
 typedef struct {
-    char *emulation_dir;
+
     hwloc_topology_t topology;
     hwloc_bitmap_t job_cpus;
     GArray *hcas;
@@ -17,8 +17,6 @@ typedef struct {
 Node *node_open(const Team *world, GError **error);
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
-
-bool node_can_emulate(const Node *node, GError **error);
 
 /* Binds a worker that has no threads yet to those of the job's CPUs that are next to its GPU. */
 void node_place_worker(const Node *node, pid_t pid, const Gpu *gpu);

@@ -35,7 +35,7 @@ static int fill_wave(const Progress *progress, guint *next, Slot *slots)
     const Options *options = schedule->options;
     g_auto(Wave) wave = wave_new(schedule->site, progress->may_share);
     int count = 0;
-    for (; *next < progress->runs && count < (options->explain ? 1 : options->jobs); ++*next) {
+    for (; *next < progress->runs && count < options->jobs; ++*next) {
         if (schedule->spared[*next / options->repeat])
             continue;
         g_autoptr(Plan) plan = options_plan(options, case_of(schedule, *next));
@@ -76,8 +76,8 @@ static GBytes *run_slot(const Schedule *schedule, const Team *team, const Slot *
     if (options->log_dir)
         case_run.log_path =
             g_strdup_printf("%s/run%u-rank%d.log", options->log_dir, slot->run + 1, team->rank);
-    g_auto(Measurement) measurement =
-        measure(&case_run, (int)(slot->run % options->repeat), schedule->explanations);
+    g_auto(Measurement) measurement = measure(&case_run, (int)(slot->run % options->repeat),
+                                              schedule->explain, schedule->explanations);
     *company = measurement.company;
     if (!measurement.remark)
         return g_bytes_new(NULL, 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/supervisor/case_run.h"
+#include "measure/supervisor/measure.h"
 #include "results/explanation.h"
 #include "results/output.h"
 #include "results/results.h"
@@ -16,6 +17,7 @@ typedef struct {
     /* On rank 0. */
     Output *output;
     Results *results;
+    Explainer *explain;
     Explanations *explanations;
 } Schedule;
 

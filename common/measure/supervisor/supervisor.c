@@ -1,7 +1,6 @@
 #include "measure/supervisor/supervisor.h"
 
 #include "base/text.h"
-#include "conclusion.h"
 #include "config.h"
 #include "measure/supervisor/environment.h"
 #include "measure/supervisor/launcher.h"
@@ -25,14 +24,19 @@ static void schedule_clear(Schedule *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Schedule, schedule_clear)
 
+/* The names that a fabric sets are the same on every rank. */
+static Placement place_anywhere(const Schedule *self, guint position)
+{
+    const Case *item = self->cases->pdata[position];
+    return (Placement){item, self->node, self->site, site_layout(self->site, item->ranks), 0, ""};
+}
+
 /* Each rank checks for itself, as each has its own nccl.conf and file system. */
 static bool check_cases(const Schedule *self, GError **error)
 {
     for (guint i = 0; i < self->cases->len; i++) {
-        const Case *item = self->cases->pdata[i];
-        Layout layout = site_layout(self->site, item->ranks);
-        if (!environment_check(item, &layout, error) ||
-            (item->fabric == FABRIC_EMULATED_IB && !node_can_emulate(self->node, error)))
+        Placement placement = place_anywhere(self, i);
+        if (!environment_check(&placement, error))
             return false;
     }
     const char *log_dir = self->options->log_dir;
@@ -42,32 +46,76 @@ static bool check_cases(const Schedule *self, GError **error)
     return true;
 }
 
-static bool take_over_earlier_rows(Schedule *self, GString *carried, GError **error)
+/* Collective. Rank 0 gets from each rank what it would inherit in each case, a line each. */
+static GPtrArray *gather_inherited(const Schedule *self)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (guint i = 0; i < self->cases->len; i++) {
+        Placement placement = place_anywhere(self, i);
+        g_auto(Staging) staging = fabric_stage(&placement);
+        g_autofree char *inherited = NULL;
+        g_tree_unref(environment_for_case(placement.item, &staging, &inherited));
+        g_string_append_printf(lines, "%s\n", inherited);
+    }
+    g_autoptr(GBytes) mine = g_bytes_new(lines->str, lines->len + 1);
+    g_autoptr(GPtrArray) parts = team_gather(&self->world, mine);
+    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (guint rank = 0; rank < parts->len; rank++)
+        g_ptr_array_add(all, g_strsplit(g_bytes_get_data(parts->pdata[rank], NULL), "\n", -1));
+    return all;
+}
+
+static bool claim_case(Schedule *self, Resume *resume, guint position, const GPtrArray *inherited,
+                       GError **error)
+{
+    g_auto(CaseRun) case_run =
+        case_run_new(self->cases->pdata[position], self->options, self->node, self->site, 0);
+    Row row = case_run_row(&case_run);
+    g_autoptr(GPtrArray) now = g_ptr_array_new_with_free_func(g_free);
+    for (int rank = 0; rank < self->site->size; rank++) {
+        const Seat *seat = &self->site->seats[rank];
+        row.facts.gpu = seat->gpu.name;
+        row.facts.driver = seat->view.visible.driver;
+        row.facts.inherited = ((char **)inherited->pdata[rank])[position];
+        if (seat->order < row.ranks)
+            g_ptr_array_add(now, g_memdup2(&row.facts, sizeof row.facts));
+    }
+    return resume_claim(resume, &row, now, self->options->repeat, &self->spared[position], error);
+}
+
+static bool resume_output(Schedule *self, const GPtrArray *inherited, GError **error)
 {
     g_autoptr(Resume) resume = resume_open(self->options->output, error);
-    g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
-    if (!resume)
-        return false;
-    for (guint i = 0; i < self->cases->len; i++) {
-        g_auto(CaseRun) case_run =
-            case_run_new(self->cases->pdata[i], self->options, self->node, self->site, 0);
-        Row row = case_run_row(&case_run, strings);
-        if (!resume_claim(resume, &row, self->options->repeat, &self->spared[i], error))
+    for (guint i = 0; resume && i < self->cases->len; i++) {
+        if (!claim_case(self, resume, i, inherited, error))
             return false;
     }
+    if (!resume)
+        return false;
+    g_autoptr(GString) carried = g_string_new(NULL);
+    g_autofree char *changes = string_set_join(resume->changes, "; ");
     resume_carry_over(resume, self->results, carried);
     say("%u of %u cases are in %s already", self->results->cases->len, self->cases->len,
         resume->path);
-    return true;
+    if (*changes)
+        say("others there are measured again, as this has changed: %s", changes);
+    self->output = output_open(self->options->output, resume->was_interrupted ? resume->path : NULL,
+                               carried, error);
+    return self->output != NULL;
 }
 
+/* Collective. */
 static void open_results(Schedule *self, GError **error)
 {
     const Options *options = self->options;
-    g_autoptr(GString) carried = options->resume ? g_string_new(NULL) : NULL;
+    g_autoptr(GPtrArray) inherited = options->resume ? gather_inherited(self) : NULL;
+    if (self->world.rank != 0)
+        return;
     self->results = results_new("the sweep");
-    if (options->output && (!carried || take_over_earlier_rows(self, carried, error)))
-        self->output = output_open(options->output, carried, error);
+    if (options->resume)
+        resume_output(self, inherited, error);
+    else if (options->output)
+        self->output = output_open(options->output, NULL, NULL, error);
 }
 
 /* Everything that can stop a run from starting. The output comes last, so a refusal leaves it be.
@@ -89,8 +137,7 @@ static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GError
     if (!team_agree(world, error) || !self->cases)
         return false;
     self->spared = g_new0(bool, self->cases->len);
-    if (world->rank == 0)
-        open_results(self, error);
+    open_results(self, error);
     team_broadcast(world, 0, self->spared, self->cases->len * sizeof *self->spared);
     return team_agree(world, error);
 }
@@ -120,21 +167,23 @@ static void print_banner(const Schedule *self, const GPtrArray *libraries)
     }
 }
 
-static void supervise(const Options *options, Child **asked, GError **error)
+static void supervise(const Options *options, Sequel sequel, Child **asked, GError **error)
 {
     g_autoptr(GPtrArray) libraries = NULL;
-    g_auto(Schedule) self = {
-        .options = options, .world = team_world(), .explanations = explanations_new()};
+    g_auto(Schedule) self = {.options = options,
+                             .world = team_world(),
+                             .explain = sequel.explain,
+                             .explanations = explanations_new()};
     if (!launcher_check_size(self.world.size, error) || !prepare(&self, asked, &libraries, error))
         return;
     if (self.world.rank == 0)
         print_banner(&self, libraries);
     if (schedule_run(&self, error) && self.world.rank == 0 &&
         (!options->explain || explanations_write(self.explanations, options->explain, error)))
-        conclude(options, self.results, self.output, error);
+        sequel.conclude(options, self.results, self.output, error);
 }
 
-ExitCode supervisor_main(const Program *program, char **argv)
+ExitCode supervisor_main(const Program *program, Sequel sequel, char **argv)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Options) options = options_parse(program, argv, &error);
@@ -147,7 +196,7 @@ ExitCode supervisor_main(const Program *program, char **argv)
         /* Tasks that did not join one job are each its rank 0, and only the launcher knows better.
          */
         speaks = world.rank == 0 && (speaks || world.size > 1);
-        supervise(options, &asked, &error);
+        supervise(options, sequel, &asked, &error);
         team_meet(&world);
         MPI_Finalize();
     } else if (options && speaks) {

@@ -1,6 +1,7 @@
 /* The GPUs that this process can see. */
 #pragma once
 
+#include "measure/worker/reply.h"
 #include "sensors/nvml.h"
 
 /* Fills the reply's `gpus`, or says why there are none and what to do. Makes no context. */

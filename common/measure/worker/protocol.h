@@ -6,8 +6,11 @@
 
 #include "base/quantity.h"
 #include "model/gpu.h"
+#include "model/sample.h"
 #include "model/status.h"
 #include "model/step.h"
+#include "sensors/ledger.h"
+#include "sensors/nccl.h"
 
 #include <limits.h>
 
@@ -16,49 +19,6 @@
 /* The worker's socket, and a file for NCCL_TOPO_FILE that leaves nothing behind on disk. */
 #define WORKER_SOCKET_FD 3
 #define WORKER_TOPOLOGY_FD 4
-
-typedef struct {
-    char bytes[128];
-} UniqueId;
-
-/* Levels at one moment. Any of them may be UNKNOWN. */
-typedef struct {
-    int64_t device_used_bytes; /* cudaMemGetInfo(): everything on the GPU */
-    int64_t device_total_bytes;
-    int64_t nvml_device_bytes; /* NVML: everything on the GPU */
-    int64_t process_bytes;     /* NVML: this process alone */
-    int64_t gpu_processes;     /* NVML: how many processes are on the GPU */
-    int64_t stack_limit_bytes;
-    int64_t host_rss_bytes;
-    int64_t host_pinned_bytes;
-    int64_t heap_bytes;
-    int64_t fds;
-    int64_t threads;
-} Sample;
-
-#define MAX_FRAMES 16
-
-/* The `call` that stands for all of a step's mappings of /dev/shm. */
-#define SHM_CALL "mmap"
-
-/* A return address, as an offset into one of the libraries under test. */
-typedef struct {
-    uint32_t offset;
-    bool in_nvshmem;
-} Frame;
-
-/* Like calls to the driver from one place, and what they were seen to take or give back. */
-typedef struct {
-    char call[48];
-    int64_t each_bytes; /* what each asked for, or 0 */
-    bool on_host;
-    bool loads_code; /* the driver said that it had loaded a module */
-    int depth;
-    Frame frames[MAX_FRAMES]; /* innermost first */
-
-    bool frees; /* if so, the fields above are those of the allocation */
-    int64_t count, gpu_bytes, pinned_bytes;
-} TracedCalls;
 
 typedef enum {
     REQUEST_GPUS,         /* list the visible GPUs, without making a context */

@@ -11,42 +11,16 @@
 
 #define POLL_US 20
 
-static bool step_nothing(Worker *worker, const Step *step)
+/* Its sample is all that it is for. */
+bool step_cycle(Worker *worker, const Step *step)
 {
     (void)worker;
     (void)step;
     return true;
 }
 
-static bool (*const step_functions[STEP_KINDS])(Worker *, const Step *) = {
-    [STEP_CONTEXT] = step_context,
-    [STEP_BUFFERS] = step_buffers,
-    [STEP_INIT] = step_init,
-    [STEP_SPLIT] = step_split,
-    [STEP_COLLECTIVE] = step_collective,
-    [STEP_BANDWIDTH] = step_bandwidth,
-    [STEP_CAPTURE] = step_capture,
-    [STEP_UPLOAD] = step_upload,
-    [STEP_LAUNCH] = step_launch,
-    [STEP_GRAPH_DESTROY] = step_graph_destroy,
-    [STEP_DESTROY] = step_destroy,
-    [STEP_ABORT] = step_abort,
-    [STEP_SUSPEND] = step_suspend,
-    [STEP_RESUME] = step_resume,
-    [STEP_ALLOC] = step_alloc,
-    [STEP_MEM_ALLOC] = step_mem_alloc,
-    [STEP_MANAGED] = step_managed,
-    [STEP_FREE] = step_free,
-    [STEP_REGISTER] = step_register,
-    [STEP_DEREGISTER] = step_deregister,
-    [STEP_WINDOW_REGISTER] = step_window_register,
-    [STEP_WINDOW_DEREGISTER] = step_window_deregister,
-    [STEP_NVSHMEM_INIT] = step_nvshmem_init,
-    [STEP_NVSHMEM_MALLOC] = step_nvshmem_malloc,
-    [STEP_NVSHMEM_FREE] = step_nvshmem_free,
-    [STEP_NVSHMEM_FINALIZE] = step_nvshmem_finalize,
-    [STEP_CYCLE] = step_nothing,
-};
+#define STEP_FUNCTION(constant, word, ...) step_##word,
+static bool (*const step_functions[])(Worker *, const Step *) = {STEP_KIND_TABLE(STEP_FUNCTION)};
 
 double worker_clock_s(void)
 {
@@ -152,6 +126,40 @@ static void take_sample(Worker *worker)
     host_sample(sample);
 }
 
+static void *allocate(size_t bytes)
+{
+    void *memory = NULL;
+    return cudaMalloc(&memory, bytes) == cudaSuccess ? memory : NULL;
+}
+
+static bool release(void *memory)
+{
+    return cudaFree(memory) == cudaSuccess;
+}
+
+static bool load_library(Worker *worker)
+{
+    Reply *reply = &worker->reply;
+    const char *path = worker->request.path;
+    bool is_nccl = worker->request.kind == REQUEST_LOAD_NCCL;
+    Problem problem;
+    if (is_nccl ? !nccl_load(&worker->nccl, path, &problem)
+                : !nvshmem_load(&worker->nvshmem, path, &problem))
+        return reply_fail(reply, STATUS_FAILED, "%s", problem.text);
+    reply->library.version_code =
+        is_nccl ? worker->nccl.version_code : worker->nvshmem.version_code;
+    return is_nccl ? reply_locate(reply, worker->nccl.library, "ncclGetVersion")
+                   : reply_locate(reply, worker->nvshmem.library, "nvshmem_malloc");
+}
+
+static bool start_tracing(Worker *worker)
+{
+    Problem problem;
+    worker->nvml.pid = UNKNOWN;
+    return trace_start(&worker->nvml, CUDART_VERSION / 1000, &problem) ||
+           reply_fail(&worker->reply, STATUS_SKIPPED, "%s", problem.text);
+}
+
 void worker_serve(Worker *worker)
 {
     Reply *reply = &worker->reply;
@@ -162,10 +170,9 @@ void worker_serve(Worker *worker)
         gpus_list(&worker->nvml, reply);
         break;
     case REQUEST_LOAD_NCCL:
-        nccl_load(&worker->nccl, worker->request.path, reply);
-        break;
+
     case REQUEST_LOAD_NVSHMEM:
-        nvshmem_load(&worker->nvshmem, worker->request.path, reply);
+        load_library(worker);
         break;
     case REQUEST_UNIQUE_ID:
         if (worker->request.step.kind == STEP_NVSHMEM_INIT)
@@ -177,14 +184,14 @@ void worker_serve(Worker *worker)
         run_step(worker);
         break;
     case REQUEST_FIND_SELF:
-        nvml_find_self(&worker->nvml, worker->request.lane);
+        nvml_find_self(&worker->nvml, (DeviceAllocator){allocate, release}, worker->request.lane);
         reply->nvml_pid = worker->nvml.pid;
         break;
     case REQUEST_SAMPLE:
         take_sample(worker);
         break;
     case REQUEST_TRACE:
-        trace_start(worker);
+        start_tracing(worker);
         break;
     case REQUEST_NEXT_CALLS:
         reply->status = trace_next(&reply->calls) ? STATUS_OK : STATUS_SKIPPED;

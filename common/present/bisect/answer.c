@@ -1,5 +1,5 @@
-/* A bisection's answer, in words. */
-#include "search/bisect/bisection.h"
+
+#include "present/bisect/answer.h"
 
 #include "base/table.h"
 #include "model/plan.h"
@@ -174,8 +174,8 @@ static void write_listed(const Finding *finding, const CaseResult *about, const 
 {
     g_string_append(out, start);
     write_finding(finding, out);
-    if (!g_str_equal(finding->after->key, about->key)) {
-        g_autofree char *title = case_result_title(finding->after);
+    if (!case_key_equal(&finding->after->key, &about->key)) {
+        g_autofree char *title = case_key_title(&finding->after->key, NULL);
         g_string_append_printf(out, ", in %s", title);
     }
     g_string_append_c(out, '\n');
@@ -219,18 +219,22 @@ static void write_coverage(const Bisection *bisection, GString *out)
     const GPtrArray *cases = history_at(bisection->history, 0)->cases;
     g_autoptr(StringSet) transports = string_set_new();
     g_autoptr(StringSet) gpus = string_set_new();
+    g_autoptr(StringSet) caveats = string_set_new();
     for (guint i = 0; i < cases->len; i++) {
-        case_collect(cases->pdata[i], FACT_OF(transport), string_set_add_words, transports);
-        case_collect(cases->pdata[i], FACT_OF(gpu), string_set_add, gpus);
+        case_collect_transports(cases->pdata[i], transports);
+        case_collect_caveats(&((const CaseResult *)cases->pdata[i])->key, caveats);
+        circumstances_collect(((const CaseResult *)cases->pdata[i])->facts, FACT_GPU, gpus);
     }
     g_autofree char *covered = string_set_join(transports, ", ");
     g_autofree char *models = string_set_join(gpus, ", ");
-    g_autofree char *settings = case_inherited_settings(cases->pdata[0]);
+    g_autofree char *settings =
+        circumstances_join(((const CaseResult *)cases->pdata[0])->facts, FACT_INHERITED);
     g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
     if (*gaps)
         g_string_append_printf(out, "\nNot compared:\n  %s\n", gaps);
     g_string_append_printf(out, "\nOn %s. Transports covered: %s.\n", models,
                            *covered ? covered : "none recorded");
+    string_set_write_lines(caveats, out);
     if (*settings)
         g_string_append_printf(out, "The probes inherited %s.\n", settings);
     if (bisection->history->may_lack_releases)
@@ -248,7 +252,7 @@ void answer_write(const Bisection *bisection, GString *out)
     bool changed = bisection_headline(bisection, &headline, &range);
     const CaseResult *about =
         changed ? headline.after : history_at(bisection->history, 0)->cases->pdata[0];
-    g_autofree char *title = case_result_title(about);
+    g_autofree char *title = case_key_title(&about->key, NULL);
     if (changed)
         g_string_append_printf(out, "\n%s\n", title);
     if (bisection->is_survey) {

@@ -1,5 +1,5 @@
 /* A bisection's answer as Markdown, for an issue tracker. */
-#include "search/bisect/bisection.h"
+#include "present/bisect/answer.h"
 
 #include "config.h"
 #include "model/fabric.h"
@@ -25,27 +25,29 @@ static void write_machine(const CaseResult *before, const CaseResult *after, GSt
 {
     static const struct {
         const char *title;
-        size_t fact;
+        Fact fact;
     } facts[] = {
-        {"Build", FACT_OF(build)},   {"GPU", FACT_OF(gpu)},
-        {"Driver", FACT_OF(driver)}, {"Transports", FACT_OF(transport)},
-        {"HCAs", FACT_OF(hcas)},     {"Inherited settings", FACT_OF(inherited)},
+        {"Build", FACT_BUILD},          {"GPU", FACT_GPU},   {"Driver", FACT_DRIVER},
+        {"Transports", FACT_TRANSPORT}, {"HCAs", FACT_HCAS}, {"Inherited settings", FACT_INHERITED},
     };
     markdown_write("\n## Machine\n\n| | ", before->label, " | ", out);
     markdown_write("", after->label, " |\n|---|---|---|\n", out);
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
-        g_autofree char *was = case_facts(before, facts[i].fact, string_set_add);
-        g_autofree char *now = case_facts(after, facts[i].fact, string_set_add);
+        g_autofree char *was = circumstances_join(before->facts, facts[i].fact);
+        g_autofree char *now = circumstances_join(after->facts, facts[i].fact);
         if (!*was && !*now)
             continue;
         g_string_append_printf(out, "| %s", facts[i].title);
         markdown_write(" | ", was, " | ", out);
         markdown_write("", now, " |\n", out);
     }
-    g_string_append_printf(out, "\n%d rank%s on %d node%s", after->ranks, plural(after->ranks),
-                           after->nodes, plural(after->nodes));
-    markdown_write(", fabric ", after->fabric,
-                   fabric_is_emulated(after->fabric) ? ": the HCAs are emulated." : ".", out);
+    g_string_append_printf(out, "\n%d rank%s on %d node%s", after->key.ranks,
+                           plural(after->key.ranks), after->key.nodes, plural(after->key.nodes));
+    g_autoptr(StringSet) caveats = string_set_new();
+    case_collect_caveats(&after->key, caveats);
+    g_autofree char *caveat = string_set_join(caveats, " ");
+    markdown_write(", fabric ", after->key.fabric, *caveat ? ". " : ".", out);
+    markdown_write("", caveat, "", out);
     g_string_append(out, " Measured with ncclmem " NCCLMEM_VERSION ".\n");
 }
 

@@ -9,15 +9,19 @@ extern const char *const compare_formats[];
 /* `format` is a position in compare_formats. */
 char *comparison_write(const Comparison *comparison, int format);
 
-/* The words, from phrases.c. */
+/* The words, from phrases.c and remarks.c. */
 
 const char *verdict_word(Verdict verdict);
 
 /* "3840 MiB", "0.7 MiB" or "12". */
 void metric_write_amount(Metric metric, int64_t amount, GString *out);
 
-/* "graph_sweep graphs=30 ops=64, 2 ranks, socket" */
-char *case_result_title(const CaseResult *item);
+/* `judgement` is NULL for remarks on the files. */
+char *remark_describe(const Judgement *judgement, const Remark *remark);
+GPtrArray *remarks_describe(const Judgement *judgement, const GArray *remarks);
+
+/* What differs besides the figures, a line each. */
+GPtrArray *judgement_causes(const Judgement *judgement);
 
 /* "2.18.3 -> 2.19.3  graph_sweep graphs=30 ops=64, 2 ranks, socket" */
 char *judgement_title(const Judgement *judgement);

@@ -2,6 +2,7 @@
 #include "present/compare/formats.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 
 static const char *const verdict_names[VERDICTS] = {[VERDICT_PASS] = "pass",
@@ -24,15 +25,56 @@ static json_t *number(int64_t value)
     return value == UNKNOWN ? json_null() : json_integer(value);
 }
 
-static json_t *changes(const GArray *all)
+static json_t *ranks_of(const bool *chosen, int ranks)
+{
+    g_autofree char *text = format_ranks(chosen, ranks);
+    return chosen ? json_string(text) : json_null();
+}
+
+static json_t *both(int64_t baseline, int64_t current)
+{
+    return json_pack("{so so}", "baseline", number(baseline), "current", number(current));
+}
+
+static json_t *leak(const LeakVerdict *verdict, const LeakFinding *finding)
+{
+    json_t *ranks = finding->ranks ? json_array() : json_null();
+    for (int rank = 0; finding->ranks && rank < verdict->item->key.ranks; rank++) {
+        if (finding->ranks[rank])
+            json_array_append_new(ranks, json_integer(rank));
+    }
+    double rate = finding->worst.per_cycle;
+    return json_pack("{ss sf so so so}", "metric", metrics[finding->metric].name, "per_cycle", rate,
+                     "per_call", verdict->calls ? json_real(rate / verdict->calls) : json_null(),
+                     "ranks", ranks, "cycles_left",
+                     isnan(finding->cycles_left) ? json_null() : json_real(finding->cycles_left));
+}
+
+static json_t *leaks(const LeakVerdict *verdict)
+{
+    static const char *const outcomes[LEAK_OUTCOMES] = {"leak", "unjudged", "none"};
+    if (!verdict)
+        return json_null();
+    json_t *growing = json_array();
+    for (Metric metric = 0; metric < METRICS; metric++) {
+        const LeakFinding *finding = leak_verdict_growth(verdict, metric);
+        if (finding)
+            json_array_append_new(growing, leak(verdict, finding));
+    }
+    return json_pack("{ss si so}", "verdict", outcomes[verdict->outcome], "cycles",
+                     (int)verdict->ends->len, "growing", growing);
+}
+
+static json_t *changes(const GArray *all, int ranks)
 {
     json_t *array = json_array();
     for (guint i = 0; i < all->len; i++) {
         const Change *change = &g_array_index(all, Change, i);
         json_array_append_new(
-            array, json_pack("{ss ss si so so ss?}", "metric", metrics[change->metric].name, "step",
-                             change->step, "items", change->items, "total", number(change->total),
-                             "first", number(change->first), "ranks", change->ranks));
+            array,
+            json_pack("{ss ss si so so so}", "metric", metrics[change->metric].name, "step",
+                      change->step, "items", change->items, "total", number(change->total), "first",
+                      number(change->first), "ranks", ranks_of(change->ranks, ranks)));
     }
     return array;
 }
@@ -54,18 +96,26 @@ static json_t *breaches(const GArray *all)
 
 static json_t *one_case(const Judgement *judgement)
 {
-    const CaseResult *item = judgement->subject;
+    const CaseKey *key = &judgement->subject->key;
+    const Headline *before = &judgement->before;
+    const Headline *now = &judgement->now;
     g_autoptr(GPtrArray) findings = judgement_findings(judgement);
-    return json_pack(
-        "{ss ss ss ss si si ss ss? ss? so so so so s{so so}}", "verdict",
-        verdict_names[judgement->verdict], "bench", item->bench, "params", item->params, "env",
-        item->env, "ranks", item->ranks, "nodes", item->nodes, "fabric", item->fabric, "baseline",
-        judgement->baseline ? judgement->baseline->label : NULL, "current",
-        judgement->current ? judgement->current->label : NULL, "findings", texts(findings),
-        "changes", changes(judgement->changes), "breaches", breaches(judgement->breaches), "causes",
-        texts(judgement->causes), "allocated_after_init", "baseline",
-        number(judgement->baseline_after_init_bytes), "current",
-        number(judgement->current_after_init_bytes));
+    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
+    json_t *object =
+        json_pack("{ss ss ss ss si si ss ss? ss? so so so so so so so}", "verdict",
+                  verdict_names[judgement->verdict], "bench", key->bench, "params", key->params,
+                  "env", key->env, "ranks", key->ranks, "nodes", key->nodes, "fabric", key->fabric,
+                  "baseline", judgement->baseline ? judgement->baseline->label : NULL, "current",
+                  judgement->current ? judgement->current->label : NULL, "findings",
+                  texts(findings), "changes", changes(judgement->changes, key->ranks), "breaches",
+                  breaches(judgement->breaches), "causes", texts(causes), "leaks",
+                  leaks(judgement->leaks), "peak", both(before->peak_bytes, now->peak_bytes),
+                  "allocated_after_init", both(before->headroom_bytes, now->headroom_bytes));
+    for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
+        g_autofree char *name = g_strconcat("per_", item_nouns[kind], NULL);
+        json_object_set_new(object, name, both(before->item_bytes[kind], now->item_bytes[kind]));
+    }
+    return object;
 }
 
 void comparison_write_json(const Comparison *comparison, GString *out)
@@ -74,9 +124,10 @@ void comparison_write_json(const Comparison *comparison, GString *out)
     for (guint i = 0; i < comparison->judgements->len; i++)
         json_array_append_new(cases, one_case(comparison->judgements->pdata[i]));
     g_autofree char *conclusion = comparison_conclusion(comparison);
+    g_autoptr(GPtrArray) remarks = remarks_describe(NULL, comparison->remarks);
     json_t *report = json_pack("{ss si ss so so}", "verdict", verdict_names[comparison->verdict],
                                "exit_code", (int)comparison_exit_code(comparison), "conclusion",
-                               conclusion, "remarks", texts(comparison->remarks), "cases", cases);
+                               conclusion, "remarks", texts(remarks), "cases", cases);
     char *text = json_dumps(report, JSON_INDENT(2));
     g_string_append_printf(out, "%s\n", text);
     free(text);

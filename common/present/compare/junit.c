@@ -55,12 +55,10 @@ void comparison_write_junit(const Comparison *comparison, GString *out)
         const Judgement *judgement = comparison->judgements->pdata[i];
         g_autofree char *title = judgement_title(judgement);
         g_autoptr(GPtrArray) findings = judgement_findings(judgement);
-        write_test(judgement->subject->bench, title, judgement->verdict, findings, out);
+        write_test(judgement->subject->key.bench, title, judgement->verdict, findings, out);
     }
-    g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    g_autofree char *conclusion = comparison_conclusion(comparison);
-    g_ptr_array_extend(lines, comparison->remarks, NULL, NULL);
-    g_ptr_array_add(lines, conclusion);
+    g_autoptr(GPtrArray) lines = remarks_describe(NULL, comparison->remarks);
+    g_ptr_array_add(lines, comparison_conclusion(comparison));
     write_test("gate", "the files can be compared", comparison->verdict_on_files, lines, out);
     g_string_append(out, "</testsuite>\n</testsuites>\n");
 }

@@ -28,8 +28,9 @@ void comparison_write_markdown(const Comparison *comparison, GString *out)
 {
     g_autofree char *conclusion = comparison_conclusion(comparison);
     markdown_write("## NCCL memory\n\n**", conclusion, "**\n\n", out);
-    for (guint i = 0; i < comparison->remarks->len; i++)
-        markdown_write("", comparison->remarks->pdata[i], "\n\n", out);
+    g_autoptr(GPtrArray) remarks = remarks_describe(NULL, comparison->remarks);
+    for (guint i = 0; i < remarks->len; i++)
+        markdown_write("", remarks->pdata[i], "\n\n", out);
 
     /* The gravest come first, so those that passed are all at the end. */
     bool folded = false;

@@ -2,6 +2,7 @@
 #include "present/compare/formats.h"
 
 #include "model/plan.h"
+#include "present/leaks.h"
 #include "results/levels.h"
 
 const char *verdict_word(Verdict verdict)
@@ -34,21 +35,6 @@ static void write_difference(Metric metric, int64_t total, int items, GString *o
         g_string_append_printf(out, "%+.1f MiB of %s", in_mib(total) / items, info->title);
 }
 
-static const char *item_noun(const char *step)
-{
-    static const char *const nouns[][2] = {
-        {"capture", "graph"},        {"alloc", "allocation"},   {"mem_alloc", "allocation"},
-        {"malloc", "allocation"},    {"abort", "communicator"}, {"graph_destroy", "graph"},
-        {"launch", "launch"},        {"init", "communicator"},  {"split", "communicator"},
-        {"destroy", "communicator"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(nouns); i++) {
-        if (g_str_equal(step, nouns[i][0]))
-            return nouns[i][1];
-    }
-    return "call";
-}
-
 static void write_per_item(const Change *change, GString *out)
 {
     int64_t rest = change->total - change->first;
@@ -61,20 +47,20 @@ static void write_per_item(const Change *change, GString *out)
     } else {
         write_difference(change->metric, change->total, change->items, out);
     }
-    g_string_append_printf(out, " per %s, ", item_noun(change->step));
+    g_string_append_printf(out, " per %s, ", step_kinds[change->kind].noun);
     metric_write_amount(change->metric, change->total, out);
     g_string_append_printf(out, " over %d", change->items);
 }
 
-static void write_change(const Change *change, GString *out)
+static void write_change(const Change *change, int ranks, GString *out)
 {
+    g_autofree char *who = format_ranks(change->ranks, ranks);
     g_string_append_printf(out, "%s: ", change->step);
     if (change->items > 1)
         write_per_item(change, out);
     else
         write_difference(change->metric, change->total, 1, out);
-    g_string_append_printf(out, ", %s%s", change->ranks ? change->ranks : "mean over a GPU's ranks",
-                           change->total < 0 ? " (an improvement)" : "");
+    g_string_append_printf(out, ", %s%s", who, change->total < 0 ? " (an improvement)" : "");
 }
 
 static void write_from_to(Metric metric, int64_t baseline, int64_t current, GString *out)
@@ -104,21 +90,9 @@ static void write_breach(const Breach *breach, GString *out)
     write_from_to(breach->metric, breach->baseline, breach->current, out);
 }
 
-char *case_result_title(const CaseResult *item)
-{
-    GString *out = g_string_new(NULL);
-    g_string_append_printf(out, "%s%s%s%s%s, %d rank%s", item->bench, *item->params ? " " : "",
-                           item->params, *item->env ? " " : "", item->env, item->ranks,
-                           plural(item->ranks));
-    if (item->nodes > 1)
-        g_string_append_printf(out, " on %d nodes", item->nodes);
-    g_string_append_printf(out, ", %s", item->fabric);
-    return g_string_free(out, FALSE);
-}
-
 char *judgement_title(const Judgement *judgement)
 {
-    g_autofree char *title = case_result_title(judgement->subject);
+    g_autofree char *title = case_key_title(&judgement->subject->key, NULL);
     const char *label = judgement->subject->label;
     if (!judgement->baseline || g_str_equal(judgement->baseline->label, label))
         return g_strdup_printf("%s  %s", label, title);
@@ -131,22 +105,53 @@ static void end_line(GString *line, GPtrArray *lines)
     g_string_truncate(line, 0);
 }
 
+GPtrArray *judgement_causes(const Judgement *judgement)
+{
+    static const char *const grains[] = {"per rank",
+                                         "divided, a mean that can hide one rank's growth"};
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    const CaseResult *before = judgement->baseline;
+    const CaseResult *now = judgement->current;
+    if (!before || !now || before->failure)
+        return lines;
+    /* Where the labels are the versions, the report has said this already. */
+    if (!g_str_equal(before->nccl, now->nccl) &&
+        (!g_str_equal(before->label, before->nccl) || !g_str_equal(now->label, now->nccl)))
+        g_ptr_array_add(lines, g_strdup_printf("NCCL: %s -> %s", before->nccl, now->nccl));
+    for (guint i = 0; i < judgement->differences->len; i++) {
+        const Difference *difference = &g_array_index(judgement->differences, Difference, i);
+        if (difference->setting || (*difference->before && *difference->now))
+            g_ptr_array_add(lines, difference_describe(difference));
+    }
+    bool is_divided = case_has_reading(now, READING_DIVIDED);
+    if (is_divided != case_has_reading(before, READING_DIVIDED))
+        g_ptr_array_add(lines, g_strdup_printf("GPU readings: %s -> %s", grains[!is_divided],
+                                               grains[is_divided]));
+    return lines;
+}
+
 GPtrArray *judgement_findings(const Judgement *judgement)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = 0; i < judgement->changes->len; i++) {
-        write_change(&g_array_index(judgement->changes, Change, i), line);
+        write_change(&g_array_index(judgement->changes, Change, i), judgement->subject->key.ranks,
+                     line);
         end_line(line, lines);
     }
-    for (guint i = 0; i < judgement->remarks->len; i++)
-        g_ptr_array_add(lines, g_strdup(judgement->remarks->pdata[i]));
+    for (Metric metric = 0; judgement->fails_on_leak && metric < METRICS; metric++) {
+        const LeakFinding *leak = leak_verdict_growth(judgement->leaks, metric);
+        g_autofree char *text = leak ? leak_finding_describe(judgement->leaks, leak) : NULL;
+        if (leak)
+            g_ptr_array_add(lines, g_strconcat("LEAK: ", text, NULL));
+    }
+    g_ptr_array_extend_and_steal(lines, remarks_describe(judgement, judgement->remarks));
     for (guint i = 0; i < judgement->breaches->len; i++) {
         write_breach(&g_array_index(judgement->breaches, Breach, i), line);
         end_line(line, lines);
     }
-    int64_t before = judgement->baseline_after_init_bytes;
-    int64_t now = judgement->current_after_init_bytes;
+    int64_t before = judgement->before.headroom_bytes;
+    int64_t now = judgement->now.headroom_bytes;
     if (before != UNKNOWN && now != UNKNOWN &&
         ABS(now - before) > metrics[METRIC_GPU].tolerance.absolute) {
         g_string_append(line, "allocated after init: ");
@@ -154,8 +159,9 @@ GPtrArray *judgement_findings(const Judgement *judgement)
         end_line(line, lines);
     }
     const char *prefix = lines->len ? "possible cause: " : "changed: ";
-    for (guint i = 0; i < judgement->causes->len; i++)
-        g_ptr_array_add(lines, g_strconcat(prefix, judgement->causes->pdata[i], NULL));
+    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
+    for (guint i = 0; i < causes->len; i++)
+        g_ptr_array_add(lines, g_strconcat(prefix, causes->pdata[i], NULL));
     return lines;
 }
 
@@ -172,7 +178,7 @@ char *comparison_conclusion(const Comparison *comparison)
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const Judgement *judgement = comparison->judgements->pdata[i];
         if (judgement->compared)
-            case_collect(judgement->current, FACT_OF(transport), string_set_add_words, transports);
+            case_collect_transports(judgement->current, transports);
     }
     g_autofree char *covered = string_set_join(transports, ", ");
     g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);

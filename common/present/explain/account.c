@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "base/text.h"
+#include "results/levels.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -97,16 +98,19 @@ void account_write_notes(const Explanation *item, GString *out)
     g_string_append_printf(out,
                            "%s: %.1f%% of the GPU memory that moved has a cause. Transports: %s.\n",
                            item->label, floor(1000 * explanation_placed(item)) / 10,
-                           *item->transport ? item->transport : "none recorded");
+                           *item->facts.transport ? item->facts.transport : "none recorded");
+    g_autoptr(StringSet) caveats = string_set_new();
+    case_collect_caveats(&item->key, caveats);
+    string_set_write_lines(caveats, out);
     for (guint i = 0; i < item->notes->len; i++)
         g_string_append_printf(out, "note: %s\n", (const char *)item->notes->pdata[i]);
 }
 
 static void account_write(const Explanation *item, GString *out)
 {
-    g_autofree char *title = explanation_title(item);
+    g_autofree char *title = case_key_title(&item->key, item->label);
     g_string_append_printf(out, "%s\n%s, driver %s; MiB on rank %d, which held most\n\n", title,
-                           item->gpu, item->driver, item->rank);
+                           item->facts.gpu, item->facts.driver, item->rank);
     g_autoptr(Table) table = table_new();
     table_column(table, "GPU", ALIGN_RIGHT);
     table_column(table, "pinned", ALIGN_RIGHT);
@@ -128,14 +132,15 @@ static const Explanation *find_partner(const Explanations *all, guint position)
     const Explanation *partner = all->len == 2 && position == 1 ? all->pdata[0] : NULL;
     for (guint i = position; i-- > 0;) {
         const Explanation *other = all->pdata[i];
-        if (!g_str_equal(other->bench, item->bench) || !g_str_equal(other->params, item->params) ||
-            !g_str_equal(other->fabric, item->fabric) || other->ranks != item->ranks)
+        CaseKey but_settings = other->key;
+        but_settings.env = item->key.env;
+        if (!case_key_equal(&but_settings, &item->key))
             continue;
-        if (g_str_equal(other->env, item->env))
+        if (g_str_equal(other->key.env, item->key.env))
             return other;
         partner = g_str_equal(other->label, item->label) ? other : partner;
     }
-    return partner && g_str_equal(partner->bench, item->bench) ? partner : NULL;
+    return partner && g_str_equal(partner->key.bench, item->key.bench) ? partner : NULL;
 }
 
 void accounts_write(const Explanations *all, GString *out)

@@ -28,7 +28,7 @@ typedef struct {
     Pair largest;
     Cause largest_cause;
     int64_t largest_bytes;
-} Difference;
+} Contrast;
 
 static void add_row(Table *table, Amount before, Amount after, int depth, const char *text)
 {
@@ -75,7 +75,7 @@ static char *describe_cause(Pair pair, Cause cause)
                            pair.before->stack_after_bytes);
 }
 
-static void add_step(Difference *difference, Pair pair)
+static void add_step(Contrast *difference, Pair pair)
 {
     bool started = false;
     for (Cause cause = 0; cause < CAUSES; cause++) {
@@ -95,7 +95,7 @@ static void add_step(Difference *difference, Pair pair)
         add_sources(difference->table, "before", (Pair){pair.after, pair.before}, cause);
         add_sources(difference->table, "after", pair, cause);
         if (ABS(change.gpu_bytes) > ABS(difference->largest_bytes))
-            *difference = (Difference){difference->table, pair, cause, change.gpu_bytes};
+            *difference = (Contrast){difference->table, pair, cause, change.gpu_bytes};
     }
 }
 
@@ -109,7 +109,7 @@ static const ExplainedStep *step_named(GPtrArray *steps, const char *name)
     return explained_steps_add(steps, name, 0);
 }
 
-static void write_largest(const Difference *difference, GString *out)
+static void write_largest(const Contrast *difference, GString *out)
 {
     g_autofree char *cause = describe_cause(difference->largest, difference->largest_cause);
     const char *meaning = meanings[difference->largest_cause];
@@ -120,8 +120,8 @@ static void write_largest(const Difference *difference, GString *out)
 
 void difference_write(const Explanation *before, const Explanation *after, GString *out)
 {
-    g_autofree char *from = explanation_title(before);
-    g_autofree char *to = explanation_title(after);
+    g_autofree char *from = case_key_title(&before->key, before->label);
+    g_autofree char *to = case_key_title(&after->key, after->label);
     g_string_append_printf(out, "The difference, in MiB\nbefore: %s\nafter:  %s\n\n", from, to);
     g_autoptr(Table) table = table_new();
     static const char *const headers[] = {"GPU\nbefore", "GPU\nafter", "GPU\nchange",
@@ -134,7 +134,7 @@ void difference_write(const Explanation *before, const Explanation *after, GStri
     g_autoptr(GPtrArray) later = explanation_fold_beside(after, before);
     for (guint i = 0; i < earlier->len; i++)
         step_named(later, ((const ExplainedStep *)earlier->pdata[i])->name);
-    Difference difference = {.table = table};
+    Contrast difference = {.table = table};
     for (guint i = 0; i < later->len; i++) {
         const ExplainedStep *step = later->pdata[i];
         add_step(&difference, (Pair){step_named(earlier, step->name), step});
@@ -147,7 +147,13 @@ void difference_write(const Explanation *before, const Explanation *after, GStri
     if (before->stopped || after->stopped)
         g_string_append(out,
                         "note: a case failed, so this covers only the steps that both finished\n");
-    if (!g_str_equal(before->gpu, after->gpu))
-        g_string_append_printf(out, "note: the GPU changed too, from %s to %s\n", before->gpu,
-                               after->gpu);
+    const Facts *both[] = {&before->facts, &after->facts};
+    g_autoptr(GArray) differences = circumstances_differences(
+        &(GPtrArray){(gpointer *)&both[0], 1}, &(GPtrArray){(gpointer *)&both[1], 1});
+    for (guint i = 0; i < differences->len; i++) {
+        const Difference *other = &g_array_index(differences, Difference, i);
+        g_autofree char *text = difference_describe(other);
+        if (fact_info[other->fact].is_given)
+            g_string_append_printf(out, "note: this changed too: %s\n", text);
+    }
 }

@@ -7,11 +7,7 @@
 static Words *settings_of(const CaseResult *item)
 {
     static const char *const sizes[] = {"size", "small", "large"};
-    g_autofree char *nodes = g_strdup_printf(" nodes=%d", item->nodes);
-    g_autofree char *text = g_strdup_printf("%s %s ranks=%d%s", item->params, item->env,
-                                            item->ranks, item->nodes > 1 ? nodes : "");
-    Words *settings = words_parse(text);
-    words_set(settings, "fabric", item->fabric);
+    Words *settings = case_key_settings(&item->key);
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         const char *value = words_get(settings, sizes[i]);
         int64_t bytes = 0;
@@ -62,10 +58,10 @@ Entry *entry_new(const CaseResult *item, const char *source)
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){.item = item,
                      .source = source,
-                     .gpu = case_facts(item, FACT_OF(gpu), string_set_add),
+                     .gpu = circumstances_join(item->facts, FACT_GPU),
                      .settings = settings_of(item)};
     entry->has_cycles = case_has_step(item, "cycle");
-    entry->has_cycles |= g_str_equal(item->bench, "leak"); /* even if it failed in the first */
+    entry->has_cycles |= g_str_equal(item->key.bench, "leak"); /* even if it failed in the first */
     find_trouble(entry);
     return entry;
 }
@@ -83,11 +79,11 @@ static int compare_entries(gconstpointer left, gconstpointer right)
     const Entry *a = *(const Entry *const *)left;
     const Entry *b = *(const Entry *const *)right;
     const int orders[] = {
-        strcmp(a->item->bench, b->item->bench),
+        strcmp(a->item->key.bench, b->item->key.bench),
         strcmp(a->gpu, b->gpu),
         version_compare(case_version(a->item), case_version(b->item)),
         strverscmp(a->item->label, b->item->label),
-        strverscmp(a->item->key, b->item->key),
+        case_key_compare(&a->item->key, &b->item->key),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++) {
         if (orders[i])
@@ -107,8 +103,8 @@ GPtrArray *entries_new(const GPtrArray *files)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = entries->len; i-- > 0;) {
         Entry *entry = entries->pdata[i];
-        entry->is_superseded = !g_hash_table_add(
-            seen, g_strjoin("\n", entry->item->key, entry->item->label, entry->gpu, NULL));
+        g_autofree char *title = entry_title(entry);
+        entry->is_superseded = !g_hash_table_add(seen, g_strjoin("\n", title, entry->gpu, NULL));
     }
     g_ptr_array_sort(entries, compare_entries);
     return entries;
@@ -150,41 +146,37 @@ char *entry_settings(const Entry *entry, Words *shared)
 
 char *entry_title(const Entry *entry)
 {
-    g_autofree char *settings = entry_settings(entry, NULL);
-    return g_strjoin(" ", entry->item->label, entry->item->bench, settings, NULL);
+    return case_key_title(&entry->item->key, entry->item->label);
 }
 
-StringSet *entries_facts(const GPtrArray *entries, size_t fact,
-                         void (*add)(StringSet *, const char *))
+StringSet *entries_facts(const GPtrArray *entries, Fact fact)
 {
     StringSet *set = string_set_new();
     for (guint i = 0; i < entries->len; i++)
-        case_collect(((const Entry *)entries->pdata[i])->item, fact, add, set);
+        circumstances_collect(((const Entry *)entries->pdata[i])->item->facts, fact, set);
     return set;
 }
 
-static char *join_facts(const GPtrArray *entries, size_t fact,
-                        void (*add)(StringSet *, const char *))
+static char *join_facts(const GPtrArray *entries, Fact fact)
 {
-    g_autoptr(StringSet) set = entries_facts(entries, fact, add);
+    g_autoptr(StringSet) set = entries_facts(entries, fact);
     return string_set_join(set, " and ");
 }
 
 static void add_notes(Chart *chart, const GPtrArray *entries)
 {
-    g_autofree char *gpus = join_facts(entries, FACT_OF(gpu), string_set_add);
-    g_autofree char *drivers = join_facts(entries, FACT_OF(driver), string_set_add);
-    g_autofree char *transports = join_facts(entries, FACT_OF(transport), string_set_add_words);
+    g_autofree char *gpus = join_facts(entries, FACT_GPU);
+    g_autofree char *drivers = join_facts(entries, FACT_DRIVER);
+    g_autofree char *transports = join_facts(entries, FACT_TRANSPORT);
     chart_note_site(chart, gpus, drivers, transports);
-    bool is_emulated = false;
+    g_autoptr(StringSet) caveats = string_set_new();
     bool is_divided = false;
     for (guint i = 0; i < entries->len; i++) {
         const CaseResult *item = ((const Entry *)entries->pdata[i])->item;
-        is_emulated |= fabric_is_emulated(item->fabric);
+        case_collect_caveats(&item->key, caveats);
         is_divided |= case_has_reading(item, READING_DIVIDED);
     }
-    if (is_emulated)
-        g_ptr_array_add(chart->notes, g_strdup(EMULATION_NOTE));
+    string_set_copy_to(caveats, chart->notes);
     if (is_divided)
         g_ptr_array_add(chart->notes,
                         g_strdup("Some GPU readings are divided: the mean over a GPU's ranks."));
@@ -207,7 +199,7 @@ Chart *entries_chart(const GPtrArray *entries, const char *kind, const char *wha
     g_autoptr(Words) shared = entries_shared(entries);
     g_autofree char *settings = words_format(shared);
     g_autofree char *subject = g_strconcat(
-        first->bench, entries_have_one_label(entries) ? " on " : NULL, first->label, NULL);
+        first->key.bench, entries_have_one_label(entries) ? " on " : NULL, first->label, NULL);
 
     Chart *chart = chart_new();
     chart->name = g_strjoin(" ", kind, subject, settings, NULL);

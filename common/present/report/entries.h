@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "model/fabric.h"
 #include "present/report/chart.h"
+#include "results/figures.h"
 #include "results/levels.h"
 
 typedef struct {
@@ -37,12 +38,11 @@ Words *entries_shared(const GPtrArray *entries);
 /* The entry's settings, without any that `shared` names. That may be NULL. */
 char *entry_settings(const Entry *entry, Words *shared);
 
-/* "2.19.3 graph_sweep fabric=socket graphs=30 ops=64 ranks=2" */
+/* That of its case, with its label. */
 char *entry_title(const Entry *entry);
 
 /* The values that a fact has in any of the entries. */
-StringSet *entries_facts(const GPtrArray *entries, size_t fact,
-                         void (*add)(StringSet *, const char *));
+StringSet *entries_facts(const GPtrArray *entries, Fact fact);
 
 /*
  * A chart of the entries, as yet with nothing to draw. It has `what` and their benchmark for a
@@ -51,5 +51,3 @@ StringSet *entries_facts(const GPtrArray *entries, size_t fact,
  */
 Chart *entries_chart(const GPtrArray *entries, const char *kind, const char *what,
                      const char *legend);
-
-#define EMULATION_NOTE "The HCAs are emulated: real allocations by NCCL on a modelled node."

@@ -117,14 +117,15 @@ static char *script_digest(const char *script)
 
 static char *all_but_release(const Entry *entry)
 {
-    return entry->has_cycles ? NULL : g_strconcat(entry->item->key, entry->gpu, NULL);
+    g_autofree char *title = case_key_title(&entry->item->key, NULL);
+    return entry->has_cycles ? NULL : g_strconcat(title, "\n", entry->gpu, NULL);
 }
 
 static char *all_but_settings(const Entry *entry)
 {
     return entry->has_cycles
                ? NULL
-               : g_strjoin("\n", entry->item->bench, entry->item->label, entry->gpu, NULL);
+               : g_strjoin("\n", entry->item->key.bench, entry->item->label, entry->gpu, NULL);
 }
 
 GPtrArray *page_families(const Page *page, bool by_release)
@@ -158,9 +159,10 @@ char *page_html(const Page *page)
     g_autofree char *script = g_strjoinv("\n", (char **)script_lines);
     g_autofree char *digest = script_digest(script);
     g_autofree char *charts = chart_style();
-    g_autoptr(StringSet) models = entries_facts(page->entries, FACT_OF(gpu), string_set_add);
+    g_autoptr(StringSet) models = entries_facts(page->entries, FACT_GPU);
     for (guint i = 0; page->input.explanations && i < page->input.explanations->len; i++)
-        string_set_add(models, ((const Explanation *)page->input.explanations->pdata[i])->gpu);
+        string_set_add(models,
+                       ((const Explanation *)page->input.explanations->pdata[i])->facts.gpu);
     g_autofree char *gpus = string_set_join(models, ", ");
 
     GString *out = g_string_new(NULL);

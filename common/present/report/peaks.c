@@ -8,20 +8,6 @@
 #define LEAP 0.1
 #define LONGEST_CAUSE 20
 
-int64_t case_peak(const CaseResult *item, Metric metric)
-{
-    int64_t peak = 0;
-    for (int seq = 0; seq < item->steps; seq++) {
-        if (cell_is_setup(case_cell(item, 0, seq, 0)))
-            continue;
-        int64_t level = case_worst_growth(item, metric, AFTER_SETUP, seq);
-        if (level == UNKNOWN)
-            return UNKNOWN;
-        peak = MAX(peak, level);
-    }
-    return peak;
-}
-
 /* What the steps of one name added to each bar. */
 typedef struct {
     const char *step;

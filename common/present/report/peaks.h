@@ -5,9 +5,6 @@
 
 #define PEAK_LEGEND "MiB on the worst rank, without the CUDA context"
 
-/* The highest level of the worst rank since the set-up, or UNKNOWN. For a whole case. */
-int64_t case_peak(const CaseResult *item, Metric metric);
-
 /*
  * Gives the chart a bar for each entry, named by `names`. A step's part of a bar is how far the
  * steps of its name raised the peak so far. So no part is negative, and they add up to the peak.

@@ -90,15 +90,15 @@ static void add_row(const Entry *entry, GString *out)
 {
     const CaseResult *item = entry->item;
     g_autofree char *settings = entry_settings(entry, NULL);
-    put(out, "<tr><td class=\"tight\">%s</td><td>%s</td><td class=\"long\">%s</td>", item->bench,
-        item->label, settings);
+    put(out, "<tr><td class=\"tight\">%s</td><td>%s</td><td class=\"long\">%s</td>",
+        item->key.bench, item->label, settings);
     if (entry->state) {
         put(out, "<td colspan=\"4\" class=\"missing\">%s</td>", entry->state);
     } else {
-        put_mib(case_peak(item, METRIC_GPU), out);
+        put_mib(case_peak(item, METRIC_GPU).held, out);
         put_mib(case_worst_growth(item, METRIC_GPU, AFTER_SETUP, item->steps - 1), out);
-        put_mib(case_peak(item, METRIC_HOST_PINNED), out);
-        put_mib(case_peak(item, METRIC_HOST_RSS), out);
+        put_mib(case_peak(item, METRIC_HOST_PINNED).held, out);
+        put_mib(case_host_peak(item), out);
     }
     put(out, "<td class=\"long\">%s%s</td></tr>\n", entry->source,
         entry->is_superseded ? " (in a later file too)" : "");
@@ -115,7 +115,7 @@ void section_cases(Page *page)
         "<details class=\"more\"><summary>%u case%s</summary><div class=\"scroll\"><table>\n"
         "<tr><th>Benchmark</th><th>Release</th><th>Settings</th><th class=\"number\">GPU, peak</th>"
         "<th class=\"number\">GPU, at the end</th><th class=\"number\">Pinned, peak</th>"
-        "<th class=\"number\">Host, peak</th><th>File</th></tr>\n",
+        "<th class=\"number\">Host with pinned, peak</th><th>File</th></tr>\n",
         page->entries->len, plural(page->entries->len));
     for (guint i = 0; i < page->entries->len; i++)
         add_row(page->entries->pdata[i], page->body);

@@ -4,41 +4,6 @@
 
 #define LEGEND "Worst rank"
 
-static bool step_is(const CaseResult *item, int seq, const char *const *names)
-{
-    return g_strv_contains(names, case_cell(item, 0, seq, 0)->step);
-}
-
-/* The seq before the first capture, and that of each capture. */
-static GArray *graph_marks(const CaseResult *item)
-{
-    GArray *marks = g_array_new(FALSE, FALSE, sizeof(int));
-    for (int seq = 1; seq < item->steps; seq++) {
-        if (!step_is(item, seq, (const char *const[]){"capture", NULL}))
-            continue;
-        if (!marks->len)
-            g_array_append_vals(marks, &(int){seq - 1}, 1);
-        g_array_append_val(marks, seq);
-    }
-    return marks;
-}
-
-/* The seq at which each communicator has been made and used. Only two benchmarks are known to have
- * nothing else between them. */
-static GArray *communicator_marks(const CaseResult *item)
-{
-    static const char *const benches[] = {"comm_sweep", "ib_hca_sweep", NULL};
-    GArray *marks = g_array_new(FALSE, FALSE, sizeof(int));
-    for (int seq = 0; g_strv_contains(benches, item->bench) && seq < item->steps; seq++) {
-        if (step_is(item, seq, (const char *const[]){"init", "split", NULL}))
-            g_array_append_val(marks, seq);
-        else if (marks->len &&
-                 step_is(item, seq, (const char *const[]){"allreduce", "allreduce_large", NULL}))
-            g_array_index(marks, int, marks->len - 1) = seq;
-    }
-    return marks;
-}
-
 static int64_t growth_to(const CaseResult *item, const GArray *marks, guint mark)
 {
     return case_worst_growth(item, METRIC_GPU, g_array_index(marks, int, 0),
@@ -96,22 +61,22 @@ static void finish(Chart *chart, const GPtrArray *named, const GPtrArray *all, W
 
 /* A curve along the steps of one case. */
 typedef struct {
-    GArray *(*marks)(const CaseResult *);
+    ItemKind items;
     int first_x;
-    const char *kind, *what, *x_title, *per;
+    const char *kind, *what, *x_title;
 } Curve;
 
 static void add_curve(const Curve *curve, const GPtrArray *family, GPtrArray *charts)
 {
     /* Its communicators are there to give the cost of its HCAs. */
-    if (g_str_equal(((const Entry *)family->pdata[0])->item->bench, "ib_hca_sweep"))
+    if (g_str_equal(((const Entry *)family->pdata[0])->item->key.bench, "ib_hca_sweep"))
         return;
     Chart *chart = entries_chart(family, curve->kind, curve->what, LEGEND);
     chart->x_title = curve->x_title;
-    chart->per = curve->per;
+    chart->per = item_nouns[curve->items];
     for (guint i = 0; i < family->len; i++) {
         const Entry *entry = family->pdata[i];
-        g_autoptr(GArray) marks = entry->state ? NULL : curve->marks(entry->item);
+        g_autoptr(GArray) marks = entry->state ? NULL : case_item_marks(entry->item, curve->items);
         g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
         for (guint mark = 0; marks && mark < marks->len; mark++) {
             Point point = {curve->first_x + (int)mark, growth_to(entry->item, marks, mark)};
@@ -138,15 +103,9 @@ static GArray *hca_points(const GPtrArray *series)
     GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
     for (guint i = 0; i < series->len; i++) {
         const Entry *entry = series->pdata[i];
-        g_autoptr(GArray) marks = entry->state ? NULL : communicator_marks(entry->item);
-        if (!marks || !marks->len)
-            continue;
-        int further = (int)marks->len - 1;
-        Point point = {case_hcas_used(entry->item).most,
-                       further ? growth_to(entry->item, marks, further) / further
-                               : case_worst_growth(entry->item, METRIC_GPU, AFTER_SETUP,
-                                                   g_array_index(marks, int, 0))};
-        g_array_append_val(points, point);
+        int64_t cost = entry->state ? UNKNOWN : case_communicator_cost(entry->item, METRIC_GPU);
+        if (cost != UNKNOWN)
+            g_array_append_vals(points, &(Point){case_hcas_used(entry->item).most, cost}, 1);
     }
     g_array_sort(points, compare_points);
     return points;
@@ -170,7 +129,7 @@ static char *all_but_hcas_and_release(const Entry *entry)
     g_autoptr(Words) hidden = words_new();
     hide_hcas(hidden);
     g_autofree char *settings = entry_settings(entry, hidden);
-    return g_strjoin("\n", settings, entry->item->bench, entry->gpu, NULL);
+    return g_strjoin("\n", settings, entry->item->key.bench, entry->gpu, NULL);
 }
 
 static void add_hca_curve(const GPtrArray *family, GPtrArray *charts)
@@ -199,10 +158,9 @@ static void add_hca_curve(const GPtrArray *family, GPtrArray *charts)
 void section_curves(Page *page)
 {
     static const Curve curves[] = {
-        {communicator_marks, 1, "communicators", "GPU memory added after the first communicator",
-         "communicators, each used once", "communicator"},
-        {graph_marks, 0, "graphs", "GPU memory added by capturing graphs", "graphs captured",
-         "graph"},
+        {ITEM_COMMUNICATOR, 1, "communicators", "GPU memory added after the first communicator",
+         "communicators, each used once"},
+        {ITEM_GRAPH, 0, "graphs", "GPU memory added by capturing graphs", "graphs captured"},
     };
     g_autoptr(GPtrArray) charts = g_ptr_array_new();
     g_autoptr(GPtrArray) over_hcas = entries_group(page->drawn, all_but_hcas_and_release);

@@ -34,21 +34,23 @@ static void add_bar(Chart *chart, const ExplainedStep *step)
 static void add_chart(Page *page, const Explanation *item, const GPtrArray *steps)
 {
     g_autoptr(Chart) chart = chart_new();
-    g_autofree char *title = explanation_title(item);
+    g_autofree char *title = case_key_title(&item->key, item->label);
     chart->name = g_strconcat("explained ", title, NULL);
-    chart->title = g_strdup_printf("GPU memory by cause: %s on %s", item->bench, item->label);
+    chart->title = g_strdup_printf("GPU memory by cause: %s on %s", item->key.bench, item->label);
     chart->subtitle = g_strdup_printf("MiB gained and freed on rank %d · %s", item->rank, title);
     chart->total_title = "net";
-    Cause buffers = g_str_equal(item->bench, "nvshmem") ? CAUSE_SYMMETRIC_HEAP : CAUSE_OWN_BUFFERS;
+    Cause buffers =
+        g_str_equal(item->key.bench, "nvshmem") ? CAUSE_SYMMETRIC_HEAP : CAUSE_OWN_BUFFERS;
     for (Cause cause = 0; cause < CAUSES; cause++) {
         if (cause < CAUSE_SHM || cause == buffers || cause == CAUSE_UNATTRIBUTED)
             g_ptr_array_add(chart->parts, (char *)cause_titles[cause]);
     }
     for (guint i = 0; i < steps->len; i++)
         add_bar(chart, steps->pdata[i]);
-    chart_note_site(chart, item->gpu, item->driver, item->transport);
-    if (fabric_is_emulated(item->fabric))
-        g_ptr_array_add(chart->notes, g_strdup(EMULATION_NOTE));
+    chart_note_site(chart, item->facts.gpu, item->facts.driver, item->facts.transport);
+    g_autoptr(StringSet) caveats = string_set_new();
+    case_collect_caveats(&item->key, caveats);
+    string_set_copy_to(caveats, chart->notes);
     if (chart->bars->len)
         page_chart(page, g_steal_pointer(&chart));
 }
@@ -91,7 +93,7 @@ static void write_sources(const ExplainedStep *step, GString *out)
 static void add_explanation(Page *page, const Explanation *item, bool is_open)
 {
     g_autoptr(GPtrArray) steps = explanation_fold(item);
-    g_autofree char *title = explanation_title(item);
+    g_autofree char *title = case_key_title(&item->key, item->label);
     /* Rounded down, so that 100% means all of it. */
     g_autofree char *badge = g_strdup_printf("%d%% placed", (int)(100 * explanation_placed(item)));
     page_open_box(page, TONE_PLAIN, steps->len ? badge : "no steps", title, is_open);

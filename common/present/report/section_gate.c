@@ -58,7 +58,8 @@ void section_gate(Page *page)
     page_tile(page, "gate", verdict_tones[comparison->verdict], "The gate",
               comparison_word(comparison), against);
     page_heading(page, "gate", "The gate", conclusion);
-    page_list(page, (char **)comparison->remarks->pdata, comparison->remarks->len);
+    g_autoptr(GPtrArray) remarks = remarks_describe(NULL, comparison->remarks);
+    page_list(page, (char **)remarks->pdata, remarks->len);
 
     int counts[VERDICTS];
     comparison_count(comparison, counts);

@@ -1,43 +1,19 @@
 /* The leak verdict on each loop, with a line for each rank. */
-#include "judge/leaks.h"
+#include "present/leaks.h"
 #include "present/report/sections.h"
 
 #include <string.h>
 
 #define LONGEST_RANKS 60
 
-typedef enum { LOOP_LEAKS, LOOP_UNJUDGED, LOOP_CLEAN, OUTCOMES } Outcome;
-
 typedef struct {
     const Entry *entry;
-    GArray *ends; /* the seq of each `cycle` step; none if the loop cannot be judged */
-    Outcome outcome;
-    GStrv findings;
+    LeakVerdict *verdict;
 } Loop;
 
-static void loop_clear(gpointer data)
+static void loop_clear(gpointer loop)
 {
-    Loop *loop = data;
-    g_array_unref(loop->ends);
-    g_strfreev(loop->findings);
-}
-
-static Loop judge(const Entry *entry)
-{
-    Loop loop = {entry, leaks_find_cycles(entry->item), LOOP_UNJUDGED, NULL};
-    g_auto(GStrv) leaks = leaks_describe(entry->item);
-    if (*leaks)
-        loop.outcome = LOOP_LEAKS;
-    else if (loop.ends->len && !entry->state)
-        loop.outcome = LOOP_CLEAN;
-    g_autoptr(GStrvBuilder) findings = g_strv_builder_new();
-    if (entry->why || !loop.ends->len)
-        g_strv_builder_add(findings,
-                           entry->why ? entry->why : "there are too few whole cycles to judge");
-    g_auto(GStrv) lines = leaks_findings(entry->item);
-    g_strv_builder_addv(findings, (const char **)lines);
-    loop.findings = g_strv_builder_end(findings);
-    return loop;
+    leak_verdict_free(((Loop *)loop)->verdict);
 }
 
 /* One rank's rise since the first cycle, whose one-time costs would dwarf a slow leak. NULL if any
@@ -45,10 +21,13 @@ static Loop judge(const Entry *entry)
 static GArray *trace(const Loop *loop, Metric metric, int repeat, int rank)
 {
     const CaseResult *item = loop->entry->item;
-    g_autoptr(GArray) points = g_array_sized_new(FALSE, FALSE, sizeof(Point), loop->ends->len);
-    int64_t start = case_cell(item, repeat, g_array_index(loop->ends, int, 0), rank)->level[metric];
-    for (guint cycle = 0; cycle < loop->ends->len; cycle++) {
-        const Cell *end = case_cell(item, repeat, g_array_index(loop->ends, int, cycle), rank);
+    g_autoptr(GArray) points =
+        g_array_sized_new(FALSE, FALSE, sizeof(Point), loop->verdict->ends->len);
+    int64_t start =
+        case_cell(item, repeat, g_array_index(loop->verdict->ends, int, 0), rank)->level[metric];
+    for (guint cycle = 0; cycle < loop->verdict->ends->len; cycle++) {
+        const Cell *end =
+            case_cell(item, repeat, g_array_index(loop->verdict->ends, int, cycle), rank);
         Point point = {cycle + 1, known_difference(end->level[metric], start)};
         if (point.y == UNKNOWN)
             return NULL;
@@ -82,11 +61,12 @@ static void add_chart(Page *page, const Loop *loop, Metric metric)
         entries_chart(entries, kind, what, "Each rank, since the end of its first cycle");
     chart->x_title = "cycles";
     chart->counts = !metrics[metric].in_bytes;
-    for (int run = 0; run < item->repeats * item->ranks; run++) {
-        g_autoptr(GArray) points = trace(loop, metric, run / item->ranks, run % item->ranks);
+    for (int run = 0; run < item->repeats * item->key.ranks; run++) {
+        g_autoptr(GArray) points =
+            trace(loop, metric, run / item->key.ranks, run % item->key.ranks);
         if (!points)
             return;
-        chart_lines_add(chart, points, run % item->ranks);
+        chart_lines_add(chart, points, run % item->key.ranks);
     }
     chart_lines_sort(chart);
     chart_lines_fold(chart);
@@ -94,8 +74,7 @@ static void add_chart(Page *page, const Loop *loop, Metric metric)
     for (guint i = 0; i < chart->lines->len; i++) {
         Line *line = chart->lines->pdata[i];
         if (!line->name)
-            line->name =
-                is_mean ? g_strdup("mean over a GPU's ranks") : name_ranks_of(line, item->ranks);
+            line->name = is_mean ? format_ranks(NULL, 0) : name_ranks_of(line, item->key.ranks);
     }
     if (item->repeats > 1)
         g_ptr_array_add(chart->notes,
@@ -103,31 +82,37 @@ static void add_chart(Page *page, const Loop *loop, Metric metric)
     page_chart(page, g_steal_pointer(&chart));
 }
 
-static const Tone outcome_tones[OUTCOMES] = {TONE_BAD, TONE_WARNING, TONE_GOOD};
+static const Tone outcome_tones[LEAK_OUTCOMES] = {TONE_BAD, TONE_WARNING, TONE_GOOD};
 
 static void add_loop(Page *page, const Loop *loop, bool is_only)
 {
-    static const char *const badges[OUTCOMES] = {"LEAK", "no verdict", "no leak"};
+    const Entry *entry = loop->entry;
+    g_autoptr(GPtrArray) lines = leak_verdict_lines(loop->verdict);
+    if (entry->why || !loop->verdict->ends->len)
+        g_ptr_array_insert(
+            lines, 0,
+            g_strdup(entry->why ? entry->why : "there are too few whole cycles to judge"));
     g_autofree char *title = entry_title(loop->entry);
-    page_open_box(page, outcome_tones[loop->outcome], badges[loop->outcome], title,
-                  loop->outcome != LOOP_CLEAN || is_only);
-    page_list(page, loop->findings, g_strv_length(loop->findings));
-    for (Metric metric = 0; loop->ends->len && metric < METRICS; metric++) {
-        if (metric == METRIC_GPU || leaks_metric_grows(loop->entry->item, metric))
+    page_open_box(page, outcome_tones[loop->verdict->outcome],
+                  leak_outcome_words[loop->verdict->outcome], title,
+                  loop->verdict->outcome != LEAK_NONE || is_only);
+    page_list(page, (char **)lines->pdata, lines->len);
+    for (Metric metric = 0; loop->verdict->ends->len && metric < METRICS; metric++) {
+        if (metric == METRIC_GPU || leak_verdict_growth(loop->verdict, metric))
             add_chart(page, loop, metric);
     }
     put(page->body, "</details>\n");
 }
 
-static void add_tile(Page *page, const guint counts[OUTCOMES])
+static void add_tile(Page *page, const guint counts[LEAK_OUTCOMES])
 {
-    static const char *const figures[OUTCOMES] = {"LEAK", "No verdict", "None"};
-    Outcome gravest = LOOP_LEAKS;
-    while (gravest < LOOP_CLEAN && !counts[gravest])
+    static const char *const figures[LEAK_OUTCOMES] = {"LEAK", "No verdict", "None"};
+    LeakOutcome gravest = LEAK_FOUND;
+    while (gravest < LEAK_NONE && !counts[gravest])
         gravest++;
-    guint all = counts[LOOP_LEAKS] + counts[LOOP_UNJUDGED] + counts[LOOP_CLEAN];
+    guint all = counts[LEAK_FOUND] + counts[LEAK_UNJUDGED] + counts[LEAK_NONE];
     g_autofree char *detail =
-        gravest == LOOP_CLEAN
+        gravest == LEAK_NONE
             ? g_strdup_printf("in %u loop%s", all, plural(all))
             : g_strdup_printf("in %u of %u loop%s", counts[gravest], all, plural(all));
     page_tile(page, "leaks", outcome_tones[gravest], "Leaks", figures[gravest], detail);
@@ -135,21 +120,23 @@ static void add_tile(Page *page, const guint counts[OUTCOMES])
 
 static int gravest_first(gconstpointer left, gconstpointer right)
 {
-    return (int)((const Loop *)left)->outcome - (int)((const Loop *)right)->outcome;
+    return (int)((const Loop *)left)->verdict->outcome -
+           (int)((const Loop *)right)->verdict->outcome;
 }
 
 void section_leaks(Page *page)
 {
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(Loop));
     g_array_set_clear_func(loops, loop_clear);
-    guint counts[OUTCOMES] = {0};
+    guint counts[LEAK_OUTCOMES] = {0};
     /* A clean run in a later file does not undo a leak, so no entry is left out here. */
     for (guint i = 0; i < page->entries->len; i++) {
         if (!((const Entry *)page->entries->pdata[i])->has_cycles)
             continue;
-        Loop loop = judge(page->entries->pdata[i]);
+        const Entry *entry = page->entries->pdata[i];
+        Loop loop = {entry, leak_verdict_new(entry->item)};
         g_array_append_val(loops, loop);
-        counts[loop.outcome]++;
+        counts[loop.verdict->outcome]++;
     }
     if (!loops->len)
         return;
@@ -158,12 +145,12 @@ void section_leaks(Page *page)
                  "Whether anything keeps growing as a loop repeats. \"No leak\" clears NCCL in "
                  "these calls, and says nothing of the framework above it.");
     g_array_sort(loops, gravest_first);
-    guint first_clean = loops->len - counts[LOOP_CLEAN];
-    bool folds = first_clean && counts[LOOP_CLEAN];
+    guint first_clean = loops->len - counts[LEAK_NONE];
+    bool folds = first_clean && counts[LEAK_NONE];
     for (guint i = 0; i < loops->len; i++) {
         if (folds && i == first_clean)
             put(page->body, "<details class=\"more\"><summary>No leak in %u more</summary>\n",
-                counts[LOOP_CLEAN]);
+                counts[LEAK_NONE]);
         add_loop(page, &g_array_index(loops, Loop, i), loops->len == 1);
     }
     if (folds)

@@ -16,31 +16,25 @@ static void join_missing(Chart *chart)
     }
 }
 
-static bool fact_varies(const GPtrArray *family, size_t fact)
-{
-    g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < family->len; i++) {
-        const Entry *entry = family->pdata[i];
-        if (!entry->state)
-            g_hash_table_add(values, case_facts(entry->item, fact, string_set_add_words));
-    }
-    return g_hash_table_size(values) > 1;
-}
-
 /* Files from different days can differ in more than the release, which would get the blame. */
 static void note_other_differences(Chart *chart, const GPtrArray *family)
 {
-    static const struct {
-        size_t fact;
-        const char *title;
-    } facts[] = {{FACT_OF(driver), "the driver"},
-                 {FACT_OF(inherited), "inherited settings"},
-                 {FACT_OF(workload), "the workload's steps"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
-        if (fact_varies(family, facts[i].fact))
+    const CaseResult *first = NULL;
+    bool differs[FACTS] = {false};
+    for (guint i = 0; i < family->len; i++) {
+        const Entry *entry = family->pdata[i];
+        if (entry->state)
+            continue;
+        first = first ? first : entry->item;
+        g_autoptr(GArray) differences = circumstances_differences(first->facts, entry->item->facts);
+        for (guint j = 0; j < differences->len; j++)
+            differs[g_array_index(differences, Difference, j).fact] = true;
+    }
+    for (Fact fact = 0; fact < FACTS; fact++) {
+        if (differs[fact] && fact_info[fact].is_given)
             g_ptr_array_add(chart->notes,
                             g_strdup_printf("These runs also differ in %s, which may cause a jump.",
-                                            facts[i].title));
+                                            fact_info[fact].title));
     }
 }
 

@@ -17,41 +17,30 @@ static void add_fact(Page *page, const char *title, StringSet *values)
     put(page->body, "</dd>\n");
 }
 
-static void add_recorded(Page *page, const char *title, size_t fact, bool is_list)
+static void add_recorded(Page *page, const char *title, Fact fact)
 {
-    g_autoptr(StringSet) values =
-        entries_facts(page->entries, fact, is_list ? string_set_add_words : string_set_add);
+    g_autoptr(StringSet) values = entries_facts(page->entries, fact);
     add_fact(page, title, values);
 }
 
 static void collect_size(const Entry *entry, StringSet *set)
 {
     const CaseResult *item = entry->item;
-    g_autofree char *size = g_strdup_printf("%d rank%s on %d node%s", item->ranks,
-                                            plural(item->ranks), item->nodes, plural(item->nodes));
+    g_autofree char *size =
+        g_strdup_printf("%d rank%s on %d node%s", item->key.ranks, plural(item->key.ranks),
+                        item->key.nodes, plural(item->key.nodes));
     string_set_add(set, size);
 }
 
 static void collect_fabric(const Entry *entry, StringSet *set)
 {
-    string_set_add(set, entry->state ? "" : entry->item->fabric);
-}
-
-static void add_emulated(StringSet *set, const char *transports)
-{
-    g_auto(GStrv) names = g_strsplit(transports, " ", -1);
-    for (char **name = names; *name; name++) {
-        g_autofree char *marked = g_strconcat(*name, " (emulated)", NULL);
-        string_set_add(set, marked);
-    }
+    string_set_add(set, entry->state ? "" : entry->item->key.fabric);
 }
 
 static void collect_transports(const Entry *entry, StringSet *set)
 {
     if (!entry->state)
-        case_collect(entry->item, FACT_OF(transport),
-                     fabric_is_emulated(entry->item->fabric) ? add_emulated : string_set_add_words,
-                     set);
+        case_collect_transports(entry->item, set);
 }
 
 static void collect_readings(const Entry *entry, StringSet *set)
@@ -84,12 +73,10 @@ static void add_collected(Page *page, const char *title,
 static void add_caveats(Page *page)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    guint emulated = 0;
+    g_autoptr(StringSet) caveats = string_set_new();
     for (guint i = 0; i < page->entries->len; i++)
-        emulated += fabric_is_emulated(((const Entry *)page->entries->pdata[i])->item->fabric);
-    if (emulated)
-        g_ptr_array_add(lines, g_strdup_printf("%u case%s ran on emulated-ib. " EMULATION_NOTE,
-                                               emulated, plural(emulated)));
+        case_collect_caveats(&((const Entry *)page->entries->pdata[i])->item->key, caveats);
+    string_set_copy_to(caveats, lines);
     guint superseded = page->entries->len - page->drawn->len;
     if (superseded)
         g_ptr_array_add(lines,
@@ -107,16 +94,16 @@ void section_site(Page *page)
                  "Costs depend on the GPU model and the transport, so the figures hold for these "
                  "and no others.");
     put(page->body, "<dl>\n");
-    add_recorded(page, "GPU", FACT_OF(gpu), false);
-    add_recorded(page, "Driver", FACT_OF(driver), false);
+    add_recorded(page, "GPU", FACT_GPU);
+    add_recorded(page, "Driver", FACT_DRIVER);
     add_collected(page, "Libraries", collect_library);
     add_collected(page, "Sizes", collect_size);
     add_collected(page, "Fabrics covered", collect_fabric);
     add_collected(page, "Transports covered", collect_transports);
-    add_recorded(page, "Network plugins", FACT_OF(net_plugin), false);
+    add_recorded(page, "Network plugins", FACT_NET_PLUGIN);
     add_collected(page, "Readings", collect_readings);
-    add_recorded(page, "Hosts", FACT_OF(host), false);
-    add_recorded(page, "Inherited settings", FACT_OF(inherited), true);
+    add_recorded(page, "Hosts", FACT_HOST);
+    add_recorded(page, "Inherited settings", FACT_INHERITED);
     add_collected(page, "Files", collect_source);
     put(page->body, "</dl>\n");
     add_caveats(page);

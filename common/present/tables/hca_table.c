@@ -10,9 +10,8 @@
 /* One case that has figures. */
 typedef struct {
     const CaseResult *item;
-    HcaCounts used;          /* per node */
-    int first_end, last_end; /* the last steps of the first and of the last communicator */
-    int further;             /* how many communicators follow the first */
+    HcaCounts used; /* per node */
+
     int64_t bus_bytes_per_s;
 } Point;
 
@@ -25,40 +24,22 @@ static int64_t bus_bandwidth(const CaseResult *item)
     g_autofree int64_t *of_repeats = g_new(int64_t, item->repeats);
     for (int repeat = 0; repeat < item->repeats; repeat++) {
         double seconds_per_byte = 0;
-        for (int rank = 0; rank < item->ranks; rank++) {
+        for (int rank = 0; rank < item->key.ranks; rank++) {
             int64_t rate = case_cell(item, repeat, seq, rank)->bus_bytes_per_s;
             if (rate <= 0)
                 return UNKNOWN;
-            seconds_per_byte += 1 / (double)rate / item->ranks;
+            seconds_per_byte += 1 / (double)rate / item->key.ranks;
         }
         of_repeats[repeat] = (int64_t)(1 / seconds_per_byte);
     }
     return median(of_repeats, item->repeats);
 }
 
-static int end_of_communicator(const CaseResult *item, int index)
-{
-    return MAX(case_find_step(item, "allreduce", index),
-               case_find_step(item, "allreduce_large", index));
-}
-
-static Point point_of(const CaseResult *item)
-{
-    int comms = summary_count(item, "comms");
-    Point point = {.item = item,
-                   .first_end = end_of_communicator(item, 1),
-                   .last_end = end_of_communicator(item, comms),
-                   .further = comms - 1,
-                   .bus_bytes_per_s = bus_bandwidth(item)};
-    point.used = case_hcas_used(item);
-    return point;
-}
-
 /* How many HCAs the case names: 0 for a list that only excludes some. */
 static int count_asked(const CaseResult *item, const char *list)
 {
     if (!list)
-        return summary_count(item, "hcas");
+        return case_key_count(&item->key, "hcas", 0);
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
     return *list == '^' ? 0 : (int)g_strv_length(names);
 }
@@ -78,39 +59,33 @@ static void add_usage(Table *table, const Point *point, int asked)
         table_cell(table, "-");
     else
         table_cell(table, "%d", (int)channels);
-    g_autofree char *states = case_facts(point->item, FACT_OF(gpudirect), string_set_add);
+    g_autofree char *states = circumstances_join(point->item->facts, FACT_GPUDIRECT);
     table_cell(table, "%s", states);
 }
 
 /* Also adds the case's point to `points`, if it has figures. */
 static void add_row(Summary *summary, const CaseResult *item, GArray *points)
 {
-    g_autoptr(Words) params = words_parse(item->params);
+    g_autoptr(Words) params = words_parse(item->key.params);
     const char *list = words_get(params, "hca_list");
     summary_start_row(summary, item);
-    table_cell(summary->table, "%s%s", list ? list : words_get(params, "hcas"),
-               fabric_is_emulated(item->fabric) ? " emulated" : "");
+    const char *modelled = fabric_named(item->key.fabric)->modelled;
+    table_cell(summary->table, "%s%s%s", list ? list : words_get(params, "hcas"),
+               modelled ? " " : "", modelled ? modelled : "");
     if (!summary_has_figures(item))
         return;
 
-    Point point = point_of(item);
+    Point point = {item, case_hcas_used(item), bus_bandwidth(item)};
+    g_autoptr(GArray) marks = case_item_marks(item, ITEM_COMMUNICATOR);
     g_array_append_val(points, point);
     add_usage(summary->table, &point, count_asked(item, list));
     for (Metric metric = METRIC_GPU; metric <= METRIC_HOST_PINNED; metric++) {
-        summary_growth(summary, item, metric, AFTER_SETUP, point.first_end, 1);
-        summary_growth(summary, item, metric, point.first_end, point.last_end, point.further);
+        summary_growth(summary, item, metric, AFTER_SETUP,
+                       marks->len ? g_array_index(marks, int, 0) : -1);
+        table_mib(summary->table, case_item_cost(item, ITEM_COMMUNICATOR, metric));
     }
     if (point.bus_bytes_per_s != UNKNOWN)
         table_cell(summary->table, "%.1f", (double)point.bus_bytes_per_s / 1e9);
-}
-
-/* With one communicator its one-time costs are in both ends of the slope, and cancel. */
-static int64_t per_communicator(const Point *point, Metric metric)
-{
-    if (!point->further)
-        return case_worst_growth(point->item, metric, AFTER_SETUP, point->first_end);
-    int64_t all = case_worst_growth(point->item, metric, point->first_end, point->last_end);
-    return all == UNKNOWN ? UNKNOWN : all / point->further;
 }
 
 /* False when there is no curve to speak of. */
@@ -124,9 +99,11 @@ static bool write_slope(const GArray *points, GString *out)
                                low->used.most);
         return false;
     }
-    int64_t gpu = per_communicator(high, METRIC_GPU) - per_communicator(low, METRIC_GPU);
-    int64_t pinned = known_difference(per_communicator(high, METRIC_HOST_PINNED),
-                                      per_communicator(low, METRIC_HOST_PINNED));
+    /* With one communicator its one-time costs are in both ends of the slope, and cancel. */
+    int64_t gpu = case_communicator_cost(high->item, METRIC_GPU) -
+                  case_communicator_cost(low->item, METRIC_GPU);
+    int64_t pinned = known_difference(case_communicator_cost(high->item, METRIC_HOST_PINNED),
+                                      case_communicator_cost(low->item, METRIC_HOST_PINNED));
     g_string_append_printf(out, "from %d to %d HCAs, each costs %.1f MiB of GPU memory",
                            low->used.most, high->used.most, shown_mib(gpu / span));
     if (pinned != UNKNOWN)
@@ -140,7 +117,7 @@ static bool write_slope(const GArray *points, GString *out)
 static void write_advice(const GArray *points, GString *out)
 {
     const CaseResult *item = g_array_index(points, Point, 0).item;
-    if (!g_str_equal(item->fabric, "native") || item->nodes < 2)
+    if (fabric_named(item->key.fabric)->node != NODE_IS_MACHINE || item->key.nodes < 2)
         return;
     int64_t best = 0;
     for (guint i = 0; i < points->len; i++)

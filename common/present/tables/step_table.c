@@ -1,7 +1,7 @@
 #include "present/tables/step_table.h"
 
-#include "judge/leaks.h"
 #include "model/plan.h"
+#include "present/leaks.h"
 #include "present/tables/summary.h"
 
 /* The median over repeats of the worst rank's total over all steps that have the name of `first`.
@@ -10,9 +10,9 @@ static int64_t total_of(const CaseResult *item, Metric metric, int first)
 {
     const char *name = case_cell(item, 0, first, 0)->step;
     g_autofree int64_t *worst = g_new(int64_t, item->repeats);
-    for (int run = 0; run < item->repeats * item->ranks; run++) {
-        int repeat = run / item->ranks;
-        int rank = run % item->ranks;
+    for (int run = 0; run < item->repeats * item->key.ranks; run++) {
+        int repeat = run / item->key.ranks;
+        int rank = run % item->key.ranks;
         int64_t total = 0;
         for (int seq = first; seq < item->steps; seq++) {
             const Cell *cell = case_cell(item, repeat, seq, rank);
@@ -44,7 +44,7 @@ static void add_rows(Summary *summary, const CaseResult *item)
 {
     for (int seq = 0; seq < item->steps; seq++) {
         const Cell *cell = case_cell(item, 0, seq, 0);
-        if (cell_is_setup(cell) || cell->index > 1 || g_str_equal(cell->step, "cycle"))
+        if (cell_is_setup(cell) || cell->index > 1 || cell->kind == STEP_CYCLE)
             continue;
         int last = last_of_name(item, seq);
         summary_start_row(summary, item);
@@ -52,7 +52,7 @@ static void add_rows(Summary *summary, const CaseResult *item)
                    cell->status == STATUS_SKIPPED ? " (skipped)" : "");
         table_cell(summary->table, "%d", MAX(case_cell(item, 0, last, 0)->index, 1));
         table_mib(summary->table, total_of(item, METRIC_GPU, seq));
-        summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, last, 1);
+        summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, last);
         table_mib(summary->table, total_of(item, METRIC_HOST_PINNED, seq));
     }
 }
@@ -108,15 +108,14 @@ void step_table_write(const GPtrArray *cases, GString *out)
         add_rows(summary, item);
         g_autofree char *name = summary_case_name(summary, item);
         for (int seq = 1; seq < item->steps; seq++) {
-            if (g_str_equal(case_cell(item, 0, seq, 0)->step, "managed") &&
-                !case_step_trouble(item, seq))
+            if (case_step_kind(item, seq) == STEP_MANAGED && !case_step_trouble(item, seq))
                 write_managed(item, seq, name, managed);
         }
     }
     g_autofree char *title =
-        g_strconcat("The steps of ", ((const CaseResult *)cases->pdata[0])->bench, NULL);
+        g_strconcat("The steps of ", ((const CaseResult *)cases->pdata[0])->key.bench, NULL);
     summary_write_table(summary, title, out);
     g_string_append(out, managed->str);
-    leaks_write(cases, NULL, out);
+    leaks_write(cases, out);
     summary_write_notes(summary, out);
 }

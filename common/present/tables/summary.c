@@ -8,9 +8,7 @@
 /* Everything but the label that can tell one case of a benchmark from another. */
 static Words *settings_of(const CaseResult *item, Words *hidden)
 {
-    g_autofree char *text = g_strdup_printf("%s %s ranks=%d fabric=%s", item->params, item->env,
-                                            item->ranks, item->fabric);
-    Words *settings = words_parse(text);
+    Words *settings = case_key_settings(&item->key);
     words_remove(settings, hidden);
     return settings;
 }
@@ -78,19 +76,9 @@ void summary_start_row(Summary *summary, const CaseResult *item)
         table_cell(summary->table, "%s", *own ? own : "(default)");
 }
 
-void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int from, int to,
-                    int items)
+void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int from, int to)
 {
-    int64_t bytes = items > 0 ? case_worst_growth(item, metric, from, to) : UNKNOWN;
-    table_mib(summary->table, bytes == UNKNOWN ? UNKNOWN : bytes / items);
-}
-
-void summary_context(Summary *summary, const CaseResult *item)
-{
-    int64_t most = UNKNOWN;
-    for (int rank = 0; rank < item->ranks; rank++)
-        most = MAX(most, case_cell(item, 0, 0, rank)->gpu_delta_bytes);
-    table_mib(summary->table, most);
+    table_mib(summary->table, case_worst_growth(item, metric, from, to));
 }
 
 static char *name_of(const Summary *summary, const CaseResult *item, Words *hidden)
@@ -104,17 +92,17 @@ char *summary_case_name(const Summary *summary, const CaseResult *item)
     return name_of(summary, item, summary->hidden);
 }
 
-static char *collect(const GPtrArray *cases, size_t fact, void (*add)(StringSet *, const char *))
+static char *collect(const GPtrArray *cases, Fact fact)
 {
     g_autoptr(StringSet) set = string_set_new();
     for (guint i = 0; i < cases->len; i++)
-        case_collect(cases->pdata[i], fact, add, set);
+        circumstances_collect(((const CaseResult *)cases->pdata[i])->facts, fact, set);
     return string_set_join(set, ", ");
 }
 
 void summary_write_heading(const Summary *summary, const char *title, GString *out)
 {
-    g_autofree char *gpus = collect(summary->cases, FACT_OF(gpu), string_set_add);
+    g_autofree char *gpus = collect(summary->cases, FACT_GPU);
     g_autofree char *common = words_format(summary->common);
     g_string_append_printf(out, "%s\n%s%s%s\n\n", title, gpus, *common ? ": " : "", common);
 }
@@ -144,13 +132,13 @@ static void write_trouble(const Summary *summary, const CaseResult *item, GStrin
 static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
 {
     g_autoptr(StringSet) settings = string_set_new();
-    case_collect(item, FACT_OF(inherited), string_set_add_words, settings);
-    for (int rank = 0; rank < item->ranks; rank++) {
+    circumstances_collect(item->facts, FACT_INHERITED, settings);
+    for (int rank = 0; rank < item->key.ranks; rank++) {
         g_autofree char *padded =
             g_strconcat(" ", case_cell(item, 0, 0, rank)->facts->inherited, " ", NULL);
         for (GTreeNode *node = g_tree_node_first(settings); node; node = g_tree_node_next(node)) {
             g_autofree char *word = g_strconcat(" ", g_tree_node_key(node), " ", NULL);
-            if (!g_str_has_prefix(word, " CUDA_") && !strstr(padded, word))
+            if (!strstr(padded, word))
                 string_set_add(uneven, g_tree_node_key(node));
         }
     }
@@ -161,17 +149,17 @@ void summary_write_notes(const Summary *summary, GString *out)
     const GPtrArray *cases = summary->cases;
     g_autoptr(StringSet) readings = string_set_new();
     g_autoptr(StringSet) uneven = string_set_new();
-    bool emulated = false;
+    g_autoptr(StringSet) caveats = string_set_new();
     for (guint i = 0; i < cases->len; i++) {
         const CaseResult *item = cases->pdata[i];
         collect_uneven_settings(item, uneven);
-        emulated |= fabric_is_emulated(item->fabric);
+        case_collect_caveats(&item->key, caveats);
         for (int reading = 0; reading_names[reading]; reading++) {
             if (case_has_reading(item, reading))
                 string_set_add(readings, reading_names[reading]);
         }
     }
-    g_autofree char *transports = collect(summary->cases, FACT_OF(transport), string_set_add_words);
+    g_autofree char *transports = collect(summary->cases, FACT_TRANSPORT);
     g_autofree char *kinds = string_set_join(readings, ", ");
     g_string_append_printf(out, "Transports: %s. Others cost differently. Readings: %s.\n",
                            *transports ? transports : "none", *kinds ? kinds : "none");
@@ -179,9 +167,7 @@ void summary_write_notes(const Summary *summary, GString *out)
     if (*settings)
         g_string_append_printf(out, "Only some ranks inherited %s; --env sets a variable on all.\n",
                                settings);
-    if (emulated)
-        g_string_append(out, "The HCAs of emulated-ib are emulated: real allocations by NCCL on a "
-                             "modelled node, and no timings.\n");
+    string_set_write_lines(caveats, out);
     for (guint i = 0; i < cases->len; i++)
         write_trouble(summary, cases->pdata[i], out);
 }
@@ -199,11 +185,4 @@ void summary_write(const GPtrArray *cases, const char *title, const char *const 
     summary_write_table(summary, title, out);
     g_string_append(out, legend);
     summary_write_notes(summary, out);
-}
-
-int summary_count(const CaseResult *item, const char *param)
-{
-    g_autoptr(Words) params = words_parse(item->params);
-    const char *text = words_get(params, param);
-    return text ? (int)strtol(text, NULL, 10) : 0;
 }

@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "base/words.h"
+#include "results/figures.h"
 #include "results/levels.h"
 
 typedef struct {
@@ -27,15 +28,11 @@ bool summary_has_figures(const CaseResult *item);
  */
 void summary_start_row(Summary *summary, const CaseResult *item);
 
-/* Adds a cell: the worst rank's growth between two steps, in MiB per item. */
-void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int from, int to,
-                    int items);
+/* Adds a cell: the worst rank's growth between two steps, in MiB. */
+void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int from, int to);
 
 /* The label, and the settings that tell the case from the others but for the hidden ones. */
 char *summary_case_name(const Summary *summary, const CaseResult *item);
-
-/* Adds a cell: the CUDA context. */
-void summary_context(Summary *summary, const CaseResult *item);
 
 /* Appends the title, the GPU and the settings that all cases have. */
 void summary_write_heading(const Summary *summary, const char *title, GString *out);
@@ -50,6 +47,3 @@ void summary_write_notes(const Summary *summary, GString *out);
 void summary_write(const GPtrArray *cases, const char *title, const char *const *headers,
                    void (*add_figures)(Summary *, const CaseResult *), const char *legend,
                    GString *out);
-
-/* The value of a count in the case's `params`, or 0. */
-int summary_count(const CaseResult *item, const char *param);

@@ -1,5 +1,5 @@
-/* What a tuning found, in words. */
-#include "search/tune/tuning.h"
+
+#include "present/tune/advice.h"
 
 #include "base/table.h"
 #include "model/fabric.h"
@@ -55,7 +55,7 @@ static void write_case(const Tuning *tuning, guint position, GString *out)
     static const char *const headers[] = {"GPU\npeak",  "GPU\nsaved",  "GPU\nat init",
                                           "host\npeak", "host\nsaved", "band-\nwidth"};
     const CaseResult *item = tuning->cases->pdata[position];
-    g_autofree char *title = case_result_title(item);
+    g_autofree char *title = case_key_title(&item->key, NULL);
     g_string_append_printf(out, "%s %s\n%s; MiB on the worst rank\n\n", item->label, title,
                            case_first_facts(item)->gpu);
     g_autoptr(Table) table = table_new();
@@ -113,8 +113,7 @@ static void write_remarks(const Tuning *tuning, GString *out)
     for (guint i = 0; i < tuning->trials->len; i++) {
         const Trial *trial = tuning->trials->pdata[i];
         g_autofree char *name = name_trial(tuning, trial);
-        if (trial->trouble && (!i || !tuning_plain(tuning)->trouble ||
-                               !g_str_has_prefix(trial->trouble, status_names[STATUS_OOM])))
+        if (trial->trouble && (!i || !tuning_plain(tuning)->trouble || !trial->lacks_memory))
             g_string_append_printf(out, "%s: %s\n", name, trial->trouble);
         if (g_tree_nnodes(trial->change) != 1 || words_get(trial->change, trial->setting->name) ||
             tuning_merit(tuning, trial) < MERIT_TOO_SLOW)
@@ -132,25 +131,25 @@ static void write_coverage(const Tuning *tuning, GString *out)
     g_autoptr(StringSet) covered = string_set_new();
     g_autoptr(StringSet) missed = string_set_new();
     guint timed = 0;
-    bool emulated = false;
+    g_autoptr(StringSet) caveats = string_set_new();
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         string_set_add(missed, kinds[i]);
     for (guint i = 0; i < tuning->cases->len; i++) {
         const CaseResult *item = tuning->cases->pdata[i];
-        case_collect(item, FACT_OF(transport), string_set_add_words, covered);
+        case_collect_transports(item, covered);
         timed += case_can_be_timed(item);
-        emulated |= fabric_is_emulated(item->fabric);
+        case_collect_caveats(&item->key, caveats);
         for (size_t j = 0; j < G_N_ELEMENTS(kinds); j++) {
-            if (case_used_transport(item, kinds[j]))
+            if (circumstances_used(item->facts, kinds[j]))
                 g_tree_remove(missed, kinds[j]);
         }
     }
     g_autofree char *used = string_set_join(covered, ", ");
     g_autofree char *unused = string_set_join(missed, ", ");
     g_autofree char *untried = string_set_join(tuning->untried, ", ");
-    g_string_append_printf(out, "Transports covered: %s%s. Not covered: %s.\n",
-                           *used ? used : "none recorded", emulated ? " (emulated HCAs)" : "",
-                           *unused ? unused : "none");
+    g_string_append_printf(out, "Transports covered: %s. Not covered: %s.\n",
+                           *used ? used : "none recorded", *unused ? unused : "none");
+    string_set_write_lines(caveats, out);
     if (*untried)
         g_string_append_printf(out, "Not tried, as they are for those: %s.\n", untried);
     if (timed)

@@ -9,7 +9,7 @@ char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
     const Cell *trouble = NULL;
     for (guint i = 0; i < candidate->cases->len; i++) {
         const CaseResult *item = candidate->cases->pdata[i];
-        if (finding && !g_str_equal(item->key, finding->after->key))
+        if (finding && !case_key_equal(&item->key, &finding->after->key))
             continue;
         trouble = case_trouble(item);
         if (finding ? finding_figure(finding, item) != UNKNOWN
@@ -28,7 +28,7 @@ static bool check_comparable(const Bisection *bisection, const Candidate *candid
                fail(error, EXIT_BAD_INPUT,
                     "%s ran on other ranks or another fabric than the ends; give --ranks %d "
                     "--fabric %s, or use another --results",
-                    candidate->label, end->ranks, end->fabric);
+                    candidate->label, end->key.ranks, end->key.fabric);
     return cases_check_alike(item, end, bisection->focus->rules, error);
 }
 
@@ -60,8 +60,22 @@ static GArray *findings_across(const Bisection *bisection, Range range, GError *
                             bisection->focus, bisection->gaps, error);
 }
 
+/* The user asks what is wrong with the bad end, whatever else is better there. */
+static void put_worsening_first(GArray *findings, bool newer_is_bad)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        Finding finding = g_array_index(findings, Finding, i);
+        if (finding_is_regression(&finding) == newer_is_bad) {
+            g_array_prepend_val(g_array_remove_index(findings, i), finding);
+            return;
+        }
+    }
+}
+
 static bool follow(Bisection *bisection, Range range, GError **error)
 {
+    put_worsening_first(bisection->findings,
+                        history_at(bisection->history, range.first_new)->is_bad);
     bisection->followed = &g_array_index(bisection->findings, Finding, 0);
     if (!search_narrow(&range, &(Prober){probe, is_free, bisection}, error)) {
         g_prefix_error(error, "the change is after %s and by %s, but the search cannot go on: ",

@@ -22,7 +22,8 @@ typedef struct {
     bool is_survey;
 } Bisection;
 
-/* Follows the largest finding between the ends. A `survey` instead compares all neighbours. */
+/* Follows the largest finding in which the bad end is worse, or else the largest of all. A `survey`
+ * instead compares all neighbours. */
 Bisection *bisection_run(History *history, const Focus *focus, bool survey, GError **error);
 void bisection_free(Bisection *bisection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
@@ -35,15 +36,3 @@ bool bisection_found_regression(const Bisection *bisection);
 
 /* Why a settled candidate is of no use for a finding, which may be NULL for any; or NULL. */
 char *candidate_obstacle(const Candidate *candidate, const Finding *finding);
-
-/* Appends the answer in one sentence, and in full. */
-void answer_write_headline(const Bisection *bisection, GString *out);
-void answer_write(const Bisection *bisection, GString *out);
-
-/* What a bug report has besides the search. */
-typedef struct {
-    const char *const *flags;      /* those of the user's that the answer depends on */
-    const char *explained, *tuned; /* those commands' output, or empty */
-} Appendix;
-
-void bug_report_write(const Bisection *bisection, const Appendix *appendix, GString *out);

@@ -81,6 +81,7 @@ static bool list_builds(const Ends *ends, GPtrArray *candidates, GError **error)
     if (good < 0 || bad < 0)
         return fail(error, EXIT_BAD_INPUT, "'%s' is not among the --builds",
                     good < 0 ? ends->good : ends->bad);
+    ((Candidate *)candidates->pdata[bad])->is_bad = true;
     g_ptr_array_set_size(candidates, MAX(good, bad) + 1);
     g_ptr_array_remove_range(candidates, 0, MIN(good, bad));
     return true;
@@ -171,6 +172,7 @@ static bool list_releases(const Ends *ends, const Results *recorded, bool *may_l
     }
     if (!known)
         return false;
+    Version bad = g_array_index(both, Version, 1);
     versions_sort(both);
     ReleaseQuery range = {g_array_index(both, Version, 0), g_array_index(both, Version, 1), true,
                           ANY};
@@ -179,6 +181,8 @@ static bool list_releases(const Ends *ends, const Results *recorded, bool *may_l
         g_autofree char *label = version_format(g_array_index(between, Version, i));
         g_autofree char *target = g_strdup_printf("%s+cu%d", label, wheels.cuda);
         add_candidate(candidates, label, target);
+        ((Candidate *)candidates->pdata[i])->is_bad =
+            version_compare(g_array_index(between, Version, i), bad) == 0;
     }
     return true;
 }

@@ -8,6 +8,7 @@ typedef struct {
     char *label;
     char *target; /* an item of --nccl, with no label */
     bool is_release;
+    bool is_bad; /* it is the end that the user called bad */
     /* What a search has learnt of it. */
     GPtrArray *cases; /* of CaseResult, which it borrows */
     bool is_settled;  /* there is nothing more to measure */

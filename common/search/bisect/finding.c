@@ -5,43 +5,28 @@
 const CaseResult *cases_find_match(const GPtrArray *cases, const CaseResult *item)
 {
     for (guint i = 0; i < cases->len; i++) {
-        if (g_str_equal(((const CaseResult *)cases->pdata[i])->key, item->key))
+        if (case_key_equal(&((const CaseResult *)cases->pdata[i])->key, &item->key))
             return cases->pdata[i];
     }
     return NULL;
 }
 
-char *case_inherited_settings(const CaseResult *item)
-{
-    g_autoptr(StringSet) all = string_set_new();
-    g_autoptr(StringSet) ours = string_set_new();
-    case_collect(item, FACT_OF(inherited), string_set_add_words, all);
-    for (GTreeNode *node = g_tree_node_first(all); node; node = g_tree_node_next(node)) {
-        if (!g_str_has_prefix(g_tree_node_key(node), "CUDA_"))
-            string_set_add(ours, g_tree_node_key(node));
-    }
-    return string_set_join(ours, " ");
-}
-
-static char *describe_circumstances(const CaseResult *item)
-{
-    g_autofree char *gpu = case_facts(item, FACT_OF(gpu), string_set_add);
-    g_autofree char *driver = case_facts(item, FACT_OF(driver), string_set_add);
-    g_autofree char *settings = case_inherited_settings(item);
-    return g_strdup_printf("%s, driver %s, inheriting %s", gpu, driver,
-                           *settings ? settings : "nothing");
-}
-
 bool cases_check_alike(const CaseResult *one, const CaseResult *other, const Rules *rules,
                        GError **error)
 {
-    g_autofree char *here = describe_circumstances(one);
-    g_autofree char *there = describe_circumstances(other);
-    return rules->ignore_gpu_model || g_str_equal(here, there) ||
-           fail(error, EXIT_BAD_INPUT,
-                "%s ran on %s, but %s on %s; use another --results, or --ignore gpu to compare "
-                "them all the same",
-                one->label, here, other->label, there);
+    g_autoptr(GArray) differences = circumstances_differences(one->facts, other->facts);
+    for (guint i = 0; i < differences->len; i++) {
+        const Difference *difference = &g_array_index(differences, Difference, i);
+        const FactInfo *fact = &fact_info[difference->fact];
+        if (!fact->is_given || !fact->waiver || rules->waived[difference->fact])
+            continue;
+        g_autofree char *text = difference_describe(difference);
+        return fail(error, EXIT_BAD_INPUT,
+                    "%s and %s did not run in the same circumstances (%s); use another --results, "
+                    "or --ignore %s to compare them all the same",
+                    one->label, other->label, text, fact->waiver);
+    }
+    return true;
 }
 
 Judgement *finding_judge(const CaseResult *before, const CaseResult *after, const Rules *rules)
@@ -63,7 +48,7 @@ Judgement *finding_judge(const CaseResult *before, const CaseResult *after, cons
 /* One figure per rank, smallest first at each step. False when the case lacks any of them. */
 static bool read_figures(const Finding *finding, const CaseResult *item, int64_t *sums)
 {
-    g_autofree int64_t *sorted = g_new(int64_t, item->ranks);
+    g_autofree int64_t *sorted = g_new(int64_t, item->key.ranks);
     bool is_level = finding->kind == FINDING_LEVEL;
     bool found = false;
     for (int seq = 0; case_is_whole(item) && seq < item->steps; seq++) {
@@ -73,7 +58,7 @@ static bool read_figures(const Finding *finding, const CaseResult *item, int64_t
         int from = is_level ? AFTER_SETUP : case_step_before(item, seq);
         if (!case_growth(item, finding->metric, from, seq, sorted))
             return false;
-        for (int position = 0; position < item->ranks; position++)
+        for (int position = 0; position < item->key.ranks; position++)
             sums[position] += sorted[position];
         found = true;
     }
@@ -99,13 +84,13 @@ int64_t finding_figure(const Finding *finding, const CaseResult *item)
             return status_ends_case(trouble->status) == !!troubled->failure ? 1 : UNKNOWN;
         return item->failure ? UNKNOWN : 0;
     }
-    g_autofree int64_t *sums = g_new0(int64_t, item->ranks);
+    g_autofree int64_t *sums = g_new0(int64_t, item->key.ranks);
     return read_figures(finding, item, sums) ? sums[finding->position] : UNKNOWN;
 }
 
 bool finding_read(Finding *finding, bool grows)
 {
-    int ranks = finding->after->ranks;
+    int ranks = finding->after->key.ranks;
     g_autofree int64_t *before = g_new0(int64_t, ranks);
     g_autofree int64_t *after = g_new0(int64_t, ranks);
     if (!read_figures(finding, finding->before, before) ||
@@ -132,7 +117,7 @@ void finding_choose_kind(Finding *finding)
     finding->kind = FINDING_GROWTH;
     bool frees = false;
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
-        g_autofree int64_t *sums = g_new0(int64_t, both[i]->ranks);
+        g_autofree int64_t *sums = g_new0(int64_t, both[i]->key.ranks);
         frees |= read_figures(finding, both[i], sums) &&
                  sums[0] < -metrics[finding->metric].tolerance.absolute;
     }

@@ -28,6 +28,7 @@ typedef struct {
     const Rules *rules;
     const char *step; /* or NULL. A step that is named counts even where its cost only moved. */
     int metric;       /* or ANY */
+    char *(*describe)(const Judgement *, const Remark *); /* for why a pair cannot be compared */
 } Focus;
 
 /*
@@ -40,9 +41,6 @@ GArray *findings_between(const GPtrArray *before, const GPtrArray *after, const 
 /* Refuses two runs of a case on another GPU model or driver, or with other inherited settings. */
 bool cases_check_alike(const CaseResult *one, const CaseResult *other, const Rules *rules,
                        GError **error);
-
-/* Those of NCCL and NVSHMEM. */
-char *case_inherited_settings(const CaseResult *item);
 
 /* Makes it a level for a step that frees, and otherwise the growth across the step. */
 void finding_choose_kind(Finding *finding);

@@ -27,9 +27,8 @@ Subject *history_subject(const History *history, const Candidate *first, const C
 /* Without a machine, a case leaves open the HCAs' default count, rate and GPUDirect. */
 static bool params_match(const Case *wanted, const CaseResult *item, bool any_hca_count)
 {
-    g_autofree char *text = case_params_text(wanted);
-    g_autoptr(Words) expected = words_parse(text);
-    g_autoptr(Words) found = words_parse(item->params);
+    g_autoptr(Words) expected = words_parse(case_key(wanted, 0).params);
+    g_autoptr(Words) found = words_parse(item->key.params);
     bool about_hcas = wanted->benchmark->sweeps_hcas;
     for (const Param *param = fabric_params; param->name; param++)
         about_hcas |= words_has(expected, param->name);
@@ -47,12 +46,11 @@ static bool params_match(const Case *wanted, const CaseResult *item, bool any_hc
 
 static bool is_run_of(const Case *wanted, const CaseResult *item, bool any_hca_count)
 {
-    g_autofree char *env = words_format(wanted->env);
-    return g_str_equal(item->bench, wanted->benchmark->name) && g_str_equal(item->env, env) &&
-           (!wanted->ranks || wanted->ranks == item->ranks) &&
-           (wanted->fabric == FABRIC_AUTO ||
-            g_str_equal(fabric_names[wanted->fabric], item->fabric)) &&
-           params_match(wanted, item, any_hca_count);
+    CaseKey key = case_key(wanted, item->key.nodes);
+    key.params = item->key.params;
+    key.ranks = key.ranks ? key.ranks : item->key.ranks;
+    key.fabric = wanted->fabric == FABRIC_AUTO ? item->key.fabric : key.fabric;
+    return case_key_equal(&key, &item->key) && params_match(wanted, item, any_hca_count);
 }
 
 static bool leaves_hca_count_open(const Options *options, const Case *wanted)
@@ -71,7 +69,7 @@ static bool check_rows(const Case *wanted, const CaseResult *item, const char *s
                        GError **error)
 {
     Case placed = *wanted;
-    placed.ranks = item->ranks;
+    placed.ranks = item->key.ranks;
     g_autofree char *digest = case_workload_digest(&placed);
     const char *recorded = case_first_facts(item)->workload;
     const char *fault = *recorded && !g_str_equal(recorded, digest)

@@ -2,7 +2,6 @@
 #include "search/bisect/finding.h"
 
 #include "model/release.h"
-#include "present/compare/formats.h"
 #include "results/levels.h"
 
 /* A step that gained this much more than any level did has mostly taken over another's cost. */
@@ -18,7 +17,7 @@ static bool is_beyond_tolerance(const Finding *finding, const Rules *rules)
 {
     bool is_own = false;
     Tolerance tolerance =
-        rules_tolerance(rules, finding->after->bench, finding->step, finding->metric, &is_own);
+        rules_tolerance(rules, finding->after->key.bench, finding->step, finding->metric, &is_own);
     return tolerance_exceeded(tolerance, MIN(finding->at_before, finding->at_after),
                               MAX(finding->at_before, finding->at_after));
 }
@@ -38,13 +37,7 @@ static Finding level_after(Finding pair, const Cell *cell, bool grows)
 static Finding level_saved(Finding pair, const Rules *rules)
 {
     const CaseResult *item = pair.before;
-    int peak = 0;
-    int64_t highest = UNKNOWN;
-    for (int seq = 0; seq < item->steps; seq++) {
-        int64_t held = case_worst_growth(item, pair.metric, AFTER_SETUP, seq);
-        peak = held >= highest ? seq : peak;
-        highest = MAX(highest, held);
-    }
+    int peak = case_peak(item, pair.metric).seq;
     Finding at_peak = level_after(pair, case_cell(item, 0, peak, 0), false);
     Finding at_end =
         level_after(pair, case_cell(item, 0, case_step_before(item, item->steps), 0), false);
@@ -53,21 +46,12 @@ static Finding level_saved(Finding pair, const Rules *rules)
     return larger;
 }
 
-static const Breach *find_breach(const Judgement *judgement, Metric metric)
-{
-    for (guint i = 0; i < judgement->breaches->len; i++) {
-        if (g_array_index(judgement->breaches, Breach, i).metric == metric)
-            return &g_array_index(judgement->breaches, Breach, i);
-    }
-    return NULL;
-}
-
 /* What got worse in `judgement`, which is from before to after if it `grows`, and else the other
  * way. */
 static void add_worsenings(const Collector *collector, const Judgement *judgement, Finding pair,
                            bool grows)
 {
-    const Breach *breach = find_breach(judgement, pair.metric);
+    const Breach *breach = judgement_breach(judgement, pair.metric);
     if (!breach)
         return;
     Finding level =
@@ -106,12 +90,18 @@ static void add_named_step(const Collector *collector, Finding pair, bool grows)
 static bool add_figures(const Collector *collector, Finding pair, bool grows, GError **error)
 {
     const Focus *focus = collector->focus;
-    g_autoptr(Judgement) judgement = finding_judge(grows ? pair.before : pair.after,
-                                                   grows ? pair.after : pair.before, focus->rules);
-    if (judgement->verdict == VERDICT_UNJUDGED)
+    Rules rules = *focus->rules;
+    rules.waived[FACT_TRANSPORT] |= !grows; /* one that is gained is no fallback */
+    g_autoptr(Judgement) judgement =
+        finding_judge(grows ? pair.before : pair.after, grows ? pair.after : pair.before, &rules);
+    for (guint i = 0; i < judgement->remarks->len; i++) {
+        const Remark *remark = &g_array_index(judgement->remarks, Remark, i);
+        if (remark->verdict != VERDICT_UNJUDGED || judgement->verdict != VERDICT_UNJUDGED)
+            continue;
+        g_autofree char *why = focus->describe(judgement, remark);
         return fail(error, EXIT_BAD_INPUT, "%s and %s cannot be compared: %s", pair.before->label,
-                    pair.after->label,
-                    (const char *)judgement->remarks->pdata[judgement->remarks->len - 1]);
+                    pair.after->label, why);
+    }
     for (pair.metric = 0; pair.metric < METRICS; pair.metric++) {
         if (focus->rules->ignored[pair.metric] ||
             (focus->metric != ANY && focus->metric != (int)pair.metric))
@@ -151,9 +141,9 @@ static void add_gap(const Collector *collector, const CaseResult *item)
 {
     if (!item->failure)
         return;
-    g_autofree char *title = case_result_title(item);
+    g_autofree char *title = case_key_title(&item->key, item->label);
     g_autofree char *failure = cell_describe(item->failure);
-    g_autofree char *line = g_strdup_printf("%s %s: %s", item->label, title, failure);
+    g_autofree char *line = g_strdup_printf("%s: %s", title, failure);
     string_set_add(collector->gaps, line);
 }
 

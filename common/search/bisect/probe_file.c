@@ -44,7 +44,7 @@ static bool select_row(const Row *row, guint line G_GNUC_UNUSED, void *data,
 {
     const Selection *selection = data;
     if (selection->label ? g_str_equal(row->label, selection->label)
-                         : !results_find(selection->known, row))
+                         : !results_find(selection->known, row_key(row), row->label))
         row_write(row, selection->rows);
     return true;
 }

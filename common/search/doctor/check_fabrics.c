@@ -10,21 +10,11 @@
 
 #include <string.h>
 
-static const struct {
-    Fabric fabric;
-    const char *advice; /* for a case that fails */
-} trials[] = {
-    {FABRIC_NATIVE, "If nccl-tests fails here too, the fault is the machine's."},
-    {FABRIC_SOCKET, "Set NCCL_SOCKET_IFNAME to an interface that every node has and reaches."},
-    {FABRIC_IB, "Check that libibverbs is installed, and that /dev/infiniband can be opened."},
-    {FABRIC_EMULATED_IB, "Try another release with --nccl."},
-};
-
 static void report_success(Doctor *doctor, const char *name, const CaseResult *item)
 {
     g_autoptr(StringSet) transports = string_set_new();
     g_autoptr(StringSet) readings = string_set_new();
-    case_collect(item, FACT_OF(transport), string_set_add_words, transports);
+    circumstances_collect(item->facts, FACT_TRANSPORT, transports);
     for (guint i = 0; i < item->cells->len; i++) {
         const Cell *cell = &g_array_index(item->cells, Cell, i);
         if (!cell_is_setup(cell) && cell->reading != READING_NONE)
@@ -34,7 +24,7 @@ static void report_success(Doctor *doctor, const char *name, const CaseResult *i
     g_autofree char *kinds = string_set_join(readings, " ");
     g_autofree char *text =
         g_strdup_printf("NCCL %s ran on %d ranks and %d node%s, over %s; readings: %s", item->nccl,
-                        item->ranks, item->nodes, plural(item->nodes), over, kinds);
+                        item->key.ranks, item->key.nodes, plural(item->key.nodes), over, kinds);
     if (strstr(kinds, reading_names[READING_DISTURBED])) {
         found_trouble(doctor->diagnoses, HEALTH_FAILED, name,
                       "Another process keeps moving the GPU's memory. Stop it, or choose an idle "
@@ -69,9 +59,8 @@ static void report_refusal(Doctor *doctor, const char *name, const Ended *ended)
     const char *said = strstr(ended->output, prefix);
     if (said) {
         said += strlen(prefix);
-        bool does_not_apply = ended->code == EXIT_BAD_INPUT && strstr(said, "emulated HCAs reach");
-        found_trouble(doctor->diagnoses, does_not_apply ? HEALTH_NOTE : HEALTH_FAILED, name, "",
-                      "%.*s", (int)strcspn(said, "\n"), said);
+        found_trouble(doctor->diagnoses, HEALTH_FAILED, name, "", "%.*s", (int)strcspn(said, "\n"),
+                      said);
         return;
     }
     g_autofree char *cause = ended_describe(ended);
@@ -81,8 +70,10 @@ static void report_refusal(Doctor *doctor, const char *name, const Ended *ended)
                   "no results came back: %s", cause);
 }
 
-static void try_fabric(Doctor *doctor, const char *nccl, const char *name, const char *advice)
+/* Returns how many nodes the case had, or 0. */
+static int try_fabric(Doctor *doctor, const char *nccl, const FabricInfo *fabric)
 {
+    const char *name = fabric->name;
     g_autoptr(Scratch) output = scratch_new(".csv");
     g_autofree char *partial = g_strconcat(output, PARTIAL_SUFFIX, NULL);
     g_autofree char *timeout = doctor_inner_timeout(doctor);
@@ -95,10 +86,12 @@ static void try_fabric(Doctor *doctor, const char *nccl, const char *name, const
     /* A case that fails in its set-up is never renamed into place. */
     g_autoptr(Results) results =
         results_read(g_file_test(output, G_FILE_TEST_EXISTS) ? output : partial, NULL);
-    if (results && results->cases->len)
-        report_case(doctor, name, advice, results->cases->pdata[0]);
+    const CaseResult *item = results && results->cases->len ? results->cases->pdata[0] : NULL;
+    if (item)
+        report_case(doctor, name, fabric->advice, item);
     else
         report_refusal(doctor, name, &ended);
+    return item ? item->key.nodes : 0;
 }
 
 void check_fabrics(Doctor *doctor)
@@ -107,8 +100,17 @@ void check_fabrics(Doctor *doctor)
     if (!nccl || diagnoses_find(doctor->diagnoses, HEALTH_FAILED, NULL))
         return;
     bool has_hcas = diagnoses_find(doctor->diagnoses, HEALTH_OK, TOPIC_HCAS) != NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(trials); i++) {
-        if (has_hcas || trials[i].fabric != FABRIC_IB)
-            try_fabric(doctor, nccl->value, fabric_names[trials[i].fabric], trials[i].advice);
+    int nodes = 0;
+    for (const FabricInfo *fabric = &fabrics[FABRIC_AUTO + 1]; fabric < fabrics + FABRICS;
+         fabric++) {
+        bool needs_hcas =
+            fabric->node == NODE_IS_RANK && fabric->params & TAKES_HCAS && !fabric->emulated_hcas;
+        if (nodes > 1 && !fabric->spans_machines) {
+            found_trouble(doctor->diagnoses, HEALTH_NOTE, fabric->name, "",
+                          "these ranks are on %d nodes, and emulated HCAs reach only one", nodes);
+        } else if (has_hcas || !needs_hcas) {
+            int had = try_fabric(doctor, nccl->value, fabric);
+            nodes = MAX(nodes, had);
+        }
     }
 }

@@ -61,11 +61,12 @@ GStrv launch_command(const LaunchFlags *flags, const Options *options, const cha
     return g_strv_builder_end(command);
 }
 
-bool launch_failed(char **command, GError **error)
+bool launch_failed(char **command, int status, GError **error)
 {
-    return fail(error, EXIT_CANNOT_MEASURE,
-                "%s failed before the sweep had finished; `ncclmem doctor` may say why",
-                command[0]);
+    return fail(
+        error, EXIT_CANNOT_MEASURE,
+        "%s failed before the sweep had finished, with status %d; `ncclmem doctor` may say why",
+        command[0], status);
 }
 
 bool launch_run(char **command, ExitCode *code, GError **error)
@@ -79,7 +80,8 @@ bool launch_run(char **command, ExitCode *code, GError **error)
         return fail(error, EXIT_CANNOT_MEASURE, "%s; install Open MPI, or name another --launcher",
                     cause->message);
     if (!WIFEXITED(status) || WEXITSTATUS(status) > EXIT_CASE_FAILED)
-        return launch_failed(command, error);
+        return launch_failed(
+            command, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), error);
     *code = WEXITSTATUS(status);
     return true;
 }

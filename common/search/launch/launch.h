@@ -35,10 +35,10 @@ GStrv launch_command(const LaunchFlags *flags, const Options *options, const cha
 
 /*
  * Shows the command on stderr and runs it. `*code` is one of our exit codes, but a 1 may as well be
- * the launcher's own: launch_failed() is the error for that.
+ * the launcher's own: launch_failed() is the error for that, and takes the exit status.
  */
 bool launch_run(char **command, ExitCode *code, GError **error);
-bool launch_failed(char **command, GError **error);
+bool launch_failed(char **command, int status, GError **error);
 
 /* The words as a shell would need them typed. */
 char *launch_quote(char **words);

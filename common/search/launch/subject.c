@@ -107,7 +107,7 @@ static bool run(const Subject *subject, const char *const *more, const char *fil
     if (!command || !launch_run(command, code, error))
         return false;
     if (*code == EXIT_REGRESSION)
-        return launch_failed(command, error);
+        return launch_failed(command, (int)*code, error);
     if (*code != EXIT_DONE && *code != EXIT_CASE_FAILED)
         return fail(error, *code, "%s could not measure; it says why above", subject->name);
     return g_file_test(file, G_FILE_TEST_EXISTS) ||
@@ -118,8 +118,7 @@ static bool run(const Subject *subject, const char *const *more, const char *fil
 bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, GError **error)
 {
     g_autoptr(Scratch) file = scratch_new(".json");
-    return run(subject, (const char *[]){"--repeat=1", "--explain", file, NULL}, file, code,
-               error) &&
+    return run(subject, (const char *[]){"--explain", file, NULL}, file, code, error) &&
            explanations_read(file, all, error);
 }
 
@@ -127,7 +126,7 @@ bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, 
 static bool check_machine(const CaseResult *item, GError **error)
 {
     const Cell *failure = item->failure;
-    if (failure && cell_is_setup(failure) && !g_str_has_prefix(failure->note, NOTE_CANNOT_LOAD)) {
+    if (failure && cell_is_setup(failure) && !cell_lacks_library(failure)) {
         g_autofree char *what = cell_describe(failure);
         return fail(error, EXIT_CANNOT_MEASURE, "cannot measure here: %s", what);
     }

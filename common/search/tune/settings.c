@@ -67,14 +67,9 @@ void settings_free(Settings *settings)
     g_free(settings);
 }
 
-bool case_used_transport(const CaseResult *item, const char *kind)
+static bool case_used_transport(const CaseResult *item, const char *kind)
 {
-    g_autofree char *used = case_facts(item, FACT_OF(transport), string_set_add_words);
-    g_auto(GStrv) transports = g_strsplit(used, ", ", -1);
-    bool found = false;
-    for (char **transport = transports; *transport; transport++)
-        found |= g_str_has_prefix(*transport, kind);
-    return found;
+    return circumstances_used(item->facts, kind);
 }
 
 static bool has_any(const CaseResult *item, bool (*has)(const CaseResult *, const char *),

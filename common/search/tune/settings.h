@@ -29,6 +29,3 @@ typedef enum { SETTING_IS_FOREIGN, SETTING_LACKS_TRANSPORT, SETTING_APPLIES } Re
 
 /* Whether the libraries of a case understand the setting, and it could show in that case. */
 Relevance setting_relevance(const Setting *setting, const CaseResult *item);
-
-/* Whether a case used a transport that starts with `kind`, as "P2P/CUMEM" does with "P2P". */
-bool case_used_transport(const CaseResult *item, const char *kind);

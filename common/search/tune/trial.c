@@ -1,5 +1,6 @@
 #include "search/tune/trial.h"
 
+#include "results/figures.h"
 #include "results/levels.h"
 
 static void trial_free(gpointer data)
@@ -19,7 +20,7 @@ GPtrArray *trials_new(void)
 Trial *trials_add(GPtrArray *trials, Words *change, const Setting *setting)
 {
     Trial *trial = g_new(Trial, 1);
-    *trial = (Trial){change, setting, g_array_new(FALSE, FALSE, sizeof(Figures)), NULL};
+    *trial = (Trial){change, setting, g_array_new(FALSE, FALSE, sizeof(Figures)), NULL, false};
     g_ptr_array_add(trials, trial);
     return trial;
 }
@@ -28,35 +29,34 @@ static bool check_case(Trial *trial, const CaseResult *item)
 {
     if (item && case_is_whole(item))
         return true;
-    if (!trial->trouble)
-        trial->trouble =
-            item && item->failure ? cell_describe(item->failure) : g_strdup("its case did not run");
+    if (trial->trouble)
+        return false;
+    const Cell *failure = item ? item->failure : NULL;
+    trial->trouble = failure ? cell_describe(failure) : g_strdup("its case did not run");
+    trial->lacks_memory = failure && failure->status == STATUS_OOM;
     return false;
 }
 
 void trial_add_case(Trial *trial, const CaseResult *item)
 {
     Figures figures = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
-    for (int seq = 0; check_case(trial, item) && seq < item->steps; seq++) {
-        const Cell *cell = case_cell(item, 0, seq, 0);
-        int64_t gpu = case_worst_growth(item, METRIC_GPU, AFTER_SETUP, seq);
-        int64_t rss = case_worst_growth(item, METRIC_HOST_RSS, AFTER_SETUP, seq);
-        int64_t pinned = case_worst_growth(item, METRIC_HOST_PINNED, AFTER_SETUP, seq);
-        figures.gpu_bytes = MAX(figures.gpu_bytes, gpu);
-        if (rss != UNKNOWN && pinned != UNKNOWN)
-            figures.host_bytes = MAX(figures.host_bytes, rss + pinned);
-        if (figures.init_bytes == UNKNOWN && g_str_equal(cell->step, "init"))
-            figures.init_bytes = gpu;
+    if (check_case(trial, item)) {
+        int init = 0;
+        while (init < item->steps && !step_kind_is(case_step_kind(item, init), IS_INIT))
+            init++;
+        figures.gpu_bytes = case_peak(item, METRIC_GPU).held;
+        figures.host_bytes = case_host_peak(item);
+        figures.init_bytes =
+            case_worst_growth(item, METRIC_GPU, AFTER_SETUP, init < item->steps ? init : -1);
     }
     g_array_append_val(trial->figures, figures);
 }
 
 bool case_can_be_timed(const CaseResult *item)
 {
-    int fabric = FABRIC_AUTO;
-    parse_choice(item->fabric, fabric_names, &fabric, NULL);
-    return fabric_is_timed(fabric) && item->ranks > 1 && !case_is_of_nvshmem(item) &&
-           case_has_reading(item, READING_DEVICE) && !case_has_reading(item, READING_PROCESS);
+    return fabric_named(item->key.fabric)->is_timed && item->key.ranks > 1 &&
+           !case_is_of_nvshmem(item) && case_has_reading(item, READING_DEVICE) &&
+           !case_has_reading(item, READING_PROCESS);
 }
 
 static void add_bandwidth(Trial *trial, guint position, const CaseResult *item)
@@ -109,17 +109,13 @@ static char *variant_flag(const Trial *trial)
 static const CaseResult *find_case(const Results *results, const CaseResult *plain,
                                    const Trial *trial)
 {
-    g_autoptr(Words) env = words_parse(plain->env);
+    g_autoptr(Words) env = words_parse(plain->key.env);
     g_autoptr(Words) settings = settings_of(trial);
     words_merge(env, settings);
     g_autofree char *text = words_format(env);
-    return results_find(results, &(Row){.bench = plain->bench,
-                                        .params = plain->params,
-                                        .env = text,
-                                        .label = plain->label,
-                                        .fabric = plain->fabric,
-                                        .ranks = plain->ranks,
-                                        .nodes = plain->nodes});
+    CaseKey key = plain->key;
+    key.env = text;
+    return results_find(results, key, plain->label);
 }
 
 typedef struct {

@@ -17,6 +17,7 @@ typedef struct {
     const Setting *setting; /* the one that the change adds last; NULL when it is empty */
     GArray *figures;        /* of Figures, one per case */
     char *trouble;          /* what went wrong in some case, or NULL */
+    bool lacks_memory;      /* that was it */
 } Trial;
 
 /* An array of Trial. */

@@ -54,7 +54,7 @@ Merit tuning_merit(const Tuning *tuning, const Trial *trial)
     return merit;
 }
 
-static bool choose_cases(Tuning *tuning, const char *key, GError **error)
+static bool choose_cases(Tuning *tuning, const CaseKey *key, GError **error)
 {
     const GPtrArray *all = tuning->results->cases;
     Trial *plain = trials_add(tuning->trials, words_new(), NULL);
@@ -66,14 +66,14 @@ static bool choose_cases(Tuning *tuning, const char *key, GError **error)
                         "settings suit one library at a time, and this has %s and %s; choose with "
                         "--nccl or --only",
                         first->label, item->label);
-        if (key && !g_str_equal(item->key, key))
+        if (key && !case_key_equal(&item->key, key))
             continue;
         /* One that runs out of memory is just what a setting may cure. */
         if (item->failure && item->failure->status != STATUS_OOM) {
             g_autofree char *failure = cell_describe(item->failure);
             return fail(error, EXIT_CASE_FAILED,
-                        "%s must run as it is, or fail only for lack of memory: %s", item->bench,
-                        failure);
+                        "%s must run as it is, or fail only for lack of memory: %s",
+                        item->key.bench, failure);
         }
         if (!case_has_started(item))
             continue;
@@ -91,7 +91,7 @@ static guint count_users(Tuning *tuning, const char *name, const char *value)
     for (guint i = 0; i < tuning->cases->len; i++) {
         const CaseResult *item = tuning->cases->pdata[i];
         g_autoptr(Words) all = words_parse(case_first_facts(item)->inherited);
-        g_autoptr(Words) own = words_parse(item->env);
+        g_autoptr(Words) own = words_parse(item->key.env);
         words_merge(all, own);
         const char *has = words_get(all, name);
         if (!has || !*has || (value && !g_str_equal(has, value)))
@@ -208,12 +208,13 @@ bool tuning_check(const Subject *subject, GError **error)
            fail(error, EXIT_BAD_INPUT, "tuning makes variants of its own; give yours with --env");
 }
 
-Tuning *tuning_run(const Subject *subject, const char *key, const Settings *settings,
+Tuning *tuning_run(const Subject *subject, const CaseKey *key, const Settings *settings,
                    double most_slowdown, GError **error)
 {
     g_autoptr(Scratch) file = scratch_new(".csv");
     /* One at a time, as only that shows whether each rank has a GPU to itself. */
-    g_autoptr(Subject) alone = subject_extend(subject, (const char *[]){"--jobs=1", NULL}, error);
+    g_autoptr(Subject) alone =
+        subject_extend(subject, (const char *[]){"--one-at-a-time", NULL}, error);
     g_autoptr(Tuning) tuning = g_new(Tuning, 1);
     *tuning = (Tuning){.most_slowdown = most_slowdown,
                        .results = alone ? subject_measure(alone, file, error) : NULL,

@@ -30,7 +30,7 @@ typedef struct {
 bool tuning_check(const Subject *subject, GError **error);
 
 /* `key`, if not NULL, is that of the only case to tune. The subject must have one library. */
-Tuning *tuning_run(const Subject *subject, const char *key, const Settings *settings,
+Tuning *tuning_run(const Subject *subject, const CaseKey *key, const Settings *settings,
                    double most_slowdown, GError **error);
 void tuning_free(Tuning *tuning);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuning, tuning_free)
@@ -51,6 +51,3 @@ Merit tuning_merit(const Tuning *tuning, const Trial *trial);
 
 /* The share of its bandwidth that a case loses, or NAN. */
 double tuning_slowdown(const Tuning *tuning, const Trial *trial, guint position);
-
-/* Appends the tables and the advice. */
-void tuning_write(const Tuning *tuning, GString *out);

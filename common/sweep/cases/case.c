@@ -1,6 +1,7 @@
 #include "sweep/cases/case.h"
 
 #include "base/text.h"
+#include "model/canonical.h"
 #include "sweep/workload/workload.h"
 
 void case_free(Case *item)
@@ -24,12 +25,6 @@ int case_choice(const Case *item, const Param *param)
     return choice;
 }
 
-bool case_needs_hcas(const Case *item)
-{
-    return item->fabric == FABRIC_IB || words_has(item->params, "hcas") ||
-           words_has(item->params, "hca_list");
-}
-
 const Library *case_library(const Case *item)
 {
     return item->nvshmem ? item->nvshmem : item->nccl;
@@ -48,15 +43,10 @@ Plan *case_plan(const Case *item, GError **error)
 char *case_workload_digest(const Case *item)
 {
     g_autoptr(Plan) plan = item->benchmark->steps ? case_plan(item, NULL) : NULL;
-    if (!plan)
-        return g_strdup("");
-    g_autoptr(GString) steps = g_string_new(NULL);
-    plan_write(plan, steps);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, steps->str, -1);
-    return g_strdup_printf("sha256:%.12s", digest);
+    return plan ? plan_digest(plan) : g_strdup("");
 }
 
-char *case_params_text(const Case *item)
+static char *params_text(const Case *item)
 {
     g_autoptr(Words) shown = words_copy(item->params);
     for (const Param *param = item->benchmark->params; param->name; param++) {
@@ -69,18 +59,18 @@ char *case_params_text(const Case *item)
     return words_format(shown);
 }
 
+CaseKey case_key(const Case *item, int nodes)
+{
+    g_autofree char *params = params_text(item);
+    g_autofree char *env = words_format(item->env);
+    return (CaseKey){item->benchmark->name, g_intern_string(params),
+                     g_intern_string(env),  fabrics[item->fabric].name,
+                     item->ranks,           nodes};
+}
+
 char *case_title(const Case *item)
 {
     const Library *library = case_library(item);
-    g_autofree char *params = case_params_text(item);
-    g_autofree char *env = words_format(item->env);
-    GString *title = g_string_new(NULL);
-    g_string_printf(title, "%s %s", library->label ? library->label : library->name,
-                    item->benchmark->name);
-    g_string_append_printf(title, "%s%s%s%s", *params ? " " : "", params, *env ? " " : "", env);
-    if (item->ranks)
-        g_string_append_printf(title, ", %d rank%s", item->ranks, plural(item->ranks));
-    if (item->fabric != FABRIC_AUTO)
-        g_string_append_printf(title, ", %s", fabric_names[item->fabric]);
-    return g_string_free(title, FALSE);
+    CaseKey key = case_key(item, 0);
+    return case_key_title(&key, library->label ? library->label : library->name);
 }

@@ -4,6 +4,7 @@
 #include "base/document.h"
 #include "base/words.h"
 #include "model/fabric.h"
+#include "model/key.h"
 #include "model/plan.h"
 #include "sweep/library/library.h"
 
@@ -40,9 +41,6 @@ int64_t case_number(const Case *item, const char *name);
 /* The position of a choice's value in its list. */
 int case_choice(const Case *item, const Param *param);
 
-/* Whether the case fails unless NCCL goes through HCAs. */
-bool case_needs_hcas(const Case *item);
-
 /* The library under test, whose label the case has. */
 const Library *case_library(const Case *item);
 
@@ -52,8 +50,8 @@ Plan *case_plan(const Case *item, GError **error);
 /* The `workload` column. */
 char *case_workload_digest(const Case *item);
 
-/* The `params` column. */
-char *case_params_text(const Case *item);
+/* Its strings are interned. */
+CaseKey case_key(const Case *item, int nodes);
 
-/* "2.19.3 graphs=30 ops=64 NCCL_CUMEM_ENABLE=0, 2 ranks, socket" */
+/* That of its key, with its library. */
 char *case_title(const Case *item);

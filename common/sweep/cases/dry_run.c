@@ -2,6 +2,7 @@
 #include "sweep/cases/options.h"
 
 #include "base/text.h"
+#include "model/canonical.h"
 #include "sweep/cases/expand.h"
 
 typedef struct {
@@ -30,6 +31,20 @@ void options_write_warnings(const Options *options, GString *out)
                                (const char *)options->matrix->warnings->pdata[i]);
 }
 
+static void write_plan(const Plan *plan, GString *out)
+{
+    for (guint seq = 0; seq < plan->steps->len; seq++) {
+        const Step *step = plan_step(plan, seq);
+        g_autofree char *title = step_title(step->name, step->index);
+        g_autoptr(GString) operands = g_string_new(NULL);
+        if (step->kind != STEP_COLLECTIVE && !g_str_equal(step->name, step_kinds[step->kind].name))
+            g_string_printf(operands, " %s", step_kinds[step->kind].word);
+        step_write_canonical(step, operands);
+        g_string_append_printf(out, "  %4u  %-*s%s\n", seq, operands->len ? 20 : 0, title,
+                               operands->str);
+    }
+}
+
 static char *dry_run_text(const Options *options, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -46,7 +61,7 @@ static char *dry_run_text(const Options *options, GError **error)
         g_autofree char *title = case_title(item);
         g_autoptr(Plan) plan = case_plan(item, NULL);
         g_string_append_printf(out, "[%u/%u] %s\n", i + 1, cases->len, title);
-        plan_write(plan, out);
+        write_plan(plan, out);
         left_open |= !item->ranks || item->fabric == FABRIC_AUTO;
     }
     g_string_append_printf(out, "%u case%s.%s\n", cases->len, plural(cases->len),

@@ -74,8 +74,9 @@ static const GPtrArray *fabric_values(const Sweep *sweep, int param)
 static GPtrArray *default_hca_counts(const Sweep *sweep, Fabric fabric, const Layout *layout)
 {
     GPtrArray *counts = g_ptr_array_new_with_free_func(g_free);
-    bool emulated = fabric == FABRIC_EMULATED_IB;
-    int all = emulated || !layout ? DEFAULT_EMULATED_HCAS : MAX(layout->most_hcas, 1);
+    int emulated = fabrics[fabric].emulated_hcas;
+    int real = layout ? MAX(layout->most_hcas, 1) : USUAL_HCAS;
+    int all = emulated ? emulated : real;
     for (int count = 1; sweep->benchmark->sweeps_hcas && count < all; count *= 2)
         g_ptr_array_add(counts, g_strdup_printf("%d", count));
     if (sweep->benchmark->sweeps_hcas || emulated)
@@ -104,14 +105,14 @@ static GPtrArray *param_points(Expansion *expansion, Fabric fabric, const Layout
     GPtrArray *points = one_empty_point();
     for (const Param *param = sweep->benchmark->params; param->name; param++)
         multiply_param(&points, sweep, param);
-    for (int param = PARAM_LINK_RATE; param <= PARAM_GPUDIRECT; param++) {
-        if (fabric == FABRIC_EMULATED_IB ||
-            (fabric == FABRIC_AUTO && fabric_values(sweep, param))) {
+    for (int param = PARAM_HCA_LIST + 1; param < FABRIC_PARAMS; param++) {
+        bool has_default = fabric != FABRIC_AUTO && fabric_params[param].fallback;
+        if (fabric_takes(fabric, param) && (has_default || fabric_values(sweep, param))) {
             multiply_param(&points, sweep, &fabric_params[param]);
             expansion->used[param] = true;
         }
     }
-    if (fabric != FABRIC_SOCKET && !sweep->benchmark->measures_nvshmem) {
+    if (fabric_takes(fabric, PARAM_HCAS) && !sweep->benchmark->measures_nvshmem) {
         multiply_hcas(&points, sweep, fabric, layout);
         expansion->used[PARAM_HCAS] = expansion->used[PARAM_HCA_LIST] = true;
     }
@@ -169,21 +170,20 @@ static bool add_variants(Expansion *expansion, Case pattern, GError **error)
 
 static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout, GError **error)
 {
-    if (fabric == FABRIC_SOCKET && sweep->benchmark->sweeps_hcas)
-        return fail(error, EXIT_BAD_INPUT, "the socket fabric has no HCAs to sweep");
-    if (fabric != FABRIC_NATIVE && sweep->benchmark->measures_nvshmem)
+    const FabricInfo *info = &fabrics[fabric];
+    if (!fabric_takes(fabric, PARAM_HCAS) && sweep->benchmark->sweeps_hcas)
+        return fail(error, EXIT_BAD_INPUT, "the %s fabric has no HCAs to sweep", info->name);
+    if (!info->runs_nvshmem && sweep->benchmark->measures_nvshmem)
         return fail(error, EXIT_BAD_INPUT, "NVSHMEM is measured on the native fabric only");
-    if (fabric != FABRIC_EMULATED_IB)
-        return true;
     /* Beside other fabrics, its cases are skipped instead. */
-    const GPtrArray *fabrics = axes_values(sweep->common, "fabric");
-    if (layout && layout->nodes > 1 && (!fabrics || fabrics->len == 1))
+    const GPtrArray *given = axes_values(sweep->common, "fabric");
+    if (!info->spans_machines && layout && layout->nodes > 1 && (!given || given->len == 1))
         return fail(error, EXIT_BAD_INPUT,
                     "these ranks are on %d nodes, and emulated HCAs reach only one; launch on one "
                     "node, or on nodes that have HCAs",
                     layout->nodes);
     const GPtrArray *counts = fabric_values(sweep, PARAM_HCAS);
-    for (guint i = 0; counts && i < counts->len; i++) {
+    for (guint i = 0; info->emulated_hcas && counts && i < counts->len; i++) {
         int64_t count = 0;
         if (!parse_count(counts->pdata[i], 1, EMULATED_HCAS, &count, NULL))
             return fail(error, EXIT_BAD_INPUT, "--hcas %s: at most %d HCAs can be emulated",
@@ -202,7 +202,7 @@ static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layo
     if (fabric == FABRIC_AUTO && sweep->benchmark->measures_nvshmem)
         fabric = FABRIC_NATIVE;
     if (fabric == FABRIC_AUTO && layout)
-        fabric = fabric_choose(layout, wants_hcas);
+        fabric = layout_fabric(layout, wants_hcas);
     if (!check_fabric(sweep, fabric, layout, error))
         return false;
 
@@ -236,11 +236,11 @@ static bool add_cases_of_ranks(Expansion *expansion, int ranks, const Site *site
                     "a case has %d ranks but the job has %d; launch it with `mpirun -np %d`", ranks,
                     site->size, ranks);
     Layout layout = site ? site_layout(site, ranks) : (Layout){0};
-    const GPtrArray *fabrics = axes_values(expansion->sweep->common, "fabric");
-    for (guint i = 0; i < (fabrics ? fabrics->len : 1); i++) {
-        int fabric = FABRIC_AUTO;
-        if (fabrics)
-            parse_choice(fabrics->pdata[i], fabric_names, &fabric, NULL);
+    const GPtrArray *given = axes_values(expansion->sweep->common, "fabric");
+    for (guint i = 0; i < (given ? given->len : 1); i++) {
+        Fabric fabric = FABRIC_AUTO;
+        if (given)
+            parse_fabric(given->pdata[i], &fabric, NULL);
         if (!add_cases(expansion, ranks, fabric, site ? &layout : NULL, error))
             return false;
     }
@@ -253,8 +253,8 @@ static bool check_all_params_used(const Expansion *expansion, GError **error)
         if (expansion->used[param] || !fabric_values(expansion->sweep, param))
             continue;
         g_autofree char *flag = param_flag(&fabric_params[param]);
-        return fail(error, EXIT_BAD_INPUT, "--%s needs --fabric %s", flag,
-                    param <= PARAM_HCA_LIST ? "native, ib or emulated-ib" : "emulated-ib");
+        g_autofree char *takers = fabrics_taking(1U << param);
+        return fail(error, EXIT_BAD_INPUT, "--%s needs --fabric %s", flag, takers);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sweep/cases/sweep.h"
+#include "sweep/site/site.h"
 
 /*
  * Every combination of each sweep's axes, once, less those that it excludes or that `only`

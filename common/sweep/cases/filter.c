@@ -54,7 +54,7 @@ static bool has_value(const Case *item, const char *name, const char *wanted)
     if (g_str_equal(name, "bench"))
         return text_matches(item->benchmark->name, wanted);
     if (g_str_equal(name, "ranks") || g_str_equal(name, "fabric"))
-        return text_matches(g_str_equal(name, "ranks") ? ranks : fabric_names[item->fabric],
+        return text_matches(g_str_equal(name, "ranks") ? ranks : fabrics[item->fabric].name,
                             wanted);
     return text_matches(words_get(words_has(item->params, name) ? item->params : item->env, name),
                         wanted);

@@ -49,7 +49,7 @@ static bool setting_may_have(const Sweep *sweep, const char *axis, const char *w
     }
     const GPtrArray *values = axes_values(sweep->common, axis);
     return !values || any_matches(values, wanted, value_matches) ||
-           any_matches(values, fabric_names[FABRIC_AUTO], value_matches);
+           any_matches(values, fabrics[FABRIC_AUTO].name, value_matches);
 }
 
 /* So do the fabric's parameters. */

@@ -23,6 +23,7 @@ typedef struct {
     GStrv common[COMMON_AXES]; /* in the order of common_axes */
     GStrv env, variants, only;
     char *cuda, *repeat, *timeout, *jobs;
+    gboolean one_at_a_time;
 } Typed;
 
 static void param_flag_free(gpointer data)
@@ -49,7 +50,13 @@ static void typed_clear(Typed *typed)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
 
-static void declare_params(GOptionContext *context, const Param *params, Typed *typed)
+static void declare(GArray *all, const GOptionEntry *entries)
+{
+    for (; entries->long_name; entries++)
+        g_array_append_vals(all, entries, 1);
+}
+
+static void declare_params(GArray *all, const Param *params, Typed *typed)
 {
     for (const Param *param = params; param->name; param++) {
         ParamFlag *flag = g_new(ParamFlag, 1);
@@ -60,11 +67,13 @@ static void declare_params(GOptionContext *context, const Param *params, Typed *
              param->kind == PARAM_TEXT ? "VALUE" : "LIST"},
             {0},
         };
-        g_option_context_add_main_entries(context, entries, NULL);
+        declare(all, entries);
     }
 }
 
-static void declare_common(GOptionContext *context, Typed *typed, Options *options)
+#define LIST_FABRIC(constant, word, name, ...) ", " name
+
+static void declare_common(GArray *all, Typed *typed, Options *options)
 {
     const GOptionEntry entries[] = {
         {"nccl", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[NCCL_AXIS],
@@ -80,7 +89,7 @@ static void declare_common(GOptionContext *context, Typed *typed, Options *optio
         {"ranks", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[RANKS_AXIS],
          "Ranks per case (default: one per GPU, and at least 2)", "LIST"},
         {"fabric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[FABRIC_AXIS],
-         "What NCCL sees: auto (default), native, socket, ib, emulated-ib", "LIST"},
+         "What NCCL sees: auto (default)" FABRIC_TABLE(LIST_FABRIC), "LIST"},
         {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &typed->repeat,
          "Measure each case N times (default 1)", "N"},
         {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &typed->jobs,
@@ -101,13 +110,17 @@ static void declare_common(GOptionContext *context, Typed *typed, Options *optio
          "For `ncclmem bisect` and `tune`: write the rows, however the cases go", NULL},
         {"record-only", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->rows_only, "The same",
          NULL},
+        {"one-at-a-time", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &typed->one_at_a_time,
+         "For `ncclmem tune`: whatever --jobs says", NULL},
+        {"leak-file", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->leak_file,
+         "For `ncclmem run`: make FILE if something leaks", "FILE"},
         {"timed", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->timed,
          "For `ncclmem tune`: time an all-reduce in each case's circumstances", NULL},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->dry_run,
          "Print the cases and their steps; needs no GPU", NULL},
         {0},
     };
-    g_option_context_add_main_entries(context, entries, NULL);
+    declare(all, entries);
 }
 
 /* Names the flag in the error that reading its value gave. */
@@ -235,7 +248,8 @@ static bool read_sweeps(const Program *program, const Typed *typed, char **opera
     return true;
 }
 
-static GOptionContext *declare_flags(const Program *program, Typed *typed, Options *options)
+static GOptionContext *declare_flags(GArray *all, const Program *program, Typed *typed,
+                                     Options *options)
 {
     const Benchmark *benchmark = program->benchmark;
     const GOptionEntry nvshmem[] = {
@@ -254,14 +268,14 @@ static GOptionContext *declare_flags(const Program *program, Typed *typed, Optio
         "G.\n"
         "Exit codes: 0 done, 1 a leak, 2 bad usage, 3 cannot measure here, 4 a case failed.");
     if (program->more_flags)
-        g_option_context_add_main_entries(context, program->more_flags, NULL);
+        declare(all, program->more_flags);
     if (benchmark)
-        declare_params(context, benchmark->params, typed);
+        declare_params(all, benchmark->params, typed);
     if (!benchmark || benchmark->measures_nvshmem)
-        g_option_context_add_main_entries(context, nvshmem, NULL);
-    declare_common(context, typed, options);
+        declare(all, nvshmem);
+    declare_common(all, typed, options);
     if (benchmark && !benchmark->measures_nvshmem)
-        declare_params(context, fabric_params, typed);
+        declare_params(all, fabric_params, typed);
     return context;
 }
 
@@ -274,11 +288,15 @@ Options *options_parse(const Program *program, char **argv, GError **error)
                          .jobs = 1,
                          .timeout_s = DEFAULT_TIMEOUT_S};
     g_auto(Typed) typed = {.params = g_ptr_array_new_with_free_func(param_flag_free)};
-    g_autoptr(GOptionContext) context = declare_flags(program, &typed, options);
+    g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    g_autoptr(GOptionContext) context = declare_flags(entries, program, &typed, options);
     g_auto(GStrv) args = g_strdupv(argv);
-    bool valid = flags_parse(context, &args, &options->answer, error) &&
+    bool valid = flags_parse(context, (GOptionEntry *)(void *)entries->data, &args,
+                             &options->answer, error) &&
                  (options->answer || (read_sweeps(program, &typed, args + 1, options, error) &&
                                       read_flags(&typed, options, error)));
+    options->jobs = typed.one_at_a_time || options->explain ? 1 : options->jobs;
+    options->repeat = options->explain ? 1 : options->repeat;
     return valid ? g_steal_pointer(&options) : NULL;
 }
 
@@ -303,6 +321,7 @@ void options_free(Options *options)
     g_free(options->output);
     g_free(options->log_dir);
     g_free(options->explain);
+    g_free(options->leak_file);
     g_free(options->answer);
     g_free(options);
 }

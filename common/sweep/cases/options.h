@@ -14,6 +14,7 @@ typedef struct {
     char *output;    /* NULL for no CSV, "-" for stdout */
     char *log_dir;   /* or NULL */
     char *explain;   /* the file for explanations, or NULL for an ordinary run */
+    char *leak_file; /* to make if something leaks, or NULL */
     int repeat;
     int timeout_s;
     int jobs;

@@ -36,12 +36,12 @@ void sweep_free(Sweep *sweep)
 bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError **error)
 {
     int64_t ranks = 0;
-    int fabric = 0;
+    Fabric fabric = FABRIC_AUTO;
     bool valid = false;
     if (g_str_equal(axis, "ranks"))
         valid = parse_count(text, 1, MAX_RANKS, &ranks, error);
     else if (g_str_equal(axis, "fabric"))
-        valid = parse_choice(text, fabric_names, &fabric, error);
+        valid = parse_fabric(text, &fabric, error);
     else
         valid = library_check_request(text, error);
     if (valid)
@@ -88,11 +88,14 @@ static bool check_distinct(Words *unsetting, Words *other, GError **error)
 
 bool sweep_add_variant(Sweep *sweep, const char *text, GError **error)
 {
-    g_autoptr(Words) variant = words_parse(text);
+    g_autoptr(Words) variant = words_new();
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     for (char **word = words; *word; word++) {
-        if (**word && !strchr(*word, '='))
-            words_set(variant, *word, NULL);
+        g_autoptr(Words) one = words_parse(*word);
+        WordsIter its = {0};
+        if (words_next(one, &its) &&
+            !words_set_once(variant, its.name, strchr(*word, '=') ? its.value : NULL, error))
+            return false;
     }
     for (WordsIter word = {0}; words_next(variant, &word);) {
         if (!check_variable(word.name, error))

@@ -101,3 +101,14 @@ bool seats_share_gpu(const Seat *a, const Seat *b)
 {
     return g_str_equal(a->gpu.uuid, b->gpu.uuid);
 }
+
+Fabric layout_fabric(const Layout *layout, bool wants_hcas)
+{
+    bool own_gpus = layout->most_on_a_gpu == 1;
+    if (!wants_hcas)
+        return own_gpus ? FABRIC_NATIVE : FABRIC_SOCKET;
+    if (layout->most_hcas == 0)
+        return FABRIC_EMULATED_IB;
+    /* Inside one node NCCL would go over NVLink or PCI, and leave the HCAs unused. */
+    return own_gpus && layout->nodes > 1 ? FABRIC_NATIVE : FABRIC_IB;
+}

@@ -1,6 +1,7 @@
 /* The whole job: which GPU each MPI rank gets, and which ranks take part in a case. */
 #pragma once
 
+#include "model/fabric.h"
 #include "model/gpu.h"
 
 #include <glib.h>
@@ -45,3 +46,6 @@ Layout site_layout(const Site *site, int ranks);
 Site *site_part(const Site *site, int first, int ranks);
 
 bool seats_share_gpu(const Seat *a, const Seat *b);
+
+/* What `auto` stands for. A case that `wants_hcas` is about HCAs, so must go through some. */
+Fabric layout_fabric(const Layout *layout, bool wants_hcas);

@@ -145,54 +145,84 @@ static bool compile_deregistration(Compiler *compiler, const Statement *statemen
         return false;
     if (!buffer->registered_with || buffer->registered_by != opposite)
         return value_fail(statement->at, compiler->error, "%s: no %s of the buffer '%s' stands",
-                          statement->verb, step_kind_name(opposite), buffer->name);
+                          statement->verb, step_kinds[opposite].word, buffer->name);
     step->buffer = buffer->number;
     step->comm = buffer->registered_with->number;
     buffer->registered_with = NULL;
     return true;
 }
 
-/* A statement has the name of its kind of step. */
-static const struct {
-    StepKind kind;
+typedef struct {
     const char *keys;
-    bool (*compile)(Compiler *, const Statement *, Step *);
-} statements[] = {
-    {STEP_INIT, "comm config alone", compile_init},
-    {STEP_SPLIT, "comm from ranks groups config", compile_split},
-    {STEP_DESTROY, "comm", compile_end_comm},
-    {STEP_ABORT, "comm", compile_end_comm},
-    {STEP_SUSPEND, "comm", compile_suspension},
-    {STEP_RESUME, "comm", compile_suspension},
-    {STEP_CAPTURE, "graph steps", compile_capture},
-    {STEP_UPLOAD, "graph", compile_graph_use},
-    {STEP_LAUNCH, "graph", compile_graph_use},
-    {STEP_GRAPH_DESTROY, "graph", compile_graph_use},
-    {STEP_ALLOC, "buffer size ranks", compile_allocation},
-    {STEP_MEM_ALLOC, "buffer size ranks", compile_allocation},
-    {STEP_MANAGED, "buffer size", compile_allocation},
-    {STEP_FREE, "buffer", compile_free},
-    {STEP_REGISTER, "buffer comm", compile_registration},
-    {STEP_WINDOW_REGISTER, "buffer comm", compile_registration},
-    {STEP_DEREGISTER, "buffer", compile_deregistration},
-    {STEP_WINDOW_DEREGISTER, "buffer", compile_deregistration},
-};
+    bool (*compile)(Compiler *, const Statement *, Step *); /* NULL if no statement has the word */
+} Syntax;
+
+/* There is no default, so that a new kind of step does not compile until it is here. */
+static Syntax syntax_of(StepKind kind)
+{
+    switch (kind) {
+    case STEP_INIT:
+        return (Syntax){"comm config alone", compile_init};
+    case STEP_SPLIT:
+        return (Syntax){"comm from ranks groups config", compile_split};
+    case STEP_DESTROY:
+    case STEP_ABORT:
+        return (Syntax){"comm", compile_end_comm};
+    case STEP_SUSPEND:
+    case STEP_RESUME:
+        return (Syntax){"comm", compile_suspension};
+    case STEP_CAPTURE:
+        return (Syntax){"graph steps", compile_capture};
+    case STEP_UPLOAD:
+    case STEP_LAUNCH:
+    case STEP_GRAPH_DESTROY:
+        return (Syntax){"graph", compile_graph_use};
+    case STEP_ALLOC:
+    case STEP_MEM_ALLOC:
+        return (Syntax){"buffer size ranks", compile_allocation};
+    case STEP_MANAGED:
+        return (Syntax){"buffer size", compile_allocation};
+    case STEP_FREE:
+        return (Syntax){"buffer", compile_free};
+    case STEP_REGISTER:
+    case STEP_WINDOW_REGISTER:
+        return (Syntax){"buffer comm", compile_registration};
+    case STEP_DEREGISTER:
+    case STEP_WINDOW_DEREGISTER:
+        return (Syntax){"buffer", compile_deregistration};
+    case STEP_CONTEXT:
+    case STEP_BUFFERS:
+    case STEP_COLLECTIVE:
+    case STEP_BANDWIDTH:
+    case STEP_NVSHMEM_INIT:
+    case STEP_NVSHMEM_MALLOC:
+    case STEP_NVSHMEM_FREE:
+    case STEP_NVSHMEM_FINALIZE:
+    case STEP_CYCLE:
+    case STEP_KINDS:
+        break;
+    }
+    return (Syntax){0};
+}
 
 bool compile_statement(Compiler *compiler, const Statement *statement, Step *step)
 {
-    enum { COUNT = G_N_ELEMENTS(statements) };
-    const char *verbs[COUNT + COLLECTIVES + 3] = {[COUNT] = "group", "repeat"};
-    for (int i = 0; i < COUNT; i++)
-        verbs[i] = step_kind_name(statements[i].kind);
-    for (int i = 0; i < COLLECTIVES; i++)
-        verbs[COUNT + 2 + i] = collective_names[i];
-    int choice = 0;
-    if (!parse_choice(statement->verb, verbs, &choice, compiler->error))
-        return value_blame(statement->at, compiler->error);
-
-    step->kind = choice < COUNT ? statements[choice].kind : STEP_COLLECTIVE;
-    if (choice >= COUNT)
-        return compile_collectives(compiler, statement, step);
-    return statement_check_keys(compiler, statement, statements[choice].keys) &&
-           statements[choice].compile(compiler, statement, step);
+    const char *verbs[STEP_KINDS + COLLECTIVES + 3] = {0};
+    int count = 0;
+    for (step->kind = 0; step->kind < STEP_KINDS; step->kind++) {
+        Syntax syntax = syntax_of(step->kind);
+        if (!syntax.compile)
+            continue;
+        if (g_str_equal(statement->verb, step_kinds[step->kind].word))
+            return statement_check_keys(compiler, statement, syntax.keys) &&
+                   syntax.compile(compiler, statement, step);
+        verbs[count++] = step_kinds[step->kind].word;
+    }
+    verbs[count++] = "group";
+    verbs[count++] = "repeat";
+    memcpy(&verbs[count], collective_names, COLLECTIVES * sizeof *verbs);
+    step->kind = STEP_COLLECTIVE;
+    return parse_choice(statement->verb, verbs, &count, compiler->error)
+               ? compile_collectives(compiler, statement, step)
+               : value_blame(statement->at, compiler->error);
 }

@@ -1,4 +1,5 @@
-#include "measure/fabrics/emulated_node.h"
+/* Each rank is a node with emulated HCAs. docs/infiniband.md gives the model. */
+#include "measure/fabrics/hooks.h"
 
 #include "model/emulation.h"
 #include "sweep/site/hca.h"
@@ -10,7 +11,7 @@
 #define HCA_LANES 64
 #define GPU_LANES (EMULATED_HCAS * HCA_LANES)
 
-char *emulated_node_selector(int count)
+static char *selector_of(int count)
 {
     g_autoptr(GArray) hcas = g_array_new(FALSE, FALSE, sizeof(Hca));
     for (int i = 0; i < EMULATED_HCAS; i++) {
@@ -31,7 +32,8 @@ static void open_pci(GString *xml, const char *bus_id, const char *class, int la
                            bus_id, class, lanes);
 }
 
-char *emulated_node_topology(const char *gpu_bus_id)
+/* The rank's real GPU and every emulated HCA, under one PCI switch. */
+static char *topology_of(const char *gpu_bus_id)
 {
     GString *xml = g_string_new("<system version=\"1\">\n<cpu numaid=\"0\">\n");
     g_autofree char *switch_bus_id = g_strdup_printf(EMULATED_HCA_BUS_ID, 1);
@@ -46,4 +48,32 @@ char *emulated_node_topology(const char *gpu_bus_id)
     }
     g_string_append(xml, "</pci>\n</cpu>\n</system>\n");
     return g_string_free(xml, FALSE);
+}
+
+static void stage(const Placement *placement, Staging *staging)
+{
+    const Case *item = placement->item;
+    Words *settings = staging->imposed;
+    g_autofree char *node = g_strdup_printf("%d", placement->rank);
+    const char *list = words_get(item->params, "hca_list");
+    g_autofree char *hcas = list ? g_strdup(list) : selector_of((int)case_number(item, "hcas"));
+    stage_node(placement, placement->rank, staging);
+    g_ptr_array_add(staging->preloads, (char *)EMULATION_DIR "/" EMULATION_LIBRARY);
+    staging->topology = topology_of(placement->site->seats[placement->rank].gpu.bus_id);
+    words_set(settings, EMULATION_FABRIC, placement->token);
+    words_set(settings, EMULATION_NODE, node);
+    words_set(settings, EMULATION_LINK_RATE, words_get(item->params, "link_rate"));
+    words_set(settings, EMULATION_GPUDIRECT, words_get(item->params, "gpudirect"));
+    words_set(settings, "NCCL_IB_HCA", hcas);
+    words_set(settings, "NCCL_NET", "IB");
+    words_set(settings, "NCCL_NET_PLUGIN", "none");
+    words_set(settings, "NCCL_IB_DISABLE", "0");
+    words_set(settings, "NCCL_IBVERBS_LIB", EMULATION_LIBRARY);
+    /* GPU-initiated networking needs a real mlx5, and 2.28 dies in init looking for one. */
+    words_set(settings, "NCCL_GIN_TYPE", "0");
+}
+
+FabricHooks emulated_ib_hooks(void)
+{
+    return (FabricHooks){stage, find_unused_hcas};
 }

@@ -1,0 +1,146 @@
+#include "model/circumstances.h"
+
+#include <string.h>
+
+const FactInfo fact_info[FACTS] = {
+    [FACT_BUILD] = {"library build", NULL, offsetof(Facts, build), false, false},
+    [FACT_WORKLOAD] = {"the workload's steps", NULL, offsetof(Facts, workload), false, true},
+    [FACT_DRIVER] = {"driver", "driver", offsetof(Facts, driver), false, true},
+    [FACT_GPU] = {"GPU model", "gpu", offsetof(Facts, gpu), false, true},
+    [FACT_TRANSPORT] = {"transport", "transport", offsetof(Facts, transport), true, false},
+    [FACT_NET_PLUGIN] = {"network plugin", NULL, offsetof(Facts, net_plugin), true, false},
+    [FACT_HCAS] = {"HCAs", NULL, offsetof(Facts, hcas), true, false},
+    [FACT_GPUDIRECT] = {"GPUDirect", NULL, offsetof(Facts, gpudirect), false, false},
+    [FACT_INHERITED] = {"inherited settings", "settings", offsetof(Facts, inherited), true, true},
+    [FACT_HOST] = {"host", NULL, offsetof(Facts, host), false, false},
+};
+
+/* A scheduler gives each job other GPUs, and the rest only say what is installed where. */
+static bool is_idle(const char *setting)
+{
+    static const char *const idle[] = {
+        "CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_ORDER=", "CUDA_HOME=", "CUDA_PATH=", "CUDA_ROOT=",
+        "CUDA_VERSION=",         "CUDA_CACHE_PATH="};
+    bool found = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(idle); i++)
+        found |= g_str_has_prefix(setting, idle[i]);
+    return found;
+}
+
+void circumstances_collect(const Circumstances *all, Fact fact, StringSet *set)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < all->len; i++) {
+        char *text = G_STRUCT_MEMBER(char *, all->pdata[i], fact_info[fact].offset);
+        if (!text || !g_hash_table_add(seen, text))
+            continue;
+        g_auto(GStrv) values = g_strsplit(text, " ", fact_info[fact].is_list ? -1 : 1);
+        for (char **value = values; *value; value++)
+            string_set_add(set, fact == FACT_INHERITED && is_idle(*value) ? "" : *value);
+    }
+}
+
+char *circumstances_join(const Circumstances *all, Fact fact)
+{
+    g_autoptr(StringSet) set = string_set_new();
+    circumstances_collect(all, fact, set);
+    return string_set_join(set, ", ");
+}
+
+bool circumstances_used(const Circumstances *all, const char *kind)
+{
+    g_autoptr(StringSet) used = string_set_new();
+    circumstances_collect(all, FACT_TRANSPORT, used);
+    GTreeNode *first = g_tree_lower_bound(used, kind);
+    return first && g_str_has_prefix(g_tree_node_key(first), kind);
+}
+
+/* Maps each inherited name to its values over all ranks. */
+static Words *inherited_by(const Circumstances *all)
+{
+    g_autoptr(StringSet) settings = string_set_new();
+    circumstances_collect(all, FACT_INHERITED, settings);
+    Words *values = words_new();
+    for (GTreeNode *node = g_tree_node_first(settings); node; node = g_tree_node_next(node)) {
+        g_auto(GStrv) parts = g_strsplit(g_tree_node_key(node), "=", 2);
+        const char *others = words_get(values, parts[0]);
+        g_autofree char *joined =
+            g_strconcat(others ? others : "", others ? " or " : "", parts[1], NULL);
+        words_set(values, parts[0], joined);
+    }
+    return values;
+}
+
+static void difference_clear(gpointer data)
+{
+    Difference *difference = data;
+    g_free(difference->setting);
+    g_free(difference->before);
+    g_free(difference->now);
+}
+
+static void add_difference(GArray *all, Fact fact, const char *setting, const char *before,
+                           const char *now)
+{
+    if (g_strcmp0(before, now) != 0)
+        g_array_append_vals(all,
+                            &(Difference){fact, g_strdup(setting),
+                                          g_strdup(before ? before : "unset"),
+                                          g_strdup(now ? now : "unset")},
+                            1);
+}
+
+GArray *circumstances_differences(const Circumstances *before, const Circumstances *now)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(Difference));
+    g_array_set_clear_func(all, difference_clear);
+    for (Fact fact = 0; fact < FACT_INHERITED; fact++) {
+        g_autofree char *was = circumstances_join(before, fact);
+        g_autofree char *is = circumstances_join(now, fact);
+        add_difference(all, fact, NULL, was, is);
+    }
+    g_autoptr(Words) had = inherited_by(before);
+    g_autoptr(Words) has = inherited_by(now);
+    g_autoptr(Words) names = words_copy(had);
+    words_merge(names, has);
+    for (WordsIter word = {0}; words_next(names, &word);)
+        add_difference(all, FACT_INHERITED, word.name, words_get(had, word.name),
+                       words_get(has, word.name));
+    return all;
+}
+
+char *difference_describe(const Difference *difference)
+{
+    const char *setting = difference->setting;
+    return g_strconcat(setting ? "inherited " : fact_info[difference->fact].title,
+                       setting ? setting : "", ": ", difference->before, " -> ", difference->now,
+                       NULL);
+}
+
+/* P2P/IPC and P2P/CUMEM are one kind, as are NCCL's own NET/IB and a plugin's NET/IBext. */
+static StringSet *kinds_of(const Circumstances *all, bool with_nvls)
+{
+    static const char *const families[] = {"P2P", "NET/IB", "NVLS"};
+    StringSet *kinds = string_set_new();
+    g_autoptr(StringSet) used = string_set_new();
+    circumstances_collect(all, FACT_TRANSPORT, used);
+    for (GTreeNode *node = g_tree_node_first(used); node; node = g_tree_node_next(node)) {
+        const char *name = g_tree_node_key(node);
+        const char *kind = strstr(name, "NET/") ? name : "";
+        for (size_t i = 0; i < G_N_ELEMENTS(families) - !with_nvls; i++)
+            kind = g_str_has_prefix(name, families[i]) ? families[i] : kind;
+        string_set_add(kinds, kind);
+    }
+    g_autofree char *gpudirect = circumstances_join(all, FACT_GPUDIRECT);
+    string_set_add(kinds, *gpudirect && !g_str_equal(gpudirect, "off") ? "GPUDirect" : "");
+    return kinds;
+}
+
+char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library)
+{
+    g_autoptr(StringSet) lost = kinds_of(before, same_library);
+    g_autoptr(StringSet) kept = kinds_of(now, same_library);
+    for (GTreeNode *node = g_tree_node_first(kept); node; node = g_tree_node_next(node))
+        g_tree_remove(lost, g_tree_node_key(node));
+    return string_set_join(lost, ", ");
+}

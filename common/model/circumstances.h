@@ -1,0 +1,69 @@
+/* What a case ran on and what NCCL used there, and how that differs between two runs of it. */
+#pragma once
+
+#include "base/text.h"
+#include "base/words.h"
+
+/* Those of one rank. They are the same in all of its rows of one repeat. */
+typedef struct {
+    const char *gpu, *driver, *host, *build, *inherited, *workload;
+    const char *transport, *net_plugin, *hcas, *gpudirect;
+    int64_t channels;
+} Facts;
+
+/* The texts in Facts. */
+typedef enum {
+    FACT_BUILD,
+    FACT_WORKLOAD,
+    FACT_DRIVER,
+    FACT_GPU,
+    FACT_TRANSPORT,
+    FACT_NET_PLUGIN,
+    FACT_HCAS,
+    FACT_GPUDIRECT,
+    FACT_INHERITED,
+    FACT_HOST, /* never a difference */
+    FACTS,
+} Fact;
+
+typedef struct {
+    const char *title;
+    const char *waiver; /* its word in --ignore, or NULL */
+    size_t offset;
+    bool is_list;  /* of words */
+    bool is_given; /* by the machine or the user, so that no library is to blame for a change in it
+                    */
+} FactInfo;
+
+extern const FactInfo fact_info[FACTS];
+
+/* The Facts of a run: of each rank and repeat, in any order. */
+typedef GPtrArray Circumstances;
+
+/* Adds a fact's values. Of inherited settings, those that cannot change a figure are left out. */
+void circumstances_collect(const Circumstances *all, Fact fact, StringSet *set);
+
+/* The same, joined by commas. */
+char *circumstances_join(const Circumstances *all, Fact fact);
+
+/* Whether any transport starts with `kind`, as "P2P/CUMEM" does with "P2P". */
+bool circumstances_used(const Circumstances *all, const char *kind);
+
+typedef struct {
+    Fact fact;
+    char *setting;      /* which one, for FACT_INHERITED */
+    char *before, *now; /* empty if it was not recorded; "unset" for a setting */
+} Difference;
+
+/* An array of Difference, in the order of Fact. */
+GArray *circumstances_differences(const Circumstances *before, const Circumstances *now);
+
+/* "driver: 580.1 -> 590.2", or "inherited NCCL_ALGO: unset -> Ring". */
+char *difference_describe(const Difference *difference);
+
+/*
+ * The kinds of transport that `before` used and `now` does not, joined by commas: a network,
+ * GPUDirect or P2P. Releases differ in when they use NVLS, so that counts only for the
+ * `same_library`.
+ */
+char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library);

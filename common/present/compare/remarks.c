@@ -1,0 +1,111 @@
+/* The gate's remarks, in words. */
+#include "present/compare/formats.h"
+
+static char *describe_steps(const Remark *remark, const char *what)
+{
+    const Cell *first = remark->cell;
+    g_autofree char *title = step_title(first->step, first->index);
+    g_autofree char *others = g_strdup_printf(" and %d more", remark->count - 1);
+    return g_strdup_printf("step %s%s: %s%s%s", title, remark->count > 1 ? others : "", what,
+                           *first->note ? ": " : "", first->note);
+}
+
+static char *describe_lack(const Judgement *judgement, const Remark *remark, const char *side)
+{
+    const MetricInfo *metric = &metrics[remark->metric];
+    g_autofree char *step = step_title(remark->cell->step, remark->cell->index);
+    g_autofree char *others = g_strdup_printf(" and %d more steps", remark->count - 1);
+    g_autofree char *way_out = g_strdup_printf("; --ignore %s leaves it out", metric->name);
+    if (remark->kind == REMARK_NOT_JUDGED)
+        return g_strdup_printf("%s was not judged after %s%s, as the baseline has no figure",
+                               metric->title, step, remark->count > 1 ? others : "");
+    bool can_ignore = remark->metric != METRIC_GPU && !judgement_breach(judgement, remark->metric);
+    return g_strdup_printf("the %s run has no figure for %s after %s%s", side, metric->title, step,
+                           can_ignore ? way_out : "");
+}
+
+static char *describe_gpus(const Judgement *judgement)
+{
+    g_autofree char *before = circumstances_join(judgement->baseline->facts, FACT_GPU);
+    g_autofree char *now = circumstances_join(judgement->current->facts, FACT_GPU);
+    return g_strdup_printf(
+        "the baseline is from '%s' and this run from '%s'; --ignore gpu compares them all the same",
+        before, now);
+}
+
+static char *describe_failure(const Remark *remark, const char *side)
+{
+    g_autofree char *failure = cell_describe(remark->item->failure);
+    return g_strdup_printf("%s run: %s", side, failure);
+}
+
+char *remark_describe(const Judgement *judgement, const Remark *remark)
+{
+    const char *side = judgement && remark->item != judgement->current ? "baseline" : "current";
+    const char *text = remark->text;
+    bool passes = remark->verdict == VERDICT_PASS;
+    switch (remark->kind) {
+    case REMARK_FAILED:
+        return describe_failure(remark, side);
+    case REMARK_ROWS_MISSING:
+        return g_strdup_printf("%s run: rows are missing (%s)", side, remark->item->gap);
+    case REMARK_DISTURBED:
+        return g_strconcat(side, " run: a reading was disturbed; measure again on an idle GPU",
+                           NULL);
+    case REMARK_NO_FIGURE:
+    case REMARK_NOT_JUDGED:
+        return describe_lack(judgement, remark, side);
+    case REMARK_STEPS_MISSING:
+        return describe_steps(remark, "in the baseline, but missing now");
+    case REMARK_STEPS_SKIPPED:
+        return describe_steps(remark, "ok in the baseline, but skipped now");
+    case REMARK_STEPS_NEW:
+        return describe_steps(
+            remark, passes ? "new" : "not measured in the baseline; --allow-new accepts that");
+    case REMARK_CASE_MISSING:
+        return g_strconcat("in the baseline, but missing now", *text ? " for " : "", text, NULL);
+    case REMARK_CASE_NEW:
+        return g_strdup(passes ? "new" : "this case has no baseline; --allow-new accepts that");
+    case REMARK_SKIPPED_IN_BOTH:
+        return g_strdup("skipped in both runs");
+    case REMARK_RESPELLED:
+        return g_strdup_printf("the baseline has %s, and a spreadsheet may have made one label of "
+                               "the other; mend it, or choose with --from",
+                               text);
+    case REMARK_OTHER_GPU:
+        return describe_gpus(judgement);
+    case REMARK_TRANSPORT_LOST:
+        return g_strdup_printf("the baseline used %s and this run did not, so a saving may be a "
+                               "fallback; --ignore transport compares them all the same",
+                               text);
+    case REMARK_BUDGET_BLIND:
+        return g_strdup_printf("the budget of %s needs a figure for %s", remark->rule->origin,
+                               metrics[remark->metric].title);
+    case REMARK_STALE:
+        return g_strdup("better than the baseline; update that, so that it guards the gain");
+    case REMARK_LABELS_UNUSED:
+        return g_strdup_printf(
+            "Nothing was compared with the baseline's %s%s.", text,
+            passes ? "" : ", and no release is new; fetch it, or update the baseline");
+    case REMARK_RULE_UNUSED:
+        return g_strconcat(remark->rule->origin,
+                           ": no step of this run matches, but for any that were skipped.", NULL);
+    case REMARK_FILE_CUT:
+        return g_strdup_printf("%s is not whole: the case on line %u has %s. Was it cut short?",
+                               text, g_array_index(remark->item->cells, Cell, 0).line,
+                               remark->item->gap);
+    case REMARK_FILE_PARTIAL:
+        return g_strconcat(text, " is from a sweep that did not finish.", NULL);
+    case REMARK_NOTHING_COMPARED:
+        break;
+    }
+    return g_strdup("There is nothing to compare.");
+}
+
+GPtrArray *remarks_describe(const Judgement *judgement, const GArray *remarks)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < remarks->len; i++)
+        g_ptr_array_add(lines, remark_describe(judgement, &g_array_index(remarks, Remark, i)));
+    return lines;
+}
