@@ -1,0 +1,33 @@
+/*
+ * The numbers of NVIDIA's interfaces that we pass or read. tests/abi holds each against NVIDIA's
+ * own header, and the prefix lets one file include both.
+ */
+#pragma once
+
+#include <limits.h>
+
+#define ABI_NCCL_CONFIG_MAGIC 0xcafebeef
+#define ABI_NCCL_CONFIG_VERSION 23007 /* the release whose fields NcclConfig has */
+#define ABI_NCCL_CONFIG_UNSET INT_MIN
+
+enum { ABI_NCCL_NO_COLOR = -1, ABI_NCCL_SUSPEND_MEMORY = 1, ABI_NCCL_WINDOW_SYMMETRIC = 1 };
+
+/* ncclDataType_t */
+enum {
+    ABI_NCCL_INT8,
+    ABI_NCCL_UINT8,
+    ABI_NCCL_INT32,
+    ABI_NCCL_UINT32,
+    ABI_NCCL_INT64,
+    ABI_NCCL_UINT64,
+    ABI_NCCL_FLOAT16,
+    ABI_NCCL_FLOAT32,
+    ABI_NCCL_FLOAT64,
+    ABI_NCCL_BFLOAT16,
+};
+
+#define ABI_NVML_SUCCESS 0
+#define ABI_NVML_NOT_AVAILABLE ULLONG_MAX
+
+/* Where CUmemAllocationProp has the int `location.type`, in bytes, and its value for a GPU. */
+enum { ABI_CU_LOCATION_OFFSET = 8, ABI_CU_LOCATION_DEVICE = 1 };
