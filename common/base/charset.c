@@ -30,3 +30,18 @@ const char *wide_charset(const char *start, gsize length)
     }
     return NULL;
 }
+
+gsize append_as_utf8(GString *out, const char *bytes, gsize length, const char *charset)
+{
+    gsize used = length;
+    gsize written = length;
+    g_autofree char *text = NULL;
+    if (charset) {
+        text = g_convert(bytes, (gssize)length, "UTF-8", charset, &used, &written, NULL);
+        /* At a bad character, GLib says where it is and drops what came before. */
+        if (!text)
+            text = g_convert(bytes, (gssize)used, "UTF-8", charset, NULL, &written, NULL);
+    }
+    g_string_append_len(out, charset ? text : bytes, (gssize)written);
+    return used;
+}

@@ -6,7 +6,13 @@
 #define UTF8_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /*
- * The name, for g_iconv_open(), of the UTF-16 or UTF-32 that a file starts in, or NULL. With no
+ * The name, for append_as_utf8(), of the UTF-16 or UTF-32 that a file starts in, or NULL. With no
  * byte order mark, the file must start in ASCII.
  */
 const char *wide_charset(const char *start, gsize length);
+
+/*
+ * Appends the bytes up to the first character that is bad or cut, and returns how many those were.
+ * With no charset it appends them all, as they are.
+ */
+gsize append_as_utf8(GString *out, const char *bytes, gsize length, const char *charset);

@@ -261,14 +261,10 @@ static bool build(Document *document, yaml_parser_t *parser, const char *text, G
 static GString *decode(const char *bytes, size_t length, const char *path, GError **error)
 {
     const char *charset = wide_charset(bytes, length);
-    if (!charset)
-        return g_string_new_len(bytes, (gssize)length);
-    gsize read = 0;
-    gsize written = 0;
-    g_autofree char *text =
-        g_convert(bytes, (gssize)length, "UTF-8", charset, &read, &written, NULL);
-    if (text && read == length)
-        return g_string_new_len(text, (gssize)written);
+    g_autoptr(GString) text = g_string_new(NULL);
+    gsize read = append_as_utf8(text, bytes, length, charset);
+    if (read == length)
+        return g_steal_pointer(&text);
     error_set(error, EXIT_BAD_INPUT,
               "%s:1: the file starts as %s text, but is not that from byte %zu", path, charset,
               read);

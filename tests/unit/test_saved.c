@@ -176,6 +176,18 @@ static void test_encodings(void)
     }
 }
 
+static void test_a_bad_character_names_its_line(void)
+{
+    g_autofree char *text = edited((Edits){THIRD_LINE "1,", "\\g<1>1,@"});
+    glong length = 0;
+    g_autofree gunichar2 *units = g_utf8_to_utf16(text, -1, NULL, &length, NULL);
+    gunichar2 *mark = units;
+    while (*mark != '@')
+        mark++;
+    *mark = 0xDC00; /* the second half of a pair */
+    assert_refused((char *)units, length * sizeof *units, "test.csv:3: this is not UTF-16LE text");
+}
+
 static void test_text_is_never_a_formula(void)
 {
     static const char *const texts[][2] = {
@@ -226,6 +238,7 @@ int main(int argc, char **argv)
     g_test_add_func("/saved/refusals", test_refusals);
     g_test_add_func("/saved/names-that-only-look-like-dates", test_names_that_only_look_like_dates);
     g_test_add_func("/saved/encodings", test_encodings);
+    g_test_add_func("/saved/a-bad-character-names-its-line", test_a_bad_character_names_its_line);
     g_test_add_func("/saved/text-is-never-a-formula", test_text_is_never_a_formula);
     g_test_add_func("/saved/limits", test_limits);
     return g_test_run();

@@ -2,26 +2,27 @@
 
 #include <string.h>
 
-/* The record being split. Fields are unquoted in place, and ended by a NUL. */
+/* The row being split. Fields are unquoted in place, and ended by a NUL. */
 typedef struct {
-    CsvRecord *record;
+    CsvFields *fields;
     Lines *more; /* where an open quote goes on, or NULL */
     char *at, *end;
     char delimiter;
 } Cursor;
 
-CsvRecord csv_record_new(void)
+CsvFields csv_fields_new(void)
 {
-    return (CsvRecord){.fields = g_new(char *, CSV_MAX_FIELDS),
+    return (CsvFields){.values = g_new(char *, CSV_MAX_FIELDS),
                        .text = g_malloc(MAX_ROW_BYTES + 1)};
 }
 
-void csv_record_clear(CsvRecord *record)
+void csv_fields_clear(CsvFields *fields)
 {
-    g_free(record->fields);
-    g_free(record->text);
+    g_free(fields->values);
+    g_free(fields->text);
 }
 
+/* A word at a time: g_utf8_validate() on every line slows the whole gate by a fifth. */
 static bool is_ascii(const char *text, gsize length)
 {
     guint64 seen = 0;
@@ -39,7 +40,7 @@ static void take_line(Cursor *cursor, const Lines *lines)
 {
     cursor->end = mempcpy(cursor->end, lines->text, lines->length);
     *cursor->end = '\0';
-    cursor->record->is_ascii &= is_ascii(lines->text, lines->length);
+    cursor->fields->is_ascii &= is_ascii(lines->text, lines->length);
 }
 
 static bool take_next_line(Cursor *cursor, GError **error)
@@ -49,7 +50,7 @@ static bool take_next_line(Cursor *cursor, GError **error)
                     "the file ends inside a quoted field; was it cut short?");
     if (!lines_next(cursor->more, error))
         return false;
-    if (cursor->end - cursor->record->text + cursor->more->length >= MAX_ROW_BYTES)
+    if (cursor->end - cursor->fields->text + cursor->more->length >= MAX_ROW_BYTES)
         return fail(error, EXIT_BAD_INPUT, "the row is longer than 1 MiB; is a quote left open?");
     *cursor->end++ = '\n';
     take_line(cursor, cursor->more);
@@ -85,15 +86,15 @@ static bool is_blank(char c)
     return (guchar)c <= ' ' && (g_ascii_isspace(c) || c == '\x1A');
 }
 
-static void add_field(CsvRecord *record, char *start, char *stop)
+static void add_field(CsvFields *fields, char *start, char *stop)
 {
     while (stop > start && is_blank(stop[-1]))
         stop--;
     *stop = '\0';
     while (is_blank(*start))
         start++;
-    record->fields[record->count++] = start;
-    record->filled += start < stop;
+    fields->values[fields->count++] = start;
+    fields->filled += start < stop;
 }
 
 static bool take_field(Cursor *cursor, GError **error)
@@ -102,51 +103,25 @@ static bool take_field(Cursor *cursor, GError **error)
         cursor->at++;
     char *start = cursor->at;
     char *stop = NULL;
-    cursor->record->ends_in_quote = *start == '"';
+    cursor->fields->ends_in_quote = *start == '"';
     if (*start != '"')
         stop = cursor->at = strchrnul(start, cursor->delimiter);
     else if (!unquote(cursor, &stop, error))
         return false;
-    add_field(cursor->record, start, stop);
+    add_field(cursor->fields, start, stop);
     cursor->at++;
     return true;
 }
 
-/* Takes fields while they have no quote or blank at either end, in a loop that is kept tight. */
-static void take_bare_fields(Cursor *cursor)
-{
-    CsvRecord *record = cursor->record;
-    char **fields = record->fields;
-    guint count = record->count;
-    guint filled = record->filled;
-    char delimiter = cursor->delimiter;
-    char *start = cursor->at;
-    while (count < CSV_MAX_FIELDS && ((guchar)*start > '"' || *start == delimiter)) {
-        char *stop = start[0] == delimiter   ? start
-                     : start[1] == delimiter ? start + 1
-                                             : strchrnul(start, delimiter);
-        if (!*stop || (stop > start && (guchar)stop[-1] <= ' '))
-            break;
-        *stop = '\0';
-        fields[count++] = start;
-        filled += stop > start;
-        start = stop + 1;
-    }
-    record->count = count;
-    record->filled = filled;
-    cursor->at = start;
-}
-
-static bool split(CsvRecord *record, const Lines *lines, Lines *more, char delimiter,
+static bool split(CsvFields *fields, const Lines *lines, Lines *more, char delimiter,
                   GError **error)
 {
-    Cursor cursor = {record, more, record->text, record->text, delimiter};
-    record->count = record->filled = 0;
-    record->is_ascii = true;
+    Cursor cursor = {fields, more, fields->text, fields->text, delimiter};
+    fields->count = fields->filled = 0;
+    fields->is_ascii = true;
     take_line(&cursor, lines);
     while (cursor.at <= cursor.end) {
-        take_bare_fields(&cursor);
-        if (record->count == CSV_MAX_FIELDS)
+        if (fields->count == CSV_MAX_FIELDS)
             return fail(error, EXIT_BAD_INPUT, "the row has over %d fields", CSV_MAX_FIELDS);
         if (!take_field(&cursor, error))
             return false;
@@ -154,14 +129,14 @@ static bool split(CsvRecord *record, const Lines *lines, Lines *more, char delim
     return true;
 }
 
-bool csv_read(CsvRecord *record, Lines *lines, char delimiter, GError **error)
+bool csv_read(CsvFields *fields, Lines *lines, char delimiter, GError **error)
 {
-    return split(record, lines, lines, delimiter, error);
+    return split(fields, lines, lines, delimiter, error);
 }
 
-bool csv_split_line(CsvRecord *record, const Lines *lines, char delimiter)
+bool csv_split_line(CsvFields *fields, const Lines *lines, char delimiter)
 {
-    return split(record, lines, NULL, delimiter, NULL);
+    return split(fields, lines, NULL, delimiter, NULL);
 }
 
 bool csv_is_missing(const char *field)
@@ -186,17 +161,10 @@ const char *csv_unguard(const char *field)
 void csv_write_field(const char *text, GString *out)
 {
     g_autofree char *guarded = g_strconcat(needs_guard(text) ? "'" : "", text, NULL);
+    g_autoptr(GString) field = g_string_new(NULL);
     g_autofree char *valid = g_utf8_make_valid(guarded, -1);
+    g_string_replace(g_string_assign(field, valid), "\"", "\"\"", 0);
     /* Spreadsheets split at semicolons and tabs too. */
-    if (!strpbrk(valid, ",;\t\"\r\n")) {
-        g_string_append(out, valid);
-        return;
-    }
-    g_string_append_c(out, '"');
-    for (const char *c = valid; *c; c++) {
-        if (*c == '"')
-            g_string_append_c(out, '"');
-        g_string_append_c(out, *c);
-    }
-    g_string_append_c(out, '"');
+    const char *quote = strpbrk(valid, ",;\t\"\r\n") ? "\"" : "";
+    g_string_append(g_string_append(g_string_append(out, quote), field->str), quote);
 }

@@ -1,4 +1,4 @@
-/* RFC 4180 records, with any delimiter. */
+/* RFC 4180 rows, with any delimiter. */
 #pragma once
 
 #include "results/csv/lines.h"
@@ -9,23 +9,23 @@
 #define CSV_MAX_FIELDS 16384
 
 typedef struct {
-    char **fields; /* without the blanks around them. They need not be UTF-8. */
+    char **values; /* without the blanks around them. They need not be UTF-8. */
     guint count;
     guint filled; /* how many of them are not empty */
     bool ends_in_quote;
     bool is_ascii;
     char *text;
-} CsvRecord;
+} CsvFields;
 
-CsvRecord csv_record_new(void);
-void csv_record_clear(CsvRecord *record);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvRecord, csv_record_clear)
+CsvFields csv_fields_new(void);
+void csv_fields_clear(CsvFields *fields);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvFields, csv_fields_clear)
 
 /* Splits the current line, and further ones while a quote is open. Errors do not name the line. */
-bool csv_read(CsvRecord *record, Lines *lines, char delimiter, GError **error);
+bool csv_read(CsvFields *fields, Lines *lines, char delimiter, GError **error);
 
-/* Splits the current line alone. False when that is not a record. */
-bool csv_split_line(CsvRecord *record, const Lines *lines, char delimiter);
+/* Splits the current line alone. False when that is not a row. */
+bool csv_split_line(CsvFields *fields, const Lines *lines, char delimiter);
 
 /* A quick test that is false for every field that is missing or guarded, and for few others. */
 static inline bool csv_is_plain(const char *field)

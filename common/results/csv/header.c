@@ -36,32 +36,32 @@ static const Column *column_named(const char *text)
     return NULL;
 }
 
-LineKind line_kind(const Lines *lines, CsvRecord *record, char *delimiter)
+LineKind line_kind(const Lines *lines, CsvFields *fields, char *delimiter)
 {
     LineKind kind = LINE_TITLE;
     for (const char *each = ",;\t|"; *each; each++) {
-        if (csv_split_line(record, lines, *each) && !record->filled)
+        if (csv_split_line(fields, lines, *each) && !fields->filled)
             return LINE_BLANK;
         guint names = 0;
-        for (guint i = 0; i < record->count; i++)
-            names += column_named(record->fields[i]) != NULL;
+        for (guint i = 0; i < fields->count; i++)
+            names += column_named(fields->values[i]) != NULL;
         *delimiter = *each;
         if (names >= FEWEST_NAMES_OF_A_HEADER)
             return LINE_HEADER;
-        if (record->filled > MOST_FIELDS_OF_A_TITLE)
+        if (fields->filled > MOST_FIELDS_OF_A_TITLE)
             kind = LINE_ROW;
     }
     return kind;
 }
 
-bool header_read(Header *header, const CsvRecord *record, char delimiter, GError **error)
+bool header_read(Header *header, const CsvFields *fields, char delimiter, GError **error)
 {
     g_ptr_array_set_size(header->columns, 0);
     header->delimiter = delimiter;
     header->decimal_mark = 0;
-    header->fewest_fields = record->count;
-    for (guint i = 0; i < record->count; i++) {
-        const Column *column = column_named(record->fields[i]);
+    header->fewest_fields = fields->count;
+    for (guint i = 0; i < fields->count; i++) {
+        const Column *column = column_named(fields->values[i]);
         if (column && g_ptr_array_find(header->columns, column, NULL))
             return fail(error, EXIT_BAD_INPUT, "the header has the column %s twice", column->name);
         g_ptr_array_add(header->columns, (Column *)column);
@@ -74,12 +74,12 @@ bool header_read(Header *header, const CsvRecord *record, char delimiter, GError
 }
 
 /* A later schema may have other columns and values, so say that before complaining of those. */
-static bool check_schema(const Header *header, const CsvRecord *record, GError **error)
+static bool check_schema(const Header *header, const CsvFields *fields, GError **error)
 {
     guint position = 0;
     int64_t schema = 0;
     g_ptr_array_find(header->columns, &columns[0], &position);
-    if (position >= record->count || !number_read_plain(record->fields[position], &schema) ||
+    if (position >= fields->count || !number_read_plain(fields->values[position], &schema) ||
         schema <= SCHEMA_VERSION)
         return true;
     return fail(error, EXIT_BAD_INPUT,
@@ -88,31 +88,31 @@ static bool check_schema(const Header *header, const CsvRecord *record, GError *
 }
 
 /* Excel leaves out empty fields at the end of some rows. A last row that alone is short was cut. */
-static bool check_length(Header *header, const CsvRecord *record, const Lines *lines,
+static bool check_length(Header *header, const CsvFields *fields, const Lines *lines,
                          GError **error)
 {
     guint wanted = header->columns->len;
     bool fits =
-        record->count == wanted || (record->count < wanted && lines->is_ended &&
-                                    (!lines->is_last || record->count >= header->fewest_fields));
-    for (guint i = record->count; i < wanted; i++) {
+        fields->count == wanted || (fields->count < wanted && lines->is_ended &&
+                                    (!lines->is_last || fields->count >= header->fewest_fields));
+    for (guint i = fields->count; i < wanted; i++) {
         const Column *column = header->columns->pdata[i];
         fits &= !column || (column->kind == COLUMN_TEXT && !column->required);
     }
     if (!fits)
         return fail(error, EXIT_BAD_INPUT, "the row has %u fields but the header has %u%s",
-                    record->count, wanted,
-                    record->count < wanted ? "; was the file cut short?" : "");
-    header->fewest_fields = MIN(header->fewest_fields, record->count);
+                    fields->count, wanted,
+                    fields->count < wanted ? "; was the file cut short?" : "");
+    header->fewest_fields = MIN(header->fewest_fields, fields->count);
     return true;
 }
 
 /* Editors drop the last line end, so go by whether the last field could have been longer. */
-static bool check_end(const Header *header, const CsvRecord *record, const Row *row, GError **error)
+static bool check_end(const Header *header, const CsvFields *fields, const Row *row, GError **error)
 {
-    const Column *column = header->columns->pdata[record->count - 1];
-    bool is_whole = !column || column == &columns[0] || record->ends_in_quote ||
-                    (column->kind == COLUMN_CHOICE && *record->fields[record->count - 1]);
+    const Column *column = header->columns->pdata[fields->count - 1];
+    bool is_whole = !column || column == &columns[0] || fields->ends_in_quote ||
+                    (column->kind == COLUMN_CHOICE && *fields->values[fields->count - 1]);
     if (column && column->offset == offsetof(Row, note))
         is_whole = row->status == STATUS_OK && !*row->note;
     return is_whole ||
@@ -122,20 +122,20 @@ static bool check_end(const Header *header, const CsvRecord *record, const Row *
 }
 
 /* "1.024" alone could be either, but the row's longer numbers tell. */
-static void learn_decimal_mark(Header *header, const CsvRecord *record)
+static void learn_decimal_mark(Header *header, const CsvFields *fields)
 {
-    for (guint i = 0; i < record->count && !header->decimal_mark; i++) {
+    for (guint i = 0; i < fields->count && !header->decimal_mark; i++) {
         const Column *column = header->columns->pdata[i];
         if (column && column->kind == COLUMN_NUMBER)
-            header->decimal_mark = number_decimal_mark(record->fields[i]);
+            header->decimal_mark = number_decimal_mark(fields->values[i]);
     }
 }
 
-static bool check_encoding(const Header *header, const CsvRecord *record, GError **error)
+static bool check_encoding(const Header *header, const CsvFields *fields, GError **error)
 {
-    for (guint i = 0; !record->is_ascii && i < record->count; i++) {
+    for (guint i = 0; !fields->is_ascii && i < fields->count; i++) {
         const Column *column = header->columns->pdata[i];
-        if (column && !g_utf8_validate(record->fields[i], -1, NULL))
+        if (column && !g_utf8_validate(fields->values[i], -1, NULL))
             return fail(error, EXIT_BAD_INPUT,
                         "column %s: this is not UTF-8 text; save the file as \"CSV UTF-8\"",
                         column->name);
@@ -143,23 +143,23 @@ static bool check_encoding(const Header *header, const CsvRecord *record, GError
     return true;
 }
 
-static bool read_fields(const Header *header, const CsvRecord *record, Row *row, GError **error)
+static bool read_fields(const Header *header, const CsvFields *fields, Row *row, GError **error)
 {
     *row = header->blank;
-    return row_parse(row, (const Column *const *)header->columns->pdata, record->fields,
-                     record->count, header->decimal_mark, error);
+    return row_parse(row, (const Column *const *)header->columns->pdata, fields->values,
+                     fields->count, header->decimal_mark, error);
 }
 
-bool header_read_row(Header *header, const CsvRecord *record, const Lines *lines, Row *row,
+bool header_read_row(Header *header, const CsvFields *fields, const Lines *lines, Row *row,
                      GError **error)
 {
-    if (!check_schema(header, record, error) || !check_length(header, record, lines, error) ||
-        !check_encoding(header, record, error))
+    if (!check_schema(header, fields, error) || !check_length(header, fields, lines, error) ||
+        !check_encoding(header, fields, error))
         return false;
-    if (!read_fields(header, record, row, NULL)) {
-        learn_decimal_mark(header, record);
-        if (!read_fields(header, record, row, error))
+    if (!read_fields(header, fields, row, NULL)) {
+        learn_decimal_mark(header, fields);
+        if (!read_fields(header, fields, row, error))
             return false;
     }
-    return lines->is_ended || check_end(header, record, row, error);
+    return lines->is_ended || check_end(header, fields, row, error);
 }

@@ -23,12 +23,12 @@ typedef enum {
     LINE_ROW,
 } LineKind;
 
-/* What the current line looks like. For a header, it sets `*delimiter` and fills `record`. */
-LineKind line_kind(const Lines *lines, CsvRecord *record, char *delimiter);
+/* What the current line looks like. For a header, it sets `*delimiter` and fills `fields`. */
+LineKind line_kind(const Lines *lines, CsvFields *fields, char *delimiter);
 
 /* No error here names the file or the line. */
-bool header_read(Header *header, const CsvRecord *record, char delimiter, GError **error);
+bool header_read(Header *header, const CsvFields *fields, char delimiter, GError **error);
 
-/* The row borrows from the record, whose last line is the current one. */
-bool header_read_row(Header *header, const CsvRecord *record, const Lines *lines, Row *row,
+/* The row borrows from the fields, whose last line is the current one. */
+bool header_read_row(Header *header, const CsvFields *fields, const Lines *lines, Row *row,
                      GError **error);

@@ -17,8 +17,6 @@ void lines_clear(Lines *lines)
 {
     g_string_free(lines->buffer, TRUE);
     g_string_free(lines->unconverted, TRUE);
-    if (lines->charset)
-        g_iconv_close(lines->converter);
 }
 
 static int64_t size_of(FILE *file)
@@ -27,61 +25,33 @@ static int64_t size_of(FILE *file)
     return fileno(file) >= 0 && fstat(fileno(file), &status) == 0 ? status.st_size : 0;
 }
 
-static bool read_chunk(Lines *lines, GString *into, GError **error)
+static bool read_chunk(Lines *lines, GError **error)
 {
-    gsize had = into->len;
-    g_string_set_size(into, had + CHUNK_BYTES);
-    size_t got = fread(into->str + had, 1, CHUNK_BYTES, lines->file);
-    g_string_truncate(into, had + got);
+    char chunk[CHUNK_BYTES];
+    size_t got = fread(chunk, 1, sizeof chunk, lines->file);
     if (ferror(lines->file))
         return fail(error, EXIT_BAD_INPUT, "%s", g_strerror(errno));
-    int64_t size = lines->bytes_read ? 0 : size_of(lines->file);
+    if (!lines->bytes_read)
+        lines->charset = wide_charset(chunk, got);
+    g_string_append_len(lines->unconverted, chunk, (gssize)got);
     lines->bytes_read += (int64_t)got;
-    return MAX(size, lines->bytes_read) <= MAX_FILE_BYTES ||
+    return MAX(size_of(lines->file), lines->bytes_read) <= MAX_FILE_BYTES ||
            fail(error, EXIT_BAD_INPUT, "the file is over %d GiB", (int)(MAX_FILE_BYTES / GIB));
 }
 
-/* Stops before a bad character, so that the error comes when the reader is on its line. */
-static bool convert(Lines *lines, GError **error)
-{
-    GString *buffer = lines->buffer;
-    char *in = lines->unconverted->str;
-    gsize left = lines->unconverted->len;
-    gsize had = buffer->len;
-    gsize room = 2 * left;
-    char *out = g_string_set_size(buffer, had + room)->str + had;
-    g_iconv(lines->converter, &in, &left, &out, &room);
-    g_string_truncate(buffer, out - buffer->str);
-    g_string_erase(lines->unconverted, 0, in - lines->unconverted->str);
-    return buffer->len > had || !left ||
-           fail(error, EXIT_BAD_INPUT, "this is not %s text, as the file's start is%s",
-                lines->charset, left < 4 ? "; was it cut short?" : "");
-}
-
-static bool choose_charset(Lines *lines, GError **error)
-{
-    const char *charset = wide_charset(lines->buffer->str, lines->buffer->len);
-    if (!charset)
-        return true;
-    lines->converter = g_iconv_open("UTF-8", charset);
-    if ((gintptr)lines->converter == -1)
-        return fail(error, EXIT_BAD_INPUT, "this machine cannot read %s; save it as UTF-8",
-                    charset);
-    lines->charset = charset;
-    g_string_append_len(lines->unconverted, lines->buffer->str, (gssize)lines->buffer->len);
-    g_string_truncate(lines->buffer, 0);
-    return convert(lines, error);
-}
-
-/* Drops the lines that were read, and adds text. */
+/* Drops the lines that were read, and adds text. A bad character fails once it is the next one. */
 static bool refill(Lines *lines, GError **error)
 {
-    bool is_first = !lines->bytes_read;
+    GString *bytes = lines->unconverted;
     g_string_erase(lines->buffer, 0, (gssize)lines->next);
     lines->next = 0;
-    if (lines->charset)
-        return read_chunk(lines, lines->unconverted, error) && convert(lines, error);
-    return read_chunk(lines, lines->buffer, error) && (!is_first || choose_charset(lines, error));
+    if (!read_chunk(lines, error))
+        return false;
+    gsize used = append_as_utf8(lines->buffer, bytes->str, bytes->len, lines->charset);
+    g_string_erase(bytes, 0, (gssize)used);
+    return used || !bytes->len ||
+           fail(error, EXIT_BAD_INPUT, "this is not %s text, as the file's start is%s",
+                lines->charset, bytes->len < 4 ? "; was it cut short?" : "");
 }
 
 /* Reads until the buffer holds the next line, its end, and a byte after that if there is one. */

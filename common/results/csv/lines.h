@@ -24,7 +24,6 @@ typedef struct {
     GString *buffer;
     gsize next;          /* where the next line starts in `buffer` */
     const char *charset; /* NULL for UTF-8 */
-    GIConv converter;
     GString *unconverted;
 } Lines;
 

@@ -10,7 +10,7 @@
 
 typedef struct {
     Lines lines;
-    CsvRecord record;
+    CsvFields fields;
     Header header;
     RowVisitor *visit;
     void *data;
@@ -25,7 +25,7 @@ typedef struct {
 static void reader_clear(Reader *reader)
 {
     lines_clear(&reader->lines);
-    csv_record_clear(&reader->record);
+    csv_fields_clear(&reader->fields);
     header_clear(&reader->header);
     g_clear_error(&reader->stray);
 }
@@ -49,7 +49,7 @@ static bool take_other_line(Reader *reader, GError **cause, GError **error)
 {
     char delimiter = 0;
     LineKind kind = reader->lines.number == reader->line
-                        ? line_kind(&reader->lines, &reader->record, &delimiter)
+                        ? line_kind(&reader->lines, &reader->fields, &delimiter)
                         : LINE_ROW;
     if (kind == LINE_BLANK)
         return true;
@@ -59,7 +59,7 @@ static bool take_other_line(Reader *reader, GError **cause, GError **error)
         g_clear_error(&reader->stray);
         reader->is_joined = reader->header.delimiter;
         reader->rowless_line = reader->line;
-        return header_read(&reader->header, &reader->record, delimiter, error);
+        return header_read(&reader->header, &reader->fields, delimiter, error);
     }
     if (kind == LINE_ROW && !reader->header.delimiter)
         return fail(error, EXIT_BAD_INPUT,
@@ -83,8 +83,8 @@ static bool take_line(Reader *reader, GError **error)
     if (!reader->lines.length)
         return true;
     if (!reader->header.delimiter ||
-        !csv_read(&reader->record, &reader->lines, reader->header.delimiter, &cause) ||
-        !header_read_row(&reader->header, &reader->record, &reader->lines, &row, &cause))
+        !csv_read(&reader->fields, &reader->lines, reader->header.delimiter, &cause) ||
+        !header_read_row(&reader->header, &reader->fields, &reader->lines, &row, &cause))
         return take_other_line(reader, &cause, error);
     reader->rowless_line = 0;
     return reader->stray ? blame_stray(reader, error)
@@ -109,7 +109,7 @@ static bool read_lines(Reader *reader, GError **error)
 bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *data, GError **error)
 {
     g_auto(Reader) reader = {.lines = lines_new(file),
-                             .record = csv_record_new(),
+                             .fields = csv_fields_new(),
                              .header = header_new(),
                              .visit = visit,
                              .data = data};
