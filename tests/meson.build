@@ -59,10 +59,14 @@ foreach name, needs : unit_tests
 endforeach
 
 bats = find_program('bats', required: false)
-foreach name : bats.found() ? cli_tests : []
+bats_files = {'abi': 'abi/abi.bats'}
+foreach name : cli_tests
+  bats_files += {name: 'cli' / name + '.bats'}
+endforeach
+foreach name, file : bats.found() ? bats_files : {}
   test(
     name, bats,
-    args: ['--tap', '--print-output-on-failure', meson.current_source_dir() / 'cli' / name + '.bats'],
+    args: ['--tap', '--print-output-on-failure', meson.current_source_dir() / file],
     protocol: 'tap', suite: 'cli', env: test_env, timeout: 600,
   )
 endforeach

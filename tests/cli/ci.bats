@@ -91,7 +91,7 @@ make_toolkit() { # FOLDER
     printf '#!/bin/sh\necho 1000\n' >bin/id
     chmod +x bin/*
     PATH=$PWD/bin:$PATH
-    run -0 "$CI/setup" test
+    run -0 "$CI/setup"
     [ ! -e asked ]
     # shellcheck disable=SC2016
     printf '#!/bin/sh\n[ "$2" != jansson ]\n' >bin/pkg-config
@@ -101,6 +101,31 @@ make_toolkit() { # FOLDER
     [ ! -e asked ]
     run -0 "$CI/setup"
     equal "$(tail -1 asked)" "apt-get install -y -qq --no-install-recommends libjansson-dev"
+}
+
+@test "ci/setup keeps only the headers of NVIDIA's wheels, and unpacks each once" {
+    export CUDA_HOME=$PWD/cuda
+    make_toolkit cuda
+    mkdir bin ci
+    cp "$CI"/{setup,find-cuda} ci
+    cat >bin/python3 <<'END'
+#!/usr/bin/env bash
+[ "$3" = install ] || exit 0
+wheel=${*: -1} target=${*: -2:1}
+echo "$wheel" >>asked
+mkdir -p "$target"/nvidia/any/{include,lib}
+touch "$target"/nvidia/any/{include/any.h,lib/libany.so}
+[ "$wheel" != "$BROKEN" ]
+END
+    chmod +x bin/python3
+    PATH=$PWD/bin:$PATH
+    BROKEN=nvidia-nccl-cu12==2.16.5 run -1 ci/setup test
+    run -0 ci/setup test
+    equal "$(sort asked | uniq -d)" nvidia-nccl-cu12==2.16.5
+    [ -f build-headers/nccl-oldest/any.h ]
+    equal "$(find build-headers -name '*.so')" ""
+    run -0 ci/setup test
+    equal "$output" ""
 }
 
 @test "ci/find-cuda knows conda's layout" {
