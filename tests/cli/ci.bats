@@ -63,6 +63,39 @@ setup() {
     equal "$(grep -l 'LEAK: GPU memory: GROWS by 16.0 MiB per cycle' ncclmem-gate/* | wc -l)" 3
 }
 
+is_measuring() {
+    [ "$(own_processes ncclmem-worker | wc -l)" = 2 ]
+}
+
+has_stopped() {
+    no_workers && [ -z "$(own_processes mpirun)$(own_processes bench_matrix)" ]
+}
+
+@test "a signal to the gate alone stops mpirun and the workers" {
+    for signal in TERM INT HUP; do
+        STANDIN_FAULT=hang:ncclAllReduce:0 env --default-signal "$CI/gate" --update m.yaml base.csv \
+            >log 2>&1 3>&- &
+        local gate=$! code=0
+        eventually is_measuring
+        kill "-$signal" $gate
+        eventually has_stopped
+        wait $gate || code=$?
+        equal "$code" $((128 + $(kill -l $signal)))
+        [ ! -e base.csv ]
+    done
+}
+
+@test "two folders for --out are refused, and every --rules reaches compare" {
+    run -2 "$CI/gate" --out a --out b --update m.yaml base.csv
+    says "--out is given twice, as a and as b"
+    printf '#!/bin/sh\necho "$*" >>calls\nexec "%s" "$@"\n' "$NCCLMEM" >noting
+    chmod +x noting
+    echo 'budgets: [{max: 10G}]' | tee one.yaml >two.yaml
+    NCCLMEM=./noting run -0 "$CI/gate" --out a --out a --rules one.yaml --rules two.yaml \
+        --update m.yaml base.csv
+    grep -q '^compare .*--rules one.yaml --rules two.yaml a/current.csv' calls
+}
+
 @test "the examples' commands work" {
     mkdir bin ncclmem
     ln -s "$CI" ncclmem/ci
