@@ -21,7 +21,7 @@ unit_tests = {
   'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
 # ci/test-cluster runs cluster.bats.
-cli_tests = ['compare', 'fetch', 'report', 'stored']
+cli_tests = ['compare', 'fetch', 'layers', 'report', 'stored']
 machines = []
 
 if with_bench
