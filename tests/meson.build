@@ -49,6 +49,8 @@ if with_bench
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []
+  # It compares answers, on paths that the other files take under the sanitizers.
+  cli_tests += get_option('b_sanitize') == 'none' ? ['release'] : []
 endif
 
 subdir('fuzz')

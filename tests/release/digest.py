@@ -1,0 +1,45 @@
+"""Prints what a later release must not change, in few lines, for tests/cli/release.bats.
+
+usage: digest.py verdicts <REPORT.json
+       digest.py cases RESULTS.csv
+"""
+
+import csv
+import hashlib
+import json
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+KEY = ("bench", "params", "env", "ranks", "nodes", "fabric")
+
+
+def key_of(case: Mapping[str, object]) -> str:
+    return "|".join(str(case[column]) for column in KEY)
+
+
+def verdicts() -> list[str]:
+    return [f"{key_of(case)}: {case['verdict']}" for case in json.load(sys.stdin)["cases"]]
+
+
+def describe(steps: dict[int, tuple[str, str]]) -> str:
+    """The count of each step, for a reader, and a hash that holds their order and indexes."""
+    ordered = [steps[seq] for seq in sorted(steps)]
+    counts = Counter(name for name, _ in ordered)
+    listed = " ".join(name if count == 1 else f"{name}*{count}" for name, count in counts.items())
+    return f"{listed} #{hashlib.sha256(json.dumps(ordered).encode()).hexdigest()[:8]}"
+
+
+def cases(path: str) -> list[str]:
+    found: dict[str, dict[int, tuple[str, str]]] = defaultdict(dict)
+    with open(path, encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            case = f"{key_of(row)}|{row['workload']}|{row['steps']} steps"
+            steps = found[case]
+            if row["status"] == "ok" and row["rank"] == "0":
+                steps[int(row["seq"])] = (row["step"], row["index"])
+    return [f"{case}: {describe(steps)}" for case, steps in found.items()]
+
+
+for line in sorted(verdicts() if sys.argv[1] == "verdicts" else cases(sys.argv[2])):
+    print(" ", line)
