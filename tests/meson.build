@@ -21,7 +21,7 @@ unit_tests = {
   'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
 # ci/test-cluster runs cluster.bats.
-cli_tests = ['compare', 'fetch', 'layers', 'report', 'stored']
+cli_tests = ['compare', 'fetch', 'report', 'stored']
 machines = []
 
 if with_bench
@@ -61,7 +61,14 @@ foreach name, needs : unit_tests
 endforeach
 
 bats = find_program('bats', required: false)
-bats_files = {'abi': 'abi/abi.bats'}
+# What `ci/test --quick` runs besides the unit tests.
+quick_tests = [
+  'abi', 'ci', 'compare', 'completion', 'layers', 'leaks', 'libraries', 'nvshmem', 'output',
+  'readings', 'report', 'stored', 'usage',
+]
+# Neither runs a program that a sanitizer could watch.
+unsanitized = {'abi': 'abi/abi.bats', 'layers': 'cli/layers.bats'}
+bats_files = get_option('b_sanitize') == 'none' ? unsanitized : {}
 foreach name : cli_tests
   bats_files += {name: 'cli' / name + '.bats'}
 endforeach
@@ -69,6 +76,8 @@ foreach name, file : bats.found() ? bats_files : {}
   test(
     name, bats,
     args: ['--tap', '--print-output-on-failure', meson.current_source_dir() / file],
-    protocol: 'tap', suite: 'cli', env: test_env, timeout: 600,
+    protocol: 'tap', suite: name in quick_tests ? ['cli', 'quick'] : 'cli', env: test_env,
+    # Long files start first, so that no core waits for one at the end.
+    priority: import('fs').size(file), timeout: 600,
   )
 endforeach

@@ -101,6 +101,8 @@ has_stopped() {
     ln -s "$CI" ncclmem/ci
     printf '#!/bin/sh\nshift\nexec mpirun --oversubscribe -np 2 "$@"\n' >bin/srun
     chmod +x bin/srun
+    run -0 ncclmem run --dry-run smoke
+    cp m.yaml smoke # a file goes before the shipped matrix, which is slow on the stand-ins
     PATH=$PWD/bin:$PATH run -0 bash "$CI/examples/slurm.sbatch" --update
     run -0 "$CI/gate" --update smoke nccl-baseline.csv
     for example in github-actions.yml gitlab-ci.yml; do
@@ -159,6 +161,26 @@ END
     equal "$(find build-headers -name '*.so')" ""
     run -0 ci/setup test
     equal "$output" ""
+}
+
+@test "ci/test --quick says that it is a subset, and counts what failed" {
+    mkdir -p bin ci build/meson-logs
+    cp "$CI/test" ci
+    printf '#!/bin/sh\necho "$*" >>built\n' >ci/build
+    printf '#!/bin/sh\n' >ci/setup
+    cat >bin/meson <<'END'
+#!/bin/sh
+echo "$*" >asked
+echo '<testcase /><testcase /><testcase ><failure/></testcase>' >build/meson-logs/testlog.junit.xml
+exit 1
+END
+    chmod +x bin/* ci/*
+    PATH=$PWD/bin:$PATH run -1 ci/test --quick
+    says "This is a subset"
+    equal "${lines[-1]}" "2 passed, 1 failed"
+    equal "$(cat built)" "build -Dtests=true"
+    grep -q -- '--suite unit --suite quick$' asked
+    run -2 ci/test --quik
 }
 
 @test "ci/find-cuda knows conda's layout" {
