@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # ci/gate, the commands of its examples, and finding what a build needs.
+# shellcheck disable=SC2030,SC2031 # each test sets its own PATH
 
 load ../support/common
 
