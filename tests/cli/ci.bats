@@ -64,6 +64,18 @@ setup() {
     equal "$(grep -l 'LEAK: GPU memory: GROWS by 16.0 MiB per cycle' ncclmem-gate/* | wc -l)" 3
 }
 
+@test "a release of the baseline that is gone from the cache is no pass" {
+    install_releases
+    local range=(--offline --nccl 2.18.3..2.30.7)
+    run -0 "$CI/gate" --update m.yaml base.csv "${range[@]}"
+    equal "$(rows base.csv label)" 2.18.3 2.19.3 2.30.7
+    run -0 "$CI/gate" m.yaml base.csv "${range[@]}"
+    rm -r cache/cu12/2.19.3
+    run -2 "$CI/gate" m.yaml base.csv "${range[@]}"
+    equal "$(rows ncclmem-gate/current.csv label)" 2.18.3 2.30.7
+    grep -q '"exit_code": 2' ncclmem-gate/report.json
+}
+
 is_measuring() {
     [ "$(own_processes ncclmem-worker | wc -l)" = 2 ]
 }
