@@ -36,6 +36,7 @@ endif
 # An MPI rank of a benchmark. It must never link CUDA.
 supervisor_dependencies = [core, hwloc, mpi]
 supervisor = declare_dependency(
+  sources: get_option('b_sanitize') == 'none' ? [] : files('../tests/support/lsan_mpi.c'),
   include_directories: includes,
   dependencies: supervisor_dependencies,
   link_with: static_library(

@@ -14,7 +14,7 @@ common_setup() {
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0
     # By default every mpirun of a user makes and removes the same folder, and tests run side by side.
     export OMPI_MCA_orte_tmpdir_base=$PWD
-    export LSAN_OPTIONS=suppressions=$SUPPORT/lsan.supp:print_suppressions=0:fast_unwind_on_malloc=0
+    export LSAN_OPTIONS=suppressions=$SUPPORT/lsan.supp:print_suppressions=0
     mkdir "$STANDIN_DIR"
     on_machine no-hcas
 }
@@ -69,7 +69,7 @@ ncclmem() {
 
 # Prints the distinct values of some columns in the rows that match, in order, a row per line.
 rows() { # FILE COLUMN[,COLUMN...] [COLUMN=VALUE...]
-    python3 -I -S "$SUPPORT/rows.py" "$@"
+    "${PYTHON:-python3}" -I -S "$SUPPORT/rows.py" "$@"
 }
 
 says() {
