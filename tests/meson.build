@@ -15,8 +15,8 @@ fixture = declare_dependency(
 )
 
 unit_tests = {
-  'agreement': all_benchmarks,
-  'bisect': [], 'explain': [], 'file': [], 'gate': [], 'gate_properties': [], 'gate_rules': [], 'hca_table': [],
+  'agreement': all_benchmarks, 'bisect': [], 'explain': [], 'file': [], 'gate': [],
+  'gate_properties': [], 'gate_rules': [], 'hca_table': [],
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
   'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
@@ -45,12 +45,12 @@ if with_bench
   }
   cli_tests += [
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
-    'launch', 'leaks', 'recipes', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
+    'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []
-  # It compares answers, on paths that the other files take under the sanitizers.
-  cli_tests += get_option('b_sanitize') == 'none' ? ['release'] : []
+  # These only compile, or take paths that the other files take under the sanitizers.
+  cli_tests += get_option('b_sanitize') == 'none' ? ['recipes', 'release'] : []
 endif
 
 subdir('fuzz')

@@ -1,21 +1,17 @@
 #include "sensors/nccl.h"
 
+#include "sensors/constants.h"
 #include "sensors/symbols.h"
 
-#include <limits.h>
-
 #define OLDEST_VERSION_CODE 21600
-#define UNSET INT_MIN
 
-_Static_assert(sizeof(NcclConfig) == 96, "NcclConfig must match ncclConfig_t of NCCL 2.30.7");
-
-#define UNSET_FIELD(field, since) .field = UNSET,
+#define UNSET_FIELD(field, since) .field = ABI_NCCL_CONFIG_UNSET,
 
 NcclConfig nccl_default_config(void)
 {
     NcclConfig config = {.size = sizeof(NcclConfig),
-                         .magic = 0xcafebeef,
-                         .version = 23007,
+                         .magic = ABI_NCCL_CONFIG_MAGIC,
+                         .version = ABI_NCCL_CONFIG_VERSION,
                          CONFIG_FIELDS(UNSET_FIELD)};
     config.blocking = 1; /* 2.16 refuses to have it unset */
     return config;

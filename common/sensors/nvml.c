@@ -1,12 +1,11 @@
 #include "sensors/nvml.h"
 
+#include "sensors/constants.h"
 #include "sensors/symbols.h"
 
 #include <limits.h>
 #include <stdio.h>
 
-#define NVML_SUCCESS 0
-#define NVML_NOT_AVAILABLE ULLONG_MAX
 #define PROBE_TRIES 3
 
 void nvml_load(Nvml *nvml)
@@ -14,7 +13,7 @@ void nvml_load(Nvml *nvml)
     *nvml = (Nvml){.pid = UNKNOWN};
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     int (*init)(void) = NULL;
-    if (!library || !symbol_bind(library, "nvmlInit_v2", &init) || init() != NVML_SUCCESS)
+    if (!library || !symbol_bind(library, "nvmlInit_v2", &init) || init() != ABI_NVML_SUCCESS)
         return;
     symbol_bind(library, "nvmlSystemGetDriverVersion", &nvml->DriverVersion);
     symbol_bind(library, "nvmlDeviceGetHandleByUUID", &nvml->DeviceByUuid);
@@ -25,21 +24,21 @@ void nvml_load(Nvml *nvml)
 
 bool nvml_driver_version(const Nvml *nvml, char *version, unsigned size)
 {
-    return nvml->DriverVersion && nvml->DriverVersion(version, size) == NVML_SUCCESS;
+    return nvml->DriverVersion && nvml->DriverVersion(version, size) == ABI_NVML_SUCCESS;
 }
 
 static bool open_device(Nvml *nvml, const char *kind, const Gpu *gpu)
 {
     char uuid[64];
     snprintf(uuid, sizeof uuid, "%s-%s", kind, gpu->uuid);
-    return nvml->DeviceByUuid && nvml->DeviceByUuid(uuid, &nvml->device) == NVML_SUCCESS;
+    return nvml->DeviceByUuid && nvml->DeviceByUuid(uuid, &nvml->device) == ABI_NVML_SUCCESS;
 }
 
 static bool list_processes(const Nvml *nvml, ProcessList *list)
 {
     list->count = NVML_MAX_PROCESSES;
     return nvml->device && nvml->ComputeProcesses &&
-           nvml->ComputeProcesses(nvml->device, &list->count, list->entries) == NVML_SUCCESS;
+           nvml->ComputeProcesses(nvml->device, &list->count, list->entries) == ABI_NVML_SUCCESS;
 }
 
 /* UNKNOWN unless exactly one entry has this PID, and a figure. */
@@ -52,7 +51,7 @@ static int64_t used_bytes(const ProcessList *list, int64_t pid)
         if (entry->pid != pid)
             continue;
         matches++;
-        if (entry->used_bytes != NVML_NOT_AVAILABLE)
+        if (entry->used_bytes != ABI_NVML_NOT_AVAILABLE)
             bytes = (int64_t)entry->used_bytes;
     }
     return matches == 1 ? bytes : UNKNOWN;
@@ -113,8 +112,8 @@ void nvml_sample(const Nvml *nvml, Sample *sample)
     ProcessList list;
     bool listed = nvml->pid != UNKNOWN && list_processes(nvml, &list);
     NvmlMemory memory;
-    bool known =
-        nvml->device && nvml->MemoryInfo && nvml->MemoryInfo(nvml->device, &memory) == NVML_SUCCESS;
+    bool known = nvml->device && nvml->MemoryInfo &&
+                 nvml->MemoryInfo(nvml->device, &memory) == ABI_NVML_SUCCESS;
     sample->nvml_device_bytes = known ? (int64_t)memory.used_bytes : UNKNOWN;
     sample->process_bytes = listed ? used_bytes(&list, nvml->pid) : UNKNOWN;
     sample->gpu_processes = listed ? (int64_t)list.count : UNKNOWN;

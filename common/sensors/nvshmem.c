@@ -2,8 +2,6 @@
 
 #include "sensors/symbols.h"
 
-_Static_assert(sizeof(NvshmemInitAttr) == 144, "NvshmemInitAttr must match nvshmemx_init_attr_t");
-
 bool nvshmem_load(Nvshmem *nvshmem, const char *path, Problem *problem)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);

@@ -1,5 +1,6 @@
 #include "sensors/trace.h"
 
+#include "sensors/constants.h"
 #include "sensors/cupti.h"
 #include "sensors/host.h"
 #include "sensors/ledger.h"
@@ -142,9 +143,10 @@ static Origin *earlier_origin(const CuptiCall *call, Role role)
 
 static bool is_on_host(const CuptiCall *call, Role role)
 {
-    enum { LOCATION_FIELD = 2, DEVICE_LOCATION = 1 }; /* of CUmemAllocationProp */
+
     if (role == CREATES)
-        return ((const int *)pointer_in(call, 2))[LOCATION_FIELD] != DEVICE_LOCATION;
+        return ((const int *)pointer_in(call, 2))[ABI_CU_LOCATION_OFFSET / sizeof(int)] !=
+               ABI_CU_LOCATION_DEVICE;
     const Origin *origin = earlier_origin(call, role);
     return origin ? origin->made.on_host : role == ALLOCATES_HOST;
 }

@@ -1,14 +1,17 @@
 #include "measure/worker/element.h"
 
+#include "sensors/constants.h"
+
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "elements are copied from the low end");
 
 const TypeInfo types[TYPES] = {
-    [TYPE_INT8] = {0, 1, false},    [TYPE_UINT8] = {1, 1, false},   [TYPE_INT32] = {2, 4, false},
-    [TYPE_UINT32] = {3, 4, false},  [TYPE_INT64] = {4, 8, false},   [TYPE_UINT64] = {5, 8, false},
-    [TYPE_FLOAT16] = {6, 2, true},  [TYPE_FLOAT32] = {7, 4, false}, [TYPE_FLOAT64] = {8, 8, false},
-    [TYPE_BFLOAT16] = {9, 2, true},
+    [TYPE_INT8] = {ABI_NCCL_INT8, 1, false},       [TYPE_UINT8] = {ABI_NCCL_UINT8, 1, false},
+    [TYPE_INT32] = {ABI_NCCL_INT32, 4, false},     [TYPE_UINT32] = {ABI_NCCL_UINT32, 4, false},
+    [TYPE_INT64] = {ABI_NCCL_INT64, 8, false},     [TYPE_UINT64] = {ABI_NCCL_UINT64, 8, false},
+    [TYPE_FLOAT16] = {ABI_NCCL_FLOAT16, 2, true},  [TYPE_FLOAT32] = {ABI_NCCL_FLOAT32, 4, false},
+    [TYPE_FLOAT64] = {ABI_NCCL_FLOAT64, 8, false}, [TYPE_BFLOAT16] = {ABI_NCCL_BFLOAT16, 2, true},
 };
 
 uint64_t element_bits(DataType type, uint64_t value)

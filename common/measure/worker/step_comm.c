@@ -1,10 +1,10 @@
 /* Steps that make, end, suspend and resume communicators. */
 #include "measure/worker/steps.h"
 
+#include "sensors/constants.h"
+
 #include <unistd.h>
 
-#define NO_COLOR (-1)
-#define SUSPEND_MEMORY 1
 #define HANDLE_POLL_US 50
 
 /* NCCL drops a field that it does not know, and the case would then measure something else. */
@@ -70,7 +70,8 @@ bool step_split(Worker *worker, const Step *step)
         return learn_size(worker, comm);
 
     bool is_member = rank_set_has(&step->ranks, worker->request.rank);
-    int color = is_member ? (int)((int64_t)parent->rank * step->groups / parent->ranks) : NO_COLOR;
+    int color =
+        is_member ? (int)((int64_t)parent->rank * step->groups / parent->ranks) : ABI_NCCL_NO_COLOR;
     if (!NCCL(worker, CommSplit, parent->handle, color, parent->rank, &comm->handle, config))
         return false;
     /* A non-blocking split writes its handle late, from another thread. */
@@ -103,7 +104,7 @@ bool step_suspend(Worker *worker, const Step *step)
 {
     NcclComm *handle = worker->comms[step->comm].handle;
     return NCCL_HAS(worker, CommSuspend, "2.29.7") && worker_has_comm(worker, step->comm) &&
-           (!handle || NCCL(worker, CommSuspend, handle, SUSPEND_MEMORY));
+           (!handle || NCCL(worker, CommSuspend, handle, ABI_NCCL_SUSPEND_MEMORY));
 }
 
 bool step_resume(Worker *worker, const Step *step)

@@ -1,9 +1,9 @@
 /* Steps that allocate and free a workload's own buffers, and register them with NCCL. */
 #include "measure/worker/steps.h"
 
-#include <string.h>
+#include "sensors/constants.h"
 
-#define WINDOW_SYMMETRIC 1
+#include <string.h>
 
 static Buffer *make(Worker *worker, const Step *step)
 {
@@ -87,7 +87,7 @@ bool step_window_register(Worker *worker, const Step *step)
     NcclComm *comm = NULL;
     return NCCL_HAS(worker, CommWindowRegister, "2.27") && find_both(worker, step, &comm) &&
            (!comm || NCCL(worker, CommWindowRegister, comm, buffer->memory, buffer->bytes,
-                          &buffer->registration, WINDOW_SYMMETRIC));
+                          &buffer->registration, ABI_NCCL_WINDOW_SYMMETRIC));
 }
 
 bool step_window_deregister(Worker *worker, const Step *step)
