@@ -95,9 +95,10 @@ typedef struct {
     int index;     /* from 1 inside a loop, else 0 */
 
     int comm, graph, buffer; /* what is made or used */
-    int graphs;              /* upload, graph_destroy: how many, from `graph` on */
-    int64_t bytes;           /* of an allocation */
-    RankSet ranks;           /* split: the members. alloc: who allocates */
+    char comm_name[48]; /* the `comm` column: the one communicator that it is about, if named */
+    int graphs;         /* upload, graph_destroy: how many, from `graph` on */
+    int64_t bytes;      /* of an allocation */
+    RankSet ranks;      /* split: the members. alloc: who allocates */
 
     int parent;    /* split: the communicator that it comes from */
     int groups;    /* split: into this many runs of consecutive ranks, if more than 1 */

@@ -89,8 +89,9 @@ bool case_growth_by_rank(const CaseResult *item, Metric metric, int from, int to
 int64_t case_worst_growth(const CaseResult *item, Metric metric, int from, int to)
 {
     g_autofree int64_t *sorted = g_new(int64_t, item->key.ranks);
-    return to >= 0 && case_growth(item, metric, from, to, sorted) ? sorted[item->key.ranks - 1]
-                                                                  : UNKNOWN;
+    return to >= 0 && to < item->steps && case_growth(item, metric, from, to, sorted)
+               ? sorted[item->key.ranks - 1]
+               : UNKNOWN;
 }
 
 bool case_has_reading(const CaseResult *item, Reading reading)
@@ -170,7 +171,7 @@ bool case_has_step(const CaseResult *item, const char *step)
 
 bool case_is_of_nvshmem(const CaseResult *item)
 {
-    return g_str_equal(item->key.bench, "nvshmem");
+    return item->of_nvshmem;
 }
 
 const char *case_library_title(const CaseResult *item)

@@ -1,7 +1,6 @@
 #include "results/results.h"
 
 #include "model/plan.h"
-#include "results/levels.h"
 #include "results/output.h"
 
 #include <string.h>
@@ -127,6 +126,7 @@ static CaseResult *find_or_add_case(Results *results, const Row *row)
         .label = intern(results, row->label),
         .nccl = intern(results, row->nccl),
         .steps = (int)row->steps,
+        .of_nvshmem = g_str_equal(row->bench, "nvshmem"),
         .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
         .facts = g_ptr_array_new(),
     };
@@ -177,6 +177,7 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
         .gpu_total_bytes = row->gpu_total_bytes,
         .bus_bytes_per_s = row->bus_bytes_per_s,
         .step = intern_like(results, row->step, last->step),
+        .comm = intern_like(results, row->comm, last->comm),
         .note = intern_like(results, row->note, last->note),
         .facts = intern_facts(results, &row->facts, last->facts),
         .repeat = (int)row->repeat,
@@ -184,10 +185,11 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
         .rank = (int)row->rank,
         .index = (int)row->index,
         .line = line,
-        .kind = (guint8)step_kind_of(row->kind, row->step, case_is_of_nvshmem(item)),
+        .kind = (guint8)step_kind_of(row->kind, row->step, g_str_equal(row->bench, "nvshmem")),
         .status = (guint8)row->status,
         .reading = row->reading == UNKNOWN ? READING_NONE : (guint8)row->reading,
     };
+    item->of_nvshmem |= cell.kind == STEP_NVSHMEM_INIT;
     if (cell.facts != last->facts)
         g_ptr_array_add(item->facts, (Facts *)cell.facts);
     if (cell.reading != READING_NONE && !cell_is_setup(&cell))

@@ -13,7 +13,7 @@ typedef struct {
     int64_t gpu_delta_bytes;
     int64_t gpu_device_bytes, gpu_process_bytes, gpu_nvml_device_bytes, gpu_total_bytes;
     int64_t bus_bytes_per_s;
-    const char *step, *note;
+    const char *step, *comm, *note;
     const Facts *facts;
     int repeat, seq, rank, index;
     guint line;
@@ -30,6 +30,7 @@ typedef struct {
     int steps;
     GArray *cells;        /* of Cell */
     Circumstances *facts; /* all that its cells have, each once when it is sealed */
+    bool of_nvshmem;      /* its label is that of NVSHMEM */
     guint readings;       /* a bit for each Reading that a row past the set-up has */
 
     /* Set by results_seal(), which also sorts the cells by repeat, step and rank. */

@@ -85,6 +85,7 @@ const Column columns[] = {
     {FACT(host)},
     {FACT(inherited)},
     {AT(kind)},
+    {AT(comm)},
     {AT(note)},
     {0},
 };

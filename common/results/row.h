@@ -28,7 +28,7 @@ typedef struct {
     const char *bench, *params, *env, *label, *nccl, *fabric;
     int64_t ranks, nodes;
     int64_t repeat, rank, seq, steps;
-    const char *step, *kind;
+    const char *step, *kind, *comm;
     int64_t index;
     int64_t status, reading;
     int64_t gpu_delta_bytes, gpu_held_bytes;

@@ -80,6 +80,7 @@ static void emit_rank(const CaseRun *case_run, const GPtrArray *attempts, guint 
         row.seq = seq;
         row.step = plan_step(case_run->plan, seq)->name;
         row.kind = step_kinds[plan_step(case_run->plan, seq)->kind].word;
+        row.comm = plan_step(case_run->plan, seq)->comm_name;
         row.index = plan_step(case_run->plan, seq)->index;
         row.note = run->notes->pdata[seq];
         set_outcome(&row, rank_run_outcome(run, seq));

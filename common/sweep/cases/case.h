@@ -17,6 +17,8 @@ typedef struct {
     bool sweeps_hcas;    /* over all counts, when none are given */
     bool measures_nvshmem;
     const Value *steps; /* a workload has these in place of the two functions */
+    /* If its parameters decide the ranks: how many, or 0 with an error for values that clash. */
+    int (*count_ranks)(Words *params, GError **error);
     /* Appends the case's steps. It depends on nothing but the case. */
     void (*plan)(const Case *item, Plan *plan);
     /* Appends the table of what was measured. `cases` are CaseResults. */

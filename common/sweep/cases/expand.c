@@ -99,12 +99,44 @@ static void multiply_hcas(GPtrArray **points, const Sweep *sweep, Fabric fabric,
     replace(points, product);
 }
 
-static GPtrArray *param_points(Expansion *expansion, Fabric fabric, const Layout *layout)
+static GPtrArray *own_points(const Sweep *sweep)
 {
-    const Sweep *sweep = expansion->sweep;
     GPtrArray *points = one_empty_point();
     for (const Param *param = sweep->benchmark->params; param->name; param++)
         multiply_param(&points, sweep, param);
+    return points;
+}
+
+GArray *sweep_rank_counts(const Sweep *sweep, GError **error)
+{
+    const GPtrArray *given = axes_values(sweep->common, "ranks");
+    g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(int));
+    for (guint i = 0; given && i < given->len; i++)
+        g_array_append_vals(counts, &(int){(int)strtol(given->pdata[i], NULL, 10)}, 1);
+    g_autoptr(GPtrArray) points = sweep->benchmark->count_ranks ? own_points(sweep) : NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; points && i < points->len; i++) {
+        int ranks = sweep->benchmark->count_ranks(points->pdata[i], error);
+        if (!ranks)
+            return NULL;
+        if (g_hash_table_add(seen, GINT_TO_POINTER(ranks)) && !given)
+            g_array_append_val(counts, ranks);
+    }
+    for (guint i = 0; points && i < counts->len; i++) {
+        if (g_hash_table_contains(seen, GINT_TO_POINTER(g_array_index(counts, int, i))))
+            continue;
+        error_set(error, EXIT_BAD_INPUT,
+                  "no case of %s has %d ranks, as its parameters decide them; leave `ranks` out",
+                  sweep->benchmark->name, g_array_index(counts, int, i));
+        return NULL;
+    }
+    return g_steal_pointer(&counts);
+}
+
+static GPtrArray *param_points(Expansion *expansion, Fabric fabric, const Layout *layout)
+{
+    const Sweep *sweep = expansion->sweep;
+    GPtrArray *points = own_points(sweep);
     for (int param = PARAM_HCA_LIST + 1; param < FABRIC_PARAMS; param++) {
         bool has_default = fabric != FABRIC_AUTO && fabric_params[param].fallback;
         if (fabric_takes(fabric, param) && (has_default || fabric_values(sweep, param))) {
@@ -223,6 +255,9 @@ static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layo
                         env->pdata[i / libraries % env->len],
                         ranks,
                         fabric};
+        if (sweep->benchmark->count_ranks &&
+            sweep->benchmark->count_ranks(pattern.params, NULL) != ranks)
+            continue;
         if (!add_variants(expansion, pattern, error))
             return false;
     }
@@ -284,9 +319,11 @@ static bool expand(Expansion expansion, const GPtrArray *libraries, const Site *
 
     /* One rank bypasses most of NCCL, so it is never the default there. */
     int default_ranks = site ? MAX(site->gpus, sweep->benchmark->measures_nvshmem ? 1 : 2) : 0;
-    const GPtrArray *counts = axes_values(sweep->common, "ranks");
-    for (guint i = 0; i < (counts ? counts->len : 1); i++) {
-        int ranks = counts ? (int)strtol(counts->pdata[i], NULL, 10) : default_ranks;
+    g_autoptr(GArray) counts = sweep_rank_counts(sweep, error);
+    if (!counts)
+        return false;
+    for (guint i = 0; i < MAX(counts->len, 1); i++) {
+        int ranks = counts->len ? g_array_index(counts, int, i) : default_ranks;
         if (!add_cases_of_ranks(&expansion, ranks, site, error))
             return false;
     }

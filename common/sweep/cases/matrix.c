@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "sweep/cases/expand.h"
 #include "sweep/cases/matrix_axes.h"
+#include "sweep/workload/workload.h"
 
 typedef struct {
     Matrix *matrix;
@@ -81,6 +82,7 @@ static const Benchmark *read_workload(Matrix *matrix, const Value *entry,
     Benchmark *workload = g_new(Benchmark, 1);
     *workload =
         (Benchmark){.name = name->text, .params = declared, .steps = value_get(entry, "steps")};
+    workload->measures_nvshmem = workload_uses_nvshmem(workload->steps);
     g_ptr_array_add(matrix->workloads, workload);
     return declare_params(matrix->document, params, declared, error) ? workload : NULL;
 }

@@ -1,6 +1,7 @@
 #include "sweep/cases/sweep.h"
 
 #include "base/text.h"
+#include "sweep/cases/expand.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -142,11 +143,11 @@ GPtrArray *sweep_requests(const Sweep *sweep, const Product *product)
 
 int sweep_most_ranks(const Sweep *sweep)
 {
-    const GPtrArray *ranks = axes_values(sweep->common, "ranks");
-    long most = 0;
-    for (guint i = 0; ranks && i < ranks->len; i++)
-        most = MAX(most, strtol(ranks->pdata[i], NULL, 10));
-    return (int)most;
+    g_autoptr(GArray) counts = sweep_rank_counts(sweep, NULL);
+    int most = 0;
+    for (guint i = 0; counts && i < counts->len; i++)
+        most = MAX(most, g_array_index(counts, int, i));
+    return most;
 }
 
 bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,

@@ -143,3 +143,20 @@ int workload_count_steps(const Value *steps, Words *params)
     }
     return MIN(count, MAX_WORKLOAD_STEPS);
 }
+
+bool workload_uses_nvshmem(const Value *steps)
+{
+    g_autoptr(GPtrArray) lists = g_ptr_array_new();
+    g_ptr_array_add(lists, (Value *)steps);
+    for (guint list = 0; list < lists->len; list++) {
+        for (guint i = 0; i < value_count(lists->pdata[list]); i++) {
+            Statement statement;
+            if (!statement_read(value_item(lists->pdata[list], i), &statement, NULL))
+                continue;
+            if (g_str_equal(statement.verb, step_kinds[STEP_NVSHMEM_INIT].word))
+                return true;
+            g_ptr_array_add(lists, (Value *)value_get(statement.args, "steps"));
+        }
+    }
+    return false;
+}

@@ -15,3 +15,6 @@ bool workload_compile(const Value *steps, Words *params, Plan *plan, GError **er
 
 /* How many steps that would append, up to the limit, without unrolling or checking them. */
 int workload_count_steps(const Value *steps, Words *params);
+
+/* If so, its cases are labelled by NVSHMEM, as those of bench_nvshmem are. */
+bool workload_uses_nvshmem(const Value *steps);
