@@ -38,7 +38,7 @@ static void plan(const Case *item, Plan *steps)
                                .index = index,
                                .comm = comm,
                                .config.split_share = {shares, shares}});
-        plan_add(steps, allreduce_step(comm, case_number(item, "size"), index));
+        plan_add_call(steps, (Op){.comm = comm, .bytes = case_number(item, "size")}, "", index);
     }
     for (int index = 1; index <= comms; index++)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});

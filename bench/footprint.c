@@ -26,11 +26,10 @@ static void plan(const Case *item, Plan *steps)
     for (int collective = 0; collective < ALL; collective++) {
         if (chosen != ALL && chosen != collective)
             continue;
-        Step step = {.kind = STEP_COLLECTIVE, .ops = {{.collective = collective}}};
-        step.ops[0].bytes = case_number(item, "small");
-        plan_add(steps, step);
-        step.ops[0].bytes = case_number(item, "large");
-        plan_add_large(steps, step);
+        Op op = {.collective = collective, .bytes = case_number(item, "small")};
+        plan_add_call(steps, op, "", 0);
+        op.bytes = case_number(item, "large");
+        plan_add_call(steps, op, "_large", 0);
     }
     plan_add(steps, (Step){.kind = STEP_DESTROY});
 }

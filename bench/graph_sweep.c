@@ -32,11 +32,11 @@ static void plan(const Case *item, Plan *steps)
 
     plan_add(steps, (Step){.kind = STEP_INIT});
     /* The warm-up takes the one-time costs of a first call, which are not the first graph's. */
-    plan_add(steps, (Step){.kind = STEP_COLLECTIVE, .ops = {op}});
+    plan_add_call(steps, op, "", 0);
     op.calls = (int)case_number(item, "ops");
     for (int graph = 0; graph < graphs; graph++)
-        plan_add(steps,
-                 (Step){.kind = STEP_CAPTURE, .index = graph + 1, .graph = graph, .ops = {op}});
+        plan_add_ops(steps, (Step){.kind = STEP_CAPTURE, .index = graph + 1, .graph = graph}, &op,
+                     1);
     plan_add(steps, (Step){.kind = STEP_UPLOAD, .graphs = graphs});
     plan_add(steps, (Step){.kind = STEP_LAUNCH, .index = 1});
     if (graphs > 1)

@@ -28,16 +28,15 @@ static void plan(const Case *item, Plan *steps)
     int comms = (int)case_number(item, "comms");
     int64_t large = case_number(item, "large");
     for (int comm = 0; comm < comms; comm++) {
-        Step use = allreduce_step(comm, case_number(item, "size"), comm + 1);
+
         plan_add(steps, (Step){.kind = STEP_INIT, .index = comm + 1, .comm = comm});
-        plan_add(steps, use);
+        plan_add_call(steps, (Op){.comm = comm, .bytes = case_number(item, "size")}, "", comm + 1);
         /* What the timed size connects is part of each communicator's cost. */
-        use.ops[0].bytes = large;
         if (timed)
-            plan_add_large(steps, use);
+            plan_add_call(steps, (Op){.comm = comm, .bytes = large}, "_large", comm + 1);
     }
     if (timed)
-        plan_add(steps, bandwidth_step(large));
+        plan_add_bandwidth(steps, large);
     for (int index = 1; index <= comms; index++)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
 }

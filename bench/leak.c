@@ -33,42 +33,39 @@ static const Param params[] = {
     {0},
 };
 
-static Step calls_step(const Case *item, int comm, int calls, int cycle)
+static Op allreduces(const Case *item, int comm, int calls)
 {
-    Step step = allreduce_step(comm, case_number(item, "size"), cycle);
-    step.ops[0].calls = calls;
-    return step;
+    return (Op){.comm = comm, .bytes = case_number(item, "size"), .calls = calls};
 }
 
 static void add_cycle(const Case *item, Pattern pattern, int cycle, Plan *steps)
 {
-    Step step = calls_step(item, 0, CAPTURED_CALLS, cycle);
+    Op captured = allreduces(item, 0, CAPTURED_CALLS);
     int fresh = cycle - 1;
     switch (pattern) {
     case DESTROY:
     case ABORT:
         plan_add(steps, (Step){.kind = STEP_INIT, .index = cycle, .comm = fresh});
-        plan_add(steps, calls_step(item, fresh, 1, cycle));
+        plan_add_call(steps, allreduces(item, fresh, 1), "", cycle);
         plan_add(steps, (Step){.kind = pattern == ABORT ? STEP_ABORT : STEP_DESTROY,
                                .index = cycle,
                                .comm = fresh});
         break;
     case CAPTURE:
-        step.kind = STEP_CAPTURE;
-        step.graph = fresh;
-        plan_add(steps, step);
+        plan_add_ops(steps, (Step){.kind = STEP_CAPTURE, .index = cycle, .graph = fresh}, &captured,
+                     1);
         plan_add(steps, (Step){.kind = STEP_LAUNCH, .index = cycle, .graph = fresh});
         plan_add(steps, (Step){.kind = STEP_GRAPH_DESTROY, .index = cycle, .graph = fresh});
         break;
     case CALLS:
     case CALLS_ALONE:
-        plan_add(steps, calls_step(item, 0, (int)case_number(item, "calls"), cycle));
+        plan_add_call(steps, allreduces(item, 0, (int)case_number(item, "calls")), "", cycle);
         break;
     case VALIDATION:
-        plan_add(steps, calls_step(item, 0, TRAINING_CALLS, cycle));
-        step = calls_step(item, 1, 1, cycle);
-        step.ops[0].collective = COLLECTIVE_ALLGATHER;
-        plan_add(steps, step);
+        plan_add_call(steps, allreduces(item, 0, TRAINING_CALLS), "", cycle);
+        plan_add_call(steps,
+                      (Op){.collective = COLLECTIVE_ALLGATHER, .comm = 1, .bytes = captured.bytes},
+                      "", cycle);
         break;
     }
     plan_end_cycle(steps, cycle);
@@ -78,15 +75,15 @@ static void plan(const Case *item, Plan *steps)
 {
     Pattern pattern = case_choice(item, &params[0]);
     if (pattern != DESTROY && pattern != ABORT)
-        plan_add(steps, (Step){.kind = STEP_INIT, .alone = pattern == CALLS_ALONE});
+        plan_add(steps, (Step){.kind = STEP_INIT, .members.alone = pattern == CALLS_ALONE});
     /* Older releases cannot connect a communicator while capturing. */
     if (pattern == CAPTURE)
-        plan_add(steps, calls_step(item, 0, 1, 0));
+        plan_add_call(steps, allreduces(item, 0, 1), "", 0);
     /* A quarter of the ranks validate, and at least two. */
     if (pattern == VALIDATION)
         plan_add(steps, (Step){.kind = STEP_SPLIT,
                                .comm = 1,
-                               .ranks = {1, {{0, MAX(item->ranks / 4, 2) - 1}}}});
+                               .members.ranks = {1, {{0, MAX(item->ranks / 4, 2) - 1}}}});
     for (int cycle = 1; cycle <= case_number(item, "cycles"); cycle++)
         add_cycle(item, pattern, cycle, steps);
 }

@@ -16,7 +16,7 @@ fixture = declare_dependency(
 
 unit_tests = {
   'agreement': all_benchmarks, 'bisect': [], 'explain': [], 'file': [], 'gate': [],
-  'gate_properties': [], 'gate_rules': [], 'hca_table': [],
+  'gate_properties': [], 'gate_rules': [], 'groups': [], 'hca_table': [],
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
   'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
@@ -46,6 +46,7 @@ if with_bench
   cli_tests += [
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
+    'workloads',
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []

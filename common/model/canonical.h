@@ -9,5 +9,8 @@
 /* Appends the step's operands, each after a space. */
 void step_write_canonical(const Step *step, GString *out);
 
+/* Likewise for its ops, which follow those. */
+void ops_write_canonical(const Op *ops, int count, GString *out);
+
 /* The `workload` column. */
 char *plan_digest(const Plan *plan);

@@ -20,7 +20,12 @@
     X(graph_usage_mode, 22900)                                                                     \
     X(rma_contexts, 22900)                                                                         \
     X(max_p2p_peers, 23003)                                                                        \
-    X(graph_stream_ordering, 23007)
+    X(graph_stream_ordering, 23007)                                                                \
+    X(launch_order_implicit, 23100)                                                                \
+    X(rma_signals, 23100)                                                                          \
+    X(rma_eager_init, 23100)                                                                       \
+    X(host_cft_mode, 23100)                                                                        \
+    X(nvls_host_mode, 23200)
 
 #define CONFIG_NET_NAME_SINCE 21700
 

@@ -1,4 +1,4 @@
 core_sources += files(
-  'canonical.c', 'circumstances.c', 'fabric.c', 'key.c', 'metric.c', 'param.c', 'plan.c',
-  'release.c',
+  'canonical.c', 'circumstances.c', 'fabric.c', 'groups.c', 'key.c', 'metric.c', 'names.c',
+  'param.c', 'plan.c', 'release.c',
 )

@@ -1,8 +1,16 @@
-/* Calls of one collective. Shared with the worker, so free of GLib. */
+/* One entry of the work that a step puts on its stream. Shared with the worker, so free of GLib. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
+
+typedef enum {
+    OP_COLLECTIVE,
+    OP_SEND,    /* one transfer, both ends */
+    OP_COMPUTE, /* a tiny kernel */
+    OP_ALLOC,   /* stream-ordered, in a capture */
+    OP_FREE,    /* likewise */
+} OpKind;
 
 typedef enum {
     COLLECTIVE_ALLREDUCE,
@@ -28,19 +36,50 @@ typedef enum {
     TYPE_UINT32,
     TYPE_INT64,
     TYPE_UINT64,
+    TYPE_FLOAT8_E4M3,
+    TYPE_FLOAT8_E5M2,
     TYPES,
 } DataType;
 
+typedef enum {
+    REDUCTION_SUM,
+    REDUCTION_PROD,
+    REDUCTION_MAX,
+    REDUCTION_MIN,
+    REDUCTION_AVG,
+    REDUCTIONS,
+} Reduction;
+
+/* It has no padding, so that ops can be compared as bytes. */
 typedef struct {
     int64_t bytes; /* the larger of a rank's two buffers, as nccl-tests counts it */
+    OpKind kind;
     Collective collective;
     DataType type;
+    Reduction reduction;
     int comm;
+    int root, to; /* ranks of the communicator. A send is from its root. */
     int calls;
     int group; /* neighbouring ops with the same number, other than 0, are one NCCL group */
-    bool in_buffer;
-    int buffer; /* if so, it holds both the input and the output */
+    int in_buffer;
+    int buffer; /* if so, it holds both the input and the output. OP_FREE: its step's nth op */
+
+    /* Set by the plan. Ops of a step that are alike share their room, and are checked as one. */
+    int shared_calls; /* of them all, in the first; 0 in the others */
+    int64_t offset;   /* of that room in the scratch buffers */
 } Op;
+
+static inline bool op_communicates(const Op *op)
+{
+    return op->kind == OP_COLLECTIVE || op->kind == OP_SEND;
+}
+
+static inline bool op_reduces(const Op *op)
+{
+    return op->kind == OP_COLLECTIVE &&
+           (op->collective == COLLECTIVE_ALLREDUCE || op->collective == COLLECTIVE_REDUCESCATTER ||
+            op->collective == COLLECTIVE_REDUCE);
+}
 
 /* What an op takes for its input, and again for its output: at least an element per rank. */
 static inline int64_t op_room_bytes(const Op *op, int ranks)

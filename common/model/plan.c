@@ -1,72 +1,35 @@
 #include "model/plan.h"
 
+#include <string.h>
+
 #define TIMED_CALLS 20
 
-const char *const collective_names[] = {
-    [COLLECTIVE_ALLREDUCE] = "allreduce",
-    [COLLECTIVE_ALLGATHER] = "allgather",
-    [COLLECTIVE_REDUCESCATTER] = "reducescatter",
-    [COLLECTIVE_BROADCAST] = "broadcast",
-    [COLLECTIVE_ALLTOALL] = "alltoall",
-    [COLLECTIVE_REDUCE] = "reduce",
-    [COLLECTIVE_GATHER] = "gather",
-    [COLLECTIVE_SCATTER] = "scatter",
-    [COLLECTIVE_SENDRECV] = "sendrecv",
-    [COLLECTIVES] = NULL,
-};
-
-const char *const type_names[] = {
-    [TYPE_FLOAT32] = "float32",
-    [TYPE_FLOAT64] = "float64",
-    [TYPE_FLOAT16] = "float16",
-    [TYPE_BFLOAT16] = "bfloat16",
-    [TYPE_INT8] = "int8",
-    [TYPE_UINT8] = "uint8",
-    [TYPE_INT32] = "int32",
-    [TYPE_UINT32] = "uint32",
-    [TYPE_INT64] = "int64",
-    [TYPE_UINT64] = "uint64",
-    [TYPES] = NULL,
-};
-
-#define KIND_INFO(constant, word, name, noun, traits) {#word, name, noun, traits},
-const StepKindInfo step_kinds[] = {STEP_KIND_TABLE(KIND_INFO){"", "", "step", 0}};
-
-StepKind step_kind_of(const char *word, const char *name, bool of_nvshmem)
+static Step *buffers_step(const Plan *plan)
 {
-    for (StepKind kind = 0; *word && kind < STEP_KINDS; kind++) {
-        if (g_str_equal(word, step_kinds[kind].word))
-            return kind;
-    }
-    for (StepKind kind = 0; kind < STEP_KINDS; kind++) {
-        if (g_str_equal(name, step_kinds[kind].name) &&
-            (step_kind_is(kind, IS_SETUP) ||
-             of_nvshmem == g_str_has_prefix(step_kinds[kind].word, "nvshmem")))
-            return kind;
-    }
-    for (const char *const *collective = collective_names; *collective; collective++) {
-        if (g_str_has_prefix(name, *collective))
-            return STEP_COLLECTIVE;
-    }
-    return STEP_KINDS;
+    return &g_array_index(plan->steps, Step, PLAN_SETUP_STEPS - 1);
 }
 
 static void append(Plan *plan, Step *step)
 {
-    const char *name = step->kind == STEP_COLLECTIVE ? collective_names[step->ops[0].collective]
-                                                     : step_kinds[step->kind].name;
     if (!*step->name)
-        g_strlcpy(step->name, name, sizeof step->name);
+        g_strlcpy(step->name, step_kinds[step->kind].name, sizeof step->name);
     g_array_append_vals(plan->steps, step, 1);
 }
 
 Plan *plan_new(int ranks)
 {
-    Plan *plan = g_new0(Plan, 1);
-    plan->steps = g_array_new(FALSE, FALSE, sizeof(Step));
-    plan->ranks = ranks;
+    Plan *plan = g_new(Plan, 1);
+    *plan = (Plan){
+        .steps = g_array_new(FALSE, FALSE, sizeof(Step)),
+        .ops = g_array_new(FALSE, FALSE, sizeof(Op)),
+        .ranks = ranks,
+        .unshared_bytes = op_room_bytes(&(Op){.bytes = 1}, ranks),
+        .groups = g_ptr_array_new(),
+        .distinct_groups =
+            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+    };
     append(plan, &(Step){.kind = STEP_CONTEXT});
-    append(plan, &(Step){.kind = STEP_BUFFERS, .bytes = op_room_bytes(&(Op){.bytes = 1}, ranks)});
+    append(plan, &(Step){.kind = STEP_BUFFERS, .bytes = plan->unshared_bytes});
     return plan;
 }
 
@@ -75,12 +38,34 @@ void plan_free(Plan *plan)
     if (!plan)
         return;
     g_array_unref(plan->steps);
+    g_array_unref(plan->ops);
+    g_ptr_array_unref(plan->groups);
+    g_hash_table_unref(plan->distinct_groups);
     g_free(plan);
+}
+
+static const Groups *parent_groups(const Plan *plan, const Step *step)
+{
+    return step->kind == STEP_INIT ? NULL : plan->groups->pdata[step->parent];
+}
+
+/* A loop makes the same groups many times, so each that differs is kept once. */
+static void add_groups(Plan *plan, const Step *step)
+{
+    g_ptr_array_set_size(plan->groups, buffers_step(plan)->all_comms);
+    const Groups *groups = parent_groups(plan, step);
+    if (plan->ranks && !grouping_is_whole(&step->members)) {
+        g_autoptr(GBytes) made = groups_divide(groups, &step->members, plan->ranks);
+        if (!g_hash_table_contains(plan->distinct_groups, made))
+            g_hash_table_add(plan->distinct_groups, g_bytes_ref(made));
+        groups = g_bytes_get_data(g_hash_table_lookup(plan->distinct_groups, made), NULL);
+    }
+    plan->groups->pdata[step->comm] = (Groups *)groups;
 }
 
 void plan_add(Plan *plan, Step step)
 {
-    Step *buffers = &g_array_index(plan->steps, Step, PLAN_SETUP_STEPS - 1);
+    Step *buffers = buffers_step(plan);
     unsigned has = step_kinds[step.kind].traits;
     if (has & HAS_COMM)
         buffers->all_comms = MAX(buffers->all_comms, step.comm + 1);
@@ -90,22 +75,89 @@ void plan_add(Plan *plan, Step step)
         step.graphs = MAX(step.graphs, 1);
         buffers->all_graphs = MAX(buffers->all_graphs, step.graph + step.graphs);
     }
-    if (has & HAS_OPS)
-        step.op_count = MAX(step.op_count, 1);
-    int64_t room_bytes = 0;
-    for (int i = 0; i < step.op_count; i++) {
-        step.ops[i].calls = MAX(step.ops[i].calls, 1);
-        room_bytes += op_room_bytes(&step.ops[i], plan->ranks);
-    }
-    buffers->bytes = MAX(buffers->bytes, room_bytes);
+    if (step_kind_makes_comm(step.kind))
+        add_groups(plan, &step);
     plan->reads_device |= step.kind == STEP_MANAGED;
+    plan->fills_gpu |= step.leaves_free;
     append(plan, &step);
 }
 
-void plan_add_large(Plan *plan, Step step)
+static Op likeness_of(const Op *op)
 {
-    g_snprintf(step.name, sizeof step.name, "%s_large", collective_names[step.ops[0].collective]);
+    Op likeness = *op;
+    likeness.offset = likeness.shared_calls = likeness.calls = likeness.group = 0;
+    return likeness;
+}
+
+bool ops_are_alike(const Op *one, const Op *other)
+{
+    Op both[] = {likeness_of(one), likeness_of(other)};
+    return memcmp(&both[0], &both[1], sizeof(Op)) == 0;
+}
+
+static guint hash_likeness(gconstpointer data)
+{
+    const Op *op = data;
+    return g_int64_hash(&op->bytes) * 31 + (((guint)op->comm * 31 + op->root) * 31 + op->to);
+}
+
+static gboolean are_alike(gconstpointer one, gconstpointer other)
+{
+    return ops_are_alike(one, other);
+}
+
+/* Gives each op its room in the scratch buffers, and grows those to fit. */
+static void place_ops(Plan *plan, Op *ops, int count)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(hash_likeness, are_alike);
+    Step *buffers = buffers_step(plan);
+    int64_t bytes = 0;
+    int64_t unshared_bytes = 0;
+    for (Op *op = ops; op < ops + count; op++) {
+        op->calls = MAX(op->calls, 1);
+        if (op->kind == OP_ALLOC || op->kind == OP_FREE)
+            continue;
+        Op *first = g_hash_table_lookup(firsts, op);
+        if (!first) {
+            first = op;
+            first->offset = bytes;
+            bytes += op_room_bytes(op, plan->ranks);
+            g_hash_table_add(firsts, op);
+        }
+        op->offset = first->offset;
+        first->shared_calls = (int)MIN((int64_t)first->shared_calls + op->calls, G_MAXINT);
+        unshared_bytes += op_room_bytes(op, plan->ranks);
+        buffers->any_computes |= op->kind == OP_COMPUTE;
+    }
+    buffers->bytes = MAX(buffers->bytes, bytes);
+    plan->unshared_bytes = MAX(plan->unshared_bytes, unshared_bytes);
+}
+
+void plan_add_ops(Plan *plan, Step step, const Op *ops, int count)
+{
+    g_autofree Op *placed = g_memdup2(ops, count * sizeof *ops);
+    place_ops(plan, placed, count);
+    step.op_count = count;
+    step.first_op = (int)plan->ops->len - count;
+    if (step.first_op < 0 || memcmp(plan_ops(plan, &step), placed, count * sizeof *ops) != 0) {
+        step.first_op = (int)plan->ops->len;
+        g_array_append_vals(plan->ops, placed, count);
+    }
+    buffers_step(plan)->all_ops = (int)plan->ops->len;
     plan_add(plan, step);
+}
+
+void plan_add_call(Plan *plan, Op op, const char *suffix, int index)
+{
+    Step step = {.kind = STEP_COLLECTIVE, .index = index};
+    g_snprintf(step.name, sizeof step.name, "%s%s", collective_names[op.collective], suffix);
+    plan_add_ops(plan, step, &op, 1);
+}
+
+void plan_add_bandwidth(Plan *plan, int64_t bytes)
+{
+    plan_add_ops(plan, (Step){.kind = STEP_BANDWIDTH}, &(Op){.bytes = bytes, .calls = TIMED_CALLS},
+                 1);
 }
 
 void plan_end_cycle(Plan *plan, int index)
@@ -113,19 +165,27 @@ void plan_end_cycle(Plan *plan, int index)
     plan_add(plan, (Step){.kind = STEP_CYCLE, .index = index});
 }
 
-Step allreduce_step(int comm, int64_t bytes, int index)
+bool plan_step_communicates(const Plan *plan, const Step *step)
 {
-    return (Step){.kind = STEP_COLLECTIVE,
-                  .index = index,
-                  .ops = {{.collective = COLLECTIVE_ALLREDUCE, .comm = comm, .bytes = bytes}}};
+    for (int i = 0; i < step->op_count; i++) {
+        if (op_communicates(&plan_ops(plan, step)[i]))
+            return true;
+    }
+    return false;
 }
 
-Step bandwidth_step(int64_t bytes)
+int plan_smallest_group(const Plan *plan, int comm)
 {
-    return (Step){.kind = STEP_BANDWIDTH, .ops = {{.bytes = bytes, .calls = TIMED_CALLS}}};
+    const Groups *groups = plan->groups->pdata[comm];
+    return groups ? groups->smallest : plan->ranks;
 }
 
-char *step_title(const char *name, int index)
+Membership plan_membership(const Plan *plan, const Step *step, int rank)
 {
-    return index ? g_strdup_printf("%s %d", name, index) : g_strdup(name);
+    const Groups *groups = plan->groups->pdata[step->comm];
+    Membership membership = groups_membership(groups, rank, plan->ranks);
+    if (step->kind == STEP_SHRINK && membership.leader != NO_GROUP)
+        membership.of_parent =
+            groups_within_parent(groups, parent_groups(plan, step), rank, plan->ranks);
+    return membership;
 }

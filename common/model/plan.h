@@ -1,15 +1,23 @@
 /* A plan is the list of steps that every worker of a case runs. */
 #pragma once
 
+#include "model/groups.h"
+#include "model/names.h"
 #include "model/step.h"
 
 #include <glib.h>
 
 typedef struct {
     GArray *steps;
-    int ranks; /* 0 when that is not known yet */
+    GArray *ops; /* of all steps. One that repeats the list before it shares that list. */
+    int ranks;   /* 0 when that is not known yet */
     /* Per-process readings can miss managed memory, so with any, only the device's will do. */
     bool reads_device;
+    bool fills_gpu;
+    int64_t unshared_bytes; /* the scratch, if no ops shared their room; a digest holds this */
+
+    GPtrArray *groups;           /* by communicator: its Groups, when the ranks are known */
+    GHashTable *distinct_groups; /* of GBytes, which own those */
 } Plan;
 
 /* The steps `context` and `buffers`, which come first and are never charged to NCCL. */
@@ -20,41 +28,44 @@ typedef struct {
 /* In a cycle of bench_leak's `calls` patterns, whose rows leave the default out. */
 #define DEFAULT_LEAK_CALLS 50
 
-/* Indexed by Collective and by DataType, and NULL-terminated. */
-extern const char *const collective_names[];
-extern const char *const type_names[];
-
 /* A plan that holds the set-up steps. */
 Plan *plan_new(int ranks);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
-/*
- * Appends a step, and grows the set-up to fit it. A step with no name is named after its kind or
- * its collective. A kind that has ops has at least one, and each makes at least one call.
- */
+/* Appends a step, and grows the set-up to fit it. A step with no name is named after its kind. */
 void plan_add(Plan *plan, Step step);
 
-/* Appends the step "NAME_large": the collective of `step` at a size that may pick another
- * algorithm. */
-void plan_add_large(Plan *plan, Step step);
+/* Likewise for a kind that has ops. Each makes at least one call. */
+void plan_add_ops(Plan *plan, Step step, const Op *ops, int count);
+
+/* Appends a step of one op, named after its collective with `suffix`: "allreduce_large". */
+void plan_add_call(Plan *plan, Op op, const char *suffix, int index);
+
+/* Appends a step that times all-reduces on the first communicator. */
+void plan_add_bandwidth(Plan *plan, int64_t bytes);
 
 /* Appends the step that ends cycle `index` of a loop that is judged for leaks. */
 void plan_end_cycle(Plan *plan, int index);
-
-/* A step of one all-reduce. */
-Step allreduce_step(int comm, int64_t bytes, int index);
-
-/* A step that times all-reduces on the first communicator. */
-Step bandwidth_step(int64_t bytes);
 
 static inline const Step *plan_step(const Plan *plan, guint seq)
 {
     return &g_array_index(plan->steps, Step, seq);
 }
 
-/* The kind that a `kind` column names. Older files have none, so there the step's name must do. */
-StepKind step_kind_of(const char *word, const char *name, bool of_nvshmem);
+static inline const Op *plan_ops(const Plan *plan, const Step *step)
+{
+    return step->op_count ? &g_array_index(plan->ops, Op, step->first_op) : NULL;
+}
 
-/* "init" or "capture 7". */
-char *step_title(const char *name, int index);
+/* Whether they differ at most in their number of calls and their group. */
+bool ops_are_alike(const Op *one, const Op *other);
+
+/* Whether any op of the step is a call of NCCL's. */
+bool plan_step_communicates(const Plan *plan, const Step *step);
+
+/* The ranks in the communicator's smallest group, or 0 when the plan's ranks are not known. */
+int plan_smallest_group(const Plan *plan, int comm);
+
+/* The place of a rank in the communicator that the step makes. */
+Membership plan_membership(const Plan *plan, const Step *step, int rank);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/config.h"
+#include "model/members.h"
 #include "model/op.h"
 
 /* What a kind of step works on, and the part that it plays. */
@@ -26,13 +27,16 @@ enum {
     X(STEP_BUFFERS, buffers, "buffers", "allocation", IS_SETUP) \
     X(STEP_INIT, init, "init", "communicator", HAS_COMM | IS_INIT | NEEDS_ID) \
     X(STEP_SPLIT, split, "split", "communicator", HAS_COMM | IS_INIT) \
+    X(STEP_SHRINK, shrink, "shrink", "communicator", HAS_COMM | IS_INIT) \
     X(STEP_DESTROY, destroy, "destroy", "communicator", HAS_COMM) \
     X(STEP_ABORT, abort, "abort", "communicator", HAS_COMM) \
     X(STEP_SUSPEND, suspend, "suspend", "call", HAS_COMM) \
     X(STEP_RESUME, resume, "resume", "call", HAS_COMM) \
     X(STEP_COLLECTIVE, collective, "group", "call", HAS_OPS) \
+    X(STEP_COMPUTE, compute, "compute", "kernel", HAS_OPS) \
     X(STEP_BANDWIDTH, bandwidth, "bandwidth", "call", HAS_OPS) \
     X(STEP_CAPTURE, capture, "capture", "graph", HAS_GRAPH | HAS_OPS) \
+    X(STEP_GRAPH_UPDATE, graph_update, "graph_update", "update", HAS_GRAPH | HAS_OPS) \
     X(STEP_UPLOAD, upload, "upload", "graph", HAS_GRAPH) \
     X(STEP_LAUNCH, launch, "launch", "launch", HAS_GRAPH) \
     X(STEP_GRAPH_DESTROY, graph_destroy, "graph_destroy", "graph", HAS_GRAPH) \
@@ -68,24 +72,9 @@ static inline bool step_kind_is(StepKind kind, unsigned trait)
     return step_kinds[kind].traits & trait;
 }
 
-#define MAX_OPS 16
-#define MAX_RANK_RANGES 16
-
-/* Some of the case's ranks. With no ranges, all of them. */
-typedef struct {
-    int count;
-    struct {
-        int first, last;
-    } ranges[MAX_RANK_RANGES];
-} RankSet;
-
-static inline bool rank_set_has(const RankSet *set, int rank)
+static inline bool step_kind_makes_comm(StepKind kind)
 {
-    for (int i = 0; i < set->count; i++) {
-        if (set->ranges[i].first <= rank && rank <= set->ranges[i].last)
-            return true;
-    }
-    return set->count == 0;
+    return step_kind_is(kind, IS_INIT) && step_kind_is(kind, HAS_COMM);
 }
 
 /* Communicators, graphs and buffers are each numbered from 0, and no number is used twice. */
@@ -98,16 +87,15 @@ typedef struct {
     char comm_name[48]; /* the `comm` column: the one communicator that it is about, if named */
     int graphs;         /* upload, graph_destroy: how many, from `graph` on */
     int64_t bytes;      /* of an allocation */
-    RankSet ranks;      /* split: the members. alloc: who allocates */
+    bool leaves_free;   /* alloc: it takes all but `bytes` of the GPU's free memory */
 
-    int parent;    /* split: the communicator that it comes from */
-    int groups;    /* split: into this many runs of consecutive ranks, if more than 1 */
-    bool alone;    /* init: each rank makes a communicator of its own */
-    Config config; /* init, split */
+    Grouping members; /* of the communicator that is made. alloc: its `ranks` allocate */
+    int parent;       /* split, shrink: the communicator that it comes from */
+    Config config;
 
-    int op_count;
-    Op ops[MAX_OPS];
+    int first_op, op_count; /* among the plan's ops */
 
-    /* buffers: how many of each the plan has. Its `bytes` are those of the largest step's ops. */
-    int all_comms, all_graphs, all_buffers;
+    /* buffers: what the whole plan has. Its `bytes` are the scratch of the step that needs most. */
+    int all_comms, all_graphs, all_buffers, all_ops;
+    bool any_computes;
 } Step;

@@ -76,8 +76,7 @@ GArray *case_item_marks(const CaseResult *item, ItemKind kind)
     bool is_open = false; /* the steps since the last mark have only used what is made */
     for (int seq = 1; seq < item->steps; seq++) {
         StepKind step = case_step_kind(item, seq);
-        bool makes = of_graphs ? step == STEP_CAPTURE
-                               : step_kind_is(step, IS_INIT) && step_kind_is(step, HAS_COMM);
+        bool makes = of_graphs ? step == STEP_CAPTURE : step_kind_makes_comm(step);
         bool uses =
             of_graphs ? step == STEP_UPLOAD || step == STEP_LAUNCH : step == STEP_COLLECTIVE;
         if (makes && !of_graphs && marks->len && !is_open)

@@ -7,10 +7,12 @@
 #include <limits.h>
 
 #define ABI_NCCL_CONFIG_MAGIC 0xcafebeef
-#define ABI_NCCL_CONFIG_VERSION 23007 /* the release whose fields NcclConfig has */
+#define ABI_NCCL_CONFIG_VERSION 23207 /* the release whose fields NcclConfig has */
 #define ABI_NCCL_CONFIG_UNSET INT_MIN
 
 enum { ABI_NCCL_NO_COLOR = -1, ABI_NCCL_SUSPEND_MEMORY = 1, ABI_NCCL_WINDOW_SYMMETRIC = 1 };
+
+enum { ABI_NCCL_SHRINK_DEFAULT = 0 };
 
 /* ncclDataType_t */
 enum {
@@ -24,7 +26,12 @@ enum {
     ABI_NCCL_FLOAT32,
     ABI_NCCL_FLOAT64,
     ABI_NCCL_BFLOAT16,
+    ABI_NCCL_FLOAT8_E4M3,
+    ABI_NCCL_FLOAT8_E5M2,
 };
+
+/* ncclRedOp_t */
+enum { ABI_NCCL_SUM, ABI_NCCL_PROD, ABI_NCCL_MAX, ABI_NCCL_MIN, ABI_NCCL_AVG };
 
 #define ABI_NVML_SUCCESS 0
 #define ABI_NVML_NOT_AVAILABLE ULLONG_MAX

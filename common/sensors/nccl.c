@@ -31,6 +31,7 @@ static bool bind_required(Nccl *nccl, void *library)
 static void bind_optional(Nccl *nccl, void *library)
 {
     BIND(CommSplit);
+    BIND(CommShrink);
     BIND(MemAlloc);
     BIND(MemFree);
     BIND(CommRegister);

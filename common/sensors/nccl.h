@@ -15,9 +15,8 @@ typedef struct {
 } UniqueId;
 
 enum { NCCL_SUCCESS = 0, NCCL_IN_PROGRESS = 7 };
-enum { NCCL_SUM = 0 };
 
-/* ncclConfig_t as 2.30.7 has it. Older releases read the part that they know. */
+/* ncclConfig_t as 2.32.7 has it. Older releases read the part that they know. */
 typedef struct {
     size_t size;
     unsigned magic, version;
@@ -29,6 +28,7 @@ typedef struct {
     int channels_per_net_peer, nvlink_centric_sched;
     int graph_usage_mode, rma_contexts;
     int max_p2p_peers, graph_stream_ordering;
+    int launch_order_implicit, rma_signals, rma_eager_init, host_cft_mode, nvls_host_mode;
 } NcclConfig;
 
 /* A blocking configuration with every other field unset. */
@@ -70,6 +70,8 @@ typedef struct {
 
     /* NULL in releases that do not have them. */
     int (*CommSplit)(NcclComm *parent, int color, int key, NcclComm **comm, NcclConfig *config);
+    int (*CommShrink)(NcclComm *parent, int *leaving, int count, NcclComm **comm,
+                      NcclConfig *config, int flags);
     int (*MemAlloc)(void **memory, size_t bytes);
     int (*MemFree)(void *memory);
     int (*CommRegister)(NcclComm *comm, void *memory, size_t bytes, void **registration);

@@ -10,7 +10,11 @@
 
 SAME_VALUE(NCCL_SUCCESS, ncclSuccess);
 SAME_VALUE(NCCL_IN_PROGRESS, ncclInProgress);
-SAME_VALUE(NCCL_SUM, ncclSum);
+SAME_VALUE(ABI_NCCL_SUM, ncclSum);
+SAME_VALUE(ABI_NCCL_PROD, ncclProd);
+SAME_VALUE(ABI_NCCL_MAX, ncclMax);
+SAME_VALUE(ABI_NCCL_MIN, ncclMin);
+SAME_VALUE(ABI_NCCL_AVG, ncclAvg);
 SAME_VALUE(ABI_NCCL_INT8, ncclInt8);
 SAME_VALUE(ABI_NCCL_UINT8, ncclUint8);
 SAME_VALUE(ABI_NCCL_INT32, ncclInt32);
@@ -56,9 +60,17 @@ CONFIG(graph_usage_mode, graphUsageMode);
 CONFIG(rma_contexts, numRmaCtx);
 CONFIG(max_p2p_peers, maxP2pPeers);
 CONFIG(graph_stream_ordering, graphStreamOrdering);
-/* Ours ends where the fields of 2.31 start, so it must claim an earlier version. */
-SAME_VALUE(sizeof(NcclConfig), offsetof(ncclConfig_t, launchOrderImplicit));
-SAME_VALUE(ABI_NCCL_CONFIG_VERSION, NCCL_VERSION(2, 30, 7));
+CONFIG(launch_order_implicit, launchOrderImplicit);
+CONFIG(rma_signals, numRmaSig);
+CONFIG(rma_eager_init, rmaEagerInit);
+CONFIG(host_cft_mode, hostCftMode);
+CONFIG(nvls_host_mode, nvlsHostMode);
+SAME_SIZE(NcclConfig, ncclConfig_t);
+SAME_VALUE(ABI_NCCL_CONFIG_VERSION, NCCL_VERSION_CODE);
+
+SAME_VALUE(ABI_NCCL_FLOAT8_E4M3, ncclFloat8e4m3);
+SAME_VALUE(ABI_NCCL_FLOAT8_E5M2, ncclFloat8e5m2);
+SAME_VALUE(ABI_NCCL_SHRINK_DEFAULT, NCCL_SHRINK_DEFAULT);
 
 SAME_VALUE(ABI_NCCL_CONFIG_MAGIC, NCCL_API_MAGIC);
 SAME_VALUE(ABI_NCCL_CONFIG_UNSET, NCCL_CONFIG_UNDEF_INT);
@@ -91,6 +103,7 @@ SAME_SIZE(void *, ncclWindow_t);
 
 #define OPTIONAL(X)                                                                                \
     X(CommSplit, Result(Handle, int, int, Handle *, Settings *));                                  \
+    X(CommShrink, Result(Handle, int *, int, Handle *, Settings *, int));                          \
     X(MemAlloc, Result(void **, size_t));                                                          \
     X(MemFree, Result(void *));                                                                    \
     X(CommRegister, Result(Handle, void *, size_t, void **));                                      \

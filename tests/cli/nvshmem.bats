@@ -51,3 +51,23 @@ install_nvshmem() { # MINOR FOLDER
     STANDIN_GPU_MIB=1000 run -4 launch 1 nvshmem --nvshmem lib
     says "oom at malloc"
 }
+
+@test "a workload loops over NVSHMEM's init, and uses its heap with NCCL" {
+    install_nvshmem 4 lib
+    cat >w.yaml <<'END'
+sweeps:
+  - workload: w
+    steps:
+      - init
+      - repeat:
+          times: 8
+          check_leaks: true
+          steps: [nvshmem_init, nvshmem_malloc, allreduce: {buffer: buffer}, nvshmem_free, nvshmem_finalize]
+END
+    run -1 launch 1 matrix w.yaml --nvshmem lib --nccl 2.19.3 -o out.csv
+    says "GPU memory: GROWS by 68.0 MiB per cycle"
+    equal "$(rows out.csv label,gpu_delta_bytes step=nvshmem_malloc)" "3.4.5 64"
+    echo "not a library" >lib/libnccl.so.2
+    LD_LIBRARY_PATH=$PWD/lib:$STANDINS run -1 launch 1 matrix w.yaml
+    says "no NCCL was found"
+}

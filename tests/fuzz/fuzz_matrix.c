@@ -18,13 +18,16 @@ static void check_case(const Case *item)
     g_autoptr(Plan) plan = case_plan(item, NULL);
     g_assert_nonnull(plan);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint seq = 0; seq < plan->steps->len; seq++)
-        step_write_canonical(plan_step(plan, seq), text);
+    for (guint seq = 0; seq < plan->steps->len; seq++) {
+        const Step *step = plan_step(plan, seq);
+        step_write_canonical(step, text);
+        ops_write_canonical(plan_ops(plan, step), step->op_count, text);
+    }
     int steps = 0;
     for (guint seq = PLAN_SETUP_STEPS; seq < plan->steps->len; seq++)
         steps += plan_step(plan, seq)->kind != STEP_CYCLE;
     if (item->benchmark->steps)
-        g_assert_cmpint(workload_count_steps(item->benchmark->steps, item->params), ==, steps);
+        g_assert_cmpint(workload_size(item->benchmark->steps, item->params).steps, ==, steps);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

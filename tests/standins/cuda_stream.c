@@ -8,19 +8,18 @@
 
 #define UPLOADED_GRAPH_BYTES (2 * MIB)
 
-typedef struct Work {
-    cudaHostFn_t function;
-    void *data;
-    struct Work *next;
-} Work;
+/* Each place where a kernel of the user's comes before other work. */
+#define CROSSING_BYTES (MIB / 2)
 
+/* An executable shares it with its graph. */
 struct CUgraph_st {
     Work *work;
+    int count, users;
 };
 
 struct CUgraphExec_st {
     cudaGraph_t graph;
-    void *memory;
+    void *memory, *crossings;
 };
 
 struct CUstream_st {
@@ -57,23 +56,54 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureSta
     return cudaSuccess;
 }
 
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData)
+void stream_add(cudaStream_t stream, Work work)
 {
-    if (!stream->capturing) {
-        fn(userData);
-        return cudaSuccess;
+    cudaGraph_t graph = stream->capturing;
+    if (!graph) {
+        work.function(work.data);
+        return;
     }
-    Work **end = &stream->capturing->work;
-    while (*end)
-        end = &(*end)->next;
-    *end = malloc(sizeof **end);
-    **end = (Work){fn, userData, NULL};
+    work.data = memcpy(malloc(work.size), work.data, work.size);
+    Work *more = realloc(graph->work, (graph->count + 1) * sizeof work);
+    if (!more)
+        abort();
+    graph->work = more;
+    graph->work[graph->count++] = work;
+}
+
+/* What a graph allocates comes from a pool, which grows at a launch and never shrinks. */
+static struct {
+    size_t used, size;
+} pool;
+
+static void use_pool(void *data)
+{
+    void *memory = NULL;
+    pool.used += *(size_t *)data;
+    if (pool.used > pool.size)
+        driver_allocate("cuGraphLaunch", &memory, pool.used - pool.size);
+    pool.size = pool.used > pool.size ? pool.used : pool.size;
+}
+
+/* No one reads such memory, so its size serves as its address. */
+cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream)
+{
+    memcpy(devPtr, &size, sizeof size);
+    stream_add(hStream, (Work){use_pool, &size, sizeof size, false});
+    return cudaSuccess;
+}
+
+cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream)
+{
+    size_t less = -(uintptr_t)devPtr;
+    stream_add(hStream, (Work){use_pool, &less, sizeof less, false});
     return cudaSuccess;
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
 {
     stream->capturing = calloc(1, sizeof *stream->capturing);
+    stream->capturing->users = 1;
     return mode == cudaStreamCaptureModeThreadLocal ? cudaSuccess : cudaErrorInvalidValue;
 }
 
@@ -90,6 +120,24 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph
     (void)flags;
     *pGraphExec = calloc(1, sizeof **pGraphExec);
     (*pGraphExec)->graph = graph;
+    graph->users++;
+    size_t bytes = 0;
+    for (int i = 1; i < graph->count; i++)
+        bytes += graph->work[i - 1].is_kernel && !graph->work[i].is_kernel ? CROSSING_BYTES : 0;
+    return bytes && standin_number("NCCL_GRAPH_MIXING_SUPPORT", 1)
+               ? driver_allocate("cuGraphInstantiateWithFlags", &(*pGraphExec)->crossings, bytes)
+               : cudaSuccess;
+}
+
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
+                                cudaGraphExecUpdateResultInfo *resultInfo)
+{
+    (void)resultInfo;
+    if (hGraph->count != hGraphExec->graph->count)
+        return cudaErrorGraphExecUpdateFailure;
+    cudaGraphDestroy(hGraphExec->graph);
+    hGraphExec->graph = hGraph;
+    hGraph->users++;
     return cudaSuccess;
 }
 
@@ -105,26 +153,27 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream)
 cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
 {
     const char *fault = standin_fault("cudaGraphLaunch");
-    for (const Work *work = graphExec->graph->work; work && !*fault; work = work->next)
-        cudaLaunchHostFunc(stream, work->function, work->data);
+    for (int i = 0; i < graphExec->graph->count && !*fault; i++)
+        stream_add(stream, graphExec->graph->work[i]);
     return *fault && strcmp(fault, "idle") != 0 ? cudaErrorUnknown : cudaSuccess;
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec)
 {
     cudaFree(graphExec->memory);
+    cudaFree(graphExec->crossings);
+    cudaGraphDestroy(graphExec->graph);
     free(graphExec);
     return *standin_fault("cudaGraphExecDestroy") ? cudaErrorUnknown : cudaSuccess;
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph)
 {
-    while (graph->work) {
-        Work *done = graph->work;
-        graph->work = done->next;
-        free(done->data);
-        free(done);
-    }
+    if (--graph->users)
+        return cudaSuccess;
+    for (int i = 0; i < graph->count; i++)
+        free(graph->work[i].data);
+    free(graph->work);
     free(graph);
     return cudaSuccess;
 }

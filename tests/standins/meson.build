@@ -9,6 +9,11 @@ standin_cudart = shared_library(
   link_args: '-Wl,--version-script=' + meson.current_build_dir() / 'cudart.map',
   dependencies: [cuda_headers, threads],
 )
+standin_driver = shared_library(
+  'cuda', 'cuda_driver.c',
+  soversion: '1', include_directories: includes, link_with: standin_cudart,
+  dependencies: cuda_headers,
+)
 shared_library(
   'nvidia-ml', 'nvml.c',
   soversion: '1', include_directories: includes, link_with: standin_cudart,
@@ -25,7 +30,8 @@ foreach build : [
   ['2.19.3', 21903, '12.3'], ['2.30.7', 23007, '12.9'], ['2.30.7-cu13', 23007, '13.0'],
 ]
   shared_library(
-    'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_memory.c', 'nccl_network.c',
+    'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_elements.c', 'nccl_memory.c',
+    'nccl_network.c',
     c_args: [
       '-DVERSION_CODE=@0@'.format(build[1]), '-DCUDA_FLAVOUR="@0@"'.format(build[2]),
       '-fno-optimize-sibling-calls', # so that a backtrace has every function

@@ -26,6 +26,8 @@ typedef struct {
     atomic_int arrivals;
     Peer peers[MAX_RANKS];
     int colors[MAX_RANKS];
+    atomic_int sent[MAX_RANKS][MAX_RANKS],
+        taken[MAX_RANKS][MAX_RANKS]; /* by sender, then receiver */
     char data[MAX_RANKS][MAX_MESSAGE_BYTES];
 } Board;
 
@@ -33,7 +35,8 @@ struct NcclComm {
     char id[100];
     int rank, ranks;
     Board *board;
-    int meetings, splits;
+    int meetings, splits, shrinks;
+    int turns[2][MAX_RANKS]; /* receives, and sends, so far */
     int channels;
     bool shares, connected, non_blocking;
     int polls_left; /* before a non-blocking call has finished */
@@ -57,6 +60,11 @@ int comm_started(NcclComm *comm);
 /* Acts out the fault that is due in this function, and gives the result to return. */
 int nccl_fault(const char *function);
 
+/* Reduces one element into another. An average is a sum, and then a division of `ranks`. */
+void element_reduce(int type, int reduction, char *sum, const char *term);
+void element_divide(int type, char *sum, int ranks);
+size_t element_size(int type);
+
 /* Logs the transport and HCAs that this rank would use, and sets `channels`. */
 int network_connect(NcclComm *comm, bool crosses_nodes);
 
@@ -68,6 +76,7 @@ DECLARE(GetErrorString);
 DECLARE(CommInitRank);
 DECLARE(CommInitRankConfig);
 DECLARE(CommSplit);
+DECLARE(CommShrink);
 DECLARE(CommDestroy);
 DECLARE(CommAbort);
 DECLARE(CommCount);

@@ -5,101 +5,64 @@
  */
 #include "nccl.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { INT8, UINT8, INT32, UINT32, INT64, UINT64, FLOAT16, FLOAT32, FLOAT64, BFLOAT16 };
-static const size_t sizes[] = {1, 1, 4, 4, 8, 8, 2, 4, 8, 2};
+enum { AVERAGE = 4, FIRST_FLOAT8 = 10 };
 
 typedef struct {
-    Collective collective; /* COLLECTIVE_SENDRECV for a send and the receive that follows it */
+    Collective collective; /* COLLECTIVE_SENDRECV for a send or a receive */
     const void *send;
     void *receive;
     size_t count;
     int type;
     NcclComm *comm;
-    int to, from;
+    int reduction;
+    int peer; /* or root */
     bool corrupts;
 } Call;
 
-#define MAX_PAIRS 256
+#define MAX_TRANSFERS 512
 
 static struct {
     int depth;
     NcclComm *comm; /* of the last call, or NULL before the first */
-    Call pairs[MAX_PAIRS];
-    int pair_count;
+    Call transfers[MAX_TRANSFERS + 1];
+    int transfer_count;
     cudaStream_t stream;
 } group;
-
-/* A float of 16 bits as the whole number that it holds, given its bits of fraction and its bias. */
-static double from_short(uint16_t bits, int fraction, int bias)
-{
-    return bits ? ldexp((bits & ((1 << fraction) - 1)) | 1 << fraction,
-                        (bits >> fraction) - bias - fraction)
-                : 0;
-}
-
-static uint16_t to_short(double value, int fraction, int bias)
-{
-    int exponent = 0;
-    double mantissa = frexp(value, &exponent);
-    return value == 0 ? 0
-                      : (uint16_t)((exponent + bias - 2) * (1 << fraction) +
-                                   (int)ldexp(mantissa, fraction + 1));
-}
-
-static void add(int type, char *sum, const char *term)
-{
-    union {
-        uint64_t whole;
-        uint16_t half;
-        float single;
-        double twice;
-    } a = {0}, b = {0};
-    int fraction = type == FLOAT16 ? 10 : 7;
-    int bias = type == FLOAT16 ? 15 : 127;
-    memcpy(&a, sum, sizes[type]);
-    memcpy(&b, term, sizes[type]);
-    if (type == FLOAT32)
-        a.single += b.single;
-    else if (type == FLOAT64)
-        a.twice += b.twice;
-    else if (type == FLOAT16 || type == BFLOAT16)
-        a.half = to_short(from_short(a.half, fraction, bias) + from_short(b.half, fraction, bias),
-                          fraction, bias);
-    else
-        a.whole += b.whole;
-    memcpy(sum, &a, sizes[type]);
-}
 
 /* Fills `result` from what every rank has put on the board, and returns its length. */
 static size_t combine(const Call *call, char *result)
 {
     const NcclComm *comm = call->comm;
     Collective kind = call->collective;
-    size_t bytes = call->count * sizes[call->type];
+    size_t size = element_size(call->type);
+    size_t bytes = call->count * size;
     size_t own =
         kind == COLLECTIVE_REDUCESCATTER || kind == COLLECTIVE_SCATTER ? comm->rank * bytes : 0;
     bool gathers = kind == COLLECTIVE_ALLGATHER || kind == COLLECTIVE_GATHER;
-    if (comm->rank != 0 && (kind == COLLECTIVE_GATHER || kind == COLLECTIVE_REDUCE))
+    bool copies = kind == COLLECTIVE_BROADCAST || kind == COLLECTIVE_SCATTER;
+    if (comm->rank != call->peer && (kind == COLLECTIVE_GATHER || kind == COLLECTIVE_REDUCE))
         return 0;
-    memcpy(result, comm->board->data[0] + own, bytes);
-    for (int rank = 1;
-         rank < comm->ranks && kind != COLLECTIVE_BROADCAST && kind != COLLECTIVE_SCATTER; rank++) {
+    memcpy(result, comm->board->data[copies ? call->peer : 0] + own, bytes);
+    for (int rank = 1; rank < comm->ranks && !copies; rank++) {
         if (gathers)
             memcpy(result + rank * bytes, comm->board->data[rank], bytes);
-        for (size_t at = 0; !gathers && at < bytes; at += sizes[call->type])
-            add(call->type, result + at, comm->board->data[rank] + own + at);
+        for (size_t at = 0; !gathers && at < bytes; at += size)
+            element_reduce(call->type, call->reduction, result + at,
+                           comm->board->data[rank] + own + at);
     }
+    for (size_t at = 0; call->reduction == AVERAGE && at < bytes; at += size)
+        element_divide(call->type, result + at, comm->ranks);
     return gathers ? comm->ranks * bytes : bytes;
 }
 
 static void deliver(const Call *call, char *result, size_t bytes)
 {
     if (call->corrupts && bytes)
-        result[bytes - 1] ^= 1;
+        result[bytes - 1] ^= call->reduction == AVERAGE ? 8 : 1;
     cudaMemcpyAsync(call->receive, result, bytes, cudaMemcpyDefault, NULL);
 }
 
@@ -107,7 +70,7 @@ static void run_collective(void *data)
 {
     const Call *call = data;
     NcclComm *comm = call->comm;
-    size_t bytes = call->count * sizes[call->type];
+    size_t bytes = call->count * element_size(call->type);
     bool scatters =
         call->collective == COLLECTIVE_REDUCESCATTER || call->collective == COLLECTIVE_SCATTER;
     size_t sent = scatters ? bytes * comm->ranks : bytes;
@@ -121,19 +84,42 @@ static void run_collective(void *data)
     comm_meet(comm);
 }
 
-/* `data` is pairs of one communicator, each to another rank, and then one with no communicator. */
-static void run_pairs(void *data)
+/* False while it waits for its peer. `turn` counts the transfers between the two, from 1. */
+static bool advance(const Call *call, int turn)
 {
-    NcclComm *comm = ((const Call *)data)->comm;
-    size_t slot = MAX_MESSAGE_BYTES / comm->ranks;
-    for (const Call *pair = data; pair->comm; pair++)
-        cudaMemcpyAsync(comm->board->data[comm->rank] + pair->to * slot, pair->send,
-                        pair->count * sizes[pair->type], cudaMemcpyDefault, NULL);
-    comm_meet(comm);
-    for (const Call *pair = data; pair->comm; pair++)
-        deliver(pair, comm->board->data[pair->from] + comm->rank * slot,
-                pair->count * sizes[pair->type]);
-    comm_meet(comm);
+    Board *board = call->comm->board;
+    int from = call->send ? call->comm->rank : call->peer;
+    int to = call->send ? call->peer : call->comm->rank;
+    size_t room = MAX_MESSAGE_BYTES / call->comm->ranks / sizeof(double) * sizeof(double);
+    size_t bytes = call->count * element_size(call->type);
+    char *slot = board->data[from] + to * room;
+    if (bytes > room)
+        abort();
+    if (board->taken[from][to] == turn - 1 && call->send && board->sent[from][to] < turn) {
+        cudaMemcpyAsync(slot, call->send, bytes, cudaMemcpyDefault, NULL);
+        board->sent[from][to]++;
+    } else if (board->taken[from][to] == turn - 1 && !call->send && board->sent[from][to] == turn) {
+        deliver(call, slot, bytes);
+        board->taken[from][to]++;
+    }
+    return board->taken[from][to] >= turn;
+}
+
+/* `data` is sends and receives, and then a call with no communicator. */
+static void run_transfers(void *data)
+{
+    const Call *calls = data;
+    int turns[MAX_TRANSFERS];
+    int count = 0;
+    for (; calls[count].comm; count++) {
+        const Call *call = &calls[count];
+        turns[count] = ++call->comm->turns[call->send != NULL][call->peer];
+    }
+    for (bool waits = true; waits; usleep(20)) {
+        waits = false;
+        for (int i = 0; i < count; i++)
+            waits |= !advance(&calls[i], turns[i]);
+    }
 }
 
 NAMED int ncclLaunchKernel(void)
@@ -157,13 +143,16 @@ static int enqueue(const char *function, void (*run)(void *), Call *calls, int c
 {
     static bool launched;
     NcclComm *comm = calls->comm;
-    int result = comm->polls_left ? NCCL_INVALID_USAGE : nccl_fault(function);
+    bool knows_type = calls->type < FIRST_FLOAT8 || VERSION_CODE >= 22400;
+    int result = comm->polls_left || !knows_type ? NCCL_INVALID_USAGE : nccl_fault(function);
     if (!result && !launched)
         result = ncclLaunchKernel();
     if (!result && !comm->connected)
         result = sendProxyConnect(comm);
     launched = comm->connected = true;
-    calls[count - 1].corrupts = *standin_fault("result");
+    bool corrupts = *standin_fault("result");
+    for (int i = 0; i < count; i++)
+        calls[i].corrupts = corrupts;
 
     enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     cudaStreamIsCapturing(stream, &capture);
@@ -174,32 +163,26 @@ static int enqueue(const char *function, void (*run)(void *), Call *calls, int c
         result = uploadWork(comm);
     if (result)
         return result;
-    /* A captured call belongs to its graph. */
-    Call *own = memcpy(calloc(count + 1, sizeof *calls), calls, count * sizeof *calls);
-    cudaLaunchHostFunc(stream, run, own);
-    if (!capture)
-        free(own);
+    stream_add(stream, (Work){run, calls, count * sizeof *calls, false});
     return group.depth ? NCCL_SUCCESS : comm_started(comm);
 }
 
-/* The root is always 0, and so is the code for a sum. */
-#define DEFINE(function, kind, is_valid, ...)                                                      \
+#define DEFINE(function, kind, reduction, peer, ...)                                               \
     int nccl##function(const void *send, void *receive, size_t count, int type, __VA_ARGS__,       \
                        cudaStream_t stream)                                                        \
     {                                                                                              \
-        Call call = {kind, send, receive, count, type, comm, 0, 0, false};                         \
-        return (is_valid) ? enqueue(__func__, run_collective, &call, 1, stream)                    \
-                          : NCCL_INVALID_USAGE;                                                    \
+        Call call = {kind, send, receive, count, type, comm, reduction, peer, false};              \
+        return enqueue(__func__, run_collective, &call, 1, stream);                                \
     }
 
-DEFINE(AllReduce, COLLECTIVE_ALLREDUCE, !op, int op, NcclComm *comm)
-DEFINE(AllGather, COLLECTIVE_ALLGATHER, true, NcclComm *comm)
-DEFINE(ReduceScatter, COLLECTIVE_REDUCESCATTER, !op, int op, NcclComm *comm)
-DEFINE(Broadcast, COLLECTIVE_BROADCAST, !root, int root, NcclComm *comm)
-DEFINE(Reduce, COLLECTIVE_REDUCE, !op && !root, int op, int root, NcclComm *comm)
+DEFINE(AllReduce, COLLECTIVE_ALLREDUCE, op, 0, int op, NcclComm *comm)
+DEFINE(AllGather, COLLECTIVE_ALLGATHER, 0, 0, NcclComm *comm)
+DEFINE(ReduceScatter, COLLECTIVE_REDUCESCATTER, op, 0, int op, NcclComm *comm)
+DEFINE(Broadcast, COLLECTIVE_BROADCAST, 0, root, int root, NcclComm *comm)
+DEFINE(Reduce, COLLECTIVE_REDUCE, op, root, int op, int root, NcclComm *comm)
 #if VERSION_CODE >= 22800
-DEFINE(Gather, COLLECTIVE_GATHER, !root, int root, NcclComm *comm)
-DEFINE(Scatter, COLLECTIVE_SCATTER, !root, int root, NcclComm *comm)
+DEFINE(Gather, COLLECTIVE_GATHER, 0, root, int root, NcclComm *comm)
+DEFINE(Scatter, COLLECTIVE_SCATTER, 0, root, int root, NcclComm *comm)
 #endif
 
 int ncclGroupStart(void)
@@ -209,30 +192,36 @@ int ncclGroupStart(void)
     return NCCL_SUCCESS;
 }
 
+static int add_transfer(Call call, cudaStream_t stream)
+{
+    if (!group.depth || group.transfer_count == MAX_TRANSFERS)
+        return NCCL_INVALID_USAGE;
+    group.transfers[group.transfer_count++] = call;
+    group.stream = stream;
+    return NCCL_SUCCESS;
+}
+
 int ncclSend(const void *send, size_t count, int type, int peer, NcclComm *comm,
              cudaStream_t stream)
 {
-    group.pairs[group.pair_count] =
-        (Call){COLLECTIVE_SENDRECV, send, NULL, count, type, comm, peer, 0, false};
-    group.stream = stream;
-    return group.depth && group.pair_count < MAX_PAIRS - 1 ? NCCL_SUCCESS : NCCL_INVALID_USAGE;
+    return add_transfer((Call){COLLECTIVE_SENDRECV, send, NULL, count, type, comm, 0, peer, false},
+                        stream);
 }
 
 int ncclRecv(void *receive, size_t count, int type, int peer, NcclComm *comm, cudaStream_t stream)
 {
-    Call *pair = &group.pairs[group.pair_count++];
-    pair->receive = receive;
-    pair->from = peer;
-    bool matches =
-        count == pair->count && type == pair->type && comm == pair->comm && stream == group.stream;
-    return matches ? NCCL_SUCCESS : NCCL_INVALID_USAGE;
+    return add_transfer(
+        (Call){COLLECTIVE_SENDRECV, NULL, receive, count, type, comm, 0, peer, false}, stream);
 }
 
 int ncclGroupEnd(void)
 {
-    int result = group.pair_count
-                     ? enqueue(__func__, run_pairs, group.pairs, group.pair_count, group.stream)
-                     : NCCL_SUCCESS;
-    group.pair_count = 0;
+    int count = group.transfer_count;
+    int result = NCCL_SUCCESS;
+    group.transfers[count] = (Call){0};
+    if (count && group.depth == 1) {
+        result = enqueue(__func__, run_transfers, group.transfers, count + 1, group.stream);
+        group.transfer_count = 0;
+    }
     return --group.depth || result || !group.comm ? result : comm_started(group.comm);
 }

@@ -201,6 +201,24 @@ int ncclCommSplit(NcclComm *parent, int color, int key, NcclComm **comm, NcclCon
 }
 #endif
 
+#if VERSION_CODE >= 22700
+int ncclCommShrink(NcclComm *parent, int *leaving, int count, NcclComm **comm, NcclConfig *config,
+                   int flags)
+{
+    (void)config;
+    int rank = parent->rank;
+    for (const int *other = leaving; other < leaving + count; other++) {
+        if (*other == parent->rank)
+            return NCCL_INVALID_USAGE;
+        rank -= *other < parent->rank;
+    }
+    char id[128];
+    snprintf(id, sizeof id, "%s-less-%d-%d", parent->id, parent->shrinks++, count ? *leaving : 0);
+    return count && !flags ? create(comm, id, parent->ranks - count, rank, false)
+                           : NCCL_INVALID_USAGE;
+}
+#endif
+
 int ncclCommCount(NcclComm *comm, int *ranks)
 {
     *ranks = comm->ranks;
@@ -209,7 +227,7 @@ int ncclCommCount(NcclComm *comm, int *ranks)
 
 int ncclCommUserRank(NcclComm *comm, int *rank)
 {
-    *rank = comm->rank;
+    *rank = comm->rank + (*standin_fault("ncclCommUserRank") != 0);
     return NCCL_SUCCESS;
 }
 

@@ -54,3 +54,16 @@ int driver_allocate(const char *function, void **memory, size_t size);
 
 /* What cudaDeviceGetLimit() gives from now on. */
 void driver_set_stack(size_t bytes);
+
+/* A function to run on a stream, with data that the stream copies. */
+typedef struct {
+    void (*function)(void *data);
+    void *data;
+    size_t size;
+    bool is_kernel; /* the user's own, and not NCCL's */
+} Work;
+
+struct CUstream_st;
+
+/* Runs it at once, or at each launch of the graph that is being captured. */
+void stream_add(struct CUstream_st *stream, Work work);

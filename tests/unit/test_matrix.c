@@ -5,6 +5,7 @@
 #include "sweep/cases/expand.h"
 #include "sweep/cases/filter.h"
 #include "sweep/cases/matrix.h"
+#include "sweep/workload/workload.h"
 
 static Matrix *load(const char *text, GError **error)
 {
@@ -194,7 +195,7 @@ static const char *const mistakes[][2] = {
     {STEPS "  - init\n  - alloc: {ranks: 0}\n  - reduce: {buffer: buffer}\n",
      "is not on every rank"},
     {STEPS "  - init\n  - alloc: {size: 1M}\n  - reduce: {buffer: buffer}\n", "twice the size"},
-    {STEPS "  - init\n  - alloc\n  - group: {steps: [reduce: {buffer: buffer}, reduce: {buffer: "
+    {STEPS "  - init\n  - alloc\n  - group: {steps: [reduce: {buffer: buffer}, allreduce: {buffer: "
            "buffer}]}\n",
      "another call"},
     {STEPS "  - init\n  - allreduce: {ranks: 0}\n",
@@ -202,7 +203,7 @@ static const char *const mistakes[][2] = {
     {STEPS
      "  - init\n  - split: {comm: a, ranks: [0, 2]}\n  - split: {comm: b, from: a, ranks: 0-2}\n",
      "m.yaml:6: split: rank 1 is not a member of 'a'"},
-    {STEPS "  - managed: {name: weights}\n", "managed keeps its name"},
+
     {STEPS "  - init\n  - group: {steps: [reduce: {name: a}]}\n",
      "only the whole group takes a name"},
     {STEPS "  - init\n  params: {sise: 1M}\n", "m.yaml:5: no step uses $sise"},
@@ -221,6 +222,39 @@ static const char *const mistakes[][2] = {
     {STEPS "  - alloc: {ranks: 3-1}\n", "'3-1' is not a rank"},
     {"ranks: 4\n" STEPS "  - alloc: {ranks: [4]}\n",
      "m.yaml:5: ranks: '4' is not among the case's ranks, 0-3"},
+    {STEPS "  - init\n  - split: {comm: dp, ranks: [0, 2]}\n  - split: {comm: dp, ranks: [1, 3]}\n "
+           " - allreduce: {comm: dp}\n",
+     "m.yaml:7: allreduce: the communicators of lines 5 and 6 are both 'dp'"},
+    {STEPS "  - init: {alone: true, groups: 2}\n", "takes no `groups`"},
+    {STEPS "  - init\n  - shrink: {comm: a}\n", "shrink needs `ranks`"},
+    {"ranks: 4\n" STEPS "  - init\n  - shrink: {comm: a, ranks: 0-3}\n", "at least one to leave"},
+    {"ranks: 4\n" STEPS "  - init: {groups: 2}\n  - reduce: {root: 2}\n",
+     "m.yaml:6: root: '2' is not"},
+    {"ranks: 4\n" STEPS "  - init\n  - send: {from: 0, to: 4}\n", "to: '4' is not"},
+    {STEPS "  - init\n  - send: {to: 1}\n", "send needs `from` and `to`"},
+    {STEPS "  - init\n  - allgather: {op: max}\n", "'op' is not one of"},
+    {STEPS "  - init\n  - allreduce: {root: 1}\n", "'root' is not one of"},
+    {STEPS "  - init\n  - allreduce: {op: mean}\n", "op: 'mean' is not one of sum"},
+    {STEPS "  - init\n  - group: {steps: [compute]}\n", "'compute' is not one of"},
+    {STEPS "  - capture: {steps: [alloc, free, free]}\n", "has allocated no buffer 'buffer'"},
+    {STEPS "  - init\n  - capture: {steps: [alloc, allreduce: {buffer: buffer}]}\n",
+     "exists only while the graph runs"},
+    {STEPS "  - capture: {steps: [repeat: {times: 8, check_leaks: true, steps: [compute]}]}\n",
+     "only one repeat"},
+    {STEPS "  - repeat: {times: 101, steps: [capture: {steps: [repeat: {times: 10000, steps: "
+           "[compute]}]}]}\n",
+     "over 1000000 entries"},
+    {STEPS "  - graph_update\n", "no earlier step makes a graph"},
+    {STEPS "  - init\n  - capture: {steps: [reduce]}\n  - abort: {force: true}\n  - launch\n",
+     "captured 'world', which was ended on line 6"},
+    {STEPS "  - alloc: {size: 1M, leave_free: 1G}\n", "not both"},
+    {STEPS "  - nvshmem_malloc\n", "needs nvshmem_init first"},
+    {STEPS "  - nvshmem_init\n  - nvshmem_init\n", "NVSHMEM runs since line 4"},
+    {STEPS "  - nvshmem_init\n  - nvshmem_malloc\n  - free\n",
+     "came from nvshmem_malloc; use nvshmem_free"},
+    {STEPS "  - nvshmem_init\n  - nvshmem_malloc\n  - nvshmem_malloc\n  - nvshmem_finalize\n  - "
+           "nvshmem_init\n  - nvshmem_free\n",
+     "was ended on line 7"},
     {STEPS "  - repeat: {times: 2}\n", "repeat needs `times` and `steps`"},
     {STEPS "  - repeat: {times: 7, check_leaks: true, steps: [alloc]}\n", "from 8 to"},
     {STEPS
@@ -254,9 +288,9 @@ static void test_limits(void)
     assert_refused(deep, "nested over 64 levels");
 
     g_autoptr(GString) wide = g_string_new(STEPS "  - init\n  - group: {steps: [");
-    for (int i = 0; i <= MAX_OPS; i++)
+    for (int i = 0; i <= MAX_STEP_ENTRIES; i++)
         g_string_append(wide, "reduce,");
-    assert_refused(g_string_append(wide, "]}\n")->str, "at most 16 entries");
+    assert_refused(g_string_append(wide, "]}\n")->str, "at most 10000 entries");
 }
 
 /* `start`, then `each` so many times with any # as its number, then `end`. */

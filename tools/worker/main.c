@@ -27,7 +27,7 @@ int main(void)
 {
     /* This comes before the first reply, so no step ever runs without it. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    host_close_descriptors(WORKER_TOPOLOGY_FD + 1);
+    host_close_descriptors(WORKER_FDS);
     /* NCCL logs here, and the supervisor must have every line by the time that we reply. */
     setvbuf(stdout, NULL, _IOLBF, 0);
 

@@ -38,8 +38,8 @@ void stage_node(const Placement *placement, int number, Staging *staging)
 static guint first_step_that_communicates(const Plan *plan, const RankRun *run)
 {
     guint seq = 0;
-    while (seq < plan->steps->len &&
-           (!plan_step(plan, seq)->op_count || rank_run_outcome(run, seq)->status != STATUS_OK))
+    while (seq < plan->steps->len && (!plan_step_communicates(plan, plan_step(plan, seq)) ||
+                                      rank_run_outcome(run, seq)->status != STATUS_OK))
         seq++;
     return seq;
 }

@@ -47,13 +47,23 @@ static void close_if_open(int fd)
  */
 static int lift(int fd)
 {
-    int lifted = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, WORKER_TOPOLOGY_FD + 1);
+    int lifted = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, WORKER_FDS);
     close_if_open(fd);
     return lifted;
 }
 
+/* A file in memory, or -1. */
+static int file_of(const char *name, const void *bytes, size_t size)
+{
+    int fd = lift(memfd_create(name, MFD_CLOEXEC));
+    if (fd < 0 || !size || write(fd, bytes, size) == (ssize_t)size)
+        return fd;
+    close(fd);
+    return -1;
+}
+
 /* Returns 0 or an errno. */
-static int spawn(Child *child, const ChildSpec *spec, int socket, int output, int topology)
+static int spawn(Child *child, const ChildSpec *spec, int socket, int output, int topology, int ops)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -62,6 +72,7 @@ static int spawn(Child *child, const ChildSpec *spec, int socket, int output, in
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET_FD);
     posix_spawn_file_actions_adddup2(&actions, topology, WORKER_TOPOLOGY_FD);
+    posix_spawn_file_actions_adddup2(&actions, ops, WORKER_OPS_FD);
 
     g_autofree char *program = beside_program(WORKER_PROGRAM);
     const char *argv[] = {program, NULL};
@@ -80,15 +91,17 @@ Child *child_start(const ChildSpec *spec)
 
     int sockets[] = {-1, -1};
     int pipe_ends[] = {-1, -1};
-    int topology = lift(memfd_create("ncclmem-topology", MFD_CLOEXEC));
-    bool ready = topology >= 0 &&
-                 dprintf(topology, "%s", spec->topology ? spec->topology : "") >= 0 &&
+    int topology =
+        file_of("ncclmem-topology", spec->topology, spec->topology ? strlen(spec->topology) : 0);
+    int ops = file_of("ncclmem-ops", spec->ops ? spec->ops->data : NULL,
+                      spec->ops ? spec->ops->len * sizeof(Op) : 0);
+    bool ready = topology >= 0 && ops >= 0 &&
                  socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
                  pipe2(pipe_ends, O_CLOEXEC) == 0 && fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) == 0;
     int failure = ready ? 0 : errno;
-    int theirs[] = {lift(sockets[1]), lift(pipe_ends[1]), topology};
+    int theirs[] = {lift(sockets[1]), lift(pipe_ends[1]), topology, ops};
     if (ready)
-        failure = spawn(child, spec, theirs[0], theirs[1], theirs[2]);
+        failure = spawn(child, spec, theirs[0], theirs[1], theirs[2], theirs[3]);
     for (size_t i = 0; i < G_N_ELEMENTS(theirs); i++)
         close_if_open(theirs[i]);
     child->socket = sockets[0];

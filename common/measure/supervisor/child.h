@@ -12,6 +12,7 @@ typedef struct {
     const char *topology; /* the text of NCCL_TOPO_FILE, or NULL */
     FILE *log_file;       /* gets a copy of the worker's output, or NULL */
     int timeout_s;        /* for each reply */
+    const GArray *ops;    /* the plan's, or NULL */
 } ChildSpec;
 
 typedef struct {

@@ -63,14 +63,32 @@ static bool exchange(Executor *executor, RequestKind kind)
     return exchange_if(executor, true, kind);
 }
 
-static bool share_unique_id(Executor *executor)
+/* The leader of each group makes its id. NVSHMEM has one group, which rank 0 leads. */
+static bool share_unique_ids(Executor *executor)
 {
     const Team *team = executor->case_run->team;
-    if (!exchange_if(executor, team->rank == 0, REQUEST_UNIQUE_ID))
+    int leader = executor->request.membership.leader;
+    if (!exchange_if(executor, team->rank == leader, REQUEST_UNIQUE_ID))
         return false;
-    executor->request.id = executor->child->reply.id;
-    team_broadcast(team, 0, &executor->request.id, sizeof executor->request.id);
+    g_autofree UniqueId *ids = g_new(UniqueId, team->size);
+    team_share(team, &executor->child->reply.id, ids, sizeof *ids);
+    executor->request.id = ids[MAX(leader, 0)];
     return true;
+}
+
+/* Puts the step in the request, with what the worker cannot know of the other ranks. */
+static void pose_step(Executor *executor, const Step *step)
+{
+    const CaseRun *case_run = executor->case_run;
+    Request *request = &executor->request;
+    request->step = *step;
+    request->membership = step_kind_makes_comm(step->kind)
+                              ? plan_membership(case_run->plan, step, request->rank)
+                              : (Membership){0};
+    request->fillers = 0;
+    for (int rank = 0; step->leaves_free && rank < request->ranks; rank++)
+        request->fillers += rank_set_has(&step->members.ranks, rank) &&
+                            seats_share_gpu(&case_run->site->seats[rank], executor->seat);
 }
 
 /* Workers on one GPU take turns, so that each sees only its own probe. */
@@ -139,11 +157,11 @@ static bool load_workers(Executor *executor, RankRun *run)
 static bool run_step(Executor *executor, const Step *step, RankRun *run)
 {
     const Reply *reply = &executor->child->reply;
-    bool needs_id = step_kind_is(step->kind, NEEDS_ID) && !step->alone;
-    executor->request.step = *step;
+    pose_step(executor, step);
     nccl_log_forget_warnings(executor->child->log);
     if ((step->kind == STEP_CONTEXT && !load_workers(executor, run)) ||
-        (needs_id && !share_unique_id(executor)) || !exchange(executor, REQUEST_STEP))
+        (step_kind_is(step->kind, NEEDS_ID) && !share_unique_ids(executor)) ||
+        !exchange(executor, REQUEST_STEP))
         return false;
 
     Outcome outcome = outcome_blank(reply->status);
@@ -233,10 +251,10 @@ Attempt *executor_run(const CaseRun *case_run)
             rank_run_add(run, outcome_blank(STATUS_SKIPPED), staging.skip);
     } else {
         FILE *log_file = open_log(case_run);
-        run_plan(
-            case_run,
-            &(ChildSpec){environment, staging.topology, log_file, case_run->options->timeout_s},
-            run);
+        run_plan(case_run,
+                 &(ChildSpec){environment, staging.topology, log_file, case_run->options->timeout_s,
+                              case_run->plan->ops},
+                 run);
         if (log_file && (ferror(log_file) | fclose(log_file)))
             say("warning: %s is cut short, as it could not all be written; is the disk full?",
                 case_run->log_path);

@@ -2,14 +2,26 @@
 #include "measure/worker/collective.h"
 
 #include "measure/worker/element.h"
+#include "sensors/constants.h"
 
-bool ops_can_run(Worker *worker, const Step *step)
+#define FLOAT8_SINCE 22400
+
+static bool knows_type(Worker *worker, DataType type)
 {
-    for (const Op *op = step->ops; op < step->ops + step->op_count; op++) {
-        if ((op->collective == COLLECTIVE_GATHER && !NCCL_HAS(worker, Gather, "2.28")) ||
-            (op->collective == COLLECTIVE_SCATTER && !NCCL_HAS(worker, Scatter, "2.28")) ||
-            !worker_has_comm(worker, op->comm) ||
-            (op->in_buffer && !worker_has_buffer(worker, op->buffer)))
+    return (type != TYPE_FLOAT8_E4M3 && type != TYPE_FLOAT8_E5M2) ||
+           worker->nccl.version_code >= FLOAT8_SINCE ||
+           reply_fail(&worker->reply, STATUS_SKIPPED,
+                      "this NCCL has no 8-bit floats, which came in 2.24");
+}
+
+bool ops_can_run(Worker *worker, OpList ops)
+{
+    for (const Op *op = ops.first; op < ops.end; op++) {
+        if (op_communicates(op) &&
+            ((op->collective == COLLECTIVE_GATHER && !NCCL_HAS(worker, Gather, "2.28")) ||
+             (op->collective == COLLECTIVE_SCATTER && !NCCL_HAS(worker, Scatter, "2.28")) ||
+             !worker_has_comm(worker, op->comm) || !knows_type(worker, op->type) ||
+             (op->in_buffer && !worker_has_buffer(worker, op->buffer))))
             return false;
     }
     return true;
@@ -29,28 +41,27 @@ static void set_counts(Transfer *transfer)
     transfer->share = share ? share : 1;
     transfer->send_count = transfer->share * (scatters ? ranks : 1);
     transfer->receive_count = transfer->share * (gathers ? ranks : 1);
-    if (only_root_receives && transfer->comm->rank != ROOT)
+    if ((only_root_receives && transfer->comm->rank != transfer->op->root) ||
+        (transfer->op->kind == OP_SEND && transfer->comm->rank != transfer->op->to))
         transfer->receive_count = 0;
 }
 
-int ops_transfers(const Worker *worker, const Step *step, Transfer transfers[MAX_OPS])
+bool op_transfer(const Worker *worker, const Op *op, Transfer *transfer)
 {
-    int count = 0;
-    int64_t offset = 0;
-    for (const Op *op = step->ops; op < step->ops + step->op_count; op++) {
-        int64_t room_bytes = op_room_bytes(op, worker->request.ranks);
-        char *own = op->in_buffer ? worker->buffers[op->buffer].memory : NULL;
-        Transfer transfer = {.op = op,
-                             .comm = &worker->comms[op->comm],
-                             .send = own ? own : worker->send + offset,
-                             .receive = own ? own + room_bytes : worker->receive + offset};
-        offset += room_bytes;
-        if (!transfer.comm->handle)
-            continue;
-        set_counts(&transfer);
-        transfers[count++] = transfer;
-    }
-    return count;
+    const Comm *comm = &worker->comms[op->comm];
+    if (!op_communicates(op) || !comm->handle ||
+        (op->kind == OP_SEND && comm->rank != op->root && comm->rank != op->to))
+        return false;
+    char *own = op->in_buffer ? worker->buffers[op->buffer].memory : NULL;
+    *transfer = (Transfer){
+        .op = op,
+        .comm = comm,
+        .send = own ? own : worker->send + op->offset,
+        .receive =
+            own ? own + op_room_bytes(op, worker->request.ranks) : worker->receive + op->offset,
+    };
+    set_counts(transfer);
+    return true;
 }
 
 static bool group_start(Worker *worker)
@@ -63,71 +74,98 @@ static bool group_end(Worker *worker)
     return worker_check_nccl(worker, "ncclGroupEnd", worker->nccl.GroupEnd());
 }
 
+#define NO_PEER (-1)
+
 static bool exchange(Worker *worker, const Transfer *transfer, size_t piece, int to, int from)
 {
     const TypeInfo *type = &types[transfer->op->type];
     size_t offset = piece * transfer->share * type->size;
-    return NCCL(worker, Send, transfer->send + offset, transfer->share, type->nccl_code, to,
-                transfer->comm->handle, worker->stream) &&
-           NCCL(worker, Recv, transfer->receive + offset, transfer->share, type->nccl_code, from,
-                transfer->comm->handle, worker->stream);
+    return (to == NO_PEER || NCCL(worker, Send, transfer->send + offset, transfer->share,
+                                  type->nccl_code, to, transfer->comm->handle, worker->stream)) &&
+           (from == NO_PEER || NCCL(worker, Recv, transfer->receive + offset, transfer->share,
+                                    type->nccl_code, from, transfer->comm->handle, worker->stream));
 }
 
 static bool enqueue_point_to_point(Worker *worker, const Transfer *transfer)
 {
+    const Op *op = transfer->op;
     int rank = transfer->comm->rank;
     int ranks = transfer->comm->ranks;
     bool sent = group_start(worker);
-    if (transfer->op->collective == COLLECTIVE_SENDRECV)
+    if (op->kind == OP_SEND)
+        sent = sent && exchange(worker, transfer, 0, rank == op->root ? op->to : NO_PEER,
+                                rank == op->to ? op->root : NO_PEER);
+    else if (op->collective == COLLECTIVE_SENDRECV)
         sent =
             sent && exchange(worker, transfer, 0, (rank + 1) % ranks, (rank + ranks - 1) % ranks);
-    for (int peer = 0; transfer->op->collective == COLLECTIVE_ALLTOALL && peer < ranks; peer++)
+    for (int peer = 0; op->collective == COLLECTIVE_ALLTOALL && peer < ranks; peer++)
         sent = sent && exchange(worker, transfer, peer, peer, peer);
     return sent && group_end(worker);
 }
 
 static bool enqueue_one(Worker *worker, const Transfer *transfer)
 {
+    static const int reductions[REDUCTIONS] = {
+        [REDUCTION_SUM] = ABI_NCCL_SUM, [REDUCTION_PROD] = ABI_NCCL_PROD,
+        [REDUCTION_MAX] = ABI_NCCL_MAX, [REDUCTION_MIN] = ABI_NCCL_MIN,
+        [REDUCTION_AVG] = ABI_NCCL_AVG,
+    };
     const char *in = transfer->send;
     char *out = transfer->receive;
     size_t count = transfer->share;
     int type = types[transfer->op->type].nccl_code;
+    int reduction = reductions[transfer->op->reduction];
+    int root = transfer->op->root;
     NcclComm *comm = transfer->comm->handle;
     cudaStream_t stream = worker->stream;
-    switch (transfer->op->collective) {
+    switch (transfer->op->kind == OP_SEND ? COLLECTIVE_SENDRECV : transfer->op->collective) {
     case COLLECTIVE_ALLREDUCE:
-        return NCCL(worker, AllReduce, in, out, count, type, NCCL_SUM, comm, stream);
+        return NCCL(worker, AllReduce, in, out, count, type, reduction, comm, stream);
     case COLLECTIVE_ALLGATHER:
         return NCCL(worker, AllGather, in, out, count, type, comm, stream);
     case COLLECTIVE_REDUCESCATTER:
-        return NCCL(worker, ReduceScatter, in, out, count, type, NCCL_SUM, comm, stream);
+        return NCCL(worker, ReduceScatter, in, out, count, type, reduction, comm, stream);
     case COLLECTIVE_BROADCAST:
-        return NCCL(worker, Broadcast, in, out, count, type, ROOT, comm, stream);
+        return NCCL(worker, Broadcast, in, out, count, type, root, comm, stream);
     case COLLECTIVE_REDUCE:
-        return NCCL(worker, Reduce, in, out, count, type, NCCL_SUM, ROOT, comm, stream);
+        return NCCL(worker, Reduce, in, out, count, type, reduction, root, comm, stream);
     case COLLECTIVE_GATHER:
-        return NCCL(worker, Gather, in, out, count, type, ROOT, comm, stream);
+        return NCCL(worker, Gather, in, out, count, type, root, comm, stream);
     case COLLECTIVE_SCATTER:
-        return NCCL(worker, Scatter, in, out, count, type, ROOT, comm, stream);
+        return NCCL(worker, Scatter, in, out, count, type, root, comm, stream);
     default:
         return enqueue_point_to_point(worker, transfer);
     }
 }
 
-bool ops_enqueue(Worker *worker, const Step *step)
+static bool enqueue_local(Worker *worker, const Op *op, OpList ops)
 {
-    Transfer transfers[MAX_OPS];
-    int count = ops_transfers(worker, step, transfers);
-    for (int i = 0; i < count; i++) {
-        int group = transfers[i].op->group;
-        if (group && (i == 0 || transfers[i - 1].op->group != group) && !group_start(worker))
+    void **allocated = &worker->op_memory[ops.first - worker->ops];
+    if (op->kind == OP_COMPUTE)
+        return kernel_launch(&worker->kernel, worker->receive + op->offset, worker->stream,
+                             &worker->reply);
+    if (op->kind == OP_ALLOC)
+        return CUDA(&worker->reply, cudaMallocAsync, &allocated[op - ops.first], op->bytes,
+                    worker->stream);
+    return CUDA(&worker->reply, cudaFreeAsync, allocated[op->buffer], worker->stream);
+}
+
+bool ops_enqueue(Worker *worker, OpList ops)
+{
+    int open_group = 0;
+    for (const Op *op = ops.first; op < ops.end; op++) {
+        Transfer transfer;
+        bool transfers = op_transfer(worker, op, &transfer);
+        if (!transfers && op_communicates(op))
+            continue;
+        if (op->group != open_group &&
+            ((open_group && !group_end(worker)) || (op->group && !group_start(worker))))
             return false;
-        for (int call = 0; call < transfers[i].op->calls; call++) {
-            if (!enqueue_one(worker, &transfers[i]))
+        open_group = op->group;
+        for (int call = 0; call < op->calls; call++) {
+            if (!(transfers ? enqueue_one(worker, &transfer) : enqueue_local(worker, op, ops)))
                 return false;
         }
-        if (group && (i == count - 1 || transfers[i + 1].op->group != group) && !group_end(worker))
-            return false;
     }
-    return true;
+    return !open_group || group_end(worker);
 }

@@ -3,7 +3,7 @@
 
 #include "measure/worker/worker.h"
 
-/* One op as this rank runs it. Counts are in elements. */
+/* One op that communicates, as this rank runs it. Counts are in elements. */
 typedef struct {
     const Op *op;
     const Comm *comm;
@@ -12,20 +12,17 @@ typedef struct {
     size_t share; /* what one rank sends to, or gets from, one other */
 } Transfer;
 
-/* The root of broadcast, reduce, gather and scatter. */
-#define ROOT 0
-
 /* False, and the step is skipped, when an op lacks its function, its communicator or its buffer. */
-bool ops_can_run(Worker *worker, const Step *step);
+bool ops_can_run(Worker *worker, OpList ops);
 
-/* Fills `transfers` for those ops whose communicator has this rank, and returns how many. */
-int ops_transfers(const Worker *worker, const Step *step, Transfer transfers[MAX_OPS]);
+/* False when the op does not communicate, or this rank has no part in it. */
+bool op_transfer(const Worker *worker, const Op *op, Transfer *transfer);
 
 /* Puts every call on the stream. */
-bool ops_enqueue(Worker *worker, const Step *step);
+bool ops_enqueue(Worker *worker, OpList ops);
 
 /* Gives each op new input, and an output that no result can be. */
-bool ops_prepare(Worker *worker, const Step *step);
+bool ops_prepare(Worker *worker, OpList ops);
 
-/* Waits for the stream and checks every element that this rank received. */
-bool ops_check(Worker *worker, const Step *step);
+/* Waits for the stream, and checks every element that this rank received and every kernel's run. */
+bool ops_check(Worker *worker, OpList ops);

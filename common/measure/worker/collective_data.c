@@ -1,21 +1,29 @@
 /*
  * The data that ops move. Element i of a rank's input is a pattern of i plus the rank's weight.
- * Both are small whole numbers, so that a sum is exact in whatever order it is taken.
+ * Both are small whole numbers, so that a sum is exact in whatever order it is taken. Where that
+ * cannot be so, one rank gives each element its value, and the others give what leaves it alone.
  */
 #include "measure/worker/collective.h"
 #include "measure/worker/element.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* All ones is a NaN in every float type. */
 #define POISON 0xff
 
-/* A narrow float has room for the sum of only this many ranks, so the others add zero. */
+/* A 16-bit float has room for the sum of only this many ranks, so the others add zero. */
 #define NARROW_RANKS 8
 
+/* NCCL averages floats by a rounded 1/n, so their last bits may differ from ours by this. */
+#define AVERAGE_SLACK 2
+
 typedef struct {
+    const Transfer *transfer;
+    DataType type;
     size_t period, shift; /* of the pattern */
+    bool takes_turns;     /* one rank gives each element */
     size_t weights;       /* how many different ones there are */
     size_t summed;        /* how many ranks have something to add */
     size_t total_weight;  /* of those */
@@ -28,15 +36,21 @@ static size_t weight(const Pattern *pattern, size_t rank)
 
 static Pattern pattern_of(const Worker *worker, const Transfer *transfer)
 {
-    bool narrow = types[transfer->op->type].is_narrow;
-    Collective collective = transfer->op->collective;
-    bool sums = collective == COLLECTIVE_ALLREDUCE || collective == COLLECTIVE_REDUCESCATTER ||
-                collective == COLLECTIVE_REDUCE;
+    const Op *op = transfer->op;
+    const TypeInfo *type = &types[op->type];
+    bool is_tiny = type->bias && type->size == 1;
+    bool takes_turns = op_reduces(op) && (is_tiny || op->reduction != REDUCTION_SUM);
+    bool narrow = type->size == 2 && !takes_turns;
     size_t ranks = transfer->comm->ranks;
-    Pattern pattern = {.period = narrow ? 13 : 251,
-                       .shift = worker->fills,
-                       .weights = narrow ? NARROW_RANKS : 61,
-                       .summed = narrow && sums && ranks > NARROW_RANKS ? NARROW_RANKS : ranks};
+    Pattern pattern = {
+        .transfer = transfer,
+        .type = is_tiny && !op_reduces(op) ? TYPE_UINT8 : op->type, /* its bytes are only copied */
+        .period = narrow ? 13 : 251,
+        .shift = worker->fills,
+        .takes_turns = takes_turns,
+        .weights = narrow ? NARROW_RANKS : 61,
+        .summed = narrow && op_reduces(op) && ranks > NARROW_RANKS ? NARROW_RANKS : ranks,
+    };
     for (size_t rank = 0; rank < pattern.summed; rank++)
         pattern.total_weight += weight(&pattern, rank);
     return pattern;
@@ -47,32 +61,51 @@ static size_t base(const Pattern *pattern, size_t i)
     return (i * 7 + pattern->shift) % pattern->period;
 }
 
-static size_t input(const Pattern *pattern, size_t rank, size_t i)
+/* From 2 to 6, which every type holds exactly. */
+static size_t turn_value(const Pattern *pattern, size_t i)
 {
-    return rank < pattern->summed ? base(pattern, i) + weight(pattern, rank) : 0;
+    return base(pattern, i) % 5 + 2;
 }
 
-static size_t output(const Pattern *pattern, const Transfer *transfer, size_t i)
+static size_t input(const Pattern *pattern, size_t rank, size_t i)
 {
+    static const size_t neutral[REDUCTIONS] = {
+        [REDUCTION_PROD] = 1, [REDUCTION_MAX] = 1, [REDUCTION_MIN] = 7};
+    if (!pattern->takes_turns)
+        return rank < pattern->summed ? base(pattern, i) + weight(pattern, rank) : 0;
+    return base(pattern, i) % pattern->summed == rank ? turn_value(pattern, i)
+                                                      : neutral[pattern->transfer->op->reduction];
+}
+
+static size_t reduced(const Pattern *pattern, size_t i)
+{
+    return pattern->takes_turns ? turn_value(pattern, i)
+                                : pattern->summed * base(pattern, i) + pattern->total_weight;
+}
+
+/* Before an average is divided. Within each share it repeats as the pattern does. */
+static size_t output(const Pattern *pattern, size_t i)
+{
+    const Transfer *transfer = pattern->transfer;
     size_t share = transfer->share;
     size_t rank = transfer->comm->rank;
     size_t ranks = transfer->comm->ranks;
-    switch (transfer->op->collective) {
+    switch (transfer->op->kind == OP_SEND ? COLLECTIVE_BROADCAST : transfer->op->collective) {
     case COLLECTIVE_ALLGATHER:
     case COLLECTIVE_GATHER:
         return input(pattern, i / share, i % share);
     case COLLECTIVE_BROADCAST:
-        return input(pattern, ROOT, i);
+        return input(pattern, transfer->op->root, i);
     case COLLECTIVE_SCATTER:
-        return input(pattern, ROOT, rank * share + i);
+        return input(pattern, transfer->op->root, rank * share + i);
     case COLLECTIVE_ALLTOALL:
         return input(pattern, i / share, rank * share + i % share);
     case COLLECTIVE_SENDRECV:
         return input(pattern, (rank + ranks - 1) % ranks, i);
     case COLLECTIVE_REDUCESCATTER:
-        return pattern->summed * base(pattern, rank * share + i) + pattern->total_weight;
+        return reduced(pattern, rank * share + i);
     default:
-        return pattern->summed * base(pattern, i) + pattern->total_weight;
+        return reduced(pattern, i);
     }
 }
 
@@ -86,58 +119,90 @@ static bool copy(Worker *worker, void *to, const void *from, size_t bytes)
 static bool prepare(Worker *worker, const Transfer *transfer)
 {
     Pattern pattern = pattern_of(worker, transfer);
-    DataType type = transfer->op->type;
-    size_t size = types[type].size;
-    for (size_t i = 0; i < transfer->send_count; i++) {
-        /* Staging has a word to spare, and each store's excess is overwritten by the next. */
-        uint64_t bits = element_bits(type, input(&pattern, transfer->comm->rank, i));
-        memcpy(worker->staging + i * size, &bits, sizeof bits);
+    size_t size = types[pattern.type].size;
+    size_t bytes = transfer->send_count * size;
+    size_t filled = 0;
+    for (size_t i = 0; i < pattern.period && filled < bytes; i++, filled += size) {
+        uint64_t bits = element_bits(pattern.type, input(&pattern, transfer->comm->rank, i), 1);
+        memcpy(worker->staging + filled, &bits, size);
     }
-    if (!copy(worker, transfer->send, worker->staging, transfer->send_count * size))
+    for (; filled < bytes; filled *= 2)
+        memcpy(worker->staging + filled, worker->staging, MIN(filled, bytes - filled));
+    if (!copy(worker, transfer->send, worker->staging, bytes))
         return false;
     memset(worker->staging, POISON, transfer->receive_count * size);
     return copy(worker, transfer->receive, worker->staging, transfer->receive_count * size);
 }
 
-static bool check(Worker *worker, const Transfer *transfer)
+static bool check_elements(Worker *worker, const Pattern *pattern, size_t first, size_t count)
 {
-    Pattern pattern = pattern_of(worker, transfer);
-    DataType type = transfer->op->type;
-    size_t size = types[type].size;
-    uint64_t mask = UINT64_MAX >> (64 - 8 * size);
-    if (!copy(worker, worker->staging, transfer->receive, transfer->receive_count * size))
-        return false;
-    for (size_t i = 0; i < transfer->receive_count; i++) {
+    const TypeInfo *type = &types[pattern->type];
+    bool averages = pattern->transfer->op->reduction == REDUCTION_AVG;
+    uint64_t divisor = averages ? pattern->transfer->comm->ranks : 1;
+    uint64_t slack = averages && type->bias ? AVERAGE_SLACK : 0;
+    for (size_t i = first; i < first + count; i++) {
         uint64_t found = 0;
-        memcpy(&found, worker->staging + i * size, sizeof found);
-        uint64_t right = element_bits(type, output(&pattern, transfer, i));
-        if ((found ^ right) & mask)
+        memcpy(&found, worker->staging + i * type->size, type->size);
+        uint64_t right = element_bits(pattern->type, output(pattern, i), divisor) &
+                         UINT64_MAX >> (64 - 8 * type->size);
+        if (MAX(found, right) - MIN(found, right) > slack)
             return reply_fail(&worker->reply, STATUS_FAILED,
                               "wrong result: element %zu is 0x%" PRIx64 " instead of 0x%" PRIx64, i,
-                              found & mask, right & mask);
+                              found, right);
     }
     return true;
 }
 
-static bool for_each_transfer(Worker *worker, const Step *step,
-                              bool (*action)(Worker *, const Transfer *))
+static bool check(Worker *worker, const Transfer *transfer)
 {
-    Transfer transfers[MAX_OPS];
-    int count = ops_transfers(worker, step, transfers);
-    for (int i = 0; i < count; i++) {
-        if (!action(worker, &transfers[i]))
+    Pattern pattern = pattern_of(worker, transfer);
+    size_t size = types[pattern.type].size;
+    size_t round = MIN(pattern.period, transfer->share);
+    if (!copy(worker, worker->staging, transfer->receive, transfer->receive_count * size))
+        return false;
+    /* A share that repeats its first round is right if that round is. */
+    for (size_t first = 0; first < transfer->receive_count; first += transfer->share) {
+        const char *share = worker->staging + first * size;
+        bool repeats = memcmp(share, share + round * size, (transfer->share - round) * size) == 0;
+        if (!check_elements(worker, &pattern, first, repeats ? round : transfer->share))
             return false;
     }
     return true;
 }
 
-bool ops_prepare(Worker *worker, const Step *step)
+static bool check_kernel(Worker *worker, const Op *op)
 {
-    worker->fills++;
-    return for_each_transfer(worker, step, prepare);
+    int runs = 0;
+    return copy(worker, &runs, worker->receive + op->offset, sizeof runs) &&
+           (runs == op->shared_calls ||
+            reply_fail(&worker->reply, STATUS_FAILED,
+                       "wrong result: the kernel ran %d times instead of %d", runs,
+                       op->shared_calls));
 }
 
-bool ops_check(Worker *worker, const Step *step)
+bool ops_prepare(Worker *worker, OpList ops)
 {
-    return worker_wait(worker) && for_each_transfer(worker, step, check);
+    bool ready = true;
+    worker->fills++;
+    for (const Op *op = ops.first; ready && op < ops.end; op++) {
+        Transfer transfer;
+        if (op->shared_calls && op->kind == OP_COMPUTE)
+            ready = copy(worker, worker->receive + op->offset, &(int){0}, sizeof(int));
+        else if (op->shared_calls && op_transfer(worker, op, &transfer))
+            ready = prepare(worker, &transfer);
+    }
+    return ready;
+}
+
+bool ops_check(Worker *worker, OpList ops)
+{
+    bool right = worker_wait(worker);
+    for (const Op *op = ops.first; right && op < ops.end; op++) {
+        Transfer transfer;
+        if (op->shared_calls && op->kind == OP_COMPUTE)
+            right = check_kernel(worker, op);
+        else if (op->shared_calls && op_transfer(worker, op, &transfer))
+            right = check(worker, &transfer);
+    }
+    return right;
 }

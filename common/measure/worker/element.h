@@ -1,4 +1,4 @@
-/* Small whole numbers as elements of each of NCCL's data types. */
+/* Small numbers as elements of each of NCCL's data types. */
 #pragma once
 
 #include "model/op.h"
@@ -8,10 +8,10 @@
 typedef struct {
     int nccl_code;
     unsigned size;
-    bool is_narrow; /* a float that holds whole numbers exactly only up to 256 */
+    int fraction_bits, bias; /* of a float; else 0 */
 } TypeInfo;
 
 extern const TypeInfo types[TYPES];
 
-/* The element's bytes, in the low end. Integers wrap round, as NCCL's sums of them do. */
-uint64_t element_bits(DataType type, uint64_t value);
+/* The bytes of `value` / `divisor`, in the low end. Integers wrap round, as NCCL's sums do. */
+uint64_t element_bits(DataType type, uint64_t value, uint64_t divisor);

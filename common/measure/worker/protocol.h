@@ -16,9 +16,11 @@
 
 #define WORKER_PROGRAM "ncclmem-worker"
 
-/* The worker's socket, and a file for NCCL_TOPO_FILE that leaves nothing behind on disk. */
+/* The worker's socket, and two files that are not on disk: NCCL_TOPO_FILE and the plan's ops. */
 #define WORKER_SOCKET_FD 3
 #define WORKER_TOPOLOGY_FD 4
+#define WORKER_OPS_FD 5
+#define WORKER_FDS 6
 
 typedef enum {
     REQUEST_GPUS,         /* list the visible GPUs, without making a context */
@@ -40,6 +42,8 @@ typedef struct {
     Gpu gpu;
     char path[PATH_MAX];
     Step step;
+    Membership membership; /* of the communicator that the step makes */
+    int fillers;           /* alloc: how many ranks on this GPU allocate */
     UniqueId id;
 } Request;
 

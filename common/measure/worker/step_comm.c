@@ -3,6 +3,7 @@
 
 #include "sensors/constants.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #define HANDLE_POLL_US 50
@@ -34,50 +35,80 @@ static bool configure(Worker *worker, const Config *wanted, NcclConfig *config, 
     return known;
 }
 
-static bool learn_size(Worker *worker, Comm *comm)
+/* Waits until the step's communicator is whole, and holds this rank's place against the plan's. */
+static bool finish(Worker *worker, const Step *step)
 {
+    Comm *comm = &worker->comms[step->comm];
+    const Membership *planned = &worker->request.membership;
     comm->was_made = true;
-    return !comm->handle || (NCCL(worker, CommCount, comm->handle, &comm->ranks) &&
-                             NCCL(worker, CommUserRank, comm->handle, &comm->rank));
+    if (planned->leader == NO_GROUP)
+        return worker_settle(worker);
+    /* A non-blocking split writes its handle late, from another thread. */
+    while (!__atomic_load_n(&comm->handle, __ATOMIC_ACQUIRE) && worker_settle(worker))
+        usleep(HANDLE_POLL_US);
+    return worker_settle(worker) && comm->handle &&
+           NCCL(worker, CommCount, comm->handle, &comm->ranks) &&
+           NCCL(worker, CommUserRank, comm->handle, &comm->rank) &&
+           ((comm->rank == planned->rank && comm->ranks == planned->ranks) ||
+            reply_fail(&worker->reply, STATUS_FAILED,
+                       "NCCL made this rank %d of %d, instead of %d of %d", comm->rank, comm->ranks,
+                       planned->rank, planned->ranks));
 }
 
 bool step_init(Worker *worker, const Step *step)
 {
-    Comm *comm = &worker->comms[step->comm];
+    NcclComm **made = &worker->comms[step->comm].handle;
+    const Membership *own = &worker->request.membership;
     UniqueId id = worker->request.id;
-    int ranks = step->alone ? 1 : worker->request.ranks;
-    int rank = step->alone ? 0 : worker->request.rank;
     NcclConfig storage;
     NcclConfig *config = NULL;
-    if (!configure(worker, &step->config, &storage, &config) ||
-        (step->alone && !NCCL(worker, GetUniqueId, &id)))
-        return false;
-    return (config ? NCCL(worker, CommInitRankConfig, &comm->handle, ranks, id, rank, config)
-                   : NCCL(worker, CommInitRank, &comm->handle, ranks, id, rank)) &&
-           worker_settle(worker) && learn_size(worker, comm);
+    if (!worker->nccl.library)
+        return reply_fail(&worker->reply, STATUS_SKIPPED,
+                          "no NCCL was found; name one with --nccl");
+    return configure(worker, &step->config, &storage, &config) &&
+           (own->leader == NO_GROUP ||
+            (config ? NCCL(worker, CommInitRankConfig, made, own->ranks, id, own->rank, config)
+                    : NCCL(worker, CommInitRank, made, own->ranks, id, own->rank))) &&
+           finish(worker, step);
 }
 
 bool step_split(Worker *worker, const Step *step)
 {
     const Comm *parent = &worker->comms[step->parent];
-    Comm *comm = &worker->comms[step->comm];
+    int leader = worker->request.membership.leader;
     NcclConfig storage;
     NcclConfig *config = NULL;
-    if (!NCCL_HAS(worker, CommSplit, "2.18") || !worker_has_comm(worker, step->parent) ||
+    return NCCL_HAS(worker, CommSplit, "2.18") && worker_has_comm(worker, step->parent) &&
+           configure(worker, &step->config, &storage, &config) &&
+           (!parent->handle ||
+            NCCL(worker, CommSplit, parent->handle, leader == NO_GROUP ? ABI_NCCL_NO_COLOR : leader,
+                 parent->rank, &worker->comms[step->comm].handle, config)) &&
+           finish(worker, step);
+}
+
+/* Those who leave make no call. */
+bool step_shrink(Worker *worker, const Step *step)
+{
+    const Comm *parent = &worker->comms[step->parent];
+    const Membership *own = &worker->request.membership;
+    NcclConfig storage;
+    NcclConfig *config = NULL;
+    if (!NCCL_HAS(worker, CommShrink, "2.27") || !worker_has_comm(worker, step->parent) ||
         !configure(worker, &step->config, &storage, &config))
         return false;
-    if (!parent->handle)
-        return learn_size(worker, comm);
-
-    bool is_member = rank_set_has(&step->ranks, worker->request.rank);
-    int color =
-        is_member ? (int)((int64_t)parent->rank * step->groups / parent->ranks) : ABI_NCCL_NO_COLOR;
-    if (!NCCL(worker, CommSplit, parent->handle, color, parent->rank, &comm->handle, config))
-        return false;
-    /* A non-blocking split writes its handle late, from another thread. */
-    while (is_member && !__atomic_load_n(&comm->handle, __ATOMIC_ACQUIRE) && worker_settle(worker))
-        usleep(HANDLE_POLL_US);
-    return worker_settle(worker) && learn_size(worker, comm);
+    if (own->leader == NO_GROUP)
+        return finish(worker, step);
+    int *leaving = calloc(parent->ranks, sizeof *leaving);
+    int count = 0;
+    for (int rank = 0; leaving && rank < parent->ranks; rank++) {
+        if (!rank_set_has(&own->of_parent, rank))
+            leaving[count++] = rank;
+    }
+    bool made = NCCL(worker, CommShrink, parent->handle, leaving, count,
+                     &worker->comms[step->comm].handle, config, ABI_NCCL_SHRINK_DEFAULT) &&
+                finish(worker, step);
+    free(leaving);
+    return made;
 }
 
 /* NULL on a rank that is not a member. */

@@ -1,4 +1,4 @@
-/* Steps that capture, launch and destroy CUDA graphs. */
+/* Steps that capture, update, launch and destroy CUDA graphs. */
 #include "measure/worker/collective.h"
 #include "measure/worker/steps.h"
 
@@ -8,17 +8,40 @@ static bool exists(Worker *worker, const Graph *graph)
            reply_fail(&worker->reply, STATUS_SKIPPED, "the capture of its graph was skipped");
 }
 
-bool step_capture(Worker *worker, const Step *step)
+static bool capture(Worker *worker, OpList ops, cudaGraph_t *captured)
 {
     Reply *reply = &worker->reply;
-    Graph *graph = &worker->graphs[step->graph];
-    graph->capture = *step;
     /* Thread-local, so that NCCL's and the emulated HCA's threads may go on using CUDA. */
-    return ops_can_run(worker, step) &&
+    return ops_can_run(worker, ops) &&
            CUDA(reply, cudaStreamBeginCapture, worker->stream, cudaStreamCaptureModeThreadLocal) &&
-           ops_enqueue(worker, step) &&
-           CUDA(reply, cudaStreamEndCapture, worker->stream, &graph->graph) &&
-           CUDA(reply, cudaGraphInstantiateWithFlags, &graph->executable, graph->graph, 0);
+           ops_enqueue(worker, ops) && CUDA(reply, cudaStreamEndCapture, worker->stream, captured);
+}
+
+/* As PyTorch does, it keeps only the executable, and frees at a launch what the last one left. */
+bool step_capture(Worker *worker, const Step *step)
+{
+    Graph *graph = &worker->graphs[step->graph];
+    cudaGraph_t captured = NULL;
+    unsigned long long flags = 0;
+    graph->ops = worker_ops(worker, step);
+    for (const Op *op = graph->ops.first; op < graph->ops.end; op++)
+        flags |= op->kind == OP_ALLOC ? cudaGraphInstantiateFlagAutoFreeOnLaunch : 0;
+    return capture(worker, graph->ops, &captured) &&
+           CUDA(&worker->reply, cudaGraphInstantiateWithFlags, &graph->executable, captured,
+                flags) &&
+           CUDA(&worker->reply, cudaGraphDestroy, captured);
+}
+
+bool step_graph_update(Worker *worker, const Step *step)
+{
+    Graph *graph = &worker->graphs[step->graph];
+    cudaGraph_t captured = NULL;
+    cudaGraphExecUpdateResultInfo outcome;
+    if (!exists(worker, graph) || !capture(worker, worker_ops(worker, step), &captured))
+        return false;
+    graph->ops = worker_ops(worker, step);
+    return CUDA(&worker->reply, cudaGraphExecUpdate, graph->executable, captured, &outcome) &&
+           CUDA(&worker->reply, cudaGraphDestroy, captured);
 }
 
 bool step_upload(Worker *worker, const Step *step)
@@ -35,9 +58,9 @@ bool step_upload(Worker *worker, const Step *step)
 bool step_launch(Worker *worker, const Step *step)
 {
     const Graph *graph = &worker->graphs[step->graph];
-    return exists(worker, graph) && ops_prepare(worker, &graph->capture) &&
+    return exists(worker, graph) && ops_prepare(worker, graph->ops) &&
            CUDA(&worker->reply, cudaGraphLaunch, graph->executable, worker->stream) &&
-           ops_check(worker, &graph->capture);
+           ops_check(worker, graph->ops);
 }
 
 bool step_graph_destroy(Worker *worker, const Step *step)
@@ -45,8 +68,7 @@ bool step_graph_destroy(Worker *worker, const Step *step)
     for (int i = 0; i < step->graphs; i++) {
         Graph *graph = &worker->graphs[step->graph + i];
         if (!exists(worker, graph) ||
-            !CUDA(&worker->reply, cudaGraphExecDestroy, graph->executable) ||
-            !CUDA(&worker->reply, cudaGraphDestroy, graph->graph))
+            !CUDA(&worker->reply, cudaGraphExecDestroy, graph->executable))
             return false;
         *graph = (Graph){0};
     }

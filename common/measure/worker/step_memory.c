@@ -15,8 +15,13 @@ static Buffer *make(Worker *worker, const Step *step)
 bool step_alloc(Worker *worker, const Step *step)
 {
     Buffer *buffer = make(worker, step);
-    return !rank_set_has(&step->ranks, worker->request.rank) ||
-           CUDA(&worker->reply, cudaMalloc, &buffer->memory, buffer->bytes);
+    if (!rank_set_has(&step->members.ranks, worker->request.rank))
+        return true;
+    if (step->leaves_free) {
+        int64_t share = (worker->free_bytes - step->bytes) / worker->request.fillers;
+        buffer->bytes = share > 0 ? share / GRANULE_BYTES * GRANULE_BYTES : 0;
+    }
+    return !buffer->bytes || CUDA(&worker->reply, cudaMalloc, &buffer->memory, buffer->bytes);
 }
 
 bool step_mem_alloc(Worker *worker, const Step *step)
@@ -24,7 +29,7 @@ bool step_mem_alloc(Worker *worker, const Step *step)
     if (!NCCL_HAS(worker, MemAlloc, "2.19"))
         return false;
     Buffer *buffer = make(worker, step);
-    return !rank_set_has(&step->ranks, worker->request.rank) ||
+    return !rank_set_has(&step->members.ranks, worker->request.rank) ||
            NCCL(worker, MemAlloc, &buffer->memory, buffer->bytes);
 }
 

@@ -39,7 +39,8 @@ bool step_nvshmem_init(Worker *worker, const Step *step)
 bool step_nvshmem_malloc(Worker *worker, const Step *step)
 {
     void *memory = worker->nvshmem.allocate(step->bytes);
-    worker->buffers[step->buffer].memory = memory;
+    worker->buffers[step->buffer] =
+        (Buffer){.memory = memory, .bytes = step->bytes, .made_by = step->kind};
     return memory || reply_fail(&worker->reply, STATUS_OOM,
                                 "nvshmem_malloc found no room for %" PRId64 " bytes", step->bytes);
 }

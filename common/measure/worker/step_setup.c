@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* The emulated HCA is preloaded when the case uses it. Its thread and buffers are not NCCL's. */
 static bool start_emulated_hca(Reply *reply)
@@ -31,6 +32,20 @@ bool step_context(Worker *worker, const Step *step)
            start_emulated_hca(reply);
 }
 
+static bool read_ops(Worker *worker, size_t count)
+{
+    ssize_t bytes = (ssize_t)(count * sizeof(Op));
+    return pread(WORKER_OPS_FD, worker->ops, bytes, 0) == bytes ||
+           reply_fail(&worker->reply, STATUS_FAILED, "cannot read the plan's calls");
+}
+
+/* Its first launch is when the driver loads it. */
+static bool warm_kernel(Worker *worker)
+{
+    return kernel_load(&worker->kernel, counting_kernel, &worker->reply) &&
+           kernel_launch(&worker->kernel, worker->receive, worker->stream, &worker->reply);
+}
+
 bool step_buffers(Worker *worker, const Step *step)
 {
     Reply *reply = &worker->reply;
@@ -38,18 +53,24 @@ bool step_buffers(Worker *worker, const Step *step)
     worker->comms = calloc(step->all_comms + 1, sizeof(Comm));
     worker->graphs = calloc(step->all_graphs + 1, sizeof(Graph));
     worker->buffers = calloc(step->all_buffers + 1, sizeof(Buffer));
-    worker->staging = calloc(bytes + sizeof(uint64_t), 1);
-    if (!worker->comms || !worker->graphs || !worker->buffers || !worker->staging)
+    worker->ops = calloc(step->all_ops + 1, sizeof(Op));
+    worker->op_memory = calloc(step->all_ops + 1, sizeof(void *));
+    worker->staging = calloc(bytes, 1);
+    if (!worker->comms || !worker->graphs || !worker->buffers || !worker->ops ||
+        !worker->op_memory || !worker->staging)
         return reply_fail(reply, STATUS_OOM, "cannot allocate %zu bytes on the host", bytes);
     worker->comm_count = step->all_comms;
     /* Or their pages would come in one by one, and look like a slow leak. */
     explicit_bzero(worker->graphs, step->all_graphs * sizeof(Graph));
+    explicit_bzero(worker->op_memory, step->all_ops * sizeof(void *));
 
     /* Copying each way makes the driver set up its staging now, and touches every page of ours. */
-    return CUDA(reply, cudaMalloc, (void **)&worker->send, bytes) &&
+    return read_ops(worker, step->all_ops) &&
+           CUDA(reply, cudaMalloc, (void **)&worker->send, bytes) &&
            CUDA(reply, cudaMalloc, (void **)&worker->receive, bytes) &&
            CUDA(reply, cudaMemcpyAsync, worker->send, worker->staging, bytes,
                 cudaMemcpyHostToDevice, worker->stream) &&
            CUDA(reply, cudaMemcpyAsync, worker->staging, worker->send, bytes,
-                cudaMemcpyDeviceToHost, worker->stream);
+                cudaMemcpyDeviceToHost, worker->stream) &&
+           (!step->any_computes || warm_kernel(worker));
 }

@@ -119,6 +119,7 @@ static void take_sample(Worker *worker)
     if (!CUDA(&worker->reply, cudaMemGetInfo, &free_bytes, &total_bytes) ||
         !CUDA(&worker->reply, cudaDeviceGetLimit, &stack_bytes, cudaLimitStackSize))
         return;
+    worker->free_bytes = (int64_t)free_bytes;
     sample->device_used_bytes = (int64_t)(total_bytes - free_bytes);
     sample->device_total_bytes = (int64_t)total_bytes;
     sample->stack_limit_bytes = (int64_t)stack_bytes;
@@ -170,14 +171,13 @@ void worker_serve(Worker *worker)
         gpus_list(&worker->nvml, reply);
         break;
     case REQUEST_LOAD_NCCL:
-
     case REQUEST_LOAD_NVSHMEM:
         load_library(worker);
         break;
     case REQUEST_UNIQUE_ID:
         if (worker->request.step.kind == STEP_NVSHMEM_INIT)
             nvshmem_make_id(&worker->nvshmem, reply);
-        else
+        else if (worker->nccl.library)
             NCCL(worker, GetUniqueId, &reply->id);
         break;
     case REQUEST_STEP:

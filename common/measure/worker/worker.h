@@ -1,10 +1,15 @@
 /* The state of a worker, and the functions that its steps share. */
 #pragma once
 
+#include "measure/worker/kernel.h"
 #include "measure/worker/reply.h"
 #include "sensors/nccl.h"
 #include "sensors/nvml.h"
 #include "sensors/nvshmem.h"
+
+typedef struct {
+    const Op *first, *end;
+} OpList;
 
 typedef struct {
     NcclComm *handle; /* NULL on a rank that is not a member */
@@ -20,9 +25,8 @@ typedef struct {
 } Buffer;
 
 typedef struct {
-    cudaGraph_t graph;
     cudaGraphExec_t executable; /* NULL when its capture was skipped */
-    Step capture;
+    OpList ops;
 } Graph;
 
 typedef struct {
@@ -34,6 +38,8 @@ typedef struct {
     UniqueId nvshmem_id;
     Nvml nvml;
     cudaStream_t stream;
+    Kernel kernel;
+    int64_t free_bytes; /* on the GPU at the last sample, when no rank was in a step */
 
     char *send, *receive; /* on the device */
     char *staging;        /* on the host */
@@ -43,7 +49,14 @@ typedef struct {
     int comm_count;
     Graph *graphs;
     Buffer *buffers;
+    Op *ops;
+    void **op_memory; /* by op: what it allocated in the latest capture */
 } Worker;
+
+static inline OpList worker_ops(const Worker *worker, const Step *step)
+{
+    return (OpList){worker->ops + step->first_op, worker->ops + step->first_op + step->op_count};
+}
 
 /* Serves `worker->request` and fills `worker->reply`. */
 void worker_serve(Worker *worker);

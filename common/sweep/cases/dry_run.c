@@ -5,6 +5,8 @@
 #include "model/canonical.h"
 #include "sweep/cases/expand.h"
 
+#include <string.h>
+
 typedef struct {
     int cuda;
     GPtrArray *libraries;
@@ -31,6 +33,19 @@ void options_write_warnings(const Options *options, GString *out)
                                (const char *)options->matrix->warnings->pdata[i]);
 }
 
+/* A list that is one round many times over, as a model's layers are, is written as that round. */
+static void write_ops(const Op *ops, int count, GString *out)
+{
+    g_autoptr(GString) all = g_string_new(";");
+    ops_write_canonical(ops, count, all);
+    g_autofree char *twice = g_strconcat(all->str, all->str, NULL);
+    int round = count ? (int)(strstr(twice + 1, all->str) - twice) : 1;
+    if ((gsize)round == all->len)
+        g_string_append(out, all->str + 1);
+    else
+        g_string_append_printf(out, " %d x (%.*s)", (int)all->len / round, round - 2, all->str + 2);
+}
+
 static void write_plan(const Plan *plan, GString *out)
 {
     for (guint seq = 0; seq < plan->steps->len; seq++) {
@@ -40,6 +55,7 @@ static void write_plan(const Plan *plan, GString *out)
         if (step->kind != STEP_COLLECTIVE && !g_str_equal(step->name, step_kinds[step->kind].name))
             g_string_printf(operands, " %s", step_kinds[step->kind].word);
         step_write_canonical(step, operands);
+        write_ops(plan_ops(plan, step), step->op_count, operands);
         g_string_append_printf(out, "  %4u  %-*s%s\n", seq, operands->len ? 20 : 0, title,
                                operands->str);
     }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_STEPS 10000000
+#define ENTRIES_PER_STEP 16                 /* a longer group or capture counts as several steps */
 #define MAX_CASE_SETTINGS_BYTES (128 * KIB) /* so that a row of the CSV can hold them */
 #define MAX_SETTINGS_BYTES (64 * MIB)
 
@@ -50,7 +51,8 @@ static int count_steps(const Sweep *sweep)
             most = strverscmp(axis->values->pdata[j], most) > 0 ? axis->values->pdata[j] : most;
         words_set(largest, axis->name, most);
     }
-    return workload_count_steps(sweep->benchmark->steps, largest);
+    WorkloadSize size = workload_size(sweep->benchmark->steps, largest);
+    return MAX(size.steps, size.entries / ENTRIES_PER_STEP);
 }
 
 bool matrix_add_demand(Demand *demand, const Sweep *sweep, GError **error)

@@ -306,7 +306,7 @@ Plan *options_plan(const Options *options, const Case *item)
         return case_plan(item, NULL);
     Plan *plan = plan_new(item->ranks);
     plan_add(plan, (Step){.kind = STEP_INIT});
-    plan_add(plan, bandwidth_step(TIMED_BYTES));
+    plan_add_bandwidth(plan, TIMED_BYTES);
     return plan;
 }
 

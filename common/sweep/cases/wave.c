@@ -32,7 +32,7 @@ static bool must_run_alone(const Plan *plan)
     bool is_timed = false;
     for (guint seq = 0; seq < plan->steps->len; seq++)
         is_timed |= plan_step(plan, seq)->kind == STEP_BANDWIDTH;
-    return is_timed || plan->reads_device;
+    return is_timed || plan->reads_device || plan->fills_gpu;
 }
 
 static int64_t bytes_per_rank(const Plan *plan)

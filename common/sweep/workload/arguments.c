@@ -21,7 +21,9 @@ bool statement_read(const Value *item, Statement *statement, GError **error)
 
 bool statement_check_keys(const Compiler *compiler, const Statement *statement, const char *keys)
 {
-    g_autofree char *all = g_strconcat(keys, " name", NULL);
+    if (!statement->args)
+        return true;
+    g_autofree char *all = g_strconcat(keys, *keys ? " name" : "name", NULL);
     g_auto(GStrv) known = g_strsplit(all, " ", -1);
     const Value *ranks = value_get(statement->args, "ranks");
     if (ranks && !g_strv_contains((const char *const *)known, "ranks"))
@@ -29,8 +31,7 @@ bool statement_check_keys(const Compiler *compiler, const Statement *statement, 
                           "%s takes no ranks: every member of a communicator runs it; split a "
                           "smaller communicator instead",
                           statement->verb);
-    return !statement->args ||
-           value_check_keys(statement->args, (const char *const *)known, compiler->error);
+    return value_check_keys(statement->args, (const char *const *)known, compiler->error);
 }
 
 static bool substitute(const Compiler *compiler, const Value *value, const char **text)
@@ -69,12 +70,22 @@ bool arg_count(const Compiler *compiler, const Statement *statement, const char 
     return true;
 }
 
-bool arg_size(const Compiler *compiler, const Statement *statement, int64_t max, int64_t *bytes)
+bool arg_size(const Compiler *compiler, const Statement *statement, const char *key, int64_t max,
+              int64_t *bytes)
 {
     const char *text = NULL;
-    return arg_text(compiler, statement, "size", &text) &&
+    return arg_text(compiler, statement, key, &text) &&
            (!text || parse_size(text, 1, max, bytes, compiler->error) ||
-            blame(compiler, statement, "size"));
+            blame(compiler, statement, key));
+}
+
+bool arg_choice(const Compiler *compiler, const Statement *statement, const char *key,
+                const char *const *choices, int *choice)
+{
+    const char *text = NULL;
+    return arg_text(compiler, statement, key, &text) &&
+           (!text || parse_choice(text, choices, choice, compiler->error) ||
+            blame(compiler, statement, key));
 }
 
 bool arg_flag(const Compiler *compiler, const Statement *statement, const char *key, bool *flag)
@@ -86,13 +97,19 @@ bool arg_flag(const Compiler *compiler, const Statement *statement, const char *
 
 bool arg_type(const Compiler *compiler, const Statement *statement, DataType *type)
 {
-    const char *text = type_names[*type];
-    int choice = 0;
+    static const char *const short_names[TYPES] = {
+        [TYPE_FLOAT32] = "fp32",  [TYPE_FLOAT64] = "fp64",    [TYPE_FLOAT16] = "fp16",
+        [TYPE_BFLOAT16] = "bf16", [TYPE_FLOAT8_E4M3] = "fp8",
+    };
+    const char *text = NULL;
     if (!arg_text(compiler, statement, "type", &text))
         return false;
-    if (!parse_choice(text, type_names, &choice, compiler->error))
-        return blame(compiler, statement, "type");
-    *type = choice;
+    int choice = 0;
+    while (choice < TYPES && !(text && g_strcmp0(text, short_names[choice]) == 0))
+        choice++;
+    if (text && choice == TYPES && !arg_choice(compiler, statement, "type", type_names, &choice))
+        return false;
+    *type = text ? (DataType)choice : *type;
     return true;
 }
 

@@ -22,12 +22,16 @@ Handle *handle_make(Compiler *compiler, const Statement *statement, HandleKind k
     const char *name = kinds[kind].fallback;
     if (!arg_text(compiler, statement, kinds[kind].key, &name))
         return NULL;
+    Handle *before = g_hash_table_lookup(compiler->latest[kind], name);
     Handle *handle = g_new(Handle, 1);
     *handle = (Handle){.kind = kind,
                        .name = g_strdup(name),
                        .number = (int)compiler->handles[kind]->len,
+                       .made_at = statement->at,
+                       .hides = before && !before->ended_by ? before : NULL,
                        .needs = g_ptr_array_new()};
     g_ptr_array_add(compiler->handles[kind], handle);
+    g_hash_table_insert(compiler->latest[kind], handle->name, handle);
     return handle;
 }
 
@@ -37,18 +41,12 @@ Handle *handle_find(const Compiler *compiler, const Statement *statement, Handle
     const char *name = kinds[kind].fallback;
     if (!arg_text(compiler, statement, key, &name))
         return NULL;
-    const Handle *dead = NULL;
-    for (guint i = compiler->handles[kind]->len; i-- > 0;) {
-        Handle *handle = compiler->handles[kind]->pdata[i];
-        if (!g_str_equal(handle->name, name))
-            continue;
-        if (!handle->ended_by)
-            return handle;
-        dead = dead ? dead : handle;
-    }
-    if (dead)
+    Handle *handle = g_hash_table_lookup(compiler->latest[kind], name);
+    if (handle && !handle->ended_by)
+        return handle;
+    if (handle)
         error_set(compiler->error, EXIT_BAD_INPUT, "%s: the %s '%s' was ended on line %d",
-                  statement->verb, kinds[kind].noun, name, dead->ended_by->line);
+                  statement->verb, kinds[kind].noun, name, handle->ended_by->line);
     else
         error_set(compiler->error, EXIT_BAD_INPUT, "%s: no earlier step makes a %s '%s'",
                   statement->verb, kinds[kind].noun, name);
@@ -56,44 +54,84 @@ Handle *handle_find(const Compiler *compiler, const Statement *statement, Handle
     return NULL;
 }
 
-Handle *handle_find_awake(const Compiler *compiler, const Statement *statement, const char *key)
+Handle *handle_find_usable(const Compiler *compiler, const Statement *statement, const char *key)
 {
     Handle *comm = handle_find(compiler, statement, HANDLE_COMM, key);
-    if (!comm || !comm->is_suspended)
+    if (!comm || !(comm->is_suspended || comm->hides_ranks))
         return comm;
-    error_set(compiler->error, EXIT_BAD_INPUT,
-              "%s: the communicator '%s' is suspended; resume it first", statement->verb,
-              comm->name);
+    if (comm->is_suspended)
+        error_set(compiler->error, EXIT_BAD_INPUT,
+                  "%s: the communicator '%s' is suspended; resume it first", statement->verb,
+                  comm->name);
+    else
+        error_set(compiler->error, EXIT_BAD_INPUT,
+                  "%s: the communicators of lines %d and %d are both '%s', and their ranks differ; "
+                  "make them in one step with `groups` or `stride`, or give each a name",
+                  statement->verb, comm->hides->made_at->line, comm->made_at->line, comm->name);
     value_locate(statement->at, compiler->error);
     return NULL;
 }
 
-/* The live graph that captured the handle, or the buffer that is registered with it. */
-static const Handle *find_dependent(const Compiler *compiler, const Handle *handle)
+void handle_need(Handle *graph, Handle *needed)
 {
-    for (HandleKind kind = HANDLE_GRAPH; handle->kind != HANDLE_GRAPH && kind < HANDLE_KINDS;
-         kind++) {
+    if (!graph || g_ptr_array_find(graph->needs, needed, NULL))
+        return;
+    g_ptr_array_add(graph->needs, needed);
+    needed->users++;
+}
+
+void handle_drop_needs(Handle *graph)
+{
+    while (graph->needs->len)
+        ((Handle *)g_ptr_array_steal_index_fast(graph->needs, 0))->users--;
+}
+
+/* The live graph that captured the handle, or the buffer that is registered with it. */
+static const Handle *find_user(const Compiler *compiler, const Handle *handle)
+{
+    for (HandleKind kind = HANDLE_GRAPH; handle->users && kind < HANDLE_KINDS; kind++) {
         for (guint i = 0; i < compiler->handles[kind]->len; i++) {
             const Handle *other = compiler->handles[kind]->pdata[i];
-            if (!other->ended_by &&
-                (other->registered_with == handle || g_ptr_array_find(other->needs, handle, NULL)))
+            if (other->registered_with == handle || g_ptr_array_find(other->needs, handle, NULL))
                 return other;
         }
     }
-    return NULL;
+    return handle->registered_with ? handle : NULL;
 }
 
 bool handle_end(Compiler *compiler, const Statement *statement, Handle *handle)
 {
-    const Handle *dependent = handle->registered_with ? handle : find_dependent(compiler, handle);
+    bool is_forced = false;
+    if (!arg_flag(compiler, statement, "force", &is_forced))
+        return false;
+    const Handle *user = is_forced ? NULL : find_user(compiler, handle);
     /* NCCL would wait for ever for such a graph to be destroyed. */
-    if (dependent && dependent->kind == HANDLE_GRAPH)
+    if (user && user->kind == HANDLE_GRAPH)
         return value_fail(statement->at, compiler->error,
                           "%s: the graph '%s' captured '%s'; graph_destroy it first",
-                          statement->verb, dependent->name, handle->name);
-    if (dependent)
+                          statement->verb, user->name, handle->name);
+    if (user)
         return value_fail(statement->at, compiler->error, "%s: the buffer '%s' is still registered",
-                          statement->verb, dependent->name);
+                          statement->verb, user->name);
+    handle_drop_needs(handle);
+    if (handle->registered_with)
+        handle->registered_with->users--;
+    handle->registered_with = NULL;
     handle->ended_by = statement->at;
+
+    /* nvshmem_finalize also ends buffers that a later one hides. */
+    Handle *latest = g_hash_table_lookup(compiler->latest[handle->kind], handle->name);
+    while (latest->ended_by && latest->hides)
+        latest = latest->hides;
+    g_hash_table_insert(compiler->latest[handle->kind], latest->name, latest);
     return true;
+}
+
+void step_set_comm(Step *step, const Handle *comm)
+{
+    const char *end = NULL;
+    step->comm = comm->number;
+    g_strlcpy(step->comm_name, comm->name, sizeof step->comm_name);
+    g_utf8_validate(step->comm_name, -1, &end);
+    step->comm_name[end - step->comm_name] = '\0';
 }

@@ -1,160 +1,53 @@
-/* Each statement of a workload: its keys, and what it does to the handles that it names. */
+/* The keys of each statement of a workload, and the statements about graphs. */
 #include "sweep/workload/compiler.h"
 
 #include "base/text.h"
 
-/* A little is enough to show which readings see it, and a lot can hang a GPU. */
-#define MAX_MANAGED_BYTES (256 * MIB)
-#define DEFAULT_ALLOCATION_BYTES (64 * MIB)
-
-static bool compile_init(Compiler *compiler, const Statement *statement, Step *step)
-{
-    const Handle *comm = handle_make(compiler, statement, HANDLE_COMM);
-    step->comm = comm ? comm->number : 0;
-    return comm && arg_flag(compiler, statement, "alone", &step->alone) &&
-           arg_config(compiler, statement, &step->config);
-}
-
-/* The first of `ranks` that is not among `members`, or -1. A gap can only start where a range ends.
- */
-static int first_outsider(const RankSet *ranks, const RankSet *members)
-{
-    for (int i = 0; i < ranks->count + members->count; i++) {
-        int rank =
-            i < ranks->count ? ranks->ranges[i].first : members->ranges[i - ranks->count].last + 1;
-        if (ranks->count && rank_set_has(ranks, rank) && !rank_set_has(members, rank))
-            return rank;
-    }
-    return -1;
-}
-
-static bool compile_split(Compiler *compiler, const Statement *statement, Step *step)
-{
-    const Handle *parent = handle_find_awake(compiler, statement, "from");
-    if (!parent || !arg_ranks(compiler, statement, &step->ranks) ||
-        !arg_count(compiler, statement, "groups", 1, G_MAXINT, &step->groups))
-        return false;
-    if (!value_get(statement->args, "comm"))
-        return value_fail(statement->at, compiler->error, "split needs `comm`, the new one's name");
-    int outsider = first_outsider(&step->ranks, &parent->ranks);
-    if (outsider >= 0)
-        return value_fail(statement->at, compiler->error, "split: rank %d is not a member of '%s'",
-                          outsider, parent->name);
-    step->parent = parent->number;
-    if (!compile_init(compiler, statement, step))
-        return false;
-    Handle *comm = compiler->handles[HANDLE_COMM]->pdata[step->comm];
-    comm->ranks = step->ranks.count ? step->ranks : parent->ranks;
-    return true;
-}
-
-static bool compile_end_comm(Compiler *compiler, const Statement *statement, Step *step)
-{
-    Handle *comm = handle_find(compiler, statement, HANDLE_COMM, "comm");
-    step->comm = comm ? comm->number : 0;
-    return comm && handle_end(compiler, statement, comm);
-}
-
-static bool compile_suspension(Compiler *compiler, const Statement *statement, Step *step)
-{
-    Handle *comm = handle_find(compiler, statement, HANDLE_COMM, "comm");
-    if (!comm)
-        return false;
-    if (comm->is_suspended == (step->kind == STEP_SUSPEND))
-        return value_fail(statement->at, compiler->error, "the communicator '%s' is %s suspended",
-                          comm->name, comm->is_suspended ? "already" : "not");
-    comm->is_suspended = !comm->is_suspended;
-    step->comm = comm->number;
-    return true;
-}
-
-static bool compile_collectives(Compiler *compiler, const Statement *statement, Step *step)
-{
-    g_strlcpy(step->name, statement->verb, sizeof step->name);
-    return compile_calls(compiler, statement, step, NULL);
-}
-
 static bool compile_capture(Compiler *compiler, const Statement *statement, Step *step)
 {
-    Handle *graph = handle_make(compiler, statement, HANDLE_GRAPH);
-    step->graph = graph ? graph->number : 0;
-    return graph && compile_calls(compiler, statement, step, graph);
-}
-
-static bool compile_graph_use(Compiler *compiler, const Statement *statement, Step *step)
-{
-    Handle *graph = handle_find(compiler, statement, HANDLE_GRAPH, "graph");
+    Handle *graph = step->kind == STEP_CAPTURE
+                        ? handle_make(compiler, statement, HANDLE_GRAPH)
+                        : handle_find(compiler, statement, HANDLE_GRAPH, "graph");
     if (!graph)
         return false;
-    for (guint i = 0; step->kind == STEP_LAUNCH && i < graph->needs->len; i++) {
+    const Value *steps = value_get(statement->args, "steps");
+    step->graph = graph->number;
+    graph->captured = steps ? steps : graph->captured;
+    handle_drop_needs(graph);
+    return compile_captured(compiler, statement, step, graph);
+}
+
+static bool compile_launch(Compiler *compiler, const Statement *statement, Step *step)
+{
+    bool is_forced = false;
+    Handle *graph = handle_find(compiler, statement, HANDLE_GRAPH, "graph");
+    if (!graph || !arg_flag(compiler, statement, "force", &is_forced))
+        return false;
+    step->graph = graph->number;
+    for (guint i = 0; step->kind == STEP_LAUNCH && !is_forced && i < graph->needs->len; i++) {
         const Handle *needed = graph->needs->pdata[i];
         if (needed->is_suspended)
             return value_fail(statement->at, compiler->error,
                               "launch: the communicator '%s' is suspended; resume it first",
                               needed->name);
+        if (needed->ended_by)
+            return value_fail(statement->at, compiler->error,
+                              "launch: the graph captured '%s', which was ended on line %d",
+                              needed->name, needed->ended_by->line);
     }
-    step->graph = graph->number;
-    return step->kind != STEP_GRAPH_DESTROY || handle_end(compiler, statement, graph);
-}
-
-static bool compile_allocation(Compiler *compiler, const Statement *statement, Step *step)
-{
-    Handle *buffer = handle_make(compiler, statement, HANDLE_BUFFER);
-    step->bytes = DEFAULT_ALLOCATION_BYTES;
-    if (!buffer || !arg_ranks(compiler, statement, &step->ranks) ||
-        !arg_size(compiler, statement, step->kind == STEP_MANAGED ? MAX_MANAGED_BYTES : 1024 * GIB,
-                  &step->bytes))
-        return false;
-    buffer->bytes = step->bytes;
-    buffer->ranks = step->ranks;
-    step->buffer = buffer->number;
     return true;
 }
 
-static bool compile_free(Compiler *compiler, const Statement *statement, Step *step)
+static bool compile_graph_destroy(Compiler *compiler, const Statement *statement, Step *step)
 {
-    Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
-    step->buffer = buffer ? buffer->number : 0;
-    return buffer && handle_end(compiler, statement, buffer);
-}
-
-static bool compile_registration(Compiler *compiler, const Statement *statement, Step *step)
-{
-    Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
-    Handle *comm = buffer ? handle_find_awake(compiler, statement, "comm") : NULL;
-    if (!comm)
-        return false;
-    if (buffer->registered_with)
-        return value_fail(statement->at, compiler->error, "the buffer '%s' is registered already",
-                          buffer->name);
-    if (step->kind == STEP_WINDOW_REGISTER && buffer->ranks.count)
-        return value_fail(statement->at, compiler->error,
-                          "a window needs the buffer '%s' on every rank", buffer->name);
-    buffer->registered_with = comm;
-    buffer->registered_by = step->kind;
-    step->buffer = buffer->number;
-    step->comm = comm->number;
-    return true;
-}
-
-static bool compile_deregistration(Compiler *compiler, const Statement *statement, Step *step)
-{
-    StepKind opposite = step->kind == STEP_DEREGISTER ? STEP_REGISTER : STEP_WINDOW_REGISTER;
-    Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
-    if (!buffer)
-        return false;
-    if (!buffer->registered_with || buffer->registered_by != opposite)
-        return value_fail(statement->at, compiler->error, "%s: no %s of the buffer '%s' stands",
-                          statement->verb, step_kinds[opposite].word, buffer->name);
-    step->buffer = buffer->number;
-    step->comm = buffer->registered_with->number;
-    buffer->registered_with = NULL;
-    return true;
+    Handle *graph = handle_find(compiler, statement, HANDLE_GRAPH, "graph");
+    step->graph = graph ? graph->number : 0;
+    return graph && handle_end(compiler, statement, graph);
 }
 
 typedef struct {
     const char *keys;
-    bool (*compile)(Compiler *, const Statement *, Step *); /* NULL if no statement has the word */
+    StatementCompiler *compile; /* NULL if no statement has the word, or it is a call */
 } Syntax;
 
 /* There is no default, so that a new kind of step does not compile until it is here. */
@@ -162,42 +55,51 @@ static Syntax syntax_of(StepKind kind)
 {
     switch (kind) {
     case STEP_INIT:
-        return (Syntax){"comm config alone", compile_init};
+        return (Syntax){"comm ranks groups stride alone config", compile_init};
     case STEP_SPLIT:
-        return (Syntax){"comm from ranks groups config", compile_split};
+        return (Syntax){"comm from ranks groups stride config", compile_child_comm};
+    case STEP_SHRINK:
+        return (Syntax){"comm from ranks config", compile_child_comm};
     case STEP_DESTROY:
     case STEP_ABORT:
-        return (Syntax){"comm", compile_end_comm};
+        return (Syntax){"comm force", compile_end_comm};
     case STEP_SUSPEND:
     case STEP_RESUME:
         return (Syntax){"comm", compile_suspension};
     case STEP_CAPTURE:
+    case STEP_GRAPH_UPDATE:
         return (Syntax){"graph steps", compile_capture};
     case STEP_UPLOAD:
+        return (Syntax){"graph", compile_launch};
     case STEP_LAUNCH:
+        return (Syntax){"graph force", compile_launch};
     case STEP_GRAPH_DESTROY:
-        return (Syntax){"graph", compile_graph_use};
+        return (Syntax){"graph", compile_graph_destroy};
     case STEP_ALLOC:
+        return (Syntax){"buffer size leave_free ranks", compile_allocation};
     case STEP_MEM_ALLOC:
         return (Syntax){"buffer size ranks", compile_allocation};
     case STEP_MANAGED:
+    case STEP_NVSHMEM_MALLOC:
         return (Syntax){"buffer size", compile_allocation};
     case STEP_FREE:
-        return (Syntax){"buffer", compile_free};
+    case STEP_NVSHMEM_FREE:
+        return (Syntax){"buffer force", compile_free};
     case STEP_REGISTER:
     case STEP_WINDOW_REGISTER:
         return (Syntax){"buffer comm", compile_registration};
     case STEP_DEREGISTER:
     case STEP_WINDOW_DEREGISTER:
         return (Syntax){"buffer", compile_deregistration};
+    case STEP_NVSHMEM_INIT:
+        return (Syntax){"", compile_nvshmem_init};
+    case STEP_NVSHMEM_FINALIZE:
+        return (Syntax){"force", compile_nvshmem_finalize};
     case STEP_CONTEXT:
     case STEP_BUFFERS:
     case STEP_COLLECTIVE:
+    case STEP_COMPUTE:
     case STEP_BANDWIDTH:
-    case STEP_NVSHMEM_INIT:
-    case STEP_NVSHMEM_MALLOC:
-    case STEP_NVSHMEM_FREE:
-    case STEP_NVSHMEM_FINALIZE:
     case STEP_CYCLE:
     case STEP_KINDS:
         break;
@@ -205,24 +107,30 @@ static Syntax syntax_of(StepKind kind)
     return (Syntax){0};
 }
 
+static bool refuse_verb(const Compiler *compiler, const Statement *statement)
+{
+    g_autoptr(GPtrArray) verbs = g_ptr_array_new();
+    for (StepKind kind = 0; kind < STEP_KINDS; kind++) {
+        if (syntax_of(kind).compile)
+            g_ptr_array_add(verbs, (char *)step_kinds[kind].word);
+    }
+    g_ptr_array_add(verbs, (char *)"repeat");
+    call_add_verbs(verbs, PLACE_STEP);
+    g_ptr_array_add(verbs, NULL);
+    parse_choice(statement->verb, (const char *const *)verbs->pdata, &(int){0}, compiler->error);
+    return value_blame(statement->at, compiler->error);
+}
+
 bool compile_statement(Compiler *compiler, const Statement *statement, Step *step)
 {
-    const char *verbs[STEP_KINDS + COLLECTIVES + 3] = {0};
-    int count = 0;
+    /* Not its kind's default name: NVSHMEM's steps would pass for NCCL's. */
+    g_strlcpy(step->name, statement->verb, sizeof step->name);
     for (step->kind = 0; step->kind < STEP_KINDS; step->kind++) {
         Syntax syntax = syntax_of(step->kind);
-        if (!syntax.compile)
-            continue;
-        if (g_str_equal(statement->verb, step_kinds[step->kind].word))
+        if (syntax.compile && g_str_equal(statement->verb, step_kinds[step->kind].word))
             return statement_check_keys(compiler, statement, syntax.keys) &&
                    syntax.compile(compiler, statement, step);
-        verbs[count++] = step_kinds[step->kind].word;
     }
-    verbs[count++] = "group";
-    verbs[count++] = "repeat";
-    memcpy(&verbs[count], collective_names, COLLECTIVES * sizeof *verbs);
-    step->kind = STEP_COLLECTIVE;
-    return parse_choice(statement->verb, verbs, &count, compiler->error)
-               ? compile_collectives(compiler, statement, step)
-               : value_blame(statement->at, compiler->error);
+    return call_has_verb(statement->verb) ? compile_call(compiler, statement, step)
+                                          : refuse_verb(compiler, statement);
 }

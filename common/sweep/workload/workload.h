@@ -6,6 +6,8 @@
 #include "model/plan.h"
 
 #define MAX_WORKLOAD_STEPS 50000
+#define MAX_STEP_ENTRIES 10000       /* of one group or capture */
+#define MAX_WORKLOAD_ENTRIES 1000000 /* of them all */
 
 /*
  * Appends the plan of `steps`, with "$name" standing for a value of `params`. Refuses a plan that
@@ -13,8 +15,13 @@
  */
 bool workload_compile(const Value *steps, Words *params, Plan *plan, GError **error);
 
-/* How many steps that would append, up to the limit, without unrolling or checking them. */
-int workload_count_steps(const Value *steps, Words *params);
+/* What that would append, up to the limits, found without unrolling or checking the steps. */
+typedef struct {
+    int steps;
+    int entries; /* of its groups and captures */
+} WorkloadSize;
+
+WorkloadSize workload_size(const Value *steps, Words *params);
 
 /* If so, its cases are labelled by NVSHMEM, as those of bench_nvshmem are. */
 bool workload_uses_nvshmem(const Value *steps);

@@ -1,0 +1,64 @@
+#include "model/names.h"
+
+#include <glib.h>
+
+const char *const collective_names[] = {
+    [COLLECTIVE_ALLREDUCE] = "allreduce",
+    [COLLECTIVE_ALLGATHER] = "allgather",
+    [COLLECTIVE_REDUCESCATTER] = "reducescatter",
+    [COLLECTIVE_BROADCAST] = "broadcast",
+    [COLLECTIVE_ALLTOALL] = "alltoall",
+    [COLLECTIVE_REDUCE] = "reduce",
+    [COLLECTIVE_GATHER] = "gather",
+    [COLLECTIVE_SCATTER] = "scatter",
+    [COLLECTIVE_SENDRECV] = "sendrecv",
+    [COLLECTIVES] = NULL,
+};
+
+const char *const type_names[] = {
+    [TYPE_FLOAT32] = "float32",
+    [TYPE_FLOAT64] = "float64",
+    [TYPE_FLOAT16] = "float16",
+    [TYPE_BFLOAT16] = "bfloat16",
+    [TYPE_INT8] = "int8",
+    [TYPE_UINT8] = "uint8",
+    [TYPE_INT32] = "int32",
+    [TYPE_UINT32] = "uint32",
+    [TYPE_INT64] = "int64",
+    [TYPE_UINT64] = "uint64",
+    [TYPE_FLOAT8_E4M3] = "float8_e4m3",
+    [TYPE_FLOAT8_E5M2] = "float8_e5m2",
+    [TYPES] = NULL,
+};
+
+const char *const reduction_names[] = {
+    [REDUCTION_SUM] = "sum", [REDUCTION_PROD] = "prod", [REDUCTION_MAX] = "max",
+    [REDUCTION_MIN] = "min", [REDUCTION_AVG] = "avg",   [REDUCTIONS] = NULL,
+};
+
+#define KIND_INFO(constant, word, name, noun, traits) {#word, name, noun, traits},
+const StepKindInfo step_kinds[] = {STEP_KIND_TABLE(KIND_INFO){"", "", "step", 0}};
+
+StepKind step_kind_of(const char *word, const char *name, bool of_nvshmem)
+{
+    for (StepKind kind = 0; *word && kind < STEP_KINDS; kind++) {
+        if (g_str_equal(word, step_kinds[kind].word))
+            return kind;
+    }
+    for (StepKind kind = 0; kind < STEP_KINDS; kind++) {
+        if (g_str_equal(name, step_kinds[kind].name) &&
+            (step_kind_is(kind, IS_SETUP) ||
+             of_nvshmem == g_str_has_prefix(step_kinds[kind].word, "nvshmem")))
+            return kind;
+    }
+    for (const char *const *collective = collective_names; *collective; collective++) {
+        if (g_str_has_prefix(name, *collective))
+            return STEP_COLLECTIVE;
+    }
+    return STEP_KINDS;
+}
+
+char *step_title(const char *name, int index)
+{
+    return index ? g_strdup_printf("%s %d", name, index) : g_strdup(name);
+}

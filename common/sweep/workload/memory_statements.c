@@ -1,0 +1,110 @@
+/* The statements that allocate, free and register buffers, and NVSHMEM's, which owns some. */
+#include "sweep/workload/compiler.h"
+
+#include "base/quantity.h"
+
+/* A little is enough to show which readings see it, and a lot can hang a GPU. */
+#define MAX_MANAGED_BYTES (256 * MIB)
+
+static bool check_nvshmem_runs(const Compiler *compiler, const Statement *statement)
+{
+    return compiler->nvshmem_init || value_fail(statement->at, compiler->error,
+                                                "%s needs nvshmem_init first", statement->verb);
+}
+
+bool compile_allocation(Compiler *compiler, const Statement *statement, Step *step)
+{
+    if (step->kind == STEP_NVSHMEM_MALLOC && !check_nvshmem_runs(compiler, statement))
+        return false;
+    step->bytes = DEFAULT_ALLOCATION_BYTES;
+    step->leaves_free = value_get(statement->args, "leave_free") != NULL;
+    if (step->leaves_free && value_get(statement->args, "size"))
+        return value_fail(statement->at, compiler->error, "give `size` or `leave_free`, not both");
+    Handle *buffer = handle_make(compiler, statement, HANDLE_BUFFER);
+    if (!buffer || !arg_ranks(compiler, statement, &step->members.ranks) ||
+        !arg_size(compiler, statement, step->leaves_free ? "leave_free" : "size",
+                  step->kind == STEP_MANAGED ? MAX_MANAGED_BYTES : MAX_ALLOCATION_BYTES,
+                  &step->bytes))
+        return false;
+    buffer->made_by = step->kind;
+    buffer->bytes = step->leaves_free ? 0 : step->bytes;
+    buffer->ranks = step->members.ranks;
+    step->buffer = buffer->number;
+    return true;
+}
+
+bool compile_free(Compiler *compiler, const Statement *statement, Step *step)
+{
+    Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
+    if (!buffer)
+        return false;
+    StepKind right = buffer->made_by == STEP_NVSHMEM_MALLOC ? STEP_NVSHMEM_FREE : STEP_FREE;
+    if (step->kind != right)
+        return value_fail(statement->at, compiler->error, "the buffer '%s' came from %s; use %s",
+                          buffer->name, step_kinds[buffer->made_by].word, step_kinds[right].word);
+    step->buffer = buffer->number;
+    return handle_end(compiler, statement, buffer);
+}
+
+bool compile_registration(Compiler *compiler, const Statement *statement, Step *step)
+{
+    Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
+    Handle *comm = buffer ? handle_find_usable(compiler, statement, "comm") : NULL;
+    if (!comm)
+        return false;
+    if (buffer->registered_with)
+        return value_fail(statement->at, compiler->error, "the buffer '%s' is registered already",
+                          buffer->name);
+    if (step->kind == STEP_WINDOW_REGISTER && buffer->ranks.count)
+        return value_fail(statement->at, compiler->error,
+                          "a window needs the buffer '%s' on every rank", buffer->name);
+    buffer->registered_with = comm;
+    buffer->registered_by = step->kind;
+    step->buffer = buffer->number;
+    comm->users++;
+    step_set_comm(step, comm);
+    return true;
+}
+
+bool compile_deregistration(Compiler *compiler, const Statement *statement, Step *step)
+{
+    StepKind opposite = step->kind == STEP_DEREGISTER ? STEP_REGISTER : STEP_WINDOW_REGISTER;
+    Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
+    if (!buffer)
+        return false;
+    if (!buffer->registered_with || buffer->registered_by != opposite)
+        return value_fail(statement->at, compiler->error, "%s: no %s of the buffer '%s' stands",
+                          statement->verb, step_kinds[opposite].word, buffer->name);
+    step->buffer = buffer->number;
+    step_set_comm(step, buffer->registered_with);
+    buffer->registered_with->users--;
+    buffer->registered_with = NULL;
+    return true;
+}
+
+bool compile_nvshmem_init(Compiler *compiler, const Statement *statement, Step *step)
+{
+    (void)step;
+    if (compiler->nvshmem_init)
+        return value_fail(statement->at, compiler->error,
+                          "NVSHMEM runs since line %d; nvshmem_finalize it first",
+                          compiler->nvshmem_init->line);
+    compiler->nvshmem_init = statement->at;
+    compiler->first_nvshmem_buffer = compiler->handles[HANDLE_BUFFER]->len;
+    return true;
+}
+
+/* Its heap goes with it. */
+bool compile_nvshmem_finalize(Compiler *compiler, const Statement *statement, Step *step)
+{
+    (void)step;
+    const GPtrArray *buffers = compiler->handles[HANDLE_BUFFER];
+    bool valid = check_nvshmem_runs(compiler, statement);
+    for (guint i = compiler->first_nvshmem_buffer; valid && i < buffers->len; i++) {
+        Handle *buffer = buffers->pdata[i];
+        if (buffer->made_by == STEP_NVSHMEM_MALLOC && !buffer->ended_by)
+            valid = handle_end(compiler, statement, buffer);
+    }
+    compiler->nvshmem_init = NULL;
+    return valid;
+}

@@ -1,0 +1,46 @@
+/* The stand-in driver library's modules and launches. Its one kernel counts its runs. */
+#include "standin.h"
+
+#include <cuda_runtime_api.h>
+#include <stdlib.h>
+#include <string.h>
+
+int cuModuleLoadData(void **module, const void *image);
+int cuModuleGetFunction(void **function, void *module, const char *name);
+int cuLaunchKernel(void *function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
+                   unsigned threads_x, unsigned threads_y, unsigned threads_z,
+                   unsigned shared_bytes, cudaStream_t stream, void **arguments, void **extra);
+
+#define MODULE_BYTES (2 * MIB)
+
+int cuModuleLoadData(void **module, const void *image)
+{
+    return strstr(image, ".entry run") ? driver_allocate(__func__, module, MODULE_BYTES)
+                                       : cudaErrorInvalidPtx;
+}
+
+int cuModuleGetFunction(void **function, void *module, const char *name)
+{
+    *function = module;
+    return strcmp(name, "run") == 0 ? cudaSuccess : cudaErrorSymbolNotFound;
+}
+
+static void count(void *data)
+{
+    void *counter = *(void **)data;
+    int runs = 0;
+    cudaMemcpyAsync(&runs, counter, sizeof runs, cudaMemcpyDefault, NULL);
+    runs += !*standin_fault("kernel");
+    cudaMemcpyAsync(counter, &runs, sizeof runs, cudaMemcpyDefault, NULL);
+}
+
+int cuLaunchKernel(void *function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
+                   unsigned threads_x, unsigned threads_y, unsigned threads_z,
+                   unsigned shared_bytes, cudaStream_t stream, void **arguments, void **extra)
+{
+    if (!function || extra || shared_bytes ||
+        blocks_x * blocks_y * blocks_z * threads_x * threads_y * threads_z != 1)
+        return cudaErrorInvalidValue;
+    stream_add(stream, (Work){count, arguments[0], sizeof(void *), true});
+    return cudaSuccess;
+}
