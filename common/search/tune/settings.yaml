@@ -5,6 +5,14 @@
   try: 0
   risk: NVLS, multi-node NVLink and buffer registration need cuMem; from 2.22, connections are no longer lazy
 
+- name: NCCL_GRAPH_MIXING_SUPPORT
+  steps: capture
+  try: 0
+  risk: >-
+    WRONG RESULTS OR A HANG, not just lost speed, unless your job never calls NCCL outside a graph while
+    a graph of that communicator is queued or running, even on the same stream, and never runs two such
+    graphs at once. These cases do neither, so they prove nothing of your job
+
 - name: NCCL_MAX_CTAS
   releases: 2.17..
   try: [8, 4]
