@@ -19,7 +19,34 @@ static const Clue calls[] = {
     {0},
 };
 
-/* The innermost caller that is here gives the cause. */
+/* Features that allocate through the rest of NCCL, so count wherever they are among the callers. */
+static const Clue features[] = {
+    {"ncclCe*", CAUSE_COPY_ENGINES},
+    {"ncclRma*", CAUSE_RMA},
+    {"ncclGin*", CAUSE_GIN},
+    {"ncclCommMemResume*", CAUSE_SUSPENSION},
+    {"ncclCommMemSuspend*", CAUSE_SUSPENSION},
+    {"*ncclCommResume", CAUSE_SUSPENSION},
+    {"*ncclCommSuspend", CAUSE_SUSPENSION},
+    {"*ncclCommRegister", CAUSE_REGISTRATION},
+    {"ncclRegister*", CAUSE_REGISTRATION},
+    {"*RegisterBuffer*", CAUSE_REGISTRATION},
+    {"*ProxyRegister", CAUSE_REGISTRATION},
+    {0},
+};
+
+/* Copy engines, RMA and GIN are built on windows, so these count only without one. */
+static const Clue windows[] = {
+    {"*ncclCommWindowRegister", CAUSE_WINDOWS},
+    {"ncclDevr*", CAUSE_WINDOWS},
+    {"ncclSym*", CAUSE_WINDOWS},
+    {"ncclCommSymmetric*", CAUSE_WINDOWS},
+    {"symMemory*", CAUSE_WINDOWS},
+    {"symWindow*", CAUSE_WINDOWS},
+    {0},
+};
+
+/* With none of those, the innermost caller that is here gives the cause. */
 static const Clue callers[] = {
     {"init*Channel", CAUSE_CHANNELS},
     {"devCommSetup", CAUSE_CHANNELS},
@@ -36,9 +63,16 @@ static const Clue callers[] = {
     {"ncclTransport*", CAUSE_TRANSPORT},
     {"uploadWork", CAUSE_GRAPH_WORK},
     {"ncclLaunchKernelBefore*", CAUSE_GRAPH_WORK},
-    {"ncclMemAlloc", CAUSE_OWN_BUFFERS},
+
     {"*symmetric_heap*", CAUSE_SYMMETRIC_HEAP},
     {"nvshmemi_proxy*", CAUSE_TRANSPORT},
+    {0},
+};
+
+/* NCCL calls this itself too, so it is the workload's only as the outermost caller. */
+static const Clue entries[] = {
+    {"ncclMemAlloc", CAUSE_OWN_BUFFERS},
+    {"pncclMemAlloc", CAUSE_OWN_BUFFERS},
     {0},
 };
 
@@ -67,9 +101,17 @@ Cause cause_of(const Evidence *evidence)
     /* Outside the libraries, only the workload's own steps allocate. */
     if (!*evidence->callers && g_str_has_prefix(evidence->call, "cuMemAlloc"))
         return CAUSE_OWN_BUFFERS;
-    for (const char *const *name = evidence->callers; *name && cause == CAUSE_UNATTRIBUTED; name++)
-        cause = follow(callers, *name);
-    return cause;
+    const Clue *const tables[] = {features, windows, callers};
+    const char *outermost = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const char *const *name = evidence->callers; *name; name++) {
+            outermost = *name;
+            cause = follow(tables[i], *name);
+            if (cause != CAUSE_UNATTRIBUTED)
+                return cause;
+        }
+    }
+    return follow(entries, outermost);
 }
 
 static bool is_wrapper(const char *name)

@@ -6,9 +6,16 @@
 
 const char *const cause_names[] = {
     [CAUSE_CODE] = "code",
+    [CAUSE_PRINTF] = "printf",
     [CAUSE_STACK] = "stack",
     [CAUSE_CHANNELS] = "channels",
     [CAUSE_TRANSPORT] = "transport",
+    [CAUSE_WINDOWS] = "windows",
+    [CAUSE_GIN] = "gin",
+    [CAUSE_RMA] = "rma",
+    [CAUSE_COPY_ENGINES] = "copy_engines",
+    [CAUSE_REGISTRATION] = "registration",
+    [CAUSE_SUSPENSION] = "suspension",
     [CAUSE_GRAPH_WORK] = "graph_work",
     [CAUSE_DRIVER_GRAPHS] = "driver_graphs",
     [CAUSE_STREAMS] = "streams",
@@ -21,9 +28,16 @@ const char *const cause_names[] = {
 
 const char *const cause_titles[] = {
     [CAUSE_CODE] = "kernel code",
+    [CAUSE_PRINTF] = "the driver's printf and assert support",
     [CAUSE_STACK] = "stack reservation",
     [CAUSE_CHANNELS] = "channel metadata",
     [CAUSE_TRANSPORT] = "transport buffers",
+    [CAUSE_WINDOWS] = "symmetric windows",
+    [CAUSE_GIN] = "GPU-initiated networking (GIN)",
+    [CAUSE_RMA] = "one-sided calls (RMA)",
+    [CAUSE_COPY_ENGINES] = "copy-engine collectives",
+    [CAUSE_REGISTRATION] = "buffer registration",
+    [CAUSE_SUSPENSION] = "suspend and resume",
     [CAUSE_GRAPH_WORK] = "graph work buffers",
     [CAUSE_DRIVER_GRAPHS] = "driver graph memory",
     [CAUSE_STREAMS] = "CUDA streams",

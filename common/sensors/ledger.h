@@ -10,6 +10,12 @@
 /* The `call` that stands for all of a step's mappings of /dev/shm. */
 #define SHM_CALL "mmap"
 
+/* The one whose count is of calls that overlapped, so that their readings were thrown away. */
+#define OVERLAP_CALL "overlap"
+
+/* The one that follows the last step, with what of the kernel code is printf and assert support. */
+#define PRINTF_CALL "printf"
+
 /* A return address, as an offset into one of the libraries under test. */
 typedef struct {
     uint32_t offset;

@@ -67,8 +67,11 @@ static struct {
     bool is_on;
     const Nvml *nvml;
     const void *nccl_base, *nvshmem_base;
+    atomic_int overtaking; /* calls that are running without the lock */
+    atomic_int overtakes;  /* how many ever have */
     pthread_mutex_t lock;  /* guards what follows, from a call's entry to its exit */
-    atomic_bool overtaken; /* another call ran meanwhile, so the reading is not this one's alone */
+    int overtakes_before;  /* at the call's entry; -1 if one was running then */
+    int overtakes_told;
     int64_t gpu_bytes, pinned_bytes; /* at the last reading */
     int64_t shm_bytes;
     Ledger ledger;
@@ -76,6 +79,9 @@ static struct {
 
 /* The call for which this thread holds the lock, or NULL. */
 static _Thread_local const char *inside;
+
+/* Watched calls that this thread is in. One that another makes is a part of that one. */
+static _Thread_local int nesting;
 
 static bool find_role(const char *function, Role *role)
 {
@@ -92,9 +98,15 @@ static bool take_turn(void)
     struct timespec limit;
     clock_gettime(CLOCK_REALTIME, &limit);
     limit.tv_sec += PATIENCE_S;
-    bool taken = pthread_mutex_timedlock(&tracer.lock, &limit) == 0;
-    tracer.overtaken = !taken;
-    return taken;
+    if (pthread_mutex_timedlock(&tracer.lock, &limit) != 0) {
+        tracer.overtaking++;
+        tracer.overtakes++;
+        return false;
+    }
+    tracer.overtakes_before = tracer.overtakes;
+    if (tracer.overtaking)
+        tracer.overtakes_before = -1;
+    return true;
 }
 
 /* How far a figure has moved since it was last read. */
@@ -102,7 +114,14 @@ static int64_t advance(int64_t *last, int64_t now)
 {
     int64_t moved = known_difference(now, *last);
     *last = now;
-    return moved == UNKNOWN || tracer.overtaken ? 0 : moved;
+    return moved == UNKNOWN ? 0 : moved;
+}
+
+/* The same within a call, or 0 when another ran meanwhile and may have moved it. */
+static int64_t advance_alone(int64_t *last, int64_t now)
+{
+    int64_t moved = advance(last, now);
+    return tracer.overtakes == tracer.overtakes_before ? moved : 0;
 }
 
 static const void *base_of(const void *address)
@@ -143,7 +162,6 @@ static Origin *earlier_origin(const CuptiCall *call, Role role)
 
 static bool is_on_host(const CuptiCall *call, Role role)
 {
-
     if (role == CREATES)
         return ((const int *)pointer_in(call, 2))[ABI_CU_LOCATION_OFFSET / sizeof(int)] !=
                ABI_CU_LOCATION_DEVICE;
@@ -159,7 +177,7 @@ static int64_t read_gpu(Role role)
 
 static void enter(const CuptiCall *call, Role role)
 {
-    if (!take_turn())
+    if (nesting++ || !take_turn())
         return;
     inside = call->function;
     tracer.gpu_bytes = read_gpu(role);
@@ -186,10 +204,10 @@ static void charge_allocation(const CuptiCall *call, Role role, int64_t gpu, int
 
 static void charge_call(const CuptiCall *call, Role role)
 {
-    int64_t gpu = advance(&tracer.gpu_bytes, read_gpu(role));
+    int64_t gpu = advance_alone(&tracer.gpu_bytes, read_gpu(role));
     int64_t pinned = tracer.pinned_bytes == UNKNOWN
                          ? 0
-                         : advance(&tracer.pinned_bytes, host_mappings().driver_bytes);
+                         : advance_alone(&tracer.pinned_bytes, host_mappings().driver_bytes);
     Origin *origin = earlier_origin(call, role);
     if (role < MAPS) {
         charge_allocation(call, role, gpu, pinned);
@@ -202,12 +220,20 @@ static void charge_call(const CuptiCall *call, Role role)
     }
     if (role == MAPS)
         ledger_remember(&tracer.ledger, call->arguments[0], origin);
+    /* An allocation that overtakes is not seen, and may get this address. A handle may be held
+     * twice. */
+    if (origin && role == FREES && strcmp(call->function, "cuMemRelease") != 0)
+        ledger_remember(&tracer.ledger, call->arguments[0], NULL);
 }
 
 static void leave(const CuptiCall *call, Role role)
 {
-    if (!inside)
+    if (--nesting)
         return;
+    if (!inside) {
+        tracer.overtaking--;
+        return;
+    }
     if (*call->result == 0)
         charge_call(call, role);
     inside = NULL;
@@ -217,9 +243,15 @@ static void leave(const CuptiCall *call, Role role)
 /* A runtime may load a module through no public call, and then only this event tells. */
 static void module_loaded(void)
 {
-    if (!inside && !take_turn())
+    if (!inside && (nesting || !take_turn())) {
+        tracer.overtaking -= !nesting;
         return;
-    int64_t gpu = advance(&tracer.gpu_bytes, nvml_process_bytes(tracer.nvml));
+    }
+    /* Outside a call it has no reading from its start, so what overtook since the last may be in
+     * it. */
+    if (!inside && tracer.overtakes != tracer.overtakes_told)
+        tracer.overtakes_before = -1;
+    int64_t gpu = advance_alone(&tracer.gpu_bytes, nvml_process_bytes(tracer.nvml));
     Origin *origin =
         gpu ? origin_here(inside ? inside : "module load", (TracedCalls){.loads_code = true})
             : NULL;
@@ -256,11 +288,19 @@ bool trace_start(const Nvml *nvml, int cuda, Problem *problem)
 /* No driver call makes these, so all that is known is how far they moved in a step. */
 static bool take_shm(TracedCalls *calls)
 {
-    tracer.overtaken = false;
+
     int64_t moved = advance(&tracer.shm_bytes, host_mappings().shm_bytes);
     *calls =
         (TracedCalls){.call = SHM_CALL, .on_host = true, .frees = moved < 0, .pinned_bytes = moved};
     return moved != 0;
+}
+
+static bool take_overlaps(TracedCalls *calls)
+{
+    int overtakes = tracer.overtakes;
+    *calls = (TracedCalls){.call = OVERLAP_CALL, .count = overtakes - tracer.overtakes_told};
+    tracer.overtakes_told = overtakes;
+    return calls->count;
 }
 
 bool trace_next(TracedCalls *calls)
@@ -268,7 +308,7 @@ bool trace_next(TracedCalls *calls)
     if (!tracer.is_on)
         return false;
     pthread_mutex_lock(&tracer.lock);
-    bool found = ledger_take(&tracer.ledger, calls) || take_shm(calls);
+    bool found = ledger_take(&tracer.ledger, calls) || take_shm(calls) || take_overlaps(calls);
     /* The next step starts from here, whatever moved unseen in this one. */
     if (!found)
         tracer.gpu_bytes = nvml_process_bytes(tracer.nvml);

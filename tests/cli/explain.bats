@@ -86,3 +86,28 @@ WHAT=(bench_graph_sweep --graphs 3 --ops 8)
     run -2 ncclmem explain bad.json
     says "bad.json: cases[0]: Expected string"
 }
+
+@test "the driver's printf support stands apart from the kernels of a release that uses it" {
+    run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3,2.30.7
+    has_row " 50.0 kernel code"
+    has_row " 30.0 kernel code"
+    has_row " 20.0 the driver's printf and assert support"
+    has_row " 0.0 20.0 +20.0 +0.0 the driver's printf and assert support"
+}
+
+@test "ncclMemAlloc is the workload's only where the workload called it" {
+    echo 'sweeps: [{workload: w, steps: [init, mem_alloc, window_register, window_deregister,
+                                         register, deregister, suspend, resume]}]' >w.yaml
+    run -0 inquire explain w.yaml --nccl 2.30.7
+    has_row " 64.0 the workload's buffers"
+    has_row " 4.0 symmetric windows"
+    has_row " 2.0 buffer registration"
+    has_row " 12.0 suspend and resume"
+}
+
+@test "a call that overtakes another is charged to none, and one within another to that" {
+    STANDIN_FAULT=overlap:ncclCommInitRank:0 run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
+    has_row " 64.0 640.0 unattributed"
+    has_row " 6.0 CUDA streams"
+    says "note: 1 driver call could not wait for another to end"
+}

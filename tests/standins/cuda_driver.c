@@ -11,12 +11,25 @@ int cuLaunchKernel(void *function, unsigned blocks_x, unsigned blocks_y, unsigne
                    unsigned threads_x, unsigned threads_y, unsigned threads_z,
                    unsigned shared_bytes, cudaStream_t stream, void **arguments, void **extra);
 
+int cuCtxCreate_v2(void **context, unsigned flags, int device);
+
 #define MODULE_BYTES (2 * MIB)
+#define PRINTF_BYTES (20 * MIB)
+
+int cuCtxCreate_v2(void **context, unsigned flags, int device)
+{
+    *context = driver_has_printf();
+    *driver_has_printf() = false;
+    return flags || device < 0 ? cudaErrorInvalidValue : cudaSuccess;
+}
 
 int cuModuleLoadData(void **module, const void *image)
 {
-    return strstr(image, ".entry run") ? driver_allocate(__func__, module, MODULE_BYTES)
-                                       : cudaErrorInvalidPtx;
+    bool pays = strstr(image, "vprintf") && !*driver_has_printf();
+    *driver_has_printf() |= pays;
+    return strstr(image, ".entry run")
+               ? driver_allocate(__func__, module, MODULE_BYTES + pays * PRINTF_BYTES)
+               : cudaErrorInvalidPtx;
 }
 
 int cuModuleGetFunction(void **function, void *module, const char *name)

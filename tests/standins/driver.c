@@ -23,3 +23,9 @@ void driver_announce_module(void)
     if (subscriber)
         subscriber(NULL, CUPTI_RESOURCE_DOMAIN, CUPTI_MODULE_LOADED, NULL);
 }
+
+bool *driver_has_printf(void)
+{
+    static bool has_printf;
+    return &has_printf;
+}

@@ -38,7 +38,7 @@ foreach build : [
     ],
     include_directories: includes,
     link_with: standin_cudart,
-    dependencies: [cuda_headers, libdl, libm],
+    dependencies: [cuda_headers, libdl, libm, threads],
   )
 endforeach
 

@@ -5,7 +5,9 @@
 #include "nccl.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -49,6 +51,41 @@ static void leak_on_host(void)
         open("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
+static sem_t has_overtaken, may_allocate;
+
+/* It waits in vain for the first call to end, and allocates only once the second has begun. */
+static void *overtake(void *memory)
+{
+    const uint64_t arguments[] = {(uintptr_t)memory, 64 * MIB};
+    driver_announce("cuMemAlloc_v2", false, arguments);
+    sem_post(&has_overtaken);
+    sem_wait(&may_allocate);
+    driver_allocate(NULL, memory, 64 * MIB);
+    driver_announce("cuMemAlloc_v2", true, arguments);
+    return NULL;
+}
+
+static void overlap_calls(void)
+{
+    void *memory = NULL;
+    pthread_t thread;
+    sem_init(&has_overtaken, 0, 0);
+    sem_init(&may_allocate, 0, 0);
+    driver_announce("cuStreamCreate", false, NULL);
+    pthread_create(&thread, NULL, overtake, &memory);
+    sem_wait(&has_overtaken);
+    driver_announce("cuStreamCreate", true, NULL);
+    driver_announce("cuGraphUpload", false, NULL);
+    sem_post(&may_allocate);
+    pthread_join(thread, NULL);
+    driver_announce("cuGraphUpload", true, NULL);
+
+    /* And one call that makes another, as the driver's own may. */
+    driver_announce("cuStreamCreate", false, NULL);
+    driver_allocate("cuMemAlloc_v2", &memory, 6 * MIB);
+    driver_announce("cuStreamCreate", true, NULL);
+}
+
 int nccl_fault(const char *function)
 {
     const char *kind = standin_fault(function);
@@ -59,6 +96,8 @@ int nccl_fault(const char *function)
         return ncclCudaCalloc(NULL, NULL, 10 * MIB);
     if (strcmp(kind, "fd-leak") == 0)
         open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (strcmp(kind, "overlap") == 0)
+        overlap_calls();
     if (strcmp(kind, "host-leak") == 0)
         leak_on_host();
     if (strcmp(kind, "fail") != 0)
@@ -133,6 +172,7 @@ NAMED int ncclInitKernelsForDevice(void)
     int result = ncclCudaCalloc(NULL, VERSION_CODE < 21900 ? NULL : "cuLibraryGetModule", 50 * MIB);
     if (VERSION_CODE < 21900)
         driver_announce_module();
+    *driver_has_printf() = VERSION_CODE >= 22200;
     return result;
 }
 

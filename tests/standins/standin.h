@@ -52,6 +52,9 @@ void driver_subscribe(void (*callback)(void *user, int domain, uint32_t id, cons
 /* cudaMalloc(), as if through that function of the driver's; through none, for NULL. */
 int driver_allocate(const char *function, void **memory, size_t size);
 
+/* Whether the current context has paid for printf on the device. */
+bool *driver_has_printf(void);
+
 /* What cudaDeviceGetLimit() gives from now on. */
 void driver_set_stack(size_t bytes);
 

@@ -77,8 +77,40 @@ static void add_steps(const Reader *reader, const CaseResult *rows, const RankRu
         step->total = (Amount){cell->gpu_delta_bytes, pinned == UNKNOWN ? 0 : pinned};
         step->stack_before_bytes = before->stack_limit_bytes;
         step->stack_after_bytes = after->sample.stack_limit_bytes;
-        for (guint i = first - after->traced; i < first; i++)
-            add_calls(reader, &calls[i], step);
+        for (guint i = first - after->traced; i < first; i++) {
+            if (!g_str_equal(calls[i].call, OVERLAP_CALL))
+                add_calls(reader, &calls[i], step);
+        }
+    }
+}
+
+static TracedCalls sum_calls(const RankRun *run, const char *call)
+{
+    TracedCalls sum = {0};
+    for (guint i = 0; i < run->calls->len; i++) {
+        const TracedCalls *calls = &g_array_index(run->calls, TracedCalls, i);
+        sum.count += g_str_equal(calls->call, call) ? calls->count : 0;
+        sum.gpu_bytes += g_str_equal(calls->call, call) ? calls->gpu_bytes : 0;
+    }
+    return sum;
+}
+
+/* It was paid by the first load of code that took as much. */
+static void part_printf_from_code(Explanation *explanation, int64_t bytes)
+{
+    for (guint i = 0; bytes && i < explanation->steps->len; i++) {
+        ExplainedStep *step = explanation->steps->pdata[i];
+        for (guint j = 0; j < step->sources->len; j++) {
+            Source *code = &g_array_index(step->sources, Source, j);
+            if (code->cause != CAUSE_CODE || code->amount.gpu_bytes < bytes)
+                continue;
+            Source support = *code;
+            code->amount.gpu_bytes -= bytes;
+            support.cause = CAUSE_PRINTF;
+            support.amount = (Amount){.gpu_bytes = bytes};
+            explained_step_add(step, &support);
+            return;
+        }
     }
 }
 
@@ -105,6 +137,11 @@ static void add_notes(const Reader *reader, const CaseResult *rows, const RankRu
     else if (!reader->has_process_figure && run->calls->len)
         g_ptr_array_add(notes, g_strdup("NVML has no figure for the process here, so only what "
                                         "cuMemCreate was asked for is placed"));
+    int64_t overlaps = sum_calls(run, OVERLAP_CALL).count;
+    if (overlaps)
+        g_ptr_array_add(notes, g_strdup_printf("%d driver call%s could not wait for another to "
+                                               "end, so what those took is unattributed",
+                                               (int)overlaps, plural(overlaps)));
     if (case_has_reading(rows, READING_DISTURBED))
         g_ptr_array_add(notes,
                         g_strdup("a reading was disturbed, so the totals cannot be trusted"));
@@ -129,5 +166,6 @@ void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Att
     g_autoptr(Functions) nvshmem = read_functions(case_run->item->nvshmem, explanation);
     Reader reader = {nccl, nvshmem, rank_run_outcome(run, 0)->sample.process_bytes != UNKNOWN};
     add_steps(&reader, rows, run, explanation);
+    part_printf_from_code(explanation, sum_calls(attempt->pdata[0], PRINTF_CALL).gpu_bytes);
     add_notes(&reader, rows, run, explanation->notes);
 }

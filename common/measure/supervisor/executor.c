@@ -143,6 +143,15 @@ static bool collect_calls(Executor *executor, RankRun *run, Outcome *outcome)
     return wait_for_all(executor);
 }
 
+/* It takes a second context, so rank 0 does it for all. */
+static void weigh_printf(Executor *executor, RankRun *run)
+{
+    bool weighs = executor->request.rank == 0 && !*run->untraced;
+    if (exchange_if(executor, weighs, REQUEST_WEIGH_PRINTF) && weighs &&
+        executor->child->reply.status == STATUS_OK)
+        g_array_append_vals(run->calls, &executor->child->reply.calls, 1);
+}
+
 static bool load_workers(Executor *executor, RankRun *run)
 {
     if (!wait_for_all(executor))
@@ -228,12 +237,13 @@ static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *ru
                     .lane = case_run->lane,
                     .gpu = seat->gpu},
     };
-    for (guint seq = 0; seq < case_run->plan->steps->len; seq++) {
-        if (!run_step(&executor, plan_step(case_run->plan, seq), run)) {
-            add_failure(&executor, run);
-            break;
-        }
-    }
+    bool runs = true;
+    for (guint seq = 0; runs && seq < case_run->plan->steps->len; seq++)
+        runs = run_step(&executor, plan_step(case_run->plan, seq), run);
+    if (!runs)
+        add_failure(&executor, run);
+    else if (case_run->options->explain)
+        weigh_printf(&executor, run);
     run->usage = nccl_log_usage(child->log);
 }
 

@@ -2,16 +2,13 @@
 
 #include "sensors/symbols.h"
 
-const char counting_kernel[] = ".version 6.0\n"
-                               ".target sm_50\n"
-                               ".address_size 64\n"
-                               ".visible .entry run(.param .u64 counter)\n"
-                               "{\n"
-                               "    .reg .u64 %address;\n"
-                               "    ld.param.u64 %address, [counter];\n"
-                               "    red.add.u32 [%address], 1;\n"
-                               "    ret;\n"
-                               "}\n";
+const char counting_kernel[] = PTX_HEADER ".visible .entry run(.param .u64 counter)\n"
+                                          "{\n"
+                                          "    .reg .u64 %address;\n"
+                                          "    ld.param.u64 %address, [counter];\n"
+                                          "    red.add.u32 [%address], 1;\n"
+                                          "    ret;\n"
+                                          "}\n";
 
 /* The runtime's error codes are the driver's. */
 static bool check(Reply *reply, const char *function, int result)
@@ -24,7 +21,7 @@ bool kernel_load(Kernel *kernel, const char *text, Reply *reply)
     LoadModule *load = NULL;
     int (*find)(void **function, void *module, const char *name) = NULL;
     void *module = NULL;
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    void *driver = dlopen(DRIVER_LIBRARY, RTLD_NOW);
     if (!driver || !symbol_bind(driver, "cuModuleLoadData", &load) ||
         !symbol_bind(driver, "cuModuleGetFunction", &find) ||
         !symbol_bind(driver, "cuLaunchKernel", &kernel->launch))

@@ -3,6 +3,9 @@
 
 #include "measure/worker/reply.h"
 
+#define DRIVER_LIBRARY "libcuda.so.1"
+#define PTX_HEADER ".version 6.0\n.target sm_50\n.address_size 64\n"
+
 /* The driver's cuModuleLoadData and cuLaunchKernel. */
 typedef int LoadModule(void **module, const void *text);
 typedef int LaunchKernel(void *function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,

@@ -30,8 +30,9 @@ typedef enum {
     REQUEST_STEP,         /* run a step and wait for the device */
     REQUEST_FIND_SELF, /* find this process in NVML's list; no other may be doing so on the GPU */
     REQUEST_SAMPLE,
-    REQUEST_TRACE,      /* watch the driver from now on; skipped without CUPTI */
-    REQUEST_NEXT_CALLS, /* hand over some of what was traced; skipped when nothing is left */
+    REQUEST_TRACE,        /* watch the driver from now on; skipped without CUPTI */
+    REQUEST_NEXT_CALLS,   /* hand over some of what was traced; skipped when nothing is left */
+    REQUEST_WEIGH_PRINTF, /* after the last step: see printf_support.h. Skipped if it cannot. */
 } RequestKind;
 
 typedef struct {

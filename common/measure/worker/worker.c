@@ -1,6 +1,7 @@
 #include "measure/worker/worker.h"
 
 #include "measure/worker/gpus.h"
+#include "measure/worker/printf_support.h"
 #include "measure/worker/steps.h"
 #include "sensors/host.h"
 #include "sensors/trace.h"
@@ -192,6 +193,10 @@ void worker_serve(Worker *worker)
         break;
     case REQUEST_TRACE:
         start_tracing(worker);
+        break;
+    case REQUEST_WEIGH_PRINTF:
+        reply->status =
+            printf_support_weigh(&worker->nvml, &reply->calls) ? STATUS_OK : STATUS_SKIPPED;
         break;
     case REQUEST_NEXT_CALLS:
         reply->status = trace_next(&reply->calls) ? STATUS_OK : STATUS_SKIPPED;

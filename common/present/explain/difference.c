@@ -8,6 +8,8 @@
 
 static const char *const meanings[CAUSES] = {
     [CAUSE_CODE] = "The driver loads the library's kernels once per process.",
+    [CAUSE_PRINTF] = "The driver takes this once per process, for the first kernels that can print "
+                     "or assert. PyTorch's can, so its jobs pay it with any NCCL.",
     [CAUSE_STACK] =
         "The first launch of a kernel with a larger stack makes the driver reserve that "
         "for every thread that the GPU can run, once per process.",

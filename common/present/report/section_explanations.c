@@ -5,24 +5,49 @@
 #define MOST_OPEN 3
 #define MOST_SOURCES 8
 
-G_STATIC_ASSERT(CAUSE_SHM == COLOURS - 1);
+/* Which colour each cause has, in every chart of the page. */
+typedef struct {
+    int of[CAUSES];
+    const char *titles[COLOURS + 1];
+} Palette;
 
-/*
- * The first causes have a colour each, and what is unattributed is grey. The last colour is for the
- * two kinds of buffer that no case has both of: /dev/shm, whose turn it is, takes no GPU memory.
- */
-static int colour_of(Cause cause)
+static void add_moved_bytes(const Explanation *item, int64_t *by_cause)
 {
-    return cause == CAUSE_UNATTRIBUTED ? COLOURS : MIN((int)cause, COLOURS - 1);
+    for (guint i = 0; i < item->steps->len; i++) {
+        for (Cause cause = 0; cause < CAUSES; cause++)
+            by_cause[cause] += ABS(explained_step_cause(item->steps->pdata[i], cause).gpu_bytes);
+    }
 }
 
-static void add_bar(Chart *chart, const ExplainedStep *step)
+/* There are more causes than colours, so the smallest share the last. The unattributed is grey. */
+static Palette palette_of(const Explanations *all)
+{
+    int64_t moved[CAUSES] = {0};
+    for (guint i = 0; i < all->len; i++)
+        add_moved_bytes(all->pdata[i], moved);
+    Palette palette = {.of[CAUSE_UNATTRIBUTED] = COLOURS};
+    palette.titles[COLOURS - 1] = "other causes";
+    palette.titles[COLOURS] = cause_titles[CAUSE_UNATTRIBUTED];
+    int taken = 0;
+    for (Cause cause = 0; cause < CAUSE_UNATTRIBUTED; cause++) {
+        int larger = 0;
+        for (Cause other = 0; other < CAUSE_UNATTRIBUTED; other++)
+            larger +=
+                moved[other] > moved[cause] || (moved[other] == moved[cause] && other < cause);
+        palette.of[cause] = larger < COLOURS - 1 ? taken++ : COLOURS - 1;
+        if (larger < COLOURS - 1)
+            palette.titles[palette.of[cause]] = cause_titles[cause];
+    }
+    return palette;
+}
+
+static void add_bar(Chart *chart, const Palette *palette, const ExplainedStep *step)
 {
     Bar bar = {.total = step->total.gpu_bytes};
     bool has_part = false;
     for (Cause cause = 0; cause < CAUSES; cause++) {
         int64_t bytes = explained_step_cause(step, cause).gpu_bytes;
-        bar.parts[colour_of(cause)] += bytes;
+        bar.parts[palette->of[cause]] += bytes;
         has_part |= bytes != 0;
     }
     if (!has_part)
@@ -31,7 +56,8 @@ static void add_bar(Chart *chart, const ExplainedStep *step)
     g_ptr_array_add(chart->bars, g_memdup2(&bar, sizeof bar));
 }
 
-static void add_chart(Page *page, const Explanation *item, const GPtrArray *steps)
+static void add_chart(Page *page, const Palette *palette, const Explanation *item,
+                      const GPtrArray *steps)
 {
     g_autoptr(Chart) chart = chart_new();
     g_autofree char *title = case_key_title(&item->key, item->label);
@@ -39,14 +65,10 @@ static void add_chart(Page *page, const Explanation *item, const GPtrArray *step
     chart->title = g_strdup_printf("GPU memory by cause: %s on %s", item->key.bench, item->label);
     chart->subtitle = g_strdup_printf("MiB gained and freed on rank %d · %s", item->rank, title);
     chart->total_title = "net";
-    Cause buffers =
-        g_str_equal(item->key.bench, "nvshmem") ? CAUSE_SYMMETRIC_HEAP : CAUSE_OWN_BUFFERS;
-    for (Cause cause = 0; cause < CAUSES; cause++) {
-        if (cause < CAUSE_SHM || cause == buffers || cause == CAUSE_UNATTRIBUTED)
-            g_ptr_array_add(chart->parts, (char *)cause_titles[cause]);
-    }
+    for (int colour = 0; colour <= COLOURS; colour++)
+        g_ptr_array_add(chart->parts, (char *)palette->titles[colour]);
     for (guint i = 0; i < steps->len; i++)
-        add_bar(chart, steps->pdata[i]);
+        add_bar(chart, palette, steps->pdata[i]);
     chart_note_site(chart, item->facts.gpu, item->facts.driver, item->facts.transport);
     g_autoptr(StringSet) caveats = string_set_new();
     case_collect_caveats(&item->key, caveats);
@@ -90,7 +112,8 @@ static void write_sources(const ExplainedStep *step, GString *out)
         write_row(title, uncalled, cause_titles[CAUSE_UNATTRIBUTED], "", out);
 }
 
-static void add_explanation(Page *page, const Explanation *item, bool is_open)
+static void add_explanation(Page *page, const Palette *palette, const Explanation *item,
+                            bool is_open)
 {
     g_autoptr(GPtrArray) steps = explanation_fold(item);
     g_autofree char *title = case_key_title(&item->key, item->label);
@@ -98,7 +121,7 @@ static void add_explanation(Page *page, const Explanation *item, bool is_open)
     g_autofree char *badge = g_strdup_printf("%d%% placed", (int)(100 * explanation_placed(item)));
     page_open_box(page, TONE_PLAIN, steps->len ? badge : "no steps", title, is_open);
     page_list(page, (char **)item->notes->pdata, item->notes->len);
-    add_chart(page, item, steps);
+    add_chart(page, palette, item, steps);
     put(page->body,
         "<details class=\"more\" open><summary>Functions</summary><div class=\"scroll\"><table>\n"
         "<tr><th>Step</th><th class=\"number\">GPU, MiB</th><th class=\"number\">Pinned, MiB</th>"
@@ -117,6 +140,7 @@ void section_explanations(Page *page)
         page, "explained", "Explained",
         "Where the memory went, on the rank that held most. \"Placed\" is the share of its "
         "GPU memory, gained and freed, that has a known cause.");
+    Palette palette = palette_of(all);
     for (guint i = 0; i < all->len; i++)
-        add_explanation(page, all->pdata[i], i < MOST_OPEN);
+        add_explanation(page, &palette, all->pdata[i], i < MOST_OPEN);
 }
