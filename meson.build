@@ -83,7 +83,9 @@ if with_bench
   endforeach
 endif
 
-benchmarks = ['comm_sweep', 'footprint', 'graph_sweep', 'ib_hca_sweep', 'leak', 'nvshmem']
+benchmarks = [
+  'comm_sweep', 'footprint', 'graph_sweep', 'ib_hca_sweep', 'leak', 'nvshmem', 'parallel',
+]
 foreach file : run_command('ls', meson.current_source_dir() / 'bench', check: true).stdout().split()
   assert(not file.endswith('.c') or file.split('.')[0] in benchmarks, file + ' is not in `benchmarks`')
 endforeach
@@ -106,7 +108,7 @@ subdir('common')
 subdir('matrices')
 
 
-benchmark_sources = ['tools/bench/benchmarks.c']
+benchmark_sources = ['tools/bench/benchmarks.c', 'tools/bench/traffic.c']
 programs = {'matrix': 'NULL'}
 foreach name : benchmarks
   benchmark_sources += 'bench' / name + '.c'
@@ -136,7 +138,8 @@ if with_bench
   subdir('tools/preload/emulated-hca')
   executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_program)
   conclusion = static_library(
-    'conclusion', 'tools/bench/conclusion.c', 'tools/bench/explainer.c', dependencies: supervisor,
+    'conclusion', 'tools/bench/conclusion.c', 'tools/bench/explainer.c',
+    dependencies: supervisor,
   )
   foreach name, benchmark : programs
     commands += {'bench_' + name: executable(

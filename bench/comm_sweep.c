@@ -1,6 +1,7 @@
 /* What the first communicator costs, and what each further one adds. */
 #include "benchmarks.h"
 #include "present/tables/summary.h"
+#include "traffic.h"
 
 typedef enum { BY_INIT, BY_SPLIT, BY_SHARED_SPLIT } Creation;
 static const char *const creations[] = {"init", "split", "split-shared", NULL};
@@ -21,7 +22,8 @@ static const Param params[] = {
      MESSAGE_SIZE,
      .fallback = "4M",
      .omit_default = true,
-     .help = "The one all-reduce on each"},
+     .help = "The all-reduce on each; in a mix, the middling one"},
+    {TRAFFIC_PARAM},
     {0},
 };
 
@@ -29,6 +31,7 @@ static void plan(const Case *item, Plan *steps)
 {
     Creation creation = case_choice(item, &params[0]);
     int comms = (int)case_number(item, "comms");
+    int64_t bytes = case_number(item, "size");
     for (int comm = 0; comm < comms; comm++) {
         /* Splits need a parent, which stands before their loop. */
         int index = creation == BY_INIT ? comm + 1 : comm;
@@ -38,7 +41,11 @@ static void plan(const Case *item, Plan *steps)
                                .index = index,
                                .comm = comm,
                                .config.split_share = {shares, shares}});
-        plan_add_call(steps, (Op){.comm = comm, .bytes = case_number(item, "size")}, "", index);
+        Traffic traffic = {.comm = comm, .index = index};
+        if (traffic_is_mixed(item))
+            traffic_add_mix(steps, traffic, bytes, traffic_large_bytes(bytes));
+        else
+            traffic_add_call(steps, traffic, COLLECTIVE_ALLREDUCE, bytes, "");
     }
     for (int index = 1; index <= comms; index++)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
@@ -89,6 +96,7 @@ static void summarise(const GPtrArray *cases, GString *out)
     };
     summary_write(cases, "GPU memory of the first and of each further communicator", headers,
                   add_figures, "", out);
+    traffic_write_floor(cases, out);
 }
 
 const Benchmark comm_sweep_benchmark = {

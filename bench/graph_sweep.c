@@ -2,6 +2,10 @@
 #include "benchmarks.h"
 #include "present/tables/summary.h"
 
+static const char *const switches[] = {"off", "on", NULL};
+
+enum { COLLECTIVE, GRAPHS, OPS, SIZE, COMPUTE };
+
 static const Param params[] = {
     {.name = "collective",
      .kind = PARAM_CHOICE,
@@ -22,21 +26,41 @@ static const Param params[] = {
      .fallback = "64",
      .help = "Ungrouped collectives in each graph"},
     {.name = "size", MESSAGE_SIZE, .fallback = "4K", .omit_default = true, .help = "Each message"},
+    {.name = "compute",
+     .kind = PARAM_CHOICE,
+     .choices = switches,
+     .fallback = "off",
+     .omit_default = true,
+     .help = "Whether a kernel comes before each captured call, as in a model"},
     {0},
 };
+
+static void add_first_capture(const Case *item, Op op, Plan *steps)
+{
+    int calls = (int)case_number(item, "ops");
+    bool computes = case_choice(item, &params[COMPUTE]);
+    int count = computes ? 2 * calls : 1;
+    g_autofree Op *ops = g_new(Op, count);
+    op.calls = computes ? 1 : calls;
+    for (int i = 0; i < count; i++)
+        ops[i] = computes && i % 2 == 0 ? (Op){.kind = OP_COMPUTE} : op;
+    plan_add_ops(steps, (Step){.kind = STEP_CAPTURE, .index = 1}, ops, count);
+}
 
 static void plan(const Case *item, Plan *steps)
 {
     int graphs = (int)case_number(item, "graphs");
-    Op op = {.collective = case_choice(item, &params[0]), .bytes = case_number(item, "size")};
+    Op op = {.collective = case_choice(item, &params[COLLECTIVE]),
+             .bytes = case_number(item, "size")};
 
     plan_add(steps, (Step){.kind = STEP_INIT});
     /* The warm-up takes the one-time costs of a first call, which are not the first graph's. */
     plan_add_call(steps, op, "", 0);
-    op.calls = (int)case_number(item, "ops");
-    for (int graph = 0; graph < graphs; graph++)
-        plan_add_ops(steps, (Step){.kind = STEP_CAPTURE, .index = graph + 1, .graph = graph}, &op,
-                     1);
+    add_first_capture(item, op, steps);
+    for (Step capture = *plan_step(steps, steps->steps->len - 1); ++capture.graph < graphs;) {
+        capture.index++;
+        plan_add(steps, capture);
+    }
     plan_add(steps, (Step){.kind = STEP_UPLOAD, .graphs = graphs});
     plan_add(steps, (Step){.kind = STEP_LAUNCH, .index = 1});
     if (graphs > 1)
@@ -47,7 +71,6 @@ static void plan(const Case *item, Plan *steps)
 
 static void add_figures(Summary *summary, const CaseResult *item)
 {
-
     int warm = case_find_step(item, "capture", 1) - 1;
     int destroyed = case_find_step(item, "graph_destroy", 0);
     table_mib(summary->table, case_item_cost(item, ITEM_GRAPH, METRIC_GPU));
@@ -68,6 +91,9 @@ static void summarise(const GPtrArray *cases, GString *out)
                                           "peak",
                                           NULL};
     summary_write(cases, "GPU memory of captured graphs", headers, add_figures, "", out);
+    summary_write_floor(
+        cases, "compute",
+        "a model has kernels between its calls, which cost more. --compute on adds them", out);
 }
 
 const Benchmark graph_sweep_benchmark = {

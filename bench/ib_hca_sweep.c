@@ -1,6 +1,7 @@
 /* What each InfiniBand adapter costs per communicator, and what it buys in bandwidth. */
 #include "benchmarks.h"
 #include "present/tables/hca_table.h"
+#include "traffic.h"
 
 static const Param params[] = {
     {.name = "comms",
@@ -13,7 +14,8 @@ static const Param params[] = {
      MESSAGE_SIZE,
      .fallback = "4M",
      .omit_default = true,
-     .help = "The first all-reduce on each"},
+     .help = "The first all-reduce on each; in a mix, the middling one"},
+    {TRAFFIC_PARAM},
     {.name = "large",
      MESSAGE_SIZE,
      .fallback = "512M",
@@ -26,19 +28,30 @@ static void plan(const Case *item, Plan *steps)
 {
     bool timed = fabrics[item->fabric].is_timed;
     int comms = (int)case_number(item, "comms");
-    int64_t large = case_number(item, "large");
+    int64_t bytes = case_number(item, "size");
+    /* What the timed size connects is part of each communicator's cost. */
+    int64_t large = timed ? case_number(item, "large") : traffic_large_bytes(bytes);
     for (int comm = 0; comm < comms; comm++) {
-
+        Traffic traffic = {.comm = comm, .index = comm + 1};
         plan_add(steps, (Step){.kind = STEP_INIT, .index = comm + 1, .comm = comm});
-        plan_add_call(steps, (Op){.comm = comm, .bytes = case_number(item, "size")}, "", comm + 1);
-        /* What the timed size connects is part of each communicator's cost. */
+        if (traffic_is_mixed(item)) {
+            traffic_add_mix(steps, traffic, bytes, large);
+            continue;
+        }
+        traffic_add_call(steps, traffic, COLLECTIVE_ALLREDUCE, bytes, "");
         if (timed)
-            plan_add_call(steps, (Op){.comm = comm, .bytes = large}, "_large", comm + 1);
+            traffic_add_call(steps, traffic, COLLECTIVE_ALLREDUCE, large, "_large");
     }
     if (timed)
         plan_add_bandwidth(steps, large);
     for (int index = 1; index <= comms; index++)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
+}
+
+static void summarise(const GPtrArray *cases, GString *out)
+{
+    hca_table_write(cases, out);
+    traffic_write_floor(cases, out);
 }
 
 const Benchmark ib_hca_sweep_benchmark = {
@@ -48,5 +61,5 @@ const Benchmark ib_hca_sweep_benchmark = {
     .params = params,
     .sweeps_hcas = true,
     .plan = plan,
-    .summarise = hca_table_write,
+    .summarise = summarise,
 };

@@ -12,5 +12,7 @@ core_sources += files(
   'report/section_gate.c', 'report/section_leaks.c', 'report/section_peaks.c',
   'report/section_site.c',
 )
-core_sources += files('tables/hca_table.c', 'tables/step_table.c', 'tables/summary.c')
+core_sources += files(
+  'tables/hca_table.c', 'tables/owner_table.c', 'tables/step_table.c', 'tables/summary.c',
+)
 core_sources += files('tune/advice.c')

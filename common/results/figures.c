@@ -45,14 +45,18 @@ int64_t case_headroom(const CaseResult *item)
     g_autofree int64_t *held = g_new0(int64_t, ranks);
     g_autofree int64_t *gained = g_new(int64_t, ranks);
     int64_t peak = UNKNOWN;
+    bool has_begun = false;
     for (int seq = 0, previous = AFTER_SETUP; seq < item->steps; seq++) {
         if (!case_growth_by_rank(item, METRIC_GPU, previous, seq, gained))
             continue;
         previous = seq;
-        if (step_kind_is(case_step_kind(item, seq), IS_INIT)) {
+        /* Once the job has begun, a group that is made lazily is one more thing to leave room for.
+         */
+        if (!has_begun && step_kind_is(case_step_kind(item, seq), IS_INIT)) {
             peak = MAX(peak, 0);
             continue;
         }
+        has_begun |= peak != UNKNOWN && step_kind_is(case_step_kind(item, seq), HAS_OPS);
         for (int rank = 0; peak != UNKNOWN && rank < ranks; rank++) {
             held[rank] += gained[rank];
             peak = MAX(peak, held[rank]);

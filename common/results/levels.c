@@ -89,7 +89,8 @@ bool case_growth_by_rank(const CaseResult *item, Metric metric, int from, int to
 int64_t case_worst_growth(const CaseResult *item, Metric metric, int from, int to)
 {
     g_autofree int64_t *sorted = g_new(int64_t, item->key.ranks);
-    return to >= 0 && to < item->steps && case_growth(item, metric, from, to, sorted)
+    return from >= AFTER_SETUP && from < item->steps && to >= 0 && to < item->steps &&
+                   case_growth(item, metric, from, to, sorted)
                ? sorted[item->key.ranks - 1]
                : UNKNOWN;
 }

@@ -40,7 +40,7 @@ offers() { # PROGRAM WORD...
     equal "$(offers ncclmem compare so)" "so far.csv"
     equal "$(offers bench_leak -o so)" "so far.csv"
     equal "$(offers bench_leak --log-dir s)" standin
-    equal "$(offers ncclmem run --offline s)" "smoke|so far.csv|standin"
+    equal "$(offers ncclmem run --offline s)" "serving|smoke|so far.csv|standin"
     equal "$(offers ncclmem run --nccl system,2.1)" "system,2.17.1|system,2.18.3|system,2.19.3"
     equal "$(offers bench_leak s)" ""
 }

@@ -14,9 +14,9 @@ two_cases() {
     equal "$(rows out.csv status)" ok
     equal "$(rows out.csv rank,gpu_delta_bytes step=split index=2)" "0 0" "1 12" "2 0" "3 12"
     equal "$(rows out.csv rank,gpu_delta_bytes step=alloc)" "0 0" "1 8" "2 8" "3 0"
-    has_row "2.30.7 register 1 2.0 114.0 0.0"
-    has_row "2.30.7 window_deregister 1 -4.0 112.0 0.0"
-    has_row "2.30.7 suspend 1 -12.0 88.0 0.0"
+    has_row "2.30.7 register world 1 2.0 114.0 0.0"
+    has_row "2.30.7 window_deregister world 1 -4.0 0.0"
+    has_row "2.30.7 suspend world 1 -12.0 0.0"
     equal "$(rows out.csv gpu_held_bytes step=destroy bench=memory)" 80
     grep -q "stand-in config 2 Socket" logs/run3-rank0.log
 }

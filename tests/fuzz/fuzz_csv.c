@@ -1,6 +1,7 @@
 /* Any bytes as a result file: refused with a line, or judged, and the same when written again. */
 #include "fuzz.h"
 
+#include "benchmarks.h"
 #include "present/compare/formats.h"
 
 static Verdict judge(const Results *baseline, const Results *current, const Rules *rules)
@@ -42,6 +43,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Results) copy = fixture_parse(clean, strlen(clean), NULL);
     g_assert_nonnull(copy);
     g_assert_cmpint(judge(results, copy, &(Rules){.fail_on_stale = true}), <=, VERDICT_UNJUDGED);
+    g_autoptr(GString) tables = g_string_new(NULL);
+    benchmarks_write_tables(results->cases, tables);
+    g_assert_true(g_utf8_validate(tables->str, -1, NULL));
     if (results->cases->len)
         judge_first_against_last(results);
     return 0;

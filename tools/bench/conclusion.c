@@ -1,7 +1,7 @@
 #include "conclusion.h"
 
+#include "benchmarks.h"
 #include "judge/leaks.h"
-#include "present/tables/step_table.h"
 #include "results/levels.h"
 
 #include <stdio.h>
@@ -41,24 +41,6 @@ static bool any_case_started(const Results *results)
     return false;
 }
 
-static void write_tables(const Options *options, const Results *results, GString *out)
-{
-    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < options->sweeps->len; i++) {
-        const Benchmark *benchmark = ((const Sweep *)options->sweeps->pdata[i])->benchmark;
-        g_autoptr(GPtrArray) cases = g_ptr_array_new();
-        for (guint j = 0; j < results->cases->len; j++) {
-            CaseResult *item = results->cases->pdata[j];
-            if (g_str_equal(item->key.bench, benchmark->name))
-                g_ptr_array_add(cases, item);
-        }
-        if (!cases->len || !g_hash_table_add(done, (Benchmark *)benchmark))
-            continue;
-        g_string_append_c(out, '\n');
-        (benchmark->summarise ? benchmark->summarise : step_table_write)(cases, out);
-    }
-}
-
 bool conclude(const Options *options, Results *results, Output *output, GError **error)
 {
     if (!results_seal(results, error) ||
@@ -67,7 +49,7 @@ bool conclude(const Options *options, Results *results, Output *output, GError *
     if (options->rows_only || options->explain)
         return options->rows_only || check_outcome(options, results, error);
     g_autoptr(GString) tables = g_string_new(NULL);
-    write_tables(options, results, tables);
+    benchmarks_write_tables(results->cases, tables);
     if (g_strcmp0(options->output, "-") == 0)
         fputs(tables->str, stderr);
     else if (!print_text(tables->str, error))

@@ -16,6 +16,7 @@ typedef ExitCode Command(GStrv *args, GError **error);
     X(fetch, "Download NCCL releases for the benchmarks' --nccl") \
     X(report, "Draw results as one offline HTML page, or as SVG charts") \
     X(run, "Fetch what a matrix file needs, and measure it") \
+    X(show, "Print the tables of saved results or explanations again") \
     X(tune, "Find the settings that give memory back")
 /* clang-format on */
 

@@ -1,19 +1,15 @@
 /* ncclmem explain: each step's memory by cause, from a traced run or from saved files. */
 #include "commands.h"
 #include "inquiry.h"
+#include "saved.h"
 
 #include "benchmarks.h"
 #include "present/explain/account.h"
 
-static bool is_saved(const char *word)
-{
-    return word && g_str_has_suffix(word, ".json");
-}
-
 static bool read_saved(char **files, Explanations *all, GError **error)
 {
     for (; *files; files++) {
-        if (!is_saved(*files))
+        if (!saved_is_explanation(*files))
             return fail(error, EXIT_BAD_INPUT, "'%s' cannot go with saved explanations", *files);
         if (!explanations_read(*files, all, error))
             return false;
@@ -45,7 +41,7 @@ ExitCode command_explain(GStrv *args, GError **error)
                        "0 done, 2 bad usage, 3 cannot measure here, 4 a case failed.", error) ||
         !inquiry_check_output("output", output, error))
         return EXIT_DONE;
-    if (output && !is_saved(output)) {
+    if (output && !saved_is_explanation(output)) {
         error_set(error, EXIT_BAD_INPUT, "--output: the name must end in .json, to be read again");
         return EXIT_BAD_INPUT;
     }
@@ -53,8 +49,8 @@ ExitCode command_explain(GStrv *args, GError **error)
     char **words = *args + 1;
     g_autoptr(Explanations) all = explanations_new();
     ExitCode code = EXIT_DONE;
-    if (is_saved(*words) ? !read_saved(words, all, error)
-                         : !trace(words, &flags, all, &code, error))
+    if (saved_is_explanation(*words) ? !read_saved(words, all, error)
+                                     : !trace(words, &flags, all, &code, error))
         return EXIT_BAD_INPUT;
     g_autoptr(GString) text = g_string_new(NULL);
     accounts_write(all, text);

@@ -9,6 +9,8 @@ ncclmem_sources = files(
   'report.c',
   'rule_flags.c',
   'run.c',
+  'saved.c',
+  'show.c',
   'tune.c',
   'usage.c',
 )

@@ -8,6 +8,7 @@
 #include "present/report/page.h"
 #include "results/csv/reader.h"
 #include "rule_flags.h"
+#include "saved.h"
 
 #include <errno.h>
 #include <string.h>
@@ -120,30 +121,16 @@ static Comparison *judge(const GPtrArray *files, const Results *baseline, const 
     return comparison_new(baseline, &all, rules, error);
 }
 
-static bool read_operand(const char *path, GPtrArray *files, Explanations *explanations,
-                         GError **error)
-{
-    if (g_str_has_suffix(path, ".json"))
-        return explanations_read(path, explanations, error);
-    Results *results = results_read(path, error);
-    if (!results)
-        return false;
-    g_ptr_array_add(files, results);
-    return results->cases->len || fail(error, EXIT_BAD_INPUT, "%s has no rows", results->source);
-}
-
 static bool report(const Flags *flags, GError **error)
 {
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
-    g_autoptr(Explanations) explanations = explanations_new();
-    for (char **operand = flags->operands; *operand; operand++) {
-        if (!read_operand(*operand, files, explanations, error))
-            return false;
-    }
-    if (!files->len && (flags->baseline || !explanations->len))
+    g_auto(Saved) saved = {0};
+    if (!saved_read(flags->operands, &saved, error))
+        return false;
+    const GPtrArray *files = saved.files;
+    if (!files->len && (flags->baseline || !saved.explanations->len))
         return fail(error, EXIT_BAD_INPUT, "there are no results to %s",
                     flags->baseline ? "hold against --baseline" : "draw");
-    PageInput input = {.files = files, .explanations = explanations};
+    PageInput input = {.files = files, .explanations = saved.explanations};
     if (!flags->baseline)
         return write_page(flags, &input, error);
 

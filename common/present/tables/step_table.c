@@ -2,58 +2,39 @@
 
 #include "model/plan.h"
 #include "present/leaks.h"
-#include "present/tables/summary.h"
+#include "present/tables/owner_table.h"
+#include "results/tally.h"
 
-/* The median over repeats of the worst rank's total over all steps that have the name of `first`.
- */
-static int64_t total_of(const CaseResult *item, Metric metric, int first)
+static int64_t figure_of(const Tally *tally, int rank)
 {
-    const char *name = case_cell(item, 0, first, 0)->step;
-    g_autofree int64_t *worst = g_new(int64_t, item->repeats);
-    for (int run = 0; run < item->repeats * item->key.ranks; run++) {
-        int repeat = run / item->key.ranks;
-        int rank = run % item->key.ranks;
-        int64_t total = 0;
-        for (int seq = first; seq < item->steps; seq++) {
-            const Cell *cell = case_cell(item, repeat, seq, rank);
-            if (cell->step != name)
-                continue;
-            int64_t gained =
-                metric == METRIC_GPU
-                    ? cell->gpu_delta_bytes
-                    : known_difference(cell->level[metric],
-                                       case_cell(item, repeat, seq - 1, rank)->level[metric]);
-            if (gained == UNKNOWN || cell->status != STATUS_OK)
-                return UNKNOWN;
-            total += gained;
-        }
-        worst[repeat] = rank ? MAX(worst[repeat], total) : total;
-    }
-    return median(worst, item->repeats);
+    return tally->by_rank && tally->skipped < tally->steps ? tally->by_rank[rank] : UNKNOWN;
 }
 
-static int last_of_name(const CaseResult *item, int first)
-{
-    int seq = item->steps - 1;
-    while (case_cell(item, 0, seq, 0)->step != case_cell(item, 0, first, 0)->step)
-        seq--;
-    return seq;
-}
-
+/* Every figure is of one rank. A total stands only where no step of a later row has run yet. */
 static void add_rows(Summary *summary, const CaseResult *item)
 {
-    for (int seq = 0; seq < item->steps; seq++) {
-        const Cell *cell = case_cell(item, 0, seq, 0);
-        if (cell_is_setup(cell) || cell->index > 1 || cell->kind == STEP_CYCLE)
-            continue;
-        int last = last_of_name(item, seq);
+    int rank = case_fullest_rank(item);
+    g_autoptr(GArray) gpu = case_tally(item, TALLY_BY_STEP, METRIC_GPU, 0, item->steps - 1);
+    g_autoptr(GArray) pinned =
+        case_tally(item, TALLY_BY_STEP, METRIC_HOST_PINNED, 0, item->steps - 1);
+    int64_t total = 0;
+    int last_seq = 0;
+    for (guint i = 0; i < gpu->len; i++) {
+        const Tally *tally = &g_array_index(gpu, Tally, i);
+        const Tally *next = i + 1 < gpu->len ? tally + 1 : NULL;
+        total = total == UNKNOWN || !tally->by_rank ? UNKNOWN : total + tally->by_rank[rank];
+        last_seq = MAX(last_seq, tally->last_seq);
         summary_start_row(summary, item);
-        table_cell(summary->table, "%s%s", cell->step,
-                   cell->status == STATUS_SKIPPED ? " (skipped)" : "");
-        table_cell(summary->table, "%d", MAX(case_cell(item, 0, last, 0)->index, 1));
-        table_mib(summary->table, total_of(item, METRIC_GPU, seq));
-        summary_growth(summary, item, METRIC_GPU, AFTER_SETUP, last);
-        table_mib(summary->table, total_of(item, METRIC_HOST_PINNED, seq));
+        table_cell(summary->table, "%s%s", tally->first->step, tally->skipped ? " (skipped)" : "");
+        table_cell(summary->table, "%s", tally->first->comm);
+        table_cell(summary->table, "%d", tally->steps);
+        table_mib(summary->table, figure_of(tally, rank));
+        if (!next || next->first->seq > last_seq)
+            table_mib(summary->table, total);
+        else
+            table_cell(summary->table, "%s", "");
+        table_mib(summary->table, figure_of(&g_array_index(pinned, Tally, i), rank));
+        summary_spread(summary, tally->by_rank, item->key.ranks);
     }
 }
 
@@ -96,7 +77,8 @@ static void write_managed(const CaseResult *item, int seq, const char *name, GSt
 void step_table_write(const GPtrArray *cases, GString *out)
 {
     static const char *const headers[] = {
-        "step", "times", "GPU,\nin all", "GPU held\nafter the last", "pinned,\nin all", NULL};
+        "<step",         "<communicator", "times", "GPU\nadded", "total after\nthese steps",
+        "pinned\nadded", SPREAD_HEADER,   NULL};
     g_autoptr(Summary) summary = summary_new(cases, headers, NULL);
     g_autoptr(GString) managed = g_string_new(NULL);
     for (guint i = 0; i < cases->len; i++) {
@@ -112,9 +94,11 @@ void step_table_write(const GPtrArray *cases, GString *out)
                 write_managed(item, seq, name, managed);
         }
     }
-    g_autofree char *title =
-        g_strconcat("The steps of ", ((const CaseResult *)cases->pdata[0])->key.bench, NULL);
-    summary_write_table(summary, title, out);
+    const char *workload = ((const CaseResult *)cases->pdata[0])->key.bench;
+    g_autofree char *steps = g_strconcat("The steps of ", workload, NULL);
+    g_autofree char *owners = g_strconcat("The peak of ", workload, NULL);
+    summary_write_table(summary, steps, out);
+    summary_free(owner_table_write(cases, owners, out));
     g_string_append(out, managed->str);
     leaks_write(cases, out);
     summary_write_notes(summary, out);

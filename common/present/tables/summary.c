@@ -48,7 +48,8 @@ Summary *summary_new(const GPtrArray *cases, const char *const *headers, const c
     if (summary->has_settings_column)
         table_column(summary->table, "settings", ALIGN_LEFT);
     for (; *headers; headers++)
-        table_column(summary->table, *headers, ALIGN_RIGHT);
+        table_column(summary->table, *headers + (**headers == '<'),
+                     **headers == '<' ? ALIGN_LEFT : ALIGN_RIGHT);
     return summary;
 }
 
@@ -79,6 +80,20 @@ void summary_start_row(Summary *summary, const CaseResult *item)
 void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int from, int to)
 {
     table_mib(summary->table, case_worst_growth(item, metric, from, to));
+}
+
+void summary_spread(Summary *summary, const int64_t *by_rank, int ranks)
+{
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+    for (int rank = 0; by_rank && rank < ranks; rank++) {
+        least = MIN(least, by_rank[rank]);
+        most = MAX(most, by_rank[rank]);
+    }
+    if (least < most)
+        table_cell(summary->table, "%.1f to %.1f", shown_mib(least), shown_mib(most));
+    else
+        table_cell(summary->table, "%s", "");
 }
 
 static char *name_of(const Summary *summary, const CaseResult *item, Words *hidden)
@@ -123,6 +138,8 @@ static void write_trouble(const Summary *summary, const CaseResult *item, GStrin
     if (trouble) {
         g_autofree char *what = cell_describe(trouble);
         g_string_append_printf(out, "%s: %s\n", name, what);
+    } else if (item->gap) {
+        g_string_append_printf(out, "%s: the file has %s\n", name, item->gap);
     } else if (case_has_reading(item, READING_DISTURBED)) {
         g_string_append_printf(out, "%s: disturbed: something else is using the GPU\n", name);
     }
@@ -133,9 +150,9 @@ static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
 {
     g_autoptr(StringSet) settings = string_set_new();
     circumstances_collect(item->facts, FACT_INHERITED, settings);
-    for (int rank = 0; rank < item->key.ranks; rank++) {
+    for (guint i = 0; i < item->facts->len; i++) {
         g_autofree char *padded =
-            g_strconcat(" ", case_cell(item, 0, 0, rank)->facts->inherited, " ", NULL);
+            g_strconcat(" ", ((const Facts *)item->facts->pdata[i])->inherited, " ", NULL);
         for (GTreeNode *node = g_tree_node_first(settings); node; node = g_tree_node_next(node)) {
             g_autofree char *word = g_strconcat(" ", g_tree_node_key(node), " ", NULL);
             if (!strstr(padded, word))
@@ -185,4 +202,14 @@ void summary_write(const GPtrArray *cases, const char *title, const char *const 
     summary_write_table(summary, title, out);
     g_string_append(out, legend);
     summary_write_notes(summary, out);
+}
+
+void summary_write_floor(const GPtrArray *cases, const char *param, const char *why, GString *out)
+{
+    for (guint i = 0; i < cases->len; i++) {
+        g_autoptr(Words) params = words_parse(((const CaseResult *)cases->pdata[i])->key.params);
+        if (words_has(params, param))
+            return;
+    }
+    g_string_append_printf(out, "This is a floor: %s.\n", why);
 }

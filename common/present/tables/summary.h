@@ -15,7 +15,9 @@ typedef struct {
     Table *table;
 } Summary;
 
-/* `headers` are the benchmark's own columns. Both lists are NULL-terminated; `hidden` may be NULL.
+/*
+ * `headers` are the benchmark's own columns; one that starts with "<" is of text. Both lists are
+ * NULL-terminated; `hidden` may be NULL.
  */
 Summary *summary_new(const GPtrArray *cases, const char *const *headers, const char *const *hidden);
 void summary_free(Summary *summary);
@@ -30,6 +32,11 @@ void summary_start_row(Summary *summary, const CaseResult *item);
 
 /* Adds a cell: the worst rank's growth between two steps, in MiB. */
 void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int from, int to);
+
+#define SPREAD_HEADER "range\nover ranks"
+
+/* Adds a cell: "12.0 to 16.0" where the ranks differ, and else nothing. `by_rank` may be NULL. */
+void summary_spread(Summary *summary, const int64_t *by_rank, int ranks);
 
 /* The label, and the settings that tell the case from the others but for the hidden ones. */
 char *summary_case_name(const Summary *summary, const CaseResult *item);
@@ -47,3 +54,6 @@ void summary_write_notes(const Summary *summary, GString *out);
 void summary_write(const GPtrArray *cases, const char *title, const char *const *headers,
                    void (*add_figures)(Summary *, const CaseResult *), const char *legend,
                    GString *out);
+
+/* Appends a line that calls the figures a floor, and says `why`, unless a case sets `param`. */
+void summary_write_floor(const GPtrArray *cases, const char *param, const char *why, GString *out);

@@ -61,7 +61,7 @@ static bool check_workload_name(const Matrix *matrix, const Value *name,
 {
     bool taken = false;
     for (; *benchmarks; benchmarks++)
-        taken |= g_str_equal((*benchmarks)->name, name->text);
+        taken |= !(*benchmarks)->shares_name && g_str_equal((*benchmarks)->name, name->text);
     for (guint i = 0; i < matrix->workloads->len; i++)
         taken |= g_str_equal(((const Benchmark *)matrix->workloads->pdata[i])->name, name->text);
     if (taken)

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_RANKS 50000
-
 const char *const common_axes[] = {"nccl", "nvshmem", "ranks", "fabric", NULL};
 
 Sweep *sweep_new(const Benchmark *benchmark)
@@ -40,7 +38,7 @@ bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError *
     Fabric fabric = FABRIC_AUTO;
     bool valid = false;
     if (g_str_equal(axis, "ranks"))
-        valid = parse_count(text, 1, MAX_RANKS, &ranks, error);
+        valid = parse_count(text, 1, MAX_CASE_RANKS, &ranks, error);
     else if (g_str_equal(axis, "fabric"))
         valid = parse_fabric(text, &fabric, error);
     else

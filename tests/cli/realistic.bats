@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# The benchmarks that behave as jobs do, a workload's tables, and ncclmem show.
+
+load ../support/common
+
+RESULTS=$BATS_TEST_DIRNAME/../../results/h200
+
+@test "kernels between captured calls cost more, and a table without them says that it is a floor" {
+    run -0 launch 2 graph_sweep --nccl 2.30.7 --graphs 2 --ops 16 --compute off,on -o out.csv
+    equal "$(rows out.csv params,gpu_delta_bytes step=capture)" \
+        "graphs=2 ops=16 0" "compute=on graphs=2 ops=16 8"
+    never_says "This is a floor"
+    grep -v compute=on out.csv >plain.csv
+    run -0 ncclmem show plain.csv
+    says_once "This is a floor: a model has kernels between its calls"
+}
+
+@test "tune finds graph mixing, and never advises it without its risk" {
+    run -0 inquire tune graph_sweep --nccl 2.30.7 --graphs 4 --ops 32 --compute on
+    says "# Risk: WRONG RESULTS OR A HANG"
+    grep -A1 "WRONG RESULTS" <<<"$output" | grep -qx "export NCCL_GRAPH_MIXING_SUPPORT=0"
+}
+
+@test "mixed traffic makes five calls on each communicator" {
+    for program in comm_sweep ib_hca_sweep; do
+        run -0 launch 2 $program --nccl 2.30.7 --comms 2 --size 4K --traffic single,mixed --hcas 1 -o out.csv
+        never_says "This is a floor"
+        equal "$(rows out.csv step index=2 | xargs)" \
+            "init allreduce destroy allreduce_tiny allreduce_large allgather reducescatter"
+        grep -v traffic=mixed out.csv >plain.csv
+        run -0 ncclmem show plain.csv
+        says_once "--traffic mixed makes them"
+    done
+}
+
+@test "bench_parallel gives each group, and headroom counts those that are made late" {
+    run -0 launch 8 parallel --nccl 2.30.7 --tp 2 --dp 2 --pp 2 --ep 4 --size 4K --create init,split
+    has_row "2.30.7 (default) communicator world 100.0 62.0"
+    for group in tp dp pp ep; do
+        has_row "2.30.7 (default) communicator $group 20.0 12.0"
+    done
+    has_row "2.30.7 (default) total 480.0"
+    has_row "2.30.7 (default) headroom 118.0"
+    has_row "2.30.7 create=split headroom 70.0"
+}
+
+@test "bench_parallel's parameters decide its ranks and its groups" {
+    run -0 "$BUILD/bench_parallel" --tp 2 --dp 2,4 --pp 2 --dry-run
+    says "dp=2 ep=1 pp=2 tp=2, 8 ranks"
+    says "dp=4 ep=1 pp=2 tp=2, 16 ranks"
+    says "comm 3 into 2 groups with stride 2"
+    run -2 "$BUILD/bench_parallel" --dp 2 --ep 3 --dry-run
+    says "ep=3 must divide tp x dp, which is 4"
+    run -2 "$BUILD/bench_parallel" --dp 2 --ranks 2 --dry-run
+    says "no case of parallel has 2 ranks"
+}
+
+@test "a workload's tables have a row for each communicator, and add up on one rank" {
+    cat >w.yaml <<'END'
+sweeps:
+  - workload: parallel
+    steps:
+      - init
+      - split: {comm: a, ranks: 0-1}
+      - split: {comm: b, ranks: 1-2}
+      - repeat: {times: 2, steps: [barrier: {comm: a}, barrier: {comm: b}]}
+      - alloc: {ranks: 1, size: 6M}
+      - destroy: {comm: a}
+END
+    run -0 --separate-stderr launch 3 matrix w.yaml --ranks 3 --nccl 2.30.7 -o out.csv
+    has_row "2.30.7 split a 1 12.0 74.0 640.0 0.0 to 12.0"
+    has_row "2.30.7 split b 1 12.0 86.0 640.0 0.0 to 12.0"
+    has_row "2.30.7 barrier a 2 38.0 0.0 0.0 to 38.0"
+    has_row "2.30.7 barrier b 2 8.0 132.0 0.0 0.0 to 38.0"
+    has_row "2.30.7 communicator a 50.0 12.0 0.0 to 50.0"
+    has_row "2.30.7 communicator b 20.0 12.0 0.0 to 50.0"
+    has_row "2.30.7 other steps 6.0 0.0 to 6.0"
+    has_row "2.30.7 peak 138.0 112.0 to 138.0"
+    has_row "2.30.7 CUDA context 300.0"
+    has_row "2.30.7 headroom 52.0"
+    measured=$output
+    run -0 ncclmem show out.csv
+    equal $'\n'"$output" "$measured"
+}
+
+@test "show prints every stored file, and says what a cut one lacks" {
+    run -0 ncclmem show "$RESULTS"/*.csv "$RESULTS"/*.json
+    says "GPU memory of captured graphs"
+    says "step, cause and function"
+    head -n 20 "$RESULTS/graphs.csv" >cut.csv.partial
+    run -0 ncclmem show cut.csv.partial
+    says "the file has no row for"
+    says "did not finish"
+    run -2 ncclmem show
+    run -2 ncclmem show none.csv
+    says "none.csv"
+}
