@@ -100,6 +100,9 @@ static void add_finding(LeakVerdict *verdict, Metric metric, const Trend *trends
         on_gpu && kind == TREND_GROWTH ? cycles_left(verdict, worst, trends[worst].per_cycle)
                                        : NAN};
     g_array_append_val(verdict->findings, finding);
+    verdict->rising[metric] |= kind == TREND_RISING;
+    if (kind == TREND_RISING && verdict->outcome == LEAK_NONE)
+        verdict->outcome = LEAK_UNJUDGED;
     verdict->outcome = kind == TREND_GROWTH ? LEAK_FOUND : verdict->outcome;
 }
 
@@ -123,8 +126,8 @@ LeakVerdict *leak_verdict_new(const CaseResult *item)
         verdict->calls = case_key_count(&item->key, "calls", DEFAULT_LEAK_CALLS);
     /* A loop that lacks any step up to its end may still leak, but cannot be cleared. */
     const Cell *skipped = case_trouble(item);
-    if (!skipped || skipped->seq > end_of(verdict, verdict->ends->len - 1))
-        verdict->outcome = LEAK_NONE;
+    verdict->lacks_steps = skipped && skipped->seq <= end_of(verdict, verdict->ends->len - 1);
+    verdict->outcome = verdict->lacks_steps ? LEAK_UNJUDGED : LEAK_NONE;
     for (Metric metric = 0; metric < METRICS; metric++) {
         g_autofree Trend *trends = trends_of(verdict, metric);
         for (TrendKind kind = TREND_GROWTH; kind > TREND_FLAT; kind--)
@@ -152,6 +155,12 @@ const LeakFinding *leak_verdict_growth(const LeakVerdict *verdict, Metric metric
             return finding;
     }
     return NULL;
+}
+
+bool leak_verdict_settles(const LeakVerdict *verdict, Metric metric)
+{
+    return leak_verdict_growth(verdict, metric) ||
+           (verdict->known[metric] && !verdict->rising[metric] && !verdict->lacks_steps);
 }
 
 bool leaks_found(const GPtrArray *cases)

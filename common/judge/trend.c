@@ -1,6 +1,11 @@
 /* What one rank's level does over the cycles of a loop. */
 #include "judge/leaks.h"
 
+#include <math.h>
+
+/* A rise of this share of the resolution in every quarter is more than noise. */
+#define FAINT_SHARE 8
+
 typedef struct {
     int64_t low, high;
 } Band;
@@ -61,6 +66,9 @@ Trend trend_of(const int64_t *levels, int cycles, int64_t resolution)
         trend.kind = TREND_GROWTH;
         return trend;
     }
+    double faint = rise_of_band(levels, cycles, MAX(resolution / FAINT_SHARE, 1));
+    if (faint * cycles >= (double)resolution)
+        return (Trend){.kind = TREND_RISING, .per_cycle = faint};
     trend.settled = band_of(levels + cycles - cycles / 4, cycles / 4).high;
     if (trend.settled < resolution)
         return trend;
@@ -74,4 +82,9 @@ double trend_sensitivity(int cycles, int64_t resolution)
 {
     int quarter = cycles / 4;
     return (double)resolution / quarter;
+}
+
+int trend_cycles_needed(double per_cycle, int64_t resolution)
+{
+    return 4 * (int)ceil(1.25 * (double)resolution / per_cycle);
 }

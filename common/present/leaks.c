@@ -28,8 +28,8 @@ char *leak_finding_describe(const LeakVerdict *verdict, const LeakFinding *findi
 {
     const Trend *trend = &finding->worst;
     GString *out = g_string_new(metrics[finding->metric].title);
-    if (trend->kind == TREND_GROWTH) {
-        g_string_append(out, ": GROWS by ");
+    if (trend->kind >= TREND_RISING) {
+        g_string_append(out, trend->kind == TREND_GROWTH ? ": GROWS by " : ": still rising, by ");
         leak_write_rate(verdict, finding->metric, trend->per_cycle, out);
     } else {
         g_string_append(out, trend->kind == TREND_ONE_TIME ? ": a one-time cost of "
@@ -40,6 +40,10 @@ char *leak_finding_describe(const LeakVerdict *verdict, const LeakFinding *findi
         g_string_append_printf(out, " from cycle %d", trend->settled_at);
     g_autofree char *who = format_ranks(finding->ranks, verdict->item->key.ranks);
     g_string_append_printf(out, ", %s", who);
+    if (trend->kind == TREND_RISING)
+        g_string_append_printf(
+            out, "; %d cycles would settle whether it leaks",
+            trend_cycles_needed(trend->per_cycle, metrics[finding->metric].resolution));
     if (!isnan(finding->cycles_left))
         g_string_append_printf(out, "; the GPU is full in %.0f more cycles", finding->cycles_left);
     return g_string_free(out, FALSE);
@@ -79,7 +83,7 @@ void leaks_write(const GPtrArray *cases, GString *out)
             continue;
         g_autofree char *name = summary_case_name(summary, verdict->item);
         g_autoptr(GPtrArray) lines = leak_verdict_lines(verdict);
-        bool lacks_steps = verdict->outcome == LEAK_UNJUDGED && case_trouble(verdict->item);
+        bool lacks_steps = verdict->outcome == LEAK_UNJUDGED && verdict->lacks_steps;
         g_string_append_printf(
             out, "%s%s  %s, over %u cycles\n", leak_outcome_words[verdict->outcome],
             lacks_steps ? ", as steps were skipped:" : "", name, verdict->ends->len);

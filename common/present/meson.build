@@ -1,5 +1,5 @@
 core_sources += files('leaks.c')
-core_sources += files('bisect/answer.c', 'bisect/bug_report.c')
+core_sources += files('bisect/answer.c', 'bisect/bug_report.c', 'bisect/leak.c')
 core_sources += files(
   'compare/formats.c', 'compare/json.c', 'compare/junit.c', 'compare/markdown.c',
   'compare/phrases.c', 'compare/remarks.c',

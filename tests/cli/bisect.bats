@@ -141,7 +141,7 @@ END
 @test "a timeout is not recorded, searches can share a file, and a signal leaves no scratch file" {
     search=(inquire bisect --good 2.18.3 --bad 2.19.3 --results probes.csv)
     STANDIN_FAULT=hang:ncclAllReduce:all run -2 "${search[@]}" "${WHAT[@]}" --timeout 1
-    says "could not compare what failed"
+    says "found no difference, but could not compare"
     [ ! -e probes.csv ]
     "${search[@]}" comm_sweep --comms 1 &>other.log &
     run -1 "${search[@]}" "${WHAT[@]}"

@@ -130,7 +130,7 @@ static const struct {
     {THREE("init=900 use=10", "init=900 use=10", "init=902 use=10"), "init", "do not differ",
      false},
     {THREE("init=10 use=10", "init=10 use=10", "init=10 use=oom"), "init",
-     "could not compare what failed", false},
+     "found no difference, but could not compare", false},
     {RUNS({"2.1.0", .steps = "init=100"}, {"2.2.0", .steps = "init=190"},
           {"2.3.0", .steps = "init=210"}, {"2.4.0", .steps = "init=300"}),
      NULL, "The regression comes in several steps", true},
@@ -149,7 +149,8 @@ static const struct {
     {THREE("init=10", "init=crashed", "init=90"), NULL, "2.2.0 could not be used: crashed at init",
      true},
     {THREE("init=oom", "init=10", "init=oom"), NULL,
-     "could not compare what failed:\n  2.1.0 test, 2 ranks, socket: oom at init", false},
+     "found no difference, but could not compare:\n  2.1.0 test, 2 ranks, socket: oom at init",
+     false},
     {THREE("init=100", "init=103", "init=106"), NULL, "No single NCCL is to blame", true},
     {THREE("init=100", "init=200", "init=290"), NULL, "That is 53% of the difference", true},
     /* Each step is too small to be named, and together they are not. */
@@ -198,7 +199,7 @@ static void test_survey_goes_past_failures(void)
     assert_contains(answer.text, "2.1.0 -> 2.2.0\n  worse:  status at init goes from ok to oom");
     assert_contains(answer.text, "-> 2.4.0\n  better: status at init goes from oom to ok");
     g_auto(Answer) blind = bisect(runs, (Focus){.metric = METRIC_HEAP}, true);
-    assert_contains(blind.text, "could not compare what failed");
+    assert_contains(blind.text, "found no difference, but could not compare");
 }
 
 typedef enum { FLAT, ONE_STEP, SEVERAL_STEPS, FIXED_LATER, SHAPES } Shape;

@@ -42,6 +42,10 @@ static void test_shapes(void)
         {{.once = 40000, .rate = 600}, {.kind = TREND_GROWTH, .per_cycle = 600}},
         {{.rate = 25, .granule = 100}, {.kind = TREND_GROWTH, .per_cycle = 25}},
         {{.rate = 400, .granule = 6400}, {.kind = TREND_GROWTH, .per_cycle = 400}},
+        {{.rate = 4}, {.kind = TREND_RISING, .per_cycle = 4}},
+        {{.once = 40000, .rate = 4}, {.kind = TREND_RISING, .per_cycle = 4}},
+        {{.rate = 4, .until = 30}, {TREND_PLATEAU, 120, 6, 0}},
+        {{.rate = 2}, {.kind = TREND_FLAT}},
         {{.rate = 200, .from = 36}, {.kind = TREND_GROWTH, .per_cycle = 200}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -72,6 +76,16 @@ static void test_any_leak_at_the_stated_rate_shows(void)
     }
 }
 
+static void test_the_advised_cycles_settle_a_rise(void)
+{
+    for (int rate = 13; rate < 21; rate++) {
+        Trend trend = judge((Shape){.rate = rate}, 12);
+        g_assert_cmpint(trend.kind, ==, TREND_RISING);
+        int cycles = trend_cycles_needed(trend.per_cycle, RESOLUTION);
+        g_assert_cmpint(judge((Shape){.rate = rate}, cycles).kind, ==, TREND_GROWTH);
+    }
+}
+
 static void test_nothing_bounded_is_a_leak(void)
 {
     g_autoptr(GRand) random = fixture_random();
@@ -82,7 +96,7 @@ static void test_nothing_bounded_is_a_leak(void)
                        .until = g_rand_int_range(random, 1, cycles / 2),
                        .tooth = g_rand_int_range(random, 0, 5000),
                        .period = g_rand_int_range(random, 1, cycles / 4 + 1)};
-        g_assert_cmpint(judge(shape, cycles).kind, !=, TREND_GROWTH);
+        g_assert_cmpint(judge(shape, cycles).kind, <, TREND_RISING);
     }
 }
 
@@ -109,6 +123,8 @@ int main(int argc, char **argv)
     g_test_add_func("/trend/shapes", test_shapes);
     g_test_add_func("/trend/any-leak-at-the-stated-rate-shows",
                     test_any_leak_at_the_stated_rate_shows);
+    g_test_add_func("/trend/the-advised-cycles-settle-a-rise",
+                    test_the_advised_cycles_settle_a_rise);
     g_test_add_func("/trend/nothing-bounded-is-a-leak", test_nothing_bounded_is_a_leak);
     g_test_add_func("/trend/leak-on-another-rank-in-each-repeat",
                     test_leak_on_another_rank_in_each_repeat);

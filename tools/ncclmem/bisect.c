@@ -117,6 +117,15 @@ static const Explanation *find_explanation(const Explanations *all, const CaseRe
 static bool explain(const History *history, const Finding *finding, Range range, GString *out,
                     GError **error)
 {
+    if (finding->kind == FINDING_LEAK)
+        leak_write_steps(finding, out);
+    if (finding->kind == FINDING_LEAK && finding->metric != METRIC_GPU &&
+        finding->metric != METRIC_HOST_PINNED) {
+        g_string_append(
+            out, "No function can be named, as a trace sees only the CUDA driver's memory.\n");
+        return true;
+    }
+    g_string_append(out, out->len ? "\n" : "");
     g_autofree char *filter = filter_for(finding->after);
     g_autoptr(Subject) subject =
         history_subject(history, history_at(history, range.last_old),
@@ -145,6 +154,10 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
         (finding_is_regression(finding) ? finding->after : finding->before)->failure;
     if (finding->kind == FINDING_TROUBLE && (!failure || failure->status != STATUS_OOM)) {
         g_string_append(out, "No setting was tried, as the trouble is not a lack of memory.\n");
+        return true;
+    }
+    if (finding->kind == FINDING_LEAK && finding->metric != METRIC_GPU) {
+        g_string_append(out, "No setting was tried, as a leak on the host hardly moves a peak.\n");
         return true;
     }
     if (bisection->followed)

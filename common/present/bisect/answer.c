@@ -16,7 +16,9 @@ static const char *label_at(const Bisection *bisection, int position)
 static void write_figure(const Finding *finding, int64_t figure, GString *out)
 {
     const CaseResult *troubled = finding->at_after ? finding->after : finding->before;
-    if (finding->kind != FINDING_TROUBLE)
+    if (finding->kind == FINDING_LEAK)
+        leak_write_figure(finding, figure, out);
+    else if (finding->kind != FINDING_TROUBLE)
         metric_write_amount(finding->metric, figure, out);
     else
         g_string_append(
@@ -28,6 +30,10 @@ static void write_figure(const Finding *finding, int64_t figure, GString *out)
 /* "GPU memory at capture" */
 static void write_what(const Finding *finding, GString *out)
 {
+    if (finding->kind == FINDING_LEAK) {
+        g_string_append_printf(out, "the leak of %s", metrics[finding->metric].title);
+        return;
+    }
     g_autofree char *step = step_title(finding->step, finding->index);
     g_string_append_printf(out, "%s %s %s",
                            finding->kind == FINDING_TROUBLE ? "status"
@@ -61,7 +67,8 @@ static bool is_drift(const Bisection *bisection, const Finding *headline)
 static double share_of(const Bisection *bisection, const Finding *headline)
 {
     const Finding *followed = bisection->followed;
-    return (double)(headline->at_after - headline->at_before) /
+    return (double)(finding_side_figure(followed, headline->at_after) -
+                    finding_side_figure(followed, headline->at_before)) /
            (double)(followed->at_after - followed->at_before);
 }
 
@@ -151,6 +158,10 @@ static void write_unusable(const Bisection *bisection, Range range, const char *
 /* The gate's report on a pair, for one metric. It names what else differed between the two runs. */
 static void write_gate(const Bisection *bisection, const Finding *finding, GString *out)
 {
+    if (finding->kind == FINDING_LEAK) {
+        leak_write_verdicts(finding, out);
+        return;
+    }
     if (finding->before->failure) {
         g_autofree char *failure = cell_describe(finding->before->failure);
         g_string_append_printf(out, "  with %s: %s\n", finding->before->label, failure);

@@ -65,7 +65,7 @@ static char *reproducing_command(const Bisection *bisection, const char *const *
         g_strv_builder_add_many(words, "--good", ends[0]->target, "--bad", ends[1]->target, NULL);
     else
         g_strv_builder_add_many(words, "--builds", builds, NULL);
-    if (finding && finding->kind == FINDING_GROWTH)
+    if (finding && (finding->kind == FINDING_GROWTH || finding->kind == FINDING_LEAK))
         g_strv_builder_add_many(words, "--step", finding->step, "--metric",
                                 metrics[finding->metric].name, NULL);
     g_strv_builder_addv(words, (const char **)flags);

@@ -16,7 +16,11 @@ char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
                     : !trouble || !cell_is_setup(trouble))
             return NULL;
     }
-    return trouble ? cell_describe(trouble) : g_strdup("no figure for this case");
+    if (trouble)
+        return cell_describe(trouble);
+    return g_strdup(finding && finding->kind == FINDING_LEAK
+                        ? "no leak verdict; it may need more cycles"
+                        : "no figure for this case");
 }
 
 static bool check_comparable(const Bisection *bisection, const Candidate *candidate, GError **error)
@@ -41,10 +45,12 @@ static bool probe(int position, Side *side, void *data, GError **error)
         !check_comparable(bisection, candidate, error))
         return false;
     g_autofree char *obstacle = candidate_obstacle(candidate, followed);
-    *side = obstacle ? SIDE_UNUSABLE
-                     : search_side(finding_figure(followed, cases_find_match(candidate->cases,
-                                                                             followed->after)),
-                                   followed->at_before, followed->at_after);
+    *side = SIDE_UNUSABLE;
+    if (obstacle)
+        return true;
+    int64_t figure = finding_figure(followed, cases_find_match(candidate->cases, followed->after));
+    *side =
+        search_side(finding_side_figure(followed, figure), followed->at_before, followed->at_after);
     return true;
 }
 
@@ -137,8 +143,7 @@ static bool check_gaps(const Bisection *bisection, GError **error)
 {
     g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
     return bisection->boundaries->len || !*gaps ||
-           fail(error, EXIT_BAD_INPUT,
-                "found no difference, but could not compare what failed:\n  %s", gaps);
+           fail(error, EXIT_BAD_INPUT, "found no difference, but could not compare:\n  %s", gaps);
 }
 
 static bool probe_end(History *history, int position, GError **error)

@@ -1,6 +1,9 @@
 #include "search/bisect/finding.h"
 
+#include "judge/leaks.h"
 #include "results/levels.h"
+
+#include <math.h>
 
 const CaseResult *cases_find_match(const GPtrArray *cases, const CaseResult *item)
 {
@@ -75,8 +78,26 @@ const Cell *case_trouble_at(const CaseResult *item, const char *step)
     return NULL;
 }
 
+static int64_t leak_figure(const CaseResult *item, Metric metric)
+{
+    g_autoptr(LeakVerdict) verdict = leak_verdict_new(item);
+    const LeakFinding *growth = leak_verdict_growth(verdict, metric);
+    if (growth)
+        return llround(growth->worst.per_cycle * LEAK_CYCLES);
+    return leak_verdict_settles(verdict, metric) ? 0 : UNKNOWN;
+}
+
+int64_t finding_side_figure(const Finding *finding, int64_t figure)
+{
+    bool comes_or_goes =
+        finding->kind == FINDING_LEAK && !(finding->at_before && finding->at_after);
+    return comes_or_goes && figure ? finding->at_before + finding->at_after : figure;
+}
+
 int64_t finding_figure(const Finding *finding, const CaseResult *item)
 {
+    if (finding->kind == FINDING_LEAK)
+        return leak_figure(item, finding->metric);
     if (finding->kind == FINDING_TROUBLE) {
         const CaseResult *troubled = finding->at_after ? finding->after : finding->before;
         const Cell *trouble = case_trouble_at(item, finding->step);
@@ -133,5 +154,8 @@ double finding_weight(const Finding *finding)
 {
     if (finding->kind == FINDING_TROUBLE)
         return G_MAXDOUBLE;
+    if (finding->kind == FINDING_LEAK)
+        return (double)G_MAXFLOAT * (double)finding->size /
+               (double)metrics[finding->metric].resolution;
     return (double)finding->size / (double)metrics[finding->metric].tolerance.absolute;
 }

@@ -9,7 +9,10 @@ typedef enum {
     FINDING_TROUBLE, /* the figure is 1 where the step fails or is skipped, and else 0 */
     FINDING_GROWTH,  /* across all steps of that name */
     FINDING_LEVEL,   /* held after the step: for one that frees, or where costs moved */
+    FINDING_LEAK,    /* the growth over LEAK_CYCLES cycles of a loop that leaks, and else 0 */
 } FindingKind;
+
+#define LEAK_CYCLES 1000
 
 /* It borrows from the results. */
 typedef struct {
@@ -51,11 +54,14 @@ bool finding_read(Finding *finding, bool grows);
 /* The first row of a step with that name that is not ok, or NULL. */
 const Cell *case_trouble_at(const CaseResult *item, const char *step);
 
-/* How many times its tolerance the difference is. Trouble outweighs all else. */
+/* How many times its tolerance the difference is. Trouble outweighs a leak, and that all else. */
 double finding_weight(const Finding *finding);
 
 /* The finding's figure in one more run of its case, or UNKNOWN when that cannot say. */
 int64_t finding_figure(const Finding *finding, const CaseResult *item);
+
+/* The figure to tell the sides by. A leak that one end lacks is there or not, whatever its rate. */
+int64_t finding_side_figure(const Finding *finding, int64_t figure);
 
 /* The gate's own view of a pair, in which steps that only one of them can run are no obstacle. */
 Judgement *finding_judge(const CaseResult *before, const CaseResult *after, const Rules *rules);

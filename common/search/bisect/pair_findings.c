@@ -1,11 +1,15 @@
 /* Turns the gate's judgements of two libraries, both ways round, into findings. */
 #include "search/bisect/finding.h"
 
+#include "judge/leaks.h"
 #include "model/release.h"
 #include "results/levels.h"
 
 /* A step that gained this much more than any level did has mostly taken over another's cost. */
 #define MOVED_RATIO 1.25
+
+/* Where both leak, rates must be this far apart to differ. */
+#define LEAK_RATIO 2
 
 typedef struct {
     GArray *findings;
@@ -79,6 +83,11 @@ static void add_worsenings(const Collector *collector, const Judgement *judgemen
         g_array_append_val(collector->findings, level);
 }
 
+static bool follows_metric(const Focus *focus, Metric metric)
+{
+    return !focus->rules->ignored[metric] && (focus->metric == ANY || focus->metric == (int)metric);
+}
+
 static void add_named_step(const Collector *collector, Finding pair, bool grows)
 {
     pair.step = collector->focus->step;
@@ -103,8 +112,7 @@ static bool add_figures(const Collector *collector, Finding pair, bool grows, GE
                     pair.after->label, why);
     }
     for (pair.metric = 0; pair.metric < METRICS; pair.metric++) {
-        if (focus->rules->ignored[pair.metric] ||
-            (focus->metric != ANY && focus->metric != (int)pair.metric))
+        if (!follows_metric(focus, pair.metric))
             continue;
         if (focus->step)
             add_named_step(collector, pair, grows);
@@ -147,6 +155,42 @@ static void add_gap(const Collector *collector, const CaseResult *item)
     string_set_add(collector->gaps, line);
 }
 
+static void add_unsettled(const Collector *collector, const CaseResult *item, Metric metric)
+{
+    g_autoptr(LeakVerdict) verdict = leak_verdict_new(item);
+    g_autofree char *title = case_key_title(&item->key, item->label);
+    g_autofree char *line =
+        g_strdup_printf("%s: its %s is still rising at the loop's end; give it more cycles", title,
+                        metrics[metric].title);
+    if (verdict->rising[metric] && !leak_verdict_settles(verdict, metric))
+        string_set_add(collector->gaps, line);
+}
+
+static void add_leaks(const Collector *collector, Finding pair)
+{
+    const Focus *focus = collector->focus;
+    pair.kind = FINDING_LEAK;
+    pair.step = step_kinds[STEP_CYCLE].name;
+    if ((focus->step && !g_str_equal(focus->step, pair.step)) ||
+        !case_has_step(pair.after, pair.step))
+        return;
+    for (pair.metric = 0; pair.metric < METRICS; pair.metric++) {
+        if (!follows_metric(focus, pair.metric))
+            continue;
+        pair.at_before = finding_figure(&pair, pair.before);
+        pair.at_after = finding_figure(&pair, pair.after);
+        int64_t less = MIN(pair.at_before, pair.at_after);
+        int64_t more = MAX(pair.at_before, pair.at_after);
+        pair.size = known_difference(more, less);
+        if (pair.size == UNKNOWN) {
+            add_unsettled(collector, pair.before, pair.metric);
+            add_unsettled(collector, pair.after, pair.metric);
+        } else if (more > LEAK_RATIO * less) {
+            g_array_append_val(collector->findings, pair);
+        }
+    }
+}
+
 static bool add_case(const Collector *collector, const CaseResult *before, const CaseResult *after,
                      GError **error)
 {
@@ -166,9 +210,10 @@ static bool add_case(const Collector *collector, const CaseResult *before, const
         add_gap(collector, before);
         add_gap(collector, after);
     }
-    return before->failure || after->failure ||
-           (add_figures(collector, pair, true, error) &&
-            add_figures(collector, pair, false, error));
+    if (before->failure || after->failure)
+        return true;
+    add_leaks(collector, pair);
+    return add_figures(collector, pair, true, error) && add_figures(collector, pair, false, error);
 }
 
 static int compare_weights(gconstpointer left, gconstpointer right)
