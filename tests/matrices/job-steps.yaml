@@ -83,7 +83,7 @@ sweeps:
     steps:
       - init:
           config:
-            {launch_order_implicit: 1, rma_signals: 1, rma_eager_init: 0, host_cft_mode: 0,
+            {launch_order_implicit: 1, rma_signals: 1, rma_eager_init: 0, host_cft_mode: 2,
              nvls_host_mode: 0}
       - barrier
       - destroy
