@@ -1,4 +1,4 @@
-/* What the supervisor and the emulated HCA library agree on. Free of GLib. */
+/* What the supervisor agrees on with the emulated HCA and with the twin. Free of GLib. */
 #pragma once
 
 /* The library's folder, from that of the programs, and its name, which is the one that NCCL opens.
@@ -19,3 +19,17 @@
 #define EMULATION_NODE "NCCLMEM_HCA_NODE"           /* from 0, and different for each of those */
 #define EMULATION_LINK_RATE "NCCLMEM_HCA_LINK_RATE" /* Gb/s */
 #define EMULATION_GPUDIRECT "NCCLMEM_HCA_GPUDIRECT" /* "on" or "off" */
+
+/* The twin's library, which is both preloaded and named in LD_AUDIT. */
+#define TWIN_DIR "tools/preload/twin"
+#define TWIN_LIBRARY "libncclmem-twin.so"
+
+/* Its settings. One that is a truth is "0" or "1". */
+#define TWIN_NCCL "NCCLMEM_TWIN_NCCL"       /* the path of the only library that is shown it */
+#define TWIN_BUS_IDS "NCCLMEM_TWIN_BUS_IDS" /* of the described GPUs, with spaces between */
+#define TWIN_GPU "NCCLMEM_TWIN_GPU"         /* which of those is this process's, from 0 */
+#define TWIN_SM "NCCLMEM_TWIN_SM"           /* their compute capability: 90 */
+#define TWIN_P2P "NCCLMEM_TWIN_P2P"
+#define TWIN_MULTICAST_BYTES "NCCLMEM_TWIN_MULTICAST_BYTES" /* its granularity; 0 for none */
+#define TWIN_SKIPS_KERNELS "NCCLMEM_TWIN_SKIPS_KERNELS"     /* only then does multicast work */
+#define TWIN_ABORTS "NCCLMEM_TWIN_ABORTS"                   /* in place of ncclCommDestroy */

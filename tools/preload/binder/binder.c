@@ -1,0 +1,64 @@
+/* The dynamic loader's auditing interface: see rtld-audit(7). */
+#include "binder.h"
+
+#include <link.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* From anything in the auditing copy to the same in the preloaded one; 0 until that is loaded. */
+static ptrdiff_t distance;
+
+static bool has_watched;
+
+static void *in_preloaded_copy(void *address)
+{
+    return (char *)address + distance;
+}
+
+const Hook *hook_named(const Hook *table, const char *name)
+{
+    for (const Hook *hook = table; hook->name; hook++) {
+        size_t length = strcspn(hook->name, "*");
+        if (strncmp(hook->name, name, length) == 0 && (hook->name[length] || !name[length]))
+            return hook;
+    }
+    return NULL;
+}
+
+bool binder_has_watched(void)
+{
+    return has_watched;
+}
+
+EXPORT unsigned la_version(unsigned version)
+{
+    return version < LAV_CURRENT ? version : LAV_CURRENT;
+}
+
+EXPORT unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
+{
+    const char *slash = strrchr(map->l_name, '/');
+    if (lmid == LM_ID_BASE && !distance && slash && strcmp(slash + 1, binder_library) == 0)
+        distance = (char *)map->l_ld - (char *)_DYNAMIC;
+    *cookie = distance && lmid == LM_ID_BASE ? binder_watch(map->l_name) : 0;
+    if (!*cookie)
+        return 0;
+    *(bool *)in_preloaded_copy(&has_watched) = true;
+    return LA_FLG_BINDFROM | LA_FLG_BINDTO;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): <link.h> declares it. */
+EXPORT uintptr_t la_symbind64(Elf64_Sym *sym, unsigned ndx, uintptr_t *refcook, uintptr_t *defcook,
+                              unsigned *flags, const char *symname)
+/* NOLINTEND(readability-non-const-parameter) */
+{
+    (void)ndx;
+    *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
+    const Hook *hook = binder_choose((unsigned)*refcook, (unsigned)*defcook, symname);
+    if (!hook)
+        return sym->st_value;
+    if (hook->real)
+        memcpy(in_preloaded_copy(hook->real), &sym->st_value, sizeof(Function));
+    return (uintptr_t)hook->ours + distance;
+}

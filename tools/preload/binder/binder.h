@@ -1,0 +1,40 @@
+/*
+ * Puts a library's own functions in place of those that other libraries bind, whether through the
+ * PLT or through dlsym(), which LD_PRELOAD alone would miss.
+ *
+ * The library is named both in LD_AUDIT and in LD_PRELOAD, so a process has two copies of it. The
+ * auditing copy has a libc of its own, and only swaps addresses. The preloaded copy does the work.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+typedef void (*Function)(void);
+
+typedef struct {
+    const char *name; /* a "*" at its end stands for anything */
+    Function ours;
+    void *real; /* a static function pointer that gets the function replaced, or NULL */
+} Hook;
+
+/* The first that has this name, or NULL. The table ends with an empty entry. */
+const Hook *hook_named(const Hook *table, const char *name);
+
+/* Whether any library has been watched. It is false in a process that LD_AUDIT did not reach. */
+bool binder_has_watched(void);
+
+/*
+ * The library defines the rest. The functions run in the auditing copy, inside the dynamic loader:
+ * they may read constant tables and the environment, and must not load anything.
+ */
+
+/* Its own file's name, without the folder. */
+extern const char binder_library[];
+
+/* A number of its choice for a library that is being loaded, or 0 to leave that one unwatched. */
+unsigned binder_watch(const char *path);
+
+/* The hook for a symbol that `user` takes from `owner`, one of which is watched; or NULL. */
+const Hook *binder_choose(unsigned user, unsigned owner, const char *name);

@@ -1,0 +1,23 @@
+/* The numbers of the driver and of NVML that the twin needs. tests/abi holds them to the headers.
+ */
+#pragma once
+
+enum {
+    ABI_CU_SUCCESS = 0,
+    ABI_CU_ERROR_INVALID_VALUE = 1,
+    ABI_CU_ERROR_OUT_OF_MEMORY = 2,
+    ABI_CU_ERROR_NOT_SUPPORTED = 801,
+    ABI_CU_ATTRIBUTE_MULTICAST = 132,
+    ABI_CU_GRANULARITY_RECOMMENDED = 1,
+    ABI_CU_HANDLE_IS_FILE = 1,
+    ABI_CU_FUNCTION_LOCAL_BYTES = 3,
+    ABI_CU_LIMIT_STACK = 0,
+    ABI_CU_PROC_ADDRESS_V2_SINCE = 12000,
+};
+
+enum {
+    ABI_NVML_ERROR_NOT_SUPPORTED = 3,
+    ABI_NVML_ERROR_NOT_FOUND = 6,
+    ABI_NVML_P2P_OK = 0,
+    ABI_NVML_P2P_NOT_SUPPORTED = 5,
+};

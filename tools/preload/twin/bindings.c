@@ -1,0 +1,53 @@
+/* Which bindings the twin takes over: NCCL's of the driver and of NVML. */
+#include "twin.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { OTHER, NCCL };
+
+const char binder_library[] = TWIN_LIBRARY;
+
+bool twin_is_bound(void)
+{
+    return binder_has_watched();
+}
+
+long long setting(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? strtoll(value, NULL, 10) : 0;
+}
+
+unsigned binder_watch(const char *path)
+{
+    const char *wanted = getenv(TWIN_NCCL);
+    struct stat nccl;
+    struct stat file;
+    return wanted && stat(wanted, &nccl) == 0 && stat(path, &file) == 0 &&
+                   file.st_dev == nccl.st_dev && file.st_ino == nccl.st_ino
+               ? NCCL
+               : OTHER;
+}
+
+const Hook *driver_hook(const char *name)
+{
+    const Hook *hook = hook_named(device_hooks, name);
+    if (hook)
+        return hook;
+    if (!setting(TWIN_SKIPS_KERNELS))
+        return hook_named(no_multicast_hooks, name);
+    hook = hook_named(launch_hooks, name);
+    return hook ? hook : hook_named(multicast_hooks, name);
+}
+
+const Hook *binder_choose(unsigned user, unsigned owner, const char *name)
+{
+    if (owner == NCCL)
+        return user != NCCL && setting(TWIN_ABORTS) ? hook_named(teardown_hooks, name) : NULL;
+    if (user != NCCL)
+        return NULL;
+    const Hook *hook = hook_named(nvml_hooks, name);
+    return hook ? hook : driver_hook(name);
+}

@@ -1,0 +1,87 @@
+/*
+ * What the driver tells NCCL of the device: its bus id, and whether it has multicast. The CUDA
+ * runtime checks the UUID, the PCI attributes and the count against the driver, so those stay true.
+ */
+#include "twin.h"
+
+#include "base/quantity.h"
+
+#include <stdint.h>
+#include <string.h>
+
+static struct {
+    int (*GetProcAddress)(const char *name, void **function, int version, uint64_t flags);
+    int (*GetProcAddress_v2)(const char *name, void **function, int version, uint64_t flags,
+                             int *status);
+    int (*DeviceGetAttribute)(int *value, int attribute, int device);
+} real;
+
+int driver_refuses(void)
+{
+    return ABI_CU_ERROR_NOT_SUPPORTED;
+}
+
+/* The runtime gets every other function from here, and this one too. */
+static int substitute(int result, const char *name, void **function, int version)
+{
+    bool is_v2 = strcmp(name, "cuGetProcAddress") == 0 && version >= ABI_CU_PROC_ADDRESS_V2_SINCE;
+    const Hook *hook = driver_hook(is_v2 ? "cuGetProcAddress_v2" : name);
+    if (result != ABI_CU_SUCCESS || !*function || !hook)
+        return result;
+    if (hook->real)
+        memcpy(hook->real, function, sizeof *function);
+    memcpy(function, &hook->ours, sizeof *function);
+    return result;
+}
+
+static int get_proc_address(const char *name, void **function, int version, uint64_t flags)
+{
+    return substitute(real.GetProcAddress(name, function, version, flags), name, function, version);
+}
+
+static int get_proc_address_v2(const char *name, void **function, int version, uint64_t flags,
+                               int *status)
+{
+    return substitute(real.GetProcAddress_v2(name, function, version, flags, status), name,
+                      function, version);
+}
+
+/* NCCL then takes its peers' GPUs for ones that it cannot see, and reaches them by real P2P. */
+static int get_bus_id(char *bus_id, int size, int device)
+{
+    (void)device;
+    return size > 0 && described_bus_id(setting(TWIN_GPU), bus_id, size)
+               ? ABI_CU_SUCCESS
+               : ABI_CU_ERROR_INVALID_VALUE;
+}
+
+static int get_attribute(int *value, int attribute, int device)
+{
+    if (attribute != ABI_CU_ATTRIBUTE_MULTICAST)
+        return real.DeviceGetAttribute(value, attribute, device);
+    *value = setting(TWIN_MULTICAST_BYTES) > 0;
+    return ABI_CU_SUCCESS;
+}
+
+/* ncclMemAlloc() rounds to this even when NVLS is turned off. */
+static int get_granularity(size_t *bytes, const void *properties, int kind)
+{
+    (void)properties;
+    long long recommended = setting(TWIN_MULTICAST_BYTES);
+    *bytes = kind == ABI_CU_GRANULARITY_RECOMMENDED ? recommended : GRANULE_BYTES;
+    return recommended > 0 ? ABI_CU_SUCCESS : ABI_CU_ERROR_NOT_SUPPORTED;
+}
+
+const Hook device_hooks[] = {
+    {"cuGetProcAddress", (Function)get_proc_address, &real.GetProcAddress},
+    {"cuGetProcAddress_v2", (Function)get_proc_address_v2, &real.GetProcAddress_v2},
+    {"cuDeviceGetPCIBusId", (Function)get_bus_id, NULL},
+    {"cuDeviceGetAttribute", (Function)get_attribute, &real.DeviceGetAttribute},
+    {"cuMulticastGetGranularity", (Function)get_granularity, NULL},
+    {0},
+};
+
+const Hook no_multicast_hooks[] = {
+    {"cuMulticast*", (Function)driver_refuses, NULL},
+    {0},
+};
