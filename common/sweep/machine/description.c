@@ -1,0 +1,201 @@
+/* Our own short description of a node, and the dump that such a node would give. */
+#include "sweep/machine/parts.h"
+
+#include "base/text.h"
+#include "model/emulation.h"
+
+#define MOST_GPUS 16
+#define MOST_DIRECT_GPUS 8
+#define FIRST_GPU_BUS 0x10
+#define BUSES_PER_GPU 8
+
+enum { NVLINK_NONE, NVLINK_SWITCH, NVLINK_DIRECT, NVLINK_PAIRS };
+enum { CPU_INTEL, CPU_AMD };
+
+typedef struct {
+    int gpus, sm, nvlink, links, cpu, sockets, pcie, gpus_per_switch, hcas, link_rate;
+    bool nvls, p2p, gpudirect;
+    int64_t multicast_bytes;
+} Description;
+
+static bool blame(const char *key, const Value *value, GError **error)
+{
+    g_prefix_error(error, "%s: ", key);
+    return value_blame(value, error);
+}
+
+/* Each leaves the fallback in place when the key is not there. */
+static bool read_count(const Value *root, const char *key, int min, int max, int *count,
+                       GError **error)
+{
+    const Value *value = value_get(root, key);
+    int64_t read = *count;
+    if (value && !parse_count(value->text, min, max, &read, error))
+        return blame(key, value, error);
+    *count = (int)read;
+    return true;
+}
+
+static bool read_choice(const Value *root, const char *key, const char *const *choices, int *choice,
+                        GError **error)
+{
+    const Value *value = value_get(root, key);
+    return !value || parse_choice(value->text, choices, choice, error) || blame(key, value, error);
+}
+
+static bool read_granularity(const Value *root, int64_t *bytes, GError **error)
+{
+    const Value *value = value_get(root, "multicast_granularity");
+    if (value && !parse_size(value->text, GRANULE_BYTES, GIB, bytes, error))
+        return blame("multicast_granularity", value, error);
+    return !(*bytes & (*bytes - 1)) ||
+           value_fail(value, error, "multicast_granularity: it must be a power of two");
+}
+
+static bool read_keys(const Value *root, Description *node, GError **error)
+{
+    static const char *const keys[] = {
+        "summary",   "gpus",    "sm",   "nvlink",          "links", "nvls", "multicast_granularity",
+        "cpu",       "sockets", "pcie", "gpus_per_switch", "p2p",   "hcas", "link_rate",
+        "gpudirect", NULL};
+    static const char *const nvlinks[] = {"none", "switch", "direct", "pairs", NULL};
+    static const char *const cpus[] = {"intel", "amd", NULL};
+    if (!value_check_keys(root, keys, error))
+        return false;
+    if (!value_get(root, "gpus") || !value_get(root, "sm"))
+        return value_fail(root, error, "a machine needs `gpus` and `sm`");
+    return read_count(root, "gpus", 1, MOST_GPUS, &node->gpus, error) &&
+           read_count(root, "sm", 50, 999, &node->sm, error) &&
+           read_choice(root, "nvlink", nvlinks, &node->nvlink, error) &&
+           read_count(root, "links", 1, 99, &node->links, error) &&
+           value_read_boolean(root, "nvls", &node->nvls, error) &&
+           read_granularity(root, &node->multicast_bytes, error) &&
+           read_choice(root, "cpu", cpus, &node->cpu, error) &&
+           read_count(root, "sockets", 1, node->gpus, &node->sockets, error) &&
+           read_count(root, "pcie", 3, 6, &node->pcie, error) &&
+           read_count(root, "gpus_per_switch", 0, node->gpus, &node->gpus_per_switch, error) &&
+           value_read_boolean(root, "p2p", &node->p2p, error) &&
+           read_count(root, "hcas", 0, MIN(EMULATED_HCAS, 4 * node->gpus), &node->hcas, error) &&
+           read_count(root, "link_rate", 1, 1600, &node->link_rate, error) &&
+           value_read_boolean(root, "gpudirect", &node->gpudirect, error);
+}
+
+static bool check_keys_agree(const Value *root, const Description *node, GError **error)
+{
+    const struct {
+        bool is_wrong;
+        const char *key, *why;
+    } rules[] = {
+        {node->nvlink && !node->links, "nvlink", "say how many `links` each GPU has"},
+        {node->links && !node->nvlink, "links", "say in `nvlink` where they go"},
+        {node->nvlink && node->gpus == 1, "nvlink", "it needs two GPUs"},
+        {node->nvlink && !node->p2p, "p2p", "GPUs on NVLink always have it"},
+        {node->nvlink == NVLINK_PAIRS && node->gpus % 2, "nvlink", "one GPU would have no pair"},
+        {node->nvlink == NVLINK_DIRECT && node->gpus > MOST_DIRECT_GPUS, "nvlink",
+         "at most " G_STRINGIFY(MOST_DIRECT_GPUS) " GPUs are linked directly"},
+        {node->nvlink == NVLINK_DIRECT && node->links % MAX(node->gpus - 1, 1), "links",
+         "they do not divide evenly among the other GPUs"},
+        {value_get(root, "nvls") && node->nvls &&
+             (node->nvlink != NVLINK_SWITCH || node->sm < FIRST_SM_WITH_NVLS),
+         "nvls", "it needs `nvlink: switch`, and sm 90 or later"},
+        {node->gpus % node->sockets != 0, "sockets", "the GPUs do not divide evenly among them"},
+        {node->gpus / node->sockets % MAX(node->gpus_per_switch, 1) != 0, "gpus_per_switch",
+         "it does not divide the GPUs of one socket"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+        if (rules[i].is_wrong)
+            return value_fail(value_get(root, rules[i].key), error, "%s: %s", rules[i].key,
+                              rules[i].why);
+    }
+    return true;
+}
+
+/* A GPU's switch, the GPU and then its HCAs have the buses from here on. */
+static int bus_of(int gpu)
+{
+    return FIRST_GPU_BUS + gpu * BUSES_PER_GPU;
+}
+
+static void open_pci(const Description *node, int bus, const char *class, GString *xml)
+{
+    g_string_append_printf(xml,
+                           "<pci busid=\"0000:%02x:00.0\" class=\"%s\" "
+                           "link_speed=\"%d.0 GT/s PCIe\" link_width=\"16\">",
+                           bus, class, 1 << node->pcie);
+}
+
+static void write_gpu(const Description *node, int gpu, GString *xml)
+{
+    open_pci(node, bus_of(gpu) + 1, PCI_CLASS_GPU, xml);
+    g_string_append_printf(xml, "<gpu dev=\"%d\" sm=\"%d\" gdr=\"%d\">", gpu, node->sm,
+                           node->gpudirect);
+    if (node->nvlink == NVLINK_SWITCH)
+        g_string_append_printf(xml, "<nvlink target=\"ffff:ff:ff.0\" count=\"%d\"/>", node->links);
+    for (int peer = 0; peer < node->gpus; peer++) {
+        bool is_direct = node->nvlink == NVLINK_DIRECT && peer != gpu;
+        if (is_direct || (node->nvlink == NVLINK_PAIRS && peer == (gpu ^ 1)))
+            g_string_append_printf(
+                xml,
+                "<nvlink target=\"0000:%02x:00.0\" count=\"%d\" tclass=\"" PCI_CLASS_GPU "\"/>",
+                bus_of(peer) + 1, node->links / (is_direct ? node->gpus - 1 : 1));
+    }
+    g_string_append(xml, "</gpu></pci>");
+}
+
+/* The HCAs are spread evenly over the GPUs, and each sits beside its own. */
+static void write_hcas(const Description *node, int gpu, GString *xml)
+{
+    for (int hca = 0, bus = bus_of(gpu) + 2; hca < node->hcas; hca++) {
+        if (hca * node->gpus / node->hcas != gpu)
+            continue;
+        open_pci(node, bus++, "0x020700", xml);
+        g_string_append_printf(xml,
+                               "<nic><net name=\"%d\" dev=\"%d\" speed=\"%d000\" port=\"1\" "
+                               "guid=\"0x%x\" gdr=\"%d\"/></nic></pci>",
+                               hca, hca, node->link_rate, hca + 1, node->gpudirect);
+    }
+}
+
+static void write_socket(const Description *node, int socket, GString *xml)
+{
+    int gpus = node->gpus / node->sockets;
+    int group = node->gpus_per_switch;
+    g_string_append_printf(xml, "<cpu numaid=\"%d\"%s>", socket,
+                           node->cpu == CPU_AMD ? " vendor=\"AuthenticAMD\"" : "");
+    for (int gpu = socket * gpus; gpu < (socket + 1) * gpus; gpu++) {
+        if (group && gpu % group == 0)
+            open_pci(node, bus_of(gpu), PCI_CLASS_BRIDGE, xml);
+        write_gpu(node, gpu, xml);
+        write_hcas(node, gpu, xml);
+        if (group && gpu % group == group - 1)
+            g_string_append(xml, "</pci>");
+    }
+    g_string_append(xml, "</cpu>");
+}
+
+bool description_read(const Value *root, Machine *machine, GError **error)
+{
+    Description node = {.sockets = 1,
+                        .pcie = 4,
+                        .link_rate = 200,
+                        .nvls = true,
+                        .p2p = true,
+                        .gpudirect = true,
+                        .multicast_bytes = USUAL_MULTICAST_BYTES};
+    if (!read_keys(root, &node, error) || !check_keys_agree(root, &node, error))
+        return false;
+    g_autoptr(GString) xml = g_string_new("<system>");
+    for (int socket = 0; socket < node.sockets; socket++)
+        write_socket(&node, socket, xml);
+    g_string_append(xml, "</system>");
+    g_autoptr(Element) system = dump_parse(xml->str, xml->len, root->path, error);
+    machine->p2p = true; /* so that the layout is read with no guess of its own */
+    if (!system || !layout_read(system, root->path, machine, error))
+        return false;
+    const Value *summary = value_get(root, "summary");
+    machine->summary = g_strdup(summary ? summary->text : "");
+    machine->p2p = node.p2p;
+    machine->starts_on_p2p &= node.p2p;
+    machine->multicast_bytes = machine->multicast_bytes && node.nvls ? node.multicast_bytes : 0;
+    return true;
+}

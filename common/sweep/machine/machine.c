@@ -1,0 +1,155 @@
+#include "sweep/machine/machine.h"
+
+#include "base/charset.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "sweep/machine/parts.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SHIPPED_DIR "machines"
+#define SHIPPED_SUFFIX ".yaml"
+#define DIGEST_DIGITS 8
+
+void machine_free(Machine *machine)
+{
+    if (!machine)
+        return;
+    g_free(machine->name);
+    g_free(machine->request);
+    g_free(machine->summary);
+    g_free(machine->bus_ids);
+    g_free(machine->topology);
+    g_free(machine);
+}
+
+GStrv machines_shipped(void)
+{
+    g_autofree char *folder = beside_program(SHIPPED_DIR);
+    g_autoptr(StringSet) names = string_set_new();
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *file = NULL; dir && (file = g_dir_read_name(dir));) {
+        g_autofree char *stem = g_strndup(file, strcspn(file, "."));
+        string_set_add(names, g_str_has_suffix(file, SHIPPED_SUFFIX) ? stem : "");
+    }
+    g_autofree char *list = string_set_join(names, " ");
+    return g_strsplit(list, " ", -1);
+}
+
+/* A name has neither a folder nor a suffix, so no file that lies about can take its place. */
+static bool is_name(const char *request)
+{
+    return !strpbrk(request, "/.");
+}
+
+char *machine_request_from(const char *request, const char *folder)
+{
+    return is_name(request) || g_path_is_absolute(request)
+               ? g_strdup(request)
+               : g_build_filename(folder, request, NULL);
+}
+
+static int count_lines(const char *text, size_t length)
+{
+    int lines = 1;
+    for (size_t i = 0; i < length; i++)
+        lines += text[i] == '\n';
+    return lines;
+}
+
+static bool read_dump(const char *text, size_t length, bool is_whole, const char *path,
+                      Machine *machine, GError **error)
+{
+    const char *end = NULL;
+    if (!g_utf8_validate_len(text, length, &end) || !is_whole)
+        return fail(error, EXIT_BAD_INPUT, "%s:%d: this is not text in UTF-8 or UTF-16", path,
+                    count_lines(text, end - text));
+    g_autoptr(Element) system = dump_parse(text, length, path, error);
+    machine->summary = g_strdup("");
+    return system && layout_read(system, path, machine, error);
+}
+
+static bool read_either(const char *bytes, size_t length, const char *path, Machine *machine,
+                        GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool is_whole = append_as_utf8(text, bytes, length, wide_charset(bytes, length)) == length;
+    if (g_str_has_prefix(text->str, UTF8_BYTE_ORDER_MARK))
+        g_string_erase(text, 0, strlen(UTF8_BYTE_ORDER_MARK));
+    if (length > DOCUMENT_MAX_BYTES)
+        return fail(error, EXIT_BAD_INPUT, "%s:%d: the file is over 1 MiB here; no node's is", path,
+                    count_lines(text->str, text->len));
+    if (text->str[strspn(text->str, " \t\r\n")] == '<' || g_str_has_suffix(path, ".xml"))
+        return read_dump(text->str, text->len, is_whole, path, machine, error);
+    g_autoptr(Document) document = document_parse(bytes, length, path, error);
+    return document && description_read(document->root, machine, error);
+}
+
+/* Of what NCCL is shown, so that neither a comment nor an editor's habits make another case. */
+static char *digest_of(const Machine *machine)
+{
+    g_autofree char *shown =
+        g_strdup_printf("%s%d %" PRId64, machine->topology, machine->p2p, machine->multicast_bytes);
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, shown, -1);
+    digest[DIGEST_DIGITS] = '\0';
+    return digest;
+}
+
+Machine *machine_parse(const char *bytes, size_t length, const char *path, GError **error)
+{
+    g_autoptr(Machine) machine = g_new0(Machine, 1);
+    if (!read_either(bytes, length, path, machine, error))
+        return NULL;
+    g_autofree char *file = g_filename_display_basename(path);
+    g_autofree char *digest = digest_of(machine);
+    machine->name = g_strconcat(file, "@", digest, NULL);
+    machine->request = g_strdup(path);
+    return g_steal_pointer(&machine);
+}
+
+static Machine *load_file(const char *path, GError **error)
+{
+    g_autofree char *bytes = g_malloc(DOCUMENT_MAX_BYTES + 1);
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(bytes, 1, DOCUMENT_MAX_BYTES + 1, file) : 0;
+    int failure = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (failure)
+        error_set(error, EXIT_BAD_INPUT, "cannot read %s: %s", path, g_strerror(failure));
+    return failure ? NULL : machine_parse(bytes, length, path, error);
+}
+
+static Machine *load_shipped(const char *request, GError **error)
+{
+    g_auto(GStrv) names = machines_shipped();
+    int choice = 0;
+    g_autoptr(GError) cause = NULL;
+    if (!parse_choice(request, (const char *const *)names, &choice, &cause)) {
+        error_set(error, EXIT_BAD_INPUT, "%s; a file's name needs a . or a /", cause->message);
+        return NULL;
+    }
+    g_autofree char *file = g_strconcat(SHIPPED_DIR "/", request, SHIPPED_SUFFIX, NULL);
+    g_autofree char *path = beside_program(file);
+    Machine *machine = load_file(path, error);
+    if (machine) {
+        g_free(machine->name);
+        g_free(machine->request);
+        machine->name = g_strdup(request);
+        machine->request = g_strdup(request);
+    }
+    return machine;
+}
+
+const Machine *machine_find(const char *request, GError **error)
+{
+    static GHashTable *interned;
+    interned = interned ? interned : g_hash_table_new(g_str_hash, g_str_equal);
+    Machine *machine = g_hash_table_lookup(interned, request);
+    if (!machine && (machine = (is_name(request) ? load_shipped : load_file)(request, error)))
+        g_hash_table_insert(interned, machine->request, machine);
+    return machine;
+}

@@ -1,0 +1,44 @@
+/* The parts of the machine loader. A description becomes a dump's text, and that a tree. */
+#pragma once
+
+#include "base/document.h"
+#include "base/words.h"
+#include "sweep/machine/machine.h"
+
+/* An element that NCCL knows, with only the attributes that it reads, and all of those. */
+typedef struct Element {
+    const char *tag;
+    int line;
+    Words *attributes;
+    struct Element *parent;
+    GPtrArray *children;
+} Element;
+
+void element_free(Element *element);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Element, element_free)
+
+/* dump.c */
+
+/* The <system> of a topology file. `text` is UTF-8. */
+Element *dump_parse(const char *text, size_t length, const char *path, GError **error);
+
+/* In the only form that NCCL's own parser takes. */
+void dump_write(const Element *element, GString *out);
+
+/* layout.c */
+
+/* Fills a machine from its dump, whose bus ids and HCAs it renames on the way. */
+bool layout_read(Element *system, const char *path, Machine *machine, GError **error);
+
+/* description.c */
+
+/* Fills a machine from our own YAML. */
+bool description_read(const Value *root, Machine *machine, GError **error);
+
+/* What a dump does not say. It fits one public report of an H100 node. */
+#define USUAL_MULTICAST_BYTES (512 << 20)
+#define FIRST_SM_WITH_NVLS 90
+
+#define PCI_CLASS_GPU "0x030200"
+#define PCI_CLASS_NVSWITCH "0x068000"
+#define PCI_CLASS_BRIDGE "0x060400"
