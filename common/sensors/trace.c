@@ -27,6 +27,7 @@ typedef enum {
     CONTINUES,      /* (address) */
     FREES,          /* (address or handle) */
     MAY_ALLOCATE,
+    IMPORTS, /* (&handle) */
 } Role;
 
 /* The first prefix that matches counts. */
@@ -39,6 +40,7 @@ static const struct {
     {"cuMemAllocPitch", MAY_ALLOCATE},
     {"cuMemAlloc", ALLOCATES},
     {"cuMemCreate", CREATES},
+    {"cuMemImportFrom", IMPORTS},
     {"cuMemMapArray", MAY_ALLOCATE},
     {"cuMemMap", MAPS},
     {"cuMemSetAccess", CONTINUES},
@@ -74,6 +76,7 @@ static struct {
     int overtakes_told;
     int64_t gpu_bytes, pinned_bytes; /* at the last reading */
     int64_t shm_bytes;
+    bool has_imported;
     Ledger ledger;
 } tracer = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -155,7 +158,7 @@ static const void *pointer_in(const CuptiCall *call, int argument)
 /* The origin of the allocation that a call goes on with, or NULL. */
 static Origin *earlier_origin(const CuptiCall *call, Role role)
 {
-    if (role < MAPS || role == MAY_ALLOCATE)
+    if (role < MAPS || role >= MAY_ALLOCATE)
         return NULL;
     return ledger_recall(&tracer.ledger, call->arguments[role == MAPS ? 3 : 0]);
 }
@@ -172,7 +175,8 @@ static bool is_on_host(const CuptiCall *call, Role role)
 /* Mapping takes no GPU memory, and NVML is slow in a process that has thousands of allocations. */
 static int64_t read_gpu(Role role)
 {
-    return role == MAPS || role == CONTINUES ? tracer.gpu_bytes : nvml_process_bytes(tracer.nvml);
+    return role == MAPS || role == CONTINUES || role == IMPORTS ? tracer.gpu_bytes
+                                                                : nvml_process_bytes(tracer.nvml);
 }
 
 static void enter(const CuptiCall *call, Role role)
@@ -202,15 +206,31 @@ static void charge_allocation(const CuptiCall *call, Role role, int64_t gpu, int
     ledger_remember(&tracer.ledger, *(const uint64_t *)pointer_in(call, 0), origin);
 }
 
-static void charge_call(const CuptiCall *call, Role role)
+/*
+ * When an owner frees what a peer on the same GPU has mapped, that counts for the peer until it
+ * lets go too. Readings then move with other ranks' calls, so what is unmapped counts instead.
+ */
+static int64_t moved_by(const CuptiCall *call, Role role, const Origin *origin)
 {
     int64_t gpu = advance_alone(&tracer.gpu_bytes, read_gpu(role));
+    if (role != FREES || !tracer.has_imported || strstr(call->function, "cuMemFree"))
+        return gpu;
+    bool ends = origin && !origin->made.on_host && strstr(call->function, "cuMemUnmap");
+    return ends ? -(int64_t)call->arguments[1] : 0;
+}
+
+static void charge_call(const CuptiCall *call, Role role)
+{
+    Origin *origin = earlier_origin(call, role);
+    int64_t gpu = moved_by(call, role, origin);
     int64_t pinned = tracer.pinned_bytes == UNKNOWN
                          ? 0
                          : advance_alone(&tracer.pinned_bytes, host_mappings().driver_bytes);
-    Origin *origin = earlier_origin(call, role);
     if (role < MAPS) {
         charge_allocation(call, role, gpu, pinned);
+    } else if (role == IMPORTS) {
+        tracer.has_imported = true;
+        ledger_remember(&tracer.ledger, *(const uint64_t *)pointer_in(call, 0), NULL);
     } else if (origin && role == FREES) {
         charge(&origin->freed, gpu || pinned, gpu, pinned);
     } else if (origin) {
