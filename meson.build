@@ -106,7 +106,7 @@ as_program = {'install': true, 'install_dir': private_dir, 'install_rpath': ':'.
 subdir('common')
 
 subdir('matrices')
-
+subdir('machines')
 
 benchmark_sources = ['tools/bench/benchmarks.c', 'tools/bench/traffic.c']
 programs = {'matrix': 'NULL'}
@@ -136,6 +136,8 @@ if with_bench
     install: true, install_dir: private_dir, install_rpath: '$ORIGIN/cuda' + toolkit_rpath,
   )
   subdir('tools/preload/emulated-hca')
+  subdir('tools/preload/binder')
+  subdir('tools/preload/twin')
   executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_program)
   conclusion = static_library(
     'conclusion', 'tools/bench/conclusion.c', 'tools/bench/explainer.c',

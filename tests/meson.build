@@ -20,6 +20,9 @@ unit_tests = {
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
   'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
 }
+unit_tests += {
+  'machine': declare_dependency(compile_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())),
+}
 # ci/test-cluster runs cluster.bats.
 cli_tests = ['compare', 'fetch', 'report', 'stored']
 machines = []
@@ -46,7 +49,7 @@ if with_bench
   cli_tests += [
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
-    'realistic', 'workloads',
+    'realistic', 'twin', 'workloads',
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []

@@ -1,6 +1,6 @@
 supervisor_sources += files(
   'fabrics/emulated_ib.c', 'fabrics/hcas.c', 'fabrics/hooks.c', 'fabrics/ib.c', 'fabrics/native.c',
-  'fabrics/socket.c',
+  'fabrics/socket.c', 'fabrics/twin.c', 'fabrics/twin_limits.c', 'fabrics/twin_usage.c',
 )
 supervisor_sources += files(
   'supervisor/attempt.c', 'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',

@@ -11,6 +11,7 @@ const FactInfo fact_info[FACTS] = {
     [FACT_NET_PLUGIN] = {"network plugin", NULL, offsetof(Facts, net_plugin), true, false},
     [FACT_HCAS] = {"HCAs", NULL, offsetof(Facts, hcas), true, false},
     [FACT_GPUDIRECT] = {"GPUDirect", NULL, offsetof(Facts, gpudirect), false, false},
+    [FACT_MODELLED] = {"the twin's shortcuts", NULL, offsetof(Facts, modelled), true, false},
     [FACT_INHERITED] = {"inherited settings", "settings", offsetof(Facts, inherited), true, true},
     [FACT_HOST] = {"host", NULL, offsetof(Facts, host), false, false},
 };

@@ -8,6 +8,7 @@
 typedef struct {
     const char *gpu, *driver, *host, *build, *inherited, *workload;
     const char *transport, *net_plugin, *hcas, *gpudirect;
+    const char *modelled; /* see modelled.h */
     int64_t channels;
 } Facts;
 
@@ -21,6 +22,7 @@ typedef enum {
     FACT_NET_PLUGIN,
     FACT_HCAS,
     FACT_GPUDIRECT,
+    FACT_MODELLED,
     FACT_INHERITED,
     FACT_HOST, /* never a difference */
     FACTS,

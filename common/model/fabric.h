@@ -11,13 +11,17 @@ extern const Param fabric_params[];
 #define TAKES_LINKS (1U << PARAM_LINK_RATE | 1U << PARAM_GPUDIRECT)
 
 /* What NCCL takes for one node. */
-typedef enum { NODE_IS_MACHINE, NODE_IS_RANK } NodeKind;
+typedef enum {
+    NODE_IS_MACHINE,
+    NODE_IS_RANK,
+    NODE_IS_DESCRIBED, /* some neighbouring ranks. All of the case's share one real GPU. */
+} NodeKind;
 
 typedef struct {
     const char *name;
     NodeKind node;
     unsigned params;     /* a bit for each of fabric_params that it takes */
-    int emulated_hcas;   /* how many a node has unless the case says; 0 if its HCAs are real */
+    int emulated_hcas;   /* how many a node has unless the case says; 0 leaves it to the node */
     bool is_timed;       /* timings over it say something about the machine */
     bool spans_machines; /* its ranks can be on several real ones */
     bool runs_nvshmem;
@@ -41,7 +45,11 @@ typedef struct {
     X(FABRIC_EMULATED_IB, emulated_ib, "emulated-ib", NODE_IS_RANK, TAKES_HCAS | TAKES_LINKS, \
       USUAL_HCAS, false, false, false, "emulated", \
       "The HCAs are emulated: real allocations by NCCL on a modelled node, and no timings.", \
-      "Try another release with --nccl.")
+      "Try another release with --nccl.") \
+    X(FABRIC_TWIN, twin, "twin", NODE_IS_DESCRIBED, TAKES_HCAS, 0, false, false, false, "modelled", \
+      "A twin's machine is modelled: NCCL's real allocations for a described one, made on one GPU. " \
+      "Time, SHARP and multi-node NVLink are not modelled.", \
+      "The twin needs an NCCL with its own CUDA runtime linked in, as NVIDIA's builds have.")
 /* clang-format on */
 
 /* Those of a usual 8-GPU server. */
@@ -58,7 +66,7 @@ bool parse_fabric(const char *text, Fabric *fabric, GError **error);
 /* By its name in a result file. One that this release does not know has the traits of `auto`. */
 const FabricInfo *fabric_named(const char *name);
 
-/* "native, ib or emulated-ib": those that take any of the parameters, or all for 0. */
+/* "native, ib, emulated-ib or twin": those that take any of the parameters, or all for 0. */
 char *fabrics_taking(unsigned params);
 
 static inline bool fabric_takes(Fabric fabric, int param)

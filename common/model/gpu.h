@@ -11,6 +11,7 @@ typedef struct {
     char bus_id[BUS_ID_SIZE]; /* "0000:1b:00.0" */
     char name[80];
     int64_t total_bytes;
+    int sm; /* its compute capability: 90 */
 } Gpu;
 
 typedef struct {

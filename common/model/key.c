@@ -61,6 +61,21 @@ Words *case_key_settings(const CaseKey *key)
     return settings;
 }
 
+CaseKey case_key_on_any_fabric(const CaseKey *key)
+{
+    CaseKey plain = *key;
+    plain.fabric = fabrics[FABRIC_AUTO].name;
+    if (fabric_named(key->fabric)->node != NODE_IS_DESCRIBED)
+        return plain;
+    g_autoptr(Words) params = words_parse(key->params);
+    g_tree_remove(params, "machine");
+    g_tree_remove(params, "nodes");
+    g_autofree char *text = words_format(params);
+    plain.params = g_intern_string(text);
+    plain.nodes = case_key_count(key, "nodes", 1);
+    return plain;
+}
+
 int case_key_count(const CaseKey *key, const char *param, int fallback)
 {
     g_autoptr(Words) params = words_parse(key->params);

@@ -22,5 +22,8 @@ char *case_key_title(const CaseKey *key, const char *label);
 /* All of it but the benchmark, as words: what can tell one row of a table from another. */
 Words *case_key_settings(const CaseKey *key);
 
+/* With no fabric, and a twin's nodes counted as real ones. Its `params` are interned. */
+CaseKey case_key_on_any_fabric(const CaseKey *key);
+
 /* The value of a count among its parameters, or `fallback`. */
 int case_key_count(const CaseKey *key, const char *param, int fallback);

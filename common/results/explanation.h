@@ -62,7 +62,8 @@ typedef struct {
 } ExplainedStep;
 
 typedef struct {
-    /* Their strings are interned. Of the facts it has the GPU, driver, build and transport. */
+    /* Their strings are interned. Of the facts it has the GPU, driver, build, transport and
+     * `modelled`. */
     CaseKey key;
     const char *label;
     Facts facts;

@@ -61,6 +61,8 @@ static json_t *case_to_json(const Explanation *item)
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         json_object_set_new(object, texts[i].key,
                             text_to_json(G_STRUCT_MEMBER(char *, item, texts[i].offset)));
+    if (item->facts.modelled && *item->facts.modelled)
+        json_object_set_new(object, "modelled", text_to_json(item->facts.modelled));
     json_t *notes = json_array();
     for (guint i = 0; i < item->notes->len; i++)
         json_array_append_new(notes, text_to_json(item->notes->pdata[i]));
@@ -186,6 +188,7 @@ static bool read_case(json_t *item, Target all, GError **error)
             return false;
         G_STRUCT_MEMBER(const char *, made, texts[i].offset) = g_intern_string(text);
     }
+    made->facts.modelled = g_intern_string(json_string_value(json_object_get(item, "modelled")));
     made->stopped = json_is_true(json_object_get(item, "stopped"));
     made->key.nodes = 1;
     return unpack(item, error, "{si s?i si}", "ranks", &made->key.ranks, "nodes", &made->key.nodes,

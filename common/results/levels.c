@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "model/fabric.h"
+#include "model/modelled.h"
 #include "model/plan.h"
 
 #define CELLS_AHEAD 32
@@ -122,12 +123,17 @@ int case_step_before(const CaseResult *item, int seq)
 
 HcaCounts case_hcas_used(const CaseResult *item)
 {
-    bool is_machine = fabric_named(item->key.fabric)->node == NODE_IS_MACHINE;
+    NodeKind kind = fabric_named(item->key.fabric)->node;
+    int described =
+        kind == NODE_IS_DESCRIBED ? case_key_count(&item->key, "nodes", 1) : item->key.ranks;
+    int per_node = MAX(item->key.ranks / MAX(described, 1), 1);
     g_autoptr(GHashTable) by_node =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_tree_unref);
     for (int rank = 0; rank < item->key.ranks; rank++) {
         const Cell *cell = case_cell(item, 0, 0, rank);
-        gconstpointer node = is_machine ? (gconstpointer)cell->facts->host : cell;
+        gconstpointer node = kind == NODE_IS_MACHINE
+                                 ? (gconstpointer)cell->facts->host
+                                 : case_cell(item, 0, 0, rank - rank % per_node);
         if (!g_hash_table_contains(by_node, node))
             g_hash_table_insert(by_node, (gpointer)node, string_set_new());
         string_set_add_words(g_hash_table_lookup(by_node, node), cell->facts->hcas);
@@ -180,10 +186,16 @@ const char *case_library_title(const CaseResult *item)
     return case_is_of_nvshmem(item) ? "NVSHMEM" : "NCCL";
 }
 
-void case_collect_caveats(const CaseKey *key, StringSet *caveats)
+void case_collect_caveats(const CaseKey *key, const Facts *facts, StringSet *caveats)
 {
     const char *caveat = fabric_named(key->fabric)->caveat;
     string_set_add(caveats, caveat ? caveat : "");
+    if (!facts->modelled || !*facts->modelled)
+        return;
+    g_autoptr(Words) params = words_parse(key->params);
+    const char *machine = words_get(params, "machine");
+    modelled_collect_caveats(modelled_parse(facts->modelled), machine ? machine : "the machine",
+                             caveats);
 }
 
 void case_collect_transports(const CaseResult *item, StringSet *transports)

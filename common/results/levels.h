@@ -74,7 +74,7 @@ Version case_version(const CaseResult *item);
 int64_t median(int64_t *values, int count);
 
 /* Adds what every answer about the case must say of its fabric, if anything. */
-void case_collect_caveats(const CaseKey *key, StringSet *caveats);
+void case_collect_caveats(const CaseKey *key, const Facts *facts, StringSet *caveats);
 
 /* Adds those that it used, as "NET/IB (emulated)" on a modelled fabric. */
 void case_collect_transports(const CaseResult *item, StringSet *transports);

@@ -86,6 +86,7 @@ const Column columns[] = {
     {FACT(inherited)},
     {AT(kind)},
     {AT(comm)},
+    {FACT(modelled)},
     {AT(note)},
     {0},
 };

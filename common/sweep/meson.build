@@ -1,7 +1,10 @@
 core_sources += files(
   'cases/axis.c', 'cases/case.c', 'cases/dry_run.c', 'cases/expand.c', 'cases/fetching.c',
   'cases/filter.c', 'cases/matrix.c', 'cases/matrix_axes.c', 'cases/matrix_exclude.c',
-  'cases/matrix_limits.c', 'cases/options.c', 'cases/sweep.c', 'cases/wave.c',
+  'cases/matrix_limits.c', 'cases/options.c', 'cases/sweep.c', 'cases/twins.c', 'cases/wave.c',
+)
+core_sources += files(
+  'machine/description.c', 'machine/dump.c', 'machine/layout.c', 'machine/machine.c',
 )
 core_sources += files(
   'library/cache.c', 'library/download.c', 'library/fingerprint.c', 'library/functions.c',

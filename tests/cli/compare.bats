@@ -56,7 +56,7 @@ setup() {
     run -2 ncclmem compare old.csv
     says "give BASELINE.csv CURRENT.csv"
     run -2 ncclmem compare old.csv new.csv --ignore memory
-    says "--ignore: 'memory' is not one of driver, gpu,"
+    says "--ignore: 'memory' is not one of fabric, driver, gpu,"
     run -2 ncclmem compare old.csv missing.csv
     says "cannot read missing.csv"
     run -2 ncclmem compare old.csv .

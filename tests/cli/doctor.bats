@@ -38,7 +38,10 @@ finds() { # HEALTH TOPIC START_OF_TEXT
     says "ib_b:1 (IB 400), roce:2 (RoCE 100)"
     finds ok native "NCCL 2.30.7 ran on 2 ranks and 1 node, over P2P/CUMEM; readings: device"
     finds ok ib "NCCL 2.30.7 ran on 2 ranks and 1 node, over NET/IB"
-    has_row "ncclmem can measure here, with --fabric native,socket,ib,emulated-ib."
+    finds ok twin "NCCL 2.30.7 ran on 2 ranks and 1 node, over P2P/CUMEM; readings: process"
+    finds ok room "at most 976 ranks of a twin fit"
+    has_row " h100x8 8 H100 on NVSwitch, each with an HCA of 400 Gb/s"
+    has_row "ncclmem can measure here, with --fabric native,socket,ib,emulated-ib,twin."
     never_says FAIL
     equal "$(compgen -G '.ncclmem*')" ""
 }
@@ -50,7 +53,7 @@ finds() { # HEALTH TOPIC START_OF_TEXT
     finds note native "before 2.30.3"
     finds ok socket "NCCL 2.18.3 ran on 2 ranks and 1 node, over NET/Socket; readings: process"
     finds FAIL emulated-ib "crashed at allreduce"
-    has_row "ncclmem can measure here, with --fabric socket; see each FAIL above."
+    has_row "ncclmem can measure here, with --fabric socket,twin; see each FAIL above."
 }
 
 @test "cases that give no figures, each for its own reason" {
@@ -60,6 +63,7 @@ case $* in
 *native*) export STANDIN_FAULT=fail:cudaSetDevice:1 ;;
 *socket*) export STANDIN_NVML=absent STANDIN_NEIGHBOUR=restless ;;
 *emulated-ib*) echo "no such folder" && exit 9 ;;
+*twin*) export STANDIN_ASTRAY=shm ;;
 esac
 exec "$@"
 END
@@ -69,6 +73,7 @@ END
     finds FAIL socket "NCCL 2.30.7 ran on 2 ranks and 1 node, over NET/Socket; readings: disturbed"
     finds FAIL emulated-ib "no results came back: env exited with status 9"
     says "| no such folder"
+    finds FAIL twin "failed at allreduce 1 on rank 0: this is no twin of h100x4"
 }
 
 @test "a node that differs is named, and stops the trial" {

@@ -1,6 +1,7 @@
 # ci/fuzz links each of these libraries with libFuzzer. Here they replay their corpus.
 fuzz_targets = {
   'csv': all_benchmarks,
+  'machine': [],
   'matrix': all_benchmarks,
   'nccl_log': declare_dependency(sources: '../../common/measure/supervisor/nccl_log.c'),
 }

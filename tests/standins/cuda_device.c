@@ -100,6 +100,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     memset(prop, 0, sizeof *prop);
     snprintf(prop->name, sizeof prop->name, "%s", standin_text("STANDIN_GPU_NAME", "Stand-in GPU"));
     uuid_of(device, prop->uuid.bytes);
+    prop->major = 9;
     prop->totalGlobalMem = total_bytes();
     return cudaSuccess;
 }

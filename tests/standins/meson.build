@@ -10,12 +10,12 @@ standin_cudart = shared_library(
   dependencies: [cuda_headers, threads],
 )
 standin_driver = shared_library(
-  'cuda', 'cuda_driver.c',
+  'cuda', 'cuda_driver.c', 'twin_driver.c',
   soversion: '1', include_directories: includes, link_with: standin_cudart,
-  dependencies: cuda_headers,
+  dependencies: [cuda_headers, libdl],
 )
 shared_library(
-  'nvidia-ml', 'nvml.c',
+  'nvidia-ml', 'nvml.c', 'twin_nvml.c',
   soversion: '1', include_directories: includes, link_with: standin_cudart,
 )
 shared_library(
@@ -31,7 +31,7 @@ foreach build : [
 ]
   shared_library(
     'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_elements.c', 'nccl_memory.c',
-    'nccl_network.c',
+    'nccl_machine.c', 'nccl_network.c',
     c_args: [
       '-DVERSION_CODE=@0@'.format(build[1]), '-DCUDA_FLAVOUR="@0@"'.format(build[2]),
       '-fno-optimize-sibling-calls', # so that a backtrace has every function

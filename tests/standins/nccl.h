@@ -19,6 +19,7 @@ enum { NCCL_CUDA_ERROR = 1, NCCL_SYSTEM_ERROR = 2, NCCL_INVALID_USAGE = 5 };
 typedef struct {
     char host[64];
     char uuid[16];
+    char bus_id[16]; /* on a described machine */
 } Peer;
 
 /* What the ranks of a communicator share. */
@@ -38,6 +39,8 @@ struct NcclComm {
     int meetings, splits, shrinks;
     int turns[2][MAX_RANKS]; /* receives, and sends, so far */
     int channels;
+    size_t multicast_bytes;
+    void *p2p_buffer;
     bool shares, connected, non_blocking;
     int polls_left; /* before a non-blocking call has finished */
     void *owned[MAX_OWNED];
@@ -67,6 +70,13 @@ size_t element_size(int type);
 
 /* Logs the transport and HCAs that this rank would use, and sets `channels`. */
 int network_connect(NcclComm *comm, bool crosses_nodes);
+
+/* On a node whose topology file has GPUs, it goes through the driver, as a twin needs it to. */
+bool machine_is_described(void);
+void machine_bus_id(char *bus_id, int size);
+int machine_connect(NcclComm *comm, int local_ranks);
+int machine_disconnect(const NcclComm *comm);
+int machine_launch(cudaStream_t stream, Work work);
 
 /* Each has the type that the worker gives it, so that the two cannot drift apart. */
 #define DECLARE(function) __typeof__(*((Nccl *)0)->function) nccl##function

@@ -145,7 +145,7 @@ static int enqueue(const char *function, void (*run)(void *), Call *calls, int c
     NcclComm *comm = calls->comm;
     bool knows_type = calls->type < FIRST_FLOAT8 || VERSION_CODE >= 22400;
     int result = comm->polls_left || !knows_type ? NCCL_INVALID_USAGE : nccl_fault(function);
-    if (!result && !launched)
+    if (!result && !launched && !machine_is_described())
         result = ncclLaunchKernel();
     if (!result && !comm->connected)
         result = sendProxyConnect(comm);
@@ -163,7 +163,11 @@ static int enqueue(const char *function, void (*run)(void *), Call *calls, int c
         result = uploadWork(comm);
     if (result)
         return result;
-    stream_add(stream, (Work){run, calls, count * sizeof *calls, false});
+    Work work = {run, calls, count * sizeof *calls, false};
+    if (!machine_is_described())
+        stream_add(stream, work);
+    else if (machine_launch(stream, work))
+        return NCCL_CUDA_ERROR;
     return group.depth ? NCCL_SUCCESS : comm_started(comm);
 }
 

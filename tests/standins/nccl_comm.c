@@ -151,19 +151,22 @@ static int join(NcclComm *comm)
     memcpy(self->uuid, properties.uuid.bytes, sizeof self->uuid);
     snprintf(self->host, sizeof self->host, "%s",
              standin_text("NCCL_HOSTID", standin_text("STANDIN_NODE", "0")));
+    if (machine_is_described())
+        machine_bus_id(self->bus_id, sizeof self->bus_id);
     describe_process(self);
     comm_meet(comm);
 
     bool may_share = VERSION_CODE >= 23003 && standin_number("NCCL_MULTI_RANK_GPU_ENABLE", 0);
-    bool crosses_nodes = false;
+    int local_ranks = 0;
     for (const Peer *peer = comm->board->peers; peer < comm->board->peers + comm->ranks; peer++) {
-        crosses_nodes |= strcmp(peer->host, self->host) != 0;
+        local_ranks += strcmp(peer->host, self->host) == 0;
         if (peer != self && !may_share && memcmp(peer, self, sizeof *self) == 0) {
             LOG("WARN", "Duplicate GPU detected");
             return NCCL_INVALID_USAGE;
         }
     }
-    return network_connect(comm, crosses_nodes);
+    int result = network_connect(comm, local_ranks < comm->ranks);
+    return !result && machine_is_described() ? machine_connect(comm, local_ranks) : result;
 }
 
 /* Before 2.19 it loads through no public call, as a CUDA 11 runtime does. */
@@ -279,6 +282,8 @@ int ncclCommAbort(NcclComm *comm)
 
 int ncclCommDestroy(NcclComm *comm)
 {
+    if (machine_disconnect(comm))
+        return NCCL_CUDA_ERROR;
     for (int i = 0; i < comm->owned_count; i++)
         cudaFree(comm->owned[i]);
     munmap(comm->board, sizeof *comm->board);

@@ -70,7 +70,8 @@ static int use_hcas(const Hcas *hcas, bool crosses_nodes)
     printf(" ; OOB lo:127.0.0.1<0>\n");
     LOG("INFO", "Using network IB");
 
-    bool gpudirect = access("/sys/kernel/mm/memory_peers/nv_mem/version", F_OK) == 0;
+    bool gpudirect = access("/sys/kernel/mm/memory_peers/nv_mem/version", F_OK) == 0 &&
+                     strcmp(standin_text("STANDIN_ASTRAY", ""), "no-gpudirect") != 0;
     int most = (int)standin_number("STANDIN_MOST_HCAS", MAX_HCAS);
     int used = hcas->count < most ? hcas->count : most;
     for (int i = 0; crosses_nodes && i < used; i++)
@@ -97,7 +98,7 @@ int network_connect(NcclComm *comm, bool crosses_nodes)
         if (crosses_nodes)
             LOG("INFO", "Channel 00/0 : 0[0] -> 1[0] [send] via NET/Socket/0");
     }
-    if (!crosses_nodes && comm->ranks > 1)
+    if (!crosses_nodes && comm->ranks > 1 && !machine_is_described())
         LOG("INFO", "Channel 00/0 : 0[0] -> 1[1] via P2P/CUMEM/read");
     comm->channels = (int)MAX(MIN(comm->channels, standin_number("NCCL_MAX_CTAS", MAX_OWNED)),
                               standin_number("NCCL_MIN_NCHANNELS", 0));

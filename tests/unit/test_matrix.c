@@ -153,8 +153,9 @@ static const char *const mistakes[][2] = {
     {"ranks: 2\nranks: 4\n", "m.yaml:2: 'ranks' is given twice"},
     {"a: 1\n---\nb: 2\n", "m.yaml:3: a second document"},
     {"a: &a [*a]\n", "m.yaml:1: *a names nothing"},
-    {"\nncll: 2.20\n", "m.yaml:2: 'ncll' is not one of sweeps, nccl, nvshmem, ranks, fabric, env, "
-                       "cuda, repeat, timeout; did you mean 'nccl'?"},
+    {"\nncll: 2.20\n",
+     "m.yaml:2: 'ncll' is not one of sweeps, nccl, nvshmem, ranks, fabric, machine, nodes, env, "
+     "cuda, repeat, timeout; did you mean 'nccl'?"},
     {"sweeps:\n- bench: graphsweep\n", "did you mean 'graph_sweep'?"},
     {"sweeps:\n- bench: leak\n  params: {cycels: 9}\n", "m.yaml:3: 'cycels' is not one of"},
     {"sweeps:\n- bench: leak\n  params:\n    cycles: [9,\n      x]\n",

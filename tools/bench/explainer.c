@@ -159,7 +159,8 @@ void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Att
     explanation->facts = (Facts){.gpu = g_intern_string(facts->gpu),
                                  .driver = g_intern_string(facts->driver),
                                  .build = g_intern_string(facts->build),
-                                 .transport = g_intern_string(facts->transport)};
+                                 .transport = g_intern_string(facts->transport),
+                                 .modelled = g_intern_string(facts->modelled)};
     explanation->rank = rank;
     explanation->stopped = rows->failure;
     g_autoptr(Functions) nccl = read_functions(case_run->item->nccl, explanation);

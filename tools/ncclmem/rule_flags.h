@@ -28,7 +28,7 @@ void rule_flags_clear(RuleFlags *flags);
          "RULE"},                                                                                  \
     {                                                                                              \
         "ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(flags).ignored,                             \
-            "gpu (its model), or host metrics: pinned, rss, heap, fds, threads", "LIST"            \
+            "gpu (its model), fabric, or host metrics: pinned, rss, heap, fds, threads", "LIST"    \
     }
 
 /* The file comes first, so that flags have the last word. */

@@ -6,10 +6,39 @@
 #include <string.h>
 
 struct Catalog {
-    GHashTable *cases; /* a set, by key and label */
-
+    bool any_fabric;
+    GHashTable *cases;  /* maps each Name to its case */
     GHashTable *groups; /* maps each key to its Listings, one per label */
 };
+
+typedef struct {
+    CaseKey key;
+    const char *label;
+} Name;
+
+static guint name_hash(gconstpointer name)
+{
+    const Name *self = name;
+    return case_key_hash(&self->key) * 1000003 + g_str_hash(self->label);
+}
+
+static gboolean name_equal(gconstpointer left, gconstpointer right)
+{
+    const Name *a = left;
+    const Name *b = right;
+    return g_str_equal(a->label, b->label) && case_key_equal(&a->key, &b->key);
+}
+
+static Name name_of(const Catalog *catalog, const CaseKey *key, const char *label)
+{
+    return (Name){catalog->any_fabric ? case_key_on_any_fabric(key) : *key, label};
+}
+
+static const GArray *group_of(const Catalog *catalog, const CaseKey *key)
+{
+    Name name = name_of(catalog, key, NULL);
+    return g_hash_table_lookup(catalog->groups, &name.key);
+}
 
 /* A case, and what the choice of a baseline goes by. */
 typedef struct {
@@ -25,44 +54,60 @@ static Listing listing_of(const CaseResult *item)
                      case_is_skipped(item)};
 }
 
-Catalog *catalog_new(const GPtrArray *cases)
+static bool add(Catalog *catalog, const CaseResult *item, GError **error)
 {
-    Catalog *catalog = g_new(Catalog, 1);
+    Name name = name_of(catalog, &item->key, item->label);
+    const CaseResult *other = g_hash_table_lookup(catalog->cases, &name);
+    if (other) {
+        g_autofree char *first = case_key_title(&other->key, other->label);
+        g_autofree char *second = case_key_title(&item->key, item->label);
+        return fail(error, EXIT_BAD_INPUT,
+                    "--ignore fabric cannot tell '%s' from '%s'; give each a file of its own",
+                    first, second);
+    }
+    Name *kept = g_memdup2(&name, sizeof name);
+    g_hash_table_insert(catalog->cases, kept, (CaseResult *)item);
+    GArray *group = g_hash_table_lookup(catalog->groups, &kept->key);
+    if (!group) {
+        group = g_array_new(FALSE, FALSE, sizeof(Listing));
+        g_hash_table_insert(catalog->groups, &kept->key, group);
+    }
+    Listing listing = listing_of(item);
+    g_array_append_val(group, listing);
+    return true;
+}
+
+Catalog *catalog_new(const GPtrArray *cases, bool any_fabric, GError **error)
+{
+    g_autoptr(Catalog) catalog = g_new(Catalog, 1);
     *catalog = (Catalog){
-        g_hash_table_new(case_result_hash, case_result_equal),
+        any_fabric, g_hash_table_new_full(name_hash, name_equal, g_free, NULL),
         g_hash_table_new_full(case_key_hash, case_key_equal, NULL, (GDestroyNotify)g_array_unref)};
     for (guint i = 0; i < cases->len; i++) {
-        CaseResult *item = cases->pdata[i];
-        GArray *group = g_hash_table_lookup(catalog->groups, &item->key);
-        if (!group) {
-            group = g_array_new(FALSE, FALSE, sizeof(Listing));
-            g_hash_table_insert(catalog->groups, &item->key, group);
-        }
-        Listing listing = listing_of(item);
-        g_array_append_val(group, listing);
-        g_hash_table_add(catalog->cases, item);
+        if (!add(catalog, cases->pdata[i], error))
+            return NULL;
     }
-    return catalog;
+    return g_steal_pointer(&catalog);
 }
 
 void catalog_free(Catalog *catalog)
 {
     if (!catalog)
         return;
-    g_hash_table_unref(catalog->cases);
-
     g_hash_table_unref(catalog->groups);
+    g_hash_table_unref(catalog->cases);
     g_free(catalog);
 }
 
 bool catalog_has_key(const Catalog *catalog, const CaseKey *key)
 {
-    return g_hash_table_contains(catalog->groups, key);
+    return group_of(catalog, key) != NULL;
 }
 
 const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label)
 {
-    return g_hash_table_lookup(catalog->cases, &(CaseResult){.key = *key, .label = label});
+    Name name = name_of(catalog, key, label);
+    return g_hash_table_lookup(catalog->cases, &name);
 }
 
 static bool parse_decimal(const char *text, double *number)
@@ -74,7 +119,7 @@ static bool parse_decimal(const char *text, double *number)
 
 const char *catalog_respelling(const Catalog *catalog, const CaseResult *item)
 {
-    const GArray *group = g_hash_table_lookup(catalog->groups, &item->key);
+    const GArray *group = group_of(catalog, &item->key);
     double number = 0;
     if (!group || !parse_decimal(item->label, &number) ||
         catalog_find(catalog, &item->key, item->label))
@@ -113,7 +158,7 @@ static int compare_fitness(const Listing *a, const Listing *b, const Listing *cu
 
 const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current)
 {
-    const GArray *group = g_hash_table_lookup(catalog->groups, &current->key);
+    const GArray *group = group_of(catalog, &current->key);
     const CaseResult *same = catalog_find(catalog, &current->key, current->label);
     if (!group ||
         (same && (!case_is_whole(same) || case_has_started(same) || case_is_skipped(current))))

@@ -6,8 +6,8 @@
 
 typedef struct Catalog Catalog;
 
-/* Borrows the CaseResults. */
-Catalog *catalog_new(const GPtrArray *cases);
+/* Borrows the CaseResults. With `any_fabric`, it refuses two that differ only in that. */
+Catalog *catalog_new(const GPtrArray *cases, bool any_fabric, GError **error);
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 

@@ -39,17 +39,16 @@ static void remark_on_files(Comparison *comparison, Remark remark)
 }
 
 /* Judges each current case. Returns, per baseline label, the current labels held against it. */
-static GHashTable *judge_current(Comparison *comparison, const GPtrArray *baseline,
+static GHashTable *judge_current(Comparison *comparison, const Catalog *baseline,
                                  const GPtrArray *current, const Rules *rules)
 {
-    g_autoptr(Catalog) catalog = catalog_new(baseline);
     GHashTable *held_against =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
     for (guint i = 0; i < current->len; i++) {
         const CaseResult *item = current->pdata[i];
-        const CaseResult *match = catalog_baseline_for(catalog, item);
+        const CaseResult *match = catalog_baseline_for(baseline, item);
         Judgement *judgement = judgement_new(match, item);
-        const char *respelling = rules->from ? NULL : catalog_respelling(catalog, item);
+        const char *respelling = rules->from ? NULL : catalog_respelling(baseline, item);
         if (respelling)
             judgement_remark(judgement,
                              (Remark){REMARK_RESPELLED, VERDICT_UNJUDGED, .text = respelling});
@@ -90,9 +89,9 @@ static bool lost_label(const GPtrArray *baseline, const GPtrArray *current)
  * with some library, and with every library that was held against that release.
  */
 static void find_missing(Comparison *comparison, const GPtrArray *baseline,
-                         const GPtrArray *current, GHashTable *held_against, const Rules *rules)
+                         const GPtrArray *current, const Catalog *catalog, GHashTable *held_against,
+                         const Rules *rules)
 {
-    g_autoptr(Catalog) catalog = catalog_new(current);
     g_autoptr(StringSet) unused = string_set_new();
     for (guint i = 0; i < baseline->len; i++) {
         const CaseResult *item = baseline->pdata[i];
@@ -194,15 +193,17 @@ Comparison *comparison_new(const Results *baseline, const Results *current, cons
     g_autoptr(GPtrArray) before =
         baseline ? select_cases(baseline, rules->from, error) : g_ptr_array_new();
     g_autoptr(GPtrArray) now = before ? select_cases(current, rules->to, error) : NULL;
-    if (!now)
+    g_autoptr(Catalog) had = now ? catalog_new(before, rules->any_fabric, error) : NULL;
+    g_autoptr(Catalog) has = had ? catalog_new(now, rules->any_fabric, error) : NULL;
+    if (!has)
         return NULL;
 
     Comparison *comparison = g_new0(Comparison, 1);
     comparison->judgements = g_ptr_array_new_with_free_func((GDestroyNotify)judgement_free);
     comparison->remarks = g_array_new(FALSE, FALSE, sizeof(Remark));
     if (before->len && now->len) {
-        g_autoptr(GHashTable) held_against = judge_current(comparison, before, now, rules);
-        find_missing(comparison, before, now, held_against, rules);
+        g_autoptr(GHashTable) held_against = judge_current(comparison, had, now, rules);
+        find_missing(comparison, before, now, has, held_against, rules);
     }
     for (guint i = 0; !baseline && i < now->len; i++) {
         g_ptr_array_add(comparison->judgements, judgement_new(NULL, now->pdata[i]));

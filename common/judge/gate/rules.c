@@ -30,9 +30,9 @@ Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *ste
 
 bool rules_ignore(Rules *rules, const char *what, GError **error)
 {
-    const char *names[FACTS + METRICS] = {NULL};
-    bool *flags[FACTS + METRICS];
-    int count = 0;
+    const char *names[1 + FACTS + METRICS] = {"fabric"};
+    bool *flags[1 + FACTS + METRICS] = {&rules->any_fabric};
+    int count = 1;
     for (Fact fact = 0; fact < FACTS; fact++) {
         names[count] = fact_info[fact].waiver;
         flags[count] = &rules->waived[fact];

@@ -21,6 +21,7 @@ typedef struct {
     bool allow_new;
     bool fail_on_stale, fail_on_leak;
     bool keep_labels;
+    bool any_fabric;    /* cases go together whatever their fabric, and a twin with real nodes */
     bool waived[FACTS]; /* a difference in these is no obstacle */
     bool ignored[METRICS];
     GArray *list;    /* of Rule, or NULL */
@@ -30,7 +31,7 @@ typedef struct {
 void rules_clear(Rules *rules);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rules, rules_clear)
 
-/* Takes one item of --ignore: the waiver of a fact, or a host metric. */
+/* Takes one item of --ignore: the waiver of a fact, the fabric, or a host metric. */
 bool rules_ignore(Rules *rules, const char *what, GError **error);
 
 /* Adds a rule from a flag's "bench=footprint,step=init,max=300M". */

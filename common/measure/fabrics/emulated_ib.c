@@ -50,20 +50,16 @@ static char *topology_of(const char *gpu_bus_id)
     return g_string_free(xml, FALSE);
 }
 
-static void stage(const Placement *placement, Staging *staging)
+void stage_emulated_hcas(const Placement *placement, const char *hcas, const char *link_rate,
+                         const char *gpudirect, Staging *staging)
 {
-    const Case *item = placement->item;
     Words *settings = staging->imposed;
     g_autofree char *node = g_strdup_printf("%d", placement->rank);
-    const char *list = words_get(item->params, "hca_list");
-    g_autofree char *hcas = list ? g_strdup(list) : selector_of((int)case_number(item, "hcas"));
-    stage_node(placement, placement->rank, staging);
     g_ptr_array_add(staging->preloads, (char *)EMULATION_DIR "/" EMULATION_LIBRARY);
-    staging->topology = topology_of(placement->site->seats[placement->rank].gpu.bus_id);
     words_set(settings, EMULATION_FABRIC, placement->token);
     words_set(settings, EMULATION_NODE, node);
-    words_set(settings, EMULATION_LINK_RATE, words_get(item->params, "link_rate"));
-    words_set(settings, EMULATION_GPUDIRECT, words_get(item->params, "gpudirect"));
+    words_set(settings, EMULATION_LINK_RATE, link_rate);
+    words_set(settings, EMULATION_GPUDIRECT, gpudirect);
     words_set(settings, "NCCL_IB_HCA", hcas);
     words_set(settings, "NCCL_NET", "IB");
     words_set(settings, "NCCL_NET_PLUGIN", "none");
@@ -71,6 +67,17 @@ static void stage(const Placement *placement, Staging *staging)
     words_set(settings, "NCCL_IBVERBS_LIB", EMULATION_LIBRARY);
     /* GPU-initiated networking needs a real mlx5, and 2.28 dies in init looking for one. */
     words_set(settings, "NCCL_GIN_TYPE", "0");
+}
+
+static void stage(const Placement *placement, Staging *staging)
+{
+    const Case *item = placement->item;
+    const char *list = words_get(item->params, "hca_list");
+    g_autofree char *hcas = list ? g_strdup(list) : selector_of((int)case_number(item, "hcas"));
+    stage_node(placement, placement->rank, staging);
+    staging->topology = topology_of(placement->site->seats[placement->rank].gpu.bus_id);
+    stage_emulated_hcas(placement, hcas, words_get(item->params, "link_rate"),
+                        words_get(item->params, "gpudirect"), staging);
 }
 
 FabricHooks emulated_ib_hooks(void)

@@ -5,14 +5,17 @@ static FabricHooks (*const hooks[FABRICS])(void) = {FABRIC_TABLE(HOOKS_OF)};
 
 Staging fabric_stage(const Placement *placement)
 {
-    Staging staging = {
-        .imposed = words_new(), .defaults = words_new(), .preloads = g_ptr_array_new()};
+    Staging staging = {.imposed = words_new(),
+                       .defaults = words_new(),
+                       .preloads = g_ptr_array_new(),
+                       .modelled = ""};
     hooks[placement->item->fabric]().stage(placement, &staging);
     if (staging.topology)
         words_set(staging.imposed, "NCCL_TOPO_FILE",
                   "/proc/self/fd/" G_STRINGIFY(WORKER_TOPOLOGY_FD));
     if (!fabrics[placement->item->fabric].spans_machines && placement->layout.nodes > 1)
-        staging.skip = "emulated HCAs reach only one node";
+        staging.skip = placement->item->machine ? "a twin's ranks must be on one node"
+                                                : "emulated HCAs reach only one node";
     return staging;
 }
 

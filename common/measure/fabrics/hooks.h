@@ -13,15 +13,18 @@ typedef struct {
     Layout layout;
     int rank;
     const char *token; /* the same on all ranks, and new for each attempt */
+    const Plan *plan;  /* NULL when only the settings are wanted */
 } Placement;
 
 /* What a worker starts with. It is empty until the fabric fills it. */
 typedef struct {
-    Words *imposed;      /* settings that make the fabric what it is, which nothing may override */
-    Words *defaults;     /* settings for a user who has none */
-    GPtrArray *preloads; /* libraries, by their path from our programs' folder */
-    char *topology;      /* the text of NCCL_TOPO_FILE */
-    const char *skip;    /* why the case cannot run here */
+    Words *imposed;       /* settings that make the fabric what it is, which nothing may override */
+    Words *defaults;      /* settings for a user who has none */
+    GPtrArray *preloads;  /* libraries, by their path from our programs' folder */
+    const char *binder;   /* the one of those that goes in LD_AUDIT too, or NULL */
+    const char *modelled; /* the column of that name */
+    char *topology;       /* the text of NCCL_TOPO_FILE */
+    const char *skip;     /* why the case cannot run here */
 } Staging;
 
 typedef struct {
@@ -44,6 +47,13 @@ void fabric_check(Placement placement, const Plan *plan, Attempt *attempt);
 
 /* Has NCCL take the ranks that have the same number, and only those, for one node. */
 void stage_node(const Placement *placement, int number, Staging *staging);
+
+/* Has NCCL use TCP between nodes, whatever else the machine has. */
+void stage_sockets(Staging *staging);
+
+/* Gives the rank the emulated HCAs that `hcas`, a value of NCCL_IB_HCA, selects. */
+void stage_emulated_hcas(const Placement *placement, const char *hcas, const char *link_rate,
+                         const char *gpudirect, Staging *staging);
 
 /* Sets NCCL_IB_HCA, if the case names or counts HCAs, among those of this machine. */
 void stage_real_hcas(const Placement *placement, Staging *staging);

@@ -4,6 +4,8 @@ CaseRun case_run_new(const Case *item, const Options *options, const Node *node,
                      int first)
 {
     Site *part = site_part(site, first, item->ranks);
+    if (item->machine && site_layout(part, item->ranks).nodes == 1)
+        site_share_first_gpu(part);
     return (CaseRun){.item = item,
                      .options = options,
                      .node = node,
@@ -45,5 +47,6 @@ Row case_run_row(const CaseRun *case_run)
 
 Placement case_run_placement(const CaseRun *case_run, int rank)
 {
-    return (Placement){case_run->item, case_run->node, case_run->site, case_run->layout, rank, ""};
+    return (Placement){case_run->item, case_run->node, case_run->site, case_run->layout, rank, "",
+                       case_run->plan};
 }

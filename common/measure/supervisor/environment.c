@@ -133,6 +133,8 @@ Words *environment_for_case(const Case *item, const Staging *staging, char **inh
         prepend(environment, "LD_LIBRARY_PATH", folder);
         prepend(environment, "LD_PRELOAD", path + strlen(folder) + 1);
     }
+    if (staging->binder)
+        prepend(environment, "LD_AUDIT", strrchr(staging->binder, '/') + 1);
     return environment;
 }
 

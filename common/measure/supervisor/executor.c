@@ -13,6 +13,9 @@
  */
 #define GRACE_TICKS 12
 
+/* A twin's case can take a minute, so it says this often where it is. */
+#define PROGRESS_US (5 * G_TIME_SPAN_SECOND)
+
 typedef struct {
     const CaseRun *case_run;
     const Seat *seat;
@@ -21,7 +24,24 @@ typedef struct {
     bool has_process_figure, cannot_load;
     int culprit; /* once a step has failed */
     Status culprit_status;
+    guint seq;
+    gint64 start_us, next_word_us;
 } Executor;
+
+static void show_progress(Executor *executor)
+{
+    const CaseRun *case_run = executor->case_run;
+    gint64 now_us = g_get_monotonic_time();
+    if (!case_run->item->machine || case_run->lane || case_run->team->rank ||
+        now_us < executor->next_word_us)
+        return;
+    const Step *step = plan_step(case_run->plan, executor->seq);
+    g_autofree char *title = step_title(step->name, step->index);
+    say("  after %d s, at step %u of %u: %s",
+        (int)((now_us - executor->start_us) / G_TIME_SPAN_SECOND), executor->seq + 1,
+        case_run->plan->steps->len, title);
+    executor->next_word_us = now_us + PROGRESS_US;
+}
 
 /*
  * Returns when every worker has answered, which is how ranks meet, or soon after any has failed. A
@@ -36,6 +56,7 @@ static bool wait_for_all(Executor *executor)
     int grace = GRACE_TICKS;
     do {
         child_poll(child, TICK_MS);
+        show_progress(executor);
         Status status = child->reply.status;
         state[BUSY] = child->busy;
         /* The largest is the gravest failure, on the lowest rank that has it. */
@@ -205,8 +226,12 @@ static void add_failure(const Executor *executor, RankRun *run)
                                 ? child_note(executor->child)
                                 : g_strdup_printf(NOTE_STOPPED "rank %d %s", executor->culprit,
                                                   verbs[executor->culprit_status]);
+    bool is_crowded = own == STATUS_OOM && executor->case_run->item->machine;
     g_autofree char *whole = g_strconcat(
-        executor->cannot_load && status_ends_case(own) ? NOTE_CANNOT_LOAD : "", note, NULL);
+        executor->cannot_load && status_ends_case(own) ? NOTE_CANNOT_LOAD : "", note,
+        is_crowded ? "; a twin's ranks share one GPU, so try fewer communicators, nodes or ranks"
+                   : NULL,
+        NULL);
     rank_run_add(run, outcome_blank(status_ends_case(own) ? own : STATUS_FAILED), whole);
 }
 
@@ -236,10 +261,12 @@ static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *ru
                     .ranks_on_gpu = case_run->layout.most_on_a_gpu,
                     .lane = case_run->lane,
                     .gpu = seat->gpu},
+        .start_us = g_get_monotonic_time(),
+        .next_word_us = g_get_monotonic_time() + PROGRESS_US,
     };
     bool runs = true;
-    for (guint seq = 0; runs && seq < case_run->plan->steps->len; seq++)
-        runs = run_step(&executor, plan_step(case_run->plan, seq), run);
+    for (; runs && executor.seq < case_run->plan->steps->len; executor.seq++)
+        runs = run_step(&executor, plan_step(case_run->plan, executor.seq), run);
     if (!runs)
         add_failure(&executor, run);
     else if (case_run->options->explain)

@@ -22,6 +22,7 @@ static Facts facts_of(const Facts *of_case, const Seat *seat, const RankRun *run
         .host = seat->view.host,
         .build = of_case->build,
         .workload = of_case->workload,
+        .modelled = of_case->modelled,
         .inherited = run->inherited,
         .transport = run->usage.transport,
         .net_plugin = run->usage.net_plugin,
@@ -98,8 +99,10 @@ static void emit_rank(const CaseRun *case_run, const GPtrArray *attempts, guint 
 static char *emit_rows(const CaseRun *case_run, int repeat, const GPtrArray *attempts,
                        const int *sharers, Sink *sink)
 {
-
+    Placement placement = case_run_placement(case_run, 0);
+    g_auto(Staging) staging = fabric_stage(&placement);
     Row of_case = case_run_row(case_run);
+    of_case.facts.modelled = staging.modelled;
     of_case.repeat = repeat;
     for (int rank = 0; rank < case_run->site->size; rank++)
         emit_rank(case_run, attempts, rank, sharers[rank], &of_case, sink);

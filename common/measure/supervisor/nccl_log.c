@@ -9,12 +9,14 @@
 #define MAX_NAMES 256
 #define MAX_LIST_BYTES 16384
 
-typedef enum { CHANNELS, NETWORK, LOCAL, NET, PORT, DEVICE, FUSED, PATTERNS } Pattern;
+typedef enum { CHANNELS, NETWORK, LOCAL, NVLS, NET, PORT, DEVICE, FUSED, PATTERNS } Pattern;
 
 static const char *const patterns[PATTERNS] = {
     [CHANNELS] = "^([0-9]{1,6}) coll channels",
     [NETWORK] = "^Using network (.+)",
     [LOCAL] = " via (P2P/\\w+|SHM)|^(NVLS) comm ",
+    /* From 2.22 its buffers wait for their first use. Until 2.20 the count is there without it. */
+    [NVLS] = "^[0-9]+ coll channels, [0-9]+ collnet channels, [1-9][0-9]* nvls channels",
     [NET] = " via ((?:COLL)?NET/.+?)/(\\d+)(.*)",
     /* "[0]mlx5_0:1/IB", or "[0]={[0] mlx5_0:1/IB, [1] mlx5_1:1/IB}" where 2.20 to 2.23 fuse. */
     [PORT] = "(?:\\[(\\d+)\\](?:=\\{\\[\\d+\\] )?|, \\[\\d+\\] )([^ {}\\[\\]/]+:\\d+)/",
@@ -157,6 +159,9 @@ static void read_match(NcclLog *log, Pattern pattern, const char *text, char **g
         break;
     case LOCAL:
         add_name(log->transports, *groups[1] ? groups[1] : groups[2]);
+        break;
+    case NVLS:
+        string_set_add(log->transports, "NVLS");
         break;
     case NET:
         read_connection(log, groups);

@@ -38,10 +38,16 @@ static int fill_wave(const Progress *progress, guint *next, Slot *slots)
     for (; *next < progress->runs && count < options->jobs; ++*next) {
         if (schedule->spared[*next / options->repeat])
             continue;
-        g_autoptr(Plan) plan = options_plan(options, case_of(schedule, *next));
+        const Case *item = case_of(schedule, *next);
+        /* A wave reckons with each seat's own GPU, and a twin takes its first seat's for all. */
+        bool moves_seats = item->machine && schedule->site->gpus > 1;
+        if (moves_seats && count)
+            break;
+        g_autoptr(Plan) plan = options_plan(options, item);
         slots[count] = (Slot){.run = *next, .first = wave_admit(&wave, plan)};
         if (slots[count].first < 0)
             break;
+        wave.is_closed |= moves_seats;
         count++;
     }
     for (Slot *slot = slots; slot < slots + count; slot++)

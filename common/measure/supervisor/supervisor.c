@@ -28,7 +28,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Schedule, schedule_clear)
 static Placement place_anywhere(const Schedule *self, guint position)
 {
     const Case *item = self->cases->pdata[position];
-    return (Placement){item, self->node, self->site, site_layout(self->site, item->ranks), 0, ""};
+    return (Placement){item, self->node, self->site, site_layout(self->site, item->ranks),
+                       0,    "",         NULL};
 }
 
 /* Each rank checks for itself, as each has its own nccl.conf and file system. */

@@ -201,7 +201,7 @@ bool ops_check(Worker *worker, OpList ops)
         Transfer transfer;
         if (op->shared_calls && op->kind == OP_COMPUTE)
             right = check_kernel(worker, op);
-        else if (op->shared_calls && op_transfer(worker, op, &transfer))
+        else if (op->shared_calls && !worker->reserve_stack && op_transfer(worker, op, &transfer))
             right = check(worker, &transfer);
     }
     return right;

@@ -34,6 +34,7 @@ static bool describe(int device, Gpu *gpu, Reply *reply)
         *c = (char)tolower(*c);
     snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)sizeof gpu->name - 1, properties.name);
     gpu->total_bytes = (int64_t)properties.totalGlobalMem;
+    gpu->sm = properties.major * 10 + properties.minor;
 
     int length = 0;
     for (int i = 0; i < (int)sizeof properties.uuid.bytes; i++) {

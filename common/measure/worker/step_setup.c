@@ -19,6 +19,18 @@ static bool start_emulated_hca(Reply *reply)
            reply_fail(reply, STATUS_FAILED, "cannot start the emulated HCA: %s", strerror(failure));
 }
 
+/* Without the binder, NCCL would see this machine as it is, and the figures would be no twin's. */
+static bool join_twin(Worker *worker)
+{
+    bool (*is_bound)(void) = NULL;
+    const char *skips = getenv(TWIN_SKIPS_KERNELS);
+    if (skips && *skips == '1')
+        symbol_bind(RTLD_DEFAULT, "twin_reserve_stack", &worker->reserve_stack);
+    return !skips || (symbol_bind(RTLD_DEFAULT, "twin_is_bound", &is_bound) && is_bound()) ||
+           reply_fail(&worker->reply, STATUS_FAILED,
+                      "the twin did not reach NCCL; does this system ignore LD_AUDIT?");
+}
+
 bool step_context(Worker *worker, const Step *step)
 {
     (void)step;
@@ -29,7 +41,7 @@ bool step_context(Worker *worker, const Step *step)
     return CUDA(reply, cudaDeviceGetByPCIBusId, &device, worker->request.gpu.bus_id) &&
            CUDA(reply, cudaSetDevice, device) && CUDA(reply, cudaFree, NULL) &&
            CUDA(reply, cudaStreamCreateWithFlags, &worker->stream, cudaStreamNonBlocking) &&
-           start_emulated_hca(reply);
+           start_emulated_hca(reply) && join_twin(worker);
 }
 
 static bool read_ops(Worker *worker, size_t count)

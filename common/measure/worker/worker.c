@@ -106,7 +106,9 @@ static void run_step(Worker *worker)
     const Step *step = &worker->request.step;
     double start_s = worker_clock_s();
     worker->reply.step.bus_bytes_per_s = UNKNOWN;
-    if (step_functions[step->kind](worker, step) && worker_wait(worker))
+    if (step_functions[step->kind](worker, step) && worker_wait(worker) &&
+        (!worker->reserve_stack ||
+         reply_check_cuda(&worker->reply, "cuCtxSetLimit", worker->reserve_stack())))
         reply_check_cuda(&worker->reply, "cudaDeviceSynchronize", cudaDeviceSynchronize());
     worker->reply.step.seconds = worker_clock_s() - start_s;
 }

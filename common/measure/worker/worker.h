@@ -39,6 +39,8 @@ typedef struct {
     Nvml nvml;
     cudaStream_t stream;
     Kernel kernel;
+    /* Set on a twin that leaves NCCL's launches out. Then there is no result of NCCL's to check. */
+    int (*reserve_stack)(void);
     int64_t free_bytes; /* on the GPU at the last sample, when no rank was in a step */
 
     char *send, *receive; /* on the device */

@@ -232,9 +232,10 @@ static void write_coverage(const Bisection *bisection, GString *out)
     g_autoptr(StringSet) gpus = string_set_new();
     g_autoptr(StringSet) caveats = string_set_new();
     for (guint i = 0; i < cases->len; i++) {
-        case_collect_transports(cases->pdata[i], transports);
-        case_collect_caveats(&((const CaseResult *)cases->pdata[i])->key, caveats);
-        circumstances_collect(((const CaseResult *)cases->pdata[i])->facts, FACT_GPU, gpus);
+        const CaseResult *item = cases->pdata[i];
+        case_collect_transports(item, transports);
+        case_collect_caveats(&item->key, case_first_facts(item), caveats);
+        circumstances_collect(item->facts, FACT_GPU, gpus);
     }
     g_autofree char *covered = string_set_join(transports, ", ");
     g_autofree char *models = string_set_join(gpus, ", ");

@@ -44,7 +44,8 @@ static void write_machine(const CaseResult *before, const CaseResult *after, GSt
     g_string_append_printf(out, "\n%d rank%s on %d node%s", after->key.ranks,
                            plural(after->key.ranks), after->key.nodes, plural(after->key.nodes));
     g_autoptr(StringSet) caveats = string_set_new();
-    case_collect_caveats(&after->key, caveats);
+    case_collect_caveats(&before->key, case_first_facts(before), caveats);
+    case_collect_caveats(&after->key, case_first_facts(after), caveats);
     g_autofree char *caveat = string_set_join(caveats, " ");
     markdown_write(", fabric ", after->key.fabric, *caveat ? ". " : ".", out);
     markdown_write("", caveat, "", out);

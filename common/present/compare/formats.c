@@ -11,7 +11,7 @@ static void comparison_write_text(const Comparison *comparison, GString *out)
             g_string_append_printf(out, "  %s\n%s", (const char *)findings->pdata[j],
                                    j + 1 == findings->len ? "\n" : "");
     }
-    g_autoptr(GPtrArray) remarks = remarks_describe(NULL, comparison->remarks);
+    g_autoptr(GPtrArray) remarks = comparison_notes(comparison);
     for (guint i = 0; i < remarks->len; i++)
         g_string_append_printf(out, "%s\n", (const char *)remarks->pdata[i]);
     g_autofree char *conclusion = comparison_conclusion(comparison);

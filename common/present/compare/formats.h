@@ -20,6 +20,9 @@ void metric_write_amount(Metric metric, int64_t amount, GString *out);
 char *remark_describe(const Judgement *judgement, const Remark *remark);
 GPtrArray *remarks_describe(const Judgement *judgement, const GArray *remarks);
 
+/* The remarks on the files, and then what was modelled in either, a line each. */
+GPtrArray *comparison_notes(const Comparison *comparison);
+
 /* What differs besides the figures, a line each. */
 GPtrArray *judgement_causes(const Judgement *judgement);
 

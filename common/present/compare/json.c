@@ -124,7 +124,7 @@ void comparison_write_json(const Comparison *comparison, GString *out)
     for (guint i = 0; i < comparison->judgements->len; i++)
         json_array_append_new(cases, one_case(comparison->judgements->pdata[i]));
     g_autofree char *conclusion = comparison_conclusion(comparison);
-    g_autoptr(GPtrArray) remarks = remarks_describe(NULL, comparison->remarks);
+    g_autoptr(GPtrArray) remarks = comparison_notes(comparison);
     json_t *report = json_pack("{ss si ss so so}", "verdict", verdict_names[comparison->verdict],
                                "exit_code", (int)comparison_exit_code(comparison), "conclusion",
                                conclusion, "remarks", texts(remarks), "cases", cases);

@@ -57,7 +57,7 @@ void comparison_write_junit(const Comparison *comparison, GString *out)
         g_autoptr(GPtrArray) findings = judgement_findings(judgement);
         write_test(judgement->subject->key.bench, title, judgement->verdict, findings, out);
     }
-    g_autoptr(GPtrArray) lines = remarks_describe(NULL, comparison->remarks);
+    g_autoptr(GPtrArray) lines = comparison_notes(comparison);
     g_ptr_array_add(lines, comparison_conclusion(comparison));
     write_test("gate", "the files can be compared", comparison->verdict_on_files, lines, out);
     g_string_append(out, "</testsuite>\n</testsuites>\n");

@@ -28,7 +28,7 @@ void comparison_write_markdown(const Comparison *comparison, GString *out)
 {
     g_autofree char *conclusion = comparison_conclusion(comparison);
     markdown_write("## NCCL memory\n\n**", conclusion, "**\n\n", out);
-    g_autoptr(GPtrArray) remarks = remarks_describe(NULL, comparison->remarks);
+    g_autoptr(GPtrArray) remarks = comparison_notes(comparison);
     for (guint i = 0; i < remarks->len; i++)
         markdown_write("", remarks->pdata[i], "\n\n", out);
 

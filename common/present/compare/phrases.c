@@ -114,6 +114,9 @@ GPtrArray *judgement_causes(const Judgement *judgement)
     const CaseResult *now = judgement->current;
     if (!before || !now || before->failure)
         return lines;
+    if (!g_str_equal(before->key.fabric, now->key.fabric))
+        g_ptr_array_add(lines,
+                        g_strdup_printf("fabric: %s -> %s", before->key.fabric, now->key.fabric));
     /* Where the labels are the versions, the report has said this already. */
     if (!g_str_equal(before->nccl, now->nccl) &&
         (!g_str_equal(before->label, before->nccl) || !g_str_equal(now->label, now->nccl)))

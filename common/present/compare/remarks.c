@@ -1,6 +1,8 @@
 /* The gate's remarks, in words. */
 #include "present/compare/formats.h"
 
+#include "results/levels.h"
+
 static char *describe_steps(const Remark *remark, const char *what)
 {
     const Cell *first = remark->cell;
@@ -107,5 +109,19 @@ GPtrArray *remarks_describe(const Judgement *judgement, const GArray *remarks)
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < remarks->len; i++)
         g_ptr_array_add(lines, remark_describe(judgement, &g_array_index(remarks, Remark, i)));
+    return lines;
+}
+
+GPtrArray *comparison_notes(const Comparison *comparison)
+{
+    GPtrArray *lines = remarks_describe(NULL, comparison->remarks);
+    g_autoptr(StringSet) caveats = string_set_new();
+    for (guint i = 0; i < 2 * comparison->judgements->len; i++) {
+        const Judgement *judgement = comparison->judgements->pdata[i / 2];
+        const CaseResult *item = i % 2 ? judgement->current : judgement->baseline;
+        if (item)
+            case_collect_caveats(&item->key, case_first_facts(item), caveats);
+    }
+    string_set_copy_to(caveats, lines);
     return lines;
 }

@@ -100,7 +100,7 @@ void account_write_notes(const Explanation *item, GString *out)
                            item->label, floor(1000 * explanation_placed(item)) / 10,
                            *item->facts.transport ? item->facts.transport : "none recorded");
     g_autoptr(StringSet) caveats = string_set_new();
-    case_collect_caveats(&item->key, caveats);
+    case_collect_caveats(&item->key, &item->facts, caveats);
     string_set_write_lines(caveats, out);
     for (guint i = 0; i < item->notes->len; i++)
         g_string_append_printf(out, "note: %s\n", (const char *)item->notes->pdata[i]);

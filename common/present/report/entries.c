@@ -173,7 +173,7 @@ static void add_notes(Chart *chart, const GPtrArray *entries)
     bool is_divided = false;
     for (guint i = 0; i < entries->len; i++) {
         const CaseResult *item = ((const Entry *)entries->pdata[i])->item;
-        case_collect_caveats(&item->key, caveats);
+        case_collect_caveats(&item->key, case_first_facts(item), caveats);
         is_divided |= case_has_reading(item, READING_DIVIDED);
     }
     string_set_copy_to(caveats, chart->notes);

@@ -140,7 +140,10 @@ static void add_hca_curve(const GPtrArray *family, GPtrArray *charts)
                                                        : "GPU memory of the first communicator",
                                  LEGEND);
     chart->x_title = "HCAs that NCCL used per node";
-    chart->per = "HCA";
+    /* On a twin the cost is no straight line. */
+    chart->per = words_has(((const Entry *)family->pdata[0])->settings, "machine")
+                     ? "HCA, on average"
+                     : "HCA";
     g_autoptr(GPtrArray) all_series = entries_group(family, label_of);
     g_autoptr(GPtrArray) firsts = g_ptr_array_new();
     for (guint i = 0; i < all_series->len; i++) {

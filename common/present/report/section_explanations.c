@@ -71,7 +71,7 @@ static void add_chart(Page *page, const Palette *palette, const Explanation *ite
         add_bar(chart, palette, steps->pdata[i]);
     chart_note_site(chart, item->facts.gpu, item->facts.driver, item->facts.transport);
     g_autoptr(StringSet) caveats = string_set_new();
-    case_collect_caveats(&item->key, caveats);
+    case_collect_caveats(&item->key, &item->facts, caveats);
     string_set_copy_to(caveats, chart->notes);
     if (chart->bars->len)
         page_chart(page, g_steal_pointer(&chart));

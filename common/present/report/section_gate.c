@@ -58,7 +58,7 @@ void section_gate(Page *page)
     page_tile(page, "gate", verdict_tones[comparison->verdict], "The gate",
               comparison_word(comparison), against);
     page_heading(page, "gate", "The gate", conclusion);
-    g_autoptr(GPtrArray) remarks = remarks_describe(NULL, comparison->remarks);
+    g_autoptr(GPtrArray) remarks = comparison_notes(comparison);
     page_list(page, (char **)remarks->pdata, remarks->len);
 
     int counts[VERDICTS];

@@ -74,8 +74,10 @@ static void add_caveats(Page *page)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(StringSet) caveats = string_set_new();
-    for (guint i = 0; i < page->entries->len; i++)
-        case_collect_caveats(&((const Entry *)page->entries->pdata[i])->item->key, caveats);
+    for (guint i = 0; i < page->entries->len; i++) {
+        const CaseResult *item = ((const Entry *)page->entries->pdata[i])->item;
+        case_collect_caveats(&item->key, case_first_facts(item), caveats);
+    }
     string_set_copy_to(caveats, lines);
     guint superseded = page->entries->len - page->drawn->len;
     if (superseded)

@@ -138,7 +138,7 @@ static void write_coverage(const Tuning *tuning, GString *out)
         const CaseResult *item = tuning->cases->pdata[i];
         case_collect_transports(item, covered);
         timed += case_can_be_timed(item);
-        case_collect_caveats(&item->key, caveats);
+        case_collect_caveats(&item->key, case_first_facts(item), caveats);
         for (size_t j = 0; j < G_N_ELEMENTS(kinds); j++) {
             if (circumstances_used(item->facts, kinds[j]))
                 g_tree_remove(missed, kinds[j]);

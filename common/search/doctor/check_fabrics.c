@@ -10,6 +10,9 @@
 
 #include <string.h>
 
+/* It has no NVLS, so kernels run and their results are checked. */
+#define TRIAL_MACHINE "h100x4"
+
 static void report_success(Doctor *doctor, const char *name, const CaseResult *item)
 {
     g_autoptr(StringSet) transports = string_set_new();
@@ -43,7 +46,8 @@ static void report_case(Doctor *doctor, const char *name, const char *advice,
     if (item->failure) {
         g_autofree char *cause = cell_describe(item->failure);
         g_autofree char *more = g_strdup_printf(
-            "%s `%s --fabric %s --log-dir DIR` keeps NCCL's log.", advice, TRIAL_PROGRAM, name);
+            "%s `%s --fabric %s%s --log-dir DIR` keeps NCCL's log.", advice, TRIAL_PROGRAM, name,
+            fabric_named(name)->node == NODE_IS_DESCRIBED ? " --machine " TRIAL_MACHINE : "");
         found_trouble(doctor->diagnoses, HEALTH_FAILED, name, more, "%s", cause);
     } else if (skipped) {
         found_trouble(doctor->diagnoses, HEALTH_NOTE, name, "", "%s", skipped->note);
@@ -78,8 +82,10 @@ static int try_fabric(Doctor *doctor, const char *nccl, const FabricInfo *fabric
     g_autofree char *partial = g_strconcat(output, PARTIAL_SUFFIX, NULL);
     g_autofree char *timeout = doctor_inner_timeout(doctor);
     g_autofree char *library = g_strconcat("--nccl=", nccl, NULL);
-    const char *flags[] = {"--comms=1", "--size=1K", library, timeout, "--fabric",
-                           name,        "--output",  output,  NULL};
+    /* For any other fabric, this ends the list. */
+    const char *machine = fabric->node == NODE_IS_DESCRIBED ? "--machine=" TRIAL_MACHINE : NULL;
+    const char *flags[] = {"--comms=1", "--size=1K", library, timeout,     "--fabric", name,
+                           "--output",  output,      machine, "--ranks=2", NULL};
     g_auto(GStrv) command =
         launch_command(&doctor->flags, doctor->options, TRIAL_PROGRAM, (char **)flags, NULL);
     g_auto(Ended) ended = run_bounded((const char *const *)command, doctor->timeout_s);
@@ -107,7 +113,9 @@ void check_fabrics(Doctor *doctor)
             fabric->node == NODE_IS_RANK && fabric->params & TAKES_HCAS && !fabric->emulated_hcas;
         if (nodes > 1 && !fabric->spans_machines) {
             found_trouble(doctor->diagnoses, HEALTH_NOTE, fabric->name, "",
-                          "these ranks are on %d nodes, and emulated HCAs reach only one", nodes);
+                          "these ranks are on %d nodes, and %s", nodes,
+                          fabric->node == NODE_IS_DESCRIBED ? "a twin's share one GPU"
+                                                            : "emulated HCAs reach only one");
         } else if (has_hcas || !needs_hcas) {
             int had = try_fabric(doctor, nccl->value, fabric);
             nodes = MAX(nodes, had);

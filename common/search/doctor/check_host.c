@@ -76,3 +76,16 @@ void check_fetching(Doctor *doctor)
     if (!doctor->flags.offline)
         check_index(doctor);
 }
+
+void check_machines(Doctor *doctor)
+{
+    g_auto(GStrv) names = machines_shipped();
+    g_autoptr(GString) list = g_string_new("for --machine, besides your own files:");
+    for (char **name = names; *name; name++) {
+        g_autoptr(GError) error = NULL;
+        const Machine *machine = machine_find(*name, &error);
+        g_string_append_printf(list, "\n%-7s %s", *name,
+                               machine ? machine->summary : error->message);
+    }
+    found_ok(doctor->diagnoses, "machines", "%s", list->str);
+}

@@ -51,3 +51,11 @@ void axes_override(Axes *axes, const Axes *others)
             axes_add(axes, axis->name, axis->values->pdata[j]);
     }
 }
+
+void axes_remove(Axes *axes, const char *name)
+{
+    for (guint i = axes->len; i > 0; i--) {
+        if (g_str_equal(((const Axis *)axes->pdata[i - 1])->name, name))
+            g_ptr_array_remove_index(axes, i - 1);
+    }
+}

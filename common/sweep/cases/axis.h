@@ -15,6 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Axes, g_ptr_array_unref)
 
 Axes *axes_new(void);
 void axes_add(Axes *axes, const char *name, const char *value);
+void axes_remove(Axes *axes, const char *name);
 
 /* NULL when there is no such axis. */
 const GPtrArray *axes_values(const Axes *axes, const char *name);

@@ -7,6 +7,7 @@
 #include "model/key.h"
 #include "model/plan.h"
 #include "sweep/library/library.h"
+#include "sweep/machine/machine.h"
 
 #define MAX_CASE_RANKS 50000
 
@@ -36,6 +37,9 @@ struct Case {
     Words *env;
     int ranks;     /* 0 in a dry run that leaves it to the machine */
     Fabric fabric; /* likewise FABRIC_AUTO */
+    /* NULL and 0, but on a twin. `params` has both too. */
+    const Machine *machine;
+    int nodes;
 };
 
 void case_free(Case *item);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/emulation.h"
 #include "sweep/cases/filter.h"
+#include "sweep/cases/twins.h"
 
 #include <stdlib.h>
 
@@ -71,12 +72,13 @@ static const GPtrArray *fabric_values(const Sweep *sweep, int param)
 }
 
 /* 1, 2, 4 ... and all, for the HCA sweep. Other benchmarks need a count only when emulating. */
-static GPtrArray *default_hca_counts(const Sweep *sweep, Fabric fabric, const Layout *layout)
+static GPtrArray *default_hca_counts(const Sweep *sweep, const Case *base, const Layout *layout)
 {
     GPtrArray *counts = g_ptr_array_new_with_free_func(g_free);
-    int emulated = fabrics[fabric].emulated_hcas;
+    int emulated = fabrics[base->fabric].emulated_hcas;
     int real = layout ? MAX(layout->most_hcas, 1) : USUAL_HCAS;
-    int all = emulated ? emulated : real;
+    int given = base->machine ? base->machine->hcas : emulated;
+    int all = given ? given : real;
     for (int count = 1; sweep->benchmark->sweeps_hcas && count < all; count *= 2)
         g_ptr_array_add(counts, g_strdup_printf("%d", count));
     if (sweep->benchmark->sweeps_hcas || emulated)
@@ -85,12 +87,12 @@ static GPtrArray *default_hca_counts(const Sweep *sweep, Fabric fabric, const La
 }
 
 /* Counts and explicit lists are points on one axis. */
-static void multiply_hcas(GPtrArray **points, const Sweep *sweep, Fabric fabric,
+static void multiply_hcas(GPtrArray **points, const Sweep *sweep, const Case *base,
                           const Layout *layout)
 {
     const GPtrArray *counts = fabric_values(sweep, PARAM_HCAS);
     const GPtrArray *lists = fabric_values(sweep, PARAM_HCA_LIST);
-    g_autoptr(GPtrArray) fallback = default_hca_counts(sweep, fabric, layout);
+    g_autoptr(GPtrArray) fallback = default_hca_counts(sweep, base, layout);
     if (!counts && !lists && !fallback->len)
         return;
     GPtrArray *product = points_new();
@@ -133,10 +135,16 @@ GArray *sweep_rank_counts(const Sweep *sweep, GError **error)
     return g_steal_pointer(&counts);
 }
 
-static GPtrArray *param_points(Expansion *expansion, Fabric fabric, const Layout *layout)
+static GPtrArray *param_points(Expansion *expansion, const Case *base, const Layout *layout)
 {
     const Sweep *sweep = expansion->sweep;
+    Fabric fabric = base->fabric;
     GPtrArray *points = own_points(sweep);
+    g_autofree char *nodes = g_strdup_printf("%d", base->nodes);
+    for (guint i = 0; base->machine && i < points->len; i++) {
+        words_set(points->pdata[i], "machine", base->machine->name);
+        words_set(points->pdata[i], "nodes", nodes);
+    }
     for (int param = PARAM_HCA_LIST + 1; param < FABRIC_PARAMS; param++) {
         bool has_default = fabric != FABRIC_AUTO && fabric_params[param].fallback;
         if (fabric_takes(fabric, param) && (has_default || fabric_values(sweep, param))) {
@@ -144,8 +152,9 @@ static GPtrArray *param_points(Expansion *expansion, Fabric fabric, const Layout
             expansion->used[param] = true;
         }
     }
-    if (fabric_takes(fabric, PARAM_HCAS) && !sweep->benchmark->measures_nvshmem) {
-        multiply_hcas(&points, sweep, fabric, layout);
+    if (fabric_takes(fabric, PARAM_HCAS) && !sweep->benchmark->measures_nvshmem &&
+        base->nodes != 1) {
+        multiply_hcas(&points, sweep, base, layout);
         expansion->used[PARAM_HCAS] = expansion->used[PARAM_HCA_LIST] = true;
     }
     return points;
@@ -210,10 +219,11 @@ static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout
     /* Beside other fabrics, its cases are skipped instead. */
     const GPtrArray *given = axes_values(sweep->common, "fabric");
     if (!info->spans_machines && layout && layout->nodes > 1 && (!given || given->len == 1))
-        return fail(error, EXIT_BAD_INPUT,
-                    "these ranks are on %d nodes, and emulated HCAs reach only one; launch on one "
-                    "node, or on nodes that have HCAs",
-                    layout->nodes);
+        return fail(error, EXIT_BAD_INPUT, "these ranks are on %d nodes, and %s", layout->nodes,
+                    info->node == NODE_IS_DESCRIBED
+                        ? "a twin's share one GPU; launch on one node"
+                        : "emulated HCAs reach only one; launch on one node, or on nodes that have "
+                          "HCAs");
     const GPtrArray *counts = fabric_values(sweep, PARAM_HCAS);
     for (guint i = 0; info->emulated_hcas && counts && i < counts->len; i++) {
         int64_t count = 0;
@@ -224,21 +234,14 @@ static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout
     return true;
 }
 
-static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layout *layout,
-                      GError **error)
+/* `base` has the ranks and the fabric, and a twin's machine and nodes. */
+static bool add_cases(Expansion *expansion, Case base, const Layout *layout, GError **error)
 {
     const Sweep *sweep = expansion->sweep;
-    bool wants_hcas = sweep->benchmark->sweeps_hcas;
-    for (int param = 0; param < FABRIC_PARAMS; param++)
-        wants_hcas |= fabric_values(sweep, param) != NULL;
-    if (fabric == FABRIC_AUTO && sweep->benchmark->measures_nvshmem)
-        fabric = FABRIC_NATIVE;
-    if (fabric == FABRIC_AUTO && layout)
-        fabric = layout_fabric(layout, wants_hcas);
-    if (!check_fabric(sweep, fabric, layout, error))
+    if (!check_fabric(sweep, base.fabric, layout, error))
         return false;
 
-    g_autoptr(GPtrArray) params = param_points(expansion, fabric, layout);
+    g_autoptr(GPtrArray) params = param_points(expansion, &base, layout);
     g_autoptr(GPtrArray) env = env_points(sweep);
     /* Only one of the two lists has more than one library. */
     guint libraries = expansion->nccl->len * expansion->nvshmem->len;
@@ -253,10 +256,12 @@ static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layo
                         expansion->nvshmem->pdata[library % expansion->nvshmem->len],
                         params->pdata[i / libraries / env->len],
                         env->pdata[i / libraries % env->len],
-                        ranks,
-                        fabric};
+                        base.ranks,
+                        base.fabric,
+                        base.machine,
+                        base.nodes};
         if (sweep->benchmark->count_ranks &&
-            sweep->benchmark->count_ranks(pattern.params, NULL) != ranks)
+            sweep->benchmark->count_ranks(pattern.params, NULL) != base.ranks)
             continue;
         if (!add_variants(expansion, pattern, error))
             return false;
@@ -264,19 +269,53 @@ static bool add_cases(Expansion *expansion, int ranks, Fabric fabric, const Layo
     return true;
 }
 
-static bool add_cases_of_ranks(Expansion *expansion, int ranks, const Site *site, GError **error)
+static bool add_twins(Expansion *expansion, int ranks, const Site *site, GError **error)
 {
+    g_autoptr(GArray) twins = sweep_twins(expansion->sweep, ranks, error);
+    for (guint i = 0; twins && i < twins->len; i++) {
+        Twin twin = g_array_index(twins, Twin, i);
+        Layout layout = site ? site_layout(site, twin.ranks) : (Layout){0};
+        Case base = {.ranks = twin.ranks, FABRIC_TWIN, twin.machine, twin.nodes};
+        if (!add_cases(expansion, base, site ? &layout : NULL, error))
+            return false;
+    }
+    return twins != NULL;
+}
+
+/* With `ranks` of 0, the machine decides them. */
+static bool add_cases_of_fabric(Expansion *expansion, int ranks, Fabric fabric, const Site *site,
+                                GError **error)
+{
+    const Sweep *sweep = expansion->sweep;
+    bool of_nvshmem = sweep->benchmark->measures_nvshmem;
+    if (fabric == FABRIC_TWIN || (fabric == FABRIC_AUTO && axes_values(sweep->common, "machine")))
+        return add_twins(expansion, ranks, site, error);
+    /* One rank bypasses most of NCCL, so it is never the default there. */
+    if (site && !ranks)
+        ranks = MAX(site->gpus, of_nvshmem ? 1 : 2);
     if (site && ranks > site->size)
         return fail(error, EXIT_BAD_INPUT,
                     "a case has %d ranks but the job has %d; launch it with `mpirun -np %d`", ranks,
                     site->size, ranks);
     Layout layout = site ? site_layout(site, ranks) : (Layout){0};
+    bool wants_hcas = sweep->benchmark->sweeps_hcas;
+    for (int param = 0; param < FABRIC_PARAMS; param++)
+        wants_hcas |= fabric_values(sweep, param) != NULL;
+    if (fabric == FABRIC_AUTO && of_nvshmem)
+        fabric = FABRIC_NATIVE;
+    if (fabric == FABRIC_AUTO && site)
+        fabric = layout_fabric(&layout, wants_hcas);
+    return add_cases(expansion, (Case){.ranks = ranks, fabric}, site ? &layout : NULL, error);
+}
+
+static bool add_cases_of_ranks(Expansion *expansion, int ranks, const Site *site, GError **error)
+{
     const GPtrArray *given = axes_values(expansion->sweep->common, "fabric");
     for (guint i = 0; i < (given ? given->len : 1); i++) {
         Fabric fabric = FABRIC_AUTO;
         if (given)
             parse_fabric(given->pdata[i], &fabric, NULL);
-        if (!add_cases(expansion, ranks, fabric, site ? &layout : NULL, error))
+        if (!add_cases_of_fabric(expansion, ranks, fabric, site, error))
             return false;
     }
     return true;
@@ -284,6 +323,12 @@ static bool add_cases_of_ranks(Expansion *expansion, int ranks, const Site *site
 
 static bool check_all_params_used(const Expansion *expansion, GError **error)
 {
+    const Axes *common = expansion->sweep->common;
+    if (axes_values(common, "machine") && !sweep_may_have_twins(expansion->sweep))
+        return fail(error, EXIT_BAD_INPUT, "--machine needs --fabric twin");
+    if (axes_values(common, "nodes") && !axes_values(common, "machine"))
+        return fail(error, EXIT_BAD_INPUT,
+                    "--nodes counts a twin's, so it needs --machine; real ones are the launcher's");
     for (int param = 0; param < FABRIC_PARAMS; param++) {
         if (expansion->used[param] || !fabric_values(expansion->sweep, param))
             continue;
@@ -317,13 +362,11 @@ static bool expand(Expansion expansion, const GPtrArray *libraries, const Site *
         return fail(error, EXIT_BAD_INPUT,
                     "NVSHMEM's cases are labelled by its version, so give them one NCCL");
 
-    /* One rank bypasses most of NCCL, so it is never the default there. */
-    int default_ranks = site ? MAX(site->gpus, sweep->benchmark->measures_nvshmem ? 1 : 2) : 0;
     g_autoptr(GArray) counts = sweep_rank_counts(sweep, error);
     if (!counts)
         return false;
     for (guint i = 0; i < MAX(counts->len, 1); i++) {
-        int ranks = counts->len ? g_array_index(counts, int, i) : default_ranks;
+        int ranks = counts->len ? g_array_index(counts, int, i) : 0;
         if (!add_cases_of_ranks(&expansion, ranks, site, error))
             return false;
     }
@@ -358,7 +401,7 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
         error_set(error, EXIT_BAD_INPUT, "no case is left after `exclude`");
         return NULL;
     }
-    return g_steal_pointer(&cases);
+    return !site || twins_check_site(cases, site, error) ? g_steal_pointer(&cases) : NULL;
 }
 
 bool sweep_check(const Sweep *sweep, GError **error)

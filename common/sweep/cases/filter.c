@@ -51,6 +51,9 @@ static bool has_value(const Case *item, const char *name, const char *wanted)
     g_autofree char *ranks = g_strdup_printf("%d", item->ranks);
     if (g_str_equal(name, "nccl") || g_str_equal(name, "nvshmem"))
         return library_matches(g_str_equal(name, "nccl") ? item->nccl : item->nvshmem, wanted);
+    if (g_str_equal(name, "machine") && item->machine &&
+        text_matches(item->machine->request, wanted))
+        return true;
     if (g_str_equal(name, "bench"))
         return text_matches(item->benchmark->name, wanted);
     if (g_str_equal(name, "ranks") || g_str_equal(name, "fabric"))

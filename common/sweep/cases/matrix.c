@@ -42,10 +42,11 @@ static bool is_referred_to(const Document *document, const char *param)
 static bool declare_params(const Document *document, const Value *map, Param *params,
                            GError **error)
 {
+    /* `machine` and `nodes` are refused only on a twin, as older matrices may have them. */
+    static const char *const reserved[] = {"bench", "nccl", "nvshmem", "ranks", "fabric", NULL};
     for (guint i = 0; map && i < map->keys->len; i++) {
         const Value *key = map->keys->pdata[i];
-        if (!is_identifier(key->text) || g_str_equal(key->text, "bench") ||
-            g_strv_contains(common_axes, key->text))
+        if (!is_identifier(key->text) || g_strv_contains(reserved, key->text))
             return value_fail(key, error, "'%s' cannot be the name of a parameter", key->text);
         if (is_fabric_param(key->text))
             continue;

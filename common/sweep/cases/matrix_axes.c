@@ -26,8 +26,10 @@ static bool read_setting(const char *axis, const Value *list, Sweep *sweep, GErr
     g_autofree char *folder = g_path_get_dirname(list->path);
     for (guint i = 0; i < value_count(list); i++) {
         const Value *item = value_item(list, i);
-        g_autofree char *text =
-            is_library ? library_request_from(item->text, folder) : g_strdup(item->text);
+        g_autofree char *text = is_library ? library_request_from(item->text, folder)
+                                : g_str_equal(axis, "machine")
+                                    ? machine_request_from(item->text, folder)
+                                    : g_strdup(item->text);
         if (!sweep_add_common(sweep, axis, text, error))
             return blame(axis, item, error);
     }

@@ -5,7 +5,7 @@
 #include "sweep/cases/sweep.h"
 
 /* The keys that every part may have. Below the top, `params` is one too. */
-#define AXIS_KEYS "nccl", "nvshmem", "ranks", "fabric", "env"
+#define AXIS_KEYS "nccl", "nvshmem", "ranks", "fabric", "machine", "nodes", "env"
 
 /* Adds the axes that `map` has to the sweep. */
 bool matrix_read_axes(const Value *map, Sweep *sweep, GError **error);

@@ -8,7 +8,7 @@
 #define MAX_JOBS 256
 #define TIMED_BYTES (32 * MIB)
 
-enum { NCCL_AXIS, NVSHMEM_AXIS, RANKS_AXIS, FABRIC_AXIS, COMMON_AXES };
+enum { NCCL_AXIS, NVSHMEM_AXIS, RANKS_AXIS, FABRIC_AXIS, MACHINE_AXIS, NODES_AXIS, COMMON_AXES };
 
 /* A parameter's flag, and what was typed for it. */
 typedef struct {
@@ -90,6 +90,10 @@ static void declare_common(GArray *all, Typed *typed, Options *options)
          "Ranks per case (default: one per GPU, and at least 2)", "LIST"},
         {"fabric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[FABRIC_AXIS],
          "What NCCL sees: auto (default)" FABRIC_TABLE(LIST_FABRIC), "LIST"},
+        {"machine", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[MACHINE_AXIS],
+         "Measure a twin of this node on one GPU: a name such as h100x8, or a file", "LIST"},
+        {"nodes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[NODES_AXIS],
+         "How many nodes the twin has (default 1, or 2 for HCAs)", "LIST"},
         {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &typed->repeat,
          "Measure each case N times (default 1)", "N"},
         {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &typed->jobs,

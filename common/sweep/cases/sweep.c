@@ -2,11 +2,12 @@
 
 #include "base/text.h"
 #include "sweep/cases/expand.h"
+#include "sweep/cases/twins.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const char *const common_axes[] = {"nccl", "nvshmem", "ranks", "fabric", NULL};
+const char *const common_axes[] = {"nccl", "nvshmem", "ranks", "fabric", "machine", "nodes", NULL};
 
 Sweep *sweep_new(const Benchmark *benchmark)
 {
@@ -34,11 +35,15 @@ void sweep_free(Sweep *sweep)
 
 bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError **error)
 {
-    int64_t ranks = 0;
+    int64_t count = 0;
     Fabric fabric = FABRIC_AUTO;
     bool valid = false;
     if (g_str_equal(axis, "ranks"))
-        valid = parse_count(text, 1, MAX_CASE_RANKS, &ranks, error);
+        valid = parse_count(text, 1, MAX_CASE_RANKS, &count, error);
+    else if (g_str_equal(axis, "nodes"))
+        valid = parse_count(text, 1, MACHINE_MAX_NODES, &count, error);
+    else if (g_str_equal(axis, "machine"))
+        valid = machine_find(text, error) != NULL;
     else if (g_str_equal(axis, "fabric"))
         valid = parse_fabric(text, &fabric, error);
     else
@@ -109,8 +114,25 @@ bool sweep_add_variant(Sweep *sweep, const char *text, GError **error)
     return true;
 }
 
+bool sweep_may_have_twins(const Sweep *sweep)
+{
+    const GPtrArray *given = axes_values(sweep->common, "fabric");
+    bool may = !given;
+    for (guint i = 0; given && i < given->len; i++) {
+        const FabricInfo *fabric = fabric_named(given->pdata[i]);
+        may |= fabric == &fabrics[FABRIC_AUTO] || fabric->node == NODE_IS_DESCRIBED;
+    }
+    return may;
+}
+
 void sweep_override(Sweep *sweep, const Sweep *other)
 {
+    if (axes_values(other->common, "machine") && !axes_values(sweep->common, "machine"))
+        axes_remove(sweep->common, "fabric");
+    if (!sweep_may_have_twins(other)) {
+        axes_remove(sweep->common, "machine");
+        axes_remove(sweep->common, "nodes");
+    }
     axes_override(sweep->common, other->common);
     axes_override(sweep->params, other->params);
     axes_override(sweep->env, other->env);
@@ -145,6 +167,9 @@ int sweep_most_ranks(const Sweep *sweep)
     int most = 0;
     for (guint i = 0; counts && i < counts->len; i++)
         most = MAX(most, g_array_index(counts, int, i));
+    g_autoptr(GArray) twins = most ? NULL : sweep_twins(sweep, 0, NULL);
+    for (guint i = 0; twins && i < twins->len; i++)
+        most = MAX(most, g_array_index(twins, Twin, i).ranks);
     return most;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     GPtrArray *excluded; /* of filters */
 } Sweep;
 
-/* "nccl", "nvshmem", "ranks" and "fabric", NULL-terminated. */
+/* "nccl", "nvshmem", "ranks", "fabric", "machine" and "nodes", NULL-terminated. */
 extern const char *const common_axes[];
 
 Sweep *sweep_new(const Benchmark *benchmark);
@@ -33,7 +33,11 @@ bool sweep_add_env(Sweep *sweep, const char *name, const char *value, GError **e
 /* From "A=1 B=two%20words C", which unsets C. An empty one leaves the case as it is. */
 bool sweep_add_variant(Sweep *sweep, const char *text, GError **error);
 
-/* Takes over every axis that `other` has. */
+/* False when it names fabrics, and none of them is the twin or can turn out to be. */
+bool sweep_may_have_twins(const Sweep *sweep);
+
+/* Takes over every axis that `other` has. Its machine replaces a fabric, and its fabric a machine.
+ */
 void sweep_override(Sweep *sweep, const Sweep *other);
 
 /* The values that were given for a parameter, or NULL. */
@@ -42,7 +46,7 @@ const GPtrArray *sweep_values(const Sweep *sweep, const Param *param);
 /* The items of --nccl or --nvshmem that the sweep needs: `system`, unless others were given. */
 GPtrArray *sweep_requests(const Sweep *sweep, const Product *product);
 
-/* The most ranks that it names, or 0. */
+/* The most ranks that it names, or that one of its twins has; or 0. */
 int sweep_most_ranks(const Sweep *sweep);
 
 /* Calls `visit` once for each distinct request of the sweeps, until it returns false. */

@@ -1,14 +1,6 @@
 #include "sweep/cases/wave.h"
 
-#include "base/quantity.h"
-
 #include <string.h>
-
-/*
- * What a rank is reckoned to need besides its plan's own buffers: the context and NCCL's start. The
- * rest is what is being measured, so a case that runs out of memory in company is run again alone.
- */
-#define ALLOWANCE_BYTES GIB
 
 typedef struct {
     int64_t bytes;
@@ -35,7 +27,7 @@ static bool must_run_alone(const Plan *plan)
     return is_timed || plan->reads_device || plan->fills_gpu;
 }
 
-static int64_t bytes_per_rank(const Plan *plan)
+int64_t wave_bytes_per_rank(const Plan *plan)
 {
     g_autofree int64_t *buffers =
         g_new0(int64_t, plan_step(plan, PLAN_SETUP_STEPS - 1)->all_buffers + 1);
@@ -89,7 +81,7 @@ int wave_admit(Wave *wave, const Plan *plan)
     bool alone = must_run_alone(plan);
     if (wave->is_closed || (alone && wave->next))
         return -1;
-    int64_t bytes = bytes_per_rank(plan);
+    int64_t bytes = wave_bytes_per_rank(plan);
     g_autoptr(Site) usual = site_part(wave->site, 0, plan->ranks);
     for (int first = wave->next; first + plan->ranks <= wave->site->size; first++) {
         g_autoptr(Site) part = site_part(wave->site, first, plan->ranks);

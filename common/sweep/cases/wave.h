@@ -1,8 +1,15 @@
 /* --jobs: which cases may run at once, and on which seats. */
 #pragma once
 
+#include "base/quantity.h"
 #include "model/plan.h"
 #include "sweep/site/site.h"
+
+/*
+ * What a rank is reckoned to need besides its plan's own buffers: the context and NCCL's start. The
+ * rest is what is being measured, so a case that runs out of memory in company is run again alone.
+ */
+#define ALLOWANCE_BYTES GIB
 
 typedef struct {
     const Site *site;
@@ -24,3 +31,6 @@ int wave_admit(Wave *wave, const Plan *plan);
 
 /* Whether a case that was admitted at `first` has a GPU that another has too. */
 bool wave_has_company(const Wave *wave, int first, int ranks);
+
+/* The least GPU memory that a rank is reckoned to need for the plan. */
+int64_t wave_bytes_per_rank(const Plan *plan);

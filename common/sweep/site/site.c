@@ -82,6 +82,13 @@ Site *site_part(const Site *site, int first, int ranks)
     return part;
 }
 
+void site_share_first_gpu(Site *site)
+{
+    for (int rank = 1; rank < site->size; rank++)
+        site->seats[rank].gpu = site->seats[0].gpu;
+    order_seats(site);
+}
+
 Layout site_layout(const Site *site, int ranks)
 {
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_int_hash, g_int_equal);

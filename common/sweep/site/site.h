@@ -45,6 +45,9 @@ Layout site_layout(const Site *site, int ranks);
 /* A site of only the `ranks` seats from the one of order `first` on: those of one case. */
 Site *site_part(const Site *site, int first, int ranks);
 
+/* Seats every rank at the first one's GPU. */
+void site_share_first_gpu(Site *site);
+
 bool seats_share_gpu(const Seat *a, const Seat *b);
 
 /* What `auto` stands for. A case that `wants_hcas` is about HCAs, so must go through some. */

@@ -1,0 +1,50 @@
+#include "model/modelled.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SKIPS_KERNELS "no-kernels"
+#define ABORTS "abort"
+#define REAL_SM "-on-sm"
+
+const char *modelled_format(Modelled modelled)
+{
+    g_autoptr(GString) text = g_string_new(modelled.skips_kernels ? SKIPS_KERNELS : "");
+    if (modelled.aborts)
+        g_string_append(text, " " ABORTS);
+    if (modelled.described_sm != modelled.real_sm)
+        g_string_append_printf(text, " sm%d" REAL_SM "%d", modelled.described_sm, modelled.real_sm);
+    return g_intern_string(g_strchug(text->str));
+}
+
+Modelled modelled_parse(const char *text)
+{
+    Modelled modelled = {0};
+    g_auto(GStrv) words = g_strsplit_set(text, ", ", -1);
+    for (char **word = words; *word; word++) {
+        const char *real = g_str_has_prefix(*word, "sm") ? strstr(*word, REAL_SM) : NULL;
+        modelled.skips_kernels |= g_str_equal(*word, SKIPS_KERNELS);
+        modelled.aborts |= g_str_equal(*word, ABORTS);
+        if (real) {
+            modelled.described_sm = (int)strtol(*word + strlen("sm"), NULL, 10);
+            modelled.real_sm = (int)strtol(real + strlen(REAL_SM), NULL, 10);
+        }
+    }
+    return modelled;
+}
+
+void modelled_collect_caveats(Modelled modelled, const char *machine, StringSet *caveats)
+{
+    if (modelled.skips_kernels)
+        string_set_add(caveats, "Where NVLS is on, NCCL's kernels were not launched: results were "
+                                "not checked, and captured graphs lack those kernels.");
+    if (modelled.aborts)
+        string_set_add(caveats, "Where NVLS is on and there are several nodes, each destroy was an "
+                                "abort.");
+    g_autofree char *generation =
+        g_strdup_printf("The GPU generation of %s, sm %d, is not modelled: kernel code, stack and "
+                        "NCCL's defaults are "
+                        "those of the real GPU, sm %d.",
+                        machine, modelled.described_sm, modelled.real_sm);
+    string_set_add(caveats, modelled.described_sm == modelled.real_sm ? "" : generation);
+}

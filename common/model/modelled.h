@@ -1,0 +1,19 @@
+/* What a twin did not do as the described machine would: the `modelled` column. */
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    bool skips_kernels;        /* NCCL's launches were left out, so no result was checked */
+    bool aborts;               /* every destroy was an abort */
+    int described_sm, real_sm; /* equal, as both 0, unless the generations differ */
+} Modelled;
+
+/* "no-kernels abort sm80-on-sm90", or any part of that. It is interned. */
+const char *modelled_format(Modelled modelled);
+
+/* Words that this release does not know are passed over. */
+Modelled modelled_parse(const char *text);
+
+/* Adds a sentence for each, which every answer about that machine must have. */
+void modelled_collect_caveats(Modelled modelled, const char *machine, StringSet *caveats);

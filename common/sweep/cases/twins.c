@@ -1,0 +1,126 @@
+#include "sweep/cases/twins.h"
+
+#include "base/text.h"
+#include "model/emulation.h"
+#include "sweep/cases/wave.h"
+
+#include <stdlib.h>
+
+static int number_at(const GPtrArray *values, guint index)
+{
+    return (int)strtol(values->pdata[index], NULL, 10);
+}
+
+static bool check_ranks(const Twin *twin, GError **error)
+{
+    const Machine *machine = twin->machine;
+    if (twin->nodes > MACHINE_MAX_NODES)
+        return fail(error, EXIT_BAD_INPUT,
+                    "%d ranks need %d nodes of %s, and a twin has at most %d", twin->ranks,
+                    twin->nodes, machine->request, MACHINE_MAX_NODES);
+    if (twin->ranks > twin->nodes * machine->gpus)
+        return fail(error, EXIT_BAD_INPUT,
+                    "%d ranks are more than the %d GPUs of %d x %s; raise --nodes, or leave it out",
+                    twin->ranks, twin->nodes * machine->gpus, twin->nodes, machine->request);
+    return twin->ranks % twin->nodes == 0 ||
+           fail(error, EXIT_BAD_INPUT, "%d ranks do not divide evenly among %d nodes of %s",
+                twin->ranks, twin->nodes, machine->request);
+}
+
+static bool check_hcas(const Sweep *sweep, const Machine *machine, GError **error)
+{
+    if (machine->hcas < 1 || machine->hcas > EMULATED_HCAS)
+        return fail(
+            error, EXIT_BAD_INPUT,
+            "%s has %d HCAs, and a twin's nodes are joined by 1 to %d; it can have one node",
+            machine->request, machine->hcas, EMULATED_HCAS);
+    const GPtrArray *counts = sweep_values(sweep, &fabric_params[PARAM_HCAS]);
+    for (guint i = 0; counts && i < counts->len; i++) {
+        if (number_at(counts, i) > machine->hcas)
+            return fail(error, EXIT_BAD_INPUT, "--hcas %d: %s has only %d", number_at(counts, i),
+                        machine->request, machine->hcas);
+    }
+    return true;
+}
+
+static bool check_params(const Sweep *sweep, GError **error)
+{
+    for (const Param *param = sweep->benchmark->params; param->name; param++) {
+        if (g_str_equal(param->name, "machine") || g_str_equal(param->name, "nodes"))
+            return fail(error, EXIT_BAD_INPUT, "on a twin, '%s' cannot be the name of a parameter",
+                        param->name);
+    }
+    return true;
+}
+
+/* Without --nodes there are as few as the ranks need, and two if the sweep is about HCAs. */
+GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
+{
+    const GPtrArray *machines = axes_values(sweep->common, "machine");
+    const GPtrArray *nodes = axes_values(sweep->common, "nodes");
+    if (!machines) {
+        g_auto(GStrv) names = machines_shipped();
+        g_autofree char *list = g_strjoinv(", ", names);
+        error_set(error, EXIT_BAD_INPUT, "the twin needs --machine: a file, or one of %s", list);
+        return NULL;
+    }
+    bool wants_hcas = sweep->benchmark->sweeps_hcas ||
+                      sweep_values(sweep, &fabric_params[PARAM_HCAS]) ||
+                      sweep_values(sweep, &fabric_params[PARAM_HCA_LIST]);
+    g_autoptr(GArray) twins = g_array_new(FALSE, FALSE, sizeof(Twin));
+    guint counts = nodes ? nodes->len : 1;
+    guint alone = 0;
+    for (guint i = 0; i < machines->len * counts; i++) {
+        Twin twin = {.machine = machine_find(machines->pdata[i / counts], NULL)};
+        int gpus = twin.machine->gpus;
+        twin.nodes =
+            nodes ? number_at(nodes, i % counts) : MAX((ranks + gpus - 1) / gpus, 1 + wants_hcas);
+        twin.ranks = ranks ? ranks : twin.nodes * gpus;
+        if (!check_params(sweep, error) || !check_ranks(&twin, error) ||
+            (twin.nodes > 1 && !check_hcas(sweep, twin.machine, error)))
+            return NULL;
+        alone += twin.nodes == 1;
+        g_array_append_val(twins, twin);
+    }
+    if (wants_hcas && alone && (alone == twins->len || sweep->benchmark->sweeps_hcas)) {
+        error_set(error, EXIT_BAD_INPUT, "one node uses no HCA; give --nodes 2 or more");
+        return NULL;
+    }
+    return g_steal_pointer(&twins);
+}
+
+static bool check_fit(const Case *item, const Gpu *gpu, GError **error)
+{
+    g_autoptr(Plan) plan = case_plan(item, NULL);
+    int64_t bytes = wave_bytes_per_rank(plan);
+    int most = (int)(gpu->total_bytes / bytes);
+    if (item->ranks <= most)
+        return true;
+    int per_node = item->ranks / item->nodes;
+    g_autofree char *largest =
+        most >= per_node
+            ? g_strdup_printf("--nodes %d, with %d ranks", most / per_node, most - most % per_node)
+            : g_strdup_printf("--nodes 1 --ranks %d", most);
+    return fail(error, EXIT_CANNOT_MEASURE,
+                "%d ranks on %d x %s cannot fit: they share one GPU of %.0f MiB, and each needs "
+                "%.0f MiB before NCCL's buffers; %s%s",
+                item->ranks, item->nodes, item->machine->request, in_mib(gpu->total_bytes),
+                in_mib(bytes), most ? "the largest that can is " : "not even one can",
+                most ? largest : "");
+}
+
+bool twins_check_site(const GPtrArray *cases, const Site *site, GError **error)
+{
+    int most = 0;
+    for (guint i = 0; i < cases->len; i++) {
+        const Case *item = cases->pdata[i];
+        if (item->machine && !check_fit(item, &site->seats[0].gpu, error))
+            return false;
+        most = MAX(most, item->ranks);
+    }
+    return most <= site->size ||
+           fail(error, EXIT_BAD_INPUT,
+                "the twin has %d ranks but the job has %d; launch it with `mpirun "
+                "--oversubscribe -np %d`",
+                most, site->size, most);
+}
