@@ -47,6 +47,7 @@ _ncclmem_value() { # FLAG KIND TEXT
     --nccl=*) _ncclmem_releases . && _ncclmem_paths -f ;;
     --nvshmem=*) _ncclmem_releases nvshmem && _ncclmem_paths -f ;;
     --matrix=*) _ncclmem_shipped 'matrices/*.yaml' && _ncclmem_paths -f ;;
+    --machine=*) _ncclmem_shipped 'machines/*.yaml' && _ncclmem_paths -f ;;
     *FILE*) _ncclmem_paths -f ;;
     *DIR*) _ncclmem_paths -d ;;
     *COMMAND*) _ncclmem_paths -c ;;

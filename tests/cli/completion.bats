@@ -42,5 +42,6 @@ offers() { # PROGRAM WORD...
     equal "$(offers bench_leak --log-dir s)" standin
     equal "$(offers ncclmem run --offline s)" "serving|smoke|so far.csv|standin"
     equal "$(offers ncclmem run --nccl system,2.1)" "system,2.17.1|system,2.18.3|system,2.19.3"
+    equal "$(offers bench_leak --machine h1)" "h100x4|h100x8"
     equal "$(offers bench_leak s)" ""
 }

@@ -19,7 +19,9 @@ setup() {
     export LD_LIBRARY_PATH=$PWD/system:$STANDINS
 }
 
-@test "the programs find their worker, emulated HCA and matrices" {
+@test "the programs find their worker, emulated HCA, twin, machines and matrices" {
+    run -0 command ncclmem run smoke --only comm_sweep --machine pcie2
+    says "A twin's machine is modelled"
     run -0 command ncclmem run smoke --only comm_sweep,fabric=emulated-ib -o out.csv
     says "'$PREFIX/"
     equal "$(rows out.csv status,transport step=allreduce)" "ok NET/IB"
@@ -30,7 +32,7 @@ setup() {
 
 @test "every program of the build folder is installed" {
     equal "$(ls "$(dirname "$(realpath "$PREFIX/bin/ncclmem")")")" \
-        "$(cd "$BUILD" && { find ncclmem* bench_* -prune -type f -executable && printf '%s\n' cuda matrices tools; } | sort)"
+        "$(cd "$BUILD" && { find ncclmem* bench_* -prune -type f -executable && printf '%s\n' cuda machines matrices tools; } | sort)"
 }
 
 @test "the CUDA runtime is the installation's own, and nothing is left to the source tree" {
