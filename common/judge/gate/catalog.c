@@ -58,16 +58,17 @@ static bool add(Catalog *catalog, const CaseResult *item, GError **error)
 {
     Name name = name_of(catalog, &item->key, item->label);
     const CaseResult *other = g_hash_table_lookup(catalog->cases, &name);
-    if (other) {
+    if (other && !case_key_equal(&other->key, &item->key)) {
         g_autofree char *first = case_key_title(&other->key, other->label);
         g_autofree char *second = case_key_title(&item->key, item->label);
         return fail(error, EXIT_BAD_INPUT,
                     "--ignore fabric cannot tell '%s' from '%s'; give each a file of its own",
                     first, second);
     }
+    /* A page's files may have a case twice. The later one counts, and the name stays. */
     Name *kept = g_memdup2(&name, sizeof name);
     g_hash_table_insert(catalog->cases, kept, (CaseResult *)item);
-    GArray *group = g_hash_table_lookup(catalog->groups, &kept->key);
+    GArray *group = g_hash_table_lookup(catalog->groups, &name.key);
     if (!group) {
         group = g_array_new(FALSE, FALSE, sizeof(Listing));
         g_hash_table_insert(catalog->groups, &kept->key, group);
