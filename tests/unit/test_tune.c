@@ -37,6 +37,19 @@ static void test_relevance(void)
     }
 }
 
+/* Before 2.22.3 a chunk is 15/16 of a slot, which NCCL fills by the warp, 2,048 bytes at a time. */
+static void test_ll128_chunks_fit_their_slots(void)
+{
+    g_autoptr(Settings) settings = settings_load(NULL, NULL);
+    const Value *values = find(settings, "NCCL_LL128_BUFFSIZE")->values;
+    g_assert_cmpuint(value_count(values), >, 0);
+    for (guint i = 0; i < value_count(values); i++) {
+        int64_t slot = g_ascii_strtoll(value_item(values, i)->text, NULL, 10) / 8;
+        int64_t chunk = slot / 16 * 15;
+        g_assert_cmpint((chunk + 1919) / 1920 * 2048, <=, slot);
+    }
+}
+
 /* In MiB and GB/s; a bandwidth of 0 was not timed. */
 typedef struct {
     int gpu, host, bandwidth;
@@ -87,6 +100,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/tune/relevance", test_relevance);
+    g_test_add_func("/tune/ll128", test_ll128_chunks_fit_their_slots);
     g_test_add_func("/tune/merit", test_merit);
     return g_test_run();
 }

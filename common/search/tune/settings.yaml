@@ -3,7 +3,7 @@
 - name: NCCL_CUMEM_ENABLE
   releases: 2.19..
   try: 0
-  risk: NVLS, multi-node NVLink and buffer registration need cuMem; from 2.22, connections are no longer lazy
+  risk: multi-node NVLink and buffer registration need cuMem; from 2.22, connections are no longer lazy
 
 - name: NCCL_GRAPH_MIXING_SUPPORT
   steps: capture
@@ -26,8 +26,9 @@
   try: 1048576
   risk: a shorter pipeline can slow large messages, most of all over a network
 
+# A multiple of 16,384. Before 2.22.3, a full chunk overruns its slot in a buffer of any other size.
 - name: NCCL_LL128_BUFFSIZE
-  try: 614400
+  try: 622592
   risk: messages of middling size, which use the LL128 protocol, can slow down
 
 - name: NCCL_MAX_P2P_NCHANNELS
@@ -57,10 +58,33 @@
   try: 8
   risk: NVLS gets less bandwidth
 
-- name: NCCL_P2P_NVL_CHUNKSIZE
+- name: NCCL_NVLS_CHUNKSIZE
+  releases: 2.21..
+  transports: NVLS
+  try: 65536
+  risk: large collectives that use NVLS can slow down
+
+- name: NCCL_WIN_ENABLE
+  releases: 2.27..
   transports: P2P
-  try: 131072
-  risk: large sends and receives over NVLink slow down
+  try: 0
+  risk: windows of symmetric memory, and the faster kernels that use them, are turned off
+
+- name: NCCL_P2P_MAX_PEERS
+  releases: 2.30..
+  transports: NET/IB
+  try: 2
+  risk: sends and receives are tuned for two peers at a time, so all-to-all can slow down
+
+- name: NCCL_P2P_NET_CHUNKSIZE
+  transports: NET/IB
+  try: 65536
+  risk: large sends and receives between nodes can slow down
+
+- name: NCCL_PXN_DISABLE
+  transports: NET/IB
+  try: 1
+  risk: no GPU relays for another, so all-to-all between nodes can slow down, and traffic can cross rails
 
 - name: NCCL_NET_GDR_LEVEL
   transports: NET/IB
@@ -79,7 +103,7 @@
 - name: NVSHMEM_MAX_TEAMS
   try: 7
   with_others: true
-  risk: a program that makes teams of its own fails
+  risk: a program that makes teams of its own fails. With NVLS, NVSHMEM raises the number again
 
 # These are only ever tried without, where a user has them.
 - name: NCCL_MIN_NCHANNELS
@@ -87,9 +111,8 @@
 - name: NCCL_MIN_P2P_NCHANNELS
 - name: NCCL_NCHANNELS_PER_NET_PEER
 - name: NCCL_LL_BUFFSIZE
-- name: NCCL_P2P_NET_CHUNKSIZE
+- name: NCCL_P2P_NVL_CHUNKSIZE
 - name: NCCL_P2P_PCI_CHUNKSIZE
-- name: NCCL_NVLS_CHUNKSIZE
 - name: NCCL_NET_SHARED_BUFFERS
 - name: NCCL_ALLOC_P2P_NET_LL_BUFFERS
 - name: NCCL_RUNTIME_CONNECT
