@@ -128,6 +128,10 @@ commands = {
   'ncclmem': executable('ncclmem', ncclmem_sources, dependencies: all_benchmarks, kwargs: as_program),
 }
 
+subdir('tools/preload/binder')
+subdir('tools/preload/recorder')
+subdir('tools/preload/twin')
+
 if with_bench
   executable(
     'ncclmem-worker', 'tools/worker/main.c',
@@ -136,8 +140,6 @@ if with_bench
     install: true, install_dir: private_dir, install_rpath: '$ORIGIN/cuda' + toolkit_rpath,
   )
   subdir('tools/preload/emulated-hca')
-  subdir('tools/preload/binder')
-  subdir('tools/preload/twin')
   executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_program)
   conclusion = static_library(
     'conclusion', 'tools/bench/conclusion.c', 'tools/bench/explainer.c',

@@ -9,3 +9,9 @@
 
 /* Smallest first, in linear time. */
 void sort_values(int64_t *values, size_t count);
+
+/* For sorting an array of int. */
+static inline int compare_ints(const void *a, const void *b)
+{
+    return ORDER_OF(*(const int *)a, *(const int *)b);
+}

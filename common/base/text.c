@@ -161,31 +161,59 @@ char *format_number(double number, bool has_sign)
     return g_string_free(text, FALSE);
 }
 
+char *format_ranges(const int *numbers, guint count, guint most)
+{
+    GString *list = g_string_new(NULL);
+    for (guint first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && numbers[last + 1] == numbers[last] + 1)
+            last++;
+        if (!most--)
+            return g_string_free(g_string_append(list, ", ..."), FALSE);
+        g_string_append_printf(list, "%s%d", first ? ", " : "", numbers[first]);
+        if (last > first)
+            g_string_append_printf(list, "-%d", numbers[last]);
+    }
+    return g_string_free(list, FALSE);
+}
+
 char *format_ranks(const bool *chosen, int ranks)
 {
     if (!chosen)
         return g_strdup("mean over a GPU's ranks");
-    g_autoptr(GString) list = g_string_new(NULL);
+    g_autofree int *numbers = g_new(int, ranks);
     int count = 0;
     for (int rank = 0; rank < ranks; rank++) {
-        if (!chosen[rank])
-            continue;
-        bool starts_run = rank == 0 || !chosen[rank - 1];
-        bool ends_run = rank == ranks - 1 || !chosen[rank + 1];
-        if (starts_run)
-            g_string_append_printf(list, "%s%d", count ? ", " : "", rank);
-        else if (ends_run)
-            g_string_append_printf(list, "-%d", rank);
-        count++;
+        if (chosen[rank])
+            numbers[count++] = rank;
     }
-    if (count == ranks)
-        return g_strdup("all ranks");
-    return g_strdup_printf("rank%s %s", plural(count), list->str);
+    g_autofree char *list = format_ranges(numbers, count, G_MAXUINT);
+    return count == ranks ? g_strdup("all ranks")
+                          : g_strdup_printf("rank%s %s", plural(count), list);
+}
+
+char *text_printable(const char *bytes)
+{
+    g_autofree char *valid = g_utf8_make_valid(bytes, -1);
+    GString *text = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        g_string_append_unichar(
+            text, c == ' ' || (g_unichar_isgraph(c) && !g_unichar_isspace(c)) ? c : '?');
+    }
+    return g_string_free(text, FALSE);
 }
 
 const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+void lines_add(GPtrArray *lines, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(lines, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
 }
 
 static int compare_naturally(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)

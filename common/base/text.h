@@ -35,6 +35,12 @@ char *format_number(double number, bool has_sign);
 /* "all ranks", "rank 3" or "ranks 0-2, 5", for one flag per rank. With no flags, a mean. */
 char *format_ranks(const bool *chosen, int ranks);
 
+/* "0-2, 5", for sorted numbers. After `most` ranges it ends in "...". */
+char *format_ranges(const int *numbers, guint count, guint most);
+
+/* Any bytes as UTF-8 that is safe on one line of a terminal. */
+char *text_printable(const char *bytes);
+
 /* "" for one of a thing and "s" otherwise. */
 const char *plural(int64_t count);
 
@@ -48,6 +54,9 @@ static inline double shown_mib(int64_t bytes)
 {
     return ABS(bytes) <= MIB / 20 ? 0 : in_mib(bytes);
 }
+
+/* Adds a line to an array that owns its strings. */
+void lines_add(GPtrArray *lines, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A sorted set of strings, which it owns. */
 typedef GTree StringSet;

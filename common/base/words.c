@@ -101,6 +101,12 @@ Words *words_parse(const char *text)
     return words;
 }
 
+void words_set_number(Words *words, const char *name, gint64 number)
+{
+    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, number);
+    words_set(words, name, text);
+}
+
 bool words_set_once(Words *words, const char *name, const char *value, GError **error)
 {
     const char *earlier = words_get(words, name);

@@ -17,6 +17,7 @@ typedef struct {
 Words *words_new(void);
 Words *words_copy(Words *words);
 void words_set(Words *words, const char *name, const char *value);
+void words_set_number(Words *words, const char *name, gint64 number);
 
 /* Refuses a name that has another value already. */
 bool words_set_once(Words *words, const char *name, const char *value, GError **error);

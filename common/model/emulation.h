@@ -25,11 +25,14 @@
 #define TWIN_LIBRARY "libncclmem-twin.so"
 
 /* Its settings. One that is a truth is "0" or "1". */
-#define TWIN_NCCL "NCCLMEM_TWIN_NCCL"       /* the path of the only library that is shown it */
+#define TWIN_NCCL "NCCLMEM_TWIN_NCCL" /* the only library that is shown it; unset for any NCCL */
 #define TWIN_BUS_IDS "NCCLMEM_TWIN_BUS_IDS" /* of the described GPUs, with spaces between */
-#define TWIN_GPU "NCCLMEM_TWIN_GPU"         /* which of those is this process's, from 0 */
+#define TWIN_GPU "NCCLMEM_TWIN_GPU"         /* this process's, from 0; unset for its rank */
 #define TWIN_SM "NCCLMEM_TWIN_SM"           /* their compute capability: 90 */
 #define TWIN_P2P "NCCLMEM_TWIN_P2P"
 #define TWIN_MULTICAST_BYTES "NCCLMEM_TWIN_MULTICAST_BYTES" /* its granularity; 0 for none */
 #define TWIN_SKIPS_KERNELS "NCCLMEM_TWIN_SKIPS_KERNELS"     /* only then does multicast work */
 #define TWIN_ABORTS "NCCLMEM_TWIN_ABORTS"                   /* in place of ncclCommDestroy */
+
+/* Before a variable's name: what NCCL gets for that one, whatever a job has set. */
+#define TWIN_IMPOSES "NCCLMEM_TWIN_IMPOSES_"

@@ -36,5 +36,7 @@ enum { ABI_NCCL_SUM, ABI_NCCL_PROD, ABI_NCCL_MAX, ABI_NCCL_MIN, ABI_NCCL_AVG };
 #define ABI_NVML_SUCCESS 0
 #define ABI_NVML_NOT_AVAILABLE ULLONG_MAX
 
+enum { ABI_CU_SUCCESS = 0, ABI_CU_ERROR_OUT_OF_MEMORY = 2 };
+
 /* Where CUmemAllocationProp has the int `location.type`, in bytes, and its value for a GPU. */
 enum { ABI_CU_LOCATION_OFFSET = 8, ABI_CU_LOCATION_DEVICE = 1 };

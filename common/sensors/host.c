@@ -39,8 +39,7 @@ static int64_t read_status(const char *name, int64_t unit)
     return value;
 }
 
-/* Not VmRSS: how much of a library's file is mapped in depends on the page cache. */
-static int64_t read_host_rss_bytes(void)
+int64_t read_host_rss_bytes(void)
 {
     return read_status("RssAnon:", KIB);
 }
@@ -118,7 +117,7 @@ static int64_t read_fds(void)
     return visit_descriptors(INT_MAX);
 }
 
-static int64_t read_host_pinned_bytes(void)
+int64_t read_host_pinned_bytes(void)
 {
     Mappings mapped = host_mappings();
     return mapped.shm_bytes == UNKNOWN ? UNKNOWN : mapped.driver_bytes + mapped.shm_bytes;

@@ -16,5 +16,11 @@ typedef struct {
 
 Mappings host_mappings(void);
 
+/* Both of those, or UNKNOWN. */
+int64_t read_host_pinned_bytes(void);
+
+/* Not VmRSS: how much of a library's file is mapped in depends on the page cache. */
+int64_t read_host_rss_bytes(void);
+
 /* Closes every descriptor from `first` on: those that the launcher and MPI left open. */
 void host_close_descriptors(int first);

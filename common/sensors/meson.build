@@ -1,3 +1,4 @@
 sensor_sources += files(
-  'cupti.c', 'host.c', 'ledger.c', 'nccl.c', 'nvml.c', 'nvshmem.c', 'trace.c',
+  'cupti.c', 'host.c', 'ledger.c', 'nccl.c', 'nvml.c', 'nvshmem.c', 'trace.c', 'types.c',
 )
+core_sources += files('types.c')

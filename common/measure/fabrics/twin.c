@@ -5,7 +5,6 @@
 #include "model/emulation.h"
 #include "model/modelled.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 Words *twin_settings(const Case *item)
@@ -23,12 +22,6 @@ bool twin_has_nvls(const Case *item, Words *settings, int ranks_on_node)
     bool is_off = enable && *enable && strtoll(enable, NULL, 0) == 0;
     int fewest = version_at_least(item->nccl->version, 2, 28, 0) ? 2 : 3;
     return item->machine->multicast_bytes && !is_off && ranks_on_node >= fewest;
-}
-
-static void set_number(Words *settings, const char *name, int64_t number)
-{
-    g_autofree char *text = g_strdup_printf("%" PRId64, number);
-    words_set(settings, name, text);
 }
 
 /* A count is spread over the node, as it is on a real one. */
@@ -68,11 +61,9 @@ static void stage_gpus(const Placement *placement, Staging *staging)
     g_ptr_array_add(staging->preloads, (char *)staging->binder);
     Words *imposed = staging->imposed;
     words_set(imposed, TWIN_NCCL, item->nccl->path);
-    words_set(imposed, TWIN_BUS_IDS, machine->bus_ids);
-    set_number(imposed, TWIN_GPU, placement->rank % per_node);
-    set_number(imposed, TWIN_SM, machine->sm);
-    set_number(imposed, TWIN_P2P, machine->p2p);
-    set_number(imposed, TWIN_MULTICAST_BYTES, machine->multicast_bytes);
+    g_autoptr(Words) described = machine_twin_settings(machine);
+    words_merge(imposed, described);
+    words_set_number(imposed, TWIN_GPU, placement->rank % per_node);
     /* From 2.30 NCCL tells GPUs apart by UUID, which stays true. */
     words_set(imposed, "NCCL_MULTI_RANK_GPU_ENABLE", "1");
 }
@@ -89,8 +80,8 @@ static void stage(const Placement *placement, Staging *staging)
     bool aborts = skips_kernels && item->nodes > 1;
     stage_gpus(placement, staging);
     stage_network(placement, staging);
-    set_number(staging->imposed, TWIN_SKIPS_KERNELS, skips_kernels);
-    set_number(staging->imposed, TWIN_ABORTS, aborts);
+    words_set_number(staging->imposed, TWIN_SKIPS_KERNELS, skips_kernels);
+    words_set_number(staging->imposed, TWIN_ABORTS, aborts);
     staging->modelled = modelled_format(
         (Modelled){skips_kernels, aborts, item->machine->sm, placement->site->seats[0].gpu.sm});
     if (!version_at_least(item->nccl->version, 2, 18, 0))

@@ -3,6 +3,7 @@
 #include "base/charset.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "model/emulation.h"
 #include "sweep/machine/parts.h"
 
 #include <errno.h>
@@ -24,6 +25,16 @@ void machine_free(Machine *machine)
     g_free(machine->bus_ids);
     g_free(machine->topology);
     g_free(machine);
+}
+
+Words *machine_twin_settings(const Machine *machine)
+{
+    Words *settings = words_new();
+    words_set(settings, TWIN_BUS_IDS, machine->bus_ids);
+    words_set_number(settings, TWIN_SM, machine->sm);
+    words_set_number(settings, TWIN_P2P, machine->p2p);
+    words_set_number(settings, TWIN_MULTICAST_BYTES, machine->multicast_bytes);
+    return settings;
 }
 
 GStrv machines_shipped(void)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/words.h"
 
 #include <stdint.h>
 
@@ -32,6 +33,9 @@ const Machine *machine_find(const char *request, GError **error);
 Machine *machine_parse(const char *bytes, size_t length, const char *path, GError **error);
 void machine_free(Machine *machine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
+
+/* The settings that describe it to the twin's library. */
+Words *machine_twin_settings(const Machine *machine);
 
 /* Their names, sorted. */
 GStrv machines_shipped(void);

@@ -1,6 +1,7 @@
 /* The dynamic loader's auditing interface: see rtld-audit(7). */
 #include "binder.h"
 
+#include <fnmatch.h>
 #include <link.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -11,9 +12,16 @@ static ptrdiff_t distance;
 
 static bool has_watched;
 
-static void *in_preloaded_copy(void *address)
+void *binder_shared(void *address)
 {
     return (char *)address + distance;
+}
+
+Function hook_take(const Hook *hook, Function real)
+{
+    if (hook && hook->real)
+        memcpy(binder_shared(hook->real), &real, sizeof real);
+    return hook ? hook->ours : NULL;
 }
 
 const Hook *hook_named(const Hook *table, const char *name)
@@ -26,6 +34,12 @@ const Hook *hook_named(const Hook *table, const char *name)
     return NULL;
 }
 
+bool library_is_nccl(const char *path)
+{
+    return fnmatch("libnccl.*", basename(path), 0) == 0 ||
+           fnmatch("libnccl-[0-9]*", basename(path), 0) == 0;
+}
+
 bool binder_has_watched(void)
 {
     return has_watched;
@@ -36,15 +50,16 @@ EXPORT unsigned la_version(unsigned version)
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
+/* The program itself is loaded before the preloaded copy, but binds nothing until after. */
 EXPORT unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
     const char *slash = strrchr(map->l_name, '/');
     if (lmid == LM_ID_BASE && !distance && slash && strcmp(slash + 1, binder_library) == 0)
         distance = (char *)map->l_ld - (char *)_DYNAMIC;
-    *cookie = distance && lmid == LM_ID_BASE ? binder_watch(map->l_name) : 0;
+    *cookie = lmid == LM_ID_BASE ? binder_watch(map->l_name) : 0;
     if (!*cookie)
         return 0;
-    *(bool *)in_preloaded_copy(&has_watched) = true;
+    *(bool *)binder_shared(&has_watched) = true;
     return LA_FLG_BINDFROM | LA_FLG_BINDTO;
 }
 
@@ -55,10 +70,10 @@ EXPORT uintptr_t la_symbind64(Elf64_Sym *sym, unsigned ndx, uintptr_t *refcook, 
 {
     (void)ndx;
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
-    const Hook *hook = binder_choose((unsigned)*refcook, (unsigned)*defcook, symname);
-    if (!hook)
+    if (!distance || ELF64_ST_TYPE(sym->st_info) == STT_OBJECT)
         return sym->st_value;
-    if (hook->real)
-        memcpy(in_preloaded_copy(hook->real), &sym->st_value, sizeof(Function));
-    return (uintptr_t)hook->ours + distance;
+    Function real = NULL;
+    memcpy(&real, &sym->st_value, sizeof real);
+    Function ours = binder_choose((unsigned)*refcook, (unsigned)*defcook, symname, real);
+    return ours ? (uintptr_t)ours + distance : sym->st_value;
 }

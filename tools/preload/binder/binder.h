@@ -22,6 +22,15 @@ typedef struct {
 /* The first that has this name, or NULL. The table ends with an empty entry. */
 const Hook *hook_named(const Hook *table, const char *name);
 
+/* Keeps `real` for the hook, and returns what takes its place. NULL for NULL. */
+Function hook_take(const Hook *hook, Function real);
+
+/* The preloaded copy's instance of a static variable, whichever copy asks. */
+void *binder_shared(void *address);
+
+/* By its file's name. NCCL's plugins have names that start alike. */
+bool library_is_nccl(const char *path);
+
 /* Whether any library has been watched. It is false in a process that LD_AUDIT did not reach. */
 bool binder_has_watched(void);
 
@@ -36,5 +45,5 @@ extern const char binder_library[];
 /* A number of its choice for a library that is being loaded, or 0 to leave that one unwatched. */
 unsigned binder_watch(const char *path);
 
-/* The hook for a symbol that `user` takes from `owner`, one of which is watched; or NULL. */
-const Hook *binder_choose(unsigned user, unsigned owner, const char *name);
+/* What takes the place of a function that `user` binds in `owner`, or NULL. One is watched. */
+Function binder_choose(unsigned user, unsigned owner, const char *name, Function real);

@@ -2,10 +2,10 @@
  */
 #pragma once
 
+#include "sensors/constants.h"
+
 enum {
-    ABI_CU_SUCCESS = 0,
     ABI_CU_ERROR_INVALID_VALUE = 1,
-    ABI_CU_ERROR_OUT_OF_MEMORY = 2,
     ABI_CU_ERROR_NOT_SUPPORTED = 801,
     ABI_CU_ATTRIBUTE_MULTICAST = 132,
     ABI_CU_GRANULARITY_RECOMMENDED = 1,

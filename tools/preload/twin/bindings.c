@@ -1,6 +1,7 @@
 /* Which bindings the twin takes over: NCCL's of the driver and of NVML. */
 #include "twin.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -23,10 +24,12 @@ long long setting(const char *name)
 unsigned binder_watch(const char *path)
 {
     const char *wanted = getenv(TWIN_NCCL);
+    if (!wanted)
+        return library_is_nccl(path) ? NCCL : OTHER;
     struct stat nccl;
     struct stat file;
-    return wanted && stat(wanted, &nccl) == 0 && stat(path, &file) == 0 &&
-                   file.st_dev == nccl.st_dev && file.st_ino == nccl.st_ino
+    return stat(wanted, &nccl) == 0 && stat(path, &file) == 0 && file.st_dev == nccl.st_dev &&
+                   file.st_ino == nccl.st_ino
                ? NCCL
                : OTHER;
 }
@@ -42,12 +45,27 @@ const Hook *driver_hook(const char *name)
     return hook ? hook : hook_named(multicast_hooks, name);
 }
 
-const Hook *binder_choose(unsigned user, unsigned owner, const char *name)
+/* A job that starts its own ranks may give each a host of its own. */
+static char *get_setting(const char *name)
+{
+    char imposed[128];
+    snprintf(imposed, sizeof imposed, TWIN_IMPOSES "%s", name);
+    return getenv(getenv(imposed) ? imposed : name);
+}
+
+static const Hook *choose_hook(unsigned user, unsigned owner, const char *name)
 {
     if (owner == NCCL)
         return user != NCCL && setting(TWIN_ABORTS) ? hook_named(teardown_hooks, name) : NULL;
     if (user != NCCL)
         return NULL;
-    const Hook *hook = hook_named(nvml_hooks, name);
+    static const Hook job_hooks[] = {{"getenv", (Function)get_setting, NULL}, {0}};
+    const Hook *hook = getenv(TWIN_NCCL) ? NULL : hook_named(job_hooks, name);
+    hook = hook ? hook : hook_named(nvml_hooks, name);
     return hook ? hook : driver_hook(name);
+}
+
+Function binder_choose(unsigned user, unsigned owner, const char *name, Function real)
+{
+    return hook_take(choose_hook(user, owner, name), real);
 }

@@ -5,13 +5,15 @@
 #include "twin.h"
 
 #include "base/quantity.h"
+#include "sensors/launcher_rank.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 static struct {
-    int (*GetProcAddress)(const char *name, void **function, int version, uint64_t flags);
-    int (*GetProcAddress_v2)(const char *name, void **function, int version, uint64_t flags,
+    int (*GetProcAddress)(const char *name, Function *function, int version, uint64_t flags);
+    int (*GetProcAddress_v2)(const char *name, Function *function, int version, uint64_t flags,
                              int *status);
     int (*DeviceGetAttribute)(int *value, int attribute, int device);
 } real;
@@ -22,24 +24,21 @@ int driver_refuses(void)
 }
 
 /* The runtime gets every other function from here, and this one too. */
-static int substitute(int result, const char *name, void **function, int version)
+static int substitute(int result, const char *name, Function *function, int version)
 {
     bool is_v2 = strcmp(name, "cuGetProcAddress") == 0 && version >= ABI_CU_PROC_ADDRESS_V2_SINCE;
     const Hook *hook = driver_hook(is_v2 ? "cuGetProcAddress_v2" : name);
-    if (result != ABI_CU_SUCCESS || !*function || !hook)
-        return result;
-    if (hook->real)
-        memcpy(hook->real, function, sizeof *function);
-    memcpy(function, &hook->ours, sizeof *function);
+    if (result == ABI_CU_SUCCESS && *function && hook)
+        *function = hook_take(hook, *function);
     return result;
 }
 
-static int get_proc_address(const char *name, void **function, int version, uint64_t flags)
+static int get_proc_address(const char *name, Function *function, int version, uint64_t flags)
 {
     return substitute(real.GetProcAddress(name, function, version, flags), name, function, version);
 }
 
-static int get_proc_address_v2(const char *name, void **function, int version, uint64_t flags,
+static int get_proc_address_v2(const char *name, Function *function, int version, uint64_t flags,
                                int *status)
 {
     return substitute(real.GetProcAddress_v2(name, function, version, flags, status), name,
@@ -50,9 +49,11 @@ static int get_proc_address_v2(const char *name, void **function, int version, u
 static int get_bus_id(char *bus_id, int size, int device)
 {
     (void)device;
-    return size > 0 && described_bus_id(setting(TWIN_GPU), bus_id, size)
-               ? ABI_CU_SUCCESS
-               : ABI_CU_ERROR_INVALID_VALUE;
+    long long gpu = getenv(TWIN_GPU) || launcher_rank() < 0 ? setting(TWIN_GPU) : launcher_rank();
+    if (size > 0 && described_bus_id(gpu, bus_id, size))
+        return ABI_CU_SUCCESS;
+    fprintf(stderr, "ncclmem: the twin is one node, and has no GPU for rank %lld\n", gpu);
+    return ABI_CU_ERROR_INVALID_VALUE;
 }
 
 static int get_attribute(int *value, int attribute, int device)

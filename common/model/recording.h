@@ -1,0 +1,90 @@
+/*
+ * What the recorder and the reader of its files agree on. docs/recordings.md has the format. Free
+ * of GLib.
+ */
+#pragma once
+
+#include "base/quantity.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The library's folder, from that of the programs. It is both preloaded and named in LD_AUDIT. */
+#define RECORDER_DIR "tools/preload/recorder"
+#define RECORDER_LIBRARY "libncclmem-recorder.so"
+#define RECORDER_FOLDER "NCCLMEM_RECORD_DIR" /* its one setting: where to write */
+
+#define RECORDING_HEADER "ncclmem recording "
+#define RECORDING_VERSION 1
+#define RECORDING_SUFFIX ".rec"
+
+/* Beside the processes' files. The second is there once any process has loaded the recorder. */
+#define RECORDING_JOB_FILE "job.txt"
+#define RECORDING_LOADED_FILE "loaded"
+
+/* The first is a key file with this one group. */
+#define RECORDING_JOB_GROUP "job"
+#define RECORDING_TOKEN_KEY "token"     /* the same for the tasks of one launch, or "" */
+#define RECORDING_MACHINE_KEY "machine" /* of the twin, if the job ran on one */
+
+/* Of one process. */
+#define RECORDING_MAX_BYTES (256 * MIB)
+#define RECORDING_MAX_COMMS 4096
+#define RECORDING_MAX_ACCOUNTS 8192
+#define RECORDING_MAX_CALLS 16384   /* distinct calls, groups and captures */
+#define RECORDING_MAX_ENTRIES 10000 /* in one group or capture */
+
+/* In a capture, this stands for the job's own kernels. */
+#define RECORDING_COMPUTE 0
+
+/* Who can hold memory: the constant, its word in a file, and its title. */
+#define OWNER_TABLE(X)                                                                             \
+    X(OWNER_CONTEXT, "context", "CUDA context")                                                    \
+    X(OWNER_CODE, "code", "kernel code and stack")                                                 \
+    X(OWNER_ALLOCATOR, "allocator", "framework's allocator")                                       \
+    X(OWNER_NCCL, "nccl", "NCCL")                                                                  \
+    X(OWNER_NVSHMEM, "nvshmem", "NVSHMEM")                                                         \
+    X(OWNER_MATH, "math", "cuBLAS and cuDNN")                                                      \
+    X(OWNER_GRAPHS, "graphs", "CUDA graphs")                                                       \
+    X(OWNER_OTHER, "other", "other libraries")                                                     \
+    X(OWNER_UNATTRIBUTED, "unattributed", "unattributed")                                          \
+    X(OWNER_MANAGED, "managed", "managed memory")                                                  \
+    X(OWNER_PINNED, "pinned", "pinned host memory")                                                \
+    X(OWNER_HOST, "host", "other host memory")
+
+#define OWNER_CONSTANT(constant, word, title) constant,
+typedef enum { OWNER_TABLE(OWNER_CONSTANT) OWNERS } Owner;
+
+/* Whether it is a part of NVML's figure for the process. */
+static inline bool owner_is_on_gpu(Owner owner)
+{
+    return owner < OWNER_MANAGED;
+}
+
+/* Rounded up to that many significant bits. */
+static inline uint64_t count_rounded_up(uint64_t count, int bits)
+{
+    uint64_t unit = 1;
+    while (count / unit >> bits)
+        unit *= 2;
+    return (count + unit - 1) / unit * unit;
+}
+
+#define HASH_START UINT64_C(0xcbf29ce484222325)
+
+/* FNV-1a. */
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+/* A line starts with this, as four hex digits, and a space. `text` is the rest of it. */
+static inline unsigned recording_check(const char *text, size_t length)
+{
+    uint64_t hash = hash_bytes(HASH_START, text, length);
+    return (hash ^ hash >> 32) & 0xffff;
+}
+
+#define RECORDING_CHECK_LENGTH 5

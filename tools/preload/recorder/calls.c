@@ -1,0 +1,256 @@
+/*
+ * NCCL's collectives, sends and groups. Each distinct one is written once, when it is first made,
+ * and after that only its count is.
+ */
+#include "recorder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A job whose sizes keep changing has them rounded up from this many distinct calls on. */
+#define MOST_EXACT_CALLS 1024
+#define ROUNDED_BITS 3
+
+/* A count is written again once it has grown by this share. */
+#define COUNT_SHARE 8
+
+typedef struct {
+    uint64_t hash;
+    int number;
+} Known;
+
+static struct {
+    Map known;
+    int count;
+    struct {
+        int64_t made, written;
+    } counts[RECORDING_MAX_CALLS + 1];
+} calls;
+
+static _Thread_local struct {
+    int depth, comm;
+    bool makes_comm, is_captured;
+    Sequence calls;
+} group;
+
+/* Locked. 0 when there are too many. The caller writes the line of one that is new. */
+static int number_of(uint64_t hash, bool *is_new)
+{
+    Known *known = map_find(&calls.known, hash);
+    *is_new = !known && calls.count < RECORDING_MAX_CALLS &&
+              (known = map_add(&calls.known, hash, sizeof *known));
+    if (*is_new)
+        known->number = ++calls.count;
+    if (!known)
+        journal_note_locked("limit", "calls");
+    return known ? known->number : 0;
+}
+
+static void write_count(int number)
+{
+    calls.counts[number].written = calls.counts[number].made;
+    journal_add("made %lld %d %lld", (long long)recorder_time_us(), number,
+                (long long)calls.counts[number].made);
+    journal_end();
+}
+
+void calls_write_counts(bool all)
+{
+    for (int i = 1; i <= calls.count; i++) {
+        if (calls.counts[i].made - calls.counts[i].written >
+            (all ? 0 : calls.counts[i].written / COUNT_SHARE))
+            write_count(i);
+    }
+}
+
+/* Locked. */
+static void count_call(int number, bool is_captured, int gpu)
+{
+    if (number && is_captured)
+        capture_add(gpu, number);
+    else if (number && calls.counts[number].made++ == 0)
+        write_count(number);
+}
+
+void sequence_add(Sequence *sequence, int call)
+{
+    if (sequence->count == sequence->room && sequence->room < RECORDING_MAX_ENTRIES) {
+        int room = 2 * sequence->room + 16;
+        uint16_t *more = realloc(sequence->calls, room * sizeof *more);
+        if (more)
+            *sequence = (Sequence){sequence->count, room, more};
+    }
+    if (sequence->count < sequence->room && sequence->count < RECORDING_MAX_ENTRIES)
+        sequence->calls[sequence->count++] = (uint16_t)call;
+    else
+        journal_note_locked("limit", "entries");
+}
+
+int sequence_close(Sequence *sequence, const char *kind)
+{
+    bool is_new = false;
+    int number = number_of(hash_bytes(hash_bytes(HASH_START, kind, 1), sequence->calls,
+                                      sequence->count * sizeof *sequence->calls),
+                           &is_new);
+    if (is_new) {
+        journal_add("%s %d", kind, number);
+        for (int i = 0; i < sequence->count; i++)
+            journal_add(" %d", sequence->calls[i]);
+        journal_end();
+    }
+    free(sequence->calls);
+    *sequence = (Sequence){0};
+    return number;
+}
+
+bool calls_are_grouped(void)
+{
+    return group.depth > 0;
+}
+
+Word call_nccl(const Call *call, int comm, bool makes_comm)
+{
+    if (group.depth && group.comm == NO_COMM)
+        group.comm = comm;
+    group.makes_comm |= group.depth && makes_comm;
+    Employer outer = employer;
+    employer = (Employer){.comm = comm, .is_in_nccl = true};
+    Word result = makes_comm ? gpu_measure(call, OWNER_CODE) : call_real(call);
+    employer = outer;
+    return result;
+}
+
+/* Where a function has its arguments, or -1. The stream follows the communicator. */
+typedef struct {
+    const char *word;
+    int count, reduction, peer, comm;
+} Shape;
+
+static uint64_t hash_fields(const int64_t *fields, size_t count)
+{
+    uint64_t hash = HASH_START;
+    for (size_t i = 0; i < count; i++) {
+        hash = (hash ^ (uint64_t)fields[i]) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 29;
+    }
+    return hash;
+}
+
+/* Locked. The type follows the count. */
+static int describe(const Call *call, const Shape *shape, int comm)
+{
+    enum { COUNT, TYPE, REDUCTION, PEER, COMM, WORD, FIELDS };
+    int64_t fields[FIELDS] = {
+        [COUNT] = (int64_t)call->args[shape->count].number,
+        [TYPE] = call->args[shape->count + 1].integer,
+        [REDUCTION] = shape->reduction < 0 ? -1 : call->args[shape->reduction].integer,
+        [PEER] = shape->peer < 0 ? -1 : call->args[shape->peer].integer,
+        [COMM] = comm,
+        [WORD] = (intptr_t)shape->word,
+    };
+    /* PyTorch makes a reduction of its own for each call that scales first. */
+    fields[REDUCTION] = fields[REDUCTION] > ABI_NCCL_AVG ? ABI_NCCL_AVG + 1 : fields[REDUCTION];
+    if (calls.count >= MOST_EXACT_CALLS && !map_find(&calls.known, hash_fields(fields, FIELDS))) {
+        fields[COUNT] = (int64_t)count_rounded_up(fields[COUNT], ROUNDED_BITS);
+        journal_note_locked("limit", "sizes");
+    }
+    bool is_new = false;
+    int number = number_of(hash_fields(fields, FIELDS), &is_new);
+    if (is_new) {
+        journal_add("call %d %d %s", number, comm, shape->word);
+        for (int field = COUNT; field <= PEER; field++)
+            journal_add(" %lld", (long long)fields[field]);
+        journal_end();
+    }
+    return number;
+}
+
+static Word make_call(const Call *call, const Shape *shape)
+{
+    int comm = comm_number(call, call->args[shape->comm].pointer);
+    bool is_captured = stream_is_capturing(call->args[shape->comm + 1].pointer);
+    int gpu = is_captured ? gpu_current() : NO_GPU;
+    recorder_lock();
+    int number = comm == NO_COMM ? 0 : describe(call, shape, comm);
+    group.is_captured |= group.depth && is_captured;
+    if (!group.depth)
+        count_call(number, is_captured, gpu);
+    else if (number)
+        sequence_add(&group.calls, number);
+    recorder_unlock();
+    return call_nccl(call, comm, false);
+}
+
+#define SHAPED(function, ...)                                                                      \
+    static Word function(const Call *call)                                                         \
+    {                                                                                              \
+        static const Shape shape = {__VA_ARGS__};                                                  \
+        return make_call(call, &shape);                                                            \
+    }
+
+SHAPED(all_reduce, "allreduce", 2, 4, -1, 5)
+SHAPED(all_gather, "allgather", 2, -1, -1, 4)
+SHAPED(reduce_scatter, "reducescatter", 2, 4, -1, 5)
+SHAPED(all_to_all, "alltoall", 2, -1, -1, 4)
+SHAPED(broadcast, "broadcast", 2, -1, 4, 5)
+SHAPED(broadcast_in_place, "broadcast", 1, -1, 3, 4)
+SHAPED(reduce, "reduce", 2, 4, 5, 6)
+SHAPED(gather, "gather", 2, -1, 4, 5)
+SHAPED(scatter, "scatter", 2, -1, 4, 5)
+SHAPED(send, "send", 1, -1, 3, 4)
+SHAPED(receive, "recv", 1, -1, 3, 4)
+
+static Word start_group(const Call *call)
+{
+    group.depth++;
+    return call_real(call);
+}
+
+/* The outermost does all that the group's calls asked for. */
+static Word close_group(const Call *call, bool runs)
+{
+    if (!group.depth || --group.depth)
+        return call_real(call);
+    int gpu = group.is_captured ? gpu_current() : NO_GPU;
+    recorder_lock();
+    if (runs && group.calls.count)
+        count_call(group.calls.count == 1 ? group.calls.calls[0]
+                                          : sequence_close(&group.calls, "group"),
+                   group.is_captured, gpu);
+    recorder_unlock();
+    int comm = group.comm;
+    bool makes_comm = group.makes_comm;
+    free(group.calls.calls);
+    memset(&group, 0, sizeof group);
+    if (makes_comm)
+        comms_end_batch();
+    return call_nccl(call, comm, makes_comm);
+}
+
+static Word end_group(const Call *call)
+{
+    return close_group(call, true);
+}
+
+static Word simulate_group(const Call *call)
+{
+    return close_group(call, false);
+}
+
+const Hook call_hooks[] = {
+    HOOK("ncclAllReduce", all_reduce),
+    HOOK("ncclAllGather", all_gather),
+    HOOK("ncclReduceScatter", reduce_scatter),
+    HOOK("ncclAlltoAll", all_to_all),
+    HOOK("ncclBroadcast", broadcast),
+    HOOK("ncclBcast", broadcast_in_place),
+    HOOK("ncclReduce", reduce),
+    HOOK("ncclGather", gather),
+    HOOK("ncclScatter", scatter),
+    HOOK("ncclSend", send),
+    HOOK("ncclRecv", receive),
+    HOOK("ncclGroupStart", start_group),
+    HOOK("ncclGroupEnd", end_group),
+    HOOK("ncclGroupSimulateEnd", simulate_group),
+    {0},
+};

@@ -1,0 +1,12 @@
+recorder_sources = files(
+  'accounts.c', 'bindings.c', 'callers.c', 'calls.c', 'comms.c', 'gpus.c', 'graphs.c', 'journal.c',
+  'kernels.c', 'map.c', 'memory.c', 'pools.c', 'process.c', 'vmm.c',
+  '../../../common/sensors/host.c', '../../../common/sensors/nvml.c',
+)
+shared_library(
+  'ncclmem-recorder', recorder_sources,
+  include_directories: includes,
+  dependencies: [binder, libdl, threads],
+  install: true, install_dir: private_dir / 'tools/preload/recorder',
+  kwargs: as_bound_library,
+)

@@ -1,0 +1,124 @@
+/* Stream-ordered pools. What one has reserved counts for whoever allocated from it first. */
+#include "recorder.h"
+
+#define MOST_POOLS 1024
+
+typedef struct {
+    void *handle; /* NULL once it is destroyed */
+    int gpu, account;
+    int64_t bytes;
+} Pool;
+
+/* It changes only under recorder_lock(). A pool is destroyed only while readings are held. */
+static struct {
+    atomic_int count;
+    Pool all[MOST_POOLS];
+} pools;
+
+static Pool *find_pool(const void *handle)
+{
+    for (int i = 0; i < pools.count; i++) {
+        if (pools.all[i].handle == handle)
+            return &pools.all[i];
+    }
+    return NULL;
+}
+
+static void set_bytes(Pool *pool, int64_t bytes)
+{
+    account_charge(pool->account, bytes - pool->bytes);
+    pool->bytes = bytes;
+}
+
+void pools_read(int gpu)
+{
+    if (!pools.count)
+        return;
+    /* A question of ours must never end the job's capture. */
+    int mode = ABI_CU_CAPTURE_RELAXED;
+    driver()->ThreadExchangeStreamCaptureMode(&mode);
+    for (int i = 0; i < pools.count; i++) {
+        recorder_lock();
+        void *handle = pools.all[i].gpu == gpu ? pools.all[i].handle : NULL;
+        recorder_unlock();
+        uint64_t bytes = 0;
+        if (!handle || driver()->MemPoolGetAttribute(handle, ABI_CU_POOL_RESERVED_BYTES, &bytes) !=
+                           ABI_CU_SUCCESS)
+            continue;
+        recorder_lock();
+        set_bytes(&pools.all[i], (int64_t)bytes);
+        recorder_unlock();
+    }
+    driver()->ThreadExchangeStreamCaptureMode(&mode);
+}
+
+static void add_pool(void *handle, int gpu)
+{
+    int account = caller_account(gpu, false);
+    recorder_lock();
+    Pool *pool = find_pool(NULL);
+    if (!pool && pools.count < MOST_POOLS)
+        pool = &pools.all[pools.count++];
+    if (!pool)
+        journal_note_locked("limit", "pools");
+    else if (!find_pool(handle))
+        *pool = (Pool){handle, gpu, account, 0};
+    recorder_unlock();
+}
+
+static Word allocate_from(const Call *call, int gpu, void *handle)
+{
+    recorder_lock();
+    bool is_new = handle && gpu != NO_GPU && !find_pool(handle);
+    recorder_unlock();
+    gpus_begin_change();
+    Word result = call_real(call);
+    if (is_new && result.integer == ABI_CU_SUCCESS)
+        add_pool(handle, gpu);
+    gpus_end_change();
+    if (result.integer == ABI_CU_ERROR_OUT_OF_MEMORY)
+        gpu_check_result(result, gpu, caller_account(gpu, false), (int64_t)call->args[1].number);
+    return result;
+}
+
+/* (&address, bytes, stream). In a capture, the memory is the graph's. */
+static Word allocate(const Call *call)
+{
+    int gpu = gpu_current();
+    void *handle = NULL;
+    if (gpu != NO_GPU && !stream_is_capturing(call->args[2].pointer))
+        driver()->DeviceGetMemPool(&handle, gpu);
+    return allocate_from(call, gpu, handle);
+}
+
+/* (&address, bytes, pool, stream) */
+static Word allocate_from_pool(const Call *call)
+{
+    return allocate_from(call, gpu_current(), call->args[2].pointer);
+}
+
+/* (pool) */
+static Word destroy(const Call *call)
+{
+    gpus_read();
+    gpus_hold_readings();
+    gpus_begin_change();
+    recorder_lock();
+    Pool *pool = find_pool(call->args[0].pointer);
+    if (pool) {
+        set_bytes(pool, 0);
+        pool->handle = NULL;
+    }
+    recorder_unlock();
+    gpus_allow_readings();
+    Word result = call_real(call);
+    gpus_end_change();
+    return result;
+}
+
+const Hook pool_hooks[] = {
+    HOOK("cuMemAllocAsync", allocate),
+    HOOK("cuMemAllocFromPoolAsync", allocate_from_pool),
+    HOOK("cuMemPoolDestroy", destroy),
+    {0},
+};

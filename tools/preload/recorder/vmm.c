@@ -1,0 +1,149 @@
+/*
+ * cuMemCreate() and its kin, which NCCL and PyTorch's expandable segments use. The memory lasts
+ * until its handle is released and its last mapping is gone. What a peer made counts for the peer.
+ */
+#include "recorder.h"
+
+#include <stdlib.h>
+
+/* The driver may give a released handle's number to another, so mappings point to this. */
+typedef struct {
+    int64_t bytes;
+    int account, users;
+} Memory;
+
+typedef struct {
+    uint64_t number;
+    Memory *memory;
+    int users;
+} Handle;
+
+typedef struct {
+    uint64_t address, bytes;
+    Memory *memory; /* NULL for one that is not ours, or not on a GPU */
+} Mapping;
+
+static Map handles, mappings;
+
+/* Locked, as the next is. */
+static void let_go(Memory *memory)
+{
+    if (memory && --memory->users == 0) {
+        account_charge(memory->account, -memory->bytes);
+        free(memory);
+    }
+}
+
+static void add_handle(uint64_t number, Memory *memory)
+{
+    Handle *handle = memory ? map_add(&handles, number, sizeof *handle) : NULL;
+    if (!handle)
+        return;
+    handle->memory = memory;
+    handle->users++;
+    memory->users++;
+}
+
+static int property(const Call *call, int offset)
+{
+    return ((const int *)call->args[2].pointer)[offset / sizeof(int)];
+}
+
+/* (&handle, bytes, &properties, flags) */
+static Word create(const Call *call)
+{
+    if (!call->args[2].pointer || property(call, ABI_CU_LOCATION_OFFSET) != ABI_CU_LOCATION_DEVICE)
+        return call_real(call);
+    gpu_current();
+    int gpu = property(call, ABI_CU_LOCATION_ID_OFFSET);
+    int64_t bytes = (int64_t)call->args[1].number;
+    int account = caller_account(gpu, false);
+    gpus_begin_change();
+    Word result = call_real(call);
+    Memory *memory = result.integer == ABI_CU_SUCCESS ? malloc(sizeof *memory) : NULL;
+    if (memory) {
+        *memory = (Memory){bytes, account, 1};
+        recorder_lock();
+        account_charge(account, bytes);
+        add_handle(*(uint64_t *)call->args[0].pointer, memory);
+        let_go(memory);
+        recorder_unlock();
+    }
+    gpus_end_change();
+    gpu_check_result(result, gpu, account, bytes);
+    return result;
+}
+
+/* (address, bytes, offset, handle, flags) */
+static Word map(const Call *call)
+{
+    Word result = call_real(call);
+    if (result.integer != ABI_CU_SUCCESS)
+        return result;
+    recorder_lock();
+    const Handle *handle = map_find(&handles, call->args[3].number);
+    Mapping *mapping = map_add(&mappings, call->args[0].number, sizeof *mapping);
+    if (mapping) {
+        mapping->bytes = call->args[1].number;
+        mapping->memory = handle ? handle->memory : NULL;
+    }
+    if (mapping && handle)
+        handle->memory->users++;
+    recorder_unlock();
+    return result;
+}
+
+/* (&handle, address) */
+static Word retain(const Call *call)
+{
+    Word result = call_real(call);
+    recorder_lock();
+    const Mapping *mapping = map_find(&mappings, call->args[1].number);
+    if (result.integer == ABI_CU_SUCCESS && mapping)
+        add_handle(*(uint64_t *)call->args[0].pointer, mapping->memory);
+    recorder_unlock();
+    return result;
+}
+
+/* (address, bytes), which may span several mappings. */
+static Word unmap(const Call *call)
+{
+    gpus_begin_change();
+    Word result = call_real(call);
+    recorder_lock();
+    uint64_t address = call->args[0].number;
+    uint64_t end = result.integer == ABI_CU_SUCCESS ? address + call->args[1].number : address;
+    for (Mapping *mapping = NULL; address < end && (mapping = map_find(&mappings, address));) {
+        address += mapping->bytes;
+        let_go(mapping->memory);
+        map_remove(&mappings, mapping);
+    }
+    recorder_unlock();
+    gpus_end_change();
+    return result;
+}
+
+/* (handle). It is forgotten first, as another thread may get that number at once. */
+static Word release(const Call *call)
+{
+    gpus_begin_change();
+    recorder_lock();
+    Handle *handle = map_find(&handles, call->args[0].number);
+    if (handle)
+        let_go(handle->memory);
+    if (handle && --handle->users == 0)
+        map_remove(&handles, handle);
+    recorder_unlock();
+    Word result = call_real(call);
+    gpus_end_change();
+    return result;
+}
+
+const Hook vmm_hooks[] = {
+    HOOK("cuMemCreate", create),
+    HOOK("cuMemMap", map),
+    HOOK("cuMemUnmap", unmap),
+    HOOK("cuMemRelease", release),
+    HOOK("cuMemRetainAllocationHandle", retain),
+    {0},
+};
