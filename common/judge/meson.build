@@ -1,4 +1,4 @@
-core_sources += files('causes.c', 'leaks.c', 'trend.c')
+core_sources += files('causes.c', 'growth.c', 'leaks.c', 'trend.c')
 core_sources += files(
   'gate/blame_steps.c', 'gate/catalog.c', 'gate/comparison.c', 'gate/judge_budgets.c',
   'gate/judge_case.c', 'gate/judge_metric.c', 'gate/judgement.c', 'gate/rules.c',

@@ -10,8 +10,9 @@ core_sources += files(
   'report/chart_lines.c', 'report/entries.c', 'report/markup.c', 'report/page.c', 'report/peaks.c',
   'report/section_cases.c', 'report/section_curves.c', 'report/section_explanations.c',
   'report/section_gate.c', 'report/section_leaks.c', 'report/section_peaks.c',
-  'report/section_site.c',
+  'report/section_recordings.c', 'report/section_site.c',
 )
+core_sources += files('recording/json.c', 'recording/overview.c', 'recording/text.c')
 core_sources += files(
   'tables/hca_table.c', 'tables/owner_table.c', 'tables/step_table.c', 'tables/summary.c',
 )

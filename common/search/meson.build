@@ -9,5 +9,5 @@ core_sources += files(
 supervisor_sources += files(
   'doctor/probe.c', 'doctor/probe_gpus.c', 'doctor/probe_libraries.c', 'doctor/probe_node.c',
 )
-core_sources += files('launch/launch.c', 'launch/scratch.c', 'launch/subject.c')
+core_sources += files('launch/job.c', 'launch/launch.c', 'launch/scratch.c', 'launch/subject.c')
 core_sources += files('tune/settings.c', 'tune/trial.c', 'tune/tuning.c')

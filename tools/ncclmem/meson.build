@@ -6,6 +6,7 @@ ncclmem_sources = files(
   'fetch.c',
   'inquiry.c',
   'main.c',
+  'record.c',
   'report.c',
   'rule_flags.c',
   'run.c',

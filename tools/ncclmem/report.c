@@ -64,7 +64,8 @@ static bool check_flags(const Flags *flags, GError **error)
     if (!check_not_input(flags, flags->output, error))
         return false;
     /* The shell makes this of `-o *.csv`, whose first file is then no input. */
-    if (g_regex_match_simple("\\.(csv|json)$", flags->output, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+    if (g_regex_match_simple("\\.(csv|json|rec)$", flags->output, G_REGEX_RAW | G_REGEX_CASELESS,
+                             0))
         return fail(error, EXIT_BAD_INPUT,
                     "-o %s has the name of a result file; the page is HTML, such as report.html",
                     flags->output);
@@ -127,10 +128,11 @@ static bool report(const Flags *flags, GError **error)
     if (!saved_read(flags->operands, &saved, error))
         return false;
     const GPtrArray *files = saved.files;
-    if (!files->len && (flags->baseline || !saved.explanations->len))
+    if (!files->len && (flags->baseline || (!saved.explanations->len && !saved.recordings->len)))
         return fail(error, EXIT_BAD_INPUT, "there are no results to %s",
                     flags->baseline ? "hold against --baseline" : "draw");
-    PageInput input = {.files = files, .explanations = saved.explanations};
+    PageInput input = {
+        .files = files, .explanations = saved.explanations, .recordings = saved.recordings};
     if (!flags->baseline)
         return write_page(flags, &input, error);
 
@@ -165,7 +167,7 @@ ExitCode command_report(GStrv *args, GError **error)
          "LABEL"},
         {0},
     };
-    CommandUsage usage = {"RESULTS.csv... [EXPLANATION.json...]",
+    CommandUsage usage = {"RESULTS.csv... [EXPLANATION.json...] [RECORDING...]",
                           "Draws results as one HTML page that works offline.",
                           "Exit codes: 0 written, whatever the gate's verdict; 2 bad input.",
                           entries, false};

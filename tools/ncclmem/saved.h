@@ -1,11 +1,13 @@
-/* The result and explanation files that a command is given. */
+/* The results, explanations and recordings that a command is given. */
 #pragma once
 
 #include "results/explanation.h"
+#include "sweep/recording/recording.h"
 
 typedef struct {
     GPtrArray *files; /* of Results */
     Explanations *explanations;
+    GPtrArray *recordings;
 } Saved;
 
 void saved_clear(Saved *saved);

@@ -1,11 +1,16 @@
-/* ncclmem show: the tables of saved files, as the run that made them printed them. */
+/* ncclmem show: a recorded job, or the tables of saved files as the run that made them printed
+ * them. */
 #include "commands.h"
 #include "saved.h"
 #include "usage.h"
 
 #include "benchmarks.h"
 #include "present/explain/account.h"
+#include "present/recording/overview.h"
 #include "results/results.h"
+#include "sweep/recording/replay.h"
+
+enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_TRACE, FORMAT_WORKLOAD };
 
 static void write_results(const Results *results, GString *out)
 {
@@ -14,25 +19,64 @@ static void write_results(const Results *results, GString *out)
         g_string_append_printf(out, "\n%s is from a sweep that did not finish.\n", results->source);
 }
 
+static ExitCode show_tables(const Saved *saved, GError **error)
+{
+    ExitCode code = EXIT_DONE;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < saved->recordings->len; i++) {
+        g_auto(Overview) overview = overview_of(saved->recordings->pdata[i]);
+        overview_write_text(&overview, g_string_append_c(text, '\n'));
+        code = overview.verdict.growths->len ? EXIT_REGRESSION : code;
+    }
+    for (guint i = 0; i < saved->files->len; i++)
+        write_results(saved->files->pdata[i], text);
+    g_string_append(text, saved->explanations->len ? "\n" : "");
+    accounts_write(saved->explanations, text);
+    print_text(text->len ? text->str + 1 : "The files hold no case.\n", error);
+    return code;
+}
+
+static ExitCode show_as(int format, const Recording *recording, GError **error)
+{
+    if (format == FORMAT_WORKLOAD) {
+        g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
+        g_autofree char *text = replay_write(recording, left_out, error);
+        return text && print_text(text, error) ? EXIT_DONE : EXIT_BAD_INPUT;
+    }
+    g_auto(Overview) overview = overview_of(recording);
+    g_autoptr(GString) text = g_string_new(NULL);
+    (format == FORMAT_JSON ? overview_write_json : overview_write_trace)(&overview, text);
+    print_text(text->str, error);
+    return format == FORMAT_JSON && overview.verdict.growths->len ? EXIT_REGRESSION : EXIT_DONE;
+}
+
 ExitCode command_show(GStrv *args, GError **error)
 {
+    static const char *const formats[] = {"text", "json", "trace", "workload", NULL};
+    g_autofree char *typed = NULL;
+    const GOptionEntry entries[] = {
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &typed,
+         "How to write a recording: text (default), json, trace or workload", "FORMAT"},
+        {0},
+    };
     CommandUsage usage = {
-        "RESULTS.csv... EXPLANATION.json...",
-        "Prints the tables of saved results or explanations again. It needs no GPU.",
-        "Exit codes: 0 shown, whatever the files hold; 2 bad input.", (const GOptionEntry[]){{0}},
+        "RECORDING... RESULTS.csv... EXPLANATION.json...",
+        "Shows who holds a recorded job's memory, or prints the tables of saved files again. It "
+        "needs no GPU.",
+        "Exit codes: 0 shown; 1 a recorded job grows (text and json); 2 bad input.", entries,
         false};
+    int format = FORMAT_TEXT;
     if (!usage_parse(args, usage, error))
         return EXIT_DONE;
     g_auto(Saved) saved = {0};
-    if (!(*args)[1])
+    if (typed && !parse_choice(typed, formats, &format, error))
+        g_prefix_error(error, "--format: ");
+    else if (!(*args)[1])
         error_set(error, EXIT_BAD_INPUT, "give at least one file; see --help");
+    else if (format != FORMAT_TEXT && ((*args)[2] || !is_recording((*args)[1])))
+        error_set(error, EXIT_BAD_INPUT, "--format %s is for one recording's folder", typed);
     if (*error || !saved_read(*args + 1, &saved, error))
         return EXIT_BAD_INPUT;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < saved.files->len; i++)
-        write_results(saved.files->pdata[i], text);
-    g_string_append(text, saved.explanations->len ? "\n" : "");
-    accounts_write(saved.explanations, text);
-    print_text(text->len ? text->str + 1 : "The files hold no case.\n", error);
-    return EXIT_DONE;
+    return format == FORMAT_TEXT ? show_tables(&saved, error)
+                                 : show_as(format, saved.recordings->pdata[0], error);
 }

@@ -9,8 +9,8 @@
 static const char *const tones[] = {"plain", "good", "warning", "bad"};
 
 static void (*const sections[])(Page *) = {
-    section_gate,  section_peaks,    section_explanations, section_curves,
-    section_leaks, section_troubles, section_site,         section_cases,
+    section_gate,  section_recordings, section_peaks, section_explanations, section_curves,
+    section_leaks, section_troubles,   section_site,  section_cases,
 };
 
 Page *page_new(const PageInput *input)

@@ -8,6 +8,7 @@
 typedef struct {
     const GPtrArray *files;           /* of Results */
     const Explanations *explanations; /* or NULL */
+    const GPtrArray *recordings;      /* or NULL */
     const Results *baseline;          /* or NULL */
     const Comparison *comparison;     /* with it */
 } PageInput;

@@ -8,6 +8,7 @@
 
 void section_gate(Page *page);
 void section_troubles(Page *page);
+void section_recordings(Page *page);
 void section_peaks(Page *page);
 void section_explanations(Page *page);
 void section_curves(Page *page);

@@ -1,6 +1,5 @@
 #include "sweep/cases/matrix.h"
 
-#include "base/process.h"
 #include "base/text.h"
 #include "sweep/cases/expand.h"
 #include "sweep/cases/matrix_axes.h"
@@ -202,24 +201,4 @@ void matrix_free(Matrix *matrix)
     g_ptr_array_unref(matrix->warnings);
     document_free(matrix->document);
     g_free(matrix);
-}
-
-char *matrix_find(const char *name, GError **error)
-{
-    if (g_file_test(name, G_FILE_TEST_EXISTS))
-        return g_strdup(name);
-    g_autofree char *folder = beside_program("matrices");
-    g_autofree char *shipped = g_strdup_printf("%s/%s.yaml", folder, name);
-    if (g_file_test(shipped, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&shipped);
-
-    g_autoptr(StringSet) names = string_set_new();
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    for (const char *file = NULL; dir && (file = g_dir_read_name(dir));) {
-        g_autofree char *stem = g_strndup(file, strcspn(file, "."));
-        string_set_add(names, stem);
-    }
-    g_autofree char *known = string_set_join(names, ", ");
-    error_set(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)", name, known);
-    return NULL;
 }

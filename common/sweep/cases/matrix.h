@@ -16,5 +16,5 @@ Matrix *matrix_new(Document *document, const Benchmark *const *benchmarks, GErro
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
-/* The file that FILE stands for: itself, or else the shipped matrix of that name. */
-char *matrix_find(const char *name, GError **error);
+/* From a file, the shipped matrix of that name, or a recording. */
+Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError **error);

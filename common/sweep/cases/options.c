@@ -222,9 +222,7 @@ static bool read_flags(const Typed *typed, Options *options, GError **error)
 static bool read_matrix(const Program *program, const char *name, const Sweep *flags,
                         Options *options, GError **error)
 {
-    g_autofree char *path = matrix_find(name, error);
-    Document *document = path ? document_load(path, error) : NULL;
-    options->matrix = document ? matrix_new(document, program->benchmarks, error) : NULL;
+    options->matrix = matrix_load(name, program->benchmarks, error);
     if (!options->matrix)
         return false;
     options->sweeps = g_ptr_array_ref(options->matrix->sweeps);
@@ -265,7 +263,7 @@ static GOptionContext *declare_flags(GArray *all, const Program *program, Typed 
     g_option_context_set_summary(
         context, benchmark ? benchmark->summary
                            : "Measures the sweeps of a matrix file, or of a shipped one such as "
-                             "`smoke`.\nFlags override the file.");
+                             "`smoke`, or replays a recording.\nFlags override the file.");
     g_option_context_set_description(
         context,
         "Benchmarks are started with mpirun. A LIST has commas, and is swept. Sizes take K, M and "

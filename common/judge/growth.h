@@ -1,0 +1,22 @@
+/* Which owners keep growing in a recorded job. docs/recordings.md gives the method. */
+#pragma once
+
+#include "sweep/recording/recording.h"
+
+typedef struct {
+    const Holder *holder;
+    Owner owner;
+    const Account *account; /* the one of that owner's that grew most; NULL on the host */
+    int64_t risen_bytes;    /* since the first quarter of its work */
+    double bytes_per_s;
+    double seconds_left; /* from its last work until its GPU is full, or NAN */
+} Growth;
+
+typedef struct {
+    GArray *growths; /* by rank, and then by owner */
+    guint unjudged;  /* ranks that have done too little work to tell */
+} GrowthVerdict;
+
+GrowthVerdict growth_verdict(const Recording *recording);
+void growth_verdict_clear(GrowthVerdict *verdict);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GrowthVerdict, growth_verdict_clear)

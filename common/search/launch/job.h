@@ -1,0 +1,15 @@
+/* Makes ready for a job that is to be recorded. */
+#pragma once
+
+#include "sweep/machine/machine.h"
+
+typedef enum { JOB_IS_NEW, JOB_REPLACES, JOB_APPENDS } JobMode;
+
+typedef struct {
+    const char *folder;
+    JobMode mode;           /* what becomes of a recording that is there */
+    const Machine *machine; /* whose twin it runs on, or NULL */
+} Job;
+
+/* Takes the folder, and sets this process's environment for the job to inherit. */
+bool job_prepare(const Job *job, GError **error);

@@ -1,0 +1,50 @@
+/* What the MATRIX of a command line stands for. */
+#include "sweep/cases/matrix.h"
+
+#include "base/process.h"
+#include "sweep/recording/replay.h"
+
+#include <string.h>
+
+static char *find_file(const char *name, GError **error)
+{
+    if (g_file_test(name, G_FILE_TEST_EXISTS))
+        return g_strdup(name);
+    g_autofree char *folder = beside_program("matrices");
+    g_autofree char *shipped = g_strdup_printf("%s/%s.yaml", folder, name);
+    if (g_file_test(shipped, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&shipped);
+
+    g_autoptr(StringSet) names = string_set_new();
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *file = NULL; dir && (file = g_dir_read_name(dir));) {
+        g_autofree char *stem = g_strndup(file, strcspn(file, "."));
+        string_set_add(names, stem);
+    }
+    g_autofree char *known = string_set_join(names, ", ");
+    error_set(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)", name, known);
+    return NULL;
+}
+
+static Matrix *load_recording(const char *path, const Benchmark *const *benchmarks, GError **error)
+{
+    g_autoptr(Recording) recording = recording_read(path, error);
+    g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *text = recording ? replay_write(recording, left_out, error) : NULL;
+    g_autofree char *name = g_strdup_printf("`ncclmem show --format workload %s`", path);
+    Document *document = text ? document_parse(text, strlen(text), name, error) : NULL;
+    Matrix *matrix = document ? matrix_new(document, benchmarks, error) : NULL;
+    for (guint i = 0; matrix && i < left_out->len; i++)
+        g_ptr_array_add(matrix->warnings,
+                        g_strconcat("not replayed as it was: ", left_out->pdata[i], NULL));
+    return matrix;
+}
+
+Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError **error)
+{
+    g_autofree char *path = find_file(name, error);
+    if (path && is_recording(path))
+        return load_recording(path, benchmarks, error);
+    Document *document = path ? document_load(path, error) : NULL;
+    return document ? matrix_new(document, benchmarks, error) : NULL;
+}

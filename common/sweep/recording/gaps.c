@@ -1,0 +1,73 @@
+/* What a recording lacks. No sentence here names a path or a host, as a workload repeats them. */
+#include "sweep/recording/recording.h"
+
+#include <string.h>
+
+char *recording_gaps_named(const Recording *recording, const char *kind)
+{
+    g_autoptr(StringSet) names = string_set_new();
+    for (guint i = 0; i < recording->processes->len; i++) {
+        const Process *process = recording->processes->pdata[i];
+        for (WordsIter gap = {0}; words_next(process->gaps, &gap);) {
+            if (g_str_has_prefix(gap.name, kind))
+                string_set_add(names, gap.name + strlen(kind) + 1);
+        }
+    }
+    return g_tree_nnodes(names) ? string_set_join(names, ", ") : NULL;
+}
+
+static void collect_missing_ranks(const Recording *recording, GPtrArray *lines)
+{
+    for (guint i = 0; i < recording->comms->len; i++) {
+        const Communicator *comm = recording->comms->pdata[i];
+        if ((int)comm->members->len == comm->first->ranks)
+            continue;
+        lines_add(
+            lines,
+            "Only %u of the %d ranks of %s were recorded. On other hosts, have the launcher start "
+            "`ncclmem record`, and gather the files in one folder.",
+            comm->members->len, comm->first->ranks, comm->family->name);
+        return;
+    }
+}
+
+static void collect_lost_members(const Recording *recording, GPtrArray *lines)
+{
+    int failed = 0;
+    int unused = 0;
+    bool is_unseen = false;
+    for (guint i = 0; i < recording->processes->len; i++) {
+        const Process *process = recording->processes->pdata[i];
+        for (int j = 1; j < (int)process->members->len; j++) {
+            failed += process_member(process, j)->has_failed;
+            unused += !process_member(process, j)->has_failed && !process_member(process, j)->whole;
+        }
+        for (int j = 1; process->members->len == 1 && j < (int)process->accounts->len; j++)
+            is_unseen |= process_account(process, j)->owner == OWNER_NCCL;
+    }
+    if (failed)
+        lines_add(lines, "NCCL failed to make a communicator %d time%s.", failed, plural(failed));
+    if (unused)
+        lines_add(lines, "%d split%s never used, so the members are not known.", unused,
+                  unused == 1 ? " was" : "s were");
+    if (is_unseen)
+        lines_add(
+            lines,
+            "NCCL allocated memory, but its calls were not seen. That needs glibc 2.35 or later, "
+            "and a caller that was built without -fno-plt.");
+}
+
+void recording_collect_gaps(const Recording *recording, GPtrArray *lines)
+{
+    collect_missing_ranks(recording, lines);
+    collect_lost_members(recording, lines);
+    g_autofree char *unseen = recording_gaps_named(recording, "unseen");
+    g_autofree char *limits = recording_gaps_named(recording, "limit");
+    if (unseen)
+        lines_add(lines, "These were called on a communicator whose making was not seen: %s.",
+                  unseen);
+    if (limits)
+        lines_add(lines,
+                  "The job passed the recorder's limit of %s, so some are rounded or left out.",
+                  limits);
+}

@@ -1,0 +1,197 @@
+/* What one process of a recorded job wrote. docs/recordings.md has the format. */
+#pragma once
+
+#include "base/words.h"
+#include "model/gpu.h"
+#include "model/op.h"
+#include "model/recording.h"
+
+typedef struct Process Process;
+typedef struct Communicator Communicator;
+
+/* What one owner holds on one GPU. */
+typedef struct {
+    int gpu, comm; /* `comm` is a number of the process's, or 0 */
+    Owner owner;
+    const char *name;          /* a library's, or "" */
+    int64_t bytes, most_bytes; /* at the end, and at any time */
+} Account;
+
+typedef struct {
+    int account;
+    int64_t added_bytes;
+} Charge;
+
+typedef struct {
+    int64_t time_us; /* since the process started */
+    int64_t work;    /* how often it had launched a kernel or a graph that it had launched before */
+    int64_t gpu_bytes, free_bytes, pinned_bytes, host_bytes;
+    guint charges; /* how many of its holder's have been made by then */
+} Moment;
+
+/* An allocation that found no room. */
+typedef struct {
+    int64_t count; /* of them all; the rest is about the last */
+    guint moment;
+    int account;
+    int64_t bytes; /* 0 if the call names none */
+} Shortage;
+
+/* A process on one of its GPUs: a rank. */
+typedef struct {
+    const Process *process;
+    int rank;
+    const char *uuid;
+    int64_t total_bytes;
+    bool has_nvml; /* without, only what a call allocates is known */
+    bool has_comms;
+    GArray *moments; /* of Moment. The first is all zeros. */
+    GArray *charges; /* of Charge */
+    guint peak;      /* the first moment at which it held most */
+    int64_t allocator_bytes;
+    int64_t headroom_bytes; /* the most that it held outside the framework's allocator */
+    Shortage shortage;
+} Holder;
+
+typedef enum { BORN_BY_INIT, BORN_BY_SPLIT, BORN_BY_SHRINK } Birth;
+
+/* One rank's part of a communicator. */
+typedef struct {
+    Holder *holder;
+    int64_t time_us;
+    uint64_t key; /* the same for all of its members */
+    Birth birth;
+    int parent;
+    int version;        /* NCCL's code for it, or 0 */
+    const char *config; /* as words_format() writes */
+    int rank, ranks;    /* `ranks` is 0 if the job never used it */
+    bool has_failed, has_ended;
+    int64_t most_bytes;
+    Communicator *whole; /* NULL if it failed, or the job never used it */
+} Member;
+
+/* Those before CALL_SEND are also a Collective. */
+typedef enum {
+    CALL_SEND = COLLECTIVE_SENDRECV,
+    CALL_RECV,
+    CALL_GROUP,
+    CALL_CAPTURE,
+    CALL_COMPUTE
+} CallKind;
+
+/* A distinct call, or a distinct list of them. */
+typedef struct {
+    int kind; /* a Collective or a CallKind */
+    int comm;
+    int64_t count;
+    int type, reduction; /* NCCL's numbers */
+    int peer;            /* or the root */
+    guint first, length; /* of a list, among the process's entries */
+    int64_t made;        /* how often, outside groups and captures */
+} RecordedCall;
+
+typedef enum {
+    EVENT_CALL, /* the first time that it was made */
+    EVENT_DESTROY,
+    EVENT_ABORT,
+    EVENT_SUSPEND,
+    EVENT_RESUME,
+    EVENT_GRAPH,
+    EVENT_LAUNCH,
+    EVENT_GRAPH_DESTROY,
+} EventKind;
+
+typedef struct {
+    EventKind kind;
+    int64_t time_us;
+    int number; /* of the call, the communicator or the graph */
+} Event;
+
+/* Its arrays are indexed by the file's own numbers, which start at 1. */
+struct Process {
+    char *path;
+    GStringChunk *texts; /* all of which are UTF-8, with no control characters */
+    const char *host, *program;
+    int64_t start_us; /* by the host's clock */
+    int64_t length_us;
+    int pid, launcher_rank;
+    Holder *holders[MAX_VISIBLE_GPUS]; /* by its number for the GPU, or NULL */
+    GArray *accounts, *members, *calls;
+    GArray *graphs;  /* of int: the call that each captured */
+    GArray *entries; /* of uint16_t: calls */
+    GArray *events;
+    Words *settings; /* at its first init */
+    Words *changed;  /* those that differed at a later one */
+    Words *gaps;     /* "unwrapped NAME", "unseen NAME" and "limit NAME" */
+    int whole_lines;
+    bool is_cut, is_damaged; /* after those */
+    bool has_ended, is_running;
+};
+
+/* Reads as far as the bytes are whole. It is an error only if they are no recording of ours. */
+Process *process_parse(const char *bytes, size_t length, const char *path, GError **error);
+void process_free(Process *process);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
+
+static inline Account *process_account(const Process *process, int number)
+{
+    return &g_array_index(process->accounts, Account, number);
+}
+
+static inline Member *process_member(const Process *process, int number)
+{
+    return &g_array_index(process->members, Member, number);
+}
+
+static inline RecordedCall *process_call(const Process *process, int number)
+{
+    return &g_array_index(process->calls, RecordedCall, number);
+}
+
+static inline const RecordedCall *call_entry(const Process *process, const RecordedCall *list,
+                                             guint at)
+{
+    return process_call(process, g_array_index(process->entries, uint16_t, list->first + at));
+}
+
+static inline const Moment *holder_moment(const Holder *holder, guint at)
+{
+    return &g_array_index(holder->moments, Moment, at);
+}
+
+static inline const Moment *holder_last(const Holder *holder)
+{
+    return holder_moment(holder, holder->moments->len - 1);
+}
+
+static inline int64_t holder_peak_bytes(const Holder *holder)
+{
+    return holder_moment(holder, holder->peak)->gpu_bytes;
+}
+
+/* records.c. Takes in one line, less its check, and returns whether it is valid. */
+bool process_read_record(Process *process, char *line);
+
+/* shares.c */
+
+extern const char *const owner_words[OWNERS + 1];
+extern const char *const owner_titles[OWNERS];
+
+/* Turns what each owner held at the moment before `at` into what it held at `at`. */
+void holder_advance(const Holder *holder, guint at, int64_t bytes[OWNERS]);
+
+/* All that an owner of one name holds. */
+typedef struct {
+    Owner owner;
+    const char *name;
+    int64_t bytes;
+} Share;
+
+/* Of Share: those that are not 0, by owner and then by name. */
+GArray *holder_shares(const Holder *holder, guint at);
+
+/* Sorts the parts, and adds up those of one owner and name. */
+GArray *shares_merge(GArray *parts);
+
+/* What those hold for the owner of that name. */
+int64_t shares_bytes(const GArray *shares, Share like);

@@ -1,0 +1,216 @@
+/* A recording's folder. */
+#include "sweep/recording/recording.h"
+
+#include "base/sort.h"
+#include "model/release.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool is_recording(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, RECORDING_SUFFIX);
+}
+
+GPtrArray *recording_list(const char *folder, GError **error)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
+    g_autoptr(StringSet) paths = string_set_new();
+    if (!dir)
+        return NULL;
+    for (const char *name = NULL; (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        /* macOS leaves a "._" twin of each file in what it packs. */
+        if (g_str_has_suffix(name, RECORDING_SUFFIX) && !g_str_has_prefix(name, "._"))
+            string_set_add(paths, path);
+    }
+    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
+    string_set_copy_to(paths, list);
+    return list;
+}
+
+static bool check_sizes(const char *folder, const GPtrArray *paths, GError **error)
+{
+    if (paths->len > RECORDING_MAX_FILES)
+        return fail(error, EXIT_BAD_INPUT, "%s has %u processes, and at most %d can be read",
+                    folder, paths->len, RECORDING_MAX_FILES);
+    int64_t total_bytes = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        struct stat file;
+        if (stat(path, &file) != 0)
+            return fail(error, EXIT_BAD_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+        if (!S_ISREG(file.st_mode) || file.st_size > RECORDING_MAX_BYTES)
+            return fail(error, EXIT_BAD_INPUT,
+                        "%s: a process's recording is a plain file of at most %.0f MiB", path,
+                        in_mib(RECORDING_MAX_BYTES));
+        total_bytes += file.st_size;
+    }
+    return total_bytes <= RECORDING_MAX_TOTAL_BYTES ||
+           fail(error, EXIT_BAD_INPUT,
+                "%s has %.0f MiB, and at most %.0f can be read; move some ranks' files away",
+                folder, in_mib(total_bytes), in_mib(RECORDING_MAX_TOTAL_BYTES));
+}
+
+static bool is_being_written(const char *path)
+{
+    struct flock lock = {.l_type = F_RDLCK};
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_locked = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    if (fd >= 0)
+        close(fd);
+    return is_locked;
+}
+
+static Process *read_process(const char *path, GError **error)
+{
+    g_autofree char *bytes = NULL;
+    gsize length = 0;
+    bool is_running = is_being_written(path);
+    Process *process = g_file_get_contents(path, &bytes, &length, error)
+                           ? process_parse(bytes, length, path, error)
+                           : NULL;
+    if (process) {
+        process->is_running = is_running && !process->has_ended;
+        process->is_cut &= !is_running;
+    }
+    return process;
+}
+
+static char *read_job_key(const char *folder, const char *key)
+{
+    g_autofree char *path = g_build_filename(folder, RECORDING_JOB_FILE, NULL);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL);
+    g_autofree char *value = g_key_file_get_string(file, RECORDING_JOB_GROUP, key, NULL);
+    return value ? text_printable(g_strstrip(value)) : NULL;
+}
+
+static void explain_emptiness(const char *path, const GPtrArray *processes, GError **error)
+{
+    g_autofree char *mark = g_build_filename(path, RECORDING_LOADED_FILE, NULL);
+    g_autofree char *token = read_job_key(path, RECORDING_TOKEN_KEY);
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *process = processes->pdata[i];
+        if (process->is_cut || process->is_damaged) {
+            error_set(error, EXIT_BAD_INPUT, "%s:%d: it is %s here, before any GPU was used",
+                      process->path, process->whole_lines + 1,
+                      process->is_cut ? "cut short" : "damaged");
+            return;
+        }
+    }
+    if (processes->len || g_file_test(mark, G_FILE_TEST_EXISTS))
+        error_set(
+            error, EXIT_BAD_INPUT,
+            "%s is empty: no process of the job has used a GPU. One in a container or on another "
+            "host is followed only if `ncclmem record` runs there",
+            path);
+    else if (token)
+        error_set(error, EXIT_BAD_INPUT,
+                  "%s is empty: the command did not load the recorder. It did not start, or it is "
+                  "static or setuid",
+                  path);
+    else
+        error_set(error, EXIT_BAD_INPUT,
+                  "%s is a folder, and `ncclmem record` has not written to it", path);
+}
+
+Recording *recording_read(const char *path, GError **error)
+{
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autoptr(GPtrArray) paths = is_folder ? recording_list(path, error) : g_ptr_array_new();
+    if (!is_folder)
+        g_ptr_array_add(paths, (char *)path);
+    if (!paths || !check_sizes(path, paths, error))
+        return NULL;
+    g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+    g_autoptr(StringSet) unread = string_set_new();
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GError) cause = NULL;
+        Process *process = read_process(paths->pdata[i], &cause);
+        if (process)
+            g_ptr_array_add(processes, process);
+        else
+            string_set_add(unread, cause->message);
+    }
+    Recording *recording = recording_new(path, g_ptr_array_ref(processes));
+    if (recording) {
+        recording->machine = read_job_key(path, RECORDING_MACHINE_KEY);
+        g_tree_unref(recording->unread);
+        recording->unread = g_steal_pointer(&unread);
+    } else if (g_tree_nnodes(unread)) {
+        error_set(error, EXIT_BAD_INPUT, "%s", (char *)g_tree_node_key(g_tree_node_first(unread)));
+    } else {
+        explain_emptiness(path, processes, error);
+    }
+    return recording;
+}
+
+static int compare_starts(gconstpointer first, gconstpointer second)
+{
+    const Process *a = *(Process *const *)first;
+    const Process *b = *(Process *const *)second;
+    return ORDER_OF(a->start_us, b->start_us);
+}
+
+Recording *recording_new(const char *path, GPtrArray *processes)
+{
+    g_autoptr(Recording) recording = g_new(Recording, 1);
+    *recording =
+        (Recording){.path = text_printable(path),
+                    .processes = processes,
+                    .holders = g_ptr_array_new(),
+                    .comms = g_ptr_array_new_with_free_func((GDestroyNotify)communicator_free),
+                    .families = g_ptr_array_new_with_free_func((GDestroyNotify)family_free),
+                    .unread = string_set_new()};
+    g_ptr_array_sort(processes, compare_starts);
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *process = processes->pdata[i];
+        for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
+            if (!process->holders[gpu])
+                continue;
+            recording->start_us = recording->holders->len ? recording->start_us : process->start_us;
+            recording->end_us = MAX(recording->end_us, process->start_us + process->length_us);
+            g_ptr_array_add(recording->holders, process->holders[gpu]);
+        }
+    }
+    recording_join_comms(recording);
+    recording_find_families(recording);
+    return recording->holders->len ? g_steal_pointer(&recording) : NULL;
+}
+
+void recording_free(Recording *recording)
+{
+    if (!recording)
+        return;
+    g_ptr_array_unref(recording->families);
+    g_ptr_array_unref(recording->comms);
+    g_ptr_array_unref(recording->holders);
+    g_ptr_array_unref(recording->processes);
+    g_tree_unref(recording->unread);
+    g_free(recording->machine);
+    g_free(recording->path);
+    g_free(recording);
+}
+
+bool recording_is_running(const Recording *recording)
+{
+    bool is_running = false;
+    for (guint i = 0; i < recording->processes->len; i++)
+        is_running |= ((const Process *)recording->processes->pdata[i])->is_running;
+    return is_running;
+}
+
+StringSet *recording_releases(const Recording *recording)
+{
+    StringSet *releases = string_set_new();
+    for (guint i = 0; i < recording->comms->len; i++) {
+        int code = ((const Communicator *)recording->comms->pdata[i])->first->version;
+        g_autofree char *release = code ? version_format(version_from_code(code)) : NULL;
+        string_set_add(releases, release ? release : "");
+    }
+    return releases;
+}
