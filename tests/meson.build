@@ -58,6 +58,7 @@ if with_bench
 endif
 
 subdir('fuzz')
+executable('call-cost', 'support/call_cost.c', include_directories: includes, dependencies: libdl)
 
 foreach name, needs : unit_tests
   program = executable('test_' + name, 'unit/test_' + name + '.c', dependencies: [fixture, needs])

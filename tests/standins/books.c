@@ -86,6 +86,11 @@ int books_list(const char uuid[16], Account *accounts)
     return count;
 }
 
+int64_t books_total(void)
+{
+    return standin_number("STANDIN_GPU_MIB", 1000000) * MIB;
+}
+
 int64_t books_used(const char uuid[16])
 {
     Account accounts[MAX_ACCOUNTS + 1];

@@ -58,11 +58,6 @@ static void uuid_of(int device, char uuid[16])
     uuid[1] = (char)standin_number("STANDIN_NODE", 0);
 }
 
-static int64_t total_bytes(void)
-{
-    return standin_number("STANDIN_GPU_MIB", 1000000) * MIB;
-}
-
 static int64_t used_bytes(void)
 {
     char uuid[16];
@@ -74,7 +69,7 @@ static cudaError_t charge(int64_t bytes)
 {
     char uuid[16];
     uuid_of(runtime.device, uuid);
-    if (bytes > 0 && used_bytes() + bytes > total_bytes())
+    if (bytes > 0 && used_bytes() + bytes > books_total())
         return cudaErrorMemoryAllocation;
     books_charge(uuid, bytes, 0);
     return cudaSuccess;
@@ -101,7 +96,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     snprintf(prop->name, sizeof prop->name, "%s", standin_text("STANDIN_GPU_NAME", "Stand-in GPU"));
     uuid_of(device, prop->uuid.bytes);
     prop->major = 9;
-    prop->totalGlobalMem = total_bytes();
+    prop->totalGlobalMem = books_total();
     return cudaSuccess;
 }
 
@@ -144,8 +139,8 @@ cudaError_t cudaSetDevice(int device)
 
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
 {
-    *total = total_bytes();
-    *free = total_bytes() - used_bytes();
+    *total = books_total();
+    *free = books_total() - used_bytes();
     return *standin_fault("cudaMemGetInfo") ? cudaErrorUnknown : cudaSuccess;
 }
 
@@ -177,10 +172,14 @@ static cudaError_t allocate(void **devPtr, size_t size)
     Allocation *slot = find(NULL);
     if (!slot || charge((int64_t)size) != cudaSuccess)
         return cudaErrorMemoryAllocation;
-    char *address =
-        mmap(NULL, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (address == MAP_FAILED || mprotect(address + size, size, PROT_READ | PROT_WRITE) != 0)
+    char *wider = mmap(NULL, 2 * size + GRANULE_BYTES, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    size_t slack = -(uintptr_t)wider % GRANULE_BYTES;
+    char *address = wider + slack;
+    if (wider == MAP_FAILED || mprotect(address + size, size, PROT_READ | PROT_WRITE) != 0)
         abort();
+    munmap(wider, slack);
+    munmap(address + 2 * size, GRANULE_BYTES - slack);
     *slot = (Allocation){address, size};
     *devPtr = address;
     return cudaSuccess;

@@ -10,9 +10,9 @@ standin_cudart = shared_library(
   dependencies: [cuda_headers, threads],
 )
 standin_driver = shared_library(
-  'cuda', 'cuda_driver.c', 'twin_driver.c',
+  'cuda', 'cuda_driver.c', 'job_driver.c', 'twin_driver.c',
   soversion: '1', include_directories: includes, link_with: standin_cudart,
-  dependencies: [cuda_headers, libdl],
+  dependencies: [cuda_headers, libdl, threads],
 )
 shared_library(
   'nvidia-ml', 'nvml.c', 'twin_nvml.c',
@@ -29,9 +29,9 @@ foreach build : [
   ['2.15.5', 21505, '11.8'], ['2.17.1', 21701, '12.0'], ['2.18.3', 21803, '12.1'],
   ['2.19.3', 21903, '12.3'], ['2.30.7', 23007, '12.9'], ['2.30.7-cu13', 23007, '13.0'],
 ]
-  shared_library(
+  standin_nccl = shared_library(
     'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_elements.c', 'nccl_memory.c',
-    'nccl_machine.c', 'nccl_network.c',
+    'nccl_allocator.c', 'nccl_machine.c', 'nccl_network.c',
     c_args: [
       '-DVERSION_CODE=@0@'.format(build[1]), '-DCUDA_FLAVOUR="@0@"'.format(build[2]),
       '-fno-optimize-sibling-calls', # so that a backtrace has every function
@@ -51,3 +51,13 @@ foreach minor : ['4', '9']
     dependencies: [cuda_headers, libdl],
   )
 endforeach
+
+# For the recorder: a library that tests copy under a framework's name, and a program that links NCCL.
+shared_library('framework', 'framework.c', c_args: '-fno-optimize-sibling-calls')
+executable(
+  'linked-job', 'linked_job.c',
+  include_directories: includes,
+  link_with: [standin_driver, standin_nccl],
+  link_args: '-Wl,-z,now',
+  dependencies: [cuda_headers, threads],
+)

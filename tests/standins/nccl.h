@@ -111,3 +111,9 @@ DECLARE(Gather);
 DECLARE(Scatter);
 DECLARE(Send);
 DECLARE(Recv);
+
+/* nccl_allocator.c */
+
+bool nccl_is_recorded(const char *driver_function);
+int nccl_allocate_by_driver(void **memory, size_t bytes);
+int nccl_free(void *memory);

@@ -31,7 +31,9 @@ const char *ncclGetErrorString(int result)
 int ncclCudaCalloc(NcclComm *comm, const char *driver_function, int64_t bytes)
 {
     void *memory = NULL;
-    if (driver_allocate(driver_function, &memory, bytes) != cudaSuccess) {
+    if ((nccl_is_recorded(driver_function)
+             ? nccl_allocate_by_driver(&memory, bytes)
+             : driver_allocate(driver_function, &memory, bytes)) != cudaSuccess) {
         LOG("WARN", "Cuda failure 'out of memory'");
         return NCCL_CUDA_ERROR;
     }
@@ -285,7 +287,7 @@ int ncclCommDestroy(NcclComm *comm)
     if (machine_disconnect(comm))
         return NCCL_CUDA_ERROR;
     for (int i = 0; i < comm->owned_count; i++)
-        cudaFree(comm->owned[i]);
+        nccl_free(comm->owned[i]);
     munmap(comm->board, sizeof *comm->board);
     free(comm);
     return nccl_fault("ncclCommDestroy");

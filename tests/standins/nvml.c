@@ -77,6 +77,7 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlP
 
 int nvmlDeviceGetMemoryInfo(void *device, NvmlMemory *memory)
 {
-    *memory = (NvmlMemory){.used_bytes = books_used(device)};
+    *memory = (NvmlMemory){.used_bytes = books_used(device), .total_bytes = books_total()};
+    memory->free_bytes = memory->total_bytes - memory->used_bytes;
     return SUCCESS;
 }

@@ -32,6 +32,7 @@ void *standin_map(const char *name, size_t size);
 /* Copies out the accounts of the live processes on a GPU, and returns how many there are. */
 int books_list(const char uuid[16], Account *accounts);
 
+int64_t books_total(void);
 int64_t books_used(const char uuid[16]);
 void books_charge(const char uuid[16], int64_t bytes, int64_t managed_bytes);
 

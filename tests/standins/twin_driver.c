@@ -3,6 +3,7 @@
  * multicast works as a real GPU's alone does: not at all.
  */
 #include "twin_driver.h"
+#include "job_driver.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -78,6 +79,8 @@ int cuMemImportFromShareableHandle(uint64_t *handle, void *shareable, int type)
 /* Real memory is at this one address. */
 int cuMemMap(uint64_t address, size_t bytes, size_t offset, uint64_t handle, uint64_t flags)
 {
+    if (created_map(address, handle))
+        return cudaSuccess;
     return reached(__func__,
                    address == REAL_ADDRESS && bytes && !offset && handle == REAL_HANDLE && !flags);
 }
@@ -89,12 +92,13 @@ int cuMemSetAccess(uint64_t address, size_t bytes, const void *access, size_t co
 
 int cuMemUnmap(uint64_t address, size_t bytes)
 {
-    return reached(__func__, address == REAL_ADDRESS && bytes);
+    return created_unmap(address) ? cudaSuccess
+                                  : reached(__func__, address == REAL_ADDRESS && bytes);
 }
 
 int cuMemRelease(uint64_t handle)
 {
-    return reached(__func__, handle == REAL_HANDLE);
+    return created_release(handle) ? cudaSuccess : reached(__func__, handle == REAL_HANDLE);
 }
 
 int cuFuncGetAttribute(int *value, int attribute, void *function)

@@ -1,0 +1,198 @@
+#include "job_driver.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#define FIRST_HANDLE 100
+#define MOST_CREATED 64
+#define POOL_STEP_BYTES (32 * MIB)
+
+static struct {
+    pthread_mutex_t lock;
+    bool has_context;
+    char *granule; /* into which small allocations are packed */
+    int packed, packed_live;
+    struct {
+        void *memory;
+        uint64_t address;
+        int users;
+    } created[MOST_CREATED];
+    void *pool;
+} state = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+int cuDevicePrimaryCtxRetain(void **context, int device)
+{
+    *context = &state;
+    state.has_context = true;
+    return cudaSetDevice(device);
+}
+
+int cuCtxGetDevice(int *device)
+{
+    return state.has_context ? cudaGetDevice(device) : cudaErrorDeviceUninitialized;
+}
+
+int cuCtxPushCurrent_v2(void *context)
+{
+    return context == &state ? cudaSuccess : cudaErrorDeviceUninitialized;
+}
+
+int cuCtxPopCurrent_v2(void **context)
+{
+    *context = &state;
+    return cudaSuccess;
+}
+
+int cuDeviceGetUuid_v2(char *uuid, int device)
+{
+    struct cudaDeviceProp properties;
+    int result = cudaGetDeviceProperties(&properties, device);
+    memcpy(uuid, properties.uuid.bytes, sizeof properties.uuid.bytes);
+    return result;
+}
+
+int cuMemAlloc_v2(void **memory, size_t bytes)
+{
+    pthread_mutex_lock(&state.lock);
+    bool is_small = bytes <= KIB;
+    int result = is_small && state.granule ? cudaSuccess : cudaMalloc(memory, bytes);
+    if (is_small && result == cudaSuccess) {
+        state.granule = state.granule ? state.granule : *memory;
+        *memory = state.granule + KIB * state.packed++;
+        state.packed_live++;
+    }
+    pthread_mutex_unlock(&state.lock);
+    return result;
+}
+
+int cuMemAllocManaged(void **memory, size_t bytes, unsigned flags)
+{
+    return cudaMallocManaged(memory, bytes, flags);
+}
+
+int cuMemFree_v2(void *memory)
+{
+    pthread_mutex_lock(&state.lock);
+    if (state.granule && (uintptr_t)memory - (uintptr_t)state.granule < GRANULE_BYTES) {
+        memory = --state.packed_live ? NULL : state.granule;
+        state.granule = memory ? NULL : state.granule;
+    }
+    int result = cudaFree(memory);
+    pthread_mutex_unlock(&state.lock);
+    return result;
+}
+
+int cuMemCreate(uint64_t *handle, size_t bytes, const void *properties, uint64_t flags)
+{
+    int at = 0;
+    while (state.created[at].users)
+        at++;
+    int result =
+        properties && !flags ? cudaMalloc(&state.created[at].memory, bytes) : cudaErrorInvalidValue;
+    state.created[at].users = result == cudaSuccess;
+    *handle = FIRST_HANDLE + at;
+    return result;
+}
+
+bool created_map(uint64_t address, uint64_t handle)
+{
+    if (handle - FIRST_HANDLE >= MOST_CREATED)
+        return false;
+    state.created[handle - FIRST_HANDLE].address = address;
+    return state.created[handle - FIRST_HANDLE].users++ > 0;
+}
+
+bool created_release(uint64_t handle)
+{
+    if (handle - FIRST_HANDLE >= MOST_CREATED)
+        return false;
+    return --state.created[handle - FIRST_HANDLE].users ||
+           cudaFree(state.created[handle - FIRST_HANDLE].memory) == cudaSuccess;
+}
+
+bool created_unmap(uint64_t address)
+{
+    int at = 0;
+    while (at < MOST_CREATED && !(state.created[at].users && state.created[at].address == address))
+        at++;
+    return created_release(FIRST_HANDLE + at);
+}
+
+int cuDeviceGetMemPool(void **pool, int device)
+{
+    *pool = &state.pool + device;
+    return cudaSuccess;
+}
+
+/* The pool reserves one step, whatever is asked of it. */
+int cuMemAllocAsync(void **memory, size_t bytes, cudaStream_t stream)
+{
+    int result = !stream || bytes > POOL_STEP_BYTES ? cudaErrorMemoryAllocation
+                 : state.pool                       ? cudaSuccess
+                                                    : cudaMalloc(&state.pool, POOL_STEP_BYTES);
+    *memory = state.pool;
+    return result;
+}
+
+int cuMemPoolTrimTo(void *pool, size_t bytes)
+{
+    int result = bytes ? cudaErrorInvalidValue : cudaFree(*(void **)pool);
+    state.pool = NULL;
+    return result;
+}
+
+int cuMemPoolGetAttribute(void *pool, int attribute, uint64_t *value)
+{
+    *value = *(void **)pool ? POOL_STEP_BYTES : 0;
+    return attribute == cudaMemPoolAttrReservedMemCurrent ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+int cuThreadExchangeStreamCaptureMode(int *mode)
+{
+    static _Thread_local int own;
+    int before = own;
+    own = *mode;
+    *mode = before;
+    return cudaSuccess;
+}
+
+int cuStreamCreate(cudaStream_t *stream, unsigned flags)
+{
+    return cudaStreamCreateWithFlags(stream, flags);
+}
+
+int cuStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
+{
+    return cudaStreamIsCapturing(stream, status);
+}
+
+int cuStreamBeginCapture_v2(cudaStream_t stream, int mode)
+{
+    return cudaStreamBeginCapture(stream, mode);
+}
+
+int cuStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph)
+{
+    return cudaStreamEndCapture(stream, graph);
+}
+
+int cuGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph, uint64_t flags)
+{
+    int result = cudaGraphInstantiateWithFlags(executable, graph, flags);
+    return result ? result : (int)cudaGraphUpload(*executable, NULL);
+}
+
+int cuGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream)
+{
+    return cudaGraphLaunch(executable, stream);
+}
+
+int cuGraphDestroy(cudaGraph_t graph)
+{
+    return cudaGraphDestroy(graph);
+}
+
+int cuGraphExecDestroy(cudaGraphExec_t executable)
+{
+    return cudaGraphExecDestroy(executable);
+}

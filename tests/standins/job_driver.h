@@ -1,0 +1,34 @@
+/* The part of the stand-in driver that a recorded job calls. */
+#pragma once
+
+#include "standin.h"
+
+#include <cuda_runtime_api.h>
+
+int cuDevicePrimaryCtxRetain(void **context, int device);
+int cuCtxGetDevice(int *device);
+int cuCtxPushCurrent_v2(void *context);
+int cuCtxPopCurrent_v2(void **context);
+int cuDeviceGetUuid_v2(char *uuid, int device);
+int cuMemAlloc_v2(void **memory, size_t bytes);
+int cuMemAllocManaged(void **memory, size_t bytes, unsigned flags);
+int cuMemFree_v2(void *memory);
+int cuMemCreate(uint64_t *handle, size_t bytes, const void *properties, uint64_t flags);
+int cuDeviceGetMemPool(void **pool, int device);
+int cuMemAllocAsync(void **memory, size_t bytes, cudaStream_t stream);
+int cuMemPoolTrimTo(void *pool, size_t bytes);
+int cuMemPoolGetAttribute(void *pool, int attribute, uint64_t *value);
+int cuThreadExchangeStreamCaptureMode(int *mode);
+int cuStreamCreate(cudaStream_t *stream, unsigned flags);
+int cuStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
+int cuStreamBeginCapture_v2(cudaStream_t stream, int mode);
+int cuStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
+int cuGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph, uint64_t flags);
+int cuGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
+int cuGraphDestroy(cudaGraph_t graph);
+int cuGraphExecDestroy(cudaGraphExec_t executable);
+
+/* What cuMemCreate() made lasts until it is released and unmapped. False for any other memory. */
+bool created_map(uint64_t address, uint64_t handle);
+bool created_unmap(uint64_t address);
+bool created_release(uint64_t handle);
