@@ -49,7 +49,7 @@ if with_bench
   cli_tests += [
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
-    'realistic', 'twin', 'workloads',
+    'realistic', 'record', 'record-faults', 'replay', 'twin', 'workloads',
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []

@@ -16,18 +16,6 @@ typedef struct {
     Account accounts[MAX_ACCOUNTS];
 } Books;
 
-const char *standin_text(const char *variable, const char *fallback)
-{
-    const char *value = getenv(variable);
-    return value ? value : fallback;
-}
-
-int64_t standin_number(const char *variable, int64_t fallback)
-{
-    const char *value = getenv(variable);
-    return value && *value ? strtoll(value, NULL, 10) : fallback;
-}
-
 void *standin_map(const char *name, size_t size)
 {
     char path[4096];

@@ -9,6 +9,7 @@
 #include <cuda_runtime_api.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { NCCL_CUDA_ERROR = 1, NCCL_SYSTEM_ERROR = 2, NCCL_INVALID_USAGE = 5 };
 
@@ -47,7 +48,9 @@ struct NcclComm {
     int owned_count;
 };
 
-#define LOG(level, ...) (printf("host:1:1 [0] NCCL " level " "), printf(__VA_ARGS__), printf("\n"))
+#define LOG(level, ...)                                                                            \
+    (getenv("NCCL_DEBUG") ? printf("host:1:1 [0] NCCL " level " "), printf(__VA_ARGS__),           \
+     printf("\n")         : 0)
 
 void comm_meet(NcclComm *comm);
 

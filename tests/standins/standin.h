@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <sys/types.h>
 
 /* One process's memory on one GPU. */
@@ -23,8 +24,18 @@ typedef struct {
 /* The PID of the process that STANDIN_NEIGHBOUR puts on every GPU. */
 #define NEIGHBOUR_PID 1
 
-const char *standin_text(const char *variable, const char *fallback);
-int64_t standin_number(const char *variable, int64_t fallback);
+/* Each library calls getenv() itself, as the twin takes over only NCCL's. */
+static inline const char *standin_text(const char *variable, const char *fallback)
+{
+    const char *value = getenv(variable);
+    return value ? value : fallback;
+}
+
+static inline int64_t standin_number(const char *variable, int64_t fallback)
+{
+    const char *value = getenv(variable);
+    return value && *value ? strtoll(value, NULL, 10) : fallback;
+}
 
 /* Maps a file in STANDIN_DIR, which starts as zeros and is shared by every process of the test. */
 void *standin_map(const char *name, size_t size);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { OTHER, NCCL };
+enum { OTHER, NCCL, LIBC };
 
 const char binder_library[] = TWIN_LIBRARY;
 
@@ -24,6 +24,9 @@ long long setting(const char *name)
 unsigned binder_watch(const char *path)
 {
     const char *wanted = getenv(TWIN_NCCL);
+    /* The loader shows a call through the PLT only if both of its ends are watched. */
+    if (!wanted && strcmp(basename(path), "libc.so.6") == 0)
+        return LIBC;
     if (!wanted)
         return library_is_nccl(path) ? NCCL : OTHER;
     struct stat nccl;
@@ -60,7 +63,7 @@ static const Hook *choose_hook(unsigned user, unsigned owner, const char *name)
     if (user != NCCL)
         return NULL;
     static const Hook job_hooks[] = {{"getenv", (Function)get_setting, NULL}, {0}};
-    const Hook *hook = getenv(TWIN_NCCL) ? NULL : hook_named(job_hooks, name);
+    const Hook *hook = owner == LIBC ? hook_named(job_hooks, name) : NULL;
     hook = hook ? hook : hook_named(nvml_hooks, name);
     return hook ? hook : driver_hook(name);
 }

@@ -1,0 +1,200 @@
+#!/usr/bin/env bats
+# The recorder never harms a job, and a recording is read as far as it is whole.
+
+load ../support/common
+load ../support/recording
+
+@test "input, output, flags and the exit code pass through" {
+    write_job <<'END'
+start()
+print(input(), sys.argv[1:])
+print("said", file=sys.stderr)
+sys.exit(7)
+END
+    run -7 --separate-stderr ncclmem record -o run -- "${TRAIN[@]}" --help -o 'a b' <<<typed
+    equal "$output" "typed ['--help', '-o', 'a b']"
+    equal "${stderr:-}" said
+}
+
+start_waiting_job() {
+    write_job <<'END'
+import signal, time
+signal.signal(signal.SIGTERM, lambda *_: sys.exit(9))
+start()
+torch.allocate(50 * MIB)
+time.sleep(60)
+END
+    "$BUILD/ncclmem" record -o run -- "${TRAIN[@]}" 3>&- &
+    job=$!
+    eventually shows "PyTorch's allocator *52.0"
+}
+
+shows() {
+    ncclmem show run 2>&1 | grep -q "$1"
+}
+
+@test "a running job can be shown, and its signals are its own" {
+    start_waiting_job
+    run -0 ncclmem show run
+    says "so far"
+    kill -TERM "$job"
+    wait "$job" || code=$?
+    equal "$code" 9
+    run -0 ncclmem show run
+    never_says "so far"
+    never_says "no end"
+}
+
+@test "a recording outlasts SIGKILL" {
+    start_waiting_job
+    kill -KILL "$job"
+    wait "$job" || true
+    run -0 ncclmem show run
+    has_row "PyTorch's allocator 52.0"
+    says "Rank 0: the recording has no end. The process was killed"
+}
+
+GOES_ON='
+for i in range(2000):
+    launch(50)
+    torch.free(torch.allocate((2 + i % 7 * 2) * MIB))
+print("done")'
+
+@test "a full disk ends the recording, and the job goes on" {
+    unshare --user --map-root-user --mount true || skip "this user cannot make namespaces"
+    write_job <<<"start()$GOES_ON"
+    mkdir disk
+    # shellcheck disable=SC2016 # the inner shell expands them
+    run -0 unshare --user --map-root-user --mount bash -c \
+        'mount -t tmpfs -o size=12k none disk && "$0" record -o disk/run -- "$@" && "$0" show disk/run' \
+        "$BUILD/ncclmem" "${TRAIN[@]}"
+    says_once "is no longer recorded, and goes on: No space left on device"
+    says "done"
+    has_row "CUDA context 300.0"
+}
+
+@test "so does a limit on the size of files" {
+    run -0 record <<END
+import resource, signal
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+start()
+resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))$GOES_ON
+END
+    says "its file has reached the largest size allowed"
+    says "done"
+}
+
+@test "a job that takes our descriptor keeps its own file clean" {
+    run -0 record <<END
+start()
+os.dup2(os.open("own", os.O_WRONLY | os.O_CREAT), 200)$GOES_ON
+END
+    says "the job closed its file"
+    says "done"
+    [ ! -s own ]
+}
+
+@test "a folder that has gone leaves the job running" {
+    run -0 record <<<"shutil.rmtree('run'); start()$GOES_ON"
+    says "no longer recorded, and goes on: No such file or directory"
+    says "done"
+}
+
+@test "other preloads and tunables stay" {
+    write_job <<<'print(os.environ["GLIBC_TUNABLES"], "libframework" in open("/proc/self/maps").read())'
+    LD_PRELOAD=$STANDINS/libframework.so GLIBC_TUNABLES=glibc.malloc.check=0 \
+        run -0 ncclmem record -o run -- "${TRAIN[@]}"
+    equal "$output" "glibc.malloc.check=0:glibc.rtld.optional_static_tls=65536 True"
+}
+
+@test "only the settings of NCCL, NVSHMEM and CUDA are stored, as they are at init" {
+    SECRET_TOKEN=hunter2 NVSHMEM_SYMMETRIC_SIZE=1G record <<'END'
+os.environ.update(NCCL_BUFFSIZE="1048576", NCCL_TOPO_DUMP_FILE="/home/me/a b.xml")
+start()
+init("world", 1, 0).allreduce(1)
+END
+    run -1 grep -r -e hunter2 -e SECRET -e PATH= run
+    grep -q NVSHMEM_SYMMETRIC_SIZE=1G run/*.rec
+    run -0 ncclmem show run --format workload
+    says 'NCCL_BUFFSIZE: "1048576"'
+    says "Settings of the site: NCCL_TOPO_DUMP_FILE."
+    never_says "/home"
+    never_says "$(hostname)-"
+}
+
+@test "a recording is replaced or added to only when asked, and other files never" {
+    record <<<'start()'
+    echo mine >run/notes.txt
+    before=$(cat run/*.rec)
+    run -2 ncclmem record -o run -- touch ran
+    says "run holds a recording; --force replaces it"
+    run -127 ncclmem record --force -o run -- no-such-program
+    equal "$(cat run/*.rec)" "$before"
+    [ ! -e ran ]
+
+    record --append <<<'start()'
+    shows "2 ranks"
+    record --force <<<'start()'
+    shows "1 rank "
+    equal "$(cat run/notes.txt)" mine
+
+    echo samples >run/audio.rec
+    run -2 ncclmem record --force -o run -- true
+    says "audio.rec is no recording"
+    equal "$(cat run/audio.rec)" samples
+}
+
+@test "bad usage names the way out" {
+    run -2 ncclmem record -o run torchrun --nproc-per-node 2
+    says "put -- before the job's command"
+    run -2 ncclmem record -- true
+    says "ncclmem record -o DIR -- COMMAND"
+    run -2 ncclmem record -o run --machine h100x9 -- true
+    says "--machine: "
+    run -2 ncclmem record -o /dev/null/run -- true
+    says "cannot write in /dev/null/run"
+    run -2 ncclmem record -o run -- env -u LD_PRELOAD -u LD_AUDIT "$BUILD/ncclmem" record -o other -- true
+    says "being recorded already"
+    run -2 ncclmem show run --format xml
+    says "--format: "
+}
+
+@test "an empty recording says why" {
+    ncclmem record -o run -- true
+    run -2 ncclmem show run
+    says "run is empty: no process of the job has used a GPU"
+    rm run/loaded
+    run -2 ncclmem show run
+    says "the command did not load the recorder"
+    mkdir other
+    run -2 ncclmem show other
+    says "has not written to it"
+}
+
+@test "a file that is cut or damaged is read up to there, and says so" {
+    record <<<"start()$GOES_ON"
+    file=$(echo run/*.rec)
+    cp "$file" whole
+    { head -n 20 whole && sed -n 21p whole | head -c 9; } >"$file"
+    run -0 ncclmem show run
+    says "$file:21: it is cut short here"
+    has_row "CUDA context 300.0"
+    sed '30s/$/0/' whole >"$file"
+    run -0 ncclmem show run
+    says "$file:30: it is damaged here"
+    sed '1s/1/2/' whole >"$file"
+    run -2 ncclmem show run
+    says "$file:1: "
+    says "newer"
+}
+
+@test "a file that went through Windows reads the same, and a huge one is refused" {
+    record <<<'start()'
+    clean=$(ncclmem show run)
+    sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' run/*.rec
+    run -0 ncclmem show run
+    equal "$output" "$clean"
+    truncate -s 257M run/*.rec
+    run -2 ncclmem show run
+    says "at most 256 MiB"
+}

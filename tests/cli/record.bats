@@ -1,0 +1,217 @@
+#!/usr/bin/env bats
+# What `ncclmem record` sees of a job, and what `ncclmem show` makes of it.
+
+load ../support/common
+load ../support/recording
+
+@test "the ranks that keep memory are named with its owner, and each communicator has its cost" {
+    run -0 record_training 8
+    equal "$output" ""
+    run -1 ncclmem show run
+    says "run: 4 ranks of python"
+    says "NCCL 2.30.7"
+    has_row "CUDA context 300.0 300.0"
+    has_row "PyTorch's allocator 142.0 14.0 to 142.0"
+    has_row "world [0-3] 20.0"
+    has_row "group1 [0-1] [2-3] 20.0"
+    has_row "group2 [0, 2] [1, 3] 20.0"
+    says "GROWING: ranks 1, 3, in PyTorch's allocator: up to "
+    says "At that rate the GPU is full in"
+    says "NCCL's memory does not grow."
+    [ "${#lines[@]}" -le 24 ]
+
+    run -1 ncclmem show run --format json
+    equal "$(from_json '[(g["rank"], g["owner"], g["name"]) for g in it["growth"]]' <<<"$output")" \
+        "[(1, 'allocator', 'PyTorch'), (3, 'allocator', 'PyTorch')]"
+    equal "$(from_json '[(c["name"], c["from"], c["size"]) for c in it["communicators"]][::2]' <<<"$output")" \
+        "[('world', None, 4), ('group1', None, 2), ('group2', 'world', 2)]"
+    equal "$(from_json '{sum(o["bytes"] for o in r["peak"]["owners"] if o["owner"] not in ("host", "pinned"))
+        - r["peak"]["gpu_bytes"] for r in it["ranks"]}' <<<"$output")" "{0}"
+
+    run -0 ncclmem show run --format trace
+    equal "$(from_json '[max(e["args"]["MiB"] for e in it["traceEvents"]
+        if e["pid"] == pid and "allocator" in e["name"] and e["ph"] == "C") for pid in (1, 2)]' <<<"$output")" \
+        "[14.0, 142.0]"
+
+    run -0 ncclmem report run -o page.html
+    grep -q "GROWING: ranks 1, 3" page.html
+    grep -q "<svg" page.html
+}
+
+@test "an allocator that warms up and stops is no leak" {
+    record_training 0
+    run -0 ncclmem show run
+    says "No rank grows."
+    has_row "PyTorch's allocator 14.0 14.0"
+}
+
+@test "a job that is too short to judge is not called clean" {
+    record <<<'start()'
+    run -0 ncclmem show run
+    says "too few kernels to tell"
+    never_says "No rank grows"
+}
+
+@test "communicators that are never destroyed are growth in NCCL" {
+    record <<'END'
+start()
+for epoch in range(16):
+    launch(100)
+    init(str(epoch), 1, 0)
+END
+    run -1 ncclmem show run
+    says "GROWING: rank 0, in NCCL"
+    never_says "NCCL's memory does not grow"
+    says "8 more cost no more than these"
+}
+
+@test "each library has its own row, and managed memory stands beside the total" {
+    record <<'END'
+start()
+Library("libcublasLt.so.12").allocate(32 * MIB)
+Library("libcudnn_ops.so.9").allocate(16 * MIB)
+Library("libnvshmem_host.so.3").create(64 * MIB)
+Library("libmine.so").allocate(6 * MIB)
+Library("libpaged.so").make("cuMemAllocManaged", 40 * MIB, 1)
+END
+    run -0 ncclmem show run
+    has_row "cuBLAS 32.0"
+    has_row "cuDNN 16.0"
+    has_row "NVSHMEM 64.0"
+    has_row "libmine.so 6.0"
+    has_row "kernel code and stack 2.0"
+    has_row "total on the GPU 422.0"
+    has_row "managed memory of libpaged.so 40.0"
+    says "Headroom: leave 420 MiB"
+    says "100.0%"
+}
+
+held_at_the_end() { # OWNER
+    ncclmem show run --format json |
+        from_json "sum(o['bytes'] for o in it['ranks'][0]['last']['owners'] if o['owner'] == '$1') >> 20"
+}
+
+@test "expandable segments last until they are released and unmapped" {
+    record <<'END'
+start()
+handles = [torch.create(20 * MIB) for _ in range(3)]
+for i, handle in enumerate(handles):
+    ok(torch.call("cuMemMap", (i + 1) << 30, 20 * MIB, 0, handle, 0))
+ok(torch.call("cuMemRelease", handles[0]))
+ok(torch.call("cuMemUnmap", 2 << 30, 20 * MIB))
+ok(torch.call("cuMemRelease", handles[2]))
+ok(torch.call("cuMemUnmap", 3 << 30, 20 * MIB))
+END
+    run -0 ncclmem show run
+    has_row "PyTorch's allocator 62.0"
+    equal "$(held_at_the_end allocator)" 42
+}
+
+@test "a pool counts with what it reserves, and small allocations with their granule" {
+    record <<'END'
+import time
+start()
+torch.make("cuMemAllocAsync", MIB, stream.value)
+mine = Library("libmine.so")
+small = [mine.allocate(512) for _ in range(10)]
+time.sleep(0.6)
+for address in small[:-1]:
+    mine.free(address)
+END
+    run -0 ncclmem show run
+    has_row "PyTorch's allocator 34.0"
+    equal "$(held_at_the_end other)" 2
+}
+
+@test "graphs have a row, and what NCCL takes for them counts for its communicator" {
+    record <<'END'
+rank = spawn(2)
+start()
+world = init("world", 2, rank, load_nccl("2.19.3"))
+world.allreduce(256)
+graphs = [capture(lambda: [(launch(), world.allreduce(256)) for _ in range(8)]) for _ in range(3)]
+END
+    run -0 ncclmem show run
+    says "NCCL 2.19.3"
+    has_row "world [0-1] 68.0"
+    has_row "CUDA graphs 18.0 18.0"
+}
+
+@test "after running out of memory, it shows what failed and who held the rest" {
+    STANDIN_GPU_MIB=1024 run -1 record <<'END'
+start()
+Library("libcublas.so.12").allocate(600 * MIB)
+torch.allocate(200 * MIB)
+END
+    run -0 ncclmem show run
+    says "OUT OF MEMORY: on rank 0, PyTorch's allocator asked for 200 MiB"
+    says "Of the GPU's 1,024 MiB, this rank held 904 MiB"
+    has_row "cuBLAS 600.0 600.0"
+    equal "$(ncclmem show run --format json | from_json 'it["ranks"][0]["out_of_memory"]["bytes"] >> 20')" 200
+}
+
+@test "a linked job is followed through its threads and forks" {
+    ncclmem record -o run -- "$STANDINS/linked-job"
+    run -0 ncclmem show run
+    says "2 ranks of linked-job"
+    has_row "linked-job 16.0 10.0 to 16.0"
+    never_says "no end"
+    run -0 ncclmem show run --format workload
+    says "allreduce: {size: 1K, op: max, calls: 8} # the job made 100"
+}
+
+@test "two NCCLs in one process each get their own calls" {
+    record <<'END'
+start()
+for release in "2.18.3", "2.30.7":
+    init(release, 1, 0, load_nccl(release)).allreduce(1)
+END
+    run -0 ncclmem show run
+    says "NCCL 2.18.3 and 2.30.7"
+    run -0 ncclmem show run --format workload
+    says "The job had more than one NCCL"
+}
+
+@test "without NVML the allocations are still there, and it says what is not" {
+    STANDIN_NVML=absent record <<<'start()'
+    run -0 ncclmem show run
+    has_row "PyTorch's allocator 2.0"
+    says "Rank 0: NVML gave no figure"
+    never_says "CUDA context"
+    never_says "100.0%"
+}
+
+@test "in a container, the process is found among NVML's other numbers" {
+    STANDIN_NVML=container STANDIN_NEIGHBOUR=steady record <<<'start()'
+    run -0 ncclmem show run
+    has_row "total on the GPU 304.0"
+}
+
+@test "the tasks of one mpirun share a folder, and the next launch may not" {
+    write_job <<<'start()'
+    tasks=(mpirun --oversubscribe --quiet -np 3 "$BUILD/ncclmem" record -o run -- "${TRAIN[@]}")
+    unset "${!HWLOC_@}"
+    "${tasks[@]}"
+    run -0 ncclmem show run
+    says "3 ranks"
+    run -2 "${tasks[@]}"
+    says "run holds a recording"
+}
+
+@test "a job runs on a twin with NVLS off, whatever it sets itself" {
+    NCCL_DEBUG=INFO run -0 record --machine h100x8 <<'END'
+rank = spawn(4)
+os.environ["NCCL_NVLS_ENABLE"] = "1"
+start()
+init("world", 4, rank).allreduce(256)
+END
+    says "twin of one h100x8, with NVLS off"
+    says "is GPU 3 of 8"
+    says "via P2P"
+    says " 0 nvls channels"
+    run -0 ncclmem show run
+    says "one node of h100x8 was modelled"
+    ncclmem record --force -o run -- "${TRAIN[@]}"
+    run -0 ncclmem show run
+    never_says "modelled"
+}

@@ -1,0 +1,110 @@
+#!/usr/bin/env bats
+# A recording where a matrix can stand.
+
+load ../support/common
+load ../support/recording
+
+record_serving() { # RELEASE
+    record <<END
+rank = spawn(2)
+start()
+world = init("world", 2, rank, load_nccl("$1"))
+world.allreduce(256)
+for _ in range(4):
+    graph = capture(lambda: [(launch(), world.allreduce(256)) for _ in range(8)])
+    ok(cuda.cuGraphLaunch(graph, stream))
+END
+}
+
+@test "a job's workload is short, and runs as the recording does" {
+    record_training 0
+    ncclmem show run --format workload >job.yaml
+    equal "$(sed -n '/^nccl/,$p' job.yaml)" 'nccl: 2.30.7
+ranks: 4
+sweeps:
+  - workload: job
+    steps:
+      - init
+      - init: {comm: group1, groups: 2}
+      - split: {comm: group2, stride: 2}
+      - allreduce: {comm: group1, size: 512, type: bfloat16, calls: 8} # the job made 16
+      - allreduce: {comm: group2, size: 4K, calls: 8} # the job made 16
+      - allreduce: {size: 4, calls: 8} # the job made 16
+      - destroy: {comm: group2}
+      - destroy: {comm: group1}
+      - destroy'
+    use_launcher 4
+    inquire run run -o replayed.csv
+    inquire run job.yaml -o written.csv
+    run -0 ncclmem compare replayed.csv written.csv
+    equal "$(rows replayed.csv ranks,status)" "4 ok"
+}
+
+@test "loops of graphs are folded, and bisect finds the release and the setting" {
+    record_serving 2.19.3
+    run -0 ncclmem show run --format workload
+    says "times: 4"
+    says "capture: {graph: graph1, steps: [repeat: {times: 8, steps: [compute, allreduce: {size: 1K}]}]}"
+    run -1 inquire bisect --builds 2.17.1,2.18.3,2.19.3 --good 2.17.1 --bad 2.19.3 --explain run
+    says "NCCL 2.19.3 is the first with the regression"
+    says "NCCL_CUMEM_ENABLE=0"
+}
+
+@test "the gate holds a recording's replay on one release against another" {
+    record_serving 2.18.3
+    use_launcher 2
+    inquire run run -o old.csv
+    inquire run run --nccl 2.19.3 -o new.csv
+    run -1 ncclmem compare old.csv new.csv
+    says "capture"
+}
+
+@test "a job recorded on sockets is replayed on a twin" {
+    record_training 0
+    use_launcher 4
+    run -0 inquire run run --machine h100x8 --env NCCL_NVLS_ENABLE=0 -o twin.csv
+    says "A twin's machine is modelled"
+    equal "$(rows twin.csv fabric,ranks,transport)" "twin 4 P2P/CUMEM"
+}
+
+@test "a pipeline's sends keep their ends, and an exchange with every peer is an all-to-all" {
+    record <<'END'
+rank = spawn(3)
+start()
+world = init("world", 3, rank)
+world.transfer(256, [rank + 1][:rank < 2], [rank - 1][:rank > 0])
+world.transfer(512, [0, 1, 2], [0, 1, 2])
+END
+    run -0 ncclmem show run --format workload
+    says "send: {from: 0, to: 1, size: 1K}"
+    says "send: {from: 1, to: 2, size: 1K}"
+    says "alltoall: {size: 6K}"
+    use_launcher 3
+    inquire run run -o out.csv
+}
+
+@test "what cannot be replayed is named, in the workload and by the run" {
+    record <<'END'
+rank = spawn(2)
+start()
+world = init("world", 2, rank)
+world.allreduce(1)
+ok(world.nccl.ncclCommRegister(world.handle, scratch, c_size_t(1024), byref(c_void_p())))
+Library("libnvshmem_host.so.3").allocate(2 * MIB)
+END
+    run -0 ncclmem show run --format workload
+    says "#   The job's calls to ncclCommRegister."
+    says "#   The job's use of NVSHMEM."
+    run -0 inquire run run -o out.csv
+    says "The job's calls to ncclCommRegister."
+    files=(run/*.rec)
+    rm "${files[1]}"
+    run -0 ncclmem show run
+    says "Only 1 of the 2 ranks of world were recorded"
+}
+
+@test "a job with no NCCL has nothing to replay" {
+    record <<<'start()'
+    run -2 ncclmem run run --dry-run
+    says "run has no NCCL communicator to replay"
+}
