@@ -39,7 +39,7 @@
 
 /* Who can hold memory: the constant, its word in a file, and its title. */
 #define OWNER_TABLE(X)                                                                             \
-    X(OWNER_CONTEXT, "context", "CUDA context")                                                    \
+    X(OWNER_CONTEXT, "context", "CUDA context and streams")                                        \
     X(OWNER_CODE, "code", "kernel code and stack")                                                 \
     X(OWNER_ALLOCATOR, "allocator", "framework's allocator")                                       \
     X(OWNER_NCCL, "nccl", "NCCL")                                                                  \

@@ -70,7 +70,7 @@ print("done")'
         "$BUILD/ncclmem" "${TRAIN[@]}"
     says_once "is no longer recorded, and goes on: No space left on device"
     says "done"
-    has_row "CUDA context 300.0"
+    has_row "CUDA context and streams 300.0"
 }
 
 @test "so does a limit on the size of files" {
@@ -178,7 +178,7 @@ END
     { head -n 20 whole && sed -n 21p whole | head -c 9; } >"$file"
     run -0 ncclmem show run
     says "$file:21: it is cut short here"
-    has_row "CUDA context 300.0"
+    has_row "CUDA context and streams 300.0"
     sed '30s/$/0/' whole >"$file"
     run -0 ncclmem show run
     says "$file:30: it is damaged here"

@@ -10,7 +10,7 @@ load ../support/recording
     run -1 ncclmem show run
     says "run: 4 ranks of python"
     says "NCCL 2.30.7"
-    has_row "CUDA context 300.0 300.0"
+    has_row "CUDA context and streams 300.0 300.0"
     has_row "PyTorch's allocator 142.0 14.0 to 142.0"
     has_row "world [0-3] 20.0"
     has_row "group1 [0-1] [2-3] 20.0"
