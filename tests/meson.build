@@ -9,7 +9,9 @@ test_env = environment({
 })
 
 fixture = declare_dependency(
-  link_with: static_library('fixture', 'support/fixture.c', 'support/pages.c', dependencies: core),
+  link_with: static_library(
+    'fixture', 'support/fixture.c', 'support/pages.c', 'support/recordings.c', dependencies: core,
+  ),
   include_directories: 'support',
   dependencies: core,
 )
@@ -18,7 +20,8 @@ unit_tests = {
   'agreement': all_benchmarks, 'bisect': [], 'explain': [], 'file': [], 'gate': [],
   'gate_properties': [], 'gate_rules': [], 'groups': [], 'hca_table': [],
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
-  'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [], 'tune': [], 'wave': [],
+  'recording': all_benchmarks, 'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [],
+  'tune': [], 'wave': [],
 }
 unit_tests += {
   'machine': declare_dependency(compile_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())),

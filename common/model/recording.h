@@ -76,6 +76,8 @@ static inline uint64_t count_rounded_up(uint64_t count, int bits)
 static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
 {
     for (size_t i = 0; i < length; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot split a
+         * number. */
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
     return hash;
 }

@@ -15,10 +15,12 @@
 #define MAX_FIGURE (4096 * GIB)
 #define MAX_ITEMS 1000000
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): offsetof() takes a path of members. */
 #define TEXT(part, field)                                                                          \
     {                                                                                              \
 #field, offsetof(Explanation, part.field)                                                  \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const struct {
     const char *key;

@@ -9,6 +9,7 @@
 typedef struct {
     uint64_t key;
     Origin *origin;
+    bool is_mapped;
 } Entry;
 
 static bool is_same_place(const TracedCalls *a, const TracedCalls *b)
@@ -49,15 +50,24 @@ void ledger_remember(Ledger *ledger, uint64_t key, Origin *origin)
     entry->key = key;
     Entry **stored = tsearch(entry, &ledger->by_key, compare_keys);
     if (stored)
-        (*stored)->origin = origin;
+        **stored = (Entry){key, origin, false};
     if (!stored || *stored != entry)
         free(entry);
 }
 
 Origin *ledger_recall(const Ledger *ledger, uint64_t key)
 {
-    Entry *const *stored = tfind(&(Entry){key, NULL}, &ledger->by_key, compare_keys);
+    Entry *const *stored = tfind(&(Entry){.key = key}, &ledger->by_key, compare_keys);
     return stored ? (*stored)->origin : NULL;
+}
+
+void ledger_map(Ledger *ledger, uint64_t address, uint64_t handle)
+{
+    Entry *const *stored = tfind(&(Entry){.key = handle}, &ledger->by_key, compare_keys);
+    Origin *origin = stored && !(*stored)->is_mapped ? (*stored)->origin : NULL;
+    if (stored)
+        (*stored)->is_mapped = true;
+    ledger_remember(ledger, address, origin);
 }
 
 static bool take(TracedCalls *sum, TracedCalls *calls)

@@ -53,5 +53,8 @@ Origin *ledger_origin(Ledger *ledger, const TracedCalls *place);
 void ledger_remember(Ledger *ledger, uint64_t key, Origin *origin);
 Origin *ledger_recall(const Ledger *ledger, uint64_t key);
 
+/* Only a handle's first mapping stands for the allocation. A window's is a second. */
+void ledger_map(Ledger *ledger, uint64_t address, uint64_t handle);
+
 /* Moves out one sum that is not empty. False when there is none. */
 bool ledger_take(Ledger *ledger, TracedCalls *calls);

@@ -239,7 +239,7 @@ static void charge_call(const CuptiCall *call, Role role)
         charge(gpu < 0 ? &origin->freed : &origin->made, true, gpu, 0);
     }
     if (role == MAPS)
-        ledger_remember(&tracer.ledger, call->arguments[0], origin);
+        ledger_map(&tracer.ledger, call->arguments[0], call->arguments[3]);
     /* An allocation that overtakes is not seen, and may get this address. A handle may be held
      * twice. */
     if (origin && role == FREES && strcmp(call->function, "cuMemRelease") != 0)

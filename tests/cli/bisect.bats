@@ -208,3 +208,30 @@ END
     recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.22.3 comm_sweep --comms 3 --hcas 8
     recorded 1 "NCCL 2.24.3 is the first" --good 2.21.5 --bad 2.24.3 comm_sweep --comms 3 --hcas 8
 }
+
+@test "a leak that a real GPU recorded is traced to where it came and where it went" {
+    rm -r cache
+    cp "$BATS_TEST_DIRNAME/../../results/h200/leak-bisect.csv" leaks.csv
+    search=(ncclmem bisect --offline --results leaks.csv bench_leak --pattern calls-alone)
+    run -1 "${search[@]}" --good 2.26.5 --bad 2.28.9
+    says "NCCL 2.27.3 is the first known here with the regression, after 2.26.5: the leak of heap goes from none to 176.0 B per call."
+    run -0 "${search[@]}" --bad 2.27.3 --good 2.29.7
+    says "NCCL 2.29.7 is the first known here with the fix, after 2.29.3"
+}
+
+@test "a loop that is too short for that leak is still rising, and no plateau" {
+    rm -r cache
+    python3 - "$BATS_TEST_DIRNAME/../../results/h200/leak-bisect.csv" >short.csv <<'END'
+import csv, sys
+rows = list(csv.DictReader(open(sys.argv[1])))
+kept = sorted({int(row["seq"]) for row in rows if int(row["index"]) <= 12})
+out = csv.DictWriter(sys.stdout, rows[0])
+out.writeheader()
+out.writerows(
+    dict(row, seq=kept.index(int(row["seq"])), steps=len(kept), params="cycles=12 pattern=calls-alone")
+    for row in rows if int(row["seq"]) in kept and row["label"] in ("2.26.5", "2.28.9"))
+END
+    run -0 ncclmem show short.csv
+    says "heap: still rising, by 176.0 B per call, all ranks; 40 cycles would settle"
+    never_says "heap: a plateau"
+}

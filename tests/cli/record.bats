@@ -215,3 +215,19 @@ END
     run -0 ncclmem show run
     never_says "modelled"
 }
+
+@test "the recordings of real jobs keep their answers" {
+    recorded=$BATS_TEST_DIRNAME/../../results/h200/recordings
+    run -1 ncclmem show "$recorded/leak"
+    says "GROWING: ranks 1, 3, in PyTorch's allocator"
+    has_row "PyTorch's allocator 2168.0 632.0 to 2168.0"
+    run -0 ncclmem show "$recorded"/{clean,fsdp}
+    equal "$(grep -c "No rank grows" <<<"$output")" 2
+    run -0 ncclmem show "$recorded"/{twin,oom,jax,cupy}
+    has_row "group2 [0-1] [2-3] 484.0"
+    says "PyTorch's allocator asked for 143,156 MiB"
+    has_row "JAX's allocator 1432.0"
+    for job in leak fsdp oom twin; do
+        ncclmem run --dry-run "$recorded/$job" --machine h100x8
+    done
+}

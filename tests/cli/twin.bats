@@ -247,3 +247,11 @@ END
     run -0 comms 2
     says_once "--machine h100x8 measures those here"
 }
+@test "a real GPU's reruns of a twin pass the gate, and its chart is the manual's" {
+    recorded=$BATS_TEST_DIRNAME/../../results/h200/twin
+    for rerun in "$recorded"/reruns/{01..10}.csv; do
+        ncclmem compare --fail-on-stale "$recorded/reruns/00.csv" "$rerun"
+    done
+    ncclmem report "$recorded"/releases.csv* --svg charts
+    cmp charts/releases-comm_sweep-comms-*.svg "$BATS_TEST_DIRNAME/../../docs/twin-releases.svg"
+}

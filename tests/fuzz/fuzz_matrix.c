@@ -7,12 +7,6 @@
 #include "sweep/cases/matrix.h"
 #include "sweep/workload/workload.h"
 
-static bool add_as_named(const Product *product, const char *request, void *libraries,
-                         GError **error G_GNUC_UNUSED)
-{
-    return libraries_add(libraries, product, request, library_request_target(request), "");
-}
-
 static void check_case(const Case *item)
 {
     g_autoptr(Plan) plan = case_plan(item, NULL);
@@ -40,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     g_autoptr(GPtrArray) libraries = libraries_new();
-    sweeps_visit_requests(matrix->sweeps, add_as_named, libraries, NULL);
+    sweeps_visit_requests(matrix->sweeps, fixture_add_library, libraries, NULL);
     g_autoptr(GPtrArray) cases = sweeps_expand(matrix->sweeps, NULL, libraries, NULL, &error);
     g_assert_true(cases || error);
     if (cases) {

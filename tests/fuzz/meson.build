@@ -4,6 +4,7 @@ fuzz_targets = {
   'machine': [],
   'matrix': all_benchmarks,
   'nccl_log': declare_dependency(sources: '../../common/measure/supervisor/nccl_log.c'),
+  'recording': all_benchmarks,
 }
 foreach name, needs : fuzz_targets
   replay = executable(

@@ -247,6 +247,7 @@ int ncclCommSplit(NcclComm *parent, int color, int key, NcclComm **comm, NcclCon
 #endif
 
 #if VERSION_CODE >= 22700
+/* NOLINTNEXTLINE(readability-non-const-parameter): NCCL declares it so. */
 int ncclCommShrink(NcclComm *parent, int *leaving, int count, NcclComm **comm, NcclConfig *config,
                    int flags)
 {

@@ -115,9 +115,17 @@ NAMED int p2pRecvProxySetup(NcclComm *comm)
 {
     LOG("INFO", "Channel 00/0 : 0[0] -> 1[1] via P2P/CUMEM");
     int result = share(1, REAL_ADDRESS, MIB);
-    return result || CU(cuMemUnmap)(REAL_ADDRESS, MIB)
-               ? NCCL_CUDA_ERROR
-               : driver_allocate("cuMemCreate", &comm->p2p_buffer, P2P_BYTES);
+    if (result || CU(cuMemUnmap)(REAL_ADDRESS, MIB))
+        return NCCL_CUDA_ERROR;
+    result = driver_allocate("cuMemCreate", &comm->p2p_buffer, P2P_BYTES);
+    /* A window maps a buffer a second time, and the end of that mapping frees nothing. */
+    const char *const calls[] = {"cuMemMap", "cuMemMap", "cuMemUnmap"};
+    for (int i = 0; i < 3; i++) {
+        const uint64_t mapping[] = {i ? GIB : 2 * GIB, P2P_BYTES, 0, (uintptr_t)comm->p2p_buffer};
+        driver_announce(calls[i], false, mapping);
+        driver_announce(calls[i], true, mapping);
+    }
+    return result;
 }
 
 NAMED int nvlsAllocateMem(NcclComm *comm)

@@ -16,7 +16,7 @@ def serve() -> None:
     """For each line of input: the seconds of a step, and then the process's GPU and host bytes."""
     import pynvml  # type: ignore[import-not-found]
     import torch  # type: ignore[import-not-found]
-    import train  # type: ignore[import-not-found]
+    import train
 
     torch.distributed.init_process_group("nccl", store=torch.distributed.HashStore(), rank=0,
                                          world_size=1)

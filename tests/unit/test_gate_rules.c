@@ -120,6 +120,11 @@ static bool one_in(GRand *random, int count)
     return !g_rand_int_range(random, 0, count);
 }
 
+static int choose_change(GRand *random, bool is_tame)
+{
+    return one_in(random, is_tame ? 12 : 4) ? g_rand_int_range(random, is_tame ? 1 : -6, 7) : 0;
+}
+
 /* A tame trial only grows, and its ranks keep their order. */
 static Trial generate(GRand *random, bool is_tame)
 {
@@ -132,9 +137,7 @@ static Trial generate(GRand *random, bool is_tame)
         for (int i = 0; i < STEPS * RANKS; i++) {
             int usual = is_tame ? 10 + 100 * (i == 1) : g_rand_int_range(random, -20, 40);
             for (int label = 0; label < LABELS; label++) {
-                int more = one_in(random, is_tame ? 12 : 4)
-                               ? g_rand_int_range(random, is_tame ? 1 : -6, 7)
-                               : 0;
+                int more = choose_change(random, is_tame);
                 trial.files[0][key][label].gains[i / RANKS][i % RANKS] = usual;
                 trial.files[1][key][label].gains[i / RANKS][i % RANKS] = usual + more;
             }

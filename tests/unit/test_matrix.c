@@ -13,12 +13,6 @@ static Matrix *load(const char *text, GError **error)
     return document ? matrix_new(document, benchmarks, error) : NULL;
 }
 
-static bool add_as_named(const Product *product, const char *request, void *libraries,
-                         GError **error G_GNUC_UNUSED)
-{
-    return libraries_add(libraries, product, request, library_request_target(request), "");
-}
-
 /* Each case's title, a line each, and then its steps if `with_steps`. */
 static char *describe(const char *text, const char *only, bool with_steps)
 {
@@ -30,7 +24,7 @@ static char *describe(const char *text, const char *only, bool with_steps)
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     if (only)
         g_ptr_array_add(filters, filter_parse(only, NULL));
-    sweeps_visit_requests(matrix->sweeps, add_as_named, libraries, NULL);
+    sweeps_visit_requests(matrix->sweeps, fixture_add_library, libraries, NULL);
     g_autoptr(GPtrArray) cases = sweeps_expand(matrix->sweeps, filters, libraries, NULL, NULL);
     GString *out = g_string_new(NULL);
     for (guint i = 0; cases && i < cases->len; i++) {

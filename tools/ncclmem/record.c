@@ -52,9 +52,11 @@ ExitCode command_record(GStrv *args, GError **error)
         return EXIT_DONE;
     }
     Job job = {folder, force ? JOB_REPLACES : append ? JOB_APPENDS : JOB_IS_NEW, NULL};
-    if (!folder || !*folder || !*command || (*args)[1])
+    if (!folder || !*folder || !*command || (*args)[1]) {
         error_set(error, EXIT_BAD_INPUT, "write it as: ncclmem record -o DIR -- COMMAND...");
-    else if (force && append)
+        return EXIT_BAD_INPUT;
+    }
+    if (force && append)
         error_set(error, EXIT_BAD_INPUT, "give --force or --append, not both");
     else if (request && !(job.machine = machine_find(request, error)))
         g_prefix_error(error, "--machine: ");

@@ -28,6 +28,7 @@ static char *describe_lack(const Judgement *judgement, const Remark *remark, con
 
 static char *describe_gpus(const Judgement *judgement)
 {
+    g_assert(judgement);
     g_autofree char *before = circumstances_join(judgement->baseline->facts, FACT_GPU);
     g_autofree char *now = circumstances_join(judgement->current->facts, FACT_GPU);
     return g_strdup_printf(

@@ -70,7 +70,8 @@ char *family_members(const Family *family)
 
 static char *say_ranks(const GArray *ranks)
 {
-    g_autofree char *list = format_ranges(&g_array_index(ranks, int, 0), ranks->len, MOST_RANGES);
+    g_autofree char *list =
+        format_ranges((const int *)(void *)ranks->data, ranks->len, MOST_RANGES);
     return g_strdup_printf("ank%s %s", plural(ranks->len), list);
 }
 

@@ -113,7 +113,7 @@ static void start_element(GMarkupParseContext *context G_GNUC_UNUSED, const char
                   "a topology is one <system>, as NCCL_TOPO_DUMP_FILE writes it");
     } else if (reader->ignored || kind == G_N_ELEMENTS(tags)) {
         reader->ignored++;
-    } else if (!may_be_in(tags[kind].parents, reader->open)) {
+    } else if (reader->open && !may_be_in(tags[kind].parents, reader->open)) {
         error_set(error, EXIT_BAD_INPUT, "<%s> cannot be in <%s>", tag, reader->open->tag);
     } else {
         Element *element = g_new(Element, 1);

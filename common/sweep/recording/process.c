@@ -76,7 +76,7 @@ static bool is_whole(const GString *line)
     return g_ascii_strtoull(line->str, &end, 16) ==
                recording_check(line->str + RECORDING_CHECK_LENGTH,
                                line->len - RECORDING_CHECK_LENGTH) &&
-           end == line->str + RECORDING_CHECK_LENGTH - 1;
+           end == line->str + RECORDING_CHECK_LENGTH - 1 && *end == ' ';
 }
 
 /* Moves past the line. False if there is none, or it has no end. */

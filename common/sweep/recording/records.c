@@ -385,7 +385,8 @@ bool process_read_record(Process *process, char *line)
         {"limit", read_gap, 2},
         {"end", read_end, 0},
     };
-    Record record = {.process = process, .rest = line, .is_valid = true};
+    Record record = {.process = process, .is_valid = true};
+    record.rest = line;
     const char *word = take_word(&record);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         /* The first record says whose file it is, and no other does. */

@@ -102,8 +102,8 @@ static Function take(const Hook *hook, Function real, const char *name, bool nee
 static const Hook *find_hook(const Hook *const *tables, const char *name)
 {
     char stem[64] = "";
-    strncat(stem, name, sizeof stem - 1);
-    stem[strcspn(stem, "_")] = '\0';
+    size_t length = strcspn(name, "_");
+    memcpy(stem, name, length < sizeof stem ? length : sizeof stem - 1);
     const Hook *hook = NULL;
     for (; *tables && !hook; tables++)
         hook = hook_named(*tables, stem);

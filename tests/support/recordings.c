@@ -1,0 +1,51 @@
+#include "recordings.h"
+
+#include "fixture.h"
+#include "sweep/cases/expand.h"
+#include "sweep/cases/matrix.h"
+#include "sweep/recording/replay.h"
+
+#include <string.h>
+
+GString *fixture_process_file(const char *records)
+{
+    GString *file = g_string_new(RECORDING_HEADER G_STRINGIFY(RECORDING_VERSION) "\n");
+    g_auto(GStrv) lines = g_strsplit(records, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (**line)
+            g_string_append_printf(file, "%04x %s\n", recording_check(*line, strlen(*line)), *line);
+    }
+    return file;
+}
+
+Recording *fixture_recording(const char *records)
+{
+    GPtrArray *processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+    while (*records) {
+        const char *next = strstr(records, "\nprocess ");
+        g_autofree char *own = next ? g_strndup(records, next + 1 - records) : g_strdup(records);
+        g_autoptr(GString) file = fixture_process_file(own);
+        g_ptr_array_add(processes, process_parse(file->str, file->len, "test.rec", NULL));
+        records += strlen(own);
+    }
+    return recording_new("test", processes);
+}
+
+Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchmarks, GError **error)
+{
+    g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *text = replay_write(recording, left_out, error);
+    if (!text)
+        return NULL;
+    g_autoptr(GError) cause = NULL;
+    Document *document = document_parse(text, strlen(text), "job.yaml", &cause);
+    g_autoptr(Matrix) matrix = document ? matrix_new(document, benchmarks, &cause) : NULL;
+    g_autoptr(GPtrArray) libraries = libraries_new();
+    if (matrix)
+        sweeps_visit_requests(matrix->sweeps, fixture_add_library, libraries, NULL);
+    g_autoptr(GPtrArray) cases =
+        matrix ? sweeps_expand(matrix->sweeps, NULL, libraries, NULL, &cause) : NULL;
+    if (!cases)
+        g_error("%s, in:\n%s", cause->message, text);
+    return case_plan(cases->pdata[0], NULL);
+}

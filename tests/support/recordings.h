@@ -1,0 +1,16 @@
+/* Recordings for tests, written as their records alone. */
+#pragma once
+
+#include "sweep/cases/case.h"
+#include "sweep/recording/recording.h"
+
+/* The file of one process: a header, and a check before each line. */
+GString *fixture_process_file(const char *records);
+
+/* A line "process ..." starts each process. NULL if none of them used a GPU. */
+Recording *fixture_recording(const char *records);
+
+/* The plan of its replay, which must load. NULL, with the error set, if it has nothing to replay.
+ */
+Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchmarks,
+                     GError **error);

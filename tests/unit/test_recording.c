@@ -1,0 +1,244 @@
+/* Reading a recording, judging its growth, and turning it into a workload. */
+#include "fixture.h"
+#include "recordings.h"
+
+#include "benchmarks.h"
+#include "judge/growth.h"
+
+#define SLOTS 12
+
+static GString *job_new(int rank)
+{
+    GString *job = g_string_new(NULL);
+    g_string_printf(job,
+                    "process 0 %d %d node python\ngpu 0 gpu%d 85899345920 1\n"
+                    "owner 1 0 allocator 0 PyTorch\n",
+                    rank, rank, rank);
+    return job;
+}
+
+/* After that many seconds, and a hundred launches in each. */
+static void add_level(GString *job, int seconds, int64_t mib)
+{
+    g_string_append_printf(job,
+                           "at %d000000 %d 0 %" G_GINT64_FORMAT " 0 0 1 %" G_GINT64_FORMAT "\n",
+                           seconds, 100 * seconds, 80 * GIB - mib * MIB, mib * MIB);
+}
+
+static void test_any_cut_or_damage(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    g_autoptr(GString) job = job_new(0);
+    for (int second = 1; second <= 20; second++)
+        add_level(job, second, second);
+    g_autoptr(GString) file = fixture_process_file(job->str);
+    const int lines_before_levels = 4;
+    int lines = 1;
+    for (size_t at = strcspn(file->str, "\n") + 1; at < file->len; at++) {
+        g_autoptr(Process) cut = process_parse(file->str, at, "p.rec", NULL);
+        bool lacks_only_line_end = file->str[at] == '\n';
+        g_assert_cmpint(cut->whole_lines, ==, lines + lacks_only_line_end);
+        g_assert_false(cut->is_damaged);
+
+        g_autoptr(GString) copy = g_string_new(file->str);
+        copy->str[at] = (char)g_rand_int_range(random, 'G', 'O');
+        g_autoptr(Process) damaged = process_parse(copy->str, copy->len, "p.rec", NULL);
+        g_assert_cmpint(damaged->whole_lines, ==, lines);
+        g_assert_true(damaged->is_damaged || damaged->is_cut);
+        if (lines > lines_before_levels)
+            g_assert_cmpint(holder_peak_bytes(damaged->holders[0]), ==,
+                            (lines - lines_before_levels) * MIB);
+        lines += lacks_only_line_end;
+    }
+}
+
+/* Temporaries come and go over a level that warms up, and then gains `kept_mib` at each pass. */
+static GString *training_new(GRand *random, int passes, int kept_mib)
+{
+    GString *job = job_new(0);
+    int64_t mib = 0;
+    int temporary_mib = g_rand_int_range(random, 0, 1000);
+    for (int pass = 0; pass < passes; pass++) {
+        mib += pass < passes / 5 ? g_rand_int_range(random, 0, 500) : kept_mib;
+        add_level(job, 2 * pass + 1, mib + temporary_mib);
+        add_level(job, 2 * pass + 2, mib);
+    }
+    return job;
+}
+
+static void test_growth(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    for (int round = 0; round < 200; round++) {
+        int kept_mib = round % 2 ? 2 * g_rand_int_range(random, 1, 50) : 0;
+        g_autoptr(GString) job = training_new(random, g_rand_int_range(random, 64, 300), kept_mib);
+        g_autoptr(Recording) recording = fixture_recording(job->str);
+        g_auto(GrowthVerdict) verdict = growth_verdict(recording);
+        g_assert_cmpuint(verdict.unjudged, ==, 0);
+        g_assert_cmpuint(verdict.growths->len, ==, kept_mib > 0);
+        if (!kept_mib)
+            continue;
+        const Growth *growth = &g_array_index(verdict.growths, Growth, 0);
+        g_assert_cmpint(growth->owner, ==, OWNER_ALLOCATOR);
+        g_assert_cmpfloat_with_epsilon(growth->bytes_per_s, kept_mib * MIB / 2.0, 1);
+        double left = (double)holder_last(growth->holder)->free_bytes / growth->bytes_per_s;
+        g_assert_cmpfloat_with_epsilon(growth->seconds_left, left, left / 10);
+    }
+}
+
+static void test_a_few_new_sizes_are_no_growth(void)
+{
+    g_autoptr(GString) job = job_new(0);
+    for (int second = 1; second <= 100; second++)
+        add_level(job, second, INT64_C(100) * (1 + second / 30));
+    g_autoptr(Recording) recording = fixture_recording(job->str);
+    g_auto(GrowthVerdict) verdict = growth_verdict(recording);
+    g_assert_cmpuint(verdict.growths->len, ==, 0);
+}
+
+/* A colour for each rank, or -1. Those of one colour are a communicator. */
+static void choose_colours(GRand *random, int ranks, int *colours)
+{
+    int size = g_rand_int_range(random, 1, ranks + 1);
+    int pattern = g_rand_int_range(random, 0, 3);
+    for (int rank = 0; rank < ranks; rank++)
+        colours[rank] = pattern == 0   ? rank / size
+                        : pattern == 1 ? rank % size
+                                       : g_rand_int_range(random, -1, 3);
+}
+
+static char *say_member(int rank, int leader, int place, int size)
+{
+    return g_strdup_printf("%d: %d/%d of %d;", rank, place, size, leader);
+}
+
+/* Has the rank make its part of a round's communicator, and returns its place in words. */
+static char *add_member(GString *job, int *made, int round, const int *colours, int ranks, int rank,
+                        bool splits)
+{
+    int leader = -1;
+    int place = 0;
+    int size = 0;
+    for (int other = ranks - 1; other >= 0; other--) {
+        leader = colours[other] == colours[rank] ? other : leader;
+        place += colours[other] == colours[rank] && other < rank;
+        size += colours[other] == colours[rank];
+    }
+    int time = 10 * round;
+    ++*made;
+    g_string_append_printf(job,
+                           "comm %d %d 0 %x %s %d 22809\nmember %d %d %d\n"
+                           "call %d %d allreduce 64 7 0 -1\nmade %d %d 1\n",
+                           time, *made, 100 * round + leader + 1, splits ? "split" : "init", splits,
+                           *made, place, size, *made, *made, time + 1, *made);
+    return say_member(rank, leader, place, size);
+}
+
+static int compare_strings(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static char *sorted_and_joined(GPtrArray *texts)
+{
+    g_ptr_array_sort(texts, compare_strings);
+    g_ptr_array_add(texts, NULL);
+    return g_strjoinv("\n", (char **)texts->pdata);
+}
+
+static char *members_in(const Plan *plan)
+{
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(g_free);
+    for (guint seq = 0; seq < plan->steps->len; seq++) {
+        const Step *step = plan_step(plan, seq);
+        for (int rank = 0;
+             (step->kind == STEP_INIT || step->kind == STEP_SPLIT) && rank < plan->ranks; rank++) {
+            Membership own = plan_membership(plan, step, rank);
+            if (own.leader != NO_GROUP)
+                g_ptr_array_add(members, say_member(rank, own.leader, own.rank, own.ranks));
+        }
+    }
+    return sorted_and_joined(members);
+}
+
+static void test_replay_has_the_jobs_communicators(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    for (int trial = 0; trial < 300; trial++) {
+        int ranks = g_rand_int_range(random, 1, SLOTS + 1);
+        GString *jobs[SLOTS];
+        int made[SLOTS] = {0};
+        int colours[SLOTS] = {0};
+        g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(g_free);
+        for (int rank = 0; rank < ranks; rank++)
+            jobs[rank] = job_new(rank);
+        for (int round = 0; round < 5; round++) {
+            bool splits = round && g_rand_boolean(random);
+            for (int rank = 0; rank < ranks; rank++) {
+                if (colours[rank] >= 0)
+                    g_ptr_array_add(members, add_member(jobs[rank], &made[rank], round, colours,
+                                                        ranks, rank, splits));
+            }
+            choose_colours(random, ranks, colours);
+        }
+        g_autoptr(GString) all = g_string_new(NULL);
+        for (int rank = 0; rank < ranks; rank++) {
+            g_string_append(all, jobs[rank]->str);
+            g_string_free(jobs[rank], TRUE);
+        }
+        g_autoptr(Recording) recording = fixture_recording(all->str);
+        g_autoptr(Plan) plan = fixture_replay(recording, benchmarks, NULL);
+        g_autofree char *expected = sorted_and_joined(members);
+        g_autofree char *replayed = members_in(plan);
+        g_assert_cmpstr(replayed, ==, expected);
+    }
+}
+
+/* Runs of runs of a few calls, each of which is told by its count. */
+static void add_loops(GRand *random, GString *calls)
+{
+    for (int part = g_rand_int_range(random, 1, 6); part--;) {
+        gsize start = g_rand_boolean(random) ? calls->len : 0;
+        for (int length = g_rand_int_range(random, 1, 4); length--;)
+            g_string_append_printf(calls, " %d", g_rand_int_range(random, 1, 4));
+        g_autofree char *round = g_strdup(calls->str + start);
+        for (int times = g_rand_int_range(random, 0, 3); times--;)
+            g_string_append(calls, round);
+    }
+}
+
+static void test_folding_keeps_the_order(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    for (int trial = 0; trial < 200; trial++) {
+        g_autoptr(GString) calls = g_string_new(NULL);
+        add_loops(random, calls);
+        g_autoptr(GString) job = job_new(0);
+        g_string_append(job, "comm 1 1 0 a init 0 22809\nmember 1 0 1\n");
+        for (int call = 1; call <= 3; call++)
+            g_string_append_printf(job, "call %d 1 allreduce %d 7 0 -1\n", call, call);
+        g_string_append_printf(job, "capture 4%s\ngraph 2 1 4\n", calls->str);
+        g_autoptr(Recording) recording = fixture_recording(job->str);
+        g_autoptr(Plan) plan = fixture_replay(recording, benchmarks, NULL);
+        const Step *capture = plan_step(plan, plan->steps->len - 1);
+        g_autoptr(GString) replayed = g_string_new(NULL);
+        for (int i = 0; i < capture->op_count; i++) {
+            const Op *op = &plan_ops(plan, capture)[i];
+            for (int call = 0; call < op->calls; call++)
+                g_string_append_printf(replayed, " %d", (int)(op->bytes / (int64_t)sizeof(float)));
+        }
+        g_assert_cmpstr(replayed->str, ==, calls->str);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/recording/any-cut-or-damage", test_any_cut_or_damage);
+    g_test_add_func("/recording/growth", test_growth);
+    g_test_add_func("/recording/a-few-new-sizes-are-no-growth", test_a_few_new_sizes_are_no_growth);
+    g_test_add_func("/recording/replay-has-the-jobs-communicators",
+                    test_replay_has_the_jobs_communicators);
+    g_test_add_func("/recording/folding-keeps-the-order", test_folding_keeps_the_order);
+    return g_test_run();
+}
