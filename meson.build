@@ -1,6 +1,6 @@
 project(
   'ncclmem', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=0.61',
   default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized'],
 )

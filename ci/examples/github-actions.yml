@@ -1,5 +1,6 @@
-# Copy to .github/workflows/. It expects ncclmem as a submodule in ncclmem/, and a baseline that was
-# recorded on the same runner with `ncclmem/ci/gate --update smoke nccl-baseline.csv`.
+# Copy to .github/workflows/. It expects ncclmem as a submodule in ncclmem/, your job's virtualenv in .venv/, and a
+# baseline that the gate's command below recorded on the same runner, with --update.
+# It gates the NCCL that PyTorch brings, on a twin of a node of 8 H100s. One GPU is enough.
 name: NCCL memory
 on: [pull_request, workflow_dispatch]
 jobs:
@@ -14,7 +15,7 @@ jobs:
           submodules: true
       - run: ncclmem/ci/setup && ncclmem/ci/build build -Dtests=false
       # This also writes the job summary.
-      - run: ncclmem/ci/gate smoke nccl-baseline.csv
+      - run: ncclmem/ci/gate training nccl-baseline.csv --nccl torch=.venv --machine h100x8
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -1,5 +1,6 @@
-# Include from .gitlab-ci.yml. It expects ncclmem as a submodule in ncclmem/, and a baseline that was
-# recorded on the same runner with `ncclmem/ci/gate --update smoke nccl-baseline.csv`.
+# Include from .gitlab-ci.yml. It expects ncclmem as a submodule in ncclmem/, your job's virtualenv in .venv/, and a
+# baseline that the gate's command below recorded on the same runner, with --update.
+# It gates the NCCL that PyTorch brings, on a twin of a node of 8 H100s. One GPU is enough.
 nccl-memory:
   tags: [gpu]
   variables:
@@ -8,7 +9,7 @@ nccl-memory:
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1"
   script:
     - ncclmem/ci/setup && ncclmem/ci/build build -Dtests=false
-    - ncclmem/ci/gate smoke nccl-baseline.csv
+    - ncclmem/ci/gate training nccl-baseline.csv --nccl torch=.venv --machine h100x8
   artifacts:
     when: always
     paths: [ncclmem-gate/]

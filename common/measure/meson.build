@@ -3,8 +3,8 @@ supervisor_sources += files(
   'fabrics/socket.c', 'fabrics/twin.c', 'fabrics/twin_limits.c', 'fabrics/twin_usage.c',
 )
 supervisor_sources += files(
-  'supervisor/attempt.c', 'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',
-  'supervisor/executor.c', 'supervisor/launcher.c', 'supervisor/measure.c',
+  'supervisor/attempt.c', 'supervisor/banner.c', 'supervisor/case_run.c', 'supervisor/child.c',
+  'supervisor/environment.c', 'supervisor/executor.c', 'supervisor/launcher.c', 'supervisor/measure.c',
   'supervisor/nccl_conf.c', 'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/readings.c',
   'supervisor/schedule.c', 'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
 )

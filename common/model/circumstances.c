@@ -11,6 +11,8 @@ const FactInfo fact_info[FACTS] = {
     [FACT_NET_PLUGIN] = {"network plugin", NULL, offsetof(Facts, net_plugin), true, false},
     [FACT_HCAS] = {"HCAs", NULL, offsetof(Facts, hcas), true, false},
     [FACT_GPUDIRECT] = {"GPUDirect", NULL, offsetof(Facts, gpudirect), false, false},
+    [FACT_SET_INSIDE] = {"settings that a plugin made", NULL, offsetof(Facts, set_inside), true,
+                         false},
     [FACT_MODELLED] = {"the twin's shortcuts", NULL, offsetof(Facts, modelled), true, false},
     [FACT_INHERITED] = {"inherited settings", "settings", offsetof(Facts, inherited), true, true},
     [FACT_HOST] = {"host", NULL, offsetof(Facts, host), false, false},
@@ -113,9 +115,9 @@ GArray *circumstances_differences(const Circumstances *before, const Circumstanc
 char *difference_describe(const Difference *difference)
 {
     const char *setting = difference->setting;
-    return g_strconcat(setting ? "inherited " : fact_info[difference->fact].title,
-                       setting ? setting : "", ": ", difference->before, " -> ", difference->now,
-                       NULL);
+    return g_strconcat(
+        setting ? "inherited " : fact_info[difference->fact].title, setting ? setting : "", ": ",
+        *difference->before ? difference->before : "none", " -> ", difference->now, NULL);
 }
 
 /* P2P/IPC and P2P/CUMEM are one kind, as are NCCL's own NET/IB and a plugin's NET/IBext. */

@@ -8,7 +8,8 @@
 typedef struct {
     const char *gpu, *driver, *host, *build, *inherited, *workload;
     const char *transport, *net_plugin, *hcas, *gpudirect;
-    const char *modelled; /* see modelled.h */
+    const char *set_inside; /* settings that a plugin made, in the process */
+    const char *modelled;   /* see modelled.h */
     int64_t channels;
 } Facts;
 
@@ -22,6 +23,7 @@ typedef enum {
     FACT_NET_PLUGIN,
     FACT_HCAS,
     FACT_GPUDIRECT,
+    FACT_SET_INSIDE,
     FACT_MODELLED,
     FACT_INHERITED,
     FACT_HOST, /* never a difference */

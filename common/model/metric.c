@@ -20,7 +20,11 @@ bool parse_metric(const char *text, Metric *metric, GError **error)
 
 bool tolerance_exceeded(Tolerance tolerance, int64_t baseline, int64_t current)
 {
-    int64_t excess = current - baseline;
-    return excess > tolerance.absolute &&
-           (double)excess > tolerance.relative * (double)ABS(baseline);
+    return current - baseline > tolerance_room(tolerance, baseline);
+}
+
+int64_t tolerance_room(Tolerance tolerance, int64_t baseline)
+{
+    return MAX(tolerance.absolute,
+               (int64_t)MIN(tolerance.relative * (double)ABS(baseline), 0x1p62));
 }

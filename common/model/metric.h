@@ -26,3 +26,6 @@ extern const MetricInfo metrics[METRICS];
 bool parse_metric(const char *text, Metric *metric, GError **error);
 
 bool tolerance_exceeded(Tolerance tolerance, int64_t baseline, int64_t current);
+
+/* The largest rise that is within it. */
+int64_t tolerance_room(Tolerance tolerance, int64_t baseline);

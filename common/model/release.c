@@ -118,7 +118,11 @@ bool release_query_parse(const char *text, ReleaseQuery *query, GError **error)
     char *flavour = strstr(versions, "+cu");
     if (flavour) {
         *flavour = '\0';
-        if (!cuda_flavour_parse(flavour + strlen("+cu"), &query->cuda, error))
+        /* A label of ours, such as 2.19.3+cuda12.3, will do too. */
+        bool is_label = g_str_has_prefix(flavour + 1, "cuda");
+        flavour += strlen(is_label ? "+cuda" : "+cu");
+        flavour[strcspn(flavour, is_label ? "." : "")] = '\0';
+        if (!cuda_flavour_parse(flavour, &query->cuda, error))
             return false;
     }
 
@@ -160,7 +164,7 @@ GArray *release_query_select(const ReleaseQuery *query, const GArray *available)
     for (guint i = 0; i < available->len; i++) {
         Version version = g_array_index(available, Version, i);
         Version any_post = {version.major, version.minor, version.patch, ANY};
-        /* A re-packaged wheel holds the same NCCL, so it would only be measured twice. */
+        /* A re-packaged wheel has the same release, and fetching that takes the newest. */
         if (!release_query_holds(query, version) || versions_contain(selected, any_post))
             continue;
         if (!query->is_range)

@@ -1,8 +1,8 @@
-core_sources += files('leaks.c')
+core_sources += files('coverage.c', 'leaks.c')
 core_sources += files('bisect/answer.c', 'bisect/bug_report.c', 'bisect/leak.c')
 core_sources += files(
-  'compare/formats.c', 'compare/json.c', 'compare/junit.c', 'compare/markdown.c',
-  'compare/phrases.c', 'compare/remarks.c',
+  'compare/findings.c', 'compare/formats.c', 'compare/json.c', 'compare/junit.c',
+  'compare/markdown.c', 'compare/phrases.c', 'compare/remarks.c',
 )
 core_sources += files('explain/account.c', 'explain/difference.c')
 core_sources += files(

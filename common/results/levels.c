@@ -186,6 +186,13 @@ const char *case_library_title(const CaseResult *item)
     return case_is_of_nvshmem(item) ? "NVSHMEM" : "NCCL";
 }
 
+char *case_library_name(const CaseResult *item)
+{
+    bool hides_version =
+        !case_is_of_nvshmem(item) && *item->nccl && !strstr(item->label, item->nccl);
+    return g_strconcat(item->label, hides_version ? " (" : NULL, item->nccl, ")", NULL);
+}
+
 void case_collect_caveats(const CaseKey *key, const Facts *facts, StringSet *caveats)
 {
     const char *caveat = fabric_named(key->fabric)->caveat;

@@ -78,3 +78,6 @@ void case_collect_caveats(const CaseKey *key, const Facts *facts, StringSet *cav
 
 /* Adds those that it used, as "NET/IB (emulated)" on a modelled fabric. */
 void case_collect_transports(const CaseResult *item, StringSet *transports);
+
+/* Its label, and its version if that does not show it: "torch (2.28.9)". */
+char *case_library_name(const CaseResult *item);

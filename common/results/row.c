@@ -87,6 +87,7 @@ const Column columns[] = {
     {AT(kind)},
     {AT(comm)},
     {FACT(modelled)},
+    {FACT(set_inside)},
     {AT(note)},
     {0},
 };

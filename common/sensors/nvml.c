@@ -18,8 +18,9 @@ void nvml_load(Nvml *nvml)
     symbol_bind(library, "nvmlSystemGetDriverVersion", &nvml->DriverVersion);
     symbol_bind(library, "nvmlDeviceGetHandleByUUID", &nvml->DeviceByUuid);
     symbol_bind(library, "nvmlDeviceGetMemoryInfo", &nvml->MemoryInfo);
-    if (!symbol_bind(library, "nvmlDeviceGetComputeRunningProcesses_v3", &nvml->ComputeProcesses))
-        symbol_bind(library, "nvmlDeviceGetComputeRunningProcesses_v2", &nvml->ComputeProcesses);
+    /* In drivers 535.43 to 535.86, an entry of _v3 is longer. */
+    if (!symbol_bind(library, "nvmlDeviceGetComputeRunningProcesses_v2", &nvml->ComputeProcesses))
+        symbol_bind(library, "nvmlDeviceGetComputeRunningProcesses_v3", &nvml->ComputeProcesses);
 }
 
 bool nvml_driver_version(const Nvml *nvml, char *version, unsigned size)

@@ -3,7 +3,7 @@
 #include "sensors/constants.h"
 #include "sensors/nvml.h"
 
-/* This declares the _v2 function too, which we call where a driver has no _v3. */
+/* This declares the _v2 function too, which is the one that we prefer. */
 #define NVML_NO_UNVERSIONED_FUNC_DEFS
 #include <nvml.h>
 

@@ -53,7 +53,7 @@ load ../support/common
     says "2.19.3  NCCL_CUMEM_ENABLE=0    2.0    60.0"
     equal "$(rows graphs.csv params,env)" "graphs=30 ops=64 -" "graphs=30 ops=64 NCCL_CUMEM_ENABLE=0"
     run -1 ncclmem compare --from 2.18.3 --to 2.19.3 graphs.csv
-    equal "${lines[1]}" "  capture: +128.0 MiB per graph, 3840 MiB over 30, all ranks"
+    equal "${lines[2]}" "  capture: +128.0 MiB per graph, 3840 MiB over 30, all ranks"
 }
 
 @test "graph_sweep: every parameter takes a list" {
@@ -74,12 +74,12 @@ load ../support/common
 
     STANDIN_FAULT=leak:ncclAllReduce:1 run -0 launch 3 comm_sweep --nccl 2.18.3 --comms 3 -o gpu.csv
     run -1 ncclmem compare first.csv gpu.csv
-    says "allreduce: +10.0 MiB per call, 30 MiB over 3, rank 1"
+    says "allreduce: +10.0 MiB per communicator, 30 MiB over 3, rank 1"
 
     STANDIN_FAULT=host-leak:ncclCommDestroy:2:3 run -0 launch 3 comm_sweep --nccl 2.18.3 --comms 3 \
         -o host.csv
     run -1 ncclmem compare first.csv host.csv
-    says "over the limit: host memory held after destroy 3"
-    says "over the limit: pinned host memory held after destroy 3"
-    says "over the limit: descriptors held after destroy 3"
+    says "host memory held after destroy 3"
+    says "pinned host memory held after destroy 3"
+    says "descriptors held after destroy 3"
 }

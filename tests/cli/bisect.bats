@@ -76,7 +76,7 @@ END
     PATH=$PWD/bin:$PATH run -3 ncclmem bisect --launcher ./launcher --good 2.17.1 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
     says "the change is after 2.17.1 and by 2.19.3, but the search cannot go on: cannot fetch"
     never_says "is the first with"
-    equal "$(cat fetched)" ==2.18.1
+    equal "$(cat fetched)" "==2.18.1.*"
     equal "$(rows probes.csv label)" 2.17.1 2.19.3
 }
 
@@ -162,8 +162,8 @@ END
         run -2 inquire bisect "${@:2}"
         says "$1"
     }
-    refused "name a benchmark or a matrix" --good 2.17.1
-    refused "name a benchmark or a matrix before --graphs" --good 2.17.1 --graphs 2 graph_sweep
+    refused "name a benchmark, a matrix or a recording" --good 2.17.1
+    refused "--graphs is no flag of this command. A benchmark's flags come after" --good 2.17.1 --graphs 2 graph_sweep
     refused "give --good and --bad, or --builds" graph_sweep
     refused "both ends are the same" --good 2.19 --bad 2.19.3 graph_sweep
     refused "for builds of your own, use --builds" --good ./old graph_sweep
@@ -174,7 +174,8 @@ END
     refused "cannot write none/r.csv" --good 2.17.1 graph_sweep --results none/r.csv
     refused "must end in .md" --good 2.17.1 graph_sweep --report results.csv
     refused "chooses where bench_graph_sweep writes" --good 2.17.1 graph_sweep -o out.csv
-    refused "for --dry-run, start bench_graph_sweep itself" --good 2.17.1 graph_sweep --dry-run
+    truncate -s 17G huge.csv
+    refused "over 16 GiB" --good 2.17.1 graph_sweep --results huge.csv
     refused "two builds have the label 'a'" --builds a=x,a=y graph_sweep
     refused "'2.19' is not one build" --builds 2.19,x graph_sweep
     refused "'z' is not among the --builds" --builds x,y --good z graph_sweep
@@ -234,4 +235,16 @@ END
     run -0 ncclmem show short.csv
     says "heap: still rising, by 176.0 B per call, all ranks; 40 cycles would settle"
     never_says "heap: a plateau"
+}
+
+@test "with no index to reach it goes on with what is cached, and keeps to one flavour" {
+    use_launcher 2
+    search=(ncclmem bisect --launcher ./launcher graph_sweep --graphs 2 --ops 8)
+    export PIP_NO_INDEX=1 PIP_FIND_LINKS=$PWD/none
+    run -1 "${search[@]}" --good 2.17.1 --bad 2.19.3
+    says "Going on with the releases that are known here."
+    says "NCCL 2.19.3 is the first with the regression"
+    install_nccl 2.30.7 cache/cu13/2.30.7/nvidia/nccl/lib
+    run -3 "${search[@]}" --offline --good 2.18.3 --bad 2.30.7+cu13
+    says "a search stays within the other end's CUDA flavour"
 }

@@ -98,15 +98,26 @@ has_stopped() {
     done
 }
 
-@test "two folders for --out are refused, and every --rules reaches compare" {
+@test "two folders for --out are refused, and every --rules counts" {
     run -2 "$CI/gate" --out a --out b --update m.yaml base.csv
-    says "--out is given twice, as a and as b"
-    printf '#!/bin/sh\necho "$*" >>calls\nexec "%s" "$@"\n' "$NCCLMEM" >noting
-    chmod +x noting
-    echo 'budgets: [{max: 10G}]' | tee one.yaml >two.yaml
-    NCCLMEM=./noting run -0 "$CI/gate" --out a --out a --rules one.yaml --rules two.yaml \
-        --update m.yaml base.csv
-    grep -q '^compare .*--rules one.yaml --rules two.yaml a/current.csv' calls
+    says "--out is given twice, as 'a' and as 'b'"
+    echo 'budgets: [{max: 10G}]' >loose.yaml
+    echo 'budgets: [{max: 1M}]' >tight.yaml
+    run -2 ncclmem gate --out a --out a --rules tight.yaml --rules loose.yaml --update m.yaml base.csv
+    says "(tight.yaml:1)"
+    run -2 ncclmem gate --out a m.yaml a/current.csv
+    says "cannot be the baseline"
+}
+
+@test "it gates a benchmark by name, and on the peak alone when asked" {
+    install_nccl 2.19.3 system
+    run -0 ncclmem gate --update bench_graph_sweep base.csv --graphs 2
+    install_nccl 2.30.7 system
+    export STANDIN_FAULT=leak:ncclCommInitRank:0
+    run -1 ncclmem gate bench_graph_sweep base.csv --graphs 2
+    says "the peak fell; if only that matters to you, use --judge peak"
+    run -0 ncclmem gate --judge peak bench_graph_sweep base.csv --graphs 2
+    says "Only the GPU's peaks were judged."
 }
 
 @test "the examples' commands work" {
@@ -117,10 +128,13 @@ has_stopped() {
     run -0 ncclmem run --dry-run smoke
     cp m.yaml smoke # a file goes before the shipped matrix, which is slow on the stand-ins
     PATH=$PWD/bin:$PATH run -0 bash "$CI/examples/slurm.sbatch" --update
-    run -0 "$CI/gate" --update smoke nccl-baseline.csv
+    echo 'sweeps: [{bench: parallel, params: {size: 1K}}]' >training
+    install_nccl 2.30.7 .venv/lib/python3.12/site-packages/nvidia/nccl/lib
+    run -0 "$CI/gate" --update training nccl-baseline.csv --nccl torch=.venv --machine h100x8
     for example in github-actions.yml gitlab-ci.yml; do
         run -0 bash -c "$(grep -v '^#' "$CI/examples/$example" | grep -o 'ncclmem/ci/gate.*')"
-        says "PASS"
+        says "ok  torch (2.30.7)  parallel"
+        says "P2P/CUMEM (modelled)"
     done
 }
 
@@ -202,4 +216,20 @@ END
     make_toolkit "$cuda"
     equal "$("$CI/find-cuda" "$PWD/conda")" "$cuda/include" "$cuda/lib/libcudart.so.12"
     equal "$(CONDA_PREFIX=$PWD/conda "$CI/find-cuda")" "$cuda/include" "$cuda/lib/libcudart.so.12"
+}
+
+@test "the quickstart says why it falls back to recorded results" {
+    mkdir -p tree/ci tree/build
+    cp "$CI/quickstart" tree/ci
+    ln -s /bin/true tree/ci/setup
+    ln -s /bin/true tree/ci/build
+    ln -s "$BUILD"/{ncclmem,bench_graph_sweep} tree/build
+    ln -s "$CI/../results" tree
+    PIP_NO_INDEX=1 PIP_FIND_LINKS=$PWD/none run -0 tree/ci/quickstart
+    says "Those releases could not be fetched"
+    install_releases
+    STANDIN_FAULT=fail:ncclCommInitRank:0 run -0 tree/ci/quickstart
+    says "Those releases did not run"
+    run -0 tree/ci/quickstart
+    never_says "recorded on"
 }

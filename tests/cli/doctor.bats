@@ -70,6 +70,7 @@ END
     chmod +x bin/spoil
     run -3 ncclmem doctor --launcher "$MPIRUN spoil"
     finds FAIL native "failed at context on rank 1: cudaSetDevice"
+    says "See that the driver is new enough"
     finds FAIL socket "NCCL 2.30.7 ran on 2 ranks and 1 node, over NET/Socket; readings: disturbed"
     finds FAIL emulated-ib "no results came back: env exited with status 9"
     says "| no such folder"
@@ -135,6 +136,8 @@ END
     finds note NVML "it is missing"
     [[ $output =~ driver\ +cuda(1[0-9])\.[0-9]+,\ which\ runs\ libraries\ for\ CUDA\ ([0-9]+) ]]
     equal "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}"
+    STANDIN_NVML=no-totals examine
+    finds ok NVML "it shows"
     STANDIN_NVML=mps examine
     finds note NVML "it does not show a process's own memory"
     never_says neighbours

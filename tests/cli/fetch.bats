@@ -21,6 +21,8 @@ setup_file() {
     make_wheel 12 2.19.3
     make_wheel 12 2.20.5 other.so
     make_wheel 13 2.28.9
+    make_wheel 13 2.26.2
+    make_wheel 13 2.26.2.post1
     make_wheel 12 3.4.5 libnvshmem_host.so.3 nvshmem
 }
 
@@ -130,4 +132,24 @@ END
     equal "$(cached)" "library 2.19.3"
     run -3 ncclmem run m.yaml --launcher true --nccl 2.21.5
     says "--offline uses what is cached"
+}
+
+@test "a release comes from its newest re-packaged wheel, and keeps its name" {
+    run -0 ncclmem fetch 2.26+cu13
+    equal "$(cat cache/cu13/2.26.2/nvidia/nccl/lib/libnccl.so.2)" "library 2.26.2.post1"
+    rm -r cache
+    run -0 ncclmem fetch 2.26.2+cuda13.0
+    equal "$(cached)" "library 2.26.2.post1"
+}
+
+@test "a library of another architecture in a shared cache is neither used nor lost" {
+    foreign=cache/cu12/2.19.3/nvidia/nccl/lib/libnccl.so.2
+    mkdir -p "${foreign%/*}"
+    { head -c 18 /bin/sh && printf '\025\000' && head -c 100 /dev/zero; } >foreign
+    cp foreign $foreign
+    run -0 --separate-stderr ncclmem fetch 2.19.3
+    equal "$output" "$PWD/cache/cu12/2.19.3-$(uname -m)/nvidia/nccl/lib/libnccl.so.2"
+    cmp foreign $foreign
+    run -0 ncclmem fetch --list
+    has_row "2.19.3 cached - -"
 }

@@ -49,7 +49,8 @@ sweep() { # RANKS FLAG...
     STANDIN_GPUS=8 run -0 sweep 2 --comms 1
     equal "$(rows out.csv fabric,params,channels)" "ib comms=1 hcas=1 large=65536 size=1024 2" \
         "ib comms=1 hcas=2 large=65536 size=1024 4" "ib comms=1 hcas=4 large=65536 size=1024 8" \
-        "ib comms=1 hcas=8 large=65536 size=1024 16" "ib comms=1 hcas=10 large=65536 size=1024 20"
+        "ib comms=1 hcas=8 large=65536 size=1024 16" "ib comms=1 hcas=9 large=65536 size=1024 18"
+    says "measure a twin of them here: \`ncclmem run bench_ib_hca_sweep --machine h100x8\`"
     equal "$(rows out.csv hcas channels=4)" "mlx5_0:1 mlx5_3:1"
     [[ $(rows out.csv bus_bytes_per_s step=bandwidth) != *-* ]]
     never_says "The fewest"
@@ -67,8 +68,8 @@ sweep() { # RANKS FLAG...
     export RANK2_HWLOC_FSROOT=$BUILD/tests/port-down RANK3_HWLOC_FSROOT=$BUILD/tests/port-down
     export RANK2_HWLOC_XMLFILE=$RANK2_HWLOC_FSROOT/topology.xml
     run -0 sweep 4 --hcas 1,4
-    equal "$(rows out.csv fabric,host,hcas | head -n 2)" "native node2 mlx5_0:1" "native node3 roce:1"
-    says "2-4 (fewer)"
+    equal "$(rows out.csv fabric,host,hcas | head -n 2)" "native node2 mlx5_0:1" "native node3 ib_b:1"
+    says "1-4 (fewer)"
     says "The fewest that reach 95% of the best bandwidth"
 }
 
@@ -113,4 +114,21 @@ sweep() { # RANKS FLAG...
     cp "$BUILD/bench_ib_hca_sweep" "$BUILD/ncclmem-worker" .
     BUILD=$PWD run -3 sweep 2
     says_once "libibverbs.so, which is missing"
+}
+
+@test "a site's NCCL_IB_HCA limits the choice, from the environment or from nccl.conf" {
+    on_machine eight-gpus
+    STANDIN_GPUS=8 NCCL_IB_HCA=^mlx5_0,mlx5_1 run -0 sweep 2 --comms 1
+    equal "$(rows out.csv hcas | tail -n 1)" "mlx5_3:1 mlx5_4:1 mlx5_5:1 mlx5_6:1 mlx5_9:1"
+    echo NCCL_IB_HCA==mlx5_9 >nccl.conf
+    STANDIN_GPUS=8 NCCL_CONF_FILE=$PWD/nccl.conf run -0 sweep 2 --comms 1
+    equal "$(rows out.csv hcas)" "mlx5_9:1"
+}
+
+@test "NVLink between nodes is turned off for a case that is about HCAs" {
+    use_two_nodes
+    on_machine eight-gpus
+    run -0 sweep 4 --hcas 1 --comms 1 --log-dir logs
+    equal "$(rows out.csv fabric)" native
+    grep -q "has NCCL_MNNVL_ENABLE=0" logs/run1-rank0.log
 }

@@ -17,12 +17,14 @@ logged() { # PREFIX
 @test "under mpirun each rank takes its own GPU, and spare ranks sit out" {
     STANDIN_GPUS=3 run -0 measure 5
     equal "$(logged 'on GPU ')" 0 1 2
+    never_says warning
     equal "$(rows out.csv ranks,nodes,fabric,transport)" "3 1 native P2P/CUMEM"
 }
 
 @test "under a scheduler each task uses the one GPU that it is shown" {
     STANDIN_GPUS=4 RANK0_CUDA_VISIBLE_DEVICES=3 RANK1_CUDA_VISIBLE_DEVICES=1 run -0 measure 2
     equal "$(logged 'on GPU ')" 3 1
+    says "use --gpus-per-node in place of --gpus-per-task"
     equal "$(rows out.csv fabric)" native
 }
 
@@ -126,4 +128,52 @@ logged() { # PREFIX
 
 @test "mpirun inside a Slurm job is not held to Slurm's count" {
     SLURM_STEP_NUM_TASKS=1 run -0 measure 2
+}
+
+@test "MIG slices, which share a bus id, each get their own worker" {
+    STANDIN_GPUS=2 STANDIN_MIG=1 run -0 measure 2
+    equal "$(logged 'on GPU ')" 0 1
+}
+
+@test "what a plugin sets inside the process is recorded, and named by the gate" {
+    run -0 measure 2
+    mv out.csv plain.csv
+    export STANDIN_FAULT=plugin:ncclCommInitRank:0
+    run -0 measure 2
+    equal "$(rows out.csv set_inside rank=0)" NCCL_BUFFSIZE=8388608
+    run -0 ncclmem compare plain.csv out.csv
+    says "settings that a plugin made: none -> NCCL_BUFFSIZE=8388608"
+    NCCL_BUFFSIZE=8388608 run -0 measure 2
+    equal "$(rows out.csv set_inside)" -
+}
+
+@test "a low limit on locked memory, and a build with no code for the GPU, are named" {
+    export STANDIN_FAULT=fail:ncclCommInitRank:0
+    STANDIN_WARNING="Call to ibv_reg_mr failed with error Cannot allocate memory" run -4 measure 2
+    says "ulimit -l unlimited"
+    equal "$(rows out.csv status step=init)" failed
+    STANDIN_WARNING="Cuda failure 'no kernel image is available for execution on the device'" run -4 measure 2
+    says "has no code for this GPU"
+}
+
+@test "it says when the active Python environment has another NCCL than the system's" {
+    install_nccl 2.18.3 system
+    install_nccl 2.19.3 venv/lib/python3.12/site-packages/nvidia/nccl/lib
+    export LD_LIBRARY_PATH=$PWD/system:$LD_LIBRARY_PATH VIRTUAL_ENV=$PWD/venv
+    run -0 measure 2 --nccl system
+    says "for that one, give --nccl $PWD/venv"
+    run -0 measure 2 --nccl system,torch=venv
+    never_says "Python environment"
+    says "torch (2.19.3)"
+    run -0 measure 2
+    never_says "Python environment"
+}
+
+@test "MPICH's mpirun is not given a flag that it refuses" {
+    mkdir bin
+    # shellcheck disable=SC2016 # the script expands it
+    printf '#!/bin/sh\n[ "$1" = --version ] && echo "HYDRA build details:" || echo "given $*"\n' >bin/mpirun
+    chmod +x bin/mpirun
+    PATH=$PWD/bin:$PATH run ncclmem run smoke --offline
+    says "given -np 2 "
 }

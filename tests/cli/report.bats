@@ -59,7 +59,7 @@ only_label() { # LABEL
     read_page page.html
     output=${output//&gt;/>}
     for line in "${expected[@]}"; do
-        says "$(tr -s ' ' <<<"$line")"
+        says "$(tr -s ' ' <<<"${line/also:/}")"
     done
     says "baseline 2.18.3"
 }

@@ -3,6 +3,8 @@
 
 load ../support/common
 
+RELEASES=$BATS_TEST_DIRNAME/../../results/h200/releases.csv
+
 setup() {
     cd "$BATS_TEST_DIRNAME/../../results" || return
 }
@@ -23,7 +25,7 @@ setup() {
 
 @test "2.19.3 fails against 2.18.3, for its graphs first" {
     run -1 ncclmem compare --from 2.18.3 --to 2.19.3 h200/graphs.csv
-    equal "${lines[1]}" "  capture: +128.0 MiB per graph, 3840 MiB over 30, all ranks"
+    equal "${lines[2]}" "  capture: +128.0 MiB per graph, 3840 MiB over 30, all ranks"
 }
 
 @test "ten reruns compare clean with the first" {
@@ -67,4 +69,44 @@ setup() {
     says "inherited CUDA_MODULE_LOADING: unset -> EAGER"
     run -2 "${search[@]}" graph_sweep --results "$copy" --ignore gpu
     run -1 "${search[@]}" graph_sweep --results "$copy" --ignore settings
+}
+
+@test "the cure for the graphs' cost leads with its peak, and passes on the peak alone" {
+    { head -n 1 "$RELEASES" && grep ,graph_sweep, "$RELEASES"; } >graphs.csv
+    cure=(ncclmem compare --from 2.19.3 --to 2.28.9 graphs.csv)
+    run -1 "${cure[@]}"
+    equal "${lines[1]}" "  peak 4010 -> 416 MiB, headroom 3926 -> 208 MiB"
+    says "also: capture: -127.5 MiB per graph"
+    never_says "library build"
+    says "Transports covered: NET/Socket. Not covered: NET/IB, NVLS, P2P, SHM."
+    run -1 "${cure[@]}" --format markdown
+    says "<details><summary>Improvements, and changes that passed"
+    run -0 "${cure[@]}" --judge peak
+    echo "judge: peak" >rules.yaml
+    run -0 "${cure[@]}" --rules rules.yaml
+    run -1 "${cure[@]}" --rules rules.yaml --judge steps
+    run -1 "${cure[@]}" --judge peak --fail-on-stale
+    run -1 "${cure[@]}" --judge peak --budget max=400M
+    run -2 "${cure[@]}" --judge height
+    says "--judge: "
+
+    run -1 ncclmem compare --from 2.18.3 --to 2.19.3 graphs.csv --judge peak
+    says "peak GPU memory: 122 -> 4010 MiB (allowed: +4 MiB)"
+    run -0 ncclmem compare --from 2.18.3 --to 2.19.3 graphs.csv --judge peak --tolerance absolute=3888M
+    run -1 ncclmem compare --from 2.18.3 --to 2.19.3 graphs.csv --judge peak --tolerance absolute=3887M
+    run -1 ncclmem compare --from 2.18.3 --to 2.19.3 graphs.csv --judge peak --tolerance step=capture,absolute=9G
+
+    grep -E '^schema|,2\.19\.3,' graphs.csv >old.csv
+    grep -E '^schema|,2\.28\.9,' graphs.csv >new.csv
+    run -0 ncclmem report new.csv --baseline old.csv -o page.html
+    run -1 grep "Peak GPU memory against the baseline" page.html
+}
+
+@test "escape bytes in a file do not reach the terminal" {
+    sed $'s/,footprint,/,foot\e[2J\xc2\x9bprint,/' "$RELEASES" >odd.csv
+    for command in "show odd.csv" "compare odd.csv odd.csv" "compare --from 2.18.3 --to 2.19.3 odd.csv"; do
+        # shellcheck disable=SC2086 # it is several words
+        run ncclmem $command
+        says "foot?[2J??print"
+    done
 }

@@ -71,6 +71,9 @@ END
     run -0 inquire tune "${what[@]}"
     says "NCCL_CUMEM_ENABLE=0 (too drastic to advise untimed)"
     equal "$(exports)" ""
+    sed -i s/drastic/untimed/ table.yaml
+    STANDIN_GPUS=2 run -0 inquire tune "${what[@]}" --max-slowdown 100%
+    grep -qE ' untimed +NCCL_CUMEM_ENABLE=0' <<<"$output"
 }
 
 @test "what cannot be tuned is refused" {

@@ -55,3 +55,22 @@ END
         " 7 launch 1 graph 1" " 8 launch 2 graph 2" " 9 graph_destroy graph 1 to 2" \
         " 10 destroy comm 1"
 }
+
+@test "what a newcomer would type works" {
+    equal "$(ncclmem help run)" "$(ncclmem run --help)"
+    equal "$(ncclmem help)" "$(ncclmem --help)"
+    plan=$("$BUILD/bench_graph_sweep" --dry-run --graphs 2 --nccl 2.19.3+cuda12.3)
+    for command in run explain tune; do
+        equal "$(ncclmem $command bench_graph_sweep --dry-run --graphs 2 --nccl 2.19.3+cuda12.3)" "$plan"
+    done
+    run -2 ncclmem explain --pid 1
+    says "--pid is no flag of this command"
+}
+
+@test "under ncclmem run, a leak's exit code comes with no words of the launcher's" {
+    unset "${!HWLOC_@}"
+    run -1 ncclmem run bench_leak --offline --nccl 2.19.3 --pattern capture --cycles 8
+    equal "${lines[-1]}" "bench_leak: something leaks"
+    never_says "-----"
+    equal "$(find . -name '.ncclmem-*')" ""
+}

@@ -35,6 +35,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert_null(strpbrk(text->str, "\033\r\b"));
     check_json(&overview, overview_write_json);
     check_json(&overview, overview_write_trace);
-    plan_free(fixture_replay(recording, benchmarks, NULL));
+    /* Calls that no job could have made, as on a communicator that has ended, are refused. */
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(Plan) plan = fixture_replay(recording, benchmarks, &refusal);
+    g_assert_true(plan || refusal);
     return 0;
 }

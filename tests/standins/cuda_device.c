@@ -103,20 +103,9 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 /* The same buses as in tests/machines. */
 cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)
 {
-    snprintf(pciBusId, len, "0000:%XA:00.0", gpu_of(device) + 1);
+    snprintf(pciBusId, len, "0000:%XA:00.0",
+             standin_number("STANDIN_MIG", 0) ? 1 : gpu_of(device) + 1);
     return cudaSuccess;
-}
-
-cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId)
-{
-    int gpus[MAX_GPUS];
-    for (*device = visible_gpus(gpus) - 1; *device >= 0; --*device) {
-        char own[32];
-        cudaDeviceGetPCIBusId(own, sizeof own, *device);
-        if (strcasecmp(own, pciBusId) == 0)
-            return cudaSuccess;
-    }
-    return cudaErrorInvalidDevice;
 }
 
 cudaError_t cudaGetDevice(int *device)

@@ -102,9 +102,14 @@ int nccl_fault(const char *function)
         overlap_calls();
     if (strcmp(kind, "host-leak") == 0)
         leak_on_host();
+    if (strcmp(kind, "plugin") == 0)
+        LOG("INFO", "NCCL_BUFFSIZE set by environment to 8388608.");
     if (strcmp(kind, "fail") != 0)
         return NCCL_SUCCESS;
-    LOG("WARN", "stand-in trouble, in \"%s\"", function);
+    if (getenv("STANDIN_WARNING"))
+        LOG("WARN", "%s", getenv("STANDIN_WARNING"));
+    else
+        LOG("WARN", "stand-in trouble, in \"%s\"", function);
     return NCCL_SYSTEM_ERROR;
 }
 

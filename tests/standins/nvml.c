@@ -9,11 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SUCCESS = 0, NOT_FOUND = 6, NOT_LOADED = 9 };
+enum { SUCCESS = 0, NOT_SUPPORTED = 3, NOT_FOUND = 6, NOT_LOADED = 9 };
 
 int nvmlInit_v2(void);
 int nvmlSystemGetDriverVersion(char *version, unsigned size);
 int nvmlDeviceGetHandleByUUID(const char *text, void **device);
+int nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count, NvmlProcess *processes);
 int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlProcess *processes);
 
 int nvmlDeviceGetMemoryInfo(void *device, NvmlMemory *memory);
@@ -56,7 +57,7 @@ static unsigned shown_pid(pid_t pid)
     return is("zero-pids") ? 0 : pid;
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlProcess *processes)
+int nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count, NvmlProcess *processes)
 {
     Account accounts[MAX_ACCOUNTS + 1];
     int live = books_list(device, accounts);
@@ -75,8 +76,19 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlP
     return SUCCESS;
 }
 
+/* Its entries are 8 bytes longer, as in some drivers of the 535 branch. */
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlProcess *processes)
+{
+    int result = nvmlDeviceGetComputeRunningProcesses_v2(device, count, processes);
+    for (size_t i = *count; i-- > 0;)
+        memmove((char *)processes + i * (sizeof *processes + 8), &processes[i], sizeof *processes);
+    return result;
+}
+
 int nvmlDeviceGetMemoryInfo(void *device, NvmlMemory *memory)
 {
+    if (is("no-totals"))
+        return NOT_SUPPORTED;
     *memory = (NvmlMemory){.used_bytes = books_used(device), .total_bytes = books_total()};
     memory->free_bytes = memory->total_bytes - memory->used_bytes;
     return SUCCESS;

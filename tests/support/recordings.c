@@ -37,15 +37,12 @@ Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchma
     g_autofree char *text = replay_write(recording, left_out, error);
     if (!text)
         return NULL;
-    g_autoptr(GError) cause = NULL;
-    Document *document = document_parse(text, strlen(text), "job.yaml", &cause);
-    g_autoptr(Matrix) matrix = document ? matrix_new(document, benchmarks, &cause) : NULL;
+    Document *document = document_parse(text, strlen(text), "job.yaml", error);
+    g_autoptr(Matrix) matrix = document ? matrix_new(document, benchmarks, error) : NULL;
     g_autoptr(GPtrArray) libraries = libraries_new();
     if (matrix)
         sweeps_visit_requests(matrix->sweeps, fixture_add_library, libraries, NULL);
     g_autoptr(GPtrArray) cases =
-        matrix ? sweeps_expand(matrix->sweeps, NULL, libraries, NULL, &cause) : NULL;
-    if (!cases)
-        g_error("%s, in:\n%s", cause->message, text);
-    return case_plan(cases->pdata[0], NULL);
+        matrix ? sweeps_expand(matrix->sweeps, NULL, libraries, NULL, error) : NULL;
+    return cases ? case_plan(cases->pdata[0], error) : NULL;
 }

@@ -43,7 +43,7 @@ static Answer bisect(const Run *runs, Focus focus, bool survey)
     g_autoptr(Subject) subject =
         subject_new((char *[]){(char *)"test", NULL},
                     (const Benchmark *const[]){&test_benchmark, NULL}, &flags, NULL);
-    Ends ends = {runs->label, last->label, NULL, {&nccl_product, ANY}, true};
+    Ends ends = {runs->label, last->label, NULL, {&nccl_product, ANY}, &(gboolean){TRUE}};
     Rules defaults = {0};
     focus.rules = focus.rules ? focus.rules : &defaults;
     g_autoptr(History) history = history_open(subject, &ends, path, &error);

@@ -48,9 +48,9 @@ static void test_a_cost_is_traced_to_its_rank(void)
         g_autofree char *worse = describe(mib, 0);
         g_autofree char *report = NULL;
         g_assert_cmpint(judge_steps(before, worse, &report), ==, EXIT_REGRESSION);
-        g_auto(GStrv) lines = g_strsplit(report, "\n", 3);
+        g_auto(GStrv) lines = g_strsplit(report, "\n", 4);
         g_autofree char *ending = g_strdup_printf(", rank %d", rank);
-        g_assert_true(g_str_has_suffix(lines[1], ending));
+        g_assert_true(g_str_has_suffix(lines[2], ending));
     }
 }
 

@@ -24,6 +24,7 @@ static void assert_choice(const char *machine, const char *const *gpus, int coun
     hwloc_topology_t topology = load(machine);
     g_autofree char *root = g_test_build_filename(G_TEST_BUILT, machine, NULL);
     g_autoptr(GArray) hcas = hcas_discover(root);
+    hcas_keep_usable(hcas, NULL);
     hcas_rank(hcas, topology, gpus);
     g_autofree char *selector = hcas_selector(hcas, count);
     g_assert_cmpstr(selector, ==, expected);
@@ -41,7 +42,27 @@ static void test_storage_comes_last(void)
 {
     assert_choice("eight-gpus", eight_gpus, 32,
                   "=mlx5_0:1,mlx5_6:1,mlx5_3:1,mlx5_9:1,mlx5_4:1,mlx5_10:1,mlx5_5:1,mlx5_11:1,"
-                  "mlx5_1:1,mlx5_7:1");
+                  "mlx5_1:1");
+}
+
+static void test_the_sites_list_is_kept_to(void)
+{
+    static const char *const cases[][2] = {
+        {"mlx5_1", "=mlx5_1:1,mlx5_10:1,mlx5_11:1"},
+        {"=mlx5_1,,mlx5_3:1,mlx5_4:2", "=mlx5_1:1,mlx5_3:1"},
+        {"^mlx5_1,mlx5_3:1:0,mlx5_4,mlx5_5,mlx5_6", "=mlx5_0:1,mlx5_9:1"},
+        {"^=mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_1", "=mlx5_10:1,mlx5_11:1"},
+        {"mlx5_7,mlx5_9", "=mlx5_9:1"},
+        {"mlx5_7", "=mlx5_7:1"},
+        {"^", "="},
+    };
+    g_autofree char *root = g_test_build_filename(G_TEST_BUILT, "eight-gpus", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GArray) hcas = hcas_discover(root);
+        hcas_keep_usable(hcas, cases[i][0]);
+        g_autofree char *selector = hcas_selector(hcas, 32);
+        g_assert_cmpstr(selector, ==, cases[i][1]);
+    }
 }
 
 static void test_nearest_to_the_gpus_in_use(void)
@@ -62,7 +83,7 @@ static void test_names_are_exact(void)
 
 static void test_only_active_ports(void)
 {
-    assert_choice("port-down", two_gpus, 8, "=ib_b:1,roce:2");
+    assert_choice("port-down", two_gpus, 8, "=ib_b:1");
 }
 
 static void test_none(void)
@@ -103,5 +124,6 @@ int main(int argc, char **argv)
     g_test_add_func("/hca/none", test_none);
     g_test_add_func("/hca/gpu-that-hwloc-does-not-know", test_gpu_that_hwloc_does_not_know);
     g_test_add_func("/hca/local-cpus", test_local_cpus);
+    g_test_add_func("/hca/the-sites-list-is-kept-to", test_the_sites_list_is_kept_to);
     return g_test_run();
 }

@@ -96,6 +96,14 @@ static void test_a_few_new_sizes_are_no_growth(void)
     g_assert_cmpuint(verdict.growths->len, ==, 0);
 }
 
+static Plan *replay(const Recording *recording)
+{
+    g_autoptr(GError) error = NULL;
+    Plan *plan = fixture_replay(recording, benchmarks, &error);
+    g_assert_no_error(error);
+    return plan;
+}
+
 /* A colour for each rank, or -1. Those of one colour are a communicator. */
 static void choose_colours(GRand *random, int ranks, int *colours)
 {
@@ -187,7 +195,7 @@ static void test_replay_has_the_jobs_communicators(void)
             g_string_free(jobs[rank], TRUE);
         }
         g_autoptr(Recording) recording = fixture_recording(all->str);
-        g_autoptr(Plan) plan = fixture_replay(recording, benchmarks, NULL);
+        g_autoptr(Plan) plan = replay(recording);
         g_autofree char *expected = sorted_and_joined(members);
         g_autofree char *replayed = members_in(plan);
         g_assert_cmpstr(replayed, ==, expected);
@@ -219,7 +227,7 @@ static void test_folding_keeps_the_order(void)
             g_string_append_printf(job, "call %d 1 allreduce %d 7 0 -1\n", call, call);
         g_string_append_printf(job, "capture 4%s\ngraph 2 1 4\n", calls->str);
         g_autoptr(Recording) recording = fixture_recording(job->str);
-        g_autoptr(Plan) plan = fixture_replay(recording, benchmarks, NULL);
+        g_autoptr(Plan) plan = replay(recording);
         const Step *capture = plan_step(plan, plan->steps->len - 1);
         g_autoptr(GString) replayed = g_string_new(NULL);
         for (int i = 0; i < capture->op_count; i++) {

@@ -17,11 +17,8 @@ static bool check_outcome(const Options *options, const Results *results, GError
         skipped += case_is_skipped(item);
         disturbed += case_has_reading(item, READING_DISTURBED);
     }
-    if (!options->explain && leaks_found(results->cases)) {
-        if (options->leak_file)
-            g_file_set_contents(options->leak_file, "", 0, NULL);
+    if (!options->explain && leaks_found(results->cases))
         return fail(error, EXIT_REGRESSION, "something leaks");
-    }
     if (failed)
         return fail(error, EXIT_CASE_FAILED, "%u of %u case%s failed", failed, results->cases->len,
                     plural(results->cases->len));

@@ -206,15 +206,17 @@ ExitCode command_bisect(GStrv *args, GError **error)
     g_auto(Rules) rules = {0};
     if (!parse_flags(args, &flags, error) || !rule_flags_read(&flags.rules, &rules, error))
         return EXIT_DONE;
+    rules.judges_peak = false; /* a search follows steps */
     Focus focus = {&rules, flags.step, ANY, remark_describe};
     g_autoptr(Subject) subject = subject_new(*args + 1, benchmarks, &flags.launch, error);
-    if (!subject || !check_flags(&flags, subject, &focus, error))
-        return EXIT_BAD_INPUT;
+    if (!subject || subject_ends_dry(subject, error) ||
+        !check_flags(&flags, subject, &focus, error))
+        return EXIT_DONE;
     Ends ends = {flags.good,
                  flags.bad,
                  (const char *const *)flags.builds,
                  {subject_product(subject), subject->options->cuda},
-                 flags.launch.offline};
+                 &flags.launch.offline};
     g_autoptr(History) history = history_open(subject, &ends, flags.results, error);
     g_autoptr(Bisection) bisection =
         history ? bisection_run(history, &focus, flags.all, error) : NULL;

@@ -14,9 +14,10 @@ typedef ExitCode Command(GStrv *args, GError **error);
     X(doctor, "Say what this machine can measure, and how to mend the rest") \
     X(explain, "Show where each step's memory goes, by cause and function") \
     X(fetch, "Download NCCL releases for the benchmarks' --nccl") \
+    X(gate, "Measure and compare as a CI job, with its reports") \
     X(record, "Run your job, and record who holds its GPU memory") \
     X(report, "Draw results as one offline HTML page, or as SVG charts") \
-    X(run, "Measure a matrix, or replay a recorded job") \
+    X(run, "Measure a matrix or a benchmark, or replay a recorded job") \
     X(show, "Show a recorded job, or the tables of saved results") \
     X(tune, "Find the settings that give memory back")
 /* clang-format on */

@@ -11,8 +11,7 @@
 typedef struct {
     RuleFlags rules;
     char *from, *to, *format;
-    GStrv budgets;
-    gboolean allow_new, fail_on_stale, fail_on_leak, keep_labels;
+    gboolean fail_on_leak, keep_labels;
 } Flags;
 
 static void flags_clear(Flags *flags)
@@ -21,20 +20,15 @@ static void flags_clear(Flags *flags)
     g_free(flags->to);
     g_free(flags->format);
     rule_flags_clear(&flags->rules);
-    g_strfreev(flags->budgets);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
 static bool read_rules(const Flags *flags, Rules *rules, GError **error)
 {
     bool valid = rule_flags_read(&flags->rules, rules, error);
-    for (char **text = flags->budgets; valid && text && *text; text++)
-        valid = rules_add_flag(rules, RULE_BUDGET, *text, error);
     rules->from = flags->from;
     rules->to = flags->to;
     rules->keep_labels = flags->keep_labels;
-    rules->allow_new |= flags->allow_new;
-    rules->fail_on_stale |= flags->fail_on_stale;
     rules->fail_on_leak |= flags->fail_on_leak;
     return valid;
 }
@@ -83,14 +77,10 @@ ExitCode command_compare(GStrv *args, GError **error)
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
          "text (default), markdown, junit or json", "FORMAT"},
         RULE_ENTRIES(flags.rules),
-        {"budget", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.budgets,
-         "Such as bench=footprint,max=600M", "RULE"},
-        {"allow-new", 0, 0, G_OPTION_ARG_NONE, &flags.allow_new,
-         "Accept cases and steps that have no baseline", NULL},
+        VERDICT_ENTRIES(flags.rules),
         {"keep-labels", 0, 0, G_OPTION_ARG_NONE, &flags.keep_labels,
          "Refuse a run that lacks a label of the baseline and has no new one", NULL},
-        {"fail-on-stale", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_stale,
-         "Fail on an improvement that the baseline does not have yet", NULL},
+
         {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_leak,
          "Fail on a leak, even one that the baseline has too", NULL},
         {0},

@@ -21,7 +21,8 @@ static bool trace(char **words, const LaunchFlags *flags, Explanations *all, Exi
                   GError **error)
 {
     g_autoptr(Subject) subject = subject_new(words, benchmarks, flags, error);
-    return subject && launch_fetch(flags, subject->options, error) &&
+    return subject && !subject_ends_dry(subject, error) &&
+           launch_fetch(flags, subject->options, error) &&
            subject_explain(subject, all, code, error);
 }
 
@@ -51,7 +52,7 @@ ExitCode command_explain(GStrv *args, GError **error)
     ExitCode code = EXIT_DONE;
     if (saved_is_explanation(*words) ? !read_saved(words, all, error)
                                      : !trace(words, &flags, all, &code, error))
-        return EXIT_BAD_INPUT;
+        return EXIT_DONE;
     g_autoptr(GString) text = g_string_new(NULL);
     accounts_write(all, text);
     if (!output || explanations_write(all, output, error))

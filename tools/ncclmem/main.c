@@ -16,7 +16,8 @@ static ExitCode without_command(GStrv *args, GError **error)
         g_string_append_printf(summary, "\n  %-9s%s", commands[i].name, commands[i].summary);
     g_autoptr(GOptionContext) context = g_option_context_new("COMMAND");
     g_option_context_set_summary(context, summary->str);
-    g_option_context_set_description(context, "To measure, start a bench_* program with mpirun.");
+    g_option_context_set_description(
+        context, "Start with `ncclmem record` for your own job, or `ncclmem run smoke`.");
     g_option_context_set_strict_posix(context, TRUE);
 
     g_autofree char *answer = NULL;
@@ -33,6 +34,12 @@ static ExitCode without_command(GStrv *args, GError **error)
 
 int main(int argc, char **argv)
 {
+    /* `ncclmem help run` is `ncclmem run --help`. */
+    static char help[] = "--help";
+    if (argc > 1 && argc <= 3 && g_str_equal(argv[1], "help")) {
+        argv[1] = argv[argc - 1];
+        argv[argc - 1] = help;
+    }
     Command *run = without_command;
     g_autofree char *name = g_strdup("ncclmem");
     for (size_t i = 0; argc > 1 && i < G_N_ELEMENTS(commands); i++) {

@@ -4,6 +4,7 @@ ncclmem_sources = files(
   'doctor.c',
   'explain.c',
   'fetch.c',
+  'gate.c',
   'inquiry.c',
   'main.c',
   'record.c',

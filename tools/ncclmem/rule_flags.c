@@ -7,6 +7,8 @@ void rule_flags_clear(RuleFlags *flags)
     g_strfreev(flags->files);
     g_strfreev(flags->tolerances);
     g_strfreev(flags->ignored);
+    g_strfreev(flags->budgets);
+    g_free(flags->judge);
 }
 
 static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
@@ -27,6 +29,14 @@ bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error)
         valid = rules_add_file(rules, *path, error);
     for (char **text = flags->tolerances; valid && text && *text; text++)
         valid = rules_add_flag(rules, RULE_TOLERANCE, *text, error);
+    for (char **text = flags->budgets; valid && text && *text; text++)
+        valid = rules_add_flag(rules, RULE_BUDGET, *text, error);
+    if (valid && flags->judge && !rules_choose_judge(rules, flags->judge, error)) {
+        g_prefix_error(error, "--judge: ");
+        return false;
+    }
+    rules->allow_new |= flags->allow_new;
+    rules->fail_on_stale |= flags->fail_on_stale;
     return valid && read_ignored((const char *const *)flags->ignored, rules, error);
 }
 

@@ -6,6 +6,9 @@
 /* As they were typed. */
 typedef struct {
     GStrv files, tolerances, ignored;
+    GStrv budgets;
+    char *judge;
+    gboolean allow_new, fail_on_stale;
 } RuleFlags;
 
 void rule_flags_clear(RuleFlags *flags);
@@ -30,6 +33,19 @@ void rule_flags_clear(RuleFlags *flags);
         "ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(flags).ignored,                             \
             "gpu (its model), fabric, or host metrics: pinned, rss, heap, fds, threads", "LIST"    \
     }
+
+/* Those of the rest, which a search has no use for. */
+/* clang-format off */
+#define VERDICT_ENTRIES(flags) \
+    {"budget", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(flags).budgets, \
+     "Such as bench=footprint,max=600M", "RULE"}, \
+    {"judge", 0, 0, G_OPTION_ARG_FILENAME, &(flags).judge, \
+     "What must not grow: steps (default), peak", "WHAT"}, \
+    {"allow-new", 0, 0, G_OPTION_ARG_NONE, &(flags).allow_new, \
+     "Accept cases and steps that have no baseline", NULL}, \
+    {"fail-on-stale", 0, 0, G_OPTION_ARG_NONE, &(flags).fail_on_stale, \
+     "Fail on an improvement that the baseline does not have yet", NULL}
+/* clang-format on */
 
 /* The file comes first, so that flags have the last word. */
 bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error);

@@ -1,15 +1,16 @@
-/* ncclmem run: fetches what a matrix needs, and launches bench_matrix on it. */
+/* ncclmem run: fetches what a matrix or a benchmark needs, and launches it. */
 #include "commands.h"
 
 #include "benchmarks.h"
-#include "search/launch/launch.h"
-#include "search/launch/scratch.h"
+#include "search/launch/subject.h"
 
-/* Every argument but our own two flags is bench_matrix's. */
-static GStrv arguments_to_pass(char **args, const Scratch *scratch)
+#include <stdlib.h>
+
+/* Every argument but our own two flags is the benchmark's. */
+static GStrv arguments_to_pass(char **args, const Scratch *status)
 {
     g_autoptr(GStrvBuilder) passed = g_strv_builder_new();
-    g_strv_builder_add_many(passed, "--leak-file", scratch, NULL);
+    g_strv_builder_add_many(passed, "--status-file", status, NULL);
     for (char **arg = args + 1; *arg; arg++) {
         if (g_str_equal(*arg, "--launcher"))
             arg++;
@@ -19,28 +20,41 @@ static GStrv arguments_to_pass(char **args, const Scratch *scratch)
     return g_strv_builder_end(passed);
 }
 
+/* A launcher exits 1 for its own errors too, and says much about any code but 0. So ours comes by a
+ * file. */
+static ExitCode launch(const LaunchFlags *flags, const Options *options, const char *program,
+                       char **args, GError **error)
+{
+    g_autoptr(Scratch) status = scratch_new(".status");
+    g_file_set_contents(status, "", 0, NULL);
+    g_auto(GStrv) passed = arguments_to_pass(args, status);
+    g_auto(GStrv) command = launch_command(flags, options, program, passed, error);
+    ExitCode code = EXIT_DONE;
+    if (!command || !launch_run(command, &code, error))
+        return code;
+    if (code == EXIT_REGRESSION)
+        launch_failed(command, (int)code, error);
+    g_autofree char *told = NULL;
+    return code == EXIT_DONE && g_file_get_contents(status, &told, NULL, NULL)
+               ? strtol(told, NULL, 10)
+               : code;
+}
+
 ExitCode command_run(GStrv *args, GError **error)
 {
     g_auto(LaunchFlags) flags = {0};
     const GOptionEntry entries[] = {LAUNCH_ENTRIES(flags), {0}};
-    g_autoptr(Options) options =
-        options_parse(&(Program){.benchmarks = benchmarks, .more_flags = entries}, *args, error);
+    Program program = {.benchmarks = benchmarks, .more_flags = entries};
+    /* A program's name then stands where the command's did. */
+    char **words = *args + ((*args)[1] && program_choose(&program, (*args)[1], false));
+    g_autoptr(Options) options = options_parse(&program, words, error);
     if (!options)
         return EXIT_BAD_INPUT;
     if (options->answer || options->dry_run) {
         options_answer(options, error);
         return EXIT_DONE;
     }
-    if (!launch_fetch(&flags, options, error))
-        return EXIT_CANNOT_MEASURE;
-
-    /* A launcher exits 1 for its own errors too, so a leak is told by a file. */
-    g_autoptr(Scratch) scratch = scratch_new(".leak");
-    g_auto(GStrv) passed = arguments_to_pass(*args, scratch);
-    g_auto(GStrv) command = launch_command(&flags, options, "bench_matrix", passed, error);
-    ExitCode code = EXIT_DONE;
-    if (command && launch_run(command, &code, error) && code == EXIT_REGRESSION &&
-        !g_file_test(scratch, G_FILE_TEST_EXISTS))
-        launch_failed(command, (int)code, error);
-    return code;
+    g_autofree char *name = program_name(&program);
+    return launch_fetch(&flags, options, error) ? launch(&flags, options, name, words, error)
+                                                : EXIT_CANNOT_MEASURE;
 }

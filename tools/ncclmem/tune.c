@@ -43,8 +43,9 @@ ExitCode command_tune(GStrv *args, GError **error)
     g_autoptr(Settings) settings = settings_load(table, error);
     g_autoptr(Subject) subject =
         settings ? subject_new(*args + 1, benchmarks, &flags, error) : NULL;
-    if (!subject || !tuning_check(subject, error) || !launch_fetch(&flags, subject->options, error))
-        return EXIT_BAD_INPUT;
+    if (!subject || subject_ends_dry(subject, error) || !tuning_check(subject, error) ||
+        !launch_fetch(&flags, subject->options, error))
+        return EXIT_DONE;
     g_autoptr(Tuning) tuning = tuning_run(subject, NULL, settings, most_slowdown, error);
     g_autoptr(GString) text = g_string_new(NULL);
     if (tuning) {

@@ -139,6 +139,18 @@ static GArray *pairs_with_figures(Judgement *judgement, Metric metric, const GAr
     return known;
 }
 
+static void apply_rules(Judgement *judgement, const Rules *rules, Metric metric,
+                        const GArray *pairs)
+{
+    if (!rules->judges_peak)
+        judge_metric(judgement, rules, metric, pairs);
+    else if (case_peak(judgement->baseline, metric).held == UNKNOWN ||
+             case_peak(judgement->current, metric).held == UNKNOWN)
+        judgement_remark(judgement, (Remark){.kind = REMARK_NO_PEAK, VERDICT_UNJUDGED});
+    else
+        judge_peak(judgement, rules);
+}
+
 /* An improvement is stale when undoing it would be a regression, which the baseline would pass. */
 static bool is_stale(const Judgement *judgement, const Rules *rules, Metric metric,
                      const GArray *pairs)
@@ -149,7 +161,7 @@ static bool is_stale(const Judgement *judgement, const Rules *rules, Metric metr
         StepPair pair = g_array_index(pairs, StepPair, i);
         g_array_append_vals(swapped, &(StepPair){pair.current, pair.baseline}, 1);
     }
-    judge_metric(undone, rules, metric, swapped);
+    apply_rules(undone, rules, metric, swapped);
     return undone->breaches->len > 0;
 }
 
@@ -172,16 +184,17 @@ static void judge_figures(Judgement *judgement, const Rules *rules)
     check_transports(judgement, rules);
     bool stale = false;
     for (Metric metric = 0; metric < METRICS; metric++) {
-        if (rules->ignored[metric])
+        if (rules->ignored[metric] || (rules->judges_peak && metric != METRIC_GPU))
             continue;
         g_autoptr(GArray) known = pairs_with_figures(judgement, metric, pairs);
-        judge_metric(judgement, rules, metric, known);
+        apply_rules(judgement, rules, metric, known);
         blame_steps(judgement, metric, known);
         stale |= rules->fail_on_stale && is_stale(judgement, rules, metric, known);
     }
     if (stale && judgement->verdict == VERDICT_PASS)
         judgement_remark(judgement, (Remark){.kind = REMARK_STALE, VERDICT_STALE});
     judgement->compared = true;
+    judgement->is_of_peak = rules->judges_peak;
     judgement->before = headline_of(judgement->baseline);
 }
 

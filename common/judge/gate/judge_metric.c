@@ -1,4 +1,4 @@
-/* The two rules: the level after each step, and the growth over each loop. */
+/* The rules: the level after each step and the growth over each loop, or else the peak. */
 #include "judge/gate/judgement.h"
 
 #include "base/sort.h"
@@ -69,10 +69,9 @@ static void try_rank(const Check *check, const Loop *loop, int rank, int64_t exc
 {
     breach.baseline = check->baseline[rank];
     breach.current = check->current[rank];
-    bool exceeds =
-        tolerance_exceeded(loop->tolerance, breach.baseline, breach.current - excused) ||
-        tolerance_exceeded(check->general, breach.baseline, breach.current - excused - own);
-    if (exceeds &&
+    breach.allowed = excused + MIN(tolerance_room(loop->tolerance, breach.baseline),
+                                   tolerance_room(check->general, breach.baseline) + own);
+    if (breach.current - breach.baseline > breach.allowed &&
         (!worst->to || breach.current - breach.baseline > worst->current - worst->baseline))
         *worst = breach;
 }
@@ -216,4 +215,22 @@ void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const
         g_array_append_val(judgement->breaches, breaches[i]);
         judgement->verdict = VERDICT_REGRESSED;
     }
+}
+
+void judge_peak(Judgement *judgement, const Rules *rules)
+{
+    const CaseResult *current = judgement->current;
+    Peak peak = case_peak(current, METRIC_GPU);
+    Breach breach = {.metric = METRIC_GPU,
+                     .to = case_cell(current, 0, peak.seq, 0),
+                     .baseline = case_peak(judgement->baseline, METRIC_GPU).held,
+                     .current = peak.held,
+                     .is_peak = true};
+    breach.allowed =
+        tolerance_room(rules_tolerance(rules, current->key.bench, "", METRIC_GPU, &(bool){false}),
+                       breach.baseline);
+    if (breach.current - breach.baseline <= breach.allowed)
+        return;
+    g_array_append_val(judgement->breaches, breach);
+    judgement->verdict = VERDICT_REGRESSED;
 }

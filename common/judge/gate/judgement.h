@@ -22,6 +22,8 @@ typedef struct {
     const Cell *to;
     int64_t baseline, current;
     const Rule *budget; /* if so, `baseline` is its limit */
+    int64_t allowed;    /* the most that it could have risen by */
+    bool is_peak;       /* `to` is then where the current run has that */
 } Breach;
 
 /* How much the gap to the baseline moved across all steps of one name, on the worst rank. */
@@ -55,6 +57,7 @@ typedef enum {
     REMARK_TRANSPORT_LOST, /* `text` names them */
     REMARK_BUDGET_BLIND,   /* `rule` has no figure */
     REMARK_STALE,
+    REMARK_NO_PEAK,
     /* On the files. */
     REMARK_LABELS_UNUSED, /* `text` names them */
     REMARK_RULE_UNUSED,
@@ -92,6 +95,7 @@ typedef struct {
     GArray *differences; /* of Difference: what differs besides the figures */
     LeakVerdict *leaks;  /* on the current one, if it has a loop to judge */
     bool fails_on_leak;
+    bool is_of_peak; /* nothing else was judged */
     Headline before, now;
 } Judgement;
 
@@ -117,6 +121,9 @@ void judge_budgets(Judgement *judgement, const Rules *rules);
 
 /* Applies the two rules to one metric over `pairs`, which all have a figure for it. */
 void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs);
+
+/* Holds the GPU's peak to its tolerance. Both sides must have one. */
+void judge_peak(Judgement *judgement, const Rules *rules);
 
 /* Adds the Changes of one metric, whose breaches are known. */
 void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs);

@@ -45,3 +45,13 @@ bool rules_ignore(Rules *rules, const char *what, GError **error)
     }
     return parse_choice(what, names, &count, error) && (*flags[count] = true);
 }
+
+bool rules_choose_judge(Rules *rules, const char *text, GError **error)
+{
+    static const char *const judges[] = {"steps", "peak", NULL};
+    int choice = 0;
+    if (!parse_choice(text, judges, &choice, error))
+        return false;
+    rules->judges_peak = choice;
+    return true;
+}

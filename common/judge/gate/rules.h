@@ -21,6 +21,7 @@ typedef struct {
     bool allow_new;
     bool fail_on_stale, fail_on_leak;
     bool keep_labels;
+    bool judges_peak;   /* the GPU's peak alone, in place of every metric at every step */
     bool any_fabric;    /* cases go together whatever their fabric, and a twin with real nodes */
     bool waived[FACTS]; /* a difference in these is no obstacle */
     bool ignored[METRICS];
@@ -33,6 +34,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rules, rules_clear)
 
 /* Takes one item of --ignore: the waiver of a fact, the fabric, or a host metric. */
 bool rules_ignore(Rules *rules, const char *what, GError **error);
+
+/* Takes "steps" or "peak". */
+bool rules_choose_judge(Rules *rules, const char *text, GError **error);
 
 /* Adds a rule from a flag's "bench=footprint,step=init,max=300M". */
 bool rules_add_flag(Rules *rules, RuleKind kind, const char *text, GError **error);

@@ -112,10 +112,18 @@ static bool read_switch(Rules *rules, const Value *root, const char *key, bool *
                        value_blame(value, error)));
 }
 
+static bool read_judge(Rules *rules, const Value *value, GError **error)
+{
+    return !value || (value_check_text(value, error) &&
+                      ((rules_choose_judge(rules, value->text, error) &&
+                        words_set_once(rules->switches, "judge", value->text, error)) ||
+                       value_blame(value, error)));
+}
+
 bool rules_add_file(Rules *rules, const char *path, GError **error)
 {
     static const char *const top[] = {"tolerances",    "budgets",      "ignore", "allow_new",
-                                      "fail_on_stale", "fail_on_leak", NULL};
+                                      "fail_on_stale", "fail_on_leak", "judge",  NULL};
     g_autoptr(Document) document = document_load(path, error);
     if (!document || !value_check_keys(document->root, top, error))
         return false;
@@ -127,6 +135,7 @@ bool rules_add_file(Rules *rules, const char *path, GError **error)
     return read_switch(rules, document->root, "allow_new", &rules->allow_new, error) &&
            read_switch(rules, document->root, "fail_on_stale", &rules->fail_on_stale, error) &&
            read_switch(rules, document->root, "fail_on_leak", &rules->fail_on_leak, error) &&
+           read_judge(rules, value_get(document->root, "judge"), error) &&
            add_entries(rules, RULE_TOLERANCE, value_get(document->root, "tolerances"), error) &&
            add_entries(rules, RULE_BUDGET, value_get(document->root, "budgets"), error);
 }

@@ -13,14 +13,18 @@ void stage_real_hcas(const Placement *placement, Staging *staging)
             node_select_hcas(placement->node, placement->site, (int)case_number(item, "hcas"));
         words_set(staging->imposed, "NCCL_IB_HCA", selector);
     }
+    /* Where NVLink joins the nodes, as in a GB200 NVL72, NCCL would use no HCA at all. */
+    if (words_has(staging->imposed, "NCCL_IB_HCA"))
+        words_set(staging->defaults, "NCCL_MNNVL_ENABLE", "0");
 }
 
 static char *why_sockets(const Case *item, const Seat *seat)
 {
     const char *list = words_get(item->params, "hca_list");
     if (seat->view.hcas == 0)
-        return g_strdup_printf("%s has no active HCA (--fabric emulated-ib needs none)",
-                               seat->view.host);
+        return g_strdup_printf(
+            "%s has no active HCA that NCCL_IB_HCA allows (--fabric emulated-ib needs none)",
+            seat->view.host);
     if (list)
         return g_strdup_printf("NCCL_IB_HCA=%s may match no active port on %s", list,
                                seat->view.host);
@@ -47,5 +51,7 @@ char *find_unused_hcas(const Placement *placement, const Attempt *attempt)
         fabrics[placement->item->fabric].node == NODE_IS_MACHINE && placement->layout.nodes == 1;
     return g_strdup_printf("NCCL used no HCA on %s (transports: %s)%s", seat->view.host,
                            *usage->transport ? usage->transport : "none",
-                           stays_inside ? "; on one node, use --fabric ib" : "");
+                           stays_inside                        ? "; on one node, use --fabric ib"
+                           : strstr(usage->transport, "MNNVL") ? "; add --env NCCL_MNNVL_ENABLE=0"
+                                                               : "");
 }

@@ -1,8 +1,8 @@
 #include "measure/supervisor/attempt.h"
 
-/* Outcomes, calls, notes, the Usage, inherited and untraced. */
-#define PACKED_TYPE "(ayayasxssssss)"
-#define PACKED_FORMAT "(@ay@ay@asxssssss)"
+/* Outcomes, calls, notes, the Usage, inherited, set_inside and untraced. */
+#define PACKED_TYPE "(ayayasxsssssss)"
+#define PACKED_FORMAT "(@ay@ay@asxsssssss)"
 
 Outcome outcome_blank(Status status)
 {
@@ -30,6 +30,7 @@ void rank_run_free(RankRun *run)
     g_ptr_array_unref(run->notes);
     usage_clear(&run->usage);
     g_free(run->inherited);
+    g_free(run->set_inside);
     g_array_unref(run->calls);
     g_free(run->untraced);
     g_free(run);
@@ -73,7 +74,7 @@ GBytes *rank_run_pack(const RankRun *run)
                       g_variant_new_strv((const char *const *)run->notes->pdata, run->notes->len),
                       usage->channels, or_empty(usage->transport), or_empty(usage->net_plugin),
                       or_empty(usage->hcas), or_empty(usage->gpudirect), or_empty(run->inherited),
-                      or_empty(run->untraced)));
+                      or_empty(run->set_inside), or_empty(run->untraced)));
     return g_variant_get_data_as_bytes(packed);
 }
 
@@ -88,7 +89,7 @@ static RankRun *rank_run_unpack(GBytes *bytes)
     Usage *usage = &run->usage;
     g_variant_get(packed, PACKED_FORMAT, &outcomes, &calls, &notes, &usage->channels,
                   &usage->transport, &usage->net_plugin, &usage->hcas, &usage->gpudirect,
-                  &run->inherited, &run->untraced);
+                  &run->inherited, &run->set_inside, &run->untraced);
     unpack_array(outcomes, run->outcomes);
     unpack_array(calls, run->calls);
     g_autofree const char **texts = g_variant_get_strv(notes, NULL);

@@ -18,6 +18,7 @@ typedef struct {
     GPtrArray *notes; /* one per outcome */
     Usage usage;
     char *inherited;
+    char *set_inside;
     GArray *calls;  /* of TracedCalls, when the case is being explained */
     char *untraced; /* why there are none, then */
 } RankRun;

@@ -13,7 +13,7 @@
  */
 #define GRACE_TICKS 12
 
-/* A twin's case can take a minute, so it says this often where it is. */
+/* A long case says this often where it is. */
 #define PROGRESS_US (5 * G_TIME_SPAN_SECOND)
 
 typedef struct {
@@ -32,8 +32,7 @@ static void show_progress(Executor *executor)
 {
     const CaseRun *case_run = executor->case_run;
     gint64 now_us = g_get_monotonic_time();
-    if (!case_run->item->machine || case_run->lane || case_run->team->rank ||
-        now_us < executor->next_word_us)
+    if (case_run->lane || case_run->team->rank || now_us < executor->next_word_us)
         return;
     const Step *step = plan_step(case_run->plan, executor->seq);
     g_autofree char *title = step_title(step->name, step->index);
@@ -213,6 +212,21 @@ static bool run_step(Executor *executor, const Step *step, RankRun *run)
     return true;
 }
 
+/* What to do about a worker's own failure, or "". */
+static const char *advise(const Executor *executor, Status status, const char *note)
+{
+    const Case *item = executor->case_run->item;
+    if (status == STATUS_OOM && item->machine)
+        return "; a twin's ranks share one GPU, so try fewer communicators, nodes or ranks";
+    if (g_regex_match_simple("no kernel image|named symbol not found|invalid device function", note,
+                             0, 0))
+        return "; this build of the library has no code for this GPU, so use a newer release. If "
+               "the cache has had this one for long, remove it there and fetch it again";
+    return nccl_log_could_not_pin(executor->child->log)
+               ? "; raise the limit on locked memory, with `ulimit -l unlimited`"
+               : "";
+}
+
 static void add_failure(const Executor *executor, RankRun *run)
 {
     static const char *const verbs[] = {
@@ -226,12 +240,9 @@ static void add_failure(const Executor *executor, RankRun *run)
                                 ? child_note(executor->child)
                                 : g_strdup_printf(NOTE_STOPPED "rank %d %s", executor->culprit,
                                                   verbs[executor->culprit_status]);
-    bool is_crowded = own == STATUS_OOM && executor->case_run->item->machine;
-    g_autofree char *whole = g_strconcat(
-        executor->cannot_load && status_ends_case(own) ? NOTE_CANNOT_LOAD : "", note,
-        is_crowded ? "; a twin's ranks share one GPU, so try fewer communicators, nodes or ranks"
-                   : NULL,
-        NULL);
+    g_autofree char *whole =
+        g_strconcat(executor->cannot_load && status_ends_case(own) ? NOTE_CANNOT_LOAD : "", note,
+                    status_ends_case(own) ? advise(executor, own, note) : "", NULL);
     rank_run_add(run, outcome_blank(status_ends_case(own) ? own : STATUS_FAILED), whole);
 }
 
@@ -272,6 +283,11 @@ static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *ru
     else if (case_run->options->explain)
         weigh_printf(&executor, run);
     run->usage = nccl_log_usage(child->log);
+    const Library *nccl = case_run->item->nccl;
+    g_autoptr(Words) origins = words_new();
+    g_autoptr(Words) given =
+        environment_seen(nccl ? &nccl->version : NULL, spec->environment, origins);
+    run->set_inside = nccl_log_settings_besides(child->log, given);
 }
 
 Attempt *executor_run(const CaseRun *case_run)

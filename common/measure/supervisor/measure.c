@@ -24,6 +24,7 @@ static Facts facts_of(const Facts *of_case, const Seat *seat, const RankRun *run
         .workload = of_case->workload,
         .modelled = of_case->modelled,
         .inherited = run->inherited,
+        .set_inside = run->set_inside,
         .transport = run->usage.transport,
         .net_plugin = run->usage.net_plugin,
         .hcas = run->usage.hcas,

@@ -9,7 +9,18 @@
 #define MAX_NAMES 256
 #define MAX_LIST_BYTES 16384
 
-typedef enum { CHANNELS, NETWORK, LOCAL, NVLS, NET, PORT, DEVICE, FUSED, PATTERNS } Pattern;
+typedef enum {
+    CHANNELS,
+    NETWORK,
+    LOCAL,
+    NVLS,
+    NET,
+    PORT,
+    DEVICE,
+    FUSED,
+    SETTING,
+    PATTERNS
+} Pattern;
 
 static const char *const patterns[PATTERNS] = {
     [CHANNELS] = "^([0-9]{1,6}) coll channels",
@@ -22,6 +33,7 @@ static const char *const patterns[PATTERNS] = {
     [PORT] = "(?:\\[(\\d+)\\](?:=\\{\\[\\d+\\] )?|, \\[\\d+\\] )([^ {}\\[\\]/]+:\\d+)/",
     [DEVICE] = " for HCA (\\d+) '(.+)'",
     [FUSED] = "Made virtual device \\[(\\d+)\\] name=(\\S+\\+\\S+)",
+    [SETTING] = "^(NCCL_[A-Z0-9_]{1,64}) set by environment to (\\S{1,128}?)\\.?$",
 };
 
 struct NcclLog {
@@ -33,10 +45,11 @@ struct NcclLog {
     GHashTable *devices; /* NCCL's number for a device -> its ports, as words */
     GHashTable *used;    /* the numbers of those that carry a connection */
     bool with_gdr, without_gdr;
+    Words *settings;
 
     GPtrArray *warnings;
     char *last_other_line;
-    bool out_of_memory;
+    bool out_of_memory, cannot_pin;
 };
 
 NcclLog *nccl_log_new(void)
@@ -52,6 +65,7 @@ NcclLog *nccl_log_new(void)
     log->networks = string_set_new();
     log->devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     log->used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    log->settings = words_new();
     log->warnings = g_ptr_array_new_with_free_func(g_free);
     return log;
 }
@@ -67,6 +81,7 @@ void nccl_log_free(NcclLog *log)
     g_tree_unref(log->networks);
     g_hash_table_unref(log->devices);
     g_hash_table_unref(log->used);
+    g_tree_unref(log->settings);
     g_ptr_array_unref(log->warnings);
     g_free(log->last_other_line);
     g_free(log);
@@ -166,6 +181,10 @@ static void read_match(NcclLog *log, Pattern pattern, const char *text, char **g
     case NET:
         read_connection(log, groups);
         break;
+    case SETTING:
+        if (g_tree_nnodes(log->settings) < MAX_NAMES)
+            words_set(log->settings, groups[1], groups[2]);
+        break;
     case PORT:
         if (g_str_has_prefix(text, "NET/IB : Using"))
             read_ports(log, text);
@@ -182,7 +201,9 @@ static void read_warning(NcclLog *log, const char *text)
                                         "Failed to CUDA calloc", "Failed to CUDA malloc",
                                         "Failed to malloc",      "No space left on device"};
     bool was_out_of_memory = log->out_of_memory;
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+    /* The verbs library says this when it may not lock more pages, however many are free. */
+    log->cannot_pin |= strstr(text, "ibv_") && strstr(text, "Cannot allocate memory");
+    for (size_t i = 0; !log->cannot_pin && i < G_N_ELEMENTS(signs); i++)
         log->out_of_memory |= strstr(text, signs[i]) != NULL;
     if ((log->warnings->len < MAX_WARNINGS || log->out_of_memory != was_out_of_memory) &&
         !g_ptr_array_find_with_equal_func(log->warnings, text, g_str_equal, NULL))
@@ -267,7 +288,7 @@ void nccl_log_forget_warnings(NcclLog *log)
 {
     g_ptr_array_set_size(log->warnings, 0);
     g_free(g_steal_pointer(&log->last_other_line));
-    log->out_of_memory = false;
+    log->out_of_memory = log->cannot_pin = false;
 }
 
 void nccl_log_append_warnings(const NcclLog *log, GString *note)
@@ -282,4 +303,16 @@ void nccl_log_append_warnings(const NcclLog *log, GString *note)
 bool nccl_log_ran_out_of_memory(const NcclLog *log)
 {
     return log->out_of_memory;
+}
+
+bool nccl_log_could_not_pin(const NcclLog *log)
+{
+    return log->cannot_pin;
+}
+
+char *nccl_log_settings_besides(const NcclLog *log, Words *known)
+{
+    g_autoptr(Words) others = words_copy(log->settings);
+    words_remove(others, known);
+    return words_format(others);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "base/words.h"
 
 /* The subsystems whose lines we need. Every release from 2.16 on knows all three. */
 #define NCCL_LOG_SUBSYSTEMS "INIT,NET,ENV"
@@ -35,3 +36,9 @@ void nccl_log_append_warnings(const NcclLog *log, GString *note);
 
 /* Whether a warning since then was about a lack of memory. */
 bool nccl_log_ran_out_of_memory(const NcclLog *log);
+
+/* Or about the limit on locked memory. */
+bool nccl_log_could_not_pin(const NcclLog *log);
+
+/* The settings that NCCL read and that are not `known`, as words. A plugin has set those. */
+char *nccl_log_settings_besides(const NcclLog *log, Words *known);

@@ -1,5 +1,6 @@
 #include "measure/supervisor/node.h"
 
+#include "measure/supervisor/environment.h"
 #include "measure/supervisor/launcher.h"
 
 #include <sched.h>
@@ -27,6 +28,17 @@ static hwloc_bitmap_t find_job_cpus(hwloc_topology_t topology, const Team *neigh
     return cpus;
 }
 
+static GArray *find_usable_hcas(void)
+{
+    g_autoptr(Words) environment = environment_base();
+    g_autoptr(Words) origins = words_new();
+    g_autoptr(Words) settings =
+        environment_seen(&(Version){.major = G_MAXINT}, environment, origins);
+    GArray *hcas = hcas_discover_here();
+    hcas_keep_usable(hcas, words_get(settings, "NCCL_IB_HCA"));
+    return hcas;
+}
+
 Node *node_open(const Team *world, GError **error)
 {
     g_autoptr(Node) node = g_new0(Node, 1);
@@ -39,7 +51,7 @@ Node *node_open(const Team *world, GError **error)
     node->id = world->rank;
     team_broadcast(&neighbours, 0, &node->id, sizeof node->id);
     node->job_cpus = find_job_cpus(node->topology, &neighbours);
-    node->hcas = hcas_discover_here();
+    node->hcas = find_usable_hcas();
     return g_steal_pointer(&node);
 }
 

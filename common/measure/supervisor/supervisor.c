@@ -1,7 +1,7 @@
 #include "measure/supervisor/supervisor.h"
 
 #include "base/text.h"
-#include "config.h"
+#include "measure/supervisor/banner.h"
 #include "measure/supervisor/environment.h"
 #include "measure/supervisor/launcher.h"
 #include "measure/supervisor/schedule.h"
@@ -143,31 +143,6 @@ static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GError
     return team_agree(world, error);
 }
 
-static void print_banner(const Schedule *self, const GPtrArray *libraries)
-{
-    const Site *site = self->site;
-    int nodes = site_layout(site, site->size).nodes;
-    say("ncclmem %s: %d MPI rank%s, %d node%s, %d x %s, driver %s", NCCLMEM_VERSION, site->size,
-        plural(site->size), nodes, plural(nodes), site->gpus, site->seats[0].gpu.name,
-        site->seats[0].view.visible.driver);
-    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < libraries->len; i++) {
-        const Library *library = libraries->pdata[i];
-        g_autofree char *version = version_format(library->version);
-        char *line = g_strdup_printf("%s: %s %s (%s), %s", library->label, library->product->title,
-                                     version, library->build, library->path);
-        if (g_hash_table_add(said, line))
-            say("%s", line);
-    }
-    for (guint i = 0; i < self->cases->len; i++) {
-        const Case *item = self->cases->pdata[i];
-        if (item->ranks == 1 && !item->nvshmem) {
-            say("warning: one rank bypasses most of NCCL, so its figures say little about a job");
-            break;
-        }
-    }
-}
-
 static void supervise(const Options *options, Sequel sequel, Child **asked, GError **error)
 {
     g_autoptr(GPtrArray) libraries = NULL;
@@ -178,10 +153,21 @@ static void supervise(const Options *options, Sequel sequel, Child **asked, GErr
     if (!launcher_check_size(self.world.size, error) || !prepare(&self, asked, &libraries, error))
         return;
     if (self.world.rank == 0)
-        print_banner(&self, libraries);
+        banner_say(self.site, libraries, self.cases);
     if (schedule_run(&self, error) && self.world.rank == 0 &&
         (!options->explain || explanations_write(self.explanations, options->explain, error)))
         sequel.conclude(options, self.results, self.output, error);
+}
+
+/* `ncclmem run` has made the file, so if that is not here, we do not share its folder. */
+static ExitCode hand_over(const Options *options, ExitCode code)
+{
+    const char digit = (char)('0' + code);
+    return options && options->status_file &&
+                   g_file_test(options->status_file, G_FILE_TEST_EXISTS) &&
+                   g_file_set_contents(options->status_file, &digit, 1, NULL)
+               ? EXIT_DONE
+               : code;
 }
 
 ExitCode supervisor_main(const Program *program, Sequel sequel, char **argv)
@@ -203,5 +189,5 @@ ExitCode supervisor_main(const Program *program, Sequel sequel, char **argv)
     } else if (options && speaks) {
         options_answer(options, &error);
     }
-    return error && speaks ? error_report(error) : EXIT_DONE;
+    return error && speaks ? hand_over(options, error_report(error)) : EXIT_DONE;
 }

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool explain_no_gpu(cudaError_t result, int driver, Reply *reply)
 {
@@ -65,4 +66,21 @@ bool gpus_list(const Nvml *nvml, Reply *reply)
             return false;
     }
     return true;
+}
+
+bool gpus_find(const Gpu *wanted, int *device, Reply *reply)
+{
+    int count = 0;
+    Gpu gpu;
+    if (!CUDA(reply, cudaGetDeviceCount, &count))
+        return false;
+    for (*device = 0; *device < count; ++*device) {
+        if (!describe(*device, &gpu, reply))
+            return false;
+        if (strcmp(gpu.uuid, wanted->uuid) == 0)
+            return true;
+    }
+    return reply_fail(reply, STATUS_FAILED,
+                      "this rank's GPU, %s, is not visible with this case's settings",
+                      wanted->uuid);
 }

@@ -1,4 +1,5 @@
 /* The set-up steps. They take every cost that is ours, so that none of it is charged to NCCL. */
+#include "measure/worker/gpus.h"
 #include "measure/worker/steps.h"
 #include "model/emulation.h"
 #include "sensors/symbols.h"
@@ -38,8 +39,8 @@ bool step_context(Worker *worker, const Step *step)
     int device = 0;
     nvml_load(&worker->nvml);
     nvml_open_gpu(&worker->nvml, &worker->request.gpu);
-    return CUDA(reply, cudaDeviceGetByPCIBusId, &device, worker->request.gpu.bus_id) &&
-           CUDA(reply, cudaSetDevice, device) && CUDA(reply, cudaFree, NULL) &&
+    return gpus_find(&worker->request.gpu, &device, reply) && CUDA(reply, cudaSetDevice, device) &&
+           CUDA(reply, cudaFree, NULL) &&
            CUDA(reply, cudaStreamCreateWithFlags, &worker->stream, cudaStreamNonBlocking) &&
            start_emulated_hca(reply) && join_twin(worker);
 }

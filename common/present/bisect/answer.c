@@ -169,12 +169,11 @@ static void write_gate(const Bisection *bisection, const Finding *finding, GStri
     }
     g_autoptr(Judgement) judgement =
         finding_judge(finding->before, finding->after, bisection->focus->rules);
-    g_array_set_size(judgement->breaches, 0);
     for (guint i = judgement->changes->len; i-- > 0;) {
         if (g_array_index(judgement->changes, Change, i).metric != finding->metric)
             g_array_remove_index(judgement->changes, i);
     }
-    g_autoptr(GPtrArray) lines = judgement_findings(judgement);
+    g_autoptr(GPtrArray) lines = judgement_differences(judgement);
     for (guint i = 0; i < lines->len; i++)
         g_string_append_printf(out, "  %s\n", (const char *)lines->pdata[i]);
 }

@@ -9,7 +9,7 @@ extern const char *const compare_formats[];
 /* `format` is a position in compare_formats. */
 char *comparison_write(const Comparison *comparison, int format);
 
-/* The words, from phrases.c and remarks.c. */
+/* The words, from phrases.c, findings.c and remarks.c. */
 
 const char *verdict_word(Verdict verdict);
 
@@ -29,8 +29,23 @@ GPtrArray *judgement_causes(const Judgement *judgement);
 /* "2.18.3 -> 2.19.3  graph_sweep graphs=30 ops=64, 2 ranks, socket" */
 char *judgement_title(const Judgement *judgement);
 
-/* What was found, a line each. It may be empty. */
-GPtrArray *judgement_findings(const Judgement *judgement);
+typedef struct {
+    char *headline;    /* its peak and headroom, or NULL */
+    GPtrArray *lines;  /* what the verdict rests on */
+    GPtrArray *asides; /* improvements, and costs that passed; folded away where a format can */
+} Findings;
+
+#define ASIDES_TITLE "Improvements, and changes that passed"
+
+Findings judgement_findings(const Judgement *judgement);
+void findings_clear(Findings *findings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
+
+/* How the two differ, with no word of limits, a line each. */
+GPtrArray *judgement_differences(const Judgement *judgement);
+
+/* All of them, for a format that cannot fold. */
+GPtrArray *findings_as_lines(const Findings *findings);
 
 /* The verdict on the whole: in a word, and with the counts and the transports. */
 const char *comparison_word(const Comparison *comparison);

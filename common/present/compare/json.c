@@ -84,7 +84,7 @@ static json_t *breaches(const GArray *all)
     json_t *array = json_array();
     for (guint i = 0; i < all->len; i++) {
         const Breach *breach = &g_array_index(all, Breach, i);
-        const char *rule = breach->from ? "growth" : "level";
+        const char *rule = breach->is_peak ? "peak" : breach->from ? "growth" : "level";
         json_array_append_new(
             array, json_pack("{ss ss ss si so so}", "metric", metrics[breach->metric].name, "rule",
                              breach->budget ? "budget" : rule, "step", breach->to->step, "index",
@@ -99,7 +99,7 @@ static json_t *one_case(const Judgement *judgement)
     const CaseKey *key = &judgement->subject->key;
     const Headline *before = &judgement->before;
     const Headline *now = &judgement->now;
-    g_autoptr(GPtrArray) findings = judgement_findings(judgement);
+    g_auto(Findings) findings = judgement_findings(judgement);
     g_autoptr(GPtrArray) causes = judgement_causes(judgement);
     json_t *object =
         json_pack("{ss ss ss ss si si ss ss? ss? so so so so so so so}", "verdict",
@@ -107,10 +107,13 @@ static json_t *one_case(const Judgement *judgement)
                   "env", key->env, "ranks", key->ranks, "nodes", key->nodes, "fabric", key->fabric,
                   "baseline", judgement->baseline ? judgement->baseline->label : NULL, "current",
                   judgement->current ? judgement->current->label : NULL, "findings",
-                  texts(findings), "changes", changes(judgement->changes, key->ranks), "breaches",
-                  breaches(judgement->breaches), "causes", texts(causes), "leaks",
+                  texts(findings.lines), "changes", changes(judgement->changes, key->ranks),
+                  "breaches", breaches(judgement->breaches), "causes", texts(causes), "leaks",
                   leaks(judgement->leaks), "peak", both(before->peak_bytes, now->peak_bytes),
                   "allocated_after_init", both(before->headroom_bytes, now->headroom_bytes));
+    json_object_set_new(object, "headline",
+                        findings.headline ? json_string(findings.headline) : json_null());
+    json_object_set_new(object, "asides", texts(findings.asides));
     for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
         g_autofree char *name = g_strconcat("per_", item_nouns[kind], NULL);
         json_object_set_new(object, name, both(before->item_bytes[kind], now->item_bytes[kind]));

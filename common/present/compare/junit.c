@@ -19,17 +19,18 @@ static const char *element_for(Verdict verdict)
     return verdict == VERDICT_UNJUDGED ? "error" : "failure";
 }
 
+/* The line numbered `gist` is the message of a failure. */
 static void write_test(const char *group, const char *name, Verdict verdict, const GPtrArray *lines,
-                       GString *out)
+                       guint gist, GString *out)
 {
     g_string_append(out, "<testcase classname=\"ncclmem.");
     write_escaped(group, out);
     g_string_append(out, "\" name=\"");
     write_escaped(name, out);
     g_string_append_printf(out, "\">\n<%s", element_for(verdict));
-    if (verdict != VERDICT_PASS && lines->len) {
+    if (verdict != VERDICT_PASS && gist < lines->len) {
         g_string_append(out, " message=\"");
-        write_escaped(lines->pdata[0], out);
+        write_escaped(lines->pdata[gist], out);
         g_string_append_c(out, '"');
     }
     g_string_append_c(out, '>');
@@ -54,11 +55,13 @@ void comparison_write_junit(const Comparison *comparison, GString *out)
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const Judgement *judgement = comparison->judgements->pdata[i];
         g_autofree char *title = judgement_title(judgement);
-        g_autoptr(GPtrArray) findings = judgement_findings(judgement);
-        write_test(judgement->subject->key.bench, title, judgement->verdict, findings, out);
+        g_auto(Findings) findings = judgement_findings(judgement);
+        g_autoptr(GPtrArray) lines = findings_as_lines(&findings);
+        write_test(judgement->subject->key.bench, title, judgement->verdict, lines,
+                   findings.headline != NULL, out);
     }
     g_autoptr(GPtrArray) lines = comparison_notes(comparison);
     g_ptr_array_add(lines, comparison_conclusion(comparison));
-    write_test("gate", "the files can be compared", comparison->verdict_on_files, lines, out);
+    write_test("gate", "the files can be compared", comparison->verdict_on_files, lines, 0, out);
     g_string_append(out, "</testsuite>\n</testsuites>\n");
 }

@@ -17,11 +17,19 @@ void markdown_write(const char *before, const char *text, const char *after, GSt
 static void write_judgement(const Judgement *judgement, GString *out)
 {
     g_autofree char *title = judgement_title(judgement);
-    g_autoptr(GPtrArray) findings = judgement_findings(judgement);
+    g_auto(Findings) findings = judgement_findings(judgement);
     markdown_write("- **", verdict_word(judgement->verdict), "** ", out);
     markdown_write("", title, "\n", out);
-    for (guint i = 0; i < findings->len; i++)
-        markdown_write("  - ", findings->pdata[i], "\n", out);
+    if (findings.headline)
+        markdown_write("  - **", findings.headline, "**\n", out);
+    for (guint i = 0; i < findings.lines->len; i++)
+        markdown_write("  - ", findings.lines->pdata[i], "\n", out);
+    if (!findings.asides->len)
+        return;
+    g_string_append(out, "\n  <details><summary>" ASIDES_TITLE "</summary>\n\n");
+    for (guint i = 0; i < findings.asides->len; i++)
+        markdown_write("  - ", findings.asides->pdata[i], "\n", out);
+    g_string_append(out, "\n  </details>\n\n");
 }
 
 void comparison_write_markdown(const Comparison *comparison, GString *out)

@@ -86,6 +86,8 @@ char *remark_describe(const Judgement *judgement, const Remark *remark)
                                metrics[remark->metric].title);
     case REMARK_STALE:
         return g_strdup("better than the baseline; update that, so that it guards the gain");
+    case REMARK_NO_PEAK:
+        return g_strdup("a step has no GPU figure, so the peak is not known");
     case REMARK_LABELS_UNUSED:
         return g_strdup_printf(
             "Nothing was compared with the baseline's %s%s.", text,

@@ -11,10 +11,13 @@ static const Tone verdict_tones[VERDICTS] = {[VERDICT_PASS] = TONE_GOOD,
                                              [VERDICT_STALE] = TONE_WARNING,
                                              [VERDICT_REGRESSED] = TONE_BAD};
 
-static bool gpu_changed(const Judgement *judgement)
+/* A lower peak is drawn in green, which would gainsay a case that fails at an earlier step. */
+static bool chart_bears_out(const Judgement *judgement)
 {
     return judgement->changes->len &&
-           g_array_index(judgement->changes, Change, 0).metric == METRIC_GPU;
+           g_array_index(judgement->changes, Change, 0).metric == METRIC_GPU &&
+           (judgement->verdict != VERDICT_REGRESSED ||
+            judgement->now.peak_bytes >= judgement->before.peak_bytes);
 }
 
 static void add_chart(Page *page, const Judgement *judgement)
@@ -36,14 +39,19 @@ static void add_chart(Page *page, const Judgement *judgement)
 static void add_judgement(Page *page, const Judgement *judgement, bool is_open)
 {
     g_autofree char *title = judgement_title(judgement);
-    g_autoptr(GPtrArray) findings = judgement_findings(judgement);
-    if (!findings->len)
-        g_ptr_array_add(findings, g_strdup("within the tolerances"));
+    g_auto(Findings) findings = judgement_findings(judgement);
     page_open_box(page, verdict_tones[judgement->verdict], verdict_word(judgement->verdict), title,
                   is_open);
-    page_list(page, (char **)findings->pdata, findings->len);
-    if (is_open && gpu_changed(judgement))
+    if (findings.headline)
+        put(page->body, "<p><strong>%s</strong></p>\n", findings.headline);
+    page_list(page, (char **)findings.lines->pdata, findings.lines->len);
+    if (is_open && chart_bears_out(judgement))
         add_chart(page, judgement);
+    if (findings.asides->len) {
+        put(page->body, "<details class=\"more\"><summary>" ASIDES_TITLE "</summary>\n");
+        page_list(page, (char **)findings.asides->pdata, findings.asides->len);
+        put(page->body, "</details>\n");
+    }
     put(page->body, "</details>\n");
 }
 

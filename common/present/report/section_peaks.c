@@ -62,26 +62,32 @@ static Chart *chart_of(const GPtrArray *family, bool by_release)
     return chart;
 }
 
-static const Bar *largest_rise(const Chart *chart)
+/* The largest rise to a new high, or else the largest fall. Any other would name a release that
+ * is better than an earlier one. */
+static const Bar *largest_jump(const Chart *chart)
 {
-    const Bar *largest = chart->bars->pdata[0];
-    for (guint i = 1; i < chart->bars->len; i++) {
+    const Bar *rise = chart->bars->pdata[0];
+    const Bar *fall = rise;
+    int64_t highest = 0;
+    for (guint i = 0; i < chart->bars->len; i++) {
         const Bar *bar = chart->bars->pdata[i];
-        largest = bar->jump > largest->jump ? bar : largest;
+        rise = bar->total > highest && bar->jump > rise->jump ? bar : rise;
+        fall = bar->jump < fall->jump ? bar : fall;
+        highest = MAX(highest, bar->total);
     }
-    return largest;
+    return rise->jump ? rise : fall;
 }
 
 static int steepest_first(gconstpointer left, gconstpointer right)
 {
-    int64_t a = largest_rise(*(const Chart *const *)left)->jump;
-    int64_t b = largest_rise(*(const Chart *const *)right)->jump;
-    return ORDER_OF(b, a);
+    int64_t a = largest_jump(*(const Chart *const *)left)->jump;
+    int64_t b = largest_jump(*(const Chart *const *)right)->jump;
+    return ORDER_OF(ABS(b), ABS(a));
 }
 
 static void add_tile(Page *page, const Chart *chart)
 {
-    const Bar *bar = largest_rise(chart);
+    const Bar *bar = largest_jump(chart);
     if (!bar->jump)
         return;
     g_autofree char *number = format_number(in_mib(bar->jump), true);

@@ -72,7 +72,8 @@ void summary_start_row(Summary *summary, const CaseResult *item)
 {
     g_autofree char *own = own_settings(summary, item, summary->hidden);
     table_end_row(summary->table);
-    table_cell(summary->table, "%s", item->label);
+    g_autofree char *library = case_library_name(item);
+    table_cell(summary->table, "%s", library);
     if (summary->has_settings_column)
         table_cell(summary->table, "%s", *own ? own : "(default)");
 }

@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "model/fabric.h"
 #include "present/compare/formats.h"
+#include "present/coverage.h"
 #include "results/levels.h"
 
 #include <math.h>
@@ -25,6 +26,17 @@ static void add_figure(Table *table, int64_t now, int64_t was)
     table_mib(table, known_difference(was, now));
 }
 
+/* Whether it sets anything whose cost a large all-reduce would not show. */
+static bool has_untimed(const Tuning *tuning, const Trial *trial)
+{
+    bool found = false;
+    for (guint i = 1; i < tuning->trials->len; i++) {
+        const Setting *setting = ((const Trial *)tuning->trials->pdata[i])->setting;
+        found |= setting->untimed && words_get(trial->change, setting->name);
+    }
+    return found;
+}
+
 static void add_row(Table *table, const Tuning *tuning, const Trial *trial, guint position)
 {
     static const char *const remarks[] = {[MERIT_FAILS] = " (fails)",
@@ -42,6 +54,8 @@ static void add_row(Table *table, const Tuning *tuning, const Trial *trial, guin
     add_figure(table, now->host_bytes, was->host_bytes);
     if (isnan(slowdown))
         table_cell(table, "-");
+    else if (tuning_merit(tuning, trial) != MERIT_TOO_SLOW && has_untimed(tuning, trial))
+        table_cell(table, "untimed");
     else
         table_cell(table, "%+ld%%", lround(-100 * slowdown));
     table_cell(table, "%s%s", name,
@@ -127,34 +141,23 @@ static void write_remarks(const Tuning *tuning, GString *out)
 
 static void write_coverage(const Tuning *tuning, GString *out)
 {
-    static const char *const kinds[] = {"P2P", "SHM", "NVLS", "NET/IB", "NET/Socket"};
-    g_autoptr(StringSet) covered = string_set_new();
-    g_autoptr(StringSet) missed = string_set_new();
     guint timed = 0;
     g_autoptr(StringSet) caveats = string_set_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        string_set_add(missed, kinds[i]);
     for (guint i = 0; i < tuning->cases->len; i++) {
         const CaseResult *item = tuning->cases->pdata[i];
-        case_collect_transports(item, covered);
         timed += case_can_be_timed(item);
         case_collect_caveats(&item->key, case_first_facts(item), caveats);
-        for (size_t j = 0; j < G_N_ELEMENTS(kinds); j++) {
-            if (circumstances_used(item->facts, kinds[j]))
-                g_tree_remove(missed, kinds[j]);
-        }
     }
-    g_autofree char *used = string_set_join(covered, ", ");
-    g_autofree char *unused = string_set_join(missed, ", ");
+    g_autofree char *coverage = cases_describe_coverage(tuning->cases);
     g_autofree char *untried = string_set_join(tuning->untried, ", ");
-    g_string_append_printf(out, "Transports covered: %s. Not covered: %s.\n",
-                           *used ? used : "none recorded", *unused ? unused : "none");
+    g_string_append_printf(out, "%s\n", coverage);
     string_set_write_lines(caveats, out);
     if (*untried)
         g_string_append_printf(out, "Not tried, as they are for those: %s.\n", untried);
     if (timed)
-        g_string_append(out,
-                        "Bandwidth is that of a large all-reduce, timed for settings that save.\n");
+        g_string_append(
+            out, "Bandwidth is that of a large all-reduce, timed for settings that save. One that "
+                 "affects other calls is \"untimed\", and may slow those by any amount.\n");
     if (timed < tuning->cases->len)
         g_string_append_printf(out,
                                "Speed was not measured%s: that needs NCCL on the native or ib "

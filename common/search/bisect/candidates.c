@@ -116,15 +116,16 @@ static bool choose_flavour(const ReleaseQuery *queries, const Results *recorded,
     return true;
 }
 
-static GArray *known_releases(Wheels wheels, bool offline, const Results *recorded, bool *may_lack,
-                              GError **error)
+/* Sets `*offline` if the index cannot be reached. */
+static GArray *known_releases(Wheels wheels, gboolean *offline, const Results *recorded,
+                              bool *may_lack)
 {
-    GArray *versions = offline ? cache_read_index(wheels) : download_list(wheels, error);
-    if (!versions) {
-        g_prefix_error(error,
-                       "cannot list the releases (--offline uses what is cached or recorded): ");
-        return NULL;
-    }
+    g_autoptr(GError) cause = NULL;
+    GArray *versions = *offline ? NULL : download_list(wheels, &cause);
+    if (cause)
+        say("warning: %s. Going on with the releases that are known here.", cause->message);
+    *offline = !versions;
+    versions = versions ? versions : cache_read_index(wheels);
     *may_lack = !versions->len;
     g_autoptr(GArray) cached = cache_releases(wheels);
     g_array_append_vals(versions, cached->data, cached->len);
@@ -158,20 +159,21 @@ static bool list_releases(const Ends *ends, const Results *recorded, bool *may_l
         !parse_end("bad", texts[1], &queries[1], error) ||
         !choose_flavour(queries, recorded, &wheels.cuda, error))
         return false;
-    g_autoptr(GArray) known = known_releases(wheels, ends->offline, recorded, may_lack, error);
+    g_autoptr(GArray) known = known_releases(wheels, ends->offline, recorded, may_lack);
     g_autoptr(GArray) both = g_array_new(FALSE, FALSE, sizeof(Version));
-    for (int end = 0; known && end < 2; end++) {
+    for (int end = 0; end < 2; end++) {
         g_autoptr(GArray) selected = release_query_select(&queries[end], known);
         if (!selected->len)
-            return fail(error, ends->offline ? EXIT_CANNOT_MEASURE : EXIT_BAD_INPUT,
-                        "%s %s for CUDA %d is not %s; `%s --list` shows what exists",
+            return fail(error, *ends->offline ? EXIT_CANNOT_MEASURE : EXIT_BAD_INPUT,
+                        "%s %s for CUDA %d is not %s%s; `%s --list` shows what exists",
                         wheels.product->title, texts[end], wheels.cuda,
-                        ends->offline ? "cached or recorded" : "published",
+                        *ends->offline ? "cached or recorded" : "published",
+                        queries[end].cuda == ANY && queries[!end].cuda != ANY
+                            ? ", and a search stays within the other end's CUDA flavour"
+                            : "",
                         wheels.product->fetch_command);
         g_array_append_vals(both, selected->data, 1);
     }
-    if (!known)
-        return false;
     Version bad = g_array_index(both, Version, 1);
     versions_sort(both);
     ReleaseQuery range = {g_array_index(both, Version, 0), g_array_index(both, Version, 1), true,

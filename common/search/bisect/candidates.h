@@ -19,8 +19,8 @@ typedef struct {
 typedef struct {
     const char *good, *bad;
     const char *const *builds;
-    Wheels wheels; /* its flavour may be ANY */
-    bool offline;
+    Wheels wheels;     /* its flavour may be ANY */
+    gboolean *offline; /* it is set if the index cannot be reached */
 } Ends;
 
 /*

@@ -82,6 +82,34 @@ static bool check_rows(const Case *wanted, const CaseResult *item, const char *s
                           source, g_array_index(item->cells, Cell, 0).line, item->label, fault);
 }
 
+/* What all runs of a case have in common, wherever they ran. */
+static char *stem_of(CaseKey key)
+{
+    g_autoptr(Words) params = words_parse(key.params);
+    for (const Param *param = fabric_params; param->name; param++)
+        g_tree_remove(params, param->name);
+    g_autofree char *own = words_format(params);
+    return g_strjoin("\n", key.bench, own, key.env, NULL);
+}
+
+/* From each stem to the list of the label's cases that have it. */
+static GHashTable *index_by_stem(const Results *results, const char *label)
+{
+    GHashTable *index =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < results->cases->len; i++) {
+        CaseResult *item = results->cases->pdata[i];
+        if (!g_str_equal(item->label, label))
+            continue;
+        char *stem = stem_of(item->key);
+        GPtrArray *list = g_hash_table_lookup(index, stem);
+        list = list ? g_ptr_array_ref(list) : g_ptr_array_new();
+        g_ptr_array_add(list, item);
+        g_hash_table_insert(index, stem, list);
+    }
+    return index;
+}
+
 /* Gives the candidate those of `results` that are runs of WHAT, and settles it if none is lacking.
  */
 static bool adopt_cases(const History *history, Candidate *candidate, const Results *results,
@@ -94,18 +122,21 @@ static bool adopt_cases(const History *history, Candidate *candidate, const Resu
     g_autoptr(GPtrArray) libraries = sweeps_placeholders(options->sweeps);
     g_autoptr(GPtrArray) expected =
         sweeps_expand(options->sweeps, options->only, libraries, NULL, error);
+    g_autoptr(GHashTable) by_stem = index_by_stem(results, candidate->label);
+    g_autoptr(GHashTable) adopted = cases_index(candidate->cases);
     candidate->is_settled = true;
     for (guint i = 0; expected && i < expected->len; i++) {
         const Case *wanted = expected->pdata[i];
         bool found = false;
-        for (guint j = 0; j < results->cases->len; j++) {
-            CaseResult *item = results->cases->pdata[j];
-            if (!g_str_equal(item->label, candidate->label) ||
-                !is_run_of(wanted, item, leaves_hca_count_open(options, wanted)))
+        g_autofree char *stem = stem_of(case_key(wanted, 0));
+        const GPtrArray *alike = g_hash_table_lookup(by_stem, stem);
+        for (guint j = 0; alike && j < alike->len; j++) {
+            CaseResult *item = alike->pdata[j];
+            if (!is_run_of(wanted, item, leaves_hca_count_open(options, wanted)))
                 continue;
             if (!check_rows(wanted, item, results->source, error))
                 return false;
-            if (!cases_find_match(candidate->cases, item))
+            if (g_hash_table_insert(adopted, &item->key, item))
                 g_ptr_array_add(candidate->cases, item);
             found |= is_run_of(wanted, item, false);
         }

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 ProbeFile *probe_file_open(const char *path, GError **error)
@@ -13,14 +14,14 @@ ProbeFile *probe_file_open(const char *path, GError **error)
     *probe_file = (ProbeFile){g_strdup(path), g_string_new(NULL), NULL};
     g_autofree char *text = NULL;
     gsize length = 0;
-    if (path && g_file_test(path, G_FILE_TEST_EXISTS) &&
-        !g_file_get_contents(path, &text, &length, error))
+    struct stat file;
+    bool has_rows = path && stat(path, &file) == 0 && file.st_size > 0;
+    /* The reader comes first, as it refuses what is too large to hold. */
+    probe_file->results = has_rows ? results_read(path, error) : results_new("");
+    if (!probe_file->results || (has_rows && !g_file_get_contents(path, &text, &length, error)))
         return NULL;
     g_string_append_len(probe_file->text, text, (gssize)length);
-    probe_file->results =
-        length ? results_read_text(probe_file->text->str, probe_file->text->len, path, error)
-               : results_new("");
-    return probe_file->results ? g_steal_pointer(&probe_file) : NULL;
+    return g_steal_pointer(&probe_file);
 }
 
 void probe_file_free(ProbeFile *probe_file)

@@ -45,8 +45,14 @@ static void report_case(Doctor *doctor, const char *name, const char *advice,
     const Cell *skipped = case_trouble(item);
     if (item->failure) {
         g_autofree char *cause = cell_describe(item->failure);
+        bool is_of_gpu = cell_is_setup(item->failure) ||
+                         g_regex_match_simple("cuda|driver", cause, G_REGEX_CASELESS, 0);
         g_autofree char *more = g_strdup_printf(
-            "%s `%s --fabric %s%s --log-dir DIR` keeps NCCL's log.", advice, TRIAL_PROGRAM, name,
+            "%s `%s --fabric %s%s --log-dir DIR` keeps NCCL's log.",
+            is_of_gpu ? "See that the driver is new enough for this NCCL's CUDA, and that the GPU "
+                        "has room."
+                      : advice,
+            TRIAL_PROGRAM, name,
             fabric_named(name)->node == NODE_IS_DESCRIBED ? " --machine " TRIAL_MACHINE : "");
         found_trouble(doctor->diagnoses, HEALTH_FAILED, name, more, "%s", cause);
     } else if (skipped) {

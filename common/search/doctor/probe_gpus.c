@@ -68,7 +68,8 @@ static void report_readings(Probe *probe, const Sample *sample)
     static const char advice[] =
         "Ranks that share a GPU get only `divided` readings, so give each its own. A container "
         "needs libnvidia-ml.so.1, and MPS must be off.";
-    if (sample->nvml_device_bytes == UNKNOWN)
+    /* A GB10 has the processes' figures, and none for the device. */
+    if (sample->nvml_device_bytes == UNKNOWN && sample->process_bytes == UNKNOWN)
         found_trouble(probe->diagnoses, HEALTH_NOTE, "NVML", advice, "it is missing, or fails");
     else if (sample->process_bytes == UNKNOWN)
         found_trouble(probe->diagnoses, HEALTH_NOTE, "NVML", advice,

@@ -5,6 +5,7 @@
 
 #include <glob.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 
 void launch_flags_clear(LaunchFlags *flags)
@@ -20,6 +21,16 @@ bool launch_fetch(const LaunchFlags *flags, const Options *options, GError **err
     return false;
 }
 
+/* MPICH's mpirun refuses the flag, and needs none. */
+static bool mpirun_is_hydra(void)
+{
+    g_autofree char *version = NULL;
+    g_spawn_sync(NULL, (char **)(const char *[]){"mpirun", "--version", NULL}, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &version, NULL, NULL,
+                 NULL);
+    return version && (strstr(version, "HYDRA") || strstr(version, "Intel(R) MPI"));
+}
+
 /* One rank per GPU of this machine, and as many as the cases need. */
 static char *default_launcher(const Options *options)
 {
@@ -32,13 +43,13 @@ static char *default_launcher(const Options *options)
         int named = sweep_most_ranks(options->sweeps->pdata[i]);
         ranks = MAX(ranks, (named ? named : gpus) * options->jobs);
     }
-    return g_strdup_printf("mpirun --oversubscribe -np %d", ranks);
+    return g_strdup_printf("mpirun %s-np %d", mpirun_is_hydra() ? "" : "--oversubscribe ", ranks);
 }
 
 GStrv launch_command(const LaunchFlags *flags, const Options *options, const char *program,
                      char **args, GError **error)
 {
-    g_autofree char *fallback = default_launcher(options);
+    g_autofree char *fallback = flags->launcher ? NULL : default_launcher(options);
     g_autofree char *path = beside_program(program);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {

@@ -20,11 +20,7 @@ static Subject *parse(Program program, GStrv args, const LaunchFlags *flags, GEr
 {
     g_autoptr(Subject) subject = g_new(Subject, 1);
     *subject =
-        (Subject){.flags = flags,
-                  .program = program,
-                  .name = g_strconcat(PROGRAM_PREFIX,
-                                      program.benchmark ? program.benchmark->name : "matrix", NULL),
-                  .args = args};
+        (Subject){.flags = flags, .program = program, .name = program_name(&program), .args = args};
     g_auto(GStrv) argv =
         join_args((const char *[]){subject->name, NULL}, (const char *const *)args);
     subject->options = options_parse(&program, argv, error);
@@ -34,29 +30,52 @@ static Subject *parse(Program program, GStrv args, const LaunchFlags *flags, GEr
 static bool check_flags(const Subject *subject, GError **error)
 {
     const Options *options = subject->options;
-    if (options->dry_run)
-        return fail(error, EXIT_BAD_INPUT, "for --dry-run, start %s itself", subject->name);
     if (options->output || options->explain || options->rows_only || options->timed)
         return fail(error, EXIT_BAD_INPUT, "this command chooses where %s writes; see --help",
                     subject->name);
     return true;
 }
 
+bool program_choose(Program *program, const char *word, bool takes_bare_name)
+{
+    g_autofree char *file = g_path_get_basename(word);
+    bool is_program = g_str_has_prefix(file, PROGRAM_PREFIX);
+    const char *name = is_program ? file + strlen(PROGRAM_PREFIX) : word;
+    for (const Benchmark *const *each = program->benchmarks;
+         (is_program || takes_bare_name) && *each; each++)
+        program->benchmark = g_str_equal((*each)->name, name) ? *each : program->benchmark;
+    return program->benchmark || (is_program && g_str_equal(name, "matrix"));
+}
+
+char *program_name(const Program *program)
+{
+    return g_strconcat(PROGRAM_PREFIX, program->benchmark ? program->benchmark->name : "matrix",
+                       NULL);
+}
+
+bool subject_ends_dry(const Subject *subject, GError **error)
+{
+    if (subject->options->dry_run)
+        options_answer(subject->options, error);
+    return subject->options->dry_run;
+}
+
 Subject *subject_new(char **words, const Benchmark *const *benchmarks, const LaunchFlags *flags,
                      GError **error)
 {
-    if (!*words || **words == '-') {
-        error_set(error, EXIT_BAD_INPUT, "name a benchmark or a matrix%s%s; see --help",
-                  *words ? " before " : "", *words ? *words : "");
+    if (!*words) {
+        error_set(error, EXIT_BAD_INPUT, "name a benchmark, a matrix or a recording; see --help");
         return NULL;
     }
-    g_autofree char *file = g_path_get_basename(*words);
-    bool is_program = g_str_has_prefix(file, PROGRAM_PREFIX);
-    const char *name = is_program ? file + strlen(PROGRAM_PREFIX) : *words;
+    if (**words == '-') {
+        error_set(error, EXIT_BAD_INPUT,
+                  "%s is no flag of this command. A benchmark's flags come after its name, or "
+                  "after a matrix; see --help",
+                  *words);
+        return NULL;
+    }
     Program program = {.benchmarks = benchmarks};
-    for (const Benchmark *const *each = benchmarks; *each; each++)
-        program.benchmark = g_str_equal((*each)->name, name) ? *each : program.benchmark;
-    bool is_named = program.benchmark || (is_program && g_str_equal(name, "matrix"));
+    bool is_named = program_choose(&program, *words, true);
     g_autoptr(Subject) subject = parse(program, g_strdupv(words + is_named), flags, error);
     return subject && check_flags(subject, error) ? g_steal_pointer(&subject) : NULL;
 }

@@ -13,9 +13,16 @@ typedef struct {
     Options *options; /* what those mean */
 } Subject;
 
+/* Whether the word names a program, as "bench_leak" does, or else "leak". Sets its benchmark. */
+bool program_choose(Program *program, const char *word, bool takes_bare_name);
+char *program_name(const Program *program);
+
 /* `words` start with "bench_graph_sweep", "graph_sweep" or a matrix. `flags` are borrowed. */
 Subject *subject_new(char **words, const Benchmark *const *benchmarks, const LaunchFlags *flags,
                      GError **error);
+
+/* For --dry-run, prints the cases and returns true. */
+bool subject_ends_dry(const Subject *subject, GError **error);
 
 /* The same with `more` arguments, which are NULL-terminated. */
 Subject *subject_extend(const Subject *subject, const char *const *more, GError **error);

@@ -18,8 +18,8 @@ static bool read_list(const Value *entry, const char *key, const Value **list, G
 
 static bool read_setting(const Value *entry, Setting *setting, GError **error)
 {
-    static const char *const keys[] = {"name",  "try",     "risk",        "releases", "transports",
-                                       "steps", "drastic", "with_others", NULL};
+    static const char *const keys[] = {"name",  "try",     "risk",    "releases",    "transports",
+                                       "steps", "drastic", "untimed", "with_others", NULL};
     if (!value_check_keys(entry, keys, error))
         return false;
     const Value *name = value_get(entry, "name");
@@ -36,6 +36,7 @@ static bool read_setting(const Value *entry, Setting *setting, GError **error)
            read_list(entry, "transports", &setting->transports, error) &&
            read_list(entry, "steps", &setting->steps, error) &&
            value_read_boolean(entry, "drastic", &setting->drastic, error) &&
+           value_read_boolean(entry, "untimed", &setting->untimed, error) &&
            value_read_boolean(entry, "with_others", &setting->with_others, error);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const Value *transports, *steps; /* a case must have one of each, where there are any */
     ReleaseQuery releases;           /* of NCCL */
     bool drastic;                    /* never advised unless its speed was measured */
+    bool untimed;                    /* it can slow calls other than the one that is timed */
     bool with_others;                /* it may save nothing until other settings have */
 } Setting;
 

@@ -8,6 +8,7 @@
 - name: NCCL_GRAPH_MIXING_SUPPORT
   steps: capture
   try: 0
+  untimed: true
   risk: >-
     WRONG RESULTS OR A HANG, not just lost speed, unless your job never calls NCCL outside a graph while
     a graph of that communicator is queued or running, even on the same stream, and never runs two such
@@ -29,10 +30,12 @@
 # A multiple of 16,384. Before 2.22.3, a full chunk overruns its slot in a buffer of any other size.
 - name: NCCL_LL128_BUFFSIZE
   try: 622592
+  untimed: true
   risk: messages of middling size, which use the LL128 protocol, can slow down
 
 - name: NCCL_MAX_P2P_NCHANNELS
   try: 2
+  untimed: true
   risk: send, receive and all-to-all get less bandwidth
 
 - name: NCCL_COMM_SPLIT_SHARE_RESOURCES
@@ -44,6 +47,7 @@
 - name: NCCL_WORK_FIFO_DEPTH
   releases: ..2.21
   try: 4096
+  untimed: true
   risk: the host waits sooner when it runs far ahead of the GPU
 
 - name: NCCL_NVLS_ENABLE
@@ -68,22 +72,26 @@
   releases: 2.27..
   transports: P2P
   try: 0
+  untimed: true
   risk: windows of symmetric memory, and the faster kernels that use them, are turned off
 
 - name: NCCL_P2P_MAX_PEERS
   releases: 2.30..
   transports: NET/IB
   try: 2
+  untimed: true
   risk: sends and receives are tuned for two peers at a time, so all-to-all can slow down
 
 - name: NCCL_P2P_NET_CHUNKSIZE
   transports: NET/IB
   try: 65536
+  untimed: true
   risk: large sends and receives between nodes can slow down
 
 - name: NCCL_PXN_DISABLE
   transports: NET/IB
   try: 1
+  untimed: true
   risk: no GPU relays for another, so all-to-all between nodes can slow down, and traffic can cross rails
 
 - name: NCCL_NET_GDR_LEVEL

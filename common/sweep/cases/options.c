@@ -116,8 +116,8 @@ static void declare_common(GArray *all, Typed *typed, Options *options)
          NULL},
         {"one-at-a-time", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &typed->one_at_a_time,
          "For `ncclmem tune`: whatever --jobs says", NULL},
-        {"leak-file", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->leak_file,
-         "For `ncclmem run`: make FILE if something leaks", "FILE"},
+        {"status-file", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->status_file,
+         "For `ncclmem run`: put the exit code in FILE, if that is there", "FILE"},
         {"timed", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->timed,
          "For `ncclmem tune`: time an all-reduce in each case's circumstances", NULL},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->dry_run,
@@ -323,7 +323,7 @@ void options_free(Options *options)
     g_free(options->output);
     g_free(options->log_dir);
     g_free(options->explain);
-    g_free(options->leak_file);
+    g_free(options->status_file);
     g_free(options->answer);
     g_free(options);
 }

@@ -8,13 +8,13 @@
 
 typedef struct {
     GPtrArray *sweeps;
-    Matrix *matrix;  /* where they came from, or NULL */
-    GPtrArray *only; /* of filters; empty for every case */
-    int cuda;        /* or ANY */
-    char *output;    /* NULL for no CSV, "-" for stdout */
-    char *log_dir;   /* or NULL */
-    char *explain;   /* the file for explanations, or NULL for an ordinary run */
-    char *leak_file; /* to make if something leaks, or NULL */
+    Matrix *matrix;    /* where they came from, or NULL */
+    GPtrArray *only;   /* of filters; empty for every case */
+    int cuda;          /* or ANY */
+    char *output;      /* NULL for no CSV, "-" for stdout */
+    char *log_dir;     /* or NULL */
+    char *explain;     /* the file for explanations, or NULL for an ordinary run */
+    char *status_file; /* takes the exit code, or is NULL */
     int repeat;
     int timeout_s;
     int jobs;

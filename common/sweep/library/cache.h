@@ -2,6 +2,7 @@
  * The layout of the cache of NVIDIA's wheels:
  *
  *     cu12/2.19.3/nvidia/nccl/lib/libnccl.so.2    a release; its folder appears only when whole
+ *     cu12/2.25.1-aarch64/...                     one for another architecture than x86-64
  *     cu12/index                                  the releases that existed at the last fetch
  *     nvshmem/cu12/...                            the same for NVSHMEM
  */

@@ -181,8 +181,9 @@ static bool download_release(Wheels wheels, Version version, GError **error)
     if (lock < 0)
         return false;
     g_autofree char *name = version_format(version);
-    g_autofree char *requirement =
-        g_strdup_printf("nvidia-%s-cu%d==%s", wheels.product->name, wheels.cuda, name);
+    /* pip then takes the newest ".post", which can have code for more GPUs. */
+    g_autofree char *requirement = g_strdup_printf("nvidia-%s-cu%d==%s%s", wheels.product->name,
+                                                   wheels.cuda, name, version.post ? "" : ".*");
     bool done = g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
                 download_locked(wheels.product, requirement, release_dir, error);
     close(lock);

@@ -2,6 +2,7 @@
 #include "sweep/library/library.h"
 
 #include "base/text.h"
+#include "sweep/library/fingerprint.h"
 
 #include <glob.h>
 #include <string.h>
@@ -145,4 +146,19 @@ bool library_locate(const char *request, Wheels wheels, GPtrArray *libraries, GS
         return libraries_add(libraries, wheels.product, request, "system", wheels.product->soname);
     return release_query_like(target) ? locate_releases(request, wheels, libraries, warnings, error)
                                       : locate_path(request, wheels.product, libraries, error);
+}
+
+char *libraries_missing_pythons(const GPtrArray *libraries)
+{
+    const char *folder = g_getenv(g_getenv("VIRTUAL_ENV") ? "VIRTUAL_ENV" : "CONDA_PREFIX");
+    g_autofree char *path = folder && *folder ? find_in_folder(folder, &nccl_product) : NULL;
+    g_autofree char *build = path ? fingerprint_build(path, NULL) : NULL;
+    bool has_system = false;
+    for (guint i = 0; build && i < libraries->len; i++) {
+        const Library *library = libraries->pdata[i];
+        if (g_str_equal(library->build, build))
+            return NULL;
+        has_system |= library->product == &nccl_product && g_str_equal(library->name, "system");
+    }
+    return has_system ? g_strdup(folder) : NULL;
 }

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define MOST_READERS 8
+
 bool is_recording(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, RECORDING_SUFFIX);
@@ -65,8 +67,18 @@ static bool is_being_written(const char *path)
     return is_locked;
 }
 
-static Process *read_process(const char *path, GError **error)
+/* One file, for any thread to read. */
+typedef struct {
+    const char *path;
+    Process *process;
+    GError *error;
+} Reading;
+
+static void read_process(gpointer data, gpointer unused G_GNUC_UNUSED)
 {
+    Reading *reading = data;
+    const char *path = reading->path;
+    GError **error = &reading->error;
     g_autofree char *bytes = NULL;
     gsize length = 0;
     bool is_running = is_being_written(path);
@@ -77,7 +89,26 @@ static Process *read_process(const char *path, GError **error)
         process->is_running = is_running && !process->has_ended;
         process->is_cut &= !is_running;
     }
-    return process;
+    reading->process = process;
+}
+
+static void read_processes(const GPtrArray *paths, GPtrArray *processes, StringSet *unread)
+{
+    g_autofree Reading *readings = g_new0(Reading, paths->len);
+    GThreadPool *pool = g_thread_pool_new(
+        read_process, NULL, MIN((int)g_get_num_processors(), MOST_READERS), FALSE, NULL);
+    for (guint i = 0; i < paths->len; i++) {
+        readings[i].path = paths->pdata[i];
+        g_thread_pool_push(pool, &readings[i], NULL);
+    }
+    g_thread_pool_free(pool, FALSE, TRUE);
+    for (guint i = 0; i < paths->len; i++) {
+        if (readings[i].process)
+            g_ptr_array_add(processes, readings[i].process);
+        else
+            string_set_add(unread, readings[i].error->message);
+        g_clear_error(&readings[i].error);
+    }
 }
 
 static char *read_job_key(const char *folder, const char *key)
@@ -128,14 +159,7 @@ Recording *recording_read(const char *path, GError **error)
         return NULL;
     g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
     g_autoptr(StringSet) unread = string_set_new();
-    for (guint i = 0; i < paths->len; i++) {
-        g_autoptr(GError) cause = NULL;
-        Process *process = read_process(paths->pdata[i], &cause);
-        if (process)
-            g_ptr_array_add(processes, process);
-        else
-            string_set_add(unread, cause->message);
-    }
+    read_processes(paths, processes, unread);
     Recording *recording = recording_new(path, g_ptr_array_ref(processes));
     if (recording) {
         recording->machine = read_job_key(path, RECORDING_MACHINE_KEY);

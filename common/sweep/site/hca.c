@@ -70,7 +70,7 @@ GArray *hcas_discover(const char *root)
 }
 
 /* What makes one candidate better than another: lower is better, and earlier counts for more. */
-enum { BY_DISTANCE, BY_LINK_LAYER, BY_RATE, BY_GPU_LOAD, BY_SPREAD, CRITERIA };
+enum { BY_DISTANCE, BY_RATE, BY_GPU_LOAD, BY_SPREAD, CRITERIA };
 
 typedef struct {
     double cost[CRITERIA];
@@ -82,7 +82,6 @@ typedef struct {
     const char *const *gpus;
     int *served; /* per GPU: how many chosen HCAs serve it */
     const GArray *chosen;
-    bool prefer_roce;
 } Ranking;
 
 static bool is_better(const Score *a, const Score *b)
@@ -105,7 +104,6 @@ static Score score_of(const Ranking *ranking, const Hca *hca)
         if (is_better(&score, &best))
             best = score;
     }
-    best.cost[BY_LINK_LAYER] = hca->is_roce != ranking->prefer_roce;
     best.cost[BY_RATE] = -hca->rate_gbps;
     for (guint i = 0; i < ranking->chosen->len; i++)
         best.cost[BY_SPREAD] -= (double)topology_distance(
@@ -124,12 +122,44 @@ static bool roce_dominates(const GArray *hcas)
     return balance > 0;
 }
 
+/* The grammar is [^][=]NAME[:PORT],... Without the "=", a name is a prefix. */
+static bool is_allowed(const Hca *hca, const char *list)
+{
+    bool excludes = *list == '^';
+    bool is_exact = list[excludes] == '=';
+    g_auto(GStrv) entries = g_strsplit(list + excludes + is_exact, ",", -1);
+    bool is_empty = true;
+    bool matches = false;
+    for (char **entry = entries; *entry; entry++) {
+        size_t length = strcspn(*entry, ":");
+        const char *port = *entry + length + ((*entry)[length] == ':');
+        is_empty &= !length;
+        matches |= length && strncmp(hca->name, *entry, length) == 0 &&
+                   (!is_exact || !hca->name[length]) &&
+                   (!g_ascii_isdigit(*port) || strtol(port, NULL, 10) == hca->port);
+    }
+    return (matches || is_empty) != excludes;
+}
+
+void hcas_keep_usable(GArray *hcas, const char *allowed)
+{
+    for (guint i = hcas->len; allowed && i-- > 0;) {
+        if (!is_allowed(&g_array_index(hcas, Hca, i), allowed))
+            g_array_remove_index(hcas, i);
+    }
+    bool keeps_roce = roce_dominates(hcas);
+    for (guint i = hcas->len; i-- > 0;) {
+        if (g_array_index(hcas, Hca, i).is_roce != keeps_roce)
+            g_array_remove_index(hcas, i);
+    }
+}
+
 void hcas_rank(GArray *hcas, hwloc_topology_t topology, const char *const *gpus)
 {
     g_autoptr(GArray) left = g_array_copy(hcas);
     g_array_sort(left, compare_names);
     g_autofree int *served = g_new0(int, g_strv_length((char **)gpus) + 1);
-    Ranking ranking = {topology, gpus, served, hcas, roce_dominates(left)};
+    Ranking ranking = {topology, gpus, served, hcas};
     g_array_set_size(hcas, 0);
     while (left->len) {
         guint winner = 0;

@@ -17,9 +17,13 @@ typedef struct {
 GArray *hcas_discover(const char *root);
 GArray *hcas_discover_here(void);
 
+/* Keeps those that a value of NCCL_IB_HCA, or NULL, allows. NCCL cannot mix link layers, so of
+ * those it keeps the layer with more bandwidth. */
+void hcas_keep_usable(GArray *hcas, const char *allowed);
+
 /*
  * Sorts `hcas` so that the first N are the N to use with these GPUs (bus ids, NULL-terminated):
- * nearest to them, of one link layer, fastest, and spread over the GPUs and the machine.
+ * nearest to them, fastest, and spread over the GPUs and the machine.
  */
 void hcas_rank(GArray *hcas, hwloc_topology_t topology, const char *const *gpus);
 

@@ -1,0 +1,6 @@
+/* What is said before a sweep: where it runs, on what, and what would mislead there. */
+#pragma once
+
+#include "sweep/site/site.h"
+
+void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *cases);

@@ -1,0 +1,186 @@
+/* ncclmem gate: `run` and `compare` as one CI job, with its reports. */
+#include "commands.h"
+#include "rule_flags.h"
+#include "usage.h"
+
+#include "base/file.h"
+#include "present/compare/formats.h"
+#include "results/csv/reader.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define DEFAULT_FOLDER "ncclmem-gate"
+#define CURRENT_FILE "current.csv"
+
+/* In the order of compare_formats. The text goes to standard output. */
+static const char *const report_files[] = {NULL, "report.md", "junit.xml", "report.json"};
+#define MARKDOWN 1
+
+typedef struct {
+    RuleFlags rules;
+    char *folder;
+    gboolean update;
+} Flags;
+
+static void flags_clear(Flags *flags)
+{
+    rule_flags_clear(&flags->rules);
+    g_free(flags->folder);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+
+static bool is_same_file(const char *one, const char *other)
+{
+    g_autofree char *first = g_canonicalize_filename(one, NULL);
+    g_autofree char *second = g_canonicalize_filename(other, NULL);
+    GStatBuf a;
+    GStatBuf b;
+    return g_str_equal(first, second) || (g_stat(one, &a) == 0 && g_stat(other, &b) == 0 &&
+                                          a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+/* `words` are the matrix, the baseline and the flags for `run`. */
+static bool check_operands(char **words, const Flags *flags, const char *current, GError **error)
+{
+    if (*words && **words == '-')
+        return fail(error, EXIT_BAD_INPUT, "unknown option %s; see --help", *words);
+    if (!words[0] || !words[1] || *words[1] == '-')
+        return fail(error, EXIT_BAD_INPUT, "give a matrix and a baseline; see --help");
+    for (char **word = words + 2; *word; word++) {
+        if (g_str_has_prefix(*word, "--only"))
+            return fail(
+                error, EXIT_BAD_INPUT,
+                "--only would leave the baseline's other cases missing; use a smaller matrix");
+    }
+    if (!flags->update && !g_file_test(words[1], G_FILE_TEST_EXISTS))
+        return fail(error, EXIT_BAD_INPUT, "%s does not exist; record it with --update", words[1]);
+    return !is_same_file(words[1], current) ||
+           fail(error, EXIT_BAD_INPUT, "%s cannot be the baseline", current);
+}
+
+/* What an earlier run left must never be judged in this one's place. */
+static bool clear_folder(const char *folder, GError **error)
+{
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return fail(error, EXIT_BAD_INPUT, "cannot create %s: %s", folder, g_strerror(errno));
+    for (size_t i = 0; i < G_N_ELEMENTS(report_files); i++) {
+        g_autofree char *path = g_build_filename(folder, i ? report_files[i] : CURRENT_FILE, NULL);
+        if (g_unlink(path) != 0 && errno != ENOENT)
+            return fail(error, EXIT_BAD_INPUT, "cannot remove %s: %s", path, g_strerror(errno));
+    }
+    return true;
+}
+
+static ExitCode measure(char **words, const char *current)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "run", words[0], "--output", current, NULL);
+    g_strv_builder_addv(builder, (const char **)words + 2);
+    g_auto(GStrv) args = g_strv_builder_end(builder);
+    g_autoptr(GError) error = NULL;
+    ExitCode code = command_run(&args, &error);
+    return error ? error_report(error) : code;
+}
+
+static void add_to_job_summary(const char *markdown)
+{
+    const char *path = g_getenv("GITHUB_STEP_SUMMARY");
+    FILE *file = path && *path ? fopen(path, "ae") : NULL;
+    if (path && *path && (!file || (fputs(markdown, file) == EOF) | fclose(file)))
+        say("warning: cannot write %s: %s", path, g_strerror(errno));
+}
+
+/* With no folder, only the text is written. */
+static ExitCode judge(const char *baseline_path, const Results *current, const Rules *rules,
+                      const char *folder, GError **error)
+{
+    g_autoptr(Results) baseline = results_read(baseline_path, error);
+    g_autoptr(Comparison) comparison =
+        baseline ? comparison_new(baseline, current, rules, error) : NULL;
+    for (int format = 0;
+         comparison && !*error && format < (folder ? (int)G_N_ELEMENTS(report_files) : 1);
+         format++) {
+        g_autofree char *report = comparison_write(comparison, format);
+        g_autofree char *path =
+            format ? g_build_filename(folder, report_files[format], NULL) : NULL;
+        if (path)
+            file_write(path, report, strlen(report), error);
+        else if (print_text("\n", error))
+            print_text(report, error);
+        if (format == MARKDOWN)
+            add_to_job_summary(report);
+    }
+    return comparison ? comparison_exit_code(comparison) : EXIT_BAD_INPUT;
+}
+
+/* Against itself, a file fails only for failed, missing or disturbed rows, a leak or a budget. */
+static bool update_baseline(const char *baseline, const Results *current, const Rules *rules,
+                            ExitCode measured, GError **error)
+{
+    g_autoptr(Comparison) alone = comparison_new(current, current, rules, error);
+    if (!alone)
+        return false;
+    if (alone->verdict != VERDICT_PASS) {
+        g_autofree char *report = comparison_write(alone, 0);
+        say("%s", report);
+        return fail(error, measured ? measured : EXIT_BAD_INPUT, "%s cannot be a baseline",
+                    current->source);
+    }
+    g_autoptr(GError) unreadable = NULL; /* it is replaced all the same */
+    judge(baseline, current, rules, NULL, &unreadable);
+    g_autofree char *folder = g_path_get_dirname(baseline);
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    g_mkdir_with_parents(folder, 0777);
+    g_autofree char *done = g_strdup_printf("%s is updated\n", baseline);
+    return g_file_get_contents(current->source, &text, &length, error) &&
+           file_write(baseline, text, length, error) && print_text(done, error);
+}
+
+ExitCode command_gate(GStrv *args, GError **error)
+{
+    g_auto(Flags) flags = {0};
+    const GOptionEntry entries[] = {
+        {"update", 0, 0, G_OPTION_ARG_NONE, &flags.update,
+         "Accept the results as the baseline, unless a case failed, leaks or is over budget", NULL},
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &flags.folder,
+         "For " CURRENT_FILE " and the reports (default " DEFAULT_FOLDER ")", "DIR"},
+        RULE_ENTRIES(flags.rules),
+        VERDICT_ENTRIES(flags.rules),
+        {0},
+    };
+    CommandUsage usage = {
+        "MATRIX BASELINE.csv [FLAG...]",
+        "Measures a matrix, a benchmark or a recording, and holds that against a baseline.",
+        "Each FLAG goes to `ncclmem run`, as in --nccl .venv --machine h100x8.\n"
+        "Exit codes: 0 no regression, 1 a regression or a leak, 2 cannot be judged, 3 cannot "
+        "measure here, 4 a case failed.",
+        entries, true};
+    g_auto(Rules) rules = {0};
+    if (!usage_parse(args, usage, error) || !rule_flags_read(&flags.rules, &rules, error))
+        return EXIT_DONE;
+    rules.fail_on_leak = true;
+    char **words = *args + 1;
+    const char *folder = flags.folder ? flags.folder : DEFAULT_FOLDER;
+    g_autofree char *path = g_build_filename(folder, CURRENT_FILE, NULL);
+    if (!check_operands(words, &flags, path, error) || !clear_folder(folder, error))
+        return EXIT_BAD_INPUT;
+
+    ExitCode measured = measure(words, path);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        error_set(error, measured ? measured : EXIT_BAD_INPUT, "nothing was measured");
+    g_autoptr(Results) current = *error ? NULL : results_read(path, error);
+    if (!current)
+        return EXIT_BAD_INPUT;
+    if (flags.update) {
+        update_baseline(words[1], current, &rules, measured, error);
+        return measured;
+    }
+    /* An offline run leaves out a release that is gone from the cache, and it may be the one that
+     * regressed. */
+    rules.keep_labels = true;
+    ExitCode verdict = judge(words[1], current, &rules, folder, error);
+    return verdict ? verdict : measured;
+}
