@@ -57,7 +57,7 @@ if with_bench
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []
   # These only compile, or take paths that the other files take under the sanitizers.
-  cli_tests += get_option('b_sanitize') == 'none' ? ['recipes', 'release'] : []
+  cli_tests += get_option('b_sanitize') == 'none' ? ['docs', 'recipes', 'release'] : []
 endif
 
 subdir('fuzz')

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Where ranks land, what their workers inherit, and launches that cannot work.
+# shellcheck disable=SC2030,SC2031 # each test sets its own faults
 
 load ../support/common
 
