@@ -259,3 +259,8 @@ void string_set_copy_to(StringSet *set, GPtrArray *lines)
     for (GTreeNode *node = g_tree_node_first(set); node; node = g_tree_node_next(node))
         g_ptr_array_add(lines, g_strdup(g_tree_node_key(node)));
 }
+
+void numbers_prepare_for_threads(void)
+{
+    g_ascii_strtoull("0", NULL, 10);
+}

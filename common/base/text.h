@@ -77,3 +77,9 @@ void string_set_write_lines(StringSet *set, GString *out);
 
 /* Adds a copy of each to an array that owns its strings. */
 void string_set_copy_to(StringSet *set, GPtrArray *lines);
+
+/*
+ * GLib makes its C locale at the first number that it reads. A thread that has waited for that is
+ * left with an errno, and takes it for a bad number. So call this before starting any that read.
+ */
+void numbers_prepare_for_threads(void);

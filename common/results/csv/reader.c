@@ -1,5 +1,6 @@
 #include "results/csv/reader.h"
 
+#include "base/text.h"
 #include "results/csv/header.h"
 #include "results/csv/mangling.h"
 
@@ -170,6 +171,7 @@ bool results_read_pair(char *const paths[2], Results **first, Results **second, 
     if (g_str_equal(paths[0], "-") && g_str_equal(paths[1], "-"))
         return fail(error, EXIT_BAD_INPUT, "only one of the files can be stdin");
     ReadTask task = {.path = paths[1]};
+    numbers_prepare_for_threads();
     GThread *thread = g_thread_try_new("reader", run_task, &task, NULL);
     g_autoptr(Results) own = results_read(paths[0], error);
     g_autoptr(Results) other = thread ? g_thread_join(thread) : run_task(&task);

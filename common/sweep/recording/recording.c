@@ -95,6 +95,7 @@ static void read_process(gpointer data, gpointer unused G_GNUC_UNUSED)
 static void read_processes(const GPtrArray *paths, GPtrArray *processes, StringSet *unread)
 {
     g_autofree Reading *readings = g_new0(Reading, paths->len);
+    numbers_prepare_for_threads();
     GThreadPool *pool = g_thread_pool_new(
         read_process, NULL, MIN((int)g_get_num_processors(), MOST_READERS), FALSE, NULL);
     for (guint i = 0; i < paths->len; i++) {
