@@ -72,6 +72,7 @@ setup() {
 }
 
 @test "the cure for the graphs' cost leads with its peak, and passes on the peak alone" {
+    cd "$BATS_TEST_TMPDIR"
     { head -n 1 "$RELEASES" && grep ,graph_sweep, "$RELEASES"; } >graphs.csv
     cure=(ncclmem compare --from 2.19.3 --to 2.28.9 graphs.csv)
     run -1 "${cure[@]}"
@@ -103,6 +104,7 @@ setup() {
 }
 
 @test "escape bytes in a file do not reach the terminal" {
+    cd "$BATS_TEST_TMPDIR"
     sed $'s/,footprint,/,foot\e[2J\xc2\x9bprint,/' "$RELEASES" >odd.csv
     for command in "show odd.csv" "compare odd.csv odd.csv" "compare --from 2.18.3 --to 2.19.3 odd.csv"; do
         # shellcheck disable=SC2086 # it is several words
