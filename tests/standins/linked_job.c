@@ -48,7 +48,7 @@ static void allocate_in_child(size_t bytes)
 int main(void)
 {
     void *handle = NULL;
-    cudaStream_t stream = NULL;
+    static cudaStream_t stream; /* it lasts as long as the job */
     UniqueId id = {0};
     pthread_t threads[THREADS];
     void *kept[THREADS];

@@ -128,7 +128,8 @@ bool finding_read(Finding *finding, bool grows)
     finding->size = finding->position = 0;
     for (int position = 0; position < ranks; position++) {
         int64_t moved = (grows ? 1 : -1) * (after[position] - before[position]);
-        finding->position = moved > finding->size ? position : finding->position;
+        /* Of ranks that moved alike, the one that holds most is the one that the tables show. */
+        finding->position = moved >= finding->size ? position : finding->position;
         finding->size = MAX(finding->size, moved);
     }
     finding->at_before = before[finding->position];

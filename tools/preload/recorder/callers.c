@@ -21,6 +21,7 @@ static const struct {
     {"*/libncclmem-*", OWNERS, ""},
     {"*/libcudart*", OWNERS, ""},
     {"*/libcuda.so*", OWNERS, ""},
+    {"*/lib[at]san.so*", OWNERS, ""},
     {"*/libffi*", OWNERS, ""},
     {"*/_ctypes*", OWNERS, ""},
     {"*/libnccl[.-]*", OWNER_NCCL, ""},
