@@ -75,9 +75,9 @@ static inline uint64_t count_rounded_up(uint64_t count, int bits)
 /* FNV-1a. */
 static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
 {
+    /* clang-tidy cannot take a number apart into its bytes. */
     for (size_t i = 0; i < length; i++)
-        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot split a
-         * number. */
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult) */
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
     return hash;
 }

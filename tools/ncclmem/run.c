@@ -36,7 +36,7 @@ static ExitCode launch(const LaunchFlags *flags, const Options *options, const c
         launch_failed(command, (int)code, error);
     g_autofree char *told = NULL;
     return code == EXIT_DONE && g_file_get_contents(status, &told, NULL, NULL)
-               ? strtol(told, NULL, 10)
+               ? (ExitCode)strtol(told, NULL, 10)
                : code;
 }
 
