@@ -77,6 +77,15 @@ tcp_segments() { # NODE
 @test "srun: tasks that are each shown one GPU use them all" {
     STANDIN_GPUS=8 run -0 ncclmem run m.yaml --launcher "$SRUN --gpus-per-task 1" -o out.csv
     equal "$(rows out.csv ranks,nodes,fabric,reading step=init)" "4 2 native device"
+    says "use --gpus-per-node"
+}
+
+@test "srun: the tasks of both hosts are recorded into one folder" {
+    $SRUN "$BUILD/ncclmem" record -o run -- "$STANDINS/linked-job"
+    run -0 ncclmem show run --format json
+    equal "$(grep -o 'node[12]' <<<"$output" | sort | uniq -c | xargs)" "4 node1 4 node2"
+    run -2 $SRUN "$BUILD/ncclmem" record -o run -- true
+    says "run holds a recording"
 }
 
 @test "srun: exit codes come through" {

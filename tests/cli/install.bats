@@ -30,6 +30,13 @@ setup() {
     says graph_sweep
 }
 
+@test "a job is recorded from there, on a twin too" {
+    command ncclmem record -o run --machine pcie2 -- "$STANDINS/linked-job"
+    run -0 command ncclmem show run
+    says "2 ranks of linked-job, NCCL 2.30.7"
+    says "pcie2 was modelled"
+}
+
 @test "every program of the build folder is installed" {
     equal "$(ls "$(dirname "$(realpath "$PREFIX/bin/ncclmem")")")" \
         "$(cd "$BUILD" && { find ncclmem* bench_* -prune -type f -executable && printf '%s\n' cuda machines matrices tools; } | sort)"
