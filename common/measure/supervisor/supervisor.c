@@ -159,13 +159,15 @@ static void supervise(const Options *options, Sequel sequel, Child **asked, GErr
         sequel.conclude(options, self.results, self.output, error);
 }
 
-/* `ncclmem run` has made the file, so if that is not here, we do not share its folder. */
+/* `ncclmem run` has made the file, so if that is not here, we do not share its folder. It is
+ * written in place, as over NFS a new file of that name might not be seen in time. */
 static ExitCode hand_over(const Options *options, ExitCode code)
 {
     const char digit = (char)('0' + code);
     return options && options->status_file &&
                    g_file_test(options->status_file, G_FILE_TEST_EXISTS) &&
-                   g_file_set_contents(options->status_file, &digit, 1, NULL)
+                   g_file_set_contents_full(options->status_file, &digit, 1,
+                                            G_FILE_SET_CONTENTS_NONE, 0666, NULL)
                ? EXIT_DONE
                : code;
 }
