@@ -178,3 +178,8 @@ logged() { # PREFIX
     PATH=$PWD/bin:$PATH run ncclmem run smoke --offline
     says "given -np 2 "
 }
+
+@test "a long case says where it is" {
+    STANDIN_FAULT=hang:ncclAllReduce:0 run -4 measure 2 --timeout 6
+    says "after 5 s, at step 4 of 5: allreduce 1"
+}
