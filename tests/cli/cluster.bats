@@ -84,6 +84,7 @@ tcp_segments() { # NODE
     $SRUN "$BUILD/ncclmem" record -o run -- "$STANDINS/linked-job"
     run -0 ncclmem show run --format json
     equal "$(grep -o 'node[12]' <<<"$output" | sort | uniq -c | xargs)" "4 node1 4 node2"
+    # shellcheck disable=SC2086 # it is several words
     run -2 $SRUN "$BUILD/ncclmem" record -o run -- true
     says "run holds a recording"
 }

@@ -16,6 +16,10 @@ static const char *const logs[][2] = {
          "NVLS comm 0x1 headRank 0\n" INFO "24 coll channels, 16 nvls\n" INFO
          "8 coll channels, 0\n",
      "24|NVLS P2P/CUMEM P2P/direct SHM|||"},
+    /* NVLS is set up before any collective has picked it. */
+    {INFO "24 coll channels, 24 collnet channels, 16 nvls channels, 32 p2p channels\n",
+     "24|NVLS|||"},
+    {INFO "24 coll channels, 24 collnet channels, 0 nvls channels, 32 p2p channels\n", "24||||"},
     /* Three are on offer, and two carry connections, one of them through another rank. */
     {INFO
      "NET/IB : Using [0]mlx5_1:1/IB [1]mlx5_2:1/RoCE [2]mlx5_10:1/IB [RO]; OOB e:1.2.3.4<0>\n" VIA
