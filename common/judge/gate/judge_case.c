@@ -142,13 +142,10 @@ static GArray *pairs_with_figures(Judgement *judgement, Metric metric, const GAr
 static void apply_rules(Judgement *judgement, const Rules *rules, Metric metric,
                         const GArray *pairs)
 {
-    if (!rules->judges_peak)
-        judge_metric(judgement, rules, metric, pairs);
-    else if (case_peak(judgement->baseline, metric).held == UNKNOWN ||
-             case_peak(judgement->current, metric).held == UNKNOWN)
-        judgement_remark(judgement, (Remark){.kind = REMARK_NO_PEAK, VERDICT_UNJUDGED});
-    else
+    if (rules->judges_peak)
         judge_peak(judgement, rules);
+    else
+        judge_metric(judgement, rules, metric, pairs);
 }
 
 /* An improvement is stale when undoing it would be a regression, which the baseline would pass. */

@@ -226,6 +226,10 @@ void judge_peak(Judgement *judgement, const Rules *rules)
                      .baseline = case_peak(judgement->baseline, METRIC_GPU).held,
                      .current = peak.held,
                      .is_peak = true};
+    if (breach.baseline == UNKNOWN || breach.current == UNKNOWN) {
+        judgement_remark(judgement, (Remark){.kind = REMARK_NO_PEAK, VERDICT_UNJUDGED});
+        return;
+    }
     breach.allowed =
         tolerance_room(rules_tolerance(rules, current->key.bench, "", METRIC_GPU, &(bool){false}),
                        breach.baseline);

@@ -122,7 +122,7 @@ void judge_budgets(Judgement *judgement, const Rules *rules);
 /* Applies the two rules to one metric over `pairs`, which all have a figure for it. */
 void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs);
 
-/* Holds the GPU's peak to its tolerance. Both sides must have one. */
+/* Holds the GPU's peak to its tolerance. The case is unjudged if a side has none. */
 void judge_peak(Judgement *judgement, const Rules *rules);
 
 /* Adds the Changes of one metric, whose breaches are known. */
