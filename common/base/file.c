@@ -24,6 +24,16 @@ char *file_behind_links(const char *path)
     return name;
 }
 
+bool file_is_same(const char *one, const char *other)
+{
+    g_autofree char *first = g_canonicalize_filename(one, NULL);
+    g_autofree char *second = g_canonicalize_filename(other, NULL);
+    struct stat a;
+    struct stat b;
+    return g_str_equal(first, second) || (stat(one, &a) == 0 && stat(other, &b) == 0 &&
+                                          a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
 bool file_is_replaceable(const char *path)
 {
     g_autofree char *target = file_behind_links(path);

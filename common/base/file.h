@@ -9,6 +9,9 @@
  */
 char *file_behind_links(const char *path);
 
+/* Whether two names lead to one file, or would once it exists. */
+bool file_is_same(const char *one, const char *other);
+
 /* Whether a file could be made or replaced there. Sets errno. */
 bool file_is_replaceable(const char *path);
 

@@ -239,6 +239,12 @@ void string_set_add_words(StringSet *set, const char *words)
         string_set_add(set, *word);
 }
 
+bool string_set_has_prefix(StringSet *set, const char *prefix)
+{
+    GTreeNode *first = g_tree_lower_bound(set, prefix);
+    return first && g_str_has_prefix(g_tree_node_key(first), prefix);
+}
+
 char *string_set_join(StringSet *set, const char *separator)
 {
     GString *joined = g_string_new(NULL);

@@ -70,6 +70,8 @@ void string_set_add_words(StringSet *set, const char *words);
 /* Adds `text` whole, unless it is empty. */
 void string_set_add(StringSet *set, const char *text);
 
+bool string_set_has_prefix(StringSet *set, const char *prefix);
+
 char *string_set_join(StringSet *set, const char *separator);
 
 /* Appends each string as a line. */

@@ -54,8 +54,7 @@ bool circumstances_used(const Circumstances *all, const char *kind)
 {
     g_autoptr(StringSet) used = string_set_new();
     circumstances_collect(all, FACT_TRANSPORT, used);
-    GTreeNode *first = g_tree_lower_bound(used, kind);
-    return first && g_str_has_prefix(g_tree_node_key(first), kind);
+    return string_set_has_prefix(used, kind);
 }
 
 /* Maps each inherited name to its values over all ranks. */

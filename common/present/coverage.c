@@ -11,8 +11,7 @@ char *cases_describe_coverage(const GPtrArray *cases)
     for (guint i = 0; i < cases->len; i++)
         case_collect_transports(cases->pdata[i], covered);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        GTreeNode *first = g_tree_lower_bound(covered, kinds[i]);
-        if (!first || !g_str_has_prefix(g_tree_node_key(first), kinds[i]))
+        if (!string_set_has_prefix(covered, kinds[i]))
             string_set_add(missed, kinds[i]);
     }
     g_autofree char *used = string_set_join(covered, ", ");

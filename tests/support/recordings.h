@@ -10,7 +10,6 @@ GString *fixture_process_file(const char *records);
 /* A line "process ..." starts each process. NULL if none of them used a GPU. */
 Recording *fixture_recording(const char *records);
 
-/* The plan of its replay, or NULL with the error set.
- */
+/* The plan of its replay, or NULL with the error set. */
 Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchmarks,
                      GError **error);

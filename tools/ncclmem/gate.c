@@ -31,16 +31,6 @@ static void flags_clear(Flags *flags)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
-static bool is_same_file(const char *one, const char *other)
-{
-    g_autofree char *first = g_canonicalize_filename(one, NULL);
-    g_autofree char *second = g_canonicalize_filename(other, NULL);
-    GStatBuf a;
-    GStatBuf b;
-    return g_str_equal(first, second) || (g_stat(one, &a) == 0 && g_stat(other, &b) == 0 &&
-                                          a.st_dev == b.st_dev && a.st_ino == b.st_ino);
-}
-
 /* `words` are the matrix, the baseline and the flags for `run`. */
 static bool check_operands(char **words, const Flags *flags, const char *current, GError **error)
 {
@@ -56,7 +46,7 @@ static bool check_operands(char **words, const Flags *flags, const char *current
     }
     if (!flags->update && !g_file_test(words[1], G_FILE_TEST_EXISTS))
         return fail(error, EXIT_BAD_INPUT, "%s does not exist; record it with --update", words[1]);
-    return !is_same_file(words[1], current) ||
+    return !file_is_same(words[1], current) ||
            fail(error, EXIT_BAD_INPUT, "%s cannot be the baseline", current);
 }
 
@@ -92,6 +82,19 @@ static void add_to_job_summary(const char *markdown)
         say("warning: cannot write %s: %s", path, g_strerror(errno));
 }
 
+static bool write_reports(const Comparison *comparison, const char *folder, GError **error)
+{
+    for (int format = MARKDOWN; format < (int)G_N_ELEMENTS(report_files); format++) {
+        g_autofree char *report = comparison_write(comparison, format);
+        g_autofree char *path = g_build_filename(folder, report_files[format], NULL);
+        if (format == MARKDOWN)
+            add_to_job_summary(report);
+        if (!file_write(path, report, strlen(report), error))
+            return false;
+    }
+    return true;
+}
+
 /* With no folder, only the text is written. */
 static ExitCode judge(const char *baseline_path, const Results *current, const Rules *rules,
                       const char *folder, GError **error)
@@ -99,20 +102,12 @@ static ExitCode judge(const char *baseline_path, const Results *current, const R
     g_autoptr(Results) baseline = results_read(baseline_path, error);
     g_autoptr(Comparison) comparison =
         baseline ? comparison_new(baseline, current, rules, error) : NULL;
-    for (int format = 0;
-         comparison && !*error && format < (folder ? (int)G_N_ELEMENTS(report_files) : 1);
-         format++) {
-        g_autofree char *report = comparison_write(comparison, format);
-        g_autofree char *path =
-            format ? g_build_filename(folder, report_files[format], NULL) : NULL;
-        if (path)
-            file_write(path, report, strlen(report), error);
-        else if (print_text("\n", error))
-            print_text(report, error);
-        if (format == MARKDOWN)
-            add_to_job_summary(report);
-    }
-    return comparison ? comparison_exit_code(comparison) : EXIT_BAD_INPUT;
+    if (!comparison)
+        return EXIT_BAD_INPUT;
+    g_autofree char *text = comparison_write(comparison, 0);
+    if (print_text("\n", error) && print_text(text, error) && folder)
+        write_reports(comparison, folder, error);
+    return comparison_exit_code(comparison);
 }
 
 /* Against itself, a file fails only for failed, missing or disturbed rows, a leak or a budget. */

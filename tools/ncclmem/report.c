@@ -12,8 +12,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* The command line, as it was typed. */
 typedef struct {
@@ -31,21 +29,18 @@ static void flags_clear(Flags *flags)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
-static bool is_same_file(const char *input, const char *path)
+static bool is_read_from(const char *input, const char *path)
 {
-    struct stat a;
-    struct stat b;
-    return input && (g_str_equal(input, "-") ? fstat(STDIN_FILENO, &a) : stat(input, &a)) == 0 &&
-           stat(path, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return input && file_is_same(g_str_equal(input, "-") ? "/dev/stdin" : input, path);
 }
 
 static bool check_not_input(const Flags *flags, const char *path, GError **error)
 {
-    bool is_input = is_same_file(flags->baseline, path);
+    bool is_input = is_read_from(flags->baseline, path);
     for (char **rules = flags->rules.files; rules && *rules; rules++)
-        is_input |= is_same_file(*rules, path);
+        is_input |= is_read_from(*rules, path);
     for (char **operand = flags->operands; *operand; operand++)
-        is_input |= is_same_file(*operand, path);
+        is_input |= is_read_from(*operand, path);
     return !is_input ||
            fail(error, EXIT_BAD_INPUT, "%s is an input, and would be overwritten", path);
 }

@@ -10,9 +10,8 @@
 Words *twin_settings(const Case *item)
 {
     g_autoptr(Words) environment = environment_base();
-    g_autoptr(Words) origins = words_new();
     words_merge(environment, item->env);
-    return environment_seen(&item->nccl->version, environment, origins);
+    return environment_seen(&item->nccl->version, environment, NULL);
 }
 
 bool twin_has_nvls(const Case *item, Words *settings, int ranks_on_node)

@@ -115,8 +115,7 @@ Words *environment_for_case(const Case *item, const Staging *staging, char **inh
     g_autoptr(Words) imposed = words_copy(staging->imposed);
     g_autoptr(Words) log = log_settings(environment);
     words_merge(imposed, log);
-    g_autoptr(Words) origins = words_new();
-    g_autoptr(Words) others = environment_seen(nccl_of(item), environment, origins);
+    g_autoptr(Words) others = environment_seen(nccl_of(item), environment, NULL);
     words_remove(others, item->env);
     words_remove(others, imposed);
     *inherited = words_format(others);

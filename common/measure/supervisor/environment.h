@@ -8,7 +8,7 @@ Words *environment_base(void);
 
 /*
  * The NCCL_, NVSHMEM_ and CUDA_ settings that this NCCL, which may be NULL, sees in an environment
- * and in its nccl.conf. `origins` gets the "file:line" of each that is in one of those.
+ * and in its nccl.conf. `origins`, unless NULL, gets the "file:line" of each that is in a file.
  */
 Words *environment_seen(const Version *nccl, Words *environment, Words *origins);
 

@@ -284,9 +284,8 @@ static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *ru
         weigh_printf(&executor, run);
     run->usage = nccl_log_usage(child->log);
     const Library *nccl = case_run->item->nccl;
-    g_autoptr(Words) origins = words_new();
     g_autoptr(Words) given =
-        environment_seen(nccl ? &nccl->version : NULL, spec->environment, origins);
+        environment_seen(nccl ? &nccl->version : NULL, spec->environment, NULL);
     run->set_inside = nccl_log_settings_besides(child->log, given);
 }
 

@@ -40,7 +40,8 @@ void nccl_conf_read(const char *const *paths, Words *settings, Words *origins)
                 continue;
             g_autofree char *origin = g_strdup_printf("%s:%d", *paths, i + 1);
             words_set(settings, parts[0], parts[1]);
-            words_set(origins, parts[0], origin);
+            if (origins)
+                words_set(origins, parts[0], origin);
         }
     }
 }

@@ -8,5 +8,5 @@
  */
 GStrv nccl_conf_paths(Version version, Words *environment);
 
-/* Fills `settings` from the files, and `origins` with the "file:line" of each. */
+/* Fills `settings` from the files, and `origins`, unless NULL, with each "file:line". */
 void nccl_conf_read(const char *const *paths, Words *settings, Words *origins);

@@ -31,9 +31,7 @@ static hwloc_bitmap_t find_job_cpus(hwloc_topology_t topology, const Team *neigh
 static GArray *find_usable_hcas(void)
 {
     g_autoptr(Words) environment = environment_base();
-    g_autoptr(Words) origins = words_new();
-    g_autoptr(Words) settings =
-        environment_seen(&(Version){.major = G_MAXINT}, environment, origins);
+    g_autoptr(Words) settings = environment_seen(&(Version){.major = G_MAXINT}, environment, NULL);
     GArray *hcas = hcas_discover_here();
     hcas_keep_usable(hcas, words_get(settings, "NCCL_IB_HCA"));
     return hcas;

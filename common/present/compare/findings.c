@@ -4,6 +4,7 @@
 #include "model/plan.h"
 #include "present/leaks.h"
 #include "results/levels.h"
+
 #include <string.h>
 
 #define IMPROVEMENT " (an improvement)"

@@ -1,5 +1,6 @@
 #include "search/bisect/history.h"
 
+#include "base/lists.h"
 #include "results/levels.h"
 #include "search/bisect/finding.h"
 #include "sweep/cases/expand.h"
@@ -95,23 +96,16 @@ static char *stem_of(CaseKey key)
 /* From each stem to the list of the label's cases that have it. */
 static GHashTable *index_by_stem(const Results *results, const char *label)
 {
-    GHashTable *index =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *index = lists_new(g_str_hash, g_str_equal, g_free);
     for (guint i = 0; i < results->cases->len; i++) {
         CaseResult *item = results->cases->pdata[i];
-        if (!g_str_equal(item->label, label))
-            continue;
-        char *stem = stem_of(item->key);
-        GPtrArray *list = g_hash_table_lookup(index, stem);
-        list = list ? g_ptr_array_ref(list) : g_ptr_array_new();
-        g_ptr_array_add(list, item);
-        g_hash_table_insert(index, stem, list);
+        if (g_str_equal(item->label, label))
+            lists_add(index, stem_of(item->key), item);
     }
     return index;
 }
 
-/* Gives the candidate those of `results` that are runs of WHAT, and settles it if none is lacking.
- */
+/* Gives the candidate the runs of WHAT in `results`, and settles it if none is lacking. */
 static bool adopt_cases(const History *history, Candidate *candidate, const Results *results,
                         GError **error)
 {

@@ -151,14 +151,17 @@ bool library_locate(const char *request, Wheels wheels, GPtrArray *libraries, GS
 char *libraries_missing_pythons(const GPtrArray *libraries)
 {
     const char *folder = g_getenv(g_getenv("VIRTUAL_ENV") ? "VIRTUAL_ENV" : "CONDA_PREFIX");
-    g_autofree char *path = folder && *folder ? find_in_folder(folder, &nccl_product) : NULL;
-    g_autofree char *build = path ? fingerprint_build(path, NULL) : NULL;
     bool has_system = false;
-    for (guint i = 0; build && i < libraries->len; i++) {
+    for (guint i = 0; i < libraries->len; i++) {
         const Library *library = libraries->pdata[i];
-        if (g_str_equal(library->build, build))
-            return NULL;
         has_system |= library->product == &nccl_product && g_str_equal(library->name, "system");
     }
-    return has_system ? g_strdup(folder) : NULL;
+    g_autofree char *path =
+        has_system && folder && *folder ? find_in_folder(folder, &nccl_product) : NULL;
+    g_autofree char *build = path ? fingerprint_build(path, NULL) : NULL;
+    for (guint i = 0; build && i < libraries->len; i++) {
+        if (g_str_equal(((const Library *)libraries->pdata[i])->build, build))
+            return NULL;
+    }
+    return build ? g_strdup(folder) : NULL;
 }

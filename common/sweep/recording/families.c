@@ -1,4 +1,5 @@
 /* Finds the communicators that one step of a workload can make together. */
+#include "base/lists.h"
 #include "base/sort.h"
 #include "sweep/recording/recording.h"
 
@@ -64,21 +65,6 @@ static int stride_of(const GPtrArray *comms)
             return 0;
     }
     return (int)stride;
-}
-
-static GHashTable *lists_new(GHashFunc hash, GEqualFunc equal, GDestroyNotify free_key)
-{
-    return g_hash_table_new_full(hash, equal, free_key, (GDestroyNotify)g_ptr_array_unref);
-}
-
-/* Takes the key. */
-static GPtrArray *lists_add(GHashTable *lists, gpointer key, gpointer item)
-{
-    GPtrArray *list = g_hash_table_lookup(lists, key);
-    list = list ? g_ptr_array_ref(list) : g_ptr_array_new();
-    g_hash_table_insert(lists, key, list);
-    g_ptr_array_add(list, item);
-    return list;
 }
 
 /* A split divides each communicator of its parent alike. */

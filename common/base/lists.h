@@ -1,0 +1,10 @@
+/* A hash table from each key to the GPtrArray of the items that were added under it. */
+#pragma once
+
+#include <glib.h>
+
+/* It owns the lists, and not their items. */
+GHashTable *lists_new(GHashFunc hash, GEqualFunc equal, GDestroyNotify free_key);
+
+/* Takes the key, and returns its list. */
+GPtrArray *lists_add(GHashTable *lists, gpointer key, gpointer item);
