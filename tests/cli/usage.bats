@@ -63,6 +63,7 @@ END
     for command in run explain tune; do
         equal "$(ncclmem $command bench_graph_sweep --dry-run --graphs 2 --nccl 2.19.3+cuda12.3)" "$plan"
     done
+    equal "$(ncclmem run --dry-run --launcher srun --offline bench_graph_sweep --graphs 2 --nccl 2.19.3+cuda12.3)" "$plan"
     run -2 ncclmem explain --pid 1
     says "--pid is no flag of this command"
 }

@@ -40,13 +40,31 @@ static ExitCode launch(const LaunchFlags *flags, const Options *options, const c
                : code;
 }
 
+/*
+ * The arguments for the program to parse. If one of the benchmarks is named, after any flags that
+ * are ours, its name stands where the command's did.
+ */
+static char **choose_program(Program *program, char **args)
+{
+    static const char *const switches[] = {"--offline", "--dry-run", NULL};
+    char **name = args + 1;
+    while (*name && (g_strv_contains(switches, *name) || g_str_has_prefix(*name, "--launcher")))
+        name += g_str_equal(*name, "--launcher") && name[1] ? 2 : 1;
+    if (!*name || !program_choose(program, *name, false))
+        return args;
+    char *word = *name;
+    for (; name > args + 1; name--)
+        *name = name[-1];
+    *name = word;
+    return name;
+}
+
 ExitCode command_run(GStrv *args, GError **error)
 {
     g_auto(LaunchFlags) flags = {0};
     const GOptionEntry entries[] = {LAUNCH_ENTRIES(flags), {0}};
     Program program = {.benchmarks = benchmarks, .more_flags = entries};
-    /* A program's name then stands where the command's did. */
-    char **words = *args + ((*args)[1] && program_choose(&program, (*args)[1], false));
+    char **words = choose_program(&program, *args);
     g_autoptr(Options) options = options_parse(&program, words, error);
     if (!options)
         return EXIT_BAD_INPUT;
