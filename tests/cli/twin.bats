@@ -88,12 +88,46 @@ END
     astray no-nvls "set up no NVLS" 2 --machine h100x8 --ranks 2
     astray sockets "used a network in one node" 2 --machine pcie2
     astray sockets "fell back to sockets" 2 --machine pcie2 --nodes 2 --ranks 2
-    astray no-gpudirect "used no GPUDirect" 6 --machine node.yaml --nodes 2
+    astray no-gpudirect "used no GPUDirect" 6 --machine node.yaml --nodes 2 --hcas 1
+    astray no-nvls "set up no NVLS" 6 --machine node.yaml --nodes 2 --hcas 1
+    echo "{gpus: 2, sm: 89, gpus_per_switch: 2, hcas: 1}" >pcie.yaml
+    astray no-gpudirect "used no GPUDirect" 4 --machine pcie.yaml --nodes 2
+    STANDIN_ASTRAY=no-gpudirect-on-gpu-1 run -4 comms 6 --machine node.yaml --nodes 2
+    says "NCCL used no GPUDirect on some rank"
     STANDIN_MOST_HCAS=0 astray "" "used no HCA" 2 --machine pcie2 --nodes 2 --ranks 2 \
         --env NCCL_MIN_NCHANNELS=2
     run -0 comms 2 --machine h100x4,pcie2 --ranks 2 --env NCCL_P2P_DISABLE=1
     equal "$(rows out.csv transport)" SHM
     says "The GPU generation of pcie2, sm 89, is not modelled"
+}
+
+@test "a group of some ranks is held to the description too" {
+    echo "sweeps: [{workload: w, steps: [{init: {groups: 2}}, {allreduce: {size: 1K}}]}]" >m.yaml
+    pairs=(launch 4 matrix m.yaml --nccl 2.30.7 --ranks 4)
+    run -0 "${pairs[@]}" --machine h100x8,pcie8
+    STANDIN_ASTRAY=no-nvls run -4 "${pairs[@]}" --machine h100x8
+    says "set up no NVLS"
+    STANDIN_ASTRAY=shm run -4 "${pairs[@]}" --machine pcie8
+    says "used no P2P"
+}
+
+@test "one node has its HCAs where they can beat the way through the host" {
+    run -0 comms 2 --machine h100x4,pcie8 --ranks 2 --log-dir logs
+    equal "$(grep -l "Using network IB" logs/*-rank0.log)" logs/run2-rank0.log
+}
+
+@test "two ranks have NVLS only from 2.28.7" {
+    install_nccl 2.28.3 "$NCCLMEM_CACHE/cu12/2.28.3/nvidia/nccl/lib"
+    run -0 comms 2 --machine h100x8 --ranks 2 --nccl 2.28.3
+    equal "$(rows out.csv label,modelled | sort)" "2.28.3 -" "2.30.7 no-kernels"
+}
+
+@test "bench_parallel says when even nodes split a tensor-parallel group" {
+    parallel=(launch 6 parallel --nccl 2.30.7 --size 1K --tp 2 --dp 3 --machine pcie4)
+    run -0 "${parallel[@]}"
+    says "Some tensor-parallel groups cross nodes"
+    run -0 "${parallel[@]}" --nodes 3
+    never_says "cross nodes"
 }
 
 @test "the HCA sweep has two nodes, spreads its counts, and gives no bandwidth" {
@@ -116,6 +150,25 @@ END
     run -4 launch 3 leak --nccl 2.17.1,2.19.3 --machine h100x8 --ranks 3 --pattern calls --calls 500
     says "the twin needs NCCL 2.18 or later"
     says "before 2.22 this many calls would wait for one"
+
+    install_nccl 2.24.3 "$NCCLMEM_CACHE/cu12/2.24.3/nvidia/nccl/lib"
+    cat >m.yaml <<END
+sweeps:
+  - workload: long_groups
+    nccl: 2.24.3
+    steps: [init, {repeat: {times: 125, steps: [{group: {steps: [{allreduce: {size: 1K, calls: 64}}]}}]}}]
+  - workload: copy_engines
+    nccl: 2.30.7
+    params: {policy: [1, 2]}
+    steps: [{init: {config: {cta_policy: \$policy}}}, {mem_alloc: {size: 8M}}, window_register]
+END
+    run launch 3 matrix m.yaml --machine h100x8 --ranks 3 -o out.csv
+    says "before 2.27 this many calls in long groups"
+    says "this CTA policy has copy engines write to multicast memory"
+    equal "$(rows out.csv status step=context)" skipped ok
+    equal "$(rows out.csv params status=ok)" "machine=h100x8 nodes=1 policy=1"
+    NCCL_CTA_POLICY=ZERO run -4 launch 3 matrix m.yaml --machine h100x8 --ranks 3 --only policy=1
+    says "this CTA policy"
 }
 
 @test "a twin is refused when it cannot fit, or has too few ranks" {
@@ -123,9 +176,9 @@ END
     says "the twin has 16 ranks but the job has 2; launch it with \`mpirun --oversubscribe -np 16\`"
     STANDIN_GPU_MIB=20000 run -3 comms 2 --machine h100x8 --nodes 4
     says "32 ranks on 4 x h100x8 cannot fit"
-    says "the largest that can is --nodes 2, with 16 ranks"
+    says "the largest that can start is --nodes 2, with 16 ranks"
     STANDIN_GPU_MIB=4000 run -3 comms 2 --machine h100x8
-    says "the largest that can is --nodes 1 --ranks 3"
+    says "the largest that can start is --nodes 1 --ranks 3"
     [ ! -e out.csv ]
     STANDIN_FAULT=oom:ncclCommInitRank:1 run -4 comms 2 --machine pcie2
     says "a twin's ranks share one GPU, so try fewer"
@@ -247,6 +300,7 @@ END
     run -0 comms 2
     says_once "--machine h100x8 measures those here"
 }
+
 @test "a real GPU's reruns of a twin pass the gate, and its chart is the manual's" {
     recorded=$BATS_TEST_DIRNAME/../../results/h200/twin
     for rerun in "$recorded"/reruns/{01..10}.csv; do

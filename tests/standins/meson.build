@@ -27,7 +27,8 @@ shared_library(
 # Name, version code and CUDA flavour. Tests copy these to wherever they want a libnccl.so.2.
 foreach build : [
   ['2.15.5', 21505, '11.8'], ['2.17.1', 21701, '12.0'], ['2.18.3', 21803, '12.1'],
-  ['2.19.3', 21903, '12.3'], ['2.30.7', 23007, '12.9'], ['2.30.7-cu13', 23007, '13.0'],
+  ['2.19.3', 21903, '12.3'], ['2.24.3', 22403, '12.2'], ['2.28.3', 22803, '12.9'],
+  ['2.30.7', 23007, '12.9'], ['2.30.7-cu13', 23007, '13.0'],
 ]
   standin_nccl = shared_library(
     'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_elements.c', 'nccl_memory.c',

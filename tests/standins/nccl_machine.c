@@ -155,7 +155,7 @@ int machine_connect(NcclComm *comm, int local_ranks)
     else if (local_ranks > 1)
         LOG("INFO", "Channel 00 : 0[0] -> 1[1] via SHM/direct/direct");
     bool wants_nvls = standin_number("NCCL_NVLS_ENABLE", 1) && !is_astray("no-nvls") &&
-                      has_multicast && local_ranks >= (VERSION_CODE < 22800 ? 3 : 2);
+                      has_multicast && local_ranks >= (VERSION_CODE < 22807 ? 3 : 2);
     return !result && (wants_nvls || is_astray("nvls")) ? nvlsAllocateMem(comm) : result;
 }
 

@@ -4,6 +4,7 @@
  */
 #include "nccl.h"
 
+#include "model/emulation.h"
 #include "sensors/symbols.h"
 
 #include <dirent.h>
@@ -70,8 +71,11 @@ static int use_hcas(const Hcas *hcas, bool crosses_nodes)
     printf(" ; OOB lo:127.0.0.1<0>\n");
     LOG("INFO", "Using network IB");
 
-    bool gpudirect = access("/sys/kernel/mm/memory_peers/nv_mem/version", F_OK) == 0 &&
-                     strcmp(standin_text("STANDIN_ASTRAY", ""), "no-gpudirect") != 0;
+    const char *astray = standin_text("STANDIN_ASTRAY", "");
+    bool gpudirect =
+        access("/sys/kernel/mm/memory_peers/nv_mem/version", F_OK) == 0 &&
+        strcmp(astray, "no-gpudirect") != 0 &&
+        (strcmp(astray, "no-gpudirect-on-gpu-1") != 0 || standin_number(TWIN_GPU, 0) != 1);
     int most = (int)standin_number("STANDIN_MOST_HCAS", MAX_HCAS);
     int used = hcas->count < most ? hcas->count : most;
     for (int i = 0; crosses_nodes && i < used; i++)

@@ -19,8 +19,16 @@ bool twin_has_nvls(const Case *item, Words *settings, int ranks_on_node)
     /* This is how NCCL reads a number. */
     const char *enable = words_get(settings, "NCCL_NVLS_ENABLE");
     bool is_off = enable && *enable && strtoll(enable, NULL, 0) == 0;
-    int fewest = version_at_least(item->nccl->version, 2, 28, 0) ? 2 : 3;
+    int fewest = version_at_least(item->nccl->version, 2, 28, 7) ? 2 : 3;
     return item->machine->multicast_bytes && !is_off && ranks_on_node >= fewest;
+}
+
+/* Without NVLink between two GPUs, NCCL takes the HCAs beside them if those are faster than SHM. */
+bool twin_has_hcas(const Case *item)
+{
+    const Machine *machine = item->machine;
+    return item->nodes > 1 ||
+           (machine->has_gpudirect && !machine->all_on_nvlink && machine->hcas <= EMULATED_HCAS);
 }
 
 /* A count is spread over the node, as it is on a real one. */
@@ -38,15 +46,13 @@ static char *select_hcas(const Case *item)
 
 static void stage_network(const Placement *placement, Staging *staging)
 {
-    if (placement->item->nodes == 1) {
+    if (!twin_has_hcas(placement->item)) {
         stage_sockets(staging);
         return;
     }
     g_autofree char *hcas = select_hcas(placement->item);
     /* The topology file has the last word on each HCA's rate and GPUDirect. */
     stage_emulated_hcas(placement, hcas, "400", "on", staging);
-    /* A dump has its ports as NCCL had fused them already. */
-    words_set(staging->defaults, "NCCL_NET_MERGE_LEVEL", "LOC");
 }
 
 static void stage_gpus(const Placement *placement, Staging *staging)

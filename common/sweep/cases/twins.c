@@ -105,7 +105,7 @@ static bool check_fit(const Case *item, const Gpu *gpu, GError **error)
                 "%d ranks on %d x %s cannot fit: they share one GPU of %.0f MiB, and each needs "
                 "%.0f MiB before NCCL's buffers; %s%s",
                 item->ranks, item->nodes, item->machine->request, in_mib(gpu->total_bytes),
-                in_mib(bytes), most ? "the largest that can is " : "not even one can",
+                in_mib(bytes), most ? "the largest that can start is " : "not even one can",
                 most ? largest : "");
 }
 
