@@ -39,6 +39,13 @@ int64_t case_host_peak(const CaseResult *item)
     return peak;
 }
 
+/* NVSHMEM's are left in, as its heap grows by far more than is asked for. */
+static bool makes_or_frees_buffer(StepKind kind)
+{
+    return kind == STEP_ALLOC || kind == STEP_MEM_ALLOC || kind == STEP_MANAGED ||
+           kind == STEP_FREE;
+}
+
 int64_t case_headroom(const CaseResult *item)
 {
     int ranks = item->key.ranks;
@@ -50,13 +57,15 @@ int64_t case_headroom(const CaseResult *item)
         if (!case_growth_by_rank(item, METRIC_GPU, previous, seq, gained))
             continue;
         previous = seq;
-        /* Once the job has begun, a group that is made lazily is one more thing to leave room for.
-         */
-        if (!has_begun && step_kind_is(case_step_kind(item, seq), IS_INIT)) {
+        StepKind kind = case_step_kind(item, seq);
+        /* Once the job has begun, a group that is made lazily needs room too. */
+        if (!has_begun && step_kind_is(kind, IS_INIT)) {
             peak = MAX(peak, 0);
             continue;
         }
-        has_begun |= peak != UNKNOWN && step_kind_is(case_step_kind(item, seq), HAS_OPS);
+        has_begun |= peak != UNKNOWN && step_kind_is(kind, HAS_OPS | HAS_BUFFER);
+        if (makes_or_frees_buffer(kind))
+            continue;
         for (int rank = 0; peak != UNKNOWN && rank < ranks; rank++) {
             held[rank] += gained[rank];
             peak = MAX(peak, held[rank]);

@@ -15,7 +15,10 @@ Peak case_peak(const CaseResult *item, Metric metric);
 /* The same for the host's private and pinned memory together. */
 int64_t case_host_peak(const CaseResult *item);
 
-/* The most GPU memory added since the first init, but for inits before the first call. */
+/*
+ * The most GPU memory added since the first init, but for the job's own buffers, and for inits
+ * before its first buffer or call.
+ */
 int64_t case_headroom(const CaseResult *item);
 
 /* The CUDA context, on the worst rank. */

@@ -33,6 +33,13 @@ RESULTS=$BATS_TEST_DIRNAME/../../results/h200
     done
 }
 
+@test "headroom leaves out the job's own cache, and counts a group that is made after it" {
+    echo "sweeps: [{workload: w, steps: [init, {alloc: {size: 1G}}, {init: {comm: tp}},
+        {allreduce: {comm: tp, size: 1K}}, free]}]" >w.yaml
+    run -0 launch 2 matrix w.yaml --nccl 2.30.7
+    has_row "2.30.7 headroom 50.0"
+}
+
 @test "bench_parallel gives each group, and headroom counts those that are made late" {
     run -0 launch 8 parallel --nccl 2.30.7 --tp 2 --dp 2 --pp 2 --ep 4 --size 4K --create init,split
     has_row "2.30.7 (default) communicator world 100.0 62.0"
@@ -77,7 +84,7 @@ END
     has_row "2.30.7 other steps 6.0 0.0 to 6.0"
     has_row "2.30.7 peak 138.0 112.0 to 138.0"
     has_row "2.30.7 CUDA context 300.0"
-    has_row "2.30.7 headroom 52.0"
+    has_row "2.30.7 headroom 46.0"
     measured=$output
     run -0 ncclmem show out.csv
     equal $'\n'"$output" "$measured"
