@@ -116,3 +116,9 @@ setup() {
         says "foot?[2J??print"
     done
 }
+
+@test "a case that never started has no peak" {
+    run -1 ncclmem compare --from 2.21.5 --to 2.22.3 "$BATS_TEST_DIRNAME/../../results/h200/releases.csv"
+    says "skipped in both runs"
+    never_says "peak 0 MiB"
+}

@@ -199,7 +199,7 @@ static void judge_figures(Judgement *judgement, const Rules *rules)
 static void judge_absolutes(Judgement *judgement, const Rules *rules)
 {
     judge_budgets(judgement, rules);
-    if (case_is_trusted(judgement->current))
+    if (case_is_trusted(judgement->current) && case_has_started(judgement->current))
         judgement->now = headline_of(judgement->current);
     g_autoptr(LeakVerdict) leaks = leak_verdict_new(judgement->current);
     judgement->fails_on_leak = rules->fail_on_leak && leaks->outcome == LEAK_FOUND;
