@@ -35,6 +35,8 @@ WHAT=(bench_graph_sweep --graphs 3 --ops 8)
     says "The largest change is +48 MiB at capture: graph work buffers."
     says "1 call of module load"
     measured=$output
+    cp both.json WHY.JSON
+    equal "$(ncclmem explain WHY.JSON)" "$(ncclmem explain both.json)"
     run -0 env -u LD_LIBRARY_PATH "$BUILD/ncclmem" explain both.json
     equal "$output" "$measured"
     run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3 --env NCCL_CUMEM_ENABLE --env NCCL_CUMEM_ENABLE=0

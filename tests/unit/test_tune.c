@@ -27,6 +27,12 @@ static void test_relevance(void)
         {"NCCL_COMM_SPLIT_SHARE_RESOURCES", "2.22.3", "init=1", SETTING_IS_FOREIGN},
         {"NCCL_COMM_SPLIT_SHARE_RESOURCES", "2.22.3", "init=1 split=1", SETTING_APPLIES},
         {"NVSHMEM_MAX_TEAMS", "2.22.3", "init=1", SETTING_IS_FOREIGN},
+        {"NCCL_NVLS_CHUNKSIZE", "2.20.5", "init=1", SETTING_IS_FOREIGN},
+        {"NCCL_NVLS_CHUNKSIZE", "2.21.5", "init=1", SETTING_LACKS_TRANSPORT},
+        {"NCCL_WIN_ENABLE", "2.26.5", "init=1", SETTING_IS_FOREIGN},
+        {"NCCL_WIN_ENABLE", "2.27.3", "init=1", SETTING_LACKS_TRANSPORT},
+        {"NCCL_P2P_MAX_PEERS", "2.29.7", "init=1", SETTING_IS_FOREIGN},
+        {"NCCL_P2P_MAX_PEERS", "2.30.7", "init=1", SETTING_LACKS_TRANSPORT},
     };
     g_autoptr(Settings) settings = settings_load(NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -35,6 +41,21 @@ static void test_relevance(void)
         g_assert_cmpint(setting_relevance(find(settings, cases[i].name), results->cases->pdata[0]),
                         ==, cases[i].relevance);
     }
+}
+
+/* Only an all-reduce is timed, which none of these need slow. */
+static void test_settings_of_other_calls_are_untimed(void)
+{
+    static const char *const names[] = {"NCCL_MAX_P2P_NCHANNELS", "NCCL_P2P_MAX_PEERS",
+                                        "NCCL_P2P_NET_CHUNKSIZE", "NCCL_PXN_DISABLE",
+                                        "NCCL_WIN_ENABLE"};
+    g_autoptr(Settings) settings = settings_load(NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_assert_cmpuint(value_count(find(settings, names[i])->values), >, 0);
+        g_assert_true(find(settings, names[i])->untimed);
+    }
+    /* It can save nothing, so it is only ever taken away. */
+    g_assert_cmpuint(value_count(find(settings, "NCCL_P2P_NVL_CHUNKSIZE")->values), ==, 0);
 }
 
 /* Before 2.22.3 a chunk is 15/16 of a slot, which NCCL fills by the warp, 2,048 bytes at a time. */
@@ -102,5 +123,7 @@ int main(int argc, char **argv)
     g_test_add_func("/tune/relevance", test_relevance);
     g_test_add_func("/tune/ll128", test_ll128_chunks_fit_their_slots);
     g_test_add_func("/tune/merit", test_merit);
+    g_test_add_func("/tune/settings-of-other-calls-are-untimed",
+                    test_settings_of_other_calls_are_untimed);
     return g_test_run();
 }
