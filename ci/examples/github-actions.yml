@@ -1,4 +1,4 @@
-# Copy to .github/workflows/. It expects ncclmem as a submodule in ncclmem/, your job's virtualenv in .venv/, and a
+# Copy to .github/workflows/. It expects ncclmem as a submodule in ncclmem/, your job's requirements.txt, and a
 # baseline that the gate's command below recorded on the same runner, with --update.
 # It gates the NCCL that PyTorch brings, on a twin of a node of 8 H100s. One GPU is enough.
 name: NCCL memory
@@ -14,6 +14,8 @@ jobs:
         with:
           submodules: true
       - run: ncclmem/ci/setup && ncclmem/ci/build build -Dtests=false
+      # The checkout is cleaned for each build, and this is also how a new PyTorch reaches the gate.
+      - run: python3 -m venv .venv && .venv/bin/pip install -r requirements.txt
       # This also writes the job summary.
       - run: ncclmem/ci/gate training nccl-baseline.csv --nccl torch=.venv --machine h100x8
       - uses: actions/upload-artifact@v4

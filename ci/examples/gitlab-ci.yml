@@ -1,4 +1,4 @@
-# Include from .gitlab-ci.yml. It expects ncclmem as a submodule in ncclmem/, your job's virtualenv in .venv/, and a
+# Include from .gitlab-ci.yml. It expects ncclmem as a submodule in ncclmem/, your job's requirements.txt, and a
 # baseline that the gate's command below recorded on the same runner, with --update.
 # It gates the NCCL that PyTorch brings, on a twin of a node of 8 H100s. One GPU is enough.
 nccl-memory:
@@ -9,6 +9,8 @@ nccl-memory:
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1"
   script:
     - ncclmem/ci/setup && ncclmem/ci/build build -Dtests=false
+    # The checkout is cleaned for each build, and this is also how a new PyTorch reaches the gate.
+    - python3 -m venv .venv && .venv/bin/pip install -r requirements.txt
     - ncclmem/ci/gate training nccl-baseline.csv --nccl torch=.venv --machine h100x8
   artifacts:
     when: always

@@ -15,6 +15,7 @@ from pathlib import Path
 
 BLOCK = re.compile(r"(?:<!-- from: ([^\n]*) -->\n)?```console\n(.*?)```", re.S)
 COMMAND = re.compile(r"^(?:    |\$ )((?:mpirun|ncclmem) .*?)(?: +#.*)?$", re.M)
+IN_TABLE = re.compile(r"^\| `(ncclmem run bench_.*?)`", re.M)
 MEASURES = re.compile(r"mpirun .*?\./(bench_.*)|(ncclmem (?:run|explain|tune|bisect) .*)")
 
 
@@ -37,7 +38,7 @@ def check_outputs(text: str) -> Iterator[str]:
 
 
 def check_flags(text: str) -> Iterator[str]:
-    for command in COMMAND.findall(text):
+    for command in COMMAND.findall(text) + IN_TABLE.findall(text):
         measures = MEASURES.fullmatch(command)
         if measures and not re.fullmatch(r"ncclmem explain \S+\.json", command):
             tried = run(f"{measures[1] or measures[2]} --dry-run")

@@ -31,7 +31,7 @@ void rule_flags_clear(RuleFlags *flags);
          "RULE"},                                                                                  \
     {                                                                                              \
         "ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(flags).ignored,                             \
-            "gpu (its model), fabric, or host metrics: pinned, rss, heap, fds, threads", "LIST"    \
+            "gpu (its model), fabric, transport, or pinned, rss, heap, fds, threads", "LIST"       \
     }
 
 /* Those of the rest, which a search has no use for. */
