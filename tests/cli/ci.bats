@@ -70,7 +70,9 @@ setup() {
     run -0 "$CI/gate" --update m.yaml base.csv "${range[@]}"
     equal "$(rows base.csv label)" 2.18.3 2.19.3 2.30.7
     run -0 "$CI/gate" m.yaml base.csv "${range[@]}"
+    run -0 "$CI/gate" m.yaml base.csv --offline --nccl 2.19.3 # one job of a build that is split by release
     rm -r cache/cu12/2.19.3
+    run -3 "$CI/gate" m.yaml base.csv --offline --nccl 2.19.3
     run -2 "$CI/gate" m.yaml base.csv "${range[@]}"
     equal "$(rows ncclmem-gate/current.csv label)" 2.18.3 2.30.7
     grep -q '"exit_code": 2' ncclmem-gate/report.json
@@ -107,6 +109,13 @@ has_stopped() {
     says "(tight.yaml:1)"
     run -2 ncclmem gate --out a m.yaml a/current.csv
     says "cannot be the baseline"
+    cp m.yaml job.YAML
+    cp m.yaml plain
+    for baseline in job.YAML plain; do
+        run -2 ncclmem gate --update plain $baseline
+        says "$baseline is a matrix"
+        cmp m.yaml $baseline
+    done
 }
 
 @test "it gates a benchmark by name, and on the peak alone when asked" {

@@ -157,7 +157,7 @@ logged() { # PREFIX
     says "has no code for this GPU"
 }
 
-@test "it says when the active Python environment has another NCCL than the system's" {
+@test "it says when the active Python environment has another NCCL than those measured" {
     install_nccl 2.18.3 system
     install_nccl 2.19.3 venv/lib/python3.12/site-packages/nvidia/nccl/lib
     export LD_LIBRARY_PATH=$PWD/system:$LD_LIBRARY_PATH VIRTUAL_ENV=$PWD/venv
@@ -166,8 +166,12 @@ logged() { # PREFIX
     run -0 measure 2 --nccl system,torch=venv
     never_says "Python environment"
     says "torch (2.19.3)"
-    run -0 measure 2
+    run -0 launch 2 comm_sweep --nccl 2.19.3 --comms 1 --size 1K
     never_says "Python environment"
+    run -0 launch 2 comm_sweep --nccl 2.18.3 --comms 1 --size 1K --rows-only -o probe.csv
+    never_says "Python environment"
+    run -0 launch 2 comm_sweep --nccl 2.18.3 --comms 1 --size 1K
+    says "for that one, give --nccl $PWD/venv"
 }
 
 @test "MPICH's mpirun is not given a flag that it refuses" {

@@ -19,7 +19,7 @@ END
 @test "a job's workload is short, and runs as the recording does" {
     record_training 0
     ncclmem show run --format workload >job.yaml
-    equal "$(sed -n '/^nccl/,$p' job.yaml)" 'nccl: 2.30.7
+    equal "$(sed -n '/^nccl/,$p' job.yaml)" 'nccl: 2.30.7 # to gate upgrades, give --nccl
 ranks: 4
 sweeps:
   - workload: job
@@ -57,6 +57,9 @@ sweeps:
     inquire run run --nccl 2.19.3 -o new.csv
     run -1 ncclmem compare old.csv new.csv
     says "capture"
+    run -2 ncclmem gate run old.csv
+    says "no upgrade could fail this gate"
+    run -1 ncclmem gate run old.csv --nccl=2.19.3 --offline --launcher "$PWD/launcher"
 }
 
 @test "a job recorded on sockets is replayed on a twin" {

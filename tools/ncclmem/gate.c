@@ -31,6 +31,29 @@ static void flags_clear(Flags *flags)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
+/* The values of every --nccl among the flags for `run`, or "". */
+static char *nccl_items(char **words)
+{
+    GString *items = g_string_new(NULL);
+    for (char **word = words; *word; word++) {
+        if (g_str_has_prefix(*word, "--nccl="))
+            g_string_append_printf(items, "%s,", *word + strlen("--nccl="));
+        else if (g_str_equal(*word, "--nccl") && word[1])
+            g_string_append_printf(items, "%s,", word[1]);
+    }
+    return g_string_free(items, FALSE);
+}
+
+/*
+ * A range leaves out a release that is gone from the cache, and that may be the one that regressed.
+ * A release that is named is measured, or the run fails.
+ */
+static bool may_lose_a_release(char **words)
+{
+    g_autofree char *items = nccl_items(words);
+    return !*items || g_regex_match_simple("[0-9]\\.\\.|\\.\\.[0-9l]", items, G_REGEX_RAW, 0);
+}
+
 /* `words` are the matrix, the baseline and the flags for `run`. */
 static bool check_operands(char **words, const Flags *flags, const char *current, GError **error)
 {
@@ -44,6 +67,16 @@ static bool check_operands(char **words, const Flags *flags, const char *current
                 error, EXIT_BAD_INPUT,
                 "--only would leave the baseline's other cases missing; use a smaller matrix");
     }
+    g_autofree char *items = nccl_items(words);
+    if (!*items && g_file_test(words[0], G_FILE_TEST_IS_DIR))
+        return fail(error, EXIT_BAD_INPUT,
+                    "%s replays on the release that it was recorded with, so no upgrade could fail "
+                    "this gate; say which NCCL to watch, as in --nccl torch=.venv",
+                    words[0]);
+    if (file_is_same(words[0], words[1]) ||
+        g_regex_match_simple("\\.ya?ml$", words[1], G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return fail(error, EXIT_BAD_INPUT, "%s is a matrix, and the baseline is a CSV; see --help",
+                    words[1]);
     if (!flags->update && !g_file_test(words[1], G_FILE_TEST_EXISTS))
         return fail(error, EXIT_BAD_INPUT, "%s does not exist; record it with --update", words[1]);
     return !file_is_same(words[1], current) ||
@@ -173,9 +206,7 @@ ExitCode command_gate(GStrv *args, GError **error)
         update_baseline(words[1], current, &rules, measured, error);
         return measured;
     }
-    /* An offline run leaves out a release that is gone from the cache, and it may be the one that
-     * regressed. */
-    rules.keep_labels = true;
+    rules.keep_labels = may_lose_a_release(words);
     ExitCode verdict = judge(words[1], current, &rules, folder, error);
     return verdict ? verdict : measured;
 }

@@ -51,17 +51,18 @@ static void warn_of_cases(const Site *site, const GPtrArray *cases)
             "bench_ib_hca_sweep --machine h100x8`");
 }
 
-void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *cases)
+void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *cases, bool is_probe)
 {
     int nodes = site_layout(site, site->size).nodes;
     say("ncclmem %s: %d MPI rank%s, %d node%s, %d x %s, driver %s", NCCLMEM_VERSION, site->size,
         plural(site->size), nodes, plural(nodes), site->gpus, site->seats[0].gpu.name,
         site->seats[0].view.visible.driver);
     say_libraries(libraries);
-    g_autofree char *unwatched = libraries_missing_pythons(libraries);
+    /* A search chooses its releases itself. */
+    g_autofree char *unwatched = libraries_missing_pythons(libraries, is_probe);
     if (unwatched)
-        say("warning: this measures the system's NCCL, but the active Python environment has "
-            "another, which PyTorch would load; for that one, give --nccl %s",
+        say("warning: the active Python environment has another NCCL than this measures, which "
+            "PyTorch would load; for that one, give --nccl %s",
             unwatched);
     warn_of_cases(site, cases);
 }

@@ -3,4 +3,5 @@
 
 #include "sweep/site/site.h"
 
-void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *cases);
+void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *cases,
+                bool is_probe);

@@ -153,7 +153,7 @@ static void supervise(const Options *options, Sequel sequel, Child **asked, GErr
     if (!launcher_check_size(self.world.size, error) || !prepare(&self, asked, &libraries, error))
         return;
     if (self.world.rank == 0)
-        banner_say(self.site, libraries, self.cases);
+        banner_say(self.site, libraries, self.cases, options->rows_only || options->explain);
     if (schedule_run(&self, error) && self.world.rank == 0 &&
         (!options->explain || explanations_write(self.explanations, options->explain, error)))
         sequel.conclude(options, self.results, self.output, error);

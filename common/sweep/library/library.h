@@ -45,8 +45,8 @@ char *library_request_from(const char *request, const char *folder);
 bool library_locate(const char *request, Wheels wheels, GPtrArray *libraries, GString *warnings,
                     GError **error);
 
-/* The active Python environment, if it has an NCCL and these have the system's in its place. */
-char *libraries_missing_pythons(const GPtrArray *libraries);
+/* The active Python environment, if it has an NCCL and these have another, or the system's. */
+char *libraries_missing_pythons(const GPtrArray *libraries, bool only_for_system);
 
 /* Records what a worker found on loading the library: the file's real path and its version. */
 bool library_identify(Library *library, const char *path, Version version, GError **error);

@@ -148,16 +148,17 @@ bool library_locate(const char *request, Wheels wheels, GPtrArray *libraries, GS
                                       : locate_path(request, wheels.product, libraries, error);
 }
 
-char *libraries_missing_pythons(const GPtrArray *libraries)
+char *libraries_missing_pythons(const GPtrArray *libraries, bool only_for_system)
 {
     const char *folder = g_getenv(g_getenv("VIRTUAL_ENV") ? "VIRTUAL_ENV" : "CONDA_PREFIX");
-    bool has_system = false;
+    bool matters = false;
     for (guint i = 0; i < libraries->len; i++) {
         const Library *library = libraries->pdata[i];
-        has_system |= library->product == &nccl_product && g_str_equal(library->name, "system");
+        matters |= library->product == &nccl_product &&
+                   (!only_for_system || g_str_equal(library->name, "system"));
     }
     g_autofree char *path =
-        has_system && folder && *folder ? find_in_folder(folder, &nccl_product) : NULL;
+        matters && folder && *folder ? find_in_folder(folder, &nccl_product) : NULL;
     g_autofree char *build = path ? fingerprint_build(path, NULL) : NULL;
     for (guint i = 0; build && i < libraries->len; i++) {
         if (g_str_equal(((const Library *)libraries->pdata[i])->build, build))

@@ -180,8 +180,8 @@ char *replay_write(const Recording *recording, GPtrArray *left_out, GError **err
     g_autoptr(GString) axes = g_string_new(NULL);
     int code = ((const Communicator *)recording->comms->pdata[0])->first->version;
     g_autofree char *release = version_format(version_from_code(code));
-    g_string_append_printf(axes, "nccl: %s\nranks: %u\n", code ? release : "system",
-                           script->ranks->len);
+    g_string_append_printf(axes, "nccl: %s # to gate upgrades, give --nccl\nranks: %u\n",
+                           code ? release : "system", script->ranks->len);
     settings_write(recording, script->left_out, axes);
     collect_unreplayed(script);
     string_set_copy_to(script->left_out, left_out);
