@@ -14,6 +14,9 @@
 #define RECORDER_LIBRARY "libncclmem-recorder.so"
 #define RECORDER_FOLDER "NCCLMEM_RECORD_DIR" /* its one setting: where to write */
 
+/* With an auditor, glibc needs this much more room for thread-local variables, as jemalloc has. */
+#define RECORDER_TLS_BYTES 65536
+
 #define RECORDING_HEADER "ncclmem recording "
 #define RECORDING_VERSION 1
 #define RECORDING_SUFFIX ".rec"

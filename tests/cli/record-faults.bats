@@ -107,6 +107,49 @@ END
     equal "$output" "glibc.malloc.check=0:glibc.rtld.optional_static_tls=65536 True"
 }
 
+@test "a preload that needs thread-local room loads, and a small stack keeps its size" {
+    write_job <<'END'
+import threading
+threading.stack_size(64 << 10)
+thread = threading.Thread(target=print, args=["ran"])
+thread.start()
+END
+    # shellcheck disable=SC2016 # the inner shell expands them
+    run -0 ncclmem record -o run -- bash -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' \
+        "$STANDINS/libeager.so" "${TRAIN[@]:(-3)}"
+    equal "$output" ran
+}
+
+@test "a job can exit from a signal handler, and call the driver from a constructor" {
+    timeout -s KILL 30 "$BUILD/ncclmem" record -o first -- "$STANDINS/awkward-job" handler
+    timeout -s KILL 30 "$BUILD/ncclmem" record -o second -- "$STANDINS/awkward-job" constructor \
+        "$STANDINS/libeager.so"
+    run -0 ncclmem show second
+    has_row "CUDA context and streams 300.0"
+}
+
+@test "a result of two registers comes back whole" {
+    run -0 record <<'END'
+class Team(ctypes.Structure):
+    _fields_ = [(name, ctypes.c_int) for name in ("ranks", "rank", "stride")]
+start()
+world = init("world", 1, 0)
+world.nccl.ncclFutureTeam.restype = Team
+print(world.nccl.ncclFutureTeam(world.handle).stride)
+END
+    equal "$output" 7
+}
+
+@test "a second GPU that is first used in a capture neither spoils nor loses that" {
+    STANDIN_GPUS=2 record <<'END'
+start()
+world = init("world", 1, 0)
+capture(lambda: (world.allreduce(256), ok(cuda.cuDevicePrimaryCtxRetain(byref(c_void_p()), 1))))
+END
+    run -0 ncclmem show run --format workload
+    says "capture: {graph: graph1, steps: [allreduce: {size: 1K}]}"
+}
+
 @test "only the settings of NCCL, NVSHMEM and CUDA are stored, as they are at init" {
     SECRET_TOKEN=hunter2 NVSHMEM_SYMMETRIC_SIZE=1G record <<'END'
 os.environ.update(NCCL_BUFFSIZE="1048576", NCCL_TOPO_DUMP_FILE="/home/me/a b.xml")

@@ -109,12 +109,13 @@ END
 
 @test "a pool counts with what it reserves, and small allocations with their granule" {
     record <<'END'
-import time
 start()
 torch.make("cuMemAllocAsync", MIB, stream.value)
 mine = Library("libmine.so")
 small = [mine.allocate(512) for _ in range(10)]
-time.sleep(0.6)
+pool = c_void_p()
+ok(cuda.cuDeviceGetMemPool(byref(pool), 0))
+ok(cuda.cuMemPoolTrimTo(pool, c_size_t(0)))
 for address in small[:-1]:
     mine.free(address)
 END
@@ -158,6 +159,82 @@ END
     never_says "no end"
     run -0 ncclmem show run --format workload
     says "allreduce: {size: 1K, op: max, calls: 8} # the job made 100"
+}
+
+@test "a preload between the allocator and the driver is no owner, but for its own memory" {
+    write_job <<'END'
+start()
+quota = ctypes.cast(ctypes.CDLL(None).framework_call, c_void_p)
+allocate, made = ctypes.cast(cuda.cuMemAlloc_v2, c_void_p), c_uint64()
+inner = (c_uint64 * 5)(ctypes.addressof(made), 100 * MIB)
+ok(torch.own.framework_call(quota, (c_uint64 * 5)(allocate.value, ctypes.addressof(inner))))
+ok(ctypes.CDLL(None).framework_call(allocate, (c_uint64 * 5)(ctypes.addressof(made), 8 * MIB)))
+END
+    LD_PRELOAD=$STANDINS/libframework.so ncclmem record -o run -- "${TRAIN[@]}"
+    run -0 ncclmem show run
+    has_row "PyTorch's allocator 102.0"
+    has_row "libframework.so 8.0"
+}
+
+@test "what the recorder cannot follow is named" {
+    ncclmem record -o linked -- "$STANDINS/awkward-job"
+    run -0 ncclmem show linked --format workload
+    says "the job takes the address of these, or was built with -fno-plt: ncclCommDestroy."
+    record <<<'start(); ok(cuda.cuDevicePrimaryCtxReset_v2(0))'
+    run -0 ncclmem show run
+    never_says "reset"
+    record --force <<<'start(); ok(cuda.cuDevicePrimaryCtxReset_v2(0)); torch.allocate(2 * MIB)'
+    run -0 ncclmem show run
+    says "The job reset its CUDA context and went on."
+}
+
+@test "a split is found after a shrink, in a group, and with its handle moved" {
+    record <<'END'
+rank = spawn(3)
+start()
+world = init("world", 3, rank)
+slot = c_void_p()
+if rank != 2:
+    ok(world.nccl.ncclCommShrink(world.handle, byref(ctypes.c_int(2)), 1, byref(slot), None, 0))
+ok(world.nccl.ncclGroupStart())
+ok(world.nccl.ncclCommSplit(world.handle, 0, rank, byref(slot), None))
+ok(world.nccl.ncclGroupEnd())
+child, slot.value = Comm(world.nccl, c_void_p(slot.value)), 0
+child.allreduce(256)
+END
+    run -0 ncclmem show run
+    has_row "group1 [0-1] 12.0"
+    has_row "group2 [0-2] 20.0"
+    never_says "Only 2 of"
+}
+
+@test "a capture inside another takes none of its calls" {
+    record <<'END'
+start()
+world = init("world", 1, 0)
+other = c_void_p()
+ok(cuda.cuStreamCreate(byref(other), 0))
+def inner():
+    ok(cuda.cuStreamBeginCapture_v2(other, 1))
+    ok(cuda.cuStreamEndCapture(other, byref(c_void_p())))
+capture(lambda: (world.allreduce(256), inner(), world.allreduce(512)))
+END
+    run -0 ncclmem show run --format workload
+    says "steps: [allreduce: {size: 1K}, allreduce: {size: 2K}]"
+}
+
+@test "a server's start is no leak, as a graph's launch is the work of all its kernels" {
+    record <<'END'
+start()
+for _ in range(20):
+    launch(100)
+    torch.allocate(2 * MIB)
+    graph = capture(lambda: launch(100))
+for _ in range(300):
+    ok(cuda.cuGraphLaunch(graph, stream))
+END
+    run -0 ncclmem show run
+    says "No rank grows."
 }
 
 @test "two NCCLs in one process each get their own calls" {

@@ -20,6 +20,15 @@ static struct {
     void *pool;
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+/* An allocation ends the captures of its thread, unless that is in relaxed mode. */
+static _Thread_local int capture_mode, captures;
+static _Thread_local bool is_spoilt;
+
+int cuDevicePrimaryCtxReset_v2(int device)
+{
+    return cudaSetDevice(device);
+}
+
 int cuDevicePrimaryCtxRetain(void **context, int device)
 {
     *context = &state;
@@ -54,6 +63,7 @@ int cuDeviceGetUuid_v2(char *uuid, int device)
 int cuMemAlloc_v2(void **memory, size_t bytes)
 {
     pthread_mutex_lock(&state.lock);
+    is_spoilt |= captures && capture_mode != cudaStreamCaptureModeRelaxed;
     bool is_small = bytes <= KIB;
     int result = is_small && state.granule ? cudaSuccess : cudaMalloc(memory, bytes);
     if (is_small && result == cudaSuccess) {
@@ -149,9 +159,8 @@ int cuMemPoolGetAttribute(void *pool, int attribute, uint64_t *value)
 
 int cuThreadExchangeStreamCaptureMode(int *mode)
 {
-    static _Thread_local int own;
-    int before = own;
-    own = *mode;
+    int before = capture_mode;
+    capture_mode = *mode;
     *mode = before;
     return cudaSuccess;
 }
@@ -168,12 +177,17 @@ int cuStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *statu
 
 int cuStreamBeginCapture_v2(cudaStream_t stream, int mode)
 {
+    captures++;
     return cudaStreamBeginCapture(stream, mode);
 }
 
 int cuStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph)
 {
-    return cudaStreamEndCapture(stream, graph);
+    captures--;
+    int result = cudaStreamEndCapture(stream, graph);
+    result = is_spoilt ? cudaErrorStreamCaptureInvalidated : result;
+    is_spoilt = false;
+    return result;
 }
 
 int cuGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph, uint64_t flags)

@@ -6,6 +6,7 @@
 #include <cuda_runtime_api.h>
 
 int cuDevicePrimaryCtxRetain(void **context, int device);
+int cuDevicePrimaryCtxReset_v2(int device);
 int cuCtxGetDevice(int *device);
 int cuCtxPushCurrent_v2(void *context);
 int cuCtxPopCurrent_v2(void **context);

@@ -53,12 +53,18 @@ foreach minor : ['4', '9']
   )
 endforeach
 
-# For the recorder: a library that tests copy under a framework's name, and a program that links NCCL.
+# For the recorder: a library that tests copy under a framework's name, and programs that link NCCL.
 shared_library('framework', 'framework.c', c_args: '-fno-optimize-sibling-calls')
-executable(
-  'linked-job', 'linked_job.c',
-  include_directories: includes,
-  link_with: [standin_driver, standin_nccl],
-  link_args: '-Wl,-z,now',
-  dependencies: [cuda_headers, threads],
+shared_library(
+  'eager', 'eager.c',
+  include_directories: includes, link_with: standin_driver, dependencies: cuda_headers,
 )
+foreach job : ['linked', 'awkward']
+  executable(
+    job + '-job', job + '_job.c',
+    include_directories: includes,
+    link_with: [standin_driver, standin_nccl],
+    link_args: '-Wl,-z,now',
+    dependencies: [cuda_headers, libdl, threads],
+  )
+endforeach

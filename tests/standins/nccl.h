@@ -120,3 +120,9 @@ DECLARE(Recv);
 bool nccl_is_recorded(const char *driver_function);
 int nccl_allocate_by_driver(void **memory, size_t bytes);
 int nccl_free(void *memory);
+
+typedef struct {
+    int ranks, rank, stride;
+} Team;
+
+Team ncclFutureTeam(NcclComm *comm);

@@ -270,6 +270,12 @@ int ncclCommShrink(NcclComm *parent, int *leaving, int count, NcclComm **comm, N
 }
 #endif
 
+/* A function that no recorder knows, whose result takes two registers as an ncclTeam_t does. */
+Team ncclFutureTeam(NcclComm *comm)
+{
+    return (Team){comm->ranks, comm->rank, 7};
+}
+
 int ncclCommCount(NcclComm *comm, int *ranks)
 {
     *ranks = comm->ranks;

@@ -4,6 +4,7 @@
 #include "sensors/nvml.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,6 +60,8 @@ static unsigned shown_pid(pid_t pid)
 
 int nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count, NvmlProcess *processes)
 {
+    if (is("signals") && gettid() == getpid())
+        raise(SIGUSR1);
     Account accounts[MAX_ACCOUNTS + 1];
     int live = books_list(device, accounts);
     *count = 0;

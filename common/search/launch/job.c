@@ -159,8 +159,7 @@ bool job_prepare(const Job *job, GError **error)
                     (!job->machine || show_twin(job->machine, folder, error));
     close(fd);
     g_setenv(RECORDER_FOLDER, folder, TRUE);
-    /* Without more room for thread-local variables, an auditor keeps jemalloc from loading. */
-    append_to("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=65536");
+    append_to("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=" G_STRINGIFY(RECORDER_TLS_BYTES));
     /* AddressSanitizer would otherwise stop a job that has any preload. */
     append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
     return is_taken;

@@ -63,6 +63,16 @@ void recording_collect_gaps(const Recording *recording, GPtrArray *lines)
     collect_lost_members(recording, lines);
     g_autofree char *unseen = recording_gaps_named(recording, "unseen");
     g_autofree char *limits = recording_gaps_named(recording, "limit");
+    g_autofree char *bypassed = recording_gaps_named(recording, "bypassed");
+    g_autofree char *reset = recording_gaps_named(recording, "reset");
+    if (bypassed)
+        lines_add(lines,
+                  "Calls may be missing, as the job takes the address of these, or was built with "
+                  "-fno-plt: %s.",
+                  bypassed);
+    if (reset)
+        lines_add(lines, "The job reset its CUDA context and went on. What that freed is still "
+                         "counted for its owners, and taken off what is unattributed.");
     if (unseen)
         lines_add(lines, "These were called on a communicator whose making was not seen: %s.",
                   unseen);

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     int64_t time_us; /* since the process started */
-    int64_t work;    /* how often it had launched a kernel or a graph that it had launched before */
+    int64_t work;    /* how often it had launched a kernel again, alone or in a graph */
     int64_t gpu_bytes, free_bytes, pinned_bytes, host_bytes;
     guint charges; /* how many of its holder's have been made by then */
 } Moment;
@@ -122,7 +122,7 @@ struct Process {
     GArray *events;
     Words *settings; /* at its first init */
     Words *changed;  /* those that differed at a later one */
-    Words *gaps;     /* "unwrapped NAME", "unseen NAME" and "limit NAME" */
+    Words *gaps;     /* such as "unwrapped NAME" and "limit NAME" */
     int whole_lines;
     bool is_cut, is_damaged; /* after those */
     bool has_ended, is_running;

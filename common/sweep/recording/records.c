@@ -338,7 +338,7 @@ static void read_graph(Record *record)
     g_array_append_val(process->events, event);
 }
 
-static const char *const gap_words[] = {"unwrapped", "unseen", "limit"};
+static const char *const gap_words[] = {"unwrapped", "unseen", "limit", "bypassed", "reset"};
 
 static void read_gap(Record *record)
 {
@@ -383,6 +383,8 @@ bool process_read_record(Process *process, char *line)
         {"unwrapped", read_gap, 0},
         {"unseen", read_gap, 1},
         {"limit", read_gap, 2},
+        {"bypassed", read_gap, 3},
+        {"reset", read_gap, 4},
         {"end", read_end, 0},
     };
     Record record = {.process = process, .is_valid = true};

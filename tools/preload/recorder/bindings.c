@@ -30,34 +30,44 @@ static struct {
 #define WORD_TYPE(at) Word
 #define WORD_VALUE(at) call->args[at]
 
+typedef struct {
+    Word first, second;
+} Result;
+
 /* A function ignores the words that follow its own arguments. */
 Word call_real(const Call *call)
 {
-    return ((Word(*)(ALL_WORDS(WORD_TYPE)))call->real)(ALL_WORDS(WORD_VALUE));
+    Result result = ((Result(*)(ALL_WORDS(WORD_TYPE)))call->real)(ALL_WORDS(WORD_VALUE));
+    *call->second_result = result.second;
+    return result.first;
 }
 
-static Word dispatch(const Slot *slot, Word first, va_list *rest)
+static Result dispatch(const Slot *slot, Word first, va_list *rest)
 {
+    Result result = {0};
     Call call;
     va_list words;
     call.real = slot->real;
     call.name = slot->name;
     call.rest = rest;
+    call.second_result = &result.second;
     call.args[0] = first;
     va_copy(words, *rest);
     for (int i = 1; i < CALL_WORDS; i++)
         call.args[i].number = va_arg(words, uint64_t);
     va_end(words);
-    return !slot->needs_recording || recorder_start() ? slot->handler(&call) : call_real(&call);
+    result.first =
+        !slot->needs_recording || recorder_start() ? slot->handler(&call) : call_real(&call);
+    return result;
 }
 
 /* They are variadic so that they only ever read the caller's stack. Their numbers are in octal. */
 #define ENTRY(number)                                                                              \
-    static Word entry_##number(Word first, ...)                                                    \
+    static Result entry_##number(Word first, ...)                                                  \
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, first);                                                                     \
-        Word result = dispatch(&bound.slots[number], first, &rest);                                \
+        Result result = dispatch(&bound.slots[number], first, &rest);                              \
         va_end(rest);                                                                              \
         return result;                                                                             \
     }
@@ -110,6 +120,12 @@ static const Hook *find_hook(const Hook *const *tables, const char *name)
     return hook;
 }
 
+const Hook *nccl_hook_named(const char *name)
+{
+    static const Hook *const tables[] = {call_hooks, comm_hooks, NULL};
+    return find_hook(tables, name);
+}
+
 static Handler get_proc_address;
 
 static Function take_from_driver(const char *name, Function real)
@@ -156,12 +172,12 @@ unsigned binder_watch(const char *path)
 /* A library's calls of its own functions are left alone. NCCL makes some through the PLT. */
 Function binder_choose(unsigned user, unsigned owner, const char *name, Function real)
 {
-    static const Hook *const nccl_tables[] = {call_hooks, comm_hooks, NULL};
+
     if (user == owner || user == OURSELVES)
         return NULL;
     if (owner == LIBC)
         return take(hook_named(libc_hooks, name), real, NULL, false);
     if (owner == NCCL)
-        return take(find_hook(nccl_tables, name), real, name, true);
+        return take(nccl_hook_named(name), real, name, true);
     return owner == DRIVER ? take_from_driver(name, real) : NULL;
 }

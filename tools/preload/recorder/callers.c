@@ -5,6 +5,8 @@
 #include <execinfo.h>
 #include <fnmatch.h>
 #include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define STACK_DEPTH 24
@@ -75,17 +77,38 @@ static Owner owner_of_library(const char *path, const char **name)
     return OWNER_OTHER;
 }
 
+static char preloads[4096];
+
+/* The job may change its environment later, on any thread. */
+__attribute__((constructor)) static void take_preloads(void)
+{
+    const char *list = getenv("LD_PRELOAD");
+    snprintf(preloads, sizeof preloads, "%s", list ? list : "");
+}
+
+static bool is_preloaded(const char *name)
+{
+    return *name && strstr(preloads, name);
+}
+
+/* A preload that stands between a known library and the driver, as a quota does, only passes calls
+ * on. */
 static Owner owner_on_stack(const char **name)
 {
     void *stack[STACK_DEPTH];
     int depth = backtrace(stack, STACK_DEPTH);
+    const char *preload = NULL;
     for (int i = 0; i < depth; i++) {
         const char *path = library_of((uintptr_t)stack[i]);
         Owner owner = path ? owner_of_library(path, name) : OWNERS;
-        if (owner != OWNERS)
+        if (owner == OWNER_OTHER && *path && is_preloaded(*name))
+            preload = preload ? preload : *name;
+        else if (owner == OWNER_OTHER && preload)
+            break;
+        else if (owner != OWNERS)
             return owner;
     }
-    *name = "unknown";
+    *name = preload ? preload : "unknown";
     return OWNER_OTHER;
 }
 

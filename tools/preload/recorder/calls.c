@@ -4,6 +4,8 @@
  */
 #include "recorder.h"
 
+#include "sensors/nccl.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -222,9 +224,11 @@ static Word close_group(const Call *call, bool runs)
     bool makes_comm = group.makes_comm;
     free(group.calls.calls);
     memset(&group, 0, sizeof group);
-    if (makes_comm)
-        comms_end_batch();
-    return call_nccl(call, comm, makes_comm);
+    int first = makes_comm ? comms_end_batch() : NO_COMM;
+    Word result = call_nccl(call, comm, makes_comm);
+    if (runs && result.integer == NCCL_SUCCESS)
+        comms_take_handles(call, first);
+    return result;
 }
 
 static Word end_group(const Call *call)

@@ -14,7 +14,7 @@
 
 typedef struct {
     uint64_t key;
-    int gpu, children;
+    int gpu;
     int next_in_batch; /* one process may make a communicator on each of its GPUs at once */
     bool has_place;    /* its rank and size are written */
     void *awaited;     /* where NCCL has yet to put its handle, or NULL */
@@ -25,14 +25,19 @@ typedef struct {
     int number;
 } Handle;
 
+/* How often some ranks of a communicator have made a child together. */
+typedef struct {
+    uint64_t hash, count;
+} Litter;
+
 static struct {
     int count;
     Comm all[RECORDING_MAX_COMMS + 1];
-    Map handles;
+    Map handles, litters;
     uint64_t settings_hash;
 } comms;
 
-static _Thread_local int last_in_batch;
+static _Thread_local int first_in_batch, last_in_batch;
 
 /* A function of the NCCL that the call is for. */
 static bool bind_beside(const Call *call, const char *name, void *slot)
@@ -105,6 +110,7 @@ static int add_comm(const Call *call, const Birth *birth)
     int version = 0;
     if (bind_beside(call, "ncclGetVersion", &get_version))
         get_version(&version);
+    bypasses_note();
     recorder_lock();
     int number = comms.count < RECORDING_MAX_COMMS ? ++comms.count : NO_COMM;
     if (number == NO_COMM) {
@@ -116,6 +122,7 @@ static int add_comm(const Call *call, const Birth *birth)
     int gpu = birth->gpu == NO_GPU ? 0 : birth->gpu;
     comms.all[number] = (Comm){.key = birth->key, .gpu = gpu, .awaited = birth->handle};
     comms.all[last_in_batch].next_in_batch = last_in_batch ? number : NO_COMM;
+    first_in_batch = last_in_batch ? first_in_batch : number;
     last_in_batch = number;
     write_settings();
     journal_add("comm %lld %d %d %016llx %s %d %d", (long long)recorder_time_us(), number, gpu,
@@ -128,9 +135,11 @@ static int add_comm(const Call *call, const Birth *birth)
     return number;
 }
 
-void comms_end_batch(void)
+int comms_end_batch(void)
 {
+    int first = last_in_batch ? first_in_batch : NO_COMM;
     last_in_batch = NO_COMM;
+    return first;
 }
 
 int comm_on_gpu(int comm, int gpu)
@@ -152,17 +161,21 @@ static Handle *adopt(int number, const void *handle)
     return entry;
 }
 
-/*
- * Locked. A split that is grouped or does not block gets its handle late. The job may have freed
- * the place for it by now, so the kernel reads that for us.
+/* Locked. The job may have freed the place for the handle by now, so the kernel reads that for us.
  */
+static void *read_awaited(int number)
+{
+    void *there = NULL;
+    struct iovec ours = {&there, sizeof there};
+    struct iovec its = {comms.all[number].awaited, sizeof there};
+    return its.iov_base && process_vm_readv(getpid(), &ours, 1, &its, 1, 0) > 0 ? there : NULL;
+}
+
+/* Locked. A split that does not block gets its handle late. */
 static Handle *adopt_late(const void *handle)
 {
     for (int number = comms.count; handle && number > 0; number--) {
-        void *there = NULL;
-        struct iovec ours = {&there, sizeof there};
-        struct iovec its = {comms.all[number].awaited, sizeof there};
-        if (its.iov_base && process_vm_readv(getpid(), &ours, 1, &its, 1, 0) > 0 && there == handle)
+        if (read_awaited(number) == handle)
             return adopt(number, handle);
     }
     return NULL;
@@ -205,6 +218,19 @@ int comm_number(const Call *call, void *handle)
     if (number == NO_COMM && handle)
         journal_note("unseen", call->name);
     return number;
+}
+
+void comms_take_handles(const Call *call, int first)
+{
+    for (int number = first; number != NO_COMM; number = comms.all[number].next_in_batch) {
+        recorder_lock();
+        void *handle = read_awaited(number);
+        if (handle)
+            adopt(number, handle);
+        recorder_unlock();
+        if (handle)
+            find_comm(call, handle, true);
+    }
 }
 
 static void write_event(const char *what, int number)
@@ -301,13 +327,18 @@ static Word init_all(const Call *call)
     return result;
 }
 
-/* (parent, two more, &comm, configuration). `mark` tells the children of one call apart. */
-static Word make_child(const Call *call, const char *how, uint64_t mark, bool is_member)
+/*
+ * (parent, two more, &comm, configuration). `absent` stands for the ranks that do not make the
+ * call, and `mark` tells its children apart.
+ */
+static Word make_child(const Call *call, const char *how, uint64_t absent, uint64_t mark,
+                       bool is_member)
 {
     int parent = comm_number(call, call->args[0].pointer);
     recorder_lock();
-    Comm *from = &comms.all[parent];
-    const uint64_t lineage[] = {from->key, from->children++, mark};
+    const Comm *from = &comms.all[parent];
+    Litter *litter = map_add(&comms.litters, absent + parent, sizeof *litter);
+    const uint64_t lineage[] = {from->key, absent, litter ? litter->count++ : 0, mark};
     Birth birth = {.how = how,
                    .key = hash_bytes(HASH_START, lineage, sizeof lineage),
                    .gpu = from->gpu,
@@ -321,12 +352,17 @@ static Word make_child(const Call *call, const char *how, uint64_t mark, bool is
 static Word split(const Call *call)
 {
     int color = call->args[1].integer;
-    return make_child(call, "split", color, color != ABI_NCCL_NO_COLOR);
+    return make_child(call, "split", 0, color, color != ABI_NCCL_NO_COLOR);
 }
 
+/* (parent, ranks that leave, their count, ...) */
 static Word shrink(const Call *call)
 {
-    return make_child(call, "shrink", 0, true);
+    const int *leaving = call->args[1].pointer;
+    uint64_t absent = 0;
+    for (int i = 0; leaving && i < call->args[2].integer; i++)
+        absent += hash_bytes(HASH_START, &leaving[i], sizeof *leaving);
+    return make_child(call, "shrink", absent, 0, true);
 }
 
 /* (comm). A communicator that is ended may never have become ready. */
@@ -403,6 +439,7 @@ const Hook comm_hooks[] = {
     HOOK("ncclMemFree", NULL),
     HOOK("ncclParam*", NULL),
     HOOK("ncclRedOp*", NULL),
+    HOOK("ncclTeam*", NULL),
     HOOK("nccl*", name_only),
     {0},
 };

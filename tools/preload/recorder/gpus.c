@@ -20,7 +20,7 @@
 #define FAILURE_WAIT_US 100000
 
 typedef struct {
-    atomic_bool is_open;
+    atomic_bool is_open, was_reset;
     bool has_earlier; /* NVML was asked who was there before our context */
     Nvml nvml;
     /* Under recorder_lock(). The suspect stays until a reading has been taken after its call. */
@@ -34,13 +34,12 @@ static struct {
     pthread_mutex_t lock; /* one reading at a time. It is taken before recorder_lock(). */
     atomic_int opened, changing;
     atomic_uint changes;
-    int64_t waited_us;
+    atomic_int_least64_t waited_us;
     Device devices[MAX_VISIBLE_GPUS];
 } gpus = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void load_driver(void)
+static void load_driver(Driver *own, Nvml *nvml)
 {
-    Driver *own = &gpus.driver;
     void *library = dlopen("libcuda.so.1", RTLD_LAZY);
     if (!library)
         return;
@@ -57,14 +56,33 @@ static void load_driver(void)
                      &own->ThreadExchangeStreamCaptureMode) ||
         !own->DeviceGetUuid)
         recorder_give_up("the driver is older than CUDA 11.4");
-    nvml_load(&gpus.nvml);
+    nvml_load(nvml);
 }
 
+/* No thread waits while another loads, as it may be in a constructor, with the loader's lock. */
 const Driver *driver(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_driver);
+    static pthread_mutex_t publishing = PTHREAD_MUTEX_INITIALIZER;
+    static atomic_bool is_loaded;
+    if (is_loaded)
+        return &gpus.driver;
+    Driver own = {0};
+    Nvml nvml = {.pid = UNKNOWN};
+    load_driver(&own, &nvml);
+    pthread_mutex_lock(&publishing);
+    if (!is_loaded) {
+        gpus.driver = own;
+        gpus.nvml = nvml;
+        is_loaded = true;
+    }
+    pthread_mutex_unlock(&publishing);
     return &gpus.driver;
+}
+
+void gpus_await_reading(void)
+{
+    if (lock_patiently(&gpus.lock))
+        gpus_allow_readings();
 }
 
 void gpus_hold_readings(void)
@@ -109,13 +127,13 @@ static void settle(int gpu)
 
 static void settle_within_allowance(int gpu)
 {
-    gpus_hold_readings();
     int64_t start_us = recorder_time_us();
-    if (gpus.waited_us < ALLOWANCE_US + start_us / ALLOWANCE_SHARE) {
-        settle(gpu);
-        gpus.waited_us += recorder_time_us() - start_us;
-    }
+    if (gpus.waited_us >= ALLOWANCE_US + start_us / ALLOWANCE_SHARE)
+        return;
+    gpus_hold_readings();
+    settle(gpu);
     gpus_allow_readings();
+    gpus.waited_us += recorder_time_us() - start_us;
 }
 
 static NvmlMemory read_memory(int gpu)
@@ -182,8 +200,12 @@ static void open_gpu(int gpu)
             list_earlier(gpu);
             device->nvml.earlier.count = 0;
         }
+        /* The probe must not end a capture that the job has open on another GPU. */
+        int mode = ABI_CU_CAPTURE_RELAXED;
+        driver()->ThreadExchangeStreamCaptureMode(&mode);
         nvml_find_self(&device->nvml, (DeviceAllocator){allocate_probe, release_probe},
                        getpid() % PROBE_LANES);
+        driver()->ThreadExchangeStreamCaptureMode(&mode);
         NvmlMemory memory = read_memory(gpu);
         Gpu identity = identify(gpu);
         recorder_lock();
@@ -212,6 +234,8 @@ int gpu_current(void)
         return NO_GPU;
     if (!gpus.devices[gpu].is_open)
         open_gpu(gpu);
+    if (gpus.devices[gpu].was_reset && atomic_exchange(&gpus.devices[gpu].was_reset, false))
+        journal_note("reset", "context");
     return gpu;
 }
 
@@ -300,7 +324,18 @@ static Word grow_context(const Call *call)
     return result;
 }
 
+/* (device). It frees memory with no call, which matters only if the job goes on. */
+static Word reset_context(const Call *call)
+{
+    int gpu = call->args[0].integer;
+    Word result = call_real(call);
+    if (is_gpu(gpu) && result.integer == ABI_CU_SUCCESS)
+        gpus.devices[gpu].was_reset = gpus.devices[gpu].is_open;
+    return result;
+}
+
 const Hook context_hooks[] = {
+    HOOK("cuDevicePrimaryCtxReset", reset_context),
     HOOK("cuDevicePrimaryCtxRetain", retain_context),
     HOOK("cuCtxCreate", grow_context),
     HOOK("cuCtxEnablePeerAccess", grow_context),

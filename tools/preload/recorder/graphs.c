@@ -3,11 +3,16 @@
 
 #include <stdlib.h>
 
-typedef struct {
-    int streams; /* that have begun a capture and not ended it */
+typedef struct Capture Capture;
+struct Capture {
+    Capture *earlier; /* of those that are open */
+    const void *stream;
+    pthread_t thread;
+    int gpu;
     bool has_nccl;
+    int64_t work; /* the kernels and calls in it */
     Sequence calls;
-} Capture;
+};
 
 /* NCCL keeps what it captured until the graph and all of its executables are gone. */
 typedef struct {
@@ -18,12 +23,13 @@ typedef struct {
 typedef struct {
     uint64_t handle;
     Graph *graph; /* NULL if it captured nothing of NCCL's */
+    int64_t work;
     bool has_run;
 } Holder;
 
 static struct {
     atomic_int capturing;
-    Capture captures[MAX_VISIBLE_GPUS];
+    Capture *latest;
     Map holders;
     int count;
 } graphs;
@@ -40,11 +46,36 @@ bool stream_is_capturing(void *stream)
            driver()->StreamIsCapturing(stream, &status) == ABI_CU_SUCCESS && status;
 }
 
+/*
+ * Locked. The link to the latest capture of that GPU, or else of that stream, or NULL. One that
+ * this thread began goes first. A call's own stream would not do, as other streams join a capture.
+ */
+static Capture **find_capture(int gpu, const void *stream)
+{
+    Capture **found = NULL;
+    for (Capture **link = &graphs.latest; *link; link = &(*link)->earlier) {
+        if (stream ? (*link)->stream != stream : (*link)->gpu != gpu)
+            continue;
+        if (pthread_equal((*link)->thread, pthread_self()))
+            return link;
+        found = found ? found : link;
+    }
+    return found;
+}
+
+/* A thread's own default stream can be NULL. */
+static const void *stream_of(const Call *call)
+{
+    return call->args[0].pointer ? call->args[0].pointer : (const void *)&graphs;
+}
+
 void capture_add(int gpu, int call)
 {
-    Capture *capture = gpu == NO_GPU ? NULL : &graphs.captures[gpu];
-    if (!capture || !capture->streams)
+    Capture **link = find_capture(gpu, NULL);
+    if (!link)
         return;
+    Capture *capture = *link;
+    capture->work++;
     const Sequence *calls = &capture->calls;
     capture->has_nccl |= call != RECORDING_COMPUTE;
     if (call != RECORDING_COMPUTE || !calls->count ||
@@ -67,23 +98,29 @@ static void let_go(Graph *graph)
     }
 }
 
-static void hold(const void *handle, Graph *graph)
+static void hold(const void *handle, Graph *graph, int64_t work)
 {
-    Holder *holder = graph ? map_add(&graphs.holders, (uintptr_t)handle, sizeof *holder) : NULL;
-    if (!holder)
+    Holder *holder = map_add(&graphs.holders, (uintptr_t)handle, sizeof *holder);
+    if (holder)
+        holder->work = work;
+    if (!holder || !graph)
         return;
     graph->users++;
     let_go(holder->graph);
     holder->graph = graph;
 }
 
+/* (stream, ...) */
 static Word begin_capture(const Call *call)
 {
     int gpu = gpu_current();
     Word result = call_real(call);
-    if (result.integer == ABI_CU_SUCCESS && gpu != NO_GPU) {
+    Capture *capture =
+        result.integer == ABI_CU_SUCCESS && gpu != NO_GPU ? malloc(sizeof *capture) : NULL;
+    if (capture) {
         recorder_lock();
-        graphs.captures[gpu].streams++;
+        *capture = (Capture){graphs.latest, stream_of(call), pthread_self(), .gpu = gpu};
+        graphs.latest = capture;
         graphs.capturing++;
         recorder_unlock();
     }
@@ -92,31 +129,32 @@ static Word begin_capture(const Call *call)
 
 static void add_graph(const void *handle, Capture *capture)
 {
-    int calls = handle && capture->has_nccl ? sequence_close(&capture->calls, "capture") : 0;
+    int calls = capture->has_nccl ? sequence_close(&capture->calls, "capture") : 0;
     Graph *graph = calls ? malloc(sizeof *graph) : NULL;
-    capture->calls.count = 0;
-    capture->has_nccl = false;
-    if (!graph)
-        return;
-    *graph = (Graph){++graphs.count, 1};
-    journal_add("graph %lld %d %d", (long long)recorder_time_us(), graph->number, calls);
-    journal_end();
-    hold(handle, graph);
+    if (graph) {
+        *graph = (Graph){++graphs.count, 1};
+        journal_add("graph %lld %d %d", (long long)recorder_time_us(), graph->number, calls);
+        journal_end();
+    }
+    hold(handle, graph, capture->work);
     let_go(graph);
 }
 
 /* (stream, &graph). A capture that has failed ends here too. */
 static Word end_capture(const Call *call)
 {
-    int gpu = gpu_current();
     Word result = call_real(call);
     void *const *handle = call->args[1].pointer;
     recorder_lock();
-    if (gpu != NO_GPU && graphs.captures[gpu].streams) {
-        graphs.captures[gpu].streams--;
+    Capture **link = find_capture(NO_GPU, stream_of(call));
+    Capture *capture = link ? *link : NULL;
+    if (capture) {
+        *link = capture->earlier;
         graphs.capturing--;
-        add_graph(result.integer == ABI_CU_SUCCESS && handle ? *handle : NULL,
-                  &graphs.captures[gpu]);
+        if (result.integer == ABI_CU_SUCCESS && handle && *handle)
+            add_graph(*handle, capture);
+        free(capture->calls.calls);
+        free(capture);
     }
     recorder_unlock();
     return result;
@@ -131,7 +169,8 @@ static void share(const void *executable, uint64_t graph)
 {
     recorder_lock();
     const Holder *holder = map_find(&graphs.holders, graph);
-    hold(executable, holder ? holder->graph : NULL);
+    if (holder)
+        hold(executable, holder->graph, holder->work);
     recorder_unlock();
 }
 
@@ -153,7 +192,8 @@ static Word update(const Call *call)
     return result;
 }
 
-/* (executable, stream). The first uploads it. */
+/* (executable, stream). The first uploads it, and each later one is the work of all that it holds.
+ */
 static Word launch(const Call *call)
 {
     recorder_lock();
@@ -163,10 +203,11 @@ static Word launch(const Call *call)
         write_event("launch", holder->graph);
     if (is_first)
         holder->has_run = true;
+    int64_t work = holder && holder->work ? holder->work : 1;
     recorder_unlock();
     if (is_first)
         return measure(call);
-    recorder_work++;
+    recorder_work += work;
     return call_real(call);
 }
 

@@ -30,26 +30,30 @@ static void set_bytes(Pool *pool, int64_t bytes)
     pool->bytes = bytes;
 }
 
-void pools_read(int gpu)
+static void read_pool(void *handle)
 {
-    if (!pools.count)
-        return;
     /* A question of ours must never end the job's capture. */
     int mode = ABI_CU_CAPTURE_RELAXED;
+    uint64_t bytes = 0;
     driver()->ThreadExchangeStreamCaptureMode(&mode);
+    int result = driver()->MemPoolGetAttribute(handle, ABI_CU_POOL_RESERVED_BYTES, &bytes);
+    driver()->ThreadExchangeStreamCaptureMode(&mode);
+    recorder_lock();
+    Pool *pool = find_pool(handle);
+    if (pool && result == ABI_CU_SUCCESS)
+        set_bytes(pool, (int64_t)bytes);
+    recorder_unlock();
+}
+
+void pools_read(int gpu)
+{
     for (int i = 0; i < pools.count; i++) {
         recorder_lock();
         void *handle = pools.all[i].gpu == gpu ? pools.all[i].handle : NULL;
         recorder_unlock();
-        uint64_t bytes = 0;
-        if (!handle || driver()->MemPoolGetAttribute(handle, ABI_CU_POOL_RESERVED_BYTES, &bytes) !=
-                           ABI_CU_SUCCESS)
-            continue;
-        recorder_lock();
-        set_bytes(&pools.all[i], (int64_t)bytes);
-        recorder_unlock();
+        if (handle)
+            read_pool(handle);
     }
-    driver()->ThreadExchangeStreamCaptureMode(&mode);
 }
 
 static void add_pool(void *handle, int gpu)
@@ -75,6 +79,9 @@ static Word allocate_from(const Call *call, int gpu, void *handle)
     Word result = call_real(call);
     if (is_new && result.integer == ABI_CU_SUCCESS)
         add_pool(handle, gpu);
+    /* By default a pool gives its memory back at each synchronize, long before the next reading. */
+    if (handle && gpu != NO_GPU && result.integer == ABI_CU_SUCCESS)
+        read_pool(handle);
     gpus_end_change();
     if (result.integer == ABI_CU_ERROR_OUT_OF_MEMORY)
         gpu_check_result(result, gpu, caller_account(gpu, false), (int64_t)call->args[1].number);

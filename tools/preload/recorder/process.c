@@ -65,11 +65,20 @@ void recorder_unlock(void)
     pthread_mutex_unlock(&process.lock);
 }
 
+bool lock_patiently(pthread_mutex_t *lock)
+{
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec += PATIENCE_S;
+    return pthread_mutex_timedlock(lock, &limit) == 0;
+}
+
 static void read_host(void)
 {
     int64_t pinned_bytes = read_host_pinned_bytes();
     int64_t other_bytes = read_host_rss_bytes();
-    recorder_lock();
+    if (!lock_patiently(&process.lock))
+        return;
     accounts_set_host(pinned_bytes, other_bytes);
     recorder_unlock();
 }
@@ -91,14 +100,10 @@ static void *keep_watch(void *unused)
     return unused;
 }
 
-/* It may be in a signal handler that stopped the lock's holder, or in the child of a vfork(). */
+/* It may be in the child of a vfork(). */
 static void write_end(void)
 {
-    struct timespec limit;
-    clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec += PATIENCE_S;
-    if (!recorder_is_on() || getpid() != process.pid ||
-        pthread_mutex_timedlock(&process.lock, &limit) != 0)
+    if (!recorder_is_on() || getpid() != process.pid || !lock_patiently(&process.lock))
         return;
     accounts_write(true);
     calls_write_counts(true);
@@ -114,8 +119,7 @@ static void finish(void)
         return;
     read_host();
     write_end();
-    gpus_hold_readings();
-    gpus_allow_readings();
+    gpus_await_reading();
 }
 
 /* CUDA does not work in the child of a process that has used it, so there is nothing to record. */
@@ -153,8 +157,7 @@ static void start(void)
 {
     process.pid = getpid();
     process.start_us = read_clock_us(CLOCK_MONOTONIC);
-    /* Its first call loads a library, which must not happen inside a call of the driver's. */
-    backtrace(&(void *){NULL}, 1);
+
     recorder_lock();
     int expected = NOT_STARTED;
     bool is_open = *process.folder && journal_open(process.folder) &&
@@ -194,6 +197,11 @@ bool recorder_start(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (process.state == NOT_STARTED) {
         take_folder(); /* another library's constructor may run before ours */
+        /*
+         * Its first call loads a library. That must happen neither inside a call of the driver's
+         * nor inside the once, for which a thread that holds the loader's lock may be waiting.
+         */
+        backtrace(&(void *){NULL}, 1);
         pthread_once(&once, start);
     }
     return recorder_is_on();
@@ -205,39 +213,8 @@ static Word exit_at_once(const Call *call)
     return call_real(call);
 }
 
-typedef struct {
-    void *(*routine)(void *argument);
-    void *argument;
-    Employer employer;
-} ThreadStart;
-
-static void *run_thread(void *data)
-{
-    ThreadStart begun = *(ThreadStart *)data;
-    free(data);
-    employer = begun.employer;
-    return begun.routine(begun.argument);
-}
-
-/* (&thread, attributes, routine, argument). NCCL's threads make most of its allocations. */
-static Word create_thread(const Call *call)
-{
-    ThreadStart *begun = employer.comm == NO_COMM ? NULL : malloc(sizeof *begun);
-    if (!begun)
-        return call_real(call);
-    *begun = (ThreadStart){.argument = call->args[3].pointer, .employer = employer};
-    memcpy(&begun->routine, &call->args[2], sizeof begun->routine);
-    Call changed = *call;
-    changed.args[2].number = (uintptr_t)run_thread;
-    changed.args[3].pointer = begun;
-    Word result = call_real(&changed);
-    if (result.integer != 0)
-        free(begun);
-    return result;
-}
-
 const Hook libc_hooks[] = {
-    HOOK("pthread_create", create_thread),
+    HOOK("pthread_create", thread_create),
     HOOK("_exit", exit_at_once),
     {0},
 };

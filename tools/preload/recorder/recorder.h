@@ -16,6 +16,7 @@
 #include "model/recording.h"
 #include "sensors/constants.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 
@@ -35,7 +36,8 @@ typedef struct {
     Function real;
     const char *name; /* only NCCL's functions have one */
     Word args[CALL_WORDS];
-    va_list *rest; /* all but the first again, for a function that has a struct among them */
+    va_list *rest;       /* all but the first again, for a function that has a struct among them */
+    Word *second_result; /* a small struct, such as an ncclTeam_t, comes back in two registers */
 } Call;
 
 /* What every hook's function is. It must return what call_real() did. */
@@ -55,6 +57,11 @@ bool bindings_have_overflowed(void);
 extern const Hook libc_hooks[], context_hooks[], kernel_hooks[], memory_hooks[], vmm_hooks[],
     pool_hooks[], graph_hooks[], call_hooks[], comm_hooks[];
 
+const Hook *nccl_hook_named(const char *name);
+
+/* bypasses.c. Notes NCCL's functions that a library has bound past our hooks. It takes the lock. */
+void bypasses_note(void);
+
 /* process.c */
 
 /* Starts the recording at its first call. Returns whether it is on. */
@@ -67,11 +74,19 @@ void recorder_give_up(const char *why);
 void recorder_lock(void);
 void recorder_unlock(void);
 
+/* For the way out, which may be in a signal handler that stopped the holder. False after a second.
+ */
+bool lock_patiently(pthread_mutex_t *lock);
+
 /* Since the recording started. */
 int64_t recorder_time_us(void);
 
-/* How often the job has launched a kernel or a graph that it had launched before. */
+/* How often the job has launched a kernel that it had launched before, alone or in a graph. */
 extern atomic_int_least64_t recorder_work;
+
+/* threads.c */
+
+Handler thread_create;
 
 /* journal.c: the file. All are locked, and a line is written when it ends. */
 
@@ -133,8 +148,10 @@ void gpus_end_change(void);
 /* If the result says that memory ran out, notes who asked for how much. */
 void gpu_check_result(Word result, int gpu, int account, int64_t bytes);
 
-/* Reads every GPU again. The last reading must be over before the driver is unloaded. */
 void gpus_read(void);
+
+/* The last reading must be over before the driver is unloaded. */
+void gpus_await_reading(void);
 void gpus_hold_readings(void);
 void gpus_allow_readings(void);
 
@@ -185,8 +202,13 @@ int comm_number(const Call *call, void *handle);
 /* Of the communicators that were made along with this one, the one on that GPU. Locked. */
 int comm_on_gpu(int comm, int gpu);
 
-/* The communicators that this thread makes from now on are not made along with earlier ones. */
-void comms_end_batch(void);
+/* This thread's next communicators are not made along with earlier ones. Returns the first of
+ * those. */
+int comms_end_batch(void);
+
+/* For a batch that a group has just made whole. The job may move their handles before it uses them.
+ */
+void comms_take_handles(const Call *call, int first);
 
 /* calls.c */
 

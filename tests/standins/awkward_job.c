@@ -1,0 +1,67 @@
+/* Jobs that are within their rights, and that a recorder could hang or miss. */
+#include "job_driver.h"
+
+#include "sensors/nccl.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int ncclCommInitRank(void **comm, int ranks, UniqueId id, int rank);
+int ncclCommDestroy(void *comm);
+
+static void leave(int signal)
+{
+    (void)signal;
+    exit(0); /* NOLINT(bugprone-signal-handler,cert-sig30-c): jobs do */
+}
+
+/* The signal comes while the recorder asks NVML about the allocation. */
+static int exit_in_handler(void)
+{
+    void *memory = NULL;
+    cuDevicePrimaryCtxRetain(&memory, 0);
+    signal(SIGUSR1, leave);
+    setenv("STANDIN_NVML", "signals", 1);
+    static cudaStream_t stream;
+    cuStreamCreate(&stream, 0);
+    return 1;
+}
+
+static void *load(void *path)
+{
+    return dlopen(path, RTLD_NOW);
+}
+
+/* The library's constructor makes its own first call while ours is under way. */
+static int race_a_constructor(char *path)
+{
+    pthread_t thread;
+    void *result = NULL;
+    setenv("STANDIN_EAGER", "1", 1);
+    pthread_create(&thread, NULL, load, path);
+    while (access("constructing", F_OK) != 0)
+        usleep(1000);
+    int failure = cuDevicePrimaryCtxRetain(&result, 0);
+    pthread_join(thread, &result);
+    return failure || !result;
+}
+
+/* As std::shared_ptr does with its deleter. */
+static int call_by_address(void)
+{
+    int (*volatile destroy)(void *comm) = ncclCommDestroy;
+    void *handle = NULL;
+    return cuDevicePrimaryCtxRetain(&handle, 0) ||
+           ncclCommInitRank(&handle, 1, (UniqueId){"alone"}, 0) || destroy(handle);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 3 && strcmp(argv[1], "constructor") == 0)
+        return race_a_constructor(argv[2]);
+    return argc == 2 && strcmp(argv[1], "handler") == 0 ? exit_in_handler() : call_by_address();
+}
