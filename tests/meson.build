@@ -18,7 +18,7 @@ fixture = declare_dependency(
 
 unit_tests = {
   'agreement': all_benchmarks, 'bisect': [], 'explain': [], 'file': [], 'gate': [],
-  'gate_properties': [], 'gate_rules': [], 'groups': [], 'hca_table': [],
+  'gate_properties': [], 'gate_rules': [], 'groups': [], 'growth': all_benchmarks, 'hca_table': [],
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
   'recording': all_benchmarks, 'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [],
   'tune': [], 'wave': [],

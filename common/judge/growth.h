@@ -6,7 +6,7 @@
 typedef struct {
     const Holder *holder;
     Owner owner;
-    const Account *account; /* the one of that owner's that grew most; NULL on the host */
+    const Account *account; /* the one of that owner's that has most of the rise, or NULL */
     int64_t risen_bytes;    /* since the first quarter of its work */
     double bytes_per_s;
     double seconds_left; /* from its last work until its GPU is full, or NAN */
@@ -15,6 +15,9 @@ typedef struct {
 typedef struct {
     GArray *growths; /* by rank, and then by owner */
     guint unjudged;  /* ranks that have done too little work to tell */
+    /* The largest that came in several steps, but too few or too long ago. Its holder may be NULL.
+     */
+    Growth late_rise;
 } GrowthVerdict;
 
 GrowthVerdict growth_verdict(const Recording *recording);

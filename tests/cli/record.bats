@@ -45,6 +45,40 @@ load ../support/recording
     has_row "PyTorch's allocator 14.0 14.0"
 }
 
+@test "a rise that is too rare to judge is not denied" {
+    record <<'END'
+start()
+for epoch in range(4):
+    launch(200)
+    torch.allocate(64 * MIB)
+END
+    run -0 ncclmem show run
+    says "No steady growth, but rank 0 rose by 192 MiB in PyTorch's allocator"
+    equal "$(ncclmem show run --format json | from_json 'it["late_rise"]["bytes"] >> 20')" 192
+    ncclmem report run -o page.html
+    grep -q "rose, but not steadily" page.html
+}
+
+@test "of a job that was restarted, the attempt that held most is shown and replayed" {
+    write_job <<'END'
+rank = spawn(2)
+start()
+init("world", 2, rank).allreduce(1)
+for epoch in range(16):
+    launch(100)
+    torch.allocate(8 * MIB) if rank == int(sys.argv[1]) else 0
+END
+    # shellcheck disable=SC2016 # the inner shell expands them
+    ncclmem record -o run -- bash -c 'for leaker in 9 1 9; do "$@" $leaker; done' - "${TRAIN[@]}"
+    run -1 ncclmem show run
+    says "run: 2 ranks"
+    says "GROWING: rank 1, in"
+    says "The job was started 3 times. This is attempt 2, which held most"
+    run -0 ncclmem show run --format workload
+    has_row "ranks: 2"
+    says "started 3 times"
+}
+
 @test "a job that is too short to judge is not called clean" {
     record <<<'start()'
     run -0 ncclmem show run
@@ -60,7 +94,7 @@ for epoch in range(16):
     init(str(epoch), 1, 0)
 END
     run -1 ncclmem show run
-    says "GROWING: rank 0, in NCCL"
+    says "GROWING: rank 0, in NCCL: "
     never_says "NCCL's memory does not grow"
     says "8 more cost no more than these"
 }

@@ -86,6 +86,38 @@ END
     inquire run run -o out.csv
 }
 
+@test "groups that capture, send or end differently are replayed apart" {
+    pairs() { # the rest of the job on stdin
+        { echo 'rank = spawn(4); start(); pair = init(f"pair{rank // 2}", 2, rank % 2)' && cat; } | record --force
+        run -0 ncclmem show run --format workload
+        says "init: {comm: group1, ranks: [0-1]}"
+        says "init: {comm: group2, ranks: [2-3]}"
+        never_says "different graphs"
+    }
+    pairs <<<'capture(lambda: [pair.allreduce(256) for _ in range(8 + rank // 2)])'
+    says "[repeat: {times: 9, steps: [allreduce: {comm: group2, size: 1K}]}]"
+    pairs <<<'pair.transfer(256, [1 - rank % 2][:rank in (0, 3)], [1 - rank % 2][:rank in (1, 2)])'
+    says "send: {comm: group1, from: 0, to: 1"
+    never_says "send: {comm: group1, from: 1"
+    pairs <<<'pair.destroy() if rank < 2 else 0'
+    says_once "destroy"
+    says "destroy: {comm: group1}"
+}
+
+@test "where the ranks of one communicator differ, the replay says so" {
+    record <<'END'
+rank = spawn(2)
+start()
+world = init("world", 2, rank)
+capture(lambda: [(launch(rank), world.allreduce(256))])
+if rank == 0:
+    ok(world.nccl.ncclCommAbort(world.handle))
+END
+    run -0 ncclmem show run --format workload
+    says "The ranks of world captured different graphs. Each has all 2 in the replay, and had at most 1."
+    says "Only some ranks ended world, and the replay keeps it on all."
+}
+
 @test "what cannot be replayed is named, in the workload and by the run" {
     record <<'END'
 rank = spawn(2)

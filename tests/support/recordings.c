@@ -46,3 +46,20 @@ Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchma
         matrix ? sweeps_expand(matrix->sweeps, NULL, libraries, NULL, error) : NULL;
     return cases ? case_plan(cases->pdata[0], error) : NULL;
 }
+
+GString *fixture_job(int rank)
+{
+    GString *job = g_string_new(NULL);
+    g_string_printf(job,
+                    "process 0 %d %d node python\ngpu 0 gpu%d 85899345920 1\n"
+                    "owner 1 0 allocator 0 PyTorch\n",
+                    rank, rank, rank);
+    return job;
+}
+
+void fixture_add_level(GString *job, int seconds, int64_t mib)
+{
+    g_string_append_printf(job,
+                           "at %d000000 %d 0 %" G_GINT64_FORMAT " 0 0 1 %" G_GINT64_FORMAT "\n",
+                           seconds, 100 * seconds, 80 * GIB - mib * MIB, mib * MIB);
+}

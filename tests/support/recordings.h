@@ -13,3 +13,9 @@ Recording *fixture_recording(const char *records);
 /* The plan of its replay, or NULL with the error set. */
 Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchmarks,
                      GError **error);
+
+/* The first records of a rank, whose account 1 is PyTorch's allocator. */
+GString *fixture_job(int rank);
+
+/* Gives that account a level after so many seconds, with a hundred launches in each. */
+void fixture_add_level(GString *job, int seconds, int64_t mib);

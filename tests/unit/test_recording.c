@@ -1,36 +1,17 @@
-/* Reading a recording, judging its growth, and turning it into a workload. */
+/* Reading a recording, and turning it into a workload. */
 #include "fixture.h"
 #include "recordings.h"
 
 #include "benchmarks.h"
-#include "judge/growth.h"
 
 #define SLOTS 12
-
-static GString *job_new(int rank)
-{
-    GString *job = g_string_new(NULL);
-    g_string_printf(job,
-                    "process 0 %d %d node python\ngpu 0 gpu%d 85899345920 1\n"
-                    "owner 1 0 allocator 0 PyTorch\n",
-                    rank, rank, rank);
-    return job;
-}
-
-/* After that many seconds, and a hundred launches in each. */
-static void add_level(GString *job, int seconds, int64_t mib)
-{
-    g_string_append_printf(job,
-                           "at %d000000 %d 0 %" G_GINT64_FORMAT " 0 0 1 %" G_GINT64_FORMAT "\n",
-                           seconds, 100 * seconds, 80 * GIB - mib * MIB, mib * MIB);
-}
 
 static void test_any_cut_or_damage(void)
 {
     g_autoptr(GRand) random = fixture_random();
-    g_autoptr(GString) job = job_new(0);
+    g_autoptr(GString) job = fixture_job(0);
     for (int second = 1; second <= 20; second++)
-        add_level(job, second, second);
+        fixture_add_level(job, second, second);
     g_autoptr(GString) file = fixture_process_file(job->str);
     const int lines_before_levels = 4;
     int lines = 1;
@@ -50,50 +31,6 @@ static void test_any_cut_or_damage(void)
                             (lines - lines_before_levels) * MIB);
         lines += lacks_only_line_end;
     }
-}
-
-/* Temporaries come and go over a level that warms up, and then gains `kept_mib` at each pass. */
-static GString *training_new(GRand *random, int passes, int kept_mib)
-{
-    GString *job = job_new(0);
-    int64_t mib = 0;
-    int temporary_mib = g_rand_int_range(random, 0, 1000);
-    for (int pass = 0; pass < passes; pass++) {
-        mib += pass < passes / 5 ? g_rand_int_range(random, 0, 500) : kept_mib;
-        add_level(job, 2 * pass + 1, mib + temporary_mib);
-        add_level(job, 2 * pass + 2, mib);
-    }
-    return job;
-}
-
-static void test_growth(void)
-{
-    g_autoptr(GRand) random = fixture_random();
-    for (int round = 0; round < 200; round++) {
-        int kept_mib = round % 2 ? 2 * g_rand_int_range(random, 1, 50) : 0;
-        g_autoptr(GString) job = training_new(random, g_rand_int_range(random, 64, 300), kept_mib);
-        g_autoptr(Recording) recording = fixture_recording(job->str);
-        g_auto(GrowthVerdict) verdict = growth_verdict(recording);
-        g_assert_cmpuint(verdict.unjudged, ==, 0);
-        g_assert_cmpuint(verdict.growths->len, ==, kept_mib > 0);
-        if (!kept_mib)
-            continue;
-        const Growth *growth = &g_array_index(verdict.growths, Growth, 0);
-        g_assert_cmpint(growth->owner, ==, OWNER_ALLOCATOR);
-        g_assert_cmpfloat_with_epsilon(growth->bytes_per_s, kept_mib * MIB / 2.0, 1);
-        double left = (double)holder_last(growth->holder)->free_bytes / growth->bytes_per_s;
-        g_assert_cmpfloat_with_epsilon(growth->seconds_left, left, left / 10);
-    }
-}
-
-static void test_a_few_new_sizes_are_no_growth(void)
-{
-    g_autoptr(GString) job = job_new(0);
-    for (int second = 1; second <= 100; second++)
-        add_level(job, second, INT64_C(100) * (1 + second / 30));
-    g_autoptr(Recording) recording = fixture_recording(job->str);
-    g_auto(GrowthVerdict) verdict = growth_verdict(recording);
-    g_assert_cmpuint(verdict.growths->len, ==, 0);
 }
 
 static Plan *replay(const Recording *recording)
@@ -179,7 +116,7 @@ static void test_replay_has_the_jobs_communicators(void)
         int colours[SLOTS] = {0};
         g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(g_free);
         for (int rank = 0; rank < ranks; rank++)
-            jobs[rank] = job_new(rank);
+            jobs[rank] = fixture_job(rank);
         for (int round = 0; round < 5; round++) {
             bool splits = round && g_rand_boolean(random);
             for (int rank = 0; rank < ranks; rank++) {
@@ -202,6 +139,39 @@ static void test_replay_has_the_jobs_communicators(void)
     }
 }
 
+/* In each round, a pair makes a communicator and a graph, and destroys both. */
+static void add_rounds(GString *all, GRand *random, int rank, int rounds)
+{
+    g_autoptr(GString) job = fixture_job(rank);
+    int time = g_rand_int_range(random, 0, 1000);
+    for (int n = 1; n <= rounds; n++, time += g_rand_int_range(random, 10, 300))
+        g_string_append_printf(
+            job,
+            "comm %d %d 0 %x init 0 22809\nmember %d %d 2\ncall %d %d allreduce 64 7 0 -1\n"
+            "capture %d %d\ngraph %d %d %d\ngraph_destroy %d %d\ndestroy %d %d\n",
+            time, n, 10 * n + rank / 2, n, rank % 2, 2 * n - 1, n, 2 * n, 2 * n - 1, time + 1, n,
+            2 * n, time + 2, n, time + 3, n);
+    g_string_append(all, job->str);
+}
+
+static void test_drifting_ranks_keep_their_order(void)
+{
+    static const StepKind round[] = {STEP_INIT, STEP_CAPTURE, STEP_GRAPH_DESTROY, STEP_DESTROY};
+    g_autoptr(GRand) random = fixture_random();
+    for (int trial = 0; trial < 100; trial++) {
+        int rounds = g_rand_int_range(random, 2, 9);
+        g_autoptr(GString) all = g_string_new(NULL);
+        for (int rank = 0; rank < 4; rank++)
+            add_rounds(all, random, rank, rounds);
+        g_autoptr(Recording) recording = fixture_recording(all->str);
+        g_autoptr(Plan) plan = replay(recording);
+        g_assert_cmpuint(plan->steps->len, ==, PLAN_SETUP_STEPS + rounds * G_N_ELEMENTS(round));
+        for (guint seq = PLAN_SETUP_STEPS; seq < plan->steps->len; seq++)
+            g_assert_cmpint(plan_step(plan, seq)->kind, ==,
+                            round[(seq - PLAN_SETUP_STEPS) % G_N_ELEMENTS(round)]);
+    }
+}
+
 /* Runs of runs of a few calls, each of which is told by its count. */
 static void add_loops(GRand *random, GString *calls)
 {
@@ -221,7 +191,7 @@ static void test_folding_keeps_the_order(void)
     for (int trial = 0; trial < 200; trial++) {
         g_autoptr(GString) calls = g_string_new(NULL);
         add_loops(random, calls);
-        g_autoptr(GString) job = job_new(0);
+        g_autoptr(GString) job = fixture_job(0);
         g_string_append(job, "comm 1 1 0 a init 0 22809\nmember 1 0 1\n");
         for (int call = 1; call <= 3; call++)
             g_string_append_printf(job, "call %d 1 allreduce %d 7 0 -1\n", call, call);
@@ -243,8 +213,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/recording/any-cut-or-damage", test_any_cut_or_damage);
-    g_test_add_func("/recording/growth", test_growth);
-    g_test_add_func("/recording/a-few-new-sizes-are-no-growth", test_a_few_new_sizes_are_no_growth);
+    g_test_add_func("/recording/drifting-ranks-keep-their-order",
+                    test_drifting_ranks_keep_their_order);
     g_test_add_func("/recording/replay-has-the-jobs-communicators",
                     test_replay_has_the_jobs_communicators);
     g_test_add_func("/recording/folding-keeps-the-order", test_folding_keeps_the_order);

@@ -144,6 +144,7 @@ GPtrArray *overview_growth(const Overview *overview)
 {
     const GArray *growths = overview->verdict.growths;
     guint unjudged = overview->verdict.unjudged;
+    const Growth *late = &overview->verdict.late_rise;
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
@@ -166,8 +167,16 @@ GPtrArray *overview_growth(const Overview *overview)
     else if (unjudged)
         lines_add(lines, "%s%u rank%s launched too few kernels to tell.",
                   growths->len ? "" : "No growth was found, but ", unjudged, plural(unjudged));
-    else if (!growths->len)
+    else if (!growths->len && !late->holder)
         lines_add(lines, "No rank grows.");
+    if (!growths->len && late->holder) {
+        g_autofree char *title = growth_title(late);
+        g_autofree char *risen = say_mib((double)late->risen_bytes);
+        lines_add(lines,
+                  "No steady growth, but rank %d rose by %s in %s after the first quarter of its "
+                  "work. A longer run would tell a leak from a warm-up.",
+                  late->holder->rank, risen, title);
+    }
     return lines;
 }
 

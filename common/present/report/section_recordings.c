@@ -160,13 +160,14 @@ static void write_families(const GPtrArray *families, GString *out)
 static void add_recording(Page *page, const Recording *recording)
 {
     g_auto(Overview) overview = overview_of(recording);
-    const char *state = overview.starved                ? "out of memory"
-                        : overview.verdict.growths->len ? "growing"
-                        : overview.verdict.unjudged     ? "too short to judge"
-                                                        : "steady";
-    Tone tone = overview.starved || overview.verdict.growths->len ? TONE_BAD
-                : overview.verdict.unjudged                       ? TONE_PLAIN
-                                                                  : TONE_GOOD;
+    const char *state = overview.starved                    ? "out of memory"
+                        : overview.verdict.growths->len     ? "growing"
+                        : overview.verdict.unjudged         ? "too short to judge"
+                        : overview.verdict.late_rise.holder ? "rose, but not steadily"
+                                                            : "steady";
+    Tone tone = overview.starved || overview.verdict.growths->len                ? TONE_BAD
+                : overview.verdict.unjudged || overview.verdict.late_rise.holder ? TONE_PLAIN
+                                                                                 : TONE_GOOD;
     g_autofree char *name = g_path_get_basename(recording->path);
     g_autofree char *mib = format_number(in_mib(holder_peak_bytes(overview.fullest)), false);
     g_autofree char *peak = g_strconcat(mib, " MiB", NULL);

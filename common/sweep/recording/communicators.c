@@ -39,6 +39,37 @@ static void join(Recording *recording, GHashTable *by_key, Member *member, int o
     g_ptr_array_add(comm->members, member);
 }
 
+/* Sends differ in size from one pair of ranks to the next as a matter of course, so their ends
+ * count. */
+static int bit_of(const RecordedCall *call, const Member *member)
+{
+    const int ends[] = {member->rank, call->peer};
+    return call->kind < CALL_SEND ? (int)g_bit_storage(call->count)
+                                  : (int)(hash_bytes(HASH_START, ends, sizeof ends) % 61);
+}
+
+/* Of how often each call stands in a graph. Members that captured alike get the same. */
+static void hash_graphs(const Process *process)
+{
+    g_autofree uint64_t *times = g_new0(uint64_t, process->calls->len);
+    g_autofree uint64_t *hashes = g_new0(uint64_t, process->members->len);
+    for (guint i = 1; i < process->graphs->len; i++)
+        times[g_array_index(process->graphs, int, i)]++;
+    /* A list comes after all that it holds. */
+    for (int i = (int)process->calls->len - 1; i > 0; i--) {
+        const RecordedCall *call = process_call(process, i);
+        for (guint at = 0; times[i] && at < call->length; at++)
+            times[g_array_index(process->entries, uint16_t, call->first + at)] += times[i];
+        const int64_t fields[] = {call->kind, call->count, call->type};
+        hashes[call->comm] += times[i] * hash_bytes(HASH_START, fields, sizeof fields);
+    }
+    for (int i = 1; i < (int)process->members->len; i++) {
+        Communicator *comm = process_member(process, i)->whole;
+        if (comm)
+            comm->graphs = MAX(comm->graphs, hashes[i]);
+    }
+}
+
 static void join_process(Recording *recording, GHashTable *by_key, const Process *process)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
@@ -55,12 +86,11 @@ static void join_process(Recording *recording, GHashTable *by_key, const Process
     }
     for (int i = 1; i < (int)process->calls->len; i++) {
         const RecordedCall *call = process_call(process, i);
-        Communicator *comm = process_member(process, call->comm)->whole;
-        /* Sends differ in size from one pair of ranks to the next as a matter of course. */
-        if (comm && call->count > 0)
-            comm->sizes[call->kind] |= UINT64_C(1)
-                                       << (call->kind < CALL_SEND ? g_bit_storage(call->count) : 0);
+        const Member *member = process_member(process, call->comm);
+        if (member->whole && call->count > 0)
+            member->whole->sizes[call->kind] |= UINT64_C(1) << bit_of(call, member);
     }
+    hash_graphs(process);
 }
 
 /* Whether each holder that has a communicator has a rank of its own. The others come after. */

@@ -23,10 +23,13 @@ static const Family *parent_family(const Communicator *comm)
 /* The same for those that can be in one family. */
 static char *likeness(const Communicator *comm)
 {
-    return g_strdup_printf("%u %d %d %p %s %" G_GINT64_MODIFIER "x", comm->members->len,
-                           comm->first->ranks, comm->first->birth,
+    bool has_ended = true;
+    for (guint i = 0; i < comm->members->len; i++)
+        has_ended &= comm_member(comm, i)->has_ended;
+    return g_strdup_printf("%u %d %d %d %p %s %" G_GINT64_MODIFIER "x", comm->members->len,
+                           comm->first->ranks, comm->first->birth, has_ended,
                            (const void *)parent_family(comm), comm->first->config,
-                           hash_bytes(HASH_START, comm->sizes, sizeof comm->sizes));
+                           hash_bytes(HASH_START + comm->graphs, comm->sizes, sizeof comm->sizes));
 }
 
 static GArray *ranks_in(const GPtrArray *comms)
@@ -91,6 +94,7 @@ static bool add_family(Recording *recording, gpointer *comms, guint count)
         .comms = g_ptr_array_new(), .parent = parent_family(comms[0]), .least_bytes = G_MAXINT64};
     for (guint i = 0; i < count; i++)
         g_ptr_array_add(family->comms, comms[i]);
+    family->start_us = family->parent ? family->parent->start_us : 0;
     if (!find_pattern(family)) {
         family_free(family);
         return false;
@@ -99,8 +103,11 @@ static bool add_family(Recording *recording, gpointer *comms, guint count)
         Communicator *comm = comms[i];
         comm->family = family;
         for (guint j = 0; j < comm->members->len; j++) {
-            family->least_bytes = MIN(family->least_bytes, comm_member(comm, j)->most_bytes);
-            family->most_bytes = MAX(family->most_bytes, comm_member(comm, j)->most_bytes);
+            const Member *member = comm_member(comm, j);
+            family->start_us =
+                MAX(family->start_us, member->holder->process->start_us + member->time_us);
+            family->least_bytes = MIN(family->least_bytes, member->most_bytes);
+            family->most_bytes = MAX(family->most_bytes, member->most_bytes);
         }
     }
     g_ptr_array_add(recording->families, family);

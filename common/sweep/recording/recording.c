@@ -192,6 +192,7 @@ Recording *recording_new(const char *path, GPtrArray *processes)
                     .families = g_ptr_array_new_with_free_func((GDestroyNotify)family_free),
                     .unread = string_set_new()};
     g_ptr_array_sort(processes, compare_starts);
+    recording_keep_fullest_attempt(recording);
     for (guint i = 0; i < processes->len; i++) {
         const Process *process = processes->pdata[i];
         for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {

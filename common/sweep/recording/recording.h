@@ -14,16 +14,18 @@ struct Communicator {
     const Member *first;        /* the one of the job's lowest rank */
     GPtrArray *members;         /* those that were recorded, by the job's ranks */
     int ordinal;                /* the most that any of its members had been in before */
-    uint64_t sizes[CALL_GROUP]; /* by kind of call: a bit for each power of two among its counts */
+    uint64_t sizes[CALL_GROUP]; /* by kind of call: a bit for each power of two, or pair of ends */
+    uint64_t graphs;            /* a hash of what its members captured of it */
     Family *family;
 };
 
 /* Communicators that a job made side by side and used alike, such as its tensor-parallel ones. */
 struct Family {
-    char *name;                      /* "world" or "group3" */
-    GPtrArray *comms;                /* by their lowest ranks */
-    const Family *parent;            /* NULL if they come from an init */
-    int groups, stride;              /* as a workload's step has them */
+    char *name;           /* "world" or "group3" */
+    GPtrArray *comms;     /* by their lowest ranks */
+    const Family *parent; /* NULL if they come from an init */
+    int64_t start_us;     /* when its last member began to make it, and not before its parent */
+    int groups, stride;   /* as a workload's step has them */
     int64_t least_bytes, most_bytes; /* of what each member held at most */
 };
 
@@ -31,6 +33,7 @@ typedef struct {
     char *path;
     char *machine;            /* the twin that the job ran on, or NULL */
     int64_t start_us, end_us; /* of the processes that used a GPU */
+    int attempt, attempts;    /* which of the job's starts the rest is about, from 1 */
     GPtrArray *processes;     /* by when they started */
     GPtrArray *holders;       /* by rank; never none */
     GPtrArray *comms;         /* each after its parent */
@@ -56,6 +59,9 @@ bool recording_is_running(const Recording *recording);
 
 /* Its NCCL releases, as "2.28.9". */
 StringSet *recording_releases(const Recording *recording);
+
+/* attempts.c. It drops the processes of the others. */
+void recording_keep_fullest_attempt(Recording *recording);
 
 /* communicators.c. It also gives each holder its rank, and sorts them. */
 void recording_join_comms(Recording *recording);

@@ -33,8 +33,7 @@ ScriptStep *script_step(Script *script, const char *key, EventKind kind, int64_t
         g_ptr_array_add(script->steps, step);
         g_hash_table_insert(script->step_of, (char *)key, step);
     }
-    bool ends = kind == EVENT_DESTROY || kind == EVENT_ABORT || kind == EVENT_GRAPH_DESTROY;
-    step->time_us = ends ? MAX(step->time_us, time_us) : MIN(step->time_us, time_us);
+    step->time_us = MAX(step->time_us, time_us);
     return step;
 }
 
@@ -42,7 +41,7 @@ ScriptStep *script_step(Script *script, const char *key, EventKind kind, int64_t
 typedef struct {
     Script *script;
     const Process *process;
-    GHashTable *counts;      /* how often each text has come up */
+    GHashTable *counts;      /* how often each text has come up, and each CommName in a graph */
     const Phrase **captures; /* by call */
     const char **graphs;     /* the key of each */
 } Reader;
@@ -67,10 +66,21 @@ static void add_call(const Reader *reader, int number, int64_t time_us)
         const Phrase *phrase = phrases->pdata[i];
         const char *key =
             script_text(script, "%p %p", (const void *)phrase->family, (const void *)phrase->text);
-        ScriptStep *step = script_step(script, key, EVENT_CALL, time_us);
+        ScriptStep *step = script_step(script, key, EVENT_CALL, MAX(time_us, phrase->since_us));
         script->calls += !step->phrase;
         step->phrase = phrase;
         step->made = MAX(step->made, call->made);
+    }
+}
+
+static void count_graph(const Reader *reader, const Phrase *phrase, bool is_new)
+{
+    for (guint i = 0; i < phrase->comms->len; i++) {
+        CommName *name = phrase->comms->pdata[i];
+        int own = GPOINTER_TO_INT(g_hash_table_lookup(reader->counts, name)) + 1;
+        g_hash_table_insert(reader->counts, name, GINT_TO_POINTER(own));
+        name->most_graphs = MAX(name->most_graphs, own);
+        name->graphs += is_new;
     }
 }
 
@@ -87,10 +97,13 @@ static void add_graph_event(const Reader *reader, const Event *event, int64_t ti
     if (event->kind == EVENT_GRAPH)
         reader->graphs[event->number] = next_key(reader, phrase->holder, phrase->text);
     const char *key = reader->graphs[event->number];
+    time_us = event->kind == EVENT_LAUNCH ? 0 : MAX(time_us, phrase->since_us);
     ScriptStep *step =
         event->kind == EVENT_GRAPH_DESTROY
             ? script_step(script, script_text(script, "end of %s", key), event->kind, time_us)
             : script_step(script, key, EVENT_GRAPH, time_us);
+    if (event->kind == EVENT_GRAPH)
+        count_graph(reader, phrase, !step->phrase);
     step->phrase = phrase;
     step->is_launched |= event->kind == EVENT_LAUNCH;
 }
@@ -104,8 +117,8 @@ static void add_suspension(const Reader *reader, const Event *event, int64_t tim
         return;
     const char *text = script_statement(script, event->kind == EVENT_SUSPEND ? "suspend" : "resume",
                                         comm_key(script, name), NULL);
-    ScriptStep *step =
-        script_step(script, next_key(reader, member->holder, text), event->kind, time_us);
+    ScriptStep *step = script_step(script, next_key(reader, member->holder, text), event->kind,
+                                   MAX(time_us, member->whole->family->start_us));
     step->text = text;
     step->comm = name;
 }
@@ -160,6 +173,15 @@ Script *script_new(const Recording *recording, int size_bits)
     script_add_comms(script);
     for (guint i = 0; i < recording->processes->len; i++)
         add_events(script, recording->processes->pdata[i]);
+    for (guint i = 0; i < script->names->len; i++) {
+        const CommName *name = script->names->pdata[i];
+        if (name->graphs > name->most_graphs)
+            string_set_add(script->left_out,
+                           script_text(script,
+                                       "The ranks of %s captured different graphs. Each has all %d "
+                                       "in the replay, and had at most %d.",
+                                       name->name, name->graphs, name->most_graphs));
+    }
     g_ptr_array_sort(script->steps, compare_times);
     return script;
 }

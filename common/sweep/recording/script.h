@@ -1,7 +1,7 @@
 /*
  * The steps of a replay, as they are gathered from every rank. A step that several ranks made is
- * there once. One that makes or uses something has the earliest of their times, and one that ends
- * something the latest, so that the order holds even where the hosts' clocks differ.
+ * there once. It has the latest of their times, and none before its communicators are made.
+ * So an order that all ranks kept holds, even where they drift apart or their clocks differ.
  */
 #pragma once
 
@@ -12,6 +12,7 @@ typedef struct {
     const char *name, *creation;
     int64_t free_from_us;
     bool is_suspended;
+    int graphs, most_graphs; /* that use it: in the replay, and in any one process */
 } CommName;
 
 /* Calls as a step's text. */
@@ -20,6 +21,7 @@ typedef struct {
     GPtrArray *comms;     /* the CommNames in it */
     const Family *family; /* of the first */
     const Holder *holder; /* likewise */
+    int64_t since_us;     /* when the last of its communicators was made */
     bool takes_calls;     /* it is one call, and ends in "}" */
 } Phrase;
 
@@ -52,8 +54,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 
 const char *script_text(Script *script, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* The one with this key, or else a new one of that kind. It takes on the time if that fits better.
- */
+/* The one with this key, or else a new one of that kind. It takes on the time if that is later. */
 ScriptStep *script_step(Script *script, const char *key, EventKind kind, int64_t time_us);
 
 /* script_comms.c. Names each family, and adds the steps that make and end it. */

@@ -63,7 +63,7 @@ static const char *count_key(Script *script, const char *key, int count)
 
 typedef struct {
     int64_t start_us, end_us; /* it ends only if every member did */
-    EventKind end;
+    EventKind end;            /* EVENT_CALL if none did */
 } Life;
 
 static void collect_ends(const Process *process, GHashTable *lives)
@@ -85,18 +85,16 @@ static void collect_ends(const Process *process, GHashTable *lives)
 static GHashTable *lives_new(const Recording *recording)
 {
     GHashTable *lives = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (guint i = 0; i < recording->families->len; i++)
-        g_hash_table_insert(lives, recording->families->pdata[i],
-                            g_memdup2(&(Life){.start_us = G_MAXINT64}, sizeof(Life)));
+    for (guint i = 0; i < recording->families->len; i++) {
+        Family *family = recording->families->pdata[i];
+        Life life = {.start_us = family->start_us, .end_us = family->start_us + 1};
+        g_hash_table_insert(lives, family, g_memdup2(&life, sizeof life));
+    }
     for (guint i = 0; i < recording->comms->len; i++) {
         const Communicator *comm = recording->comms->pdata[i];
         Life *life = g_hash_table_lookup(lives, comm->family);
-        for (guint j = 0; j < comm->members->len; j++) {
-            const Member *member = comm_member(comm, j);
-            life->start_us =
-                MIN(life->start_us, member->holder->process->start_us + member->time_us);
-            life->end_us = member->has_ended ? life->end_us : G_MAXINT64;
-        }
+        for (guint j = 0; j < comm->members->len; j++)
+            life->end_us = comm_member(comm, j)->has_ended ? life->end_us : G_MAXINT64;
     }
     for (guint i = 0; i < recording->processes->len; i++)
         collect_ends(recording->processes->pdata[i], lives);
@@ -157,6 +155,11 @@ static void add_family(Script *script, const Family *family, Life life)
         script, verb, parent ? script_text(script, "comm: %s", name->name) : comm_key(script, name),
         from, ranks, groups, stride, config, NULL);
     start->comm = parent;
+    if (life.end_us == G_MAXINT64 && life.end != EVENT_CALL)
+        string_set_add(script->left_out,
+                       script_text(script,
+                                   "Only some ranks ended %s, and the replay keeps it on all.",
+                                   family->name));
     if (life.end_us == G_MAXINT64)
         return;
     ScriptStep *end =
