@@ -227,8 +227,11 @@ static bool explain(const yaml_parser_t *parser, const char *text, const char *p
     if (parser->error == YAML_READER_ERROR)
         return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s; save it as UTF-8 text",
                     path, line_at(text, parser->problem_offset) + 1, parser->problem);
-    const size_t lines[] = {parser->problem_mark.line, parser->context_mark.line};
-    for (size_t i = 0; i < (parser->context ? 2 : 1); i++) {
+    /* A first key that is not followed by a space is taken for a text that runs on to the next
+     * line. */
+    size_t at = parser->problem_mark.line;
+    const size_t lines[] = {at, parser->context ? parser->context_mark.line : at - (at > 0)};
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         const char *lookalike = lookalike_on(text, lines[i]);
         if (lookalike)
             return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s; the line has %s", path,

@@ -131,6 +131,8 @@ static const char *const mistakes[][2] = {
      "m.yaml:2: not valid YAML: found character that cannot start any token; the line has a tab"},
     {"a: b\nc:\u00A0d\ne: f\n",
      "m.yaml:2: not valid YAML: could not find expected ':'; the line has a no-break"},
+    {"c:\u00A0d\ne: f\n", "m.yaml:1: not valid YAML: mapping values are not allowed in this "
+                          "context; the line has a no-break"},
     {"```yaml\na: b\n```\n", "the line has a Markdown fence"},
     {"env:\n  A: \u201C1\u201D\n", "m.yaml:2: '\u201C1\u201D' has a curly quote"},
     {"a: \u00E9\nops: [8, 1,024]\n", "m.yaml:2: '1,024' would be two values"},
