@@ -242,3 +242,17 @@ END
     run -0 tree/ci/quickstart
     never_says "recorded on"
 }
+
+@test "bench-bisect times two builds, and fails when they answer differently" {
+    install_releases
+    use_launcher 2
+    search=(--builds "2.18.3,2.19.3" --launcher "$PWD/launcher" bench_graph_sweep --graphs 2 --ops 4)
+    run -0 "$CI/bench-bisect" "$BUILD" "$BUILD" "${search[@]}"
+    says "times as fast"
+    says "2.19.3 is the first"
+    mkdir other
+    printf '#!/bin/sh\necho "NCCL 2.18.3 is the first with the regression"\n' >other/ncclmem
+    chmod +x other/ncclmem
+    run -1 "$CI/bench-bisect" other "$BUILD" "${search[@]}"
+    says "< NCCL 2.18.3 is the first"
+}
