@@ -4,9 +4,6 @@
  */
 #include "recorder.h"
 
-#include "sensors/nvml.h"
-#include "sensors/symbols.h"
-
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -29,55 +26,12 @@ typedef struct {
 } Device;
 
 static struct {
-    Driver driver;
-    Nvml nvml;
     pthread_mutex_t lock; /* one reading at a time. It is taken before recorder_lock(). */
     atomic_int opened, changing;
     atomic_uint changes;
     atomic_int_least64_t waited_us;
     Device devices[MAX_VISIBLE_GPUS];
 } gpus = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static void load_driver(Driver *own, Nvml *nvml)
-{
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
-    if (!library)
-        return;
-    symbol_bind(library, "cuCtxGetDevice", &own->CtxGetDevice);
-    symbol_bind(library, "cuCtxPushCurrent_v2", &own->CtxPushCurrent);
-    symbol_bind(library, "cuCtxPopCurrent_v2", &own->CtxPopCurrent);
-    symbol_bind(library, "cuDeviceGetUuid_v2", &own->DeviceGetUuid);
-    symbol_bind(library, "cuDeviceGetMemPool", &own->DeviceGetMemPool);
-    symbol_bind(library, "cuMemAlloc_v2", &own->MemAlloc);
-    symbol_bind(library, "cuMemFree_v2", &own->MemFree);
-    symbol_bind(library, "cuMemPoolGetAttribute", &own->MemPoolGetAttribute);
-    symbol_bind(library, "cuStreamIsCapturing", &own->StreamIsCapturing);
-    if (!symbol_bind(library, "cuThreadExchangeStreamCaptureMode",
-                     &own->ThreadExchangeStreamCaptureMode) ||
-        !own->DeviceGetUuid)
-        recorder_give_up("the driver is older than CUDA 11.4");
-    nvml_load(nvml);
-}
-
-/* No thread waits while another loads, as it may be in a constructor, with the loader's lock. */
-const Driver *driver(void)
-{
-    static pthread_mutex_t publishing = PTHREAD_MUTEX_INITIALIZER;
-    static atomic_bool is_loaded;
-    if (is_loaded)
-        return &gpus.driver;
-    Driver own = {0};
-    Nvml nvml = {.pid = UNKNOWN};
-    load_driver(&own, &nvml);
-    pthread_mutex_lock(&publishing);
-    if (!is_loaded) {
-        gpus.driver = own;
-        gpus.nvml = nvml;
-        is_loaded = true;
-    }
-    pthread_mutex_unlock(&publishing);
-    return &gpus.driver;
-}
 
 void gpus_await_reading(void)
 {
@@ -186,7 +140,7 @@ static bool release_probe(void *memory)
 static void list_earlier(int gpu)
 {
     Gpu identity = identify(gpu);
-    gpus.devices[gpu].nvml = gpus.nvml;
+    gpus.devices[gpu].nvml = *driver_nvml();
     nvml_open_gpu(&gpus.devices[gpu].nvml, &identity);
 }
 

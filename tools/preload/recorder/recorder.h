@@ -15,6 +15,7 @@
 #include "model/gpu.h"
 #include "model/recording.h"
 #include "sensors/constants.h"
+#include "sensors/nvml.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -112,9 +113,7 @@ void *map_find(const Map *map, uint64_t key);
 void *map_add(Map *map, uint64_t key, size_t size);
 void map_remove(Map *map, void *entry);
 
-/* gpus.c: what NVML says of each GPU, and so the memory that no call allocates. */
-
-#define NO_GPU (-1)
+/* driver.c */
 
 /* The driver's own functions, which are not followed. Any of them can be NULL. */
 typedef struct {
@@ -131,6 +130,11 @@ typedef struct {
 } Driver;
 
 const Driver *driver(void);
+const Nvml *driver_nvml(void);
+
+/* gpus.c: what NVML says of each GPU, and so the memory that no call allocates. */
+
+#define NO_GPU (-1)
 
 /* The device of this thread's context, or NO_GPU. */
 int gpu_current(void);

@@ -1,0 +1,56 @@
+/* The driver's functions and NVML's, for the recorder's own questions. */
+#include "recorder.h"
+
+#include "sensors/symbols.h"
+
+static struct {
+    Driver driver;
+    Nvml nvml;
+} loaded;
+
+static void load_driver(Driver *own, Nvml *nvml)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+    if (!library)
+        return;
+    symbol_bind(library, "cuCtxGetDevice", &own->CtxGetDevice);
+    symbol_bind(library, "cuCtxPushCurrent_v2", &own->CtxPushCurrent);
+    symbol_bind(library, "cuCtxPopCurrent_v2", &own->CtxPopCurrent);
+    symbol_bind(library, "cuDeviceGetUuid_v2", &own->DeviceGetUuid);
+    symbol_bind(library, "cuDeviceGetMemPool", &own->DeviceGetMemPool);
+    symbol_bind(library, "cuMemAlloc_v2", &own->MemAlloc);
+    symbol_bind(library, "cuMemFree_v2", &own->MemFree);
+    symbol_bind(library, "cuMemPoolGetAttribute", &own->MemPoolGetAttribute);
+    symbol_bind(library, "cuStreamIsCapturing", &own->StreamIsCapturing);
+    if (!symbol_bind(library, "cuThreadExchangeStreamCaptureMode",
+                     &own->ThreadExchangeStreamCaptureMode) ||
+        !own->DeviceGetUuid)
+        recorder_give_up("the driver is older than CUDA 11.4");
+    nvml_load(nvml);
+}
+
+/* No thread waits while another loads, as it may be in a constructor, with the loader's lock. */
+const Driver *driver(void)
+{
+    static pthread_mutex_t publishing = PTHREAD_MUTEX_INITIALIZER;
+    static atomic_bool is_loaded;
+    if (is_loaded)
+        return &loaded.driver;
+    Driver own = {0};
+    Nvml nvml = {.pid = UNKNOWN};
+    load_driver(&own, &nvml);
+    pthread_mutex_lock(&publishing);
+    if (!is_loaded) {
+        loaded.driver = own;
+        loaded.nvml = nvml;
+        is_loaded = true;
+    }
+    pthread_mutex_unlock(&publishing);
+    return &loaded.driver;
+}
+
+const Nvml *driver_nvml(void)
+{
+    driver();
+    return &loaded.nvml;
+}
