@@ -76,6 +76,9 @@ setup() {
     run -2 "$CI/gate" m.yaml base.csv "${range[@]}"
     equal "$(rows ncclmem-gate/current.csv label)" 2.18.3 2.30.7
     grep -q '"exit_code": 2' ncclmem-gate/report.json
+    rm -r cache/cu12/2.30.7
+    run -2 "$CI/gate" m.yaml base.csv --offline --nccl 2.18.3,latest
+    says "Nothing was compared with the baseline's"
 }
 
 is_measuring() {

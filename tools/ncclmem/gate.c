@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "present/compare/formats.h"
 #include "results/csv/reader.h"
+#include "sweep/library/library.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -45,13 +46,21 @@ static char *nccl_items(char **words)
 }
 
 /*
- * A range leaves out a release that is gone from the cache, and that may be the one that regressed.
- * A release that is named is measured, or the run fails.
+ * A range, a series and `latest` pass over a release that is gone from the cache, and that may be
+ * the one that regressed. One that is named in full is measured, or the run fails.
  */
 static bool may_lose_a_release(char **words)
 {
-    g_autofree char *items = nccl_items(words);
-    return !*items || g_regex_match_simple("[0-9]\\.\\.|\\.\\.[0-9l]", items, G_REGEX_RAW, 0);
+    g_autofree char *lists = nccl_items(words);
+    g_auto(GStrv) items = g_strsplit(lists, ",", -1);
+    bool may_lose = !*lists;
+    for (char **item = items; *item; item++) {
+        ReleaseQuery query;
+        const char *target = library_request_target(g_strstrip(*item));
+        may_lose |= release_query_like(target) &&
+                    !(release_query_parse(target, &query, NULL) && release_query_is_exact(&query));
+    }
+    return may_lose;
 }
 
 /* `words` are the matrix, the baseline and the flags for `run`. */
