@@ -46,6 +46,8 @@ static void find_extremes(const Holder *holder, Extremes all[OWNERS])
     for (guint at = 1; at < holder->moments->len; at++) {
         int own = (int)(holder_moment(holder, at)->work * SLICES / (work + 1));
         bool is_first = slice < own;
+        bool is_leaving =
+            holder_moment(holder, at)->work == work; /* and may free all that it has kept */
         for (; slice < own; slice++) {
             for (Owner owner = 0; owner < OWNERS; owner++) {
                 set_level(&all[owner].highs, slice + 1, bytes[owner], at - 1);
@@ -56,7 +58,7 @@ static void find_extremes(const Holder *holder, Extremes all[OWNERS])
         for (Owner owner = 0; owner < OWNERS; owner++) {
             if (bytes[owner] > all[owner].highs.bytes[slice])
                 set_level(&all[owner].highs, slice, bytes[owner], at);
-            if (is_first || bytes[owner] < all[owner].lows.bytes[slice])
+            if (!is_leaving && (is_first || bytes[owner] < all[owner].lows.bytes[slice]))
                 set_level(&all[owner].lows, slice, bytes[owner], at);
         }
     }

@@ -58,6 +58,7 @@ static void test_a_passing_peak_changes_nothing(void)
                 fixture_add_level(job, (int)second, 8000);
             fixture_add_level(job, (int)second, 32 * second);
         }
+        fixture_add_level(job, 128, 0); /* it cleans up */
         g_autoptr(Recording) recording = fixture_recording(job->str);
         g_auto(GrowthVerdict) verdict = growth_verdict(recording);
         g_assert_cmpuint(verdict.growths->len, ==, 1);
