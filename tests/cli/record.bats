@@ -59,24 +59,25 @@ END
     grep -q "rose, but not steadily" page.html
 }
 
-@test "of a job that was restarted, the attempt that held most is shown and replayed" {
+@test "of a job that was restarted, the attempt that grew is shown, and the fullest replayed" {
     write_job <<'END'
 rank = spawn(2)
 start()
 init("world", 2, rank).allreduce(1)
+torch.allocate(500 * MIB) if sys.argv[1] == "8" else 0
 for epoch in range(16):
     launch(100)
     torch.allocate(8 * MIB) if rank == int(sys.argv[1]) else 0
 END
     # shellcheck disable=SC2016 # the inner shell expands them
-    ncclmem record -o run -- bash -c 'for leaker in 9 1 9; do "$@" $leaker; done' - "${TRAIN[@]}"
+    ncclmem record -o run -- bash -c 'for leaker in 8 1 9; do "$@" $leaker; done' - "${TRAIN[@]}"
     run -1 ncclmem show run
     says "run: 2 ranks"
     says "GROWING: rank 1, in"
-    says "The job was started 3 times. This is attempt 2, which held most"
+    says "The job was started 3 times. This is attempt 2,"
     run -0 ncclmem show run --format workload
     has_row "ranks: 2"
-    says "started 3 times"
+    says "started 3 times. This is attempt 1,"
 }
 
 @test "a job that is too short to judge is not called clean" {

@@ -172,6 +172,33 @@ static void test_drifting_ranks_keep_their_order(void)
     }
 }
 
+/* Ranks 0 and 1 use their pair and a second communicator in one group, long before 2 and 3 have a
+ * pair. */
+static void test_a_slow_sibling_moves_nothing(void)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (int rank = 0; rank < 4; rank++) {
+        g_autoptr(GString) job = fixture_job(rank);
+        g_string_append_printf(
+            job, "comm %d 1 0 %d init 0 22809\nmember 1 %d 2\ncall 1 1 allreduce 64 7 0 -1\n",
+            rank < 2 ? 10 : 1000, 1 + rank / 2, rank % 2);
+        if (rank < 2)
+            g_string_append_printf(
+                job,
+                "comm 20 2 0 3 init 0 22809\nmember 2 %d 2\ncall 2 2 allreduce 64 7 0 -1\n"
+                "group 3 1 2\nmade 30 3 1\ndestroy 40 2\n",
+                rank);
+        g_string_append(all, job->str);
+    }
+    g_autoptr(Recording) recording = fixture_recording(all->str);
+    g_autoptr(Plan) plan = replay(recording);
+    static const StepKind kinds[] = {STEP_INIT, STEP_INIT, STEP_COLLECTIVE, STEP_DESTROY};
+    g_assert_cmpuint(plan->steps->len, ==, PLAN_SETUP_STEPS + G_N_ELEMENTS(kinds));
+    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
+        g_assert_cmpint(plan_step(plan, PLAN_SETUP_STEPS + i)->kind, ==, kinds[i]);
+    g_assert_cmpint(plan_step(plan, PLAN_SETUP_STEPS)->members.groups, ==, 2);
+}
+
 /* Runs of runs of a few calls, each of which is told by its count. */
 static void add_loops(GRand *random, GString *calls)
 {
@@ -217,6 +244,7 @@ int main(int argc, char **argv)
                     test_drifting_ranks_keep_their_order);
     g_test_add_func("/recording/replay-has-the-jobs-communicators",
                     test_replay_has_the_jobs_communicators);
+    g_test_add_func("/recording/a-slow-sibling-moves-nothing", test_a_slow_sibling_moves_nothing);
     g_test_add_func("/recording/folding-keeps-the-order", test_folding_keeps_the_order);
     return g_test_run();
 }

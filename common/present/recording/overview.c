@@ -12,7 +12,7 @@ static int64_t shortage_time_us(const Holder *holder)
     return holder->process->start_us + holder_moment(holder, holder->shortage.moment)->time_us;
 }
 
-Overview overview_of(const Recording *recording)
+static Overview overview_of_attempt(const Recording *recording)
 {
     Overview overview = {.recording = recording, .verdict = growth_verdict(recording), .placed = 1};
     overview.fullest = overview.roomiest = recording->holders->pdata[0];
@@ -33,6 +33,23 @@ Overview overview_of(const Recording *recording)
         overview.placed =
             MAX(1 - fabs((double)unplaced) / (double)holder_peak_bytes(overview.fullest), 0);
     return overview;
+}
+
+static int gravity(const Overview *overview)
+{
+    return 2 * (overview->verdict.growths->len > 0) + (overview->starved != NULL);
+}
+
+Overview overview_of(const Recording *recording)
+{
+    Overview gravest = overview_of_attempt(recording);
+    for (guint i = 0; i < recording->others->len; i++) {
+        Overview other = overview_of_attempt(recording->others->pdata[i]);
+        bool is_graver = gravity(&other) > gravity(&gravest);
+        overview_clear(is_graver ? &gravest : &other);
+        gravest = is_graver ? other : gravest;
+    }
+    return gravest;
 }
 
 void overview_clear(Overview *overview)

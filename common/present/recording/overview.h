@@ -13,6 +13,8 @@ typedef struct {
     double placed;          /* the share of its peak that has an owner */
 } Overview;
 
+/* Of a job that was started several times: an attempt that grew, or ran out of memory, or held
+ * most. */
 Overview overview_of(const Recording *recording);
 void overview_clear(Overview *overview);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)

@@ -183,8 +183,8 @@ static void add_recording(Page *page, const Recording *recording)
     add_peaks(page, &overview);
     add_ranks_over_time(page, &overview);
     add_owners_over_time(page, &overview);
-    if (recording->families->len)
-        write_families(recording->families, page->body);
+    if (overview.recording->families->len)
+        write_families(overview.recording->families, page->body);
     put(page->body, "</details>\n");
 }
 

@@ -94,7 +94,6 @@ static bool add_family(Recording *recording, gpointer *comms, guint count)
         .comms = g_ptr_array_new(), .parent = parent_family(comms[0]), .least_bytes = G_MAXINT64};
     for (guint i = 0; i < count; i++)
         g_ptr_array_add(family->comms, comms[i]);
-    family->start_us = family->parent ? family->parent->start_us : 0;
     if (!find_pattern(family)) {
         family_free(family);
         return false;
@@ -104,8 +103,6 @@ static bool add_family(Recording *recording, gpointer *comms, guint count)
         comm->family = family;
         for (guint j = 0; j < comm->members->len; j++) {
             const Member *member = comm_member(comm, j);
-            family->start_us =
-                MAX(family->start_us, member->holder->process->start_us + member->time_us);
             family->least_bytes = MIN(family->least_bytes, member->most_bytes);
             family->most_bytes = MAX(family->most_bytes, member->most_bytes);
         }

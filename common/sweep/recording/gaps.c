@@ -61,8 +61,7 @@ void recording_collect_gaps(const Recording *recording, GPtrArray *lines)
 {
     if (recording->attempts > 1)
         lines_add(lines,
-                  "The job was started %d times. This is attempt %d, which held most, and the "
-                  "others are left out.",
+                  "The job was started %d times. This is attempt %d, and the others are left out.",
                   recording->attempts, recording->attempt);
     collect_missing_ranks(recording, lines);
     collect_lost_members(recording, lines);

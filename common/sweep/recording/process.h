@@ -104,7 +104,8 @@ typedef enum {
 typedef struct {
     EventKind kind;
     int64_t time_us;
-    int number; /* of the call, the communicator or the graph */
+    int number;        /* of the call, the communicator or the graph */
+    int64_t replay_us; /* on the clock of all processes, had they waited for each other */
 } Event;
 
 /* Its arrays are indexed by the file's own numbers, which start at 1. */

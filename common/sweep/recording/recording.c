@@ -162,13 +162,15 @@ Recording *recording_read(const char *path, GError **error)
     g_autoptr(StringSet) unread = string_set_new();
     read_processes(paths, processes, unread);
     Recording *recording = recording_new(path, g_ptr_array_ref(processes));
-    if (recording) {
-        recording->machine = read_job_key(path, RECORDING_MACHINE_KEY);
-        g_tree_unref(recording->unread);
-        recording->unread = g_steal_pointer(&unread);
-    } else if (g_tree_nnodes(unread)) {
+    for (guint i = 0; recording && i <= recording->others->len; i++) {
+        Recording *each = i ? recording->others->pdata[i - 1] : recording;
+        each->machine = read_job_key(path, RECORDING_MACHINE_KEY);
+        g_tree_unref(each->unread);
+        each->unread = g_tree_ref(unread);
+    }
+    if (!recording && g_tree_nnodes(unread)) {
         error_set(error, EXIT_BAD_INPUT, "%s", (char *)g_tree_node_key(g_tree_node_first(unread)));
-    } else {
+    } else if (!recording) {
         explain_emptiness(path, processes, error);
     }
     return recording;
@@ -181,7 +183,7 @@ static int compare_starts(gconstpointer first, gconstpointer second)
     return ORDER_OF(a->start_us, b->start_us);
 }
 
-Recording *recording_new(const char *path, GPtrArray *processes)
+static Recording *attempt_new(const char *path, GPtrArray *processes)
 {
     g_autoptr(Recording) recording = g_new(Recording, 1);
     *recording =
@@ -190,9 +192,8 @@ Recording *recording_new(const char *path, GPtrArray *processes)
                     .holders = g_ptr_array_new(),
                     .comms = g_ptr_array_new_with_free_func((GDestroyNotify)communicator_free),
                     .families = g_ptr_array_new_with_free_func((GDestroyNotify)family_free),
+                    .others = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free),
                     .unread = string_set_new()};
-    g_ptr_array_sort(processes, compare_starts);
-    recording_keep_fullest_attempt(recording);
     for (guint i = 0; i < processes->len; i++) {
         const Process *process = processes->pdata[i];
         for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
@@ -205,13 +206,49 @@ Recording *recording_new(const char *path, GPtrArray *processes)
     }
     recording_join_comms(recording);
     recording_find_families(recording);
+    recording_align_clocks(recording);
     return recording->holders->len ? g_steal_pointer(&recording) : NULL;
+}
+
+static int64_t peak_of(const Recording *recording)
+{
+    int64_t bytes = 0;
+    for (guint i = 0; i < recording->holders->len; i++)
+        bytes = MAX(bytes, holder_peak_bytes(recording->holders->pdata[i]));
+    return bytes;
+}
+
+Recording *recording_new(const char *path, GPtrArray *processes)
+{
+    g_ptr_array_sort(processes, compare_starts);
+    if (attempt_length(processes, 0) == processes->len)
+        return attempt_new(path, processes);
+    /* Each has a communicator, and so a GPU. */
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (guint at = 0; at < processes->len;) {
+        GPtrArray *own = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+        for (guint end = at + attempt_length(processes, at); at < end; at++)
+            g_ptr_array_add(own, g_steal_pointer(&processes->pdata[at]));
+        g_ptr_array_add(all, attempt_new(path, own));
+    }
+    g_ptr_array_unref(processes);
+    Recording *fullest = all->pdata[0];
+    for (guint i = 0; i < all->len; i++) {
+        Recording *each = all->pdata[i];
+        each->attempt = (int)i + 1;
+        each->attempts = (int)all->len;
+        fullest = peak_of(each) >= peak_of(fullest) ? each : fullest;
+    }
+    g_ptr_array_remove(all, fullest);
+    g_ptr_array_extend(fullest->others, all, NULL, NULL);
+    return fullest;
 }
 
 void recording_free(Recording *recording)
 {
     if (!recording)
         return;
+    g_ptr_array_unref(recording->others);
     g_ptr_array_unref(recording->families);
     g_ptr_array_unref(recording->comms);
     g_ptr_array_unref(recording->holders);

@@ -24,7 +24,7 @@ struct Family {
     char *name;           /* "world" or "group3" */
     GPtrArray *comms;     /* by their lowest ranks */
     const Family *parent; /* NULL if they come from an init */
-    int64_t start_us;     /* when its last member began to make it, and not before its parent */
+    int64_t start_us;     /* when its last member came to make it, as an Event's replay_us */
     int groups, stride;   /* as a workload's step has them */
     int64_t least_bytes, most_bytes; /* of what each member held at most */
 };
@@ -34,6 +34,7 @@ typedef struct {
     char *machine;            /* the twin that the job ran on, or NULL */
     int64_t start_us, end_us; /* of the processes that used a GPU */
     int attempt, attempts;    /* which of the job's starts the rest is about, from 1 */
+    GPtrArray *others;        /* a Recording of each other start, in that which held most */
     GPtrArray *processes;     /* by when they started */
     GPtrArray *holders;       /* by rank; never none */
     GPtrArray *comms;         /* each after its parent */
@@ -60,8 +61,14 @@ bool recording_is_running(const Recording *recording);
 /* Its NCCL releases, as "2.28.9". */
 StringSet *recording_releases(const Recording *recording);
 
-/* attempts.c. It drops the processes of the others. */
-void recording_keep_fullest_attempt(Recording *recording);
+/*
+ * attempts.c. How many of the sorted processes, from `first` on, are one start of the job. It ends
+ * before a rank that it has had starts again, once all of its ranks have stopped.
+ */
+guint attempt_length(const GPtrArray *processes, guint first);
+
+/* clocks.c. Gives each family its start, and each event its time in a replay. */
+void recording_align_clocks(const Recording *recording);
 
 /* communicators.c. It also gives each holder its rank, and sorts them. */
 void recording_join_comms(Recording *recording);

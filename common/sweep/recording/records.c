@@ -328,7 +328,8 @@ static void read_count(Record *record)
 static void read_graph(Record *record)
 {
     Process *process = record->process;
-    Event event = {EVENT_GRAPH, take_time(record), (int)process->graphs->len};
+    Event event = {
+        .kind = EVENT_GRAPH, .time_us = take_time(record), .number = (int)process->graphs->len};
     take_next(record, process->graphs, G_MAXINT);
     int capture = take_known(record, process->calls, 1);
     record->is_valid &= process_call(process, capture)->kind == CALL_CAPTURE;

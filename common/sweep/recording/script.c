@@ -33,7 +33,7 @@ ScriptStep *script_step(Script *script, const char *key, EventKind kind, int64_t
         g_ptr_array_add(script->steps, step);
         g_hash_table_insert(script->step_of, (char *)key, step);
     }
-    step->time_us = MAX(step->time_us, time_us);
+    step->time_us = kind == EVENT_CALL ? MIN(step->time_us, time_us) : MAX(step->time_us, time_us);
     return step;
 }
 
@@ -66,7 +66,7 @@ static void add_call(const Reader *reader, int number, int64_t time_us)
         const Phrase *phrase = phrases->pdata[i];
         const char *key =
             script_text(script, "%p %p", (const void *)phrase->family, (const void *)phrase->text);
-        ScriptStep *step = script_step(script, key, EVENT_CALL, MAX(time_us, phrase->since_us));
+        ScriptStep *step = script_step(script, key, EVENT_CALL, time_us);
         script->calls += !step->phrase;
         step->phrase = phrase;
         step->made = MAX(step->made, call->made);
@@ -97,7 +97,7 @@ static void add_graph_event(const Reader *reader, const Event *event, int64_t ti
     if (event->kind == EVENT_GRAPH)
         reader->graphs[event->number] = next_key(reader, phrase->holder, phrase->text);
     const char *key = reader->graphs[event->number];
-    time_us = event->kind == EVENT_LAUNCH ? 0 : MAX(time_us, phrase->since_us);
+    time_us = event->kind == EVENT_LAUNCH ? 0 : time_us;
     ScriptStep *step =
         event->kind == EVENT_GRAPH_DESTROY
             ? script_step(script, script_text(script, "end of %s", key), event->kind, time_us)
@@ -117,8 +117,8 @@ static void add_suspension(const Reader *reader, const Event *event, int64_t tim
         return;
     const char *text = script_statement(script, event->kind == EVENT_SUSPEND ? "suspend" : "resume",
                                         comm_key(script, name), NULL);
-    ScriptStep *step = script_step(script, next_key(reader, member->holder, text), event->kind,
-                                   MAX(time_us, member->whole->family->start_us));
+    ScriptStep *step =
+        script_step(script, next_key(reader, member->holder, text), event->kind, time_us);
     step->text = text;
     step->comm = name;
 }
@@ -131,7 +131,7 @@ static void add_events(Script *script, const Process *process)
     Reader reader = {script, process, counts, captures, graphs};
     for (guint i = 0; i < process->events->len; i++) {
         const Event *event = &g_array_index(process->events, Event, i);
-        int64_t time_us = process->start_us + event->time_us;
+        int64_t time_us = event->replay_us;
         if (event->kind == EVENT_CALL)
             add_call(&reader, event->number, time_us);
         else if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME)

@@ -1,7 +1,7 @@
 /*
  * The steps of a replay, as they are gathered from every rank. A step that several ranks made is
- * there once. It has the latest of their times, and none before its communicators are made.
- * So an order that all ranks kept holds, even where they drift apart or their clocks differ.
+ * there once. A call has the earliest of their times, as NCCL keeps what that allocates. Any other
+ * step has the latest, so that what all ranks made and ended in turn does not overlap.
  */
 #pragma once
 
@@ -21,7 +21,6 @@ typedef struct {
     GPtrArray *comms;     /* the CommNames in it */
     const Family *family; /* of the first */
     const Holder *holder; /* likewise */
-    int64_t since_us;     /* when the last of its communicators was made */
     bool takes_calls;     /* it is one call, and ends in "}" */
 } Phrase;
 
@@ -54,7 +53,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 
 const char *script_text(Script *script, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* The one with this key, or else a new one of that kind. It takes on the time if that is later. */
+/* The one with this key, or else a new one of that kind. It takes on the time if that fits better.
+ */
 ScriptStep *script_step(Script *script, const char *key, EventKind kind, int64_t time_us);
 
 /* script_comms.c. Names each family, and adds the steps that make and end it. */

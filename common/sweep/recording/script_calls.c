@@ -93,7 +93,6 @@ static const char *say_call(const Translator *translator, const RecordedCall *ca
         phrase->family = member->whole->family;
         phrase->holder = member->holder;
     }
-    phrase->since_us = MAX(phrase->since_us, member->whole->family->start_us);
     if (!g_ptr_array_find(phrase->comms, name, NULL))
         g_ptr_array_add(phrase->comms, name);
     bool is_per_rank = call->kind != COLLECTIVE_ALLREDUCE && call->kind != COLLECTIVE_BROADCAST &&

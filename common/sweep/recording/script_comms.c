@@ -75,7 +75,7 @@ static void collect_ends(const Process *process, GHashTable *lives)
                                        : NULL;
         Life *life = comm ? g_hash_table_lookup(lives, comm->family) : NULL;
         if (life) {
-            life->end_us = MAX(life->end_us, process->start_us + event->time_us + 1);
+            life->end_us = MAX(life->end_us, event->replay_us + 1);
             life->end = event->kind;
         }
     }
