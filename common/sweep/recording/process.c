@@ -94,9 +94,12 @@ Process *process_parse(const char *bytes, size_t length, const char *path, GErro
 {
     const char *charset = wide_charset(bytes, length);
     g_autoptr(GString) narrow = g_string_new(NULL);
-    append_as_utf8(narrow, bytes, length, charset);
-    bytes = narrow->str;
-    const char *end = bytes + narrow->len;
+    if (charset) {
+        append_as_utf8(narrow, bytes, length, charset);
+        bytes = narrow->str;
+        length = narrow->len;
+    }
+    const char *end = bytes + length;
     g_autoptr(GString) line = g_string_new(NULL);
     bool has_header = take_line(&bytes, end, line);
     if ((has_header || !g_str_has_prefix(RECORDING_HEADER, line->str)) &&
