@@ -114,9 +114,7 @@ threading.stack_size(64 << 10)
 thread = threading.Thread(target=print, args=["ran"])
 thread.start()
 END
-    # shellcheck disable=SC2016 # the inner shell expands them
-    run -0 ncclmem record -o run -- bash -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' \
-        "$STANDINS/libeager.so" "${TRAIN[@]:(-3)}"
+    LD_PRELOAD=$STANDINS/libeager.so run -0 ncclmem record -o run -- "${TRAIN[@]}"
     equal "$output" ran
 }
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#pragma weak cuDevicePrimaryCtxRetain /* the job that loads it has the driver */
+
 _Thread_local char eager_cache[4096] __attribute__((tls_model("initial-exec")));
 
 __attribute__((constructor)) static void start(void)

@@ -57,7 +57,8 @@ endforeach
 shared_library('framework', 'framework.c', c_args: '-fno-optimize-sibling-calls')
 shared_library(
   'eager', 'eager.c',
-  include_directories: includes, link_with: standin_driver, dependencies: cuda_headers,
+  include_directories: includes, dependencies: cuda_headers,
+  override_options: ['b_sanitize=none', 'b_lundef=false'], # so that any program can preload it
 )
 foreach job : ['linked', 'awkward']
   executable(
