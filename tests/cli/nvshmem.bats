@@ -19,6 +19,17 @@ install_nvshmem() { # MINOR FOLDER
     never_says "warning"
 }
 
+@test "the gate misses no NVSHMEM that is gone from the cache, though NCCL is named in full" {
+    install_nvshmem 4 cache/nvshmem/cu13/3.4.5/nvidia/nvshmem/lib
+    install_nvshmem 9 cache/nvshmem/cu13/3.9.5/nvidia/nvshmem/lib
+    use_launcher 1
+    what=(bench_nvshmem base.csv --offline --launcher "$PWD/launcher" --nccl 2.19.3 --nvshmem "3.4.5,latest")
+    run -0 ncclmem gate --update "${what[@]}"
+    rm -r cache/nvshmem/cu13/3.9.5
+    run -2 ncclmem gate "${what[@]}"
+    says "Nothing was compared with the baseline's 3.9.5"
+}
+
 @test "releases are swept and compared, with a PE per GPU" {
     install_nvshmem 4 cache/nvshmem/cu13/3.4.5/nvidia/nvshmem/lib
     install_nvshmem 9 cache/nvshmem/cu13/3.9.5/nvidia/nvshmem/lib

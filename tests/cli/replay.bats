@@ -59,6 +59,9 @@ sweeps:
     says "capture"
     run -2 ncclmem gate run old.csv
     says "no upgrade could fail this gate"
+    files=(run/*.rec)
+    run -2 ncclmem gate "${files[0]}" old.csv --offline
+    says "no upgrade could fail this gate"
     run -1 ncclmem gate run old.csv --nccl=2.19.3 --offline --launcher "$PWD/launcher"
 }
 

@@ -6,7 +6,9 @@
 #include "base/file.h"
 #include "present/compare/formats.h"
 #include "results/csv/reader.h"
+#include "results/levels.h"
 #include "sweep/library/library.h"
+#include "sweep/recording/recording.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -47,13 +49,16 @@ static char *nccl_items(char **words)
 
 /*
  * A range, a series and `latest` pass over a release that is gone from the cache, and that may be
- * the one that regressed. One that is named in full is measured, or the run fails.
+ * the one that regressed. One that is named in full is measured, or the run fails. --nccl says
+ * nothing of NVSHMEM's labels.
  */
-static bool may_lose_a_release(char **words)
+static bool may_lose_a_release(char **words, const Results *current)
 {
     g_autofree char *lists = nccl_items(words);
     g_auto(GStrv) items = g_strsplit(lists, ",", -1);
     bool may_lose = !*lists;
+    for (guint i = 0; i < current->cases->len; i++)
+        may_lose |= case_is_of_nvshmem(current->cases->pdata[i]);
     for (char **item = items; *item; item++) {
         ReleaseQuery query;
         const char *target = library_request_target(g_strstrip(*item));
@@ -77,7 +82,7 @@ static bool check_operands(char **words, const Flags *flags, const char *current
                 "--only would leave the baseline's other cases missing; use a smaller matrix");
     }
     g_autofree char *items = nccl_items(words);
-    if (!*items && g_file_test(words[0], G_FILE_TEST_IS_DIR))
+    if (!*items && is_recording(words[0]))
         return fail(error, EXIT_BAD_INPUT,
                     "%s replays on the release that it was recorded with, so no upgrade could fail "
                     "this gate; say which NCCL to watch, as in --nccl torch=.venv",
@@ -215,7 +220,7 @@ ExitCode command_gate(GStrv *args, GError **error)
         update_baseline(words[1], current, &rules, measured, error);
         return measured;
     }
-    rules.keep_labels = may_lose_a_release(words);
+    rules.keep_labels = may_lose_a_release(words, current);
     ExitCode verdict = judge(words[1], current, &rules, folder, error);
     return verdict ? verdict : measured;
 }
