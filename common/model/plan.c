@@ -174,6 +174,14 @@ bool plan_step_communicates(const Plan *plan, const Step *step)
     return false;
 }
 
+bool plan_has_step(const Plan *plan, StepKind kind)
+{
+    bool found = false;
+    for (guint seq = 0; seq < plan->steps->len; seq++)
+        found |= plan_step(plan, seq)->kind == kind;
+    return found;
+}
+
 int plan_smallest_group(const Plan *plan, int comm)
 {
     const Groups *groups = plan->groups->pdata[comm];

@@ -61,6 +61,8 @@ static inline const Op *plan_ops(const Plan *plan, const Step *step)
 /* Whether they differ at most in their number of calls and their group. */
 bool ops_are_alike(const Op *one, const Op *other);
 
+bool plan_has_step(const Plan *plan, StepKind kind);
+
 /* Whether any op of the step is a call of NCCL's. */
 bool plan_step_communicates(const Plan *plan, const Step *step);
 

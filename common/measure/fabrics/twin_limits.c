@@ -43,14 +43,6 @@ static int64_t count_direct_calls(const Plan *plan, bool in_long_groups)
     return most;
 }
 
-static bool has_step(const Plan *plan, StepKind kind)
-{
-    bool found = false;
-    for (guint seq = 0; seq < plan->steps->len; seq++)
-        found |= plan_step(plan, seq)->kind == kind;
-    return found;
-}
-
 /* From 2.28, these then write to a window's multicast address, with no launch to leave out. */
 static bool may_use_copy_engines(const Plan *plan, Words *settings)
 {
@@ -60,12 +52,12 @@ static bool may_use_copy_engines(const Plan *plan, Words *settings)
         ConfigValue own = plan_step(plan, seq)->config.cta_policy;
         is_asked |= own.is_set && (own.value & CTA_POLICY_ZERO);
     }
-    return is_asked && has_step(plan, STEP_WINDOW_REGISTER);
+    return is_asked && plan_has_step(plan, STEP_WINDOW_REGISTER);
 }
 
 const char *twin_why_kernels_must_run(const Case *item, Words *settings, const Plan *plan)
 {
-    if (item->nodes > 1 && has_step(plan, STEP_CYCLE))
+    if (item->nodes > 1 && plan_has_step(plan, STEP_CYCLE))
         return "with NVLS no kernel runs, and the work that then piles up between nodes would look "
                "like a leak" WAY_OUT;
     const char *depth = words_get(settings, "NCCL_WORK_FIFO_DEPTH");

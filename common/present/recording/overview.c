@@ -15,12 +15,10 @@ static int64_t shortage_time_us(const Holder *holder)
 static Overview overview_of_attempt(const Recording *recording)
 {
     Overview overview = {.recording = recording, .verdict = growth_verdict(recording), .placed = 1};
-    overview.fullest = overview.roomiest = recording->holders->pdata[0];
+    overview.fullest = recording_fullest(recording);
+    overview.roomiest = recording->holders->pdata[0];
     for (guint i = 0; i < recording->holders->len; i++) {
         const Holder *holder = recording->holders->pdata[i];
-        overview.fullest = holder_peak_bytes(holder) > holder_peak_bytes(overview.fullest)
-                               ? holder
-                               : overview.fullest;
         overview.roomiest =
             holder->headroom_bytes > overview.roomiest->headroom_bytes ? holder : overview.roomiest;
         if (holder->shortage.count &&

@@ -21,10 +21,7 @@ void wave_clear(Wave *wave)
 
 static bool must_run_alone(const Plan *plan)
 {
-    bool is_timed = false;
-    for (guint seq = 0; seq < plan->steps->len; seq++)
-        is_timed |= plan_step(plan, seq)->kind == STEP_BANDWIDTH;
-    return is_timed || plan->reads_device || plan->fills_gpu;
+    return plan_has_step(plan, STEP_BANDWIDTH) || plan->reads_device || plan->fills_gpu;
 }
 
 int64_t wave_bytes_per_rank(const Plan *plan)

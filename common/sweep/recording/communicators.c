@@ -7,6 +7,14 @@ void communicator_free(Communicator *comm)
     g_free(comm);
 }
 
+bool communicator_has_ended(const Communicator *comm)
+{
+    bool has_ended = true;
+    for (guint i = 0; i < comm->members->len; i++)
+        has_ended &= comm_member(comm, i)->has_ended;
+    return has_ended;
+}
+
 /* One that does not fit the others of its key has failed, whether it has noticed or not. */
 static bool fits(const Member *member, const Communicator *comm, const Communicator *parent)
 {

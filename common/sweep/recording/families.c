@@ -23,11 +23,8 @@ static const Family *parent_family(const Communicator *comm)
 /* The same for those that can be in one family. */
 static char *likeness(const Communicator *comm)
 {
-    bool has_ended = true;
-    for (guint i = 0; i < comm->members->len; i++)
-        has_ended &= comm_member(comm, i)->has_ended;
     return g_strdup_printf("%u %d %d %d %p %s %" G_GINT64_MODIFIER "x", comm->members->len,
-                           comm->first->ranks, comm->first->birth, has_ended,
+                           comm->first->ranks, comm->first->birth, communicator_has_ended(comm),
                            (const void *)parent_family(comm), comm->first->config,
                            hash_bytes(HASH_START + comm->graphs, comm->sizes, sizeof comm->sizes));
 }

@@ -210,12 +210,14 @@ static Recording *attempt_new(const char *path, GPtrArray *processes)
     return recording->holders->len ? g_steal_pointer(&recording) : NULL;
 }
 
-static int64_t peak_of(const Recording *recording)
+const Holder *recording_fullest(const Recording *recording)
 {
-    int64_t bytes = 0;
-    for (guint i = 0; i < recording->holders->len; i++)
-        bytes = MAX(bytes, holder_peak_bytes(recording->holders->pdata[i]));
-    return bytes;
+    const Holder *fullest = recording->holders->pdata[0];
+    for (guint i = 0; i < recording->holders->len; i++) {
+        const Holder *holder = recording->holders->pdata[i];
+        fullest = holder_peak_bytes(holder) > holder_peak_bytes(fullest) ? holder : fullest;
+    }
+    return fullest;
 }
 
 Recording *recording_new(const char *path, GPtrArray *processes)
@@ -237,7 +239,9 @@ Recording *recording_new(const char *path, GPtrArray *processes)
         Recording *each = all->pdata[i];
         each->attempt = (int)i + 1;
         each->attempts = (int)all->len;
-        fullest = peak_of(each) >= peak_of(fullest) ? each : fullest;
+        if (holder_peak_bytes(recording_fullest(each)) >=
+            holder_peak_bytes(recording_fullest(fullest)))
+            fullest = each;
     }
     g_ptr_array_remove(all, fullest);
     g_ptr_array_extend(fullest->others, all, NULL, NULL);

@@ -55,6 +55,9 @@ Recording *recording_new(const char *path, GPtrArray *processes);
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 
+/* The first rank with the highest peak. */
+const Holder *recording_fullest(const Recording *recording);
+
 /* Whether any of its processes is still writing. */
 bool recording_is_running(const Recording *recording);
 
@@ -73,6 +76,9 @@ void recording_align_clocks(const Recording *recording);
 /* communicators.c. It also gives each holder its rank, and sorts them. */
 void recording_join_comms(Recording *recording);
 void communicator_free(Communicator *comm);
+
+/* On all of its members. */
+bool communicator_has_ended(const Communicator *comm);
 
 /* families.c */
 void recording_find_families(Recording *recording);

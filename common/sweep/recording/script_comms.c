@@ -62,8 +62,8 @@ static const char *count_key(Script *script, const char *key, int count)
 }
 
 typedef struct {
-    int64_t start_us, end_us; /* it ends only if every member did */
-    EventKind end;            /* EVENT_CALL if none did */
+    int64_t end_us; /* it ends only if every member did */
+    EventKind end;  /* EVENT_CALL if none did */
 } Life;
 
 static void collect_ends(const Process *process, GHashTable *lives)
@@ -87,14 +87,10 @@ static GHashTable *lives_new(const Recording *recording)
     GHashTable *lives = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < recording->families->len; i++) {
         Family *family = recording->families->pdata[i];
-        Life life = {.start_us = family->start_us, .end_us = family->start_us + 1};
+        /* A family's communicators are alike in that. */
+        bool has_ended = communicator_has_ended(family_first(family));
+        Life life = {.end_us = has_ended ? family->start_us + 1 : G_MAXINT64};
         g_hash_table_insert(lives, family, g_memdup2(&life, sizeof life));
-    }
-    for (guint i = 0; i < recording->comms->len; i++) {
-        const Communicator *comm = recording->comms->pdata[i];
-        Life *life = g_hash_table_lookup(lives, comm->family);
-        for (guint j = 0; j < comm->members->len; j++)
-            life->end_us = comm_member(comm, j)->has_ended ? life->end_us : G_MAXINT64;
     }
     for (guint i = 0; i < recording->processes->len; i++)
         collect_ends(recording->processes->pdata[i], lives);
@@ -107,7 +103,8 @@ static CommName *choose_name(Script *script, const Family *family, const char *c
     CommName *name = NULL;
     for (guint i = 0; !name && i < script->names->len; i++) {
         CommName *other = script->names->pdata[i];
-        name = other->creation == creation && other->free_from_us <= life.start_us ? other : NULL;
+        name =
+            other->creation == creation && other->free_from_us <= family->start_us ? other : NULL;
     }
     if (!name) {
         name = g_memdup2(&(CommName){.name = family->name, .creation = creation}, sizeof *name);
@@ -150,7 +147,7 @@ static void add_family(Script *script, const Family *family, Life life)
         script, family, script_statement(script, verb, from, ranks, groups, stride, config, NULL),
         life);
     ScriptStep *start = script_step(script, script_text(script, "start of %s", family->name),
-                                    EVENT_CALL, life.start_us);
+                                    EVENT_CALL, family->start_us);
     start->text = script_statement(
         script, verb, parent ? script_text(script, "comm: %s", name->name) : comm_key(script, name),
         from, ranks, groups, stride, config, NULL);

@@ -172,7 +172,6 @@ unsigned binder_watch(const char *path)
 /* A library's calls of its own functions are left alone. NCCL makes some through the PLT. */
 Function binder_choose(unsigned user, unsigned owner, const char *name, Function real)
 {
-
     if (user == owner || user == OURSELVES)
         return NULL;
     if (owner == LIBC)
