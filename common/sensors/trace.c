@@ -1,9 +1,10 @@
 #include "sensors/trace.h"
 
 #include "sensors/constants.h"
-#include "sensors/cupti.h"
 #include "sensors/host.h"
 #include "sensors/ledger.h"
+#include "sensors/repeats.h"
+#include "sensors/watched.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -17,52 +18,6 @@
 #define PATIENCE_S 2
 
 #define STACK_DEPTH 64
-
-/* Where a call's arguments say what it is about. Its first is `address`, or a pointer to it. */
-typedef enum {
-    ALLOCATES,      /* (&address, size) */
-    ALLOCATES_HOST, /* likewise */
-    CREATES,        /* (&handle, size, &properties) */
-    MAPS,           /* (address, size, offset, handle) */
-    CONTINUES,      /* (address) */
-    FREES,          /* (address or handle) */
-    MAY_ALLOCATE,
-    IMPORTS, /* (&handle) */
-} Role;
-
-/* The first prefix that matches counts. */
-static const struct {
-    const char *prefix;
-    Role role;
-} watched[] = {
-    {"cuMemHostAlloc", ALLOCATES_HOST},
-    {"cuMemAllocHost", ALLOCATES_HOST},
-    {"cuMemAllocPitch", MAY_ALLOCATE},
-    {"cuMemAlloc", ALLOCATES},
-    {"cuMemCreate", CREATES},
-    {"cuMemImportFrom", IMPORTS},
-    {"cuMemMapArray", MAY_ALLOCATE},
-    {"cuMemMap", MAPS},
-    {"cuMemSetAccess", CONTINUES},
-    {"cuMemFree", FREES},
-    {"cuMemUnmap", FREES},
-    {"cuMemRelease", FREES},
-    {"cuMemPoolDestroy", MAY_ALLOCATE},
-    {"cuMulticast", MAY_ALLOCATE},
-    {"cuLaunchKernel", MAY_ALLOCATE},
-    {"cuLaunchCooperative", MAY_ALLOCATE},
-    {"cuKernel", MAY_ALLOCATE},
-    {"cuFunc", MAY_ALLOCATE},
-    {"cuModule", MAY_ALLOCATE},
-    {"cuLibrary", MAY_ALLOCATE},
-    {"cuCtxSetLimit", MAY_ALLOCATE},
-    {"cuStreamCreate", MAY_ALLOCATE},
-    {"cuGraphInstantiate", MAY_ALLOCATE},
-    {"cuGraphUpload", MAY_ALLOCATE},
-    {"cuGraphLaunch", MAY_ALLOCATE},
-    {"cuGraphDestroy", MAY_ALLOCATE},
-    {"cuGraphExecDestroy", MAY_ALLOCATE},
-};
 
 /* CUPTI's callback reaches this from any thread. */
 static struct {
@@ -78,6 +33,7 @@ static struct {
     int64_t shm_bytes;
     bool has_imported;
     Ledger ledger;
+    Repeats repeats;
 } tracer = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* The call for which this thread holds the lock, or NULL. */
@@ -85,16 +41,6 @@ static _Thread_local const char *inside;
 
 /* Watched calls that this thread is in. One that another makes is a part of that one. */
 static _Thread_local int nesting;
-
-static bool find_role(const char *function, Role *role)
-{
-    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++) {
-        *role = watched[i].role;
-        if (strncmp(function, watched[i].prefix, strlen(watched[i].prefix)) == 0)
-            return true;
-    }
-    return false;
-}
 
 static bool take_turn(void)
 {
@@ -179,12 +125,27 @@ static int64_t read_gpu(Role role)
                                                                 : nvml_process_bytes(tracer.nvml);
 }
 
+static Repeat as_repeat(const CuptiCall *call, Role role)
+{
+    uint64_t use = watched_kernel_use(call);
+    if (use)
+        return (Repeat){REPEAT_KERNEL_USE, use, 0};
+    if (role == CREATES && !is_on_host(call, role))
+        return (Repeat){REPEAT_CREATION, call->arguments[1], (int64_t)call->arguments[1]};
+    const Origin *origin = role == FREES ? earlier_origin(call, role) : NULL;
+    if (!origin || origin->made.on_host || strstr(call->function, "cuMemFree"))
+        return (Repeat){0};
+    return (Repeat){REPEAT_UNDOING, (uintptr_t)origin,
+                    strstr(call->function, "cuMemUnmap") ? (int64_t)call->arguments[1] : 0};
+}
+
 static void enter(const CuptiCall *call, Role role)
 {
     if (nesting++ || !take_turn())
         return;
     inside = call->function;
-    tracer.gpu_bytes = read_gpu(role);
+    if (!repeats_foresee(&tracer.repeats, as_repeat(call, role), &(int64_t){0}))
+        tracer.gpu_bytes = read_gpu(role);
     tracer.pinned_bytes = is_on_host(call, role) ? host_mappings().driver_bytes : UNKNOWN;
 }
 
@@ -210,19 +171,24 @@ static void charge_allocation(const CuptiCall *call, Role role, int64_t gpu, int
  * When an owner frees what a peer on the same GPU has mapped, that counts for the peer until it
  * lets go too. Readings then move with other ranks' calls, so what is unmapped counts instead.
  */
-static int64_t moved_by(const CuptiCall *call, Role role, const Origin *origin)
+static int64_t moved_by(const CuptiCall *call, Role role)
 {
-    int64_t gpu = advance_alone(&tracer.gpu_bytes, read_gpu(role));
-    if (role != FREES || !tracer.has_imported || strstr(call->function, "cuMemFree"))
+    Repeat repeat = as_repeat(call, role);
+    int64_t gpu = 0;
+    if (repeats_foresee(&tracer.repeats, repeat, &gpu)) {
+        tracer.gpu_bytes += tracer.gpu_bytes == UNKNOWN ? 0 : gpu;
         return gpu;
-    bool ends = origin && !origin->made.on_host && strstr(call->function, "cuMemUnmap");
-    return ends ? -(int64_t)call->arguments[1] : 0;
+    }
+    gpu = advance_alone(&tracer.gpu_bytes, read_gpu(role));
+    repeats_learn(&tracer.repeats, repeat, gpu);
+    bool is_shared = role == FREES && tracer.has_imported && !strstr(call->function, "cuMemFree");
+    return is_shared ? -repeat.bytes : gpu;
 }
 
 static void charge_call(const CuptiCall *call, Role role)
 {
     Origin *origin = earlier_origin(call, role);
-    int64_t gpu = moved_by(call, role, origin);
+    int64_t gpu = moved_by(call, role);
     int64_t pinned = tracer.pinned_bytes == UNKNOWN
                          ? 0
                          : advance_alone(&tracer.pinned_bytes, host_mappings().driver_bytes);
@@ -289,7 +255,7 @@ static void on_event(void *user, int domain, uint32_t id, const void *data)
     Role role = MAY_ALLOCATE;
     if (domain == CUPTI_RESOURCE_DOMAIN)
         module_loaded();
-    else if (find_role(call->function, &role))
+    else if (watched_role(call->function, &role))
         (call->is_exit ? leave : enter)(call, role);
 }
 
@@ -308,7 +274,6 @@ bool trace_start(const Nvml *nvml, int cuda, Problem *problem)
 /* No driver call makes these, so all that is known is how far they moved in a step. */
 static bool take_shm(TracedCalls *calls)
 {
-
     int64_t moved = advance(&tracer.shm_bytes, host_mappings().shm_bytes);
     *calls =
         (TracedCalls){.call = SHM_CALL, .on_host = true, .frees = moved < 0, .pinned_bytes = moved};
@@ -330,8 +295,10 @@ bool trace_next(TracedCalls *calls)
     pthread_mutex_lock(&tracer.lock);
     bool found = ledger_take(&tracer.ledger, calls) || take_shm(calls) || take_overlaps(calls);
     /* The next step starts from here, whatever moved unseen in this one. */
-    if (!found)
+    if (!found) {
         tracer.gpu_bytes = nvml_process_bytes(tracer.nvml);
+        repeats_end_step(&tracer.repeats);
+    }
     pthread_mutex_unlock(&tracer.lock);
     return found;
 }
