@@ -129,6 +129,35 @@ END
     says "2.19.3 is the first with the regression"
 }
 
+@test "--explain measures no case twice, and stops at a setting that gives the whole change back" {
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain
+    has_row "export NCCL_CUMEM_ENABLE=0"
+    says "no more were tried"
+    never_says NCCL_BUFFSIZE
+    # Two probes, two traces and one trial.
+    equal "$(grep -c '^\[.*graph_sweep' <<<"$output")" 5
+
+    # Recorded rows may be of another machine, and cases that ran side by side cannot be timed.
+    inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --results probes.csv || true
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain --results probes.csv
+    says --one-at-a-time
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain --jobs 2
+    says --one-at-a-time
+}
+
+@test "--explain tries every setting when none gives the whole change back" {
+    cat >leaky <<'END'
+#!/bin/sh
+case $* in *2.18.3*) export STANDIN_FAULT=leak:ncclCommInitRank:all ;; esac
+exec mpirun --oversubscribe -np 2 "$@"
+END
+    chmod +x leaky
+    run -1 ncclmem bisect --offline --launcher ./leaky --good 2.17.1 --bad 2.18.3 graph_sweep --graphs 2 --explain
+    says "GPU memory at init goes from"
+    says NCCL_WORK_FIFO_DEPTH=4096
+    never_says "no more were tried"
+}
+
 @test "where the bad end runs out of memory, --explain finds what makes it fit" {
     STANDIN_GPU_MIB=1000 run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain
     says "status at capture goes from ok to oom"

@@ -112,7 +112,8 @@ static void test_merit(void)
         add_figures(before, plain);
         add_figures(trial, cases[i].first);
         add_figures(trial, cases[i].second);
-        Tuning tuning = {.most_slowdown = DEFAULT_MOST_SLOWDOWN, .cases = two, .trials = trials};
+        Tuning tuning = {
+            .aim.most_slowdown = DEFAULT_MOST_SLOWDOWN, .cases = two, .trials = trials};
         g_assert_cmpint(tuning_merit(&tuning, trial), ==, cases[i].merit);
     }
 }

@@ -145,6 +145,14 @@ static bool explain(const History *history, const Finding *finding, Range range,
     return true;
 }
 
+/* 0 for a finding that is no amount of GPU memory. */
+static int64_t gpu_change(const Finding *finding)
+{
+    bool is_amount = finding->kind == FINDING_GROWTH || finding->kind == FINDING_LEVEL;
+    return is_amount && finding->metric == METRIC_GPU ? ABS(finding->at_after - finding->at_before)
+                                                      : 0;
+}
+
 /* On the end that has the problem, since that is the library which its user runs. */
 static bool tune(const Bisection *bisection, const Finding *finding, Range range, GString *out,
                  GError **error)
@@ -170,8 +178,12 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
         settings ? history_subject(history, worse, NULL, filter, error) : NULL;
     if (!subject || !launch_fetch(subject->flags, subject->options, error))
         return false;
-    g_autoptr(Tuning) tuning =
-        tuning_run(subject, &finding->after->key, settings, DEFAULT_MOST_SLOWDOWN, error);
+    TuningAim aim = {.most_slowdown = DEFAULT_MOST_SLOWDOWN,
+                     .key = &finding->after->key,
+                     .as_it_is = subject->options->jobs == 1 ? worse->measured : NULL,
+                     .enough_bytes =
+                         gpu_change(bisection->followed ? bisection->followed : finding)};
+    g_autoptr(Tuning) tuning = tuning_run(subject, settings, aim, error);
     if (tuning)
         tuning_write(tuning, out);
     return tuning != NULL;

@@ -46,7 +46,8 @@ ExitCode command_tune(GStrv *args, GError **error)
     if (!subject || subject_ends_dry(subject, error) || !tuning_check(subject, error) ||
         !launch_fetch(&flags, subject->options, error))
         return EXIT_DONE;
-    g_autoptr(Tuning) tuning = tuning_run(subject, NULL, settings, most_slowdown, error);
+    g_autoptr(Tuning) tuning =
+        tuning_run(subject, settings, (TuningAim){.most_slowdown = most_slowdown}, error);
     g_autoptr(GString) text = g_string_new(NULL);
     if (tuning) {
         tuning_write(tuning, text);

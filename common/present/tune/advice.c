@@ -154,6 +154,9 @@ static void write_coverage(const Tuning *tuning, GString *out)
     string_set_write_lines(caveats, out);
     if (*untried)
         g_string_append_printf(out, "Not tried, as they are for those: %s.\n", untried);
+    if (tuning->stopped_early)
+        g_string_append(out, "One setting gives the whole change back, so no more were tried. "
+                             "`ncclmem tune` tries them all.\n");
     if (timed)
         g_string_append(
             out, "Bandwidth is that of a large all-reduce, timed for settings that save. One that "

@@ -20,7 +20,9 @@ GPtrArray *trials_new(void)
 Trial *trials_add(GPtrArray *trials, Words *change, const Setting *setting)
 {
     Trial *trial = g_new(Trial, 1);
-    *trial = (Trial){change, setting, g_array_new(FALSE, FALSE, sizeof(Figures)), NULL, false};
+    *trial = (Trial){.change = change,
+                     .setting = setting,
+                     .figures = g_array_new(FALSE, FALSE, sizeof(Figures))};
     g_ptr_array_add(trials, trial);
     return trial;
 }
@@ -153,8 +155,7 @@ static bool run_all(const Batch *batch, const GPtrArray *trials, GError **error)
     g_autoptr(GPtrArray) together = g_ptr_array_new();
     for (guint i = 0; i < trials->len; i++) {
         Trial *trial = trials->pdata[i];
-        if (!batch->timed && trial->figures->len)
-            continue;
+        trial->is_timed |= batch->timed;
         if (!unsets_a_variable(trial))
             g_ptr_array_add(together, trial);
         else if (!run_batch(batch, &trial, 1, error))

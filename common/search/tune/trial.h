@@ -18,6 +18,7 @@ typedef struct {
     GArray *figures;        /* of Figures, one per case */
     char *trouble;          /* what went wrong in some case, or NULL */
     bool lacks_memory;      /* that was it */
+    bool is_timed;          /* as far as its cases can be */
 } Trial;
 
 /* An array of Trial. */
@@ -34,7 +35,7 @@ static inline Figures *trial_figures(const Trial *trial, guint position)
 /* Appends the figures of one more case. */
 void trial_add_case(Trial *trial, const CaseResult *item);
 
-/* Measures trials that are new, for `cases`: CaseResults of the subject as it is. */
+/* Measures new trials, for `cases`: CaseResults of the subject as it is. */
 bool trials_measure(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
                     GError **error);
 

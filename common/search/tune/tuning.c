@@ -46,7 +46,7 @@ Merit tuning_merit(const Tuning *tuning, const Trial *trial)
         trial->setting && trial->setting->drastic && words_get(trial->change, trial->setting->name);
     for (guint i = 0; merit == MERIT_SAVES && i < tuning->cases->len; i++) {
         double slowdown = tuning_slowdown(tuning, trial, i);
-        if (slowdown > tuning->most_slowdown)
+        if (slowdown > tuning->aim.most_slowdown)
             merit = MERIT_TOO_SLOW;
         else if (isnan(slowdown) && needs_timing)
             merit = MERIT_UNTIMED;
@@ -54,9 +54,10 @@ Merit tuning_merit(const Tuning *tuning, const Trial *trial)
     return merit;
 }
 
-static bool choose_cases(Tuning *tuning, const CaseKey *key, GError **error)
+static bool choose_cases(Tuning *tuning, GError **error)
 {
-    const GPtrArray *all = tuning->results->cases;
+    const CaseKey *key = tuning->aim.key;
+    const GPtrArray *all = tuning->aim.as_it_is->cases;
     Trial *plain = trials_add(tuning->trials, words_new(), NULL);
     for (guint i = 0; i < all->len; i++) {
         const CaseResult *item = all->pdata[i];
@@ -126,19 +127,22 @@ static void add_singles(Tuning *tuning, const Setting *setting)
     }
 }
 
-/* Measures the trials from `first` on, and times those that save, beside the cases as they are. */
-static bool measure_from(Tuning *tuning, guint first, const Subject *subject, GError **error)
+/* Measures `count` trials, and times those that save, beside the cases as they are. */
+static bool measure_trials(Tuning *tuning, guint first, guint count, const Subject *subject,
+                           GError **error)
 {
-    if (!trials_measure(tuning->trials, subject, tuning->cases, error))
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    for (guint i = first; i < first + count; i++)
+        g_ptr_array_add(trials, tuning->trials->pdata[i]);
+    if (!trials_measure(trials, subject, tuning->cases, error))
         return false;
-    g_autoptr(GPtrArray) savers = g_ptr_array_new();
-    for (guint i = first; i < tuning->trials->len; i++) {
-        if (memory_merit(tuning->trials->pdata[i], tuning_plain(tuning)) == MERIT_SAVES)
-            g_ptr_array_add(savers, tuning->trials->pdata[i]);
+    for (guint i = count; i-- > 0;) {
+        if (memory_merit(trials->pdata[i], tuning_plain(tuning)) != MERIT_SAVES)
+            g_ptr_array_remove_index(trials, i);
     }
-    if (savers->len && first == 1)
-        g_ptr_array_insert(savers, 0, tuning->trials->pdata[0]);
-    return trials_time(savers, subject, tuning->cases, error);
+    if (trials->len && !tuning_plain(tuning)->is_timed)
+        g_ptr_array_insert(trials, 0, tuning->trials->pdata[0]);
+    return trials_time(trials, subject, tuning->cases, error);
 }
 
 static Figures total_of(const Trial *trial)
@@ -149,6 +153,32 @@ static Figures total_of(const Trial *trial)
         total.host_bytes += MAX(trial_figures(trial, i)->host_bytes, 0);
     }
     return total;
+}
+
+static bool saves_enough(const Tuning *tuning, const Trial *trial)
+{
+    const Trial *plain = tuning_plain(tuning);
+    if (plain->trouble || tuning_merit(tuning, trial) != MERIT_SAVES)
+        return false;
+    int64_t saved = total_of(plain).gpu_bytes - total_of(trial).gpu_bytes;
+    return !tolerance_exceeded(metrics[METRIC_GPU].tolerance, saved, tuning->aim.enough_bytes);
+}
+
+/* All in one launch, unless any may be the last. */
+static bool measure_singles(Tuning *tuning, const Subject *subject, GError **error)
+{
+    GPtrArray *trials = tuning->trials;
+    if (!tuning->aim.enough_bytes)
+        return measure_trials(tuning, 1, trials->len - 1, subject, error);
+    for (guint i = 1; i < trials->len; i++) {
+        if (!measure_trials(tuning, i, 1, subject, error))
+            return false;
+        if (saves_enough(tuning, trials->pdata[i])) {
+            tuning->stopped_early = i + 1 < trials->len;
+            g_ptr_array_set_size(trials, (int)i + 1);
+        }
+    }
+    return true;
 }
 
 /* The sort is stable, so of two that save the same the table's first wins. */
@@ -192,7 +222,7 @@ static bool mix_winners(Tuning *tuning, const Subject *subject, GError **error)
             Words *change = words_copy(tuning_advised(tuning)->change);
             words_merge(change, trial->change);
             trial = trials_add(tuning->trials, change, trial->setting);
-            if (!measure_from(tuning, tuning->trials->len - 1, subject, error))
+            if (!measure_trials(tuning, tuning->trials->len - 1, 1, subject, error))
                 return false;
         }
         if (tuning_merit(tuning, trial) == MERIT_SAVES &&
@@ -208,26 +238,31 @@ bool tuning_check(const Subject *subject, GError **error)
            fail(error, EXIT_BAD_INPUT, "tuning makes variants of its own; give yours with --env");
 }
 
-Tuning *tuning_run(const Subject *subject, const CaseKey *key, const Settings *settings,
-                   double most_slowdown, GError **error)
+/* One at a time, as only that shows whether each rank has a GPU to itself. */
+static Results *measure_as_it_is(const Subject *subject, GError **error)
 {
     g_autoptr(Scratch) file = scratch_new(".csv");
-    /* One at a time, as only that shows whether each rank has a GPU to itself. */
     g_autoptr(Subject) alone =
         subject_extend(subject, (const char *[]){"--one-at-a-time", NULL}, error);
+    return alone ? subject_measure(alone, file, error) : NULL;
+}
+
+Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim aim, GError **error)
+{
     g_autoptr(Tuning) tuning = g_new(Tuning, 1);
-    *tuning = (Tuning){.most_slowdown = most_slowdown,
-                       .results = alone ? subject_measure(alone, file, error) : NULL,
+    *tuning = (Tuning){.aim = aim,
                        .cases = g_ptr_array_new(),
                        .had = words_new(),
                        .trials = trials_new(),
                        .ladder = g_ptr_array_new(),
                        .untried = string_set_new()};
-    if (!tuning->results || !choose_cases(tuning, key, error))
+    if (!aim.as_it_is)
+        tuning->aim.as_it_is = tuning->results = measure_as_it_is(subject, error);
+    if (!tuning->aim.as_it_is || !choose_cases(tuning, error))
         return NULL;
     for (guint i = 0; i < settings->list->len; i++)
         add_singles(tuning, &g_array_index(settings->list, Setting, i));
-    return measure_from(tuning, 1, subject, error) && mix_winners(tuning, subject, error)
+    return measure_singles(tuning, subject, error) && mix_winners(tuning, subject, error)
                ? g_steal_pointer(&tuning)
                : NULL;
 }

@@ -18,20 +18,27 @@ typedef enum {
 
 typedef struct {
     double most_slowdown;
-    Results *results;
+    const CaseKey *key;      /* of the only case to tune, or NULL */
+    const Results *as_it_is; /* just measured here, one case at a time; or NULL */
+    int64_t enough_bytes;    /* stop at a setting that takes this off the GPU's peak; 0 for never */
+} TuningAim;
+
+typedef struct {
+    TuningAim aim;
+    Results *results;   /* as it is, if the aim had none */
     GPtrArray *cases;   /* the CaseResults of those that are tuned, as they are */
     Words *had;         /* the settings of the table that the user has */
     GPtrArray *trials;  /* the first changes nothing; then come single ones, then mixtures */
     StringSet *untried; /* settings for transports that no case used */
     GPtrArray *ladder;  /* from the first trial to the advised one, each with one more setting */
+    bool stopped_early; /* as a setting had saved enough */
 } Tuning;
 
 /* Refuses, before anything is fetched or measured, what cannot be tuned. */
 bool tuning_check(const Subject *subject, GError **error);
 
-/* `key`, if not NULL, is that of the only case to tune. The subject must have one library. */
-Tuning *tuning_run(const Subject *subject, const CaseKey *key, const Settings *settings,
-                   double most_slowdown, GError **error);
+/* The subject must have one library. */
+Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim aim, GError **error);
 void tuning_free(Tuning *tuning);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuning, tuning_free)
 
