@@ -49,6 +49,20 @@ sweep() { # RANKS FLAG...
     says "mpirun --oversubscribe -np 12 "
 }
 
+@test "the default launcher skips Open MPI's slow search for networks, unless the user has chosen" {
+    mkdir bin
+    # shellcheck disable=SC2016 # the script expands it
+    printf '#!/bin/sh\necho "pml $OMPI_MCA_pml."\nexit 9\n' >bin/mpirun
+    chmod +x bin/mpirun
+    PATH=$PWD/bin:$PATH run -3 ncclmem run bench_footprint --offline
+    says "pml ob1."
+    unset OMPI_MCA_pml
+    PATH=$PWD/bin:$PATH run -3 ncclmem run bench_footprint --offline
+    says "pml ^cm."
+    run -3 ncclmem run bench_footprint --offline --launcher bin/mpirun
+    says "pml ."
+}
+
 @test "each variant goes on top of each case" {
     run -0 "$BUILD/bench_footprint" --dry-run --env A=1 --env A=2 --variant '' --variant 'A B=x%20y'
     equal "$(grep -o 'small=1024.*' <<<"$output")" "small=1024 A=1" "small=1024 B=x%20y" "small=1024 A=2"

@@ -50,6 +50,10 @@ GStrv launch_command(const LaunchFlags *flags, const Options *options, const cha
                      char **args, GError **error)
 {
     g_autofree char *fallback = flags->launcher ? NULL : default_launcher(options);
+    /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which our few bytes do not
+     * need. */
+    if (fallback)
+        g_setenv("OMPI_MCA_pml", "^cm", FALSE);
     g_autofree char *path = beside_program(program);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {
