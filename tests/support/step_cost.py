@@ -4,12 +4,15 @@ usage: step_cost.py NCCLMEM FOLDER    (with examples/ on PYTHONPATH)
 """
 
 import os
+import random
 import statistics
 import subprocess
 import sys
 import time
 
-PAIRS, ROUNDS, STEPS = 3, 15, 4
+PAIRS, ROUNDS, STEPS = 3, 12, 3
+LAYERS, BATCH = 8, 32
+CORES = 4
 
 
 def serve() -> None:
@@ -20,10 +23,12 @@ def serve() -> None:
 
     torch.distributed.init_process_group("nccl", store=torch.distributed.HashStore(), rank=0,
                                          world_size=1)
-    step = train.make_step(train.make_model(8), 16, None)
+    step = train.make_step(train.make_model(LAYERS), BATCH, None)
     pynvml.nvmlInit()
     gpu = pynvml.nvmlDeviceGetHandleByIndex(0)
     for _ in sys.stdin:
+        step()  # The GPU comes from another process, and the caches are cold.
+        torch.cuda.synchronize()
         start = time.perf_counter()
         for _ in range(STEPS):
             step()
@@ -43,22 +48,34 @@ def ask(servers: list["subprocess.Popen[str]"]) -> list[list[float]]:
             for server in servers if server.stdout]
 
 
+def take_turns(pair: list["subprocess.Popen[str]"]) -> list[list[float]]:
+    answers = {server: ask([server])[0] for server in random.sample(pair, len(pair))}
+    return [answers[server] for server in pair]
+
+
 def main(ncclmem: str, folder: str) -> None:
     plain = [sys.executable, __file__]
     recorded = [ncclmem, "record", "--append", "-o", folder, "--", *plain]
     servers = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
                for command in [plain, recorded] * PAIRS]
     ask(servers)
-    turns = [ask([server])[0] for _ in range(ROUNDS) for server in servers]
+    # Cores differ in speed by more than the recorder costs, so all get the same ones.
+    cores = sorted(os.sched_getaffinity(0))[-CORES:]
+    for server in servers:
+        for thread in os.listdir(f"/proc/{server.pid}/task"):
+            os.sched_setaffinity(int(thread), cores)
+    turns = [take_turns(servers[first:first + 2])
+             for _ in range(ROUNDS) for first in range(0, len(servers), 2)]
     for server in servers:
         server.communicate()
-    for name, own in (("plain", turns[0::2]), ("recorded", turns[1::2])):
+    for name, own in zip(("plain", "recorded"), zip(*turns)):
         seconds, gpu, host = (statistics.median(column) for column in zip(*own))
         print(f"{name}: {seconds * 1e3:.2f} ms a step, {gpu / 2**20:.0f} MiB of GPU memory, "
               f"{host / 2**20:.0f} MiB resident")
-    ratios = [after[0] / before[0] for before, after in zip(turns[0::2], turns[1::2])]
-    low, middle, high = (100 * (ratio - 1) for ratio in statistics.quantiles(ratios))
-    print(f"{len(ratios)} pairs: {middle:+.2f}% (quartiles {low:+.2f}% and {high:+.2f}%)")
+    costs = [100 * (after[0] / before[0] - 1) for before, after in turns]
+    error = statistics.stdev(costs) / len(costs) ** 0.5
+    print(f"{len(costs)} pairs: {statistics.mean(costs):+.2f}% on average, "
+          f"with a standard error of {error:.2f}%")
 
 
 if __name__ == "__main__":
