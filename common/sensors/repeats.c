@@ -1,39 +1,85 @@
 #include "sensors/repeats.h"
 
-#include <string.h>
+#include <search.h>
+#include <stddef.h>
 
-static int64_t due_bytes(Repeat call)
+/* The tree's pointers are the keys themselves. */
+static void *as_pointer(uint64_t key)
 {
-    return call.kind == REPEAT_UNDOING ? -call.bytes : call.bytes;
+    return (void *)(uintptr_t)key; // NOLINT(performance-no-int-to-ptr): it is never followed
 }
 
-bool repeats_foresee(const Repeats *repeats, Repeat call, int64_t *gpu_bytes)
+static int compare_keys(const void *left, const void *right)
 {
-    const Streak *streak = call.kind == REPEAT_CREATION ? &repeats->creations : &repeats->undoings;
-    *gpu_bytes = due_bytes(call);
-    if (call.kind == REPEAT_KERNEL_USE)
-        return repeats->kernel_uses[call.key % REPEATS_KERNEL_SLOTS] == call.key;
-    return call.kind != REPEAT_NONE && streak->key == call.key && streak->length >= REPEATS_NEEDED;
+    return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
 }
 
-void repeats_learn(Repeats *repeats, Repeat call, int64_t gpu_bytes)
+static void keep_key(void *key)
 {
-    if (call.kind == REPEAT_KERNEL_USE)
-        repeats->kernel_uses[call.key % REPEATS_KERNEL_SLOTS] = call.key;
-    if (call.kind != REPEAT_CREATION && call.kind != REPEAT_UNDOING)
-        return;
-    Streak *streak = call.kind == REPEAT_CREATION ? &repeats->creations : &repeats->undoings;
-    if (streak->key != call.key)
-        *streak = (Streak){.key = call.key};
-    /* Memory goes at its unmapping or at its last release, whichever is later. */
-    streak->owed_bytes += due_bytes(call) - gpu_bytes;
+    (void)key;
+}
+
+static bool streak_holds(const Streak *streak, uint64_t key)
+{
+    return streak->key == key && streak->length >= REPEATS_NEEDED;
+}
+
+/* Memory goes at its unmapping or at its last release, so a call may leave some owing. */
+static void streak_add(Streak *streak, uint64_t key, int64_t due_bytes, int64_t gpu_bytes)
+{
+    if (streak->key != key)
+        *streak = (Streak){.key = key};
+    streak->owed_bytes += due_bytes - gpu_bytes;
     if (gpu_bytes)
         streak->length = streak->owed_bytes ? 0 : streak->length + 1;
 }
 
-/* Another step may free by other code, which may forget a release. */
+bool repeats_foresee(const Repeats *repeats, Repeat call, int64_t *gpu_bytes)
+{
+    *gpu_bytes = call.kind == REPEAT_UNDOING ? -call.bytes : call.bytes;
+    switch (call.kind) {
+    case REPEAT_KERNEL_USE:
+        return tfind(as_pointer(call.key), &repeats->kernel_uses, compare_keys) != NULL;
+    case REPEAT_NEW_STREAM:
+        return repeats->spare_streams > 0;
+    case REPEAT_STREAM_END:
+        return true;
+    case REPEAT_CREATION:
+        return streak_holds(&repeats->creations, call.key);
+    case REPEAT_UNDOING:
+        return streak_holds(&repeats->undoings, call.key);
+    case REPEAT_NONE:
+        break;
+    }
+    return false;
+}
+
+void repeats_learn(Repeats *repeats, Repeat call, int64_t gpu_bytes)
+{
+    switch (call.kind) {
+    case REPEAT_KERNEL_USE:
+        tsearch(as_pointer(call.key), &repeats->kernel_uses, compare_keys);
+        break;
+    case REPEAT_NEW_STREAM:
+        repeats->spare_streams -= repeats->spare_streams > 0;
+        break;
+    case REPEAT_STREAM_END:
+        repeats->spare_streams++;
+        break;
+    case REPEAT_CREATION:
+        streak_add(&repeats->creations, call.key, call.bytes, gpu_bytes);
+        break;
+    case REPEAT_UNDOING:
+        streak_add(&repeats->undoings, call.key, -call.bytes, gpu_bytes);
+        break;
+    case REPEAT_NONE:
+        break;
+    }
+}
+
+/* Frees start afresh too, as another step may free by other code, which may forget a release. */
 void repeats_end_step(Repeats *repeats)
 {
-    repeats->undoings = (Streak){0};
-    memset(repeats->kernel_uses, 0, sizeof repeats->kernel_uses);
+    tdestroy(repeats->kernel_uses, keep_key);
+    *repeats = (Repeats){.creations = repeats->creations};
 }

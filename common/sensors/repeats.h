@@ -11,14 +11,14 @@
 /* So many in a row must move just their size. */
 #define REPEATS_NEEDED 32
 
-#define REPEATS_KERNEL_SLOTS 8191
-
 typedef struct {
     enum {
         REPEAT_NONE,
         REPEAT_KERNEL_USE, /* only a step's first can load the kernel, or reserve its stack */
-        REPEAT_CREATION,   /* of `bytes` on the GPU, by cuMemCreate */
-        REPEAT_UNDOING,    /* one of the calls that free such memory; it unmaps `bytes` */
+        REPEAT_NEW_STREAM, /* it takes nothing if one has ended in this step */
+        REPEAT_STREAM_END,
+        REPEAT_CREATION, /* of `bytes` on the GPU, by cuMemCreate */
+        REPEAT_UNDOING,  /* one of the calls that free such memory; it unmaps `bytes` */
     } kind;
     uint64_t key; /* calls are alike if they have the same */
     int64_t bytes;
@@ -32,11 +32,14 @@ typedef struct {
 
 typedef struct {
     Streak creations, undoings;
-    uint64_t kernel_uses[REPEATS_KERNEL_SLOTS]; /* of this step; one may push another out */
+    void *kernel_uses; /* a tsearch() tree of this step's keys */
+    int spare_streams;
 } Repeats;
 
-/* False when the call has to be measured. Then tell repeats_learn() what it moved. */
+/* False when the call has to be measured. */
 bool repeats_foresee(const Repeats *repeats, Repeat call, int64_t *gpu_bytes);
+
+/* For every call that succeeded, whether it was measured or foreseen. */
 void repeats_learn(Repeats *repeats, Repeat call, int64_t gpu_bytes);
 
 void repeats_end_step(Repeats *repeats);

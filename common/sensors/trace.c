@@ -130,6 +130,9 @@ static Repeat as_repeat(const CuptiCall *call, Role role)
     uint64_t use = watched_kernel_use(call);
     if (use)
         return (Repeat){REPEAT_KERNEL_USE, use, 0};
+    if (strstr(call->function, "cuStream"))
+        return (Repeat){.kind = strstr(call->function, "Create") ? REPEAT_NEW_STREAM
+                                                                 : REPEAT_STREAM_END};
     if (role == CREATES && !is_on_host(call, role))
         return (Repeat){REPEAT_CREATION, call->arguments[1], (int64_t)call->arguments[1]};
     const Origin *origin = role == FREES ? earlier_origin(call, role) : NULL;
@@ -175,11 +178,10 @@ static int64_t moved_by(const CuptiCall *call, Role role)
 {
     Repeat repeat = as_repeat(call, role);
     int64_t gpu = 0;
-    if (repeats_foresee(&tracer.repeats, repeat, &gpu)) {
-        tracer.gpu_bytes += tracer.gpu_bytes == UNKNOWN ? 0 : gpu;
-        return gpu;
-    }
-    gpu = advance_alone(&tracer.gpu_bytes, read_gpu(role));
+    if (!repeats_foresee(&tracer.repeats, repeat, &gpu))
+        gpu = advance_alone(&tracer.gpu_bytes, read_gpu(role));
+    else if (tracer.gpu_bytes != UNKNOWN)
+        tracer.gpu_bytes += gpu;
     repeats_learn(&tracer.repeats, repeat, gpu);
     bool is_shared = role == FREES && tracer.has_imported && !strstr(call->function, "cuMemFree");
     return is_shared ? -repeat.bytes : gpu;

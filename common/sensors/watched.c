@@ -29,6 +29,7 @@ static const struct {
     {"cuLibrary", MAY_ALLOCATE},
     {"cuCtxSetLimit", MAY_ALLOCATE},
     {"cuStreamCreate", MAY_ALLOCATE},
+    {"cuStreamDestroy", MAY_ALLOCATE},
     {"cuGraphInstantiate", MAY_ALLOCATE},
     {"cuGraphUpload", MAY_ALLOCATE},
     {"cuGraphLaunch", MAY_ALLOCATE},
@@ -53,22 +54,19 @@ bool watched_role(const char *function, Role *role)
 
 uint64_t watched_kernel_use(const CuptiCall *call)
 {
-    /* The places of their arguments. */
     static const struct {
         const char *prefix;
-        int kernel, attribute;
+        int argument; /* that has the kernel */
     } uses[] = {
-        {"cuLaunchKernelEx", 1, -1},
-        {"cuLaunchKernel", 0, -1},
-        {"cuFuncGetAttribute", 2, 1},
-        {"cuFuncSetAttribute", 0, 1},
+        {"cuLaunchKernelEx", 1},
+        {"cuLaunchKernel", 0},
+        {"cuFuncGetAttribute", 2},
+        {"cuFuncSetAttribute", 0},
     };
-    for (uint64_t i = 0; i < sizeof uses / sizeof *uses; i++) {
-        if (!starts_with(call->function, uses[i].prefix))
-            continue;
-        uint8_t attribute = uses[i].attribute < 0 ? 0 : (uint8_t)call->arguments[uses[i].attribute];
-        /* A handle is an address, and so leaves the top bits free. */
-        return call->arguments[uses[i].kernel] << 12 | (i + 1) << 8 | attribute;
+    const uint64_t count = sizeof uses / sizeof *uses;
+    for (uint64_t i = 0; i < count; i++) {
+        if (starts_with(call->function, uses[i].prefix))
+            return call->arguments[uses[i].argument] * count + i;
     }
     return 0;
 }

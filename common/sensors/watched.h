@@ -18,5 +18,5 @@ typedef enum {
 /* False for a call that is not watched. */
 bool watched_role(const char *function, Role *role);
 
-/* The same number for calls that launch one kernel, or get or set one attribute of it. Else 0. */
+/* The same number for the launches of one kernel, or for queries of it; 0 for other calls. */
 uint64_t watched_kernel_use(const CuptiCall *call);

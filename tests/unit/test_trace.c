@@ -131,11 +131,27 @@ static void test_first_use_of_each_kernel_is_read(void)
         for (int i = 0; i < MANY; i++)
             call("cuLaunchKernelEx", i ? 0 : MIB, (uint64_t[]){i, 0x1000});
         call("cuLaunchKernelEx", 2 * MIB, (uint64_t[]){0, 0x2000});
-        call("cuFuncGetAttribute", 0, (uint64_t[]){0, 1, 0x3000});
-        call("cuFuncGetAttribute", 4 * MIB, (uint64_t[]){0, 2, 0x3000});
+        call("cuFuncGetAttribute", 4 * MIB, (uint64_t[]){0, 1, 0x3000});
+        call("cuFuncGetAttribute", 0, (uint64_t[]){0, 2, 0x3000});
         call("cuLaunchKernel", 8 * MIB, (uint64_t[]){0x3000});
-        g_assert_cmpint(readings, ==, 10);
+        g_assert_cmpint(readings, ==, 8);
         g_assert_cmpint(take_sum().gpu_bytes, ==, 15 * MIB);
+    }
+}
+
+static void test_a_stream_in_place_of_another_is_not_read(void)
+{
+    for (int step = 0; step < 2; step++) {
+        readings = 0;
+        for (int i = 0; i < MANY; i++) {
+            call("cuStreamCreate", i ? 0 : MIB, NULL);
+            call("cuStreamDestroy_v2", 0, NULL);
+        }
+        call("cuStreamCreate", 0, NULL);
+        call("cuStreamCreateWithPriority", 2 * MIB, NULL);
+        call("cuStreamDestroy_v2", 0, NULL);
+        g_assert_cmpint(readings, ==, 4);
+        g_assert_cmpint(take_sum().gpu_bytes, ==, 3 * MIB);
     }
 }
 
@@ -150,5 +166,6 @@ int main(int argc, char **argv)
     g_test_add_func("/trace/frees-in-any-order", test_frees_in_any_order);
     g_test_add_func("/trace/leaked-handle", test_a_leaked_handle_is_not_freed);
     g_test_add_func("/trace/first-kernel-use", test_first_use_of_each_kernel_is_read);
+    g_test_add_func("/trace/streams", test_a_stream_in_place_of_another_is_not_read);
     return g_test_run();
 }
