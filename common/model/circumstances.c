@@ -21,9 +21,18 @@ const FactInfo fact_info[FACTS] = {
 /* A scheduler gives each job other GPUs, and the rest only say what is installed where. */
 static bool is_idle(const char *setting)
 {
-    static const char *const idle[] = {
-        "CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_ORDER=", "CUDA_HOME=", "CUDA_PATH=", "CUDA_ROOT=",
-        "CUDA_VERSION=",         "CUDA_CACHE_PATH="};
+    static const char *const idle[] = {"CUDA_VISIBLE_DEVICES=",
+                                       "CUDA_DEVICE_ORDER=",
+                                       "CUDA_HOME=",
+                                       "CUDA_PATH=",
+                                       "CUDA_ROOT=",
+                                       "CUDA_VERSION=",
+                                       "CUDA_CACHE_PATH=",
+                                       "CUDA_DRIVER_VERSION=",
+                                       "NCCL_VERSION=",
+                                       "NCCL_HOME=",
+                                       "NVSHMEM_VERSION=",
+                                       "NVSHMEM_HOME="};
     bool found = false;
     for (size_t i = 0; i < G_N_ELEMENTS(idle); i++)
         found |= g_str_has_prefix(setting, idle[i]);

@@ -71,6 +71,14 @@ setup() {
     run -1 "${search[@]}" graph_sweep --results "$copy" --ignore settings
 }
 
+@test "a container's NCCL_VERSION changes with an upgrade, and is no setting" {
+    local copy=$BATS_TEST_TMPDIR/changed.csv
+    sed '/,2\.19\.3,/s/CUDA_VERSION=13.0.2/& NCCL_VERSION=2.19.3-1/' h200/graphs.csv >"$copy"
+    run -1 ncclmem bisect --offline --good 2.18.3 --bad 2.19.3 graph_sweep --results "$copy"
+    never_says NCCL_VERSION
+    grep -q NCCL_VERSION "$copy"
+}
+
 @test "the cure for the graphs' cost leads with its peak, and passes on the peak alone" {
     cd "$BATS_TEST_TMPDIR"
     { head -n 1 "$RELEASES" && grep ,graph_sweep, "$RELEASES"; } >graphs.csv
