@@ -151,9 +151,9 @@ static void write_coverage(const Tuning *tuning, GString *out)
     g_autofree char *coverage = cases_describe_coverage(tuning->cases);
     g_autofree char *untried = string_set_join(tuning->untried, ", ");
     g_string_append_printf(out, "%s\n", coverage);
-    string_set_write_lines(caveats, out);
     if (*untried)
         g_string_append_printf(out, "Not tried, as they are for those: %s.\n", untried);
+    string_set_write_lines(caveats, out);
     if (tuning->stopped_early)
         g_string_append(out, "One setting gives the whole change back, so no more were tried. "
                              "`ncclmem tune` tries them all.\n");
