@@ -306,10 +306,10 @@ END
     for rerun in "$recorded"/reruns/{01..10}.csv; do
         ncclmem compare --fail-on-stale "$recorded/reruns/00.csv" "$rerun"
     done
-    cp "$recorded"/releases.csv* releases.csv
+    cp "$recorded/releases.csv" releases.csv
     run -1 ncclmem bisect --offline --all --good 2.18 --bad 2.32 --metric gpu --results releases.csv \
         bench_comm_sweep --machine h100x8 --comms 2
     says "GPU memory at init goes from 5254 MiB to 7340 MiB"
-    ncclmem report "$recorded"/releases.csv* --svg charts
+    ncclmem report "$recorded/releases.csv" --svg charts
     cmp charts/releases-comm_sweep-comms-*.svg "$BATS_TEST_DIRNAME/../../docs/twin-releases.svg"
 }
