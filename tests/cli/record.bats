@@ -339,7 +339,14 @@ END
     has_row "group2 [0-1] [2-3] 484.0"
     says "PyTorch's allocator asked for 143,156 MiB"
     has_row "JAX's allocator 1432.0"
-    for job in leak fsdp oom twin; do
+    run -1 ncclmem show "$recorded/training"
+    says "GROWING: ranks 1, 3, in PyTorch's allocator"
+    says "NCCL's memory does not grow."
+    run -0 ncclmem show "$recorded/serving-2.19.3"
+    has_row "world [0-1] 1298.0"
+    run -0 ncclmem explain "$recorded/replay.json"
+    has_row "-1452.0 -4.0 destroy 1-3"
+    for job in leak fsdp oom twin training serving-2.19.3; do
         ncclmem run --dry-run "$recorded/$job" --machine h100x8
     done
 }
