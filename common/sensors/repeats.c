@@ -19,6 +19,12 @@ static void keep_key(void *key)
     (void)key;
 }
 
+static void forget_kernels(Repeats *repeats)
+{
+    tdestroy(repeats->kernel_uses, keep_key);
+    repeats->kernel_uses = NULL;
+}
+
 static bool streak_holds(const Streak *streak, uint64_t key)
 {
     return streak->key == key && streak->length >= REPEATS_NEEDED;
@@ -48,6 +54,7 @@ bool repeats_foresee(const Repeats *repeats, Repeat call, int64_t *gpu_bytes)
         return streak_holds(&repeats->creations, call.key);
     case REPEAT_UNDOING:
         return streak_holds(&repeats->undoings, call.key);
+    case REPEAT_NEW_LIMIT:
     case REPEAT_NONE:
         break;
     }
@@ -59,6 +66,9 @@ void repeats_learn(Repeats *repeats, Repeat call, int64_t gpu_bytes)
     switch (call.kind) {
     case REPEAT_KERNEL_USE:
         tsearch(as_pointer(call.key), &repeats->kernel_uses, compare_keys);
+        break;
+    case REPEAT_NEW_LIMIT:
+        forget_kernels(repeats);
         break;
     case REPEAT_NEW_STREAM:
         repeats->spare_streams -= repeats->spare_streams > 0;
@@ -77,9 +87,14 @@ void repeats_learn(Repeats *repeats, Repeat call, int64_t gpu_bytes)
     }
 }
 
+void repeats_doubt_frees(Repeats *repeats)
+{
+    repeats->undoings = (Streak){0};
+}
+
 /* Frees start afresh too, as another step may free by other code, which may forget a release. */
 void repeats_end_step(Repeats *repeats)
 {
-    tdestroy(repeats->kernel_uses, keep_key);
+    forget_kernels(repeats);
     *repeats = (Repeats){.creations = repeats->creations};
 }

@@ -15,6 +15,7 @@ typedef struct {
     enum {
         REPEAT_NONE,
         REPEAT_KERNEL_USE, /* only a step's first can load the kernel, or reserve its stack */
+        REPEAT_NEW_LIMIT,  /* which may take that stack away again */
         REPEAT_NEW_STREAM, /* it takes nothing if one has ended in this step */
         REPEAT_STREAM_END,
         REPEAT_CREATION, /* of `bytes` on the GPU, by cuMemCreate */
@@ -41,5 +42,8 @@ bool repeats_foresee(const Repeats *repeats, Repeat call, int64_t *gpu_bytes);
 
 /* For every call that succeeded, whether it was measured or foreseen. */
 void repeats_learn(Repeats *repeats, Repeat call, int64_t gpu_bytes);
+
+/* A reading has shown that foreseen frees did not happen, so the next are measured. */
+void repeats_doubt_frees(Repeats *repeats);
 
 void repeats_end_step(Repeats *repeats);

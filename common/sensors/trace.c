@@ -12,6 +12,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 /* A call may be waiting for the thread that we hold back, so that is let through after this. */
@@ -34,6 +35,9 @@ static struct {
     bool has_imported;
     Ledger ledger;
     Repeats repeats;
+    bool is_forecast; /* gpu_bytes is, as calls have gone without a reading */
+    Origin *freeing;  /* whose frees are among those, or NULL */
+    int64_t unread_free_bytes;
 } tracer = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* The call for which this thread holds the lock, or NULL. */
@@ -119,10 +123,23 @@ static bool is_on_host(const CuptiCall *call, Role role)
 }
 
 /* Mapping takes no GPU memory, and NVML is slow in a process that has thousands of allocations. */
-static int64_t read_gpu(Role role)
+static bool needs_reading(Role role)
 {
-    return role == MAPS || role == CONTINUES || role == IMPORTS ? tracer.gpu_bytes
-                                                                : nvml_process_bytes(tracer.nvml);
+    return role != MAPS && role != CONTINUES && role != IMPORTS;
+}
+
+/* Starts from a new reading, and takes back what was foreseen to be freed and is still there. */
+static void read_afresh(void)
+{
+    int64_t surplus = advance(&tracer.gpu_bytes, nvml_process_bytes(tracer.nvml));
+    int64_t kept = MIN(surplus, tracer.unread_free_bytes);
+    if (kept > 0) {
+        tracer.freeing->freed.gpu_bytes += kept;
+        tracer.freeing->freed.count -= kept / MAX(tracer.freeing->made.each_bytes, 1);
+        repeats_doubt_frees(&tracer.repeats);
+    }
+    tracer.unread_free_bytes = 0;
+    tracer.is_forecast = false;
 }
 
 static Repeat as_repeat(const CuptiCall *call, Role role)
@@ -133,12 +150,14 @@ static Repeat as_repeat(const CuptiCall *call, Role role)
     if (strstr(call->function, "cuStream"))
         return (Repeat){.kind = strstr(call->function, "Create") ? REPEAT_NEW_STREAM
                                                                  : REPEAT_STREAM_END};
+    if (strstr(call->function, "cuCtxSetLimit"))
+        return (Repeat){.kind = REPEAT_NEW_LIMIT};
     if (role == CREATES && !is_on_host(call, role))
         return (Repeat){REPEAT_CREATION, call->arguments[1], (int64_t)call->arguments[1]};
     const Origin *origin = role == FREES ? earlier_origin(call, role) : NULL;
     if (!origin || origin->made.on_host || strstr(call->function, "cuMemFree"))
         return (Repeat){0};
-    return (Repeat){REPEAT_UNDOING, (uintptr_t)origin,
+    return (Repeat){tracer.has_imported ? REPEAT_NONE : REPEAT_UNDOING, (uintptr_t)origin,
                     strstr(call->function, "cuMemUnmap") ? (int64_t)call->arguments[1] : 0};
 }
 
@@ -147,8 +166,11 @@ static void enter(const CuptiCall *call, Role role)
     if (nesting++ || !take_turn())
         return;
     inside = call->function;
-    if (!repeats_foresee(&tracer.repeats, as_repeat(call, role), &(int64_t){0}))
-        tracer.gpu_bytes = read_gpu(role);
+    Repeat repeat = as_repeat(call, role);
+    if (repeats_foresee(&tracer.repeats, repeat, &(int64_t){0}))
+        tracer.is_forecast |= repeat.kind != REPEAT_STREAM_END;
+    else if (needs_reading(role))
+        read_afresh();
     tracer.pinned_bytes = is_on_host(call, role) ? host_mappings().driver_bytes : UNKNOWN;
 }
 
@@ -174,14 +196,19 @@ static void charge_allocation(const CuptiCall *call, Role role, int64_t gpu, int
  * When an owner frees what a peer on the same GPU has mapped, that counts for the peer until it
  * lets go too. Readings then move with other ranks' calls, so what is unmapped counts instead.
  */
-static int64_t moved_by(const CuptiCall *call, Role role)
+static int64_t moved_by(const CuptiCall *call, Role role, Origin *origin)
 {
     Repeat repeat = as_repeat(call, role);
     int64_t gpu = 0;
-    if (!repeats_foresee(&tracer.repeats, repeat, &gpu))
-        gpu = advance_alone(&tracer.gpu_bytes, read_gpu(role));
-    else if (tracer.gpu_bytes != UNKNOWN)
-        tracer.gpu_bytes += gpu;
+    if (!repeats_foresee(&tracer.repeats, repeat, &gpu)) {
+        gpu = needs_reading(role)
+                  ? advance_alone(&tracer.gpu_bytes, nvml_process_bytes(tracer.nvml))
+                  : 0;
+    } else if (gpu) {
+        tracer.gpu_bytes += tracer.gpu_bytes == UNKNOWN ? 0 : gpu;
+        tracer.freeing = gpu < 0 ? origin : tracer.freeing;
+        tracer.unread_free_bytes += MAX(-gpu, 0);
+    }
     repeats_learn(&tracer.repeats, repeat, gpu);
     bool is_shared = role == FREES && tracer.has_imported && !strstr(call->function, "cuMemFree");
     return is_shared ? -repeat.bytes : gpu;
@@ -190,7 +217,7 @@ static int64_t moved_by(const CuptiCall *call, Role role)
 static void charge_call(const CuptiCall *call, Role role)
 {
     Origin *origin = earlier_origin(call, role);
-    int64_t gpu = moved_by(call, role);
+    int64_t gpu = moved_by(call, role, origin);
     int64_t pinned = tracer.pinned_bytes == UNKNOWN
                          ? 0
                          : advance_alone(&tracer.pinned_bytes, host_mappings().driver_bytes);
@@ -239,6 +266,9 @@ static void module_loaded(void)
      * it. */
     if (!inside && tracer.overtakes != tracer.overtakes_told)
         tracer.overtakes_before = -1;
+    /* Against a forecast, its cost cannot be told from the forecast's error. */
+    if (tracer.is_forecast)
+        read_afresh();
     int64_t gpu = advance_alone(&tracer.gpu_bytes, nvml_process_bytes(tracer.nvml));
     Origin *origin =
         gpu ? origin_here(inside ? inside : "module load", (TracedCalls){.loads_code = true})
@@ -295,10 +325,12 @@ bool trace_next(TracedCalls *calls)
     if (!tracer.is_on)
         return false;
     pthread_mutex_lock(&tracer.lock);
+    if (tracer.is_forecast)
+        read_afresh();
     bool found = ledger_take(&tracer.ledger, calls) || take_shm(calls) || take_overlaps(calls);
     /* The next step starts from here, whatever moved unseen in this one. */
     if (!found) {
-        tracer.gpu_bytes = nvml_process_bytes(tracer.nvml);
+        read_afresh();
         repeats_end_step(&tracer.repeats);
     }
     pthread_mutex_unlock(&tracer.lock);

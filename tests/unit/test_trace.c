@@ -86,7 +86,7 @@ static void test_many_allocations_take_few_readings(void)
         release(handle, SIZE);
     }
     assert_freed(MANY);
-    g_assert_cmpint(readings, <=, 8 * REPEATS_NEEDED + 2);
+    g_assert_cmpint(readings, <=, 8 * REPEATS_NEEDED + 4);
 }
 
 static void test_allocations_that_take_more_than_their_size(void)
@@ -118,10 +118,41 @@ static void test_a_leaked_handle_is_not_freed(void)
         unmap(handle, 0);
         release(handle, SIZE);
     }
-    assert_freed(MANY / 2);
     for (uint64_t handle = MANY / 2 + 1; handle <= MANY; handle++)
         unmap(handle, 0);
-    assert_freed(0);
+    assert_freed(MANY / 2);
+}
+
+static void test_a_reading_in_the_middle_of_a_free(void)
+{
+    create_many(SIZE, SIZE);
+    for (uint64_t handle = 1; handle <= MANY; handle++) {
+        unmap(handle, 0);
+        if (handle % 100 == 0)
+            call("cuGraphUpload", 0, NULL);
+        release(handle, SIZE);
+    }
+    assert_freed(MANY);
+}
+
+static void test_a_wrong_forecast_is_not_kernel_code(void)
+{
+    call("cuLaunchKernel", 0, (uint64_t[]){0x1000});
+    call("cuLaunchKernel", 6 * MIB, (uint64_t[]){0x1000});
+    subscriber(NULL, CUPTI_RESOURCE_DOMAIN, CUPTI_MODULE_LOADED, NULL);
+    g_assert_cmpint(take_sum().gpu_bytes, ==, 0);
+
+    held_bytes += 8 * MIB;
+    subscriber(NULL, CUPTI_RESOURCE_DOMAIN, CUPTI_MODULE_LOADED, NULL);
+    g_assert_cmpint(take_sum().gpu_bytes, ==, 8 * MIB);
+}
+
+static void test_a_stack_that_is_reserved_again(void)
+{
+    call("cuLaunchKernel", 8 * MIB, (uint64_t[]){0x1000});
+    call("cuCtxSetLimit", -8 * MIB, NULL);
+    call("cuLaunchKernel", 8 * MIB, (uint64_t[]){0x1000});
+    g_assert_cmpint(take_sum().gpu_bytes, ==, 8 * MIB);
 }
 
 static void test_first_use_of_each_kernel_is_read(void)
@@ -167,5 +198,8 @@ int main(int argc, char **argv)
     g_test_add_func("/trace/leaked-handle", test_a_leaked_handle_is_not_freed);
     g_test_add_func("/trace/first-kernel-use", test_first_use_of_each_kernel_is_read);
     g_test_add_func("/trace/streams", test_a_stream_in_place_of_another_is_not_read);
+    g_test_add_func("/trace/reading-in-a-free", test_a_reading_in_the_middle_of_a_free);
+    g_test_add_func("/trace/wrong-forecast", test_a_wrong_forecast_is_not_kernel_code);
+    g_test_add_func("/trace/stack-again", test_a_stack_that_is_reserved_again);
     return g_test_run();
 }
