@@ -141,6 +141,8 @@ END
     inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --results probes.csv || true
     run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain --results probes.csv
     says --one-at-a-time
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 1,2 --explain --results probes.csv
+    says --one-at-a-time
     run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain --jobs 2
     says --one-at-a-time
 }
@@ -148,12 +150,15 @@ END
 @test "--explain tries every setting when none gives the whole change back" {
     cat >leaky <<'END'
 #!/bin/sh
-case $* in *2.18.3*) export STANDIN_FAULT=leak:ncclCommInitRank:all ;; esac
+case $* in *2.19.3*) export STANDIN_FAULT=leak:ncclCommInitRank:all ;; esac
 exec mpirun --oversubscribe -np 2 "$@"
 END
     chmod +x leaky
-    run -1 ncclmem bisect --offline --launcher ./leaky --good 2.17.1 --bad 2.18.3 graph_sweep --graphs 2 --explain
+    run -1 ncclmem bisect --offline --launcher ./leaky --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 \
+        --step init --explain
     says "GPU memory at init goes from"
+    # It saves more than that at the peak, but none of it at init.
+    has_row "export NCCL_CUMEM_ENABLE=0"
     says NCCL_WORK_FIFO_DEPTH=4096
     never_says "no more were tried"
 }

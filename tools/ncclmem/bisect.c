@@ -145,12 +145,22 @@ static bool explain(const History *history, const Finding *finding, Range range,
     return true;
 }
 
-/* 0 for a finding that is no amount of GPU memory. */
-static int64_t gpu_change(const Finding *finding)
+static bool is_as_the_better_end(const CaseResult *item, const void *data)
+{
+    const Finding *finding = data;
+    int64_t figure = finding_figure(finding, item);
+    return figure != UNKNOWN &&
+           !tolerance_exceeded(metrics[METRIC_GPU].tolerance,
+                               MIN(finding->at_before, finding->at_after), figure);
+}
+
+/* Only an amount of GPU memory has one. */
+static Cure cure_for(const Finding *finding)
 {
     bool is_amount = finding->kind == FINDING_GROWTH || finding->kind == FINDING_LEVEL;
-    return is_amount && finding->metric == METRIC_GPU ? ABS(finding->at_after - finding->at_before)
-                                                      : 0;
+    if (!is_amount || finding->metric != METRIC_GPU)
+        return (Cure){0};
+    return (Cure){is_as_the_better_end, finding, ABS(finding->at_after - finding->at_before)};
 }
 
 /* On the end that has the problem, since that is the library which its user runs. */
@@ -181,8 +191,7 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
     TuningAim aim = {.most_slowdown = DEFAULT_MOST_SLOWDOWN,
                      .key = &finding->after->key,
                      .as_it_is = subject->options->jobs == 1 ? worse->measured : NULL,
-                     .enough_bytes =
-                         gpu_change(bisection->followed ? bisection->followed : finding)};
+                     .cure = cure_for(bisection->followed ? bisection->followed : finding)};
     g_autoptr(Tuning) tuning = tuning_run(subject, settings, aim, error);
     if (tuning)
         tuning_write(tuning, out);

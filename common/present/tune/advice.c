@@ -154,7 +154,7 @@ static void write_coverage(const Tuning *tuning, GString *out)
     if (*untried)
         g_string_append_printf(out, "Not tried, as they are for those: %s.\n", untried);
     string_set_write_lines(caveats, out);
-    if (tuning->stopped_early)
+    if (tuning->is_cured)
         g_string_append(out, "One setting gives the whole change back, so no more were tried. "
                              "`ncclmem tune` tries them all.\n");
     if (timed)

@@ -236,7 +236,7 @@ bool history_probe(History *history, int position, GError **error)
     if (!results)
         return false;
     g_ptr_array_add(history->measured, results);
-    candidate->measured = results;
+    candidate->measured = candidate->cases->len ? NULL : results;
     bool kept = (timed_out(results) || probe_file_append(history->probe_file, file, error)) &&
                 adopt_cases(history, candidate, results, error);
     candidate->is_settled = true;

@@ -124,6 +124,7 @@ typedef struct {
     const Subject *subject;
     const GPtrArray *cases;
     bool timed;
+    Cure cure;
 } Batch;
 
 /* One launch. */
@@ -141,10 +142,14 @@ static bool run_batch(const Batch *batch, Trial **trials, guint count, GError **
     for (guint i = 0; results && i < count; i++) {
         for (guint j = 0; j < batch->cases->len; j++) {
             const CaseResult *plain = batch->cases->pdata[j];
-            if (!batch->timed)
-                trial_add_case(trials[i], find_case(results, plain, trials[i]));
-            else if (case_can_be_timed(plain))
-                add_bandwidth(trials[i], j, find_case(results, plain, trials[i]));
+            const CaseResult *item = find_case(results, plain, trials[i]);
+            if (!batch->timed) {
+                trial_add_case(trials[i], item);
+                trials[i]->cures =
+                    item && batch->cure.is_undone && batch->cure.is_undone(item, batch->cure.data);
+            } else if (case_can_be_timed(plain)) {
+                add_bandwidth(trials[i], j, item);
+            }
         }
     }
     return results != NULL;
@@ -165,9 +170,9 @@ static bool run_all(const Batch *batch, const GPtrArray *trials, GError **error)
 }
 
 bool trials_measure(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
-                    GError **error)
+                    Cure cure, GError **error)
 {
-    return run_all(&(Batch){subject, cases, false}, trials, error);
+    return run_all(&(Batch){subject, cases, false, cure}, trials, error);
 }
 
 bool trials_time(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
@@ -176,5 +181,5 @@ bool trials_time(const GPtrArray *trials, const Subject *subject, const GPtrArra
     bool any = false;
     for (guint i = 0; i < cases->len; i++)
         any |= case_can_be_timed(cases->pdata[i]);
-    return !any || run_all(&(Batch){subject, cases, true}, trials, error);
+    return !any || run_all(&(Batch){subject, cases, true, {0}}, trials, error);
 }

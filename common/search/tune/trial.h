@@ -18,8 +18,16 @@ typedef struct {
     GArray *figures;        /* of Figures, one per case */
     char *trouble;          /* what went wrong in some case, or NULL */
     bool lacks_memory;      /* that was it */
+    bool cures;             /* its last case passed the Cure's test */
     bool is_timed;          /* as far as its cases can be */
 } Trial;
+
+/* What a search wants undone. */
+typedef struct {
+    bool (*is_undone)(const CaseResult *item, const void *data); /* NULL when there is none */
+    const void *data;
+    int64_t gpu_bytes; /* that must come off the peak too, or the cost has only moved */
+} Cure;
 
 /* An array of Trial. */
 GPtrArray *trials_new(void);
@@ -37,7 +45,7 @@ void trial_add_case(Trial *trial, const CaseResult *item);
 
 /* Measures new trials, for `cases`: CaseResults of the subject as it is. */
 bool trials_measure(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
-                    GError **error);
+                    Cure cure, GError **error);
 
 /* Adds the bandwidth to trials that were measured, for those cases that can be timed. */
 bool trials_time(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,

@@ -134,7 +134,7 @@ static bool measure_trials(Tuning *tuning, guint first, guint count, const Subje
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
     for (guint i = first; i < first + count; i++)
         g_ptr_array_add(trials, tuning->trials->pdata[i]);
-    if (!trials_measure(trials, subject, tuning->cases, error))
+    if (!trials_measure(trials, subject, tuning->cases, tuning->aim.cure, error))
         return false;
     for (guint i = count; i-- > 0;) {
         if (memory_merit(trials->pdata[i], tuning_plain(tuning)) != MERIT_SAVES)
@@ -155,28 +155,27 @@ static Figures total_of(const Trial *trial)
     return total;
 }
 
-static bool saves_enough(const Tuning *tuning, const Trial *trial)
+static bool is_cure(const Tuning *tuning, const Trial *trial)
 {
     const Trial *plain = tuning_plain(tuning);
-    if (plain->trouble || tuning_merit(tuning, trial) != MERIT_SAVES)
+    if (!trial->cures || plain->trouble || tuning_merit(tuning, trial) != MERIT_SAVES)
         return false;
     int64_t saved = total_of(plain).gpu_bytes - total_of(trial).gpu_bytes;
-    return !tolerance_exceeded(metrics[METRIC_GPU].tolerance, saved, tuning->aim.enough_bytes);
+    return !tolerance_exceeded(metrics[METRIC_GPU].tolerance, saved, tuning->aim.cure.gpu_bytes);
 }
 
 /* All in one launch, unless any may be the last. */
 static bool measure_singles(Tuning *tuning, const Subject *subject, GError **error)
 {
     GPtrArray *trials = tuning->trials;
-    if (!tuning->aim.enough_bytes)
+    if (!tuning->aim.cure.is_undone)
         return measure_trials(tuning, 1, trials->len - 1, subject, error);
     for (guint i = 1; i < trials->len; i++) {
         if (!measure_trials(tuning, i, 1, subject, error))
             return false;
-        if (saves_enough(tuning, trials->pdata[i])) {
-            tuning->stopped_early = i + 1 < trials->len;
+        tuning->is_cured = is_cure(tuning, trials->pdata[i]);
+        if (tuning->is_cured)
             g_ptr_array_set_size(trials, (int)i + 1);
-        }
     }
     return true;
 }
@@ -214,8 +213,12 @@ static GPtrArray *find_winners(const Tuning *tuning)
 /* Each winner in turn goes on top of those before it, and stays if it still saves. */
 static bool mix_winners(Tuning *tuning, const Subject *subject, GError **error)
 {
-    g_autoptr(GPtrArray) winners = find_winners(tuning);
     g_ptr_array_add(tuning->ladder, tuning->trials->pdata[0]);
+    if (tuning->is_cured) {
+        g_ptr_array_add(tuning->ladder, tuning->trials->pdata[tuning->trials->len - 1]);
+        return true;
+    }
+    g_autoptr(GPtrArray) winners = find_winners(tuning);
     for (guint i = 0; i < winners->len; i++) {
         Trial *trial = winners->pdata[i];
         if (tuning->ladder->len > 1) {

@@ -20,7 +20,7 @@ typedef struct {
     double most_slowdown;
     const CaseKey *key;      /* of the only case to tune, or NULL */
     const Results *as_it_is; /* just measured here, one case at a time; or NULL */
-    int64_t enough_bytes;    /* stop at a setting that takes this off the GPU's peak; 0 for never */
+    Cure cure;               /* it stops at a setting that is this, and advises that alone */
 } TuningAim;
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     GPtrArray *trials;  /* the first changes nothing; then come single ones, then mixtures */
     StringSet *untried; /* settings for transports that no case used */
     GPtrArray *ladder;  /* from the first trial to the advised one, each with one more setting */
-    bool stopped_early; /* as a setting had saved enough */
+    bool is_cured;      /* by the last trial */
 } Tuning;
 
 /* Refuses, before anything is fetched or measured, what cannot be tuned. */
