@@ -1,7 +1,8 @@
 #include "sensors/repeats.h"
 
+#include "base/sort.h"
+
 #include <search.h>
-#include <stddef.h>
 
 /* The tree's pointers are the keys themselves. */
 static void *as_pointer(uint64_t key)
@@ -11,7 +12,7 @@ static void *as_pointer(uint64_t key)
 
 static int compare_keys(const void *left, const void *right)
 {
-    return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
+    return ORDER_OF((uintptr_t)left, (uintptr_t)right);
 }
 
 static void keep_key(void *key)

@@ -35,6 +35,7 @@ static struct {
     bool has_imported;
     Ledger ledger;
     Repeats repeats;
+    Repeat repeat;    /* the call in progress */
     bool is_forecast; /* gpu_bytes is, as calls have gone without a reading */
     Origin *freeing;  /* whose frees are among those, or NULL */
     int64_t unread_free_bytes;
@@ -166,9 +167,9 @@ static void enter(const CuptiCall *call, Role role)
     if (nesting++ || !take_turn())
         return;
     inside = call->function;
-    Repeat repeat = as_repeat(call, role);
-    if (repeats_foresee(&tracer.repeats, repeat, &(int64_t){0}))
-        tracer.is_forecast |= repeat.kind != REPEAT_STREAM_END;
+    tracer.repeat = as_repeat(call, role);
+    if (repeats_foresee(&tracer.repeats, tracer.repeat, &(int64_t){0}))
+        tracer.is_forecast |= tracer.repeat.kind != REPEAT_STREAM_END;
     else if (needs_reading(role))
         read_afresh();
     tracer.pinned_bytes = is_on_host(call, role) ? host_mappings().driver_bytes : UNKNOWN;
@@ -198,7 +199,7 @@ static void charge_allocation(const CuptiCall *call, Role role, int64_t gpu, int
  */
 static int64_t moved_by(const CuptiCall *call, Role role, Origin *origin)
 {
-    Repeat repeat = as_repeat(call, role);
+    Repeat repeat = tracer.repeat;
     int64_t gpu = 0;
     if (!repeats_foresee(&tracer.repeats, repeat, &gpu)) {
         gpu = needs_reading(role)

@@ -43,6 +43,8 @@ static char *default_launcher(const Options *options)
         int named = sweep_most_ranks(options->sweeps->pdata[i]);
         ranks = MAX(ranks, (named ? named : gpus) * options->jobs);
     }
+    /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which we do not need. */
+    g_setenv("OMPI_MCA_pml", "^cm", FALSE);
     return g_strdup_printf("mpirun %s-np %d", mpirun_is_hydra() ? "" : "--oversubscribe ", ranks);
 }
 
@@ -50,10 +52,6 @@ GStrv launch_command(const LaunchFlags *flags, const Options *options, const cha
                      char **args, GError **error)
 {
     g_autofree char *fallback = flags->launcher ? NULL : default_launcher(options);
-    /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which our few bytes do not
-     * need. */
-    if (fallback)
-        g_setenv("OMPI_MCA_pml", "^cm", FALSE);
     g_autofree char *path = beside_program(program);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {
