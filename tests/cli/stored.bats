@@ -62,6 +62,15 @@ setup() {
     says "regression"
 }
 
+@test "a survey names the transports of every release, and what only some ranks show" {
+    run -1 ncclmem bisect --offline --all --good 2.18 --bad 2.32 --results h200/twin/releases.csv \
+        bench_comm_sweep --machine h100x8 --comms 2
+    says "Transports covered: NVLS (modelled), P2P/CUMEM (modelled), P2P/IPC (modelled)."
+    says "better: descriptors at init goes from 43 to 35 on some ranks"
+    says "worse:  descriptors at init goes from 17 to 23 on some ranks"
+    [[ $output == *$'GPU memory at init goes from 5254 MiB to 7340 MiB\n'* ]]
+}
+
 @test "a search blames no release for a changed CUDA setting" {
     local copy=$BATS_TEST_TMPDIR/changed.csv search=(ncclmem bisect --offline --good 2.18.3 --bad 2.19.3)
     sed '/,2\.19\.3,/s/CUDA_VERSION=/CUDA_MODULE_LOADING=EAGER &/' h200/graphs.csv >"$copy"

@@ -1,4 +1,3 @@
-
 #include "present/bisect/answer.h"
 
 #include "base/table.h"
@@ -184,6 +183,7 @@ static void write_listed(const Finding *finding, const CaseResult *about, const 
 {
     g_string_append(out, start);
     write_finding(finding, out);
+    g_string_append(out, finding->spares_some ? " on some ranks" : "");
     if (!case_key_equal(&finding->after->key, &about->key)) {
         g_autofree char *title = case_key_title(&finding->after->key, NULL);
         g_string_append_printf(out, ", in %s", title);
@@ -226,20 +226,23 @@ static void write_survey(const Bisection *bisection, const CaseResult *about, GS
 
 static void write_coverage(const Bisection *bisection, GString *out)
 {
-    const GPtrArray *cases = history_at(bisection->history, 0)->cases;
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    for (guint i = 0; i < bisection->history->candidates->len; i++)
+        g_ptr_array_extend(cases, history_at(bisection->history, (int)i)->cases, NULL, NULL);
     g_autoptr(StringSet) transports = string_set_new();
     g_autoptr(StringSet) gpus = string_set_new();
     g_autoptr(StringSet) caveats = string_set_new();
+    g_autoptr(StringSet) inherited = string_set_new();
     for (guint i = 0; i < cases->len; i++) {
         const CaseResult *item = cases->pdata[i];
         case_collect_transports(item, transports);
         case_collect_caveats(&item->key, case_first_facts(item), caveats);
         circumstances_collect(item->facts, FACT_GPU, gpus);
+        circumstances_collect(item->facts, FACT_INHERITED, inherited);
     }
     g_autofree char *covered = string_set_join(transports, ", ");
     g_autofree char *models = string_set_join(gpus, ", ");
-    g_autofree char *settings =
-        circumstances_join(((const CaseResult *)cases->pdata[0])->facts, FACT_INHERITED);
+    g_autofree char *settings = string_set_join(inherited, ", ");
     g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
     if (*gaps)
         g_string_append_printf(out, "\nNot compared:\n  %s\n", gaps);

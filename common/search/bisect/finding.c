@@ -126,11 +126,13 @@ bool finding_read(Finding *finding, bool grows)
         !read_figures(finding, finding->after, after))
         return false;
     finding->size = finding->position = 0;
+    finding->spares_some = false;
     for (int position = 0; position < ranks; position++) {
         int64_t moved = (grows ? 1 : -1) * (after[position] - before[position]);
         /* Of ranks that moved alike, the one that holds most is the one that the tables show. */
         finding->position = moved >= finding->size ? position : finding->position;
         finding->size = MAX(finding->size, moved);
+        finding->spares_some |= moved <= 0;
     }
     finding->at_before = before[finding->position];
     finding->at_after = after[finding->position];

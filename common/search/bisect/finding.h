@@ -23,7 +23,8 @@ typedef struct {
     Metric metric;
     int position; /* of the rank that differs most, among ranks sorted by value */
     int64_t at_before, at_after;
-    int64_t size; /* how much of the difference the gate blames on the step */
+    int64_t size;     /* how much of the difference the gate blames on the step */
+    bool spares_some; /* not every rank moved that way */
 } Finding;
 
 /* Which findings are wanted. */
