@@ -18,25 +18,23 @@ const FactInfo fact_info[FACTS] = {
     [FACT_HOST] = {"host", NULL, offsetof(Facts, host), false, false},
 };
 
-/* A scheduler gives each job other GPUs, and the rest only say what is installed where. */
-static bool is_idle(const char *setting)
+bool setting_is_idle(const char *setting)
 {
-    static const char *const idle[] = {"CUDA_VISIBLE_DEVICES=",
-                                       "CUDA_DEVICE_ORDER=",
-                                       "CUDA_HOME=",
-                                       "CUDA_PATH=",
-                                       "CUDA_ROOT=",
-                                       "CUDA_VERSION=",
-                                       "CUDA_CACHE_PATH=",
-                                       "CUDA_DRIVER_VERSION=",
-                                       "NCCL_VERSION=",
-                                       "NCCL_HOME=",
-                                       "NVSHMEM_VERSION=",
-                                       "NVSHMEM_HOME="};
-    bool found = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(idle); i++)
-        found |= g_str_has_prefix(setting, idle[i]);
-    return found;
+    static const char *const idle[] = {"CUDA_VISIBLE_DEVICES",
+                                       "CUDA_DEVICE_ORDER",
+                                       "CUDA_HOME",
+                                       "CUDA_PATH",
+                                       "CUDA_ROOT",
+                                       "CUDA_VERSION",
+                                       "CUDA_CACHE_PATH",
+                                       "CUDA_DRIVER_VERSION",
+                                       "NCCL_VERSION",
+                                       "NCCL_HOME",
+                                       "NVSHMEM_VERSION",
+                                       "NVSHMEM_HOME",
+                                       NULL};
+    g_autofree char *name = g_strndup(setting, strcspn(setting, "="));
+    return g_strv_contains(idle, name);
 }
 
 void circumstances_collect(const Circumstances *all, Fact fact, StringSet *set)
@@ -48,7 +46,7 @@ void circumstances_collect(const Circumstances *all, Fact fact, StringSet *set)
             continue;
         g_auto(GStrv) values = g_strsplit(text, " ", fact_info[fact].is_list ? -1 : 1);
         for (char **value = values; *value; value++)
-            string_set_add(set, fact == FACT_INHERITED && is_idle(*value) ? "" : *value);
+            string_set_add(set, fact == FACT_INHERITED && setting_is_idle(*value) ? "" : *value);
     }
 }
 

@@ -44,7 +44,10 @@ extern const FactInfo fact_info[FACTS];
 /* The Facts of a run: of each rank and repeat, in any order. */
 typedef GPtrArray Circumstances;
 
-/* Adds a fact's values. Of inherited settings, those that cannot change a figure are left out. */
+/* Whether NAME or NAME=VALUE only chooses a GPU, as a scheduler does, or says what is installed. */
+bool setting_is_idle(const char *setting);
+
+/* Adds a fact's values. Inherited settings that are idle are left out. */
 void circumstances_collect(const Circumstances *all, Fact fact, StringSet *set);
 
 /* The same, joined by commas. */

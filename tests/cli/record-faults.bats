@@ -149,7 +149,7 @@ END
 }
 
 @test "only the settings of NCCL, NVSHMEM and CUDA are stored, as they are at init" {
-    SECRET_TOKEN=hunter2 NVSHMEM_SYMMETRIC_SIZE=1G record <<'END'
+    SECRET_TOKEN=hunter2 NCCL_VERSION=2 NVSHMEM_SYMMETRIC_SIZE=1G record <<'END'
 os.environ.update(NCCL_BUFFSIZE="1048576", NCCL_TOPO_DUMP_FILE="/home/me/a b.xml")
 start()
 init("world", 1, 0).allreduce(1)
@@ -159,6 +159,7 @@ END
     run -0 ncclmem show run --format workload
     says 'NCCL_BUFFSIZE: "1048576"'
     says "Settings of the site: NCCL_TOPO_DUMP_FILE."
+    never_says NCCL_VERSION
     never_says "/home"
     never_says "$(hostname)-"
 }

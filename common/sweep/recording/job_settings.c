@@ -1,11 +1,13 @@
 /* Which of a job's settings its replay gets: those that tune NCCL, and say nothing of the site. */
 #include "sweep/recording/script.h"
 
+#include "model/circumstances.h"
+
 /* It is about one machine's devices, files or logs, or a fabric sets it. */
 static bool is_of_site(const char *name)
 {
-    return g_regex_match_simple(
-        "^NCCL_(HOSTID|DEBUG|RAS_|MNNVL_|MULTI_RANK_|IB_HCA|SOCKET_IFNAME|VERSION)", name, 0, 0);
+    return g_regex_match_simple("^NCCL_(HOSTID|DEBUG|RAS_|MNNVL_|MULTI_RANK_|IB_HCA|SOCKET_IFNAME)",
+                                name, 0, 0);
 }
 
 static bool is_replayed(const char *name, const char *value)
@@ -22,6 +24,7 @@ static bool is_replayed(const char *name, const char *value)
     if (g_strv_contains(worded, name))
         return g_regex_match_simple("^[A-Za-z0-9_,:;^]+$", value, 0, 0);
     return g_str_has_prefix(name, "NCCL_") && is_identifier(name) && !is_of_site(name) &&
+           !setting_is_idle(name) &&
            g_regex_match_simple("^-?(0x[0-9a-fA-F]+|[0-9]+)$", value, 0, 0);
 }
 
@@ -50,7 +53,8 @@ void settings_write(const Recording *recording, StringSet *left_out, GString *ou
     const char *heading = "env:\n";
     for (WordsIter word = {0}; words_next(first, &word);) {
         if (!is_replayed(word.name, word.value)) {
-            string_set_add(dropped, g_str_has_prefix(word.name, "NCCL_") ? word.name : "");
+            if (g_str_has_prefix(word.name, "NCCL_") && !setting_is_idle(word.name))
+                string_set_add(dropped, word.name);
             continue;
         }
         g_string_append_printf(out, "%s  %s: \"%s\"\n", heading, word.name, word.value);
