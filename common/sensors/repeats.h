@@ -11,16 +11,18 @@
 /* So many in a row must move just their size. */
 #define REPEATS_NEEDED 32
 
+typedef enum {
+    REPEAT_NONE,
+    REPEAT_KERNEL_USE, /* only a step's first can load the kernel, or reserve its stack */
+    REPEAT_NEW_LIMIT,  /* which may take that stack away again */
+    REPEAT_NEW_STREAM, /* it takes nothing if one has ended in this step */
+    REPEAT_STREAM_END,
+    REPEAT_CREATION, /* of `bytes` on the GPU, by cuMemCreate */
+    REPEAT_UNDOING,  /* one of the calls that free such memory; it unmaps `bytes` */
+} RepeatKind;
+
 typedef struct {
-    enum {
-        REPEAT_NONE,
-        REPEAT_KERNEL_USE, /* only a step's first can load the kernel, or reserve its stack */
-        REPEAT_NEW_LIMIT,  /* which may take that stack away again */
-        REPEAT_NEW_STREAM, /* it takes nothing if one has ended in this step */
-        REPEAT_STREAM_END,
-        REPEAT_CREATION, /* of `bytes` on the GPU, by cuMemCreate */
-        REPEAT_UNDOING,  /* one of the calls that free such memory; it unmaps `bytes` */
-    } kind;
+    RepeatKind kind;
     uint64_t key; /* calls are alike if they have the same */
     int64_t bytes;
 } Repeat;

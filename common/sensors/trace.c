@@ -143,36 +143,35 @@ static void read_afresh(void)
     tracer.is_forecast = false;
 }
 
-static Repeat as_repeat(const CuptiCall *call, Role role)
+static Repeat as_repeat(const CuptiCall *call, const Watched *watched)
 {
-    uint64_t use = watched_kernel_use(call);
-    if (use)
-        return (Repeat){REPEAT_KERNEL_USE, use, 0};
-    if (strstr(call->function, "cuStream"))
-        return (Repeat){.kind = strstr(call->function, "Create") ? REPEAT_NEW_STREAM
-                                                                 : REPEAT_STREAM_END};
-    if (strstr(call->function, "cuCtxSetLimit"))
-        return (Repeat){.kind = REPEAT_NEW_LIMIT};
-    if (role == CREATES && !is_on_host(call, role))
-        return (Repeat){REPEAT_CREATION, call->arguments[1], (int64_t)call->arguments[1]};
-    const Origin *origin = role == FREES ? earlier_origin(call, role) : NULL;
-    if (!origin || origin->made.on_host || strstr(call->function, "cuMemFree"))
+    RepeatKind kind = watched->repeat;
+    if (kind == REPEAT_KERNEL_USE)
+        return (Repeat){kind, watched_kernel_use(watched, call), 0};
+    if (kind != REPEAT_CREATION && kind != REPEAT_UNDOING)
+        return (Repeat){.kind = kind};
+    if (is_on_host(call, watched->role))
         return (Repeat){0};
-    return (Repeat){tracer.has_imported ? REPEAT_NONE : REPEAT_UNDOING, (uintptr_t)origin,
-                    strstr(call->function, "cuMemUnmap") ? (int64_t)call->arguments[1] : 0};
+    if (kind == REPEAT_CREATION)
+        return (Repeat){kind, call->arguments[1], (int64_t)call->arguments[1]};
+    const Origin *origin = earlier_origin(call, watched->role);
+    if (!origin)
+        return (Repeat){0};
+    return (Repeat){tracer.has_imported ? REPEAT_NONE : kind, (uintptr_t)origin,
+                    watched->role == UNMAPS ? (int64_t)call->arguments[1] : 0};
 }
 
-static void enter(const CuptiCall *call, Role role)
+static void enter(const CuptiCall *call, const Watched *watched)
 {
     if (nesting++ || !take_turn())
         return;
     inside = call->function;
-    tracer.repeat = as_repeat(call, role);
+    tracer.repeat = as_repeat(call, watched);
     if (repeats_foresee(&tracer.repeats, tracer.repeat, &(int64_t){0}))
         tracer.is_forecast |= tracer.repeat.kind != REPEAT_STREAM_END;
-    else if (needs_reading(role))
+    else if (needs_reading(watched->role))
         read_afresh();
-    tracer.pinned_bytes = is_on_host(call, role) ? host_mappings().driver_bytes : UNKNOWN;
+    tracer.pinned_bytes = is_on_host(call, watched->role) ? host_mappings().driver_bytes : UNKNOWN;
 }
 
 static void charge(TracedCalls *sum, bool counts, int64_t gpu_bytes, int64_t pinned_bytes)
@@ -197,7 +196,7 @@ static void charge_allocation(const CuptiCall *call, Role role, int64_t gpu, int
  * When an owner frees what a peer on the same GPU has mapped, that counts for the peer until it
  * lets go too. Readings then move with other ranks' calls, so what is unmapped counts instead.
  */
-static int64_t moved_by(const CuptiCall *call, Role role, Origin *origin)
+static int64_t moved_by(Role role, Origin *origin)
 {
     Repeat repeat = tracer.repeat;
     int64_t gpu = 0;
@@ -211,14 +210,14 @@ static int64_t moved_by(const CuptiCall *call, Role role, Origin *origin)
         tracer.unread_free_bytes += MAX(-gpu, 0);
     }
     repeats_learn(&tracer.repeats, repeat, gpu);
-    bool is_shared = role == FREES && tracer.has_imported && !strstr(call->function, "cuMemFree");
+    bool is_shared = tracer.has_imported && (role == UNMAPS || role == RELEASES);
     return is_shared ? -repeat.bytes : gpu;
 }
 
 static void charge_call(const CuptiCall *call, Role role)
 {
     Origin *origin = earlier_origin(call, role);
-    int64_t gpu = moved_by(call, role, origin);
+    int64_t gpu = moved_by(role, origin);
     int64_t pinned = tracer.pinned_bytes == UNKNOWN
                          ? 0
                          : advance_alone(&tracer.pinned_bytes, host_mappings().driver_bytes);
@@ -227,7 +226,7 @@ static void charge_call(const CuptiCall *call, Role role)
     } else if (role == IMPORTS) {
         tracer.has_imported = true;
         ledger_remember(&tracer.ledger, *(const uint64_t *)pointer_in(call, 0), NULL);
-    } else if (origin && role == FREES) {
+    } else if (origin && (role == FREES || role == UNMAPS || role == RELEASES)) {
         charge(&origin->freed, gpu || pinned, gpu, pinned);
     } else if (origin) {
         charge(&origin->made, false, gpu, pinned);
@@ -238,7 +237,7 @@ static void charge_call(const CuptiCall *call, Role role)
         ledger_map(&tracer.ledger, call->arguments[0], call->arguments[3]);
     /* An allocation that overtakes is not seen, and may get this address. A handle may be held
      * twice. */
-    if (origin && role == FREES && strcmp(call->function, "cuMemRelease") != 0)
+    if (origin && (role == FREES || role == UNMAPS))
         ledger_remember(&tracer.ledger, call->arguments[0], NULL);
 }
 
@@ -285,11 +284,15 @@ static void on_event(void *user, int domain, uint32_t id, const void *data)
     (void)user;
     (void)id;
     const CuptiCall *call = data;
-    Role role = MAY_ALLOCATE;
-    if (domain == CUPTI_RESOURCE_DOMAIN)
+    if (domain == CUPTI_RESOURCE_DOMAIN) {
         module_loaded();
-    else if (watched_role(call->function, &role))
-        (call->is_exit ? leave : enter)(call, role);
+        return;
+    }
+    const Watched *watched = watched_find(call->function);
+    if (watched && call->is_exit)
+        leave(call, watched->role);
+    else if (watched)
+        enter(call, watched);
 }
 
 bool trace_start(const Nvml *nvml, int cuda, Problem *problem)

@@ -3,70 +3,52 @@
 #include <string.h>
 
 /* The first prefix that matches counts. */
-static const struct {
-    const char *prefix;
-    Role role;
-} watched[] = {
-    {"cuMemHostAlloc", ALLOCATES_HOST},
-    {"cuMemAllocHost", ALLOCATES_HOST},
-    {"cuMemAllocPitch", MAY_ALLOCATE},
-    {"cuMemAlloc", ALLOCATES},
-    {"cuMemCreate", CREATES},
-    {"cuMemImportFrom", IMPORTS},
-    {"cuMemMapArray", MAY_ALLOCATE},
-    {"cuMemMap", MAPS},
-    {"cuMemSetAccess", CONTINUES},
-    {"cuMemFree", FREES},
-    {"cuMemUnmap", FREES},
-    {"cuMemRelease", FREES},
-    {"cuMemPoolDestroy", MAY_ALLOCATE},
-    {"cuMulticast", MAY_ALLOCATE},
-    {"cuLaunchKernel", MAY_ALLOCATE},
-    {"cuLaunchCooperative", MAY_ALLOCATE},
-    {"cuKernel", MAY_ALLOCATE},
-    {"cuFunc", MAY_ALLOCATE},
-    {"cuModule", MAY_ALLOCATE},
-    {"cuLibrary", MAY_ALLOCATE},
-    {"cuCtxSetLimit", MAY_ALLOCATE},
-    {"cuStreamCreate", MAY_ALLOCATE},
-    {"cuStreamDestroy", MAY_ALLOCATE},
-    {"cuGraphInstantiate", MAY_ALLOCATE},
-    {"cuGraphUpload", MAY_ALLOCATE},
-    {"cuGraphLaunch", MAY_ALLOCATE},
-    {"cuGraphDestroy", MAY_ALLOCATE},
-    {"cuGraphExecDestroy", MAY_ALLOCATE},
+static const Watched all[] = {
+    {"cuMemHostAlloc", ALLOCATES_HOST, REPEAT_NONE, 0},
+    {"cuMemAllocHost", ALLOCATES_HOST, REPEAT_NONE, 0},
+    {"cuMemAllocPitch", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuMemAlloc", ALLOCATES, REPEAT_NONE, 0},
+    {"cuMemCreate", CREATES, REPEAT_CREATION, 0},
+    {"cuMemImportFrom", IMPORTS, REPEAT_NONE, 0},
+    {"cuMemMapArray", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuMemMap", MAPS, REPEAT_NONE, 0},
+    {"cuMemSetAccess", CONTINUES, REPEAT_NONE, 0},
+    {"cuMemFree", FREES, REPEAT_NONE, 0},
+    {"cuMemUnmap", UNMAPS, REPEAT_UNDOING, 0},
+    {"cuMemRelease", RELEASES, REPEAT_UNDOING, 0},
+    {"cuMemPoolDestroy", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuMulticast", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuLaunchKernelEx", MAY_ALLOCATE, REPEAT_KERNEL_USE, 1},
+    {"cuLaunchKernel", MAY_ALLOCATE, REPEAT_KERNEL_USE, 0},
+    {"cuLaunchCooperative", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuKernel", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuFuncGetAttribute", MAY_ALLOCATE, REPEAT_KERNEL_USE, 2},
+    {"cuFuncSetAttribute", MAY_ALLOCATE, REPEAT_KERNEL_USE, 0},
+    {"cuFunc", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuModule", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuLibrary", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuCtxSetLimit", MAY_ALLOCATE, REPEAT_NEW_LIMIT, 0},
+    {"cuStreamCreate", MAY_ALLOCATE, REPEAT_NEW_STREAM, 0},
+    {"cuStreamDestroy", MAY_ALLOCATE, REPEAT_STREAM_END, 0},
+    {"cuGraphInstantiate", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuGraphUpload", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuGraphLaunch", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuGraphDestroy", MAY_ALLOCATE, REPEAT_NONE, 0},
+    {"cuGraphExecDestroy", MAY_ALLOCATE, REPEAT_NONE, 0},
 };
 
-static bool starts_with(const char *text, const char *prefix)
+#define ROWS (sizeof all / sizeof *all)
+
+const Watched *watched_find(const char *function)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    for (size_t i = 0; i < ROWS; i++) {
+        if (strncmp(function, all[i].prefix, strlen(all[i].prefix)) == 0)
+            return &all[i];
+    }
+    return NULL;
 }
 
-bool watched_role(const char *function, Role *role)
+uint64_t watched_kernel_use(const Watched *watched, const CuptiCall *call)
 {
-    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++) {
-        *role = watched[i].role;
-        if (starts_with(function, watched[i].prefix))
-            return true;
-    }
-    return false;
-}
-
-uint64_t watched_kernel_use(const CuptiCall *call)
-{
-    static const struct {
-        const char *prefix;
-        int argument; /* that has the kernel */
-    } uses[] = {
-        {"cuLaunchKernelEx", 1},
-        {"cuLaunchKernel", 0},
-        {"cuFuncGetAttribute", 2},
-        {"cuFuncSetAttribute", 0},
-    };
-    const uint64_t count = sizeof uses / sizeof *uses;
-    for (uint64_t i = 0; i < count; i++) {
-        if (starts_with(call->function, uses[i].prefix))
-            return call->arguments[uses[i].argument] * count + i;
-    }
-    return 0;
+    return call->arguments[watched->kernel_argument] * ROWS + (uint64_t)(watched - all);
 }

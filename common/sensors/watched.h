@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sensors/cupti.h"
+#include "sensors/repeats.h"
 
 /* Where a call's arguments say what it is about. Its first is `address`, or a pointer to it. */
 typedef enum {
@@ -10,13 +11,22 @@ typedef enum {
     CREATES,        /* (&handle, size, &properties) */
     MAPS,           /* (address, size, offset, handle) */
     CONTINUES,      /* (address) */
-    FREES,          /* (address or handle) */
+    FREES,          /* (address) */
+    UNMAPS,         /* (address, size) */
+    RELEASES,       /* (handle) */
     MAY_ALLOCATE,
     IMPORTS, /* (&handle) */
 } Role;
 
-/* False for a call that is not watched. */
-bool watched_role(const char *function, Role *role);
+typedef struct {
+    const char *prefix; /* of the function's name */
+    Role role;
+    RepeatKind repeat;
+    int kernel_argument; /* for REPEAT_KERNEL_USE */
+} Watched;
 
-/* The same number for the launches of one kernel, or for queries of it; 0 for other calls. */
-uint64_t watched_kernel_use(const CuptiCall *call);
+/* NULL for a function that is not watched. */
+const Watched *watched_find(const char *function);
+
+/* The same number for the launches of one kernel, and another for each kind of query of it. */
+uint64_t watched_kernel_use(const Watched *watched, const CuptiCall *call);
