@@ -2,9 +2,8 @@
  * NCCL's communicators. Each has a key that all of its members work out alike, from its unique id
  * or from its parent's key, so that a reader can join them with no word between the processes.
  */
-#include "recorder.h"
+#include "comms.h"
 
-#include "sensors/nccl.h"
 #include "sensors/symbols.h"
 
 #include <stddef.h>
@@ -95,16 +94,7 @@ static void write_place(int number, int rank, int ranks)
     journal_end();
 }
 
-typedef struct {
-    const char *how;
-    uint64_t key;
-    int gpu, parent;
-    int rank, ranks; /* `ranks` is 0 if only NCCL knows them */
-    const NcclConfig *config;
-    void **handle;
-} Birth;
-
-static int add_comm(const Call *call, const Birth *birth)
+int comm_add(const Call *call, const Birth *birth)
 {
     int (*get_version)(int *code) = NULL;
     int version = 0;
@@ -198,8 +188,7 @@ static void ask_place(const Call *call, int number, void *handle)
     recorder_unlock();
 }
 
-/* `is_ready` says that NCCL may be asked about it. */
-static int find_comm(const Call *call, void *handle, bool is_ready)
+int comm_find(const Call *call, void *handle, bool is_ready)
 {
     recorder_lock();
     const Handle *entry = map_find(&comms.handles, (uintptr_t)handle);
@@ -214,7 +203,7 @@ static int find_comm(const Call *call, void *handle, bool is_ready)
 
 int comm_number(const Call *call, void *handle)
 {
-    int number = find_comm(call, handle, true);
+    int number = comm_find(call, handle, true);
     if (number == NO_COMM && handle)
         journal_note("unseen", call->name);
     return number;
@@ -229,11 +218,11 @@ void comms_take_handles(const Call *call, int first)
             adopt(number, handle);
         recorder_unlock();
         if (handle)
-            find_comm(call, handle, true);
+            comm_find(call, handle, true);
     }
 }
 
-static void write_event(const char *what, int number)
+void comm_write_event(const char *what, int number)
 {
     recorder_lock();
     accounts_write(true);
@@ -243,13 +232,13 @@ static void write_event(const char *what, int number)
 }
 
 /* An init has its handle at once, even in a group or when it does not block. */
-static void take_handle(const Call *call, int number, const Birth *birth, Word result)
+void comm_take_handle(const Call *call, int number, const Birth *birth, Word result)
 {
     bool is_done = result.integer == NCCL_SUCCESS && !calls_are_grouped();
     if (number == NO_COMM)
         return;
     if (result.integer != NCCL_SUCCESS && result.integer != NCCL_IN_PROGRESS) {
-        write_event("failed", number);
+        comm_write_event("failed", number);
         return;
     }
     if (!birth->handle || !*birth->handle || !(is_done || birth->parent == NO_COMM))
@@ -258,188 +247,24 @@ static void take_handle(const Call *call, int number, const Birth *birth, Word r
     adopt(number, *birth->handle);
     accounts_write(true);
     recorder_unlock();
-    find_comm(call, *birth->handle, is_done);
+    comm_find(call, *birth->handle, is_done);
 }
 
-static Word make_comm(const Call *call, Birth birth)
+Birth comm_next_child(int parent, uint64_t absent, uint64_t mark)
 {
-    int number = add_comm(call, &birth);
-    Word result = call_nccl(call, number, true);
-    take_handle(call, number, &birth, result);
-    if (!calls_are_grouped())
-        comms_end_batch();
-    return result;
-}
-
-static Birth init_of(const Call *call, const UniqueId *id, int rank)
-{
-    return (Birth){.how = "init",
-                   .key = id ? hash_bytes(HASH_START, id, sizeof *id) : 0,
-                   .gpu = gpu_current(),
-                   .rank = rank,
-                   .ranks = call->args[1].integer,
-                   .handle = call->args[0].pointer};
-}
-
-/* (&comm, ranks, id, rank), and for one of the two a configuration. */
-static Word init_rank(const Call *call)
-{
-    (void)va_arg(*call->rest, int);
-    UniqueId id = va_arg(*call->rest, UniqueId);
-    Birth birth = init_of(call, &id, va_arg(*call->rest, int));
-    if (strstr(call->name, "Config"))
-        birth.config = va_arg(*call->rest, const NcclConfig *);
-    return make_comm(call, birth);
-}
-
-/* (&comm, ranks, rank, count of ids, ids, configuration) */
-static Word init_scalable(const Call *call)
-{
-    Birth birth = init_of(call, call->args[4].pointer, call->args[2].integer);
-    birth.config = call->args[5].pointer;
-    return make_comm(call, birth);
-}
-
-/* (comms, count, devices or NULL) */
-static Word init_all(const Call *call)
-{
-    void **handles = call->args[0].pointer;
-    int ranks = call->args[1].integer;
-    const int *devices = call->args[2].pointer;
-    if (!handles || ranks < 1 || ranks > MAX_VISIBLE_GPUS)
-        return call_real(call);
-    const int64_t moment[] = {getpid(), recorder_time_us()};
-    Birth births[MAX_VISIBLE_GPUS];
-    int numbers[MAX_VISIBLE_GPUS];
-    for (int i = 0; i < ranks; i++) {
-        births[i] = (Birth){.how = "init",
-                            .key = hash_bytes(HASH_START, moment, sizeof moment),
-                            .gpu = devices ? devices[i] : i,
-                            .rank = i,
-                            .ranks = ranks,
-                            .handle = &handles[i]};
-        numbers[i] = add_comm(call, &births[i]);
-    }
-    comms_end_batch();
-    Word result = call_nccl(call, numbers[0], true);
-    for (int i = 0; i < ranks; i++)
-        take_handle(call, numbers[i], &births[i], result);
-    return result;
-}
-
-/*
- * (parent, two more, &comm, configuration). `absent` stands for the ranks that do not make the
- * call, and `mark` tells its children apart.
- */
-static Word make_child(const Call *call, const char *how, uint64_t absent, uint64_t mark,
-                       bool is_member)
-{
-    int parent = comm_number(call, call->args[0].pointer);
     recorder_lock();
     const Comm *from = &comms.all[parent];
     Litter *litter = map_add(&comms.litters, absent + parent, sizeof *litter);
     const uint64_t lineage[] = {from->key, absent, litter ? litter->count++ : 0, mark};
-    Birth birth = {.how = how,
-                   .key = hash_bytes(HASH_START, lineage, sizeof lineage),
-                   .gpu = from->gpu,
-                   .parent = parent,
-                   .config = call->args[4].pointer,
-                   .handle = call->args[3].pointer};
+    Birth birth = {
+        .key = hash_bytes(HASH_START, lineage, sizeof lineage), .gpu = from->gpu, .parent = parent};
     recorder_unlock();
-    return is_member && parent != NO_COMM ? make_comm(call, birth) : call_nccl(call, parent, false);
+    return birth;
 }
 
-static Word split(const Call *call)
+void comm_forget(const void *handle)
 {
-    int color = call->args[1].integer;
-    return make_child(call, "split", 0, color, color != ABI_NCCL_NO_COLOR);
-}
-
-/* (parent, ranks that leave, their count, ...) */
-static Word shrink(const Call *call)
-{
-    const int *leaving = call->args[1].pointer;
-    uint64_t absent = 0;
-    for (int i = 0; leaving && i < call->args[2].integer; i++)
-        absent += hash_bytes(HASH_START, &leaving[i], sizeof *leaving);
-    return make_child(call, "shrink", absent, 0, true);
-}
-
-/* (comm). A communicator that is ended may never have become ready. */
-static Word change(const Call *call, const char *what, bool ends)
-{
-    int number = find_comm(call, call->args[0].pointer, !ends);
-    if (number != NO_COMM)
-        write_event(what, number);
     recorder_lock();
-    map_remove(&comms.handles, ends ? map_find(&comms.handles, call->args[0].number) : NULL);
+    map_remove(&comms.handles, map_find(&comms.handles, (uintptr_t)handle));
     recorder_unlock();
-    return call_nccl(call, number, false);
 }
-
-static Word destroy(const Call *call)
-{
-    return change(call, "destroy", true);
-}
-
-static Word abort_comm(const Call *call)
-{
-    return change(call, "abort", true);
-}
-
-static Word suspend(const Call *call)
-{
-    return change(call, "suspend", false);
-}
-
-static Word resume(const Call *call)
-{
-    return change(call, "resume", false);
-}
-
-static Word allocate_for_job(const Call *call)
-{
-    journal_note("unwrapped", call->name);
-    Employer outer = employer;
-    employer = (Employer){.is_in_nccl = true, .is_for_job = true};
-    Word result = call_real(call);
-    employer = outer;
-    return result;
-}
-
-/* What it allocates counts for the communicator, if that is its first argument. */
-static Word name_only(const Call *call)
-{
-    journal_note("unwrapped", call->name);
-    return call_nccl(call, find_comm(call, call->args[0].pointer, false), false);
-}
-
-const Hook comm_hooks[] = {
-    HOOK("ncclCommInitRank", init_rank),
-    HOOK("ncclCommInitRankConfig", init_rank),
-    HOOK("ncclCommInitRankScalable", init_scalable),
-    HOOK("ncclCommInitAll", init_all),
-    HOOK("ncclCommSplit", split),
-    HOOK("ncclCommShrink", shrink),
-    HOOK("ncclCommDestroy", destroy),
-    HOOK("ncclCommAbort", abort_comm),
-    HOOK("ncclCommSuspend", suspend),
-    HOOK("ncclCommResume", resume),
-    HOOK("ncclMemAlloc", allocate_for_job),
-    /* These take no memory, or only give back what another has been named for. */
-    HOOK("ncclGet*", NULL),
-    HOOK("ncclCommGet*", NULL),
-    HOOK("ncclCommCount", NULL),
-    HOOK("ncclCommCuDevice", NULL),
-    HOOK("ncclCommUserRank", NULL),
-    HOOK("ncclCommMemStats", NULL),
-    HOOK("ncclCommFinalize", NULL),
-    HOOK("ncclCommDeregister", NULL),
-    HOOK("ncclCommWindowDeregister", NULL),
-    HOOK("ncclMemFree", NULL),
-    HOOK("ncclParam*", NULL),
-    HOOK("ncclRedOp*", NULL),
-    HOOK("ncclTeam*", NULL),
-    HOOK("nccl*", name_only),
-    {0},
-};

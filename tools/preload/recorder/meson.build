@@ -1,6 +1,7 @@
 recorder_sources = files(
-  'accounts.c', 'bindings.c', 'bypasses.c', 'callers.c', 'calls.c', 'comms.c', 'driver.c', 'gpus.c',
-  'graphs.c', 'journal.c', 'kernels.c', 'map.c', 'memory.c', 'pools.c', 'process.c', 'threads.c', 'vmm.c',
+  'accounts.c', 'bindings.c', 'bypasses.c', 'callers.c', 'calls.c', 'comm_hooks.c', 'comms.c',
+  'driver.c', 'gpus.c', 'graphs.c', 'journal.c', 'kernels.c', 'map.c', 'memory.c', 'pools.c',
+  'process.c', 'threads.c', 'vmm.c',
   '../../../common/sensors/host.c', '../../../common/sensors/nvml.c',
 )
 shared_library(

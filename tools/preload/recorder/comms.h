@@ -1,0 +1,35 @@
+/* The table of communicators, as their hooks use it. Each function takes the lock. */
+#pragma once
+
+#include "recorder.h"
+
+#include "sensors/nccl.h"
+
+typedef struct {
+    const char *how;
+    uint64_t key;
+    int gpu, parent;
+    int rank, ranks; /* `ranks` is 0 if only NCCL knows them */
+    const NcclConfig *config;
+    void **handle;
+} Birth;
+
+/* Returns its number, or NO_COMM when the table is full. */
+int comm_add(const Call *call, const Birth *birth);
+
+/* Once the call that makes it has returned `result`. */
+void comm_take_handle(const Call *call, int number, const Birth *birth, Word result);
+
+/*
+ * The key, GPU and parent of a split or a shrink. `absent` stands for the ranks that do not make
+ * the call, and `mark` tells its children apart.
+ */
+Birth comm_next_child(int parent, uint64_t absent, uint64_t mark);
+
+/* Its number, or NO_COMM. `is_ready` says that NCCL may be asked about it. */
+int comm_find(const Call *call, void *handle, bool is_ready);
+
+void comm_write_event(const char *what, int number);
+
+/* NCCL may give the handle to another. */
+void comm_forget(const void *handle);
