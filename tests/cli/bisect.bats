@@ -48,6 +48,17 @@ probed() {
     says "2 regressed"
 }
 
+@test "a probe from another GPU model is not added to the results" {
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
+    cp probes.csv before.csv
+    export STANDIN_GPU_NAME=Other
+    run -2 inquire bisect --bad 2.19.3 "${WHAT[@]}" --results probes.csv
+    says "did not run in the same circumstances (GPU model"
+    cmp before.csv probes.csv
+    run -0 inquire bisect --bad 2.19.3 "${WHAT[@]}" --results probes.csv --ignore gpu
+    equal "$(rows probes.csv label)" 2.18.3 2.19.3 2.30.7
+}
+
 @test "it steps round a release that cannot be loaded, and one that is not cached" {
     echo "not a library" >cache/cu12/2.18.3/nvidia/nccl/lib/libnccl.so.2
     printf '%s\n' 2.17.1 2.18.1 2.18.3 2.19.3 >cache/cu12/index
@@ -239,6 +250,8 @@ END
     }
     recorded 1 "NCCL 2.19.3 is the first known here with the regression" --good 2.16.5 --bad 2.21.5 graph_sweep
     recorded 0 "NCCL 2.22.3 is the first known here with the fix" --bad 2.19.3 graph_sweep
+    recorded 1 "several steps, which --all lists. One is by NCCL 2.30.7" --good 2.26.5 --bad 2.30.7 footprint
+    recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.21.5 --metric heap graph_sweep
     # 2.22.3 moved the cost of HCAs from init to first use, and added none.
     recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.22.3 comm_sweep --comms 3 --hcas 8
     recorded 1 "NCCL 2.24.3 is the first" --good 2.21.5 --bad 2.24.3 comm_sweep --comms 3 --hcas 8

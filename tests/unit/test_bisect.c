@@ -152,6 +152,15 @@ static const struct {
      "found no difference, but could not compare:\n  2.1.0 test, 2 ranks, socket: oom at init",
      false},
     {THREE("init=100", "init=103", "init=106"), NULL, "No single NCCL is to blame", true},
+    /* Halfway lies between two jumps. */
+    {RUNS({"2.1.0", .steps = "init=100"}, {"2.2.0", .steps = "init=119"},
+          {"2.3.0", .steps = "init=122"}, {"2.4.0", .steps = "init=142"}),
+     NULL, "several steps, which --all lists. One is by NCCL 2.4.0, where", true},
+    /* The search has no need of the one that is unlike the rest. */
+    {RUNS({"2.1.0", .steps = "init=10"}, {"2.2.0", .steps = "init=10"},
+          {"2.3.0", .steps = "init=90"}, {"2.4.0", "init=1", .edit = on_other_gpu},
+          {"2.5.0", .steps = "init=90"}),
+     NULL, "-  did not run in the same circumstances", true},
     {THREE("init=100", "init=200", "init=290"), NULL, "That is 53% of the difference", true},
     /* Each step is too small to be named, and together they are not. */
     {THREE("a=0 b=0 c=0 d=0 e=0 f=0", "a=0 b=0 c=0 d=0 e=0 f=0", "a=1 b=1 c=1 d=1 e=1 f=1"), NULL,

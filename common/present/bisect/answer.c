@@ -49,28 +49,6 @@ static void write_finding(const Finding *finding, GString *out)
     write_figure(finding, finding->at_after, out);
 }
 
-/* Whether the gate sees no such change between the two neighbours that the search ended on. */
-static bool is_drift(const Bisection *bisection, const Finding *headline)
-{
-    const GArray *findings = g_array_index(bisection->boundaries, Boundary, 0).findings;
-    bool seen = headline->kind == FINDING_TROUBLE;
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = &g_array_index(findings, Finding, i);
-        seen |= finding->after == headline->after && finding->metric == headline->metric &&
-                finding_is_regression(finding) == finding_is_regression(headline);
-    }
-    return !seen;
-}
-
-/* How much of the difference between the ends is between those two. */
-static double share_of(const Bisection *bisection, const Finding *headline)
-{
-    const Finding *followed = bisection->followed;
-    return (double)(finding_side_figure(followed, headline->at_after) -
-                    finding_side_figure(followed, headline->at_before)) /
-           (double)(followed->at_after - followed->at_before);
-}
-
 void answer_write_headline(const Bisection *bisection, GString *out)
 {
     const History *history = bisection->history;
@@ -96,16 +74,15 @@ void answer_write_headline(const Bisection *bisection, GString *out)
         g_string_append_printf(out, "%u change%s from %s %s to %s; the largest is by %s, where ",
                                bisection->boundaries->len, plural(bisection->boundaries->len),
                                title, first, last, after);
-    else if (is_drift(bisection, &finding))
+    else if (g_array_index(bisection->boundaries, Boundary, 0).is_gradual)
         g_string_append_printf(
             out,
             "No single %s is to blame, as the change is gradual. It passes halfway at %s, where ",
             title, after);
-    else if (share_of(bisection, &finding) < 0.5)
+    else if (bisection_share(bisection, range) < 0.5)
         g_string_append_printf(
-            out,
-            "The %s comes in several steps, which --all lists. It passes halfway by %s %s, where ",
-            kind, title, after);
+            out, "The %s comes in several steps, which --all lists. One is by %s %s, where ", kind,
+            title, after);
     else if (range.first_new - range.last_old > 1)
         g_string_append_printf(out, "The %s is after %s %s and by %s: ", kind, title, before,
                                after);
@@ -129,7 +106,7 @@ static void write_probes(const Bisection *bisection, GString *out)
         const Candidate *candidate = history->candidates->pdata[i];
         if (!candidate->is_settled)
             continue;
-        g_autofree char *obstacle = candidate_obstacle(candidate, followed);
+        g_autofree char *obstacle = bisection_obstacle(bisection, (int)i);
         g_autoptr(GString) figure = g_string_new(obstacle ? "-" : NULL);
         if (!obstacle)
             write_figure(
@@ -146,8 +123,7 @@ static void write_probes(const Bisection *bisection, GString *out)
 static void write_unusable(const Bisection *bisection, Range range, const char *start, GString *out)
 {
     for (int position = range.last_old + 1; position < range.first_new; position++) {
-        g_autofree char *obstacle =
-            candidate_obstacle(history_at(bisection->history, position), bisection->followed);
+        g_autofree char *obstacle = bisection_obstacle(bisection, position);
         if (obstacle)
             g_string_append_printf(out, "%s%s could not be used: %s\n", start,
                                    label_at(bisection, position), obstacle);
@@ -191,11 +167,11 @@ static void write_listed(const Finding *finding, const CaseResult *about, const 
     g_string_append_c(out, '\n');
 }
 
-static void write_others(const Bisection *bisection, const Finding *headline, GString *out)
+static void write_others(const Bisection *bisection, Range range, GString *out)
 {
     const Finding *followed = bisection->followed;
-    double share = share_of(bisection, headline);
-    if (share < 0.9 || share > 1.1)
+    double share = bisection_share(bisection, range);
+    if (share < NEARLY_ALL || share > 2 - NEARLY_ALL)
         g_string_append_printf(
             out, "\nThat is %.0f%% of the difference between the ends; --all lists every change.\n",
             100 * share);
@@ -276,7 +252,7 @@ void answer_write(const Bisection *bisection, GString *out)
         g_string_append_printf(out, "\n%s -> %s\n", headline.before->label, headline.after->label);
         write_unusable(bisection, range, "  ", out);
         write_gate(bisection, &headline, out);
-        write_others(bisection, &headline, out);
+        write_others(bisection, range, out);
     } else if (bisection->history->candidates->len > 2) {
         g_string_append(out,
                         "Something may have come and gone between them; --all would show it.\n");

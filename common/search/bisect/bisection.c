@@ -2,7 +2,8 @@
 
 #include "results/levels.h"
 
-char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
+/* `finding` may be NULL, for any. */
+static char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
 {
     if (candidate->is_missing)
         return g_strdup("not in the cache");
@@ -23,6 +24,38 @@ char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
                         : "no figure for this case");
 }
 
+char *bisection_obstacle(const Bisection *bisection, int position)
+{
+    const Candidate *candidate = history_at(bisection->history, position);
+    const Finding *followed = bisection->followed;
+    const CaseResult *item = followed ? cases_find_match(candidate->cases, followed->after) : NULL;
+    if (item && !cases_check_alike(item, followed->after, bisection->focus->rules, NULL))
+        return g_strdup("did not run in the same circumstances");
+    return candidate_obstacle(candidate, followed);
+}
+
+/* The followed finding, with the cases and figures of two candidates that can be used. */
+static Finding followed_across(const Bisection *bisection, Range range)
+{
+    Finding part = *bisection->followed;
+    part.before =
+        cases_find_match(history_at(bisection->history, range.last_old)->cases, part.before);
+    part.after =
+        cases_find_match(history_at(bisection->history, range.first_new)->cases, part.after);
+    part.at_before = finding_figure(bisection->followed, part.before);
+    part.at_after = finding_figure(bisection->followed, part.after);
+    return part;
+}
+
+double bisection_share(const Bisection *bisection, Range range)
+{
+    const Finding *followed = bisection->followed;
+    Finding part = followed_across(bisection, range);
+    return (double)(finding_side_figure(followed, part.at_after) -
+                    finding_side_figure(followed, part.at_before)) /
+           (double)(followed->at_after - followed->at_before);
+}
+
 static bool check_comparable(const Bisection *bisection, const Candidate *candidate, GError **error)
 {
     const CaseResult *end = bisection->followed->after;
@@ -36,12 +69,19 @@ static bool check_comparable(const Bisection *bisection, const Candidate *candid
     return cases_check_alike(item, end, bisection->focus->rules, error);
 }
 
+/* A search of one range, whose ends have these figures. */
+typedef struct {
+    const Bisection *bisection;
+    int64_t at_old, at_new;
+} Narrowing;
+
 static bool probe(int position, Side *side, void *data, GError **error)
 {
-    const Bisection *bisection = data;
+    const Narrowing *narrowing = data;
+    const Bisection *bisection = narrowing->bisection;
     const Finding *followed = bisection->followed;
     const Candidate *candidate = history_at(bisection->history, position);
-    if (!history_probe(bisection->history, position, error) ||
+    if (!history_probe(bisection->history, position, bisection->focus->rules, error) ||
         !check_comparable(bisection, candidate, error))
         return false;
     g_autofree char *obstacle = candidate_obstacle(candidate, followed);
@@ -50,13 +90,13 @@ static bool probe(int position, Side *side, void *data, GError **error)
         return true;
     int64_t figure = finding_figure(followed, cases_find_match(candidate->cases, followed->after));
     *side =
-        search_side(finding_side_figure(followed, figure), followed->at_before, followed->at_after);
+        search_side(finding_side_figure(followed, figure), narrowing->at_old, narrowing->at_new);
     return true;
 }
 
-static bool is_free(int position, void *bisection)
+static bool is_free(int position, void *narrowing)
 {
-    return history_at(((const Bisection *)bisection)->history, position)->is_settled;
+    return history_at(((const Narrowing *)narrowing)->bisection->history, position)->is_settled;
 }
 
 static GArray *findings_across(const Bisection *bisection, Range range, GError **error)
@@ -78,21 +118,71 @@ static void put_worsening_first(GArray *findings, bool newer_is_bad)
     }
 }
 
-static bool follow(Bisection *bisection, Range range, GError **error)
+/* Whether it has only a part of the followed change, and one that the gate would pass. */
+static bool is_drift(const Bisection *bisection, const Boundary *boundary)
 {
-    put_worsening_first(bisection->findings,
-                        history_at(bisection->history, range.first_new)->is_bad);
-    bisection->followed = &g_array_index(bisection->findings, Finding, 0);
-    if (!search_narrow(&range, &(Prober){probe, is_free, bisection}, error)) {
+    Finding part = followed_across(bisection, boundary->range);
+    bool seen =
+        part.kind == FINDING_TROUBLE || bisection_share(bisection, boundary->range) >= NEARLY_ALL;
+    for (guint i = 0; i < boundary->findings->len; i++) {
+        const Finding *finding = &g_array_index(boundary->findings, Finding, i);
+        seen |= finding->after == part.after && finding->metric == part.metric &&
+                finding_is_regression(finding) == finding_is_regression(&part);
+    }
+    return !seen;
+}
+
+/* Adds the boundary at which the followed figure passes halfway between those of the range. */
+static bool narrow(Bisection *bisection, Range range, GError **error)
+{
+    Finding ends = followed_across(bisection, range);
+    Narrowing narrowing = {bisection, ends.at_before, ends.at_after};
+    if (!search_narrow(&range, &(Prober){probe, is_free, &narrowing}, error)) {
         g_prefix_error(error, "the change is after %s and by %s, but the search cannot go on: ",
                        history_at(bisection->history, range.last_old)->label,
                        history_at(bisection->history, range.first_new)->label);
         return false;
     }
     Boundary boundary = {range, findings_across(bisection, range, error), false};
-    if (boundary.findings)
-        g_array_append_val(bisection->boundaries, boundary);
-    return boundary.findings != NULL;
+    if (!boundary.findings)
+        return false;
+    boundary.is_gradual = is_drift(bisection, &boundary);
+    g_array_append_val(bisection->boundaries, boundary);
+    return true;
+}
+
+/* The two candidates between which the figure moves most, of those that are known so far. */
+static Range steepest_known(const Bisection *bisection, Range steepest)
+{
+    for (int position = 1, previous = 0; position < (int)bisection->history->candidates->len;
+         position++) {
+        g_autofree char *obstacle = bisection_obstacle(bisection, position);
+        if (obstacle || !history_at(bisection->history, position)->is_settled)
+            continue;
+        Range range = {previous, position};
+        if (bisection_share(bisection, range) > bisection_share(bisection, steepest))
+            steepest = range;
+        previous = position;
+    }
+    return steepest;
+}
+
+static bool follow(Bisection *bisection, Range range, GError **error)
+{
+    GArray *boundaries = bisection->boundaries;
+    put_worsening_first(bisection->findings,
+                        history_at(bisection->history, range.first_new)->is_bad);
+    bisection->followed = &g_array_index(bisection->findings, Finding, 0);
+    if (!narrow(bisection, range, error))
+        return false;
+    Boundary halfway = g_array_index(boundaries, Boundary, 0);
+    if (!halfway.is_gradual)
+        return true;
+    /* Halfway may lie on a slope between two jumps. */
+    if (!narrow(bisection, steepest_known(bisection, halfway.range), error))
+        return false;
+    g_array_remove_index(boundaries, g_array_index(boundaries, Boundary, 1).is_gradual ? 1 : 0);
+    return true;
 }
 
 /* Adds a boundary if the two differ. */
@@ -122,7 +212,7 @@ static bool survey_all(Bisection *bisection, int last, GError **error)
 {
     for (int position = 1, previous = 0, anchor = 0; position <= last; position++) {
         const Candidate *candidate = history_at(bisection->history, position);
-        if (!history_probe(bisection->history, position, error))
+        if (!history_probe(bisection->history, position, bisection->focus->rules, error))
             return false;
         g_autofree char *obstacle = candidate_obstacle(candidate, NULL);
         bool differ = false;
@@ -146,10 +236,10 @@ static bool check_gaps(const Bisection *bisection, GError **error)
            fail(error, EXIT_BAD_INPUT, "found no difference, but could not compare:\n  %s", gaps);
 }
 
-static bool probe_end(History *history, int position, GError **error)
+static bool probe_end(const Bisection *bisection, int position, GError **error)
 {
-    const Candidate *end = history_at(history, position);
-    if (!history_probe(history, position, error))
+    const Candidate *end = history_at(bisection->history, position);
+    if (!history_probe(bisection->history, position, bisection->focus->rules, error))
         return false;
     g_autofree char *obstacle = candidate_obstacle(end, NULL);
     return !obstacle || fail(error, EXIT_CANNOT_MEASURE, "%s cannot be an end of the search: %s",
@@ -190,9 +280,9 @@ Bisection *bisection_run(History *history, const Focus *focus, bool survey, GErr
                              .boundaries = g_array_new(FALSE, FALSE, sizeof(Boundary))};
     g_array_set_clear_func(bisection->boundaries, boundary_clear);
     Range whole = {0, (int)history->candidates->len - 1};
-    if (!probe_end(history, whole.last_old, error) ||
+    if (!probe_end(bisection, whole.last_old, error) ||
         !check_step(history_at(history, 0), focus->step, error) ||
-        !probe_end(history, whole.first_new, error))
+        !probe_end(bisection, whole.first_new, error))
         return NULL;
     bisection->findings = findings_across(bisection, whole, error);
     if (!bisection->findings)
@@ -218,13 +308,7 @@ bool bisection_headline(const Bisection *bisection, Finding *finding, Range *ran
     const Boundary *boundaries = (const Boundary *)bisection->boundaries->data;
     if (bisection->followed) {
         *range = boundaries->range;
-        *finding = *bisection->followed;
-        finding->before = cases_find_match(history_at(bisection->history, range->last_old)->cases,
-                                           finding->before);
-        finding->after = cases_find_match(history_at(bisection->history, range->first_new)->cases,
-                                          finding->after);
-        finding->at_before = finding_figure(bisection->followed, finding->before);
-        finding->at_after = finding_figure(bisection->followed, finding->after);
+        *finding = followed_across(bisection, *range);
         return true;
     }
     for (guint i = 0; i < bisection->boundaries->len; i++) {

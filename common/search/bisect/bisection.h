@@ -9,7 +9,7 @@
 typedef struct {
     Range range;
     GArray *findings; /* between the two, largest first */
-    bool is_gradual;  /* no neighbours in the range differ, and there are some */
+    bool is_gradual;  /* the change is drift, and no two neighbours are to blame */
 } Boundary;
 
 typedef struct {
@@ -34,5 +34,9 @@ bool bisection_headline(const Bisection *bisection, Finding *finding, Range *ran
 
 bool bisection_found_regression(const Bisection *bisection);
 
-/* Why a settled candidate is of no use for a finding, which may be NULL for any; or NULL. */
-char *candidate_obstacle(const Candidate *candidate, const Finding *finding);
+/* How much of the followed difference between the ends lies in the range: 1 for all of it. */
+double bisection_share(const Bisection *bisection, Range range);
+#define NEARLY_ALL 0.9
+
+/* Why a candidate is of no use for what is followed, or for a survey; or NULL. */
+char *bisection_obstacle(const Bisection *bisection, int position);

@@ -216,7 +216,24 @@ static bool timed_out(const Results *results)
     return any;
 }
 
-bool history_probe(History *history, int position, GError **error)
+/* A probe from another machine would leave the file unfit for any search. */
+static bool check_like_recorded(const History *history, const Results *results, const Rules *rules,
+                                GError **error)
+{
+    g_autoptr(GHashTable) probed = cases_index(results->cases);
+    bool alike = true;
+    for (guint i = 0; history->probe_file->path && i < history->candidates->len; i++) {
+        const GPtrArray *cases = history_at(history, (int)i)->cases;
+        for (guint j = 0; alike && j < cases->len; j++) {
+            const CaseResult *recorded = cases->pdata[j];
+            const CaseResult *item = g_hash_table_lookup(probed, &recorded->key);
+            alike = !item || cases_check_alike(recorded, item, rules, error);
+        }
+    }
+    return alike;
+}
+
+bool history_probe(History *history, int position, const Rules *rules, GError **error)
 {
     Candidate *candidate = history_at(history, position);
     if (candidate->is_settled)
@@ -237,7 +254,8 @@ bool history_probe(History *history, int position, GError **error)
         return false;
     g_ptr_array_add(history->measured, results);
     candidate->measured = candidate->cases->len ? NULL : results;
-    bool kept = (timed_out(results) || probe_file_append(history->probe_file, file, error)) &&
+    bool kept = check_like_recorded(history, results, rules, error) &&
+                (timed_out(results) || probe_file_append(history->probe_file, file, error)) &&
                 adopt_cases(history, candidate, results, error);
     candidate->is_settled = true;
     return kept;

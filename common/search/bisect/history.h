@@ -1,6 +1,7 @@
 /* How each candidate ran WHAT: from the record where it can, and otherwise by measuring. */
 #pragma once
 
+#include "judge/gate/rules.h"
 #include "search/bisect/candidates.h"
 #include "search/bisect/probe_file.h"
 #include "search/launch/subject.h"
@@ -24,8 +25,11 @@ static inline Candidate *history_at(const History *history, int position)
     return history->candidates->pdata[position];
 }
 
-/* Settles a candidate, fetching and measuring it if need be. One that cannot run is no error. */
-bool history_probe(History *history, int position, GError **error);
+/*
+ * Settles a candidate, fetching and measuring it if need be. One that cannot run is no error. One
+ * that ran in other circumstances than the recorded ones is, unless the rules waive those.
+ */
+bool history_probe(History *history, int position, const Rules *rules, GError **error);
 
 /* The subject on one candidate, or on two, with `more` arguments. Nothing is fetched. */
 Subject *history_subject(const History *history, const Candidate *first, const Candidate *second,
