@@ -45,6 +45,20 @@ setup() {
     equal "$(cat base.csv)" old
 }
 
+@test "the baseline is read before anything is measured, and --update replaces only a CSV" {
+    echo precious | tee notes.txt >base.csv
+    run -2 "$CI/gate" m.yaml base.csv
+    says "this is no baseline: base.csv"
+    run -2 "$CI/gate" --update m.yaml notes.txt
+    equal "$(cat notes.txt)" precious
+    [ ! -e ncclmem-gate/current.csv ]
+    run -0 "$CI/gate" --update m.yaml base.csv
+    says "the baseline cannot be read, and will be replaced"
+    cp base.csv notes.txt
+    run -0 "$CI/gate" --update m.yaml notes.txt
+    never_says "cannot be read"
+}
+
 @test "an earlier run's results are never judged in place of this one's" {
     run -0 "$CI/gate" --update m.yaml base.csv
     STANDIN_GPUS=0 run -3 "$CI/gate" m.yaml base.csv

@@ -16,6 +16,7 @@
 
 #define DEFAULT_FOLDER "ncclmem-gate"
 #define CURRENT_FILE "current.csv"
+#define NAME_MATCH (G_REGEX_RAW | G_REGEX_CASELESS)
 
 /* In the order of compare_formats. The text goes to standard output. */
 static const char *const report_files[] = {NULL, "report.md", "junit.xml", "report.json"};
@@ -88,7 +89,7 @@ static bool check_operands(char **words, const Flags *flags, const char *current
                     "this gate; say which NCCL to watch, as in --nccl torch=.venv",
                     words[0]);
     if (file_is_same(words[0], words[1]) ||
-        g_regex_match_simple("\\.ya?ml$", words[1], G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        g_regex_match_simple("\\.ya?ml$", words[1], NAME_MATCH, 0))
         return fail(error, EXIT_BAD_INPUT, "%s is a matrix, and the baseline is a CSV; see --help",
                     words[1]);
     if (!flags->update && !g_file_test(words[1], G_FILE_TEST_EXISTS))
@@ -108,6 +109,21 @@ static bool clear_folder(const char *folder, GError **error)
             return fail(error, EXIT_BAD_INPUT, "cannot remove %s: %s", path, g_strerror(errno));
     }
     return true;
+}
+
+/* --update may have none to read, or replace a CSV that is spoilt, but never some other file. */
+static Results *read_baseline(const char *path, bool is_replaced, GError **error)
+{
+    GStatBuf file;
+    if (is_replaced && (g_stat(path, &file) != 0 || !file.st_size))
+        return NULL;
+    g_autoptr(GError) fault = NULL;
+    Results *baseline = results_read(path, &fault);
+    if (fault && is_replaced && g_regex_match_simple("\\.csv$", path, NAME_MATCH, 0))
+        say("warning: the baseline cannot be read, and will be replaced: %s", fault->message);
+    else if (fault)
+        g_propagate_prefixed_error(error, g_steal_pointer(&fault), "this is no baseline: ");
+    return baseline;
 }
 
 static ExitCode measure(char **words, const char *current)
@@ -143,12 +159,10 @@ static bool write_reports(const Comparison *comparison, const char *folder, GErr
 }
 
 /* With no folder, only the text is written. */
-static ExitCode judge(const char *baseline_path, const Results *current, const Rules *rules,
+static ExitCode judge(const Results *baseline, const Results *current, const Rules *rules,
                       const char *folder, GError **error)
 {
-    g_autoptr(Results) baseline = results_read(baseline_path, error);
-    g_autoptr(Comparison) comparison =
-        baseline ? comparison_new(baseline, current, rules, error) : NULL;
+    g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, error);
     if (!comparison)
         return EXIT_BAD_INPUT;
     g_autofree char *text = comparison_write(comparison, 0);
@@ -158,8 +172,8 @@ static ExitCode judge(const char *baseline_path, const Results *current, const R
 }
 
 /* Against itself, a file fails only for failed, missing or disturbed rows, a leak or a budget. */
-static bool update_baseline(const char *baseline, const Results *current, const Rules *rules,
-                            ExitCode measured, GError **error)
+static bool update_baseline(const char *path, const Results *baseline, const Results *current,
+                            const Rules *rules, ExitCode measured, GError **error)
 {
     g_autoptr(Comparison) alone = comparison_new(current, current, rules, error);
     if (!alone)
@@ -170,15 +184,16 @@ static bool update_baseline(const char *baseline, const Results *current, const 
         return fail(error, measured ? measured : EXIT_BAD_INPUT, "%s cannot be a baseline",
                     current->source);
     }
-    g_autoptr(GError) unreadable = NULL; /* it is replaced all the same */
-    judge(baseline, current, rules, NULL, &unreadable);
-    g_autofree char *folder = g_path_get_dirname(baseline);
+    g_autoptr(GError) unjudged = NULL; /* it is replaced all the same */
+    if (baseline)
+        judge(baseline, current, rules, NULL, &unjudged);
+    g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *text = NULL;
     gsize length = 0;
     g_mkdir_with_parents(folder, 0777);
-    g_autofree char *done = g_strdup_printf("%s is updated\n", baseline);
+    g_autofree char *done = g_strdup_printf("%s is updated\n", path);
     return g_file_get_contents(current->source, &text, &length, error) &&
-           file_write(baseline, text, length, error) && print_text(done, error);
+           file_write(path, text, length, error) && print_text(done, error);
 }
 
 ExitCode command_gate(GStrv *args, GError **error)
@@ -209,6 +224,9 @@ ExitCode command_gate(GStrv *args, GError **error)
     g_autofree char *path = g_build_filename(folder, CURRENT_FILE, NULL);
     if (!check_operands(words, &flags, path, error) || !clear_folder(folder, error))
         return EXIT_BAD_INPUT;
+    g_autoptr(Results) baseline = read_baseline(words[1], flags.update, error);
+    if (*error)
+        return EXIT_BAD_INPUT;
 
     ExitCode measured = measure(words, path);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
@@ -217,10 +235,10 @@ ExitCode command_gate(GStrv *args, GError **error)
     if (!current)
         return EXIT_BAD_INPUT;
     if (flags.update) {
-        update_baseline(words[1], current, &rules, measured, error);
+        update_baseline(words[1], baseline, current, &rules, measured, error);
         return measured;
     }
     rules.keep_labels = may_lose_a_release(words, current);
-    ExitCode verdict = judge(words[1], current, &rules, folder, error);
+    ExitCode verdict = judge(baseline, current, &rules, folder, error);
     return verdict ? verdict : measured;
 }
