@@ -77,6 +77,9 @@ only_label() { # LABEL
     says "REGRESSION: 2 regressed"
     run -0 ncclmem report graphs.csv --baseline graphs.csv --from 2.18.3 --to 2.19.3 -o page.html
     says "REGRESSION: 2 regressed"
+    run -0 ncclmem report old.csv --baseline old.csv --judge peak -o page.html
+    grep -q "peaks were judged" page.html
+    run -2 ncclmem report old.csv --judge peak -o page.html
 }
 
 @test "a sweep that did not finish never passes" {

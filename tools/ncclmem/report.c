@@ -51,9 +51,8 @@ static bool check_flags(const Flags *flags, GError **error)
         return fail(error, EXIT_BAD_INPUT, "give at least one result file; see --help");
     if (!flags->output && !flags->svg)
         return fail(error, EXIT_BAD_INPUT, "say where to write: -o PAGE.html, --svg DIR, or both");
-    g_auto(GStrv) rules = rule_flags_words(&flags->rules);
-    if (!flags->baseline && (*rules || flags->from || flags->to))
-        return fail(error, EXIT_BAD_INPUT, "--rules, --from and --to need --baseline");
+    if (!flags->baseline && (rule_flags_given(&flags->rules) || flags->from || flags->to))
+        return fail(error, EXIT_BAD_INPUT, "the gate's rules, --from and --to need --baseline");
     if (!flags->output || g_str_equal(flags->output, "-"))
         return true;
     if (!check_not_input(flags, flags->output, error))
@@ -156,6 +155,7 @@ ExitCode command_report(GStrv *args, GError **error)
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &flags.baseline,
          "Add the gate's verdict against these results", "FILE"},
         RULE_ENTRIES(flags.rules),
+        VERDICT_ENTRIES(flags.rules),
         {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from,
          "Hold results against this label of the baseline", "LABEL"},
         {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Give a verdict on this label alone",

@@ -11,6 +11,12 @@ void rule_flags_clear(RuleFlags *flags)
     g_free(flags->judge);
 }
 
+bool rule_flags_given(const RuleFlags *flags)
+{
+    return flags->files || flags->tolerances || flags->ignored || flags->budgets || flags->judge ||
+           flags->allow_new || flags->fail_on_stale;
+}
+
 static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
 {
     g_auto(GStrv) items = split_lists(lists, error);

@@ -12,6 +12,7 @@ typedef struct {
 } RuleFlags;
 
 void rule_flags_clear(RuleFlags *flags);
+bool rule_flags_given(const RuleFlags *flags);
 
 /* Their entries, for a table of GOptionEntry. */
 #define RULE_ENTRIES(flags)                                                                        \
