@@ -17,5 +17,8 @@ char *cases_describe_coverage(const GPtrArray *cases)
     g_autofree char *used = string_set_join(covered, ", ");
     g_autofree char *unused = string_set_join(missed, ", ");
     return g_strdup_printf("Transports covered: %s. Not covered: %s.",
-                           *used ? used : "none recorded", *unused ? unused : "none");
+                           *used        ? used
+                           : cases->len ? "none recorded"
+                                        : "none",
+                           *unused ? unused : "none");
 }

@@ -98,6 +98,11 @@ setup() {
     says "needs a figure for heap"
 }
 
+@test "a run in which nothing was judged covers no transport" {
+    run -2 ncclmem compare --budget max=1G,bench=mistyped "$BATS_TEST_DIRNAME/../../results/h200/graphs.csv"
+    says "Transports covered: none. "
+}
+
 @test "a bad rule says where and why" {
     printf 'budgets:\n- {step: init, maxx: 1M}\n' >rules.yaml
     run -2 ncclmem compare --rules rules.yaml old.csv new.csv

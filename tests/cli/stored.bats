@@ -43,6 +43,21 @@ setup() {
     run -0 ncclmem compare --fail-on-leak h200/leaks.csv h200/leaks.csv
 }
 
+@test "a leak that is too slow to pass a tolerance is named all the same" {
+    for format in text markdown junit json; do
+        run -0 ncclmem compare --from 2.29.7 --to 2.29.3 h200/leak-bisect.csv --format $format
+        says "would fail: heap: GROWS"
+    done
+    run -0 ncclmem compare --from 2.29.3 --to 2.29.7 h200/leak-bisect.csv
+    never_says "a leak"
+}
+
+@test "a case that neither release can run is skipped in JUnit" {
+    run -1 ncclmem compare --from 2.21.5 --to 2.22.3 h200/releases.csv --judge peak --format junit
+    equal "$(grep -c '^<skipped' <<<"$output")" "$(grep -c 'skipped in both runs' <<<"$output")"
+    says "<skipped>"
+}
+
 @test "a baseline that Excel saved as Unicode text, sorted by step, gives the same report" {
     local saved=$BATS_TEST_TMPDIR/saved.txt
     run -1 ncclmem compare --from 2.18.3 --to 2.19.3 h200/graphs.csv

@@ -156,18 +156,24 @@ static void add_causes(const Judgement *judgement, const char *lead, GPtrArray *
         lines_add(lines, "%s: %s", lead, (char *)causes->pdata[i]);
 }
 
+static void add_leaks(const Judgement *judgement, const char *lead, GPtrArray *lines)
+{
+    for (Metric metric = 0; judgement->leaks && metric < METRICS; metric++) {
+        const LeakFinding *leak = leak_verdict_growth(judgement->leaks, metric);
+        g_autofree char *text = leak ? leak_finding_describe(judgement->leaks, leak) : NULL;
+        if (leak)
+            lines_add(lines, "%s: %s", lead, text);
+    }
+}
+
 Findings judgement_findings(const Judgement *judgement)
 {
     Findings findings = {describe_headline(judgement), g_ptr_array_new_with_free_func(g_free),
                          g_ptr_array_new_with_free_func(g_free)};
     GPtrArray *lines = findings.lines;
     add_changes(judgement, &findings);
-    for (Metric metric = 0; judgement->fails_on_leak && metric < METRICS; metric++) {
-        const LeakFinding *leak = leak_verdict_growth(judgement->leaks, metric);
-        g_autofree char *text = leak ? leak_finding_describe(judgement->leaks, leak) : NULL;
-        if (leak)
-            lines_add(lines, "LEAK: %s", text);
-    }
+    if (judgement->fails_on_leak)
+        add_leaks(judgement, "LEAK", lines);
     g_ptr_array_extend_and_steal(lines, remarks_describe(judgement, judgement->remarks));
     for (guint i = 0; i < judgement->breaches->len; i++)
         g_ptr_array_add(lines, describe_breach(&g_array_index(judgement->breaches, Breach, i)));
@@ -177,6 +183,8 @@ Findings judgement_findings(const Judgement *judgement)
         add_causes(judgement, "possible cause", lines);
     else
         add_causes(judgement, "changed", findings.asides);
+    if (!judgement->fails_on_leak)
+        add_leaks(judgement, "a leak, on which --fail-on-leak would fail", lines);
     return findings;
 }
 

@@ -12,22 +12,28 @@ static void write_escaped(const char *text, GString *out)
     put(out, "%s", plain);
 }
 
-static const char *element_for(Verdict verdict)
+static bool is_skipped(const Judgement *judgement)
+{
+    return judgement->remarks->len &&
+           g_array_index(judgement->remarks, Remark, 0).kind == REMARK_SKIPPED_IN_BOTH;
+}
+
+static const char *element_for(Verdict verdict, bool skipped)
 {
     if (verdict == VERDICT_PASS)
-        return "system-out";
+        return skipped ? "skipped" : "system-out";
     return verdict == VERDICT_UNJUDGED ? "error" : "failure";
 }
 
 /* The line numbered `gist` is the message of a failure. */
-static void write_test(const char *group, const char *name, Verdict verdict, const GPtrArray *lines,
-                       guint gist, GString *out)
+static void write_test(const char *group, const char *name, Verdict verdict, bool skipped,
+                       const GPtrArray *lines, guint gist, GString *out)
 {
     g_string_append(out, "<testcase classname=\"ncclmem.");
     write_escaped(group, out);
     g_string_append(out, "\" name=\"");
     write_escaped(name, out);
-    g_string_append_printf(out, "\">\n<%s", element_for(verdict));
+    g_string_append_printf(out, "\">\n<%s", element_for(verdict, skipped));
     if (verdict != VERDICT_PASS && gist < lines->len) {
         g_string_append(out, " message=\"");
         write_escaped(lines->pdata[gist], out);
@@ -38,7 +44,7 @@ static void write_test(const char *group, const char *name, Verdict verdict, con
         write_escaped(lines->pdata[i], out);
         g_string_append_c(out, '\n');
     }
-    g_string_append_printf(out, "</%s>\n</testcase>\n", element_for(verdict));
+    g_string_append_printf(out, "</%s>\n</testcase>\n", element_for(verdict, skipped));
 }
 
 void comparison_write_junit(const Comparison *comparison, GString *out)
@@ -57,11 +63,12 @@ void comparison_write_junit(const Comparison *comparison, GString *out)
         g_autofree char *title = judgement_title(judgement);
         g_auto(Findings) findings = judgement_findings(judgement);
         g_autoptr(GPtrArray) lines = findings_as_lines(&findings);
-        write_test(judgement->subject->key.bench, title, judgement->verdict, lines,
-                   findings.headline != NULL, out);
+        write_test(judgement->subject->key.bench, title, judgement->verdict, is_skipped(judgement),
+                   lines, findings.headline != NULL, out);
     }
     g_autoptr(GPtrArray) lines = comparison_notes(comparison);
     g_ptr_array_add(lines, comparison_conclusion(comparison));
-    write_test("gate", "the files can be compared", comparison->verdict_on_files, lines, 0, out);
+    write_test("gate", "the files can be compared", comparison->verdict_on_files, false, lines, 0,
+               out);
     g_string_append(out, "</testsuite>\n</testsuites>\n");
 }
