@@ -59,6 +59,16 @@ setup() {
     never_says "cannot be read"
 }
 
+@test "a matrix that is tied to one release is warned of" {
+    { echo 'nccl: 2.19.3' && cat m.yaml; } >pinned.yaml
+    run -0 "$CI/gate" --update pinned.yaml base.csv --offline
+    says "pinned.yaml names its releases in full"
+    run -0 "$CI/gate" pinned.yaml base.csv --nccl system
+    never_says "in full"
+    run -0 "$CI/gate" m.yaml base.csv
+    never_says "in full"
+}
+
 @test "an earlier run's results are never judged in place of this one's" {
     run -0 "$CI/gate" --update m.yaml base.csv
     STANDIN_GPUS=0 run -3 "$CI/gate" m.yaml base.csv

@@ -4,9 +4,11 @@
 #include "usage.h"
 
 #include "base/file.h"
+#include "benchmarks.h"
 #include "present/compare/formats.h"
 #include "results/csv/reader.h"
 #include "results/levels.h"
+#include "search/launch/subject.h"
 #include "sweep/library/library.h"
 #include "sweep/recording/recording.h"
 
@@ -67,6 +69,28 @@ static bool may_lose_a_release(char **words, const Results *current)
                     !(release_query_parse(target, &query, NULL) && release_query_is_exact(&query));
     }
     return may_lose;
+}
+
+static bool is_pinned(const Product *product G_GNUC_UNUSED, const char *request,
+                      void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    ReleaseQuery query;
+    return release_query_parse(library_request_target(request), &query, NULL) &&
+           release_query_is_exact(&query);
+}
+
+/* A workload that was made from a recording names the release that the job had. */
+static void warn_if_pinned(char **words)
+{
+    g_autofree char *items = nccl_items(words);
+    if (*items || !g_file_test(words[0], G_FILE_TEST_IS_REGULAR))
+        return;
+    g_autoptr(Subject) matrix =
+        subject_new((char *[]){words[0], NULL}, benchmarks, &(LaunchFlags){0}, NULL);
+    if (matrix && sweeps_visit_requests(matrix->options->sweeps, is_pinned, NULL, NULL))
+        say("warning: %s names its releases in full, so no upgrade of NCCL elsewhere can fail this "
+            "gate; to watch one, give --nccl, as in --nccl torch=.venv",
+            words[0]);
 }
 
 /* `words` are the matrix, the baseline and the flags for `run`. */
@@ -228,6 +252,7 @@ ExitCode command_gate(GStrv *args, GError **error)
     if (*error)
         return EXIT_BAD_INPUT;
 
+    warn_if_pinned(words);
     ExitCode measured = measure(words, path);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         error_set(error, measured ? measured : EXIT_BAD_INPUT, "nothing was measured");
