@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# What users of commit 90f44a2 have stored must keep its meaning. tests/release has the matrices of
-# that commit, and what its programs answered. To add a question, have a build of it answer again:
+# What users of commit 90f44a2 have stored must keep its meaning. tests/release has the matrices and
+# explanations of that commit, and its programs' answers. To add a question, have it answer again:
 #     BUILD=/build/of/90f44a2 WRITE_ANSWERS=1 bats tests/cli/release.bats
 
 load ../support/common
@@ -67,7 +67,7 @@ search() { # FILE FLAG...
 
 @test "stored explanations open" {
     for name in footprint graphs hcas; do
-        run -0 ncclmem report "$STORED/footprint.csv" "$STORED/explain-$name.json" -o "$name.html"
+        run -0 ncclmem report "$STORED/footprint.csv" "$RELEASE/explanations/$name.json" -o "$name.html"
         grep -q cuMemCreate "$name.html"
     done
 }
