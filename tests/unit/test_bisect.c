@@ -144,6 +144,12 @@ static const struct {
      "2.3.0 is the first known here with the fix", false},
     {THREE("init=10 use=10", "init=10 use=10", "init=10 use=skipped"), NULL, "from ok to skipped",
      true},
+    /* An end that skips the step has no figure of its own, but is on the side that does not fail.
+     */
+    {THREE("init=10 use=oom", "init=10 use=10", "init=10 use=skipped"), NULL,
+     "2.2.0 is the first known here with the fix", false},
+    {THREE("init=10 use=oom", "init=10 use=oom", "init=10 use=skipped"), NULL,
+     "2.3.0 is the first known here with the fix", false},
     {THREE("init=10 use=10", "init=crashed", "init=10 use=oom"), NULL,
      "is after NCCL 2.1.0 and by 2.3.0", true},
     {THREE("init=10", "init=crashed", "init=90"), NULL, "2.2.0 could not be used: crashed at init",

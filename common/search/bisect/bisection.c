@@ -37,13 +37,16 @@ char *bisection_obstacle(const Bisection *bisection, int position)
 /* The followed finding, with the cases and figures of two candidates that can be used. */
 static Finding followed_across(const Bisection *bisection, Range range)
 {
-    Finding part = *bisection->followed;
+    const Finding *followed = bisection->followed;
+    Finding part = *followed;
     part.before =
         cases_find_match(history_at(bisection->history, range.last_old)->cases, part.before);
     part.after =
         cases_find_match(history_at(bisection->history, range.first_new)->cases, part.after);
-    part.at_before = finding_figure(bisection->followed, part.before);
-    part.at_after = finding_figure(bisection->followed, part.after);
+    if (part.before != followed->before)
+        part.at_before = finding_figure(followed, part.before);
+    if (part.after != followed->after)
+        part.at_after = finding_figure(followed, part.after);
     return part;
 }
 
