@@ -50,6 +50,12 @@ static char *nccl_items(char **words)
     return g_string_free(items, FALSE);
 }
 
+static bool is_exact_release(const char *target)
+{
+    ReleaseQuery query;
+    return release_query_parse(target, &query, NULL) && release_query_is_exact(&query);
+}
+
 /*
  * A range, a series and `latest` pass over a release that is gone from the cache, and that may be
  * the one that regressed. One that is named in full is measured, or the run fails. --nccl says
@@ -63,10 +69,8 @@ static bool may_lose_a_release(char **words, const Results *current)
     for (guint i = 0; i < current->cases->len; i++)
         may_lose |= case_is_of_nvshmem(current->cases->pdata[i]);
     for (char **item = items; *item; item++) {
-        ReleaseQuery query;
         const char *target = library_request_target(g_strstrip(*item));
-        may_lose |= release_query_like(target) &&
-                    !(release_query_parse(target, &query, NULL) && release_query_is_exact(&query));
+        may_lose |= release_query_like(target) && !is_exact_release(target);
     }
     return may_lose;
 }
@@ -74,9 +78,7 @@ static bool may_lose_a_release(char **words, const Results *current)
 static bool is_pinned(const Product *product G_GNUC_UNUSED, const char *request,
                       void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-    ReleaseQuery query;
-    return release_query_parse(library_request_target(request), &query, NULL) &&
-           release_query_is_exact(&query);
+    return is_exact_release(library_request_target(request));
 }
 
 /* A workload that was made from a recording names the release that the job had. */

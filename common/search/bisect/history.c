@@ -220,9 +220,11 @@ static bool timed_out(const Results *results)
 static bool check_like_recorded(const History *history, const Results *results, const Rules *rules,
                                 GError **error)
 {
+    if (!history->probe_file->path)
+        return true;
     g_autoptr(GHashTable) probed = cases_index(results->cases);
     bool alike = true;
-    for (guint i = 0; history->probe_file->path && i < history->candidates->len; i++) {
+    for (guint i = 0; alike && i < history->candidates->len; i++) {
         const GPtrArray *cases = history_at(history, (int)i)->cases;
         for (guint j = 0; alike && j < cases->len; j++) {
             const CaseResult *recorded = cases->pdata[j];

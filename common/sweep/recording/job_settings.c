@@ -10,6 +10,11 @@ static bool is_of_site(const char *name)
                                 name, 0, 0);
 }
 
+static bool matters_to_nccl(const char *name)
+{
+    return g_str_has_prefix(name, "NCCL_") && !setting_is_idle(name);
+}
+
 static bool is_replayed(const char *name, const char *value)
 {
     static const char *const worded[] = {"NCCL_ALGO",
@@ -23,8 +28,7 @@ static bool is_replayed(const char *name, const char *value)
                                          NULL};
     if (g_strv_contains(worded, name))
         return g_regex_match_simple("^[A-Za-z0-9_,:;^]+$", value, 0, 0);
-    return g_str_has_prefix(name, "NCCL_") && is_identifier(name) && !is_of_site(name) &&
-           !setting_is_idle(name) &&
+    return matters_to_nccl(name) && is_identifier(name) && !is_of_site(name) &&
            g_regex_match_simple("^-?(0x[0-9a-fA-F]+|[0-9]+)$", value, 0, 0);
 }
 
@@ -53,7 +57,7 @@ void settings_write(const Recording *recording, StringSet *left_out, GString *ou
     const char *heading = "env:\n";
     for (WordsIter word = {0}; words_next(first, &word);) {
         if (!is_replayed(word.name, word.value)) {
-            if (g_str_has_prefix(word.name, "NCCL_") && !setting_is_idle(word.name))
+            if (matters_to_nccl(word.name))
                 string_set_add(dropped, word.name);
             continue;
         }
