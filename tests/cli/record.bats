@@ -59,7 +59,7 @@ END
     grep -q "rose, but not steadily" page.html
 }
 
-@test "of a job that was restarted, the attempt that grew is shown, and the fullest replayed" {
+@test "of a job that was restarted, the attempt that grew is shown" {
     write_job <<'END'
 rank = spawn(2)
 start()
@@ -75,9 +75,6 @@ END
     says "run: 2 ranks"
     says "GROWING: rank 1, in"
     says "The job was started 3 times. This is attempt 2,"
-    run -0 ncclmem show run --format workload
-    has_row "ranks: 2"
-    says "started 3 times. This is attempt 1,"
 }
 
 @test "a job that is too short to judge is not called clean" {

@@ -298,6 +298,10 @@ GPtrArray *overview_notes(const Overview *overview)
     note_ranks(recording, has_no_nvml,
                "NVML gave no figure, so the context, kernel code, stack and graphs are missing.",
                lines);
+    if (recording->attempts > 1)
+        lines_add(lines,
+                  "The job was started %d times. This is attempt %d, and the others are left out.",
+                  recording->attempts, recording->attempt);
     recording_collect_gaps(recording, lines);
     return lines;
 }

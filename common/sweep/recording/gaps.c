@@ -59,10 +59,6 @@ static void collect_lost_members(const Recording *recording, GPtrArray *lines)
 
 void recording_collect_gaps(const Recording *recording, GPtrArray *lines)
 {
-    if (recording->attempts > 1)
-        lines_add(lines,
-                  "The job was started %d times. This is attempt %d, and the others are left out.",
-                  recording->attempts, recording->attempt);
     collect_missing_ranks(recording, lines);
     collect_lost_members(recording, lines);
     g_autofree char *unseen = recording_gaps_named(recording, "unseen");

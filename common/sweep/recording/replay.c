@@ -169,6 +169,10 @@ static void collect_unreplayed(Script *script)
 
 char *replay_write(const Recording *recording, GPtrArray *left_out, GError **error)
 {
+    if (recording->attempts > 1)
+        lines_add(left_out,
+                  "The job was started %d times. This is attempt %d, and the others are left out.",
+                  recording->attempts, recording->attempt);
     recording_collect_gaps(recording, left_out);
     g_autoptr(Script) script = shortest_script(recording);
     if (!script->steps->len) {
