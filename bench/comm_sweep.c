@@ -21,8 +21,8 @@ static const Param params[] = {
     {.name = "size",
      MESSAGE_SIZE,
      .fallback = "4M",
-     .omit_default = true,
-     .help = "The all-reduce on each; in a mix, the middling one"},
+     .implied = "4M",
+     .help = "The middling message on each, or the only one"},
     {TRAFFIC_PARAM},
     {0},
 };
@@ -96,7 +96,6 @@ static void summarise(const GPtrArray *cases, GString *out)
     };
     summary_write(cases, "GPU memory of the first and of each further communicator", headers,
                   add_figures, "", out);
-    traffic_write_floor(cases, out);
 }
 
 const Benchmark comm_sweep_benchmark = {

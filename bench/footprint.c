@@ -12,7 +12,7 @@ static const Param params[] = {
      .kind = PARAM_CHOICE,
      .choices = choices,
      .fallback = "all",
-     .omit_default = true,
+     .implied = "all",
      .help = "Use only this one"},
     {.name = "small", MESSAGE_SIZE, .fallback = "1K", .help = "The small message"},
     {.name = "large", MESSAGE_SIZE, .fallback = "32M", .help = "The large message"},

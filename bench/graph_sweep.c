@@ -1,8 +1,7 @@
 /* What each live CUDA graph of captured collectives costs. */
 #include "benchmarks.h"
+#include "model/job_params.h"
 #include "present/tables/summary.h"
-
-static const char *const switches[] = {"off", "on", NULL};
 
 enum { COLLECTIVE, GRAPHS, OPS, SIZE, COMPUTE };
 
@@ -11,7 +10,7 @@ static const Param params[] = {
      .kind = PARAM_CHOICE,
      .choices = collective_names,
      .fallback = "allreduce",
-     .omit_default = true,
+     .implied = "allreduce",
      .help = "What is captured"},
     {.name = "graphs",
      .kind = PARAM_COUNT,
@@ -25,13 +24,8 @@ static const Param params[] = {
      .max = 100000,
      .fallback = "64",
      .help = "Ungrouped collectives in each graph"},
-    {.name = "size", MESSAGE_SIZE, .fallback = "4K", .omit_default = true, .help = "Each message"},
-    {.name = "compute",
-     .kind = PARAM_CHOICE,
-     .choices = switches,
-     .fallback = "off",
-     .omit_default = true,
-     .help = "Whether a kernel comes before each captured call, as in a model"},
+    {.name = "size", MESSAGE_SIZE, .fallback = "4K", .implied = "4K", .help = "Each message"},
+    {COMPUTE_PARAM},
     {0},
 };
 
@@ -91,9 +85,6 @@ static void summarise(const GPtrArray *cases, GString *out)
                                           "peak",
                                           NULL};
     summary_write(cases, "GPU memory of captured graphs", headers, add_figures, "", out);
-    summary_write_floor(
-        cases, "compute",
-        "a model has kernels between its calls, which cost more. --compute on adds them", out);
 }
 
 const Benchmark graph_sweep_benchmark = {

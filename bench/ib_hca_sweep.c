@@ -13,13 +13,13 @@ static const Param params[] = {
     {.name = "size",
      MESSAGE_SIZE,
      .fallback = "4M",
-     .omit_default = true,
-     .help = "The first all-reduce on each; in a mix, the middling one"},
+     .implied = "4M",
+     .help = "The middling message on each, or the first"},
     {TRAFFIC_PARAM},
     {.name = "large",
      MESSAGE_SIZE,
      .fallback = "512M",
-     .omit_default = true,
+     .implied = "512M",
      .help = "The all-reduce that is timed, on real HCAs only"},
     {0},
 };
@@ -48,12 +48,6 @@ static void plan(const Case *item, Plan *steps)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
 }
 
-static void summarise(const GPtrArray *cases, GString *out)
-{
-    hca_table_write(cases, out);
-    traffic_write_floor(cases, out);
-}
-
 const Benchmark ib_hca_sweep_benchmark = {
     .name = "ib_hca_sweep",
     .summary = "Measures what each HCA costs, over 1, 2, 4 ... all of them. With none, it emulates "
@@ -61,5 +55,5 @@ const Benchmark ib_hca_sweep_benchmark = {
     .params = params,
     .sweeps_hcas = true,
     .plan = plan,
-    .summarise = summarise,
+    .summarise = hca_table_write,
 };

@@ -27,9 +27,9 @@ static const Param params[] = {
      .min = 1,
      .max = 1000000,
      .fallback = G_STRINGIFY(DEFAULT_LEAK_CALLS),
-     .omit_default = true,
+     .implied = G_STRINGIFY(DEFAULT_LEAK_CALLS),
      .help = "Calls in a cycle of the two `calls` patterns"},
-    {.name = "size", MESSAGE_SIZE, .fallback = "4K", .omit_default = true, .help = "Each message"},
+    {.name = "size", MESSAGE_SIZE, .fallback = "4K", .implied = "4K", .help = "Each message"},
     {0},
 };
 

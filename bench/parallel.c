@@ -15,7 +15,7 @@ static const Param params[] = {
      .kind = PARAM_CHOICE,
      .choices = creations,
      .fallback = "init",
-     .omit_default = true,
+     .implied = "init",
      .help = "Each group at its first use, as PyTorch does; or all split at the start, as with its "
              "device_id"},
     {.name = "tp", WAYS("2"), .help = "Ranks in a tensor-parallel group: neighbours"},
@@ -25,7 +25,7 @@ static const Param params[] = {
     {.name = "size",
      MESSAGE_SIZE,
      .fallback = "4M",
-     .omit_default = true,
+     .implied = "4M",
      .help = "A middling message, such as a layer's activations"},
     {0},
 };

@@ -1,4 +1,4 @@
-# A few seconds of each kind of cost, on the system's NCCL. A first matrix to gate on.
+# A little of each kind of cost, on the system's NCCL. A first matrix to gate on.
 sweeps:
   - bench: footprint
   - bench: comm_sweep

@@ -3,3 +3,4 @@ core_sources += files(
   'param.c', 'plan.c', 'release.c',
 )
 core_sources += files('modelled.c')
+core_sources += files('job_params.c')

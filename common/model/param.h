@@ -20,7 +20,8 @@ typedef struct {
     const char *const *choices; /* PARAM_CHOICE; NULL-terminated */
     int64_t min, max;           /* PARAM_COUNT and PARAM_SIZE */
     ParamKind kind;
-    bool omit_default; /* left out of the CSV at its default, as every new parameter must be */
+    /* The value that a key leaves out, or NULL. A new parameter needs one, and it never changes. */
+    const char *implied;
 } Param;
 
 /* The value as the CSV holds it ("4M" becomes "4194304"), or NULL when it is not valid. */

@@ -33,21 +33,21 @@ load ../support/common
 }
 
 @test "comm_sweep: one communicator has no further ones" {
-    run -0 launch 2 comm_sweep --nccl 2.18.3 --comms 1
+    run -0 launch 2 comm_sweep --traffic single --nccl 2.18.3 --comms 1
     has_row "2.18.3 62.0 38.0 - - - 100.0 80.0"
 }
 
 @test "comm_sweep: a release with no split skips it, and that alone is no success" {
-    run -0 launch 2 comm_sweep --nccl 2.17.1,2.18.3 --comms 2 --create split -o out.csv
+    run -0 launch 2 comm_sweep --traffic single --nccl 2.17.1,2.18.3 --comms 2 --create split -o out.csv
     equal "$(rows out.csv step,index,status label=2.17.1 | tail -n 4)" \
         "split 1 skipped" "allreduce 1 skipped" "destroy 1 skipped" "destroy 2 ok"
     says "this NCCL has no ncclCommSplit"
-    run -4 launch 2 comm_sweep --nccl 2.17.1 --comms 2 --create split
+    run -4 launch 2 comm_sweep --traffic single --nccl 2.17.1 --comms 2 --create split
     says "every case was skipped"
 }
 
 @test "graph_sweep: one launch sweeps releases and a setting, and the gate blames capture" {
-    run -0 launch 2 graph_sweep --nccl 2.18.3,2.19.3 --env NCCL_CUMEM_ENABLE \
+    run -0 launch 2 graph_sweep --compute off --nccl 2.18.3,2.19.3 --env NCCL_CUMEM_ENABLE \
         --env NCCL_CUMEM_ENABLE=0 -o graphs.csv
     says "2.19.3  (default)            130.0  3900.0"
     says "2.19.3  NCCL_CUMEM_ENABLE=0    2.0    60.0"
@@ -57,7 +57,7 @@ load ../support/common
 }
 
 @test "graph_sweep: every parameter takes a list" {
-    run -0 launch 2 graph_sweep --nccl 2.19.3 --graphs 1,2 --ops 3 --ops 5 \
+    run -0 launch 2 graph_sweep --compute off --nccl 2.19.3 --graphs 1,2 --ops 3 --ops 5 \
         --collective allreduce,alltoall --size 4K,4096 -o out.csv
     equal "$(rows out.csv params,gpu_delta_bytes step=capture)" \
         "graphs=1 ops=3 6" "graphs=1 ops=5 10" "graphs=2 ops=3 6" "graphs=2 ops=5 10" \
@@ -67,16 +67,16 @@ load ../support/common
 
 @test "two runs compare clean, and a leak on one rank or on the host does not" {
     export STANDIN_GPUS=3
-    run -0 launch 3 comm_sweep --nccl 2.18.3 --comms 3 --repeat 2 -o first.csv
+    run -0 launch 3 comm_sweep --traffic single --nccl 2.18.3 --comms 3 --repeat 2 -o first.csv
     equal "$(rows first.csv repeat)" 0 1
-    run -0 launch 3 comm_sweep --nccl 2.18.3 --comms 3 -o second.csv
+    run -0 launch 3 comm_sweep --traffic single --nccl 2.18.3 --comms 3 -o second.csv
     run -0 ncclmem compare first.csv second.csv
 
-    STANDIN_FAULT=leak:ncclAllReduce:1 run -0 launch 3 comm_sweep --nccl 2.18.3 --comms 3 -o gpu.csv
+    STANDIN_FAULT=leak:ncclAllReduce:1 run -0 launch 3 comm_sweep --traffic single --nccl 2.18.3 --comms 3 -o gpu.csv
     run -1 ncclmem compare first.csv gpu.csv
     says "allreduce: +10.0 MiB per communicator, 30 MiB over 3, rank 1"
 
-    STANDIN_FAULT=host-leak:ncclCommDestroy:2:3 run -0 launch 3 comm_sweep --nccl 2.18.3 --comms 3 \
+    STANDIN_FAULT=host-leak:ncclCommDestroy:2:3 run -0 launch 3 comm_sweep --traffic single --nccl 2.18.3 --comms 3 \
         -o host.csv
     run -1 ncclmem compare first.csv host.csv
     says "host memory held after destroy 3"

@@ -3,7 +3,7 @@
 
 load ../support/common
 
-WHAT=(bench_graph_sweep --graphs 2 --ops 8)
+WHAT=(bench_graph_sweep --compute off --graphs 2 --ops 8)
 
 setup() {
     common_setup
@@ -37,10 +37,10 @@ probed() {
 }
 
 @test "only the cases that the results lack are measured, and what they had stays" {
-    run -0 launch 2 graph_sweep --graphs 2 --ops 8 --nccl 2.18.3,2.19.3 -o plain.csv
+    run -0 launch 2 graph_sweep --compute off --graphs 2 --ops 8 --nccl 2.18.3,2.19.3 -o plain.csv
     sed '1s/$/,mine/; 2,$s/$/,kept/' plain.csv >probes.csv
     cp probes.csv before.csv
-    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --ops 8,16 --results probes.csv
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --compute off --graphs 2 --ops 8,16 --results probes.csv
     says "from 0 MiB to 64 MiB"
     never_says "ops=8, 2 ranks, socket ("
     cmp -n "$(stat -c %s before.csv)" before.csv probes.csv
@@ -175,7 +175,7 @@ END
 }
 
 @test "where the bad end runs out of memory, --explain finds what makes it fit" {
-    STANDIN_GPU_MIB=1000 run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain
+    STANDIN_GPU_MIB=1000 run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --compute off --graphs 2 --explain
     says "status at capture goes from ok to oom"
     says "note: a case failed, so this covers only the steps that both finished"
     never_says " upload"
@@ -188,7 +188,7 @@ END
     STANDIN_FAULT=hang:ncclAllReduce:all run -2 "${search[@]}" "${WHAT[@]}" --timeout 1
     says "found no difference, but could not compare"
     [ ! -e probes.csv ]
-    "${search[@]}" comm_sweep --comms 1 &>other.log &
+    "${search[@]}" comm_sweep --traffic single --comms 1 &>other.log &
     run -1 "${search[@]}" "${WHAT[@]}"
     wait $!
     equal "$(rows probes.csv bench,label | wc -l)" 4
@@ -248,13 +248,13 @@ END
         says "$2"
         says "only cached and recorded releases are known"
     }
-    recorded 1 "NCCL 2.19.3 is the first known here with the regression" --good 2.16.5 --bad 2.21.5 graph_sweep
-    recorded 0 "NCCL 2.22.3 is the first known here with the fix" --bad 2.19.3 graph_sweep
+    recorded 1 "NCCL 2.19.3 is the first known here with the regression" --good 2.16.5 --bad 2.21.5 graph_sweep --compute off
+    recorded 0 "NCCL 2.22.3 is the first known here with the fix" --bad 2.19.3 graph_sweep --compute off
     recorded 1 "several steps, which --all lists. One is by NCCL 2.30.7" --good 2.26.5 --bad 2.30.7 footprint
-    recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.21.5 --metric heap graph_sweep
+    recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.21.5 --metric heap graph_sweep --compute off
     # 2.22.3 moved the cost of HCAs from init to first use, and added none.
-    recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.22.3 comm_sweep --comms 3 --hcas 8
-    recorded 1 "NCCL 2.24.3 is the first" --good 2.21.5 --bad 2.24.3 comm_sweep --comms 3 --hcas 8
+    recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.22.3 comm_sweep --traffic single --comms 3 --hcas 8
+    recorded 1 "NCCL 2.24.3 is the first" --good 2.21.5 --bad 2.24.3 comm_sweep --traffic single --comms 3 --hcas 8
 }
 
 @test "a leak that a real GPU recorded is traced to where it came and where it went" {

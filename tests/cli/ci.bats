@@ -27,6 +27,19 @@ setup() {
     grep -q '"verdict": "regressed"' ncclmem-gate/report.json
 }
 
+@test "a baseline with the old defaults is neither a pass nor a regression, and can be kept or renewed" {
+    echo 'sweeps: [{bench: graph_sweep, params: {graphs: 2}}, {bench: comm_sweep, params: {comms: 1, size: 1K}},
+        {bench: footprint, params: {large: 4K}}]' >m.yaml
+    run -0 "$CI/gate" --update m.yaml base.csv --compute off --traffic single
+    run -2 "$CI/gate" --allow-new m.yaml base.csv
+    says "0 regressed, 2 could not be judged, 1 passed"
+    says_once "measure with --compute off --traffic single to keep it, or renew it with"
+    equal "$(grep -l 'has the old defaults' ncclmem-gate/* | wc -l)" 3
+    run -0 "$CI/gate" m.yaml base.csv --compute off --traffic single
+    run -0 "$CI/gate" --update m.yaml base.csv
+    run -0 "$CI/gate" m.yaml base.csv
+}
+
 @test "an improvement must be accepted, when that is asked for" {
     run -0 "$CI/gate" --update m.yaml base.csv --nccl 2.19.3
     run -0 "$CI/gate" m.yaml base.csv

@@ -74,7 +74,8 @@ END
     finds FAIL socket "NCCL 2.30.7 ran on 2 ranks and 1 node, over NET/Socket; readings: disturbed"
     finds FAIL emulated-ib "no results came back: env exited with status 9"
     says "| no such folder"
-    finds FAIL twin "failed at allreduce 1 on rank 0: this is no twin of h100x4"
+    finds FAIL twin "failed at allreduce"
+    says "on rank 0: this is no twin of h100x4"
 }
 
 @test "a node that differs is named, and stops the trial" {

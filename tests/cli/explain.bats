@@ -3,7 +3,7 @@
 
 load ../support/common
 
-WHAT=(bench_graph_sweep --graphs 3 --ops 8)
+WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
 
 @test "each step has its causes and functions, and what has none is shown as that" {
     run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3

@@ -36,7 +36,7 @@ last_rows() { # COLUMNS
 }
 
 @test "a GPU that fills up ends the case at that graph" {
-    STANDIN_GPUS=2 STANDIN_GPU_MIB=700 run -4 launch 2 graph_sweep --nccl 2.19.3,2.18.3 -o out.csv
+    STANDIN_GPUS=2 STANDIN_GPU_MIB=700 run -4 launch 2 graph_sweep --compute off --nccl 2.19.3,2.18.3 -o out.csv
     equal "$(rows out.csv step,index status=oom)" "capture 3"
     equal "$(rows out.csv status label=2.18.3)" ok
 }
@@ -82,7 +82,7 @@ last_rows() { # COLUMNS
 }
 
 @test "a graph that does nothing cannot pass on the warm-up's result" {
-    with_fault idle:cudaGraphLaunch:all:2
+    with_fault idle:cudaGraphLaunch:all:2 --compute off
     equal "$(last_rows step,index,status | uniq)" "launch 2 failed"
     says "wrong result: element 0 is 0xffffffff"
 }
@@ -103,9 +103,9 @@ last_rows() { # COLUMNS
 }
 
 @test "the gate calls a case that now fails a regression" {
-    run -0 launch 2 comm_sweep --nccl 2.18.3 --comms 2 --create split -o before.csv
+    run -0 launch 2 comm_sweep --traffic single --nccl 2.18.3 --comms 2 --create split -o before.csv
     STANDIN_FAULT=crash:ncclCommSplit:1 \
-        run -4 launch 2 comm_sweep --nccl 2.18.3 --comms 2 --create split -o after.csv
+        run -4 launch 2 comm_sweep --traffic single --nccl 2.18.3 --comms 2 --create split -o after.csv
     run -1 ncclmem compare before.csv after.csv
     says "crashed at split 1 on rank 1"
 }

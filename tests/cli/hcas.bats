@@ -4,7 +4,7 @@
 load ../support/common
 
 sweep() { # RANKS FLAG...
-    launch "$1" ib_hca_sweep --nccl 2.30.7 --size 1K --large 64K -o out.csv "${@:2}"
+    launch "$1" ib_hca_sweep --traffic single --nccl 2.30.7 --size 1K --large 64K -o out.csv "${@:2}"
 }
 
 @test "with no HCA it emulates 1, 2, 4 and 8, says so, and gives no bandwidth" {
@@ -77,7 +77,7 @@ sweep() { # RANKS FLAG...
     use_two_nodes
     run -2 sweep 4
     says_once "emulated HCAs reach only one"
-    run -0 launch 4 comm_sweep --nccl 2.19.3 --comms 1 --fabric socket,emulated-ib -o out.csv
+    run -0 launch 4 comm_sweep --traffic single --nccl 2.19.3 --comms 1 --fabric socket,emulated-ib -o out.csv
     equal "$(rows out.csv fabric,status)" "socket ok" "emulated-ib skipped"
 }
 

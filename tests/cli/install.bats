@@ -20,9 +20,9 @@ setup() {
 }
 
 @test "the programs find their worker, emulated HCA, twin, machines and matrices" {
-    run -0 command ncclmem run smoke --only comm_sweep --machine pcie2
+    run -0 command ncclmem run smoke --traffic single --only comm_sweep --machine pcie2
     says "A twin's machine is modelled"
-    run -0 command ncclmem run smoke --only comm_sweep,fabric=emulated-ib -o out.csv
+    run -0 command ncclmem run smoke --traffic single --only comm_sweep,fabric=emulated-ib -o out.csv
     says "'$PREFIX/"
     equal "$(rows out.csv status,transport step=allreduce)" "ok NET/IB"
     ln -s "$PREFIX/bin/bench_matrix" elsewhere

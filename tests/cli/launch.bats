@@ -5,7 +5,7 @@
 load ../support/common
 
 measure() { # RANKS FLAG...
-    launch "$1" comm_sweep --nccl 2.18.3 --comms 1 --size 1K --log-dir logs -o out.csv "${@:2}"
+    launch "$1" comm_sweep --traffic single --nccl 2.18.3 --comms 1 --size 1K --log-dir logs -o out.csv "${@:2}"
 }
 
 # What the stand-in logged of itself, a line per rank.

@@ -9,7 +9,7 @@ measure() { # --nccl's VALUE, FLAG...
 
 @test "system is the default, and what it was is printed" {
     install_nccl 2.19.3 system
-    LD_LIBRARY_PATH=$PWD/system:$STANDINS run -0 launch 2 comm_sweep --comms 1 -o out.csv
+    LD_LIBRARY_PATH=$PWD/system:$STANDINS run -0 launch 2 comm_sweep --traffic single --comms 1 -o out.csv
     says "2.19.3: NCCL 2.19.3 (cuda12.3 "
     says "$PWD/system/libnccl.so.2"
     equal "$(rows out.csv label,nccl)" "2.19.3 2.19.3"

@@ -6,7 +6,7 @@ load ../support/common
 MATRICES=$BATS_TEST_DIRNAME/../matrices
 
 two_cases() {
-    printf 'nccl: [2.18.3, 2.19.3]\nsweeps:\n- {bench: graph_sweep, params: {graphs: 2}}\n' >two.yaml
+    printf 'nccl: [2.18.3, 2.19.3]\nsweeps:\n- {bench: graph_sweep, params: {graphs: 2, compute: off}}\n' >two.yaml
 }
 
 @test "every kind of step runs, blocking or not, and costs what it should" {
@@ -100,7 +100,7 @@ END
 }
 
 @test "an exclude that can match nothing is remarked on, once" {
-    printf 'sweeps:\n- bench: comm_sweep\n  params: {comms: 1}\n  exclude: [params: {comms: 7}]\n' >w.yaml
+    printf 'sweeps:\n- bench: comm_sweep\n  params: {comms: 1, size: 1K}\n  exclude: [params: {comms: 7}]\n' >w.yaml
     run -0 ncclmem run w.yaml --dry-run
     says_once "warning: w.yaml:4:"
     run -0 launch 2 matrix w.yaml --nccl 2.19.3

@@ -4,7 +4,7 @@
 load ../support/common
 
 measure() {
-    launch 2 comm_sweep --nccl 2.18.3 --comms 1 --size 1K "$@"
+    launch 2 comm_sweep --traffic single --nccl 2.18.3 --comms 1 --size 1K "$@"
 }
 
 @test "a finished run replaces the file, and leaves no partial one" {
@@ -77,7 +77,7 @@ measure() {
     run -0 measure -o real/out.csv --size 2K
     mv real/out.csv.partial.1 real/out.csv.partial
     ln -s real/out.csv link.csv
-    run -0 launch 2 comm_sweep --nccl 2.18.3 --comms 1 --size 1K --resume -o link.csv
+    run -0 launch 2 comm_sweep --traffic single --nccl 2.18.3 --comms 1 --size 1K --resume -o link.csv
     says "1 of 1 cases are in real/out.csv.partial already"
     equal "$(rows real/out.csv params)" "comms=1 create=init size=1024"
 }

@@ -75,6 +75,6 @@ reads() { # KIND
 
 @test "a neighbour that creeps by one granule a step does not add up" {
     STANDIN_GPUS=1 STANDIN_NVML=hides-neighbour STANDIN_NEIGHBOUR=creeping \
-        run -0 launch 1 graph_sweep --ranks 1 --nccl 2.18.3 --ops 1 -o out.csv
+        run -0 launch 1 graph_sweep --compute off --ranks 1 --nccl 2.18.3 --ops 1 -o out.csv
     equal "$(rows out.csv gpu_held_bytes step=capture)" 100
 }

@@ -5,32 +5,49 @@ load ../support/common
 
 RESULTS=$BATS_TEST_DIRNAME/../../results/h200
 
-@test "kernels between captured calls cost more, and a table without them says that it is a floor" {
+@test "by default there are kernels between captured calls, which cost more" {
+    run -0 launch 2 graph_sweep --nccl 2.30.7 --graphs 2 --ops 16 -o out.csv
+    equal "$(rows out.csv params,gpu_delta_bytes step=capture)" "compute=on graphs=2 ops=16 8"
     run -0 launch 2 graph_sweep --nccl 2.30.7 --graphs 2 --ops 16 --compute off,on -o out.csv
     equal "$(rows out.csv params,gpu_delta_bytes step=capture)" \
         "graphs=2 ops=16 0" "compute=on graphs=2 ops=16 8"
-    never_says "This is a floor"
-    grep -v compute=on out.csv >plain.csv
-    run -0 ncclmem show plain.csv
-    says_once "This is a floor: a model has kernels between its calls"
+    says "2.30.7  compute=off"
+    run -0 ncclmem report out.csv -o page.html
+    grep -q compute=off page.html
 }
 
 @test "tune finds graph mixing, and never advises it without its risk" {
-    run -0 inquire tune graph_sweep --nccl 2.30.7 --graphs 4 --ops 32 --compute on
+    run -0 inquire tune graph_sweep --nccl 2.30.7 --graphs 4 --ops 32
     says "# Risk: WRONG RESULTS OR A HANG"
     grep -A1 "WRONG RESULTS" <<<"$output" | grep -qx "export NCCL_GRAPH_MIXING_SUPPORT=0"
 }
 
-@test "mixed traffic makes five calls on each communicator" {
+@test "by default each communicator gets five calls, and with single traffic one" {
     for program in comm_sweep ib_hca_sweep; do
-        run -0 launch 2 $program --nccl 2.30.7 --comms 2 --size 4K --traffic single,mixed --hcas 1 -o out.csv
-        never_says "This is a floor"
+        local flags=(--nccl 2.30.7 --comms 2 --size 4K --hcas 1 -o out.csv)
+        run -0 launch 2 $program "${flags[@]}"
         equal "$(rows out.csv step index=2 | xargs)" \
-            "init allreduce destroy allreduce_tiny allreduce_large allgather reducescatter"
-        grep -v traffic=mixed out.csv >plain.csv
-        run -0 ncclmem show plain.csv
-        says_once "--traffic mixed makes them"
+            "init allreduce_tiny allreduce allreduce_large allgather reducescatter destroy"
+        grep -q traffic=mixed out.csv
+        run -0 launch 2 $program "${flags[@]}" --traffic single
+        equal "$(rows out.csv step index=2 | xargs)" "init allreduce destroy"
+        run -1 grep traffic= out.csv
     done
+}
+
+# shellcheck disable=SC2016 # the matrix's own $
+@test "beside a matrix, --compute and --traffic are for the benchmarks that have them" {
+    echo 'sweeps: [{bench: graph_sweep}, {bench: comm_sweep}, {bench: footprint},
+        {workload: w, params: {traffic: 4K}, steps: [init, {allreduce: {size: $traffic}}]}]' >m.yaml
+    run -0 ncclmem run m.yaml --dry-run --nccl 2.30.7 --compute off --traffic single
+    equal "$(grep '^\[' <<<"$output" | cut -d' ' -f3-)" "graph_sweep graphs=30 ops=64" \
+        "comm_sweep comms=8 create=init" "footprint large=33554432 small=1024" "w traffic=4096"
+}
+
+@test "a search says how to use rows that have the old defaults" {
+    rm -r cache
+    run -3 ncclmem bisect --offline --good 2.18.3 --bad 2.19.3 --results "$RESULTS/graphs.csv" graph_sweep
+    says_once "give --compute off to search those rows"
 }
 
 @test "headroom leaves out the job's own cache, and counts a group that is made after it" {

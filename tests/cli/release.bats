@@ -1,12 +1,17 @@
 #!/usr/bin/env bats
 # What users of commit 90f44a2 have stored must keep its meaning. tests/release has the matrices and
-# explanations of that commit, and its programs' answers. To add a question, have it answer again:
+# explanations of that commit, and its programs' answers. Its defaults were --compute off and
+# --traffic single. To add a question, have it answer again:
 #     BUILD=/build/of/90f44a2 WRITE_ANSWERS=1 bats tests/cli/release.bats
 
 load ../support/common
 
 RELEASE=$BATS_TEST_DIRNAME/../release
 STORED=$BATS_TEST_DIRNAME/../../results/h200
+
+# That commit has no flags for its defaults.
+OLD_COMPUTE=(--compute off) OLD_TRAFFIC=(--traffic single)
+[ -z "${WRITE_ANSWERS:-}" ] || OLD_COMPUTE=() OLD_TRAFFIC=()
 
 digest() {
     "${PYTHON:-python3}" -I -S "$RELEASE/digest.py" "$@"
@@ -50,7 +55,8 @@ judge_pairs() { # FILE FROM:TO...
 search() { # FILE FLAG...
     local code=0
     cp "$STORED/$1" .
-    ncclmem bisect --offline --launcher false --results "$@" bench_graph_sweep >answer || code=$?
+    ncclmem bisect --offline --launcher false --results "$@" bench_graph_sweep "${OLD_COMPUTE[@]}" \
+        >answer || code=$?
     echo "bisect $*: exit $code"
     head -n 1 answer
 }
@@ -74,7 +80,8 @@ search() { # FILE FLAG...
 
 measure() { # RANKS MATRIX FLAG...
     local code=0
-    launch "$1" matrix "$RELEASE/matrices/$2.yaml" -o "$2.csv" "${@:3}" >&2 || code=$?
+    launch "$1" matrix "$RELEASE/matrices/$2.yaml" -o "$2.csv" "${@:3}" \
+        "${OLD_COMPUTE[@]}" "${OLD_TRAFFIC[@]}" >&2 || code=$?
     echo "${*:2}: exit $code"
     digest cases "$2.csv"
 }

@@ -73,13 +73,13 @@ setup() {
 
 @test "a search follows what is worse at the bad end, though more is better there" {
     run -1 ncclmem compare --from 2.19.3 --to 2.28.9 h200/releases.csv
-    run -1 ncclmem bisect --offline --good 2.19.3 --bad 2.28.9 graph_sweep --results h200/releases.csv
+    run -1 ncclmem bisect --offline --good 2.19.3 --bad 2.28.9 graph_sweep --compute off --results h200/releases.csv
     says "regression"
 }
 
 @test "a survey names the transports of every release, and what only some ranks show" {
     run -1 ncclmem bisect --offline --all --good 2.18 --bad 2.32 --results h200/twin/releases.csv \
-        bench_comm_sweep --machine h100x8 --comms 2
+        bench_comm_sweep --traffic single --machine h100x8 --comms 2
     says "Transports covered: NVLS (modelled), P2P/CUMEM (modelled), P2P/IPC (modelled)."
     says "better: descriptors at init goes from 43 to 35 on some ranks"
     says "worse:  descriptors at init goes from 17 to 23 on some ranks"
@@ -89,16 +89,16 @@ setup() {
 @test "a search blames no release for a changed CUDA setting" {
     local copy=$BATS_TEST_TMPDIR/changed.csv search=(ncclmem bisect --offline --good 2.18.3 --bad 2.19.3)
     sed '/,2\.19\.3,/s/CUDA_VERSION=/CUDA_MODULE_LOADING=EAGER &/' h200/graphs.csv >"$copy"
-    run -2 "${search[@]}" graph_sweep --results "$copy"
+    run -2 "${search[@]}" graph_sweep --compute off --results "$copy"
     says "inherited CUDA_MODULE_LOADING: unset -> EAGER"
-    run -2 "${search[@]}" graph_sweep --results "$copy" --ignore gpu
-    run -1 "${search[@]}" graph_sweep --results "$copy" --ignore settings
+    run -2 "${search[@]}" graph_sweep --compute off --results "$copy" --ignore gpu
+    run -1 "${search[@]}" graph_sweep --compute off --results "$copy" --ignore settings
 }
 
 @test "a container's NCCL_VERSION changes with an upgrade, and is no setting" {
     local copy=$BATS_TEST_TMPDIR/changed.csv
     sed '/,2\.19\.3,/s/CUDA_VERSION=13.0.2/& NCCL_VERSION=2.19.3-1/' h200/graphs.csv >"$copy"
-    run -1 ncclmem bisect --offline --good 2.18.3 --bad 2.19.3 graph_sweep --results "$copy"
+    run -1 ncclmem bisect --offline --good 2.18.3 --bad 2.19.3 graph_sweep --compute off --results "$copy"
     never_says NCCL_VERSION
     grep -q NCCL_VERSION "$copy"
 }

@@ -15,7 +15,7 @@ exports() {
 - {name: NCCL_NVLS_ENABLE, try: 0, risk: no NVLS, transports: NVLS}
 - {name: NCCL_FUTURE, try: 1, risk: unknown, releases: 2.20..}
 END
-    run -0 inquire tune graph_sweep --graphs 2 --ops 8 --hcas 8 --nccl 2.19.3 --table table.yaml
+    run -0 inquire tune graph_sweep --compute off --graphs 2 --ops 8 --hcas 8 --nccl 2.19.3 --table table.yaml
     equal "$(exports)" "export NCCL_MAX_CTAS=4" "export NCCL_CUMEM_ENABLE=0"
     says "This takes the GPU's peak from 276 to 124 MiB (-55%)"
     says "# Takes the GPU's peak from 156 to 124 MiB"
@@ -36,12 +36,12 @@ END
 
 @test "a setting that the user has is said to cost, from the environment or from nccl.conf" {
     echo '[name: NCCL_MIN_NCHANNELS, name: NCCL_MIN_CTAS]' >table.yaml
-    NCCL_MIN_NCHANNELS=12 NCCL_MIN_CTAS=1 run -0 inquire tune comm_sweep --comms 1 --nccl 2.30.7 --table table.yaml
+    NCCL_MIN_NCHANNELS=12 NCCL_MIN_CTAS=1 run -0 inquire tune comm_sweep --traffic single --comms 1 --nccl 2.30.7 --table table.yaml
     says "Your NCCL_MIN_NCHANNELS=12 is costing memory. Going without takes the GPU's peak from 200 to 100 MiB"
     never_says "Your NCCL_MIN_CTAS"
     equal "$(exports)" "unset NCCL_MIN_NCHANNELS"
     echo NCCL_MIN_CTAS=9 >nccl.conf
-    NCCL_CONF_FILE=$PWD/nccl.conf run -0 inquire tune comm_sweep --comms 1 --nccl 2.30.7 --table table.yaml
+    NCCL_CONF_FILE=$PWD/nccl.conf run -0 inquire tune comm_sweep --traffic single --comms 1 --nccl 2.30.7 --table table.yaml
     says "without NCCL_MIN_CTAS=9"
 }
 

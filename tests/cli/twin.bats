@@ -6,7 +6,7 @@ load ../support/common
 DUMP=$BATS_TEST_DIRNAME/../fuzz/corpus/machine/bridged.xml
 
 comms() { # RANKS FLAG...
-    launch "$1" comm_sweep --nccl 2.30.7 --comms 1 --size 1K -o out.csv "${@:2}"
+    launch "$1" comm_sweep --traffic single --nccl 2.30.7 --comms 1 --size 1K -o out.csv "${@:2}"
 }
 
 titles() { # BENCHMARK FLAG...
@@ -18,7 +18,7 @@ nvls_node() {
 }
 
 @test "a twin has a rank for each GPU, each of which is shown its own" {
-    run -0 launch 4 comm_sweep --nccl 2.18.3,2.19.3 --machine h100x4 --comms 2 --size 1K -o out.csv \
+    run -0 launch 4 comm_sweep --traffic single --nccl 2.18.3,2.19.3 --machine h100x4 --comms 2 --size 1K -o out.csv \
         --log-dir logs
     has_row "2.19.3 86.0 38.0 36.0 8.0 640.0 168.0 80.0"
     says "A twin's machine is modelled"
@@ -67,7 +67,7 @@ END
 @test "results are checked wherever NVLS is not set up" {
     echo NCCL_NVLS_ENABLE=0 >nccl.conf
     export STANDIN_FAULT=wrong:result:1
-    run -4 launch 2 comm_sweep --nccl 2.19.3,2.30.7 --comms 1 --size 1K --machine h100x8 --ranks 2 -o out.csv
+    run -4 launch 2 comm_sweep --traffic single --nccl 2.19.3,2.30.7 --comms 1 --size 1K --machine h100x8 --ranks 2 -o out.csv
     equal "$(rows out.csv label,status step=allreduce rank=1 | sort)" "2.19.3 failed" "2.30.7 ok"
     NCCL_NVLS_ENABLE=0 run -4 comms 2 --machine h100x8 --ranks 2
     says "wrong result"
@@ -131,7 +131,7 @@ END
 }
 
 @test "the HCA sweep has two nodes, spreads its counts, and gives no bandwidth" {
-    run -0 launch 4 ib_hca_sweep --nccl 2.30.7 --machine h100x8 --ranks 4 --comms 1 --size 1K \
+    run -0 launch 4 ib_hca_sweep --traffic single --nccl 2.30.7 --machine h100x8 --ranks 4 --comms 1 --size 1K \
         --hcas 1,2,8 -o out.csv --log-dir logs
     has_row "2.30.7 2 modelled 2 4 on 176.0 - 640.0 - -"
     says "That is a mean. Each costs 20.0 from 1 to 2, 20.0 from 2 to 8."
@@ -203,8 +203,8 @@ END
 
 @test "machines and nodes are axes, which take the place of a fabric" {
     equal "$(titles ib_hca_sweep --machine h100x4)" \
-        "ib_hca_sweep comms=3 hcas="{1,2,4}" machine=h100x4 nodes=2, 8 ranks, twin"
-    equal "$(titles comm_sweep --machine h100x8 --ranks 2,16 | grep -o "machine.*")" \
+        "ib_hca_sweep comms=3 hcas="{1,2,4}" machine=h100x4 nodes=2 traffic=mixed, 8 ranks, twin"
+    equal "$(titles comm_sweep --traffic single --machine h100x8 --ranks 2,16 | grep -o "machine.*")" \
         "machine=h100x8 nodes=1, 2 ranks, twin" "machine=h100x8 nodes=2, 16 ranks, twin"
     mkdir folder
     cp "$DUMP" folder/a.xml
@@ -282,7 +282,7 @@ END
 
 @test "explain, tune and bisect work on a twin, and say that it is one" {
     use_launcher 3
-    what=(bench_comm_sweep --machine h100x8 --ranks 3 --comms 1 --size 1K)
+    what=(bench_comm_sweep --traffic single --machine h100x8 --ranks 3 --comms 1 --size 1K)
     run -0 inquire explain -o x.json "${what[@]}" --nccl 2.19.3
     says "100.0% of the GPU memory that moved has a cause"
     says "nvlsAllocateMem"
@@ -308,7 +308,7 @@ END
     done
     cp "$recorded/releases.csv" releases.csv
     run -1 ncclmem bisect --offline --all --good 2.18 --bad 2.32 --metric gpu --results releases.csv \
-        bench_comm_sweep --machine h100x8 --comms 2
+        bench_comm_sweep --traffic single --machine h100x8 --comms 2
     says "GPU memory at init goes from 5254 MiB to 7340 MiB"
     ncclmem report "$recorded/releases.csv" --svg charts
     cmp charts/releases-comm_sweep-comms-*.svg "$BATS_TEST_DIRNAME/../../docs/twin-releases.svg"

@@ -48,10 +48,11 @@ END
     STANDIN_GPUS=0 run -0 "$BUILD/bench_graph_sweep" --dry-run --nccl 2.20.5 --graphs 2 --ranks 4
     says "warning: NCCL 2.20.5 is not in the cache"
     equal "$(tr -s ' ' <<<"$output" | sed '1d;$d')" \
-        "[1/1] 2.20.5 graph_sweep graphs=2 ops=64, 4 ranks" " 0 context" " 1 buffers 2 x 4K" " 2 init comm 1" \
+        "[1/1] 2.20.5 graph_sweep compute=on graphs=2 ops=64, 4 ranks" \
+        " 0 context" " 1 buffers 2 x 4352" " 2 init comm 1" \
         " 3 allreduce 1 x allreduce of 4K on comm 1" \
-        " 4 capture 1 graph 1: 64 x allreduce of 4K on comm 1" \
-        " 5 capture 2 graph 2: 64 x allreduce of 4K on comm 1" " 6 upload graph 1 to 2" \
+        " 4 capture 1 graph 1: 64 x (1 x compute; 1 x allreduce of 4K on comm 1)" \
+        " 5 capture 2 graph 2: 64 x (1 x compute; 1 x allreduce of 4K on comm 1)" " 6 upload graph 1 to 2" \
         " 7 launch 1 graph 1" " 8 launch 2 graph 2" " 9 graph_destroy graph 1 to 2" \
         " 10 destroy comm 1"
 }

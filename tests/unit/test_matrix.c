@@ -59,12 +59,12 @@ static void test_axes(void)
 {
     g_autofree char *cases = describe(sample, NULL, false);
     g_assert_cmpstr(cases, ==,
-                    "2.20 graph_sweep graphs=1 ops=64 size=8192 A=1\n"
-                    "2.19.3 graph_sweep graphs=1 ops=64 size=8192 A=1\n"
-                    "2.20 graph_sweep graphs=1 ops=64 size=8192 A=1 B=010\n"
-                    "2.19.3 graph_sweep graphs=2 ops=64 size=8192 A=1\n"
-                    "own graph_sweep graphs=9 ops=64 size=8192 B=null\n"
-                    "system comm_sweep comms=8 create=init A=1, 4 ranks, socket\n");
+                    "2.20 graph_sweep compute=on graphs=1 ops=64 size=8192 A=1\n"
+                    "2.19.3 graph_sweep compute=on graphs=1 ops=64 size=8192 A=1\n"
+                    "2.20 graph_sweep compute=on graphs=1 ops=64 size=8192 A=1 B=010\n"
+                    "2.19.3 graph_sweep compute=on graphs=2 ops=64 size=8192 A=1\n"
+                    "own graph_sweep compute=on graphs=9 ops=64 size=8192 B=null\n"
+                    "system comm_sweep comms=8 create=init traffic=mixed A=1, 4 ranks, socket\n");
 }
 
 static void test_only(void)
@@ -360,8 +360,8 @@ static void test_merge_keys(void)
                                       "- {ranks: 4, <<: [{env: {B: 1}}, *a]}\n",
                                       NULL, false);
     g_assert_cmpstr(cases, ==,
-                    "system comm_sweep comms=8 create=init A=\u201C, 2 ranks\n"
-                    "system comm_sweep comms=8 create=init B=1, 4 ranks\n");
+                    "system comm_sweep comms=8 create=init traffic=mixed A=\u201C, 2 ranks\n"
+                    "system comm_sweep comms=8 create=init traffic=mixed B=1, 4 ranks\n");
 }
 
 static void test_excludes_that_match_nothing(void)
@@ -402,7 +402,7 @@ static void test_exclude_by_label_in_a_folder(void)
     g_autofree char *cases =
         describe("nccl: [2.20, torch=.venv]\nsweeps: {bench: comm_sweep, exclude: {nccl: torch}}\n",
                  NULL, false);
-    g_assert_cmpstr(cases, ==, "2.20 comm_sweep comms=8 create=init\n");
+    g_assert_cmpstr(cases, ==, "2.20 comm_sweep comms=8 create=init traffic=mixed\n");
 }
 
 static void test_any_damage_is_loaded_or_located(void)

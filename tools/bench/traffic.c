@@ -1,10 +1,8 @@
 #include "traffic.h"
 
-#include "present/tables/summary.h"
+#include "base/quantity.h"
 
 #define LARGE_FACTOR 32
-
-const char *const traffic_choices[] = {"single", "mixed", NULL};
 
 bool traffic_is_mixed(const Case *item)
 {
@@ -47,11 +45,4 @@ void traffic_add_mix(Plan *plan, Traffic traffic, int64_t bytes, int64_t large_b
 int64_t traffic_large_bytes(int64_t bytes)
 {
     return MAX(bytes, MIN(LARGE_FACTOR * bytes, GIB));
-}
-
-void traffic_write_floor(const GPtrArray *cases, GString *out)
-{
-    summary_write_floor(cases, "traffic",
-                        "a job also connects what its other calls need. --traffic mixed makes them",
-                        out);
 }

@@ -2,15 +2,8 @@
  * use, so these decide what the communicator costs. */
 #pragma once
 
+#include "model/job_params.h"
 #include "sweep/cases/case.h"
-
-extern const char *const traffic_choices[];
-
-/* The fields of the Param. */
-#define TRAFFIC_PARAM                                                                              \
-    .name = "traffic", .kind = PARAM_CHOICE, .choices = traffic_choices, .fallback = "single",     \
-    .omit_default = true,                                                                          \
-    .help = "One all-reduce on each, or a job's mix of collectives and sizes"
 
 /* Whose calls they are. */
 typedef struct {
@@ -33,6 +26,3 @@ void traffic_add_mix(Plan *plan, Traffic traffic, int64_t bytes, int64_t large_b
 
 /* The large message of a mix. */
 int64_t traffic_large_bytes(int64_t bytes);
-
-/* Appends the line that goes under a table in which no case had mixed traffic. */
-void traffic_write_floor(const GPtrArray *cases, GString *out);

@@ -100,9 +100,10 @@ void catalog_free(Catalog *catalog)
     g_free(catalog);
 }
 
-bool catalog_has_key(const Catalog *catalog, const CaseKey *key)
+const CaseKey *catalog_key(const Catalog *catalog, const CaseKey *key)
 {
-    return group_of(catalog, key) != NULL;
+    const GArray *group = group_of(catalog, key);
+    return group ? &g_array_index(group, Listing, 0).item->key : NULL;
 }
 
 const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label)

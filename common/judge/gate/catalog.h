@@ -11,7 +11,8 @@ Catalog *catalog_new(const GPtrArray *cases, bool any_fabric, GError **error);
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 
-bool catalog_has_key(const Catalog *catalog, const CaseKey *key);
+/* The catalog's own copy of the key, which is one for all its labels; or NULL. */
+const CaseKey *catalog_key(const Catalog *catalog, const CaseKey *key);
 
 /* NULL when there is no such case. */
 const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label);

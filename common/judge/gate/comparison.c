@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "judge/gate/catalog.h"
+#include "model/job_params.h"
 
 #include <string.h>
 
@@ -38,29 +39,50 @@ static void remark_on_files(Comparison *comparison, Remark remark)
     comparison->verdict = MAX(comparison->verdict, remark.verdict);
 }
 
-/* Judges each current case. Returns, per baseline label, the current labels held against it. */
-static GHashTable *judge_current(Comparison *comparison, const Catalog *baseline,
-                                 const GPtrArray *current, const Rules *rules)
+/* The two sides, and what judging the current one has found out about the baseline. */
+typedef struct {
+    const Catalog *baseline, *current;
+    GHashTable *held_against; /* per baseline label, the set of current labels */
+    GHashTable *outdated;     /* the baseline's keys that were run with today's defaults instead */
+    StringSet *old_flags;     /* those that would give these keys */
+} Pairing;
+
+/* Whether the baseline has the case only with the old defaults, with which it was not run now. */
+static bool note_if_outdated(const Pairing *pairing, const CaseResult *item)
 {
-    GHashTable *held_against =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
-    for (guint i = 0; i < current->len; i++) {
-        const CaseResult *item = current->pdata[i];
-        const CaseResult *match = catalog_baseline_for(baseline, item);
-        Judgement *judgement = judgement_new(match, item);
-        const char *respelling = rules->from ? NULL : catalog_respelling(baseline, item);
-        if (respelling)
-            judgement_remark(judgement,
-                             (Remark){REMARK_RESPELLED, VERDICT_UNJUDGED, .text = respelling});
-        judge_case(judgement, rules);
-        g_ptr_array_add(comparison->judgements, judgement);
-        if (!match)
-            continue;
-        if (!g_hash_table_contains(held_against, match->label))
-            g_hash_table_insert(held_against, (char *)match->label, string_set_new());
-        string_set_add(g_hash_table_lookup(held_against, match->label), item->label);
+    CaseKey old = item->key;
+    const Param *param = *case_first_facts(item)->workload ? NULL : job_params_revert(&old);
+    if (!param || catalog_key(pairing->current, &old))
+        return false;
+    const CaseKey *stored = catalog_key(pairing->baseline, &old);
+    if (!stored)
+        return false;
+    g_autofree char *flag = g_strdup_printf("--%s %s", param->name, param->implied);
+    string_set_add(pairing->old_flags, flag);
+    g_hash_table_add(pairing->outdated, (CaseKey *)stored);
+    return true;
+}
+
+static Judgement *judge_current(const Pairing *pairing, const CaseResult *item, const Rules *rules)
+{
+    const CaseResult *match = catalog_baseline_for(pairing->baseline, item);
+    Judgement *judgement = judgement_new(match, item);
+    if (!match && note_if_outdated(pairing, item)) {
+        judgement_remark(judgement, (Remark){.kind = REMARK_CASE_OUTDATED, VERDICT_UNJUDGED});
+        judge_alone(judgement, rules);
+        return judgement;
     }
-    return held_against;
+    const char *respelling = rules->from ? NULL : catalog_respelling(pairing->baseline, item);
+    if (respelling)
+        judgement_remark(judgement,
+                         (Remark){REMARK_RESPELLED, VERDICT_UNJUDGED, .text = respelling});
+    judge_case(judgement, rules);
+    if (!match)
+        return judgement;
+    if (!g_hash_table_contains(pairing->held_against, match->label))
+        g_hash_table_insert(pairing->held_against, (char *)match->label, string_set_new());
+    string_set_add(g_hash_table_lookup(pairing->held_against, match->label), item->label);
+    return judgement;
 }
 
 static void add_missing(Comparison *comparison, const CaseResult *item, const char *label)
@@ -89,20 +111,21 @@ static bool lost_label(const GPtrArray *baseline, const GPtrArray *current)
  * with some library, and with every library that was held against that release.
  */
 static void find_missing(Comparison *comparison, const GPtrArray *baseline,
-                         const GPtrArray *current, const Catalog *catalog, GHashTable *held_against,
-                         const Rules *rules)
+                         const GPtrArray *current, const Pairing *pairing, const Rules *rules)
 {
     g_autoptr(StringSet) unused = string_set_new();
     for (guint i = 0; i < baseline->len; i++) {
         const CaseResult *item = baseline->pdata[i];
-        StringSet *labels = g_hash_table_lookup(held_against, item->label);
-        if (!catalog_has_key(catalog, &item->key)) {
+        StringSet *labels = g_hash_table_lookup(pairing->held_against, item->label);
+        if (g_hash_table_contains(pairing->outdated, catalog_key(pairing->baseline, &item->key)))
+            continue;
+        if (!catalog_key(pairing->current, &item->key)) {
             add_missing(comparison, item, "");
         } else if (!labels) {
             string_set_add(unused, item->label);
         } else {
             for (GTreeNode *node = g_tree_node_first(labels); node; node = g_tree_node_next(node)) {
-                if (!catalog_find(catalog, &item->key, g_tree_node_key(node)))
+                if (!catalog_find(pairing->current, &item->key, g_tree_node_key(node)))
                     add_missing(comparison, item, g_tree_node_key(node));
             }
         }
@@ -113,6 +136,22 @@ static void find_missing(Comparison *comparison, const GPtrArray *baseline,
         remark_on_files(comparison,
                         (Remark){REMARK_LABELS_UNUSED, is_loss ? VERDICT_UNJUDGED : VERDICT_PASS,
                                  .text = g_intern_string(names)});
+}
+
+static void judge_pairs(Comparison *comparison, const GPtrArray *before, const GPtrArray *now,
+                        Pairing pairing, const Rules *rules)
+{
+    g_autoptr(GHashTable) held_against = pairing.held_against =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
+    g_autoptr(GHashTable) outdated = pairing.outdated = g_hash_table_new(NULL, NULL);
+    g_autoptr(StringSet) old_flags = pairing.old_flags = string_set_new();
+    for (guint i = 0; i < now->len; i++)
+        g_ptr_array_add(comparison->judgements, judge_current(&pairing, now->pdata[i], rules));
+    g_autofree char *flags = string_set_join(old_flags, " ");
+    if (*flags)
+        remark_on_files(comparison, (Remark){REMARK_OLD_DEFAULTS, VERDICT_UNJUDGED,
+                                             .text = g_intern_string(flags)});
+    find_missing(comparison, before, now, &pairing, rules);
 }
 
 static int64_t largest_gpu_change(const Judgement *judgement)
@@ -201,10 +240,8 @@ Comparison *comparison_new(const Results *baseline, const Results *current, cons
     Comparison *comparison = g_new0(Comparison, 1);
     comparison->judgements = g_ptr_array_new_with_free_func((GDestroyNotify)judgement_free);
     comparison->remarks = g_array_new(FALSE, FALSE, sizeof(Remark));
-    if (before->len && now->len) {
-        g_autoptr(GHashTable) held_against = judge_current(comparison, had, now, rules);
-        find_missing(comparison, before, now, has, held_against, rules);
-    }
+    if (before->len && now->len)
+        judge_pairs(comparison, before, now, (Pairing){.baseline = had, .current = has}, rules);
     for (guint i = 0; !baseline && i < now->len; i++) {
         g_ptr_array_add(comparison->judgements, judgement_new(NULL, now->pdata[i]));
         judge_alone(comparison->judgements->pdata[i], rules);

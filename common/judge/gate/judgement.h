@@ -51,6 +51,7 @@ typedef enum {
     /* On the case. */
     REMARK_CASE_MISSING, /* for the label `text`, if there is one */
     REMARK_CASE_NEW,
+    REMARK_CASE_OUTDATED, /* the baseline has it only with the old defaults */
     REMARK_SKIPPED_IN_BOTH,
     REMARK_RESPELLED, /* the baseline has the label `text` */
     REMARK_OTHER_GPU,
@@ -60,6 +61,7 @@ typedef enum {
     REMARK_NO_PEAK,
     /* On the files. */
     REMARK_LABELS_UNUSED, /* `text` names them */
+    REMARK_OLD_DEFAULTS,  /* `text` has the flags that give them */
     REMARK_RULE_UNUSED,
     REMARK_FILE_CUT,     /* `text` is the file, and `item` shows it */
     REMARK_FILE_PARTIAL, /* likewise */

@@ -69,6 +69,8 @@ char *remark_describe(const Judgement *judgement, const Remark *remark)
         return g_strconcat("in the baseline, but missing now", *text ? " for " : "", text, NULL);
     case REMARK_CASE_NEW:
         return g_strdup(passes ? "new" : "this case has no baseline; --allow-new accepts that");
+    case REMARK_CASE_OUTDATED:
+        return g_strdup("not compared, as the baseline measured lighter work");
     case REMARK_SKIPPED_IN_BOTH:
         return g_strdup("skipped in both runs");
     case REMARK_RESPELLED:
@@ -92,6 +94,10 @@ char *remark_describe(const Judgement *judgement, const Remark *remark)
         return g_strdup_printf(
             "Nothing was compared with the baseline's %s%s.", text,
             passes ? "" : ", and no release is new; fetch it, or update the baseline");
+    case REMARK_OLD_DEFAULTS:
+        return g_strdup_printf("The baseline has the old defaults: measure with %s to keep it, or "
+                               "renew it with `ncclmem gate --update`.",
+                               text);
     case REMARK_RULE_UNUSED:
         return g_strconcat(remark->rule->origin,
                            ": no step of this run matches, but for any that were skipped.", NULL);

@@ -1,5 +1,6 @@
 #include "present/report/entries.h"
 
+#include "model/job_params.h"
 #include "model/release.h"
 
 #include <string.h>
@@ -92,6 +93,25 @@ static int compare_entries(gconstpointer left, gconstpointer right)
     return 0;
 }
 
+/* Beside a case with today's defaults, one with the old ones must not be called the default. */
+static void spell_out_old_defaults(const GPtrArray *entries)
+{
+    g_autoptr(GHashTable) by_bench =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = entries->pdata[i];
+        const char *bench = entry->item->key.bench;
+        if (!g_hash_table_contains(by_bench, bench))
+            g_hash_table_insert(by_bench, (char *)bench, words_new());
+        words_merge(g_hash_table_lookup(by_bench, bench), entry->settings);
+    }
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = entries->pdata[i];
+        job_params_spell_out(entry->settings,
+                             g_hash_table_lookup(by_bench, entry->item->key.bench));
+    }
+}
+
 GPtrArray *entries_new(const GPtrArray *files)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
@@ -107,6 +127,7 @@ GPtrArray *entries_new(const GPtrArray *files)
         entry->is_superseded = !g_hash_table_add(seen, g_strjoin("\n", title, entry->gpu, NULL));
     }
     g_ptr_array_sort(entries, compare_entries);
+    spell_out_old_defaults(entries);
     return entries;
 }
 

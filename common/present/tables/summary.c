@@ -1,6 +1,7 @@
 #include "present/tables/summary.h"
 
 #include "model/fabric.h"
+#include "model/job_params.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,7 @@ static Words *common_settings(const GPtrArray *cases, Words *hidden)
 static char *own_settings(const Summary *summary, const CaseResult *item, Words *hidden)
 {
     g_autoptr(Words) settings = settings_of(item, hidden);
+    job_params_spell_out(settings, summary->any);
     words_remove(settings, summary->common);
     return words_format(settings);
 }
@@ -38,6 +40,11 @@ Summary *summary_new(const GPtrArray *cases, const char *const *headers, const c
     for (; hidden && *hidden; hidden++)
         words_set(summary->hidden, *hidden, NULL);
     summary->common = common_settings(cases, summary->hidden);
+    summary->any = words_new();
+    for (guint i = 0; i < cases->len; i++) {
+        g_autoptr(Words) settings = settings_of(cases->pdata[i], NULL);
+        words_merge(summary->any, settings);
+    }
     for (guint i = 0; i < cases->len; i++) {
         g_autofree char *own = own_settings(summary, cases->pdata[i], summary->hidden);
         summary->has_settings_column |= *own != '\0';
@@ -58,6 +65,7 @@ void summary_free(Summary *summary)
     if (!summary)
         return;
     g_tree_unref(summary->common);
+    g_tree_unref(summary->any);
     g_tree_unref(summary->hidden);
     table_free(summary->table);
     g_free(summary);
@@ -216,14 +224,4 @@ void summary_write(const GPtrArray *cases, const char *title, const char *const 
     summary_write_table(summary, title, out);
     g_string_append(out, legend);
     summary_write_notes(summary, out);
-}
-
-void summary_write_floor(const GPtrArray *cases, const char *param, const char *why, GString *out)
-{
-    for (guint i = 0; i < cases->len; i++) {
-        g_autoptr(Words) params = words_parse(((const CaseResult *)cases->pdata[i])->key.params);
-        if (words_has(params, param))
-            return;
-    }
-    g_string_append_printf(out, "This is a floor: %s.\n", why);
 }

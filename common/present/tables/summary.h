@@ -10,6 +10,7 @@
 typedef struct {
     const GPtrArray *cases;
     Words *common; /* the settings that all cases have, which the heading gives */
+    Words *any;    /* those that any case has */
     Words *hidden; /* parameters that the benchmark shows in a column of its own */
     bool has_settings_column;
     Table *table;
@@ -54,6 +55,3 @@ void summary_write_notes(const Summary *summary, GString *out);
 void summary_write(const GPtrArray *cases, const char *title, const char *const *headers,
                    void (*add_figures)(Summary *, const CaseResult *), const char *legend,
                    GString *out);
-
-/* Appends a line that calls the figures a floor, and says `why`, unless a case sets `param`. */
-void summary_write_floor(const GPtrArray *cases, const char *param, const char *why, GString *out);

@@ -50,10 +50,10 @@ static char *params_text(const Case *item)
 {
     g_autoptr(Words) shown = words_copy(item->params);
     for (const Param *param = item->benchmark->params; param->name; param++) {
-        if (!param->omit_default)
+        if (!param->implied)
             continue;
-        g_autofree char *fallback = param_canonical(param, param->fallback, NULL);
-        if (g_str_equal(words_get(shown, param->name), fallback))
+        g_autofree char *implied = param_canonical(param, param->implied, NULL);
+        if (g_str_equal(words_get(shown, param->name), implied))
             g_tree_remove(shown, param->name);
     }
     return words_format(shown);

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "base/text.h"
+#include "model/job_params.h"
 #include "sweep/cases/filter.h"
 
 #define MAX_REPEAT 1000
@@ -218,7 +219,28 @@ static bool read_flags(const Typed *typed, Options *options, GError **error)
                        error);
 }
 
-/* The flags' axes take the place of the file's, in each of its sweeps. */
+static bool benchmark_takes(const Benchmark *benchmark, const char *name)
+{
+    for (const Param *param = benchmark->params; !benchmark->steps && param->name; param++) {
+        if (g_str_equal(param->name, name))
+            return true;
+    }
+    return false;
+}
+
+/* The flags' axes take the place of the file's. A parameter's is for the benchmarks that have it.
+ */
+static void override_with_flags(Sweep *sweep, const Sweep *flags)
+{
+    g_autoptr(Sweep) own = sweep_new(sweep->benchmark);
+    sweep_override(own, flags);
+    for (const Param *param = job_params; param->name; param++) {
+        if (!benchmark_takes(sweep->benchmark, param->name))
+            axes_remove(own->params, param->name);
+    }
+    sweep_override(sweep, own);
+}
+
 static bool read_matrix(const Program *program, const char *name, const Sweep *flags,
                         Options *options, GError **error)
 {
@@ -227,7 +249,7 @@ static bool read_matrix(const Program *program, const char *name, const Sweep *f
         return false;
     options->sweeps = g_ptr_array_ref(options->matrix->sweeps);
     for (guint i = 0; i < options->sweeps->len; i++)
-        sweep_override(options->sweeps->pdata[i], flags);
+        override_with_flags(options->sweeps->pdata[i], flags);
     return true;
 }
 
@@ -271,8 +293,7 @@ static GOptionContext *declare_flags(GArray *all, const Program *program, Typed 
         "Exit codes: 0 done, 1 a leak, 2 bad usage, 3 cannot measure here, 4 a case failed.");
     if (program->more_flags)
         declare(all, program->more_flags);
-    if (benchmark)
-        declare_params(all, benchmark->params, typed);
+    declare_params(all, benchmark ? benchmark->params : job_params, typed);
     if (!benchmark || benchmark->measures_nvshmem)
         declare(all, nvshmem);
     declare_common(all, typed, options);
