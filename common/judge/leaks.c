@@ -147,14 +147,19 @@ void leak_verdict_free(LeakVerdict *verdict)
     g_free(verdict);
 }
 
-const LeakFinding *leak_verdict_growth(const LeakVerdict *verdict, Metric metric)
+const LeakFinding *leak_verdict_finding(const LeakVerdict *verdict, Metric metric, TrendKind kind)
 {
     for (guint i = 0; i < verdict->findings->len; i++) {
         const LeakFinding *finding = &g_array_index(verdict->findings, LeakFinding, i);
-        if (finding->metric == metric && finding->worst.kind == TREND_GROWTH)
+        if (finding->metric == metric && finding->worst.kind == kind)
             return finding;
     }
     return NULL;
+}
+
+const LeakFinding *leak_verdict_growth(const LeakVerdict *verdict, Metric metric)
+{
+    return leak_verdict_finding(verdict, metric, TREND_GROWTH);
 }
 
 bool leak_verdict_settles(const LeakVerdict *verdict, Metric metric)

@@ -60,6 +60,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeakVerdict, leak_verdict_free)
 /* Whether the loop shows the metric to keep growing, or shows it not to. */
 bool leak_verdict_settles(const LeakVerdict *verdict, Metric metric);
 
+/* NULL unless the metric has that kind of trend on some rank. */
+const LeakFinding *leak_verdict_finding(const LeakVerdict *verdict, Metric metric, TrendKind kind);
+
 /* NULL unless the metric keeps growing. */
 const LeakFinding *leak_verdict_growth(const LeakVerdict *verdict, Metric metric);
 

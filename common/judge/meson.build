@@ -4,3 +4,4 @@ core_sources += files(
   'gate/judge_case.c', 'gate/judge_metric.c', 'gate/judgement.c', 'gate/rules.c',
   'gate/rules_input.c',
 )
+core_sources += files('gate/judge_leaks.c', 'gate/judge_unmeasured.c')

@@ -18,6 +18,12 @@ typedef enum {
 #define NOTE_CANNOT_LOAD "cannot load the library: "
 #define NOTE_STOPPED "stopped because "
 
+/* So are these parts of a skipped step's note: the two starts that say that the release cannot do
+ * it, and the end that says that it needs an earlier step. */
+#define NOTE_RELEASE_LACKS "this NCCL has no "
+#define NOTE_CANNOT_SHARE_GPU "before 2.30.3, NCCL cannot run ranks that share a GPU"
+#define NOTE_NEEDS_SKIPPED " was skipped"
+
 static inline bool status_ends_case(Status status)
 {
     return status >= STATUS_TIMEOUT;

@@ -114,6 +114,22 @@ bool case_is_skipped(const CaseResult *item)
     return !item->failure && case_trouble(item);
 }
 
+const Cell *case_avoidable_skip(const CaseResult *item)
+{
+    bool release_lacks_one = false;
+    for (guint i = 0; i < item->cells->len; i++) {
+        const Cell *cell = &g_array_index(item->cells, Cell, i);
+        if (cell->status != STATUS_SKIPPED)
+            continue;
+        if (g_str_has_prefix(cell->note, NOTE_RELEASE_LACKS) ||
+            g_str_has_prefix(cell->note, NOTE_CANNOT_SHARE_GPU))
+            release_lacks_one = true;
+        else if (!release_lacks_one || !g_str_has_suffix(cell->note, NOTE_NEEDS_SKIPPED))
+            return cell;
+    }
+    return NULL;
+}
+
 int case_step_before(const CaseResult *item, int seq)
 {
     while (--seq >= 0 && case_step_trouble(item, seq))

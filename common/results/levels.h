@@ -32,6 +32,12 @@ const Cell *case_trouble(const CaseResult *item);
 bool case_is_skipped(const CaseResult *item);
 
 /*
+ * The first row of a whole case that was skipped for another reason than that its release cannot do
+ * it, or that it needs a step which the release cannot do. NULL if there is none.
+ */
+const Cell *case_avoidable_skip(const CaseResult *item);
+
+/*
  * Fills `sorted`, one per rank and smallest first, with how much a metric grew between the ends of
  * two steps. Returns false when any rank's figure is unknown.
  */

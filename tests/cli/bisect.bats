@@ -282,6 +282,11 @@ END
     run -0 ncclmem show short.csv
     says "heap: still rising, by 176.0 B per call, all ranks; 40 cycles would settle"
     never_says "heap: a plateau"
+    run -2 ncclmem compare short.csv short.csv
+    says "no leak verdict: heap: still rising"
+    run -0 ncclmem compare short.csv short.csv --allow-skipped
+    says "1 passed, 1 skipped"
+    run -0 ncclmem compare short.csv short.csv --ignore heap
 }
 
 @test "with no index to reach it goes on with what is cached, and keeps to one flavour" {

@@ -43,19 +43,31 @@ setup() {
     run -0 ncclmem compare --fail-on-leak h200/leaks.csv h200/leaks.csv
 }
 
-@test "a leak that is too slow to pass a tolerance is named all the same" {
+@test "a leak that the baseline lacks is a regression, however slow" {
+    local pair=(--from 2.29.7 --to 2.29.3 h200/leak-bisect.csv)
     for format in text markdown junit json; do
-        run -0 ncclmem compare --from 2.29.7 --to 2.29.3 h200/leak-bisect.csv --format $format
-        says "would fail: heap: GROWS"
+        run -1 ncclmem compare "${pair[@]}" --format $format
+        says "LEAK: heap: GROWS"
     done
+    run -1 ncclmem compare "${pair[@]}" --judge peak
+    run -0 ncclmem compare "${pair[@]}" --ignore heap
+    run -1 ncclmem compare --to 2.29.3 --budget max=9G h200/leak-bisect.csv
     run -0 ncclmem compare --from 2.29.3 --to 2.29.7 h200/leak-bisect.csv
     never_says "a leak"
+}
+
+@test "a leak that the baseline has too is named, and fails only when that is asked for" {
+    local pair=(--from 2.28.9 --to 2.29.3 h200/leak-bisect.csv)
+    run -0 ncclmem compare "${pair[@]}"
+    says "would fail: heap: GROWS"
+    run -1 ncclmem compare "${pair[@]}" --fail-on-leak
 }
 
 @test "a case that neither release can run is skipped in JUnit" {
     run -1 ncclmem compare --from 2.21.5 --to 2.22.3 h200/releases.csv --judge peak --format junit
     equal "$(grep -c '^<skipped' <<<"$output")" "$(grep -c 'skipped in both runs' <<<"$output")"
-    says "<skipped>"
+    says '<skipped message="skipped in both runs: before 2.30.3'
+    says 'skipped="1"'
 }
 
 @test "a baseline that Excel saved as Unicode text, sorted by step, gives the same report" {

@@ -81,7 +81,7 @@ ExitCode command_compare(GStrv *args, GError **error)
         {"keep-labels", 0, 0, G_OPTION_ARG_NONE, &flags.keep_labels,
          "Refuse a run that lacks a label of the baseline and has no new one", NULL},
         {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_leak,
-         "Fail on any leak, however slow, and whether or not it is new", NULL},
+         "Fail on a leak that the baseline has too", NULL},
         {0},
     };
     CommandUsage usage = {

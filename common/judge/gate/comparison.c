@@ -215,7 +215,8 @@ static void conclude(Comparison *comparison, const Results *current)
     bool compared = false;
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const Judgement *judgement = comparison->judgements->pdata[i];
-        comparison->verdict = MAX(comparison->verdict, judgement->verdict);
+        if (judgement->verdict != VERDICT_SKIPPED)
+            comparison->verdict = MAX(comparison->verdict, judgement->verdict);
         compared |= judgement->compared;
     }
     g_ptr_array_sort(comparison->judgements, compare_gravity);

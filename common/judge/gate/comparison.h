@@ -4,7 +4,7 @@
 #include "judge/gate/judgement.h"
 
 typedef struct {
-    Verdict verdict;
+    Verdict verdict;          /* a case that is skipped does not raise it */
     Verdict verdict_on_files; /* the part of it that the remarks below stand for */
     GPtrArray *judgements;    /* gravest first. They borrow from both result sets. */
     GArray *remarks;          /* of Remark, on the files as a whole */

@@ -1,7 +1,6 @@
 /* Whether two cases can be compared, and which of their steps go together. */
 #include "judge/gate/judgement.h"
 
-#include "judge/leaks.h"
 #include "model/plan.h"
 #include "results/levels.h"
 
@@ -173,11 +172,8 @@ static Headline headline_of(const CaseResult *item)
 static void judge_figures(Judgement *judgement, const Rules *rules)
 {
     g_autoptr(GArray) pairs = pair_steps(judgement, rules);
-    if (!pairs->len) {
-        if (!judgement->remarks->len)
-            judgement_remark(judgement, (Remark){.kind = REMARK_SKIPPED_IN_BOTH});
+    if (!pairs->len)
         return;
-    }
     check_transports(judgement, rules);
     bool stale = false;
     for (Metric metric = 0; metric < METRICS; metric++) {
@@ -195,22 +191,28 @@ static void judge_figures(Judgement *judgement, const Rules *rules)
     judgement->before = headline_of(judgement->baseline);
 }
 
-/* What needs no baseline. */
-static void judge_absolutes(Judgement *judgement, const Rules *rules)
+static void read_headline(Judgement *judgement)
 {
-    judge_budgets(judgement, rules);
     if (case_is_trusted(judgement->current) && case_has_started(judgement->current))
         judgement->now = headline_of(judgement->current);
-    g_autoptr(LeakVerdict) leaks = leak_verdict_new(judgement->current);
-    judgement->fails_on_leak = rules->fail_on_leak && leaks->outcome == LEAK_FOUND;
-    judgement->verdict = judgement->fails_on_leak ? VERDICT_REGRESSED : judgement->verdict;
-    judgement->leaks = leaks->ends->len ? g_steal_pointer(&leaks) : NULL;
 }
 
 void judge_alone(Judgement *judgement, const Rules *rules)
 {
     is_sound(judgement, judgement->current, VERDICT_UNJUDGED);
-    judge_absolutes(judgement, rules);
+    read_headline(judgement);
+    judge_budgets(judgement, rules);
+    judge_leaks(judgement, rules);
+    judge_unmeasured(judgement, rules);
+}
+
+void judge_pair(Judgement *judgement, const Rules *rules)
+{
+    read_headline(judgement);
+    if (is_sound(judgement, judgement->baseline, VERDICT_UNJUDGED) &&
+        ran_on_same_model(judgement, rules) &&
+        is_sound(judgement, judgement->current, VERDICT_REGRESSED))
+        judge_figures(judgement, rules);
 }
 
 void judge_case(Judgement *judgement, const Rules *rules)
@@ -220,9 +222,8 @@ void judge_case(Judgement *judgement, const Rules *rules)
         judge_alone(judgement, rules);
         return;
     }
-    judge_absolutes(judgement, rules);
-    if (is_sound(judgement, judgement->baseline, VERDICT_UNJUDGED) &&
-        ran_on_same_model(judgement, rules) &&
-        is_sound(judgement, judgement->current, VERDICT_REGRESSED))
-        judge_figures(judgement, rules);
+    judge_budgets(judgement, rules);
+    judge_leaks(judgement, rules);
+    judge_pair(judgement, rules);
+    judge_unmeasured(judgement, rules);
 }

@@ -52,3 +52,9 @@ const Breach *judgement_breach(const Judgement *judgement, Metric metric)
     }
     return NULL;
 }
+
+bool judgement_fails_on_leak(const Judgement *judgement, Metric metric)
+{
+    return judgement->new_leaks[metric] || (judgement->fails_on_old_leaks && judgement->leaks &&
+                                            leak_verdict_growth(judgement->leaks, metric));
+}

@@ -8,6 +8,7 @@
 /* The verdict on several things is the largest of theirs. */
 typedef enum {
     VERDICT_PASS,
+    VERDICT_SKIPPED, /* some of its work was not measured, and that is excused; only of a case */
     VERDICT_UNJUDGED,
     VERDICT_STALE, /* better than the baseline, where that must be accepted first */
     VERDICT_REGRESSED,
@@ -48,12 +49,13 @@ typedef enum {
     REMARK_STEPS_MISSING,
     REMARK_STEPS_SKIPPED,
     REMARK_STEPS_NEW,
+    REMARK_STEPS_UNMEASURED, /* `cell` is the first whose skip needs a rule, if any does */
     /* On the case. */
     REMARK_CASE_MISSING, /* for the label `text`, if there is one */
     REMARK_CASE_NEW,
     REMARK_CASE_OUTDATED, /* the baseline has it only with the old defaults */
-    REMARK_SKIPPED_IN_BOTH,
-    REMARK_RESPELLED, /* the baseline has the label `text` */
+    REMARK_LEAK_UNJUDGED, /* for `metric` */
+    REMARK_RESPELLED,     /* the baseline has the label `text` */
     REMARK_OTHER_GPU,
     REMARK_TRANSPORT_LOST, /* `text` names them */
     REMARK_BUDGET_BLIND,   /* `rule` has no figure */
@@ -90,13 +92,14 @@ typedef struct {
     const CaseResult *baseline, *current; /* either may be NULL */
     const CaseResult *subject;            /* the current one, if there is one */
     Verdict verdict;
-    bool compared;       /* some figure was held against the baseline's */
-    GArray *remarks;     /* of Remark */
-    GArray *breaches;    /* of Breach */
-    GArray *changes;     /* of Change: by metric, then largest first */
-    GArray *differences; /* of Difference: what differs besides the figures */
-    LeakVerdict *leaks;  /* on the current one, if it has a loop to judge */
-    bool fails_on_leak;
+    bool compared;           /* some figure was held against the baseline's */
+    GArray *remarks;         /* of Remark */
+    GArray *breaches;        /* of Breach */
+    GArray *changes;         /* of Change: by metric, then largest first */
+    GArray *differences;     /* of Difference: what differs besides the figures */
+    LeakVerdict *leaks;      /* on the current one, if it has a loop to judge */
+    bool new_leaks[METRICS]; /* those that the baseline lacks */
+    bool fails_on_old_leaks;
     bool is_of_peak; /* nothing else was judged */
     Headline before, now;
 } Judgement;
@@ -116,8 +119,18 @@ void judgement_remark(Judgement *judgement, Remark remark);
 /* Judges a case that is in both files, or only in the current one. */
 void judge_case(Judgement *judgement, const Rules *rules);
 
-/* Judges a case with no regard to any baseline: it must be sound, and within its budgets. */
+/* Judges a case that has no baseline: it must be sound and whole, leak nothing and keep its
+ * budgets.
+ */
 void judge_alone(Judgement *judgement, const Rules *rules);
+
+/* Only holds one case's figures against the other's: no budget, leak or skip of both counts. */
+void judge_pair(Judgement *judgement, const Rules *rules);
+
+void judge_leaks(Judgement *judgement, const Rules *rules);
+
+/* Keeps a case from passing if any of the work that was asked of it was not measured. */
+void judge_unmeasured(Judgement *judgement, const Rules *rules);
 
 void judge_budgets(Judgement *judgement, const Rules *rules);
 
@@ -132,3 +145,6 @@ void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs);
 
 /* The first of the metric, or NULL. */
 const Breach *judgement_breach(const Judgement *judgement, Metric metric);
+
+/* Whether the metric leaks, and the case fails for that. */
+bool judgement_fails_on_leak(const Judgement *judgement, Metric metric);

@@ -122,8 +122,9 @@ static bool read_judge(Rules *rules, const Value *value, GError **error)
 
 bool rules_add_file(Rules *rules, const char *path, GError **error)
 {
-    static const char *const top[] = {"tolerances",    "budgets",      "ignore", "allow_new",
-                                      "fail_on_stale", "fail_on_leak", "judge",  NULL};
+    static const char *const top[] = {"tolerances",   "budgets",       "ignore",
+                                      "allow_new",    "allow_skipped", "fail_on_stale",
+                                      "fail_on_leak", "judge",         NULL};
     g_autoptr(Document) document = document_load(path, error);
     if (!document || !value_check_keys(document->root, top, error))
         return false;
@@ -133,6 +134,7 @@ bool rules_add_file(Rules *rules, const char *path, GError **error)
             return value_blame(value_item(ignored, i), error);
     }
     return read_switch(rules, document->root, "allow_new", &rules->allow_new, error) &&
+           read_switch(rules, document->root, "allow_skipped", &rules->allow_skipped, error) &&
            read_switch(rules, document->root, "fail_on_stale", &rules->fail_on_stale, error) &&
            read_switch(rules, document->root, "fail_on_leak", &rules->fail_on_leak, error) &&
            read_judge(rules, value_get(document->root, "judge"), error) &&

@@ -156,13 +156,16 @@ static void add_causes(const Judgement *judgement, const char *lead, GPtrArray *
         lines_add(lines, "%s: %s", lead, (char *)causes->pdata[i]);
 }
 
-static void add_leaks(const Judgement *judgement, const char *lead, GPtrArray *lines)
+/* Those that the case `fails` on, or else the others. */
+static void add_leaks(const Judgement *judgement, bool fails, GPtrArray *lines)
 {
+    const char *lead = fails ? "LEAK" : "a leak, on which --fail-on-leak would fail";
     for (Metric metric = 0; judgement->leaks && metric < METRICS; metric++) {
         const LeakFinding *leak = leak_verdict_growth(judgement->leaks, metric);
-        g_autofree char *text = leak ? leak_finding_describe(judgement->leaks, leak) : NULL;
-        if (leak)
-            lines_add(lines, "%s: %s", lead, text);
+        if (!leak || judgement_fails_on_leak(judgement, metric) != fails)
+            continue;
+        g_autofree char *text = leak_finding_describe(judgement->leaks, leak);
+        lines_add(lines, "%s: %s", lead, text);
     }
 }
 
@@ -172,19 +175,17 @@ Findings judgement_findings(const Judgement *judgement)
                          g_ptr_array_new_with_free_func(g_free)};
     GPtrArray *lines = findings.lines;
     add_changes(judgement, &findings);
-    if (judgement->fails_on_leak)
-        add_leaks(judgement, "LEAK", lines);
+    add_leaks(judgement, true, lines);
     g_ptr_array_extend_and_steal(lines, remarks_describe(judgement, judgement->remarks));
     for (guint i = 0; i < judgement->breaches->len; i++)
         g_ptr_array_add(lines, describe_breach(&g_array_index(judgement->breaches, Breach, i)));
     if (fails_though_peak_fell(judgement))
         lines_add(lines, "the peak fell; if only that matters to you, use --judge peak");
-    if (lines->len)
+    if (lines->len && judgement->verdict != VERDICT_SKIPPED)
         add_causes(judgement, "possible cause", lines);
     else
         add_causes(judgement, "changed", findings.asides);
-    if (!judgement->fails_on_leak)
-        add_leaks(judgement, "a leak, on which --fail-on-leak would fail", lines);
+    add_leaks(judgement, false, lines);
     return findings;
 }
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 static const char *const verdict_names[VERDICTS] = {[VERDICT_PASS] = "pass",
+                                                    [VERDICT_SKIPPED] = "skipped",
                                                     [VERDICT_UNJUDGED] = "unjudged",
                                                     [VERDICT_STALE] = "stale",
                                                     [VERDICT_REGRESSED] = "regressed"};
@@ -121,6 +122,16 @@ static json_t *one_case(const Judgement *judgement)
     return object;
 }
 
+static json_t *counts_of(const Comparison *comparison)
+{
+    int counts[VERDICTS];
+    comparison_count(comparison, counts);
+    json_t *object = json_object();
+    for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
+        json_object_set_new(object, verdict_names[verdict], json_integer(counts[verdict]));
+    return object;
+}
+
 void comparison_write_json(const Comparison *comparison, GString *out)
 {
     json_t *cases = json_array();
@@ -128,9 +139,10 @@ void comparison_write_json(const Comparison *comparison, GString *out)
         json_array_append_new(cases, one_case(comparison->judgements->pdata[i]));
     g_autofree char *conclusion = comparison_conclusion(comparison);
     g_autoptr(GPtrArray) remarks = comparison_notes(comparison);
-    json_t *report = json_pack("{ss si ss so so}", "verdict", verdict_names[comparison->verdict],
-                               "exit_code", (int)comparison_exit_code(comparison), "conclusion",
-                               conclusion, "remarks", texts(remarks), "cases", cases);
+    json_t *report =
+        json_pack("{ss si ss so so so}", "verdict", verdict_names[comparison->verdict], "exit_code",
+                  (int)comparison_exit_code(comparison), "conclusion", conclusion, "counts",
+                  counts_of(comparison), "remarks", texts(remarks), "cases", cases);
     char *text = json_dumps(report, JSON_INDENT(2));
     g_string_append_printf(out, "%s\n", text);
     free(text);

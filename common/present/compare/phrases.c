@@ -7,6 +7,7 @@
 const char *verdict_word(Verdict verdict)
 {
     static const char *const words[VERDICTS] = {[VERDICT_PASS] = "ok",
+                                                [VERDICT_SKIPPED] = "skipped",
                                                 [VERDICT_UNJUDGED] = "CANNOT JUDGE",
                                                 [VERDICT_STALE] = "STALE",
                                                 [VERDICT_REGRESSED] = "REGRESSION"};
@@ -82,8 +83,10 @@ char *comparison_conclusion(const Comparison *comparison)
     }
     g_autofree char *covered = cases_describe_coverage(compared);
     g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);
-    return g_strdup_printf(
-        "%s: %d regressed, %s%d could not be judged, %d passed.%s %s", comparison_word(comparison),
-        counts[VERDICT_REGRESSED], counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
-        counts[VERDICT_PASS], is_of_peaks ? " Only the GPU's peaks were judged." : "", covered);
+    g_autofree char *skipped = g_strdup_printf(", %d skipped", counts[VERDICT_SKIPPED]);
+    return g_strdup_printf("%s: %d regressed, %s%d could not be judged, %d passed%s.%s %s",
+                           comparison_word(comparison), counts[VERDICT_REGRESSED],
+                           counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
+                           counts[VERDICT_PASS], counts[VERDICT_SKIPPED] ? skipped : "",
+                           is_of_peaks ? " Only the GPU's peaks were judged." : "", covered);
 }

@@ -1,6 +1,7 @@
 /* The gate's remarks, in words. */
 #include "present/compare/formats.h"
 
+#include "present/leaks.h"
 #include "results/levels.h"
 
 static char *describe_steps(const Remark *remark, const char *what)
@@ -10,6 +11,31 @@ static char *describe_steps(const Remark *remark, const char *what)
     g_autofree char *others = g_strdup_printf(" and %d more", remark->count - 1);
     return g_strdup_printf("step %s%s: %s%s%s", title, remark->count > 1 ? others : "", what,
                            *first->note ? ": " : "", first->note);
+}
+
+static const char *way_to_allow_skips(const Remark *remark)
+{
+    return remark->verdict == VERDICT_UNJUDGED ? "; --allow-skipped accepts that" : "";
+}
+
+static char *describe_unmeasured(const Judgement *judgement, const Remark *remark)
+{
+    g_assert(judgement);
+    bool is_in_both = judgement->baseline && case_is_skipped(judgement->baseline);
+    const char *what = is_in_both ? "skipped in both runs" : "skipped";
+    g_autofree char *text = remark->count == remark->item->steps
+                                ? g_strconcat(what, ": ", remark->cell->note, NULL)
+                                : describe_steps(remark, what);
+    return g_strconcat(text, way_to_allow_skips(remark), NULL);
+}
+
+static char *describe_open_loop(const Judgement *judgement, const Remark *remark)
+{
+    g_assert(judgement);
+    const LeakFinding *rise = leak_verdict_finding(judgement->leaks, remark->metric, TREND_RISING);
+    g_autofree char *why = rise ? leak_finding_describe(judgement->leaks, rise)
+                                : g_strdup("a cycle has no figure for GPU memory");
+    return g_strconcat("no leak verdict: ", why, way_to_allow_skips(remark), NULL);
 }
 
 static char *describe_lack(const Judgement *judgement, const Remark *remark, const char *side)
@@ -65,14 +91,16 @@ char *remark_describe(const Judgement *judgement, const Remark *remark)
     case REMARK_STEPS_NEW:
         return describe_steps(
             remark, passes ? "new" : "not measured in the baseline; --allow-new accepts that");
+    case REMARK_STEPS_UNMEASURED:
+        return describe_unmeasured(judgement, remark);
     case REMARK_CASE_MISSING:
         return g_strconcat("in the baseline, but missing now", *text ? " for " : "", text, NULL);
     case REMARK_CASE_NEW:
         return g_strdup(passes ? "new" : "this case has no baseline; --allow-new accepts that");
     case REMARK_CASE_OUTDATED:
         return g_strdup("not compared, as the baseline measured lighter work");
-    case REMARK_SKIPPED_IN_BOTH:
-        return g_strdup("skipped in both runs");
+    case REMARK_LEAK_UNJUDGED:
+        return describe_open_loop(judgement, remark);
     case REMARK_RESPELLED:
         return g_strdup_printf("the baseline has %s, and a spreadsheet may have made one label of "
                                "the other; mend it, or choose with --from",

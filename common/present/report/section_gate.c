@@ -7,6 +7,7 @@
 #define MOST_DRAWN 3
 
 static const Tone verdict_tones[VERDICTS] = {[VERDICT_PASS] = TONE_GOOD,
+                                             [VERDICT_SKIPPED] = TONE_WARNING,
                                              [VERDICT_UNJUDGED] = TONE_WARNING,
                                              [VERDICT_STALE] = TONE_WARNING,
                                              [VERDICT_REGRESSED] = TONE_BAD};

@@ -42,17 +42,11 @@ bool cases_check_alike(const CaseResult *one, const CaseResult *other, const Rul
 
 Judgement *finding_judge(const CaseResult *before, const CaseResult *after, const Rules *rules)
 {
-    g_autoptr(GArray) tolerances = g_array_new(FALSE, FALSE, sizeof(Rule));
-    for (guint i = 0; i < rules_count(rules); i++) {
-        if (rules_at(rules, i)->kind == RULE_TOLERANCE)
-            g_array_append_vals(tolerances, rules_at(rules, i), 1);
-    }
     Rules relative = *rules;
-    relative.list = tolerances;
     relative.allow_new = true;
-    relative.fail_on_leak = relative.fail_on_stale = false;
+    relative.fail_on_stale = false;
     Judgement *judgement = judgement_new(before, after);
-    judge_case(judgement, &relative);
+    judge_pair(judgement, &relative);
     return judgement;
 }
 

@@ -37,7 +37,8 @@ typedef struct {
 
 /*
  * Those between two arrays of CaseResult, largest first. `gaps` gains a line for each case that a
- * failure kept from being compared. It is an error when the two did not run in like circumstances.
+ * failure or an avoidable skip kept from being compared. It is an error when the two did not run in
+ * like circumstances.
  */
 GArray *findings_between(const GPtrArray *before, const GPtrArray *after, const Focus *focus,
                          StringSet *gaps, GError **error);

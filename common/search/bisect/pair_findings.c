@@ -147,11 +147,12 @@ static bool is_wanted(const Cell *trouble, const Focus *focus)
 
 static void add_gap(const Collector *collector, const CaseResult *item)
 {
-    if (!item->failure)
+    const Cell *cause = item->failure ? item->failure : case_avoidable_skip(item);
+    if (!cause)
         return;
     g_autofree char *title = case_key_title(&item->key, item->label);
-    g_autofree char *failure = cell_describe(item->failure);
-    g_autofree char *line = g_strdup_printf("%s: %s", title, failure);
+    g_autofree char *why = cell_describe(cause);
+    g_autofree char *line = g_strdup_printf("%s: %s", title, why);
     string_set_add(collector->gaps, line);
 }
 
@@ -232,8 +233,12 @@ GArray *findings_between(const GPtrArray *before, const GPtrArray *after, const 
     for (guint i = 0; i < after->len; i++) {
         const CaseResult *match =
             g_hash_table_lookup(earlier, &((const CaseResult *)after->pdata[i])->key);
-        if (!match || !case_has_started(match))
+        if (!match)
             continue;
+        if (!case_has_started(match)) {
+            add_gap(&collector, match);
+            continue;
+        }
         if (!add_case(&collector, match, after->pdata[i], error))
             return NULL;
         any = true;
