@@ -63,7 +63,8 @@ CaseResult *results_find(const Results *results, CaseKey key, const char *label)
 guint case_result_hash(gconstpointer item);
 gboolean case_result_equal(gconstpointer left, gconstpointer right);
 
-/* Call this after the last row. It refuses duplicate rows, and rows that disagree on the plan. */
+/* Call this after the last row. It refuses duplicate rows, rows that disagree on the plan, and GPU
+ * figures that do not add up. */
 bool results_seal(Results *results, GError **error);
 
 /* Whether the file is named as one from a sweep that did not finish. */

@@ -1,6 +1,8 @@
 /* Puts each case's rows in order, and finds what is wrong with them as a whole. */
 #include "results/results.h"
 
+#include <inttypes.h>
+
 static int compare_positions(gconstpointer left, gconstpointer right)
 {
     const Cell *a = left;
@@ -78,6 +80,37 @@ static bool check_agreement(const char *source, const CaseResult *item, GError *
     return true;
 }
 
+/* The row of the same repeat and rank at the step before, or NULL where rows are missing. */
+static const Cell *cell_before(const CaseResult *item, guint at)
+{
+    const Cell *cell = &g_array_index(item->cells, Cell, at);
+    const Cell *before = at < (guint)item->key.ranks ? NULL : cell - item->key.ranks;
+    bool fits = before && before->repeat == cell->repeat && before->rank == cell->rank &&
+                before->seq == cell->seq - 1;
+    return fits ? before : NULL;
+}
+
+/* Verdicts go by gpu_held_bytes, so an edit of gpu_delta_bytes alone would change nothing. */
+static bool check_sums(const char *source, const CaseResult *item, GError **error)
+{
+    /* What the rank held after each row's step. A skipped step leaves that as it was. */
+    g_autofree int64_t *levels = g_new(int64_t, item->cells->len);
+    for (guint i = 0; i < item->cells->len; i++) {
+        const Cell *cell = &g_array_index(item->cells, Cell, i);
+        int64_t before = cell_before(item, i) ? levels[i - item->key.ranks] : UNKNOWN;
+        levels[i] = cell->status == STATUS_OK ? cell->level[METRIC_GPU] : before;
+        int64_t gained = known_difference(levels[i], before);
+        if (cell->status != STATUS_OK || cell_is_setup(cell) || gained == UNKNOWN ||
+            cell->gpu_delta_bytes == UNKNOWN || cell->gpu_delta_bytes == gained)
+            continue;
+        return fail(error, EXIT_BAD_INPUT,
+                    "%s:%u: gpu_delta_bytes is %" PRId64 ", but gpu_held_bytes goes from %" PRId64
+                    " to %" PRId64 " at this step; was one of them edited or rounded?",
+                    source, cell->line, cell->gpu_delta_bytes, before, levels[i]);
+    }
+    return true;
+}
+
 /* The first failure, by a rank that failed itself if there is one, and the gravest of those. */
 static const Cell *find_failure(const CaseResult *item)
 {
@@ -138,7 +171,8 @@ bool results_seal(Results *results, GError **error)
         CaseResult *item = results->cases->pdata[i];
         sort_cells(item);
         drop_repeated_facts(item);
-        if (!check_agreement(results->source, item, error))
+        if (!check_agreement(results->source, item, error) ||
+            !check_sums(results->source, item, error))
             return false;
         item->repeats = g_array_index(item->cells, Cell, item->cells->len - 1).repeat + 1;
         item->failure = find_failure(item);

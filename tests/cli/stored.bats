@@ -83,6 +83,20 @@ setup() {
     equal "$(sort <<<"$output")" "$(sort <<<"$clean")"
 }
 
+@test "GPU figures that do not add up are refused by their line, in any order of rows" {
+    cd "$BATS_TEST_TMPDIR"
+    for column in 20 21; do # gpu_delta_bytes and gpu_held_bytes
+        awk -F, -v OFS=, -v column=$column 'NR == 6 { $column = 1 } 1' "$RELEASES" >edited.csv
+        run -2 ncclmem compare "$RELEASES" edited.csv
+        says "edited.csv:6: gpu_delta_bytes is "
+    done
+    { head -n 1 edited.csv && sed 1d edited.csv | tac; } >sorted.csv
+    run -2 ncclmem show sorted.csv
+    says "sorted.csv:$(($(wc -l <sorted.csv) - 4)): gpu_delta_bytes is "
+    awk -F, -v OFS=, 'NR == 6 { $20 = "" } 1' "$RELEASES" >blank.csv
+    run -0 ncclmem compare "$RELEASES" blank.csv
+}
+
 @test "a search follows what is worse at the bad end, though more is better there" {
     run -1 ncclmem compare --from 2.19.3 --to 2.28.9 h200/releases.csv
     run -1 ncclmem bisect --offline --good 2.19.3 --bad 2.28.9 graph_sweep --compute off --results h200/releases.csv

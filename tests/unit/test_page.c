@@ -275,6 +275,7 @@ static void test_many_ranks(void)
 static void spike(Row *row)
 {
     row->gpu_held_bytes += row->index == 1234 ? 1000 * MIB : 0;
+    row->gpu_delta_bytes = UNKNOWN;
 }
 
 static void test_long_loop(void)
