@@ -257,13 +257,24 @@ static char *contents(const void *address)
     return (char *)address + (allocation ? allocation->size : 0);
 }
 
+/* A small one to the device waits for its turn on a GPU that is shared. `turn` never comes. */
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
                             cudaStream_t stream)
 {
     (void)kind;
-    (void)stream;
+    if (stream && count < 32 * KIB && find(dst) && *standin_fault("turn"))
+        return cudaErrorTimeout;
     memcpy(contents(dst), contents(src), count);
     return cudaSuccess;
+}
+
+cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch,
+                              size_t width, size_t height, enum cudaMemcpyKind kind,
+                              cudaStream_t stream)
+{
+    if (dpitch != width || spitch != width)
+        return cudaErrorInvalidPitchValue;
+    return cudaMemcpyAsync(dst, src, width * height, kind, height == 1 ? stream : NULL);
 }
 
 const char *cudaGetErrorString(cudaError_t error)

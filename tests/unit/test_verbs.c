@@ -287,6 +287,19 @@ static void test_moves_data(gconstpointer role)
     close_end(&end);
 }
 
+/* The size is that of a step of NCCL's tree with LL128. */
+static void test_small_write_needs_no_turn(void)
+{
+    g_setenv("STANDIN_FAULT", "fail:turn:all", TRUE);
+    End end = start_peer("idle-gpu", "on");
+    g_unsetenv("STANDIN_FAULT");
+    connect_end(&end, 0, EVERY_ACCESS, 9);
+    g_assert_cmpint(transfer(&end, IBV_WR_RDMA_WRITE, 18432), ==, IBV_WC_SUCCESS);
+    meet(&end);
+    g_assert_cmpint(reap(&end), ==, 0);
+    close_end(&end);
+}
+
 typedef struct {
     const char *name, *role;
     Card shift;
@@ -437,6 +450,7 @@ int main(int argc, char **argv)
     g_test_add_func("/verbs/devices", test_devices);
     g_test_add_data_func("/verbs/moves-host-memory", "partner", test_moves_data);
     g_test_add_data_func("/verbs/moves-gpu-memory", "partner-gpu", test_moves_data);
+    g_test_add_func("/verbs/small-write-needs-no-turn", test_small_write_needs_no_turn);
     g_test_add_func("/verbs/inline-and-unsignalled", test_inline_and_unsignalled);
     g_test_add_func("/verbs/misuse", test_misuse);
     g_test_add_func("/verbs/without-gpudirect", test_without_gpudirect);

@@ -111,10 +111,18 @@ static void write_in_order(void *destination, const char *from, size_t length)
     }
 }
 
+/*
+ * The driver gives a plain copy of under 32 KiB to the GPU's compute engine, where it waits while
+ * every other rank's kernel has its turn: 27 ms with 12 ranks. A tree with LL128 makes thousands of
+ * those, one after the other. A copy of two rows goes to a copy engine, which does not wait.
+ */
 static bool copy_on_gpu(void *to, const void *from, size_t length, const Bounce *bounce)
 {
+    size_t rows = length % 2 ? 1 : 2;
+    size_t width = length / rows;
     return cudaSetDevice(bounce->gpu) == cudaSuccess &&
-           cudaMemcpyAsync(to, from, length, cudaMemcpyDefault, bounce->stream) == cudaSuccess &&
+           cudaMemcpy2DAsync(to, width, from, width, width, rows, cudaMemcpyDefault,
+                             bounce->stream) == cudaSuccess &&
            cudaStreamSynchronize(bounce->stream) == cudaSuccess;
 }
 
