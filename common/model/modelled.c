@@ -3,13 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SKIPS_KERNELS "no-kernels"
+#define IDLES_KERNELS "idle-kernels"
+#define LACKS_KERNELS "no-kernels"
 #define ABORTS "abort"
 #define REAL_SM "-on-sm"
 
 const char *modelled_format(Modelled modelled)
 {
-    g_autoptr(GString) text = g_string_new(modelled.skips_kernels ? SKIPS_KERNELS : "");
+    g_autoptr(GString) text = g_string_new(modelled.idles_kernels ? IDLES_KERNELS : "");
     if (modelled.aborts)
         g_string_append(text, " " ABORTS);
     if (modelled.described_sm != modelled.real_sm)
@@ -23,7 +24,8 @@ Modelled modelled_parse(const char *text)
     g_auto(GStrv) words = g_strsplit_set(text, ", ", -1);
     for (char **word = words; *word; word++) {
         const char *real = g_str_has_prefix(*word, "sm") ? strstr(*word, REAL_SM) : NULL;
-        modelled.skips_kernels |= g_str_equal(*word, SKIPS_KERNELS);
+        modelled.idles_kernels |= g_str_equal(*word, IDLES_KERNELS);
+        modelled.lacks_kernels |= g_str_equal(*word, LACKS_KERNELS);
         modelled.aborts |= g_str_equal(*word, ABORTS);
         if (real) {
             modelled.described_sm = (int)strtol(*word + strlen("sm"), NULL, 10);
@@ -35,7 +37,10 @@ Modelled modelled_parse(const char *text)
 
 void modelled_collect_caveats(Modelled modelled, const char *machine, StringSet *caveats)
 {
-    if (modelled.skips_kernels)
+    if (modelled.idles_kernels)
+        string_set_add(caveats, "Where NVLS is on, a kernel that does nothing ran in the place of "
+                                "each of NCCL's, so results were not checked.");
+    if (modelled.lacks_kernels)
         string_set_add(caveats, "Where NVLS is on, NCCL's kernels were not launched: results were "
                                 "not checked, and captured graphs lack those kernels.");
     if (modelled.aborts)

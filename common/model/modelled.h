@@ -4,12 +4,13 @@
 #include "base/text.h"
 
 typedef struct {
-    bool skips_kernels;        /* NCCL's launches were left out, so no result was checked */
+    bool idles_kernels;        /* a kernel that does nothing ran for each of NCCL's */
+    bool lacks_kernels;        /* none did, in the files of version 0.2 */
     bool aborts;               /* every destroy was an abort */
     int described_sm, real_sm; /* equal, as both 0, unless the generations differ */
 } Modelled;
 
-/* "no-kernels abort sm80-on-sm90", or any part of that. It is interned. */
+/* "idle-kernels abort sm80-on-sm90", or any part of that. It is interned. */
 const char *modelled_format(Modelled modelled);
 
 /* Words that this release does not know are passed over. */

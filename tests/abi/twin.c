@@ -21,6 +21,10 @@ SAME_VALUE(ABI_NVML_P2P_OK, NVML_P2P_STATUS_OK);
 SAME_VALUE(ABI_NVML_P2P_NOT_SUPPORTED, NVML_P2P_STATUS_NOT_SUPPORTED);
 SAME_SIZE(uint64_t, CUmemGenericAllocationHandle);
 SAME_SIZE(uint64_t, CUdeviceptr);
+SAME_SIZE(LaunchConfig, CUlaunchConfig);
+SAME_VALUE(offsetof(LaunchConfig, threads), offsetof(CUlaunchConfig, blockDimX));
+SAME_VALUE(offsetof(LaunchConfig, shared_bytes), offsetof(CUlaunchConfig, sharedMemBytes));
+SAME_VALUE(offsetof(LaunchConfig, stream), offsetof(CUlaunchConfig, hStream));
 
 /* The places of the arguments that it reads. */
 HAS_SIGNATURE(cuLaunchKernelEx, CUresult(const CUlaunchConfig *, CUfunction, void **, void **));

@@ -32,7 +32,7 @@ nvls_node() {
     grep -q "is GPU 0 of 4" logs/run2-rank0.log
 }
 
-@test "no launch reaches the driver while pretend multicast memory is mapped" {
+@test "no kernel of NCCL's reaches the driver while pretend multicast memory is mapped" {
     nvls_node
     cat >m.yaml <<END
 machine: node.yaml
@@ -44,15 +44,23 @@ sweeps:
             {capture: {steps: [{allreduce: {size: 1K}}]}}, launch, graph_destroy, destroy]
 END
     run -0 launch 3 matrix m.yaml -o out.csv --log-dir logs
-    says "Where NVLS is on, NCCL's kernels were not launched: results were not checked"
+    says "Where NVLS is on, a kernel that does nothing ran in the place of each of NCCL's"
     equal "$(grep -l "has multicast memory mapped" logs/* | xargs)" "$(echo logs/run{1,2}-rank{0,1,2}.log)"
     equal "$(grep -l "driver: cuLaunch" logs/* | xargs)" "$(echo logs/run{3,4}-rank{0,1,2}.log)"
     run -1 grep "driver: cuMulticast" logs/*
     # NCCL's real memory still goes to the driver, and the stack costs the same either way.
     equal "$(grep -c "driver: cuMemMap" logs/run1-rank0.log)" 1
     equal "$(rows out.csv transport,modelled,gpu_delta_bytes step=init)" \
-        "NVLS P2P/CUMEM no-kernels 118" "P2P/CUMEM - 86"
+        "NVLS P2P/CUMEM idle-kernels 118" "P2P/CUMEM - 86"
     equal "$(rows out.csv gpu_delta_bytes step=allreduce)" 38
+}
+
+@test "a graph costs the same with NVLS as without" {
+    run -0 launch 3 graph_sweep --machine h100x8 --ranks 3 --nccl 2.19.3,2.30.7 --graphs 2 --ops 8 \
+        --compute on --size 1K --env NCCL_NVLS_ENABLE --env NCCL_NVLS_ENABLE=0 -o out.csv
+    equal "$(rows out.csv label,modelled,gpu_delta_bytes step=capture | sort)" \
+        "2.19.3 - 20" "2.19.3 idle-kernels 20" "2.30.7 - 4" "2.30.7 idle-kernels 4"
+    never_says "lack those kernels"
 }
 
 @test "any other way to launch is refused with NVLS, and multicast is refused without" {
@@ -119,7 +127,7 @@ END
 @test "two ranks have NVLS only from 2.28.7" {
     install_nccl 2.28.3 "$NCCLMEM_CACHE/cu12/2.28.3/nvidia/nccl/lib"
     run -0 comms 2 --machine h100x8 --ranks 2 --nccl 2.28.3
-    equal "$(rows out.csv label,modelled | sort)" "2.28.3 -" "2.30.7 no-kernels"
+    equal "$(rows out.csv label,modelled | sort)" "2.28.3 -" "2.30.7 idle-kernels"
 }
 
 @test "bench_parallel says when even nodes split a tensor-parallel group" {
@@ -137,7 +145,7 @@ END
     says "That is a mean. Each costs 20.0 from 1 to 2, 20.0 from 2 to 8."
     says "each destroy was an abort"
     equal "$(rows out.csv hcas channels=4)" "mlx5_0:1 mlx5_4:1"
-    equal "$(rows out.csv nodes,modelled,bus_bytes_per_s)" "1 no-kernels abort -"
+    equal "$(rows out.csv nodes,modelled,bus_bytes_per_s)" "1 idle-kernels abort -"
     equal "$(grep -ho "NCCL_HOSTID=.*\|is GPU [0-9]" logs/run1-rank{1,2}.log | xargs)" \
         "NCCL_HOSTID=ncclmem-node-0 is GPU 1 NCCL_HOSTID=ncclmem-node-1 is GPU 0"
     STANDIN_FAULT=fail:ncclCommAbort:0 run -4 comms 4 --machine h100x8 --ranks 4 --nodes 1,2

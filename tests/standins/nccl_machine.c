@@ -176,8 +176,12 @@ int machine_disconnect(const NcclComm *comm)
 int machine_launch(cudaStream_t stream, Work work)
 {
     static int stack_bytes = 1500;
+    LaunchConfig config = {.shared_bytes = 80 * KIB, .stream = stream};
+    void *arguments[] = {&work};
+    bool is_block = VERSION_CODE >= 22200;
     int failure = is_astray("cooperative")
                       ? CU(cuLaunchCooperativeKernel)(stream, &stack_bytes, &work)
-                      : CU(cuLaunchKernelEx)(stream, &stack_bytes, &work);
+                      : CU(cuLaunchKernelEx)(&config, &stack_bytes, is_block ? NULL : arguments,
+                                             is_block ? arguments : NULL);
     return failure ? NCCL_CUDA_ERROR : NCCL_SUCCESS;
 }

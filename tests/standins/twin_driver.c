@@ -127,14 +127,26 @@ int cuCtxSetLimit(int limit, size_t value)
     return limit == cudaLimitStackSize ? reserve_stack(__func__, value) : cudaErrorInvalidValue;
 }
 
-int cuLaunchKernelEx(cudaStream_t stream, void *function, const Work *work)
+static void do_nothing(void *data)
 {
-    reached(__func__, true);
-    stream_add(stream, *work);
-    return reserve_stack(__func__, *(const int *)function);
+    (void)data;
+}
+
+/* A function on the device comes from a module, and so is the twin's own. */
+int cuLaunchKernelEx(const LaunchConfig *config, void *function, void **arguments, void **extra)
+{
+    struct cudaPointerAttributes attributes;
+    cudaPointerGetAttributes(&attributes, function);
+    if (attributes.type != cudaMemoryTypeDevice)
+        return cuLaunchCooperativeKernel(config->stream, function, extra ? *extra : *arguments);
+    stream_add(config->stream, (Work){do_nothing, &(char){0}, 1, false});
+    const Work *seen = *arguments;
+    return reached("idle kernel", !seen->function && !extra && !config->shared_bytes);
 }
 
 int cuLaunchCooperativeKernel(cudaStream_t stream, void *function, const Work *work)
 {
-    return cuLaunchKernelEx(stream, function, work);
+    reached("cuLaunchKernel", true);
+    stream_add(stream, *work);
+    return reserve_stack("cuLaunchKernelEx", *(const int *)function);
 }

@@ -3,6 +3,8 @@
 
 #include "standin.h"
 
+#include "tools/preload/twin/abi.h"
+
 #include <cuda_runtime_api.h>
 
 #define MULTICAST_ATTRIBUTE 132
@@ -25,9 +27,9 @@ int cuMemRelease(uint64_t handle);
 int cuCtxGetLimit(size_t *value, int limit);
 int cuCtxSetLimit(int limit, size_t value);
 
-/* A function is the int that is its stack. A launch's stream stands for its configuration. */
+/* A function of NCCL's is the int that is its stack, and its one argument is a Work. */
 int cuFuncGetAttribute(int *value, int attribute, void *function);
-int cuLaunchKernelEx(cudaStream_t stream, void *function, const Work *work);
+int cuLaunchKernelEx(const LaunchConfig *config, void *function, void **arguments, void **extra);
 int cuLaunchCooperativeKernel(cudaStream_t stream, void *function, const Work *work);
 
 int nvmlDeviceGetCount_v2(unsigned *count);

@@ -87,8 +87,10 @@ static void stage(const Placement *placement, Staging *staging)
     stage_network(placement, staging);
     words_set_number(staging->imposed, TWIN_SKIPS_KERNELS, skips_kernels);
     words_set_number(staging->imposed, TWIN_ABORTS, aborts);
-    staging->modelled = modelled_format(
-        (Modelled){skips_kernels, aborts, item->machine->sm, placement->site->seats[0].gpu.sm});
+    staging->modelled = modelled_format((Modelled){.idles_kernels = skips_kernels,
+                                                   .aborts = aborts,
+                                                   .described_sm = item->machine->sm,
+                                                   .real_sm = placement->site->seats[0].gpu.sm});
     if (!version_at_least(item->nccl->version, 2, 18, 0))
         staging->skip = "the twin needs NCCL 2.18 or later";
     else if (skips_kernels && placement->plan)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "measure/worker/reply.h"
+#include "sensors/constants.h"
 
 #define DRIVER_LIBRARY "libcuda.so.1"
-#define PTX_HEADER ".version 6.0\n.target sm_50\n.address_size 64\n"
 
 /* The driver's cuModuleLoadData and cuLaunchKernel. */
 typedef int LoadModule(void **module, const void *text);

@@ -24,12 +24,18 @@ static bool start_emulated_hca(Reply *reply)
 static bool join_twin(Worker *worker)
 {
     bool (*is_bound)(void) = NULL;
+    int (*load_idle_kernels)(void) = NULL;
     const char *skips = getenv(TWIN_SKIPS_KERNELS);
-    if (skips && *skips == '1')
-        symbol_bind(RTLD_DEFAULT, "twin_reserve_stack", &worker->reserve_stack);
-    return !skips || (symbol_bind(RTLD_DEFAULT, "twin_is_bound", &is_bound) && is_bound()) ||
-           reply_fail(&worker->reply, STATUS_FAILED,
-                      "the twin did not reach NCCL; does this system ignore LD_AUDIT?");
+    if (!skips)
+        return true;
+    if (!symbol_bind(RTLD_DEFAULT, "twin_is_bound", &is_bound) || !is_bound())
+        return reply_fail(&worker->reply, STATUS_FAILED,
+                          "the twin did not reach NCCL; does this system ignore LD_AUDIT?");
+    if (*skips != '1')
+        return true;
+    symbol_bind(RTLD_DEFAULT, "twin_reserve_stack", &worker->reserve_stack);
+    symbol_bind(RTLD_DEFAULT, "twin_load_idle_kernels", &load_idle_kernels);
+    return reply_check_cuda(&worker->reply, "cuModuleLoadData", load_idle_kernels());
 }
 
 bool step_context(Worker *worker, const Step *step)

@@ -15,6 +15,15 @@ enum {
     ABI_CU_PROC_ADDRESS_V2_SINCE = 12000,
 };
 
+/* CUlaunchConfig */
+typedef struct {
+    unsigned blocks[3], threads[3];
+    unsigned shared_bytes;
+    void *stream;
+    void *attributes;
+    unsigned attribute_count;
+} LaunchConfig;
+
 enum {
     ABI_NVML_ERROR_NOT_SUPPORTED = 3,
     ABI_NVML_ERROR_NOT_FOUND = 6,

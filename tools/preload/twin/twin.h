@@ -34,7 +34,10 @@ extern const Hook no_multicast_hooks[];
 
 /* launch.c */
 
-/* To be called when no stream is capturing. Returns the driver's result. */
+/* Each returns the driver's result. The first is called once, as soon as there is a context. */
+EXPORT int twin_load_idle_kernels(void);
+
+/* To be called when no stream is capturing. */
 EXPORT int twin_reserve_stack(void);
 
 /* nvml.c */
