@@ -53,7 +53,8 @@ if with_bench
   cli_tests += [
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
-    'realistic', 'unmeasured', 'record', 'record-faults', 'replay', 'twin', 'workloads',
+    'realistic', 'unmeasured', 'record', 'record-calls', 'record-faults', 'record-hosts',
+    'replay', 'twin', 'workloads',
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []

@@ -22,7 +22,7 @@
 
 /* The twin's library, which is both preloaded and named in LD_AUDIT. */
 #define TWIN_DIR "tools/preload/twin"
-#define TWIN_LIBRARY "libncclmem-twin.so"
+#define TWIN_LIBRARY "libgpumem-twin.so"
 
 /* Its settings. One that is a truth is "0" or "1". */
 #define TWIN_NCCL "NCCLMEM_TWIN_NCCL" /* the only library that is shown it; unset for any NCCL */

@@ -9,9 +9,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The library's folder, from that of the programs. It is both preloaded and named in LD_AUDIT. */
+/*
+ * The library's folder, from that of the programs. It is both preloaded and named in LD_AUDIT. Its
+ * name has no "nccl", as DeepEP would take it for a second NCCL and refuse to load.
+ */
 #define RECORDER_DIR "tools/preload/recorder"
-#define RECORDER_LIBRARY "libncclmem-recorder.so"
+#define RECORDER_LIBRARY "libgpumem-recorder.so"
 #define RECORDER_FOLDER "NCCLMEM_RECORD_DIR" /* its one setting: where to write */
 
 /* With an auditor, glibc needs this much more room for thread-local variables, as jemalloc has. */
@@ -20,10 +23,12 @@
 #define RECORDING_HEADER "ncclmem recording "
 #define RECORDING_VERSION 1
 #define RECORDING_SUFFIX ".rec"
+#define RECORDING_STOPPED_SUFFIX ".stopped.rec" /* the process went on without its recorder */
 
-/* Beside the processes' files. The second is there once any process has loaded the recorder. */
+/* Beside the processes' files. */
 #define RECORDING_JOB_FILE "job.txt"
-#define RECORDING_LOADED_FILE "loaded"
+#define RECORDING_LOADED_FILE "loaded" /* some process has loaded the recorder */
+#define RECORDING_LOST_FILE "lost"     /* some process that used CUDA has no file */
 
 /* The first is a key file with this one group. */
 #define RECORDING_JOB_GROUP "job"

@@ -19,6 +19,7 @@ core_sources += files(
 )
 core_sources += files(
   'recording/communicators.c', 'recording/families.c', 'recording/fold.c', 'recording/gaps.c',
+  'recording/keys.c',
   'recording/job_settings.c', 'recording/process.c', 'recording/recording.c', 'recording/records.c',
   'recording/replay.c', 'recording/script.c', 'recording/script_calls.c', 'recording/script_comms.c',
   'recording/attempts.c', 'recording/clocks.c', 'recording/shares.c',

@@ -4,10 +4,19 @@
 #include "../../tools/preload/recorder/abi.h"
 
 #include <cuda.h>
+#include <nccl.h>
 
 SAME_VALUE(ABI_CU_POOL_RESERVED_BYTES, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT);
 SAME_VALUE(ABI_CU_CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED);
-SAME_VALUE(ABI_CU_LOCATION_ID_OFFSET, offsetof(CUmemAllocationProp, location.id));
+SAME_VALUE(ABI_CU_NODE_IS_GRAPH, CU_GRAPH_NODE_TYPE_GRAPH);
+SAME_VALUE(ABI_CU_CHILD_IS_MOVED, CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE);
+SAME_VALUE(offsetof(MemoryProperties, location.id), offsetof(CUmemAllocationProp, location.id));
+SAME_VALUE(offsetof(MemoryProperties, location.id), offsetof(CUmemPoolProps, location.id));
+SAME_VALUE(offsetof(GraphNode, child), offsetof(CUgraphNodeParams, graph.graph));
+SAME_VALUE(offsetof(GraphNode, ownership), offsetof(CUgraphNodeParams, graph.ownership));
+SAME_VALUE(offsetof(CallConfig, min_ctas), offsetof(ncclCollConfig_t, minCTAs));
+SAME_VALUE(offsetof(CallConfig, algorithms), offsetof(ncclCollConfig_t, algSelection));
+SAME_VALUE(offsetof(CallConfig, cta_policy), offsetof(ncclCollConfig_t, CTAPolicy));
 
 HAS_SIGNATURE(cuMemAllocPitch, CUresult(CUdeviceptr *, size_t *, size_t, size_t, unsigned));
 HAS_SIGNATURE(cuMemAllocAsync, CUresult(CUdeviceptr *, size_t, CUstream));
@@ -18,3 +27,10 @@ HAS_SIGNATURE(cuDevicePrimaryCtxRetain, CUresult(CUcontext *, CUdevice));
 HAS_SIGNATURE(cuStreamEndCapture, CUresult(CUstream, CUgraph *));
 HAS_SIGNATURE(cuFuncGetAttribute, CUresult(int *, CUfunction_attribute, CUfunction));
 HAS_SIGNATURE(cuKernelGetFunction, CUresult(CUfunction *, CUkernel));
+HAS_SIGNATURE(cuGraphAddChildGraphNode,
+              CUresult(CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUgraph));
+HAS_SIGNATURE(ncclCommGrow, ncclResult_t(ncclComm_t, int, const ncclUniqueId *, int, ncclComm_t *,
+                                         ncclConfig_t *));
+HAS_SIGNATURE(ncclAllReduceConfig,
+              ncclResult_t(const void *, void *, size_t, ncclDataType_t, ncclRedOp_t, ncclComm_t,
+                           cudaStream_t, const ncclCollConfig_t *));

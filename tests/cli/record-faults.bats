@@ -60,28 +60,87 @@ for i in range(2000):
     torch.free(torch.allocate((2 + i % 7 * 2) * MIB))
 print("done")'
 
-@test "a full disk ends the recording, and the job goes on" {
+@test "a full disk ends the recording, the job goes on, and no verdict is clean" {
     unshare --user --map-root-user --mount true || skip "this user cannot make namespaces"
     write_job <<<"start()$GOES_ON"
     mkdir disk
     # shellcheck disable=SC2016 # the inner shell expands them
-    run -0 unshare --user --map-root-user --mount bash -c \
+    run -2 unshare --user --map-root-user --mount bash -c \
         'mount -t tmpfs -o size=12k none disk && "$0" record -o disk/run -- "$@" && "$0" show disk/run' \
         "$BUILD/ncclmem" "${TRAIN[@]}"
     says_once "is no longer recorded, and goes on: No space left on device"
     says "done"
     has_row "CUDA context and streams 300.0"
+    says "CANNOT TELL whether the job grows, as a recorder stopped."
+    never_says "No rank grows"
 }
 
-@test "so does a limit on the size of files" {
+@test "so does a limit on the size of files, and the recorder then no longer looks live" {
     run -0 record <<END
 import resource, signal
 signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
 start()
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))$GOES_ON
+shown = subprocess.run(["$BUILD/ncclmem", "show", "run"], env={}, stdout=subprocess.PIPE, text=True)
+print("exit", shown.returncode, shown.stdout)
 END
     says "its file has reached the largest size allowed"
     says "done"
+    says "exit 2"
+    never_says "so far"
+    never_says "killed"
+    run -2 ncclmem show run --format json
+    equal "$(from_json 'it["cannot_tell"]' <<<"$output")" "a recorder stopped"
+    ncclmem report run -o page.html
+    grep -q "cannot tell" page.html
+}
+
+@test "with a rank's file missing, only growth is a verdict" {
+    for kept in 0 8; do
+        record_training $kept --force
+        rm "$(grep -lE '^.... process [0-9]+ [0-9]+ 2 ' run/*.rec)"
+        run -$((kept ? 1 : 2)) ncclmem show run
+        says "Only 3 of the 4 ranks of world were recorded."
+        never_says "No rank grows"
+        never_says "does not grow"
+    done
+}
+
+@test "a copy of a file, whole or not, changes nothing" {
+    record_training 0
+    clean=$(ncclmem show run)
+    files=(run/*.rec)
+    cp "${files[0]}" "${files[0]%.rec} (1).rec"
+    head -n 12 "${files[1]}" >"run/a copy.rec"
+    run -0 ncclmem show run
+    equal "$output" "$clean"
+}
+
+@test "a job with few descriptors is recorded, and one with none left is told its limit" {
+    run -0 record <<'END'
+import resource
+resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
+start()
+END
+    equal "$output" ""
+    shows "CUDA context and streams"
+    run -0 record --force <<'END'
+import resource
+resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))
+cuda.cuStreamCreate(byref(stream), 0)
+END
+    says "is not recorded, and goes on: it has as many open files as \`ulimit -n\` allows"
+}
+
+@test "a job that loads more NCCLs than there are hooks for is told so" {
+    record <<'END'
+start()
+for copy in range(200):
+    nccl = ctypes.CDLL(shutil.copy(f"{STANDINS}/libnccl-2.30.7.so", f"./libnccl.so.{copy}"))
+    nccl.ncclCommInitRank, nccl.ncclAllReduce, nccl.ncclCommDestroy
+END
+    run -0 ncclmem show run
+    says "The job passed the recorder's limit of functions"
 }
 
 @test "a job that takes our descriptor keeps its own file clean" {
@@ -96,7 +155,7 @@ END
 
 @test "a folder that has gone leaves the job running" {
     run -0 record <<<"shutil.rmtree('run'); start()$GOES_ON"
-    says "no longer recorded, and goes on: No such file or directory"
+    says "is not recorded, and goes on: No such file or directory"
     says "done"
 }
 
@@ -218,11 +277,12 @@ END
     file=$(echo run/*.rec)
     cp "$file" whole
     { head -n 20 whole && sed -n 21p whole | head -c 9; } >"$file"
-    run -0 ncclmem show run
+    run -2 ncclmem show run
+    says "CANNOT TELL whether the job grows, as a file is not whole."
     says "$file:21: it is cut short here"
     has_row "CUDA context and streams 300.0"
     sed '30s/$/0/' whole >"$file"
-    run -0 ncclmem show run
+    run -2 ncclmem show run
     says "$file:30: it is damaged here"
     sed '1s/1/2/' whole >"$file"
     run -2 ncclmem show run
@@ -236,6 +296,11 @@ END
     sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' run/*.rec
     run -0 ncclmem show run
     equal "$output" "$clean"
+    file=$(echo run/*.rec)
+    iconv -t UTF-16 "$file" >wide.rec
+    run -2 ncclmem show wide.rec
+    says "wide.rec:1: "
+    says "was saved as UTF-16"
     truncate -s 257M run/*.rec
     run -2 ncclmem show run
     says "at most 256 MiB"

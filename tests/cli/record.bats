@@ -208,10 +208,7 @@ END
     has_row "libframework.so 8.0"
 }
 
-@test "what the recorder cannot follow is named" {
-    ncclmem record -o linked -- "$STANDINS/awkward-job"
-    run -0 ncclmem show linked --format workload
-    says "the job takes the address of these, or was built with -fno-plt: ncclCommDestroy."
+@test "a context that was reset is named, if the job went on" {
     record <<<'start(); ok(cuda.cuDevicePrimaryCtxReset_v2(0))'
     run -0 ncclmem show run
     never_says "reset"

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 int ncclCommInitRank(void **comm, int ranks, UniqueId id, int rank);
@@ -28,6 +29,50 @@ static int exit_in_handler(void)
     setenv("STANDIN_NVML", "signals", 1);
     static cudaStream_t stream;
     cuStreamCreate(&stream, 0);
+    return 1;
+}
+
+static volatile sig_atomic_t interrupts_writes;
+
+/* It takes the place of glibc's for the recorder too. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
+ssize_t write(int fd, const void *bytes, size_t count)
+{
+    if (interrupts_writes && gettid() == getpid()) {
+        interrupts_writes = false;
+        raise(SIGUSR1);
+    }
+    return syscall(SYS_write, fd, bytes, count);
+}
+
+static void *buffers[2];
+
+static void *release(void *buffer)
+{
+    cuMemFree_v2(buffer);
+    return NULL;
+}
+
+/* As NCCL's destroy has its proxy thread do. */
+static void release_buffers(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, release, buffers[0]);
+    pthread_join(thread, NULL);
+    release(buffers[1]);
+}
+
+/* The signal comes while the recorder writes of the new communicator. */
+static int exit_with_destructors(void)
+{
+    void *handle = NULL;
+    cuDevicePrimaryCtxRetain(&handle, 0);
+    cuMemAlloc_v2(&buffers[0], 2 * MIB);
+    cuMemAlloc_v2(&buffers[1], 2 * MIB);
+    atexit(release_buffers);
+    signal(SIGUSR1, leave);
+    interrupts_writes = true;
+    ncclCommInitRank(&handle, 1, (UniqueId){"alone"}, 0);
     return 1;
 }
 
@@ -63,5 +108,7 @@ int main(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "constructor") == 0)
         return race_a_constructor(argv[2]);
+    if (argc == 2 && strcmp(argv[1], "destructors") == 0)
+        return exit_with_destructors();
     return argc == 2 && strcmp(argv[1], "handler") == 0 ? exit_in_handler() : call_by_address();
 }

@@ -177,3 +177,13 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph)
     free(graph);
     return cudaSuccess;
 }
+
+cudaGraph_t graph_add_child(cudaGraph_t parent, cudaGraph_t child)
+{
+    struct CUstream_st stream = {parent};
+    if (!parent)
+        cudaStreamBeginCapture(&stream, cudaStreamCaptureModeThreadLocal);
+    for (int i = 0; child && i < child->count; i++)
+        stream_add(&stream, child->work[i]);
+    return stream.capturing;
+}

@@ -144,6 +144,29 @@ int cuMemAllocAsync(void **memory, size_t bytes, cudaStream_t stream)
     return result;
 }
 
+typedef struct {
+    void *memory;
+    bool is_on_gpu;
+} Pool;
+
+int cuMemPoolCreate(void **pool, const MemoryProperties *properties)
+{
+    Pool *made = *pool = calloc(1, sizeof(Pool));
+    made->is_on_gpu = properties->location.type == cudaMemLocationTypeDevice;
+    return cudaSuccess;
+}
+
+int cuMemAllocFromPoolAsync(void **memory, size_t bytes, void *pool, cudaStream_t stream)
+{
+    Pool *own = pool;
+    if (!stream || bytes > POOL_STEP_BYTES || own->memory)
+        return cudaErrorMemoryAllocation;
+    int result = own->is_on_gpu ? cudaMalloc(&own->memory, POOL_STEP_BYTES)
+                                : cudaHostAlloc(&own->memory, POOL_STEP_BYTES, 0);
+    *memory = own->memory;
+    return result;
+}
+
 int cuMemPoolTrimTo(void *pool, size_t bytes)
 {
     int result = bytes ? cudaErrorInvalidValue : cudaFree(*(void **)pool);
@@ -194,6 +217,31 @@ int cuGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph, 
 {
     int result = cudaGraphInstantiateWithFlags(executable, graph, flags);
     return result ? result : (int)cudaGraphUpload(*executable, NULL);
+}
+
+int cuGraphCreate(cudaGraph_t *graph, unsigned flags)
+{
+    return flags ? cudaErrorInvalidValue : cuGraphClone(graph, NULL);
+}
+
+int cuGraphClone(cudaGraph_t *clone, cudaGraph_t graph)
+{
+    *clone = graph_add_child(NULL, graph);
+    return cudaSuccess;
+}
+
+int cuGraphAddChildGraphNode(void **node, cudaGraph_t graph, const void *after, size_t count,
+                             cudaGraph_t child)
+{
+    *node = graph_add_child(graph, child);
+    return after || count ? cudaErrorInvalidValue : cudaSuccess;
+}
+
+int cuGraphAddNode_v2(void **node, cudaGraph_t graph, const void *after, const void *edges,
+                      size_t count, const GraphNode *parameters)
+{
+    return edges ? cudaErrorInvalidValue
+                 : cuGraphAddChildGraphNode(node, graph, after, count, parameters->child);
 }
 
 int cuGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream)

@@ -3,6 +3,8 @@
 
 #include "standin.h"
 
+#include "tools/preload/recorder/abi.h"
+
 #include <cuda_runtime_api.h>
 
 int cuDevicePrimaryCtxRetain(void **context, int device);
@@ -17,6 +19,8 @@ int cuMemFree_v2(void *memory);
 int cuMemCreate(uint64_t *handle, size_t bytes, const void *properties, uint64_t flags);
 int cuDeviceGetMemPool(void **pool, int device);
 int cuMemAllocAsync(void **memory, size_t bytes, cudaStream_t stream);
+int cuMemPoolCreate(void **pool, const MemoryProperties *properties);
+int cuMemAllocFromPoolAsync(void **memory, size_t bytes, void *pool, cudaStream_t stream);
 int cuMemPoolTrimTo(void *pool, size_t bytes);
 int cuMemPoolGetAttribute(void *pool, int attribute, uint64_t *value);
 int cuThreadExchangeStreamCaptureMode(int *mode);
@@ -25,6 +29,12 @@ int cuStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *statu
 int cuStreamBeginCapture_v2(cudaStream_t stream, int mode);
 int cuStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
 int cuGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph, uint64_t flags);
+int cuGraphCreate(cudaGraph_t *graph, unsigned flags);
+int cuGraphClone(cudaGraph_t *clone, cudaGraph_t graph);
+int cuGraphAddChildGraphNode(void **node, cudaGraph_t graph, const void *after, size_t count,
+                             cudaGraph_t child);
+int cuGraphAddNode_v2(void **node, cudaGraph_t graph, const void *after, const void *edges,
+                      size_t count, const GraphNode *parameters);
 int cuGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
 int cuGraphDestroy(cudaGraph_t graph);
 int cuGraphExecDestroy(cudaGraphExec_t executable);

@@ -104,6 +104,8 @@ int nccl_fault(const char *function)
         leak_on_host();
     if (strcmp(kind, "plugin") == 0)
         LOG("INFO", "NCCL_BUFFSIZE set by environment to 8388608.");
+    if (strcmp(kind, "plugin-env") == 0)
+        setenv("NCCL_BUFFSIZE", "8388608", 0);
     if (strcmp(kind, "fail") != 0)
         return NCCL_SUCCESS;
     if (getenv("STANDIN_WARNING"))

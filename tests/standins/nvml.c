@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { SUCCESS = 0, NOT_SUPPORTED = 3, NOT_FOUND = 6, NOT_LOADED = 9 };
@@ -60,7 +61,7 @@ static unsigned shown_pid(pid_t pid)
 
 int nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count, NvmlProcess *processes)
 {
-    if (is("signals") && gettid() == getpid())
+    if (is("signals") && syscall(SYS_gettid) == getpid())
         raise(SIGUSR1);
     Account accounts[MAX_ACCOUNTS + 1];
     int live = books_list(device, accounts);

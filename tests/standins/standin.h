@@ -82,3 +82,8 @@ struct CUstream_st;
 
 /* Runs it at once, or at each launch of the graph that is being captured. */
 void stream_add(struct CUstream_st *stream, Work work);
+
+struct CUgraph_st;
+
+/* Copies the child's work into the parent, and returns that. NULL is a new parent, or no work. */
+struct CUgraph_st *graph_add_child(struct CUgraph_st *parent, struct CUgraph_st *child);

@@ -33,6 +33,55 @@ static void test_any_cut_or_damage(void)
     }
 }
 
+static void test_unknown_record_is_skipped(void)
+{
+    g_autoptr(GString) job = fixture_job(0);
+    fixture_add_level(job, 1, 10);
+    g_string_append(job, "of_a_later_release 1 2 three\n");
+    fixture_add_level(job, 2, 20);
+    g_autoptr(GString) file = fixture_process_file(job->str);
+    g_autoptr(Process) process = process_parse(file->str, file->len, "p.rec", NULL);
+    g_assert_false(process->is_damaged);
+    g_assert_cmpint(holder_peak_bytes(process->holders[0]), ==, 20 * MIB);
+
+    g_string_append(job, "process 0 1 1 node python\n");
+    g_autoptr(GString) twice = fixture_process_file(job->str);
+    g_autoptr(Process) damaged = process_parse(twice->str, twice->len, "p.rec", NULL);
+    g_assert_true(damaged->is_damaged);
+}
+
+/* Random pairs of ranks make communicators in turn, all with one id. */
+static void test_fixed_ids_are_told_apart(void)
+{
+    enum { RANKS = 5, TURNS = 30 };
+    g_autoptr(GRand) random = fixture_random();
+    int pairs[TURNS][2];
+    for (int turn = 0; turn < TURNS; turn++) {
+        pairs[turn][0] = g_rand_int_range(random, 0, RANKS - 1);
+        pairs[turn][1] = g_rand_int_range(random, pairs[turn][0] + 1, RANKS);
+    }
+    g_autoptr(GString) records = g_string_new(NULL);
+    for (int rank = 0; rank < RANKS; rank++) {
+        g_autoptr(GString) job = fixture_job(rank);
+        g_string_append(job, "settings NCCL_COMM_ID=node:4000\n");
+        for (int at = 0, made = 0; at < 2 * TURNS; at++) {
+            if (pairs[at / 2][at % 2] != rank)
+                continue;
+            made++;
+            g_string_append_printf(job, "comm %d %d 0 f1 init 0 23007\nmember %d %d 2\n", at, made,
+                                   made, at % 2);
+        }
+        g_string_append(records, job->str);
+    }
+    g_autoptr(Recording) recording = fixture_recording(records->str);
+    g_assert_cmpuint(recording->comms->len, ==, TURNS);
+    for (guint i = 0; i < TURNS; i++) {
+        const Communicator *comm = recording->comms->pdata[i];
+        g_assert_cmpuint(comm->members->len, ==, 2);
+        g_assert_cmpint(comm_member(comm, 1)->time_us, ==, comm->first->time_us + 1);
+    }
+}
+
 static Plan *replay(const Recording *recording)
 {
     g_autoptr(GError) error = NULL;
@@ -240,6 +289,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/recording/any-cut-or-damage", test_any_cut_or_damage);
+    g_test_add_func("/recording/unknown-record-is-skipped", test_unknown_record_is_skipped);
+    g_test_add_func("/recording/fixed-ids-are-told-apart", test_fixed_ids_are_told_apart);
     g_test_add_func("/recording/drifting-ranks-keep-their-order",
                     test_drifting_ranks_keep_their_order);
     g_test_add_func("/recording/replay-has-the-jobs-communicators",

@@ -26,7 +26,8 @@ static ExitCode show_tables(const Saved *saved, GError **error)
     for (guint i = 0; i < saved->recordings->len; i++) {
         g_auto(Overview) overview = overview_of(saved->recordings->pdata[i]);
         overview_write_text(&overview, g_string_append_c(text, '\n'));
-        code = overview.verdict.growths->len ? EXIT_REGRESSION : code;
+        if (code != EXIT_REGRESSION && overview_exit_code(&overview) != EXIT_DONE)
+            code = overview_exit_code(&overview);
     }
     for (guint i = 0; i < saved->files->len; i++)
         write_results(saved->files->pdata[i], text);
@@ -47,7 +48,7 @@ static ExitCode show_as(int format, const Recording *recording, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     (format == FORMAT_JSON ? overview_write_json : overview_write_trace)(&overview, text);
     print_text(text->str, error);
-    return format == FORMAT_JSON && overview.verdict.growths->len ? EXIT_REGRESSION : EXIT_DONE;
+    return format == FORMAT_JSON ? overview_exit_code(&overview) : EXIT_DONE;
 }
 
 ExitCode command_show(GStrv *args, GError **error)
@@ -63,8 +64,9 @@ ExitCode command_show(GStrv *args, GError **error)
         "RECORDING... RESULTS.csv... EXPLANATION.json...",
         "Shows who holds a recorded job's memory, or prints the tables of saved files again. It "
         "needs no GPU.",
-        "Exit codes: 0 shown; 1 a recorded job grows (text and json); 2 bad input.", entries,
-        false};
+        "Exit codes: 0 shown; 1 a recorded job grows; 2 bad input, or its recording is not whole "
+        "and no growth was seen. A trace or a workload gives no verdict.",
+        entries, false};
     int format = FORMAT_TEXT;
     if (!usage_parse(args, usage, error))
         return EXIT_DONE;

@@ -102,12 +102,12 @@ void overview_write_json(const Overview *overview, GString *out)
                               growth_of(&g_array_index(overview->verdict.growths, Growth, i)));
     for (guint i = 0; i < lines->len; i++)
         json_array_append_new(notes, json_string(lines->pdata[i]));
-    dump(json_pack("{si sb ss? sI so so? si so so so}", "version", JSON_VERSION, "running",
+    dump(json_pack("{si sb ss? sI so so? si ss? so so so}", "version", JSON_VERSION, "running",
                    recording_is_running(recording), "machine", recording->machine, "headroom_bytes",
                    (json_int_t)overview->roomiest->headroom_bytes, "growth", growths, "late_rise",
                    late->holder ? growth_of(late) : NULL, "unjudged_ranks",
-                   (int)overview->verdict.unjudged, "notes", notes, "ranks", ranks, "communicators",
-                   comms),
+                   (int)overview->verdict.unjudged, "cannot_tell", overview->lack, "notes", notes,
+                   "ranks", ranks, "communicators", comms),
          JSON_INDENT(2), out);
     g_string_append_c(out, '\n');
 }

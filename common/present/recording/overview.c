@@ -41,13 +41,24 @@ static int gravity(const Overview *overview)
 Overview overview_of(const Recording *recording)
 {
     Overview gravest = overview_of_attempt(recording);
+    const char *lack = recording_lack_of_files(recording);
     for (guint i = 0; i < recording->others->len; i++) {
+        lack = lack ? lack : recording_lack_of_files(recording->others->pdata[i]);
         Overview other = overview_of_attempt(recording->others->pdata[i]);
         bool is_graver = gravity(&other) > gravity(&gravest);
         overview_clear(is_graver ? &gravest : &other);
         gravest = is_graver ? other : gravest;
     }
+    /* Another attempt may well have ended before all of its ranks had come. */
+    gravest.lack = lack ? lack : recording_lack_of_ranks(gravest.recording);
     return gravest;
+}
+
+ExitCode overview_exit_code(const Overview *overview)
+{
+    if (overview->verdict.growths->len)
+        return EXIT_REGRESSION;
+    return overview->lack ? EXIT_BAD_INPUT : EXIT_DONE;
 }
 
 void overview_clear(Overview *overview)
@@ -175,9 +186,11 @@ GPtrArray *overview_growth(const Overview *overview)
     if (g_hash_table_size(said) > MOST_LINES)
         lines_add(lines, "%u more owners grow; --format json has them all.",
                   g_hash_table_size(said) - MOST_LINES);
-    if (growths->len && !is_in_nccl && overview->recording->comms->len)
+    if (growths->len && !is_in_nccl && overview->recording->comms->len && !overview->lack)
         lines_add(lines, "NCCL's memory does not grow.");
-    if (unjudged == overview->recording->holders->len)
+    if (overview->lack && !growths->len)
+        lines_add(lines, "CANNOT TELL whether the job grows, as %s.", overview->lack);
+    else if (unjudged == overview->recording->holders->len)
         lines_add(lines, "The job has launched too few kernels to tell whether it grows.");
     else if (unjudged)
         lines_add(lines, "%s%u rank%s launched too few kernels to tell.",
@@ -249,7 +262,8 @@ static bool has_no_nvml(const Holder *holder)
 static bool was_killed(const Holder *holder)
 {
     const Process *process = holder->process;
-    return !process->has_ended && !process->is_running && !process->is_cut && !process->is_damaged;
+    return !process->has_ended && !process->is_running && !process->is_cut &&
+           !process->is_damaged && !process->has_stopped;
 }
 
 static void note_ranks(const Recording *recording, bool (*applies)(const Holder *),
@@ -292,9 +306,7 @@ GPtrArray *overview_notes(const Overview *overview)
                   recording->machine);
     note_files(recording, lines);
     note_ranks(recording, was_killed,
-               "the recording has no end. The process was killed, runs on another host, or stopped "
-               "being recorded.",
-               lines);
+               "the recording has no end. The process was killed, or runs on another host.", lines);
     note_ranks(recording, has_no_nvml,
                "NVML gave no figure, so the context, kernel code, stack and graphs are missing.",
                lines);

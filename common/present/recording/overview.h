@@ -11,6 +11,7 @@ typedef struct {
     const Holder *starved;  /* the last to run out of memory, or NULL */
     GArray *shares;         /* of the fullest, at its peak */
     double placed;          /* the share of its peak that has an owner */
+    const char *lack;       /* why growth may have gone unseen, or NULL */
 } Overview;
 
 /* Of a job that was started several times: an attempt that grew, or ran out of memory, or held
@@ -18,6 +19,9 @@ typedef struct {
 Overview overview_of(const Recording *recording);
 void overview_clear(Overview *overview);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)
+
+/* Growth outranks a recording that is not whole. */
+ExitCode overview_exit_code(const Overview *overview);
 
 /* "PyTorch's allocator", "cuBLAS" or "CUDA graphs". */
 char *share_title(Share share);

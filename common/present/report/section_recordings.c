@@ -157,17 +157,30 @@ static void write_families(const GPtrArray *families, GString *out)
     put(out, "</table></div></details>\n");
 }
 
+static const char *state_of(const Overview *overview, Tone *tone)
+{
+    *tone = TONE_BAD;
+    if (overview->starved)
+        return "out of memory";
+    if (overview->verdict.growths->len)
+        return "growing";
+    *tone = TONE_WARNING;
+    if (overview->lack)
+        return "cannot tell";
+    *tone = TONE_PLAIN;
+    if (overview->verdict.unjudged)
+        return "too short to judge";
+    if (overview->verdict.late_rise.holder)
+        return "rose, but not steadily";
+    *tone = TONE_GOOD;
+    return "steady";
+}
+
 static void add_recording(Page *page, const Recording *recording)
 {
     g_auto(Overview) overview = overview_of(recording);
-    const char *state = overview.starved                    ? "out of memory"
-                        : overview.verdict.growths->len     ? "growing"
-                        : overview.verdict.unjudged         ? "too short to judge"
-                        : overview.verdict.late_rise.holder ? "rose, but not steadily"
-                                                            : "steady";
-    Tone tone = overview.starved || overview.verdict.growths->len                ? TONE_BAD
-                : overview.verdict.unjudged || overview.verdict.late_rise.holder ? TONE_PLAIN
-                                                                                 : TONE_GOOD;
+    Tone tone = TONE_PLAIN;
+    const char *state = state_of(&overview, &tone);
     g_autofree char *name = g_path_get_basename(recording->path);
     g_autofree char *mib = format_number(in_mib(holder_peak_bytes(overview.fullest)), false);
     g_autofree char *peak = g_strconcat(mib, " MiB", NULL);

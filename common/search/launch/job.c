@@ -65,9 +65,11 @@ static bool clear_folder(const Job *job, GError **error)
             return fail(error, EXIT_BAD_INPUT, "cannot remove %s: %s", (char *)paths->pdata[i],
                         g_strerror(errno));
     }
-    g_autofree char *mark = g_build_filename(job->folder, RECORDING_LOADED_FILE, NULL);
-    if (paths)
+    static const char *const marks[] = {RECORDING_LOADED_FILE, RECORDING_LOST_FILE};
+    for (size_t i = 0; paths && i < G_N_ELEMENTS(marks); i++) {
+        g_autofree char *mark = g_build_filename(job->folder, marks[i], NULL);
         g_unlink(mark);
+    }
     return paths != NULL;
 }
 

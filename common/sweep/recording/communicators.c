@@ -174,6 +174,7 @@ static int compare_comms(gconstpointer first, gconstpointer second)
 void recording_join_comms(Recording *recording)
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
+    recording_mend_keys(recording);
     for (guint i = 0; i < recording->processes->len; i++)
         join_process(recording, by_key, recording->processes->pdata[i]);
     number_ranks(recording);

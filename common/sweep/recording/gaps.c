@@ -16,19 +16,59 @@ char *recording_gaps_named(const Recording *recording, const char *kind)
     return g_tree_nnodes(names) ? string_set_join(names, ", ") : NULL;
 }
 
-static void collect_missing_ranks(const Recording *recording, GPtrArray *lines)
+/* The first that lacks a member, or NULL. */
+static const Communicator *find_incomplete(const Recording *recording)
 {
     for (guint i = 0; i < recording->comms->len; i++) {
         const Communicator *comm = recording->comms->pdata[i];
-        if ((int)comm->members->len == comm->first->ranks)
-            continue;
+        if ((int)comm->members->len != comm->first->ranks)
+            return comm;
+    }
+    return NULL;
+}
+
+static int count_stopped(const Recording *recording)
+{
+    int stopped = 0;
+    for (guint i = 0; i < recording->processes->len; i++)
+        stopped += ((const Process *)recording->processes->pdata[i])->has_stopped;
+    return stopped;
+}
+
+const char *recording_lack_of_ranks(const Recording *recording)
+{
+    return find_incomplete(recording) ? "a rank is missing" : NULL;
+}
+
+const char *recording_lack_of_files(const Recording *recording)
+{
+    if (recording->has_lost)
+        return "a process was not recorded";
+    if (count_stopped(recording))
+        return "a recorder stopped";
+    bool is_whole = !g_tree_nnodes(recording->unread);
+    for (guint i = 0; i < recording->processes->len; i++) {
+        const Process *process = recording->processes->pdata[i];
+        is_whole &= !process->is_cut && !process->is_damaged;
+    }
+    return is_whole ? NULL : "a file is not whole";
+}
+
+static void collect_missing_ranks(const Recording *recording, GPtrArray *lines)
+{
+    const Communicator *comm = find_incomplete(recording);
+    int stopped = count_stopped(recording);
+    if (comm)
         lines_add(
             lines,
             "Only %u of the %d ranks of %s were recorded. On other hosts, have the launcher start "
             "`ncclmem record`, and gather the files in one folder.",
             comm->members->len, comm->first->ranks, comm->family->name);
-        return;
-    }
+    if (recording->has_lost)
+        lines_add(lines, "A process used CUDA and was not recorded. The job's stderr says why.");
+    if (stopped)
+        lines_add(lines, "The recorder stopped early in %d process%s. The job's stderr says why.",
+                  stopped, stopped == 1 ? "" : "es");
 }
 
 static void collect_lost_members(const Recording *recording, GPtrArray *lines)
@@ -51,10 +91,8 @@ static void collect_lost_members(const Recording *recording, GPtrArray *lines)
         lines_add(lines, "%d split%s never used, so the members are not known.", unused,
                   unused == 1 ? " was" : "s were");
     if (is_unseen)
-        lines_add(
-            lines,
-            "NCCL allocated memory, but its calls were not seen. That needs glibc 2.35 or later, "
-            "and a caller that was built without -fno-plt.");
+        lines_add(lines, "NCCL allocated memory, but its calls were not seen. That needs glibc "
+                         "2.35, or Red Hat's 2.28 or 2.34, and a /proc that can be written.");
 }
 
 void recording_collect_gaps(const Recording *recording, GPtrArray *lines)
@@ -64,12 +102,16 @@ void recording_collect_gaps(const Recording *recording, GPtrArray *lines)
     g_autofree char *unseen = recording_gaps_named(recording, "unseen");
     g_autofree char *limits = recording_gaps_named(recording, "limit");
     g_autofree char *bypassed = recording_gaps_named(recording, "bypassed");
+    g_autofree char *configured = recording_gaps_named(recording, "configured");
     g_autofree char *reset = recording_gaps_named(recording, "reset");
     if (bypassed)
-        lines_add(lines,
-                  "Calls may be missing, as the job takes the address of these, or was built with "
-                  "-fno-plt: %s.",
+        lines_add(lines, "Calls to these were bound past the recorder, and may be missing: %s.",
                   bypassed);
+    if (configured)
+        lines_add(lines,
+                  "The channels or algorithms that these chose in a config of their own are not "
+                  "known: %s.",
+                  configured);
     if (reset)
         lines_add(lines, "The job reset its CUDA context and went on. What that freed is still "
                          "counted for its owners, and taken off what is unattributed.");

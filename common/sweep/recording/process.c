@@ -61,7 +61,7 @@ static bool check_header(const char *line, const char *path, GError **error)
                                     NULL))
         return fail(error, EXIT_BAD_INPUT,
                     "%s:1: a recording starts with '" RECORDING_HEADER
-                    "%d'; this is another kind of file, or it is still packed",
+                    "%d'; this is another kind of file, or it is packed, or was saved as UTF-16",
                     path, RECORDING_VERSION);
     return version == RECORDING_VERSION ||
            fail(error, EXIT_BAD_INPUT, "%s:1: recording format %d needs a newer ncclmem", path,
@@ -92,13 +92,6 @@ static bool take_line(const char **at, const char *end, GString *line)
 
 Process *process_parse(const char *bytes, size_t length, const char *path, GError **error)
 {
-    const char *charset = wide_charset(bytes, length);
-    g_autoptr(GString) narrow = g_string_new(NULL);
-    if (charset) {
-        append_as_utf8(narrow, bytes, length, charset);
-        bytes = narrow->str;
-        length = narrow->len;
-    }
     const char *end = bytes + length;
     g_autoptr(GString) line = g_string_new(NULL);
     bool has_header = take_line(&bytes, end, line);
@@ -107,6 +100,7 @@ Process *process_parse(const char *bytes, size_t length, const char *path, GErro
         return NULL;
     Process *process = process_new(path);
     process->whole_lines = has_header;
+    process->has_stopped = g_str_has_suffix(path, RECORDING_STOPPED_SUFFIX);
     while (!process->is_damaged && bytes < end) {
         bool has_end = take_line(&bytes, end, line);
         if (!line->len ||

@@ -53,7 +53,7 @@ typedef struct {
     Shortage shortage;
 } Holder;
 
-typedef enum { BORN_BY_INIT, BORN_BY_SPLIT, BORN_BY_SHRINK } Birth;
+typedef enum { BORN_BY_INIT, BORN_BY_SPLIT, BORN_BY_SHRINK, BORN_BY_GROW } Birth;
 
 /* One rank's part of a communicator. */
 typedef struct {
@@ -62,9 +62,11 @@ typedef struct {
     uint64_t key; /* the same for all of its members */
     Birth birth;
     int parent;
-    int version;        /* NCCL's code for it, or 0 */
-    const char *config; /* as words_format() writes */
-    int rank, ranks;    /* `ranks` is 0 if the job never used it */
+    int grown_from;         /* a grow is an init, as its new ranks have no parent */
+    uint64_t newcomers_key; /* those ranks' key, on the one old rank that knew it */
+    int version;            /* NCCL's code for it, or 0 */
+    const char *config;     /* as words_format() writes */
+    int rank, ranks;        /* `ranks` is 0 if the job never used it */
     bool has_failed, has_ended;
     int64_t most_bytes;
     Communicator *whole; /* NULL if it failed, or the job never used it */
@@ -121,12 +123,13 @@ struct Process {
     GArray *graphs;  /* of int: the call that each captured */
     GArray *entries; /* of uint16_t: calls */
     GArray *events;
-    Words *settings; /* at its first init */
+    Words *settings; /* at the end of its first init */
     Words *changed;  /* those that differed at a later one */
     Words *gaps;     /* such as "unwrapped NAME" and "limit NAME" */
     int whole_lines;
     bool is_cut, is_damaged; /* after those */
     bool has_ended, is_running;
+    bool has_stopped; /* its recorder gave up, and it went on */
 };
 
 /* Reads as far as the bytes are whole. It is an error only if they are no recording of ours. */
@@ -170,7 +173,8 @@ static inline int64_t holder_peak_bytes(const Holder *holder)
     return holder_moment(holder, holder->peak)->gpu_bytes;
 }
 
-/* records.c. Takes in one line, less its check, and returns whether it is valid. */
+/* records.c. Takes in one line, less its check, and returns whether it is valid. A kind of
+ * record that a later ncclmem has added is skipped. */
 bool process_read_record(Process *process, char *line);
 
 /* shares.c */

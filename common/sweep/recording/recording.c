@@ -92,6 +92,28 @@ static void read_process(gpointer data, gpointer unused G_GNUC_UNUSED)
     reading->process = process;
 }
 
+/* A file that was copied has the same process as another. The one with more lines stays. */
+static void add_process(GPtrArray *processes, GHashTable *places, Process *process)
+{
+    char *identity = process->host ? g_strdup_printf("%s %d %" G_GINT64_FORMAT, process->host,
+                                                     process->pid, process->start_us)
+                                   : g_strdup(process->path);
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, identity));
+    if (!place) {
+        g_ptr_array_add(processes, process);
+        g_hash_table_insert(places, identity, GUINT_TO_POINTER(processes->len));
+        return;
+    }
+    g_free(identity);
+    Process *other = processes->pdata[place - 1];
+    bool is_longer = process->whole_lines > other->whole_lines;
+    Process *kept = is_longer ? process : other;
+    kept->has_stopped = process->has_stopped || other->has_stopped;
+    kept->is_running = process->is_running || other->is_running;
+    processes->pdata[place - 1] = kept;
+    process_free(is_longer ? other : process);
+}
+
 static void read_processes(const GPtrArray *paths, GPtrArray *processes, StringSet *unread)
 {
     g_autofree Reading *readings = g_new0(Reading, paths->len);
@@ -103,9 +125,10 @@ static void read_processes(const GPtrArray *paths, GPtrArray *processes, StringS
         g_thread_pool_push(pool, &readings[i], NULL);
     }
     g_thread_pool_free(pool, FALSE, TRUE);
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < paths->len; i++) {
         if (readings[i].process)
-            g_ptr_array_add(processes, readings[i].process);
+            add_process(processes, places, readings[i].process);
         else
             string_set_add(unread, readings[i].error->message);
         g_clear_error(&readings[i].error);
@@ -121,24 +144,34 @@ static char *read_job_key(const char *folder, const char *key)
     return value ? text_printable(g_strstrip(value)) : NULL;
 }
 
+static bool has_mark(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 static void explain_emptiness(const char *path, const GPtrArray *processes, GError **error)
 {
-    g_autofree char *mark = g_build_filename(path, RECORDING_LOADED_FILE, NULL);
     g_autofree char *token = read_job_key(path, RECORDING_TOKEN_KEY);
     for (guint i = 0; i < processes->len; i++) {
         const Process *process = processes->pdata[i];
-        if (process->is_cut || process->is_damaged) {
+        if (process->is_cut || process->is_damaged || process->has_stopped) {
             error_set(error, EXIT_BAD_INPUT, "%s:%d: it is %s here, before any GPU was used",
                       process->path, process->whole_lines + 1,
-                      process->is_cut ? "cut short" : "damaged");
+                      process->is_damaged ? "damaged" : "cut short");
             return;
         }
     }
-    if (processes->len || g_file_test(mark, G_FILE_TEST_EXISTS))
+    if (has_mark(path, RECORDING_LOST_FILE))
+        error_set(error, EXIT_BAD_INPUT,
+                  "%s is empty: the job used CUDA, and could not be recorded. Its stderr says why",
+                  path);
+    else if (processes->len || has_mark(path, RECORDING_LOADED_FILE))
         error_set(
             error, EXIT_BAD_INPUT,
-            "%s is empty: no process of the job has used a GPU. One in a container or on another "
-            "host is followed only if `ncclmem record` runs there",
+            "%s is empty: no process of the job has used a GPU. One in a container, on "
+            "another host or with an emptied environment is followed only if `ncclmem record` "
+            "runs there",
             path);
     else if (token)
         error_set(error, EXIT_BAD_INPUT,
@@ -165,6 +198,7 @@ Recording *recording_read(const char *path, GError **error)
     for (guint i = 0; recording && i <= recording->others->len; i++) {
         Recording *each = i ? recording->others->pdata[i - 1] : recording;
         each->machine = read_job_key(path, RECORDING_MACHINE_KEY);
+        each->has_lost = has_mark(path, RECORDING_LOST_FILE);
         g_tree_unref(each->unread);
         each->unread = g_tree_ref(unread);
     }

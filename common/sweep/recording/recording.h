@@ -40,6 +40,7 @@ typedef struct {
     GPtrArray *comms;         /* each after its parent */
     GPtrArray *families;      /* likewise */
     StringSet *unread;        /* the errors of files that are no recording */
+    bool has_lost;            /* a process that used CUDA has no file */
 } Recording;
 
 /* Whether the path is meant as one: a folder, or one process's file. */
@@ -73,6 +74,9 @@ guint attempt_length(const GPtrArray *processes, guint first);
 /* clocks.c. Gives each family its start, and each event its time in a replay. */
 void recording_align_clocks(const Recording *recording);
 
+/* keys.c. Afterwards all members of a communicator have one key, and no others have it. */
+void recording_mend_keys(const Recording *recording);
+
 /* communicators.c. It also gives each holder its rank, and sorts them. */
 void recording_join_comms(Recording *recording);
 void communicator_free(Communicator *comm);
@@ -99,6 +103,10 @@ static inline const Member *comm_member(const Communicator *comm, guint at)
 
 /* gaps.c. Sentences on what the recording lacks, for whoever reads or replays it. */
 void recording_collect_gaps(const Recording *recording, GPtrArray *lines);
+
+/* Each gives why no clean verdict can be given, as "a rank is missing", or NULL. */
+const char *recording_lack_of_files(const Recording *recording);
+const char *recording_lack_of_ranks(const Recording *recording);
 
 /* The names that one kind of a process's `gaps` has in any of them, with commas. NULL for none. */
 char *recording_gaps_named(const Recording *recording, const char *kind);

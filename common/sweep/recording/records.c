@@ -200,6 +200,8 @@ static void read_shortage(Record *record)
     holder->shortage = shortage;
 }
 
+enum { BEFORE_INIT, AFTER_FIRST_INIT };
+
 static void read_settings(Record *record)
 {
     Process *process = record->process;
@@ -207,7 +209,7 @@ static void read_settings(Record *record)
         g_auto(GStrv) parts = g_strsplit(take_text(record), "=", 2);
         if (!parts[0] || !parts[1])
             continue;
-        if (process->members->len == 1)
+        if (process->members->len == 1 || record->variant == AFTER_FIRST_INIT)
             words_set(process->settings, parts[0], parts[1]);
         else if (g_strcmp0(words_get(process->settings, parts[0]), parts[1]) != 0)
             words_set(process->changed, parts[0], parts[1]);
@@ -216,7 +218,7 @@ static void read_settings(Record *record)
 
 static void read_comm(Record *record)
 {
-    static const char *const births[] = {"init", "split", "shrink", NULL};
+    static const char *const births[] = {"init", "split", "shrink", "grow", NULL};
     Process *process = record->process;
     Member member = {.time_us = take_time(record)};
     take_next(record, process->members, RECORDING_MAX_COMMS);
@@ -224,6 +226,11 @@ static void read_comm(Record *record)
     member.key = g_ascii_strtoull(take_word(record), NULL, 16);
     member.birth = take_choice(record, births);
     member.parent = take_known(record, process->members, member.birth != BORN_BY_INIT);
+    if (member.birth == BORN_BY_GROW) {
+        member.birth = BORN_BY_INIT;
+        member.grown_from = member.parent;
+        member.parent = 0;
+    }
     member.version = take_int(record, 0, G_MAXINT);
     g_autoptr(Words) config = words_new();
     while (record->is_valid && *record->rest) {
@@ -251,6 +258,15 @@ static void read_member(Record *record)
     member->rank = rank;
     member->ranks = ranks;
     member->has_failed |= rank < 0 || rank >= ranks;
+}
+
+static void read_newcomers(Record *record)
+{
+    Member *member =
+        process_member(record->process, take_known(record, record->process->members, 1));
+    uint64_t key = g_ascii_strtoull(take_word(record), NULL, 16);
+    if (is_done(record))
+        member->newcomers_key = key;
 }
 
 static void read_failure(Record *record)
@@ -339,7 +355,8 @@ static void read_graph(Record *record)
     g_array_append_val(process->events, event);
 }
 
-static const char *const gap_words[] = {"unwrapped", "unseen", "limit", "bypassed", "reset"};
+static const char *const gap_words[] = {"unwrapped", "unseen", "limit",
+                                        "bypassed",  "reset",  "configured"};
 
 static void read_gap(Record *record)
 {
@@ -367,9 +384,11 @@ bool process_read_record(Process *process, char *line)
         {"gpu", read_gpu, 0},
         {"owner", read_owner, 0},
         {"oom", read_shortage, 0},
-        {"settings", read_settings, 0},
+        {"settings", read_settings, BEFORE_INIT},
+        {"settings_after_init", read_settings, AFTER_FIRST_INIT},
         {"comm", read_comm, 0},
         {"member", read_member, 0},
+        {"newcomers", read_newcomers, 0},
         {"failed", read_failure, 0},
         {"destroy", read_event, EVENT_DESTROY},
         {"abort", read_event, EVENT_ABORT},
@@ -386,18 +405,21 @@ bool process_read_record(Process *process, char *line)
         {"limit", read_gap, 2},
         {"bypassed", read_gap, 3},
         {"reset", read_gap, 4},
+        {"configured", read_gap, 5},
         {"end", read_end, 0},
     };
     Record record = {.process = process, .is_valid = true};
     record.rest = line;
     const char *word = take_word(&record);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        /* The first record says whose file it is, and no other does. */
-        if (!g_str_equal(word, kinds[i].word) || (kinds[i].read == read_process) != !process->host)
+        if (!g_str_equal(word, kinds[i].word))
             continue;
+        /* The first record says whose file it is, and no other does. */
+        if ((kinds[i].read == read_process) != !process->host)
+            return false;
         record.variant = kinds[i].variant;
         kinds[i].read(&record);
         return is_done(&record);
     }
-    return false;
+    return is_identifier(word);
 }

@@ -1,8 +1,10 @@
 /* The dynamic loader's auditing interface: see rtld-audit(7). */
 #include "binder.h"
 
+#include "imports.h"
+#include "restart.h"
+
 #include <fnmatch.h>
-#include <link.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -10,7 +12,8 @@
 /* From anything in the auditing copy to the same in the preloaded one; 0 until that is loaded. */
 static ptrdiff_t distance;
 
-static bool has_watched;
+static bool has_watched, is_alone;
+static char **arguments;
 
 void *binder_shared(void *address)
 {
@@ -40,19 +43,48 @@ bool library_is_nccl(const char *path)
            fnmatch("libnccl-[0-9]*", basename(path), 0) == 0;
 }
 
+/* The runtime's names start with "cuda", and those of cuBLAS and its kin likewise. */
+bool name_is_of_driver(const char *name)
+{
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
+}
+
 bool binder_has_watched(void)
 {
     return has_watched;
 }
 
+bool binder_is_alone(void)
+{
+    return is_alone;
+}
+
+/* glibc gives a constructor what it gives main(). */
+__attribute__((constructor)) static void keep_arguments(int argc, char **argv)
+{
+    (void)argc;
+    arguments = argv;
+}
+
 EXPORT unsigned la_version(unsigned version)
 {
+    is_alone = !is_preloaded(binder_library);
+    if (is_alone)
+        restart_with_preload(binder_library, arguments);
     return version < LAV_CURRENT ? version : LAV_CURRENT;
+}
+
+static void audit_if_wanted(const Relocation *relocation, const char *name, void *user)
+{
+    if (binder_wants((unsigned)*(uintptr_t *)user, name))
+        import_make_audited(relocation);
 }
 
 /* The program itself is loaded before the preloaded copy, but binds nothing until after. */
 EXPORT unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
+    if (!map->l_prev && lmid == LM_ID_BASE)
+        restart_hide_preload();
     const char *slash = strrchr(map->l_name, '/');
     if (lmid == LM_ID_BASE && !distance && slash && strcmp(slash + 1, binder_library) == 0)
         distance = (char *)map->l_ld - (char *)_DYNAMIC;
@@ -60,6 +92,8 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
     if (!*cookie)
         return 0;
     *(bool *)binder_shared(&has_watched) = true;
+    if (map->l_ld)
+        imports_visit(map->l_addr, map->l_ld, audit_if_wanted, cookie);
     return LA_FLG_BINDFROM | LA_FLG_BINDTO;
 }
 

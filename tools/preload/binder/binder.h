@@ -1,6 +1,6 @@
 /*
  * Puts a library's own functions in place of those that other libraries bind, whether through the
- * PLT or through dlsym(), which LD_PRELOAD alone would miss.
+ * PLT, the GOT or dlsym(), which LD_PRELOAD alone would miss.
  *
  * The library is named both in LD_AUDIT and in LD_PRELOAD, so a process has two copies of it. The
  * auditing copy has a libc of its own, and only swaps addresses. The preloaded copy does the work.
@@ -31,8 +31,13 @@ void *binder_shared(void *address);
 /* By its file's name. NCCL's plugins have names that start alike. */
 bool library_is_nccl(const char *path);
 
+bool name_is_of_driver(const char *name);
+
 /* Whether any library has been watched. It is false in a process that LD_AUDIT did not reach. */
 bool binder_has_watched(void);
+
+/* In the auditing copy: whether the process has no preloaded one, and could not be given one. */
+bool binder_is_alone(void);
 
 /*
  * The library defines the rest. The functions run in the auditing copy, inside the dynamic loader:
@@ -44,6 +49,9 @@ extern const char binder_library[];
 
 /* A number of its choice for a library that is being loaded, or 0 to leave that one unwatched. */
 unsigned binder_watch(const char *path);
+
+/* Whether binder_choose() might replace a function of this name that `user` imports. */
+bool binder_wants(unsigned user, const char *name);
 
 /* What takes the place of a function that `user` binds in `owner`, or NULL. One is watched. */
 Function binder_choose(unsigned user, unsigned owner, const char *name, Function real);

@@ -15,7 +15,7 @@ typedef struct {
     _Atomic(Function) real;
     Handler *handler;
     const char *name;
-    bool needs_recording; /* the others' handlers run whether it is on or not */
+    bool needs_recording; /* the others' handlers take no lock, and always run */
 } Slot;
 
 #define SLOTS 512
@@ -34,12 +34,37 @@ typedef struct {
     Word first, second;
 } Result;
 
+/* Whether this thread is in the recorder, and not in the real function of a recorded call. */
+static _Thread_local volatile sig_atomic_t is_inside;
+
+void bindings_ignore_thread(void)
+{
+    is_inside = true;
+}
+
 /* A function ignores the words that follow its own arguments. */
 Word call_real(const Call *call)
 {
+    if (call->is_recorded)
+        is_inside = false;
     Result result = ((Result(*)(ALL_WORDS(WORD_TYPE)))call->real)(ALL_WORDS(WORD_VALUE));
+    if (call->is_recorded)
+        is_inside = true;
     *call->second_result = result.second;
     return result.first;
+}
+
+static Word handle(const Slot *slot, Call *call)
+{
+    call->is_recorded = slot->needs_recording && !is_inside;
+    if (!slot->needs_recording)
+        return slot->handler(call);
+    if (!call->is_recorded)
+        return call_real(call);
+    is_inside = true;
+    Word result = recorder_start() ? slot->handler(call) : call_real(call);
+    is_inside = false;
+    return result;
 }
 
 static Result dispatch(const Slot *slot, Word first, va_list *rest)
@@ -56,8 +81,7 @@ static Result dispatch(const Slot *slot, Word first, va_list *rest)
     for (int i = 1; i < CALL_WORDS; i++)
         call.args[i].number = va_arg(words, uint64_t);
     va_end(words);
-    result.first =
-        !slot->needs_recording || recorder_start() ? slot->handler(&call) : call_real(&call);
+    result.first = handle(slot, &call);
     return result;
 }
 
@@ -150,7 +174,7 @@ static Word get_proc_address(const Call *call)
     return result;
 }
 
-unsigned binder_watch(const char *path)
+static unsigned kind_of(const char *path)
 {
     static const struct {
         const char *prefix;
@@ -167,6 +191,20 @@ unsigned binder_watch(const char *path)
             return libraries[i].kind;
     }
     return library_is_nccl(path) ? NCCL : OTHER;
+}
+
+unsigned binder_watch(const char *path)
+{
+    unsigned kind = kind_of(path);
+    if (kind == DRIVER && binder_is_alone())
+        folder_mark_lost("the job has replaced LD_PRELOAD; have it add to that");
+    return kind;
+}
+
+bool binder_wants(unsigned user, const char *name)
+{
+    return user != OURSELVES && (strncmp(name, "nccl", strlen("nccl")) == 0 ||
+                                 name_is_of_driver(name) || hook_named(libc_hooks, name));
 }
 
 /* A library's calls of its own functions are left alone. NCCL makes some through the PLT. */

@@ -1,59 +1,33 @@
-/*
- * Finds the calls to NCCL that cannot be followed. Where a library takes a function's address, or
- * was built with -fno-plt, the loader binds it without asking an auditor.
- */
+/* Finds the functions of NCCL's that a library has bound past our hooks, as an old loader does. */
 #include "recorder.h"
 
-#include <link.h>
+#include "imports.h"
+
 #include <string.h>
-
-typedef struct {
-    const ElfW(Rela) * relocations;
-    size_t bytes, relative; /* the first so many have no symbol */
-    const ElfW(Sym) * symbols;
-    const char *names;
-} Tables;
-
-/* The loader has added the library's address to those in a section that it can write. */
-static const void *table_at(const struct dl_phdr_info *library, const ElfW(Dyn) * entry)
-{
-    Word address = {entry->d_un.d_ptr};
-    address.number += address.number < library->dlpi_addr ? library->dlpi_addr : 0;
-    return address.pointer;
-}
-
-static Tables find_tables(const struct dl_phdr_info *library)
-{
-    Word section = {0};
-    for (int i = 0; i < library->dlpi_phnum; i++) {
-        if (library->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            section.number = library->dlpi_addr + library->dlpi_phdr[i].p_vaddr;
-    }
-    Tables tables = {0};
-    for (const ElfW(Dyn) *entry = section.pointer; entry && entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_RELA)
-            tables.relocations = table_at(library, entry);
-        else if (entry->d_tag == DT_RELASZ)
-            tables.bytes = entry->d_un.d_val;
-        else if (entry->d_tag == DT_RELACOUNT)
-            tables.relative = entry->d_un.d_val;
-        else if (entry->d_tag == DT_SYMTAB)
-            tables.symbols = table_at(library, entry);
-        else if (entry->d_tag == DT_STRTAB)
-            tables.names = table_at(library, entry);
-    }
-    return tables;
-}
 
 #define MOST_NAMES 64
 
 typedef struct {
-    unsigned long long
-        loaded; /* the loader's count of libraries, when they were last gone through */
+    unsigned long long loaded; /* the loader's count of libraries, at the last search */
     bool is_current;
+    uintptr_t base; /* of the library that is being searched */
     int count;
     const char *names[MOST_NAMES]; /* our own, as a library may be unloaded */
 } Search;
+
+static void check_import(const Relocation *relocation, const char *name, void *data)
+{
+    Search *search = data;
+    const Hook *hook = strncmp(name, "nccl", strlen("nccl")) == 0 ? nccl_hook_named(name) : NULL;
+    if (!hook || !hook->ours || strchr(hook->name, '*') || search->count == MOST_NAMES)
+        return;
+    Word slot = {search->base + relocation->r_offset};
+    uintptr_t target = 0;
+    memcpy(&target, slot.pointer, sizeof target);
+    const char *path = library_of(target);
+    if (path && library_is_nccl(path))
+        search->names[search->count++] = hook->name;
+}
 
 static int search_library(struct dl_phdr_info *library, size_t size, void *data)
 {
@@ -63,19 +37,11 @@ static int search_library(struct dl_phdr_info *library, size_t size, void *data)
         return 1;
     search->is_current = true;
     search->loaded = library->dlpi_adds;
-    Tables tables = find_tables(library);
-    size_t count = tables.relocations && tables.symbols && tables.names
-                       ? tables.bytes / sizeof *tables.relocations
-                       : 0;
-    for (size_t i = tables.relative; i < count && search->count < MOST_NAMES; i++) {
-        const ElfW(Sym) *symbol = &tables.symbols[ELF64_R_SYM(tables.relocations[i].r_info)];
-        const char *name = tables.names + symbol->st_name;
-        const Hook *hook =
-            symbol->st_shndx == SHN_UNDEF && strncmp(name, "nccl", strlen("nccl")) == 0
-                ? nccl_hook_named(name)
-                : NULL;
-        if (hook && hook->ours && !strchr(hook->name, '*'))
-            search->names[search->count++] = hook->name;
+    search->base = library->dlpi_addr;
+    for (int i = 0; i < library->dlpi_phnum; i++) {
+        Word section = {library->dlpi_addr + library->dlpi_phdr[i].p_vaddr};
+        if (library->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            imports_visit(library->dlpi_addr, section.pointer, check_import, search);
     }
     return 0;
 }

@@ -20,7 +20,7 @@ static const struct {
     Owner owner;
     const char *name;
 } libraries[] = {
-    {"*/libncclmem-*", OWNERS, ""},
+    {"*/libgpumem-*", OWNERS, ""},
     {"*/libcudart*", OWNERS, ""},
     {"*/libcuda.so*", OWNERS, ""},
     {"*/lib[at]san.so*", OWNERS, ""},
@@ -86,7 +86,7 @@ __attribute__((constructor)) static void take_preloads(void)
     snprintf(preloads, sizeof preloads, "%s", list ? list : "");
 }
 
-static bool is_preloaded(const char *name)
+static bool is_in_preloads(const char *name)
 {
     return *name && strstr(preloads, name);
 }
@@ -101,7 +101,7 @@ static Owner owner_on_stack(const char **name)
     for (int i = 0; i < depth; i++) {
         const char *path = library_of((uintptr_t)stack[i]);
         Owner owner = path ? owner_of_library(path, name) : OWNERS;
-        if (owner == OWNER_OTHER && *path && is_preloaded(*name))
+        if (owner == OWNER_OTHER && *path && is_in_preloads(*name))
             preload = preload ? preload : *name;
         else if (owner == OWNER_OTHER && preload)
             break;

@@ -122,7 +122,8 @@ Word call_nccl(const Call *call, int comm, bool makes_comm)
     return result;
 }
 
-/* Where a function has its arguments, or -1. The stream follows the communicator. */
+/* Where a function has its arguments, or -1. The stream follows the communicator, and
+ * the config of a function such as ncclAllReduceConfig follows that. */
 typedef struct {
     const char *word;
     int count, reduction, peer, comm;
@@ -167,8 +168,21 @@ static int describe(const Call *call, const Shape *shape, int comm)
     return number;
 }
 
+/* Whether a call's own config asks for channels or algorithms that its communicator's does not. */
+static bool chooses_connections(const CallConfig *config)
+{
+    return config && config->size >= sizeof *config &&
+           (config->min_ctas != ABI_NCCL_CONFIG_UNSET ||
+            config->max_ctas != ABI_NCCL_CONFIG_UNSET ||
+            config->nvls_ctas != ABI_NCCL_CONFIG_UNSET ||
+            config->cta_policy != ABI_NCCL_CONFIG_UNSET ||
+            (config->algorithms && *config->algorithms));
+}
+
 static Word make_call(const Call *call, const Shape *shape)
 {
+    if (strstr(call->name, "Config") && chooses_connections(call->args[shape->comm + 2].pointer))
+        journal_note("configured", call->name);
     int comm = comm_number(call, call->args[shape->comm].pointer);
     bool is_captured = stream_is_capturing(call->args[shape->comm + 1].pointer);
     int gpu = is_captured ? gpu_current() : NO_GPU;
@@ -243,14 +257,22 @@ static Word simulate_group(const Call *call)
 
 const Hook call_hooks[] = {
     HOOK("ncclAllReduce", all_reduce),
+    HOOK("ncclAllReduceConfig", all_reduce),
     HOOK("ncclAllGather", all_gather),
+    HOOK("ncclAllGatherConfig", all_gather),
     HOOK("ncclReduceScatter", reduce_scatter),
+    HOOK("ncclReduceScatterConfig", reduce_scatter),
     HOOK("ncclAlltoAll", all_to_all),
+    HOOK("ncclAlltoAllConfig", all_to_all),
     HOOK("ncclBroadcast", broadcast),
+    HOOK("ncclBroadcastConfig", broadcast),
     HOOK("ncclBcast", broadcast_in_place),
     HOOK("ncclReduce", reduce),
+    HOOK("ncclReduceConfig", reduce),
     HOOK("ncclGather", gather),
+    HOOK("ncclGatherConfig", gather),
     HOOK("ncclScatter", scatter),
+    HOOK("ncclScatterConfig", scatter),
     HOOK("ncclSend", send),
     HOOK("ncclRecv", receive),
     HOOK("ncclGroupStart", start_group),

@@ -98,6 +98,26 @@ static Word shrink(const Call *call)
     return make_child(call, "shrink", absent, 0, true);
 }
 
+/*
+ * (parent, ranks, id, rank, &comm, configuration). A new rank has no parent, and of the old ones
+ * only the root need have the id.
+ */
+static Word grow(const Call *call)
+{
+    int parent = comm_number(call, call->args[0].pointer);
+    Birth birth = init_of(call, call->args[2].pointer, call->args[3].integer);
+    if (parent != NO_COMM) {
+        uint64_t newcomers_key = birth.key;
+        birth = comm_next_child(parent, 0, 0);
+        birth.how = "grow";
+        birth.newcomers_key = newcomers_key;
+    }
+    birth.is_grown = true;
+    birth.handle = call->args[4].pointer;
+    birth.config = call->args[5].pointer;
+    return make_comm(call, birth);
+}
+
 /* (comm). A communicator that is ended may never have become ready. */
 static Word change(const Call *call, const char *what, bool ends)
 {
@@ -153,6 +173,7 @@ const Hook comm_hooks[] = {
     HOOK("ncclCommInitAll", init_all),
     HOOK("ncclCommSplit", split),
     HOOK("ncclCommShrink", shrink),
+    HOOK("ncclCommGrow", grow),
     HOOK("ncclCommDestroy", destroy),
     HOOK("ncclCommAbort", abort_comm),
     HOOK("ncclCommSuspend", suspend),

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 typedef struct {
-    uint64_t key;
+    uint64_t key; /* from which its children's are made, and so the same on all its ranks */
     int gpu;
     int next_in_batch; /* one process may make a communicator on each of its GPUs at once */
     bool has_place;    /* its rank and size are written */
@@ -33,7 +33,6 @@ static struct {
     int count;
     Comm all[RECORDING_MAX_COMMS + 1];
     Map handles, litters;
-    uint64_t settings_hash;
 } comms;
 
 static _Thread_local int first_in_batch, last_in_batch;
@@ -47,32 +46,6 @@ static bool bind_beside(const Call *call, const char *name, void *slot)
     if (library)
         dlclose(library);
     return is_bound;
-}
-
-static bool is_setting(const char *variable)
-{
-    static const char *const prefixes[] = {"NCCL_", "NVSHMEM_", "CUDA_"};
-    bool found = false;
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        found |= strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0;
-    return found;
-}
-
-/* Locked. vLLM and SGLang set theirs inside the process. */
-static void write_settings(void)
-{
-    uint64_t hash = HASH_START;
-    for (char **variable = environ; variable && *variable; variable++)
-        hash = is_setting(*variable) ? hash_bytes(hash, *variable, strlen(*variable) + 1) : hash;
-    if (hash == comms.settings_hash)
-        return;
-    comms.settings_hash = hash;
-    journal_add("settings");
-    for (char **variable = environ; variable && *variable; variable++) {
-        if (is_setting(*variable))
-            journal_add_text(*variable);
-    }
-    journal_end();
 }
 
 /* It is as long as its `size` says, and has no field that is newer than its `version`. */
@@ -110,15 +83,20 @@ int comm_add(const Call *call, const Birth *birth)
     }
     /* With no context yet, NCCL takes the first device. */
     int gpu = birth->gpu == NO_GPU ? 0 : birth->gpu;
-    comms.all[number] = (Comm){.key = birth->key, .gpu = gpu, .awaited = birth->handle};
+    comms.all[number] =
+        (Comm){.key = birth->is_grown ? 0 : birth->key, .gpu = gpu, .awaited = birth->handle};
     comms.all[last_in_batch].next_in_batch = last_in_batch ? number : NO_COMM;
     first_in_batch = last_in_batch ? first_in_batch : number;
     last_in_batch = number;
-    write_settings();
+    settings_write_before_init();
     journal_add("comm %lld %d %d %016llx %s %d %d", (long long)recorder_time_us(), number, gpu,
                 (unsigned long long)birth->key, birth->how, birth->parent, version);
     add_config(birth->config);
     journal_end();
+    if (birth->newcomers_key) {
+        journal_add("newcomers %d %016llx", number, (unsigned long long)birth->newcomers_key);
+        journal_end();
+    }
     if (birth->ranks)
         write_place(number, birth->rank, birth->ranks);
     recorder_unlock();
@@ -195,6 +173,8 @@ int comm_find(const Call *call, void *handle, bool is_ready)
     entry = entry ? entry : adopt_late(handle);
     int number = entry ? entry->number : NO_COMM;
     bool lacks_place = entry && !comms.all[number].has_place;
+    if (entry && is_ready)
+        settings_write_after_init();
     recorder_unlock();
     if (lacks_place && is_ready)
         ask_place(call, number, handle);
@@ -231,7 +211,7 @@ void comm_write_event(const char *what, int number)
     recorder_unlock();
 }
 
-/* An init has its handle at once, even in a group or when it does not block. */
+/* An init or a grow has its handle at once, even in a group or when it does not block. */
 void comm_take_handle(const Call *call, int number, const Birth *birth, Word result)
 {
     bool is_done = result.integer == NCCL_SUCCESS && !calls_are_grouped();
@@ -241,7 +221,8 @@ void comm_take_handle(const Call *call, int number, const Birth *birth, Word res
         comm_write_event("failed", number);
         return;
     }
-    if (!birth->handle || !*birth->handle || !(is_done || birth->parent == NO_COMM))
+    bool is_early = birth->parent == NO_COMM || birth->is_grown;
+    if (!birth->handle || !*birth->handle || !(is_done || is_early))
         return;
     recorder_lock();
     adopt(number, *birth->handle);

@@ -8,6 +8,8 @@
 typedef struct {
     const char *how;
     uint64_t key;
+    bool is_grown;          /* its old ranks and its new ones then have different keys */
+    uint64_t newcomers_key; /* on the one old rank that knows it, and else 0 */
     int gpu, parent;
     int rank, ranks; /* `ranks` is 0 if only NCCL knows them */
     const NcclConfig *config;
@@ -21,8 +23,8 @@ int comm_add(const Call *call, const Birth *birth);
 void comm_take_handle(const Call *call, int number, const Birth *birth, Word result);
 
 /*
- * The key, GPU and parent of a split or a shrink. `absent` stands for the ranks that do not make
- * the call, and `mark` tells its children apart.
+ * The key, GPU and parent of a split, a shrink or a grow. `absent` stands for the ranks that do not
+ * make the call, and `mark` tells its children apart.
  */
 Birth comm_next_child(int parent, uint64_t absent, uint64_t mark);
 

@@ -39,13 +39,13 @@ const Driver *driver(void)
     Driver own = {0};
     Nvml nvml = {.pid = UNKNOWN};
     load_driver(&own, &nvml);
-    pthread_mutex_lock(&publishing);
+    lock_take(&publishing);
     if (!is_loaded) {
         loaded.driver = own;
         loaded.nvml = nvml;
         is_loaded = true;
     }
-    pthread_mutex_unlock(&publishing);
+    lock_release(&publishing);
     return &loaded.driver;
 }
 

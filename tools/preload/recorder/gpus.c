@@ -33,20 +33,14 @@ static struct {
     Device devices[MAX_VISIBLE_GPUS];
 } gpus = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-void gpus_await_reading(void)
-{
-    if (lock_patiently(&gpus.lock))
-        gpus_allow_readings();
-}
-
 void gpus_hold_readings(void)
 {
-    pthread_mutex_lock(&gpus.lock);
+    lock_take(&gpus.lock);
 }
 
 void gpus_allow_readings(void)
 {
-    pthread_mutex_unlock(&gpus.lock);
+    lock_release(&gpus.lock);
 }
 
 void gpus_begin_change(void)

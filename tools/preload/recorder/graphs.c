@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/* A program that is not position-independent starts at this address. */
+#define LOWEST_ADDRESS 0x400000
+
 typedef struct Capture Capture;
 struct Capture {
     Capture *earlier; /* of those that are open */
@@ -14,7 +17,7 @@ struct Capture {
     Sequence calls;
 };
 
-/* NCCL keeps what it captured until the graph and all of its executables are gone. */
+/* NCCL keeps what it captured until the graph, its clones, its parents and their executables go. */
 typedef struct {
     int number, users;
 } Graph;
@@ -22,7 +25,8 @@ typedef struct {
 /* A CUgraph or a CUgraphExec. */
 typedef struct {
     uint64_t handle;
-    Graph *graph; /* NULL if it captured nothing of NCCL's */
+    Graph **graphs; /* the captures in it that have calls of NCCL's */
+    int count;
     int64_t work;
     bool has_run;
 } Holder;
@@ -83,7 +87,7 @@ void capture_add(int gpu, int call)
         sequence_add(&capture->calls, call);
 }
 
-/* Locked, as the next two are. */
+/* Locked, as the next four are. */
 static void write_event(const char *what, const Graph *graph)
 {
     journal_add("%s %lld %d", what, (long long)recorder_time_us(), graph->number);
@@ -98,16 +102,27 @@ static void let_go(Graph *graph)
     }
 }
 
-static void hold(const void *handle, Graph *graph, int64_t work)
+static void hold(Holder *holder, Graph *graph)
 {
-    Holder *holder = map_add(&graphs.holders, (uintptr_t)handle, sizeof *holder);
-    if (holder)
-        holder->work = work;
-    if (!holder || !graph)
+    Graph **more = realloc(holder->graphs, (holder->count + 1) * sizeof(Graph *));
+    if (!more)
         return;
+    holder->graphs = more;
+    holder->graphs[holder->count++] = graph;
     graph->users++;
-    let_go(holder->graph);
-    holder->graph = graph;
+}
+
+static void let_all_go(Holder *holder)
+{
+    for (int i = 0; i < holder->count; i++)
+        let_go(holder->graphs[i]);
+    free(holder->graphs);
+    *holder = (Holder){.handle = holder->handle, .has_run = holder->has_run};
+}
+
+static Holder *holder_of(const void *handle)
+{
+    return map_add(&graphs.holders, (uintptr_t)handle, sizeof(Holder));
 }
 
 /* (stream, ...) */
@@ -136,7 +151,11 @@ static void add_graph(const void *handle, Capture *capture)
         journal_add("graph %lld %d %d", (long long)recorder_time_us(), graph->number, calls);
         journal_end();
     }
-    hold(handle, graph, capture->work);
+    Holder *holder = holder_of(handle);
+    if (holder)
+        holder->work += capture->work;
+    if (holder && graph)
+        hold(holder, graph);
     let_go(graph);
 }
 
@@ -165,12 +184,30 @@ static Word measure(const Call *call)
     return gpu_measure(call, OWNER_GRAPHS);
 }
 
-static void share(const void *executable, uint64_t graph)
+typedef enum { IN_ITS_PLACE, BESIDE_IT } Sharing;
+
+/* Gives a graph or an executable all that another graph holds, as well as its own or instead. */
+static void share(const void *handle, const void *graph, Sharing sharing)
 {
     recorder_lock();
-    const Holder *holder = map_find(&graphs.holders, graph);
+    const Holder *from = map_find(&graphs.holders, (uintptr_t)graph);
+    Holder *holder = from && handle != graph ? holder_of(handle) : NULL;
+    if (holder && sharing == IN_ITS_PLACE)
+        let_all_go(holder);
     if (holder)
-        hold(executable, holder->graph, holder->work);
+        holder->work += from->work;
+    for (int i = 0; holder && i < from->count; i++)
+        hold(holder, from->graphs[i]);
+    recorder_unlock();
+}
+
+static void forget(const void *handle)
+{
+    recorder_lock();
+    Holder *holder = map_find(&graphs.holders, (uintptr_t)handle);
+    if (holder)
+        let_all_go(holder);
+    map_remove(&graphs.holders, holder);
     recorder_unlock();
 }
 
@@ -179,7 +216,16 @@ static Word instantiate(const Call *call)
 {
     Word result = measure(call);
     if (result.integer == ABI_CU_SUCCESS)
-        share(*(void **)call->args[0].pointer, call->args[1].number);
+        share(*(void **)call->args[0].pointer, call->args[1].pointer, IN_ITS_PLACE);
+    return result;
+}
+
+/* (&clone, graph) */
+static Word clone_graph(const Call *call)
+{
+    Word result = call_real(call);
+    if (result.integer == ABI_CU_SUCCESS)
+        share(*(void **)call->args[0].pointer, call->args[1].pointer, IN_ITS_PLACE);
     return result;
 }
 
@@ -188,7 +234,32 @@ static Word update(const Call *call)
 {
     Word result = call_real(call);
     if (result.integer == ABI_CU_SUCCESS)
-        share(call->args[0].pointer, call->args[1].number);
+        share(call->args[0].pointer, call->args[1].pointer, IN_ITS_PLACE);
+    return result;
+}
+
+/* (&node, parent, dependencies, their count, child) */
+static Word add_child(const Call *call)
+{
+    Word result = call_real(call);
+    if (result.integer == ABI_CU_SUCCESS)
+        share(call->args[1].pointer, call->args[4].pointer, BESIDE_IT);
+    return result;
+}
+
+/*
+ * (&node, parent, dependencies, their count, &node's parameters). Its second version has the same
+ * name, and one more argument before the count. No count is as large as an address.
+ */
+static Word add_node(const Call *call)
+{
+    Word result = call_real(call);
+    const GraphNode *node = call->args[call->args[4].number >= LOWEST_ADDRESS ? 4 : 5].pointer;
+    if (result.integer != ABI_CU_SUCCESS || node->type != ABI_CU_NODE_IS_GRAPH)
+        return result;
+    share(call->args[1].pointer, node->child, BESIDE_IT);
+    if (node->ownership == ABI_CU_CHILD_IS_MOVED)
+        forget(node->child);
     return result;
 }
 
@@ -197,10 +268,10 @@ static Word update(const Call *call)
 static Word launch(const Call *call)
 {
     recorder_lock();
-    Holder *holder = map_add(&graphs.holders, call->args[0].number, sizeof *holder);
+    Holder *holder = holder_of(call->args[0].pointer);
     bool is_first = holder && !holder->has_run;
-    if (is_first && holder->graph)
-        write_event("launch", holder->graph);
+    for (int i = 0; is_first && i < holder->count; i++)
+        write_event("launch", holder->graphs[i]);
     if (is_first)
         holder->has_run = true;
     int64_t work = holder && holder->work ? holder->work : 1;
@@ -211,26 +282,16 @@ static Word launch(const Call *call)
     return call_real(call);
 }
 
-/* (graph or executable) */
-static void forget(const Call *call)
-{
-    recorder_lock();
-    Holder *holder = map_find(&graphs.holders, call->args[0].number);
-    if (holder)
-        let_go(holder->graph);
-    map_remove(&graphs.holders, holder);
-    recorder_unlock();
-}
-
+/* (graph), and the next (executable) */
 static Word destroy(const Call *call)
 {
-    forget(call);
+    forget(call->args[0].pointer);
     return call_real(call);
 }
 
 static Word destroy_executable(const Call *call)
 {
-    forget(call);
+    forget(call->args[0].pointer);
     return measure(call);
 }
 
@@ -238,6 +299,9 @@ const Hook graph_hooks[] = {
     HOOK("cuStreamBeginCapture*", begin_capture),
     HOOK("cuStreamEndCapture", end_capture),
     HOOK("cuGraphInstantiate*", instantiate),
+    HOOK("cuGraphClone", clone_graph),
+    HOOK("cuGraphAddChildGraphNode", add_child),
+    HOOK("cuGraphAddNode", add_node),
     HOOK("cuGraphExecUpdate", update),
     HOOK("cuGraphUpload", measure),
     HOOK("cuGraphLaunch", launch),

@@ -1,13 +1,14 @@
 /* The process's file. Each line goes to the kernel as it ends, and so outlasts a SIGKILL. */
 #include "recorder.h"
 
+#include "file_identity.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Clear of the numbers that a job takes for its own without asking. */
@@ -17,7 +18,8 @@
 
 static struct {
     int fd;
-    struct stat file;
+    uint64_t identity;
+    char stem[PATH_MAX]; /* its path, less the suffix */
     int64_t bytes;
     size_t length;
     char line[256 * KIB];
@@ -27,9 +29,7 @@ static struct {
 /* A job may close every descriptor, and then open a file of its own with that number. */
 static bool is_still_ours(void)
 {
-    struct stat now;
-    return fstat(journal.fd, &now) == 0 && now.st_dev == journal.file.st_dev &&
-           now.st_ino == journal.file.st_ino;
+    return file_identity(journal.fd, "") == journal.identity;
 }
 
 static void write_out(const char *bytes, size_t length)
@@ -51,32 +51,48 @@ static void write_out(const char *bytes, size_t length)
 static int create_file(const char *folder)
 {
     char host[HOST_NAME_MAX + 1] = "";
-    char path[PATH_MAX];
+    char path[sizeof journal.stem + sizeof RECORDING_SUFFIX];
     gethostname(host, sizeof host - 1);
     int fd = -1;
     errno = EEXIST;
     for (int copy = 0; fd < 0 && errno == EEXIST && copy < MOST_NAMESAKES; copy++) {
-        snprintf(path, sizeof path, "%s/%s-%d%s%.0d" RECORDING_SUFFIX, folder, host, getpid(),
+        snprintf(journal.stem, sizeof journal.stem, "%s/%s-%d%s%.0d", folder, host, getpid(),
                  copy ? "-" : "", copy);
+        snprintf(path, sizeof path, "%s" RECORDING_SUFFIX, journal.stem);
         fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
     }
     return fd;
 }
 
-bool journal_open(const char *folder)
+int journal_open(const char *folder)
 {
     int low = create_file(folder);
-    journal.fd = low < 0 ? low : fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
-    if (journal.fd < 0 || close(low) != 0 || fstat(journal.fd, &journal.file) != 0) {
-        recorder_give_up(strerror(errno));
-        return false;
-    }
+    if (low < 0)
+        return errno;
+    /* Under a small `ulimit -n` there is no such number, and it stays where it is. */
+    int high = fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
+    if (high >= 0)
+        close(low);
+    journal.fd = high >= 0 ? high : low;
+    journal.identity = file_identity(journal.fd, "");
     /* The lock ends with the process, so a reader can tell whether that is still running. */
     fcntl(journal.fd, F_SETLK, &(struct flock){.l_type = F_WRLCK});
     char header[64];
     write_out(header, snprintf(header, sizeof header, RECORDING_HEADER "%d\n", RECORDING_VERSION));
     journal.length = RECORDING_CHECK_LENGTH;
-    return true;
+    return 0;
+}
+
+/* A new name needs no room on the disk, as one more line would. */
+void journal_abandon(void)
+{
+    char before[sizeof journal.stem + sizeof RECORDING_SUFFIX];
+    char after[sizeof journal.stem + sizeof RECORDING_STOPPED_SUFFIX];
+    snprintf(before, sizeof before, "%s" RECORDING_SUFFIX, journal.stem);
+    snprintf(after, sizeof after, "%s" RECORDING_STOPPED_SUFFIX, journal.stem);
+    rename(before, after);
+    if (is_still_ours())
+        fcntl(journal.fd, F_SETLK, &(struct flock){.l_type = F_UNLCK});
 }
 
 void journal_close(void)

@@ -76,11 +76,14 @@ static void remember(Allocation made)
 static Word allocate_rows(const Call *call, const uint64_t *row_bytes, uint64_t rows,
                           bool is_managed)
 {
+    /* A shim may answer one call with another, and that one then says what was allocated. */
+    static _Thread_local unsigned calls;
+    unsigned this_call = ++calls;
     int gpu = gpu_current();
     int account = caller_account(gpu, is_managed);
     gpus_begin_change();
     Word result = call_real(call);
-    if (result.integer == ABI_CU_SUCCESS && *row_bytes && rows)
+    if (result.integer == ABI_CU_SUCCESS && *row_bytes && rows && calls == this_call)
         remember((Allocation){*(uint64_t *)call->args[0].pointer, (int64_t)(*row_bytes * rows),
                               account, is_managed});
     gpus_end_change();

@@ -1,13 +1,13 @@
 recorder_sources = files(
   'accounts.c', 'bindings.c', 'bypasses.c', 'callers.c', 'calls.c', 'comm_hooks.c', 'comms.c',
-  'driver.c', 'gpus.c', 'graphs.c', 'journal.c', 'kernels.c', 'map.c', 'memory.c', 'pools.c',
-  'process.c', 'threads.c', 'vmm.c',
+  'driver.c', 'folder.c', 'gpus.c', 'graphs.c', 'journal.c', 'kernels.c', 'locks.c', 'map.c',
+  'memory.c', 'pools.c', 'process.c', 'settings.c', 'threads.c', 'vmm.c',
   '../../../common/sensors/host.c', '../../../common/sensors/nvml.c',
 )
 shared_library(
-  'ncclmem-recorder', recorder_sources,
+  'gpumem-recorder', recorder_sources,
   include_directories: includes,
-  dependencies: [binder, libdl, threads],
+  dependencies: binder,
   install: true, install_dir: private_dir / 'tools/preload/recorder',
   kwargs: as_bound_library,
 )

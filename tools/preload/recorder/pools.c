@@ -15,6 +15,15 @@ static struct {
     Pool all[MOST_POOLS];
 } pools;
 
+/* Where the job asked for a pool's memory to be. One that has none is of the current GPU. */
+typedef struct {
+    uint64_t handle;
+    Location location;
+    bool is_managed;
+} Place;
+
+static Map places;
+
 static Pool *find_pool(const void *handle)
 {
     for (int i = 0; i < pools.count; i++) {
@@ -56,9 +65,9 @@ void pools_read(int gpu)
     }
 }
 
-static void add_pool(void *handle, int gpu)
+static void add_pool(void *handle, int gpu, bool is_managed)
 {
-    int account = caller_account(gpu, false);
+    int account = caller_account(gpu, is_managed);
     recorder_lock();
     Pool *pool = find_pool(NULL);
     if (!pool && pools.count < MOST_POOLS)
@@ -73,12 +82,16 @@ static void add_pool(void *handle, int gpu)
 static Word allocate_from(const Call *call, int gpu, void *handle)
 {
     recorder_lock();
+    const Place *place = map_find(&places, (uintptr_t)handle);
+    bool is_managed = place && place->is_managed;
+    if (place && !is_managed)
+        gpu = place->location.type == ABI_CU_LOCATION_DEVICE ? place->location.id : NO_GPU;
     bool is_new = handle && gpu != NO_GPU && !find_pool(handle);
     recorder_unlock();
     gpus_begin_change();
     Word result = call_real(call);
     if (is_new && result.integer == ABI_CU_SUCCESS)
-        add_pool(handle, gpu);
+        add_pool(handle, gpu, is_managed);
     /* By default a pool gives its memory back at each synchronize, long before the next reading. */
     if (handle && gpu != NO_GPU && result.integer == ABI_CU_SUCCESS)
         read_pool(handle);
@@ -104,6 +117,36 @@ static Word allocate_from_pool(const Call *call)
     return allocate_from(call, gpu_current(), call->args[2].pointer);
 }
 
+/* Once a call has put a pool where its first argument points. */
+static void add_place(const Call *call, Location location, int type)
+{
+    recorder_lock();
+    Place *place = map_add(&places, *(uint64_t *)call->args[0].pointer, sizeof *place);
+    if (place)
+        *place = (Place){place->handle, location, type == ABI_CU_ALLOCATION_IS_MANAGED};
+    recorder_unlock();
+}
+
+/* (&pool, &properties) */
+static Word create(const Call *call)
+{
+    Word result = call_real(call);
+    const MemoryProperties *properties = call->args[1].pointer;
+    if (result.integer == ABI_CU_SUCCESS)
+        add_place(call, properties->location, properties->type);
+    return result;
+}
+
+/* (&pool, &location, type) */
+static Word get_by_location(const Call *call)
+{
+    Word result = call_real(call);
+    const Location *location = call->args[1].pointer;
+    if (result.integer == ABI_CU_SUCCESS && location)
+        add_place(call, *location, call->args[2].integer);
+    return result;
+}
+
 /* (pool) */
 static Word destroy(const Call *call)
 {
@@ -116,6 +159,7 @@ static Word destroy(const Call *call)
         set_bytes(pool, 0);
         pool->handle = NULL;
     }
+    map_remove(&places, map_find(&places, call->args[0].number));
     recorder_unlock();
     gpus_allow_readings();
     Word result = call_real(call);
@@ -126,6 +170,9 @@ static Word destroy(const Call *call)
 const Hook pool_hooks[] = {
     HOOK("cuMemAllocAsync", allocate),
     HOOK("cuMemAllocFromPoolAsync", allocate_from_pool),
+    HOOK("cuMemPoolCreate", create),
+    HOOK("cuMemGetDefaultMemPool", get_by_location),
+    HOOK("cuMemGetMemPool", get_by_location),
     HOOK("cuMemPoolDestroy", destroy),
     {0},
 };

@@ -6,10 +6,8 @@
 
 #include <errno.h>
 #include <execinfo.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -17,7 +15,9 @@
 
 #define TICK_US 250000
 #define TICKS_PER_HOST_READING 4
-#define PATIENCE_S 1
+
+/* How long an exit waits for the last lines, should NVML or the disk hang. */
+#define PATIENCE_US 5000000
 
 enum { NOT_STARTED, ON, OFF };
 
@@ -25,9 +25,8 @@ static struct {
     atomic_int state;
     pid_t pid;
     int64_t start_us;
-    pthread_mutex_t lock;
-    char folder[PATH_MAX]; /* as it was at the start, since a job may clear its environment */
-} process = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    sem_t should_end, has_ended; /* to our thread, and from it */
+} process;
 
 atomic_int_least64_t recorder_work;
 
@@ -50,76 +49,75 @@ bool recorder_is_on(void)
 
 void recorder_give_up(const char *why)
 {
-    if (atomic_exchange(&process.state, OFF) != OFF)
-        dprintf(STDERR_FILENO, "ncclmem: process %d is no longer recorded, and goes on: %s\n",
-                getpid(), why);
+    if (atomic_exchange(&process.state, OFF) == OFF)
+        return;
+    dprintf(STDERR_FILENO, "ncclmem: process %d is no longer recorded, and goes on: %s\n", getpid(),
+            why);
+    journal_abandon();
 }
 
-void recorder_lock(void)
+/* False if the time ran out. */
+static bool wait_for(sem_t *semaphore, int64_t wait_us)
 {
-    pthread_mutex_lock(&process.lock);
-}
-
-void recorder_unlock(void)
-{
-    pthread_mutex_unlock(&process.lock);
-}
-
-bool lock_patiently(pthread_mutex_t *lock)
-{
-    struct timespec limit;
-    clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec += PATIENCE_S;
-    return pthread_mutex_timedlock(lock, &limit) == 0;
+    int64_t limit_us = read_clock_us(CLOCK_REALTIME) + wait_us;
+    struct timespec limit = {limit_us / 1000000, limit_us % 1000000 * 1000};
+    int result = 0;
+    do
+        result = sem_timedwait(semaphore, &limit);
+    while (result != 0 && errno == EINTR);
+    return result == 0;
 }
 
 static void read_host(void)
 {
     int64_t pinned_bytes = read_host_pinned_bytes();
     int64_t other_bytes = read_host_rss_bytes();
-    if (!lock_patiently(&process.lock))
-        return;
+    recorder_lock();
     accounts_set_host(pinned_bytes, other_bytes);
+    recorder_unlock();
+}
+
+static void write_changes(bool is_the_end)
+{
+    recorder_lock();
+    if (bindings_have_overflowed())
+        journal_note_locked("limit", "functions");
+    accounts_write(is_the_end);
+    calls_write_counts(is_the_end);
+    if (is_the_end) {
+        journal_add("end %lld", (long long)recorder_time_us());
+        journal_end();
+        process.state = OFF;
+    }
     recorder_unlock();
 }
 
 static void *keep_watch(void *unused)
 {
+    bindings_ignore_thread();
+    bool ends = false;
     for (unsigned tick = 0; recorder_is_on(); tick++) {
-        if (tick % TICKS_PER_HOST_READING == 0)
+        if (ends || tick % TICKS_PER_HOST_READING == 0)
             read_host();
-        if (bindings_have_overflowed())
-            journal_note("limit", "functions");
-        gpus_read();
-        recorder_lock();
-        accounts_write(false);
-        calls_write_counts(false);
-        recorder_unlock();
-        usleep(TICK_US);
+        if (!ends)
+            gpus_read();
+        write_changes(ends);
+        ends = ends || wait_for(&process.should_end, TICK_US);
     }
+    sem_post(&process.has_ended);
     return unused;
 }
 
-/* It may be in the child of a vfork(). */
-static void write_end(void)
-{
-    if (!recorder_is_on() || getpid() != process.pid || !lock_patiently(&process.lock))
-        return;
-    accounts_write(true);
-    calls_write_counts(true);
-    journal_add("end %lld", (long long)recorder_time_us());
-    journal_end();
-    process.state = OFF;
-    recorder_unlock();
-}
-
+/*
+ * Our thread writes the end, as this one may be in a signal handler that stopped malloc(). Its last
+ * reading is then also over before the driver is unloaded. This may be the child of a vfork().
+ */
 static void finish(void)
 {
-    if (!recorder_is_on())
+    if (!recorder_is_on() || getpid() != process.pid)
         return;
-    read_host();
-    write_end();
-    gpus_await_reading();
+    sem_post(&process.should_end);
+    wait_for(&process.has_ended, PATIENCE_US);
 }
 
 /* CUDA does not work in the child of a process that has used it, so there is nothing to record. */
@@ -144,10 +142,8 @@ static void write_identity(void)
 static int start_thread(void)
 {
     pthread_t thread;
-    sigset_t all;
     sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    signals_block(&before);
     int error = pthread_create(&thread, NULL, keep_watch, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error ? error : pthread_detach(thread);
@@ -157,46 +153,31 @@ static void start(void)
 {
     process.pid = getpid();
     process.start_us = read_clock_us(CLOCK_MONOTONIC);
+    sem_init(&process.should_end, 0, 0);
+    sem_init(&process.has_ended, 0, 0);
 
     recorder_lock();
+    int error = *folder_path() ? journal_open(folder_path()) : ENOENT;
     int expected = NOT_STARTED;
-    bool is_open = *process.folder && journal_open(process.folder) &&
-                   atomic_compare_exchange_strong(&process.state, &expected, ON);
-    if (is_open)
+    if (atomic_compare_exchange_strong(&process.state, &expected, error ? OFF : ON) && !error)
         write_identity();
     recorder_unlock();
-    if (!is_open) {
-        process.state = OFF;
+    if (error)
+        folder_mark_lost(error == EMFILE ? "it has as many open files as `ulimit -n` allows"
+                                         : strerror(error));
+    if (!recorder_is_on())
         return;
-    }
     pthread_atfork(NULL, NULL, leave_to_parent);
     atexit(finish);
-    int error = start_thread();
+    error = start_thread();
     if (error)
         recorder_give_up(strerror(error));
-}
-
-/* It runs in both copies. Its mark tells a job that used no GPU from one that was not followed. */
-__attribute__((constructor)) static void take_folder(void)
-{
-    const char *folder = getenv(RECORDER_FOLDER);
-    if (!folder || *process.folder)
-        return;
-    snprintf(process.folder, sizeof process.folder, "%s", folder);
-    char mark[PATH_MAX + sizeof RECORDING_LOADED_FILE];
-    snprintf(mark, sizeof mark, "%s/" RECORDING_LOADED_FILE, process.folder);
-    int before = errno;
-    int fd = binder_has_watched() ? open(mark, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
-    if (fd >= 0)
-        close(fd);
-    errno = before;
 }
 
 bool recorder_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (process.state == NOT_STARTED) {
-        take_folder(); /* another library's constructor may run before ours */
         /*
          * Its first call loads a library. That must happen neither inside a call of the driver's
          * nor inside the once, for which a thread that holds the loader's lock may be waiting.
@@ -209,7 +190,7 @@ bool recorder_start(void)
 
 static Word exit_at_once(const Call *call)
 {
-    write_end();
+    finish();
     return call_real(call);
 }
 

@@ -3,7 +3,8 @@
  * holds its memory. docs/recordings.md says how that is worked out.
  *
  * Nothing here may harm the job. Every call goes on to the real function with its own arguments,
- * no lock is held meanwhile, and an error of ours only ends the recording.
+ * no lock is held meanwhile, and an error of ours only ends the recording. A call that comes while
+ * its thread is in the recorder, from a signal handler or from a shim, passes straight through.
  *
  * The driver's API has no handle for the library itself, so each file keeps its state in statics.
  * A function that is marked "locked" needs recorder_lock() held.
@@ -18,6 +19,7 @@
 #include "sensors/nvml.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 
@@ -39,6 +41,7 @@ typedef struct {
     Word args[CALL_WORDS];
     va_list *rest;       /* all but the first again, for a function that has a struct among them */
     Word *second_result; /* a small struct, such as an ncclTeam_t, comes back in two registers */
+    bool is_recorded;    /* its thread was not in the recorder before */
 } Call;
 
 /* What every hook's function is. It must return what call_real() did. */
@@ -51,6 +54,9 @@ typedef Word Handler(const Call *call);
     }
 
 Word call_real(const Call *call);
+
+/* From now on, this thread's calls pass straight through. */
+void bindings_ignore_thread(void);
 
 /* Whether a function was left alone because there was no room for its hook. */
 bool bindings_have_overflowed(void);
@@ -72,18 +78,34 @@ bool recorder_is_on(void);
 /* Ends it, and says why on stderr. */
 void recorder_give_up(const char *why);
 
-void recorder_lock(void);
-void recorder_unlock(void);
-
-/* For the way out, which may be in a signal handler that stopped the holder. False after a second.
- */
-bool lock_patiently(pthread_mutex_t *lock);
-
 /* Since the recording started. */
 int64_t recorder_time_us(void);
 
 /* How often the job has launched a kernel that it had launched before, alone or in a graph. */
 extern atomic_int_least64_t recorder_work;
+
+/* locks.c. No signal is delivered to a thread that holds a lock. */
+
+void signals_block(sigset_t *before);
+void lock_take(pthread_mutex_t *lock);
+void lock_release(pthread_mutex_t *lock);
+void recorder_lock(void);
+void recorder_unlock(void);
+
+/* folder.c */
+
+/* "" if the process is not to be recorded. */
+const char *folder_path(void);
+
+/* Says on stderr and in the folder that this process has no recording. */
+void folder_mark_lost(const char *why);
+
+/* settings.c: the job's variables for NCCL, NVSHMEM and CUDA. Both are locked. */
+
+void settings_write_before_init(void);
+
+/* Call it once a communicator is ready, when NCCL's threads no longer change them. */
+void settings_write_after_init(void);
 
 /* threads.c */
 
@@ -91,8 +113,13 @@ Handler thread_create;
 
 /* journal.c: the file. All are locked, and a line is written when it ends. */
 
-bool journal_open(const char *folder);
+/* Returns 0 or an errno. */
+int journal_open(const char *folder);
 void journal_close(void);
+
+/* Lets a reader know that the rest of the process's life is missing. It needs no lock. */
+void journal_abandon(void);
+
 void journal_add(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void journal_add_text(const char *text);
 void journal_end(void);
@@ -153,9 +180,6 @@ void gpus_end_change(void);
 void gpu_check_result(Word result, int gpu, int account, int64_t bytes);
 
 void gpus_read(void);
-
-/* The last reading must be over before the driver is unloaded. */
-void gpus_await_reading(void);
 void gpus_hold_readings(void);
 void gpus_allow_readings(void);
 

@@ -44,18 +44,14 @@ static void add_handle(uint64_t number, Memory *memory)
     memory->users++;
 }
 
-static int property(const Call *call, int offset)
-{
-    return ((const int *)call->args[2].pointer)[offset / sizeof(int)];
-}
-
 /* (&handle, bytes, &properties, flags) */
 static Word create(const Call *call)
 {
-    if (!call->args[2].pointer || property(call, ABI_CU_LOCATION_OFFSET) != ABI_CU_LOCATION_DEVICE)
+    const MemoryProperties *properties = call->args[2].pointer;
+    if (!properties || properties->location.type != ABI_CU_LOCATION_DEVICE)
         return call_real(call);
     gpu_current();
-    int gpu = property(call, ABI_CU_LOCATION_ID_OFFSET);
+    int gpu = properties->location.id;
     int64_t bytes = (int64_t)call->args[1].number;
     int account = caller_account(gpu, false);
     gpus_begin_change();

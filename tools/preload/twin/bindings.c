@@ -1,10 +1,12 @@
 /* Which bindings the twin takes over: NCCL's of the driver and of NVML. */
 #include "twin.h"
 
+#include "file_identity.h"
+
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { OTHER, NCCL, LIBC };
 
@@ -29,12 +31,14 @@ unsigned binder_watch(const char *path)
         return LIBC;
     if (!wanted)
         return library_is_nccl(path) ? NCCL : OTHER;
-    struct stat nccl;
-    struct stat file;
-    return stat(wanted, &nccl) == 0 && stat(path, &file) == 0 && file.st_dev == nccl.st_dev &&
-                   file.st_ino == nccl.st_ino
-               ? NCCL
-               : OTHER;
+    uint64_t nccl = file_identity(AT_FDCWD, wanted);
+    return nccl && nccl == file_identity(AT_FDCWD, path) ? NCCL : OTHER;
+}
+
+bool binder_wants(unsigned user, const char *name)
+{
+    return user == NCCL &&
+           (name_is_of_driver(name) || hook_named(nvml_hooks, name) || strcmp(name, "getenv") == 0);
 }
 
 const Hook *driver_hook(const char *name)
@@ -48,9 +52,17 @@ const Hook *driver_hook(const char *name)
     return hook ? hook : hook_named(multicast_hooks, name);
 }
 
+static atomic_bool has_read_settings;
+
+bool settings_have_arrived(void)
+{
+    return has_read_settings || getenv(TWIN_NCCL);
+}
+
 /* A job that starts its own ranks may give each a host of its own. */
 static char *get_setting(const char *name)
 {
+    has_read_settings = true;
     char imposed[128];
     snprintf(imposed, sizeof imposed, TWIN_IMPOSES "%s", name);
     return getenv(getenv(imposed) ? imposed : name);

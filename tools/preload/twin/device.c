@@ -49,6 +49,12 @@ static int get_proc_address_v2(const char *name, Function *function, int version
 static int get_bus_id(char *bus_id, int size, int device)
 {
     (void)device;
+    if (!settings_have_arrived()) {
+        fputs("ncclmem: this NCCL cannot be given the twin's settings; that needs glibc 2.35, or "
+              "Red Hat's 2.28 or 2.34, and a /proc that can be written\n",
+              stderr);
+        return ABI_CU_ERROR_NOT_SUPPORTED;
+    }
     long long gpu = getenv(TWIN_GPU) || launcher_rank() < 0 ? setting(TWIN_GPU) : launcher_rank();
     if (size > 0 && described_bus_id(gpu, bus_id, size))
         return ABI_CU_SUCCESS;

@@ -20,6 +20,9 @@ EXPORT bool twin_is_bound(void);
 /* A setting that is a number, or 0. */
 long long setting(const char *name);
 
+/* False if a job's NCCL reads its settings past us, and so has not been given the twin's. */
+bool settings_have_arrived(void);
+
 /* The hook for one of the driver's functions, or NULL. */
 const Hook *driver_hook(const char *name);
 
