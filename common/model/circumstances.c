@@ -145,11 +145,28 @@ static StringSet *kinds_of(const Circumstances *all, bool with_nvls)
     return kinds;
 }
 
-char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library)
+/* Whether the run used anything that NCCL falls back to from that kind. */
+static bool used_fallback(const Circumstances *all, const char *kind)
 {
-    g_autoptr(StringSet) lost = kinds_of(before, same_library);
-    g_autoptr(StringSet) kept = kinds_of(now, same_library);
-    for (GTreeNode *node = g_tree_node_first(kept); node; node = g_tree_node_next(node))
-        g_tree_remove(lost, g_tree_node_key(node));
+    bool used_network = circumstances_used(all, "NET/");
+    if (g_str_equal(kind, "NVLS"))
+        return circumstances_used(all, "");
+    /* NVLS runs over NVLink, so where it was used, P2P was there to be had. */
+    if (g_str_equal(kind, "P2P"))
+        return circumstances_used(all, "SHM") || (used_network && !circumstances_used(all, "NVLS"));
+    return used_network;
+}
+
+char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library,
+                         bool may_connect_less)
+{
+    g_autoptr(StringSet) had = kinds_of(before, same_library);
+    g_autoptr(StringSet) has = kinds_of(now, same_library);
+    g_autoptr(StringSet) lost = string_set_new();
+    for (GTreeNode *node = g_tree_node_first(had); node; node = g_tree_node_next(node)) {
+        const char *kind = g_tree_node_key(node);
+        if (!g_tree_lookup_node(has, kind) && (!may_connect_less || used_fallback(now, kind)))
+            string_set_add(lost, kind);
+    }
     return string_set_join(lost, ", ");
 }

@@ -71,6 +71,7 @@ char *difference_describe(const Difference *difference);
 /*
  * The kinds of transport that `before` used and `now` does not, joined by commas: a network,
  * GPUDirect or P2P. Releases differ in when they use NVLS, so that counts only for the
- * `same_library`.
+ * `same_library`. If `now` `may_connect_less`, a kind is lost only where a fallback was used.
  */
-char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library);
+char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library,
+                         bool may_connect_less);

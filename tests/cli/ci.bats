@@ -23,7 +23,7 @@ setup() {
     GITHUB_STEP_SUMMARY=summary.md run -1 "$CI/gate" m.yaml base.csv --nccl 2.19.3
     says "capture: +128.0 MiB per graph"
     grep -q '^  - capture: +128.0 MiB per graph' summary.md
-    grep -q '<failure message="capture: ' ncclmem-gate/junit.xml
+    grep -q '<failure message="worse in GPU memory; capture: ' ncclmem-gate/junit.xml
     grep -q '"verdict": "regressed"' ncclmem-gate/report.json
 }
 

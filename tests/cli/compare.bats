@@ -124,7 +124,7 @@ setup() {
     equal "$(python3 -c 'import sys, xml.etree.ElementTree as x
 suite = x.parse(sys.stdin).find("testsuite")
 print(suite.get("failures"), suite[0].get("name").split()[4], suite[0][0].get("message"))' <<<"$output")" \
-        "1 A=<b>&*x* init: +100.0 MiB, all ranks"
+        "1 A=<b>&*x* worse in GPU memory; init: +100.0 MiB, all ranks"
 
     run -1 ncclmem compare --format json old.csv new.csv
     equal "$(python3 -c 'import json, sys

@@ -165,6 +165,18 @@ setup() {
     run -1 grep "Peak GPU memory against the baseline" page.html
 }
 
+@test "a release that never connected P2P has not lost it, and a verdict opens with what regressed" {
+    local pair=(ncclmem compare --from 2.21.5 --to 2.28.9 h200/twin/releases.csv)
+    run -0 "${pair[@]}" --judge peak
+    for format in text markdown junit json; do
+        run -1 "${pair[@]}" --format $format
+        says "worse in GPU memory after destroy 2, host memory, heap, descriptors, though the GPU"
+        says "s peak fell by 4108 MiB"
+    done
+    run -1 "${pair[@]}"
+    [[ ${lines[0]} == REGRESSION*": worse in GPU memory after destroy 2, "*" peak fell by 944 MiB" ]]
+}
+
 @test "escape bytes in a file do not reach the terminal" {
     cd "$BATS_TEST_TMPDIR"
     sed $'s/,footprint,/,foot\e[2J\xc2\x9bprint,/' "$RELEASES" >odd.csv

@@ -87,6 +87,23 @@ static void with_cumem_and_no_nvls(Row *row)
     row->facts.gpudirect = "on";
 }
 
+static void with_nvls_and_no_p2p(Row *row)
+{
+    on_a_cluster(row);
+    row->facts.transport = "NET/IB NVLS";
+}
+
+static void with_shm_for_p2p(Row *row)
+{
+    on_a_cluster(row);
+    row->facts.transport = "NET/IB NVLS SHM";
+}
+
+static void with_nothing_connected(Row *row)
+{
+    row->facts.transport = "";
+}
+
 static void as_captures(Row *row)
 {
     row->kind = row->seq < 2 ? "" : "capture";
@@ -156,7 +173,8 @@ static const Scene scenes[] = {
      {NEW("init#1=50 init#2=50 destroy#1=-50 destroy#2=-50")}},
     {"largest-first",
      1,
-     "socket\n  peak 100 -> 396 MiB, headroom 0 -> 256 MiB\n  capture: +128.0 MiB per graph, 256 "
+     "socket: worse in GPU memory\n  peak 100 -> 396 MiB, headroom 0 -> 256 MiB\n  capture: +128.0 "
+     "MiB per graph, 256 "
      "MiB over 2, all ranks\n  init: +40.0 MiB",
      .baseline = {OLD("init=100 capture#1=0 capture#2=0")},
      {NEW("init=140 capture#1=128 capture#2=128")}},
@@ -318,6 +336,31 @@ static const Scene scenes[] = {
      .baseline = {OLD("init=900", .edit = on_a_cluster)},
      {NEW("init=1")},
      {.waived[FACT_TRANSPORT] = true}},
+    {"lazy-release-needs-no-p2p",
+     0,
+     "PASS",
+     .baseline = {OLD("init=1", .edit = on_a_cluster)},
+     {{"2.22.3", "init=1", .edit = with_nvls_and_no_p2p}}},
+    {"lazy-release-connects-nothing",
+     0,
+     "PASS",
+     .baseline = {OLD("init=1", .edit = on_a_cluster)},
+     {{"2.22.3", "init=1", .edit = with_nothing_connected}}},
+    {"lazy-release-falls-back-to-shm",
+     2,
+     "the baseline used P2P and",
+     .baseline = {OLD("init=1", .edit = on_a_cluster)},
+     {{"2.22.3", "init=1", .edit = with_shm_for_p2p}}},
+    {"lazy-release-falls-back-to-sockets",
+     2,
+     "the baseline used GPUDirect, NET/IB, P2P and",
+     .baseline = {OLD("init=1", .edit = on_a_cluster)},
+     {{"2.22.3", .steps = "init=1"}}},
+    {"one-release-connects-less",
+     2,
+     "the baseline used P2P and",
+     .baseline = {{"2.22.3", "init=1", .edit = on_a_cluster}},
+     {{"2.22.3", "init=1", .edit = with_nvls_and_no_p2p}}},
     {"another-way-to-do-p2p",
      0,
      "PASS",

@@ -31,8 +31,14 @@ static void check_transports(Judgement *judgement, const Rules *rules)
 {
     const CaseResult *baseline = judgement->baseline;
     const CaseResult *current = judgement->current;
-    g_autofree char *lost = circumstances_lost(baseline->facts, current->facts,
-                                               g_str_equal(baseline->label, current->label));
+    /* From 2.22, NCCL connects only what a call needs, and each release chooses that anew. */
+    Version version;
+    bool may_connect_less = !g_str_equal(baseline->nccl, current->nccl) &&
+                            version_parse(current->nccl, &version) &&
+                            version_at_least(version, 2, 22, 0);
+    g_autofree char *lost =
+        circumstances_lost(baseline->facts, current->facts,
+                           g_str_equal(baseline->label, current->label), may_connect_less);
     if (*lost && !rules->waived[FACT_TRANSPORT])
         judgement_remark(judgement, (Remark){REMARK_TRANSPORT_LOST, VERDICT_UNJUDGED,
                                              .text = g_intern_string(lost)});

@@ -149,6 +149,41 @@ static bool fails_though_peak_fell(const Judgement *judgement)
            judgement->now.peak_bytes < judgement->before.peak_bytes;
 }
 
+/* "heap", or for the GPU's memory under a lower peak, where it grew. NULL if it did not regress. */
+static char *name_regression(const Judgement *judgement, Metric metric)
+{
+    const Breach *breach = judgement_breach(judgement, metric);
+    const char *title = metrics[metric].title;
+    if (judgement_fails_on_leak(judgement, metric))
+        return g_strconcat(title, " (a leak)", NULL);
+    if (!breach)
+        return NULL;
+    if (breach->budget)
+        return g_strconcat(title, " (over budget)", NULL);
+    if (metric != METRIC_GPU || !fails_though_peak_fell(judgement))
+        return g_strdup(title);
+    g_autofree char *step = step_title(breach->to->step, breach->to->index);
+    return g_strconcat(title, " after ", step, NULL);
+}
+
+static char *describe_gist(const Judgement *judgement)
+{
+    g_autoptr(GString) gist = g_string_new(NULL);
+    for (Metric metric = 0; metric < METRICS; metric++) {
+        g_autofree char *name = name_regression(judgement, metric);
+        if (name)
+            g_string_append_printf(gist, "%s%s", gist->len ? ", " : "worse in ", name);
+    }
+    if (!gist->len)
+        return NULL;
+    int64_t fall = known_difference(judgement->before.peak_bytes, judgement->now.peak_bytes);
+    if (fall != UNKNOWN && fall > 0) {
+        g_string_append(gist, ", though the GPU's peak fell by ");
+        metric_write_amount(METRIC_GPU, fall, gist);
+    }
+    return g_strdup(gist->str);
+}
+
 static void add_causes(const Judgement *judgement, const char *lead, GPtrArray *lines)
 {
     g_autoptr(GPtrArray) causes = judgement_causes(judgement);
@@ -171,7 +206,8 @@ static void add_leaks(const Judgement *judgement, bool fails, GPtrArray *lines)
 
 Findings judgement_findings(const Judgement *judgement)
 {
-    Findings findings = {describe_headline(judgement), g_ptr_array_new_with_free_func(g_free),
+    Findings findings = {describe_gist(judgement), describe_headline(judgement),
+                         g_ptr_array_new_with_free_func(g_free),
                          g_ptr_array_new_with_free_func(g_free)};
     GPtrArray *lines = findings.lines;
     add_changes(judgement, &findings);
@@ -207,9 +243,16 @@ GPtrArray *judgement_differences(const Judgement *judgement)
 
 void findings_clear(Findings *findings)
 {
+    g_free(findings->gist);
     g_free(findings->headline);
     g_ptr_array_unref(findings->lines);
     g_ptr_array_unref(findings->asides);
+}
+
+char *findings_title(const Judgement *judgement, const Findings *findings)
+{
+    g_autofree char *title = judgement_title(judgement);
+    return g_strconcat(title, findings->gist ? ": " : NULL, findings->gist, NULL);
 }
 
 GPtrArray *findings_as_lines(const Findings *findings)

@@ -4,8 +4,8 @@ static void comparison_write_text(const Comparison *comparison, GString *out)
 {
     for (guint i = 0; i < comparison->judgements->len; i++) {
         const Judgement *judgement = comparison->judgements->pdata[i];
-        g_autofree char *title = judgement_title(judgement);
         g_auto(Findings) found = judgement_findings(judgement);
+        g_autofree char *title = findings_title(judgement, &found);
         g_autoptr(GPtrArray) findings = findings_as_lines(&found);
         g_string_append_printf(out, "%s  %s\n", verdict_word(judgement->verdict), title);
         for (guint j = 0; j < findings->len; j++)

@@ -30,6 +30,7 @@ GPtrArray *judgement_causes(const Judgement *judgement);
 char *judgement_title(const Judgement *judgement);
 
 typedef struct {
+    char *gist;        /* the metrics that regressed, and whether the peak fell; or NULL */
     char *headline;    /* its peak and headroom, or NULL */
     GPtrArray *lines;  /* what the verdict rests on */
     GPtrArray *asides; /* improvements, and costs that passed; folded away where a format can */
@@ -40,6 +41,9 @@ typedef struct {
 Findings judgement_findings(const Judgement *judgement);
 void findings_clear(Findings *findings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
+
+/* The title, and then the gist if there is one. */
+char *findings_title(const Judgement *judgement, const Findings *findings);
 
 /* How the two differ, with no word of limits, a line each. */
 GPtrArray *judgement_differences(const Judgement *judgement);

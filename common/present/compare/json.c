@@ -112,6 +112,7 @@ static json_t *one_case(const Judgement *judgement)
                   "breaches", breaches(judgement->breaches), "causes", texts(causes), "leaks",
                   leaks(judgement->leaks), "peak", both(before->peak_bytes, now->peak_bytes),
                   "allocated_after_init", both(before->headroom_bytes, now->headroom_bytes));
+    json_object_set_new(object, "gist", findings.gist ? json_string(findings.gist) : json_null());
     json_object_set_new(object, "headline",
                         findings.headline ? json_string(findings.headline) : json_null());
     json_object_set_new(object, "asides", texts(findings.asides));

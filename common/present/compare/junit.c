@@ -18,18 +18,18 @@ static const char *const elements[VERDICTS] = {[VERDICT_PASS] = "system-out",
                                                [VERDICT_STALE] = "failure",
                                                [VERDICT_REGRESSED] = "failure"};
 
-/* The line numbered `gist` is the message of a failure. */
+/* `message` is for any verdict but a pass. */
 static void write_test(const char *group, const char *name, Verdict verdict, const GPtrArray *lines,
-                       guint gist, GString *out)
+                       const char *message, GString *out)
 {
     g_string_append(out, "<testcase classname=\"ncclmem.");
     write_escaped(group, out);
     g_string_append(out, "\" name=\"");
     write_escaped(name, out);
     g_string_append_printf(out, "\">\n<%s", elements[verdict]);
-    if (verdict != VERDICT_PASS && gist < lines->len) {
+    if (verdict != VERDICT_PASS) {
         g_string_append(out, " message=\"");
-        write_escaped(lines->pdata[gist], out);
+        write_escaped(message, out);
         g_string_append_c(out, '"');
     }
     g_string_append_c(out, '>');
@@ -56,11 +56,14 @@ void comparison_write_junit(const Comparison *comparison, GString *out)
         g_autofree char *title = judgement_title(judgement);
         g_auto(Findings) findings = judgement_findings(judgement);
         g_autoptr(GPtrArray) lines = findings_as_lines(&findings);
-        write_test(judgement->subject->key.bench, title, judgement->verdict, lines,
-                   findings.headline != NULL, out);
+        const char *first = findings.lines->len ? findings.lines->pdata[0] : "";
+        g_autofree char *message =
+            findings.gist ? g_strconcat(findings.gist, "; ", first, NULL) : g_strdup(first);
+        write_test(judgement->subject->key.bench, title, judgement->verdict, lines, message, out);
     }
     g_autoptr(GPtrArray) lines = comparison_notes(comparison);
     g_ptr_array_add(lines, comparison_conclusion(comparison));
-    write_test("gate", "the files can be compared", comparison->verdict_on_files, lines, 0, out);
+    write_test("gate", "the files can be compared", comparison->verdict_on_files, lines,
+               lines->pdata[0], out);
     g_string_append(out, "</testsuite>\n</testsuites>\n");
 }

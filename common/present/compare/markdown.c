@@ -16,8 +16,8 @@ void markdown_write(const char *before, const char *text, const char *after, GSt
 
 static void write_judgement(const Judgement *judgement, GString *out)
 {
-    g_autofree char *title = judgement_title(judgement);
     g_auto(Findings) findings = judgement_findings(judgement);
+    g_autofree char *title = findings_title(judgement, &findings);
     markdown_write("- **", verdict_word(judgement->verdict), "** ", out);
     markdown_write("", title, "\n", out);
     if (findings.headline)

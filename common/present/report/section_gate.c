@@ -39,8 +39,8 @@ static void add_chart(Page *page, const Judgement *judgement)
 
 static void add_judgement(Page *page, const Judgement *judgement, bool is_open)
 {
-    g_autofree char *title = judgement_title(judgement);
     g_auto(Findings) findings = judgement_findings(judgement);
+    g_autofree char *title = findings_title(judgement, &findings);
     page_open_box(page, verdict_tones[judgement->verdict], verdict_word(judgement->verdict), title,
                   is_open);
     if (findings.headline)
