@@ -250,7 +250,7 @@ END
     }
     recorded 1 "NCCL 2.19.3 is the first known here with the regression" --good 2.16.5 --bad 2.21.5 graph_sweep --compute off
     recorded 0 "NCCL 2.22.3 is the first known here with the fix" --bad 2.19.3 graph_sweep --compute off
-    recorded 1 "several steps, which --all lists. One is by NCCL 2.30.7" --good 2.26.5 --bad 2.30.7 footprint
+    recorded 1 "several steps, which --all lists. The largest found is by NCCL 2.30.7" --good 2.26.5 --bad 2.30.7 footprint
     recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.21.5 --metric heap graph_sweep --compute off
     # 2.22.3 moved the cost of HCAs from init to first use, and added none.
     recorded 1 "NCCL 2.19.3 is the first" --good 2.18.3 --bad 2.22.3 comm_sweep --traffic single --comms 3 --hcas 8

@@ -103,6 +103,13 @@ setup() {
     says "regression"
 }
 
+@test "a search leads with a peak that fell, and names the largest step of what grew" {
+    run -1 ncclmem bisect --offline --good 2.18.3 --bad 2.28.9 --results h200/twin/releases.csv \
+        bench_comm_sweep --traffic single --machine h100x8 --comms 2
+    [[ ${lines[0]} == "The GPU's peak falls from 4846 MiB with 2.18.3 to 1352 MiB with 2.28.9. "* ]]
+    [[ ${lines[0]} == *"2.24.3, where GPU memory held after destroy 2 goes from 250 MiB to 362 MiB." ]]
+}
+
 @test "a survey names the transports of every release, and what only some ranks show" {
     run -1 ncclmem bisect --offline --all --good 2.18 --bad 2.32 --results h200/twin/releases.csv \
         bench_comm_sweep --traffic single --machine h100x8 --comms 2

@@ -133,7 +133,7 @@ static const struct {
      "found no difference, but could not compare", false},
     {RUNS({"2.1.0", .steps = "init=100"}, {"2.2.0", .steps = "init=190"},
           {"2.3.0", .steps = "init=210"}, {"2.4.0", .steps = "init=300"}),
-     NULL, "The regression comes in several steps", true},
+     NULL, "The largest found is by NCCL 2.2.0, where GPU memory at init goes from 100", true},
     {WITH_MIDDLE(inherit_a_setting), NULL, "(inherited NCCL_CUMEM_ENABLE: 0 -> unset)", false},
     /* A rank that is not the fullest. */
     {THREE("init=900,10", "init=900,300", "init=900,300"), NULL,
@@ -161,7 +161,7 @@ static const struct {
     /* Halfway lies between two jumps. */
     {RUNS({"2.1.0", .steps = "init=100"}, {"2.2.0", .steps = "init=119"},
           {"2.3.0", .steps = "init=122"}, {"2.4.0", .steps = "init=142"}),
-     NULL, "several steps, which --all lists. One is by NCCL 2.4.0, where", true},
+     NULL, "several steps, which --all lists. The largest found is by NCCL 2.4.0, where", true},
     /* The search has no need of the one that is unlike the rest. */
     {RUNS({"2.1.0", .steps = "init=10"}, {"2.2.0", .steps = "init=10"},
           {"2.3.0", .steps = "init=90"}, {"2.4.0", "init=1", .edit = on_other_gpu},
@@ -268,6 +268,19 @@ static void check_range(const Generated *history, Range range)
     g_assert_cmpint(history->level[range.last_old], !=, history->level[range.first_new]);
 }
 
+/* Between releases that can be used, with none such between them. */
+static int largest_rise(const Generated *history)
+{
+    int largest = 0;
+    for (int i = 1, previous = 0; i < history->count; i++) {
+        if (history->broken[i])
+            continue;
+        largest = MAX(largest, history->figure[i] - history->figure[previous]);
+        previous = i;
+    }
+    return largest;
+}
+
 static void test_any_history(void)
 {
     g_autoptr(GRand) random = fixture_random();
@@ -282,9 +295,9 @@ static void test_any_history(void)
             check_range(&history, g_array_index(answer.ranges, Range, 0));
         if (ends_differ) {
             Range range = g_array_index(answer.ranges, Range, 0);
-            int ends = history.figure[0] + history.figure[history.count - 1];
-            g_assert_cmpint(2 * history.figure[range.last_old], <=, ends);
-            g_assert_cmpint(2 * history.figure[range.first_new], >, ends);
+            int rise = history.figure[range.first_new] - history.figure[range.last_old];
+            int whole = history.figure[history.count - 1] - history.figure[0];
+            g_assert_true(2 * rise >= whole || rise == largest_rise(&history));
         }
     }
 }

@@ -49,6 +49,23 @@ static void write_finding(const Finding *finding, GString *out)
     write_figure(finding, finding->at_after, out);
 }
 
+/* Where the GPU's peak goes the other way than what was followed, that is the first thing to know.
+ */
+static void write_contrary_peak(const Finding *followed, GString *out)
+{
+    if (!followed || (followed->kind != FINDING_GROWTH && followed->kind != FINDING_LEVEL))
+        return;
+    int64_t before = case_peak(followed->before, METRIC_GPU).held;
+    int64_t after = case_peak(followed->after, METRIC_GPU).held;
+    if (before == UNKNOWN || after == UNKNOWN ||
+        (after > before) == finding_is_regression(followed) ||
+        !tolerance_exceeded(metrics[METRIC_GPU].tolerance, MIN(before, after), MAX(before, after)))
+        return;
+    g_string_append_printf(out, "The GPU's peak %s from %.0f MiB with %s to %.0f MiB with %s. ",
+                           after > before ? "rises" : "falls", in_mib(before),
+                           followed->before->label, in_mib(after), followed->after->label);
+}
+
 void answer_write_headline(const Bisection *bisection, GString *out)
 {
     const History *history = bisection->history;
@@ -70,6 +87,7 @@ void answer_write_headline(const Bisection *bisection, GString *out)
     const char *kind = finding_is_regression(&finding) ? "regression" : "fix";
     const char *before = label_at(bisection, range.last_old);
     const char *after = label_at(bisection, range.first_new);
+    write_contrary_peak(bisection->followed, out);
     if (bisection->is_survey)
         g_string_append_printf(out, "%u change%s from %s %s to %s; the largest is by %s, where ",
                                bisection->boundaries->len, plural(bisection->boundaries->len),
@@ -79,10 +97,11 @@ void answer_write_headline(const Bisection *bisection, GString *out)
             out,
             "No single %s is to blame, as the change is gradual. It passes halfway at %s, where ",
             title, after);
-    else if (bisection_share(bisection, range) < 0.5)
-        g_string_append_printf(
-            out, "The %s comes in several steps, which --all lists. One is by %s %s, where ", kind,
-            title, after);
+    else if (bisection_share(bisection, range) < AT_LEAST_HALF)
+        g_string_append_printf(out,
+                               "The %s comes in several steps, which --all lists. The largest "
+                               "found is by %s %s, where ",
+                               kind, title, after);
     else if (range.first_new - range.last_old > 1)
         g_string_append_printf(out, "The %s is after %s %s and by %s: ", kind, title, before,
                                after);

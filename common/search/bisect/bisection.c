@@ -170,6 +170,23 @@ static Range steepest_known(const Bisection *bisection, Range steepest)
     return steepest;
 }
 
+/* Where the change comes in several steps, the one that passes halfway may be the smallest. */
+static bool find_largest_step(Bisection *bisection, GError **error)
+{
+    GArray *boundaries = bisection->boundaries;
+    for (;;) {
+        Range best = g_array_index(boundaries, Boundary, 0).range;
+        double share = bisection_share(bisection, best);
+        Range steepest = steepest_known(bisection, best);
+        if (share >= AT_LEAST_HALF || bisection_share(bisection, steepest) <= share)
+            return true;
+        if (!narrow(bisection, steepest, error))
+            return false;
+        Range found = g_array_index(boundaries, Boundary, 1).range;
+        g_array_remove_index(boundaries, bisection_share(bisection, found) > share ? 0 : 1);
+    }
+}
+
 static bool follow(Bisection *bisection, Range range, GError **error)
 {
     GArray *boundaries = bisection->boundaries;
@@ -180,7 +197,7 @@ static bool follow(Bisection *bisection, Range range, GError **error)
         return false;
     Boundary halfway = g_array_index(boundaries, Boundary, 0);
     if (!halfway.is_gradual)
-        return true;
+        return find_largest_step(bisection, error);
     /* Halfway may lie on a slope between two jumps. */
     if (!narrow(bisection, steepest_known(bisection, halfway.range), error))
         return false;

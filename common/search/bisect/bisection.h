@@ -37,6 +37,7 @@ bool bisection_found_regression(const Bisection *bisection);
 /* How much of the followed difference between the ends lies in the range: 1 for all of it. */
 double bisection_share(const Bisection *bisection, Range range);
 #define NEARLY_ALL 0.9
+#define AT_LEAST_HALF 0.5
 
 /* Why a candidate is of no use for what is followed, or for a survey; or NULL. */
 char *bisection_obstacle(const Bisection *bisection, int position);
