@@ -149,7 +149,6 @@ const Benchmark parallel_benchmark = {
     .summary = "Measures each process group of a parallel job, their total, and the headroom to "
                "reserve.",
     .params = params,
-    .shares_name = true,
     .count_ranks = count_ranks,
     .plan = plan,
     .summarise = summarise,

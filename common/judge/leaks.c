@@ -122,7 +122,7 @@ LeakVerdict *leak_verdict_new(const CaseResult *item)
     find_cycles(verdict);
     if (!verdict->ends->len)
         return verdict;
-    if (g_str_equal(item->key.bench, "leak") && strstr(item->key.params, "pattern=calls"))
+    if (case_is_of_benchmark(item, "leak") && strstr(item->key.params, "pattern=calls"))
         verdict->calls = case_key_count(&item->key, "calls", DEFAULT_LEAK_CALLS);
     /* A loop that lacks any step up to its end may still leak, but cannot be cleared. */
     const Cell *skipped = case_trouble(item);

@@ -114,6 +114,11 @@ CaseResult *results_find(const Results *results, CaseKey key, const char *label)
     return g_hash_table_lookup(results->by_name, &wanted);
 }
 
+static bool is_of_nvshmem_benchmark(const Row *row)
+{
+    return g_str_equal(row->bench, "nvshmem") && !*row->facts.workload;
+}
+
 static CaseResult *find_or_add_case(Results *results, const Row *row)
 {
     CaseResult *item = results_find(results, row_key(row), row->label);
@@ -128,7 +133,7 @@ static CaseResult *find_or_add_case(Results *results, const Row *row)
         .label = intern(results, row->label),
         .nccl = intern(results, row->nccl),
         .steps = (int)row->steps,
-        .of_nvshmem = g_str_equal(row->bench, "nvshmem"),
+        .of_nvshmem = is_of_nvshmem_benchmark(row),
         .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
         .facts = g_ptr_array_new(),
     };
@@ -187,7 +192,7 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
         .rank = (int)row->rank,
         .index = (int)row->index,
         .line = line,
-        .kind = (guint8)step_kind_of(row->kind, row->step, g_str_equal(row->bench, "nvshmem")),
+        .kind = (guint8)step_kind_of(row->kind, row->step, is_of_nvshmem_benchmark(row)),
         .status = (guint8)row->status,
         .reading = row->reading == UNKNOWN ? READING_NONE : (guint8)row->reading,
     };

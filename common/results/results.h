@@ -82,6 +82,12 @@ static inline const Facts *case_first_facts(const CaseResult *item)
     return g_array_index(item->cells, Cell, 0).facts;
 }
 
+/* Whether it is of that benchmark, and not of a workload with the same name. */
+static inline bool case_is_of_benchmark(const CaseResult *item, const char *name)
+{
+    return g_str_equal(item->key.bench, name) && !*case_first_facts(item)->workload;
+}
+
 static inline const Cell *case_cell(const CaseResult *item, int repeat, int seq, int rank)
 {
     return &g_array_index(item->cells, Cell,

@@ -77,3 +77,16 @@ END
     run -0 ncclmem run "$JOB_STEPS" --dry-run --only graphs
     says "graph 1: 40 x (1 x compute; 1 x allreduce of 4K on comm 1)"
 }
+
+# shellcheck disable=SC2016 # the matrix's own $
+@test "a workload may have a benchmark's name, but not one of its cases" {
+    echo 'sweeps: [{workload: nvshmem, steps: [init]}, {workload: footprint, steps: [init]},
+        {bench: footprint, params: {large: 4K}}]' >w.yaml
+    run -0 launch 2 matrix w.yaml --nccl 2.30.7 -o out.csv
+    equal "$(rows out.csv bench,steps)" "nvshmem 3" "footprint 3" "footprint 14"
+    never_says NVSHMEM
+    echo 'sweeps: [{bench: footprint}, {workload: footprint, params: {small: 1K, large: 32M},
+        steps: [init, allreduce: {size: $small}, allreduce: {size: $large}]}]' >w.yaml
+    run -2 ncclmem run w.yaml --dry-run
+    says "a workload and a benchmark both have the case 'system footprint large="
+}

@@ -167,7 +167,8 @@ static const char *const mistakes[][2] = {
     {"sweeps:\n- bench: leak\n  steps: [init]\n", "m.yaml:2: a sweep has either"},
     {"sweeps:\n- bench: ib_hca_sweep\n  fabric: socket\n",
      "m.yaml:2: the socket fabric has no HCAs"},
-    {"sweeps:\n- {workload: leak, steps: [init]}\n", "the name 'leak' is taken"},
+    {"sweeps:\n- {workload: w, steps: [init]}\n- {workload: w, steps: [init]}\n",
+     "the name 'w' is taken"},
     {"sweeps:\n- {workload: w, steps: [init], params: {nccl: 1}}\n",
      "cannot be the name of a parameter"},
 

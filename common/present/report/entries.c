@@ -62,7 +62,7 @@ Entry *entry_new(const CaseResult *item, const char *source)
                      .gpu = circumstances_join(item->facts, FACT_GPU),
                      .settings = settings_of(item)};
     entry->has_cycles = case_has_step(item, "cycle");
-    entry->has_cycles |= g_str_equal(item->key.bench, "leak"); /* even if it failed in the first */
+    entry->has_cycles |= case_is_of_benchmark(item, "leak"); /* even if it failed in the first */
     find_trouble(entry);
     return entry;
 }

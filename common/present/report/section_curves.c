@@ -69,7 +69,7 @@ typedef struct {
 static void add_curve(const Curve *curve, const GPtrArray *family, GPtrArray *charts)
 {
     /* Its communicators are there to give the cost of its HCAs. */
-    if (g_str_equal(((const Entry *)family->pdata[0])->item->key.bench, "ib_hca_sweep"))
+    if (case_is_of_benchmark(((const Entry *)family->pdata[0])->item, "ib_hca_sweep"))
         return;
     Chart *chart = entries_chart(family, curve->kind, curve->what, LEGEND);
     chart->x_title = curve->x_title;

@@ -19,7 +19,6 @@ typedef struct {
     const Param *params; /* ends with an empty entry */
     bool sweeps_hcas;    /* over all counts, when none are given */
     bool measures_nvshmem;
-    bool shares_name; /* it is newer than 0.1, so a stored matrix may have a workload of its name */
     const Value *steps; /* a workload has these in place of the two functions */
     /* If its parameters decide the ranks: how many, or 0 with an error for values that clash. */
     int (*count_ranks)(Words *params, GError **error);

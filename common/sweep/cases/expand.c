@@ -12,7 +12,7 @@ typedef struct {
     const GPtrArray *only;
     GPtrArray *nccl, *nvshmem; /* the sweep's libraries; either may be one NULL */
     GPtrArray *cases;
-    GHashTable *seen;
+    GHashTable *seen;         /* from the title of each case to its Benchmark */
     GHashTable *matched;      /* the filters of `only` that have kept a case */
     bool used[FABRIC_PARAMS]; /* whether any case took the fabric parameter */
 } Expansion;
@@ -172,8 +172,14 @@ static GPtrArray *env_points(const Sweep *sweep)
 
 static bool add_case(Expansion *expansion, Case pattern, GError **error)
 {
-    if (!g_hash_table_add(expansion->seen, case_title(&pattern)))
-        return true;
+    g_autofree char *title = case_title(&pattern);
+    const Benchmark *seen = g_hash_table_lookup(expansion->seen, title);
+    if (seen)
+        return seen == pattern.benchmark ||
+               fail(error, EXIT_BAD_INPUT,
+                    "a workload and a benchmark both have the case '%s'; rename the workload",
+                    title);
+    g_hash_table_insert(expansion->seen, g_steal_pointer(&title), (Benchmark *)pattern.benchmark);
     g_tree_ref(pattern.params);
     g_tree_ref(pattern.env);
     g_ptr_array_add(expansion->cases, g_memdup2(&pattern, sizeof pattern));

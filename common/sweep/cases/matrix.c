@@ -56,12 +56,10 @@ static bool declare_params(const Document *document, const Value *map, Param *pa
     return true;
 }
 
-static bool check_workload_name(const Matrix *matrix, const Value *name,
-                                const Benchmark *const *benchmarks, GError **error)
+/* It may be a benchmark's, or each new benchmark would break some stored matrix. */
+static bool check_workload_name(const Matrix *matrix, const Value *name, GError **error)
 {
     bool taken = false;
-    for (; *benchmarks; benchmarks++)
-        taken |= !(*benchmarks)->shares_name && g_str_equal((*benchmarks)->name, name->text);
     for (guint i = 0; i < matrix->workloads->len; i++)
         taken |= g_str_equal(((const Benchmark *)matrix->workloads->pdata[i])->name, name->text);
     if (taken)
@@ -71,12 +69,11 @@ static bool check_workload_name(const Matrix *matrix, const Value *name,
            value_fail(name, error, "a workload's name has letters, digits, _ and -");
 }
 
-static const Benchmark *read_workload(Matrix *matrix, const Value *entry,
-                                      const Benchmark *const *benchmarks, GError **error)
+static const Benchmark *read_workload(Matrix *matrix, const Value *entry, GError **error)
 {
     const Value *name = value_get(entry, "workload");
     const Value *params = value_get(entry, "params");
-    if (!check_workload_name(matrix, name, benchmarks, error))
+    if (!check_workload_name(matrix, name, error))
         return NULL;
     Param *declared = g_new0(Param, (params ? params->keys->len : 0) + 1);
     Benchmark *workload = g_new(Benchmark, 1);
@@ -157,7 +154,7 @@ static bool read_entry(Loader *loader, const Value *entry, const Benchmark *cons
         return false;
     const Value *name = value_get(entry, "bench");
     const Benchmark *benchmark = name ? find_benchmark(name, benchmarks, error)
-                                      : read_workload(loader->matrix, entry, benchmarks, error);
+                                      : read_workload(loader->matrix, entry, error);
     Sweep *sweep = benchmark ? add_sweep(loader, benchmark, entry, NULL, error) : NULL;
     if (!sweep ||
         !matrix_read_excludes(value_get(entry, "exclude"), sweep, loader->matrix->warnings, error))

@@ -113,8 +113,6 @@ static void declare_common(GArray *all, Typed *typed, Options *options)
          "For `ncclmem explain`: trace the cases into FILE", "FILE"},
         {"rows-only", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->rows_only,
          "For `ncclmem bisect` and `tune`: write the rows, however the cases go", NULL},
-        {"record-only", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->rows_only, "The same",
-         NULL},
         {"one-at-a-time", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &typed->one_at_a_time,
          "For `ncclmem tune`: whatever --jobs says", NULL},
         {"status-file", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->status_file,
