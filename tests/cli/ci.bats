@@ -72,14 +72,47 @@ setup() {
     never_says "cannot be read"
 }
 
-@test "a matrix that is tied to one release is warned of" {
-    { echo 'nccl: 2.19.3' && cat m.yaml; } >pinned.yaml
-    run -0 "$CI/gate" --update pinned.yaml base.csv --offline
-    says "pinned.yaml names its releases in full"
-    run -0 "$CI/gate" pinned.yaml base.csv --nccl system
-    never_says "in full"
+@test "a gate that no upgrade can move is refused before it measures, unless --nccl asks for it" {
+    install_releases
+    for pin in 2.19.3 2.19 2.18..2.19 ..2.19.3 '[2.18.3, mine=2.19]'; do
+        { echo "nccl: $pin" && cat m.yaml; } >pinned.yaml
+        run -2 "$CI/gate" --update pinned.yaml base.csv --offline
+        says "pinned.yaml is tied to fixed releases, so no upgrade could fail this gate"
+        [ ! -e ncclmem-gate/current.csv ]
+    done
+    run -0 "$CI/gate" --update pinned.yaml base.csv --offline --nccl 2.19.3
+    for moving in latest 2.19.. ./system '[2.18.3, system]'; do
+        { echo "nccl: $moving" && cat m.yaml; } >moving.yaml
+        run -0 "$CI/gate" --update moving.yaml base.csv --offline
+    done
+    echo '{nvshmem: 3.4.5, sweeps: [{bench: nvshmem}]}' >pinned.yaml
+    run -2 "$CI/gate" --update pinned.yaml base.csv --offline
+    says "say which NVSHMEM to watch"
+}
+
+@test "a gate of the system's NCCL is refused beside a Python environment that has another" {
+    run -0 "$CI/gate" --update m.yaml base.csv
+    local lib=venv/lib/python3.12/site-packages/nvidia/nccl/lib
+    export VIRTUAL_ENV=$PWD/venv
+    install_nccl 2.18.3 $lib
     run -0 "$CI/gate" m.yaml base.csv
-    never_says "in full"
+    install_nccl 2.19.3 $lib
+    run -2 "$CI/gate" m.yaml base.csv
+    says "with --nccl torch=$PWD/venv or --nccl system"
+    never_says "[1/1]"
+    run -1 "$CI/gate" m.yaml base.csv --nccl torch=venv
+    run -0 "$CI/gate" m.yaml base.csv --nccl system
+    equal "$(grep -l 'the active Python environment has another NCCL' ncclmem-gate/* | wc -l)" 3
+}
+
+@test "the run's warnings are in every report" {
+    echo 'sweeps: [{bench: graph_sweep, ranks: 1, params: {graphs: 2}, exclude: [params: {graphs: 7}]}]' >m.yaml
+    run -0 "$CI/gate" --update m.yaml base.csv
+    run -0 --separate-stderr "$CI/gate" m.yaml base.csv
+    for warning in "one rank bypasses most of NCCL" "no case of this sweep has graphs 7"; do
+        says_once "$warning"
+        equal "$(grep -l "$warning" ncclmem-gate/* | wc -l)" 3
+    done
 }
 
 @test "an earlier run's results are never judged in place of this one's" {
@@ -92,7 +125,8 @@ setup() {
 }
 
 @test "a leak fails the build even when the baseline has it too" {
-    echo 'sweeps: [{bench: leak, nccl: 2.19.3, params: {pattern: capture, cycles: 8}}]' >m.yaml
+    install_nccl 2.19.3 system
+    echo 'sweeps: [{bench: leak, params: {pattern: capture, cycles: 8}}]' >m.yaml
     run -1 "$CI/gate" --update m.yaml base.csv
     [ ! -e base.csv ]
     cp ncclmem-gate/current.csv base.csv

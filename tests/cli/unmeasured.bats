@@ -58,3 +58,26 @@ gate() {
     grep -q "1 passed, 1 skipped" page.html
     grep -q "1 case passed" page.html
 }
+
+@test "a run that fails, or that cannot be judged, leaves the baseline as it was" {
+    split_matrix
+    run -0 gate --update m.yaml base.csv --nccl 2.18.3
+    cp base.csv good.csv
+    run -4 gate --update m.yaml base.csv --nccl 2.17.1
+    says "base.csv is left as it was"
+    cmp base.csv good.csv
+    twin_matrix
+    use_launcher 4
+    run -2 gate --update m.yaml base.csv --nccl 2.30.7
+    cmp base.csv good.csv
+    run -0 gate --update m.yaml base.csv --nccl 2.30.7 --allow-skipped
+}
+
+@test "a gate in which no case ran whole does not say that it passed" {
+    split_matrix
+    run -4 launch 2 matrix m.yaml --nccl 2.17.1 -o base.csv
+    run -4 gate m.yaml base.csv --nccl 2.17.1
+    says "NO REGRESSION: 0 regressed, 0 could not be judged, 0 passed, 1 skipped."
+    equal "$(grep -l 'no case ran all of its steps' ncclmem-gate/* | wc -l)" 3
+    grep -q '"exit_code": 4' ncclmem-gate/report.json
+}

@@ -66,7 +66,25 @@ END
     done
     equal "$(ncclmem run --dry-run --launcher srun --offline bench_graph_sweep --graphs 2 --nccl 2.19.3+cuda12.3)" "$plan"
     run -2 ncclmem explain --pid 1
-    says "--pid is no flag of this command"
+    says "Unknown option --pid"
+}
+
+@test "a value that looks like a flag is a value, in every command that measures" {
+    use_launcher 2
+    local what=(bench_graph_sweep --graphs 1 --ops 1)
+    run -0 inquire run "${what[@]}" --nccl 2.18.3 --log-dir --launcher
+    run -0 inquire run "${what[@]}" --log-dir --offline --nccl 2.18.3
+    run -0 inquire gate --update "${what[0]}" base.csv "${what[@]:1}" --log-dir --only --nccl 2.18.3
+    run -0 inquire gate "${what[0]}" base.csv "${what[@]:1}" --log-dir --update --nccl 2.18.3
+    never_says "is updated"
+    run -0 inquire bisect --builds 2.17.1,2.18.3 "${what[@]}" --log-dir --nccl
+    run -0 inquire explain "${what[@]}" --log-dir --output --nccl 2.18.3
+    for folder in launcher offline only update nccl output; do
+        [ -d "./--$folder" ]
+    done
+    echo '{nccl: 2.18.3, sweeps: [{bench: footprint}]}' >pinned.yaml
+    run -2 inquire gate --update pinned.yaml base.csv --log-dir --nccl=system
+    says "no upgrade could fail this gate"
 }
 
 @test "under ncclmem run, a leak's exit code comes with no words of the launcher's" {

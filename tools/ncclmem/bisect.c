@@ -70,7 +70,7 @@ static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus
 {
     const char *axis = subject_product(subject)->name;
     Metric metric = METRIC_GPU;
-    if (subject_has_flag(subject, axis))
+    if (subject_given(subject, axis))
         return fail(error, EXIT_BAD_INPUT,
                     "the search chooses --%s; use --good and --bad, or --builds", axis);
     if (flags->metric && !parse_metric(flags->metric, &metric, error)) {

@@ -10,7 +10,6 @@
 #include "results/levels.h"
 #include "search/launch/subject.h"
 #include "sweep/library/library.h"
-#include "sweep/recording/recording.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -26,6 +25,7 @@ static const char *const report_files[] = {NULL, "report.md", "junit.xml", "repo
 
 typedef struct {
     RuleFlags rules;
+    LaunchFlags launch;
     char *folder;
     gboolean update;
 } Flags;
@@ -33,87 +33,85 @@ typedef struct {
 static void flags_clear(Flags *flags)
 {
     rule_flags_clear(&flags->rules);
+    launch_flags_clear(&flags->launch);
     g_free(flags->folder);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
-/* The values of every --nccl among the flags for `run`, or "". */
-static char *nccl_items(char **words)
-{
-    GString *items = g_string_new(NULL);
-    for (char **word = words; *word; word++) {
-        if (g_str_has_prefix(*word, "--nccl="))
-            g_string_append_printf(items, "%s,", *word + strlen("--nccl="));
-        else if (g_str_equal(*word, "--nccl") && word[1])
-            g_string_append_printf(items, "%s,", word[1]);
-    }
-    return g_string_free(items, FALSE);
-}
+/* What measuring came to. */
+typedef struct {
+    Results *results;
+    GStrv warnings;
+    ExitCode code;
+} Measured;
 
-static bool is_exact_release(const char *target)
+static void measured_clear(Measured *measured)
 {
-    ReleaseQuery query;
-    return release_query_parse(target, &query, NULL) && release_query_is_exact(&query);
+    results_free(measured->results);
+    g_strfreev(measured->warnings);
 }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measured, measured_clear)
 
 /*
  * A range, a series and `latest` pass over a release that is gone from the cache, and that may be
  * the one that regressed. One that is named in full is measured, or the run fails. --nccl says
  * nothing of NVSHMEM's labels.
  */
-static bool may_lose_a_release(char **words, const Results *current)
+static bool may_lose_a_release(const Subject *subject, const Results *current)
 {
-    g_autofree char *lists = nccl_items(words);
-    g_auto(GStrv) items = g_strsplit(lists, ",", -1);
-    bool may_lose = !*lists;
+    const GPtrArray *requests = subject_given(subject, nccl_product.name);
+    bool may_lose = !requests;
     for (guint i = 0; i < current->cases->len; i++)
         may_lose |= case_is_of_nvshmem(current->cases->pdata[i]);
-    for (char **item = items; *item; item++) {
-        const char *target = library_request_target(g_strstrip(*item));
-        may_lose |= release_query_like(target) && !is_exact_release(target);
+    for (guint i = 0; requests && i < requests->len; i++) {
+        ReleaseQuery query;
+        may_lose |= release_query_parse(library_request_target(requests->pdata[i]), &query, NULL) &&
+                    !release_query_is_exact(&query);
     }
     return may_lose;
 }
 
+/* A release, a series or a closed range. The NCCL that NVSHMEM may find is not what is measured. */
 static bool is_pinned(const Product *product G_GNUC_UNUSED, const char *request,
                       void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-    return is_exact_release(library_request_target(request));
+    ReleaseQuery query;
+    return g_str_equal(request, SYSTEM_IF_ANY) ||
+           (release_query_parse(library_request_target(request), &query, NULL) &&
+            query.high.minor != ANY);
 }
 
-/* A workload that was made from a recording names the release that the job had. */
-static void warn_if_pinned(char **words)
+static bool check_subject(const Subject *subject, const char *name, GError **error)
 {
-    g_autofree char *items = nccl_items(words);
-    if (*items || !g_file_test(words[0], G_FILE_TEST_IS_REGULAR))
-        return;
-    g_autoptr(Subject) matrix =
-        subject_new((char *[]){words[0], NULL}, benchmarks, &(LaunchFlags){0}, NULL);
-    if (matrix && sweeps_visit_requests(matrix->options->sweeps, is_pinned, NULL, NULL))
-        say("warning: %s names its releases in full, so no upgrade of NCCL elsewhere can fail this "
-            "gate; to watch one, give --nccl, as in --nccl torch=.venv",
-            words[0]);
+    if (subject->options->only->len)
+        return fail(error, EXIT_BAD_INPUT,
+                    "--only would leave the baseline's other cases missing; use a smaller matrix");
+    const Product *product = subject_product(subject);
+    if (!subject_given(subject, product->name) &&
+        sweeps_visit_requests(subject->options->sweeps, is_pinned, NULL, NULL))
+        return fail(
+            error, EXIT_BAD_INPUT,
+            "%s is tied to fixed releases, so no upgrade could fail this gate; say which %s "
+            "to watch, as in --%s torch=.venv",
+            name, product->title, product->name);
+    return true;
 }
 
-/* `words` are the matrix, the baseline and the flags for `run`. */
+/* `words` are the matrix, the baseline and the flags for the benchmark. */
+static Subject *read_subject(char **words, const Flags *flags, const char *current, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, words[0], "--output", current, NULL);
+    g_strv_builder_addv(builder, (const char **)words + 2);
+    g_auto(GStrv) own = g_strv_builder_end(builder);
+    g_autoptr(Subject) subject = subject_new_to_run(own, benchmarks, &flags->launch, error);
+    return subject && check_subject(subject, words[0], error) ? g_steal_pointer(&subject) : NULL;
+}
+
 static bool check_operands(char **words, const Flags *flags, const char *current, GError **error)
 {
-    if (*words && **words == '-')
-        return fail(error, EXIT_BAD_INPUT, "unknown option %s; see --help", *words);
-    if (!words[0] || !words[1] || *words[1] == '-')
+    if (!words[0] || *words[0] == '-' || !words[1] || *words[1] == '-')
         return fail(error, EXIT_BAD_INPUT, "give a matrix and a baseline; see --help");
-    for (char **word = words + 2; *word; word++) {
-        if (g_str_has_prefix(*word, "--only"))
-            return fail(
-                error, EXIT_BAD_INPUT,
-                "--only would leave the baseline's other cases missing; use a smaller matrix");
-    }
-    g_autofree char *items = nccl_items(words);
-    if (!*items && is_recording(words[0]))
-        return fail(error, EXIT_BAD_INPUT,
-                    "%s replays on the release that it was recorded with, so no upgrade could fail "
-                    "this gate; say which NCCL to watch, as in --nccl torch=.venv",
-                    words[0]);
     if (file_is_same(words[0], words[1]) ||
         g_regex_match_simple("\\.ya?ml$", words[1], NAME_MATCH, 0))
         return fail(error, EXIT_BAD_INPUT, "%s is a matrix, and the baseline is a CSV; see --help",
@@ -152,15 +150,19 @@ static Results *read_baseline(const char *path, bool is_replaced, GError **error
     return baseline;
 }
 
-static ExitCode measure(char **words, const char *current)
+static bool measure(const Subject *subject, Measured *measured, GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "run", words[0], "--output", current, NULL);
-    g_strv_builder_addv(builder, (const char **)words + 2);
-    g_auto(GStrv) args = g_strv_builder_end(builder);
-    g_autoptr(GError) error = NULL;
-    ExitCode code = command_run(&args, &error);
-    return error ? error_report(error) : code;
+    const char *more = subject_given(subject, nccl_product.name) ? NULL : "--needs-pythons-nccl";
+    g_autoptr(GError) cause = NULL;
+    if (!subject_ends_dry(subject, &cause))
+        measured->code = subject_run(subject, more, &measured->warnings, &cause);
+    if (cause)
+        measured->code = error_report(cause);
+    if (!g_file_test(subject->options->output, G_FILE_TEST_EXISTS))
+        return fail(error, measured->code ? measured->code : EXIT_BAD_INPUT,
+                    "nothing was measured");
+    measured->results = results_read(subject->options->output, error);
+    return measured->results != NULL;
 }
 
 static void add_to_job_summary(const char *markdown)
@@ -185,34 +187,37 @@ static bool write_reports(const Comparison *comparison, const char *folder, GErr
 }
 
 /* With no folder, only the text is written. */
-static ExitCode judge(const Results *baseline, const Results *current, const Rules *rules,
+static ExitCode judge(const Results *baseline, const Measured *measured, const Rules *rules,
                       const char *folder, GError **error)
 {
-    g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, error);
+    g_autoptr(Comparison) comparison = comparison_new(baseline, measured->results, rules, error);
     if (!comparison)
         return EXIT_BAD_INPUT;
+    comparison_add_run(comparison, measured->warnings, measured->code);
     g_autofree char *text = comparison_write(comparison, 0);
     if (print_text("\n", error) && print_text(text, error) && folder)
         write_reports(comparison, folder, error);
     return comparison_exit_code(comparison);
 }
 
-/* Against itself, a file fails only for failed, missing or disturbed rows, a leak or a budget. */
-static bool update_baseline(const char *path, const Results *baseline, const Results *current,
-                            const Rules *rules, ExitCode measured, GError **error)
+/* Against itself, a file fails only for what was not measured, a leak or a budget. */
+static bool update_baseline(const char *path, const Results *baseline, const Measured *measured,
+                            const Rules *rules, GError **error)
 {
+    const Results *current = measured->results;
     g_autoptr(Comparison) alone = comparison_new(current, current, rules, error);
     if (!alone)
         return false;
-    if (alone->verdict != VERDICT_PASS) {
+    comparison_add_run(alone, NULL, measured->code);
+    if (comparison_exit_code(alone) != EXIT_DONE) {
         g_autofree char *report = comparison_write(alone, 0);
         say("%s", report);
-        return fail(error, measured ? measured : EXIT_BAD_INPUT, "%s cannot be a baseline",
-                    current->source);
+        return fail(error, measured->code ? measured->code : EXIT_BAD_INPUT,
+                    "%s cannot be a baseline, so %s is left as it was", current->source, path);
     }
     g_autoptr(GError) unjudged = NULL; /* it is replaced all the same */
     if (baseline)
-        judge(baseline, current, rules, NULL, &unjudged);
+        judge(baseline, measured, rules, NULL, &unjudged);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *text = NULL;
     gsize length = 0;
@@ -227,17 +232,18 @@ ExitCode command_gate(GStrv *args, GError **error)
     g_auto(Flags) flags = {0};
     const GOptionEntry entries[] = {
         {"update", 0, 0, G_OPTION_ARG_NONE, &flags.update,
-         "Accept the results as the baseline, unless a case failed, leaks or is over budget", NULL},
+         "Accept the results as the baseline, if they would pass against themselves", NULL},
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &flags.folder,
          "For " CURRENT_FILE " and the reports (default " DEFAULT_FOLDER ")", "DIR"},
         RULE_ENTRIES(flags.rules),
         VERDICT_ENTRIES(flags.rules),
+        LAUNCH_ENTRIES(flags.launch),
         {0},
     };
     CommandUsage usage = {
         "MATRIX BASELINE.csv [FLAG...]",
         "Measures a matrix, a benchmark or a recording, and holds that against a baseline.",
-        "Each FLAG goes to `ncclmem run`, as in --nccl .venv --machine h100x8.\n"
+        "Each FLAG is as for `ncclmem run`, as in --nccl .venv --machine h100x8.\n"
         "Exit codes: 0 no regression, 1 a regression or a leak, 2 cannot be judged, 3 cannot "
         "measure here, 4 a case failed.",
         entries, true};
@@ -254,18 +260,13 @@ ExitCode command_gate(GStrv *args, GError **error)
     if (*error)
         return EXIT_BAD_INPUT;
 
-    warn_if_pinned(words);
-    ExitCode measured = measure(words, path);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        error_set(error, measured ? measured : EXIT_BAD_INPUT, "nothing was measured");
-    g_autoptr(Results) current = *error ? NULL : results_read(path, error);
-    if (!current)
+    g_autoptr(Subject) subject = read_subject(words, &flags, path, error);
+    g_auto(Measured) measured = {0};
+    if (!subject || !measure(subject, &measured, error))
         return EXIT_BAD_INPUT;
-    if (flags.update) {
-        update_baseline(words[1], baseline, current, &rules, measured, error);
-        return measured;
-    }
-    rules.keep_labels = may_lose_a_release(words, current);
-    ExitCode verdict = judge(baseline, current, &rules, folder, error);
-    return verdict ? verdict : measured;
+    if (flags.update)
+        return update_baseline(words[1], baseline, &measured, &rules, error) ? EXIT_DONE
+                                                                             : EXIT_BAD_INPUT;
+    rules.keep_labels = may_lose_a_release(subject, measured.results);
+    return judge(baseline, &measured, &rules, folder, error);
 }

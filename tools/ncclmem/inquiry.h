@@ -4,7 +4,7 @@
 
 #include "search/launch/subject.h"
 
-/* usage_parse(), which leaves WHAT and its flags in `args`. `exit_codes` ends the help. */
+/* usage_parse(), which leaves WHAT and then its flags in `args`. `exit_codes` ends the help. */
 bool inquiry_parse(GStrv *args, const GOptionEntry *entries, const char *summary,
                    const char *exit_codes, GError **error);
 

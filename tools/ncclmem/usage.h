@@ -7,7 +7,7 @@ typedef struct {
     const char *operands; /* or NULL */
     const char *summary, *description;
     const GOptionEntry *entries;
-    bool keeps_unknown; /* flags that it does not know stay among the operands */
+    bool passes_flags; /* those of any benchmark are accepted, and come back after the operands */
 } CommandUsage;
 
 /*
@@ -15,3 +15,6 @@ typedef struct {
  * after --help or --version.
  */
 bool usage_parse(GStrv *args, CommandUsage usage, GError **error);
+
+/* The same, but for --help and --version it sets `*answer` and prints nothing. */
+bool usage_read(GStrv *args, CommandUsage usage, char **answer, GError **error);

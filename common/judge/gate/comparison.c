@@ -264,13 +264,21 @@ void comparison_free(Comparison *comparison)
     g_free(comparison);
 }
 
+void comparison_add_run(Comparison *comparison, char **warnings, ExitCode code)
+{
+    for (char **line = warnings; line && *line; line++)
+        remark_on_files(comparison, (Remark){REMARK_WARNING, .text = g_intern_string(*line)});
+    comparison->run_code = code;
+    if (code && comparison->verdict == VERDICT_PASS)
+        remark_on_files(comparison, (Remark){REMARK_RUN_FAILED, .count = (int)code});
+}
+
 ExitCode comparison_exit_code(const Comparison *comparison)
 {
-    static const ExitCode codes[] = {[VERDICT_PASS] = EXIT_DONE,
-                                     [VERDICT_UNJUDGED] = EXIT_BAD_INPUT,
+    static const ExitCode codes[] = {[VERDICT_UNJUDGED] = EXIT_BAD_INPUT,
                                      [VERDICT_STALE] = EXIT_REGRESSION,
                                      [VERDICT_REGRESSED] = EXIT_REGRESSION};
-    return codes[comparison->verdict];
+    return comparison->verdict == VERDICT_PASS ? comparison->run_code : codes[comparison->verdict];
 }
 
 void comparison_count(const Comparison *comparison, int counts[VERDICTS])

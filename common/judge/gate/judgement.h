@@ -67,6 +67,8 @@ typedef enum {
     REMARK_RULE_UNUSED,
     REMARK_FILE_CUT,     /* `text` is the file, and `item` shows it */
     REMARK_FILE_PARTIAL, /* likewise */
+    REMARK_WARNING,      /* `text` is a line of the run's */
+    REMARK_RUN_FAILED,   /* `count` is its exit code */
     REMARK_NOTHING_COMPARED,
 } RemarkKind;
 

@@ -29,7 +29,13 @@ static bool hides_neighbours_gpus(const Site *site)
     return false;
 }
 
-static void warn_of_cases(const Site *site, const GPtrArray *cases)
+static void warn(GString *warnings, const char *text)
+{
+    say("warning: %s", text);
+    g_string_append_printf(warnings, "warning: %s\n", text);
+}
+
+static void warn_of_cases(const Site *site, const GPtrArray *cases, GString *warnings)
 {
     bool is_alone = false;
     bool is_native = false;
@@ -41,17 +47,19 @@ static void warn_of_cases(const Site *site, const GPtrArray *cases)
         sweeps_one_node |= item->benchmark->sweeps_hcas && item->fabric == FABRIC_IB;
     }
     if (is_alone)
-        say("warning: one rank bypasses most of NCCL, so its figures say little about a job");
+        warn(warnings, "one rank bypasses most of NCCL, so its figures say little about a job");
     if (is_native && hides_neighbours_gpus(site))
-        say("warning: each task sees only its own GPU, with which NCCL can lose NVLink or fail; "
-            "under Slurm, use --gpus-per-node in place of --gpus-per-task");
+        warn(warnings, "each task sees only its own GPU, with which NCCL can lose NVLink or fail; "
+                       "under Slurm, use --gpus-per-node in place of --gpus-per-task");
     if (sweeps_one_node)
-        say("warning: on the ib fabric NCCL gives a GPU only the HCAs beside it, so more may seem "
-            "to cost nothing. Launch on two nodes, or measure a twin of them here: `ncclmem run "
-            "bench_ib_hca_sweep --machine h100x8`");
+        warn(warnings,
+             "on the ib fabric NCCL gives a GPU only the HCAs beside it, so more may seem "
+             "to cost nothing. Launch on two nodes, or measure a twin of them here: `ncclmem run "
+             "bench_ib_hca_sweep --machine h100x8`");
 }
 
-void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *cases, bool is_probe)
+void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *cases, bool is_probe,
+                GString *warnings)
 {
     int nodes = site_layout(site, site->size).nodes;
     say("ncclmem %s: %d MPI rank%s, %d node%s, %d x %s, driver %s", NCCLMEM_VERSION, site->size,
@@ -60,9 +68,12 @@ void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *c
     say_libraries(libraries);
     /* A search chooses its releases itself. */
     g_autofree char *unwatched = libraries_missing_pythons(libraries, is_probe);
-    if (unwatched)
-        say("warning: the active Python environment has another NCCL than this measures, which "
-            "PyTorch would load; for that one, give --nccl %s",
-            unwatched);
-    warn_of_cases(site, cases);
+    if (unwatched) {
+        g_autofree char *text =
+            g_strconcat("the active Python environment has another NCCL than this measures, which "
+                        "PyTorch would load; for that one, give --nccl ",
+                        unwatched, NULL);
+        warn(warnings, text);
+    }
+    warn_of_cases(site, cases, warnings);
 }

@@ -3,5 +3,6 @@
 
 #include "sweep/site/site.h"
 
-void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *cases,
-                bool is_probe);
+/* It also adds each warning to `warnings`, as a line. */
+void banner_say(const Site *site, const GPtrArray *libraries, const GPtrArray *cases, bool is_probe,
+                GString *warnings);

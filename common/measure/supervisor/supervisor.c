@@ -47,6 +47,20 @@ static bool check_cases(const Schedule *self, GError **error)
     return true;
 }
 
+/* Only here, on the nodes that measure, is it known which library the system's is. */
+static bool check_python(const Options *options, const GPtrArray *libraries, GError **error)
+{
+    g_autofree char *folder =
+        options->needs_pythons_nccl ? libraries_missing_pythons(libraries, true) : NULL;
+    return !folder ||
+           fail(
+               error, EXIT_BAD_INPUT,
+               "the active Python environment has another NCCL than the system's, so no upgrade of "
+               "PyTorch could fail this gate; say which to watch, with --nccl torch=%s or --nccl "
+               "system",
+               folder);
+}
+
 /* Collective. Rank 0 gets from each rank what it would inherit in each case, a line each. */
 static GPtrArray *gather_inherited(const Schedule *self)
 {
@@ -121,7 +135,8 @@ static void open_results(Schedule *self, GError **error)
 
 /* Everything that can stop a run from starting. The output comes last, so a refusal leaves it be.
  */
-static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GError **error)
+static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GString *warnings,
+                    GError **error)
 {
     const Team *world = &self->world;
     const Options *options = self->options;
@@ -129,11 +144,11 @@ static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GError
     if (self->node)
         self->site = survey_site(world, self->node, g_steal_pointer(asked), error);
     if (self->site)
-        *libraries = survey_libraries(world, options, error);
+        *libraries = survey_libraries(world, options, warnings, error);
     if (!*libraries)
         return false;
     self->cases = sweeps_expand(options->sweeps, options->only, *libraries, self->site, error);
-    if (self->cases)
+    if (self->cases && check_python(options, *libraries, error))
         check_cases(self, error);
     if (!team_agree(world, error) || !self->cases)
         return false;
@@ -143,17 +158,20 @@ static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GError
     return team_agree(world, error);
 }
 
-static void supervise(const Options *options, Sequel sequel, Child **asked, GError **error)
+static void supervise(const Options *options, Sequel sequel, Child **asked, GString *warnings,
+                      GError **error)
 {
     g_autoptr(GPtrArray) libraries = NULL;
     g_auto(Schedule) self = {.options = options,
                              .world = team_world(),
                              .explain = sequel.explain,
                              .explanations = explanations_new()};
-    if (!launcher_check_size(self.world.size, error) || !prepare(&self, asked, &libraries, error))
+    if (!launcher_check_size(self.world.size, error) ||
+        !prepare(&self, asked, &libraries, warnings, error))
         return;
     if (self.world.rank == 0)
-        banner_say(self.site, libraries, self.cases, options->rows_only || options->explain);
+        banner_say(self.site, libraries, self.cases, options->rows_only || options->explain,
+                   warnings);
     if (schedule_run(&self, error) && self.world.rank == 0 &&
         (!options->explain || explanations_write(self.explanations, options->explain, error)))
         sequel.conclude(options, self.results, self.output, error);
@@ -161,12 +179,12 @@ static void supervise(const Options *options, Sequel sequel, Child **asked, GErr
 
 /* `ncclmem run` has made the file, so if that is not here, we do not share its folder. It is
  * written in place, as over NFS a new file of that name might not be seen in time. */
-static ExitCode hand_over(const Options *options, ExitCode code)
+static ExitCode hand_over(const Options *options, ExitCode code, const GString *warnings)
 {
-    const char digit = (char)('0' + code);
+    g_autofree char *text = g_strdup_printf("%d\n%s", (int)code, warnings->str);
     return options && options->status_file &&
                    g_file_test(options->status_file, G_FILE_TEST_EXISTS) &&
-                   g_file_set_contents_full(options->status_file, &digit, 1,
+                   g_file_set_contents_full(options->status_file, text, -1,
                                             G_FILE_SET_CONTENTS_NONE, 0666, NULL)
                ? EXIT_DONE
                : code;
@@ -176,6 +194,7 @@ ExitCode supervisor_main(const Program *program, Sequel sequel, char **argv)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Options) options = options_parse(program, argv, &error);
+    g_autoptr(GString) warnings = g_string_new(NULL);
     bool speaks = launcher_is_first_task();
     if (options && !options->answer && !options->dry_run) {
         launcher_warn_of_no_pmix();
@@ -185,11 +204,12 @@ ExitCode supervisor_main(const Program *program, Sequel sequel, char **argv)
         /* Tasks that did not join one job are each its rank 0, and only the launcher knows better.
          */
         speaks = world.rank == 0 && (speaks || world.size > 1);
-        supervise(options, sequel, &asked, &error);
+        supervise(options, sequel, &asked, warnings, &error);
         team_meet(&world);
         MPI_Finalize();
     } else if (options && speaks) {
         options_answer(options, &error);
     }
-    return error && speaks ? hand_over(options, error_report(error)) : EXIT_DONE;
+    return speaks ? hand_over(options, error ? error_report(error) : EXIT_DONE, warnings)
+                  : EXIT_DONE;
 }

@@ -92,10 +92,10 @@ static bool find_request(const Product *product, const char *request, void *data
     return true;
 }
 
-GPtrArray *survey_libraries(const Team *world, const Options *options, GError **error)
+GPtrArray *survey_libraries(const Team *world, const Options *options, GString *warnings,
+                            GError **error)
 {
     g_autoptr(GPtrArray) libraries = libraries_new();
-    g_autoptr(GString) warnings = g_string_new(NULL);
     g_autoptr(GString) builds = g_string_new(NULL);
     options_write_warnings(options, warnings);
     Search search = {options, libraries, warnings, builds};

@@ -14,5 +14,7 @@ Child *survey_ask_for_gpus(const Options *options);
 /* Takes the child of that. */
 Site *survey_site(const Team *world, const Node *node, Child *asked, GError **error);
 
-/* The identified and labelled libraries of all sweeps, which are the same builds on every rank. */
-GPtrArray *survey_libraries(const Team *world, const Options *options, GError **error);
+/* The identified and labelled libraries of all sweeps, which are the same builds on every rank.
+ * Rank 0 prints the `warnings` that it adds. */
+GPtrArray *survey_libraries(const Team *world, const Options *options, GString *warnings,
+                            GError **error);

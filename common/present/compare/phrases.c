@@ -66,7 +66,11 @@ GPtrArray *judgement_causes(const Judgement *judgement)
 
 const char *comparison_word(const Comparison *comparison)
 {
-    return comparison->verdict == VERDICT_PASS ? "PASS" : verdict_word(comparison->verdict);
+    if (comparison->verdict != VERDICT_PASS)
+        return verdict_word(comparison->verdict);
+    int counts[VERDICTS];
+    comparison_count(comparison, counts);
+    return counts[VERDICT_PASS] ? "PASS" : "NO REGRESSION";
 }
 
 char *comparison_conclusion(const Comparison *comparison)

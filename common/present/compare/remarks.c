@@ -135,6 +135,12 @@ char *remark_describe(const Judgement *judgement, const Remark *remark)
                                remark->item->gap);
     case REMARK_FILE_PARTIAL:
         return g_strconcat(text, " is from a sweep that did not finish.", NULL);
+    case REMARK_WARNING:
+        return text_printable(text);
+    case REMARK_RUN_FAILED:
+        return g_strdup_printf("The gate exits %d, as the run did%s.", remark->count,
+                               remark->count == EXIT_CASE_FAILED ? ": no case ran all of its steps"
+                                                                 : "");
     case REMARK_NOTHING_COMPARED:
         break;
     }

@@ -64,7 +64,7 @@ GStrv launch_command(const LaunchFlags *flags, const Options *options, const cha
     }
     if (g_strv_contains((const char *const *)args, ":")) {
         error_set(error, EXIT_BAD_INPUT,
-                  "mpirun would start what follows a lone ':' as a program; write --FLAG=:");
+                  "mpirun would start what follows a lone ':' as a program; write ./: for a file");
         return NULL;
     }
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();

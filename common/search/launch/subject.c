@@ -3,6 +3,7 @@
 #include "results/csv/reader.h"
 #include "results/levels.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define PROGRAM_PREFIX "bench_"
@@ -60,24 +61,29 @@ bool subject_ends_dry(const Subject *subject, GError **error)
     return subject->options->dry_run;
 }
 
-Subject *subject_new(char **words, const Benchmark *const *benchmarks, const LaunchFlags *flags,
-                     GError **error)
+static Subject *read_words(char **words, const Benchmark *const *benchmarks, bool takes_bare_name,
+                           const LaunchFlags *flags, GError **error)
 {
-    if (!*words) {
+    if (!*words || **words == '-') {
         error_set(error, EXIT_BAD_INPUT, "name a benchmark, a matrix or a recording; see --help");
         return NULL;
     }
-    if (**words == '-') {
-        error_set(error, EXIT_BAD_INPUT,
-                  "%s is no flag of this command. A benchmark's flags come after its name, or "
-                  "after a matrix; see --help",
-                  *words);
-        return NULL;
-    }
     Program program = {.benchmarks = benchmarks};
-    bool is_named = program_choose(&program, *words, true);
-    g_autoptr(Subject) subject = parse(program, g_strdupv(words + is_named), flags, error);
+    bool is_named = program_choose(&program, *words, takes_bare_name);
+    return parse(program, g_strdupv(words + is_named), flags, error);
+}
+
+Subject *subject_new(char **words, const Benchmark *const *benchmarks, const LaunchFlags *flags,
+                     GError **error)
+{
+    g_autoptr(Subject) subject = read_words(words, benchmarks, true, flags, error);
     return subject && check_flags(subject, error) ? g_steal_pointer(&subject) : NULL;
+}
+
+Subject *subject_new_to_run(char **words, const Benchmark *const *benchmarks,
+                            const LaunchFlags *flags, GError **error)
+{
+    return read_words(words, benchmarks, false, flags, error);
 }
 
 Subject *subject_extend(const Subject *subject, const char *const *more, GError **error)
@@ -96,14 +102,9 @@ void subject_free(Subject *subject)
     g_free(subject);
 }
 
-bool subject_has_flag(const Subject *subject, const char *flag)
+const GPtrArray *subject_given(const Subject *subject, const char *axis)
 {
-    for (char **arg = subject->args; *arg; arg++) {
-        if (g_str_has_prefix(*arg, "--") && strcspn(*arg + 2, "=") == strlen(flag) &&
-            g_str_has_prefix(*arg + 2, flag))
-            return true;
-    }
-    return false;
+    return axes_values(subject->options->flags->common, axis);
 }
 
 const Product *subject_product(const Subject *subject)
@@ -114,6 +115,33 @@ const Product *subject_product(const Subject *subject)
             return &nccl_product;
     }
     return &nvshmem_product;
+}
+
+/* A launcher exits 1 for its own errors too, and says much about any code but 0. So ours comes by a
+ * file, as its first line, and the warnings follow. */
+ExitCode subject_run(const Subject *subject, const char *more, GStrv *warnings, GError **error)
+{
+    if (!launch_fetch(subject->flags, subject->options, error))
+        return EXIT_CANNOT_MEASURE;
+    g_autoptr(Scratch) status = scratch_new(".status");
+    g_file_set_contents(status, "", 0, NULL);
+    g_auto(GStrv) args = join_args((const char *const *)subject->args,
+                                   (const char *[]){"--status-file", status, more, NULL});
+    g_auto(GStrv) command =
+        launch_command(subject->flags, subject->options, subject->name, args, error);
+    ExitCode code = EXIT_DONE;
+    if (!command || !launch_run(command, &code, error))
+        return code;
+    if (code == EXIT_REGRESSION)
+        launch_failed(command, (int)code, error);
+    g_autofree char *told = NULL;
+    if (code != EXIT_DONE || !g_file_get_contents(status, &told, NULL, NULL))
+        return code;
+    char *rest = NULL;
+    code = (ExitCode)strtol(told, &rest, 10);
+    if (warnings)
+        *warnings = g_strsplit(g_strstrip(rest), "\n", -1);
+    return code;
 }
 
 /* With `more` arguments, which have it write `file`. */

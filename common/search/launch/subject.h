@@ -1,4 +1,4 @@
-/* The WHAT of bisect, explain and tune: a benchmark with its flags, or a matrix. */
+/* What a command measures: a benchmark with its flags, or a matrix. */
 #pragma once
 
 #include "results/explanation.h"
@@ -21,6 +21,11 @@ char *program_name(const Program *program);
 Subject *subject_new(char **words, const Benchmark *const *benchmarks, const LaunchFlags *flags,
                      GError **error);
 
+/* The same for `run` and `gate`, which choose their own output, and to which "nvshmem" is a matrix.
+ */
+Subject *subject_new_to_run(char **words, const Benchmark *const *benchmarks,
+                            const LaunchFlags *flags, GError **error);
+
 /* For --dry-run, prints the cases and returns true. */
 bool subject_ends_dry(const Subject *subject, GError **error);
 
@@ -30,11 +35,17 @@ Subject *subject_extend(const Subject *subject, const char *const *more, GError 
 void subject_free(Subject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 
-/* Whether the user typed "--FLAG" or "--FLAG=...". */
-bool subject_has_flag(const Subject *subject, const char *flag);
+/* The values that were given as a flag for one of common_axes, or NULL. */
+const GPtrArray *subject_given(const Subject *subject, const char *axis);
 
 /* NVSHMEM when that is what every sweep is about, and otherwise NCCL. */
 const Product *subject_product(const Subject *subject);
+
+/*
+ * Fetches and launches it, with one `more` argument or NULL, and returns the benchmark's exit code.
+ * `warnings`, unless it is NULL, gets the lines in which the benchmark warned of its figures.
+ */
+ExitCode subject_run(const Subject *subject, const char *more, GStrv *warnings, GError **error);
 
 /* Traces each case once, and appends its explanation. `*code` says whether any failed. */
 bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, GError **error);

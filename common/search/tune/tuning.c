@@ -237,7 +237,7 @@ static bool mix_winners(Tuning *tuning, const Subject *subject, GError **error)
 
 bool tuning_check(const Subject *subject, GError **error)
 {
-    return !subject_has_flag(subject, "variant") ||
+    return !subject->options->flags->variants->len ||
            fail(error, EXIT_BAD_INPUT, "tuning makes variants of its own; give yours with --env");
 }
 

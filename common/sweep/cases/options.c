@@ -116,7 +116,10 @@ static void declare_common(GArray *all, Typed *typed, Options *options)
         {"one-at-a-time", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &typed->one_at_a_time,
          "For `ncclmem tune`: whatever --jobs says", NULL},
         {"status-file", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->status_file,
-         "For `ncclmem run`: put the exit code in FILE, if that is there", "FILE"},
+         "For `ncclmem run`: put the exit code and warnings in FILE, if that is there", "FILE"},
+        {"needs-pythons-nccl", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE,
+         &options->needs_pythons_nccl,
+         "For `ncclmem gate`: refuse the system's NCCL if Python would load another", NULL},
         {"timed", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->timed,
          "For `ncclmem tune`: time an all-reduce in each case's circumstances", NULL},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->dry_run,
@@ -260,25 +263,47 @@ static bool read_sweeps(const Program *program, const Typed *typed, char **opera
     if (operands[wanted])
         return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help",
                     operands[wanted]);
-    g_autoptr(Sweep) sweep = sweep_new(program->benchmark);
-    if (!read_sweep(typed, sweep, error))
+    options->flags = sweep_new(program->benchmark);
+    if (!read_sweep(typed, options->flags, error))
         return false;
     if (!program->benchmark)
-        return read_matrix(program, operands[0], sweep, options, error);
-    options->sweeps = g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free);
-    g_ptr_array_add(options->sweeps, g_steal_pointer(&sweep));
+        return read_matrix(program, operands[0], options->flags, options, error);
+    options->sweeps = g_ptr_array_new();
+    g_ptr_array_add(options->sweeps, options->flags);
     return true;
+}
+
+static void declare_nvshmem(GArray *all, Typed *typed)
+{
+    const GOptionEntry entries[] = {
+        {"nvshmem", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[NVSHMEM_AXIS],
+         "The NVSHMEM to measure, named as for --nccl", "LIST"},
+        {0},
+    };
+    declare(all, entries);
+}
+
+GArray *options_list_flags(const Benchmark *const *benchmarks)
+{
+    g_auto(Typed) typed = {.params = g_ptr_array_new_with_free_func(param_flag_free)};
+    GArray *all = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    declare_common(all, &typed, &(Options){0});
+    declare_nvshmem(all, &typed);
+    declare_params(all, fabric_params, &typed);
+    for (; *benchmarks; benchmarks++)
+        declare_params(all, (*benchmarks)->params, &typed);
+    for (guint i = 0; i < all->len; i++) {
+        GOptionEntry *entry = &g_array_index(all, GOptionEntry, i);
+        *entry =
+            (GOptionEntry){g_intern_string(entry->long_name), entry->short_name, .arg = entry->arg};
+    }
+    return all;
 }
 
 static GOptionContext *declare_flags(GArray *all, const Program *program, Typed *typed,
                                      Options *options)
 {
     const Benchmark *benchmark = program->benchmark;
-    const GOptionEntry nvshmem[] = {
-        {"nvshmem", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[NVSHMEM_AXIS],
-         "The NVSHMEM to measure, named as for --nccl", "LIST"},
-        {0},
-    };
     GOptionContext *context = g_option_context_new(benchmark ? NULL : "MATRIX");
     g_option_context_set_summary(
         context, benchmark ? benchmark->summary
@@ -293,7 +318,7 @@ static GOptionContext *declare_flags(GArray *all, const Program *program, Typed 
         declare(all, program->more_flags);
     declare_params(all, benchmark ? benchmark->params : job_params, typed);
     if (!benchmark || benchmark->measures_nvshmem)
-        declare(all, nvshmem);
+        declare_nvshmem(all, typed);
     declare_common(all, typed, options);
     if (benchmark && !benchmark->measures_nvshmem)
         declare_params(all, fabric_params, typed);
@@ -337,6 +362,7 @@ void options_free(Options *options)
         return;
     if (options->sweeps)
         g_ptr_array_unref(options->sweeps);
+    sweep_free(options->flags);
     matrix_free(options->matrix);
     g_ptr_array_unref(options->only);
     g_free(options->output);

@@ -8,20 +8,22 @@
 
 typedef struct {
     GPtrArray *sweeps;
+    Sweep *flags;      /* the axes that were given as flags */
     Matrix *matrix;    /* where they came from, or NULL */
     GPtrArray *only;   /* of filters; empty for every case */
     int cuda;          /* or ANY */
     char *output;      /* NULL for no CSV, "-" for stdout */
     char *log_dir;     /* or NULL */
     char *explain;     /* the file for explanations, or NULL for an ordinary run */
-    char *status_file; /* takes the exit code, or is NULL */
+    char *status_file; /* takes the exit code and the warnings, or is NULL */
     int repeat;
     int timeout_s;
     int jobs;
     gboolean resume, dry_run;
-    gboolean timed;     /* each case only times an all-reduce, in place of its own steps */
-    gboolean rows_only; /* failures are results, and there is no table */
-    char *answer;       /* for --help and --version: print this and do nothing else */
+    gboolean timed;              /* each case only times an all-reduce, in place of its own steps */
+    gboolean rows_only;          /* failures are results, and there is no table */
+    gboolean needs_pythons_nccl; /* the system's is refused if Python would load another */
+    char *answer;                /* for --help and --version: print this and do nothing else */
 } Options;
 
 /* What a program measures. */
@@ -32,6 +34,9 @@ typedef struct {
 } Program;
 
 Options *options_parse(const Program *program, char **argv, GError **error);
+
+/* Of GOptionEntry: each flag of any of the programs, with only its names and its kind of value. */
+GArray *options_list_flags(const Benchmark *const *benchmarks);
 
 /* Appends a line for each thing in the matrix, if there is one, that is likely a slip. */
 void options_write_warnings(const Options *options, GString *out);
