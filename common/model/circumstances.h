@@ -8,12 +8,17 @@
 typedef struct {
     const char *gpu, *driver, *host, *build, *inherited, *workload;
     const char *transport, *net_plugin, *hcas, *gpudirect;
-    const char *set_inside; /* settings that a plugin made, in the process */
-    const char *modelled;   /* see modelled.h */
+    const char *set_inside;             /* settings that a plugin made, in the process */
+    const char *modelled;               /* see modelled.h */
+    const char *omitted, *approximated; /* what a replay lacks of its job, in sentences */
     int64_t channels;
 } Facts;
 
-/* The texts in Facts. */
+/* What comes before those sentences, wherever they are shown. */
+#define OMITTED_LEAD "Left out of the replay: "
+#define APPROXIMATED_LEAD "Not replayed as it was: "
+
+/* The texts in Facts that can differ between two runs. */
 typedef enum {
     FACT_BUILD,
     FACT_WORKLOAD,

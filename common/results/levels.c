@@ -209,10 +209,18 @@ char *case_library_name(const CaseResult *item)
     return g_strconcat(item->label, hides_version ? " (" : NULL, item->nccl, ")", NULL);
 }
 
+static void add_caveat(StringSet *caveats, const char *lead, const char *sentences)
+{
+    g_autofree char *line = g_strconcat(lead, sentences, NULL);
+    string_set_add(caveats, sentences && *sentences ? line : "");
+}
+
 void case_collect_caveats(const CaseKey *key, const Facts *facts, StringSet *caveats)
 {
     const char *caveat = fabric_named(key->fabric)->caveat;
     string_set_add(caveats, caveat ? caveat : "");
+    add_caveat(caveats, OMITTED_LEAD, facts->omitted);
+    add_caveat(caveats, APPROXIMATED_LEAD, facts->approximated);
     if (!facts->modelled || !*facts->modelled)
         return;
     g_autoptr(Words) params = words_parse(key->params);

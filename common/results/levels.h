@@ -79,7 +79,7 @@ Version case_version(const CaseResult *item);
 /* The median, of at least one value. Sorts `values`. */
 int64_t median(int64_t *values, int count);
 
-/* Adds what every answer about the case must say of its fabric, if anything. */
+/* Adds what every answer about the case must say of its fabric and its replay, if anything. */
 void case_collect_caveats(const CaseKey *key, const Facts *facts, StringSet *caveats);
 
 /* Adds those that it used, as "NET/IB (emulated)" on a modelled fabric. */

@@ -82,19 +82,11 @@ static const Facts *intern_facts(Results *results, const Facts *borrowed, const 
 #define INTERNED(field)                                                                            \
     .field = intern_like(results, borrowed->field, likely ? likely->field : NULL)
     Facts facts = {
-        INTERNED(gpu),
-        INTERNED(driver),
-        INTERNED(host),
-        INTERNED(build),
-        INTERNED(inherited),
-        INTERNED(workload),
-        INTERNED(transport),
-        INTERNED(net_plugin),
-        INTERNED(hcas),
-        INTERNED(gpudirect),
-        INTERNED(modelled),
-        INTERNED(set_inside),
-        .channels = borrowed->channels,
+        INTERNED(gpu),       INTERNED(driver),       INTERNED(host),
+        INTERNED(build),     INTERNED(inherited),    INTERNED(workload),
+        INTERNED(transport), INTERNED(net_plugin),   INTERNED(hcas),
+        INTERNED(gpudirect), INTERNED(modelled),     INTERNED(set_inside),
+        INTERNED(omitted),   INTERNED(approximated), .channels = borrowed->channels,
     };
     if (likely && facts_equal(&facts, likely))
         return likely;

@@ -47,8 +47,9 @@ bool resume_claim(Resume *resume, const Row *row, const Circumstances *now, int 
 {
     CaseResult *item =
         resume->results ? results_find(resume->results, row_key(row), row->label) : NULL;
-    *spared =
-        item && case_is_trusted(item) && item->repeats >= repeats && item->steps == row->steps;
+    *spared = item && case_is_trusted(item) && item->repeats >= repeats &&
+              item->steps == row->steps &&
+              g_str_equal(case_first_facts(item)->omitted, row->facts.omitted);
     g_autoptr(GArray) differences = *spared ? circumstances_differences(item->facts, now) : NULL;
     for (guint i = 0; differences && i < differences->len; i++) {
         const Difference *difference = &g_array_index(differences, Difference, i);

@@ -88,6 +88,8 @@ const Column columns[] = {
     {AT(comm)},
     {FACT(modelled)},
     {FACT(set_inside)},
+    {FACT(omitted)},
+    {FACT(approximated)},
     {AT(note)},
     {0},
 };

@@ -23,3 +23,4 @@ core_sources += files(
   'recording/replay.c', 'recording/script.c', 'recording/script_calls.c', 'recording/script_comms.c',
   'recording/attempts.c', 'recording/clocks.c', 'recording/shares.c',
 )
+core_sources += files('recording/omissions.c')

@@ -23,6 +23,8 @@ END
 ranks: 4
 sweeps:
   - workload: job
+    approximated:
+      - "Settings of the site: NCCL_HOSTID."
     steps:
       - init
       - init: {comm: group1, groups: 2}
@@ -131,14 +133,99 @@ ok(world.nccl.ncclCommRegister(world.handle, scratch, c_size_t(1024), byref(c_vo
 Library("libnvshmem_host.so.3").allocate(2 * MIB)
 END
     run -0 ncclmem show run --format workload
-    says "#   The job's calls to ncclCommRegister."
-    says "#   The job's use of NVSHMEM."
+    says $'omitted:\n      - "The job\'s calls to ncclCommRegister."\n      - "The job\'s use of NVSHMEM."'
     run -0 inquire run run -o out.csv
     says "The job's calls to ncclCommRegister."
     files=(run/*.rec)
     rm "${files[1]}"
     run -0 ncclmem show run
     says "Only 1 of the 2 ranks of world were recorded"
+}
+
+record_registering() {
+    record <<'END'
+rank = spawn(2)
+start()
+world = init("world", 2, rank)
+world.allreduce(1)
+ok(world.nccl.ncclCommRegister(world.handle, scratch, c_size_t(1024), byref(c_void_p())))
+END
+}
+
+@test "work that a replay leaves out cannot be judged, from the recording or from its workload" {
+    record_registering
+    ncclmem show run --format workload >job.yaml
+    run -2 inquire gate --update run base.csv --nccl 2.30.7
+    run -0 inquire gate --update run base.csv --nccl 2.30.7 --allow-omitted
+    for source in run job.yaml; do
+        run -2 inquire gate $source base.csv --nccl 2.30.7
+        says "ncclCommRegister. That memory is not measured; --allow-omitted accepts that"
+        equal "$(grep -l 'calls to ncclCommRegister.*--allow-omitted' ncclmem-gate/* | wc -l)" 3
+    done
+    echo 'allow_omitted: true' >rules.yaml
+    run -0 ncclmem compare base.csv ncclmem-gate/current.csv --rules rules.yaml
+    says_once "calls to ncclCommRegister"
+    says "0 passed, 1 skipped."
+    run -0 ncclmem show base.csv
+    says "Left out of the replay: The job's calls to ncclCommRegister."
+}
+
+@test "a replay that lacks a rank's file, or the end of one, cannot be judged" {
+    record_training 0
+    use_launcher 4
+    inquire gate --update run base.csv --nccl 2.30.7
+    files=(run/*.rec)
+    truncate -s -10 "${files[3]}"
+    run -2 inquire gate run base.csv --nccl 2.30.7
+    says "where a file is cut or damaged"
+    rm "${files[3]}"
+    run -2 inquire gate --update run other.csv --nccl 2.30.7
+    says "Left out of the replay: Only "
+}
+
+@test "what takes no memory is named in every report, and passes" {
+    record_serving 2.18.3
+    inquire gate --update run base.csv --nccl 2.18.3
+    run -0 inquire gate run base.csv --nccl 2.18.3
+    says "1 passed."
+    equal "$(grep -l 'Not replayed as it was: Settings of the site' ncclmem-gate/* | wc -l)" 3
+}
+
+@test "a stored workload that lists its omissions in a comment keeps them" {
+    printf '%s\r\n' '# What a job asked of NCCL' '# Not replayed as it was:' \
+        '#   Settings of the site: NCCL_IB_HCA.' "#   The job's use of NVSHMEM." 'nccl: 2.30.7' \
+        'sweeps: [{workload: job, steps: [init]}]' >job.yaml
+    inquire run job.yaml -o out.csv
+    equal "$(rows out.csv omitted,approximated)" "The job's use of NVSHMEM. Settings of the site: NCCL_IB_HCA."
+    run -2 ncclmem compare out.csv out.csv
+}
+
+@test "each distinct attempt is a workload, and restarts that are alike are one" {
+    write_job <<'END'
+rank = spawn(2)
+start()
+world = init("world", 2, rank, load_nccl("2.18.3"))
+for _ in range(int(sys.argv[1])):
+    world.allreduce(256)
+if sys.argv[2] == "serve":
+    capture(lambda: [world.allreduce(256) for _ in range(64)])
+else:
+    torch.allocate(100 * int(sys.argv[1]) * MIB)
+END
+    attempts() { # FOLDER ARGUMENTS_OF_EACH
+        ncclmem record -o "$1" -- bash -c "for job in $2; do \"\$@\" \$job; done" - "${TRAIN[@]}"
+    }
+    attempts once "'20 train'"
+    attempts restarted "'3 train' '20 train'"
+    attempts both "'20 train' '1 serve' '20 train'"
+    for recording in once restarted both; do
+        inquire gate --update $recording $recording.csv --nccl 2.18.3
+    done
+    equal "$(rows restarted.csv bench,workload)" "$(rows once.csv bench,workload)"
+    equal "$(rows both.csv bench)" job job2
+    equal "$(rows both.csv bench,workload bench=job)" "$(rows once.csv bench,workload)"
+    run -1 inquire gate both both.csv --nccl 2.19.3
+    says "REGRESSION  2.18.3 -> 2.19.3  job2"
 }
 
 @test "a job with no NCCL has nothing to replay" {

@@ -169,6 +169,8 @@ static const char *const mistakes[][2] = {
      "m.yaml:2: the socket fabric has no HCAs"},
     {"sweeps:\n- {workload: w, steps: [init]}\n- {workload: w, steps: [init]}\n",
      "the name 'w' is taken"},
+    {"sweeps:\n- {bench: leak, omitted: x}\n", "m.yaml:2: only a workload has `omitted`"},
+    {"sweeps:\n- {workload: w, steps: [init], omitted: [[x]]}\n", "m.yaml:2: expected"},
     {"sweeps:\n- {workload: w, steps: [init], params: {nccl: 1}}\n",
      "cannot be the name of a parameter"},
 

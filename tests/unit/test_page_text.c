@@ -33,7 +33,8 @@ static void spread_label(Row *row)
 {
     const char *text = row->params;
     row->bench = row->env = row->fabric = row->note = text;
-    row->facts = (Facts){text, text, text, text, text, text, text, text, text, text, text, text, 1};
+    row->facts = (Facts){text, text, text, text, text, text, text, text,
+                         text, text, text, text, text, text, 1};
     if (g_str_equal(row->step, "use"))
         row->step = text;
 }

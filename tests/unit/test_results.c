@@ -31,7 +31,7 @@ static void test_errors_name_the_line_and_cause(void)
         {"init,0,ok", "init,0,fine", "test.csv:6: column status: 'fine' is not one of"},
         {"init,0,ok,process", "init,0,ok,", "test.csv:6: reading is empty"},
         {",init,", ",,", "test.csv:6: column step: it is empty"},
-        {",init,", ",init,,", "test.csv:6: the row has 48 fields but the header has 47"},
+        {",init,", ",init,,", "test.csv:6: the row has 50 fields but the header has 49"},
         {",init,", ",\"init,", "test.csv:6: the file ends inside a quoted field"},
         {",init,", ",\"in\"it,", "test.csv:6: text follows a closing quote"},
         {",init,", ",\xE9,", "test.csv:6: column step: this is not UTF-8"},

@@ -14,7 +14,7 @@ void rule_flags_clear(RuleFlags *flags)
 bool rule_flags_given(const RuleFlags *flags)
 {
     return flags->files || flags->tolerances || flags->ignored || flags->budgets || flags->judge ||
-           flags->allow_new || flags->allow_skipped || flags->fail_on_stale;
+           flags->allow_new || flags->allow_skipped || flags->allow_omitted || flags->fail_on_stale;
 }
 
 static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
@@ -43,6 +43,7 @@ bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error)
     }
     rules->allow_new |= flags->allow_new;
     rules->allow_skipped |= flags->allow_skipped;
+    rules->allow_omitted |= flags->allow_omitted;
     rules->fail_on_stale |= flags->fail_on_stale;
     return valid && read_ignored((const char *const *)flags->ignored, rules, error);
 }

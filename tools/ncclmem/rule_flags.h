@@ -8,7 +8,7 @@ typedef struct {
     GStrv files, tolerances, ignored;
     GStrv budgets;
     char *judge;
-    gboolean allow_new, allow_skipped, fail_on_stale;
+    gboolean allow_new, allow_skipped, allow_omitted, fail_on_stale;
 } RuleFlags;
 
 void rule_flags_clear(RuleFlags *flags);
@@ -46,6 +46,8 @@ bool rule_flags_given(const RuleFlags *flags);
      "Accept cases and steps that have no baseline", NULL}, \
     {"allow-skipped", 0, 0, G_OPTION_ARG_NONE, &(flags).allow_skipped, \
      "Accept steps that neither run measured, and leak loops with no verdict", NULL}, \
+    {"allow-omitted", 0, 0, G_OPTION_ARG_NONE, &(flags).allow_omitted, \
+     "Accept a replay that leaves out some of its job's work", NULL}, \
     {"fail-on-stale", 0, 0, G_OPTION_ARG_NONE, &(flags).fail_on_stale, \
      "Fail on an improvement that the baseline does not have yet", NULL}
 /* clang-format on */

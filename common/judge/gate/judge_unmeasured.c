@@ -48,4 +48,8 @@ void judge_unmeasured(Judgement *judgement, const Rules *rules)
 {
     judge_skips(judgement, rules);
     judge_loop(judgement, rules);
+    const char *omitted = case_first_facts(judgement->current)->omitted;
+    if (*omitted)
+        judgement_remark(
+            judgement, (Remark){REMARK_OMITTED, verdict_if(rules->allow_omitted), .text = omitted});
 }

@@ -55,6 +55,7 @@ typedef enum {
     REMARK_CASE_NEW,
     REMARK_CASE_OUTDATED, /* the baseline has it only with the old defaults */
     REMARK_LEAK_UNJUDGED, /* for `metric` */
+    REMARK_OMITTED,       /* `text` says what its replay leaves out */
     REMARK_RESPELLED,     /* the baseline has the label `text` */
     REMARK_OTHER_GPU,
     REMARK_TRANSPORT_LOST, /* `text` names them */

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const char *from, *to; /* when not NULL, only this label of the baseline, or the current file */
-    bool allow_new, allow_skipped;
+    bool allow_new, allow_skipped, allow_omitted;
     bool fail_on_stale, fail_on_leak;
     bool keep_labels;
     bool judges_peak;   /* the GPU's peak alone, in place of every metric at every step */

@@ -122,9 +122,9 @@ static bool read_judge(Rules *rules, const Value *value, GError **error)
 
 bool rules_add_file(Rules *rules, const char *path, GError **error)
 {
-    static const char *const top[] = {"tolerances",   "budgets",       "ignore",
-                                      "allow_new",    "allow_skipped", "fail_on_stale",
-                                      "fail_on_leak", "judge",         NULL};
+    static const char *const top[] = {
+        "tolerances",    "budgets",       "ignore",       "allow_new", "allow_skipped",
+        "allow_omitted", "fail_on_stale", "fail_on_leak", "judge",     NULL};
     g_autoptr(Document) document = document_load(path, error);
     if (!document || !value_check_keys(document->root, top, error))
         return false;
@@ -135,6 +135,7 @@ bool rules_add_file(Rules *rules, const char *path, GError **error)
     }
     return read_switch(rules, document->root, "allow_new", &rules->allow_new, error) &&
            read_switch(rules, document->root, "allow_skipped", &rules->allow_skipped, error) &&
+           read_switch(rules, document->root, "allow_omitted", &rules->allow_omitted, error) &&
            read_switch(rules, document->root, "fail_on_stale", &rules->fail_on_stale, error) &&
            read_switch(rules, document->root, "fail_on_leak", &rules->fail_on_leak, error) &&
            read_judge(rules, value_get(document->root, "judge"), error) &&

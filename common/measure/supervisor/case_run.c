@@ -42,6 +42,10 @@ Row case_run_row(const CaseRun *case_run)
     row.steps = case_run->plan->steps->len;
     row.facts.build = case_library(item)->build;
     row.facts.workload = g_intern_string(digest);
+    if (item->benchmark->steps) {
+        row.facts.omitted = item->benchmark->omitted;
+        row.facts.approximated = item->benchmark->approximated;
+    }
     return row;
 }
 

@@ -23,6 +23,8 @@ static Facts facts_of(const Facts *of_case, const Seat *seat, const RankRun *run
         .build = of_case->build,
         .workload = of_case->workload,
         .modelled = of_case->modelled,
+        .omitted = of_case->omitted,
+        .approximated = of_case->approximated,
         .inherited = run->inherited,
         .set_inside = run->set_inside,
         .transport = run->usage.transport,

@@ -101,6 +101,12 @@ char *remark_describe(const Judgement *judgement, const Remark *remark)
         return g_strdup("not compared, as the baseline measured lighter work");
     case REMARK_LEAK_UNJUDGED:
         return describe_open_loop(judgement, remark);
+    case REMARK_OMITTED:
+        return g_strconcat(OMITTED_LEAD, text,
+                           remark->verdict == VERDICT_UNJUDGED
+                               ? " That memory is not measured; --allow-omitted accepts that"
+                               : "",
+                           NULL);
     case REMARK_RESPELLED:
         return g_strdup_printf("the baseline has %s, and a spreadsheet may have made one label of "
                                "the other; mend it, or choose with --from",
@@ -162,8 +168,11 @@ GPtrArray *comparison_notes(const Comparison *comparison)
     for (guint i = 0; i < 2 * comparison->judgements->len; i++) {
         const Judgement *judgement = comparison->judgements->pdata[i / 2];
         const CaseResult *item = i % 2 ? judgement->current : judgement->baseline;
-        if (item)
-            case_collect_caveats(&item->key, case_first_facts(item), caveats);
+        if (!item)
+            continue;
+        Facts facts = *case_first_facts(item);
+        facts.omitted = NULL; /* the case's own verdict has it */
+        case_collect_caveats(&item->key, &facts, caveats);
     }
     string_set_copy_to(caveats, lines);
     return lines;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/canonical.h"
+#include "model/circumstances.h"
 #include "sweep/cases/expand.h"
 
 #include <string.h>
@@ -31,6 +32,19 @@ void options_write_warnings(const Options *options, GString *out)
     for (guint i = 0; options->matrix && i < options->matrix->warnings->len; i++)
         g_string_append_printf(out, "warning: %s\n",
                                (const char *)options->matrix->warnings->pdata[i]);
+}
+
+void options_write_omissions(const Options *options, GString *out)
+{
+    for (guint i = 0; options->matrix && i < options->matrix->workloads->len; i++) {
+        const Benchmark *workload = options->matrix->workloads->pdata[i];
+        if (*workload->omitted)
+            g_string_append_printf(out, "%s: " OMITTED_LEAD "%s\n", workload->name,
+                                   workload->omitted);
+        if (*workload->approximated)
+            g_string_append_printf(out, "%s: " APPROXIMATED_LEAD "%s\n", workload->name,
+                                   workload->approximated);
+    }
 }
 
 /* A list that is one round many times over, as a model's layers are, is written as that round. */
@@ -65,6 +79,7 @@ static char *dry_run_text(const Options *options, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     options_write_warnings(options, out);
+    options_write_omissions(options, out);
     g_autoptr(GPtrArray) libraries = libraries_new();
     sweeps_visit_requests(options->sweeps, locate, &(Search){options->cuda, libraries, out}, NULL);
     g_autoptr(GPtrArray) cases =

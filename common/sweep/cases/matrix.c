@@ -5,6 +5,9 @@
 #include "sweep/cases/matrix_axes.h"
 #include "sweep/workload/workload.h"
 
+/* Every row of a case repeats its omissions. */
+#define MOST_SENTENCE_CHARACTERS 1000
+
 typedef struct {
     Matrix *matrix;
     Demand demand;
@@ -15,6 +18,8 @@ static void workload_free(gpointer data)
 {
     Benchmark *workload = data;
     g_free((Param *)workload->params);
+    g_free(workload->omitted);
+    g_free(workload->approximated);
     g_free(workload);
 }
 
@@ -69,6 +74,24 @@ static bool check_workload_name(const Matrix *matrix, const Value *name, GError 
            value_fail(name, error, "a workload's name has letters, digits, _ and -");
 }
 
+/* Joins a list of them, which may be NULL, into one line. */
+static bool read_sentences(const Value *list, char **line, GError **error)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (guint i = 0; i < value_count(list); i++) {
+        if (!value_check_text(value_item(list, i), error))
+            return false;
+        g_string_append_printf(all, "%s%s", i ? " " : "", value_item(list, i)->text);
+    }
+    if (g_utf8_strlen(all->str, -1) > MOST_SENTENCE_CHARACTERS) {
+        g_string_truncate(all,
+                          g_utf8_offset_to_pointer(all->str, MOST_SENTENCE_CHARACTERS) - all->str);
+        g_string_append(all, "...");
+    }
+    *line = text_printable(all->str);
+    return true;
+}
+
 static const Benchmark *read_workload(Matrix *matrix, const Value *entry, GError **error)
 {
     const Value *name = value_get(entry, "workload");
@@ -81,7 +104,10 @@ static const Benchmark *read_workload(Matrix *matrix, const Value *entry, GError
         (Benchmark){.name = name->text, .params = declared, .steps = value_get(entry, "steps")};
     workload->measures_nvshmem = workload_uses_nvshmem(workload->steps);
     g_ptr_array_add(matrix->workloads, workload);
-    return declare_params(matrix->document, params, declared, error) ? workload : NULL;
+    bool valid = declare_params(matrix->document, params, declared, error) &&
+                 read_sentences(value_get(entry, "omitted"), &workload->omitted, error) &&
+                 read_sentences(value_get(entry, "approximated"), &workload->approximated, error);
+    return valid ? workload : NULL;
 }
 
 static const Benchmark *find_benchmark(const Value *name, const Benchmark *const *benchmarks,
@@ -135,14 +161,16 @@ static bool check_sweep(const Sweep *sweep, const Value *origin, GError **error)
 
 static bool check_entry(const Value *entry, GError **error)
 {
-    static const char *const keys[] = {"bench",  "workload", "steps",   AXIS_KEYS,
-                                       "params", "include",  "exclude", NULL};
+    static const char *const keys[] = {"bench",   "workload", "steps",   AXIS_KEYS,      "params",
+                                       "include", "exclude",  "omitted", "approximated", NULL};
     if (!value_check_keys(entry, keys, error))
         return false;
     bool is_bench = value_get(entry, "bench");
     if (is_bench == !!value_get(entry, "workload") ||
         is_bench == !!value_count(value_get(entry, "steps")))
         return value_fail(entry, error, "a sweep has either `bench`, or `workload` and `steps`");
+    if (is_bench && (value_get(entry, "omitted") || value_get(entry, "approximated")))
+        return value_fail(entry, error, "only a workload has `omitted` and `approximated`");
     return true;
 }
 

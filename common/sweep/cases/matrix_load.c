@@ -2,6 +2,7 @@
 #include "sweep/cases/matrix.h"
 
 #include "base/process.h"
+#include "sweep/recording/omissions.h"
 #include "sweep/recording/replay.h"
 
 #include <string.h>
@@ -33,11 +34,28 @@ static Matrix *load_recording(const char *path, const Benchmark *const *benchmar
     g_autofree char *text = recording ? replay_write(recording, left_out, error) : NULL;
     g_autofree char *name = g_strdup_printf("`ncclmem show --format workload %s`", path);
     Document *document = text ? document_parse(text, strlen(text), name, error) : NULL;
-    Matrix *matrix = document ? matrix_new(document, benchmarks, error) : NULL;
-    for (guint i = 0; matrix && i < left_out->len; i++)
-        g_ptr_array_add(matrix->warnings,
-                        g_strconcat("not replayed as it was: ", left_out->pdata[i], NULL));
-    return matrix;
+    return document ? matrix_new(document, benchmarks, error) : NULL;
+}
+
+/* A stored workload may list what it lacks in a comment at its top, in place of the two keys. */
+static void read_listed_omissions(const char *path, Benchmark *workload)
+{
+    static const char heading[] = "# Not replayed as it was:";
+    static const char indent[] = "#   ";
+    g_autofree char *text = NULL;
+    if (*workload->omitted || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &text, NULL, NULL))
+        return;
+    g_auto(GStrv) lines = g_regex_split_simple("\\r?\\n", text, G_REGEX_RAW, 0);
+    char **line = lines;
+    while (*line && !g_str_equal(*line, heading))
+        line++;
+    for (line += *line != NULL; *line && g_str_has_prefix(*line, indent); line++) {
+        g_autofree char *sentence = text_printable(*line + strlen(indent));
+        char **list = omission_is_harmless(sentence) ? &workload->approximated : &workload->omitted;
+        g_autofree char *before = *list;
+        *list = g_strconcat(before, *before ? " " : "", sentence, NULL);
+    }
 }
 
 Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError **error)
@@ -46,5 +64,8 @@ Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError
     if (path && is_recording(path))
         return load_recording(path, benchmarks, error);
     Document *document = path ? document_load(path, error) : NULL;
-    return document ? matrix_new(document, benchmarks, error) : NULL;
+    Matrix *matrix = document ? matrix_new(document, benchmarks, error) : NULL;
+    if (matrix && matrix->workloads->len)
+        read_listed_omissions(path, matrix->workloads->pdata[0]);
+    return matrix;
 }

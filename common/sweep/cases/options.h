@@ -41,6 +41,9 @@ GArray *options_list_flags(const Benchmark *const *benchmarks);
 /* Appends a line for each thing in the matrix, if there is one, that is likely a slip. */
 void options_write_warnings(const Options *options, GString *out);
 
+/* Appends lines on what the matrix's workloads lack of the jobs that they replay. */
+void options_write_omissions(const Options *options, GString *out);
+
 /* The steps that a case runs under these options. */
 Plan *options_plan(const Options *options, const Case *item);
 

@@ -1,6 +1,7 @@
 #include "sweep/recording/replay.h"
 
 #include "model/release.h"
+#include "sweep/recording/omissions.h"
 #include "sweep/recording/script.h"
 
 #include <string.h>
@@ -167,35 +168,121 @@ static void collect_unreplayed(Script *script)
                                          : "");
 }
 
+/* One attempt as a workload, which also stands for those that are alike. */
+typedef struct {
+    int attempt, alike;
+    char *axes, *steps;
+    char *likeness; /* the two, less how often each call was made */
+    StringSet *left_out;
+} Replay;
+
+static void replay_free(gpointer data)
+{
+    Replay *replay = data;
+    g_free(replay->axes);
+    g_free(replay->steps);
+    g_free(replay->likeness);
+    g_tree_unref(replay->left_out);
+    g_free(replay);
+}
+
+static char *write_axes(Script *script)
+{
+    int code = ((const Communicator *)script->recording->comms->pdata[0])->first->version;
+    g_autofree char *release = version_format(version_from_code(code));
+    GString *axes = g_string_new(NULL);
+    g_string_printf(axes, "nccl: %s # to gate upgrades, give --nccl\nranks: %u\n",
+                    code ? release : "system", script->ranks->len);
+    settings_write(script->recording, script->left_out, axes);
+    return g_string_free(axes, FALSE);
+}
+
+/* NULL if the attempt has no communicator. It adds to `left_out` even then. */
+static Replay *replay_new(const Recording *attempt, GPtrArray *left_out)
+{
+    recording_collect_gaps(attempt, left_out);
+    g_autoptr(Script) script = shortest_script(attempt);
+    g_autofree char *axes = script->steps->len ? write_axes(script) : NULL;
+    collect_unreplayed(script);
+    string_set_copy_to(script->left_out, left_out);
+    if (!axes)
+        return NULL;
+    const char *steps = write_steps(script);
+    g_autofree char *both = g_strconcat(axes, steps, NULL);
+    g_autoptr(GRegex) counts = g_regex_new("(, calls: \\d+)?}( # the job made \\d+)?$",
+                                           G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    Replay *replay = g_new(Replay, 1);
+    *replay = (Replay){.attempt = attempt->attempt,
+                       .axes = g_steal_pointer(&axes),
+                       .steps = g_strdup(steps),
+                       .likeness = g_regex_replace_literal(counts, both, -1, 0, "}", 0, NULL),
+                       .left_out = string_set_new()};
+    return replay;
+}
+
+/* Takes `replay`, and returns the one that stands for it. */
+static Replay *add_distinct(GPtrArray *replays, Replay *replay)
+{
+    for (guint i = 0; i < replays->len; i++) {
+        Replay *known = replays->pdata[i];
+        if (g_str_equal(known->likeness, replay->likeness)) {
+            known->alike++;
+            replay_free(replay);
+            return known;
+        }
+    }
+    g_ptr_array_add(replays, replay);
+    return replay;
+}
+
+/* The attempt that held most comes first. What one with no replay lacks goes to the next that has
+ * one, or else to the last. */
+static GPtrArray *distinct_replays(const Recording *recording, GPtrArray *left_out)
+{
+    GPtrArray *replays = g_ptr_array_new_with_free_func(replay_free);
+    Replay *latest = NULL;
+    guint given = left_out->len;
+    for (guint i = 0; i <= recording->others->len; i++) {
+        Replay *replay = replay_new(i ? recording->others->pdata[i - 1] : recording, left_out);
+        latest = replay ? add_distinct(replays, replay) : latest;
+        for (; latest && given < left_out->len; given++)
+            string_set_add(latest->left_out, left_out->pdata[given]);
+    }
+    return replays;
+}
+
+static void write_workload(const Replay *replay, guint position, bool has_own_axes, int attempts,
+                           GString *out)
+{
+    if (attempts > 1)
+        g_string_append_printf(out, "  # Attempt %d of %d, and %d more like it.\n", replay->attempt,
+                               attempts, replay->alike);
+    if (position)
+        g_string_append_printf(out, "  - workload: job%u\n", position + 1);
+    else
+        g_string_append(out, "  - workload: job\n");
+    g_auto(GStrv) axes = g_strsplit(has_own_axes ? replay->axes : "", "\n", -1);
+    for (char **line = axes; *line && **line; line++)
+        g_string_append_printf(out, "    %s\n", *line);
+    omissions_write(replay->left_out, out);
+    g_string_append_printf(out, "    steps:%s\n", replay->steps);
+}
+
 char *replay_write(const Recording *recording, GPtrArray *left_out, GError **error)
 {
-    if (recording->attempts > 1)
-        lines_add(left_out,
-                  "The job was started %d times. This is attempt %d, and the others are left out.",
-                  recording->attempts, recording->attempt);
-    recording_collect_gaps(recording, left_out);
-    g_autoptr(Script) script = shortest_script(recording);
-    if (!script->steps->len) {
+    g_autoptr(GPtrArray) replays = distinct_replays(recording, left_out);
+    if (!replays->len) {
         error_set(error, EXIT_BAD_INPUT, "%s has no NCCL communicator to replay%s%s",
                   recording->path, left_out->len ? ". " : "",
                   left_out->len ? (char *)left_out->pdata[0] : "");
         return NULL;
     }
-    g_autoptr(GString) axes = g_string_new(NULL);
-    int code = ((const Communicator *)recording->comms->pdata[0])->first->version;
-    g_autofree char *release = version_format(version_from_code(code));
-    g_string_append_printf(axes, "nccl: %s # to gate upgrades, give --nccl\nranks: %u\n",
-                           code ? release : "system", script->ranks->len);
-    settings_write(recording, script->left_out, axes);
-    collect_unreplayed(script);
-    string_set_copy_to(script->left_out, left_out);
-
+    bool has_several = replays->len > 1;
     GString *out = g_string_new("# What a job asked of NCCL, from `ncclmem record`. The job's own "
                                 "memory and kernels are not here.\n");
-    for (guint i = 0; i < left_out->len; i++)
-        g_string_append_printf(out, "%s#   %s\n", i ? "" : "# Not replayed as it was:\n",
-                               (char *)left_out->pdata[i]);
-    g_string_append_printf(out, "%ssweeps:\n  - workload: job\n    steps:%s\n", axes->str,
-                           write_steps(script));
+    g_string_append_printf(out, "%ssweeps:\n",
+                           has_several ? "" : ((const Replay *)replays->pdata[0])->axes);
+    for (guint i = 0; i < replays->len; i++)
+        write_workload(replays->pdata[i], i, has_several, recording->attempts, out);
     return g_string_free(out, FALSE);
 }

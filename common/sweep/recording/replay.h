@@ -3,5 +3,8 @@
 
 #include "sweep/recording/recording.h"
 
-/* The text of a matrix. It adds to `left_out` a sentence for each thing that that lacks. */
+/*
+ * The text of a matrix, with a workload for each distinct attempt: `job`, `job2` and so on. It adds
+ * to `left_out` the sentences that those have under `omitted` and `approximated`.
+ */
 char *replay_write(const Recording *recording, GPtrArray *left_out, GError **error);
