@@ -8,12 +8,17 @@
 typedef struct {
     const char *gpu, *driver, *host, *build, *inherited, *workload;
     const char *transport, *net_plugin, *hcas, *gpudirect;
-    const char *set_inside; /* settings that a plugin made, in the process */
-    const char *modelled;   /* see modelled.h */
+    const char *set_inside;             /* settings that a plugin made, in the process */
+    const char *modelled;               /* see modelled.h */
+    const char *omitted, *approximated; /* what a replay lacks of its job, in sentences */
     int64_t channels;
 } Facts;
 
-/* The texts in Facts. */
+/* What comes before those sentences, wherever they are shown. */
+#define OMITTED_LEAD "Left out of the replay: "
+#define APPROXIMATED_LEAD "Not replayed as it was: "
+
+/* The texts in Facts that can differ between two runs. */
 typedef enum {
     FACT_BUILD,
     FACT_WORKLOAD,
@@ -71,6 +76,7 @@ char *difference_describe(const Difference *difference);
 /*
  * The kinds of transport that `before` used and `now` does not, joined by commas: a network,
  * GPUDirect or P2P. Releases differ in when they use NVLS, so that counts only for the
- * `same_library`.
+ * `same_library`. If `now` `may_connect_less`, a kind is lost only where a fallback was used.
  */
-char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library);
+char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library,
+                         bool may_connect_less);

@@ -103,6 +103,13 @@ setup() {
     says "regression"
 }
 
+@test "a search leads with a peak that fell, and names the largest step of what grew" {
+    run -1 ncclmem bisect --offline --good 2.18.3 --bad 2.28.9 --results h200/twin/releases.csv \
+        bench_comm_sweep --traffic single --machine h100x8 --comms 2
+    [[ ${lines[0]} == "The GPU's peak falls from 4846 MiB with 2.18.3 to 1352 MiB with 2.28.9. "* ]]
+    [[ ${lines[0]} == *"2.24.3, where GPU memory held after destroy 2 goes from 250 MiB to 362 MiB." ]]
+}
+
 @test "a survey names the transports of every release, and what only some ranks show" {
     run -1 ncclmem bisect --offline --all --good 2.18 --bad 2.32 --results h200/twin/releases.csv \
         bench_comm_sweep --traffic single --machine h100x8 --comms 2
@@ -163,6 +170,18 @@ setup() {
     grep -E '^schema|,2\.28\.9,' graphs.csv >new.csv
     run -0 ncclmem report new.csv --baseline old.csv -o page.html
     run -1 grep "Peak GPU memory against the baseline" page.html
+}
+
+@test "a release that never connected P2P has not lost it, and a verdict opens with what regressed" {
+    local pair=(ncclmem compare --from 2.21.5 --to 2.28.9 h200/twin/releases.csv)
+    run -0 "${pair[@]}" --judge peak
+    for format in text markdown junit json; do
+        run -1 "${pair[@]}" --format $format
+        says "worse in GPU memory after destroy 2, host memory, heap, descriptors, though the GPU"
+        says "s peak fell by 4108 MiB"
+    done
+    run -1 "${pair[@]}"
+    [[ ${lines[0]} == REGRESSION*": worse in GPU memory after destroy 2, "*" peak fell by 944 MiB" ]]
 }
 
 @test "escape bytes in a file do not reach the terminal" {
