@@ -63,6 +63,7 @@ if with_bench
 endif
 
 subdir('fuzz')
+static_library('linked-nccl', 'support/linked_nccl.c', include_directories: includes)
 executable('call-cost', 'support/call_cost.c', include_directories: includes, dependencies: libdl)
 
 foreach name, needs : unit_tests
