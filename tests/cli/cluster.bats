@@ -41,7 +41,7 @@ tcp_segments() { # NODE
 }
 
 @test "mpirun: a crash or a hang on the far host costs one case" {
-    STANDIN_FAULT=crash:ncclAllReduce:2:9 run -4 launch 4 graph_sweep --graphs 1 --ops 64,1 -o out.csv
+    STANDIN_FAULT=crash:ncclAllReduce:2:9 run -4 launch 4 graph_sweep --compute off --graphs 1 --ops 64,1 -o out.csv
     equal "$(rows out.csv host,params status=crashed)" "node2 graphs=1 ops=64"
     equal "$(rows out.csv status "params=graphs=1 ops=1")" ok
     STANDIN_FAULT=hang:ncclAllReduce:2 run -4 launch 4 graph_sweep --graphs 1 --timeout 2
@@ -125,7 +125,7 @@ tcp_segments() { # NODE
 
 @test "srun: a cancelled job leaves no worker, and can be resumed" {
     export STANDIN_FAULT=hang:ncclAllReduce:2:9
-    sweep=("$BUILD/bench_graph_sweep" --graphs 1 --ops '1,64' -o out.csv)
+    sweep=("$BUILD/bench_graph_sweep" --compute off --graphs 1 --ops '1,64' -o out.csv)
     $SRUN "${sweep[@]}" 3>&- &
     eventually grep -qs destroy out.csv.partial
     scancel --user root

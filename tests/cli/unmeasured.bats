@@ -81,3 +81,14 @@ gate() {
     equal "$(grep -l 'no case ran all of its steps' ncclmem-gate/* | wc -l)" 3
     grep -q '"exit_code": 4' ncclmem-gate/report.json
 }
+
+@test "tune names what it could not run, and a setting under which nothing runs saves nothing" {
+    echo '{machine: h100x8, ranks: 4, sweeps: [{bench: footprint, params: {large: 4K}},
+        {workload: long, steps: [init, allreduce: {size: 4, calls: 4000}]}]}' >m.yaml
+    use_launcher 4
+    echo '[{name: NCCL_WORK_FIFO_DEPTH, try: 32, risk: stalls}]' >table.yaml
+    run -0 inquire tune m.yaml --nccl 2.19.3 --table table.yaml
+    says "NCCL_WORK_FIFO_DEPTH=32 (fails)"
+    says "No setting saves enough"
+    says "Not tuned: long machine=h100x8"
+}

@@ -139,6 +139,20 @@ static void write_remarks(const Tuning *tuning, GString *out)
     }
 }
 
+static void write_skips(const Tuning *tuning, GString *out)
+{
+    const GPtrArray *all = tuning->aim.as_it_is->cases;
+    for (guint i = 0; !tuning->aim.key && i < all->len; i++) {
+        const CaseResult *item = all->pdata[i];
+        if (!case_is_skipped(item))
+            continue;
+        g_autofree char *title = case_key_title(&item->key, NULL);
+        g_autofree char *why = cell_describe(case_trouble(item));
+        g_string_append_printf(out, "Not tuned%s: %s: %s\n",
+                               case_has_started(item) ? " in full" : "", title, why);
+    }
+}
+
 static void write_coverage(const Tuning *tuning, GString *out)
 {
     guint timed = 0;
@@ -194,6 +208,7 @@ void tuning_write(const Tuning *tuning, GString *out)
     for (guint i = 0; i < tuning->cases->len; i++)
         write_case(tuning, i, out);
     write_remarks(tuning, out);
+    write_skips(tuning, out);
     write_coverage(tuning, out);
     if (tuning_advised(tuning) == tuning_plain(tuning)) {
         g_string_append(out, tuning_plain(tuning)->trouble

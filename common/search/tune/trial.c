@@ -29,11 +29,11 @@ Trial *trials_add(GPtrArray *trials, Words *change, const Setting *setting)
 
 static bool check_case(Trial *trial, const CaseResult *item)
 {
-    if (item && case_is_whole(item))
+    if (item && case_is_whole(item) && case_has_started(item))
         return true;
     if (trial->trouble)
         return false;
-    const Cell *failure = item ? item->failure : NULL;
+    const Cell *failure = item ? case_trouble(item) : NULL;
     trial->trouble = failure ? cell_describe(failure) : g_strdup("its case did not run");
     trial->lacks_memory = failure && failure->status == STATUS_OOM;
     return false;
