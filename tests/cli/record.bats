@@ -208,13 +208,20 @@ END
     has_row "libframework.so 8.0"
 }
 
-@test "a context that was reset is named, if the job went on" {
-    record <<<'start(); ok(cuda.cuDevicePrimaryCtxReset_v2(0))'
+@test "what a reset of the context frees is no longer counted" {
+    record <<'END'
+start()
+Library("libmine.so").allocate(100 * MIB)
+ok(cuda.cuDevicePrimaryCtxReset_v2(0))
+start()
+torch.allocate(200 * MIB)
+END
     run -0 ncclmem show run
-    never_says "reset"
-    record --force <<<'start(); ok(cuda.cuDevicePrimaryCtxReset_v2(0)); torch.allocate(2 * MIB)'
-    run -0 ncclmem show run
-    says "The job reset its CUDA context and went on."
+    has_row "CUDA context and streams 300.0"
+    has_row "PyTorch's allocator 202.0"
+    has_row "total on the GPU 504.0"
+    never_says libmine.so
+    never_says unattributed
 }
 
 @test "a split is found after a shrink, in a group, and with its handle moved" {

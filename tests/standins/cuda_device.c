@@ -245,6 +245,14 @@ cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
     return *pHost == MAP_FAILED ? cudaErrorMemoryAllocation : cudaSuccess;
 }
 
+cudaError_t cudaDeviceReset(void)
+{
+    for (int i = 0; i < MAX_ALLOCATIONS; i++)
+        cudaFree(runtime.allocations[i].address);
+    runtime.has_context = false;
+    return charge(-CONTEXT_BYTES);
+}
+
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
 {
     attributes->type = ptr && find(ptr) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;

@@ -26,7 +26,8 @@ static _Thread_local bool is_spoilt;
 
 int cuDevicePrimaryCtxReset_v2(int device)
 {
-    return cudaSetDevice(device);
+    state.has_context = false;
+    return device ? cudaErrorInvalidDevice : cudaDeviceReset();
 }
 
 int cuDevicePrimaryCtxRetain(void **context, int device)

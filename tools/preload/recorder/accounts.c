@@ -115,6 +115,17 @@ void account_charge(int account, int64_t bytes)
         accounts_write_gpu(own->gpu);
 }
 
+void accounts_empty_measured(int gpu)
+{
+    for (int i = 1; i <= books.count; i++) {
+        const Account *account = &books.accounts[i];
+        Owner owner = account->owner;
+        if (account->gpu == gpu && (owner == OWNER_CONTEXT || owner == OWNER_CODE ||
+                                    owner == OWNER_GRAPHS || owner == OWNER_UNATTRIBUTED))
+            account_charge(i, -account->bytes);
+    }
+}
+
 int64_t accounts_total(int gpu)
 {
     return books.gpus[gpu].total_bytes;

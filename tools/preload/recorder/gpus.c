@@ -17,7 +17,7 @@
 #define FAILURE_WAIT_US 100000
 
 typedef struct {
-    atomic_bool is_open, was_reset;
+    atomic_bool is_open;
     bool has_earlier; /* NVML was asked who was there before our context */
     Nvml nvml;
     /* Under recorder_lock(). The suspect stays until a reading has been taken after its call. */
@@ -182,8 +182,6 @@ int gpu_current(void)
         return NO_GPU;
     if (!gpus.devices[gpu].is_open)
         open_gpu(gpu);
-    if (gpus.devices[gpu].was_reset && atomic_exchange(&gpus.devices[gpu].was_reset, false))
-        journal_note("reset", "context");
     return gpu;
 }
 
@@ -272,18 +270,19 @@ static Word grow_context(const Call *call)
     return result;
 }
 
-/* (device). It frees memory with no call, which matters only if the job goes on. */
-static Word reset_context(const Call *call)
+void gpu_close(int gpu)
 {
-    int gpu = call->args[0].integer;
-    Word result = call_real(call);
-    if (is_gpu(gpu) && result.integer == ABI_CU_SUCCESS)
-        gpus.devices[gpu].was_reset = gpus.devices[gpu].is_open;
-    return result;
+    gpus_hold_readings();
+    if (gpu >= 0 && gpu < MAX_VISIBLE_GPUS && atomic_exchange(&gpus.devices[gpu].is_open, false)) {
+        gpus.opened--;
+        recorder_lock();
+        accounts_empty_measured(gpu);
+        recorder_unlock();
+    }
+    gpus_allow_readings();
 }
 
 const Hook context_hooks[] = {
-    HOOK("cuDevicePrimaryCtxReset", reset_context),
     HOOK("cuDevicePrimaryCtxRetain", retain_context),
     HOOK("cuCtxCreate", grow_context),
     HOOK("cuCtxEnablePeerAccess", grow_context),

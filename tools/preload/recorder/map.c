@@ -38,3 +38,9 @@ void map_remove(Map *map, void *entry)
         tdelete(entry, &map->root, compare_keys);
     free(entry);
 }
+
+/* A node starts with its entry. */
+void *map_any(const Map *map)
+{
+    return map->root ? *(void *const *)map->root : NULL;
+}

@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t address;
     int64_t bytes;
-    int account;
+    int gpu, account;
     bool is_managed;
 } Allocation;
 
@@ -84,7 +84,7 @@ static Word allocate_rows(const Call *call, const uint64_t *row_bytes, uint64_t 
     gpus_begin_change();
     Word result = call_real(call);
     if (result.integer == ABI_CU_SUCCESS && *row_bytes && rows && calls == this_call)
-        remember((Allocation){*(uint64_t *)call->args[0].pointer, (int64_t)(*row_bytes * rows),
+        remember((Allocation){*(uint64_t *)call->args[0].pointer, (int64_t)(*row_bytes * rows), gpu,
                               account, is_managed});
     gpus_end_change();
     gpu_check_result(result, gpu, account, rows == 1 ? (int64_t)*row_bytes : 0);
@@ -126,7 +126,38 @@ static Word release(const Call *call)
     return result;
 }
 
+/* Locked. */
+static void forget_all_of(int gpu)
+{
+    Map others = {0};
+    for (Allocation *each = NULL; (each = map_any(&allocations));) {
+        Allocation *kept = each->gpu == gpu ? NULL : map_add(&others, each->address, sizeof *kept);
+        if (kept)
+            *kept = *each;
+        else
+            charge(each, -1);
+        map_remove(&allocations, each);
+    }
+    allocations = others;
+}
+
+/* (device). It frees the context and all of its allocations, with no call for each. */
+static Word reset_context(const Call *call)
+{
+    gpus_begin_change();
+    Word result = call_real(call);
+    if (result.integer == ABI_CU_SUCCESS) {
+        recorder_lock();
+        forget_all_of(call->args[0].integer);
+        recorder_unlock();
+        gpu_close(call->args[0].integer);
+    }
+    gpus_end_change();
+    return result;
+}
+
 const Hook memory_hooks[] = {
+    HOOK("cuDevicePrimaryCtxReset", reset_context),
     HOOK("cuMemAlloc", allocate),
     HOOK("cuMemAllocManaged", allocate_managed),
     HOOK("cuMemAllocPitch", allocate_pitched),

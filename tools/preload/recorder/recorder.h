@@ -140,6 +140,9 @@ void *map_find(const Map *map, uint64_t key);
 void *map_add(Map *map, uint64_t key, size_t size);
 void map_remove(Map *map, void *entry);
 
+/* NULL if it is empty. */
+void *map_any(const Map *map);
+
 /* driver.c */
 
 /* The driver's own functions, which are not followed. Any of them can be NULL. */
@@ -180,6 +183,9 @@ void gpus_end_change(void);
 void gpu_check_result(Word result, int gpu, int account, int64_t bytes);
 
 void gpus_read(void);
+
+/* For a context that has ended. The next one there is measured as the first was. */
+void gpu_close(int gpu);
 void gpus_hold_readings(void);
 void gpus_allow_readings(void);
 
@@ -191,6 +197,9 @@ void gpus_allow_readings(void);
 /* `name` is a library's, or "". */
 int account_find(int gpu, Owner owner, int comm, const char *name);
 void account_charge(int account, int64_t bytes);
+
+/* Takes to 0 the GPU's accounts that come from NVML's figure, and from no allocation. */
+void accounts_empty_measured(int gpu);
 
 /* The sum of the GPU's accounts that NVML's figure has too. */
 int64_t accounts_total(int gpu);
