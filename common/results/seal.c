@@ -94,7 +94,7 @@ static const Cell *cell_before(const CaseResult *item, guint at)
 static bool check_sums(const char *source, const CaseResult *item, GError **error)
 {
     /* What the rank held after each row's step. A skipped step leaves that as it was. */
-    g_autofree int64_t *levels = g_new(int64_t, item->cells->len);
+    g_autofree int64_t *levels = g_new0(int64_t, item->cells->len);
     for (guint i = 0; i < item->cells->len; i++) {
         const Cell *cell = &g_array_index(item->cells, Cell, i);
         int64_t before = cell_before(item, i) ? levels[i - item->key.ranks] : UNKNOWN;

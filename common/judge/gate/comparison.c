@@ -139,12 +139,13 @@ static void find_missing(Comparison *comparison, const GPtrArray *baseline,
 }
 
 static void judge_pairs(Comparison *comparison, const GPtrArray *before, const GPtrArray *now,
-                        Pairing pairing, const Rules *rules)
+                        const Catalog *had, const Catalog *has, const Rules *rules)
 {
-    g_autoptr(GHashTable) held_against = pairing.held_against =
+    g_autoptr(GHashTable) held_against =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
-    g_autoptr(GHashTable) outdated = pairing.outdated = g_hash_table_new(NULL, NULL);
-    g_autoptr(StringSet) old_flags = pairing.old_flags = string_set_new();
+    g_autoptr(GHashTable) outdated = g_hash_table_new(NULL, NULL);
+    g_autoptr(StringSet) old_flags = string_set_new();
+    Pairing pairing = {had, has, held_against, outdated, old_flags};
     for (guint i = 0; i < now->len; i++)
         g_ptr_array_add(comparison->judgements, judge_current(&pairing, now->pdata[i], rules));
     g_autofree char *flags = string_set_join(old_flags, " ");
@@ -242,7 +243,7 @@ Comparison *comparison_new(const Results *baseline, const Results *current, cons
     comparison->judgements = g_ptr_array_new_with_free_func((GDestroyNotify)judgement_free);
     comparison->remarks = g_array_new(FALSE, FALSE, sizeof(Remark));
     if (before->len && now->len)
-        judge_pairs(comparison, before, now, (Pairing){.baseline = had, .current = has}, rules);
+        judge_pairs(comparison, before, now, had, has, rules);
     for (guint i = 0; !baseline && i < now->len; i++) {
         g_ptr_array_add(comparison->judgements, judgement_new(NULL, now->pdata[i]));
         judge_alone(comparison->judgements->pdata[i], rules);

@@ -122,9 +122,7 @@ void judgement_remark(Judgement *judgement, Remark remark);
 /* Judges a case that is in both files, or only in the current one. */
 void judge_case(Judgement *judgement, const Rules *rules);
 
-/* Judges a case that has no baseline: it must be sound and whole, leak nothing and keep its
- * budgets.
- */
+/* Judges a case that has no baseline, by its soundness, budgets, leaks and skips. */
 void judge_alone(Judgement *judgement, const Rules *rules);
 
 /* Only holds one case's figures against the other's: no budget, leak or skip of both counts. */

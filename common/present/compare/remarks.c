@@ -68,6 +68,41 @@ static char *describe_failure(const Remark *remark, const char *side)
     return g_strdup_printf("%s run: %s", side, failure);
 }
 
+static char *describe_on_files(const Remark *remark)
+{
+    const char *text = remark->text;
+    bool passes = remark->verdict == VERDICT_PASS;
+    switch (remark->kind) {
+    case REMARK_LABELS_UNUSED:
+        return g_strdup_printf(
+            "Nothing was compared with the baseline's %s%s.", text,
+            passes ? "" : ", and no release is new; fetch it, or update the baseline");
+    case REMARK_OLD_DEFAULTS:
+        return g_strdup_printf("The baseline has the old defaults: measure with %s to keep it, or "
+                               "renew it with `ncclmem gate --update`.",
+                               text);
+    case REMARK_RULE_UNUSED:
+        return g_strconcat(remark->rule->origin,
+                           ": no step of this run matches, but for any that were skipped.", NULL);
+    case REMARK_FILE_CUT:
+        return g_strdup_printf("%s is not whole: the case on line %u has %s. Was it cut short?",
+                               text, g_array_index(remark->item->cells, Cell, 0).line,
+                               remark->item->gap);
+    case REMARK_FILE_PARTIAL:
+        return g_strconcat(text, " is from a sweep that did not finish.", NULL);
+    case REMARK_WARNING:
+        return text_printable(text);
+    case REMARK_RUN_FAILED:
+        return g_strdup_printf("The gate exits %d, as the run did%s.", remark->count,
+                               remark->count == EXIT_CASE_FAILED ? ": no case ran all of its steps"
+                                                                 : "");
+    case REMARK_NOTHING_COMPARED:
+        return g_strdup("There is nothing to compare.");
+    default:
+        g_assert_not_reached();
+    }
+}
+
 char *remark_describe(const Judgement *judgement, const Remark *remark)
 {
     const char *side = judgement && remark->item != judgement->current ? "baseline" : "current";
@@ -124,33 +159,9 @@ char *remark_describe(const Judgement *judgement, const Remark *remark)
         return g_strdup("better than the baseline; update that, so that it guards the gain");
     case REMARK_NO_PEAK:
         return g_strdup("a step has no GPU figure, so the peak is not known");
-    case REMARK_LABELS_UNUSED:
-        return g_strdup_printf(
-            "Nothing was compared with the baseline's %s%s.", text,
-            passes ? "" : ", and no release is new; fetch it, or update the baseline");
-    case REMARK_OLD_DEFAULTS:
-        return g_strdup_printf("The baseline has the old defaults: measure with %s to keep it, or "
-                               "renew it with `ncclmem gate --update`.",
-                               text);
-    case REMARK_RULE_UNUSED:
-        return g_strconcat(remark->rule->origin,
-                           ": no step of this run matches, but for any that were skipped.", NULL);
-    case REMARK_FILE_CUT:
-        return g_strdup_printf("%s is not whole: the case on line %u has %s. Was it cut short?",
-                               text, g_array_index(remark->item->cells, Cell, 0).line,
-                               remark->item->gap);
-    case REMARK_FILE_PARTIAL:
-        return g_strconcat(text, " is from a sweep that did not finish.", NULL);
-    case REMARK_WARNING:
-        return text_printable(text);
-    case REMARK_RUN_FAILED:
-        return g_strdup_printf("The gate exits %d, as the run did%s.", remark->count,
-                               remark->count == EXIT_CASE_FAILED ? ": no case ran all of its steps"
-                                                                 : "");
-    case REMARK_NOTHING_COMPARED:
-        break;
+    default:
+        return describe_on_files(remark);
     }
-    return g_strdup("There is nothing to compare.");
 }
 
 GPtrArray *remarks_describe(const Judgement *judgement, const GArray *remarks)

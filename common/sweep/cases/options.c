@@ -229,8 +229,7 @@ static bool benchmark_takes(const Benchmark *benchmark, const char *name)
     return false;
 }
 
-/* The flags' axes take the place of the file's. A parameter's is for the benchmarks that have it.
- */
+/* The flags' axes replace the file's. A parameter's is for the benchmarks that have it. */
 static void override_with_flags(Sweep *sweep, const Sweep *flags)
 {
     g_autoptr(Sweep) own = sweep_new(sweep->benchmark);
