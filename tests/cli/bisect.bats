@@ -208,7 +208,7 @@ END
         says "$1"
     }
     refused "name a benchmark, a matrix or a recording" --good 2.17.1
-    refused "--graphs is no flag of this command. A benchmark's flags come after" --good 2.17.1 --graphs 2 graph_sweep
+    refused "Unknown option --comms" --good 2.17.1 --comms 2 graph_sweep
     refused "give --good and --bad, or --builds" graph_sweep
     refused "both ends are the same" --good 2.19 --bad 2.19.3 graph_sweep
     refused "for builds of your own, use --builds" --good ./old graph_sweep
