@@ -262,7 +262,9 @@ mkdir -p "$target"/nvidia/any/{include,lib}
 touch "$target"/nvidia/any/{include/any.h,lib/libany.so}
 [ "$wheel" != "$BROKEN" ]
 END
-    chmod +x bin/python3
+    # shellcheck disable=SC2016 # the script expands it
+    printf '#!/bin/sh\nmkdir -p "$5"\n' >bin/micromamba
+    chmod +x bin/python3 bin/micromamba
     PATH=$PWD/bin:$PATH
     BROKEN=nvidia-nccl-cu12==2.16.5 run -1 ci/setup test
     run -0 ci/setup test

@@ -24,7 +24,7 @@ check() {
 }
 
 @test "a figure or a flag that is wrong there is found" {
-    sed 's/1452.0 /1453.0 /; s/--compute on/--kernels on/' "$ROOT/docs/tutorial.md" >wrong.md
+    sed 's/1452.0 /1453.0 /; s/--ops 32/--kernels 32/' "$ROOT/docs/tutorial.md" >wrong.md
     run -1 check wrong.md
     says "does not print: NCCL"
     says "--kernels"

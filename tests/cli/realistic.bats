@@ -119,3 +119,8 @@ END
     run -2 ncclmem show none.csv
     says "none.csv"
 }
+
+@test "the smoke matrix runs as it is shipped" {
+    run -0 launch 2 matrix smoke --nccl 2.30.7 --only comm_sweep,fabric=socket -o out.csv
+    equal "$(rows out.csv params,status step=allreduce_large)" "comms=2 create=init traffic=mixed ok"
+}

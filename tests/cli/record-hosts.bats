@@ -73,7 +73,7 @@ END
     needs_plain_build
     write_job <<<'start(); launch(1000)'
     loader=$(ldd "$BUILD/ncclmem" | grep -o '/[^ ]*/ld-linux[^ ]*')
-    run -0 ncclmem record -o run -- env LD_PRELOAD= "$loader" "${TRAIN[@]}"
+    run -0 ncclmem record -o run -- env LD_PRELOAD= "$loader" "$STANDINS/awkward-job"
     says_once "is not recorded, and goes on: the job has replaced LD_PRELOAD"
     run -2 ncclmem show run
     says "the job used CUDA, and could not be recorded"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What users of commit 90f44a2 have stored must keep its meaning. tests/release has the matrices and
+# What users of commit 90f44a2 have stored must keep its meaning. tests/release has the matrices, a search and
 # explanations of that commit, and its programs' answers. Its defaults were --compute off and
 # --traffic single. To add a question, have it answer again:
 #     BUILD=/build/of/90f44a2 WRITE_ANSWERS=1 bats tests/cli/release.bats
@@ -54,7 +54,7 @@ judge_pairs() { # FILE FROM:TO...
 
 search() { # FILE FLAG...
     local code=0
-    cp "$STORED/$1" .
+    cp "$RELEASE/$1" . 2>/dev/null || cp "$STORED/$1" .
     ncclmem bisect --offline --launcher false --results "$@" bench_graph_sweep "${OLD_COMPUTE[@]}" \
         >answer || code=$?
     echo "bisect $*: exit $code"

@@ -138,7 +138,7 @@ END
     says "The job's calls to ncclCommRegister."
     files=(run/*.rec)
     rm "${files[1]}"
-    run -0 ncclmem show run
+    run -2 ncclmem show run
     says "Only 1 of the 2 ranks of world were recorded"
 }
 

@@ -20,7 +20,7 @@ only_label() { # LABEL
 }
 
 @test "docs/releases.svg is what the program writes today" {
-    run -0 ncclmem report "$H200/releases.csv" --svg charts
+    run -0 ncclmem report "$H200/graph-releases.csv" --svg charts
     cmp charts/releases-graph_sweep-*.svg "$ROOT/docs/releases.svg"
 }
 

@@ -318,6 +318,13 @@ END
     run -1 ncclmem bisect --offline --all --good 2.18 --bad 2.32 --metric gpu --results releases.csv \
         bench_comm_sweep --traffic single --machine h100x8 --comms 2
     says "GPU memory at init goes from 5254 MiB to 7340 MiB"
-    ncclmem report "$recorded/releases.csv" --svg charts
+    ncclmem report "$recorded/releases-mixed.csv" --svg charts
     cmp charts/releases-comm_sweep-comms-*.svg "$BATS_TEST_DIRNAME/../../docs/twin-releases.svg"
+}
+
+@test "on a real GPU, graphs cost the same with NVLS as without, and 16 nodes ran" {
+    recorded=$BATS_TEST_DIRNAME/../../results/h200/twin
+    run -0 ncclmem show "$recorded/graphs.csv"
+    equal "$(awk '/^2\./ { print $1, $4 }' <<<"$output" | sort | uniq -c | xargs)" "2 2.19.3 1354.0 2 2.28.9 78.0"
+    equal "$(rows "$recorded/16-nodes.csv" ranks,status)" "16 ok"
 }

@@ -23,7 +23,7 @@ gate() {
     run -0 launch 4 matrix m.yaml --nccl 2.30.7 -o base.csv
     for format in text markdown junit json; do
         run -2 ncclmem compare base.csv base.csv --format $format
-        says "skipped in both runs: with NVLS no kernel runs"
+        says "skipped in both runs: with NVLS none of NCCL"
         says "--allow-skipped accepts that"
         says "1 could not be judged, 1 passed."
     done
@@ -41,7 +41,7 @@ gate() {
     cp -r cache/cu12/2.30.7 same
     run -2 inquire bisect --builds a=cache/cu12/2.30.7,b=same m.yaml
     says "found no difference, but could not compare"
-    says "with NVLS no kernel runs"
+    says "with NVLS none of NCCL's kernels runs"
 }
 
 @test "steps that the release lacks make their case skipped, in every format" {

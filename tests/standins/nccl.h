@@ -14,7 +14,7 @@
 enum { NCCL_CUDA_ERROR = 1, NCCL_SYSTEM_ERROR = 2, NCCL_INVALID_USAGE = 5 };
 
 #define MAX_RANKS 16
-#define MAX_MESSAGE_BYTES (40 * MIB)
+#define BOARD_DATA_BYTES (640 * MIB) /* which its ranks share evenly */
 #define MAX_OWNED 4096
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     int colors[MAX_RANKS];
     atomic_int sent[MAX_RANKS][MAX_RANKS],
         taken[MAX_RANKS][MAX_RANKS]; /* by sender, then receiver */
-    char data[MAX_RANKS][MAX_MESSAGE_BYTES];
+    char data[BOARD_DATA_BYTES];
 } Board;
 
 struct NcclComm {

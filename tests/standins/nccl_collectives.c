@@ -33,6 +33,16 @@ static struct {
     cudaStream_t stream;
 } group;
 
+static size_t room_of(const NcclComm *comm)
+{
+    return BOARD_DATA_BYTES / MIB / comm->ranks * MIB;
+}
+
+static char *data_of(const NcclComm *comm, int rank)
+{
+    return comm->board->data + rank * room_of(comm);
+}
+
 /* Fills `result` from what every rank has put on the board, and returns its length. */
 static size_t combine(const Call *call, char *result)
 {
@@ -46,13 +56,13 @@ static size_t combine(const Call *call, char *result)
     bool copies = kind == COLLECTIVE_BROADCAST || kind == COLLECTIVE_SCATTER;
     if (comm->rank != call->peer && (kind == COLLECTIVE_GATHER || kind == COLLECTIVE_REDUCE))
         return 0;
-    memcpy(result, comm->board->data[copies ? call->peer : 0] + own, bytes);
+    memcpy(result, data_of(comm, copies ? call->peer : 0) + own, bytes);
     for (int rank = 1; rank < comm->ranks && !copies; rank++) {
         if (gathers)
-            memcpy(result + rank * bytes, comm->board->data[rank], bytes);
+            memcpy(result + rank * bytes, data_of(comm, rank), bytes);
         for (size_t at = 0; !gathers && at < bytes; at += size)
             element_reduce(call->type, call->reduction, result + at,
-                           comm->board->data[rank] + own + at);
+                           data_of(comm, rank) + own + at);
     }
     for (size_t at = 0; call->reduction == AVERAGE && at < bytes; at += size)
         element_divide(call->type, result + at, comm->ranks);
@@ -74,9 +84,9 @@ static void run_collective(void *data)
     bool scatters =
         call->collective == COLLECTIVE_REDUCESCATTER || call->collective == COLLECTIVE_SCATTER;
     size_t sent = scatters ? bytes * comm->ranks : bytes;
-    if (sent > MAX_MESSAGE_BYTES || !sent)
+    if (sent > room_of(comm) || !sent)
         abort();
-    cudaMemcpyAsync(comm->board->data[comm->rank], call->send, sent, cudaMemcpyDefault, NULL);
+    cudaMemcpyAsync(data_of(comm, comm->rank), call->send, sent, cudaMemcpyDefault, NULL);
     comm_meet(comm);
     char *result = malloc(bytes * comm->ranks);
     deliver(call, result, combine(call, result));
@@ -90,9 +100,9 @@ static bool advance(const Call *call, int turn)
     Board *board = call->comm->board;
     int from = call->send ? call->comm->rank : call->peer;
     int to = call->send ? call->peer : call->comm->rank;
-    size_t room = MAX_MESSAGE_BYTES / call->comm->ranks / sizeof(double) * sizeof(double);
+    size_t room = room_of(call->comm) / call->comm->ranks / sizeof(double) * sizeof(double);
     size_t bytes = call->count * element_size(call->type);
-    char *slot = board->data[from] + to * room;
+    char *slot = data_of(call->comm, from) + to * room;
     if (bytes > room)
         abort();
     if (board->taken[from][to] == turn - 1 && call->send && board->sent[from][to] < turn) {

@@ -17,6 +17,7 @@ int ncclGetUniqueId(UniqueId *id);
 int ncclCommInitRank(void **comm, int ranks, UniqueId id, int rank);
 int ncclCommSplit(void *parent, int color, int key, void **comm, void *config);
 int ncclCommFinalize(void *comm);
+int ncclCommDestroy(void *comm);
 int ncclMemAlloc(void **memory, size_t bytes);
 int ncclAllReduce(const void *send, void *receive, size_t count, int type, int op, void *comm,
                   void *stream);
@@ -46,7 +47,8 @@ static int run_rank(int rank, const int ends[2])
            ncclMemAlloc(&data, COUNT * sizeof(float)) ||
            ncclAllReduce(data, data, COUNT, ABI_NCCL_FLOAT32, ABI_NCCL_SUM, world, NULL) ||
            ncclAllReduce(data, data, COUNT, ABI_NCCL_FLOAT32, ABI_NCCL_SUM, pair, NULL) ||
-           ncclCommFinalize(pair) || ncclCommFinalize(world);
+           ncclCommFinalize(pair) || ncclCommFinalize(world) || ncclCommDestroy(pair) ||
+           ncclCommDestroy(world);
 }
 
 int main(void)

@@ -9,8 +9,7 @@ static void stage(const Placement *placement, Staging *staging)
     words_set(staging->imposed, "NCCL_MULTI_RANK_GPU_ENABLE", "1");
     words_set(staging->imposed, "NCCL_NVLS_ENABLE", "0");
     if (!version_at_least(placement->item->nccl->version, 2, 30, 3))
-        staging->skip =
-            "before 2.30.3, NCCL cannot run ranks that share a GPU natively; use --fabric socket";
+        staging->skip = NOTE_CANNOT_SHARE_GPU " natively; use --fabric socket";
 }
 
 static char *find_fault(const Placement *placement, const Attempt *attempt)

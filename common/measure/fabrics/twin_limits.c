@@ -58,17 +58,20 @@ static bool may_use_copy_engines(const Plan *plan, Words *settings)
 const char *twin_why_kernels_must_run(const Case *item, Words *settings, const Plan *plan)
 {
     if (item->nodes > 1 && plan_has_step(plan, STEP_CYCLE))
-        return "with NVLS no kernel runs, and the work that then piles up between nodes would look "
+        return "with NVLS none of NCCL's kernels runs, and the work that then piles up between "
+               "nodes would look "
                "like a leak" WAY_OUT;
     const char *depth = words_get(settings, "NCCL_WORK_FIFO_DEPTH");
     int64_t entries = depth && *depth ? strtoll(depth, NULL, 0) : USUAL_QUEUE_ENTRIES;
     if (!version_at_least(item->nccl->version, 2, 22, 0) &&
         count_direct_calls(plan, false) * MOST_CHANNELS >= entries)
-        return "with NVLS no kernel runs, and before 2.22 this many calls would wait for "
+        return "with NVLS none of NCCL's kernels runs, and before 2.22 this many calls would wait "
+               "for "
                "one" WAY_OUT;
     if (!version_at_least(item->nccl->version, 2, 27, 0) &&
         count_direct_calls(plan, true) >= MOST_GROUPED_CALLS)
-        return "with NVLS no kernel runs, and before 2.27 this many calls in long groups would "
+        return "with NVLS none of NCCL's kernels runs, and before 2.27 this many calls in long "
+               "groups would "
                "wait for one" WAY_OUT;
     if (version_at_least(item->nccl->version, 2, 28, 0) && may_use_copy_engines(plan, settings))
         return "with NVLS, this CTA policy has copy engines write to multicast memory, which is "

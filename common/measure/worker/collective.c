@@ -11,7 +11,7 @@ static bool knows_type(Worker *worker, DataType type)
     return (type != TYPE_FLOAT8_E4M3 && type != TYPE_FLOAT8_E5M2) ||
            worker->nccl.version_code >= FLOAT8_SINCE ||
            reply_fail(&worker->reply, STATUS_SKIPPED,
-                      "this NCCL has no 8-bit floats, which came in 2.24");
+                      NOTE_RELEASE_LACKS "8-bit floats, which came in 2.24");
 }
 
 bool ops_can_run(Worker *worker, OpList ops)

@@ -13,7 +13,7 @@ static bool is_known(Worker *worker, const char *field, int since)
 {
     return worker->nccl.version_code >= since ||
            reply_fail(&worker->reply, STATUS_SKIPPED,
-                      "this NCCL has no config field %s, which came in 2.%d", field,
+                      NOTE_RELEASE_LACKS "config field %s, which came in 2.%d", field,
                       since / 100 % 100);
 }
 

@@ -4,8 +4,8 @@
 
 static bool exists(Worker *worker, const Graph *graph)
 {
-    return graph->executable ||
-           reply_fail(&worker->reply, STATUS_SKIPPED, "the capture of its graph was skipped");
+    return graph->executable || reply_fail(&worker->reply, STATUS_SKIPPED,
+                                           "the capture of its graph" NOTE_NEEDS_SKIPPED);
 }
 
 static bool capture(Worker *worker, OpList ops, cudaGraph_t *captured)

@@ -81,13 +81,14 @@ bool worker_has_comm(Worker *worker, int comm)
 {
     return worker->comms[comm].was_made ||
            reply_fail(&worker->reply, STATUS_SKIPPED,
-                      "the step that makes its communicator was skipped");
+                      "the step that makes its communicator" NOTE_NEEDS_SKIPPED);
 }
 
 bool worker_has_buffer(Worker *worker, int buffer)
 {
     return worker->buffers[buffer].made_by != STEP_CONTEXT ||
-           reply_fail(&worker->reply, STATUS_SKIPPED, "the step that makes its buffer was skipped");
+           reply_fail(&worker->reply, STATUS_SKIPPED,
+                      "the step that makes its buffer" NOTE_NEEDS_SKIPPED);
 }
 
 bool worker_wait(Worker *worker)

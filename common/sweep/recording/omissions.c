@@ -7,6 +7,7 @@ bool omission_is_harmless(const char *sentence)
         "These differed between ranks or inits, *",
         "The job had more than one NCCL, *",
         "The job has so many sizes that they are rounded up.",
+        "The job passed the recorder's limit of sizes, so *",
         "A call of over 16G is replayed as *",
         "A data type that this ncclmem does not know is replayed as *",
         "A reduction of the job's own is replayed as *",
