@@ -87,7 +87,8 @@ benchmarks = [
   'comm_sweep', 'footprint', 'graph_sweep', 'ib_hca_sweep', 'leak', 'nvshmem', 'parallel',
 ]
 foreach file : run_command('ls', meson.current_source_dir() / 'bench', check: true).stdout().split()
-  assert(not file.endswith('.c') or file.split('.')[0] in benchmarks, file + ' is not in `benchmarks`')
+  is_known = file.split('.')[0] in benchmarks + ['benchmarks', 'conclusion', 'traffic']
+  assert(is_known or not file.endswith('.c'), file + ' is not in `benchmarks`')
 endforeach
 config.set('BENCHMARK_TABLE(X)', 'X(' + ') X('.join(benchmarks) + ')')
 config.set_quoted('NCCLMEM_BUILD', with_bench ? 'for ' + cudart_soname : 'without benchmarks')
@@ -108,7 +109,7 @@ subdir('common')
 subdir('matrices')
 subdir('machines')
 
-benchmark_sources = ['tools/bench/benchmarks.c', 'tools/bench/traffic.c']
+benchmark_sources = ['bench/benchmarks.c', 'bench/traffic.c']
 programs = {'matrix': 'NULL'}
 foreach name : benchmarks
   benchmark_sources += 'bench' / name + '.c'
@@ -117,9 +118,9 @@ endforeach
 all_benchmarks = declare_dependency(
   link_with: static_library(
     'benchmarks',  
-    benchmark_sources, include_directories: 'tools/bench', dependencies: core,
+    benchmark_sources, include_directories: 'bench', dependencies: core,
   ),
-  include_directories: 'tools/bench',
+  include_directories: 'bench',
   dependencies: core,
 )
 
@@ -128,9 +129,9 @@ commands = {
   'ncclmem': executable('ncclmem', ncclmem_sources, dependencies: all_benchmarks, kwargs: as_program),
 }
 
-subdir('tools/preload/binder')
-subdir('tools/preload/recorder')
-subdir('tools/preload/twin')
+subdir('preload/binder')
+subdir('preload/recorder')
+subdir('preload/twin')
 
 if with_bench
   executable(
@@ -139,12 +140,9 @@ if with_bench
     build_rpath: cuda_libdir,
     install: true, install_dir: private_dir, install_rpath: '$ORIGIN/cuda' + toolkit_rpath,
   )
-  subdir('tools/preload/emulated-hca')
+  subdir('preload/emulated-hca')
   executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_program)
-  conclusion = static_library(
-    'conclusion', 'tools/bench/conclusion.c', 'tools/bench/explainer.c',
-    dependencies: supervisor,
-  )
+  conclusion = static_library('conclusion', 'bench/conclusion.c', dependencies: supervisor)
   foreach name, benchmark : programs
     commands += {'bench_' + name: executable(
       'bench_' + name, 'tools/bench/main.c',

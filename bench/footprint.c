@@ -1,6 +1,6 @@
 /* What one communicator costs, from init through the first use of each collective to destroy. */
 #include "benchmarks.h"
-#include "present/tables/summary.h"
+#include "tables/summary.h"
 
 /* The collectives that every release has and every framework uses, and then "all" of those. */
 enum { ALL = COLLECTIVE_ALLTOALL + 1 };

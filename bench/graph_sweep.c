@@ -1,7 +1,7 @@
 /* What each live CUDA graph of captured collectives costs. */
 #include "benchmarks.h"
 #include "model/job_params.h"
-#include "present/tables/summary.h"
+#include "tables/summary.h"
 
 enum { COLLECTIVE, GRAPHS, OPS, SIZE, COMPUTE };
 

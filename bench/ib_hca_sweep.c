@@ -1,6 +1,6 @@
 /* What each InfiniBand adapter costs per communicator, and what it buys in bandwidth. */
 #include "benchmarks.h"
-#include "present/tables/hca_table.h"
+#include "tables/hca_table.h"
 #include "traffic.h"
 
 static const Param params[] = {

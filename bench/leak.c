@@ -1,7 +1,7 @@
 /* Repeats what long jobs repeat, and judges whether anything keeps growing. */
 #include "benchmarks.h"
-#include "present/leaks.h"
-#include "present/tables/summary.h"
+#include "tables/leak_table.h"
+#include "tables/summary.h"
 
 typedef enum { DESTROY, ABORT, CAPTURE, CALLS, CALLS_ALONE, VALIDATION } Pattern;
 static const char *const patterns[] = {"destroy",     "abort",      "capture", "calls",

@@ -1,6 +1,6 @@
 /* What NVSHMEM costs, apart from the CUDA context that it is so easily mistaken for. */
 #include "benchmarks.h"
-#include "present/tables/summary.h"
+#include "tables/summary.h"
 
 static const Param params[] = {
     {.name = "allocations",

@@ -3,7 +3,8 @@ sensor_sources = []
 supervisor_sources = []
 worker_sources = []
 foreach stage : [
-  'base', 'model', 'sensors', 'sweep', 'results', 'measure', 'judge', 'search', 'present',
+  'base', 'model', 'sensors', 'results', 'profile', 'replay', 'sweep', 'measure', 'tables', 'launch',
+  'gate', 'bisect', 'tune', 'doctor', 'report',
 ]
   subdir(stage)
 endforeach
@@ -11,8 +12,7 @@ endforeach
 # Each asset is compiled in, as a macro that lists its lines as C strings.
 assets = configuration_data()
 foreach path : [
-  'present/report/chart.css', 'present/report/page.css', 'present/report/save.js',
-  'search/tune/settings.yaml',
+  'report/chart.css', 'report/page.css', 'report/save.js', 'tune/settings.yaml',
 ]
   text = import('fs').read(path).replace('\\', '\\\\').replace('"', '\\"')
   assets.set(path.split('/')[-1].underscorify().to_upper(), '"' + text.replace('\n', '", "') + '"')

@@ -3,7 +3,7 @@
 
 /* The library's folder, from that of the programs, and its name, which is the one that NCCL opens.
  */
-#define EMULATION_DIR "tools/preload/emulated-hca"
+#define EMULATION_DIR "preload/emulated-hca"
 #define EMULATION_LIBRARY "libibverbs.so"
 
 /* It always offers this many. NCCL_IB_HCA chooses among them, as on a real node. */
@@ -21,7 +21,7 @@
 #define EMULATION_GPUDIRECT "NCCLMEM_HCA_GPUDIRECT" /* "on" or "off" */
 
 /* The twin's library, which is both preloaded and named in LD_AUDIT. */
-#define TWIN_DIR "tools/preload/twin"
+#define TWIN_DIR "preload/twin"
 #define TWIN_LIBRARY "libgpumem-twin.so"
 
 /* Its settings. One that is a truth is "0" or "1". */

@@ -1,6 +1,4 @@
 core_sources += files(
-  'canonical.c', 'circumstances.c', 'fabric.c', 'groups.c', 'key.c', 'metric.c', 'names.c',
-  'param.c', 'plan.c', 'release.c',
+  'cache.c', 'canonical.c', 'circumstances.c', 'fabric.c', 'groups.c', 'job_params.c', 'key.c',
+  'metric.c', 'modelled.c', 'names.c', 'param.c', 'plan.c', 'release.c', 'trend.c',
 )
-core_sources += files('modelled.c')
-core_sources += files('job_params.c')

@@ -13,7 +13,7 @@
  * The library's folder, from that of the programs. It is both preloaded and named in LD_AUDIT. Its
  * name has no "nccl", as DeepEP would take it for a second NCCL and refuse to load.
  */
-#define RECORDER_DIR "tools/preload/recorder"
+#define RECORDER_DIR "preload/recorder"
 #define RECORDER_LIBRARY "libgpumem-recorder.so"
 #define RECORDER_FOLDER "NCCLMEM_RECORD_DIR" /* its one setting: where to write */
 

@@ -1,6 +1,5 @@
 core_sources += files(
-  'explanation.c', 'explanation_file.c', 'figures.c', 'levels.c', 'output.c', 'results.c',
-  'resume.c', 'row.c', 'seal.c', 'tally.c',
+  'figures.c', 'levels.c', 'output.c', 'results.c', 'resume.c', 'row.c', 'seal.c', 'tally.c',
 )
 core_sources += files(
   'csv/closing.c', 'csv/csv.c', 'csv/header.c', 'csv/lines.c', 'csv/mangling.c', 'csv/number.c',

@@ -1,15 +1,12 @@
 core_sources += files(
   'cases/axis.c', 'cases/case.c', 'cases/dry_run.c', 'cases/expand.c', 'cases/fetching.c',
   'cases/filter.c', 'cases/matrix.c', 'cases/matrix_axes.c', 'cases/matrix_exclude.c',
-  'cases/matrix_limits.c', 'cases/matrix_load.c', 'cases/options.c', 'cases/sweep.c', 'cases/twins.c',
-  'cases/wave.c',
+  'cases/matrix_limits.c', 'cases/matrix_load.c', 'cases/options.c', 'cases/sweep.c',
+  'cases/twins.c', 'cases/wave.c',
 )
+core_sources += files('library/download.c', 'library/library.c', 'library/locate.c')
 core_sources += files(
   'machine/description.c', 'machine/dump.c', 'machine/layout.c', 'machine/machine.c',
-)
-core_sources += files(
-  'library/cache.c', 'library/download.c', 'library/fingerprint.c', 'library/functions.c',
-  'library/library.c', 'library/locate.c',
 )
 supervisor_sources += files('site/hca.c', 'site/topology.c')
 core_sources += files('site/site.c')
@@ -17,11 +14,3 @@ core_sources += files(
   'workload/arguments.c', 'workload/calls.c', 'workload/comm_statements.c', 'workload/handles.c',
   'workload/memory_statements.c', 'workload/statements.c', 'workload/walk.c', 'workload/workload.c',
 )
-core_sources += files(
-  'recording/communicators.c', 'recording/families.c', 'recording/fold.c', 'recording/gaps.c',
-  'recording/keys.c',
-  'recording/job_settings.c', 'recording/process.c', 'recording/recording.c', 'recording/records.c',
-  'recording/replay.c', 'recording/script.c', 'recording/script_calls.c', 'recording/script_comms.c',
-  'recording/attempts.c', 'recording/clocks.c', 'recording/shares.c',
-)
-core_sources += files('recording/omissions.c')

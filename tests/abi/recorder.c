@@ -1,7 +1,7 @@
 /* The driver's numbers and arguments that the recorder reads. */
 #include "same.h"
 
-#include "../../tools/preload/recorder/abi.h"
+#include "../../preload/recorder/abi.h"
 
 #include <cuda.h>
 #include <nccl.h>

@@ -1,7 +1,7 @@
 /* What the twin answers in the driver's and NVML's place. */
 #include "same.h"
 
-#include "../../tools/preload/twin/abi.h"
+#include "../../preload/twin/abi.h"
 
 #include <cuda.h>
 #include <nvml.h>

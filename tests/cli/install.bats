@@ -39,7 +39,7 @@ setup() {
 
 @test "every program of the build folder is installed" {
     equal "$(ls "$(dirname "$(realpath "$PREFIX/bin/ncclmem")")")" \
-        "$(cd "$BUILD" && { find ncclmem* bench_* -prune -type f -executable && printf '%s\n' cuda machines matrices tools; } | sort)"
+        "$(cd "$BUILD" && { find ncclmem* bench_* -prune -type f -executable && printf '%s\n' cuda machines matrices preload; } | sort)"
 }
 
 @test "the CUDA runtime is the installation's own, and nothing is left to the source tree" {

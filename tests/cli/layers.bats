@@ -23,9 +23,9 @@ setup() {
     write common/sensors/cupti.h '"model/step.h"'
     write common/sensors/cupti.c '"cupti.h"' '<dlfcn.h>'
     write common/measure/worker/worker.h '"sensors/cupti.h"' '<mpi.h>'
-    write common/judge/leaks.h '"base/error.h"'
-    write common/search/bisect.h '"judge/leaks.h"' '"measure/worker/worker.h"'
-    write tools/bench/benchmarks.h '"search/bisect.h"'
+    write common/tables/leaks.h '"base/error.h"'
+    write common/bisect/bisect.h '"tables/leaks.h"' '"measure/worker/worker.h"'
+    write bench/benchmarks.h '"bisect/bisect.h"'
 }
 
 @test "a stage may include itself and those before it" {
@@ -34,17 +34,17 @@ setup() {
 }
 
 @test "a later stage is refused, however the include is spelt" {
-    for name in '"judge/leaks.h"' '<judge/leaks.h>' '"../judge/leaks.h"' '"common/judge/leaks.h"'; do
+    for name in '"tables/leaks.h"' '<tables/leaks.h>' '"../tables/leaks.h"' '"common/tables/leaks.h"'; do
         write common/model/plan.c '<stdio.h>' "$name"
         run -1 check
-        equal "$output" "common/model/plan.c:3: model may not include judge, a later stage: ${name:1:-1}"
+        equal "$output" "common/model/plan.c:3: model may not include tables, a later stage: ${name:1:-1}"
     done
 }
 
-@test "judge may not include measure" {
-    write common/judge/gate/rules.c '"measure/worker/worker.h"'
+@test "gate may not include measure" {
+    write common/gate/rules.c '"measure/worker/worker.h"'
     run -1 check
-    says "common/judge/gate/rules.c:2: judge works from results, and may not include measure"
+    says "common/gate/rules.c:2: gate works from results, and may not include measure"
 }
 
 @test "the sensors may reach no GLib, CUDA or MPI, even through another header" {
@@ -56,10 +56,10 @@ setup() {
 }
 
 @test "nothing in common includes a program's header" {
-    for name in '"benchmarks.h"' '"../../tools/bench/benchmarks.h"' '<bench/leak.h>'; do
-        write common/present/table.c "$name"
+    for name in '"benchmarks.h"' '"../../bench/benchmarks.h"' '<bench/leak.h>'; do
+        write common/report/table.c "$name"
         run -1 check
-        says "common/present/table.c:2: common/ may include nothing of ours from outside it"
+        says "common/report/table.c:2: common/ may include nothing of ours from outside it"
     done
 }
 

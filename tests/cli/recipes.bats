@@ -13,7 +13,7 @@ compile() { # FILE
     local flags
     mapfile -t flags < <(grep -m1 -F "/$1\"," "$BUILD/compile_commands.json" | tr ' ' '\n' |
         grep -A1 --no-group-separator -E '^-(isystem|Werror=|D_GNU|std)' | grep -E '^(-isystem|-W|-D_GNU|-std|/)')
-    cc -Icommon -Itools/bench -I"$BUILD" "${flags[@]}" -c "$1" -o out.o
+    cc -Icommon -Ibench -I"$BUILD" "${flags[@]}" -c "$1" -o out.o
 }
 
 @test "a kind of step needs its function and its statement" {

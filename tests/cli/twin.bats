@@ -201,8 +201,8 @@ END
 
 @test "a case fails when the binder is not loaded" {
     cp -r "$BUILD"/{bench_comm_sweep,machines} .
-    mkdir -p tools/preload/twin
-    cp "$BUILD/tools/preload/twin/libgpumem-twin.so" tools/preload/twin
+    mkdir -p preload/twin
+    cp "$BUILD/preload/twin/libgpumem-twin.so" preload/twin
     printf '#!/bin/sh\nexec env -u LD_AUDIT %s\n' "$BUILD/ncclmem-worker" >ncclmem-worker
     chmod +x ncclmem-worker
     BUILD=$PWD run -4 comms 2 --machine pcie2

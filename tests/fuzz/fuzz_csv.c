@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "benchmarks.h"
-#include "present/compare/formats.h"
+#include "gate/formats.h"
 
 static Verdict judge(const Results *baseline, const Results *current, const Rules *rules)
 {

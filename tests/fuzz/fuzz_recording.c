@@ -4,7 +4,7 @@
 #include "recordings.h"
 
 #include "benchmarks.h"
-#include "present/recording/overview.h"
+#include "profile/show/overview.h"
 
 #include <jansson.h>
 

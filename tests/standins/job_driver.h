@@ -3,7 +3,7 @@
 
 #include "standin.h"
 
-#include "tools/preload/recorder/abi.h"
+#include "preload/recorder/abi.h"
 
 #include <cuda_runtime_api.h>
 

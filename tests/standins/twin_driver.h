@@ -3,7 +3,7 @@
 
 #include "standin.h"
 
-#include "tools/preload/twin/abi.h"
+#include "preload/twin/abi.h"
 
 #include <cuda_runtime_api.h>
 

@@ -1,7 +1,7 @@
 #include "fixture.h"
 
 #include "base/text.h"
-#include "present/compare/formats.h"
+#include "gate/formats.h"
 
 #include <stdlib.h>
 

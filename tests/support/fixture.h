@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "judge/gate/rules.h"
+#include "gate/rules.h"
 #include "results/csv/reader.h"
 #include "sweep/library/library.h"
 

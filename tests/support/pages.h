@@ -3,7 +3,7 @@
 
 #include "fixture.h"
 
-#include "present/report/page.h"
+#include "report/page.h"
 
 typedef struct {
     GPtrArray *files;

@@ -1,9 +1,9 @@
 #include "recordings.h"
 
 #include "fixture.h"
+#include "replay/replay.h"
 #include "sweep/cases/expand.h"
 #include "sweep/cases/matrix.h"
-#include "sweep/recording/replay.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Recordings for tests, written as their records alone. */
 #pragma once
 
+#include "profile/recording/recording.h"
 #include "sweep/cases/case.h"
-#include "sweep/recording/recording.h"
 
 /* The file of one process: a header, and a check before each line. */
 GString *fixture_process_file(const char *records);

@@ -2,9 +2,9 @@
 #include "pages.h"
 
 #include "benchmarks.h"
-#include "present/compare/formats.h"
-#include "present/tables/step_table.h"
-#include "search/tune/trial.h"
+#include "gate/formats.h"
+#include "tables/step_table.h"
+#include "tune/trial.h"
 
 #include <jansson.h>
 

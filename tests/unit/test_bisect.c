@@ -1,9 +1,9 @@
 /* The search, on histories that are written by hand or generated, and recorded in a file. */
 #include "fixture.h"
 
-#include "present/bisect/answer.h"
-#include "present/compare/formats.h"
-#include "search/bisect/bisection.h"
+#include "bisect/answer.h"
+#include "bisect/bisection.h"
+#include "gate/formats.h"
 
 #define MOST_RELEASES 40
 #define HISTORIES 150

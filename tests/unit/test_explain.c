@@ -1,10 +1,10 @@
 /* Causes from call stacks, the sums of an explanation, and its file. */
 #include "fixture.h"
 
-#include "judge/causes.h"
-#include "present/explain/account.h"
-#include "search/launch/launch.h"
-#include "sweep/library/functions.h"
+#include "launch/launch.h"
+#include "profile/causes.h"
+#include "profile/explain/account.h"
+#include "profile/functions.h"
 
 static void test_plain_names(void)
 {

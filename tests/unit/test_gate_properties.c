@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
-#include "judge/gate/comparison.h"
+#include "gate/comparison.h"
 
 enum { STEPS = 6, RANKS = 4 };
 

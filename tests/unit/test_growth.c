@@ -2,7 +2,7 @@
 #include "fixture.h"
 #include "recordings.h"
 
-#include "judge/growth.h"
+#include "profile/growth.h"
 
 /* Temporaries come and go over a level that warms up, and then gains `kept_mib` at each pass. */
 static GString *training_new(GRand *random, int passes, int kept_mib)

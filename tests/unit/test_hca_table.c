@@ -1,7 +1,7 @@
 /* The conclusions under the HCA table, from rows that only a cluster could produce. */
 #include "fixture.h"
 
-#include "present/tables/hca_table.h"
+#include "tables/hca_table.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* The file that a sweep leaves: no cut of it passes the gate, and any choice of its cases does. */
 #include "fixture.h"
 
-#include "judge/gate/comparison.h"
+#include "gate/comparison.h"
+#include "launch/scratch.h"
 #include "results/output.h"
 #include "results/resume.h"
-#include "search/launch/scratch.h"
 
 #include <signal.h>
 #include <sys/resource.h>

@@ -1,7 +1,7 @@
 /* The figures of the report's charts. */
 #include "pages.h"
 
-#include "present/report/markup.h"
+#include "report/markup.h"
 
 static Report report_of(const Run *runs)
 {

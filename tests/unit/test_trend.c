@@ -1,7 +1,7 @@
 /* Telling a one-time cost from a plateau from growth. */
 #include "fixture.h"
 
-#include "judge/leaks.h"
+#include "tables/leaks.h"
 
 enum { CYCLES = 48, RESOLUTION = 100 };
 

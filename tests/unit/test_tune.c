@@ -1,8 +1,8 @@
 /* Which settings a case is tried with, and which of them deserve advising. */
 #include "fixture.h"
 
-#include "present/tune/advice.h"
-#include "search/tune/tuning.h"
+#include "tune/advice.h"
+#include "tune/tuning.h"
 
 static const Setting *find(const Settings *settings, const char *name)
 {

@@ -5,10 +5,10 @@
 
 #include "base/file.h"
 #include "benchmarks.h"
-#include "present/bisect/answer.h"
-#include "present/compare/formats.h"
-#include "present/explain/account.h"
-#include "present/tune/advice.h"
+#include "bisect/answer.h"
+#include "gate/formats.h"
+#include "profile/explain/account.h"
+#include "tune/advice.h"
 
 #include <string.h>
 

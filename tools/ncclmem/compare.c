@@ -4,7 +4,7 @@
 #include "usage.h"
 
 #include "base/text.h"
-#include "present/compare/formats.h"
+#include "gate/formats.h"
 #include "results/csv/reader.h"
 
 /* The flags, as they were typed. */

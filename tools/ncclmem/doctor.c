@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "benchmarks.h"
-#include "search/doctor/checks.h"
+#include "doctor/checks.h"
 #include "sweep/library/library.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "saved.h"
 
 #include "benchmarks.h"
-#include "present/explain/account.h"
+#include "profile/explain/account.h"
 
 static bool read_saved(char **files, Explanations *all, GError **error)
 {

@@ -5,10 +5,10 @@
 
 #include "base/file.h"
 #include "benchmarks.h"
-#include "present/compare/formats.h"
+#include "gate/formats.h"
+#include "launch/subject.h"
 #include "results/csv/reader.h"
 #include "results/levels.h"
-#include "search/launch/subject.h"
 #include "sweep/library/library.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "search/launch/subject.h"
+#include "launch/subject.h"
 
 /* usage_parse(), which leaves WHAT and then its flags in `args`. `exit_codes` ends the help. */
 bool inquiry_parse(GStrv *args, const GOptionEntry *entries, const char *summary,

@@ -2,7 +2,7 @@
 #include "commands.h"
 #include "usage.h"
 
-#include "search/launch/job.h"
+#include "launch/job.h"
 
 #include <errno.h>
 #include <unistd.h>

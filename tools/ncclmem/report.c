@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "present/compare/formats.h"
-#include "present/report/page.h"
+#include "gate/formats.h"
+#include "report/page.h"
 #include "results/csv/reader.h"
 #include "rule_flags.h"
 #include "saved.h"

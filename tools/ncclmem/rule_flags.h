@@ -1,7 +1,7 @@
 /* The flags that say what the gate lets through. */
 #pragma once
 
-#include "judge/gate/rules.h"
+#include "gate/rules.h"
 
 /* As they were typed. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "usage.h"
 
 #include "benchmarks.h"
-#include "search/launch/subject.h"
+#include "launch/subject.h"
 
 /* The help is that of the benchmark, if the operand names one, with our own flags added. */
 static void answer_as_benchmark(const char *operand, char **typed, GError **error)

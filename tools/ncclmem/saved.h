@@ -1,8 +1,8 @@
 /* The results, explanations and recordings that a command is given. */
 #pragma once
 
-#include "results/explanation.h"
-#include "sweep/recording/recording.h"
+#include "profile/explain/explanation.h"
+#include "profile/recording/recording.h"
 
 typedef struct {
     GPtrArray *files; /* of Results */

@@ -5,10 +5,10 @@
 #include "usage.h"
 
 #include "benchmarks.h"
-#include "present/explain/account.h"
-#include "present/recording/overview.h"
+#include "profile/explain/account.h"
+#include "profile/show/overview.h"
+#include "replay/replay.h"
 #include "results/results.h"
-#include "sweep/recording/replay.h"
 
 enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_TRACE, FORMAT_WORKLOAD };
 

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "benchmarks.h"
-#include "present/tune/advice.h"
+#include "tune/advice.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* `ncclmem doctor` starts this as it would a benchmark. Rank 0 prints what every node has. */
 #include "base/flags.h"
 #include "base/text.h"
+#include "doctor/probe.h"
 #include "measure/supervisor/launcher.h"
 #include "measure/supervisor/team.h"
-#include "search/doctor/probe.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "measure/supervisor/executor.h"
-#include "results/explanation.h"
+#include "profile/explain/explanation.h"
 #include "results/results.h"
 
 /* Whether figures that were taken beside other cases stand. Later ones outrank earlier ones. */

@@ -3,7 +3,7 @@
 
 #include "measure/supervisor/case_run.h"
 #include "measure/supervisor/measure.h"
-#include "results/explanation.h"
+#include "profile/explain/explanation.h"
 #include "results/output.h"
 #include "results/results.h"
 

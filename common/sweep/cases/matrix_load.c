@@ -2,8 +2,8 @@
 #include "sweep/cases/matrix.h"
 
 #include "base/process.h"
-#include "sweep/recording/omissions.h"
-#include "sweep/recording/replay.h"
+#include "replay/omissions.h"
+#include "replay/replay.h"
 
 #include <string.h>
 

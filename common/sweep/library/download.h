@@ -1,7 +1,7 @@
 /* Fills the cache through pip, which already knows a site's mirror, proxy and certificates. */
 #pragma once
 
-#include "sweep/library/cache.h"
+#include "model/cache.h"
 
 /* The releases that the package index offers, oldest first. The cache remembers them. */
 GArray *download_list(Wheels wheels, GError **error);

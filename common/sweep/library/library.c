@@ -1,6 +1,6 @@
 #include "sweep/library/library.h"
 
-#include "sweep/library/fingerprint.h"
+#include "profile/fingerprint.h"
 
 #include <string.h>
 

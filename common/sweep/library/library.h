@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "sweep/library/cache.h"
+#include "model/cache.h"
 
 /* An item that no user types: the system's NCCL, which NVSHMEM uses if there is one. */
 #define SYSTEM_IF_ANY "system, if any"

@@ -2,7 +2,7 @@
 #include "sweep/library/library.h"
 
 #include "base/text.h"
-#include "sweep/library/fingerprint.h"
+#include "profile/fingerprint.h"
 
 #include <glob.h>
 #include <string.h>

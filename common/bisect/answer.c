@@ -1,0 +1,280 @@
+#include "bisect/answer.h"
+
+#include "base/table.h"
+#include "gate/formats.h"
+#include "model/plan.h"
+#include "results/levels.h"
+
+#define MOST_OTHERS 5
+
+static const char *label_at(const Bisection *bisection, int position)
+{
+    return history_at(bisection->history, position)->label;
+}
+
+static void write_figure(const Finding *finding, int64_t figure, GString *out)
+{
+    const CaseResult *troubled = finding->at_after ? finding->after : finding->before;
+    if (finding->kind == FINDING_LEAK)
+        leak_write_figure(finding, figure, out);
+    else if (finding->kind != FINDING_TROUBLE)
+        metric_write_amount(finding->metric, figure, out);
+    else
+        g_string_append(
+            out, figure
+                     ? status_names[troubled->failure ? troubled->failure->status : STATUS_SKIPPED]
+                     : "ok");
+}
+
+/* "GPU memory at capture" */
+static void write_what(const Finding *finding, GString *out)
+{
+    if (finding->kind == FINDING_LEAK) {
+        g_string_append_printf(out, "the leak of %s", metrics[finding->metric].title);
+        return;
+    }
+    g_autofree char *step = step_title(finding->step, finding->index);
+    g_string_append_printf(out, "%s %s %s",
+                           finding->kind == FINDING_TROUBLE ? "status"
+                                                            : metrics[finding->metric].title,
+                           finding->kind == FINDING_LEVEL ? "held after" : "at", step);
+}
+
+static void write_finding(const Finding *finding, GString *out)
+{
+    write_what(finding, out);
+    g_string_append(out, " goes from ");
+    write_figure(finding, finding->at_before, out);
+    g_string_append(out, " to ");
+    write_figure(finding, finding->at_after, out);
+}
+
+/* Where the GPU's peak goes the other way than what was followed, that is the first thing to know.
+ */
+static void write_contrary_peak(const Finding *followed, GString *out)
+{
+    if (!followed || (followed->kind != FINDING_GROWTH && followed->kind != FINDING_LEVEL))
+        return;
+    int64_t before = case_peak(followed->before, METRIC_GPU).held;
+    int64_t after = case_peak(followed->after, METRIC_GPU).held;
+    if (before == UNKNOWN || after == UNKNOWN ||
+        (after > before) == finding_is_regression(followed) ||
+        !tolerance_exceeded(metrics[METRIC_GPU].tolerance, MIN(before, after), MAX(before, after)))
+        return;
+    g_string_append_printf(out, "The GPU's peak %s from %.0f MiB with %s to %.0f MiB with %s. ",
+                           after > before ? "rises" : "falls", in_mib(before),
+                           followed->before->label, in_mib(after), followed->after->label);
+}
+
+void answer_write_headline(const Bisection *bisection, GString *out)
+{
+    const History *history = bisection->history;
+    const char *title = subject_product(history->subject)->title;
+    const char *first = label_at(bisection, 0);
+    const char *last = label_at(bisection, (int)history->candidates->len - 1);
+    Finding finding;
+    Range range;
+    if (!bisection_headline(bisection, &finding, &range)) {
+        g_string_append_printf(out,
+                               bisection->is_survey ? "Nothing changes from %s %s to %s"
+                                                    : "%s %s and %s do not differ",
+                               title, first, last);
+        g_string_append_printf(
+            out, "%s by the gate's rules",
+            bisection->focus->step || bisection->focus->metric != ANY ? " in what was asked," : "");
+        return;
+    }
+    const char *kind = finding_is_regression(&finding) ? "regression" : "fix";
+    const char *before = label_at(bisection, range.last_old);
+    const char *after = label_at(bisection, range.first_new);
+    write_contrary_peak(bisection->followed, out);
+    if (bisection->is_survey)
+        g_string_append_printf(out, "%u change%s from %s %s to %s; the largest is by %s, where ",
+                               bisection->boundaries->len, plural(bisection->boundaries->len),
+                               title, first, last, after);
+    else if (g_array_index(bisection->boundaries, Boundary, 0).is_gradual)
+        g_string_append_printf(
+            out,
+            "No single %s is to blame, as the change is gradual. It passes halfway at %s, where ",
+            title, after);
+    else if (bisection_share(bisection, range) < AT_LEAST_HALF)
+        g_string_append_printf(out,
+                               "The %s comes in several steps, which --all lists. The largest "
+                               "found is by %s %s, where ",
+                               kind, title, after);
+    else if (range.first_new - range.last_old > 1)
+        g_string_append_printf(out, "The %s is after %s %s and by %s: ", kind, title, before,
+                               after);
+    else
+        g_string_append_printf(out, "%s %s is the first %swith the %s, after %s: ", title, after,
+                               history->may_lack_releases ? "known here " : "", kind, before);
+    write_finding(&finding, out);
+}
+
+static void write_probes(const Bisection *bisection, GString *out)
+{
+    const Finding *followed = bisection->followed;
+    const History *history = bisection->history;
+    g_autoptr(GString) header = g_string_new(NULL);
+    write_what(followed, header);
+    g_autoptr(Table) table = table_new();
+    table_column(table, subject_product(history->subject)->title, ALIGN_LEFT);
+    table_column(table, header->str, ALIGN_RIGHT);
+    table_column(table, "", ALIGN_LEFT);
+    for (guint i = 0; i < history->candidates->len; i++) {
+        const Candidate *candidate = history->candidates->pdata[i];
+        if (!candidate->is_settled)
+            continue;
+        g_autofree char *obstacle = bisection_obstacle(bisection, (int)i);
+        g_autoptr(GString) figure = g_string_new(obstacle ? "-" : NULL);
+        if (!obstacle)
+            write_figure(
+                followed,
+                finding_figure(followed, cases_find_match(candidate->cases, followed->after)),
+                figure);
+        table_cell(table, "%s", candidate->label);
+        table_cell(table, "%s", figure->str);
+        table_cell(table, "%s", obstacle ? obstacle : "");
+    }
+    table_write(table, out);
+}
+
+static void write_unusable(const Bisection *bisection, Range range, const char *start, GString *out)
+{
+    for (int position = range.last_old + 1; position < range.first_new; position++) {
+        g_autofree char *obstacle = bisection_obstacle(bisection, position);
+        if (obstacle)
+            g_string_append_printf(out, "%s%s could not be used: %s\n", start,
+                                   label_at(bisection, position), obstacle);
+    }
+}
+
+/* The gate's report on a pair, for one metric. It names what else differed between the two runs. */
+static void write_gate(const Bisection *bisection, const Finding *finding, GString *out)
+{
+    if (finding->kind == FINDING_LEAK) {
+        leak_write_verdicts(finding, out);
+        return;
+    }
+    if (finding->before->failure) {
+        g_autofree char *failure = cell_describe(finding->before->failure);
+        g_string_append_printf(out, "  with %s: %s\n", finding->before->label, failure);
+        return;
+    }
+    g_autoptr(Judgement) judgement =
+        finding_judge(finding->before, finding->after, bisection->focus->rules);
+    for (guint i = judgement->changes->len; i-- > 0;) {
+        if (g_array_index(judgement->changes, Change, i).metric != finding->metric)
+            g_array_remove_index(judgement->changes, i);
+    }
+    g_autoptr(GPtrArray) lines = judgement_differences(judgement);
+    for (guint i = 0; i < lines->len; i++)
+        g_string_append_printf(out, "  %s\n", (const char *)lines->pdata[i]);
+}
+
+/* Its case is named only where that is not the one of `about`. */
+static void write_listed(const Finding *finding, const CaseResult *about, const char *start,
+                         GString *out)
+{
+    g_string_append(out, start);
+    write_finding(finding, out);
+    g_string_append(out, finding->spares_some ? " on some ranks" : "");
+    if (!case_key_equal(&finding->after->key, &about->key)) {
+        g_autofree char *title = case_key_title(&finding->after->key, NULL);
+        g_string_append_printf(out, ", in %s", title);
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void write_others(const Bisection *bisection, Range range, GString *out)
+{
+    const Finding *followed = bisection->followed;
+    double share = bisection_share(bisection, range);
+    if (share < NEARLY_ALL || share > 2 - NEARLY_ALL)
+        g_string_append_printf(
+            out, "\nThat is %.0f%% of the difference between the ends; --all lists every change.\n",
+            100 * share);
+    if (bisection->findings->len > 1)
+        g_string_append(out, "\nThe ends differ in more, which --step and --metric can follow:\n");
+    for (guint i = 1; i < bisection->findings->len && i <= MOST_OTHERS; i++)
+        write_listed(&g_array_index(bisection->findings, Finding, i), followed->after, "  ", out);
+    if (bisection->findings->len > MOST_OTHERS + 1)
+        g_string_append_printf(out, "  and %u smaller\n",
+                               bisection->findings->len - MOST_OTHERS - 1);
+}
+
+static void write_survey(const Bisection *bisection, const CaseResult *about, GString *out)
+{
+    for (guint i = 0; i < bisection->boundaries->len; i++) {
+        const Boundary *boundary = &g_array_index(bisection->boundaries, Boundary, i);
+        g_string_append_printf(out, "%s -> %s%s\n", label_at(bisection, boundary->range.last_old),
+                               label_at(bisection, boundary->range.first_new),
+                               boundary->is_gradual ? ", gradually" : "");
+        for (guint j = 0; j < boundary->findings->len; j++) {
+            const Finding *finding = &g_array_index(boundary->findings, Finding, j);
+            write_listed(finding, about,
+                         finding_is_regression(finding) ? "  worse:  " : "  better: ", out);
+        }
+    }
+    write_unusable(bisection, (Range){0, (int)bisection->history->candidates->len - 1}, "", out);
+}
+
+static void write_coverage(const Bisection *bisection, GString *out)
+{
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    for (guint i = 0; i < bisection->history->candidates->len; i++)
+        g_ptr_array_extend(cases, history_at(bisection->history, (int)i)->cases, NULL, NULL);
+    g_autoptr(StringSet) transports = string_set_new();
+    g_autoptr(StringSet) gpus = string_set_new();
+    g_autoptr(StringSet) caveats = string_set_new();
+    g_autoptr(StringSet) inherited = string_set_new();
+    for (guint i = 0; i < cases->len; i++) {
+        const CaseResult *item = cases->pdata[i];
+        case_collect_transports(item, transports);
+        case_collect_caveats(&item->key, case_first_facts(item), caveats);
+        circumstances_collect(item->facts, FACT_GPU, gpus);
+        circumstances_collect(item->facts, FACT_INHERITED, inherited);
+    }
+    g_autofree char *covered = string_set_join(transports, ", ");
+    g_autofree char *models = string_set_join(gpus, ", ");
+    g_autofree char *settings = string_set_join(inherited, ", ");
+    g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
+    if (*gaps)
+        g_string_append_printf(out, "\nNot compared:\n  %s\n", gaps);
+    g_string_append_printf(out, "\nOn %s. Transports covered: %s.\n", models,
+                           *covered ? covered : "none recorded");
+    string_set_write_lines(caveats, out);
+    if (*settings)
+        g_string_append_printf(out, "The probes inherited %s.\n", settings);
+    if (bisection->history->may_lack_releases)
+        g_string_append(
+            out,
+            "Offline, only cached and recorded releases are known; others may lie between them.\n");
+}
+
+void answer_write(const Bisection *bisection, GString *out)
+{
+    Finding headline;
+    Range range;
+    answer_write_headline(bisection, out);
+    g_string_append(out, ".\n");
+    bool changed = bisection_headline(bisection, &headline, &range);
+    const CaseResult *about =
+        changed ? headline.after : history_at(bisection->history, 0)->cases->pdata[0];
+    g_autofree char *title = case_key_title(&about->key, NULL);
+    if (changed)
+        g_string_append_printf(out, "\n%s\n", title);
+    if (bisection->is_survey) {
+        write_survey(bisection, about, out);
+    } else if (changed) {
+        write_probes(bisection, out);
+        g_string_append_printf(out, "\n%s -> %s\n", headline.before->label, headline.after->label);
+        write_unusable(bisection, range, "  ", out);
+        write_gate(bisection, &headline, out);
+        write_others(bisection, range, out);
+    } else if (bisection->history->candidates->len > 2) {
+        g_string_append(out,
+                        "Something may have come and gone between them; --all would show it.\n");
+    }
+    write_coverage(bisection, out);
+}

@@ -1,0 +1,353 @@
+#include "bisect/bisection.h"
+
+#include "results/levels.h"
+
+/* `finding` may be NULL, for any. */
+static char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
+{
+    if (candidate->is_missing)
+        return g_strdup("not in the cache");
+    const Cell *trouble = NULL;
+    for (guint i = 0; i < candidate->cases->len; i++) {
+        const CaseResult *item = candidate->cases->pdata[i];
+        if (finding && !case_key_equal(&item->key, &finding->after->key))
+            continue;
+        trouble = case_trouble(item);
+        if (finding ? finding_figure(finding, item) != UNKNOWN
+                    : !trouble || !cell_is_setup(trouble))
+            return NULL;
+    }
+    if (trouble)
+        return cell_describe(trouble);
+    return g_strdup(finding && finding->kind == FINDING_LEAK
+                        ? "no leak verdict; it may need more cycles"
+                        : "no figure for this case");
+}
+
+char *bisection_obstacle(const Bisection *bisection, int position)
+{
+    const Candidate *candidate = history_at(bisection->history, position);
+    const Finding *followed = bisection->followed;
+    const CaseResult *item = followed ? cases_find_match(candidate->cases, followed->after) : NULL;
+    if (item && !cases_check_alike(item, followed->after, bisection->focus->rules, NULL))
+        return g_strdup("did not run in the same circumstances");
+    return candidate_obstacle(candidate, followed);
+}
+
+/* The followed finding, with the cases and figures of two candidates that can be used. */
+static Finding followed_across(const Bisection *bisection, Range range)
+{
+    const Finding *followed = bisection->followed;
+    Finding part = *followed;
+    part.before =
+        cases_find_match(history_at(bisection->history, range.last_old)->cases, part.before);
+    part.after =
+        cases_find_match(history_at(bisection->history, range.first_new)->cases, part.after);
+    if (part.before != followed->before)
+        part.at_before = finding_figure(followed, part.before);
+    if (part.after != followed->after)
+        part.at_after = finding_figure(followed, part.after);
+    return part;
+}
+
+double bisection_share(const Bisection *bisection, Range range)
+{
+    const Finding *followed = bisection->followed;
+    Finding part = followed_across(bisection, range);
+    return (double)(finding_side_figure(followed, part.at_after) -
+                    finding_side_figure(followed, part.at_before)) /
+           (double)(followed->at_after - followed->at_before);
+}
+
+static bool check_comparable(const Bisection *bisection, const Candidate *candidate, GError **error)
+{
+    const CaseResult *end = bisection->followed->after;
+    const CaseResult *item = cases_find_match(candidate->cases, end);
+    if (!item)
+        return candidate->is_missing ||
+               fail(error, EXIT_BAD_INPUT,
+                    "%s ran on other ranks or another fabric than the ends; give --ranks %d "
+                    "--fabric %s, or use another --results",
+                    candidate->label, end->key.ranks, end->key.fabric);
+    return cases_check_alike(item, end, bisection->focus->rules, error);
+}
+
+/* A search of one range, whose ends have these figures. */
+typedef struct {
+    const Bisection *bisection;
+    int64_t at_old, at_new;
+} Narrowing;
+
+static bool probe(int position, Side *side, void *data, GError **error)
+{
+    const Narrowing *narrowing = data;
+    const Bisection *bisection = narrowing->bisection;
+    const Finding *followed = bisection->followed;
+    const Candidate *candidate = history_at(bisection->history, position);
+    if (!history_probe(bisection->history, position, bisection->focus->rules, error) ||
+        !check_comparable(bisection, candidate, error))
+        return false;
+    g_autofree char *obstacle = candidate_obstacle(candidate, followed);
+    *side = SIDE_UNUSABLE;
+    if (obstacle)
+        return true;
+    int64_t figure = finding_figure(followed, cases_find_match(candidate->cases, followed->after));
+    *side =
+        search_side(finding_side_figure(followed, figure), narrowing->at_old, narrowing->at_new);
+    return true;
+}
+
+static bool is_free(int position, void *narrowing)
+{
+    return history_at(((const Narrowing *)narrowing)->bisection->history, position)->is_settled;
+}
+
+static GArray *findings_across(const Bisection *bisection, Range range, GError **error)
+{
+    return findings_between(history_at(bisection->history, range.last_old)->cases,
+                            history_at(bisection->history, range.first_new)->cases,
+                            bisection->focus, bisection->gaps, error);
+}
+
+/* The user asks what is wrong with the bad end, whatever else is better there. */
+static void put_worsening_first(GArray *findings, bool newer_is_bad)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        Finding finding = g_array_index(findings, Finding, i);
+        if (finding_is_regression(&finding) == newer_is_bad) {
+            g_array_prepend_val(g_array_remove_index(findings, i), finding);
+            return;
+        }
+    }
+}
+
+/* Whether it has only a part of the followed change, and one that the gate would pass. */
+static bool is_drift(const Bisection *bisection, const Boundary *boundary)
+{
+    Finding part = followed_across(bisection, boundary->range);
+    bool seen =
+        part.kind == FINDING_TROUBLE || bisection_share(bisection, boundary->range) >= NEARLY_ALL;
+    for (guint i = 0; i < boundary->findings->len; i++) {
+        const Finding *finding = &g_array_index(boundary->findings, Finding, i);
+        seen |= finding->after == part.after && finding->metric == part.metric &&
+                finding_is_regression(finding) == finding_is_regression(&part);
+    }
+    return !seen;
+}
+
+/* Adds the boundary at which the followed figure passes halfway between those of the range. */
+static bool narrow(Bisection *bisection, Range range, GError **error)
+{
+    Finding ends = followed_across(bisection, range);
+    Narrowing narrowing = {bisection, ends.at_before, ends.at_after};
+    if (!search_narrow(&range, &(Prober){probe, is_free, &narrowing}, error)) {
+        g_prefix_error(error, "the change is after %s and by %s, but the search cannot go on: ",
+                       history_at(bisection->history, range.last_old)->label,
+                       history_at(bisection->history, range.first_new)->label);
+        return false;
+    }
+    Boundary boundary = {range, findings_across(bisection, range, error), false};
+    if (!boundary.findings)
+        return false;
+    boundary.is_gradual = is_drift(bisection, &boundary);
+    g_array_append_val(bisection->boundaries, boundary);
+    return true;
+}
+
+/* The two candidates between which the figure moves most, of those that are known so far. */
+static Range steepest_known(const Bisection *bisection, Range steepest)
+{
+    for (int position = 1, previous = 0; position < (int)bisection->history->candidates->len;
+         position++) {
+        g_autofree char *obstacle = bisection_obstacle(bisection, position);
+        if (obstacle || !history_at(bisection->history, position)->is_settled)
+            continue;
+        Range range = {previous, position};
+        if (bisection_share(bisection, range) > bisection_share(bisection, steepest))
+            steepest = range;
+        previous = position;
+    }
+    return steepest;
+}
+
+/* Where the change comes in several steps, the one that passes halfway may be the smallest. */
+static bool find_largest_step(Bisection *bisection, GError **error)
+{
+    GArray *boundaries = bisection->boundaries;
+    for (;;) {
+        Range best = g_array_index(boundaries, Boundary, 0).range;
+        double share = bisection_share(bisection, best);
+        Range steepest = steepest_known(bisection, best);
+        if (share >= AT_LEAST_HALF || bisection_share(bisection, steepest) <= share)
+            return true;
+        if (!narrow(bisection, steepest, error))
+            return false;
+        Range found = g_array_index(boundaries, Boundary, 1).range;
+        g_array_remove_index(boundaries, bisection_share(bisection, found) > share ? 0 : 1);
+    }
+}
+
+static bool follow(Bisection *bisection, Range range, GError **error)
+{
+    GArray *boundaries = bisection->boundaries;
+    put_worsening_first(bisection->findings,
+                        history_at(bisection->history, range.first_new)->is_bad);
+    bisection->followed = &g_array_index(bisection->findings, Finding, 0);
+    if (!narrow(bisection, range, error))
+        return false;
+    Boundary halfway = g_array_index(boundaries, Boundary, 0);
+    if (!halfway.is_gradual)
+        return find_largest_step(bisection, error);
+    /* Halfway may lie on a slope between two jumps. */
+    if (!narrow(bisection, steepest_known(bisection, halfway.range), error))
+        return false;
+    g_array_remove_index(boundaries, g_array_index(boundaries, Boundary, 1).is_gradual ? 1 : 0);
+    return true;
+}
+
+/* Adds a boundary if the two differ. */
+static bool try_boundary(Bisection *bisection, Range range, bool is_gradual, bool *differ,
+                         GError **error)
+{
+    g_autoptr(GArray) findings = findings_across(bisection, range, error);
+    if (!findings)
+        return false;
+    *differ = findings->len;
+    if (*differ)
+        g_array_append_vals(bisection->boundaries,
+                            &(Boundary){range, g_steal_pointer(&findings), is_gradual}, 1);
+    return true;
+}
+
+static bool only_fails(const Candidate *candidate)
+{
+    bool fails = true;
+    for (guint i = 0; i < candidate->cases->len; i++)
+        fails &= ((const CaseResult *)candidate->cases->pdata[i])->failure != NULL;
+    return fails;
+}
+
+/* Each is held against its neighbour, and against the last change so that drift shows too. */
+static bool survey_all(Bisection *bisection, int last, GError **error)
+{
+    for (int position = 1, previous = 0, anchor = 0; position <= last; position++) {
+        const Candidate *candidate = history_at(bisection->history, position);
+        if (!history_probe(bisection->history, position, bisection->focus->rules, error))
+            return false;
+        g_autofree char *obstacle = candidate_obstacle(candidate, NULL);
+        bool differ = false;
+        if (obstacle)
+            continue;
+        if (!try_boundary(bisection, (Range){previous, position}, false, &differ, error) ||
+            (!differ && anchor < previous &&
+             !try_boundary(bisection, (Range){anchor, position}, true, &differ, error)))
+            return false;
+        anchor = differ ? position : anchor;
+        previous = differ || !only_fails(candidate) ? position : previous;
+    }
+    return true;
+}
+
+/* "No difference" must never stand for a case that was not looked at. */
+static bool check_gaps(const Bisection *bisection, GError **error)
+{
+    g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
+    return bisection->boundaries->len || !*gaps ||
+           fail(error, EXIT_BAD_INPUT, "found no difference, but could not compare:\n  %s", gaps);
+}
+
+static bool probe_end(const Bisection *bisection, int position, GError **error)
+{
+    const Candidate *end = history_at(bisection->history, position);
+    if (!history_probe(bisection->history, position, bisection->focus->rules, error))
+        return false;
+    g_autofree char *obstacle = candidate_obstacle(end, NULL);
+    return !obstacle || fail(error, EXIT_CANNOT_MEASURE, "%s cannot be an end of the search: %s",
+                             end->label, obstacle);
+}
+
+static bool check_step(const Candidate *end, const char *step, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; step && i < end->cases->len; i++) {
+        const GArray *cells = ((const CaseResult *)end->cases->pdata[i])->cells;
+        for (guint j = 0; j < cells->len; j++) {
+            const Cell *cell = &g_array_index(cells, Cell, j);
+            if (!cell_is_setup(cell) &&
+                !g_ptr_array_find_with_equal_func(names, cell->step, g_str_equal, NULL))
+                g_ptr_array_add(names, (char *)cell->step);
+        }
+    }
+    g_ptr_array_add(names, NULL);
+    if (!step || parse_choice(step, (const char *const *)names->pdata, &(int){0}, error))
+        return true;
+    g_prefix_error(error, "--step: ");
+    return false;
+}
+
+static void boundary_clear(gpointer boundary)
+{
+    g_array_unref(((Boundary *)boundary)->findings);
+}
+
+Bisection *bisection_run(History *history, const Focus *focus, bool survey, GError **error)
+{
+    g_autoptr(Bisection) bisection = g_new(Bisection, 1);
+    *bisection = (Bisection){.history = history,
+                             .focus = focus,
+                             .is_survey = survey,
+                             .gaps = string_set_new(),
+                             .boundaries = g_array_new(FALSE, FALSE, sizeof(Boundary))};
+    g_array_set_clear_func(bisection->boundaries, boundary_clear);
+    Range whole = {0, (int)history->candidates->len - 1};
+    if (!probe_end(bisection, whole.last_old, error) ||
+        !check_step(history_at(history, 0), focus->step, error) ||
+        !probe_end(bisection, whole.first_new, error))
+        return NULL;
+    bisection->findings = findings_across(bisection, whole, error);
+    if (!bisection->findings)
+        return NULL;
+    bool done = survey ? survey_all(bisection, whole.first_new, error)
+                       : !bisection->findings->len || follow(bisection, whole, error);
+    return done && check_gaps(bisection, error) ? g_steal_pointer(&bisection) : NULL;
+}
+
+void bisection_free(Bisection *bisection)
+{
+    if (!bisection)
+        return;
+    if (bisection->findings)
+        g_array_unref(bisection->findings);
+    g_array_unref(bisection->boundaries);
+    g_tree_unref(bisection->gaps);
+    g_free(bisection);
+}
+
+bool bisection_headline(const Bisection *bisection, Finding *finding, Range *range)
+{
+    const Boundary *boundaries = (const Boundary *)bisection->boundaries->data;
+    if (bisection->followed) {
+        *range = boundaries->range;
+        *finding = followed_across(bisection, *range);
+        return true;
+    }
+    for (guint i = 0; i < bisection->boundaries->len; i++) {
+        const Finding *largest = &g_array_index(boundaries[i].findings, Finding, 0);
+        if (i && finding_weight(largest) <= finding_weight(finding))
+            continue;
+        *finding = *largest;
+        *range = boundaries[i].range;
+    }
+    return bisection->boundaries->len;
+}
+
+bool bisection_found_regression(const Bisection *bisection)
+{
+    bool found = bisection->followed && finding_is_regression(bisection->followed);
+    for (guint i = 0; bisection->is_survey && i < bisection->boundaries->len; i++) {
+        const GArray *findings = g_array_index(bisection->boundaries, Boundary, i).findings;
+        for (guint j = 0; j < findings->len; j++)
+            found |= finding_is_regression(&g_array_index(findings, Finding, j));
+    }
+    return found;
+}

@@ -1,0 +1,43 @@
+/* Finds where in a history something changed. */
+#pragma once
+
+#include "bisect/finding.h"
+#include "bisect/history.h"
+#include "bisect/search.h"
+
+/* A change between two candidates, with none that could be used between them. */
+typedef struct {
+    Range range;
+    GArray *findings; /* between the two, largest first */
+    bool is_gradual;  /* the change is drift, and no two neighbours are to blame */
+} Boundary;
+
+typedef struct {
+    History *history;
+    const Focus *focus;
+    GArray *findings;        /* between the ends */
+    const Finding *followed; /* NULL when they do not differ, and for a survey */
+    GArray *boundaries;      /* of Boundary: one for a search that followed something */
+    StringSet *gaps;         /* the cases that could not be compared */
+    bool is_survey;
+} Bisection;
+
+/* Follows the largest finding in which the bad end is worse, or else the largest of all. A `survey`
+ * instead compares all neighbours. */
+Bisection *bisection_run(History *history, const Focus *focus, bool survey, GError **error);
+void bisection_free(Bisection *bisection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
+
+/* The followed finding as it is across the boundary, or else the largest of a survey. False when
+ * nothing changed. */
+bool bisection_headline(const Bisection *bisection, Finding *finding, Range *range);
+
+bool bisection_found_regression(const Bisection *bisection);
+
+/* How much of the followed difference between the ends lies in the range: 1 for all of it. */
+double bisection_share(const Bisection *bisection, Range range);
+#define NEARLY_ALL 0.9
+#define AT_LEAST_HALF 0.5
+
+/* Why a candidate is of no use for what is followed, or for a survey; or NULL. */
+char *bisection_obstacle(const Bisection *bisection, int position);

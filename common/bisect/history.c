@@ -1,0 +1,281 @@
+#include "bisect/history.h"
+
+#include "base/lists.h"
+#include "bisect/finding.h"
+#include "model/job_params.h"
+#include "profile/fingerprint.h"
+#include "results/levels.h"
+#include "sweep/cases/expand.h"
+
+#include <string.h>
+
+static char *library_flag(const History *history, const Candidate *candidate)
+{
+    return g_strdup_printf("--%s=%s=%s", subject_product(history->subject)->name, candidate->label,
+                           candidate->target);
+}
+
+Subject *history_subject(const History *history, const Candidate *first, const Candidate *second,
+                         const char *more, GError **error)
+{
+    g_autofree char *one = library_flag(history, first);
+    g_autofree char *other = library_flag(history, second ? second : first);
+    return subject_extend(history->subject,
+                          second ? (const char *[]){one, other, more, NULL}
+                                 : (const char *[]){one, more, NULL},
+                          error);
+}
+
+/* Without a machine, a case leaves open the HCAs' default count, rate and GPUDirect. */
+static bool params_match(const Case *wanted, const CaseResult *item, bool any_hca_count)
+{
+    g_autoptr(Words) expected = words_parse(case_key(wanted, 0).params);
+    g_autoptr(Words) found = words_parse(item->key.params);
+    bool about_hcas = wanted->benchmark->sweeps_hcas;
+    for (const Param *param = fabric_params; param->name; param++)
+        about_hcas |= words_has(expected, param->name);
+    if (any_hca_count)
+        g_tree_remove(expected, "hcas");
+    for (const Param *param = fabric_params; about_hcas && param->name; param++) {
+        if (!words_has(expected, param->name) && param != &fabric_params[PARAM_HCA_LIST] &&
+            (!param->fallback || g_strcmp0(words_get(found, param->name), param->fallback) == 0))
+            g_tree_remove(found, param->name);
+    }
+    g_autofree char *left = words_format(expected);
+    g_autofree char *right = words_format(found);
+    return g_str_equal(left, right);
+}
+
+static bool is_run_of(const Case *wanted, const CaseResult *item, bool any_hca_count)
+{
+    CaseKey key = case_key(wanted, item->key.nodes);
+    key.params = item->key.params;
+    key.ranks = key.ranks ? key.ranks : item->key.ranks;
+    key.fabric = wanted->fabric == FABRIC_AUTO ? item->key.fabric : key.fabric;
+    return case_key_equal(&key, &item->key) && params_match(wanted, item, any_hca_count);
+}
+
+static bool leaves_hca_count_open(const Options *options, const Case *wanted)
+{
+    bool open = false;
+    for (guint i = 0; wanted->benchmark->sweeps_hcas && i < options->sweeps->len; i++) {
+        const Sweep *sweep = options->sweeps->pdata[i];
+        open |= sweep->benchmark == wanted->benchmark &&
+                !sweep_values(sweep, &fabric_params[PARAM_HCAS]) &&
+                !sweep_values(sweep, &fabric_params[PARAM_HCA_LIST]);
+    }
+    return open;
+}
+
+static bool check_rows(const Case *wanted, const CaseResult *item, const char *source,
+                       GError **error)
+{
+    Case placed = *wanted;
+    placed.ranks = item->key.ranks;
+    g_autofree char *digest = case_workload_digest(&placed);
+    const char *recorded = case_first_facts(item)->workload;
+    const char *fault = *recorded && !g_str_equal(recorded, digest)
+                            ? "is from other steps than the workload has now"
+                            : NULL;
+    if (item->gap || case_has_reading(item, READING_DISTURBED))
+        fault = item->gap ? "lacks rows" : "has a disturbed reading";
+    return !fault || fail(error, EXIT_BAD_INPUT,
+                          "%s:%u: this case of %s %s; remove its rows, or use another --results",
+                          source, g_array_index(item->cells, Cell, 0).line, item->label, fault);
+}
+
+/* What all runs of a case have in common, wherever they ran. */
+static char *stem_of(CaseKey key)
+{
+    g_autoptr(Words) params = words_parse(key.params);
+    for (const Param *param = fabric_params; param->name; param++)
+        g_tree_remove(params, param->name);
+    g_autofree char *own = words_format(params);
+    return g_strjoin("\n", key.bench, own, key.env, NULL);
+}
+
+/* From each stem to the list of the label's cases that have it. */
+static GHashTable *index_by_stem(const Results *results, const char *label)
+{
+    GHashTable *index = lists_new(g_str_hash, g_str_equal, g_free);
+    for (guint i = 0; i < results->cases->len; i++) {
+        CaseResult *item = results->cases->pdata[i];
+        if (g_str_equal(item->label, label))
+            lists_add(index, stem_of(item->key), item);
+    }
+    return index;
+}
+
+/* Says so, once, if the rows that a case lacks are there with the old defaults. */
+static void mention_old_defaults(History *history, const Case *wanted, GHashTable *by_stem)
+{
+    CaseKey key = case_key(wanted, 0);
+    const Param *param = wanted->benchmark->steps ? NULL : job_params_revert(&key);
+    g_autofree char *stem = stem_of(key);
+    if (!param || history->has_old_defaults || !g_hash_table_contains(by_stem, stem))
+        return;
+    history->has_old_defaults = true;
+    say("%s has %s with the old defaults, which cannot stand for a probe; give --%s %s to search "
+        "those rows",
+        history->probe_file->path, key.bench, param->name, param->implied);
+}
+
+/* Gives the candidate the runs of WHAT in `results`, and settles it if none is lacking. */
+static bool adopt_cases(History *history, Candidate *candidate, const Results *results,
+                        GError **error)
+{
+    g_autoptr(Subject) subject = history_subject(history, candidate, NULL, NULL, error);
+    if (!subject)
+        return false;
+    const Options *options = subject->options;
+    g_autoptr(GPtrArray) libraries = sweeps_placeholders(options->sweeps);
+    g_autoptr(GPtrArray) expected =
+        sweeps_expand(options->sweeps, options->only, libraries, NULL, error);
+    g_autoptr(GHashTable) by_stem = index_by_stem(results, candidate->label);
+    g_autoptr(GHashTable) adopted = cases_index(candidate->cases);
+    candidate->is_settled = true;
+    for (guint i = 0; expected && i < expected->len; i++) {
+        const Case *wanted = expected->pdata[i];
+        bool found = false;
+        g_autofree char *stem = stem_of(case_key(wanted, 0));
+        const GPtrArray *alike = g_hash_table_lookup(by_stem, stem);
+        for (guint j = 0; alike && j < alike->len; j++) {
+            CaseResult *item = alike->pdata[j];
+            if (!is_run_of(wanted, item, leaves_hca_count_open(options, wanted)))
+                continue;
+            if (!check_rows(wanted, item, results->source, error))
+                return false;
+            if (g_hash_table_insert(adopted, &item->key, item))
+                g_ptr_array_add(candidate->cases, item);
+            found |= is_run_of(wanted, item, false);
+        }
+        if (!found)
+            mention_old_defaults(history, wanted, by_stem);
+        candidate->is_settled &= found;
+    }
+    return expected != NULL;
+}
+
+/* The file on this machine, or NULL. */
+static char *locate(const History *history, const Candidate *candidate, GError **error)
+{
+    g_autoptr(GPtrArray) found = libraries_new();
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    Wheels wheels = {subject_product(history->subject), history->subject->options->cuda};
+    return library_locate(candidate->target, wheels, found, warnings, error)
+               ? g_strdup(((const Library *)found->pdata[0])->path)
+               : NULL;
+}
+
+/* A label is all that ties rows to a library, and a build folder gets rebuilt. */
+static bool check_build(const History *history, const Candidate *candidate, GError **error)
+{
+    const CaseResult *item = candidate->cases->len ? candidate->cases->pdata[0] : NULL;
+    const char *recorded = item ? case_first_facts(item)->build : "";
+    const char *flavour = strstr(candidate->target, "+cu");
+    g_autofree char *path =
+        *recorded && !candidate->is_release ? locate(history, candidate, NULL) : NULL;
+    g_autofree char *build = path ? fingerprint_build(path, NULL) : NULL;
+    if (candidate->is_release && flavour && g_str_has_prefix(recorded, "cuda"))
+        build = g_strconcat("cuda", flavour + strlen("+cu"), NULL);
+    return !build || g_str_has_prefix(recorded, build) ||
+           fail(error, EXIT_BAD_INPUT,
+                "%s has %s as build '%s', but this search is of '%s'; use another --results",
+                history->probe_file->path, candidate->label, recorded, build);
+}
+
+static bool is_here(const History *history, const Candidate *candidate, GError **error)
+{
+    g_autofree char *path = locate(history, candidate, error);
+    return path != NULL;
+}
+
+History *history_open(const Subject *subject, const Ends *ends, const char *results_path,
+                      GError **error)
+{
+    g_autoptr(History) history = g_new(History, 1);
+    *history = (History){.subject = subject,
+                         .probe_file = probe_file_open(results_path, error),
+                         .measured = g_ptr_array_new_with_free_func((GDestroyNotify)results_free)};
+    if (history->probe_file)
+        history->candidates =
+            candidates_list(ends, history->probe_file->results, &history->may_lack_releases, error);
+    for (guint i = 0; history->candidates && i < history->candidates->len; i++) {
+        Candidate *candidate = history->candidates->pdata[i];
+        if (!adopt_cases(history, candidate, history->probe_file->results, error) ||
+            !check_build(history, candidate, error) ||
+            (!candidate->is_settled && !candidate->is_release &&
+             !is_here(history, candidate, error)))
+            return NULL;
+    }
+    return history->candidates ? g_steal_pointer(&history) : NULL;
+}
+
+void history_free(History *history)
+{
+    if (!history)
+        return;
+    probe_file_free(history->probe_file);
+    if (history->candidates)
+        g_ptr_array_unref(history->candidates);
+    g_ptr_array_unref(history->measured);
+    g_free(history);
+}
+
+/* That may have been a busy machine, or too short a --timeout, so it is not kept. */
+static bool timed_out(const Results *results)
+{
+    bool any = false;
+    for (guint i = 0; i < results->cases->len; i++) {
+        const Cell *failure = ((const CaseResult *)results->cases->pdata[i])->failure;
+        any |= failure && failure->status == STATUS_TIMEOUT;
+    }
+    return any;
+}
+
+/* A probe from another machine would leave the file unfit for any search. */
+static bool check_like_recorded(const History *history, const Results *results, const Rules *rules,
+                                GError **error)
+{
+    if (!history->probe_file->path)
+        return true;
+    g_autoptr(GHashTable) probed = cases_index(results->cases);
+    bool alike = true;
+    for (guint i = 0; alike && i < history->candidates->len; i++) {
+        const GPtrArray *cases = history_at(history, (int)i)->cases;
+        for (guint j = 0; alike && j < cases->len; j++) {
+            const CaseResult *recorded = cases->pdata[j];
+            const CaseResult *item = g_hash_table_lookup(probed, &recorded->key);
+            alike = !item || cases_check_alike(recorded, item, rules, error);
+        }
+    }
+    return alike;
+}
+
+bool history_probe(History *history, int position, const Rules *rules, GError **error)
+{
+    Candidate *candidate = history_at(history, position);
+    if (candidate->is_settled)
+        return true;
+    if (candidate->is_release && history->subject->flags->offline &&
+        !is_here(history, candidate, NULL)) {
+        candidate->is_settled = candidate->is_missing = true;
+        return true;
+    }
+
+    g_autoptr(Subject) subject = history_subject(history, candidate, NULL, NULL, error);
+    g_autoptr(Scratch) file = scratch_new(".csv");
+    if (!subject || !launch_fetch(subject->flags, subject->options, error) ||
+        !probe_file_extract(history->probe_file, candidate->label, file, error))
+        return false;
+    Results *results = subject_measure(subject, file, error);
+    if (!results)
+        return false;
+    g_ptr_array_add(history->measured, results);
+    candidate->measured = candidate->cases->len ? NULL : results;
+    bool kept = check_like_recorded(history, results, rules, error) &&
+                (timed_out(results) || probe_file_append(history->probe_file, file, error)) &&
+                adopt_cases(history, candidate, results, error);
+    candidate->is_settled = true;
+    return kept;
+}

@@ -1,0 +1,175 @@
+#include "gate/catalog.h"
+
+#include "model/release.h"
+#include "results/levels.h"
+
+#include <string.h>
+
+struct Catalog {
+    bool any_fabric;
+    GHashTable *cases;  /* maps each Name to its case */
+    GHashTable *groups; /* maps each key to its Listings, one per label */
+};
+
+typedef struct {
+    CaseKey key;
+    const char *label;
+} Name;
+
+static guint name_hash(gconstpointer name)
+{
+    const Name *self = name;
+    return case_key_hash(&self->key) * 1000003 + g_str_hash(self->label);
+}
+
+static gboolean name_equal(gconstpointer left, gconstpointer right)
+{
+    const Name *a = left;
+    const Name *b = right;
+    return g_str_equal(a->label, b->label) && case_key_equal(&a->key, &b->key);
+}
+
+static Name name_of(const Catalog *catalog, const CaseKey *key, const char *label)
+{
+    return (Name){catalog->any_fabric ? case_key_on_any_fabric(key) : *key, label};
+}
+
+static const GArray *group_of(const Catalog *catalog, const CaseKey *key)
+{
+    Name name = name_of(catalog, key, NULL);
+    return g_hash_table_lookup(catalog->groups, &name.key);
+}
+
+/* A case, and what the choice of a baseline goes by. */
+typedef struct {
+    const CaseResult *item;
+    const char *build;
+    Version version;
+    bool is_skipped;
+} Listing;
+
+static Listing listing_of(const CaseResult *item)
+{
+    return (Listing){item, case_first_facts(item)->build, case_version(item),
+                     case_is_skipped(item)};
+}
+
+static bool add(Catalog *catalog, const CaseResult *item, GError **error)
+{
+    Name name = name_of(catalog, &item->key, item->label);
+    const CaseResult *other = g_hash_table_lookup(catalog->cases, &name);
+    if (other && !case_key_equal(&other->key, &item->key)) {
+        g_autofree char *first = case_key_title(&other->key, other->label);
+        g_autofree char *second = case_key_title(&item->key, item->label);
+        return fail(error, EXIT_BAD_INPUT,
+                    "--ignore fabric cannot tell '%s' from '%s'; give each a file of its own",
+                    first, second);
+    }
+    /* A page's files may have a case twice. The later one counts, and the name stays. */
+    Name *kept = g_memdup2(&name, sizeof name);
+    g_hash_table_insert(catalog->cases, kept, (CaseResult *)item);
+    GArray *group = g_hash_table_lookup(catalog->groups, &name.key);
+    if (!group) {
+        group = g_array_new(FALSE, FALSE, sizeof(Listing));
+        g_hash_table_insert(catalog->groups, &kept->key, group);
+    }
+    Listing listing = listing_of(item);
+    g_array_append_val(group, listing);
+    return true;
+}
+
+Catalog *catalog_new(const GPtrArray *cases, bool any_fabric, GError **error)
+{
+    g_autoptr(Catalog) catalog = g_new(Catalog, 1);
+    *catalog = (Catalog){
+        any_fabric, g_hash_table_new_full(name_hash, name_equal, g_free, NULL),
+        g_hash_table_new_full(case_key_hash, case_key_equal, NULL, (GDestroyNotify)g_array_unref)};
+    for (guint i = 0; i < cases->len; i++) {
+        if (!add(catalog, cases->pdata[i], error))
+            return NULL;
+    }
+    return g_steal_pointer(&catalog);
+}
+
+void catalog_free(Catalog *catalog)
+{
+    if (!catalog)
+        return;
+    g_hash_table_unref(catalog->groups);
+    g_hash_table_unref(catalog->cases);
+    g_free(catalog);
+}
+
+const CaseKey *catalog_key(const Catalog *catalog, const CaseKey *key)
+{
+    const GArray *group = group_of(catalog, key);
+    return group ? &g_array_index(group, Listing, 0).item->key : NULL;
+}
+
+const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label)
+{
+    Name name = name_of(catalog, key, label);
+    return g_hash_table_lookup(catalog->cases, &name);
+}
+
+static bool parse_decimal(const char *text, double *number)
+{
+    char *end = NULL;
+    *number = g_ascii_strtod(text, &end);
+    return g_ascii_isdigit(*text) && !*end;
+}
+
+const char *catalog_respelling(const Catalog *catalog, const CaseResult *item)
+{
+    const GArray *group = group_of(catalog, &item->key);
+    double number = 0;
+    if (!group || !parse_decimal(item->label, &number) ||
+        catalog_find(catalog, &item->key, item->label))
+        return NULL;
+    for (guint i = 0; i < group->len; i++) {
+        const char *other = g_array_index(group, Listing, i).item->label;
+        double its = 0;
+        if (parse_decimal(other, &its) && its == number)
+            return other;
+    }
+    return NULL;
+}
+
+/* 2 for the same build, 1 for the same CUDA flavour. */
+static int likeness(const Listing *listing, const Listing *current)
+{
+    return g_str_equal(listing->build, current->build) +
+           (strncmp(listing->build, current->build, strcspn(current->build, ".")) == 0);
+}
+
+/* Negative when `a` is the better baseline for `current`. The order of the rows never decides. */
+static int compare_fitness(const Listing *a, const Listing *b, const Listing *current)
+{
+    /* A release that could not run the case has nothing to hold another to. */
+    int order = current->is_skipped ? 0 : a->is_skipped - b->is_skipped;
+    bool a_is_newer = version_compare(a->version, current->version) > 0;
+    bool b_is_newer = version_compare(b->version, current->version) > 0;
+    if (!order)
+        order = a_is_newer - b_is_newer;
+    if (!order)
+        order = (a_is_newer ? 1 : -1) * version_compare(a->version, b->version);
+    if (!order)
+        order = likeness(b, current) - likeness(a, current);
+    return order ? order : strcmp(a->item->label, b->item->label);
+}
+
+const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current)
+{
+    const GArray *group = group_of(catalog, &current->key);
+    const CaseResult *same = catalog_find(catalog, &current->key, current->label);
+    if (!group ||
+        (same && (!case_is_whole(same) || case_has_started(same) || case_is_skipped(current))))
+        return same;
+    Listing wanted = listing_of(current);
+    const Listing *best = &g_array_index(group, Listing, 0);
+    for (guint i = 1; i < group->len; i++) {
+        const Listing *other = &g_array_index(group, Listing, i);
+        best = compare_fitness(other, best, &wanted) < 0 ? other : best;
+    }
+    return best->item;
+}

@@ -1,0 +1,290 @@
+#include "gate/comparison.h"
+
+#include "base/text.h"
+#include "gate/catalog.h"
+#include "model/job_params.h"
+
+#include <string.h>
+
+static StringSet *labels_of(const GPtrArray *cases)
+{
+    StringSet *labels = string_set_new();
+    for (guint i = 0; i < cases->len; i++)
+        string_set_add(labels, ((const CaseResult *)cases->pdata[i])->label);
+    return labels;
+}
+
+/* The cases that have `label`, or all of them when it is NULL. */
+static GPtrArray *select_cases(const Results *results, const char *label, GError **error)
+{
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    for (guint i = 0; i < results->cases->len; i++) {
+        CaseResult *item = results->cases->pdata[i];
+        if (!label || g_str_equal(item->label, label))
+            g_ptr_array_add(cases, item);
+    }
+    if (cases->len || !label)
+        return g_steal_pointer(&cases);
+    g_autoptr(StringSet) labels = labels_of(results->cases);
+    g_autofree char *known = string_set_join(labels, ", ");
+    error_set(error, EXIT_BAD_INPUT, "%s has no label '%s'; it has %s", results->source, label,
+              *known ? known : "no rows");
+    return NULL;
+}
+
+static void remark_on_files(Comparison *comparison, Remark remark)
+{
+    g_array_append_val(comparison->remarks, remark);
+    comparison->verdict_on_files = MAX(comparison->verdict_on_files, remark.verdict);
+    comparison->verdict = MAX(comparison->verdict, remark.verdict);
+}
+
+/* The two sides, and what judging the current one has found out about the baseline. */
+typedef struct {
+    const Catalog *baseline, *current;
+    GHashTable *held_against; /* per baseline label, the set of current labels */
+    GHashTable *outdated;     /* the baseline's keys that were run with today's defaults instead */
+    StringSet *old_flags;     /* those that would give these keys */
+} Pairing;
+
+/* Whether the baseline has the case only with the old defaults, with which it was not run now. */
+static bool note_if_outdated(const Pairing *pairing, const CaseResult *item)
+{
+    CaseKey old = item->key;
+    const Param *param = *case_first_facts(item)->workload ? NULL : job_params_revert(&old);
+    if (!param || catalog_key(pairing->current, &old))
+        return false;
+    const CaseKey *stored = catalog_key(pairing->baseline, &old);
+    if (!stored)
+        return false;
+    g_autofree char *flag = g_strdup_printf("--%s %s", param->name, param->implied);
+    string_set_add(pairing->old_flags, flag);
+    g_hash_table_add(pairing->outdated, (CaseKey *)stored);
+    return true;
+}
+
+static Judgement *judge_current(const Pairing *pairing, const CaseResult *item, const Rules *rules)
+{
+    const CaseResult *match = catalog_baseline_for(pairing->baseline, item);
+    Judgement *judgement = judgement_new(match, item);
+    if (!match && note_if_outdated(pairing, item)) {
+        judgement_remark(judgement, (Remark){.kind = REMARK_CASE_OUTDATED, VERDICT_UNJUDGED});
+        judge_alone(judgement, rules);
+        return judgement;
+    }
+    const char *respelling = rules->from ? NULL : catalog_respelling(pairing->baseline, item);
+    if (respelling)
+        judgement_remark(judgement,
+                         (Remark){REMARK_RESPELLED, VERDICT_UNJUDGED, .text = respelling});
+    judge_case(judgement, rules);
+    if (!match)
+        return judgement;
+    if (!g_hash_table_contains(pairing->held_against, match->label))
+        g_hash_table_insert(pairing->held_against, (char *)match->label, string_set_new());
+    string_set_add(g_hash_table_lookup(pairing->held_against, match->label), item->label);
+    return judgement;
+}
+
+static void add_missing(Comparison *comparison, const CaseResult *item, const char *label)
+{
+    Judgement *judgement = judgement_new(item, NULL);
+    judgement_remark(judgement, (Remark){REMARK_CASE_MISSING, VERDICT_REGRESSED,
+                                         .text = g_intern_string(label)});
+    g_ptr_array_add(comparison->judgements, judgement);
+}
+
+/* A new label may have taken an old one's place, as when a range moves on. With none, it is gone.
+ */
+static bool lost_label(const GPtrArray *baseline, const GPtrArray *current)
+{
+    g_autoptr(StringSet) had = labels_of(baseline);
+    g_autoptr(StringSet) has = labels_of(current);
+    for (GTreeNode *node = g_tree_node_first(has); node; node = g_tree_node_next(node)) {
+        if (!g_tree_remove(had, g_tree_node_key(node)))
+            return false;
+    }
+    return g_tree_nnodes(had) > 0;
+}
+
+/*
+ * A baseline may hold releases that this run is not about. But each of its cases must have been run
+ * with some library, and with every library that was held against that release.
+ */
+static void find_missing(Comparison *comparison, const GPtrArray *baseline,
+                         const GPtrArray *current, const Pairing *pairing, const Rules *rules)
+{
+    g_autoptr(StringSet) unused = string_set_new();
+    for (guint i = 0; i < baseline->len; i++) {
+        const CaseResult *item = baseline->pdata[i];
+        StringSet *labels = g_hash_table_lookup(pairing->held_against, item->label);
+        if (g_hash_table_contains(pairing->outdated, catalog_key(pairing->baseline, &item->key)))
+            continue;
+        if (!catalog_key(pairing->current, &item->key)) {
+            add_missing(comparison, item, "");
+        } else if (!labels) {
+            string_set_add(unused, item->label);
+        } else {
+            for (GTreeNode *node = g_tree_node_first(labels); node; node = g_tree_node_next(node)) {
+                if (!catalog_find(pairing->current, &item->key, g_tree_node_key(node)))
+                    add_missing(comparison, item, g_tree_node_key(node));
+            }
+        }
+    }
+    g_autofree char *names = string_set_join(unused, ", ");
+    bool is_loss = rules->keep_labels && lost_label(baseline, current);
+    if (*names)
+        remark_on_files(comparison,
+                        (Remark){REMARK_LABELS_UNUSED, is_loss ? VERDICT_UNJUDGED : VERDICT_PASS,
+                                 .text = g_intern_string(names)});
+}
+
+static void judge_pairs(Comparison *comparison, const GPtrArray *before, const GPtrArray *now,
+                        const Catalog *had, const Catalog *has, const Rules *rules)
+{
+    g_autoptr(GHashTable) held_against =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
+    g_autoptr(GHashTable) outdated = g_hash_table_new(NULL, NULL);
+    g_autoptr(StringSet) old_flags = string_set_new();
+    Pairing pairing = {had, has, held_against, outdated, old_flags};
+    for (guint i = 0; i < now->len; i++)
+        g_ptr_array_add(comparison->judgements, judge_current(&pairing, now->pdata[i], rules));
+    g_autofree char *flags = string_set_join(old_flags, " ");
+    if (*flags)
+        remark_on_files(comparison, (Remark){REMARK_OLD_DEFAULTS, VERDICT_UNJUDGED,
+                                             .text = g_intern_string(flags)});
+    find_missing(comparison, before, now, &pairing, rules);
+}
+
+static int64_t largest_gpu_change(const Judgement *judgement)
+{
+    const Change *first = judgement->changes->len ? (const Change *)judgement->changes->data : NULL;
+    return first && first->metric == METRIC_GPU ? first->total : 0;
+}
+
+static int compare_gravity(gconstpointer left, gconstpointer right)
+{
+    const Judgement *a = *(const Judgement *const *)left;
+    const Judgement *b = *(const Judgement *const *)right;
+    if (a->verdict != b->verdict)
+        return (int)b->verdict - (int)a->verdict;
+    return (largest_gpu_change(a) < largest_gpu_change(b)) -
+           (largest_gpu_change(a) > largest_gpu_change(b));
+}
+
+static bool rule_is_used(const Rule *rule, const GPtrArray *cases)
+{
+    for (guint i = 0; i < cases->len; i++) {
+        const CaseResult *item = cases->pdata[i];
+        for (guint j = 0; j < item->cells->len; j += item->key.ranks) {
+            const Cell *cell = &g_array_index(item->cells, Cell, j);
+            if (!cell_is_setup(cell) && cell->status == STATUS_OK &&
+                rule_covers(rule, item->key.bench, cell->step))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A budget with a mistyped name could never fail. */
+static void find_unused_rules(Comparison *comparison, const GPtrArray *cases, const Rules *rules)
+{
+    for (guint i = 0; i < rules_count(rules); i++) {
+        const Rule *rule = rules_at(rules, i);
+        if (!rule_is_used(rule, cases))
+            remark_on_files(comparison,
+                            (Remark){REMARK_RULE_UNUSED,
+                                     rule->kind == RULE_BUDGET ? VERDICT_UNJUDGED : VERDICT_PASS,
+                                     .rule = rule});
+    }
+}
+
+/* A cut shows in one case only, which need not be among those that were judged. */
+static void find_cut(Comparison *comparison, const Results *results)
+{
+    for (guint i = 0; i < results->cases->len; i++) {
+        const CaseResult *item = results->cases->pdata[i];
+        if (!item->gap)
+            continue;
+        remark_on_files(comparison, (Remark){REMARK_FILE_CUT, VERDICT_UNJUDGED, item,
+                                             .text = g_intern_string(results->source)});
+        return;
+    }
+}
+
+static void conclude(Comparison *comparison, const Results *current)
+{
+    bool compared = false;
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        const Judgement *judgement = comparison->judgements->pdata[i];
+        if (judgement->verdict != VERDICT_SKIPPED)
+            comparison->verdict = MAX(comparison->verdict, judgement->verdict);
+        compared |= judgement->compared;
+    }
+    g_ptr_array_sort(comparison->judgements, compare_gravity);
+    if (!compared && comparison->verdict == VERDICT_PASS)
+        remark_on_files(comparison, (Remark){.kind = REMARK_NOTHING_COMPARED, VERDICT_UNJUDGED});
+    if (results_are_partial(current))
+        remark_on_files(comparison, (Remark){REMARK_FILE_PARTIAL, VERDICT_UNJUDGED,
+                                             .text = g_intern_string(current->source)});
+}
+
+Comparison *comparison_new(const Results *baseline, const Results *current, const Rules *rules,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) before =
+        baseline ? select_cases(baseline, rules->from, error) : g_ptr_array_new();
+    g_autoptr(GPtrArray) now = before ? select_cases(current, rules->to, error) : NULL;
+    g_autoptr(Catalog) had = now ? catalog_new(before, rules->any_fabric, error) : NULL;
+    g_autoptr(Catalog) has = had ? catalog_new(now, rules->any_fabric, error) : NULL;
+    if (!has)
+        return NULL;
+
+    Comparison *comparison = g_new0(Comparison, 1);
+    comparison->judgements = g_ptr_array_new_with_free_func((GDestroyNotify)judgement_free);
+    comparison->remarks = g_array_new(FALSE, FALSE, sizeof(Remark));
+    if (before->len && now->len)
+        judge_pairs(comparison, before, now, had, has, rules);
+    for (guint i = 0; !baseline && i < now->len; i++) {
+        g_ptr_array_add(comparison->judgements, judgement_new(NULL, now->pdata[i]));
+        judge_alone(comparison->judgements->pdata[i], rules);
+    }
+    find_unused_rules(comparison, now, rules);
+    conclude(comparison, current);
+    if (baseline && baseline != current)
+        find_cut(comparison, baseline);
+    find_cut(comparison, current);
+    return comparison;
+}
+
+void comparison_free(Comparison *comparison)
+{
+    if (!comparison)
+        return;
+    g_ptr_array_unref(comparison->judgements);
+    g_array_unref(comparison->remarks);
+    g_free(comparison);
+}
+
+void comparison_add_run(Comparison *comparison, char **warnings, ExitCode code)
+{
+    for (char **line = warnings; line && *line; line++)
+        remark_on_files(comparison, (Remark){REMARK_WARNING, .text = g_intern_string(*line)});
+    comparison->run_code = code;
+    if (code && comparison->verdict == VERDICT_PASS)
+        remark_on_files(comparison, (Remark){REMARK_RUN_FAILED, .count = (int)code});
+}
+
+ExitCode comparison_exit_code(const Comparison *comparison)
+{
+    static const ExitCode codes[] = {[VERDICT_UNJUDGED] = EXIT_BAD_INPUT,
+                                     [VERDICT_STALE] = EXIT_REGRESSION,
+                                     [VERDICT_REGRESSED] = EXIT_REGRESSION};
+    return comparison->verdict == VERDICT_PASS ? comparison->run_code : codes[comparison->verdict];
+}
+
+void comparison_count(const Comparison *comparison, int counts[VERDICTS])
+{
+    memset(counts, 0, VERDICTS * sizeof *counts);
+    for (guint i = 0; i < comparison->judgements->len; i++)
+        counts[((const Judgement *)comparison->judgements->pdata[i])->verdict]++;
+}

@@ -1,0 +1,268 @@
+/* What the gate found in one case, in the order in which every format gives it. */
+#include "gate/formats.h"
+
+#include "model/plan.h"
+#include "results/levels.h"
+#include "tables/leak_table.h"
+
+#include <string.h>
+
+#define IMPROVEMENT " (an improvement)"
+
+/* "+128.0 MiB", or "+2.0 threads": what a step adds, named unless it is GPU memory. */
+static void write_difference(Metric metric, int64_t total, int items, GString *out)
+{
+    const MetricInfo *info = &metrics[metric];
+    if (!info->in_bytes)
+        g_string_append_printf(out, "%+.*f %s", total % items ? 1 : 0, (double)total / items,
+                               info->title);
+    else if (metric == METRIC_GPU)
+        g_string_append_printf(out, "%+.1f MiB", in_mib(total) / items);
+    else
+        g_string_append_printf(out, "%+.1f MiB of %s", in_mib(total) / items, info->title);
+}
+
+static void write_per_item(const Change *change, const char *noun, GString *out)
+{
+    int64_t rest = change->total - change->first;
+    /* A one-time cost at the first would otherwise read as a cost of each. */
+    if (ABS(change->first - rest / (change->items - 1)) >
+        metrics[change->metric].tolerance.absolute) {
+        write_difference(change->metric, change->first, 1, out);
+        g_string_append(out, " at the first, then ");
+        write_difference(change->metric, rest, change->items - 1, out);
+    } else {
+        write_difference(change->metric, change->total, change->items, out);
+    }
+    g_string_append_printf(out, " per %s, ", noun);
+    metric_write_amount(change->metric, change->total, out);
+    g_string_append_printf(out, " over %d", change->items);
+}
+
+/* A step of calls may make many, so it is not told by the call. */
+static const char *noun_of(const Change *change, const CaseResult *item)
+{
+    if (change->kind != STEP_COLLECTIVE)
+        return step_kinds[change->kind].noun;
+    g_autoptr(GArray) comms = case_item_marks(item, ITEM_COMMUNICATOR);
+    return (int)comms->len == change->items ? item_nouns[ITEM_COMMUNICATOR] : "step";
+}
+
+static char *describe_change(const Change *change, const CaseResult *item, const char *tag)
+{
+    g_autofree char *who = format_ranks(change->ranks, item->key.ranks);
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%s: ", change->step);
+    if (change->items > 1)
+        write_per_item(change, noun_of(change, item), line);
+    else
+        write_difference(change->metric, change->total, 1, line);
+    g_string_append_printf(line, ", %s%s", who, tag);
+    return g_string_free(line, FALSE);
+}
+
+/* "268 -> 1442 MiB", or one figure. Either may be UNKNOWN, but not both. */
+static void write_from_to(Metric metric, int64_t baseline, int64_t current, GString *out)
+{
+    if (baseline != UNKNOWN && baseline != current) {
+        metric_write_amount(metric, baseline, out);
+        g_string_truncate(out, out->len - (metrics[metric].in_bytes ? strlen(" MiB") : 0));
+        g_string_append(out, " -> ");
+    }
+    metric_write_amount(metric, current, out);
+}
+
+static char *describe_breach(const Breach *breach)
+{
+    g_autofree char *to = step_title(breach->to->step, breach->to->index);
+    const char *title = metrics[breach->metric].title;
+    GString *line = g_string_new(NULL);
+    if (breach->budget) {
+        g_string_append(line, "over the budget of ");
+        metric_write_amount(breach->metric, breach->baseline, line);
+        g_string_append_printf(line, " (%s): %s held after %s: ", breach->budget->origin, title,
+                               to);
+        metric_write_amount(breach->metric, breach->current, line);
+        return g_string_free(line, FALSE);
+    }
+    if (breach->is_peak)
+        g_string_printf(line, "peak %s: ", title);
+    else if (breach->from)
+        g_string_printf(line, "%s gained from %s %d to %d: ", title, breach->from->step,
+                        breach->from->index, breach->to->index);
+    else
+        g_string_printf(line, "%s held after %s: ", title, to);
+    write_from_to(breach->metric, breach->baseline, breach->current, line);
+    g_string_append(line, " (allowed: +");
+    metric_write_amount(breach->metric, breach->allowed, line);
+    g_string_append_c(line, ')');
+    return g_string_free(line, FALSE);
+}
+
+static char *describe_headline(const Judgement *judgement)
+{
+    const Headline *before = &judgement->before;
+    const Headline *now = &judgement->now;
+    if (now->peak_bytes == UNKNOWN)
+        return NULL;
+    GString *line = g_string_new("peak ");
+    write_from_to(METRIC_GPU, before->peak_bytes, now->peak_bytes, line);
+    if (now->headroom_bytes != UNKNOWN) {
+        g_string_append(line, ", headroom ");
+        write_from_to(METRIC_GPU, before->headroom_bytes, now->headroom_bytes, line);
+    }
+    if (before->peak_bytes == now->peak_bytes && before->headroom_bytes == now->headroom_bytes)
+        g_string_append(line, ", as before");
+    return g_string_free(line, FALSE);
+}
+
+static bool has_improvement(const Judgement *judgement, Metric metric)
+{
+    bool found = false;
+    for (guint i = 0; i < judgement->changes->len; i++) {
+        const Change *change = &g_array_index(judgement->changes, Change, i);
+        found |= change->metric == metric && change->total < 0;
+    }
+    return found;
+}
+
+static void add_changes(const Judgement *judgement, const Findings *findings)
+{
+    for (guint i = 0; i < judgement->changes->len; i++) {
+        const Change *change = &g_array_index(judgement->changes, Change, i);
+        bool counts = change->total > 0 && judgement_breach(judgement, change->metric);
+        const char *tag = change->total < 0 ? IMPROVEMENT
+                          : counts          ? ""
+                          : has_improvement(judgement, change->metric)
+                              ? " (made up for at other steps)"
+                              : " (within the tolerance)";
+        g_ptr_array_add(counts ? findings->lines : findings->asides,
+                        describe_change(change, judgement->subject, tag));
+    }
+}
+
+/* A release that cures one cost may well add a smaller one before it. */
+static bool fails_though_peak_fell(const Judgement *judgement)
+{
+    const Breach *breach = judgement_breach(judgement, METRIC_GPU);
+    return breach && !breach->budget && judgement->now.peak_bytes != UNKNOWN &&
+           judgement->now.peak_bytes < judgement->before.peak_bytes;
+}
+
+/* "heap", or for the GPU's memory under a lower peak, where it grew. NULL if it did not regress. */
+static char *name_regression(const Judgement *judgement, Metric metric)
+{
+    const Breach *breach = judgement_breach(judgement, metric);
+    const char *title = metrics[metric].title;
+    if (judgement_fails_on_leak(judgement, metric))
+        return g_strconcat(title, " (a leak)", NULL);
+    if (!breach)
+        return NULL;
+    if (breach->budget)
+        return g_strconcat(title, " (over budget)", NULL);
+    if (metric != METRIC_GPU || !fails_though_peak_fell(judgement))
+        return g_strdup(title);
+    g_autofree char *step = step_title(breach->to->step, breach->to->index);
+    return g_strconcat(title, " after ", step, NULL);
+}
+
+static char *describe_gist(const Judgement *judgement)
+{
+    g_autoptr(GString) gist = g_string_new(NULL);
+    for (Metric metric = 0; metric < METRICS; metric++) {
+        g_autofree char *name = name_regression(judgement, metric);
+        if (name)
+            g_string_append_printf(gist, "%s%s", gist->len ? ", " : "worse in ", name);
+    }
+    if (!gist->len)
+        return NULL;
+    int64_t fall = known_difference(judgement->before.peak_bytes, judgement->now.peak_bytes);
+    if (fall != UNKNOWN && fall > 0) {
+        g_string_append(gist, ", though the GPU's peak fell by ");
+        metric_write_amount(METRIC_GPU, fall, gist);
+    }
+    return g_strdup(gist->str);
+}
+
+static void add_causes(const Judgement *judgement, const char *lead, GPtrArray *lines)
+{
+    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
+    for (guint i = 0; i < causes->len; i++)
+        lines_add(lines, "%s: %s", lead, (char *)causes->pdata[i]);
+}
+
+/* Those that the case `fails` on, or else the others. */
+static void add_leaks(const Judgement *judgement, bool fails, GPtrArray *lines)
+{
+    const char *lead = fails ? "LEAK" : "a leak, on which --fail-on-leak would fail";
+    for (Metric metric = 0; judgement->leaks && metric < METRICS; metric++) {
+        const LeakFinding *leak = leak_verdict_growth(judgement->leaks, metric);
+        if (!leak || judgement_fails_on_leak(judgement, metric) != fails)
+            continue;
+        g_autofree char *text = leak_finding_describe(judgement->leaks, leak);
+        lines_add(lines, "%s: %s", lead, text);
+    }
+}
+
+Findings judgement_findings(const Judgement *judgement)
+{
+    Findings findings = {describe_gist(judgement), describe_headline(judgement),
+                         g_ptr_array_new_with_free_func(g_free),
+                         g_ptr_array_new_with_free_func(g_free)};
+    GPtrArray *lines = findings.lines;
+    add_changes(judgement, &findings);
+    add_leaks(judgement, true, lines);
+    g_ptr_array_extend_and_steal(lines, remarks_describe(judgement, judgement->remarks));
+    for (guint i = 0; i < judgement->breaches->len; i++)
+        g_ptr_array_add(lines, describe_breach(&g_array_index(judgement->breaches, Breach, i)));
+    if (fails_though_peak_fell(judgement))
+        lines_add(lines, "the peak fell; if only that matters to you, use --judge peak");
+    if (lines->len && judgement->verdict != VERDICT_SKIPPED)
+        add_causes(judgement, "possible cause", lines);
+    else
+        add_causes(judgement, "changed", findings.asides);
+    add_leaks(judgement, false, lines);
+    return findings;
+}
+
+GPtrArray *judgement_differences(const Judgement *judgement)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    char *headline = describe_headline(judgement);
+    if (headline)
+        g_ptr_array_add(lines, headline);
+    for (guint i = 0; i < judgement->changes->len; i++) {
+        const Change *change = &g_array_index(judgement->changes, Change, i);
+        g_ptr_array_add(lines, describe_change(change, judgement->subject,
+                                               change->total < 0 ? IMPROVEMENT : ""));
+    }
+    g_ptr_array_extend_and_steal(lines, remarks_describe(judgement, judgement->remarks));
+    add_causes(judgement, "possible cause", lines);
+    return lines;
+}
+
+void findings_clear(Findings *findings)
+{
+    g_free(findings->gist);
+    g_free(findings->headline);
+    g_ptr_array_unref(findings->lines);
+    g_ptr_array_unref(findings->asides);
+}
+
+char *findings_title(const Judgement *judgement, const Findings *findings)
+{
+    g_autofree char *title = judgement_title(judgement);
+    return g_strconcat(title, findings->gist ? ": " : NULL, findings->gist, NULL);
+}
+
+GPtrArray *findings_as_lines(const Findings *findings)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    if (findings->headline)
+        lines_add(lines, "%s", findings->headline);
+    for (guint i = 0; i < findings->lines->len; i++)
+        lines_add(lines, "%s", (char *)findings->lines->pdata[i]);
+    for (guint i = 0; i < findings->asides->len; i++)
+        lines_add(lines, "%s%s", i ? "      " : "also: ", (char *)findings->asides->pdata[i]);
+    return lines;
+}

@@ -1,0 +1,151 @@
+/* The report for programs. docs/ci.md lists its fields. */
+#include "gate/formats.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const char *const verdict_names[VERDICTS] = {[VERDICT_PASS] = "pass",
+                                                    [VERDICT_SKIPPED] = "skipped",
+                                                    [VERDICT_UNJUDGED] = "unjudged",
+                                                    [VERDICT_STALE] = "stale",
+                                                    [VERDICT_REGRESSED] = "regressed"};
+
+static json_t *texts(const GPtrArray *lines)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < lines->len; i++) {
+        g_autofree char *valid = g_utf8_make_valid(lines->pdata[i], -1);
+        json_array_append_new(array, json_string(valid));
+    }
+    return array;
+}
+
+static json_t *number(int64_t value)
+{
+    return value == UNKNOWN ? json_null() : json_integer(value);
+}
+
+static json_t *ranks_of(const bool *chosen, int ranks)
+{
+    g_autofree char *text = format_ranks(chosen, ranks);
+    return chosen ? json_string(text) : json_null();
+}
+
+static json_t *both(int64_t baseline, int64_t current)
+{
+    return json_pack("{so so}", "baseline", number(baseline), "current", number(current));
+}
+
+static json_t *leak(const LeakVerdict *verdict, const LeakFinding *finding)
+{
+    json_t *ranks = finding->ranks ? json_array() : json_null();
+    for (int rank = 0; finding->ranks && rank < verdict->item->key.ranks; rank++) {
+        if (finding->ranks[rank])
+            json_array_append_new(ranks, json_integer(rank));
+    }
+    double rate = finding->worst.per_cycle;
+    return json_pack("{ss sf so so so}", "metric", metrics[finding->metric].name, "per_cycle", rate,
+                     "per_call", verdict->calls ? json_real(rate / verdict->calls) : json_null(),
+                     "ranks", ranks, "cycles_left",
+                     isnan(finding->cycles_left) ? json_null() : json_real(finding->cycles_left));
+}
+
+static json_t *leaks(const LeakVerdict *verdict)
+{
+    static const char *const outcomes[LEAK_OUTCOMES] = {"leak", "unjudged", "none"};
+    if (!verdict)
+        return json_null();
+    json_t *growing = json_array();
+    for (Metric metric = 0; metric < METRICS; metric++) {
+        const LeakFinding *finding = leak_verdict_growth(verdict, metric);
+        if (finding)
+            json_array_append_new(growing, leak(verdict, finding));
+    }
+    return json_pack("{ss si so}", "verdict", outcomes[verdict->outcome], "cycles",
+                     (int)verdict->ends->len, "growing", growing);
+}
+
+static json_t *changes(const GArray *all, int ranks)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < all->len; i++) {
+        const Change *change = &g_array_index(all, Change, i);
+        json_array_append_new(
+            array,
+            json_pack("{ss ss si so so so}", "metric", metrics[change->metric].name, "step",
+                      change->step, "items", change->items, "total", number(change->total), "first",
+                      number(change->first), "ranks", ranks_of(change->ranks, ranks)));
+    }
+    return array;
+}
+
+static json_t *breaches(const GArray *all)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < all->len; i++) {
+        const Breach *breach = &g_array_index(all, Breach, i);
+        const char *rule = breach->is_peak ? "peak" : breach->from ? "growth" : "level";
+        json_array_append_new(
+            array, json_pack("{ss ss ss si so so}", "metric", metrics[breach->metric].name, "rule",
+                             breach->budget ? "budget" : rule, "step", breach->to->step, "index",
+                             breach->to->index, "baseline", number(breach->baseline), "current",
+                             number(breach->current)));
+    }
+    return array;
+}
+
+static json_t *one_case(const Judgement *judgement)
+{
+    const CaseKey *key = &judgement->subject->key;
+    const Headline *before = &judgement->before;
+    const Headline *now = &judgement->now;
+    g_auto(Findings) findings = judgement_findings(judgement);
+    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
+    json_t *object =
+        json_pack("{ss ss ss ss si si ss ss? ss? so so so so so so so}", "verdict",
+                  verdict_names[judgement->verdict], "bench", key->bench, "params", key->params,
+                  "env", key->env, "ranks", key->ranks, "nodes", key->nodes, "fabric", key->fabric,
+                  "baseline", judgement->baseline ? judgement->baseline->label : NULL, "current",
+                  judgement->current ? judgement->current->label : NULL, "findings",
+                  texts(findings.lines), "changes", changes(judgement->changes, key->ranks),
+                  "breaches", breaches(judgement->breaches), "causes", texts(causes), "leaks",
+                  leaks(judgement->leaks), "peak", both(before->peak_bytes, now->peak_bytes),
+                  "allocated_after_init", both(before->headroom_bytes, now->headroom_bytes));
+    json_object_set_new(object, "gist", findings.gist ? json_string(findings.gist) : json_null());
+    json_object_set_new(object, "headline",
+                        findings.headline ? json_string(findings.headline) : json_null());
+    json_object_set_new(object, "asides", texts(findings.asides));
+    for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
+        g_autofree char *name = g_strconcat("per_", item_nouns[kind], NULL);
+        json_object_set_new(object, name, both(before->item_bytes[kind], now->item_bytes[kind]));
+    }
+    return object;
+}
+
+static json_t *counts_of(const Comparison *comparison)
+{
+    int counts[VERDICTS];
+    comparison_count(comparison, counts);
+    json_t *object = json_object();
+    for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
+        json_object_set_new(object, verdict_names[verdict], json_integer(counts[verdict]));
+    return object;
+}
+
+void comparison_write_json(const Comparison *comparison, GString *out)
+{
+    json_t *cases = json_array();
+    for (guint i = 0; i < comparison->judgements->len; i++)
+        json_array_append_new(cases, one_case(comparison->judgements->pdata[i]));
+    g_autofree char *conclusion = comparison_conclusion(comparison);
+    g_autoptr(GPtrArray) remarks = comparison_notes(comparison);
+    json_t *report =
+        json_pack("{ss si ss so so so}", "verdict", verdict_names[comparison->verdict], "exit_code",
+                  (int)comparison_exit_code(comparison), "conclusion", conclusion, "counts",
+                  counts_of(comparison), "remarks", texts(remarks), "cases", cases);
+    char *text = json_dumps(report, JSON_INDENT(2));
+    g_string_append_printf(out, "%s\n", text);
+    free(text);
+    json_decref(report);
+}

@@ -1,0 +1,69 @@
+/* The report as JUnit XML: a test per case, and one for the files as a whole. */
+#include "gate/formats.h"
+
+#include "base/xml.h"
+
+/* On one line. */
+static void write_escaped(const char *text, GString *out)
+{
+    g_autofree char *plain = g_utf8_make_valid(text, -1);
+    for (char *c = plain; *c; c++)
+        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+    put(out, "%s", plain);
+}
+
+static const char *const elements[VERDICTS] = {[VERDICT_PASS] = "system-out",
+                                               [VERDICT_SKIPPED] = "skipped",
+                                               [VERDICT_UNJUDGED] = "error",
+                                               [VERDICT_STALE] = "failure",
+                                               [VERDICT_REGRESSED] = "failure"};
+
+/* `message` is for any verdict but a pass. */
+static void write_test(const char *group, const char *name, Verdict verdict, const GPtrArray *lines,
+                       const char *message, GString *out)
+{
+    g_string_append(out, "<testcase classname=\"ncclmem.");
+    write_escaped(group, out);
+    g_string_append(out, "\" name=\"");
+    write_escaped(name, out);
+    g_string_append_printf(out, "\">\n<%s", elements[verdict]);
+    if (verdict != VERDICT_PASS) {
+        g_string_append(out, " message=\"");
+        write_escaped(message, out);
+        g_string_append_c(out, '"');
+    }
+    g_string_append_c(out, '>');
+    for (guint i = 0; i < lines->len; i++) {
+        write_escaped(lines->pdata[i], out);
+        g_string_append_c(out, '\n');
+    }
+    g_string_append_printf(out, "</%s>\n</testcase>\n", elements[verdict]);
+}
+
+void comparison_write_junit(const Comparison *comparison, GString *out)
+{
+    int counts[VERDICTS];
+    comparison_count(comparison, counts);
+    counts[comparison->verdict_on_files]++;
+    g_string_append_printf(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+        "<testsuite name=\"ncclmem\" tests=\"%u\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n",
+        comparison->judgements->len + 1, counts[VERDICT_REGRESSED] + counts[VERDICT_STALE],
+        counts[VERDICT_UNJUDGED], counts[VERDICT_SKIPPED]);
+    for (guint i = 0; i < comparison->judgements->len; i++) {
+        const Judgement *judgement = comparison->judgements->pdata[i];
+        g_autofree char *title = judgement_title(judgement);
+        g_auto(Findings) findings = judgement_findings(judgement);
+        g_autoptr(GPtrArray) lines = findings_as_lines(&findings);
+        const char *first = findings.lines->len ? findings.lines->pdata[0] : "";
+        g_autofree char *message =
+            findings.gist ? g_strconcat(findings.gist, "; ", first, NULL) : g_strdup(first);
+        write_test(judgement->subject->key.bench, title, judgement->verdict, lines, message, out);
+    }
+    g_autoptr(GPtrArray) lines = comparison_notes(comparison);
+    g_ptr_array_add(lines, comparison_conclusion(comparison));
+    write_test("gate", "the files can be compared", comparison->verdict_on_files, lines,
+               lines->pdata[0], out);
+    g_string_append(out, "</testsuite>\n</testsuites>\n");
+}

@@ -1,0 +1,57 @@
+#include "gate/rules.h"
+
+void rules_clear(Rules *rules)
+{
+    if (rules->list)
+        g_array_unref(rules->list);
+    g_clear_pointer(&rules->switches, g_tree_unref);
+}
+
+bool rule_covers(const Rule *rule, const char *bench, const char *step)
+{
+    return (!rule->bench || g_str_equal(rule->bench, bench)) &&
+           (!rule->step || g_str_equal(rule->step, step));
+}
+
+Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *step, Metric metric,
+                          bool *is_own)
+{
+    for (guint i = rules_count(rules); i-- > 0;) {
+        const Rule *rule = rules_at(rules, i);
+        if (rule->kind != RULE_TOLERANCE || rule->metric != metric ||
+            !rule_covers(rule, bench, step))
+            continue;
+        *is_own = rule->step != NULL;
+        return rule->tolerance;
+    }
+    *is_own = false;
+    return metrics[metric].tolerance;
+}
+
+bool rules_ignore(Rules *rules, const char *what, GError **error)
+{
+    const char *names[1 + FACTS + METRICS] = {"fabric"};
+    bool *flags[1 + FACTS + METRICS] = {&rules->any_fabric};
+    int count = 1;
+    for (Fact fact = 0; fact < FACTS; fact++) {
+        names[count] = fact_info[fact].waiver;
+        flags[count] = &rules->waived[fact];
+        count += names[count] != NULL;
+    }
+    /* GPU memory itself cannot be ignored, so its name is free to mean the model. */
+    for (Metric metric = METRIC_GPU + 1; metric < METRICS; metric++) {
+        names[count] = metrics[metric].name;
+        flags[count++] = &rules->ignored[metric];
+    }
+    return parse_choice(what, names, &count, error) && (*flags[count] = true);
+}
+
+bool rules_choose_judge(Rules *rules, const char *text, GError **error)
+{
+    static const char *const judges[] = {"steps", "peak", NULL};
+    int choice = 0;
+    if (!parse_choice(text, judges, &choice, error))
+        return false;
+    rules->judges_peak = choice;
+    return true;
+}

@@ -1,0 +1,168 @@
+#include "launch/job.h"
+
+#include "base/file.h"
+#include "base/process.h"
+#include "model/emulation.h"
+#include "profile/recording/recording.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define TOPOLOGY_FILE "machine.xml"
+
+/* The same in each task that one launch of mpirun or srun started, and "" for a task alone. */
+static char *launch_token(void)
+{
+    static const char *const launchers[][4] = {
+        {"OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"},
+        {"SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
+        const char *tasks = g_getenv(launchers[i][0]);
+        if (!tasks || strtol(tasks, NULL, 10) < 2)
+            continue;
+        g_autoptr(GString) values = g_string_new(NULL);
+        for (size_t j = 1; j < G_N_ELEMENTS(*launchers) && launchers[i][j]; j++)
+            g_string_append_printf(values, "%s\n",
+                                   g_getenv(launchers[i][j]) ? g_getenv(launchers[i][j]) : "");
+        return g_compute_checksum_for_string(G_CHECKSUM_SHA256, values->str, -1);
+    }
+    return g_strdup("");
+}
+
+/* Other programs have files of this suffix too. */
+static bool check_is_ours(const char *path, GError **error)
+{
+    char start[sizeof RECORDING_HEADER] = "";
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool is_ours = fd >= 0 && read(fd, start, sizeof start - 1) >= 0 &&
+                   g_str_has_prefix(RECORDING_HEADER, start);
+    if (fd >= 0)
+        close(fd);
+    return is_ours ||
+           fail(error, EXIT_BAD_INPUT, "%s is no recording; choose another folder", path);
+}
+
+static bool clear_folder(const Job *job, GError **error)
+{
+    g_autoptr(GPtrArray) paths = recording_list(job->folder, error);
+    for (guint i = 0; paths && i < paths->len; i++) {
+        if (!check_is_ours(paths->pdata[i], error))
+            return false;
+    }
+    if (paths && paths->len && job->mode == JOB_IS_NEW)
+        return fail(error, EXIT_BAD_INPUT,
+                    "%s holds a recording; --force replaces it, and --append adds this job's "
+                    "processes to it",
+                    job->folder);
+    for (guint i = 0; paths && i < paths->len; i++) {
+        if (g_unlink(paths->pdata[i]) != 0)
+            return fail(error, EXIT_BAD_INPUT, "cannot remove %s: %s", (char *)paths->pdata[i],
+                        g_strerror(errno));
+    }
+    static const char *const marks[] = {RECORDING_LOADED_FILE, RECORDING_LOST_FILE};
+    for (size_t i = 0; paths && i < G_N_ELEMENTS(marks); i++) {
+        g_autofree char *mark = g_build_filename(job->folder, marks[i], NULL);
+        g_unlink(mark);
+    }
+    return paths != NULL;
+}
+
+/* `fd` is the job's file, and is locked. */
+static bool take_folder(const Job *job, int fd, const char *path, GError **error)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autofree char *token = launch_token();
+    g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL);
+    g_autofree char *earlier =
+        g_key_file_get_string(file, RECORDING_JOB_GROUP, RECORDING_TOKEN_KEY, NULL);
+    if (!earlier && lseek(fd, 0, SEEK_END) > 0)
+        return fail(error, EXIT_BAD_INPUT, "%s is not ncclmem's; choose another folder", path);
+    if (earlier && (job->mode == JOB_APPENDS || (*token && g_str_equal(token, earlier))))
+        return true;
+    if (job->mode != JOB_APPENDS && !clear_folder(job, error))
+        return false;
+    g_key_file_remove_group(file, RECORDING_JOB_GROUP, NULL);
+    g_key_file_set_string(file, RECORDING_JOB_GROUP, RECORDING_TOKEN_KEY, token);
+    if (job->machine)
+        g_key_file_set_string(file, RECORDING_JOB_GROUP, RECORDING_MACHINE_KEY, job->machine->name);
+    g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
+    return (ftruncate(fd, 0) == 0 && pwrite(fd, text, strlen(text), 0) == (ssize_t)strlen(text)) ||
+           fail(error, EXIT_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static void append_to(const char *variable, const char *entry)
+{
+    const char *old = g_getenv(variable);
+    g_autofree char *value = old && *old ? g_strconcat(old, ":", entry, NULL) : g_strdup(entry);
+    g_setenv(variable, value, TRUE);
+}
+
+static bool load_library(const char *name, GError **error)
+{
+    g_autofree char *path = beside_program(name);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, EXIT_CANNOT_MEASURE, "%s is missing; run the program where it was built",
+                    path);
+    /* LD_PRELOAD cannot hold a space. Any other path is given whole, as jobs set their own
+     * LD_LIBRARY_PATH. */
+    const char *entry = strchr(path, ' ') ? strrchr(path, '/') + 1 : path;
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (entry != path)
+        append_to("LD_LIBRARY_PATH", folder);
+    append_to("LD_PRELOAD", entry);
+    append_to("LD_AUDIT", entry);
+    return true;
+}
+
+static bool show_twin(const Machine *machine, const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, TOPOLOGY_FILE, NULL);
+    g_autoptr(Words) settings = machine_twin_settings(machine);
+    /* The job's kernels must really run, which they cannot on pretend multicast memory. */
+    words_set(settings, TWIN_IMPOSES "NCCL_NVLS_ENABLE", "0");
+    words_set(settings, TWIN_IMPOSES "NCCL_TOPO_FILE", path);
+    words_set(settings, TWIN_IMPOSES "NCCL_HOSTID", "ncclmem-node-0");
+    words_set(settings, TWIN_IMPOSES "NCCL_MNNVL_ENABLE", "0");
+    words_set(settings, TWIN_IMPOSES "NCCL_MULTI_RANK_GPU_ENABLE", "1");
+    words_set(settings, TWIN_IMPOSES "NCCL_NET", "Socket");
+    words_set(settings, TWIN_IMPOSES "NCCL_NET_PLUGIN", "none");
+    words_set(settings, TWIN_IMPOSES "NCCL_SOCKET_IFNAME", "lo");
+    for (WordsIter word = {0}; words_next(settings, &word);)
+        g_setenv(word.name, word.value, TRUE);
+    say("%s: NCCL is shown a twin of one %s, with NVLS off. Every rank must use device 0.",
+        g_get_prgname(), machine->request);
+    return file_write(path, machine->topology, strlen(machine->topology), error) &&
+           load_library(TWIN_DIR "/" TWIN_LIBRARY, error);
+}
+
+bool job_prepare(const Job *job, GError **error)
+{
+    g_autofree char *folder = g_canonicalize_filename(job->folder, NULL);
+    g_autofree char *path = g_build_filename(job->folder, RECORDING_JOB_FILE, NULL);
+    if (g_getenv(RECORDER_FOLDER))
+        return fail(error, EXIT_BAD_INPUT, "this process is being recorded already, into %s",
+                    g_getenv(RECORDER_FOLDER));
+    if (!load_library(RECORDER_DIR "/" RECORDER_LIBRARY, error))
+        return false;
+    int fd = g_mkdir_with_parents(job->folder, 0777) == 0
+                 ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
+                 : -1;
+    if (fd < 0)
+        return fail(error, EXIT_BAD_INPUT, "cannot write in %s: %s", job->folder,
+                    g_strerror(errno));
+    flock(fd, LOCK_EX);
+    bool is_taken = take_folder(job, fd, path, error) &&
+                    (!job->machine || show_twin(job->machine, folder, error));
+    close(fd);
+    g_setenv(RECORDER_FOLDER, folder, TRUE);
+    append_to("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=" G_STRINGIFY(RECORDER_TLS_BYTES));
+    /* AddressSanitizer would otherwise stop a job that has any preload. */
+    append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+    return is_taken;
+}

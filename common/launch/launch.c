@@ -1,0 +1,112 @@
+#include "launch/launch.h"
+
+#include "base/process.h"
+#include "sweep/cases/fetching.h"
+
+#include <glob.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+void launch_flags_clear(LaunchFlags *flags)
+{
+    g_free(flags->launcher);
+}
+
+bool launch_fetch(const LaunchFlags *flags, const Options *options, GError **error)
+{
+    if (flags->offline || sweeps_fetch(options->sweeps, options->cuda, error))
+        return true;
+    g_prefix_error(error, "cannot fetch (--offline uses what is cached): ");
+    return false;
+}
+
+/* MPICH's mpirun refuses the flag, and needs none. */
+static bool mpirun_is_hydra(void)
+{
+    g_autofree char *version = NULL;
+    g_spawn_sync(NULL, (char **)(const char *[]){"mpirun", "--version", NULL}, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &version, NULL, NULL,
+                 NULL);
+    return version && (strstr(version, "HYDRA") || strstr(version, "Intel(R) MPI"));
+}
+
+/* One rank per GPU of this machine, and as many as the cases need. */
+static char *default_launcher(const Options *options)
+{
+    glob_t found = {0};
+    glob("/dev/nvidia[0-9]*", 0, NULL, &found);
+    int gpus = MAX((int)found.gl_pathc, 2);
+    globfree(&found);
+    int ranks = gpus;
+    for (guint i = 0; i < options->sweeps->len; i++) {
+        int named = sweep_most_ranks(options->sweeps->pdata[i]);
+        ranks = MAX(ranks, (named ? named : gpus) * options->jobs);
+    }
+    /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which we do not need. */
+    g_setenv("OMPI_MCA_pml", "^cm", FALSE);
+    return g_strdup_printf("mpirun %s-np %d", mpirun_is_hydra() ? "" : "--oversubscribe ", ranks);
+}
+
+GStrv launch_command(const LaunchFlags *flags, const Options *options, const char *program,
+                     char **args, GError **error)
+{
+    g_autofree char *fallback = flags->launcher ? NULL : default_launcher(options);
+    g_autofree char *path = beside_program(program);
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {
+        g_prefix_error(error, "--launcher: ");
+        return NULL;
+    }
+    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) {
+        error_set(error, EXIT_CANNOT_MEASURE, "%s is missing; build with -Dbench=enabled", path);
+        return NULL;
+    }
+    if (g_strv_contains((const char *const *)args, ":")) {
+        error_set(error, EXIT_BAD_INPUT,
+                  "mpirun would start what follows a lone ':' as a program; write ./: for a file");
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_addv(command, (const char **)words);
+    g_strv_builder_add(command, path);
+    g_strv_builder_addv(command, (const char **)args);
+    return g_strv_builder_end(command);
+}
+
+bool launch_failed(char **command, int status, GError **error)
+{
+    return fail(
+        error, EXIT_CANNOT_MEASURE,
+        "%s failed before the sweep had finished, with status %d; `ncclmem doctor` may say why",
+        command[0], status);
+}
+
+bool launch_run(char **command, ExitCode *code, GError **error)
+{
+    g_autofree char *shown = launch_quote(command);
+    g_autoptr(GError) cause = NULL;
+    int status = 0;
+    say("%s", shown);
+    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, die_with_parent,
+                      GINT_TO_POINTER(SIGTERM), NULL, NULL, &status, &cause))
+        return fail(error, EXIT_CANNOT_MEASURE, "%s; install Open MPI, or name another --launcher",
+                    cause->message);
+    if (!WIFEXITED(status) || WEXITSTATUS(status) > EXIT_CASE_FAILED)
+        return launch_failed(
+            command, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), error);
+    *code = WEXITSTATUS(status);
+    return true;
+}
+
+char *launch_quote(char **words)
+{
+    GString *line = g_string_new(NULL);
+    for (char **word = words; *word; word++) {
+        bool is_plain = g_regex_match_simple("^[A-Za-z0-9_./=+,:@%-]+$", *word,
+                                             G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+        g_autofree char *quoted = is_plain ? g_strdup(*word) : g_shell_quote(*word);
+        g_string_append_printf(line, "%s%s", word == words ? "" : " ", quoted);
+    }
+    return g_string_free(line, FALSE);
+}

@@ -1,0 +1,44 @@
+/* Starts a benchmark under an MPI launcher. No shell sees any of its arguments. */
+#pragma once
+
+#include "launch/scratch.h"
+#include "sweep/cases/options.h"
+
+/* The flags of every command that starts benchmarks. */
+typedef struct {
+    char *launcher; /* NULL for mpirun on this machine */
+    gboolean offline;
+} LaunchFlags;
+
+void launch_flags_clear(LaunchFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LaunchFlags, launch_flags_clear)
+
+/* Their entries, for a table of GOptionEntry. */
+#define LAUNCH_ENTRIES(flags)                                                                      \
+    {"launcher",                                                                                   \
+     0,                                                                                            \
+     0,                                                                                            \
+     G_OPTION_ARG_FILENAME,                                                                        \
+     &(flags).launcher,                                                                            \
+     "Start benchmarks with this, such as 'srun --mpi=pmix' (default: mpirun here)",               \
+     "COMMAND"},                                                                                   \
+    {                                                                                              \
+        "offline", 0, 0, G_OPTION_ARG_NONE, &(flags).offline, "Fetch nothing", NULL                \
+    }
+
+/* Downloads the releases that the options name, unless the flags forbid it. */
+bool launch_fetch(const LaunchFlags *flags, const Options *options, GError **error);
+
+/* The launcher's words, the path of `program`, then `args`. `options` are what those parse to. */
+GStrv launch_command(const LaunchFlags *flags, const Options *options, const char *program,
+                     char **args, GError **error);
+
+/*
+ * Shows the command on stderr and runs it. `*code` is one of our exit codes, but a 1 may as well be
+ * the launcher's own: launch_failed() is the error for that, and takes the exit status.
+ */
+bool launch_run(char **command, ExitCode *code, GError **error);
+bool launch_failed(char **command, int status, GError **error);
+
+/* The words as a shell would need them typed. */
+char *launch_quote(char **words);

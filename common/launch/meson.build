@@ -1,0 +1,1 @@
+core_sources += files('job.c', 'launch.c', 'scratch.c', 'subject.c')

@@ -1,0 +1,139 @@
+#include "model/cache.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+const Product nccl_product = {"nccl", "NCCL", "libnccl.so.2", "", "ncclmem fetch"};
+const Product nvshmem_product = {"nvshmem", "NVSHMEM", "libnvshmem_host.so.3", "nvshmem/",
+                                 "ncclmem fetch --nvshmem"};
+
+char *cache_root(void)
+{
+    const char *chosen = g_getenv("NCCLMEM_CACHE");
+    if (chosen && *chosen)
+        return g_canonicalize_filename(chosen, NULL);
+    return g_build_filename(g_get_user_cache_dir(), "ncclmem", NULL);
+}
+
+static char *flavour_dir(Wheels wheels)
+{
+    g_autofree char *root = cache_root();
+    return g_strdup_printf("%s/%scu%d", root, wheels.product->cache_folder, wheels.cuda);
+}
+
+static char *flavour_file(Wheels wheels, const char *name)
+{
+    g_autofree char *dir = flavour_dir(wheels);
+    return g_build_filename(dir, name, NULL);
+}
+
+/* NULL for x86-64, whose folders have no mark. */
+static const char *own_architecture(void)
+{
+    struct utsname system;
+    uname(&system);
+    return g_str_equal(system.machine, "x86_64") ? NULL : g_intern_string(system.machine);
+}
+
+/* EM_NONE for what is missing, or is no ELF file. */
+static int machine_of(const char *path)
+{
+    Elf64_Ehdr header = {0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_elf = fd >= 0 && read(fd, &header, sizeof header) == sizeof header &&
+                  memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+    if (fd >= 0)
+        close(fd);
+    return is_elf ? header.e_machine : EM_NONE;
+}
+
+/* A folder with no mark can hold another architecture's library, from before there were marks. */
+char *cache_release_dir(Wheels wheels, Version version)
+{
+    g_autofree char *name = version_format(version);
+    g_autofree char *plain = flavour_file(wheels, name);
+    g_autofree char *library = cache_wheel_library(wheels.product, plain);
+    const char *mark = own_architecture();
+    int machine = machine_of(library);
+    if (machine == EM_NONE ? !mark : machine == machine_of("/proc/self/exe"))
+        return g_steal_pointer(&plain);
+    return g_strconcat(plain, "-", mark ? mark : "x86_64", NULL);
+}
+
+static char *index_path(Wheels wheels)
+{
+    const char *mark = own_architecture();
+    g_autofree char *name = g_strconcat("index", mark ? "-" : NULL, mark, NULL);
+    return flavour_file(wheels, name);
+}
+
+char *cache_wheel_library(const Product *product, const char *release_dir)
+{
+    return g_build_filename(release_dir, "nvidia", product->name, "lib", product->soname, NULL);
+}
+
+char *cache_library(Wheels wheels, Version version)
+{
+    g_autofree char *release_dir = cache_release_dir(wheels, version);
+    return cache_wheel_library(wheels.product, release_dir);
+}
+
+GArray *cache_releases(Wheels wheels)
+{
+    GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
+    g_autofree char *path = flavour_dir(wheels);
+    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    for (const char *name = NULL; dir && (name = g_dir_read_name(dir));) {
+        Version version;
+        g_autofree char *unmarked = g_strndup(name, strcspn(name, "-"));
+        if (!version_parse(unmarked, &version) || versions_contain(versions, version))
+            continue;
+        g_autofree char *library = cache_library(wheels, version);
+        if (g_file_test(library, G_FILE_TEST_IS_REGULAR))
+            g_array_append_val(versions, version);
+    }
+    versions_sort(versions);
+    return versions;
+}
+
+GArray *cache_read_index(Wheels wheels)
+{
+    GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
+    g_autofree char *path = index_path(wheels);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return versions;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        Version version;
+        if (version_parse(*line, &version))
+            g_array_append_val(versions, version);
+    }
+    versions_sort(versions);
+    return versions;
+}
+
+bool cache_write_index(Wheels wheels, const GArray *versions, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < versions->len; i++) {
+        g_autofree char *name = version_format(g_array_index(versions, Version, i));
+        g_string_append_printf(text, "%s\n", name);
+    }
+    g_autofree char *path = index_path(wheels);
+    return cache_prepare(wheels, error) && g_file_set_contents(path, text->str, -1, error);
+}
+
+bool cache_prepare(Wheels wheels, GError **error)
+{
+    g_autofree char *dir = flavour_dir(wheels);
+    if (g_mkdir_with_parents(dir, 0777) != 0)
+        return fail(error, EXIT_BAD_INPUT,
+                    "cannot create %s: %s; set NCCLMEM_CACHE to a folder that you can write", dir,
+                    g_strerror(errno));
+    return true;
+}

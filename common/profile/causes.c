@@ -1,0 +1,137 @@
+#include "profile/causes.h"
+
+#include "sensors/ledger.h"
+
+typedef struct {
+    const char *pattern;
+    Cause cause;
+} Clue;
+
+/* Driver functions that give the cause away, whoever calls them. */
+static const Clue calls[] = {
+    {"cuGraph*", CAUSE_DRIVER_GRAPHS},
+    {"cuModule*", CAUSE_CODE},
+    {"cuLibrary*", CAUSE_CODE},
+    {"cuKernel*", CAUSE_CODE},
+    {"cuFunc*", CAUSE_CODE},
+    {"cuStreamCreate*", CAUSE_STREAMS},
+    {SHM_CALL, CAUSE_SHM},
+    {0},
+};
+
+/* Features that allocate through the rest of NCCL, so count wherever they are among the callers. */
+static const Clue features[] = {
+    {"ncclCe*", CAUSE_COPY_ENGINES},
+    {"ncclRma*", CAUSE_RMA},
+    {"ncclGin*", CAUSE_GIN},
+    {"ncclCommMemResume*", CAUSE_SUSPENSION},
+    {"ncclCommMemSuspend*", CAUSE_SUSPENSION},
+    {"*ncclCommResume", CAUSE_SUSPENSION},
+    {"*ncclCommSuspend", CAUSE_SUSPENSION},
+    {"*ncclCommRegister", CAUSE_REGISTRATION},
+    {"ncclRegister*", CAUSE_REGISTRATION},
+    {"*RegisterBuffer*", CAUSE_REGISTRATION},
+    {"*ProxyRegister", CAUSE_REGISTRATION},
+    {0},
+};
+
+/* Copy engines, RMA and GIN are built on windows, so these count only without one. */
+static const Clue windows[] = {
+    {"*ncclCommWindowRegister", CAUSE_WINDOWS},
+    {"ncclDevr*", CAUSE_WINDOWS},
+    {"ncclSym*", CAUSE_WINDOWS},
+    {"ncclCommSymmetric*", CAUSE_WINDOWS},
+    {"symMemory*", CAUSE_WINDOWS},
+    {"symWindow*", CAUSE_WINDOWS},
+    {0},
+};
+
+/* With none of those, the innermost caller that is here gives the cause. */
+static const Clue callers[] = {
+    {"init*Channel", CAUSE_CHANNELS},
+    {"devCommSetup", CAUSE_CHANNELS},
+    {"commAlloc", CAUSE_CHANNELS},
+    {"ncclCommInitRankDev", CAUSE_CHANNELS},
+    {"*ProxySetup", CAUSE_TRANSPORT},
+    {"*ProxyConnect", CAUSE_TRANSPORT},
+    {"shared*BuffersInit", CAUSE_TRANSPORT},
+    {"p2p*", CAUSE_TRANSPORT},
+    {"shm*", CAUSE_TRANSPORT},
+    {"*Nvls*", CAUSE_TRANSPORT},
+    {"nvls*", CAUSE_TRANSPORT},
+    {"ncclProxyService", CAUSE_TRANSPORT},
+    {"ncclTransport*", CAUSE_TRANSPORT},
+    {"uploadWork", CAUSE_GRAPH_WORK},
+    {"ncclLaunchKernelBefore*", CAUSE_GRAPH_WORK},
+
+    {"*symmetric_heap*", CAUSE_SYMMETRIC_HEAP},
+    {"nvshmemi_proxy*", CAUSE_TRANSPORT},
+    {0},
+};
+
+/* NCCL calls this itself too, so it is the workload's only as the outermost caller. */
+static const Clue entries[] = {
+    {"ncclMemAlloc", CAUSE_OWN_BUFFERS},
+    {"pncclMemAlloc", CAUSE_OWN_BUFFERS},
+    {0},
+};
+
+/* These allocate for anyone, or are the CUDA runtime's, which the libraries link statically. */
+static const char *const wrappers[] = {
+    "", "cuda*", "__cuda*", "libcudart*", "ncclCuda*", "ncclCuMem*", "ncclP2pAllocate*", "std::*",
+};
+
+static Cause follow(const Clue *clue, const char *name)
+{
+    while (clue->pattern && !g_pattern_match_simple(clue->pattern, name))
+        clue++;
+    return clue->pattern ? clue->cause : CAUSE_UNATTRIBUTED;
+}
+
+Cause cause_of(const Evidence *evidence)
+{
+    if (evidence->loads_code)
+        return CAUSE_CODE;
+    if (g_str_has_prefix(evidence->call, "cuLaunch") ||
+        g_str_equal(evidence->call, "cuCtxSetLimit"))
+        return evidence->stack_grew ? CAUSE_STACK : CAUSE_UNATTRIBUTED;
+    Cause cause = follow(calls, evidence->call);
+    if (cause != CAUSE_UNATTRIBUTED)
+        return cause;
+    /* Outside the libraries, only the workload's own steps allocate. */
+    if (!*evidence->callers && g_str_has_prefix(evidence->call, "cuMemAlloc"))
+        return CAUSE_OWN_BUFFERS;
+    const Clue *const tables[] = {features, windows, callers};
+    const char *outermost = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const char *const *name = evidence->callers; *name; name++) {
+            outermost = *name;
+            cause = follow(tables[i], *name);
+            if (cause != CAUSE_UNATTRIBUTED)
+                return cause;
+        }
+    }
+    return follow(entries, outermost);
+}
+
+static bool is_wrapper(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++) {
+        if (g_pattern_match_simple(wrappers[i], name))
+            return true;
+    }
+    return false;
+}
+
+char *responsible_function(const Evidence *evidence)
+{
+    const char *first = NULL;
+    for (const char *const *name = evidence->callers; *name; name++) {
+        if (is_wrapper(*name) || g_strcmp0(*name, first) == 0)
+            continue;
+        if (first)
+            return g_strconcat(first, " < ", *name, NULL);
+        first = *name;
+    }
+    return g_strdup(first ? first : "");
+}

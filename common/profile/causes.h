@@ -1,0 +1,18 @@
+/* Says what a driver call was for, from the functions that led to it. */
+#pragma once
+
+#include "profile/explain/explanation.h"
+
+typedef struct {
+    const char *call;
+    const char *const *callers; /* in NCCL or NVSHMEM, innermost first; "" where there is no name */
+    bool loads_code;
+    bool stack_grew; /* CUDA's stack limit, in the same step */
+} Evidence;
+
+/* CAUSE_UNATTRIBUTED unless something shows the cause. */
+Cause cause_of(const Evidence *evidence);
+
+/* The first two callers that are more than an allocator's wrapping: "initChannel < setupChannel".
+ */
+char *responsible_function(const Evidence *evidence);

@@ -1,0 +1,104 @@
+#include "profile/functions.h"
+
+#include "base/sort.h"
+
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    guint64 start, end;
+    const char *symbol;
+} Function;
+
+struct Functions {
+    GArray *sorted; /* of Function */
+    GStringChunk *symbols;
+};
+
+static void add_table(Functions *functions, Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header->sh_link, symbol.st_name);
+        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size || !name)
+            continue;
+        Function function = {symbol.st_value, symbol.st_value + symbol.st_size,
+                             g_string_chunk_insert(functions->symbols, name)};
+        g_array_append_val(functions->sorted, function);
+    }
+}
+
+static int compare_starts(gconstpointer left, gconstpointer right)
+{
+    guint64 a = ((const Function *)left)->start;
+    guint64 b = ((const Function *)right)->start;
+    return ORDER_OF(a, b);
+}
+
+Functions *functions_read(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    if (!file)
+        return NULL;
+    g_autoptr(Functions) functions = g_new(Functions, 1);
+    *functions = (Functions){g_array_new(FALSE, FALSE, sizeof(Function)), g_string_chunk_new(4096)};
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            add_table(functions, elf, section, &header);
+    }
+    elf_end(elf);
+    g_array_sort(functions->sorted, compare_starts);
+    return functions->sorted->len ? g_steal_pointer(&functions) : NULL;
+}
+
+void functions_free(Functions *functions)
+{
+    if (!functions)
+        return;
+    g_array_unref(functions->sorted);
+    g_string_chunk_free(functions->symbols);
+    g_free(functions);
+}
+
+static int compare_address(const void *key, const void *element)
+{
+    guint64 address = *(const guint64 *)key;
+    const Function *function = element;
+    return (address >= function->end) - (address < function->start);
+}
+
+char *functions_name(const Functions *functions, guint64 address)
+{
+    const Function *found = bsearch(&address, functions->sorted->data, functions->sorted->len,
+                                    sizeof(Function), compare_address);
+    return found ? function_plain_name(found->symbol) : NULL;
+}
+
+char *function_plain_name(const char *symbol)
+{
+    GString *name = g_string_new(NULL);
+    const char *at = symbol;
+    bool is_nested = false;
+    /* The Itanium ABI: "_Z", some qualifiers, then each part of the name after its length. */
+    if (g_str_has_prefix(symbol, "_Z")) {
+        size_t qualifiers = strspn(symbol + 2, "ZNKL");
+        is_nested = memchr(symbol + 2, 'N', qualifiers) != NULL;
+        at += 2 + qualifiers;
+    }
+    while (at != symbol && g_ascii_isdigit(*at) && (is_nested || !name->len)) {
+        char *part = NULL;
+        size_t length = strtoul(at, &part, 10);
+        length = strnlen(part, length);
+        if (!g_str_has_prefix(part, "_GLOBAL__N"))
+            g_string_append_printf(name, "%s%.*s", name->len ? "::" : "", (int)length, part);
+        at = part + length + (part[length] == 'L');
+    }
+    if (!name->len)
+        g_string_append_len(name, symbol, (gssize)strcspn(symbol, "."));
+    return g_string_free(name, FALSE);
+}

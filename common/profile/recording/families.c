@@ -1,0 +1,153 @@
+/* Finds the communicators that one step of a workload can make together. */
+#include "base/lists.h"
+#include "base/sort.h"
+#include "profile/recording/recording.h"
+
+void family_free(Family *family)
+{
+    g_ptr_array_unref(family->comms);
+    g_free(family->name);
+    g_free(family);
+}
+
+static const Communicator *parent_of(const Communicator *comm)
+{
+    return process_member(comm->first->holder->process, comm->first->parent)->whole;
+}
+
+static const Family *parent_family(const Communicator *comm)
+{
+    return parent_of(comm) ? parent_of(comm)->family : NULL;
+}
+
+/* The same for those that can be in one family. */
+static char *likeness(const Communicator *comm)
+{
+    return g_strdup_printf("%u %d %d %d %p %s %" G_GINT64_MODIFIER "x", comm->members->len,
+                           comm->first->ranks, comm->first->birth, communicator_has_ended(comm),
+                           (const void *)parent_family(comm), comm->first->config,
+                           hash_bytes(HASH_START + comm->graphs, comm->sizes, sizeof comm->sizes));
+}
+
+static GArray *ranks_in(const GPtrArray *comms)
+{
+    GArray *ranks = g_array_new(FALSE, FALSE, sizeof(int));
+    for (guint i = 0; i < comms->len; i++) {
+        const Communicator *comm = comms->pdata[i];
+        for (guint j = 0; j < comm->members->len; j++)
+            g_array_append_val(ranks, comm_member(comm, j)->holder->rank);
+    }
+    g_array_sort(ranks, compare_ints);
+    return ranks;
+}
+
+GArray *family_ranks(const Family *family)
+{
+    return ranks_in(family->comms);
+}
+
+/* The stride that divides their ranks into just these communicators, or 0. */
+static int stride_of(const GPtrArray *comms)
+{
+    const Communicator *first = comms->pdata[0];
+    guint size = first->members->len;
+    g_autoptr(GArray) ranks = ranks_in(comms);
+    guint stride = 1;
+    if (size > 1)
+        g_array_binary_search(ranks, &comm_member(first, 1)->holder->rank, compare_ints, &stride);
+    if (!stride || comms->len % stride)
+        return 0;
+    for (guint i = 0; i < ranks->len; i++) {
+        const Communicator *comm = comms->pdata[i / (size * stride) * stride + i % stride];
+        int rank = g_array_index(ranks, int, i);
+        if (comm_member(comm, i / stride % size)->holder->rank != rank ||
+            (i && g_array_index(ranks, int, i - 1) == rank))
+            return 0;
+    }
+    return (int)stride;
+}
+
+/* A split divides each communicator of its parent alike. */
+static bool find_pattern(Family *family)
+{
+    g_autoptr(GHashTable) by_parent = lists_new(NULL, NULL, NULL);
+    for (guint i = 0; i < family->comms->len; i++)
+        lists_add(by_parent, (gpointer)parent_of(family->comms->pdata[i]), family->comms->pdata[i]);
+    const GPtrArray *first = g_hash_table_lookup(by_parent, parent_of(family->comms->pdata[0]));
+    family->stride = stride_of(first);
+    family->groups = family->stride ? (int)first->len / family->stride : 0;
+    g_autoptr(GList) lists = g_hash_table_get_values(by_parent);
+    bool is_regular = family->stride > 0;
+    for (const GList *list = lists; is_regular && list; list = list->next)
+        is_regular =
+            ((GPtrArray *)list->data)->len == first->len && stride_of(list->data) == family->stride;
+    return is_regular;
+}
+
+static bool add_family(Recording *recording, gpointer *comms, guint count)
+{
+    Family *family = g_new(Family, 1);
+    *family = (Family){
+        .comms = g_ptr_array_new(), .parent = parent_family(comms[0]), .least_bytes = G_MAXINT64};
+    for (guint i = 0; i < count; i++)
+        g_ptr_array_add(family->comms, comms[i]);
+    if (!find_pattern(family)) {
+        family_free(family);
+        return false;
+    }
+    for (guint i = 0; i < count; i++) {
+        Communicator *comm = comms[i];
+        comm->family = family;
+        for (guint j = 0; j < comm->members->len; j++) {
+            const Member *member = comm_member(comm, j);
+            family->least_bytes = MIN(family->least_bytes, member->most_bytes);
+            family->most_bytes = MAX(family->most_bytes, member->most_bytes);
+        }
+    }
+    g_ptr_array_add(recording->families, family);
+    return true;
+}
+
+/* `comms` have one ordinal, so no rank is in two of them, and their parents have families. */
+static void add_families(Recording *recording, gpointer *comms, guint count)
+{
+    g_autoptr(GHashTable) by_likeness = lists_new(g_str_hash, g_str_equal, g_free);
+    g_autoptr(GPtrArray) lists = g_ptr_array_new();
+    for (guint i = 0; i < count; i++) {
+        GPtrArray *list = lists_add(by_likeness, likeness(comms[i]), comms[i]);
+        if (list->len == 1)
+            g_ptr_array_add(lists, list);
+    }
+    for (guint i = 0; i < lists->len; i++) {
+        const GPtrArray *list = lists->pdata[i];
+        bool is_one = add_family(recording, list->pdata, list->len);
+        for (guint j = 0; !is_one && j < list->len; j++)
+            add_family(recording, &list->pdata[j], 1);
+    }
+}
+
+static void name_families(const Recording *recording)
+{
+    guint ranks = 0;
+    for (guint i = 0; i < recording->holders->len; i++)
+        ranks += ((const Holder *)recording->holders->pdata[i])->has_comms;
+    bool has_world = false;
+    for (guint i = 0, groups = 0; i < recording->families->len; i++) {
+        Family *family = recording->families->pdata[i];
+        bool is_world = !has_world && family_first(family)->members->len == ranks;
+        family->name = is_world ? g_strdup("world") : g_strdup_printf("group%u", ++groups);
+        has_world |= is_world;
+    }
+}
+
+void recording_find_families(Recording *recording)
+{
+    Communicator **comms = (Communicator **)recording->comms->pdata;
+    for (guint start = 0, end = 1; end <= recording->comms->len; end++) {
+        if (end < recording->comms->len && comms[end]->ordinal == comms[start]->ordinal)
+            continue;
+        add_families(recording, recording->comms->pdata + start, end - start);
+        start = end;
+    }
+    name_families(recording);
+}

@@ -1,0 +1,125 @@
+/* What a recording lacks. No sentence here names a path or a host, as a workload repeats them. */
+#include "profile/recording/recording.h"
+
+#include <string.h>
+
+char *recording_gaps_named(const Recording *recording, const char *kind)
+{
+    g_autoptr(StringSet) names = string_set_new();
+    for (guint i = 0; i < recording->processes->len; i++) {
+        const Process *process = recording->processes->pdata[i];
+        for (WordsIter gap = {0}; words_next(process->gaps, &gap);) {
+            if (g_str_has_prefix(gap.name, kind))
+                string_set_add(names, gap.name + strlen(kind) + 1);
+        }
+    }
+    return g_tree_nnodes(names) ? string_set_join(names, ", ") : NULL;
+}
+
+/* The first that lacks a member, or NULL. */
+static const Communicator *find_incomplete(const Recording *recording)
+{
+    for (guint i = 0; i < recording->comms->len; i++) {
+        const Communicator *comm = recording->comms->pdata[i];
+        if ((int)comm->members->len != comm->first->ranks)
+            return comm;
+    }
+    return NULL;
+}
+
+static int count_stopped(const Recording *recording)
+{
+    int stopped = 0;
+    for (guint i = 0; i < recording->processes->len; i++)
+        stopped += ((const Process *)recording->processes->pdata[i])->has_stopped;
+    return stopped;
+}
+
+const char *recording_lack_of_ranks(const Recording *recording)
+{
+    return find_incomplete(recording) ? "a rank is missing" : NULL;
+}
+
+const char *recording_lack_of_files(const Recording *recording)
+{
+    if (recording->has_lost)
+        return "a process was not recorded";
+    if (count_stopped(recording))
+        return "a recorder stopped";
+    bool is_whole = !g_tree_nnodes(recording->unread);
+    for (guint i = 0; i < recording->processes->len; i++) {
+        const Process *process = recording->processes->pdata[i];
+        is_whole &= !process->is_cut && !process->is_damaged;
+    }
+    return is_whole ? NULL : "a file is not whole";
+}
+
+static void collect_missing_ranks(const Recording *recording, GPtrArray *lines)
+{
+    const Communicator *comm = find_incomplete(recording);
+    int stopped = count_stopped(recording);
+    if (comm)
+        lines_add(
+            lines,
+            "Only %u of the %d ranks of %s were recorded. On other hosts, have the launcher start "
+            "`ncclmem record`, and gather the files in one folder.",
+            comm->members->len, comm->first->ranks, comm->family->name);
+    if (recording->has_lost)
+        lines_add(lines, "A process used CUDA and was not recorded. The job's stderr says why.");
+    if (stopped)
+        lines_add(lines, "The recorder stopped early in %d process%s. The job's stderr says why.",
+                  stopped, stopped == 1 ? "" : "es");
+}
+
+static void collect_lost_members(const Recording *recording, GPtrArray *lines)
+{
+    int failed = 0;
+    int unused = 0;
+    bool is_unseen = false;
+    for (guint i = 0; i < recording->processes->len; i++) {
+        const Process *process = recording->processes->pdata[i];
+        for (int j = 1; j < (int)process->members->len; j++) {
+            failed += process_member(process, j)->has_failed;
+            unused += !process_member(process, j)->has_failed && !process_member(process, j)->whole;
+        }
+        for (int j = 1; process->members->len == 1 && j < (int)process->accounts->len; j++)
+            is_unseen |= process_account(process, j)->owner == OWNER_NCCL;
+    }
+    if (failed)
+        lines_add(lines, "NCCL failed to make a communicator %d time%s.", failed, plural(failed));
+    if (unused)
+        lines_add(lines, "%d split%s never used, so the members are not known.", unused,
+                  unused == 1 ? " was" : "s were");
+    if (is_unseen)
+        lines_add(lines, "NCCL allocated memory, but its calls were not seen. That needs glibc "
+                         "2.35, or Red Hat's 2.28 or 2.34, and a /proc that can be written.");
+}
+
+void recording_collect_gaps(const Recording *recording, GPtrArray *lines)
+{
+    collect_missing_ranks(recording, lines);
+    collect_lost_members(recording, lines);
+    g_autofree char *unseen = recording_gaps_named(recording, "unseen");
+    g_autofree char *limits = recording_gaps_named(recording, "limit");
+    g_autofree char *bypassed = recording_gaps_named(recording, "bypassed");
+    g_autofree char *configured = recording_gaps_named(recording, "configured");
+    g_autofree char *reset = recording_gaps_named(recording, "reset");
+    if (bypassed)
+        lines_add(lines, "Calls to these were bound past the recorder, and may be missing: %s.",
+                  bypassed);
+    if (configured)
+        lines_add(lines,
+                  "The channels or algorithms that these chose in a config of their own are not "
+                  "known: %s.",
+                  configured);
+    if (reset)
+        lines_add(lines, "The job reset its CUDA context and went on. What that freed is still "
+                         "counted for its owners, and taken off what is unattributed.");
+    if (unseen)
+        lines_add(lines, "These were called on a communicator whose making was not seen: %s.",
+                  unseen);
+    if (limits)
+        lines_add(lines,
+                  "The job passed the recorder's limit of %s, so some are rounded or left out.",
+                  limits);
+}

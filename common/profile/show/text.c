@@ -1,0 +1,167 @@
+/* A recording in one screen. */
+#include "profile/show/overview.h"
+
+#include "base/sort.h"
+#include "base/table.h"
+
+#include <math.h>
+
+#define MOST_FAMILIES 8
+
+typedef struct {
+    int64_t least, most;
+} Range;
+
+static void range_cell(Table *table, Range range)
+{
+    if (range.least == range.most)
+        table_mib(table, range.most);
+    else
+        table_cell(table, "%.1f to %.1f", shown_mib(range.least), shown_mib(range.most));
+}
+
+static void widen(Range *range, int64_t bytes)
+{
+    *range = (Range){MIN(range->least, bytes), MAX(range->most, bytes)};
+}
+
+/* The table of owners. `peaks` has the shares of every rank at its peak. */
+typedef struct {
+    const Overview *overview;
+    Table *table;
+    GPtrArray *peaks;
+    GArray *starved; /* the shares when memory ran out, or NULL */
+} Owners;
+
+static void add_row(const Owners *owners, const char *title, int64_t bytes, Range range,
+                    int64_t when_starved)
+{
+    table_cell(owners->table, "%s", title);
+    table_mib(owners->table, bytes);
+    if (owners->peaks->len > 1)
+        range_cell(owners->table, range);
+    if (owners->starved)
+        table_mib(owners->table, when_starved);
+}
+
+static void add_share(const Owners *owners, Share share)
+{
+    Range range = {G_MAXINT64, G_MININT64};
+    for (guint i = 0; i < owners->peaks->len; i++)
+        widen(&range, shares_bytes(owners->peaks->pdata[i], share));
+    g_autofree char *title = share_title(share);
+    add_row(owners, title, shares_bytes(owners->overview->shares, share), range,
+            owners->starved ? shares_bytes(owners->starved, share) : 0);
+}
+
+static void add_total(const Owners *owners)
+{
+    const Overview *overview = owners->overview;
+    const Holder *starved = overview->starved;
+    Range range = {G_MAXINT64, G_MININT64};
+    for (guint i = 0; i < overview->recording->holders->len; i++)
+        widen(&range, holder_peak_bytes(overview->recording->holders->pdata[i]));
+    add_row(owners, "total on the GPU", holder_peak_bytes(overview->fullest), range,
+            starved ? holder_moment(starved, starved->shortage.moment)->gpu_bytes : 0);
+}
+
+/* Every owner that any column has, once. */
+static GArray *rows_of(const Owners *owners)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Share));
+    for (guint i = 0; i < owners->peaks->len + (owners->starved != NULL); i++) {
+        const GArray *shares = i < owners->peaks->len ? owners->peaks->pdata[i] : owners->starved;
+        g_array_append_vals(all, shares->data, shares->len);
+    }
+    for (guint i = 0; i < all->len; i++)
+        g_array_index(all, Share, i).bytes = 1;
+    return shares_merge(all);
+}
+
+static void write_owners(const Overview *overview, GString *out)
+{
+    const GPtrArray *holders = overview->recording->holders;
+    const Holder *starved = overview->starved;
+    g_autoptr(Table) table = table_new();
+    g_autoptr(GPtrArray) peaks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) when_starved =
+        starved ? holder_shares(starved, starved->shortage.moment) : NULL;
+    for (guint i = 0; i < holders->len; i++)
+        g_ptr_array_add(
+            peaks, holder_shares(holders->pdata[i], ((const Holder *)holders->pdata[i])->peak));
+    g_autofree char *fullest = g_strdup_printf("rank %d\nat its peak", overview->fullest->rank);
+    g_autofree char *failing =
+        g_strdup_printf("rank %d when\nit ran out", starved ? starved->rank : 0);
+    table_column(table, "Owner, in MiB", ALIGN_LEFT);
+    table_column(table, fullest, ALIGN_RIGHT);
+    if (holders->len > 1)
+        table_column(table, "every rank\nat its peak", ALIGN_RIGHT);
+    if (starved)
+        table_column(table, failing, ALIGN_RIGHT);
+
+    Owners owners = {overview, table, peaks, when_starved};
+    g_autoptr(GArray) rows = rows_of(&owners);
+    guint at = 0;
+    for (; at < rows->len && owner_is_on_gpu(g_array_index(rows, Share, at).owner); at++)
+        add_share(&owners, g_array_index(rows, Share, at));
+    add_total(&owners);
+    for (; at < rows->len; at++)
+        add_share(&owners, g_array_index(rows, Share, at));
+    table_write(table, out);
+    if (overview->fullest->has_nvml)
+        g_string_append_printf(
+            out, "The total is NVML's figure for the process, and %.1f%% of it has an owner.\n",
+            floor(1000 * overview->placed) / 10);
+}
+
+static int costliest_first(gconstpointer a, gconstpointer b)
+{
+    return ORDER_OF((*(Family *const *)b)->most_bytes, (*(Family *const *)a)->most_bytes);
+}
+
+static void write_families(const Recording *recording, GString *out)
+{
+    g_autoptr(GPtrArray) families = g_ptr_array_new();
+    g_ptr_array_extend(families, recording->families, NULL, NULL);
+    if (families->len > MOST_FAMILIES)
+        g_ptr_array_sort(families, costliest_first);
+    g_autoptr(Table) table = table_new();
+    table_column(table, "Communicator", ALIGN_LEFT);
+    table_column(table, "ranks", ALIGN_LEFT);
+    table_column(table, "MiB a rank", ALIGN_RIGHT);
+    for (guint i = 0; i < MIN(families->len, MOST_FAMILIES); i++) {
+        const Family *family = families->pdata[i];
+        g_autofree char *members = family_members(family);
+        table_cell(table, "%s", family->name);
+        table_cell(table, "%s", members);
+        range_cell(table, (Range){family->least_bytes, family->most_bytes});
+    }
+    g_string_append_c(out, '\n');
+    table_write(table, out);
+    if (families->len > MOST_FAMILIES)
+        g_string_append_printf(out,
+                               "%u more cost no more than these; --format json has them all.\n",
+                               families->len - MOST_FAMILIES);
+}
+
+/* Takes the lines. */
+static void write_paragraph(GPtrArray *lines, GString *out)
+{
+    for (guint i = 0; i < lines->len; i++)
+        g_string_append_printf(out, "%s%s\n", i ? "" : "\n", (char *)lines->pdata[i]);
+    g_ptr_array_unref(lines);
+}
+
+void overview_write_text(const Overview *overview, GString *out)
+{
+    g_autofree char *headline = overview_headline(overview);
+    g_string_append_printf(out, "%s: %s\n\n", overview->recording->path, headline);
+    write_owners(overview, out);
+    if (overview->recording->families->len)
+        write_families(overview->recording, out);
+    write_paragraph(overview_shortage(overview), out);
+    GPtrArray *findings = overview_growth(overview);
+    g_ptr_array_add(findings, overview_headroom(overview));
+    write_paragraph(findings, out);
+    write_paragraph(overview_notes(overview), out);
+}

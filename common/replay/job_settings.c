@@ -1,0 +1,77 @@
+/* Which of a job's settings its replay gets: those that tune NCCL, and say nothing of the site. */
+#include "replay/script.h"
+
+#include "model/circumstances.h"
+
+/* It is about one machine's devices, files or logs, or a fabric sets it. */
+static bool is_of_site(const char *name)
+{
+    return g_regex_match_simple("^NCCL_(HOSTID|DEBUG|RAS_|MNNVL_|MULTI_RANK_|IB_HCA|SOCKET_IFNAME)",
+                                name, 0, 0);
+}
+
+static bool matters_to_nccl(const char *name)
+{
+    return g_str_has_prefix(name, "NCCL_") && !setting_is_idle(name);
+}
+
+static bool is_replayed(const char *name, const char *value)
+{
+    static const char *const worded[] = {"NCCL_ALGO",
+                                         "NCCL_PROTO",
+                                         "NCCL_P2P_LEVEL",
+                                         "NCCL_NET_GDR_LEVEL",
+                                         "NCCL_NET_MERGE_LEVEL",
+                                         "NCCL_LAUNCH_MODE",
+                                         "CUDA_MODULE_LOADING",
+                                         "CUDA_DEVICE_MAX_CONNECTIONS",
+                                         NULL};
+    if (g_strv_contains(worded, name))
+        return g_regex_match_simple("^[A-Za-z0-9_,:;^]+$", value, 0, 0);
+    return matters_to_nccl(name) && is_identifier(name) && !is_of_site(name) &&
+           g_regex_match_simple("^-?(0x[0-9a-fA-F]+|[0-9]+)$", value, 0, 0);
+}
+
+static void add_names(StringSet *left_out, const char *before, StringSet *names)
+{
+    g_autofree char *list = string_set_join(names, ", ");
+    g_autofree char *line = g_strconcat(before, list, ".", NULL);
+    string_set_add(left_out, *list ? line : "");
+}
+
+static void collect_differences(Words *settings, Words *first, StringSet *names)
+{
+    for (WordsIter word = {0}; words_next(settings, &word);) {
+        if (is_replayed(word.name, word.value) &&
+            g_strcmp0(word.value, words_get(first, word.name)) != 0)
+            string_set_add(names, word.name);
+    }
+}
+
+void settings_write(const Recording *recording, StringSet *left_out, GString *out)
+{
+    Words *first =
+        ((const Communicator *)recording->comms->pdata[0])->first->holder->process->settings;
+    g_autoptr(StringSet) dropped = string_set_new();
+    g_autoptr(StringSet) differing = string_set_new();
+    const char *heading = "env:\n";
+    for (WordsIter word = {0}; words_next(first, &word);) {
+        if (!is_replayed(word.name, word.value)) {
+            if (matters_to_nccl(word.name))
+                string_set_add(dropped, word.name);
+            continue;
+        }
+        g_string_append_printf(out, "%s  %s: \"%s\"\n", heading, word.name, word.value);
+        heading = "";
+    }
+    for (guint i = 0; i < recording->processes->len; i++) {
+        const Process *process = recording->processes->pdata[i];
+        collect_differences(process->settings, first, differing);
+        collect_differences(process->changed, first, differing);
+        if (process->members->len > 1)
+            collect_differences(first, process->settings, differing);
+    }
+    add_names(left_out, "Settings of the site: ", dropped);
+    add_names(left_out,
+              "These differed between ranks or inits, and are as at the first: ", differing);
+}

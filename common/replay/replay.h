@@ -1,0 +1,10 @@
+/* A recorded job as a workload. docs/recordings.md says what is replayed, and how. */
+#pragma once
+
+#include "profile/recording/recording.h"
+
+/*
+ * The text of a matrix, with a workload for each distinct attempt: `job`, `job2` and so on. It adds
+ * to `left_out` the sentences that those have under `omitted` and `approximated`.
+ */
+char *replay_write(const Recording *recording, GPtrArray *left_out, GError **error);

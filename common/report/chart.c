@@ -1,0 +1,105 @@
+/* The frame around a chart: its headings and notes, as a file or as a figure of the page. */
+#include "assets.h"
+#include "report/canvas.h"
+
+#define WIDE 880
+#define NARROW 350
+#define TITLE_SIZE 17.0
+
+static void bar_free(gpointer data)
+{
+    Bar *bar = data;
+    g_free(bar->name);
+    g_free(bar->why);
+    g_free(bar->until);
+    g_free(bar->cause);
+    g_free(bar);
+}
+
+Chart *chart_new(void)
+{
+    Chart *chart = g_new0(Chart, 1);
+    chart->notes = g_ptr_array_new_with_free_func(g_free);
+    chart->parts = g_ptr_array_new();
+    chart->bars = g_ptr_array_new_with_free_func(bar_free);
+    chart->lines = g_ptr_array_new_with_free_func((GDestroyNotify)line_free);
+    chart->lines_by_points =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    return chart;
+}
+
+void chart_free(Chart *chart)
+{
+    if (!chart)
+        return;
+    g_free(chart->name);
+    g_free(chart->title);
+    g_free(chart->subtitle);
+    g_ptr_array_unref(chart->notes);
+    g_ptr_array_unref(chart->parts);
+    g_ptr_array_unref(chart->bars);
+    g_hash_table_unref(chart->lines_by_points);
+    g_ptr_array_unref(chart->lines);
+    g_free(chart);
+}
+
+void chart_note_site(Chart *chart, const char *gpu, const char *driver, const char *transport)
+{
+    const char *const facts[][2] = {{"", gpu}, {"driver ", driver}, {"transport ", transport}};
+    GString *note = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        if (*facts[i][1])
+            g_string_append_printf(note, "%s%s%s", note->len ? " · " : "", facts[i][0],
+                                   facts[i][1]);
+    }
+    g_ptr_array_add(chart->notes, g_string_free(note, FALSE));
+}
+
+char *chart_style(void)
+{
+    static const char *const lines[] = {CHART_CSS, NULL};
+    return g_strjoinv("\n", (char **)lines);
+}
+
+static void write_svg(const Chart *chart, int width, const char *style, GString *out)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    double margin = width == NARROW ? 12 : 24;
+    Canvas canvas = {body, margin, width - margin, margin - 4, .is_narrow = width == NARROW};
+    canvas_paragraph(&canvas, "ink title", TITLE_SIZE, chart->title);
+    canvas_paragraph(&canvas, "soft", TEXT_SIZE, chart->subtitle);
+    canvas.y += 10;
+    (chart->bars->len ? bars_draw : chart_lines_draw)(chart, &canvas);
+    for (guint i = 0; i < chart->notes->len; i++)
+        canvas_paragraph(&canvas, "soft", TEXT_SIZE, chart->notes->pdata[i]);
+
+    int height = (int)(canvas.y + margin - 6);
+    put(out,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"chart %s\" role=\"img\" "
+        "aria-label=\"%s\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n",
+        canvas.is_narrow ? "narrow" : "wide", chart->title, width, height, width, height);
+    if (style)
+        g_string_append_printf(out, "<style>\n%s</style>\n", style);
+    put(out, "<rect class=\"paper\" x=\"0.5\" y=\"0.5\" width=\"%d\" height=\"%d\" rx=\"10\"/>\n",
+        width - 1, height - 1);
+    g_string_append_printf(out, "%s</svg>\n", body->str);
+}
+
+char *chart_file(const Chart *chart)
+{
+    GString *out = g_string_new(NULL);
+    g_autofree char *style = chart_style();
+    write_svg(chart, WIDE, style, out);
+    return g_string_free(out, FALSE);
+}
+
+void chart_write_figure(const Chart *chart, GString *out)
+{
+    put(out, "<figure id=\"%s\">\n", chart->name);
+    write_svg(chart, WIDE, NULL, out);
+    write_svg(chart, NARROW, NULL, out);
+    put(out, "<button hidden>Save as SVG</button>\n"
+             "<details><summary>Figures</summary><div class=\"scroll\"><table>\n");
+    (chart->bars->len ? bars_write_table : chart_lines_write_table)(chart, out);
+    put(out, "</table></div></details>\n</figure>\n");
+}

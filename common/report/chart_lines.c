@@ -1,0 +1,212 @@
+/* Draws lines over a count: of HCAs, communicators, graphs or cycles. */
+#include "report/canvas.h"
+
+#include <math.h>
+
+#define MOST_DOTS 16
+#define MOST_STRETCHES 150
+#define MOST_COLUMNS 10
+
+typedef struct {
+    Point low, high; /* y = 0 is always between them */
+    double unit;
+    const char *unit_name;
+} Extent;
+
+static void extend(Extent *extent, const GArray *points)
+{
+    for (guint i = 0; points && i < points->len; i++) {
+        Point point = line_point(points, i);
+        extent->low = (Point){MIN(extent->low.x, point.x), MIN(extent->low.y, point.y)};
+        extent->high = (Point){MAX(extent->high.x, point.x), MAX(extent->high.y, point.y)};
+    }
+}
+
+static Extent extent_of(const Chart *chart)
+{
+    Extent extent = {{INT64_MAX, 0}, {0, 0}, (double)MIB, "MiB"};
+    for (guint i = 0; i < chart->lines->len; i++) {
+        const Line *line = chart->lines->pdata[i];
+        extend(&extent, line->points);
+        extend(&extent, line->floor);
+    }
+    int64_t span = extent.high.y - extent.low.y;
+    if (chart->counts)
+        return (Extent){extent.low, extent.high, 1, "count"};
+    if (span > 0 && span < GRANULE_BYTES)
+        return (Extent){extent.low, extent.high, (double)KIB, "KiB"};
+    return extent;
+}
+
+static void draw_legend(const Chart *chart, const Extent *extent, Canvas *canvas)
+{
+    for (guint i = 0; i < chart->lines->len; i++) {
+        const Line *line = chart->lines->pdata[i];
+        Point first = line_point(line->points, 0);
+        Point last = line_end(line->points);
+        /* The name gives way, so that the rate is never cut. */
+        g_autofree char *name = shorten(line->name, canvas->is_narrow ? 70 : 200);
+        g_autoptr(GString) text = g_string_new(name);
+        if (chart->per && !line->floor && last.x > first.x) {
+            double slope = (double)(last.y - first.y) / (double)(last.x - first.x);
+            g_autofree char *number = format_number(slope / extent->unit, false);
+            g_string_append_printf(text, ": %s %s per %s", number, extent->unit_name, chart->per);
+        }
+        g_autofree char *style = g_strdup_printf("key s%u", line->floor ? COLOURS : i);
+        canvas_key(canvas, style, text->str);
+    }
+    canvas_end_legend(canvas);
+}
+
+typedef struct {
+    Scale x, y;
+    double unit;
+    const char *unit_name;
+} Plot;
+
+static void put_vertex(const Plot *plot, Point point, GString *out)
+{
+    put(out, "%.1f,%.1f ", axis_at(&plot->x, (double)point.x),
+        axis_at(&plot->y, (double)point.y / plot->unit));
+}
+
+/* A long line keeps its ends, and the lowest and highest point of each stretch: no spike is lost.
+ */
+static GArray *thin_out(const GArray *points)
+{
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(Point));
+    guint stretch = points->len / MOST_STRETCHES + 1;
+    for (guint start = 0; start < points->len; start += stretch) {
+        guint end = MIN(start + stretch, points->len);
+        guint lowest = start;
+        guint highest = start;
+        for (guint i = start; i < end; i++) {
+            lowest = line_point(points, i).y < line_point(points, lowest).y ? i : lowest;
+            highest = line_point(points, i).y > line_point(points, highest).y ? i : highest;
+        }
+        for (guint i = start; i < end; i++) {
+            if (i == lowest || i == highest || i == 0 || i == points->len - 1)
+                g_array_append_val(kept, g_array_index(points, Point, i));
+        }
+    }
+    return kept;
+}
+
+static void draw_line(const Plot *plot, const Line *line, guint colour, GString *out)
+{
+    g_autoptr(GArray) points = thin_out(line->points);
+    g_autoptr(GArray) floor = line->floor ? thin_out(line->floor) : NULL;
+    const char *element = floor ? "polygon" : "polyline";
+    put(out, "<%s class=\"%s s%u\" points=\"", element, floor ? "band" : "line",
+        floor ? COLOURS : colour);
+    for (guint i = 0; i < points->len; i++)
+        put_vertex(plot, line_point(points, i), out);
+    for (guint i = floor ? floor->len : 0; i-- > 0;)
+        put_vertex(plot, line_point(floor, i), out);
+    put(out, "\"><title>%s</title></%s>\n", line->name, element);
+    for (guint i = 0; !floor && i < points->len; i++) {
+        if (points->len > MOST_DOTS && i < points->len - 1)
+            continue;
+        Point point = line_point(points, i);
+        double y = (double)point.y / plot->unit;
+        g_autofree char *number = format_number(y, false);
+        put(out,
+            "<circle class=\"key s%u\" cx=\"%.1f\" cy=\"%.1f\" r=\"3.5\">"
+            "<title>%s at %d</title></circle>\n",
+            colour, axis_at(&plot->x, (double)point.x), axis_at(&plot->y, y), number, (int)point.x);
+    }
+}
+
+/* Also sets where the x axis starts, which is to the right of the numbers. */
+static void draw_y_axis(Plot *plot, Canvas *canvas)
+{
+    Scale *axis = &plot->y;
+    int first = (int)floor(axis->low / axis->step);
+    int last = (int)ceil(axis->high / axis->step);
+    axis->low = first * axis->step;
+    axis->high = last * axis->step;
+    g_autofree char *widest = format_number(MAX(axis->high, -axis->low), axis->low < 0);
+    plot->x.from = canvas->left + text_width(widest, TEXT_SIZE) + 10;
+    canvas_text(canvas, "soft", canvas->left, axis->to - 18, canvas->right, plot->unit_name);
+    for (int tick = first; tick <= last; tick++) {
+        double y = axis_at(axis, tick * axis->step);
+        g_autofree char *number = format_number(tick * axis->step, false);
+        put(canvas->out, "<path class=\"%s\" d=\"M%.0f %.1fH%.0f\"/>\n", tick ? "grid" : "zero",
+            plot->x.from, y, plot->x.to);
+        canvas_text(canvas, "soft end", plot->x.from - 8, y, canvas->right, number);
+    }
+}
+
+void chart_lines_draw(const Chart *chart, Canvas *canvas)
+{
+    Extent extent = extent_of(chart);
+    draw_legend(chart, &extent, canvas);
+    Plot plot = {
+        axis_new((double)extent.low.x, (double)extent.high.x, canvas->is_narrow ? 6 : 12),
+        axis_new((double)extent.low.y / extent.unit, (double)extent.high.y / extent.unit, 6),
+        extent.unit, extent.unit_name};
+    bool is_flat = extent.low.y == extent.high.y;
+    plot.y.to = canvas->y + 22;
+    plot.y.from = canvas->y = plot.y.to + (is_flat ? 50 : 220);
+    plot.x.to = canvas->right - 10;
+    draw_y_axis(&plot, canvas);
+    canvas->y += 2;
+    canvas_x_axis(canvas, &plot.x, plot.y.from, chart->x_title);
+    for (guint i = chart->lines->len; i-- > 0;)
+        draw_line(&plot, chart->lines->pdata[i], i, canvas->out);
+}
+
+/* The x of each column: all that there are, or an even sample with the first and the last. */
+static GArray *choose_columns(const Chart *chart)
+{
+    Extent extent = extent_of(chart);
+    g_autofree bool *is_used = g_new0(bool, extent.high.x + 1);
+    int64_t count = 0;
+    for (guint i = 0; i < chart->lines->len; i++) {
+        const GArray *points = ((const Line *)chart->lines->pdata[i])->points;
+        for (guint j = 0; j < points->len; j++) {
+            count += !is_used[line_point(points, j).x];
+            is_used[line_point(points, j).x] = true;
+        }
+    }
+    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    int64_t stride = (count - 1) / MOST_COLUMNS + 1;
+    for (int64_t x = 0, seen = 0; x <= extent.high.x; x++) {
+        if (is_used[x] && (seen++ % stride == 0 || x == extent.high.x))
+            g_array_append_val(chosen, x);
+    }
+    return chosen;
+}
+
+static void write_row(const Line *line, const GArray *points, const GArray *xs, double unit,
+                      GString *out)
+{
+    const char *edge = points == line->floor ? ", least" : ", most";
+    put(out, "<tr><th>%s%s</th>", line->name, line->floor ? edge : "");
+    for (guint column = 0, i = 0; column < xs->len; column++) {
+        int64_t x = g_array_index(xs, int64_t, column);
+        double y = NAN;
+        for (; i < points->len && line_point(points, i).x <= x; i++) {
+            if (line_point(points, i).x == x)
+                y = (double)line_point(points, i).y / unit;
+        }
+        put_number_cell(out, y);
+    }
+    put(out, "</tr>\n");
+}
+
+void chart_lines_write_table(const Chart *chart, GString *out)
+{
+    Extent extent = extent_of(chart);
+    g_autoptr(GArray) xs = choose_columns(chart);
+    put(out, "<tr><th>%s, by %s</th>", extent.unit_name, chart->x_title);
+    for (guint column = 0; column < xs->len; column++)
+        put(out, "<th class=\"number\">%d</th>", (int)g_array_index(xs, int64_t, column));
+    put(out, "</tr>\n");
+    for (guint i = 0; i < chart->lines->len; i++) {
+        const Line *line = chart->lines->pdata[i];
+        write_row(line, line->points, xs, extent.unit, out);
+        if (line->floor)
+            write_row(line, line->floor, xs, extent.unit, out);
+    }
+}

@@ -1,0 +1,123 @@
+/* Every case in a table, and those that have no figures, with the reason. */
+#include "report/peaks.h"
+#include "report/sections.h"
+
+#include <math.h>
+
+static char *trouble_key(const Entry *entry)
+{
+    return entry->state ? g_strconcat(entry->state, "\n", entry->why, NULL) : NULL;
+}
+
+static bool is_skipped(const Entry *entry)
+{
+    return g_str_equal(entry->state, status_names[STATUS_SKIPPED]);
+}
+
+/* Cases that have one reason share a box. */
+static void add_trouble(Page *page, const GPtrArray *group)
+{
+    const Entry *first = group->pdata[0];
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < group->len; i++) {
+        const Entry *entry = group->pdata[i];
+        g_autofree char *title = entry_title(entry);
+        g_ptr_array_add(lines, g_strdup_printf("%s, in %s", title, entry->source));
+    }
+    g_autofree char *badge = g_strdup_printf("%u case%s", group->len, plural(group->len));
+    page_open_box(page, is_skipped(first) ? TONE_WARNING : TONE_BAD, badge, first->why,
+                  !is_skipped(first));
+    page_list(page, (char **)lines->pdata, lines->len);
+    put(page->body, "</details>\n");
+}
+
+/* Such a file may lack whole cases, which no list can name. */
+static GPtrArray *find_unfinished(const GPtrArray *files)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < files->len; i++) {
+        const Results *file = files->pdata[i];
+        bool has_gap = false;
+        for (guint j = 0; j < file->cases->len; j++)
+            has_gap |= ((const CaseResult *)file->cases->pdata[j])->gap != NULL;
+        if (has_gap || results_are_partial(file))
+            g_ptr_array_add(
+                lines,
+                g_strdup_printf("%s %s, so whole cases may be absent.", file->source,
+                                has_gap ? "lacks rows" : "is from a sweep that did not finish"));
+    }
+    return lines;
+}
+
+void section_troubles(Page *page)
+{
+    if (!page->entries->len)
+        return;
+    g_autoptr(GPtrArray) groups = entries_group(page->entries, trouble_key);
+    guint skipped = 0;
+    guint broken = 0;
+    for (guint i = 0; i < groups->len; i++) {
+        const GPtrArray *group = groups->pdata[i];
+        *(is_skipped(group->pdata[0]) ? &skipped : &broken) += group->len;
+    }
+    guint all = page->entries->len;
+    g_autofree char *figure = g_strdup_printf("%u of %u", all - skipped - broken, all);
+    g_autoptr(GPtrArray) unfinished = find_unfinished(page->input.files);
+    g_autoptr(GString) detail = g_string_new(NULL);
+    if (broken)
+        g_string_append_printf(detail, ", %u failed or unsound", broken);
+    if (skipped)
+        g_string_append_printf(detail, ", %u skipped", skipped);
+    if (unfinished->len)
+        g_string_append(detail, ", not every file is whole");
+    page_tile(page, detail->len ? "troubles" : "cases",
+              broken || unfinished->len ? TONE_BAD : TONE_PLAIN, "Cases measured", figure,
+              detail->len ? detail->str + 2 : "none failed or skipped");
+    if (detail->len)
+        page_heading(page, "troubles", "Not measured",
+                     "What has no figures that can be trusted for every step, and why.");
+    page_list(page, (char **)unfinished->pdata, unfinished->len);
+    for (guint i = 0; i < groups->len; i++)
+        add_trouble(page, groups->pdata[i]);
+}
+
+static void put_mib(int64_t bytes, GString *out)
+{
+    put_number_cell(out, bytes == UNKNOWN ? NAN : in_mib(bytes));
+}
+
+static void add_row(const Entry *entry, GString *out)
+{
+    const CaseResult *item = entry->item;
+    g_autofree char *settings = entry_settings(entry, NULL);
+    put(out, "<tr><td class=\"tight\">%s</td><td>%s</td><td class=\"long\">%s</td>",
+        item->key.bench, item->label, settings);
+    if (entry->state) {
+        put(out, "<td colspan=\"4\" class=\"missing\">%s</td>", entry->state);
+    } else {
+        put_mib(case_peak(item, METRIC_GPU).held, out);
+        put_mib(case_worst_growth(item, METRIC_GPU, AFTER_SETUP, item->steps - 1), out);
+        put_mib(case_peak(item, METRIC_HOST_PINNED).held, out);
+        put_mib(case_host_peak(item), out);
+    }
+    put(out, "<td class=\"long\">%s%s</td></tr>\n", entry->source,
+        entry->is_superseded ? " (in a later file too)" : "");
+}
+
+void section_cases(Page *page)
+{
+    if (!page->entries->len)
+        return;
+    page_heading(page, "cases", "All cases",
+                 "MiB gained since the set-up, on the worst rank. Repeats are reduced to their "
+                 "median.");
+    put(page->body,
+        "<details class=\"more\"><summary>%u case%s</summary><div class=\"scroll\"><table>\n"
+        "<tr><th>Benchmark</th><th>Release</th><th>Settings</th><th class=\"number\">GPU, peak</th>"
+        "<th class=\"number\">GPU, at the end</th><th class=\"number\">Pinned, peak</th>"
+        "<th class=\"number\">Host with pinned, peak</th><th>File</th></tr>\n",
+        page->entries->len, plural(page->entries->len));
+    for (guint i = 0; i < page->entries->len; i++)
+        add_row(page->entries->pdata[i], page->body);
+    put(page->body, "</table></div></details>\n");
+}

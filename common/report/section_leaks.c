@@ -1,0 +1,158 @@
+/* The leak verdict on each loop, with a line for each rank. */
+#include "report/sections.h"
+#include "tables/leak_table.h"
+
+#include <string.h>
+
+#define LONGEST_RANKS 60
+
+typedef struct {
+    const Entry *entry;
+    LeakVerdict *verdict;
+} Loop;
+
+static void loop_clear(gpointer loop)
+{
+    leak_verdict_free(((Loop *)loop)->verdict);
+}
+
+/* One rank's rise since the first cycle, whose one-time costs would dwarf a slow leak. NULL if any
+ * of it is unknown. */
+static GArray *trace(const Loop *loop, Metric metric, int repeat, int rank)
+{
+    const CaseResult *item = loop->entry->item;
+    g_autoptr(GArray) points =
+        g_array_sized_new(FALSE, FALSE, sizeof(Point), loop->verdict->ends->len);
+    int64_t start =
+        case_cell(item, repeat, g_array_index(loop->verdict->ends, int, 0), rank)->level[metric];
+    for (guint cycle = 0; cycle < loop->verdict->ends->len; cycle++) {
+        const Cell *end =
+            case_cell(item, repeat, g_array_index(loop->verdict->ends, int, cycle), rank);
+        Point point = {cycle + 1, known_difference(end->level[metric], start)};
+        if (point.y == UNKNOWN)
+            return NULL;
+        g_array_append_val(points, point);
+    }
+    return g_steal_pointer(&points);
+}
+
+static char *name_ranks_of(const Line *line, int ranks)
+{
+    g_autofree bool *chosen = g_new0(bool, ranks);
+    int count = 0;
+    for (guint i = 0; i < line->members->len; i++) {
+        count += !chosen[g_array_index(line->members, guint, i)];
+        chosen[g_array_index(line->members, guint, i)] = true;
+    }
+    g_autofree char *name = format_ranks(chosen, ranks);
+    return strlen(name) > LONGEST_RANKS ? g_strdup_printf("%d ranks", count)
+                                        : g_steal_pointer(&name);
+}
+
+/* Repeats are not reduced to a median, which would hide a leak that changes its rank. */
+static void add_chart(Page *page, const Loop *loop, Metric metric)
+{
+    const CaseResult *item = loop->entry->item;
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    g_ptr_array_add(entries, (Entry *)loop->entry);
+    g_autofree char *kind = g_strconcat("leaks ", metrics[metric].name, NULL);
+    g_autofree char *what = g_strconcat("Rise in ", metrics[metric].title, NULL);
+    g_autoptr(Chart) chart =
+        entries_chart(entries, kind, what, "Each rank, since the end of its first cycle");
+    chart->x_title = "cycles";
+    chart->counts = !metrics[metric].in_bytes;
+    for (int run = 0; run < item->repeats * item->key.ranks; run++) {
+        g_autoptr(GArray) points =
+            trace(loop, metric, run / item->key.ranks, run % item->key.ranks);
+        if (!points)
+            return;
+        chart_lines_add(chart, points, run % item->key.ranks);
+    }
+    chart_lines_sort(chart);
+    chart_lines_fold(chart);
+    bool is_mean = metric == METRIC_GPU && case_has_reading(item, READING_DIVIDED);
+    for (guint i = 0; i < chart->lines->len; i++) {
+        Line *line = chart->lines->pdata[i];
+        if (!line->name)
+            line->name = is_mean ? format_ranks(NULL, 0) : name_ranks_of(line, item->key.ranks);
+    }
+    if (item->repeats > 1)
+        g_ptr_array_add(chart->notes,
+                        g_strdup_printf("Each of the %d repeats is drawn.", item->repeats));
+    page_chart(page, g_steal_pointer(&chart));
+}
+
+static const Tone outcome_tones[LEAK_OUTCOMES] = {TONE_BAD, TONE_WARNING, TONE_GOOD};
+
+static void add_loop(Page *page, const Loop *loop, bool is_only)
+{
+    const Entry *entry = loop->entry;
+    g_autoptr(GPtrArray) lines = leak_verdict_lines(loop->verdict);
+    if (entry->why || !loop->verdict->ends->len)
+        g_ptr_array_insert(
+            lines, 0,
+            g_strdup(entry->why ? entry->why : "there are too few whole cycles to judge"));
+    g_autofree char *title = entry_title(loop->entry);
+    page_open_box(page, outcome_tones[loop->verdict->outcome],
+                  leak_outcome_words[loop->verdict->outcome], title,
+                  loop->verdict->outcome != LEAK_NONE || is_only);
+    page_list(page, (char **)lines->pdata, lines->len);
+    for (Metric metric = 0; loop->verdict->ends->len && metric < METRICS; metric++) {
+        if (metric == METRIC_GPU || leak_verdict_growth(loop->verdict, metric))
+            add_chart(page, loop, metric);
+    }
+    put(page->body, "</details>\n");
+}
+
+static void add_tile(Page *page, const guint counts[LEAK_OUTCOMES])
+{
+    static const char *const figures[LEAK_OUTCOMES] = {"LEAK", "No verdict", "None"};
+    LeakOutcome gravest = LEAK_FOUND;
+    while (gravest < LEAK_NONE && !counts[gravest])
+        gravest++;
+    guint all = counts[LEAK_FOUND] + counts[LEAK_UNJUDGED] + counts[LEAK_NONE];
+    g_autofree char *detail =
+        gravest == LEAK_NONE
+            ? g_strdup_printf("in %u loop%s", all, plural(all))
+            : g_strdup_printf("in %u of %u loop%s", counts[gravest], all, plural(all));
+    page_tile(page, "leaks", outcome_tones[gravest], "Leaks", figures[gravest], detail);
+}
+
+static int gravest_first(gconstpointer left, gconstpointer right)
+{
+    return (int)((const Loop *)left)->verdict->outcome -
+           (int)((const Loop *)right)->verdict->outcome;
+}
+
+void section_leaks(Page *page)
+{
+    g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(Loop));
+    g_array_set_clear_func(loops, loop_clear);
+    guint counts[LEAK_OUTCOMES] = {0};
+    /* A clean run in a later file does not undo a leak, so no entry is left out here. */
+    for (guint i = 0; i < page->entries->len; i++) {
+        if (!((const Entry *)page->entries->pdata[i])->has_cycles)
+            continue;
+        const Entry *entry = page->entries->pdata[i];
+        Loop loop = {entry, leak_verdict_new(entry->item)};
+        g_array_append_val(loops, loop);
+        counts[loop.verdict->outcome]++;
+    }
+    if (!loops->len)
+        return;
+    add_tile(page, counts);
+    page_heading(page, "leaks", "Leaks",
+                 "Whether anything keeps growing as a loop repeats. \"No leak\" clears NCCL in "
+                 "these calls, and says nothing of the framework above it.");
+    g_array_sort(loops, gravest_first);
+    guint first_clean = loops->len - counts[LEAK_NONE];
+    bool folds = first_clean && counts[LEAK_NONE];
+    for (guint i = 0; i < loops->len; i++) {
+        if (folds && i == first_clean)
+            put(page->body, "<details class=\"more\"><summary>No leak in %u more</summary>\n",
+                counts[LEAK_NONE]);
+        add_loop(page, &g_array_index(loops, Loop, i), loops->len == 1);
+    }
+    if (folds)
+        put(page->body, "</details>\n");
+}

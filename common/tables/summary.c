@@ -1,0 +1,227 @@
+#include "tables/summary.h"
+
+#include "model/fabric.h"
+#include "model/job_params.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Everything but the label that can tell one case of a benchmark from another. */
+static Words *settings_of(const CaseResult *item, Words *hidden)
+{
+    Words *settings = case_key_settings(&item->key);
+    words_remove(settings, hidden);
+    return settings;
+}
+
+static Words *common_settings(const GPtrArray *cases, Words *hidden)
+{
+    Words *common = settings_of(cases->pdata[0], hidden);
+    for (guint i = 1; i < cases->len; i++) {
+        g_autoptr(Words) settings = settings_of(cases->pdata[i], hidden);
+        words_intersect(common, settings);
+    }
+    return common;
+}
+
+static char *own_settings(const Summary *summary, const CaseResult *item, Words *hidden)
+{
+    g_autoptr(Words) settings = settings_of(item, hidden);
+    job_params_spell_out(settings, summary->any);
+    words_remove(settings, summary->common);
+    return words_format(settings);
+}
+
+Summary *summary_new(const GPtrArray *cases, const char *const *headers, const char *const *hidden)
+{
+    Summary *summary = g_new0(Summary, 1);
+    summary->cases = cases;
+    summary->hidden = words_new();
+    for (; hidden && *hidden; hidden++)
+        words_set(summary->hidden, *hidden, NULL);
+    summary->common = common_settings(cases, summary->hidden);
+    summary->any = words_new();
+    for (guint i = 0; i < cases->len; i++) {
+        g_autoptr(Words) settings = settings_of(cases->pdata[i], NULL);
+        words_merge(summary->any, settings);
+    }
+    for (guint i = 0; i < cases->len; i++) {
+        g_autofree char *own = own_settings(summary, cases->pdata[i], summary->hidden);
+        summary->has_settings_column |= *own != '\0';
+    }
+
+    summary->table = table_new();
+    table_column(summary->table, case_library_title(cases->pdata[0]), ALIGN_LEFT);
+    if (summary->has_settings_column)
+        table_column(summary->table, "settings", ALIGN_LEFT);
+    for (; *headers; headers++)
+        table_column(summary->table, *headers + (**headers == '<'),
+                     **headers == '<' ? ALIGN_LEFT : ALIGN_RIGHT);
+    return summary;
+}
+
+void summary_free(Summary *summary)
+{
+    if (!summary)
+        return;
+    g_tree_unref(summary->common);
+    g_tree_unref(summary->any);
+    g_tree_unref(summary->hidden);
+    table_free(summary->table);
+    g_free(summary);
+}
+
+bool summary_has_figures(const CaseResult *item)
+{
+    return case_is_trusted(item) && !case_trouble(item);
+}
+
+void summary_start_row(Summary *summary, const CaseResult *item)
+{
+    g_autofree char *own = own_settings(summary, item, summary->hidden);
+    table_end_row(summary->table);
+    g_autofree char *library = case_library_name(item);
+    table_cell(summary->table, "%s", library);
+    if (summary->has_settings_column)
+        table_cell(summary->table, "%s", *own ? own : "(default)");
+}
+
+void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int from, int to)
+{
+    table_mib(summary->table, case_worst_growth(item, metric, from, to));
+}
+
+void summary_spread(Summary *summary, const int64_t *by_rank, int ranks)
+{
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+    for (int rank = 0; by_rank && rank < ranks; rank++) {
+        least = MIN(least, by_rank[rank]);
+        most = MAX(most, by_rank[rank]);
+    }
+    if (least < most)
+        table_cell(summary->table, "%.1f to %.1f", shown_mib(least), shown_mib(most));
+    else
+        table_cell(summary->table, "%s", "");
+}
+
+static char *name_of(const Summary *summary, const CaseResult *item, Words *hidden)
+{
+    g_autofree char *own = own_settings(summary, item, hidden);
+    return g_strconcat(item->label, *own ? " " : NULL, own, NULL);
+}
+
+char *summary_case_name(const Summary *summary, const CaseResult *item)
+{
+    return name_of(summary, item, summary->hidden);
+}
+
+static char *collect(const GPtrArray *cases, Fact fact)
+{
+    g_autoptr(StringSet) set = string_set_new();
+    for (guint i = 0; i < cases->len; i++)
+        circumstances_collect(((const CaseResult *)cases->pdata[i])->facts, fact, set);
+    return string_set_join(set, ", ");
+}
+
+void summary_write_heading(const Summary *summary, const char *title, GString *out)
+{
+    g_autofree char *gpus = collect(summary->cases, FACT_GPU);
+    g_autofree char *common = words_format(summary->common);
+    g_string_append_printf(out, "%s\n%s%s%s\n\n", title, gpus, *common ? ": " : "", common);
+}
+
+void summary_write_table(Summary *summary, const char *title, GString *out)
+{
+    g_autofree char *heading = g_strconcat(title, ", in MiB on the worst rank", NULL);
+    summary_write_heading(summary, heading, out);
+    table_end_row(summary->table);
+    table_write(summary->table, out);
+    g_string_append_c(out, '\n');
+}
+
+static void write_trouble(const Summary *summary, const CaseResult *item, GString *out)
+{
+    g_autofree char *name = name_of(summary, item, NULL);
+    const Cell *trouble = case_trouble(item);
+    if (trouble) {
+        g_autofree char *what = cell_describe(trouble);
+        g_string_append_printf(out, "%s: %s\n", name, what);
+    } else if (item->gap) {
+        g_string_append_printf(out, "%s: the file has %s\n", name, item->gap);
+    } else if (case_has_reading(item, READING_DISTURBED)) {
+        g_string_append_printf(out, "%s: disturbed: something else is using the GPU\n", name);
+    }
+}
+
+/* mpirun does not pass the environment on to other nodes, and NCCL assumes that ranks agree. */
+static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
+{
+    g_autoptr(StringSet) settings = string_set_new();
+    circumstances_collect(item->facts, FACT_INHERITED, settings);
+    for (guint i = 0; i < item->facts->len; i++) {
+        g_autofree char *padded =
+            g_strconcat(" ", ((const Facts *)item->facts->pdata[i])->inherited, " ", NULL);
+        for (GTreeNode *node = g_tree_node_first(settings); node; node = g_tree_node_next(node)) {
+            g_autofree char *word = g_strconcat(" ", g_tree_node_key(node), " ", NULL);
+            if (!strstr(padded, word))
+                string_set_add(uneven, g_tree_node_key(node));
+        }
+    }
+}
+
+/* Where each rank is a node, nothing of what NCCL spends inside one is seen. */
+static void write_twin_hint(const GPtrArray *cases, GString *out)
+{
+    bool lacks_node = true;
+    for (guint i = 0; i < cases->len; i++)
+        lacks_node &=
+            fabric_named(((const CaseResult *)cases->pdata[i])->key.fabric)->node == NODE_IS_RANK;
+    if (lacks_node)
+        g_string_append(out, "An NVLink node adds P2P and NVLS buffers, often hundreds of MiB per "
+                             "communicator: --machine h100x8 measures those here.\n");
+}
+
+void summary_write_notes(const Summary *summary, GString *out)
+{
+    const GPtrArray *cases = summary->cases;
+    g_autoptr(StringSet) readings = string_set_new();
+    g_autoptr(StringSet) uneven = string_set_new();
+    g_autoptr(StringSet) caveats = string_set_new();
+    for (guint i = 0; i < cases->len; i++) {
+        const CaseResult *item = cases->pdata[i];
+        collect_uneven_settings(item, uneven);
+        case_collect_caveats(&item->key, case_first_facts(item), caveats);
+        for (int reading = 0; reading_names[reading]; reading++) {
+            if (case_has_reading(item, reading))
+                string_set_add(readings, reading_names[reading]);
+        }
+    }
+    g_autofree char *transports = collect(summary->cases, FACT_TRANSPORT);
+    g_autofree char *kinds = string_set_join(readings, ", ");
+    g_string_append_printf(out, "Transports: %s. Others cost differently. Readings: %s.\n",
+                           *transports ? transports : "none", *kinds ? kinds : "none");
+    g_autofree char *settings = string_set_join(uneven, ", ");
+    if (*settings)
+        g_string_append_printf(out, "Only some ranks inherited %s; --env sets a variable on all.\n",
+                               settings);
+    string_set_write_lines(caveats, out);
+    write_twin_hint(cases, out);
+    for (guint i = 0; i < cases->len; i++)
+        write_trouble(summary, cases->pdata[i], out);
+}
+
+void summary_write(const GPtrArray *cases, const char *title, const char *const *headers,
+                   void (*add_figures)(Summary *, const CaseResult *), const char *legend,
+                   GString *out)
+{
+    g_autoptr(Summary) summary = summary_new(cases, headers, NULL);
+    for (guint i = 0; i < cases->len; i++) {
+        summary_start_row(summary, cases->pdata[i]);
+        if (summary_has_figures(cases->pdata[i]))
+            add_figures(summary, cases->pdata[i]);
+    }
+    summary_write_table(summary, title, out);
+    g_string_append(out, legend);
+    summary_write_notes(summary, out);
+}

@@ -1,0 +1,1 @@
+core_sources += files('advice.c', 'settings.c', 'trial.c', 'tuning.c')

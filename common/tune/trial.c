@@ -1,0 +1,185 @@
+#include "tune/trial.h"
+
+#include "results/figures.h"
+#include "results/levels.h"
+
+static void trial_free(gpointer data)
+{
+    Trial *trial = data;
+    g_tree_unref(trial->change);
+    g_array_unref(trial->figures);
+    g_free(trial->trouble);
+    g_free(trial);
+}
+
+GPtrArray *trials_new(void)
+{
+    return g_ptr_array_new_with_free_func(trial_free);
+}
+
+Trial *trials_add(GPtrArray *trials, Words *change, const Setting *setting)
+{
+    Trial *trial = g_new(Trial, 1);
+    *trial = (Trial){.change = change,
+                     .setting = setting,
+                     .figures = g_array_new(FALSE, FALSE, sizeof(Figures))};
+    g_ptr_array_add(trials, trial);
+    return trial;
+}
+
+static bool check_case(Trial *trial, const CaseResult *item)
+{
+    if (item && case_is_whole(item) && case_has_started(item))
+        return true;
+    if (trial->trouble)
+        return false;
+    const Cell *failure = item ? case_trouble(item) : NULL;
+    trial->trouble = failure ? cell_describe(failure) : g_strdup("its case did not run");
+    trial->lacks_memory = failure && failure->status == STATUS_OOM;
+    return false;
+}
+
+void trial_add_case(Trial *trial, const CaseResult *item)
+{
+    Figures figures = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
+    if (check_case(trial, item)) {
+        int init = 0;
+        while (init < item->steps && !step_kind_is(case_step_kind(item, init), IS_INIT))
+            init++;
+        figures.gpu_bytes = case_peak(item, METRIC_GPU).held;
+        figures.host_bytes = case_host_peak(item);
+        figures.init_bytes =
+            case_worst_growth(item, METRIC_GPU, AFTER_SETUP, init < item->steps ? init : -1);
+    }
+    g_array_append_val(trial->figures, figures);
+}
+
+bool case_can_be_timed(const CaseResult *item)
+{
+    return fabric_named(item->key.fabric)->is_timed && item->key.ranks > 1 &&
+           !case_is_of_nvshmem(item) && case_has_reading(item, READING_DEVICE) &&
+           !case_has_reading(item, READING_PROCESS);
+}
+
+static void add_bandwidth(Trial *trial, guint position, const CaseResult *item)
+{
+    int64_t slowest = INT64_MAX;
+    for (guint i = 0; check_case(trial, item) && i < item->cells->len; i++) {
+        int64_t rate = g_array_index(item->cells, Cell, i).bus_bytes_per_s;
+        slowest = rate == UNKNOWN ? slowest : MIN(slowest, rate);
+    }
+    trial_figures(trial, position)->bus_bytes_per_s = slowest == INT64_MAX ? UNKNOWN : slowest;
+}
+
+/*
+ * NCCL reads an empty value as none, and its nccl.conf does not fill that in again as it would an
+ * unset one. The case's `env` then also differs from that of the case as it is.
+ */
+static Words *settings_of(const Trial *trial)
+{
+    Words *settings = words_copy(trial->change);
+    for (WordsIter word = {0}; words_next(trial->change, &word);) {
+        if (!word.value && g_str_has_prefix(word.name, "NCCL_"))
+            words_set(settings, word.name, "");
+    }
+    return settings;
+}
+
+/* Rows leave out what is unset, so they could not tell such a trial from another in one launch. */
+static bool unsets_a_variable(const Trial *trial)
+{
+    g_autoptr(Words) settings = settings_of(trial);
+    bool unsets = false;
+    for (WordsIter word = {0}; words_next(settings, &word);)
+        unsets |= !word.value;
+    return unsets;
+}
+
+static char *variant_flag(const Trial *trial)
+{
+    g_autoptr(Words) settings = settings_of(trial);
+    g_autofree char *set = words_format(settings);
+    GString *flag = g_string_new("--variant=");
+    g_string_append(flag, set);
+    for (WordsIter word = {0}; words_next(settings, &word);) {
+        if (!word.value)
+            g_string_append_printf(flag, " %s", word.name);
+    }
+    return g_string_free(flag, FALSE);
+}
+
+static const CaseResult *find_case(const Results *results, const CaseResult *plain,
+                                   const Trial *trial)
+{
+    g_autoptr(Words) env = words_parse(plain->key.env);
+    g_autoptr(Words) settings = settings_of(trial);
+    words_merge(env, settings);
+    g_autofree char *text = words_format(env);
+    CaseKey key = plain->key;
+    key.env = text;
+    return results_find(results, key, plain->label);
+}
+
+typedef struct {
+    const Subject *subject;
+    const GPtrArray *cases;
+    bool timed;
+    Cure cure;
+} Batch;
+
+/* One launch. */
+static bool run_batch(const Batch *batch, Trial **trials, guint count, GError **error)
+{
+    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < count; i++)
+        g_ptr_array_add(flags, variant_flag(trials[i]));
+    g_ptr_array_add(flags, batch->timed ? g_strdup("--timed") : NULL);
+    g_ptr_array_add(flags, NULL);
+    g_autoptr(Subject) varied =
+        subject_extend(batch->subject, (const char *const *)flags->pdata, error);
+    g_autoptr(Scratch) file = scratch_new(".csv");
+    g_autoptr(Results) results = varied ? subject_measure(varied, file, error) : NULL;
+    for (guint i = 0; results && i < count; i++) {
+        for (guint j = 0; j < batch->cases->len; j++) {
+            const CaseResult *plain = batch->cases->pdata[j];
+            const CaseResult *item = find_case(results, plain, trials[i]);
+            if (!batch->timed) {
+                trial_add_case(trials[i], item);
+                trials[i]->cures =
+                    item && batch->cure.is_undone && batch->cure.is_undone(item, batch->cure.data);
+            } else if (case_can_be_timed(plain)) {
+                add_bandwidth(trials[i], j, item);
+            }
+        }
+    }
+    return results != NULL;
+}
+
+static bool run_all(const Batch *batch, const GPtrArray *trials, GError **error)
+{
+    g_autoptr(GPtrArray) together = g_ptr_array_new();
+    for (guint i = 0; i < trials->len; i++) {
+        Trial *trial = trials->pdata[i];
+        trial->is_timed |= batch->timed;
+        if (!unsets_a_variable(trial))
+            g_ptr_array_add(together, trial);
+        else if (!run_batch(batch, &trial, 1, error))
+            return false;
+    }
+    return !together->len || run_batch(batch, (Trial **)together->pdata, together->len, error);
+}
+
+bool trials_measure(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
+                    Cure cure, GError **error)
+{
+    return run_all(&(Batch){subject, cases, false, cure}, trials, error);
+}
+
+bool trials_time(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
+                 GError **error)
+{
+    bool any = false;
+    for (guint i = 0; i < cases->len; i++)
+        any |= case_can_be_timed(cases->pdata[i]);
+    return !any || run_all(&(Batch){subject, cases, true, {0}}, trials, error);
+}

@@ -1,0 +1,55 @@
+/* Some settings, and how the cases went with them. */
+#pragma once
+
+#include "base/words.h"
+#include "launch/subject.h"
+#include "tune/settings.h"
+
+/* One case's figures, on its worst rank. Any may be UNKNOWN. */
+typedef struct {
+    int64_t gpu_bytes, host_bytes; /* the peaks; the host's is private and pinned together */
+    int64_t init_bytes;            /* on the GPU after the first init */
+    int64_t bus_bytes_per_s;       /* on the slowest rank */
+} Figures;
+
+typedef struct {
+    Words *change;          /* on top of what the user has; a NULL value takes a setting away */
+    const Setting *setting; /* the one that the change adds last; NULL when it is empty */
+    GArray *figures;        /* of Figures, one per case */
+    char *trouble;          /* what went wrong in some case, or NULL */
+    bool lacks_memory;      /* that was it */
+    bool cures;             /* its last case passed the Cure's test */
+    bool is_timed;          /* as far as its cases can be */
+} Trial;
+
+/* What a search wants undone. */
+typedef struct {
+    bool (*is_undone)(const CaseResult *item, const void *data); /* NULL when there is none */
+    const void *data;
+    int64_t gpu_bytes; /* that must come off the peak too, or the cost has only moved */
+} Cure;
+
+/* An array of Trial. */
+GPtrArray *trials_new(void);
+
+/* Takes `change`. */
+Trial *trials_add(GPtrArray *trials, Words *change, const Setting *setting);
+
+static inline Figures *trial_figures(const Trial *trial, guint position)
+{
+    return &g_array_index(trial->figures, Figures, position);
+}
+
+/* Appends the figures of one more case. */
+void trial_add_case(Trial *trial, const CaseResult *item);
+
+/* Measures new trials, for `cases`: CaseResults of the subject as it is. */
+bool trials_measure(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
+                    Cure cure, GError **error);
+
+/* Adds the bandwidth to trials that were measured, for those cases that can be timed. */
+bool trials_time(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
+                 GError **error);
+
+/* Real timings need a real fabric, and a GPU for each rank alone. */
+bool case_can_be_timed(const CaseResult *item);

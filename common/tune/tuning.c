@@ -1,0 +1,284 @@
+#include "tune/tuning.h"
+
+#include "base/sort.h"
+#include "gate/rules.h"
+#include "results/levels.h"
+
+#include <math.h>
+
+/* Every setting has a risk, so a saving must pass both of these to be worth one. */
+static const Tolerance gpu_worth = {4 * MIB, 0.02};
+static const Tolerance host_worth = {32 * MIB, 0.25};
+
+static bool is_well_below(int64_t now, int64_t before, Tolerance worth)
+{
+    return now != UNKNOWN && before != UNKNOWN && tolerance_exceeded(worth, -before, -now);
+}
+
+static Merit memory_merit(const Trial *trial, const Trial *before)
+{
+    Merit merit = trial->trouble ? MERIT_FAILS : MERIT_NONE;
+    for (guint i = 0; merit >= MERIT_NONE && i < trial->figures->len; i++) {
+        const Figures *now = trial_figures(trial, i);
+        const Figures *was = trial_figures(before, i);
+        bool ran_before = was->gpu_bytes != UNKNOWN;
+        if (ran_before &&
+            tolerance_exceeded(metrics[METRIC_GPU].tolerance, was->gpu_bytes, now->gpu_bytes))
+            merit = MERIT_COSTS;
+        else if (!ran_before || is_well_below(now->gpu_bytes, was->gpu_bytes, gpu_worth) ||
+                 is_well_below(now->host_bytes, was->host_bytes, host_worth))
+            merit = MERIT_SAVES;
+    }
+    return merit;
+}
+
+double tuning_slowdown(const Tuning *tuning, const Trial *trial, guint position)
+{
+    int64_t was = trial_figures(tuning_plain(tuning), position)->bus_bytes_per_s;
+    int64_t now = trial_figures(trial, position)->bus_bytes_per_s;
+    return was > 0 && now != UNKNOWN ? 1 - (double)now / (double)was : NAN;
+}
+
+Merit tuning_merit(const Tuning *tuning, const Trial *trial)
+{
+    Merit merit = memory_merit(trial, tuning_plain(tuning));
+    bool needs_timing =
+        trial->setting && trial->setting->drastic && words_get(trial->change, trial->setting->name);
+    for (guint i = 0; merit == MERIT_SAVES && i < tuning->cases->len; i++) {
+        double slowdown = tuning_slowdown(tuning, trial, i);
+        if (slowdown > tuning->aim.most_slowdown)
+            merit = MERIT_TOO_SLOW;
+        else if (isnan(slowdown) && needs_timing)
+            merit = MERIT_UNTIMED;
+    }
+    return merit;
+}
+
+static bool choose_cases(Tuning *tuning, GError **error)
+{
+    const CaseKey *key = tuning->aim.key;
+    const GPtrArray *all = tuning->aim.as_it_is->cases;
+    Trial *plain = trials_add(tuning->trials, words_new(), NULL);
+    for (guint i = 0; i < all->len; i++) {
+        const CaseResult *item = all->pdata[i];
+        const CaseResult *first = all->pdata[0];
+        if (!g_str_equal(item->label, first->label))
+            return fail(error, EXIT_BAD_INPUT,
+                        "settings suit one library at a time, and this has %s and %s; choose with "
+                        "--nccl or --only",
+                        first->label, item->label);
+        if (key && !case_key_equal(&item->key, key))
+            continue;
+        /* One that runs out of memory is just what a setting may cure. */
+        if (item->failure && item->failure->status != STATUS_OOM) {
+            g_autofree char *failure = cell_describe(item->failure);
+            return fail(error, EXIT_CASE_FAILED,
+                        "%s must run as it is, or fail only for lack of memory: %s",
+                        item->key.bench, failure);
+        }
+        if (!case_has_started(item))
+            continue;
+        trial_add_case(plain, item);
+        g_ptr_array_add(tuning->cases, (CaseResult *)item);
+    }
+    return tuning->cases->len || fail(error, EXIT_CASE_FAILED, "no case to tune could run here");
+}
+
+/* How many cases have the setting, from their own `env` or by inheritance: with `value`, if not
+ * NULL. */
+static guint count_users(Tuning *tuning, const char *name, const char *value)
+{
+    guint count = 0;
+    for (guint i = 0; i < tuning->cases->len; i++) {
+        const CaseResult *item = tuning->cases->pdata[i];
+        g_autoptr(Words) all = words_parse(case_first_facts(item)->inherited);
+        g_autoptr(Words) own = words_parse(item->key.env);
+        words_merge(all, own);
+        const char *has = words_get(all, name);
+        if (!has || !*has || (value && !g_str_equal(has, value)))
+            continue;
+        const char *others = words_get(tuning->had, name);
+        words_set(tuning->had, name, others && !g_str_equal(others, has) ? "..." : has);
+        count++;
+    }
+    return count;
+}
+
+static void add_single(Tuning *tuning, const Setting *setting, const char *value)
+{
+    Words *change = words_new();
+    words_set(change, setting->name, value);
+    trials_add(tuning->trials, change, setting);
+}
+
+static void add_singles(Tuning *tuning, const Setting *setting)
+{
+    Relevance relevance = SETTING_IS_FOREIGN;
+    for (guint i = 0; i < tuning->cases->len; i++)
+        relevance = MAX(relevance, setting_relevance(setting, tuning->cases->pdata[i]));
+    if (count_users(tuning, setting->name, NULL))
+        add_single(tuning, setting, NULL);
+    if (relevance == SETTING_LACKS_TRANSPORT)
+        string_set_add(tuning->untried, setting->name);
+    for (guint i = 0; relevance == SETTING_APPLIES && i < value_count(setting->values); i++) {
+        const char *value = value_item(setting->values, i)->text;
+        if (count_users(tuning, setting->name, value) < tuning->cases->len)
+            add_single(tuning, setting, value);
+    }
+}
+
+/* Measures `count` trials, and times those that save, beside the cases as they are. */
+static bool measure_trials(Tuning *tuning, guint first, guint count, const Subject *subject,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    for (guint i = first; i < first + count; i++)
+        g_ptr_array_add(trials, tuning->trials->pdata[i]);
+    if (!trials_measure(trials, subject, tuning->cases, tuning->aim.cure, error))
+        return false;
+    for (guint i = count; i-- > 0;) {
+        if (memory_merit(trials->pdata[i], tuning_plain(tuning)) != MERIT_SAVES)
+            g_ptr_array_remove_index(trials, i);
+    }
+    if (trials->len && !tuning_plain(tuning)->is_timed)
+        g_ptr_array_insert(trials, 0, tuning->trials->pdata[0]);
+    return trials_time(trials, subject, tuning->cases, error);
+}
+
+static Figures total_of(const Trial *trial)
+{
+    Figures total = {0};
+    for (guint i = 0; i < trial->figures->len; i++) {
+        total.gpu_bytes += trial_figures(trial, i)->gpu_bytes;
+        total.host_bytes += MAX(trial_figures(trial, i)->host_bytes, 0);
+    }
+    return total;
+}
+
+static bool is_cure(const Tuning *tuning, const Trial *trial)
+{
+    const Trial *plain = tuning_plain(tuning);
+    if (!trial->cures || plain->trouble || tuning_merit(tuning, trial) != MERIT_SAVES)
+        return false;
+    int64_t saved = total_of(plain).gpu_bytes - total_of(trial).gpu_bytes;
+    return !tolerance_exceeded(metrics[METRIC_GPU].tolerance, saved, tuning->aim.cure.gpu_bytes);
+}
+
+/* All in one launch, unless any may be the last. */
+static bool measure_singles(Tuning *tuning, const Subject *subject, GError **error)
+{
+    GPtrArray *trials = tuning->trials;
+    if (!tuning->aim.cure.is_undone)
+        return measure_trials(tuning, 1, trials->len - 1, subject, error);
+    for (guint i = 1; i < trials->len; i++) {
+        if (!measure_trials(tuning, i, 1, subject, error))
+            return false;
+        tuning->is_cured = is_cure(tuning, trials->pdata[i]);
+        if (tuning->is_cured)
+            g_ptr_array_set_size(trials, (int)i + 1);
+    }
+    return true;
+}
+
+/* The sort is stable, so of two that save the same the table's first wins. */
+static int compare_savings(gconstpointer left, gconstpointer right)
+{
+    Figures a = total_of(*(const Trial *const *)left);
+    Figures b = total_of(*(const Trial *const *)right);
+    int64_t order = (a.gpu_bytes - b.gpu_bytes) / (2 * GRANULE_BYTES);
+    order = order ? order : (a.host_bytes - b.host_bytes) / host_worth.absolute;
+    return ORDER_OF(order, 0);
+}
+
+/* The best trial of each setting that is worth mixing, best first. */
+static GPtrArray *find_winners(const Tuning *tuning)
+{
+    g_autoptr(GPtrArray) worthy = g_ptr_array_new();
+    for (guint i = 1; i < tuning->trials->len; i++) {
+        Trial *trial = tuning->trials->pdata[i];
+        Merit merit = tuning_merit(tuning, trial);
+        if (merit == MERIT_SAVES || (merit == MERIT_NONE && trial->setting->with_others))
+            g_ptr_array_add(worthy, trial);
+    }
+    g_ptr_array_sort(worthy, compare_savings);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    GPtrArray *winners = g_ptr_array_new();
+    for (guint i = 0; i < worthy->len; i++) {
+        if (g_hash_table_add(taken, (Setting *)((const Trial *)worthy->pdata[i])->setting))
+            g_ptr_array_add(winners, worthy->pdata[i]);
+    }
+    return winners;
+}
+
+/* Each winner in turn goes on top of those before it, and stays if it still saves. */
+static bool mix_winners(Tuning *tuning, const Subject *subject, GError **error)
+{
+    g_ptr_array_add(tuning->ladder, tuning->trials->pdata[0]);
+    if (tuning->is_cured) {
+        g_ptr_array_add(tuning->ladder, tuning->trials->pdata[tuning->trials->len - 1]);
+        return true;
+    }
+    g_autoptr(GPtrArray) winners = find_winners(tuning);
+    for (guint i = 0; i < winners->len; i++) {
+        Trial *trial = winners->pdata[i];
+        if (tuning->ladder->len > 1) {
+            Words *change = words_copy(tuning_advised(tuning)->change);
+            words_merge(change, trial->change);
+            trial = trials_add(tuning->trials, change, trial->setting);
+            if (!measure_trials(tuning, tuning->trials->len - 1, 1, subject, error))
+                return false;
+        }
+        if (tuning_merit(tuning, trial) == MERIT_SAVES &&
+            memory_merit(trial, tuning_advised(tuning)) == MERIT_SAVES)
+            g_ptr_array_add(tuning->ladder, trial);
+    }
+    return true;
+}
+
+bool tuning_check(const Subject *subject, GError **error)
+{
+    return !subject->options->flags->variants->len ||
+           fail(error, EXIT_BAD_INPUT, "tuning makes variants of its own; give yours with --env");
+}
+
+/* One at a time, as only that shows whether each rank has a GPU to itself. */
+static Results *measure_as_it_is(const Subject *subject, GError **error)
+{
+    g_autoptr(Scratch) file = scratch_new(".csv");
+    g_autoptr(Subject) alone =
+        subject_extend(subject, (const char *[]){"--one-at-a-time", NULL}, error);
+    return alone ? subject_measure(alone, file, error) : NULL;
+}
+
+Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim aim, GError **error)
+{
+    g_autoptr(Tuning) tuning = g_new(Tuning, 1);
+    *tuning = (Tuning){.aim = aim,
+                       .cases = g_ptr_array_new(),
+                       .had = words_new(),
+                       .trials = trials_new(),
+                       .ladder = g_ptr_array_new(),
+                       .untried = string_set_new()};
+    if (!aim.as_it_is)
+        tuning->aim.as_it_is = tuning->results = measure_as_it_is(subject, error);
+    if (!tuning->aim.as_it_is || !choose_cases(tuning, error))
+        return NULL;
+    for (guint i = 0; i < settings->list->len; i++)
+        add_singles(tuning, &g_array_index(settings->list, Setting, i));
+    return measure_singles(tuning, subject, error) && mix_winners(tuning, subject, error)
+               ? g_steal_pointer(&tuning)
+               : NULL;
+}
+
+void tuning_free(Tuning *tuning)
+{
+    if (!tuning)
+        return;
+    results_free(tuning->results);
+    g_ptr_array_unref(tuning->cases);
+    g_tree_unref(tuning->had);
+    g_ptr_array_unref(tuning->trials);
+    g_ptr_array_unref(tuning->ladder);
+    g_tree_unref(tuning->untried);
+    g_free(tuning);
+}
