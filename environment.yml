@@ -21,6 +21,5 @@ dependencies:
   - cuda-version 12.*
   - cuda-cudart-dev
   - cuda-crt
-  - cuda-cupti
   - pip
   - bats-core

@@ -66,21 +66,12 @@ if with_bench
   )
 
   # An installation has its own runtime, as a compute node may have no toolkit. It looks in the toolkit
-  # for CUPTI and NCCL, but never in the wheels of the source tree, which may be gone or another's.
-  cuda_copies = [cuda_paths[1]]
-  cupti_dir = fs.parent(cuda_libdir) / 'extras/CUPTI/lib64'
-  toolkit_rpath = ':' + cuda_libdir + (fs.is_dir(cupti_dir) ? ':' + cupti_dir : '')
-  if cuda_libdir == meson.current_source_dir() / '.cuda/lib'
-    cupti = cuda_libdir / cudart_soname.replace('cudart', 'cupti')
-    cuda_copies += fs.exists(cupti) ? [cupti] : []
-    toolkit_rpath = ''
-  endif
-  foreach path : cuda_copies
-    install_data(
-      run_command('realpath', path, check: true).stdout().strip(),
-      rename: fs.name(path), install_dir: private_dir / 'cuda',
-    )
-  endforeach
+  # for NCCL, but never in the wheels of the source tree, which may be gone or another's.
+  toolkit_rpath = cuda_libdir == meson.current_source_dir() / '.cuda/lib' ? '' : ':' + cuda_libdir
+  install_data(
+    run_command('realpath', cuda_paths[1], check: true).stdout().strip(),
+    rename: fs.name(cuda_paths[1]), install_dir: private_dir / 'cuda',
+  )
 endif
 
 benchmarks = [

@@ -45,7 +45,6 @@ if with_bench
     'hca': supervisor,
     'host': sensors,
     'nccl_log': supervisor,
-    'trace': sensors,
     'verbs': declare_dependency(
       link_with: [standin_cudart, emulated_hca], dependencies: cuda_headers,
     ),

@@ -11,20 +11,6 @@ static Child *start_with(const Probe *probe, const Library *library)
     return probe_ask(probe, &request);
 }
 
-/* With an NCCL loaded, because a virtualenv may have CUPTI beside that. */
-static void try_cupti(Probe *probe, const Library *nccl)
-{
-    g_autoptr(Child) child = start_with(probe, nccl);
-    if (child->reply.status == STATUS_OK)
-        child_ask(child, &(Request){.kind = REQUEST_TRACE});
-    g_autofree char *cause = child_note(child);
-    if (child->reply.status == STATUS_OK)
-        found_ok(probe->diagnoses, "CUPTI", "it accepts a subscriber, as `ncclmem explain` needs");
-    else
-        found_trouble(probe->diagnoses, HEALTH_NOTE, "CUPTI",
-                      "Only `ncclmem explain` needs it, to see inside a step.", "%s", cause);
-}
-
 /* The first library that an item stands for, as a worker has loaded it. */
 static Library *load(const Probe *probe, const Product *product, const char *item,
                      GPtrArray *libraries, GError **error)
@@ -62,8 +48,6 @@ static void try_item(Probe *probe, const Product *product, const char *item, con
                         item);
     if (is_first_nccl)
         probe->version = library->version;
-    if (is_first_nccl && probe->has_gpu)
-        try_cupti(probe, library);
 }
 
 static void try_shelf(Probe *probe, Wheels wheels)

@@ -8,10 +8,12 @@ supervisor_sources += files(
   'supervisor/explainer.c', 'supervisor/launcher.c', 'supervisor/measure.c',
   'supervisor/nccl_conf.c', 'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/readings.c',
   'supervisor/schedule.c', 'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
+  'supervisor/worker_recording.c',
 )
 worker_sources += files(
   'worker/collective.c', 'worker/collective_data.c', 'worker/element.c', 'worker/gpus.c',
-  'worker/kernel.c', 'worker/printf_support.c', 'worker/reply.c', 'worker/step_collective.c',
+  'worker/kernel.c', 'worker/printf_support.c', 'worker/reply.c', 'worker/requests.c',
+  'worker/step_collective.c',
   'worker/step_comm.c', 'worker/step_graph.c', 'worker/step_memory.c', 'worker/step_nvshmem.c',
   'worker/step_setup.c', 'worker/worker.c',
 )

@@ -15,13 +15,22 @@
  */
 #define RECORDER_DIR "preload/recorder"
 #define RECORDER_LIBRARY "libgpumem-recorder.so"
-#define RECORDER_FOLDER "NCCLMEM_RECORD_DIR" /* its one setting: where to write */
+#define RECORDER_FOLDER "NCCLMEM_RECORD_DIR" /* where to write */
+
+/*
+ * Set for a worker whose steps are explained, to the path of its NCCL or to "". The recorder then
+ * waits for every reading, and keeps each size apart. The worker calls the function after each
+ * step, with its own PID in NVML's list.
+ */
+#define RECORDER_STEPS "NCCLMEM_RECORD_STEPS"
+#define RECORDER_MARK "gpumem_recorder_mark"
+typedef void RecorderMark(int64_t nvml_pid);
 
 /* With an auditor, glibc needs this much more room for thread-local variables, as jemalloc has. */
 #define RECORDER_TLS_BYTES 65536
 
 #define RECORDING_HEADER "ncclmem recording "
-#define RECORDING_VERSION 1
+#define RECORDING_VERSION 2
 #define RECORDING_SUFFIX ".rec"
 #define RECORDING_STOPPED_SUFFIX ".stopped.rec" /* the process went on without its recorder */
 
@@ -38,7 +47,10 @@
 /* Of one process. */
 #define RECORDING_MAX_BYTES (256 * MIB)
 #define RECORDING_MAX_COMMS 4096
-#define RECORDING_MAX_ACCOUNTS 8192
+#define RECORDING_MAX_ACCOUNTS 262144
+#define RECORDING_MAX_CHANGES 8192 /* of accounts, in one line */
+#define RECORDING_MAX_LIBRARIES 4096
+#define RECORDING_MAX_FRAMES 20     /* of one call site */
 #define RECORDING_MAX_CALLS 16384   /* distinct calls, groups and captures */
 #define RECORDING_MAX_ENTRIES 10000 /* in one group or capture */
 
@@ -63,10 +75,30 @@
 #define OWNER_CONSTANT(constant, word, title) constant,
 typedef enum { OWNER_TABLE(OWNER_CONSTANT) OWNERS } Owner;
 
+static inline const char *owner_word(Owner owner)
+{
+#define OWNER_WORD(constant, word, title) word,
+    static const char *const words[] = {OWNER_TABLE(OWNER_WORD)};
+    return words[owner];
+}
+
 /* Whether it is a part of NVML's figure for the process. */
 static inline bool owner_is_on_gpu(Owner owner)
 {
     return owner < OWNER_MANAGED;
+}
+
+/* Whether it has no allocation call, and is what NVML's figure gains beyond those. */
+static inline bool owner_is_measured(Owner owner)
+{
+    return owner == OWNER_CONTEXT || owner == OWNER_CODE || owner == OWNER_GRAPHS ||
+           owner == OWNER_UNATTRIBUTED;
+}
+
+/* Whether the names of its functions tell what its memory is for. */
+static inline bool owner_has_causes(Owner owner)
+{
+    return owner == OWNER_NCCL || owner == OWNER_NVSHMEM;
 }
 
 /* Rounded up to that many significant bits. */

@@ -1,23 +1,9 @@
 #include "profile/causes.h"
 
-#include "sensors/ledger.h"
-
 typedef struct {
     const char *pattern;
     Cause cause;
 } Clue;
-
-/* Driver functions that give the cause away, whoever calls them. */
-static const Clue calls[] = {
-    {"cuGraph*", CAUSE_DRIVER_GRAPHS},
-    {"cuModule*", CAUSE_CODE},
-    {"cuLibrary*", CAUSE_CODE},
-    {"cuKernel*", CAUSE_CODE},
-    {"cuFunc*", CAUSE_CODE},
-    {"cuStreamCreate*", CAUSE_STREAMS},
-    {SHM_CALL, CAUSE_SHM},
-    {0},
-};
 
 /* Features that allocate through the rest of NCCL, so count wherever they are among the callers. */
 static const Clue features[] = {
@@ -69,13 +55,6 @@ static const Clue callers[] = {
     {0},
 };
 
-/* NCCL calls this itself too, so it is the workload's only as the outermost caller. */
-static const Clue entries[] = {
-    {"ncclMemAlloc", CAUSE_OWN_BUFFERS},
-    {"pncclMemAlloc", CAUSE_OWN_BUFFERS},
-    {0},
-};
-
 /* These allocate for anyone, or are the CUDA runtime's, which the libraries link statically. */
 static const char *const wrappers[] = {
     "", "cuda*", "__cuda*", "libcudart*", "ncclCuda*", "ncclCuMem*", "ncclP2pAllocate*", "std::*",
@@ -88,30 +67,39 @@ static Cause follow(const Clue *clue, const char *name)
     return clue->pattern ? clue->cause : CAUSE_UNATTRIBUTED;
 }
 
-Cause cause_of(const Evidence *evidence)
+static Cause cause_by_callers(const char *const *names)
 {
-    if (evidence->loads_code)
-        return CAUSE_CODE;
-    if (g_str_has_prefix(evidence->call, "cuLaunch") ||
-        g_str_equal(evidence->call, "cuCtxSetLimit"))
-        return evidence->stack_grew ? CAUSE_STACK : CAUSE_UNATTRIBUTED;
-    Cause cause = follow(calls, evidence->call);
-    if (cause != CAUSE_UNATTRIBUTED)
-        return cause;
-    /* Outside the libraries, only the workload's own steps allocate. */
-    if (!*evidence->callers && g_str_has_prefix(evidence->call, "cuMemAlloc"))
-        return CAUSE_OWN_BUFFERS;
     const Clue *const tables[] = {features, windows, callers};
-    const char *outermost = "";
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        for (const char *const *name = evidence->callers; *name; name++) {
-            outermost = *name;
-            cause = follow(tables[i], *name);
+        for (const char *const *name = names; *name; name++) {
+            Cause cause = follow(tables[i], *name);
             if (cause != CAUSE_UNATTRIBUTED)
                 return cause;
         }
     }
-    return follow(entries, outermost);
+    return CAUSE_UNATTRIBUTED;
+}
+
+Cause cause_of(const Evidence *evidence)
+{
+    switch (evidence->owner) {
+    case OWNER_CONTEXT:
+        return g_str_has_prefix(evidence->call, "cuStreamCreate") ? CAUSE_STREAMS : CAUSE_CONTEXT;
+    case OWNER_CODE:
+        return evidence->moved_stack ? CAUSE_STACK : CAUSE_CODE;
+    case OWNER_GRAPHS:
+        return CAUSE_DRIVER_GRAPHS;
+    case OWNER_MATH:
+        return CAUSE_WORKSPACES;
+    case OWNER_NCCL:
+    case OWNER_NVSHMEM:
+    case OWNER_UNATTRIBUTED:
+        return cause_by_callers(evidence->callers);
+    case OWNER_PINNED:
+        return *evidence->callers ? cause_by_callers(evidence->callers) : CAUSE_OWN_BUFFERS;
+    default:
+        return CAUSE_OWN_BUFFERS;
+    }
 }
 
 static bool is_wrapper(const char *name)

@@ -1,13 +1,14 @@
 /* Says what a driver call was for, from the functions that led to it. */
 #pragma once
 
-#include "profile/explain/explanation.h"
+#include "model/recording.h"
+#include "profile/profile.h"
 
 typedef struct {
+    Owner owner;
     const char *call;
     const char *const *callers; /* in NCCL or NVSHMEM, innermost first; "" where there is no name */
-    bool loads_code;
-    bool stack_grew; /* CUDA's stack limit, in the same step */
+    bool moved_stack;           /* CUDA's stack limit changed in the call */
 } Evidence;
 
 /* CAUSE_UNATTRIBUTED unless something shows the cause. */

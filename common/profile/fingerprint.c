@@ -1,6 +1,9 @@
 #include "profile/fingerprint.h"
 
+#include "model/recording.h"
+
 #include <gelf.h>
+#include <inttypes.h>
 #include <string.h>
 
 #define FINGERPRINT_DIGITS 12
@@ -67,4 +70,23 @@ char *fingerprint_build(const char *path, GError **error)
     if (!id)
         id = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)image, size);
     return g_strdup_printf("%s %.*s", flavour ? flavour : "unknown", FINGERPRINT_DIGITS, id);
+}
+
+char *fingerprint_identity(const char *path)
+{
+    /* A recording may name anything, and to open a pipe would wait for ever. */
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    if (!file)
+        return NULL;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    char *id = build_id(elf);
+    const Elf64_Phdr *segments = elf64_getphdr(elf);
+    size_t count = 0;
+    if (!id && segments && elf_getphdrnum(elf, &count) == 0)
+        id = g_strdup_printf("%016" PRIx64,
+                             hash_bytes(HASH_START, segments, count * sizeof *segments));
+    elf_end(elf);
+    return id;
 }

@@ -8,3 +8,7 @@
  * the start of its ELF build id or, where it has none, of the file's SHA-256.
  */
 char *fingerprint_build(const char *path, GError **error);
+
+/* What the recorder calls a library: its build id, or else a hash of its segments. NULL for none.
+ */
+char *fingerprint_identity(const char *path);

@@ -64,25 +64,48 @@ static void find_extremes(const Holder *holder, Extremes all[OWNERS])
     }
 }
 
-/* NULL unless one has most of the owner's rise. */
+static guint hash_holding(gconstpointer account)
+{
+    return g_str_hash(((const Account *)account)->name) + ((const Account *)account)->comm;
+}
+
+/* Accounts of one owner that differ only in their call sites. */
+static gboolean are_one_holding(gconstpointer first, gconstpointer second)
+{
+    const Account *a = first;
+    const Account *b = second;
+    return a->comm == b->comm && g_str_equal(a->name, b->name);
+}
+
+/* An account of the library and communicator that have most of the owner's rise, or NULL. */
 static const Account *fastest_account(const Holder *holder, Owner owner, guint from, guint to)
 {
-    const Process *process = holder->process;
-    g_autofree int64_t *risen = g_new0(int64_t, process->accounts->len);
-    for (guint i = holder_moment(holder, from)->charges; i < holder_moment(holder, to)->charges;
-         i++) {
-        const Charge *charge = &g_array_index(holder->charges, Charge, i);
-        risen[charge->account] += charge->added_bytes;
-    }
-    int fastest = 0;
-    int64_t total = 0;
-    for (int i = 1; i < (int)process->accounts->len; i++) {
-        if (process_account(process, i)->owner != owner)
+    g_autoptr(GArray) charges = holder_charges_between(holder, from, to);
+    g_autoptr(GHashTable) rises =
+        g_hash_table_new_full(hash_holding, are_one_holding, NULL, g_free);
+    int64_t total_bytes = 0;
+    for (guint i = 0; owner < OWNER_PINNED && i < charges->len; i++) {
+        const Charge *charge = &g_array_index(charges, Charge, i);
+        Account *account = process_account(holder->process, charge->account);
+        if (account->owner != owner)
             continue;
-        total += risen[i];
-        fastest = risen[i] > risen[fastest] ? i : fastest;
+        if (!g_hash_table_contains(rises, account))
+            g_hash_table_insert(rises, account, g_new0(int64_t, 1));
+        *(int64_t *)g_hash_table_lookup(rises, account) += charge->added_bytes;
+        total_bytes += charge->added_bytes;
     }
-    return fastest && risen[fastest] > total / 2 ? process_account(process, fastest) : NULL;
+    const Account *fastest = NULL;
+    int64_t most_bytes = MAX(total_bytes / 2, 0);
+    for (guint i = 0; i < charges->len; i++) {
+        const Account *account =
+            process_account(holder->process, g_array_index(charges, Charge, i).account);
+        const int64_t *rise = account->owner == owner ? g_hash_table_lookup(rises, account) : NULL;
+        if (rise && *rise > most_bytes) {
+            fastest = account;
+            most_bytes = *rise;
+        }
+    }
+    return fastest;
 }
 
 /* The new highs of some levels after their first quarter. */

@@ -6,7 +6,7 @@
 typedef struct {
     const Holder *holder;
     Owner owner;
-    const Account *account; /* the one of that owner's that has most of the rise, or NULL */
+    const Account *account; /* its name and communicator have most of the rise; or NULL */
     int64_t risen_bytes;    /* since the first quarter of its work */
     double bytes_per_s;
     double seconds_left; /* from its last work until its GPU is full, or NAN */

@@ -1,5 +1,5 @@
 /* Saved explanations: each step's memory by cause, and the functions that allocated it. */
-#include "profile/explain/account.h"
+#include "profile/wording.h"
 #include "report/sections.h"
 
 #define MOST_OPEN 3
@@ -15,7 +15,7 @@ static void add_moved_bytes(const Explanation *item, int64_t *by_cause)
 {
     for (guint i = 0; i < item->steps->len; i++) {
         for (Cause cause = 0; cause < CAUSES; cause++)
-            by_cause[cause] += ABS(explained_step_cause(item->steps->pdata[i], cause).gpu_bytes);
+            by_cause[cause] += ABS(branch_cause(item->steps->pdata[i], cause).gpu_bytes);
     }
 }
 
@@ -41,18 +41,18 @@ static Palette palette_of(const Explanations *all)
     return palette;
 }
 
-static void add_bar(Chart *chart, const Palette *palette, const ExplainedStep *step)
+static void add_bar(Chart *chart, const Palette *palette, const Branch *step)
 {
     Bar bar = {.total = step->total.gpu_bytes};
     bool has_part = false;
     for (Cause cause = 0; cause < CAUSES; cause++) {
-        int64_t bytes = explained_step_cause(step, cause).gpu_bytes;
+        int64_t bytes = branch_cause(step, cause).gpu_bytes;
         bar.parts[palette->of[cause]] += bytes;
         has_part |= bytes != 0;
     }
     if (!has_part)
         return;
-    bar.name = explained_step_title(step);
+    bar.name = branch_title(step);
     g_ptr_array_add(chart->bars, g_memdup2(&bar, sizeof bar));
 }
 
@@ -88,22 +88,22 @@ static void write_row(const char *step, Amount amount, const char *cause, const 
 }
 
 /* Its rows add up to the step's total. */
-static void write_sources(const ExplainedStep *step, GString *out)
+static void write_sources(const Branch *step, GString *out)
 {
-    g_autofree char *title = explained_step_title(step);
+    g_autofree char *title = branch_title(step);
     Amount smaller = {0};
     Amount uncalled = step->total;
     guint count = 0;
     for (guint i = 0; i < step->sources->len; i++) {
         const Source *source = &g_array_index(step->sources, Source, i);
         g_autofree char *text = source->count ? source_describe(source) : g_strdup("");
-        uncalled = amount_sum(uncalled, source->amount, -1);
+        uncalled = amount_minus(uncalled, source->amount);
         if (!source->amount.gpu_bytes && !source->amount.pinned_bytes)
             continue;
         if (++count <= MOST_SOURCES)
             write_row(title, source->amount, cause_titles[source->cause], text, out);
         else
-            smaller = amount_sum(smaller, source->amount, 1);
+            smaller = amount_plus(smaller, source->amount);
     }
     g_autofree char *more = g_strdup_printf("%u more", count - MOST_SOURCES);
     if (count > MOST_SOURCES)
@@ -118,7 +118,8 @@ static void add_explanation(Page *page, const Palette *palette, const Explanatio
     g_autoptr(GPtrArray) steps = explanation_fold(item);
     g_autofree char *title = case_key_title(&item->key, item->label);
     /* Rounded down, so that 100% means all of it. */
-    g_autofree char *badge = g_strdup_printf("%d%% placed", (int)(100 * explanation_placed(item)));
+    g_autofree char *badge =
+        g_strdup_printf("%d%% placed", (int)(100 * profile_placed(item->steps)));
     page_open_box(page, TONE_PLAIN, steps->len ? badge : "no steps", title, is_open);
     page_list(page, (char **)item->notes->pdata, item->notes->len);
     add_chart(page, palette, item, steps);

@@ -160,7 +160,7 @@ static void write_families(const GPtrArray *families, GString *out)
 static const char *state_of(const Overview *overview, Tone *tone)
 {
     *tone = TONE_BAD;
-    if (overview->starved)
+    if (overview->out_of_memory)
         return "out of memory";
     if (overview->verdict.growths->len)
         return "growing";

@@ -38,8 +38,7 @@ enum { ABI_NCCL_SUM, ABI_NCCL_PROD, ABI_NCCL_MAX, ABI_NCCL_MIN, ABI_NCCL_AVG };
 
 enum { ABI_CU_SUCCESS = 0, ABI_CU_ERROR_OUT_OF_MEMORY = 2 };
 
-/* Where CUmemAllocationProp has the int `location.type`, in bytes, and its value for a GPU. */
-enum { ABI_CU_LOCATION_OFFSET = 8, ABI_CU_LOCATION_DEVICE = 1 };
+enum { ABI_CU_LOCATION_DEVICE = 1, ABI_CU_LIMIT_STACK = 0 };
 
 /* How the text of a kernel starts, for any GPU that NCCL supports. */
 #define PTX_HEADER ".version 6.0\n.target sm_50\n.address_size 64\n"

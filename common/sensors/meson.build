@@ -1,5 +1,2 @@
-sensor_sources += files(
-  'cupti.c', 'host.c', 'ledger.c', 'nccl.c', 'nvml.c', 'nvshmem.c', 'repeats.c', 'trace.c', 'types.c',
-  'watched.c',
-)
+sensor_sources += files('host.c', 'nccl.c', 'nvml.c', 'nvshmem.c', 'types.c')
 core_sources += files('types.c')

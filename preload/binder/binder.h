@@ -8,6 +8,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -33,11 +34,18 @@ bool library_is_nccl(const char *path);
 
 bool name_is_of_driver(const char *name);
 
-/* Whether any library has been watched. It is false in a process that LD_AUDIT did not reach. */
-bool binder_has_watched(void);
+typedef struct {
+    /* From anything in the auditing copy to the same in the preloaded one; 0 until that is loaded.
+     */
+    ptrdiff_t distance;
+    /* Whether any library has been watched. It is false in a process that LD_AUDIT did not reach.
+     */
+    bool has_watched;
+    /* In the auditing copy: the process has no preloaded one, and could not be given one. */
+    bool is_alone;
+} BinderState;
 
-/* In the auditing copy: whether the process has no preloaded one, and could not be given one. */
-bool binder_is_alone(void);
+extern BinderState binder_state;
 
 /*
  * The library defines the rest. The functions run in the auditing copy, inside the dynamic loader:

@@ -2,7 +2,7 @@
 # would bind each function to its newest version. So it is left out, and the loader takes the oldest.
 # It comes as a need of libdl and libpthread, which hold their own functions until 2.34.
 binder = declare_dependency(
-  sources: files('binder.c', 'imports.c', 'restart.c'),
+  sources: files('audit.c', 'binder.c', 'imports.c', 'restart.c'),
   include_directories: '.',
   compile_args: ['-include', meson.current_source_dir() / 'old_glibc.h', '-ffunction-sections'],
   link_args: [

@@ -17,13 +17,6 @@
 #define DEFAULT_PKEY 0xffff
 #define PHYSICAL_LINK_UP 5
 
-typedef struct {
-    struct ibv_device verbs;
-    /* An installed libmlx5 reads its own fields from here, to see whether the device is one of its.
-     */
-    char provider_fields[256];
-} Device;
-
 static struct {
     Device devices[EMULATED_HCAS];
     int start_failure;
@@ -33,6 +26,7 @@ static void start(void)
 {
     for (int i = 0; i < EMULATED_HCAS; i++) {
         struct ibv_device *device = &library.devices[i].verbs;
+        library.devices[i].lid = lid_of(settings()->node, i);
         device->node_type = IBV_NODE_CA;
         device->transport_type = IBV_TRANSPORT_IB;
         snprintf(device->name, sizeof device->name, EMULATED_HCA_NAME, i);
@@ -49,11 +43,6 @@ int emulated_hca_start(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
     return library.start_failure;
-}
-
-uint16_t context_lid(const struct ibv_context *context)
-{
-    return lid_of(settings()->node, (int)((const Device *)context->device - library.devices));
 }
 
 static __be64 guid(const struct ibv_context *context)

@@ -47,7 +47,18 @@ static inline int node_of_lid(uint16_t lid)
 /* Starts the responder, on the calling thread's GPU. Returns 0 or an errno, the same every time. */
 EXPORT int emulated_hca_start(void);
 
-uint16_t context_lid(const struct ibv_context *context);
+typedef struct {
+    struct ibv_device verbs;
+    /* An installed libmlx5 reads its own fields from here, to see whether the device is one of its.
+     */
+    char provider_fields[256];
+    uint16_t lid;
+} Device;
+
+static inline uint16_t context_lid(const struct ibv_context *context)
+{
+    return ((const Device *)context->device)->lid;
+}
 
 /* memory.c */
 

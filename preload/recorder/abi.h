@@ -1,6 +1,8 @@
 /* The numbers and structs that only the recorder needs. tests/abi holds them to the headers. */
 #pragma once
 
+#include "sensors/constants.h"
+
 #include <stddef.h>
 
 enum {

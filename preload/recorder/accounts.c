@@ -1,10 +1,11 @@
-/*
- * What each owner holds. Every new peak is written. Other changes are written ever more rarely, so
- * that the file grows with the logarithm of the job's length.
- */
-#include "recorder.h"
+#include "accounts.h"
 
-#include <stdio.h>
+#include "journal.h"
+#include "map.h"
+#include "model/gpu.h"
+#include "notes.h"
+
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,69 +17,110 @@
 #define IDLE_SHARE 16
 #define HOST_STEP_BYTES (4 * MIB)
 
-typedef struct {
-    int gpu, comm;
+/* The last accounts are kept for owners as a whole, so that the totals stay right. */
+#define MOST_WITH_SITES (RECORDING_MAX_ACCOUNTS - 8192)
+
+/* So many fit one line. */
+#define MOST_CHANGES (RECORDING_MAX_CHANGES / 2)
+
+struct Account {
+    uint64_t hash;
+    int number, gpu;
     Owner owner;
-    char name[48];
-    int64_t bytes, written_bytes;
-} Account;
+    int64_t bytes;
+    int count;
+    bool has_changed;
+    Account *next_changed;
+    Account *next_measured;
+};
 
 typedef struct {
     bool is_used, has_changed;
     int64_t total_bytes, allocator_bytes, free_bytes;
     int64_t peak_bytes, outside_peak_bytes; /* as written; the second is less the allocator */
     int64_t written_us, written_work;
+    Account *changed; /* since the last line */
+    int changes;
+    Account *measured;
 } Levels;
 
 static struct {
     int count;
-    Account accounts[RECORDING_MAX_ACCOUNTS + 1];
+    Map accounts;
     Levels gpus[MAX_VISIBLE_GPUS];
     int64_t pinned_bytes, host_bytes;
 } books;
 
-int account_find(int gpu, Owner owner, int comm, const char *name)
+atomic_int_least64_t recorder_work;
+
+static uint64_t hash_key(AccountKey key)
 {
-#define OWNER_WORD(constant, word, title) word,
-    static const char *const words[] = {OWNER_TABLE(OWNER_WORD)};
-    if (gpu < 0 || gpu >= MAX_VISIBLE_GPUS)
-        return NO_ACCOUNT;
-    for (int i = 1; i <= books.count; i++) {
-        const Account *account = &books.accounts[i];
-        if (account->comm == comm && account->owner == owner && account->gpu == gpu &&
-            strncmp(account->name, name, sizeof account->name - 1) == 0)
-            return i;
+    const int numbers[] = {key.gpu, key.comm, (int)key.owner};
+    uint64_t hash =
+        hash_bytes(key.site ? site_hash(key.site) : HASH_START, numbers, sizeof numbers);
+    return hash_bytes(hash, key.name, strlen(key.name));
+}
+
+static Account *open_account(AccountKey key)
+{
+    Account *account = map_add(&books.accounts, hash_key(key), sizeof *account);
+    if (!account)
+        return NULL;
+    Levels *levels = &books.gpus[key.gpu];
+    levels->is_used = true;
+    account->number = ++books.count;
+    account->gpu = key.gpu;
+    account->owner = key.owner;
+    if (owner_is_measured(key.owner)) {
+        account->next_measured = levels->measured;
+        levels->measured = account;
     }
-    if (books.count == RECORDING_MAX_ACCOUNTS) {
-        journal_note_locked("limit", "owners");
-        return NO_ACCOUNT;
-    }
-    Account *account = &books.accounts[++books.count];
-    *account = (Account){.gpu = gpu, .comm = comm, .owner = owner};
-    snprintf(account->name, sizeof account->name, "%s", name);
-    books.gpus[gpu].is_used = true;
-    journal_add("owner %d %d %s %d", books.count, gpu, words[owner], comm);
-    journal_add_text(account->name);
+    int site = key.site ? site_number(key.site) : 0;
+    journal_add("owner %d %d %s %d", account->number, key.gpu, owner_word(key.owner), key.comm);
+    journal_add_text(key.name);
+    journal_add(" %d", site);
     journal_end();
-    return books.count;
+    return account;
+}
+
+Account *account_find(AccountKey key)
+{
+    if (key.gpu < 0 || key.gpu >= MAX_VISIBLE_GPUS)
+        return NULL;
+    Account *account = map_find(&books.accounts, hash_key(key));
+    if (!account && books.count >= MOST_WITH_SITES) {
+        note_lack_locked("limit", "call sites");
+        key.site = NULL;
+        account = map_find(&books.accounts, hash_key(key));
+    }
+    if (account)
+        return account;
+    if (books.count < RECORDING_MAX_ACCOUNTS)
+        return open_account(key);
+    note_lack_locked("limit", "owners");
+    return NULL;
+}
+
+int account_number(const Account *account)
+{
+    return account->number;
 }
 
 void accounts_write_gpu(int gpu)
 {
     Levels *levels = &books.gpus[gpu];
-    levels->written_us = recorder_time_us();
+    levels->written_us = journal_time_us();
     levels->written_work = recorder_work;
     journal_add("at %lld %lld %d %lld %lld %lld", (long long)levels->written_us,
                 (long long)levels->written_work, gpu, (long long)levels->free_bytes,
                 (long long)books.pinned_bytes, (long long)books.host_bytes);
-    for (int i = 1; i <= books.count; i++) {
-        Account *account = &books.accounts[i];
-        if (account->gpu != gpu || account->bytes == account->written_bytes)
-            continue;
-        journal_add(" %d %lld", i, (long long)account->bytes);
-        account->written_bytes = account->bytes;
+    for (Account *account = levels->changed; account; account = account->next_changed) {
+        journal_add(" %d %lld,%d", account->number, (long long)account->bytes, account->count);
+        account->has_changed = false;
     }
     journal_end();
+    levels->changed = NULL;
+    levels->changes = 0;
     levels->has_changed = false;
     if (levels->total_bytes > levels->peak_bytes)
         levels->peak_bytes = levels->total_bytes;
@@ -88,7 +130,7 @@ void accounts_write_gpu(int gpu)
 
 static bool is_due(const Levels *levels)
 {
-    int64_t now_us = recorder_time_us();
+    int64_t now_us = journal_time_us();
     int64_t waited_us = now_us - levels->written_us;
     int64_t work = recorder_work;
     if (!levels->has_changed)
@@ -97,33 +139,42 @@ static bool is_due(const Levels *levels)
            (waited_us > LEAST_WAIT_US && waited_us > now_us / SHARE);
 }
 
-void account_charge(int account, int64_t bytes)
+static bool is_at_unwritten_peak(const Levels *levels)
 {
-    if (account == NO_ACCOUNT || !bytes)
+    return levels->total_bytes > levels->peak_bytes ||
+           levels->total_bytes - levels->allocator_bytes > levels->outside_peak_bytes;
+}
+
+void account_charge(Account *account, int64_t bytes, int count)
+{
+    if (!account || (!bytes && !count))
         return;
-    Account *own = &books.accounts[account];
-    Levels *levels = &books.gpus[own->gpu];
-    if (bytes < 0 && (levels->total_bytes > levels->peak_bytes ||
-                      levels->total_bytes - levels->allocator_bytes > levels->outside_peak_bytes))
-        accounts_write_gpu(own->gpu);
-    own->bytes += bytes;
-    levels->total_bytes += owner_is_on_gpu(own->owner) ? bytes : 0;
-    levels->allocator_bytes += own->owner == OWNER_ALLOCATOR ? bytes : 0;
-    levels->free_bytes -= owner_is_on_gpu(own->owner) ? bytes : 0;
+    Levels *levels = &books.gpus[account->gpu];
+    if (bytes < 0 && is_at_unwritten_peak(levels))
+        accounts_write_gpu(account->gpu);
+    account->bytes += bytes;
+    account->count += account->count < INT_MAX ? count : 0;
+    if (owner_is_on_gpu(account->owner)) {
+        levels->total_bytes += bytes;
+        levels->free_bytes -= bytes;
+    }
+    if (account->owner == OWNER_ALLOCATOR)
+        levels->allocator_bytes += bytes;
+    if (!account->has_changed) {
+        account->has_changed = true;
+        account->next_changed = levels->changed;
+        levels->changed = account;
+        levels->changes++;
+    }
     levels->has_changed = true;
-    if (is_due(levels))
-        accounts_write_gpu(own->gpu);
+    if (levels->changes == MOST_CHANGES || is_due(levels))
+        accounts_write_gpu(account->gpu);
 }
 
 void accounts_empty_measured(int gpu)
 {
-    for (int i = 1; i <= books.count; i++) {
-        const Account *account = &books.accounts[i];
-        Owner owner = account->owner;
-        if (account->gpu == gpu && (owner == OWNER_CONTEXT || owner == OWNER_CODE ||
-                                    owner == OWNER_GRAPHS || owner == OWNER_UNATTRIBUTED))
-            account_charge(i, -account->bytes);
-    }
+    for (Account *account = books.gpus[gpu].measured; account; account = account->next_measured)
+        account_charge(account, -account->bytes, -account->count);
 }
 
 int64_t accounts_total(int gpu)

@@ -3,67 +3,46 @@
  * of each, and a process can hold two NCCLs. So each address gets a slot, and an entry point that
  * knows its slot.
  */
-#include "recorder.h"
+#include "folder.h"
+#include "hooks.h"
+#include "libraries.h"
+#include "process.h"
+#include "sensors/constants.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum { OTHER = 1, OURSELVES, LIBC, DRIVER, NCCL };
 
 const char binder_library[] = RECORDER_LIBRARY;
 
+/* A function's name, less a suffix such as "_v2". */
+typedef struct {
+    char text[64];
+} Stem;
+
 typedef struct {
     _Atomic(Function) real;
     Handler *handler;
-    const char *name;
+    Stem name;
+    bool is_of_nccl;
     bool needs_recording; /* the others' handlers take no lock, and always run */
 } Slot;
 
 #define SLOTS 512
 
-static struct {
-    Slot slots[SLOTS];
-    bool has_overflowed;
-} bound;
-
-#define FOUR(X, at) X(at), X((at) + 1), X((at) + 2), X((at) + 3)
-#define ALL_WORDS(X) FOUR(X, 0), FOUR(X, 4), FOUR(X, 8), FOUR(X, 12), FOUR(X, 16), X(20), X(21)
-#define WORD_TYPE(at) Word
-#define WORD_VALUE(at) call->args[at]
-
-typedef struct {
-    Word first, second;
-} Result;
-
-/* Whether this thread is in the recorder, and not in the real function of a recorded call. */
-static _Thread_local volatile sig_atomic_t is_inside;
-
-void bindings_ignore_thread(void)
-{
-    is_inside = true;
-}
-
-/* A function ignores the words that follow its own arguments. */
-Word call_real(const Call *call)
-{
-    if (call->is_recorded)
-        is_inside = false;
-    Result result = ((Result(*)(ALL_WORDS(WORD_TYPE)))call->real)(ALL_WORDS(WORD_VALUE));
-    if (call->is_recorded)
-        is_inside = true;
-    *call->second_result = result.second;
-    return result.first;
-}
+static Slot slots[SLOTS];
 
 static Word handle(const Slot *slot, Call *call)
 {
-    call->is_recorded = slot->needs_recording && !is_inside;
+    call->is_recorded = slot->needs_recording && !thread_is_in_recorder;
     if (!slot->needs_recording)
         return slot->handler(call);
     if (!call->is_recorded)
         return call_real(call);
-    is_inside = true;
+    thread_is_in_recorder = true;
     Word result = recorder_start() ? slot->handler(call) : call_real(call);
-    is_inside = false;
+    thread_is_in_recorder = false;
     return result;
 }
 
@@ -73,7 +52,8 @@ static Result dispatch(const Slot *slot, Word first, va_list *rest)
     Call call;
     va_list words;
     call.real = slot->real;
-    call.name = slot->name;
+    call.name = slot->name.text;
+    call.is_of_nccl = slot->is_of_nccl;
     call.rest = rest;
     call.second_result = &result.second;
     call.args[0] = first;
@@ -91,7 +71,7 @@ static Result dispatch(const Slot *slot, Word first, va_list *rest)
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, first);                                                                     \
-        Result result = dispatch(&bound.slots[number], first, &rest);                              \
+        Result result = dispatch(&slots[number], first, &rest);                                    \
         va_end(rest);                                                                              \
         return result;                                                                             \
     }
@@ -107,17 +87,13 @@ static Result dispatch(const Slot *slot, Word first, va_list *rest)
 EACH_SLOT(ENTRY)
 static const Function entries[SLOTS] = {EACH_SLOT(ADDRESS)};
 
-bool bindings_have_overflowed(void)
-{
-    return bound.has_overflowed;
-}
-
 /* It runs in either copy. Two threads that race for one address fill its slot alike. */
-static Function take(const Hook *hook, Function real, const char *name, bool needs_recording)
+static Function take(const Hook *hook, Function real, Stem name, unsigned owner)
 {
-    __typeof__(bound) *shared = binder_shared(&bound);
-    for (int i = 0; hook && hook->ours && i < SLOTS; i++) {
-        Slot *slot = &shared->slots[i];
+    if (!hook || !hook->ours)
+        return NULL;
+    for (int i = 0; i < SLOTS; i++) {
+        Slot *slot = binder_shared(&slots[i]);
         Function there = NULL;
         if (!atomic_compare_exchange_strong(&slot->real, &there, real) && there != real)
             continue;
@@ -126,39 +102,35 @@ static Function take(const Hook *hook, Function real, const char *name, bool nee
         handler = binder_shared(handler);
         memcpy(&slot->handler, &handler, sizeof handler);
         slot->name = name;
-        slot->needs_recording = needs_recording;
+        slot->is_of_nccl = owner == NCCL;
+        slot->needs_recording = owner == NCCL || owner == DRIVER;
         return entries[i];
     }
-    shared->has_overflowed |= hook && hook->ours;
+    *(bool *)binder_shared(&recorder_lacks_hooks) = true;
     return NULL;
 }
 
-static const Hook *find_hook(const Hook *const *tables, const char *name)
+static Stem stem_of(const char *name)
 {
-    char stem[64] = "";
+    Stem stem = {""};
     size_t length = strcspn(name, "_");
-    memcpy(stem, name, length < sizeof stem ? length : sizeof stem - 1);
-    const Hook *hook = NULL;
-    for (; *tables && !hook; tables++)
-        hook = hook_named(*tables, stem);
-    return hook;
-}
-
-const Hook *nccl_hook_named(const char *name)
-{
-    static const Hook *const tables[] = {call_hooks, comm_hooks, NULL};
-    return find_hook(tables, name);
+    memcpy(stem.text, name, length < sizeof stem.text ? length : sizeof stem.text - 1);
+    return stem;
 }
 
 static Handler get_proc_address;
 
-static Function take_from_driver(const char *name, Function real)
+static Function take_from_driver(Stem name, Function real)
 {
-    static const Hook lookup_hooks[] = {HOOK("cuGetProcAddress", get_proc_address), {0}};
-    static const Hook *const tables[] = {lookup_hooks, context_hooks, kernel_hooks, memory_hooks,
-                                         vmm_hooks,    pool_hooks,    graph_hooks,  NULL};
-    const Hook *hook = find_hook(tables, name);
-    return take(hook, real, NULL, hook != lookup_hooks);
+    static const Hook lookup = HOOK("cuGetProcAddress", get_proc_address);
+    static const Hook *const tables[] = {context_hooks, kernel_hooks, memory_hooks,
+                                         vmm_hooks,     pool_hooks,   graph_hooks};
+    if (strcmp(name.text, lookup.name) == 0)
+        return take(&lookup, real, name, OTHER);
+    const Hook *hook = NULL;
+    for (size_t i = 0; !hook && i < sizeof tables / sizeof(Hook *); i++)
+        hook = hook_named(tables[i], name.text);
+    return take(hook, real, name, DRIVER);
 }
 
 /* (name, &function, ...). A runtime gets every other function from here, and this one too. */
@@ -167,7 +139,7 @@ static Word get_proc_address(const Call *call)
     Word result = call_real(call);
     Function *function = call->args[1].pointer;
     Function ours = result.integer == ABI_CU_SUCCESS && *function
-                        ? take_from_driver(call->args[0].pointer, *function)
+                        ? take_from_driver(stem_of(call->args[0].pointer), *function)
                         : NULL;
     if (ours)
         *function = ours;
@@ -190,13 +162,13 @@ static unsigned kind_of(const char *path)
         if (strncmp(name, libraries[i].prefix, strlen(libraries[i].prefix)) == 0)
             return libraries[i].kind;
     }
-    return library_is_nccl(path) ? NCCL : OTHER;
+    return path_is_of_nccl(path) ? NCCL : OTHER;
 }
 
 unsigned binder_watch(const char *path)
 {
     unsigned kind = kind_of(path);
-    if (kind == DRIVER && binder_is_alone())
+    if (kind == DRIVER && binder_state.is_alone)
         folder_mark_lost("the job has replaced LD_PRELOAD; have it add to that");
     return kind;
 }
@@ -212,9 +184,10 @@ Function binder_choose(unsigned user, unsigned owner, const char *name, Function
 {
     if (user == owner || user == OURSELVES)
         return NULL;
+    Stem stem = stem_of(name);
     if (owner == LIBC)
-        return take(hook_named(libc_hooks, name), real, NULL, false);
+        return take(hook_named(libc_hooks, name), real, stem, LIBC);
     if (owner == NCCL)
-        return take(nccl_hook_named(name), real, name, true);
-    return owner == DRIVER ? take_from_driver(name, real) : NULL;
+        return take(nccl_hook_named(stem.text), real, stem, NCCL);
+    return owner == DRIVER ? take_from_driver(stem, real) : NULL;
 }

@@ -1,13 +1,17 @@
-/* Finds the functions of NCCL's that a library has bound past our hooks, as an old loader does. */
-#include "recorder.h"
+#include "bypasses.h"
 
+#include "call.h"
 #include "imports.h"
+#include "libraries.h"
+#include "notes.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #define MOST_NAMES 64
 
 typedef struct {
+    HookFinder *find_hook;
     unsigned long long loaded; /* the loader's count of libraries, at the last search */
     bool is_current;
     uintptr_t base; /* of the library that is being searched */
@@ -18,14 +22,13 @@ typedef struct {
 static void check_import(const Relocation *relocation, const char *name, void *data)
 {
     Search *search = data;
-    const Hook *hook = strncmp(name, "nccl", strlen("nccl")) == 0 ? nccl_hook_named(name) : NULL;
+    const Hook *hook = strncmp(name, "nccl", strlen("nccl")) == 0 ? search->find_hook(name) : NULL;
     if (!hook || !hook->ours || strchr(hook->name, '*') || search->count == MOST_NAMES)
         return;
     Word slot = {search->base + relocation->r_offset};
     uintptr_t target = 0;
     memcpy(&target, slot.pointer, sizeof target);
-    const char *path = library_of(target);
-    if (path && library_is_nccl(path))
+    if (library_at(target).owner == OWNER_NCCL)
         search->names[search->count++] = hook->name;
 }
 
@@ -46,12 +49,12 @@ static int search_library(struct dl_phdr_info *library, size_t size, void *data)
     return 0;
 }
 
-void bypasses_note(void)
+void bypasses_note(HookFinder *find_hook)
 {
     static atomic_ullong loaded;
-    Search search = {.loaded = loaded};
+    Search search = {.find_hook = find_hook, .loaded = loaded};
     dl_iterate_phdr(search_library, &search);
     loaded = search.loaded;
     for (int i = 0; i < search.count; i++)
-        journal_note("bypassed", search.names[i]);
+        note_lack("bypassed", search.names[i]);
 }

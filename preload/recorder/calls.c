@@ -2,32 +2,24 @@
  * NCCL's collectives, sends and groups. Each distinct one is written once, when it is first made,
  * and after that only its count is.
  */
-#include "recorder.h"
+#include "calls.h"
 
+#include "abi.h"
+#include "comms.h"
+#include "gpus.h"
+#include "graphs.h"
+#include "hooks.h"
+#include "journal.h"
+#include "measuring.h"
+#include "notes.h"
 #include "sensors/nccl.h"
+#include "sequences.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A job whose sizes keep changing has them rounded up from this many distinct calls on. */
-#define MOST_EXACT_CALLS 1024
+/* Of a size that is rounded up. */
 #define ROUNDED_BITS 3
-
-/* A count is written again once it has grown by this share. */
-#define COUNT_SHARE 8
-
-typedef struct {
-    uint64_t hash;
-    int number;
-} Known;
-
-static struct {
-    Map known;
-    int count;
-    struct {
-        int64_t made, written;
-    } counts[RECORDING_MAX_CALLS + 1];
-} calls;
 
 static _Thread_local struct {
     int depth, comm;
@@ -35,74 +27,13 @@ static _Thread_local struct {
     Sequence calls;
 } group;
 
-/* Locked. 0 when there are too many. The caller writes the line of one that is new. */
-static int number_of(uint64_t hash, bool *is_new)
-{
-    Known *known = map_find(&calls.known, hash);
-    *is_new = !known && calls.count < RECORDING_MAX_CALLS &&
-              (known = map_add(&calls.known, hash, sizeof *known));
-    if (*is_new)
-        known->number = ++calls.count;
-    if (!known)
-        journal_note_locked("limit", "calls");
-    return known ? known->number : 0;
-}
-
-static void write_count(int number)
-{
-    calls.counts[number].written = calls.counts[number].made;
-    journal_add("made %lld %d %lld", (long long)recorder_time_us(), number,
-                (long long)calls.counts[number].made);
-    journal_end();
-}
-
-void calls_write_counts(bool all)
-{
-    for (int i = 1; i <= calls.count; i++) {
-        if (calls.counts[i].made - calls.counts[i].written >
-            (all ? 0 : calls.counts[i].written / COUNT_SHARE))
-            write_count(i);
-    }
-}
-
 /* Locked. */
 static void count_call(int number, bool is_captured, int gpu)
 {
     if (number && is_captured)
         capture_add(gpu, number);
-    else if (number && calls.counts[number].made++ == 0)
-        write_count(number);
-}
-
-void sequence_add(Sequence *sequence, int call)
-{
-    if (sequence->count == sequence->room && sequence->room < RECORDING_MAX_ENTRIES) {
-        int room = 2 * sequence->room + 16;
-        uint16_t *more = realloc(sequence->calls, room * sizeof *more);
-        if (more)
-            *sequence = (Sequence){sequence->count, room, more};
-    }
-    if (sequence->count < sequence->room && sequence->count < RECORDING_MAX_ENTRIES)
-        sequence->calls[sequence->count++] = (uint16_t)call;
-    else
-        journal_note_locked("limit", "entries");
-}
-
-int sequence_close(Sequence *sequence, const char *kind)
-{
-    bool is_new = false;
-    int number = number_of(hash_bytes(hash_bytes(HASH_START, kind, 1), sequence->calls,
-                                      sequence->count * sizeof *sequence->calls),
-                           &is_new);
-    if (is_new) {
-        journal_add("%s %d", kind, number);
-        for (int i = 0; i < sequence->count; i++)
-            journal_add(" %d", sequence->calls[i]);
-        journal_end();
-    }
-    free(sequence->calls);
-    *sequence = (Sequence){0};
-    return number;
+    else if (number)
+        call_count(number);
 }
 
 bool calls_are_grouped(void)
@@ -110,15 +41,15 @@ bool calls_are_grouped(void)
     return group.depth > 0;
 }
 
-Word call_nccl(const Call *call, int comm, bool makes_comm)
+Word call_nccl(const Call *call, int comm, CommEffect effect)
 {
     if (group.depth && group.comm == NO_COMM)
         group.comm = comm;
-    group.makes_comm |= group.depth && makes_comm;
-    Employer outer = employer;
-    employer = (Employer){.comm = comm, .is_in_nccl = true};
-    Word result = makes_comm ? gpu_measure(call, OWNER_CODE) : call_real(call);
-    employer = outer;
+    group.makes_comm |= group.depth && effect == MAKES_COMM;
+    NcclTask outer = nccl_task;
+    nccl_task = (NcclTask){.comm = comm, .is_running = true, .ends_comm = effect == ENDS_COMM};
+    Word result = effect == MAKES_COMM ? measure_call(call, OWNER_CODE) : call_real(call);
+    nccl_task = outer;
     return result;
 }
 
@@ -153,12 +84,12 @@ static int describe(const Call *call, const Shape *shape, int comm)
     };
     /* PyTorch makes a reduction of its own for each call that scales first. */
     fields[REDUCTION] = fields[REDUCTION] > ABI_NCCL_AVG ? ABI_NCCL_AVG + 1 : fields[REDUCTION];
-    if (calls.count >= MOST_EXACT_CALLS && !map_find(&calls.known, hash_fields(fields, FIELDS))) {
+    if (!call_may_be_exact(hash_fields(fields, FIELDS))) {
         fields[COUNT] = (int64_t)count_rounded_up(fields[COUNT], ROUNDED_BITS);
-        journal_note_locked("limit", "sizes");
+        note_lack_locked("limit", "sizes");
     }
     bool is_new = false;
-    int number = number_of(hash_fields(fields, FIELDS), &is_new);
+    int number = call_number(hash_fields(fields, FIELDS), &is_new);
     if (is_new) {
         journal_add("call %d %d %s", number, comm, shape->word);
         for (int field = COUNT; field <= PEER; field++)
@@ -182,7 +113,7 @@ static bool chooses_connections(const CallConfig *config)
 static Word make_call(const Call *call, const Shape *shape)
 {
     if (strstr(call->name, "Config") && chooses_connections(call->args[shape->comm + 2].pointer))
-        journal_note("configured", call->name);
+        note_lack("configured", call->name);
     int comm = comm_number(call, call->args[shape->comm].pointer);
     bool is_captured = stream_is_capturing(call->args[shape->comm + 1].pointer);
     int gpu = is_captured ? gpu_current() : NO_GPU;
@@ -194,7 +125,7 @@ static Word make_call(const Call *call, const Shape *shape)
     else if (number)
         sequence_add(&group.calls, number);
     recorder_unlock();
-    return call_nccl(call, comm, false);
+    return call_nccl(call, comm, USES_COMM);
 }
 
 #define SHAPED(function, ...)                                                                      \
@@ -239,7 +170,7 @@ static Word close_group(const Call *call, bool runs)
     free(group.calls.calls);
     memset(&group, 0, sizeof group);
     int first = makes_comm ? comms_end_batch() : NO_COMM;
-    Word result = call_nccl(call, comm, makes_comm);
+    Word result = call_nccl(call, comm, makes_comm ? MAKES_COMM : USES_COMM);
     if (runs && result.integer == NCCL_SUCCESS)
         comms_take_handles(call, first);
     return result;

@@ -1,27 +1,37 @@
 /* The hooks on NCCL's functions that make, change and end a communicator. */
+#include "abi.h"
+#include "bypasses.h"
+#include "calls.h"
 #include "comms.h"
+#include "gpus.h"
+#include "hooks.h"
+#include "journal.h"
+#include "model/gpu.h"
+#include "notes.h"
 
 #include <string.h>
 #include <unistd.h>
 
-static Word make_comm(const Call *call, Birth birth)
+static Word make_comm(const Call *call, Origin origin)
 {
-    int number = comm_add(call, &birth);
-    Word result = call_nccl(call, number, true);
-    comm_take_handle(call, number, &birth, result);
-    if (!calls_are_grouped())
+    bypasses_note(nccl_hook_named);
+    origin.is_grouped = calls_are_grouped();
+    int number = comm_add(call, &origin);
+    Word result = call_nccl(call, number, MAKES_COMM);
+    comm_take_handle(call, number, &origin, result);
+    if (!origin.is_grouped)
         comms_end_batch();
     return result;
 }
 
-static Birth init_of(const Call *call, const UniqueId *id, int rank)
+static Origin init_of(const Call *call, const UniqueId *id, int rank)
 {
-    return (Birth){.how = "init",
-                   .key = id ? hash_bytes(HASH_START, id, sizeof *id) : 0,
-                   .gpu = gpu_current(),
-                   .rank = rank,
-                   .ranks = call->args[1].integer,
-                   .handle = call->args[0].pointer};
+    return (Origin){.how = "init",
+                    .key = id ? hash_bytes(HASH_START, id, sizeof *id) : 0,
+                    .gpu = gpu_current(),
+                    .rank = rank,
+                    .ranks = call->args[1].integer,
+                    .handle = call->args[0].pointer};
 }
 
 /* (&comm, ranks, id, rank), and for one of the two a configuration. */
@@ -29,18 +39,18 @@ static Word init_rank(const Call *call)
 {
     (void)va_arg(*call->rest, int);
     UniqueId id = va_arg(*call->rest, UniqueId);
-    Birth birth = init_of(call, &id, va_arg(*call->rest, int));
+    Origin origin = init_of(call, &id, va_arg(*call->rest, int));
     if (strstr(call->name, "Config"))
-        birth.config = va_arg(*call->rest, const NcclConfig *);
-    return make_comm(call, birth);
+        origin.config = va_arg(*call->rest, const NcclConfig *);
+    return make_comm(call, origin);
 }
 
 /* (&comm, ranks, rank, count of ids, ids, configuration) */
 static Word init_scalable(const Call *call)
 {
-    Birth birth = init_of(call, call->args[4].pointer, call->args[2].integer);
-    birth.config = call->args[5].pointer;
-    return make_comm(call, birth);
+    Origin origin = init_of(call, call->args[4].pointer, call->args[2].integer);
+    origin.config = call->args[5].pointer;
+    return make_comm(call, origin);
 }
 
 /* (comms, count, devices or NULL) */
@@ -51,22 +61,24 @@ static Word init_all(const Call *call)
     const int *devices = call->args[2].pointer;
     if (!handles || ranks < 1 || ranks > MAX_VISIBLE_GPUS)
         return call_real(call);
-    const int64_t moment[] = {getpid(), recorder_time_us()};
-    Birth births[MAX_VISIBLE_GPUS];
+    bypasses_note(nccl_hook_named);
+    const int64_t moment[] = {getpid(), journal_time_us()};
+    Origin origins[MAX_VISIBLE_GPUS];
     int numbers[MAX_VISIBLE_GPUS];
     for (int i = 0; i < ranks; i++) {
-        births[i] = (Birth){.how = "init",
-                            .key = hash_bytes(HASH_START, moment, sizeof moment),
-                            .gpu = devices ? devices[i] : i,
-                            .rank = i,
-                            .ranks = ranks,
-                            .handle = &handles[i]};
-        numbers[i] = comm_add(call, &births[i]);
+        origins[i] = (Origin){.how = "init",
+                              .key = hash_bytes(HASH_START, moment, sizeof moment),
+                              .gpu = devices ? devices[i] : i,
+                              .rank = i,
+                              .ranks = ranks,
+                              .handle = &handles[i],
+                              .is_grouped = calls_are_grouped()};
+        numbers[i] = comm_add(call, &origins[i]);
     }
     comms_end_batch();
-    Word result = call_nccl(call, numbers[0], true);
+    Word result = call_nccl(call, numbers[0], MAKES_COMM);
     for (int i = 0; i < ranks; i++)
-        comm_take_handle(call, numbers[i], &births[i], result);
+        comm_take_handle(call, numbers[i], &origins[i], result);
     return result;
 }
 
@@ -75,11 +87,12 @@ static Word make_child(const Call *call, const char *how, uint64_t absent, uint6
                        bool is_member)
 {
     int parent = comm_number(call, call->args[0].pointer);
-    Birth birth = comm_next_child(parent, absent, mark);
-    birth.how = how;
-    birth.config = call->args[4].pointer;
-    birth.handle = call->args[3].pointer;
-    return is_member && parent != NO_COMM ? make_comm(call, birth) : call_nccl(call, parent, false);
+    Origin origin = comm_next_child(parent, absent, mark);
+    origin.how = how;
+    origin.config = call->args[4].pointer;
+    origin.handle = call->args[3].pointer;
+    return is_member && parent != NO_COMM ? make_comm(call, origin)
+                                          : call_nccl(call, parent, USES_COMM);
 }
 
 static Word split(const Call *call)
@@ -105,17 +118,17 @@ static Word shrink(const Call *call)
 static Word grow(const Call *call)
 {
     int parent = comm_number(call, call->args[0].pointer);
-    Birth birth = init_of(call, call->args[2].pointer, call->args[3].integer);
+    Origin origin = init_of(call, call->args[2].pointer, call->args[3].integer);
     if (parent != NO_COMM) {
-        uint64_t newcomers_key = birth.key;
-        birth = comm_next_child(parent, 0, 0);
-        birth.how = "grow";
-        birth.newcomers_key = newcomers_key;
+        uint64_t newcomers_key = origin.key;
+        origin = comm_next_child(parent, 0, 0);
+        origin.how = "grow";
+        origin.newcomers_key = newcomers_key;
     }
-    birth.is_grown = true;
-    birth.handle = call->args[4].pointer;
-    birth.config = call->args[5].pointer;
-    return make_comm(call, birth);
+    origin.is_grown = true;
+    origin.handle = call->args[4].pointer;
+    origin.config = call->args[5].pointer;
+    return make_comm(call, origin);
 }
 
 /* (comm). A communicator that is ended may never have become ready. */
@@ -126,7 +139,7 @@ static Word change(const Call *call, const char *what, bool ends)
         comm_write_event(what, number);
     if (ends)
         comm_forget(call->args[0].pointer);
-    return call_nccl(call, number, false);
+    return call_nccl(call, number, ends ? ENDS_COMM : USES_COMM);
 }
 
 static Word destroy(const Call *call)
@@ -151,19 +164,19 @@ static Word resume(const Call *call)
 
 static Word allocate_for_job(const Call *call)
 {
-    journal_note("unwrapped", call->name);
-    Employer outer = employer;
-    employer = (Employer){.is_in_nccl = true, .is_for_job = true};
+    note_lack("unwrapped", call->name);
+    NcclTask outer = nccl_task;
+    nccl_task = (NcclTask){.is_running = true, .allocates_for_job = true};
     Word result = call_real(call);
-    employer = outer;
+    nccl_task = outer;
     return result;
 }
 
 /* What it allocates counts for the communicator, if that is its first argument. */
 static Word name_only(const Call *call)
 {
-    journal_note("unwrapped", call->name);
-    return call_nccl(call, comm_find(call, call->args[0].pointer, false), false);
+    note_lack("unwrapped", call->name);
+    return call_nccl(call, comm_find(call, call->args[0].pointer, false), USES_COMM);
 }
 
 const Hook comm_hooks[] = {
@@ -196,3 +209,9 @@ const Hook comm_hooks[] = {
     HOOK("nccl*", name_only),
     {0},
 };
+
+const Hook *nccl_hook_named(const char *name)
+{
+    const Hook *hook = hook_named(call_hooks, name);
+    return hook ? hook : hook_named(comm_hooks, name);
+}

@@ -4,7 +4,14 @@
  */
 #include "comms.h"
 
+#include "abi.h"
+#include "accounts.h"
+#include "journal.h"
+#include "libraries.h"
+#include "map.h"
+#include "notes.h"
 #include "sensors/symbols.h"
+#include "settings.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -19,20 +26,15 @@ typedef struct {
     void *awaited;     /* where NCCL has yet to put its handle, or NULL */
 } Comm;
 
-typedef struct {
-    uint64_t handle;
-    int number;
-} Handle;
-
 /* How often some ranks of a communicator have made a child together. */
 typedef struct {
     uint64_t hash, count;
-} Litter;
+} Children;
 
 static struct {
     int count;
     Comm all[RECORDING_MAX_COMMS + 1];
-    Map handles, litters;
+    Map handles, children;
 } comms;
 
 static _Thread_local int first_in_batch, last_in_batch;
@@ -40,7 +42,7 @@ static _Thread_local int first_in_batch, last_in_batch;
 /* A function of the NCCL that the call is for. */
 static bool bind_beside(const Call *call, const char *name, void *slot)
 {
-    const char *path = library_of((uintptr_t)call->real);
+    const char *path = library_at((uintptr_t)call->real).path;
     void *library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     bool is_bound = library && symbol_bind(library, name, slot);
     if (library)
@@ -67,38 +69,37 @@ static void write_place(int number, int rank, int ranks)
     journal_end();
 }
 
-int comm_add(const Call *call, const Birth *birth)
+int comm_add(const Call *call, const Origin *origin)
 {
     int (*get_version)(int *code) = NULL;
     int version = 0;
     if (bind_beside(call, "ncclGetVersion", &get_version))
         get_version(&version);
-    bypasses_note();
     recorder_lock();
     int number = comms.count < RECORDING_MAX_COMMS ? ++comms.count : NO_COMM;
     if (number == NO_COMM) {
-        journal_note_locked("limit", "communicators");
+        note_lack_locked("limit", "communicators");
         recorder_unlock();
         return NO_COMM;
     }
     /* With no context yet, NCCL takes the first device. */
-    int gpu = birth->gpu == NO_GPU ? 0 : birth->gpu;
+    int gpu = origin->gpu == NO_GPU ? 0 : origin->gpu;
     comms.all[number] =
-        (Comm){.key = birth->is_grown ? 0 : birth->key, .gpu = gpu, .awaited = birth->handle};
+        (Comm){.key = origin->is_grown ? 0 : origin->key, .gpu = gpu, .awaited = origin->handle};
     comms.all[last_in_batch].next_in_batch = last_in_batch ? number : NO_COMM;
     first_in_batch = last_in_batch ? first_in_batch : number;
     last_in_batch = number;
     settings_write_before_init();
-    journal_add("comm %lld %d %d %016llx %s %d %d", (long long)recorder_time_us(), number, gpu,
-                (unsigned long long)birth->key, birth->how, birth->parent, version);
-    add_config(birth->config);
+    journal_add("comm %lld %d %d %016llx %s %d %d", (long long)journal_time_us(), number, gpu,
+                (unsigned long long)origin->key, origin->how, origin->parent, version);
+    add_config(origin->config);
     journal_end();
-    if (birth->newcomers_key) {
-        journal_add("newcomers %d %016llx", number, (unsigned long long)birth->newcomers_key);
+    if (origin->newcomers_key) {
+        journal_add("newcomers %d %016llx", number, (unsigned long long)origin->newcomers_key);
         journal_end();
     }
-    if (birth->ranks)
-        write_place(number, birth->rank, birth->ranks);
+    if (origin->ranks)
+        write_place(number, origin->rank, origin->ranks);
     recorder_unlock();
     return number;
 }
@@ -120,9 +121,9 @@ int comm_on_gpu(int comm, int gpu)
 }
 
 /* Locked. */
-static Handle *adopt(int number, const void *handle)
+static Numbered *adopt(int number, const void *handle)
 {
-    Handle *entry = map_add(&comms.handles, (uintptr_t)handle, sizeof *entry);
+    Numbered *entry = map_add(&comms.handles, (uintptr_t)handle, sizeof *entry);
     if (entry)
         entry->number = number;
     comms.all[number].awaited = NULL;
@@ -140,7 +141,7 @@ static void *read_awaited(int number)
 }
 
 /* Locked. A split that does not block gets its handle late. */
-static Handle *adopt_late(const void *handle)
+static Numbered *adopt_late(const void *handle)
 {
     for (int number = comms.count; handle && number > 0; number--) {
         if (read_awaited(number) == handle)
@@ -169,7 +170,7 @@ static void ask_place(const Call *call, int number, void *handle)
 int comm_find(const Call *call, void *handle, bool is_ready)
 {
     recorder_lock();
-    const Handle *entry = map_find(&comms.handles, (uintptr_t)handle);
+    const Numbered *entry = map_find(&comms.handles, (uintptr_t)handle);
     entry = entry ? entry : adopt_late(handle);
     int number = entry ? entry->number : NO_COMM;
     bool lacks_place = entry && !comms.all[number].has_place;
@@ -185,7 +186,7 @@ int comm_number(const Call *call, void *handle)
 {
     int number = comm_find(call, handle, true);
     if (number == NO_COMM && handle)
-        journal_note("unseen", call->name);
+        note_lack("unseen", call->name);
     return number;
 }
 
@@ -206,41 +207,41 @@ void comm_write_event(const char *what, int number)
 {
     recorder_lock();
     accounts_write(true);
-    journal_add("%s %lld %d", what, (long long)recorder_time_us(), number);
+    journal_add("%s %lld %d", what, (long long)journal_time_us(), number);
     journal_end();
     recorder_unlock();
 }
 
 /* An init or a grow has its handle at once, even in a group or when it does not block. */
-void comm_take_handle(const Call *call, int number, const Birth *birth, Word result)
+void comm_take_handle(const Call *call, int number, const Origin *origin, Word result)
 {
-    bool is_done = result.integer == NCCL_SUCCESS && !calls_are_grouped();
+    bool is_done = result.integer == NCCL_SUCCESS && !origin->is_grouped;
     if (number == NO_COMM)
         return;
     if (result.integer != NCCL_SUCCESS && result.integer != NCCL_IN_PROGRESS) {
         comm_write_event("failed", number);
         return;
     }
-    bool is_early = birth->parent == NO_COMM || birth->is_grown;
-    if (!birth->handle || !*birth->handle || !(is_done || is_early))
+    bool is_early = origin->parent == NO_COMM || origin->is_grown;
+    if (!origin->handle || !*origin->handle || !(is_done || is_early))
         return;
     recorder_lock();
-    adopt(number, *birth->handle);
+    adopt(number, *origin->handle);
     accounts_write(true);
     recorder_unlock();
-    comm_find(call, *birth->handle, is_done);
+    comm_find(call, *origin->handle, is_done);
 }
 
-Birth comm_next_child(int parent, uint64_t absent, uint64_t mark)
+Origin comm_next_child(int parent, uint64_t absent, uint64_t mark)
 {
     recorder_lock();
     const Comm *from = &comms.all[parent];
-    Litter *litter = map_add(&comms.litters, absent + parent, sizeof *litter);
-    const uint64_t lineage[] = {from->key, absent, litter ? litter->count++ : 0, mark};
-    Birth birth = {
+    Children *children = map_add(&comms.children, absent + parent, sizeof *children);
+    const uint64_t lineage[] = {from->key, absent, children ? children->count++ : 0, mark};
+    Origin origin = {
         .key = hash_bytes(HASH_START, lineage, sizeof lineage), .gpu = from->gpu, .parent = parent};
     recorder_unlock();
-    return birth;
+    return origin;
 }
 
 void comm_forget(const void *handle)

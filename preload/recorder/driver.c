@@ -1,7 +1,9 @@
-/* The driver's functions and NVML's, for the recorder's own questions. */
-#include "recorder.h"
+#include "driver.h"
 
+#include "journal.h"
 #include "sensors/symbols.h"
+
+#include <stdatomic.h>
 
 static struct {
     Driver driver;
@@ -14,6 +16,8 @@ static void load_driver(Driver *own, Nvml *nvml)
     if (!library)
         return;
     symbol_bind(library, "cuCtxGetDevice", &own->CtxGetDevice);
+    symbol_bind(library, "cuCtxGetLimit", &own->CtxGetLimit);
+    symbol_bind(library, "cuDeviceGetName", &own->DeviceGetName);
     symbol_bind(library, "cuCtxPushCurrent_v2", &own->CtxPushCurrent);
     symbol_bind(library, "cuCtxPopCurrent_v2", &own->CtxPopCurrent);
     symbol_bind(library, "cuDeviceGetUuid_v2", &own->DeviceGetUuid);
@@ -25,7 +29,7 @@ static void load_driver(Driver *own, Nvml *nvml)
     if (!symbol_bind(library, "cuThreadExchangeStreamCaptureMode",
                      &own->ThreadExchangeStreamCaptureMode) ||
         !own->DeviceGetUuid)
-        recorder_give_up("the driver is older than CUDA 11.4");
+        journal_give_up("the driver is older than CUDA 11.4");
     nvml_load(nvml);
 }
 
@@ -53,4 +57,16 @@ const Nvml *driver_nvml(void)
 {
     driver();
     return &loaded.nvml;
+}
+
+int driver_relax_capture(void)
+{
+    int mode = ABI_CU_CAPTURE_RELAXED;
+    driver()->ThreadExchangeStreamCaptureMode(&mode);
+    return mode;
+}
+
+void driver_restore_capture(int mode)
+{
+    driver()->ThreadExchangeStreamCaptureMode(&mode);
 }

@@ -1,17 +1,14 @@
-/* The recording's folder, and the marks in it that tell a job with no GPU from one that was lost.
- */
-#include "recorder.h"
+#include "folder.h"
+
+#include "binder.h"
+#include "environment.h"
+#include "model/recording.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
-
-/* As it was at the start, since a job may clear its environment. */
-static char folder[PATH_MAX];
 
 typedef struct {
     char text[PATH_MAX + NAME_MAX];
@@ -20,17 +17,15 @@ typedef struct {
 static Path path_of(const char *name)
 {
     Path path;
-    snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
+    snprintf(path.text, sizeof path.text, "%s/%s", environment()->folder, name);
     return path;
 }
 
 /* It runs in both copies. */
-__attribute__((constructor)) static void take_folder(void)
+__attribute__((constructor)) static void mark_loaded(void)
 {
-    const char *setting = getenv(RECORDER_FOLDER);
-    if (!setting || *folder)
+    if (!*environment()->folder)
         return;
-    snprintf(folder, sizeof folder, "%s", setting);
     int before = errno;
     Path mark = path_of(RECORDING_LOADED_FILE);
     int fd = open(mark.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -39,16 +34,10 @@ __attribute__((constructor)) static void take_folder(void)
     errno = before;
 }
 
-const char *folder_path(void)
-{
-    take_folder(); /* another library's constructor may run before ours */
-    return folder;
-}
-
 /* To rename takes neither a descriptor nor room on the disk, which may be what is lacking. */
 void folder_mark_lost(const char *why)
 {
-    if (!*folder_path())
+    if (!*environment()->folder)
         return;
     dprintf(STDERR_FILENO, "ncclmem: process %d is not recorded, and goes on: %s\n", getpid(), why);
     Path loaded = path_of(RECORDING_LOADED_FILE);
@@ -59,6 +48,6 @@ void folder_mark_lost(const char *why)
 /* With no auditor, nothing tells us that the driver is loaded. */
 __attribute__((destructor)) static void check_was_audited(void)
 {
-    if (!binder_has_watched() && dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
+    if (!binder_state.has_watched && dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
         folder_mark_lost("the job has replaced LD_AUDIT; have it add to that");
 }

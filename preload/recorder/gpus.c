@@ -1,16 +1,22 @@
-/*
- * The context, kernel code, stack and graphs have no allocation call. They are what NVML's figure
- * for the process gains beyond the allocations, during a call that can make them.
- */
-#include "recorder.h"
+#include "gpus.h"
 
-#include <pthread.h>
+#include "driver.h"
+#include "environment.h"
+#include "journal.h"
+#include "model/gpu.h"
+#include "pools.h"
+#include "suspects.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
 /* The job's threads wait for NVML this long in all, and for this share of their time besides. */
 #define ALLOWANCE_US 2000000
 #define ALLOWANCE_SHARE 500
+
+/* A worker waits up to a second for a reading that no allocation overlaps. */
+#define MOST_TRIES 1000
+#define RETRY_US 1000
 
 #define PROBE_LANES 8
 #define MOST_FAILURES_IN_FULL 100
@@ -20,9 +26,6 @@ typedef struct {
     atomic_bool is_open;
     bool has_earlier; /* NVML was asked who was there before our context */
     Nvml nvml;
-    /* Under recorder_lock(). The suspect stays until a reading has been taken after its call. */
-    Owner suspect;
-    int measured_calls;
 } Device;
 
 static struct {
@@ -54,41 +57,47 @@ void gpus_end_change(void)
     gpus.changing--;
 }
 
-/* Readings must be held. One that an allocation overlaps is thrown away. */
-static void settle(int gpu)
+/* Readings must be held. One that an allocation overlaps is thrown away, and gives false. */
+static bool settle(int gpu)
 {
-    Device *device = &gpus.devices[gpu];
     unsigned changes = gpus.changes;
-    if (!recorder_is_on() || gpus.changing)
-        return;
+    if (!journal_is_open() || gpus.changing)
+        return !journal_is_open();
     pools_read(gpu);
-    int64_t bytes = nvml_process_bytes(&device->nvml);
+    int64_t bytes = nvml_process_bytes(&gpus.devices[gpu].nvml);
     recorder_lock();
-    if (bytes != UNKNOWN && !gpus.changing && changes == gpus.changes) {
-        if (bytes != accounts_total(gpu))
-            account_charge(account_find(gpu, device->suspect, NO_COMM, ""),
-                           bytes - accounts_total(gpu));
-        device->suspect = device->measured_calls ? device->suspect : OWNER_UNATTRIBUTED;
-    }
+    bool is_quiet = !gpus.changing && changes == gpus.changes;
+    if (is_quiet && bytes != UNKNOWN)
+        suspects_charge(gpu, bytes - accounts_total(gpu));
     recorder_unlock();
+    return is_quiet;
 }
 
-static void settle_within_allowance(int gpu)
+static bool hold_and_settle(int gpu)
 {
-    int64_t start_us = recorder_time_us();
-    if (gpus.waited_us >= ALLOWANCE_US + start_us / ALLOWANCE_SHARE)
-        return;
     gpus_hold_readings();
-    settle(gpu);
+    bool is_settled = settle(gpu);
     gpus_allow_readings();
-    gpus.waited_us += recorder_time_us() - start_us;
+    return is_settled;
+}
+
+void gpu_read(int gpu, bool is_vital)
+{
+    int64_t start_us = journal_time_us();
+    if (environment()->has_steps) {
+        for (int tries = 1; !hold_and_settle(gpu) && tries < MOST_TRIES; tries++)
+            usleep(RETRY_US);
+    } else if (is_vital || gpus.waited_us < ALLOWANCE_US + start_us / ALLOWANCE_SHARE) {
+        hold_and_settle(gpu);
+        gpus.waited_us += journal_time_us() - start_us;
+    }
 }
 
 static NvmlMemory read_memory(int gpu)
 {
     const Nvml *nvml = &gpus.devices[gpu].nvml;
     NvmlMemory memory = {0};
-    if (!recorder_is_on() || !nvml->device || !nvml->MemoryInfo ||
+    if (!journal_is_open() || !nvml->device || !nvml->MemoryInfo ||
         nvml->MemoryInfo(nvml->device, &memory) != ABI_NVML_SUCCESS)
         return (NvmlMemory){0};
     recorder_lock();
@@ -101,10 +110,15 @@ void gpus_read(void)
 {
     gpus_hold_readings();
     for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
-        if (gpus.devices[gpu].is_open) {
+        if (!gpus.devices[gpu].is_open)
+            continue;
+        /* What a call to the driver was for is known only once it has returned. */
+        recorder_lock();
+        bool is_in_driver = suspects_are_in_driver(gpu);
+        recorder_unlock();
+        if (!is_in_driver)
             settle(gpu);
-            read_memory(gpu);
-        }
+        read_memory(gpu);
     }
     gpus_allow_readings();
 }
@@ -114,6 +128,7 @@ static Gpu identify(int gpu)
     unsigned char uuid[16] = {0};
     Gpu identity = {0};
     driver()->DeviceGetUuid(uuid, gpu);
+    driver()->DeviceGetName(identity.name, sizeof identity.name, gpu);
     for (int i = 0, at = 0; i < (int)sizeof uuid; i++)
         at += snprintf(identity.uuid + at, sizeof identity.uuid - at, "%s%02x",
                        i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", uuid[i]);
@@ -138,6 +153,30 @@ static void list_earlier(int gpu)
     nvml_open_gpu(&gpus.devices[gpu].nvml, &identity);
 }
 
+static void find_self(Device *device)
+{
+    /* The job may have a capture open on another GPU. */
+    int mode = driver_relax_capture();
+    nvml_find_self(&device->nvml, (DeviceAllocator){allocate_probe, release_probe},
+                   getpid() % PROBE_LANES);
+    driver_restore_capture(mode);
+}
+
+static void write_gpu(int gpu)
+{
+    const Nvml *nvml = &gpus.devices[gpu].nvml;
+    NvmlMemory memory = read_memory(gpu);
+    Gpu identity = identify(gpu);
+    char version[80] = "";
+    nvml_driver_version(nvml, version, sizeof version);
+    recorder_lock();
+    journal_add("gpu %d %s %llu %d", gpu, identity.uuid, memory.total_bytes, nvml->pid != UNKNOWN);
+    journal_add_text(identity.name);
+    journal_add_text(version);
+    journal_end();
+    recorder_unlock();
+}
+
 /* Its context is current. All that the process holds there so far is the context's. */
 static void open_gpu(int gpu)
 {
@@ -148,19 +187,12 @@ static void open_gpu(int gpu)
             list_earlier(gpu);
             device->nvml.earlier.count = 0;
         }
-        /* The probe must not end a capture that the job has open on another GPU. */
-        int mode = ABI_CU_CAPTURE_RELAXED;
-        driver()->ThreadExchangeStreamCaptureMode(&mode);
-        nvml_find_self(&device->nvml, (DeviceAllocator){allocate_probe, release_probe},
-                       getpid() % PROBE_LANES);
-        driver()->ThreadExchangeStreamCaptureMode(&mode);
-        NvmlMemory memory = read_memory(gpu);
-        Gpu identity = identify(gpu);
+        /* Workers take turns to find themselves, which is surer. */
+        if (!environment()->has_steps)
+            find_self(device);
+        write_gpu(gpu);
         recorder_lock();
-        journal_add("gpu %d %s %llu %d", gpu, identity.uuid, memory.total_bytes,
-                    device->nvml.pid != UNKNOWN);
-        journal_end();
-        device->suspect = OWNER_CONTEXT;
+        suspect_end(gpu, &(Suspect){.owner = OWNER_CONTEXT, .site.call = "context"});
         recorder_unlock();
         settle(gpu);
         read_memory(gpu);
@@ -172,7 +204,7 @@ static void open_gpu(int gpu)
 
 static bool is_gpu(int gpu)
 {
-    return gpu >= 0 && gpu < MAX_VISIBLE_GPUS && driver()->CtxGetDevice && recorder_is_on();
+    return gpu >= 0 && gpu < MAX_VISIBLE_GPUS && driver()->CtxGetDevice && journal_is_open();
 }
 
 int gpu_current(void)
@@ -190,84 +222,44 @@ int gpu_current_of_several(void)
     return gpus.opened > 1 ? gpu_current() : 0;
 }
 
-void gpu_check_result(Word result, int gpu, int account, int64_t bytes)
+void gpu_check_result(Word result, int gpu, const Account *account, int64_t bytes)
 {
     static int failures;
     static int64_t written_us;
-    if (result.integer != ABI_CU_ERROR_OUT_OF_MEMORY || account == NO_ACCOUNT)
+    if (result.integer != ABI_CU_ERROR_OUT_OF_MEMORY || !account)
         return;
     gpus_hold_readings();
     /* An allocator may fail and make room as a matter of course. */
-    if (++failures <= MOST_FAILURES_IN_FULL || recorder_time_us() - written_us > FAILURE_WAIT_US) {
+    if (++failures <= MOST_FAILURES_IN_FULL || journal_time_us() - written_us > FAILURE_WAIT_US) {
         settle(gpu);
         read_memory(gpu);
-        written_us = recorder_time_us();
+        written_us = journal_time_us();
         recorder_lock();
         accounts_write_gpu(gpu);
-        journal_add("oom %d %lld %d", account, (long long)bytes, failures);
+        journal_add("oom %d %lld %d", account_number(account), (long long)bytes, failures);
         journal_end();
         recorder_unlock();
     }
     gpus_allow_readings();
 }
 
-Word gpu_measure(const Call *call, Owner owner)
+bool gpu_prepare(int gpu)
 {
-    static _Thread_local Owner measuring = OWNER_UNATTRIBUTED;
-    int gpu = measuring == owner ? NO_GPU : gpu_current();
-    if (gpu == NO_GPU)
-        return call_real(call);
-    Device *device = &gpus.devices[gpu];
-    Owner outer = measuring;
-    settle_within_allowance(gpu);
-    recorder_lock();
-    Owner interrupted = device->suspect;
-    device->suspect = measuring = owner;
-    device->measured_calls++;
-    recorder_unlock();
-
-    Word result = call_real(call);
-
-    recorder_lock();
-    device->measured_calls--;
-    bool has_failed = !call->name && result.integer == ABI_CU_ERROR_OUT_OF_MEMORY;
-    int account = has_failed ? account_find(gpu, owner, NO_COMM, "") : NO_ACCOUNT;
-    recorder_unlock();
-    settle_within_allowance(gpu);
-    recorder_lock();
-    if (device->measured_calls && interrupted != OWNER_UNATTRIBUTED)
-        device->suspect = interrupted;
-    recorder_unlock();
-    measuring = outer;
-    gpu_check_result(result, gpu, account, 0);
-    return result;
-}
-
-/* (&context, device) */
-static Word retain_context(const Call *call)
-{
-    int gpu = call->args[1].integer;
     if (!is_gpu(gpu) || gpus.devices[gpu].is_open)
-        return call_real(call);
+        return false;
     gpus_hold_readings();
     if (!gpus.devices[gpu].is_open && !gpus.devices[gpu].has_earlier)
         list_earlier(gpu);
     gpus.devices[gpu].has_earlier = true;
     gpus_allow_readings();
-    Word result = call_real(call);
-    if (result.integer == ABI_CU_SUCCESS &&
-        driver()->CtxPushCurrent(*(void **)call->args[0].pointer) == ABI_CU_SUCCESS) {
-        gpu_current();
-        driver()->CtxPopCurrent(&(void *){NULL});
-    }
-    return result;
+    return true;
 }
 
-static Word grow_context(const Call *call)
+void gpu_set_nvml_pid(int gpu, int64_t pid)
 {
-    Word result = gpu_measure(call, OWNER_CONTEXT);
-    gpu_current();
-    return result;
+    gpus_hold_readings();
+    gpus.devices[gpu].nvml.pid = pid;
+    gpus_allow_readings();
 }
 
 void gpu_close(int gpu)
@@ -281,11 +273,3 @@ void gpu_close(int gpu)
     }
     gpus_allow_readings();
 }
-
-const Hook context_hooks[] = {
-    HOOK("cuDevicePrimaryCtxRetain", retain_context),
-    HOOK("cuCtxCreate", grow_context),
-    HOOK("cuCtxEnablePeerAccess", grow_context),
-    HOOK("cuStreamCreate*", grow_context),
-    {0},
-};

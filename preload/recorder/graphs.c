@@ -1,5 +1,12 @@
-/* CUDA graphs: what each captured of NCCL, its first launch, and its end. */
-#include "recorder.h"
+#include "graphs.h"
+
+#include "driver.h"
+#include "gpus.h"
+#include "hooks.h"
+#include "journal.h"
+#include "map.h"
+#include "measuring.h"
+#include "sequences.h"
 
 #include <stdlib.h>
 
@@ -29,12 +36,12 @@ typedef struct {
     int count;
     int64_t work;
     bool has_run;
-} Holder;
+} GraphHandle;
 
 static struct {
     atomic_int capturing;
     Capture *latest;
-    Map holders;
+    Map handles;
     int count;
 } graphs;
 
@@ -90,7 +97,7 @@ void capture_add(int gpu, int call)
 /* Locked, as the next four are. */
 static void write_event(const char *what, const Graph *graph)
 {
-    journal_add("%s %lld %d", what, (long long)recorder_time_us(), graph->number);
+    journal_add("%s %lld %d", what, (long long)journal_time_us(), graph->number);
     journal_end();
 }
 
@@ -102,27 +109,27 @@ static void let_go(Graph *graph)
     }
 }
 
-static void hold(Holder *holder, Graph *graph)
+static void hold(GraphHandle *entry, Graph *graph)
 {
-    Graph **more = realloc(holder->graphs, (holder->count + 1) * sizeof(Graph *));
+    Graph **more = realloc(entry->graphs, (entry->count + 1) * sizeof(Graph *));
     if (!more)
         return;
-    holder->graphs = more;
-    holder->graphs[holder->count++] = graph;
+    entry->graphs = more;
+    entry->graphs[entry->count++] = graph;
     graph->users++;
 }
 
-static void let_all_go(Holder *holder)
+static void let_all_go(GraphHandle *entry)
 {
-    for (int i = 0; i < holder->count; i++)
-        let_go(holder->graphs[i]);
-    free(holder->graphs);
-    *holder = (Holder){.handle = holder->handle, .has_run = holder->has_run};
+    for (int i = 0; i < entry->count; i++)
+        let_go(entry->graphs[i]);
+    free(entry->graphs);
+    *entry = (GraphHandle){.handle = entry->handle, .has_run = entry->has_run};
 }
 
-static Holder *holder_of(const void *handle)
+static GraphHandle *handle_entry(const void *handle)
 {
-    return map_add(&graphs.holders, (uintptr_t)handle, sizeof(Holder));
+    return map_add(&graphs.handles, (uintptr_t)handle, sizeof(GraphHandle));
 }
 
 /* (stream, ...) */
@@ -148,14 +155,14 @@ static void add_graph(const void *handle, Capture *capture)
     Graph *graph = calls ? malloc(sizeof *graph) : NULL;
     if (graph) {
         *graph = (Graph){++graphs.count, 1};
-        journal_add("graph %lld %d %d", (long long)recorder_time_us(), graph->number, calls);
+        journal_add("graph %lld %d %d", (long long)journal_time_us(), graph->number, calls);
         journal_end();
     }
-    Holder *holder = holder_of(handle);
-    if (holder)
-        holder->work += capture->work;
-    if (holder && graph)
-        hold(holder, graph);
+    GraphHandle *entry = handle_entry(handle);
+    if (entry)
+        entry->work += capture->work;
+    if (entry && graph)
+        hold(entry, graph);
     let_go(graph);
 }
 
@@ -181,7 +188,7 @@ static Word end_capture(const Call *call)
 
 static Word measure(const Call *call)
 {
-    return gpu_measure(call, OWNER_GRAPHS);
+    return measure_call(call, OWNER_GRAPHS);
 }
 
 typedef enum { IN_ITS_PLACE, BESIDE_IT } Sharing;
@@ -190,24 +197,24 @@ typedef enum { IN_ITS_PLACE, BESIDE_IT } Sharing;
 static void share(const void *handle, const void *graph, Sharing sharing)
 {
     recorder_lock();
-    const Holder *from = map_find(&graphs.holders, (uintptr_t)graph);
-    Holder *holder = from && handle != graph ? holder_of(handle) : NULL;
-    if (holder && sharing == IN_ITS_PLACE)
-        let_all_go(holder);
-    if (holder)
-        holder->work += from->work;
-    for (int i = 0; holder && i < from->count; i++)
-        hold(holder, from->graphs[i]);
+    const GraphHandle *from = map_find(&graphs.handles, (uintptr_t)graph);
+    GraphHandle *entry = from && handle != graph ? handle_entry(handle) : NULL;
+    if (entry && sharing == IN_ITS_PLACE)
+        let_all_go(entry);
+    if (entry)
+        entry->work += from->work;
+    for (int i = 0; entry && i < from->count; i++)
+        hold(entry, from->graphs[i]);
     recorder_unlock();
 }
 
 static void forget(const void *handle)
 {
     recorder_lock();
-    Holder *holder = map_find(&graphs.holders, (uintptr_t)handle);
-    if (holder)
-        let_all_go(holder);
-    map_remove(&graphs.holders, holder);
+    GraphHandle *entry = map_find(&graphs.handles, (uintptr_t)handle);
+    if (entry)
+        let_all_go(entry);
+    map_remove(&graphs.handles, entry);
     recorder_unlock();
 }
 
@@ -268,13 +275,13 @@ static Word add_node(const Call *call)
 static Word launch(const Call *call)
 {
     recorder_lock();
-    Holder *holder = holder_of(call->args[0].pointer);
-    bool is_first = holder && !holder->has_run;
-    for (int i = 0; is_first && i < holder->count; i++)
-        write_event("launch", holder->graphs[i]);
+    GraphHandle *entry = handle_entry(call->args[0].pointer);
+    bool is_first = entry && !entry->has_run;
+    for (int i = 0; is_first && i < entry->count; i++)
+        write_event("launch", entry->graphs[i]);
     if (is_first)
-        holder->has_run = true;
-    int64_t work = holder && holder->work ? holder->work : 1;
+        entry->has_run = true;
+    int64_t work = entry && entry->work ? entry->work : 1;
     recorder_unlock();
     if (is_first)
         return measure(call);

@@ -1,11 +1,12 @@
-/* The process's file. Each line goes to the kernel as it ends, and so outlasts a SIGKILL. */
-#include "recorder.h"
+#include "journal.h"
 
 #include "file_identity.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -16,15 +17,35 @@
 #define LONGEST_TEXT 1024
 #define MOST_NAMESAKES 1000
 
+enum { NOT_OPENED, OPEN, CLOSED };
+
 static struct {
+    atomic_int state;
+    int64_t start_us;
     int fd;
     uint64_t identity;
     char stem[PATH_MAX]; /* its path, less the suffix */
     int64_t bytes;
     size_t length;
     char line[256 * KIB];
-    Map notes;
 } journal;
+
+int64_t read_clock_us(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+int64_t journal_time_us(void)
+{
+    return read_clock_us(CLOCK_MONOTONIC) - journal.start_us;
+}
+
+bool journal_is_open(void)
+{
+    return journal.state == OPEN;
+}
 
 /* A job may close every descriptor, and then open a file of its own with that number. */
 static bool is_still_ours(void)
@@ -39,12 +60,12 @@ static void write_out(const char *bytes, size_t length)
     journal.bytes += (int64_t)length;
     errno = ENOSPC; /* which a short write does not set */
     if (!is_still_ours())
-        recorder_give_up("the job closed its file");
+        journal_give_up("the job closed its file");
     /* To write past the job's limit would raise SIGXFSZ. */
     else if (journal.bytes > RECORDING_MAX_BYTES || (rlim_t)journal.bytes > limit.rlim_cur)
-        recorder_give_up("its file has reached the largest size allowed");
+        journal_give_up("its file has reached the largest size allowed");
     else if (write(journal.fd, bytes, length) != (ssize_t)length)
-        recorder_give_up(strerror(errno));
+        journal_give_up(strerror(errno));
 }
 
 /* Containers of one host may share their PIDs, and an exec keeps its own. */
@@ -69,6 +90,7 @@ int journal_open(const char *folder)
     int low = create_file(folder);
     if (low < 0)
         return errno;
+    journal.start_us = read_clock_us(CLOCK_MONOTONIC);
     /* Under a small `ulimit -n` there is no such number, and it stays where it is. */
     int high = fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
     if (high >= 0)
@@ -80,12 +102,17 @@ int journal_open(const char *folder)
     char header[64];
     write_out(header, snprintf(header, sizeof header, RECORDING_HEADER "%d\n", RECORDING_VERSION));
     journal.length = RECORDING_CHECK_LENGTH;
+    atomic_compare_exchange_strong(&journal.state, &(int){NOT_OPENED}, OPEN);
     return 0;
 }
 
-/* A new name needs no room on the disk, as one more line would. */
-void journal_abandon(void)
+void journal_give_up(const char *why)
 {
+    if (atomic_exchange(&journal.state, CLOSED) == CLOSED)
+        return;
+    dprintf(STDERR_FILENO, "ncclmem: process %d is no longer recorded, and goes on: %s\n", getpid(),
+            why);
+    /* A new name needs no room on the disk, as one more line would. */
     char before[sizeof journal.stem + sizeof RECORDING_SUFFIX];
     char after[sizeof journal.stem + sizeof RECORDING_STOPPED_SUFFIX];
     snprintf(before, sizeof before, "%s" RECORDING_SUFFIX, journal.stem);
@@ -97,7 +124,12 @@ void journal_abandon(void)
 
 void journal_close(void)
 {
-    if (is_still_ours())
+    journal.state = CLOSED;
+}
+
+void journal_leave_to_parent(void)
+{
+    if (atomic_exchange(&journal.state, CLOSED) == OPEN && is_still_ours())
         close(journal.fd);
 }
 
@@ -111,7 +143,7 @@ void journal_add(const char *format, ...)
     if (length < room)
         journal.length += length;
     else
-        recorder_give_up("a line is too long");
+        journal_give_up("a line is too long");
 }
 
 /* A word has no space, and "-" is the empty one. */
@@ -133,24 +165,7 @@ void journal_end(void)
                              journal.length - RECORDING_CHECK_LENGTH));
     memcpy(journal.line, check, RECORDING_CHECK_LENGTH);
     journal_add("\n");
-    if (recorder_is_on())
+    if (journal_is_open())
         write_out(journal.line, journal.length);
     journal.length = RECORDING_CHECK_LENGTH;
-}
-
-void journal_note_locked(const char *kind, const char *name)
-{
-    uint64_t key = hash_bytes(hash_bytes(HASH_START, kind, strlen(kind)), name, strlen(name));
-    if (map_find(&journal.notes, key) || !map_add(&journal.notes, key, sizeof key))
-        return;
-    journal_add("%s", kind);
-    journal_add_text(name);
-    journal_end();
-}
-
-void journal_note(const char *kind, const char *name)
-{
-    recorder_lock();
-    journal_note_locked(kind, name);
-    recorder_unlock();
 }

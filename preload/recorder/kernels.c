@@ -2,7 +2,12 @@
  * Calls that can load a kernel's code or reserve its stack. Only the first for each kernel can, so
  * the others cost a look into a table, with no lock.
  */
-#include "recorder.h"
+#include "gpus.h"
+#include "graphs.h"
+#include "hooks.h"
+#include "locks.h"
+#include "measuring.h"
+#include "threads.h"
 
 #define KNOWN_BITS 16
 #define MOST_PROBES 32
@@ -27,13 +32,13 @@ static bool is_first(const Call *call, int kernel_at)
 
 static Word load(const Call *call)
 {
-    return gpu_measure(call, OWNER_CODE);
+    return measure_call(call, OWNER_CODE);
 }
 
 static Word launch(const Call *call, int kernel_at)
 {
     bool is_captured = graphs_are_capturing();
-    if (is_captured && !employer.is_in_nccl) {
+    if (is_captured && !nccl_task.is_running) {
         int gpu = gpu_current();
         recorder_lock();
         capture_add(gpu, RECORDING_COMPUTE);

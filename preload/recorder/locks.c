@@ -3,7 +3,9 @@
  * each thread that an exit handler waits for could wait for the lock. So a thread that holds one
  * takes no signal.
  */
-#include "recorder.h"
+#include "locks.h"
+
+#include <stddef.h>
 
 static pthread_mutex_t books_lock = PTHREAD_MUTEX_INITIALIZER;
 

@@ -1,6 +1,7 @@
-#include "recorder.h"
+#include "map.h"
 
 #include "base/sort.h"
+#include "journal.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ void *map_add(Map *map, uint64_t key, size_t size)
             return entry;
     }
     free(entry);
-    recorder_give_up("the heap is full");
+    journal_give_up("the heap is full");
     return NULL;
 }
 

@@ -2,53 +2,81 @@
  * cuMemAlloc() and its kin. The driver packs small allocations into granules, and a granule counts
  * for whoever opened it until the last one in it is freed.
  */
-#include "recorder.h"
+#include "callers.h"
+#include "driver.h"
+#include "gpus.h"
+#include "hooks.h"
+#include "locks.h"
+#include "map.h"
+
+#include <sys/param.h>
+#include <unistd.h>
 
 typedef struct {
     uint64_t address;
     int64_t bytes;
-    int gpu, account;
-    bool is_managed;
+    int gpu;
+    Account *account;
+    MemoryKind kind;
 } Allocation;
 
 typedef struct {
     uint64_t number;
-    int account, users;
+    Account *payer;
+    int users;
 } Granule;
 
 static Map allocations, granules;
 
-/* Returns what the allocation's own account gains by it. `sign` is 1 to use it, and -1 to leave. */
-static int64_t share_granule(uint64_t number, int account, int sign)
-{
-    Granule *granule = map_add(&granules, number, sizeof *granule);
-    if (!granule)
-        return 0;
-    if (granule->users == 0)
-        granule->account = account;
-    granule->users += sign;
-    int64_t bytes = granule->users == (sign > 0) ? sign * GRANULE_BYTES : 0;
-    int payer = granule->account;
-    if (granule->users == 0)
-        map_remove(&granules, granule);
-    if (payer == account)
-        return bytes;
-    account_charge(payer, bytes);
-    return 0;
-}
+/* What an allocation takes: the granules at its ends, which it may share, and the rest. */
+typedef struct {
+    int ends;
+    uint64_t granules[2];
+    int64_t own_bytes;
+} Extent;
 
-static void charge(const Allocation *allocation, int sign)
+static Extent extent_of(const Allocation *allocation)
 {
     uint64_t first = allocation->address / GRANULE_BYTES;
     uint64_t last = (allocation->address + allocation->bytes - 1) / GRANULE_BYTES;
-    int64_t bytes = sign * allocation->bytes;
-    if (!allocation->is_managed) {
-        bytes = share_granule(first, allocation->account, sign);
-        if (last != first)
-            bytes += share_granule(last, allocation->account, sign) +
-                     sign * (int64_t)(last - first - 1) * GRANULE_BYTES;
+    if (allocation->kind == MEMORY_MANAGED)
+        return (Extent){.own_bytes = allocation->bytes};
+    if (allocation->kind == MEMORY_PINNED && allocation->bytes >= GRANULE_BYTES)
+        return (Extent){.own_bytes = roundup(allocation->bytes, getpagesize())};
+    if (first == last)
+        return (Extent){1, {first}, 0};
+    return (Extent){2, {first, last}, (int64_t)(last - first - 1) * GRANULE_BYTES};
+}
+
+static void charge(const Allocation *allocation)
+{
+    Extent extent = extent_of(allocation);
+    int64_t bytes = extent.own_bytes;
+    for (int i = 0; i < extent.ends; i++) {
+        Granule *granule = map_add(&granules, extent.granules[i], sizeof *granule);
+        if (granule && granule->users++ == 0) {
+            granule->payer = allocation->account;
+            bytes += GRANULE_BYTES;
+        }
     }
-    account_charge(allocation->account, bytes);
+    account_charge(allocation->account, bytes, 1);
+}
+
+static void refund(const Allocation *allocation)
+{
+    Extent extent = extent_of(allocation);
+    int64_t bytes = extent.own_bytes;
+    for (int i = 0; i < extent.ends; i++) {
+        Granule *granule = map_find(&granules, extent.granules[i]);
+        if (!granule || --granule->users > 0)
+            continue;
+        if (granule->payer == allocation->account)
+            bytes += GRANULE_BYTES;
+        else
+            account_charge(granule->payer, -GRANULE_BYTES, 0);
+        map_remove(&granules, granule);
+    }
+    account_charge(allocation->account, -bytes, -1);
 }
 
 /* Locked. */
@@ -56,7 +84,7 @@ static void forget(uint64_t address)
 {
     Allocation *allocation = map_find(&allocations, address);
     if (allocation)
-        charge(allocation, -1);
+        refund(allocation);
     map_remove(&allocations, allocation);
 }
 
@@ -67,46 +95,53 @@ static void remember(Allocation made)
     Allocation *allocation = map_add(&allocations, made.address, sizeof made);
     if (allocation) {
         *allocation = made;
-        charge(allocation, 1);
+        charge(allocation);
     }
     recorder_unlock();
 }
 
 /* Its first argument is where the address goes. It allocates `*row_bytes` times `rows`. */
 static Word allocate_rows(const Call *call, const uint64_t *row_bytes, uint64_t rows,
-                          bool is_managed)
+                          MemoryKind kind)
 {
     /* A shim may answer one call with another, and that one then says what was allocated. */
     static _Thread_local unsigned calls;
     unsigned this_call = ++calls;
     int gpu = gpu_current();
-    int account = caller_account(gpu, is_managed);
+    int64_t asked_bytes = rows == 1 ? (int64_t)*row_bytes : 0;
+    Account *account = caller_account(call, gpu, kind, asked_bytes);
     gpus_begin_change();
     Word result = call_real(call);
     if (result.integer == ABI_CU_SUCCESS && *row_bytes && rows && calls == this_call)
         remember((Allocation){*(uint64_t *)call->args[0].pointer, (int64_t)(*row_bytes * rows), gpu,
-                              account, is_managed});
+                              account, kind});
     gpus_end_change();
-    gpu_check_result(result, gpu, account, rows == 1 ? (int64_t)*row_bytes : 0);
+    if (kind != MEMORY_PINNED)
+        gpu_check_result(result, gpu, account, asked_bytes);
     return result;
 }
 
 /* (&address, bytes) */
 static Word allocate(const Call *call)
 {
-    return allocate_rows(call, &call->args[1].number, 1, false);
+    return allocate_rows(call, &call->args[1].number, 1, MEMORY_ON_GPU);
 }
 
 static Word allocate_managed(const Call *call)
 {
-    return allocate_rows(call, &call->args[1].number, 1, true);
+    return allocate_rows(call, &call->args[1].number, 1, MEMORY_MANAGED);
+}
+
+static Word allocate_pinned(const Call *call)
+{
+    return allocate_rows(call, &call->args[1].number, 1, MEMORY_PINNED);
 }
 
 /* (&address, &pitch, width, height, element) */
 static Word allocate_pitched(const Call *call)
 {
     return call->args[1].pointer
-               ? allocate_rows(call, call->args[1].pointer, call->args[3].number, false)
+               ? allocate_rows(call, call->args[1].pointer, call->args[3].number, MEMORY_ON_GPU)
                : call_real(call);
 }
 
@@ -135,7 +170,7 @@ static void forget_all_of(int gpu)
         if (kept)
             *kept = *each;
         else
-            charge(each, -1);
+            refund(each);
         map_remove(&allocations, each);
     }
     allocations = others;
@@ -161,7 +196,10 @@ const Hook memory_hooks[] = {
     HOOK("cuMemAlloc", allocate),
     HOOK("cuMemAllocManaged", allocate_managed),
     HOOK("cuMemAllocPitch", allocate_pitched),
+    HOOK("cuMemAllocHost", allocate_pinned),
+    HOOK("cuMemHostAlloc", allocate_pinned),
     HOOK("cuMemFree", release),
+    HOOK("cuMemFreeHost", release),
     HOOK("cuMemFreeAsync", release),
     {0},
 };

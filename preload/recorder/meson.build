@@ -1,7 +1,9 @@
 recorder_sources = files(
-  'accounts.c', 'bindings.c', 'bypasses.c', 'callers.c', 'calls.c', 'comm_hooks.c', 'comms.c',
-  'driver.c', 'folder.c', 'gpus.c', 'graphs.c', 'journal.c', 'kernels.c', 'locks.c', 'map.c',
-  'memory.c', 'pools.c', 'process.c', 'settings.c', 'threads.c', 'vmm.c',
+  'accounts.c', 'bindings.c', 'bypasses.c', 'call.c', 'callers.c', 'calls.c', 'comm_hooks.c',
+  'comms.c', 'context_hooks.c', 'driver.c', 'environment.c', 'folder.c', 'gpus.c', 'graphs.c',
+  'journal.c', 'kernels.c', 'libraries.c', 'locks.c', 'map.c', 'marks.c', 'measuring.c', 'memory.c',
+  'notes.c', 'pool_hooks.c', 'pools.c', 'process.c', 'sequences.c', 'settings.c', 'sites.c',
+  'suspects.c', 'threads.c', 'vmm.c',
   '../../common/sensors/host.c', '../../common/sensors/nvml.c',
 )
 shared_library(

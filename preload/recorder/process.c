@@ -1,8 +1,15 @@
-/* The recording's life in one process: its start, its own thread, forks, and the end. */
-#include "recorder.h"
+#include "process.h"
 
+#include "environment.h"
+#include "folder.h"
+#include "gpus.h"
+#include "hooks.h"
+#include "journal.h"
+#include "notes.h"
 #include "sensors/host.h"
 #include "sensors/launcher_rank.h"
+#include "sequences.h"
+#include "threads.h"
 
 #include <errno.h>
 #include <execinfo.h>
@@ -10,7 +17,6 @@
 #include <semaphore.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #define TICK_US 250000
@@ -19,42 +25,13 @@
 /* How long an exit waits for the last lines, should NVML or the disk hang. */
 #define PATIENCE_US 5000000
 
-enum { NOT_STARTED, ON, OFF };
-
 static struct {
-    atomic_int state;
+    atomic_bool has_started;
     pid_t pid;
-    int64_t start_us;
     sem_t should_end, has_ended; /* to our thread, and from it */
 } process;
 
-atomic_int_least64_t recorder_work;
-
-static int64_t read_clock_us(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
-int64_t recorder_time_us(void)
-{
-    return read_clock_us(CLOCK_MONOTONIC) - process.start_us;
-}
-
-bool recorder_is_on(void)
-{
-    return process.state == ON;
-}
-
-void recorder_give_up(const char *why)
-{
-    if (atomic_exchange(&process.state, OFF) == OFF)
-        return;
-    dprintf(STDERR_FILENO, "ncclmem: process %d is no longer recorded, and goes on: %s\n", getpid(),
-            why);
-    journal_abandon();
-}
+bool recorder_lacks_hooks;
 
 /* False if the time ran out. */
 static bool wait_for(sem_t *semaphore, int64_t wait_us)
@@ -80,26 +57,28 @@ static void read_host(void)
 static void write_changes(bool is_the_end)
 {
     recorder_lock();
-    if (bindings_have_overflowed())
-        journal_note_locked("limit", "functions");
+    if (recorder_lacks_hooks)
+        note_lack_locked("limit", "functions");
     accounts_write(is_the_end);
     calls_write_counts(is_the_end);
     if (is_the_end) {
-        journal_add("end %lld", (long long)recorder_time_us());
+        journal_add("end %lld", (long long)journal_time_us());
         journal_end();
-        process.state = OFF;
+        journal_close();
     }
     recorder_unlock();
 }
 
 static void *keep_watch(void *unused)
 {
-    bindings_ignore_thread();
+    thread_is_in_recorder = true;
     bool ends = false;
-    for (unsigned tick = 0; recorder_is_on(); tick++) {
-        if (ends || tick % TICKS_PER_HOST_READING == 0)
+    for (unsigned tick = 0; journal_is_open(); tick++) {
+        /* A worker's readings are at its calls and marks. One in between would split a call's. */
+        bool reads = !environment()->has_steps;
+        if (reads && (ends || tick % TICKS_PER_HOST_READING == 0))
             read_host();
-        if (!ends)
+        if (reads && !ends)
             gpus_read();
         write_changes(ends);
         ends = ends || wait_for(&process.should_end, TICK_US);
@@ -114,17 +93,10 @@ static void *keep_watch(void *unused)
  */
 static void finish(void)
 {
-    if (!recorder_is_on() || getpid() != process.pid)
+    if (!journal_is_open() || getpid() != process.pid)
         return;
     sem_post(&process.should_end);
     wait_for(&process.has_ended, PATIENCE_US);
-}
-
-/* CUDA does not work in the child of a process that has used it, so there is nothing to record. */
-static void leave_to_parent(void)
-{
-    if (atomic_exchange(&process.state, OFF) == ON)
-        journal_close();
 }
 
 static void write_identity(void)
@@ -152,32 +124,32 @@ static int start_thread(void)
 static void start(void)
 {
     process.pid = getpid();
-    process.start_us = read_clock_us(CLOCK_MONOTONIC);
     sem_init(&process.should_end, 0, 0);
     sem_init(&process.has_ended, 0, 0);
 
     recorder_lock();
-    int error = *folder_path() ? journal_open(folder_path()) : ENOENT;
-    int expected = NOT_STARTED;
-    if (atomic_compare_exchange_strong(&process.state, &expected, error ? OFF : ON) && !error)
+    int error = *environment()->folder ? journal_open(environment()->folder) : ENOENT;
+    if (journal_is_open())
         write_identity();
+    process.has_started = true;
     recorder_unlock();
     if (error)
         folder_mark_lost(error == EMFILE ? "it has as many open files as `ulimit -n` allows"
                                          : strerror(error));
-    if (!recorder_is_on())
+    if (!journal_is_open())
         return;
-    pthread_atfork(NULL, NULL, leave_to_parent);
+    /* CUDA does not work in the child of a process that has used it. */
+    pthread_atfork(NULL, NULL, journal_leave_to_parent);
     atexit(finish);
     error = start_thread();
     if (error)
-        recorder_give_up(strerror(error));
+        journal_give_up(strerror(error));
 }
 
 bool recorder_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (process.state == NOT_STARTED) {
+    if (!process.has_started) {
         /*
          * Its first call loads a library. That must happen neither inside a call of the driver's
          * nor inside the once, for which a thread that holds the loader's lock may be waiting.
@@ -185,7 +157,7 @@ bool recorder_start(void)
         backtrace(&(void *){NULL}, 1);
         pthread_once(&once, start);
     }
-    return recorder_is_on();
+    return journal_is_open();
 }
 
 static Word exit_at_once(const Call *call)

@@ -1,5 +1,7 @@
 /* vLLM and SGLang set theirs inside the process, and a network plugin may inside the first init. */
-#include "recorder.h"
+#include "settings.h"
+
+#include "journal.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,21 +1,24 @@
-/* The job's new threads. NCCL's make most of its allocations, so each inherits its employer. */
-#include "recorder.h"
+#include "threads.h"
+
+#include "model/recording.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+_Thread_local NcclTask nccl_task;
+
 typedef struct {
     void *(*routine)(void *argument);
     void *argument;
-    Employer employer;
+    NcclTask task;
 } ThreadStart;
 
 static void *run_thread(void *data)
 {
     ThreadStart begun = *(ThreadStart *)data;
     free(data);
-    employer = begun.employer;
+    nccl_task = begun.task;
     return begun.routine(begun.argument);
 }
 
@@ -41,9 +44,9 @@ Word thread_create(const Call *call)
     pthread_attr_t attributes;
     Call changed = *call;
     changed.args[1].number = (uintptr_t)with_more_stack(call->args[1].pointer, &attributes);
-    ThreadStart *begun = employer.comm == NO_COMM ? NULL : malloc(sizeof *begun);
+    ThreadStart *begun = nccl_task.comm == NO_COMM ? NULL : malloc(sizeof *begun);
     if (begun) {
-        *begun = (ThreadStart){.argument = call->args[3].pointer, .employer = employer};
+        *begun = (ThreadStart){.argument = call->args[3].pointer, .task = nccl_task};
         memcpy(&begun->routine, &call->args[2], sizeof begun->routine);
         changed.args[2].number = (uintptr_t)run_thread;
         changed.args[3].pointer = begun;

@@ -2,14 +2,20 @@
  * cuMemCreate() and its kin, which NCCL and PyTorch's expandable segments use. The memory lasts
  * until its handle is released and its last mapping is gone. What a peer made counts for the peer.
  */
-#include "recorder.h"
+#include "callers.h"
+#include "driver.h"
+#include "gpus.h"
+#include "hooks.h"
+#include "locks.h"
+#include "map.h"
 
 #include <stdlib.h>
 
 /* The driver may give a released handle's number to another, so mappings point to this. */
 typedef struct {
     int64_t bytes;
-    int account, users;
+    Account *account;
+    int users;
 } Memory;
 
 typedef struct {
@@ -20,7 +26,7 @@ typedef struct {
 
 typedef struct {
     uint64_t address, bytes;
-    Memory *memory; /* NULL for one that is not ours, or not on a GPU */
+    Memory *memory; /* NULL for one that is not ours */
 } Mapping;
 
 static Map handles, mappings;
@@ -29,7 +35,7 @@ static Map handles, mappings;
 static void let_go(Memory *memory)
 {
     if (memory && --memory->users == 0) {
-        account_charge(memory->account, -memory->bytes);
+        account_charge(memory->account, -memory->bytes, -1);
         free(memory);
     }
 }
@@ -48,25 +54,27 @@ static void add_handle(uint64_t number, Memory *memory)
 static Word create(const Call *call)
 {
     const MemoryProperties *properties = call->args[2].pointer;
-    if (!properties || properties->location.type != ABI_CU_LOCATION_DEVICE)
+    if (!properties)
         return call_real(call);
-    gpu_current();
-    int gpu = properties->location.id;
+    bool is_on_gpu = properties->location.type == ABI_CU_LOCATION_DEVICE;
+    int current = gpu_current();
+    int gpu = is_on_gpu ? properties->location.id : current;
     int64_t bytes = (int64_t)call->args[1].number;
-    int account = caller_account(gpu, false);
+    Account *account = caller_account(call, gpu, is_on_gpu ? MEMORY_ON_GPU : MEMORY_PINNED, bytes);
     gpus_begin_change();
     Word result = call_real(call);
     Memory *memory = result.integer == ABI_CU_SUCCESS ? malloc(sizeof *memory) : NULL;
     if (memory) {
         *memory = (Memory){bytes, account, 1};
         recorder_lock();
-        account_charge(account, bytes);
+        account_charge(account, bytes, 1);
         add_handle(*(uint64_t *)call->args[0].pointer, memory);
         let_go(memory);
         recorder_unlock();
     }
     gpus_end_change();
-    gpu_check_result(result, gpu, account, bytes);
+    if (is_on_gpu)
+        gpu_check_result(result, gpu, account, bytes);
     return result;
 }
 

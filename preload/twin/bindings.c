@@ -1,10 +1,9 @@
 /* Which bindings the twin takes over: NCCL's of the driver and of NVML. */
-#include "twin.h"
-
+#include "device.h"
 #include "file_identity.h"
+#include "hooks.h"
+#include "settings.h"
 
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,15 +11,12 @@ enum { OTHER, NCCL, LIBC };
 
 const char binder_library[] = TWIN_LIBRARY;
 
+/* For the worker: whether NCCL, which must be loaded by now, is being shown the twin. */
+EXPORT bool twin_is_bound(void);
+
 bool twin_is_bound(void)
 {
-    return binder_has_watched();
-}
-
-long long setting(const char *name)
-{
-    const char *value = getenv(name);
-    return value ? strtoll(value, NULL, 10) : 0;
+    return binder_state.has_watched;
 }
 
 unsigned binder_watch(const char *path)
@@ -41,40 +37,13 @@ bool binder_wants(unsigned user, const char *name)
            (name_is_of_driver(name) || hook_named(nvml_hooks, name) || strcmp(name, "getenv") == 0);
 }
 
-const Hook *driver_hook(const char *name)
-{
-    const Hook *hook = hook_named(device_hooks, name);
-    if (hook)
-        return hook;
-    if (!setting(TWIN_SKIPS_KERNELS))
-        return hook_named(no_multicast_hooks, name);
-    hook = hook_named(launch_hooks, name);
-    return hook ? hook : hook_named(multicast_hooks, name);
-}
-
-static atomic_bool has_read_settings;
-
-bool settings_have_arrived(void)
-{
-    return has_read_settings || getenv(TWIN_NCCL);
-}
-
-/* A job that starts its own ranks may give each a host of its own. */
-static char *get_setting(const char *name)
-{
-    has_read_settings = true;
-    char imposed[128];
-    snprintf(imposed, sizeof imposed, TWIN_IMPOSES "%s", name);
-    return getenv(getenv(imposed) ? imposed : name);
-}
-
 static const Hook *choose_hook(unsigned user, unsigned owner, const char *name)
 {
     if (owner == NCCL)
         return user != NCCL && setting(TWIN_ABORTS) ? hook_named(teardown_hooks, name) : NULL;
     if (user != NCCL)
         return NULL;
-    static const Hook job_hooks[] = {{"getenv", (Function)get_setting, NULL}, {0}};
+    static const Hook job_hooks[] = {{"getenv", (Function)getenv_for_nccl, NULL}, {0}};
     const Hook *hook = owner == LIBC ? hook_named(job_hooks, name) : NULL;
     hook = hook ? hook : hook_named(nvml_hooks, name);
     return hook ? hook : driver_hook(name);

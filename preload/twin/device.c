@@ -1,14 +1,13 @@
-/*
- * What the driver tells NCCL of the device: its bus id, and whether it has multicast. The CUDA
- * runtime checks the UUID, the PCI attributes and the count against the driver, so those stay true.
- */
-#include "twin.h"
+#include "device.h"
 
 #include "base/quantity.h"
+#include "hooks.h"
 #include "sensors/launcher_rank.h"
+#include "settings.h"
 
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct {
@@ -17,11 +16,6 @@ static struct {
                              int *status);
     int (*DeviceGetAttribute)(int *value, int attribute, int device);
 } real;
-
-int driver_refuses(void)
-{
-    return ABI_CU_ERROR_NOT_SUPPORTED;
-}
 
 /* The runtime gets every other function from here, and this one too. */
 static int substitute(int result, const char *name, Function *function, int version)
@@ -79,7 +73,7 @@ static int get_granularity(size_t *bytes, const void *properties, int kind)
     return recommended > 0 ? ABI_CU_SUCCESS : ABI_CU_ERROR_NOT_SUPPORTED;
 }
 
-const Hook device_hooks[] = {
+static const Hook device_hooks[] = {
     {"cuGetProcAddress", (Function)get_proc_address, &real.GetProcAddress},
     {"cuGetProcAddress_v2", (Function)get_proc_address_v2, &real.GetProcAddress_v2},
     {"cuDeviceGetPCIBusId", (Function)get_bus_id, NULL},
@@ -88,7 +82,19 @@ const Hook device_hooks[] = {
     {0},
 };
 
-const Hook no_multicast_hooks[] = {
+/* In place of the hooks on multicast and on launches, wherever kernels run. */
+static const Hook no_multicast_hooks[] = {
     {"cuMulticast*", (Function)driver_refuses, NULL},
     {0},
 };
+
+const Hook *driver_hook(const char *name)
+{
+    const Hook *hook = hook_named(device_hooks, name);
+    if (hook)
+        return hook;
+    if (!setting(TWIN_SKIPS_KERNELS))
+        return hook_named(no_multicast_hooks, name);
+    hook = hook_named(launch_hooks, name);
+    return hook ? hook : hook_named(multicast_hooks, name);
+}

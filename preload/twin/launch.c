@@ -6,11 +6,17 @@
  * - The driver reserves a stack for the kernel's threads. That is done at the end of the step, as
  *   the driver refuses it while a stream is capturing.
  */
-#include "twin.h"
-
+#include "hooks.h"
 #include "sensors/symbols.h"
 
 #include <stdatomic.h>
+
+/*
+ * For the worker. Each returns the driver's result. The first is called once, as soon as there is a
+ * context, and the second when no stream is capturing.
+ */
+EXPORT int twin_load_idle_kernels(void);
+EXPORT int twin_reserve_stack(void);
 
 /* A node's cost depends on the size of its arguments. NCCL's are three words, or from 2.22 4 KiB.
  */

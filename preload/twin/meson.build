@@ -1,4 +1,6 @@
-twin_sources = files('bindings.c', 'device.c', 'launch.c', 'multicast.c', 'nvml.c', 'teardown.c')
+twin_sources = files(
+  'bindings.c', 'device.c', 'launch.c', 'multicast.c', 'nvml.c', 'settings.c', 'teardown.c',
+)
 shared_library(
   'gpumem-twin', twin_sources,
   include_directories: includes,

@@ -2,7 +2,7 @@
  * Multicast objects, as bookkeeping. The memory that NCCL binds to one is its own, and real. The
  * object's addresses are reserved, and nothing is ever mapped there.
  */
-#include "twin.h"
+#include "hooks.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

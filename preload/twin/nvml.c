@@ -1,26 +1,13 @@
 /* An NVML that has the described GPUs. Given a full topology file, NCCL asks it for no links. */
-#include "twin.h"
-
+#include "hooks.h"
 #include "model/gpu.h"
 #include "sensors/constants.h"
+#include "settings.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 /* A device's handle is the address of its element. */
 static const char handles[MAX_VISIBLE_GPUS];
-
-bool described_bus_id(long long gpu, char *bus_id, size_t size)
-{
-    const char *list = getenv(TWIN_BUS_IDS);
-    for (; list && gpu > 0; gpu--) {
-        list = strchr(list, ' ');
-        list += list != NULL;
-    }
-    return list && gpu == 0 && snprintf(bus_id, size, "%.*s", (int)strcspn(list, " "), list) > 0;
-}
 
 static int get_count(unsigned *count)
 {

@@ -1,6 +1,5 @@
 /* Between nodes, NCCL's proxies wait for kernels that were left out, and so would its destroy. */
-#include "twin.h"
-
+#include "hooks.h"
 #include "sensors/symbols.h"
 
 static int abort_instead(void *comm)

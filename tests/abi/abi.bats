@@ -49,11 +49,11 @@ change() { # HEADER SED_SCRIPT
 }
 
 @test "a wrong constant is refused" {
-    change constants.h 's/(NO_COLOR = )-1/\10/; s/(LOCATION_OFFSET = )8/\112/'
+    change constants.h 's/(NO_COLOR = )-1/\10/; s/(LOCATION_DEVICE = )1/\12/'
     run -1 compile nccl.c
     says "ABI_NCCL_NO_COLOR is not NCCL_SPLIT_NOCOLOR"
-    run -1 compile cupti.c
-    says "ABI_CU_LOCATION_OFFSET is not"
+    run -1 compile recorder.c
+    says "ABI_CU_LOCATION_DEVICE is not"
 }
 
 @test "a wrong signature or size is refused" {

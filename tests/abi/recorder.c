@@ -6,6 +6,7 @@
 #include <cuda.h>
 #include <nccl.h>
 
+SAME_VALUE(ABI_CU_LOCATION_DEVICE, CU_MEM_LOCATION_TYPE_DEVICE);
 SAME_VALUE(ABI_CU_POOL_RESERVED_BYTES, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT);
 SAME_VALUE(ABI_CU_CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED);
 SAME_VALUE(ABI_CU_NODE_IS_GRAPH, CU_GRAPH_NODE_TYPE_GRAPH);
@@ -18,6 +19,10 @@ SAME_VALUE(offsetof(CallConfig, min_ctas), offsetof(ncclCollConfig_t, minCTAs));
 SAME_VALUE(offsetof(CallConfig, algorithms), offsetof(ncclCollConfig_t, algSelection));
 SAME_VALUE(offsetof(CallConfig, cta_policy), offsetof(ncclCollConfig_t, CTAPolicy));
 
+HAS_SIGNATURE(cuCtxGetLimit, CUresult(size_t *, CUlimit));
+HAS_SIGNATURE(cuDeviceGetName, CUresult(char *, int, CUdevice));
+HAS_SIGNATURE(cuMemHostAlloc, CUresult(void **, size_t, unsigned));
+HAS_SIGNATURE(cuMemAllocHost, CUresult(void **, size_t));
 HAS_SIGNATURE(cuMemAllocPitch, CUresult(CUdeviceptr *, size_t *, size_t, size_t, unsigned));
 HAS_SIGNATURE(cuMemAllocAsync, CUresult(CUdeviceptr *, size_t, CUstream));
 HAS_SIGNATURE(cuMemAllocFromPoolAsync, CUresult(CUdeviceptr *, size_t, CUmemoryPool, CUstream));

@@ -147,15 +147,6 @@ END
     finds note neighbours "other processes"
 }
 
-@test "CUPTI works, refuses or is missing" {
-    examine
-    finds ok CUPTI "it accepts a subscriber"
-    STANDIN_CUPTI_ERROR=39 examine
-    finds note CUPTI "CUPTI refused with error 39"
-    NCCLMEM_CUPTI=$PWD/nonesuch.so examine
-    finds note CUPTI "NCCLMEM_CUPTI: $PWD/nonesuch.so"
-}
-
 @test "cached releases are loaded, if the driver can run them" {
     install_nccl 2.18.3 cache/cu12/2.18.3/nvidia/nccl/lib
     install_nccl 2.19.3 cache/cu12/2.19.3/nvidia/nccl/lib

@@ -1,11 +1,11 @@
 #!/usr/bin/env bats
-# ncclmem explain, through the stand-in CUPTI.
+# ncclmem explain, whose worker runs under the recorder.
 
 load ../support/common
 
 WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
 
-@test "each step has its causes and functions, and what has none is shown as that" {
+@test "each step has its causes and functions" {
     run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
     has_row " 50.0 kernel code"
     has_row " 12.0 initChannel < create: 1 allocation of 12 MiB (cuMemCreate)"
@@ -15,8 +15,8 @@ WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
     has_row " 48.0 uploadWork < enqueue: 24 allocations of 2 MiB (cuMemCreate)"
     has_row " 6.0 driver graph memory"
     has_row "-48.0 uploadWork < enqueue: 24 allocations of 2 MiB freed (cuMemCreate)"
-    has_row " -6.0 unattributed"
-    says "97.3% of the GPU memory that moved has a cause. Transports: NET/Socket."
+    has_row " -6.0 3 calls of cuGraphExecDestroy"
+    says "100.0% of the GPU memory that moved has a cause. Transports: NET/Socket."
 }
 
 @test "memory that no call took is never spread, and the fullest rank is the one shown" {
@@ -24,6 +24,7 @@ WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
     says "MiB on rank 1, which held most"
     has_row " 10.0 640.0 unattributed"
     has_row " 50.0 kernel code"
+    says "92.3% of the GPU memory that moved has a cause"
     STANDIN_FAULT=host-leak:ncclCommInitRank:0 run -0 inquire explain footprint --nccl 2.19.3 --large 1M
     says "1 allocation of 32 MiB (cuMemHostAlloc)"
 }
@@ -33,7 +34,7 @@ WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
     run -0 --separate-stderr inquire explain "${WHAT[@]}" --nccl 2.18.3,2.19.3 -o link.json
     has_row " 0.0 48.0 +48.0 +0.0 graph work buffers"
     says "The largest change is +48 MiB at capture: graph work buffers."
-    says "1 call of module load"
+    says "ncclCommInitRank: 1 call of ncclCommInitRank"
     measured=$output
     cp both.json WHY.JSON
     equal "$(ncclmem explain WHY.JSON)" "$(ncclmem explain both.json)"
@@ -43,19 +44,21 @@ WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
     says "The largest change is -48 MiB at capture"
 }
 
-@test "without CUPTI, symbols or NVML it says so, and places only what it can" {
-    NCCLMEM_CUPTI=/none/libcupti.so run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
-    says "note: nothing was traced: NCCLMEM_CUPTI: /none/libcupti.so"
-    has_row " 48.0 unattributed"
-    says " 0.0% of the GPU memory"
-    STANDIN_CUPTI_ERROR=39 run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
-    says "CUPTI refused with error 39"
-
+@test "a stripped library takes its names from the same build in the cache, and nothing is left behind" {
+    mkdir scratch
     strip -o stripped.so "$STANDINS/libnccl-2.19.3.so"
+    TMPDIR=$PWD/scratch run -0 inquire explain "${WHAT[@]}" --nccl ./stripped.so
+    has_row " 48.0 uploadWork < enqueue: 24 allocations of 2 MiB (cuMemCreate)"
+    never_says "no symbol table"
+    equal "$(find scratch -name 'ncclmem-*')" ""
+}
+
+@test "without symbols or NVML it says so, and places only what it can" {
+    strip -R .note.gnu.build-id -o stripped.so "$STANDINS/libnccl-2.19.3.so"
     run -0 inquire explain "${WHAT[@]}" --nccl ./stripped.so
     says "stripped.so has no symbol table"
     has_row " 50.0 kernel code"
-    has_row " 48.0 24 allocations of 2 MiB (cuMemCreate)"
+    has_row " 48.0 stripped.so: 24 allocations of 2 MiB (cuMemCreate)"
     never_says "graph work buffers"
 
     STANDIN_NVML=absent run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
@@ -107,9 +110,8 @@ WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
     has_row " 12.0 suspend and resume"
 }
 
-@test "a call that overtakes another is charged to none, and one within another to that" {
+@test "a call is charged with its own memory, and not with another thread's meanwhile" {
     STANDIN_FAULT=overlap:ncclCommInitRank:0 run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
-    has_row " 64.0 640.0 unattributed"
     has_row " 6.0 CUDA streams"
-    says "note: 1 driver call could not wait for another to end"
+    says "1 allocation of 64 MiB (cuMemAlloc)"
 }

@@ -284,7 +284,7 @@ END
     sed '30s/$/0/' whole >"$file"
     run -2 ncclmem show run
     says "$file:30: it is damaged here"
-    sed '1s/1/2/' whole >"$file"
+    sed '1s/2/3/' whole >"$file"
     run -2 ncclmem show run
     says "$file:1: "
     says "newer"

@@ -18,7 +18,7 @@ load ../support/recording
     says "GROWING: ranks 1, 3, in PyTorch's allocator: up to "
     says "At that rate the GPU is full in"
     says "NCCL's memory does not grow."
-    [ "${#lines[@]}" -le 24 ]
+    [ "${#lines[@]}" -le 40 ]
 
     run -1 ncclmem show run --format json
     equal "$(from_json '[(g["rank"], g["owner"], g["name"]) for g in it["growth"]]' <<<"$output")" \

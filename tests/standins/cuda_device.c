@@ -17,6 +17,7 @@
 typedef struct {
     char *address;
     size_t size;
+    const char *freed_by;
 } Allocation;
 
 static struct {
@@ -169,24 +170,46 @@ static cudaError_t allocate(void **devPtr, size_t size)
         abort();
     munmap(wider, slack);
     munmap(address + 2 * size, GRANULE_BYTES - slack);
-    *slot = (Allocation){address, size};
+    *slot = (Allocation){address, size, NULL};
     *devPtr = address;
     return cudaSuccess;
 }
 
+static void *as_pointer(uint64_t argument)
+{
+    void *pointer = NULL;
+    memcpy(&pointer, &argument, sizeof pointer);
+    return pointer;
+}
+
+static int allocate_as_asked(const uint64_t *arguments)
+{
+    return allocate(as_pointer(arguments[0]), arguments[1]);
+}
+
 int driver_allocate(const char *function, void **memory, size_t size)
 {
-    static const int on_device[] = {1, 0, 1, 0};
-    const uint64_t arguments[] = {(uintptr_t)memory, size, (uintptr_t)on_device};
-    driver_announce(function, false, arguments);
-    cudaError_t result = allocate(memory, size);
-    driver_announce(function, true, arguments);
+    const int on_device[] = {1, 0, 1, runtime.device};
+    static const char *const opposites[][2] = {{"cuMemAlloc", "cuMemFree"},
+                                               {"cuMemCreate", "cuMemRelease"},
+                                               {"cuGraphUpload", "cuGraphExecDestroy"}};
+    const uint64_t arguments[4] = {(uintptr_t)memory, size, (uintptr_t)on_device};
+    int result = driver_call(function, arguments, allocate_as_asked);
+    for (size_t i = 0; function && !result && i < sizeof opposites / sizeof *opposites; i++) {
+        if (strcmp(function, opposites[i][0]) == 0)
+            find(*memory)->freed_by = opposites[i][1];
+    }
     return result;
+}
+
+bool driver_has_context(void)
+{
+    return runtime.has_context;
 }
 
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {
-    return driver_allocate("cuMemAlloc_v2", devPtr, size);
+    return driver_allocate(driver_in_worker("cuMemAlloc"), devPtr, size);
 }
 
 /* There is one managed allocation at a time. It takes GPU memory once the GPU has touched it. */
@@ -214,6 +237,15 @@ cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t 
     return cudaSuccess;
 }
 
+static int release(const uint64_t *arguments)
+{
+    Allocation *allocation = find(as_pointer(arguments[0]));
+    munmap(allocation->address, 2 * allocation->size);
+    charge(-(int64_t)allocation->size);
+    *allocation = (Allocation){0};
+    return cudaSuccess;
+}
+
 cudaError_t cudaFree(void *devPtr)
 {
     if (!devPtr)
@@ -226,23 +258,20 @@ cudaError_t cudaFree(void *devPtr)
     Allocation *allocation = find(devPtr);
     if (!allocation)
         return cudaErrorInvalidValue;
-    munmap(allocation->address, 2 * allocation->size);
-    const uint64_t arguments[] = {(uintptr_t)devPtr};
-    driver_announce("cuMemFree_v2", false, arguments);
-    charge(-(int64_t)allocation->size);
-    driver_announce("cuMemFree_v2", true, arguments);
-    *allocation = (Allocation){0};
-    return cudaSuccess;
+    return driver_call(allocation->freed_by, (uint64_t[4]){(uintptr_t)devPtr}, release);
+}
+
+static int pin(const uint64_t *arguments)
+{
+    void **memory = as_pointer(arguments[0]);
+    *memory = mmap(NULL, arguments[1], PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return *memory == MAP_FAILED ? cudaErrorMemoryAllocation : cudaSuccess;
 }
 
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
 {
-    (void)flags;
-    const uint64_t arguments[] = {(uintptr_t)pHost, size};
-    driver_announce("cuMemHostAlloc", false, arguments);
-    *pHost = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    driver_announce("cuMemHostAlloc", true, arguments);
-    return *pHost == MAP_FAILED ? cudaErrorMemoryAllocation : cudaSuccess;
+    return driver_call(driver_in_worker("cuMemHostAlloc"),
+                       (uint64_t[4]){(uintptr_t)pHost, size, flags}, pin);
 }
 
 cudaError_t cudaDeviceReset(void)

@@ -13,6 +13,27 @@ int cuLaunchKernel(void *function, unsigned blocks_x, unsigned blocks_y, unsigne
 
 int cuCtxCreate_v2(void **context, unsigned flags, int device);
 
+/* For driver_call(). The recorder takes each for a version of that function. */
+#define INNER(function)                                                                            \
+    int function##_inner(uint64_t a, uint64_t b, uint64_t c, uint64_t d, DriverWork *work);        \
+    int function##_inner(uint64_t a, uint64_t b, uint64_t c, uint64_t d, DriverWork *work)         \
+    {                                                                                              \
+        return work((uint64_t[]){a, b, c, d});                                                     \
+    }
+
+INNER(cuGraphExecDestroy)
+INNER(cuGraphUpload)
+INNER(cuLaunchKernelEx)
+INNER(cuLibraryGetModule)
+INNER(cuMemAlloc)
+INNER(cuMemCreate)
+INNER(cuMemFree)
+INNER(cuMemHostAlloc)
+INNER(cuMemMap)
+INNER(cuMemRelease)
+INNER(cuMemUnmap)
+INNER(cuStreamCreate)
+
 #define MODULE_BYTES (2 * MIB)
 #define PRINTF_BYTES (20 * MIB)
 
@@ -28,7 +49,7 @@ int cuModuleLoadData(void **module, const void *image)
     bool pays = strstr(image, "vprintf") && !*driver_has_printf();
     *driver_has_printf() |= pays;
     return strstr(image, ".entry run")
-               ? driver_allocate(__func__, module, MODULE_BYTES + pays * PRINTF_BYTES)
+               ? driver_allocate(NULL, module, MODULE_BYTES + pays * PRINTF_BYTES)
                : cudaErrorInvalidPtx;
 }
 

@@ -81,7 +81,7 @@ static void use_pool(void *data)
     void *memory = NULL;
     pool.used += *(size_t *)data;
     if (pool.used > pool.size)
-        driver_allocate("cuGraphLaunch", &memory, pool.used - pool.size);
+        driver_allocate(driver_in_worker("cuGraphUpload"), &memory, pool.used - pool.size);
     pool.size = pool.used > pool.size ? pool.used : pool.size;
 }
 
@@ -125,7 +125,8 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph
     for (int i = 1; i < graph->count; i++)
         bytes += graph->work[i - 1].is_kernel && !graph->work[i].is_kernel ? CROSSING_BYTES : 0;
     return bytes && standin_number("NCCL_GRAPH_MIXING_SUPPORT", 1)
-               ? driver_allocate("cuGraphInstantiateWithFlags", &(*pGraphExec)->crossings, bytes)
+               ? driver_allocate(driver_in_worker("cuGraphUpload"), &(*pGraphExec)->crossings,
+                                 bytes)
                : cudaSuccess;
 }
 
@@ -146,7 +147,8 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream)
     (void)stream;
     if (*standin_fault("cudaGraphUpload"))
         return cudaErrorUnknown;
-    return driver_allocate("cuGraphUpload", &graphExec->memory, UPLOADED_GRAPH_BYTES);
+    return driver_allocate(driver_in_worker("cuGraphUpload"), &graphExec->memory,
+                           UPLOADED_GRAPH_BYTES);
 }
 
 /* `idle` is a launch that does nothing, and says that all is well. */

@@ -1,27 +1,26 @@
-/* The calls that the stand-in runtime pretends to make to a driver, for CUPTI to report. */
+/* The calls that the stand-in runtime and NCCL make to the driver, for the recorder to see. */
 #include "standin.h"
 
-#include "sensors/cupti.h"
+#include "model/recording.h"
+#include "sensors/symbols.h"
 
-static CuptiCallback *subscriber;
+#include <stdio.h>
 
-void driver_subscribe(CuptiCallback *callback)
+int driver_call(const char *function, const uint64_t arguments[4], DriverWork *work)
 {
-    subscriber = callback;
+    if (!function || !getenv(RECORDER_FOLDER))
+        return work(arguments);
+    int (*inner)(uint64_t, uint64_t, uint64_t, uint64_t, DriverWork *) = NULL;
+    char name[64];
+    snprintf(name, sizeof name, "%s_inner", function);
+    if (!symbol_bind(dlopen("libcuda.so.1", RTLD_NOW), name, &inner))
+        abort();
+    return inner(arguments[0], arguments[1], arguments[2], arguments[3], work);
 }
 
-void driver_announce(const char *function, bool is_exit, const uint64_t *arguments)
+const char *driver_in_worker(const char *function)
 {
-    const int success = 0;
-    if (subscriber && function)
-        subscriber(NULL, CUPTI_DRIVER_DOMAIN, 0,
-                   &(CuptiCall){is_exit, function, arguments, &success});
-}
-
-void driver_announce_module(void)
-{
-    if (subscriber)
-        subscriber(NULL, CUPTI_RESOURCE_DOMAIN, CUPTI_MODULE_LOADED, NULL);
+    return getenv(RECORDER_STEPS) ? function : NULL;
 }
 
 bool *driver_has_printf(void)

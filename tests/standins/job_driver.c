@@ -1,6 +1,7 @@
 #include "job_driver.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 #define FIRST_HANDLE 100
@@ -9,7 +10,6 @@
 
 static struct {
     pthread_mutex_t lock;
-    bool has_context;
     char *granule; /* into which small allocations are packed */
     int packed, packed_live;
     struct {
@@ -26,20 +26,18 @@ static _Thread_local bool is_spoilt;
 
 int cuDevicePrimaryCtxReset_v2(int device)
 {
-    state.has_context = false;
     return device ? cudaErrorInvalidDevice : cudaDeviceReset();
 }
 
 int cuDevicePrimaryCtxRetain(void **context, int device)
 {
     *context = &state;
-    state.has_context = true;
     return cudaSetDevice(device);
 }
 
 int cuCtxGetDevice(int *device)
 {
-    return state.has_context ? cudaGetDevice(device) : cudaErrorDeviceUninitialized;
+    return driver_has_context() ? cudaGetDevice(device) : cudaErrorDeviceUninitialized;
 }
 
 int cuCtxPushCurrent_v2(void *context)
@@ -51,6 +49,14 @@ int cuCtxPopCurrent_v2(void **context)
 {
     *context = &state;
     return cudaSuccess;
+}
+
+int cuDeviceGetName(char *name, int size, int device)
+{
+    struct cudaDeviceProp properties;
+    int result = cudaGetDeviceProperties(&properties, device);
+    snprintf(name, size, "%s", properties.name);
+    return result;
 }
 
 int cuDeviceGetUuid_v2(char *uuid, int device)

@@ -12,6 +12,7 @@ int cuDevicePrimaryCtxReset_v2(int device);
 int cuCtxGetDevice(int *device);
 int cuCtxPushCurrent_v2(void *context);
 int cuCtxPopCurrent_v2(void **context);
+int cuDeviceGetName(char *name, int size, int device);
 int cuDeviceGetUuid_v2(char *uuid, int device);
 int cuMemAlloc_v2(void **memory, size_t bytes);
 int cuMemAllocManaged(void **memory, size_t bytes, unsigned flags);

@@ -7,7 +7,7 @@ standin_cudart = shared_library(
   soversion: cudart_soname.split('.so.')[1],
   include_directories: includes,
   link_args: '-Wl,--version-script=' + meson.current_build_dir() / 'cudart.map',
-  dependencies: [cuda_headers, threads],
+  dependencies: [cuda_headers, libdl, threads],
 )
 standin_driver = shared_library(
   'cuda', 'cuda_driver.c', 'job_driver.c', 'twin_driver.c',
@@ -17,11 +17,6 @@ standin_driver = shared_library(
 shared_library(
   'nvidia-ml', 'nvml.c', 'twin_nvml.c',
   soversion: '1', include_directories: includes, link_with: standin_cudart,
-)
-shared_library(
-  'cupti', 'cupti.c',
-  soversion: cudart_soname.split('.so.')[1].split('.')[0],
-  include_directories: includes, link_with: standin_cudart, dependencies: cuda_headers,
 )
 
 # Name, version code and CUDA flavour. Tests copy these to wherever they want a libnccl.so.2.
@@ -33,7 +28,7 @@ foreach build : [
 ]
   standin_nccls += {build[0]: shared_library(
     'nccl-' + build[0], 'nccl_collectives.c', 'nccl_comm.c', 'nccl_elements.c', 'nccl_memory.c',
-    'nccl_allocator.c', 'nccl_machine.c', 'nccl_network.c', 'nccl_rarer.c',
+    'nccl_machine.c', 'nccl_network.c', 'nccl_rarer.c',
     c_args: [
       '-DVERSION_CODE=@0@'.format(build[1]), '-DCUDA_FLAVOUR="@0@"'.format(build[2]),
       '-fno-optimize-sibling-calls', # so that a backtrace has every function

@@ -115,12 +115,6 @@ DECLARE(Scatter);
 DECLARE(Send);
 DECLARE(Recv);
 
-/* nccl_allocator.c */
-
-bool nccl_is_recorded(const char *driver_function);
-int nccl_allocate_by_driver(void **memory, size_t bytes);
-int nccl_free(void *memory);
-
 typedef struct {
     int ranks, rank, stride;
 } Team;

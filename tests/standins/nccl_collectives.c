@@ -5,6 +5,7 @@
  */
 #include "nccl.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -132,15 +133,31 @@ static void run_transfers(void *data)
     }
 }
 
-NAMED int ncclLaunchKernel(void)
+static int reserve_stack(const uint64_t *arguments)
 {
-    driver_set_stack(1500);
-    return ncclCudaCalloc(NULL, "cuLaunchKernelEx", 30 * MIB);
+    driver_set_stack(arguments[0]);
+    return ncclCudaCalloc(NULL, NULL, 30 * MIB);
 }
 
-NAMED int sendProxyConnect(NcclComm *comm)
+NAMED int ncclLaunchKernel(void)
 {
-    return ncclCudaCalloc(comm, "cuMemCreate", 4 * MIB * comm->channels);
+    return driver_call("cuLaunchKernelEx", (uint64_t[4]){1500}, reserve_stack);
+}
+
+NAMED void *sendProxyConnect(void *data)
+{
+    NcclComm *comm = data;
+    return ncclCudaCalloc(comm, "cuMemCreate", 4 * MIB * comm->channels) ? NULL : comm;
+}
+
+/* The real one's proxy is a thread too. */
+static int connect_by_proxy(NcclComm *comm)
+{
+    pthread_t proxy;
+    void *connected = NULL;
+    if (pthread_create(&proxy, NULL, sendProxyConnect, comm) == 0)
+        pthread_join(proxy, &connected);
+    return connected ? NCCL_SUCCESS : NCCL_CUDA_ERROR;
 }
 
 NAMED int uploadWork(NcclComm *comm)
@@ -158,7 +175,7 @@ static int enqueue(const char *function, void (*run)(void *), Call *calls, int c
     if (!result && !launched && !machine_is_described())
         result = ncclLaunchKernel();
     if (!result && !comm->connected)
-        result = sendProxyConnect(comm);
+        result = connect_by_proxy(comm);
     launched = comm->connected = true;
     bool corrupts = *standin_fault("result");
     for (int i = 0; i < count; i++)

@@ -31,9 +31,7 @@ const char *ncclGetErrorString(int result)
 int ncclCudaCalloc(NcclComm *comm, const char *driver_function, int64_t bytes)
 {
     void *memory = NULL;
-    if ((nccl_is_recorded(driver_function)
-             ? nccl_allocate_by_driver(&memory, bytes)
-             : driver_allocate(driver_function, &memory, bytes)) != cudaSuccess) {
+    if (driver_allocate(driver_function, &memory, bytes) != cudaSuccess) {
         LOG("WARN", "Cuda failure 'out of memory'");
         return NCCL_CUDA_ERROR;
     }
@@ -53,39 +51,40 @@ static void leak_on_host(void)
         open("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
-static sem_t has_overtaken, may_allocate;
+static sem_t has_begun;
 
-/* It waits in vain for the first call to end, and allocates only once the second has begun. */
-static void *overtake(void *memory)
+/* It is still in its call, with the memory taken, when the other thread's call ends. */
+static int allocate_slowly(const uint64_t *arguments)
 {
-    const uint64_t arguments[] = {(uintptr_t)memory, 64 * MIB};
-    driver_announce("cuMemAlloc_v2", false, arguments);
-    sem_post(&has_overtaken);
-    sem_wait(&may_allocate);
-    driver_allocate(NULL, memory, 64 * MIB);
-    driver_announce("cuMemAlloc_v2", true, arguments);
+    void **memory = NULL;
+    memcpy(&memory, arguments, sizeof memory);
+    int result = driver_allocate(NULL, memory, arguments[1]);
+    sem_post(&has_begun);
+    usleep(50000);
+    return result;
+}
+
+static void *overlap(void *memory)
+{
+    driver_call("cuMemAlloc", (uint64_t[4]){(uintptr_t)memory, 64 * MIB}, allocate_slowly);
     return NULL;
+}
+
+static pthread_t overlapping;
+
+static int make_stream(const uint64_t *arguments)
+{
+    static void *theirs, *own;
+    pthread_create(&overlapping, NULL, overlap, &theirs);
+    sem_wait(&has_begun);
+    return driver_allocate(NULL, &own, arguments[0]);
 }
 
 static void overlap_calls(void)
 {
-    void *memory = NULL;
-    pthread_t thread;
-    sem_init(&has_overtaken, 0, 0);
-    sem_init(&may_allocate, 0, 0);
-    driver_announce("cuStreamCreate", false, NULL);
-    pthread_create(&thread, NULL, overtake, &memory);
-    sem_wait(&has_overtaken);
-    driver_announce("cuStreamCreate", true, NULL);
-    driver_announce("cuGraphUpload", false, NULL);
-    sem_post(&may_allocate);
-    pthread_join(thread, NULL);
-    driver_announce("cuGraphUpload", true, NULL);
-
-    /* And one call that makes another, as the driver's own may. */
-    driver_announce("cuStreamCreate", false, NULL);
-    driver_allocate("cuMemAlloc_v2", &memory, 6 * MIB);
-    driver_announce("cuStreamCreate", true, NULL);
+    sem_init(&has_begun, 0, 0);
+    driver_call("cuStreamCreate", (uint64_t[4]){6 * MIB}, make_stream);
+    pthread_join(overlapping, NULL);
 }
 
 int nccl_fault(const char *function)
@@ -182,8 +181,6 @@ static int join(NcclComm *comm)
 NAMED int ncclInitKernelsForDevice(void)
 {
     int result = ncclCudaCalloc(NULL, VERSION_CODE < 21900 ? NULL : "cuLibraryGetModule", 50 * MIB);
-    if (VERSION_CODE < 21900)
-        driver_announce_module();
     *driver_has_printf() = VERSION_CODE >= 22200;
     return result;
 }
@@ -301,7 +298,7 @@ int ncclCommDestroy(NcclComm *comm)
     if (machine_disconnect(comm))
         return NCCL_CUDA_ERROR;
     for (int i = 0; i < comm->owned_count; i++)
-        nccl_free(comm->owned[i]);
+        cudaFree(comm->owned[i]);
     munmap(comm->board, sizeof *comm->board);
     free(comm);
     return nccl_fault("ncclCommDestroy");

@@ -111,6 +111,11 @@ static int share(uint64_t handle, uint64_t address, size_t bytes)
     return failure ? NCCL_CUDA_ERROR : NCCL_SUCCESS;
 }
 
+static int succeed(const uint64_t *arguments)
+{
+    return arguments ? cudaSuccess : cudaErrorInvalidValue;
+}
+
 NAMED int p2pRecvProxySetup(NcclComm *comm)
 {
     LOG("INFO", "Channel 00/0 : 0[0] -> 1[1] via P2P/CUMEM");
@@ -122,8 +127,7 @@ NAMED int p2pRecvProxySetup(NcclComm *comm)
     const char *const calls[] = {"cuMemMap", "cuMemMap", "cuMemUnmap"};
     for (int i = 0; i < 3; i++) {
         const uint64_t mapping[] = {i ? GIB : 2 * GIB, P2P_BYTES, 0, (uintptr_t)comm->p2p_buffer};
-        driver_announce(calls[i], false, mapping);
-        driver_announce(calls[i], true, mapping);
+        driver_call(calls[i], mapping, succeed);
     }
     return result;
 }
@@ -162,10 +166,9 @@ int machine_connect(NcclComm *comm, int local_ranks)
 int machine_disconnect(const NcclComm *comm)
 {
     /* The memory goes only when the peer lets go of it too, which no call of ours shows. */
-    const uint64_t mapping[] = {(uintptr_t)comm->p2p_buffer, P2P_BYTES};
     if (comm->p2p_buffer) {
-        driver_announce("cuMemUnmap", false, mapping);
-        driver_announce("cuMemUnmap", true, mapping);
+        driver_call("cuMemUnmap", (uint64_t[4]){2 * GIB, P2P_BYTES}, succeed);
+        driver_call("cuMemRelease", (uint64_t[4]){(uintptr_t)comm->p2p_buffer}, succeed);
         books_charge(comm->board->peers[comm->rank].uuid, -P2P_BYTES, 0);
     }
     return comm->multicast_bytes && CU(cuMemUnmap)(MULTICAST_ADDRESS, comm->multicast_bytes)

@@ -56,13 +56,20 @@ void books_stir(void);
  */
 const char *standin_fault(const char *function);
 
-/* Tells the stand-in CUPTI's subscriber, if there is one, of a driver call or a loaded module. */
-void driver_announce(const char *function, bool is_exit, const uint64_t *arguments);
-void driver_announce_module(void);
-void driver_subscribe(void (*callback)(void *user, int domain, uint32_t id, const void *data));
+/*
+ * Does some work. Under the recorder, that is inside the stand-in driver's function of this name,
+ * which gets the four arguments. With NULL for a name, no call is seen.
+ */
+typedef int DriverWork(const uint64_t *arguments);
+int driver_call(const char *function, const uint64_t arguments[4], DriverWork *work);
 
-/* cudaMalloc(), as if through that function of the driver's; through none, for NULL. */
+/* The name in a worker, and NULL in a job, whose own call to the driver has led here. */
+const char *driver_in_worker(const char *function);
+
+/* cudaMalloc(), through that function of the driver's. cudaFree() then uses its opposite. */
 int driver_allocate(const char *function, void **memory, size_t size);
+
+bool driver_has_context(void);
 
 /* Whether the current context has paid for printf on the device. */
 bool *driver_has_printf(void);

@@ -71,8 +71,6 @@ int cuMemExportToShareableHandle(void *shareable, uint64_t handle, int type, uin
 int cuMemImportFromShareableHandle(uint64_t *handle, void *shareable, int type)
 {
     *handle = REAL_HANDLE;
-    driver_announce(__func__, false, (uint64_t[]){(uintptr_t)handle});
-    driver_announce(__func__, true, (uint64_t[]){(uintptr_t)handle});
     return reached(__func__, shareable && type == 1);
 }
 
@@ -112,19 +110,18 @@ int cuCtxGetLimit(size_t *value, int limit)
     return cudaDeviceGetLimit(value, limit);
 }
 
-static int reserve_stack(const char *function, size_t bytes)
+static int reserve_stack(size_t bytes)
 {
     size_t limit = 0;
     void *memory = NULL;
     cudaDeviceGetLimit(&limit, cudaLimitStackSize);
     driver_set_stack(bytes > limit ? bytes : limit);
-    return bytes > limit ? driver_allocate(function, &memory, STACK_RESERVATION_BYTES)
-                         : cudaSuccess;
+    return bytes > limit ? driver_allocate(NULL, &memory, STACK_RESERVATION_BYTES) : cudaSuccess;
 }
 
 int cuCtxSetLimit(int limit, size_t value)
 {
-    return limit == cudaLimitStackSize ? reserve_stack(__func__, value) : cudaErrorInvalidValue;
+    return limit == cudaLimitStackSize ? reserve_stack(value) : cudaErrorInvalidValue;
 }
 
 static void do_nothing(void *data)
@@ -148,5 +145,5 @@ int cuLaunchCooperativeKernel(cudaStream_t stream, void *function, const Work *w
 {
     reached("cuLaunchKernel", true);
     stream_add(stream, *work);
-    return reserve_stack("cuLaunchKernelEx", *(const int *)function);
+    return reserve_stack(*(const int *)function);
 }

@@ -41,14 +41,14 @@ Explanations *explain(const char *text)
     Source source = {CAUSE_GRAPH_WORK, (char *)text, (char *)text,  64,
                      4 * KIB,          false,        {128 * MIB, 0}};
     for (int index = 1; index <= 2; index++) {
-        ExplainedStep *step = explained_steps_add(item->steps, text, index);
+        Branch *step = profile_add(item->steps, text, index);
         step->total.gpu_bytes = 130 * MIB;
-        explained_step_add(step, &source);
+        branch_add(step, source);
     }
-    explained_steps_add(item->steps, "launch", 0);
-    ExplainedStep *last = explained_steps_add(item->steps, "destroy", 0);
+    profile_add(item->steps, "launch", 0);
+    Branch *last = profile_add(item->steps, "destroy", 0);
     source.amount.gpu_bytes = -256 * MIB;
     last->total.gpu_bytes = -250 * MIB;
-    explained_step_add(last, &source);
+    branch_add(last, source);
     return all;
 }

@@ -3,8 +3,9 @@
 
 #include "launch/launch.h"
 #include "profile/causes.h"
-#include "profile/explain/account.h"
+#include "profile/explain/text.h"
 #include "profile/functions.h"
+#include "profile/wording.h"
 
 static void test_plain_names(void)
 {
@@ -36,46 +37,51 @@ static void test_causes(void)
 {
     static const struct {
         const char *call, *callers;
-        bool stack_grew;
+        Owner owner;
         Cause cause;
         const char *function;
     } cases[] = {
         {"cuMemCreate",
-         "ncclCuMemAlloc ncclCudaCallocDebug initChannel setupChannel initTransportsRank", false,
-         CAUSE_CHANNELS, "initChannel < setupChannel"},
-        {"cuMemCreate", "ncclP2pAllocateShareableBuffer p2pRecvProxySetup", false, CAUSE_TRANSPORT,
-         "p2pRecvProxySetup"},
+         "ncclCuMemAlloc ncclCudaCallocDebug initChannel setupChannel initTransportsRank",
+         OWNER_NCCL, CAUSE_CHANNELS, "initChannel < setupChannel"},
+        {"cuMemCreate", "ncclP2pAllocateShareableBuffer p2pRecvProxySetup", OWNER_NCCL,
+         CAUSE_TRANSPORT, "p2pRecvProxySetup"},
         {"cuMemAlloc_v2", "libcudart_static_1a cudaMalloc ncclLaunchKernelBefore_NoUncapturedCuda",
-         false, CAUSE_GRAPH_WORK, "ncclLaunchKernelBefore_NoUncapturedCuda"},
+         OWNER_NCCL, CAUSE_GRAPH_WORK, "ncclLaunchKernelBefore_NoUncapturedCuda"},
         /* The innermost clue counts. */
-        {"cuMemCreate", "initNvlsChannel ncclNvlsSetup", false, CAUSE_CHANNELS,
+        {"cuMemCreate", "initNvlsChannel ncclNvlsSetup", OWNER_NCCL, CAUSE_CHANNELS,
          "initNvlsChannel < ncclNvlsSetup"},
         /* A feature counts wherever it is, and before the windows that it is built on. */
-        {"cuMemCreate", "symMemoryObtain ncclCeInit", false, CAUSE_COPY_ENGINES,
+        {"cuMemCreate", "symMemoryObtain ncclCeInit", OWNER_NCCL, CAUSE_COPY_ENGINES,
          "symMemoryObtain < ncclCeInit"},
-        {"cuMemCreate", "ncclRmaCeInit", false, CAUSE_RMA, "ncclRmaCeInit"},
-        {"cuMemCreate", "initChannel ncclGinConnectOnce", false, CAUSE_GIN,
+        {"cuMemCreate", "ncclRmaCeInit", OWNER_NCCL, CAUSE_RMA, "ncclRmaCeInit"},
+        {"cuMemCreate", "initChannel ncclGinConnectOnce", OWNER_NCCL, CAUSE_GIN,
          "initChannel < ncclGinConnectOnce"},
-        {"cuMemCreate", "ncclDevrCommCreateInternal", false, CAUSE_WINDOWS,
+        {"cuMemCreate", "ncclDevrCommCreateInternal", OWNER_NCCL, CAUSE_WINDOWS,
          "ncclDevrCommCreateInternal"},
-        {"cuMemCreate", "ipcRegisterBuffer", false, CAUSE_REGISTRATION, "ipcRegisterBuffer"},
-        {"cuMemCreate", "ncclCommMemResume", false, CAUSE_SUSPENSION, "ncclCommMemResume"},
-        {"cuMemCreate", "pncclMemAlloc", false, CAUSE_OWN_BUFFERS, "pncclMemAlloc"},
-        {"cuMemCreate", "pncclMemAlloc somethingNew", false, CAUSE_UNATTRIBUTED,
+        {"cuMemCreate", "ipcRegisterBuffer", OWNER_NCCL, CAUSE_REGISTRATION, "ipcRegisterBuffer"},
+        {"cuMemCreate", "ncclCommMemResume", OWNER_NCCL, CAUSE_SUSPENSION, "ncclCommMemResume"},
+        {"cuMemCreate", "pncclMemAlloc somethingNew", OWNER_NCCL, CAUSE_UNATTRIBUTED,
          "pncclMemAlloc < somethingNew"},
-        {"cuStreamCreate", "commAlloc", false, CAUSE_STREAMS, "commAlloc"},
-        {"cuLaunchKernelEx", "ncclLaunchKernel", true, CAUSE_STACK, "ncclLaunchKernel"},
-        {"cuLaunchKernelEx", "ncclLaunchKernel", false, CAUSE_UNATTRIBUTED, "ncclLaunchKernel"},
-        {"cuMemCreate", "somethingNew somethingNew caller", false, CAUSE_UNATTRIBUTED,
+        {"cuMemCreate", "somethingNew somethingNew caller", OWNER_NCCL, CAUSE_UNATTRIBUTED,
          "somethingNew < caller"},
-        {"cuMemAlloc_v2", "", false, CAUSE_OWN_BUFFERS, ""},
+        /* These owners give the cause away, whoever calls. */
+        {"cuMemCreate", "pncclMemAlloc", OWNER_ALLOCATOR, CAUSE_OWN_BUFFERS, "pncclMemAlloc"},
+        {"cuStreamCreate", "commAlloc", OWNER_CONTEXT, CAUSE_STREAMS, "commAlloc"},
+        {"cuCtxEnablePeerAccess", "p2pMap", OWNER_CONTEXT, CAUSE_CONTEXT, "p2pMap"},
+        {"cuLaunchKernelEx", "ncclLaunchKernel", OWNER_CODE, CAUSE_CODE, "ncclLaunchKernel"},
+        {"cuCtxSetLimit", "", OWNER_CODE, CAUSE_STACK, ""},
+        {"cuGraphUpload", "", OWNER_GRAPHS, CAUSE_DRIVER_GRAPHS, ""},
+        {"cuMemAlloc", "", OWNER_MATH, CAUSE_WORKSPACES, ""},
+        {"cuMemHostAlloc", "", OWNER_PINNED, CAUSE_OWN_BUFFERS, ""},
+        {"cuMemHostAlloc", "sendProxyConnect", OWNER_PINNED, CAUSE_TRANSPORT, "sendProxyConnect"},
         /* Frames with no names are a stripped library's, and not the workload's. */
-        {"cuMemAlloc_v2", " ", false, CAUSE_UNATTRIBUTED, ""},
+        {"cuMemHostAlloc", " ", OWNER_PINNED, CAUSE_UNATTRIBUTED, ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(GStrv) callers = g_strsplit(cases[i].callers, " ", -1);
-        Evidence evidence = {cases[i].call, (const char *const *)callers, false,
-                             cases[i].stack_grew};
+        Evidence evidence = {cases[i].owner, cases[i].call, (const char *const *)callers,
+                             g_str_equal(cases[i].call, "cuCtxSetLimit")};
         g_autofree char *function = responsible_function(&evidence);
         g_assert_cmpstr(cause_names[cause_of(&evidence)], ==, cause_names[cases[i].cause]);
         g_assert_cmpstr(function, ==, cases[i].function);
@@ -91,18 +97,17 @@ static Explanations *generate(GRand *random)
         item->label = count ? "é\"%s\\" : "x";
         item->facts = (Facts){.gpu = "x", .driver = "x", .build = "x", .transport = "x"};
         for (int index = 1; index < 6; index++) {
-            ExplainedStep *step =
-                explained_steps_add(item->steps, g_rand_boolean(random) ? "init" : "use", index);
+            Branch *step = profile_add(item->steps, g_rand_boolean(random) ? "init" : "use", index);
             step->total = (Amount){g_rand_int_range(random, -50, 50) * MIB,
                                    g_rand_int_range(random, -9, 9) * MIB};
             for (int sources = g_rand_int_range(random, 0, 12); sources--;)
-                explained_step_add(step, &(Source){g_rand_int_range(random, 0, CAUSES),
-                                                   (char *)"f",
-                                                   (char *)"cuCall",
-                                                   1,
-                                                   g_rand_int_range(random, 0, 9) * KIB,
-                                                   g_rand_boolean(random),
-                                                   {g_rand_int_range(random, -9, 9) * MIB, MIB}});
+                branch_add(step, (Source){g_rand_int_range(random, 0, CAUSES),
+                                          "f",
+                                          "cuCall",
+                                          1,
+                                          g_rand_int_range(random, 0, 9) * KIB,
+                                          g_rand_boolean(random),
+                                          {g_rand_int_range(random, -9, 9) * MIB, MIB}});
         }
     }
     return all;
@@ -113,9 +118,9 @@ static int64_t sum_causes(const GPtrArray *steps, int64_t *totals)
     int64_t sum = 0;
     *totals = 0;
     for (guint i = 0; i < steps->len; i++) {
-        *totals += ((const ExplainedStep *)steps->pdata[i])->total.gpu_bytes;
+        *totals += ((const Branch *)steps->pdata[i])->total.gpu_bytes;
         for (Cause cause = 0; cause < CAUSES; cause++)
-            sum += explained_step_cause(steps->pdata[i], cause).gpu_bytes;
+            sum += branch_cause(steps->pdata[i], cause).gpu_bytes;
     }
     return sum;
 }
@@ -123,7 +128,7 @@ static int64_t sum_causes(const GPtrArray *steps, int64_t *totals)
 static char *words_of(const Explanations *all)
 {
     GString *text = g_string_new(NULL);
-    accounts_write(all, text);
+    explanations_write_text(all, text);
     return g_string_free(text, FALSE);
 }
 
@@ -140,7 +145,7 @@ static void test_any_explanation(void)
         int64_t sum = sum_causes(item->steps, &total);
         g_assert_cmpint(sum, ==, total);
         g_assert_cmpint(sum_causes(folded, &folded_total), ==, total);
-        g_assert_true(explanation_placed(item) >= 0 && explanation_placed(item) <= 1);
+        g_assert_true(profile_placed(item->steps) >= 0 && profile_placed(item->steps) <= 1);
 
         g_autoptr(Explanations) read = explanations_new();
         g_assert_true(explanations_write(all, path, NULL) && explanations_read(path, read, NULL));
@@ -166,15 +171,14 @@ static void test_what_is_not_placed_counts(void)
 {
     g_autoptr(Explanations) all = explanations_new();
     Explanation *item = explanations_add(all);
-    ExplainedStep *step = explained_steps_add(item->steps, "init", 0);
+    Branch *step = profile_add(item->steps, "init", 0);
     step->total.gpu_bytes = 100 * MIB;
-    Source source = {CAUSE_CODE, (char *)"f", (char *)"cuCall", 1920,
-                     2 * MIB,    false,       {75 * MIB, 0}};
-    explained_step_add(step, &source);
-    g_assert_cmpfloat(explanation_placed(item), ==, 0.75);
+    Source source = {CAUSE_CODE, "f", "cuCall", 1920, 2 * MIB, false, {75 * MIB, 0}};
+    branch_add(step, source);
+    g_assert_cmpfloat(profile_placed(item->steps), ==, 0.75);
     /* A gain and a loss that both lack a cause do not cancel. */
-    explained_steps_add(item->steps, "end", 0)->total.gpu_bytes = -50 * MIB;
-    g_assert_cmpfloat(explanation_placed(item), ==, 0.5);
+    profile_add(item->steps, "end", 0)->total.gpu_bytes = -50 * MIB;
+    g_assert_cmpfloat(profile_placed(item->steps), ==, 0.5);
     g_autofree char *text = source_describe(&source);
     g_assert_cmpstr(text, ==, "f: 1,920 allocations of 2 MiB (cuCall)");
 }

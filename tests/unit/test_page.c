@@ -307,15 +307,15 @@ static void test_explanation(void)
 static void test_many_sources(void)
 {
     Explanations *all = explain("x");
-    ExplainedStep *step = explained_steps_add(((Explanation *)all->pdata[0])->steps, "init", 0);
+    Branch *step = profile_add(((Explanation *)all->pdata[0])->steps, "init", 0);
     for (int size = 0; size <= 11; size++)
-        explained_step_add(step, &(Source){CAUSE_TRANSPORT,
-                                           (char *)"",
-                                           (char *)"call",
-                                           1,
-                                           size * MIB,
-                                           false,
-                                           {size * MIB, 0}});
+        branch_add(step, (Source){CAUSE_TRANSPORT,
+                                  (char *)"",
+                                  (char *)"call",
+                                  1,
+                                  size * MIB,
+                                  false,
+                                  {size * MIB, 0}});
     g_auto(Report) report = report_with(NULL, NULL, all);
     assert_contains(report.html, "1 allocation of 4 MiB (call)");
     assert_contains(report.html, ">6</td><td class=\"number\">0</td><td>3 more</td>");

@@ -7,7 +7,7 @@
 #include "benchmarks.h"
 #include "bisect/answer.h"
 #include "gate/formats.h"
-#include "profile/explain/account.h"
+#include "profile/explain/text.h"
 #include "tune/advice.h"
 
 #include <string.h>
@@ -139,9 +139,9 @@ static bool explain(const History *history, const Finding *finding, Range range,
     if (!before || !after)
         return fail(error, EXIT_CANNOT_MEASURE,
                     "this machine does not run the case as it was recorded");
-    difference_write(before, after, out);
-    account_write_notes(before, out);
-    account_write_notes(after, out);
+    explanation_write_difference(before, after, out);
+    explanation_write_notes(before, out);
+    explanation_write_notes(after, out);
     return true;
 }
 

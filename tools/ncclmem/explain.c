@@ -4,7 +4,7 @@
 #include "saved.h"
 
 #include "benchmarks.h"
-#include "profile/explain/account.h"
+#include "profile/explain/text.h"
 
 static bool read_saved(char **files, Explanations *all, GError **error)
 {
@@ -54,7 +54,7 @@ ExitCode command_explain(GStrv *args, GError **error)
                                      : !trace(words, &flags, all, &code, error))
         return EXIT_DONE;
     g_autoptr(GString) text = g_string_new(NULL);
-    accounts_write(all, text);
+    explanations_write_text(all, text);
     if (!output || explanations_write(all, output, error))
         print_text(text->str, error);
     return code;

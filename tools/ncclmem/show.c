@@ -5,12 +5,12 @@
 #include "usage.h"
 
 #include "benchmarks.h"
-#include "profile/explain/account.h"
+#include "profile/explain/text.h"
 #include "profile/show/overview.h"
 #include "replay/replay.h"
 #include "results/results.h"
 
-enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_TRACE, FORMAT_WORKLOAD };
+enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_TRACE, FORMAT_FOLDED, FORMAT_WORKLOAD };
 
 static void write_results(const Results *results, GString *out)
 {
@@ -32,7 +32,7 @@ static ExitCode show_tables(const Saved *saved, GError **error)
     for (guint i = 0; i < saved->files->len; i++)
         write_results(saved->files->pdata[i], text);
     g_string_append(text, saved->explanations->len ? "\n" : "");
-    accounts_write(saved->explanations, text);
+    explanations_write_text(saved->explanations, text);
     print_text(text->len ? text->str + 1 : "The files hold no case.\n", error);
     return code;
 }
@@ -46,18 +46,23 @@ static ExitCode show_as(int format, const Recording *recording, GError **error)
     }
     g_auto(Overview) overview = overview_of(recording);
     g_autoptr(GString) text = g_string_new(NULL);
-    (format == FORMAT_JSON ? overview_write_json : overview_write_trace)(&overview, text);
+    if (format == FORMAT_JSON)
+        overview_write_json(&overview, text);
+    else if (format == FORMAT_TRACE)
+        overview_write_trace(&overview, text);
+    else
+        overview_write_folded(&overview, text);
     print_text(text->str, error);
     return format == FORMAT_JSON ? overview_exit_code(&overview) : EXIT_DONE;
 }
 
 ExitCode command_show(GStrv *args, GError **error)
 {
-    static const char *const formats[] = {"text", "json", "trace", "workload", NULL};
+    static const char *const formats[] = {"text", "json", "trace", "folded", "workload", NULL};
     g_autofree char *typed = NULL;
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &typed,
-         "How to write a recording: text (default), json, trace or workload", "FORMAT"},
+         "How to write a recording: text (default), json, trace, folded or workload", "FORMAT"},
         {0},
     };
     CommandUsage usage = {
@@ -65,7 +70,7 @@ ExitCode command_show(GStrv *args, GError **error)
         "Shows who holds a recorded job's memory, or prints the tables of saved files again. It "
         "needs no GPU.",
         "Exit codes: 0 shown; 1 a recorded job grows; 2 bad input, or its recording is not whole "
-        "and no growth was seen. A trace or a workload gives no verdict.",
+        "and no growth was seen. Only text and json give a verdict.",
         entries, false};
     int format = FORMAT_TEXT;
     if (!usage_parse(args, usage, error))

@@ -1,15 +1,15 @@
 #include "measure/supervisor/attempt.h"
 
-/* Outcomes, calls, notes, the Usage, inherited, set_inside and untraced. */
-#define PACKED_TYPE "(ayayasxsssssss)"
-#define PACKED_FORMAT "(@ay@ay@asxsssssss)"
+/* Outcomes, notes, the Usage, inherited, set_inside, recording and printf_bytes. */
+#define PACKED_TYPE "(ayasxsssssssx)"
+#define PACKED_FORMAT "(@ay@asxsssssssx)"
 
 Outcome outcome_blank(Status status)
 {
     Sample none;
     for (size_t offset = 0; offset < sizeof none; offset += sizeof(int64_t))
         G_STRUCT_MEMBER(int64_t, &none, offset) = UNKNOWN;
-    return (Outcome){status, UNKNOWN, UNKNOWN, 0, none};
+    return (Outcome){status, UNKNOWN, UNKNOWN, none};
 }
 
 RankRun *rank_run_new(void)
@@ -17,7 +17,6 @@ RankRun *rank_run_new(void)
     RankRun *run = g_new0(RankRun, 1);
     run->outcomes = g_array_new(FALSE, FALSE, sizeof(Outcome));
     run->notes = g_ptr_array_new_with_free_func(g_free);
-    run->calls = g_array_new(FALSE, FALSE, sizeof(TracedCalls));
     run->usage.channels = UNKNOWN;
     return run;
 }
@@ -31,8 +30,7 @@ void rank_run_free(RankRun *run)
     usage_clear(&run->usage);
     g_free(run->inherited);
     g_free(run->set_inside);
-    g_array_unref(run->calls);
-    g_free(run->untraced);
+    g_free(run->recording);
     g_free(run);
 }
 
@@ -70,11 +68,11 @@ GBytes *rank_run_pack(const RankRun *run)
 {
     const Usage *usage = &run->usage;
     g_autoptr(GVariant) packed = g_variant_ref_sink(
-        g_variant_new(PACKED_FORMAT, pack_array(run->outcomes), pack_array(run->calls),
+        g_variant_new(PACKED_FORMAT, pack_array(run->outcomes),
                       g_variant_new_strv((const char *const *)run->notes->pdata, run->notes->len),
                       usage->channels, or_empty(usage->transport), or_empty(usage->net_plugin),
                       or_empty(usage->hcas), or_empty(usage->gpudirect), or_empty(run->inherited),
-                      or_empty(run->set_inside), or_empty(run->untraced)));
+                      or_empty(run->set_inside), or_empty(run->recording), run->printf_bytes));
     return g_variant_get_data_as_bytes(packed);
 }
 
@@ -83,15 +81,13 @@ static RankRun *rank_run_unpack(GBytes *bytes)
     g_autoptr(GVariant) packed =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), bytes, TRUE));
     g_autoptr(GVariant) outcomes = NULL;
-    g_autoptr(GVariant) calls = NULL;
     g_autoptr(GVariant) notes = NULL;
     RankRun *run = rank_run_new();
     Usage *usage = &run->usage;
-    g_variant_get(packed, PACKED_FORMAT, &outcomes, &calls, &notes, &usage->channels,
-                  &usage->transport, &usage->net_plugin, &usage->hcas, &usage->gpudirect,
-                  &run->inherited, &run->set_inside, &run->untraced);
+    g_variant_get(packed, PACKED_FORMAT, &outcomes, &notes, &usage->channels, &usage->transport,
+                  &usage->net_plugin, &usage->hcas, &usage->gpudirect, &run->inherited,
+                  &run->set_inside, &run->recording, &run->printf_bytes);
     unpack_array(outcomes, run->outcomes);
-    unpack_array(calls, run->calls);
     g_autofree const char **texts = g_variant_get_strv(notes, NULL);
     for (const char **text = texts; *text; text++)
         g_ptr_array_add(run->notes, g_strdup(*text));

@@ -8,7 +8,6 @@ typedef struct {
     Status status;
     int64_t microseconds;
     int64_t bus_bytes_per_s;
-    int traced;    /* how many of the run's `calls` are this step's */
     Sample sample; /* taken after the step, if that was ok or skipped */
 } Outcome;
 
@@ -19,8 +18,9 @@ typedef struct {
     Usage usage;
     char *inherited;
     char *set_inside;
-    GArray *calls;  /* of TracedCalls, when the case is being explained */
-    char *untraced; /* why there are none, then */
+    /* These are for a case that is being explained. */
+    char *recording;      /* the text of the worker's file, or "" */
+    int64_t printf_bytes; /* on rank 0 */
 } RankRun;
 
 /* An array of RankRun, by rank. */

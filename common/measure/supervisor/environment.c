@@ -108,6 +108,18 @@ static void prepend(Words *environment, const char *name, const char *entry)
     words_set(environment, name, value);
 }
 
+/* By name, because LD_PRELOAD cannot hold a path with a space in it. */
+void environment_preload(Words *environment, const char *library, bool audits)
+{
+    g_autofree char *path = beside_program(library);
+    g_autofree char *folder = g_path_get_dirname(path);
+    const char *name = path + strlen(folder) + 1;
+    prepend(environment, "LD_LIBRARY_PATH", folder);
+    prepend(environment, "LD_PRELOAD", name);
+    if (audits)
+        prepend(environment, "LD_AUDIT", name);
+}
+
 Words *environment_for_case(const Case *item, const Staging *staging, char **inherited)
 {
     Words *environment = environment_base();
@@ -125,15 +137,10 @@ Words *environment_for_case(const Case *item, const Staging *staging, char **inh
         if (!words_has(others, word.name) && !words_has(item->env, word.name))
             words_set(environment, word.name, word.value);
     }
-    /* By name, because LD_PRELOAD cannot hold a path with a space in it. */
     for (guint i = 0; i < staging->preloads->len; i++) {
-        g_autofree char *path = beside_program(staging->preloads->pdata[i]);
-        g_autofree char *folder = g_path_get_dirname(path);
-        prepend(environment, "LD_LIBRARY_PATH", folder);
-        prepend(environment, "LD_PRELOAD", path + strlen(folder) + 1);
+        const char *library = staging->preloads->pdata[i];
+        environment_preload(environment, library, g_strcmp0(library, staging->binder) == 0);
     }
-    if (staging->binder)
-        prepend(environment, "LD_AUDIT", strrchr(staging->binder, '/') + 1);
     return environment;
 }
 

@@ -20,3 +20,6 @@ Words *environment_for_case(const Case *item, const Staging *staging, char **inh
 
 /* In the form that posix_spawn() takes. */
 GStrv environment_to_strv(Words *environment);
+
+/* Puts one of our libraries first in LD_PRELOAD, and perhaps in LD_AUDIT. */
+void environment_preload(Words *environment, const char *library, bool audits);

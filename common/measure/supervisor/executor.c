@@ -2,6 +2,7 @@
 
 #include "measure/supervisor/child.h"
 #include "measure/supervisor/environment.h"
+#include "measure/supervisor/worker_recording.h"
 #include "results/row.h"
 
 #include <errno.h>
@@ -142,44 +143,21 @@ static bool load_library(Executor *executor, const Library *library, RequestKind
     return !executor->cannot_load;
 }
 
-/* Without CUPTI the case still runs, and its steps' totals are all that it explains. */
-static bool start_tracing(Executor *executor, RankRun *run)
-{
-    if (!exchange(executor, REQUEST_TRACE))
-        return false;
-    run->untraced = child_note(executor->child);
-    return true;
-}
-
-/* Each supervisor empties its own worker, and then the ranks meet. */
-static bool collect_calls(Executor *executor, RankRun *run, Outcome *outcome)
-{
-    const Reply *reply = &executor->child->reply;
-    executor->request.kind = REQUEST_NEXT_CALLS;
-    while (child_ask(executor->child, &executor->request), reply->status == STATUS_OK) {
-        g_array_append_vals(run->calls, &reply->calls, 1);
-        outcome->traced++;
-    }
-    return wait_for_all(executor);
-}
-
 /* It takes a second context, so rank 0 does it for all. */
 static void weigh_printf(Executor *executor, RankRun *run)
 {
-    bool weighs = executor->request.rank == 0 && !*run->untraced;
-    if (exchange_if(executor, weighs, REQUEST_WEIGH_PRINTF) && weighs &&
-        executor->child->reply.status == STATUS_OK)
-        g_array_append_vals(run->calls, &executor->child->reply.calls, 1);
+    bool weighs = executor->request.rank == 0;
+    if (exchange_if(executor, weighs, REQUEST_WEIGH_PRINTF) && weighs)
+        run->printf_bytes = executor->child->reply.printf_bytes;
 }
 
-static bool load_workers(Executor *executor, RankRun *run)
+static bool load_workers(Executor *executor)
 {
     if (!wait_for_all(executor))
         return false;
     node_place_worker(executor->case_run->node, executor->child->pid, &executor->seat->gpu);
     return load_library(executor, executor->case_run->item->nccl, REQUEST_LOAD_NCCL) &&
-           load_library(executor, executor->case_run->item->nvshmem, REQUEST_LOAD_NVSHMEM) &&
-           (!executor->case_run->options->explain || start_tracing(executor, run));
+           load_library(executor, executor->case_run->item->nvshmem, REQUEST_LOAD_NVSHMEM);
 }
 
 /* Adds the step's outcome to `run`, unless it fails on some rank. */
@@ -188,7 +166,7 @@ static bool run_step(Executor *executor, const Step *step, RankRun *run)
     const Reply *reply = &executor->child->reply;
     pose_step(executor, step);
     nccl_log_forget_warnings(executor->child->log);
-    if ((step->kind == STEP_CONTEXT && !load_workers(executor, run)) ||
+    if ((step->kind == STEP_CONTEXT && !load_workers(executor)) ||
         (step_kind_is(step->kind, NEEDS_ID) && !share_unique_ids(executor)) ||
         !exchange(executor, REQUEST_STEP))
         return false;
@@ -206,8 +184,6 @@ static bool run_step(Executor *executor, const Step *step, RankRun *run)
     outcome.sample = reply->sample;
     if (!executor->has_process_figure)
         outcome.sample.process_bytes = outcome.sample.gpu_processes = UNKNOWN;
-    if (executor->case_run->options->explain && !collect_calls(executor, run, &outcome))
-        return false;
     rank_run_add(run, outcome, note);
     return true;
 }
@@ -298,6 +274,8 @@ Attempt *executor_run(const CaseRun *case_run)
     placement.token = token;
     g_auto(Staging) staging = fabric_stage(&placement);
     g_autoptr(Words) environment = environment_for_case(case_run->item, &staging, &run->inherited);
+    g_autofree char *folder =
+        case_run->options->explain ? worker_recording_start(case_run->item, environment) : NULL;
     if (staging.skip) {
         for (guint seq = 0; seq < case_run->plan->steps->len; seq++)
             rank_run_add(run, outcome_blank(STATUS_SKIPPED), staging.skip);
@@ -311,6 +289,7 @@ Attempt *executor_run(const CaseRun *case_run)
             say("warning: %s is cut short, as it could not all be written; is the disk full?",
                 case_run->log_path);
     }
+    run->recording = folder ? worker_recording_take(folder) : NULL;
     /* The gather also keeps the next case from starting while a worker of this one holds memory. */
     g_autoptr(GBytes) mine = rank_run_pack(run);
     g_autoptr(GPtrArray) packed = team_gather(case_run->team, mine);

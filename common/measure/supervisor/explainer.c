@@ -1,13 +1,9 @@
 #include "measure/supervisor/explainer.h"
 
-#include "profile/causes.h"
-#include "profile/functions.h"
+#include "profile/sources.h"
 #include "results/levels.h"
 
-typedef struct {
-    Functions *nccl, *nvshmem;
-    bool has_process_figure;
-} Reader;
+#include <string.h>
 
 /* The cells of a case that failed are in order too, and only its last step lacks figures. */
 static const Cell *cell_at(const CaseResult *rows, guint seq, int rank)
@@ -26,125 +22,134 @@ static int fullest_rank(const CaseResult *rows)
     return fullest->rank;
 }
 
-static GStrv name_frames(const Reader *reader, const TracedCalls *calls)
+/* Without NVML's figure for the process, only the allocations are known. */
+static bool has_process_figure(const RankRun *run)
 {
-    GStrv names = g_new0(char *, calls->depth + 1);
-    for (int i = 0; i < calls->depth; i++) {
-        const Functions *functions = calls->frames[i].in_nvshmem ? reader->nvshmem : reader->nccl;
-        /* A return address may be just past the end of the function that made the call. */
-        char *name = functions ? functions_name(functions, calls->frames[i].offset - 1) : NULL;
-        names[i] = name ? name : g_strdup("");
+    return rank_run_outcome(run, 0)->sample.process_bytes != UNKNOWN;
+}
+
+/* The worker's own frames say nothing. */
+static bool is_from_library(const Process *process, const Account *account)
+{
+    const CallSite *site = process_site(process, account->site);
+    return site->depth &&
+           owner_has_causes(process_library(process, site_frame(process, site, 0)->library)->owner);
+}
+
+static void add_sources(Branch *step, const Holder *holder, const RankRun *run, guint seq)
+{
+    const Mark *before = &g_array_index(holder->marks, Mark, seq - 1);
+    const Mark *after = before + 1;
+    g_autoptr(GArray) charges = holder_charges_between(holder, before->moment, after->moment);
+    for (guint i = 0; i < charges->len; i++) {
+        Charge charge = g_array_index(charges, Charge, i);
+        const Account *account = process_account(holder->process, charge.account);
+        if (account->owner == OWNER_UNATTRIBUTED ||
+            (owner_is_measured(account->owner) && !has_process_figure(run)))
+            continue;
+        Source source = charge_source(holder->process, charge);
+        source.function = is_from_library(holder->process, account) ? source.function : "";
+        branch_add(step, source);
     }
-    return names;
+    /* No driver call makes these. */
+    Amount shm = {.pinned_bytes = after->shm_bytes - before->shm_bytes};
+    branch_add(step, (Source){CAUSE_SHM, "", "mmap", 0, 0, shm.pinned_bytes < 0, shm});
+    branch_tidy(step);
 }
 
-static void add_calls(const Reader *reader, const TracedCalls *calls, ExplainedStep *step)
-{
-    g_auto(GStrv) callers = name_frames(reader, calls);
-    Evidence evidence = {calls->call, (const char *const *)callers, calls->loads_code,
-                         step->stack_after_bytes != step->stack_before_bytes};
-    g_autofree char *function = responsible_function(&evidence);
-    Source source = {cause_of(&evidence),
-                     function,
-                     (char *)calls->call,
-                     calls->count,
-                     calls->each_bytes,
-                     calls->frees,
-                     {calls->gpu_bytes, calls->pinned_bytes}};
-    /* Of all calls, only this one takes exactly what it asks for. */
-    if (!reader->has_process_figure)
-        source.amount.gpu_bytes =
-            g_str_equal(calls->call, "cuMemCreate") && !calls->on_host && !calls->frees
-                ? calls->count * calls->each_bytes
-                : 0;
-    explained_step_add(step, &source);
-}
-
-static void add_steps(const Reader *reader, const CaseResult *rows, const RankRun *run,
+/* `holder` may be NULL. */
+static void add_steps(const Holder *holder, const CaseResult *rows, const RankRun *run,
                       Explanation *explanation)
 {
-    const TracedCalls *calls = (const TracedCalls *)run->calls->data;
-    for (guint seq = 0, first = 0; seq < run->outcomes->len; seq++) {
+    for (guint seq = PLAN_SETUP_STEPS; seq < run->outcomes->len; seq++) {
         const Outcome *after = rank_run_outcome(run, seq);
         const Cell *cell = cell_at(rows, seq, explanation->rank);
-        first += after->traced;
-        if (seq < PLAN_SETUP_STEPS || after->status != STATUS_OK)
+        if (after->status != STATUS_OK)
             continue;
         const Sample *before = &rank_run_outcome(run, seq - 1)->sample;
         int64_t pinned =
             known_difference(after->sample.host.host_pinned_bytes, before->host.host_pinned_bytes);
-        ExplainedStep *step = explained_steps_add(explanation->steps, cell->step, cell->index);
+        Branch *step = profile_add(explanation->steps, cell->step, cell->index);
         step->total = (Amount){cell->gpu_delta_bytes, pinned == UNKNOWN ? 0 : pinned};
         step->stack_before_bytes = before->stack_limit_bytes;
         step->stack_after_bytes = after->sample.stack_limit_bytes;
-        for (guint i = first - after->traced; i < first; i++) {
-            if (!g_str_equal(calls[i].call, OVERLAP_CALL))
-                add_calls(reader, &calls[i], step);
-        }
+        if (holder && seq < holder->marks->len)
+            add_sources(step, holder, run, seq);
     }
 }
 
-static TracedCalls sum_calls(const RankRun *run, const char *call)
+/*
+ * The recorder charges kernel code with all that an init moved outside the driver's calls. That is
+ * right once, for a CUDA 11 runtime, which loads the kernels through no call that can be seen. When
+ * more code than that is known already, the memory is something else, and is left unattributed.
+ */
+static void drop_guessed_code(const Profile *steps)
 {
-    TracedCalls sum = {0};
-    for (guint i = 0; i < run->calls->len; i++) {
-        const TracedCalls *calls = &g_array_index(run->calls, TracedCalls, i);
-        sum.count += g_str_equal(calls->call, call) ? calls->count : 0;
-        sum.gpu_bytes += g_str_equal(calls->call, call) ? calls->gpu_bytes : 0;
+    int64_t known_bytes = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        Branch *step = steps->pdata[i];
+        known_bytes += branch_cause(step, CAUSE_CODE).gpu_bytes;
+        for (guint j = step->sources->len; j-- > 0;) {
+            const Source *source = branch_source(step, j);
+            int64_t bytes = source->amount.gpu_bytes;
+            if (g_str_has_prefix(source->call, "nccl") && bytes <= known_bytes - bytes) {
+                known_bytes -= bytes;
+                g_array_remove_index(step->sources, j);
+            }
+        }
     }
-    return sum;
 }
 
 /* It was paid by the first load of code that took as much. */
 static void part_printf_from_code(Explanation *explanation, int64_t bytes)
 {
     for (guint i = 0; bytes && i < explanation->steps->len; i++) {
-        ExplainedStep *step = explanation->steps->pdata[i];
+        Branch *step = explanation->steps->pdata[i];
         for (guint j = 0; j < step->sources->len; j++) {
-            Source *code = &g_array_index(step->sources, Source, j);
+            Source *code = branch_source(step, j);
             if (code->cause != CAUSE_CODE || code->amount.gpu_bytes < bytes)
                 continue;
             Source support = *code;
             code->amount.gpu_bytes -= bytes;
             support.cause = CAUSE_PRINTF;
             support.amount = (Amount){.gpu_bytes = bytes};
-            explained_step_add(step, &support);
+            branch_add(step, support);
             return;
         }
     }
 }
 
-static Functions *read_functions(const Library *library, Explanation *explanation)
-{
-    Functions *functions = library ? functions_read(library->path) : NULL;
-    if (library && !functions)
-        g_ptr_array_add(
-            explanation->notes,
-            g_strdup_printf("%s has no symbol table, so its allocations have no cause; "
-                            "NVIDIA's wheels, and builds that are not stripped, have one",
-                            library->path));
-    return functions;
-}
-
-static void add_notes(const Reader *reader, const CaseResult *rows, const RankRun *run,
+static void add_notes(const Holder *holder, const CaseResult *rows, const RankRun *run,
                       GPtrArray *notes)
 {
     const Cell *trouble = case_trouble(rows);
+    const LoadedLibrary *unnamed = holder ? holder_unnamed_library(holder) : NULL;
+    if (unnamed)
+        lines_add(notes,
+                  "%s has no symbol table, so its allocations have no cause; NVIDIA's wheels, and "
+                  "builds that are not stripped, have one",
+                  unnamed->path);
     if (trouble)
         g_ptr_array_add(notes, cell_describe(trouble));
-    if (*run->untraced)
-        g_ptr_array_add(notes, g_strconcat("nothing was traced: ", run->untraced, NULL));
-    else if (!reader->has_process_figure && run->calls->len)
-        g_ptr_array_add(notes, g_strdup("NVML has no figure for the process here, so only what "
-                                        "cuMemCreate was asked for is placed"));
-    int64_t overlaps = sum_calls(run, OVERLAP_CALL).count;
-    if (overlaps)
-        g_ptr_array_add(notes, g_strdup_printf("%d driver call%s could not wait for another to "
-                                               "end, so what those took is unattributed",
-                                               (int)overlaps, plural(overlaps)));
+    guint samples = run->outcomes->len - (rows->failure != NULL);
+    if (rank_run_outcome(run, 0)->status == STATUS_OK && (!holder || holder->marks->len < samples))
+        lines_add(notes, "the recorder stopped or did not start, so steps lack their causes; it "
+                         "needs room in $TMPDIR");
+    else if (holder && !has_process_figure(run))
+        lines_add(notes, "NVML has no figure for the process here, so only allocations are placed");
     if (case_has_reading(rows, READING_DISTURBED))
         g_ptr_array_add(notes,
                         g_strdup("a reading was disturbed, so the totals cannot be trusted"));
+}
+
+/* The worker on its GPU, or NULL. */
+static const Holder *marked_holder(const Process *process)
+{
+    for (int gpu = 0; process && gpu < MAX_VISIBLE_GPUS; gpu++) {
+        if (process->holders[gpu] && process->holders[gpu]->marks->len)
+            return process->holders[gpu];
+    }
+    return NULL;
 }
 
 void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Attempt *attempt,
@@ -163,10 +168,10 @@ void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Att
                                  .modelled = g_intern_string(facts->modelled)};
     explanation->rank = rank;
     explanation->stopped = rows->failure;
-    g_autoptr(Functions) nccl = read_functions(case_run->item->nccl, explanation);
-    g_autoptr(Functions) nvshmem = read_functions(case_run->item->nvshmem, explanation);
-    Reader reader = {nccl, nvshmem, rank_run_outcome(run, 0)->sample.process_bytes != UNKNOWN};
-    add_steps(&reader, rows, run, explanation);
-    part_printf_from_code(explanation, sum_calls(attempt->pdata[0], PRINTF_CALL).gpu_bytes);
-    add_notes(&reader, rows, run, explanation->notes);
+    g_autoptr(Process) process = process_parse(run->recording, strlen(run->recording), "", NULL);
+    const Holder *holder = marked_holder(process);
+    add_steps(holder, rows, run, explanation);
+    drop_guessed_code(explanation->steps);
+    part_printf_from_code(explanation, ((const RankRun *)attempt->pdata[0])->printf_bytes);
+    add_notes(holder, rows, run, explanation->notes);
 }

@@ -1,4 +1,4 @@
-/* Turns what a case's workers traced into its explanation. */
+/* Turns the recording of a case's worker into its explanation. */
 #pragma once
 
 #include "measure/supervisor/measure.h"

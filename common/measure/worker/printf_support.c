@@ -31,7 +31,7 @@ static int64_t cost_of_printing(const Nvml *nvml)
                : UNKNOWN;
 }
 
-bool printf_support_weigh(const Nvml *nvml, TracedCalls *paid)
+int64_t printf_support_weigh(const Nvml *nvml)
 {
     int (*make_context)(void **context, unsigned flags, int device) = NULL;
     void *driver = dlopen(DRIVER_LIBRARY, RTLD_NOW);
@@ -40,9 +40,8 @@ bool printf_support_weigh(const Nvml *nvml, TracedCalls *paid)
     int64_t here = cost_of_printing(nvml);
     if (here == UNKNOWN || !symbol_bind(driver, "cuCtxCreate_v2", &make_context) ||
         cudaGetDevice(&device) != cudaSuccess || make_context(&fresh, 0, device) != 0)
-        return false;
-    *paid = (TracedCalls){.call = PRINTF_CALL,
-                          .gpu_bytes = known_difference(cost_of_printing(nvml), here)};
+        return 0;
+    int64_t paid = known_difference(cost_of_printing(nvml), here);
     /* The module itself may need a new granule in one context and not in the other. */
-    return paid->gpu_bytes > GRANULE_BYTES;
+    return paid > GRANULE_BYTES ? paid : 0;
 }

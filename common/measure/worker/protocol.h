@@ -9,7 +9,6 @@
 #include "model/sample.h"
 #include "model/status.h"
 #include "model/step.h"
-#include "sensors/ledger.h"
 #include "sensors/nccl.h"
 
 #include <limits.h>
@@ -30,9 +29,7 @@ typedef enum {
     REQUEST_STEP,         /* run a step and wait for the device */
     REQUEST_FIND_SELF, /* find this process in NVML's list; no other may be doing so on the GPU */
     REQUEST_SAMPLE,
-    REQUEST_TRACE,        /* watch the driver from now on; skipped without CUPTI */
-    REQUEST_NEXT_CALLS,   /* hand over some of what was traced; skipped when nothing is left */
-    REQUEST_WEIGH_PRINTF, /* after the last step: see printf_support.h. Skipped if it cannot. */
+    REQUEST_WEIGH_PRINTF, /* after the last step: see printf_support.h */
 } RequestKind;
 
 typedef struct {
@@ -64,6 +61,6 @@ typedef struct {
         } step;
         int64_t nvml_pid; /* UNKNOWN when NVML does not show this process */
         Sample sample;
-        TracedCalls calls;
+        int64_t printf_bytes;
     };
 } Reply;

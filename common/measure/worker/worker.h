@@ -60,9 +60,6 @@ static inline OpList worker_ops(const Worker *worker, const Step *step)
     return (OpList){worker->ops + step->first_op, worker->ops + step->first_op + step->op_count};
 }
 
-/* Serves `worker->request` and fills `worker->reply`. */
-void worker_serve(Worker *worker);
-
 /* Also waits for a non-blocking call to finish. */
 bool worker_check_nccl(Worker *worker, const char *function, int result);
 

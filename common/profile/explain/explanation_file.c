@@ -37,7 +37,7 @@ static json_t *text_to_json(const char *text)
     return json_string(valid);
 }
 
-static json_t *step_to_json(const ExplainedStep *step)
+static json_t *step_to_json(const Branch *step)
 {
     json_t *sources = json_array();
     for (guint i = 0; i < step->sources->len; i++) {
@@ -155,7 +155,7 @@ static bool read_source(json_t *item, Target step, GError **error)
         return false;
     source.cause = cause;
     source.frees = frees;
-    explained_step_add(step.owner, &source);
+    branch_add(step.owner, source);
     return true;
 }
 
@@ -165,7 +165,7 @@ static bool read_step(json_t *item, Target steps, GError **error)
     int index = 0;
     if (!unpack(item, error, "{ss si}", "step", &name, "index", &index))
         return false;
-    ExplainedStep *step = explained_steps_add(steps.owner, name, index);
+    Branch *step = profile_add(steps.owner, name, index);
     return read_amount(item, &step->total, error) &&
            read_figure(item, "stack_before_bytes", &step->stack_before_bytes, error) &&
            read_figure(item, "stack_after_bytes", &step->stack_after_bytes, error) &&

@@ -88,10 +88,6 @@ static void join_process(Recording *recording, GHashTable *by_key, const Process
         if (!member->has_failed && member->ranks)
             join(recording, by_key, member, ordinal);
     }
-    for (int i = 1; i < (int)process->accounts->len; i++) {
-        const Account *account = process_account(process, i);
-        process_member(process, account->comm)->most_bytes += account->most_bytes;
-    }
     for (int i = 1; i < (int)process->calls->len; i++) {
         const RecordedCall *call = process_call(process, i);
         const Member *member = process_member(process, call->comm);

@@ -16,6 +16,9 @@ static Process *process_new(const char *path)
     Process *process = g_new(Process, 1);
     *process = (Process){.path = g_strdup(path),
                          .texts = g_string_chunk_new(256),
+                         .libraries = numbered_from_one(sizeof(LoadedLibrary)),
+                         .sites = numbered_from_one(sizeof(CallSite)),
+                         .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
                          .accounts = numbered_from_one(sizeof(Account)),
                          .members = numbered_from_one(sizeof(Member)),
                          .calls = numbered_from_one(sizeof(RecordedCall)),
@@ -26,6 +29,7 @@ static Process *process_new(const char *path)
                          .changed = words_new(),
                          .gaps = words_new()};
     process_call(process, RECORDING_COMPUTE)->kind = CALL_COMPUTE;
+    process_site(process, 0)->call = "";
     return process;
 }
 
@@ -38,10 +42,12 @@ void process_free(Process *process)
             continue;
         g_array_unref(process->holders[gpu]->moments);
         g_array_unref(process->holders[gpu]->charges);
+        g_array_unref(process->holders[gpu]->marks);
         g_free(process->holders[gpu]);
     }
-    GArray *const arrays[] = {process->accounts, process->members, process->calls,
-                              process->graphs,   process->entries, process->events};
+    GArray *const arrays[] = {process->libraries, process->sites,   process->frames,
+                              process->accounts,  process->members, process->calls,
+                              process->graphs,    process->entries, process->events};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_tree_unref(process->settings);
@@ -63,7 +69,7 @@ static bool check_header(const char *line, const char *path, GError **error)
                     "%s:1: a recording starts with '" RECORDING_HEADER
                     "%d'; this is another kind of file, or it is packed, or was saved as UTF-16",
                     path, RECORDING_VERSION);
-    return version == RECORDING_VERSION ||
+    return version <= RECORDING_VERSION ||
            fail(error, EXIT_BAD_INPUT, "%s:1: recording format %d needs a newer ncclmem", path,
                 (int)version);
 }

@@ -9,18 +9,44 @@
 typedef struct Process Process;
 typedef struct Communicator Communicator;
 
-/* What one owner holds on one GPU. */
 typedef struct {
-    int gpu, comm; /* `comm` is a number of the process's, or 0 */
+    Owner owner; /* of what it allocates */
+    const char *build_id;
+    const char *path;
+} LoadedLibrary;
+
+/* A return address. */
+typedef struct {
+    int library;
+    uint32_t offset;
+} Frame;
+
+typedef struct {
+    const char *call;    /* the driver's function or NCCL's */
+    int64_t each_bytes;  /* what each call asked for, or 0 */
+    int64_t stack_bytes; /* CUDA's new limit per GPU thread if the call changed that, or 0 */
+    guint first, depth;  /* among the process's frames, innermost first */
+} CallSite;
+
+/* What one owner holds on one GPU, from one call site. */
+typedef struct {
+    int gpu, comm, site; /* the last two are numbers of the process's, or 0 */
     Owner owner;
-    const char *name;          /* a library's, or "" */
-    int64_t bytes, most_bytes; /* at the end, and at any time */
+    const char *name; /* a library's, or "" */
+    int64_t bytes;    /* at the end */
+    int count;        /* of live allocations, or of the calls that moved a measured owner */
 } Account;
 
 typedef struct {
-    int account;
+    int account, added_count;
     int64_t added_bytes;
 } Charge;
+
+/* The end of a step of a worker's. */
+typedef struct {
+    guint moment;
+    int64_t shm_bytes;
+} Mark;
 
 typedef struct {
     int64_t time_us; /* since the process started */
@@ -42,11 +68,13 @@ typedef struct {
     const Process *process;
     int rank;
     const char *uuid;
+    const char *model, *driver; /* "" where they are not known */
     int64_t total_bytes;
     bool has_nvml; /* without, only what a call allocates is known */
     bool has_comms;
     GArray *moments; /* of Moment. The first is all zeros. */
     GArray *charges; /* of Charge */
+    GArray *marks;   /* of Mark */
     guint peak;      /* the first moment at which it held most */
     int64_t allocator_bytes;
     int64_t headroom_bytes; /* the most that it held outside the framework's allocator */
@@ -68,8 +96,8 @@ typedef struct {
     const char *config;     /* as words_format() writes */
     int rank, ranks;        /* `ranks` is 0 if the job never used it */
     bool has_failed, has_ended;
-    int64_t most_bytes;
-    Communicator *whole; /* NULL if it failed, or the job never used it */
+    int64_t bytes, most_bytes; /* on the GPU: at the end, and at any time */
+    Communicator *whole;       /* NULL if it failed, or the job never used it */
 } Member;
 
 /* Those before CALL_SEND are also a Collective. */
@@ -119,7 +147,8 @@ struct Process {
     int64_t length_us;
     int pid, launcher_rank;
     Holder *holders[MAX_VISIBLE_GPUS]; /* by its number for the GPU, or NULL */
-    GArray *accounts, *members, *calls;
+    GArray *libraries, *sites, *accounts, *members, *calls;
+    GArray *frames;
     GArray *graphs;  /* of int: the call that each captured */
     GArray *entries; /* of uint16_t: calls */
     GArray *events;
@@ -136,6 +165,21 @@ struct Process {
 Process *process_parse(const char *bytes, size_t length, const char *path, GError **error);
 void process_free(Process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
+
+static inline const LoadedLibrary *process_library(const Process *process, int number)
+{
+    return &g_array_index(process->libraries, LoadedLibrary, number);
+}
+
+static inline CallSite *process_site(const Process *process, int number)
+{
+    return &g_array_index(process->sites, CallSite, number);
+}
+
+static inline const Frame *site_frame(const Process *process, const CallSite *site, guint at)
+{
+    return &g_array_index(process->frames, Frame, site->first + at);
+}
 
 static inline Account *process_account(const Process *process, int number)
 {
@@ -185,6 +229,9 @@ extern const char *const owner_titles[OWNERS];
 /* Turns what each owner held at the moment before `at` into what it held at `at`. */
 void holder_advance(const Holder *holder, guint at, int64_t bytes[OWNERS]);
 
+/* Of Charge: the net change of each account that has one, from one moment to a later. */
+GArray *holder_charges_between(const Holder *holder, guint from, guint to);
+
 /* All that an owner of one name holds. */
 typedef struct {
     Owner owner;
@@ -194,6 +241,9 @@ typedef struct {
 
 /* Of Share: those that are not 0, by owner and then by name. */
 GArray *holder_shares(const Holder *holder, guint at);
+
+/* "PyTorch's allocator", "cuBLAS" or "CUDA graphs". */
+char *share_title(Share share);
 
 /* Sorts the parts, and adds up those of one owner and name. */
 GArray *shares_merge(GArray *parts);

@@ -86,6 +86,9 @@ static Holder *holder_on(Process *process, int gpu)
         *process->holders[gpu] =
             (Holder){.process = process,
                      .uuid = "",
+                     .model = "",
+                     .driver = "",
+                     .marks = g_array_new(FALSE, FALSE, sizeof(Mark)),
                      .moments = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Moment)), 1),
                      .charges = g_array_new(FALSE, FALSE, sizeof(Charge))};
     }
@@ -115,12 +118,43 @@ static void read_gpu(Record *record)
     const char *uuid = take_text(record);
     int64_t total_bytes = take_number(record, 0, MOST_BYTES);
     bool has_nvml = take_int(record, 0, 1);
+    const char *model = *record->rest ? take_text(record) : "";
+    const char *driver = *record->rest ? take_text(record) : "";
     if (!is_done(record))
         return;
     Holder *holder = holder_on(record->process, gpu);
     holder->uuid = uuid;
+    holder->model = model;
+    holder->driver = driver;
     holder->total_bytes = total_bytes;
     holder->has_nvml = has_nvml;
+}
+
+static void read_library(Record *record)
+{
+    take_next(record, record->process->libraries, RECORDING_MAX_LIBRARIES);
+    LoadedLibrary library = {.owner = take_choice(record, owner_words)};
+    library.build_id = take_text(record);
+    library.path = take_text(record);
+    if (is_done(record))
+        g_array_append_val(record->process->libraries, library);
+}
+
+static void read_site(Record *record)
+{
+    Process *process = record->process;
+    take_next(record, process->sites, RECORDING_MAX_ACCOUNTS);
+    CallSite site = {.call = take_text(record), .first = process->frames->len};
+    site.each_bytes = take_number(record, 0, G_MAXINT64);
+    site.stack_bytes = take_number(record, 0, MOST_BYTES);
+    for (; record->is_valid && *record->rest; site.depth++) {
+        Frame frame = {.library = take_known(record, process->libraries, 1)};
+        frame.offset = (uint32_t)take_number(record, 0, G_MAXUINT32);
+        record->is_valid &= site.depth < RECORDING_MAX_FRAMES;
+        g_array_append_val(process->frames, frame);
+    }
+    if (record->is_valid)
+        g_array_append_val(process->sites, site);
 }
 
 static void read_owner(Record *record)
@@ -131,29 +165,50 @@ static void read_owner(Record *record)
     account.owner = take_choice(record, owner_words);
     account.comm = take_known(record, process->members, 0);
     account.name = take_text(record);
-    record->is_valid &= account.owner < OWNER_PINNED;
+    account.site = *record->rest ? take_known(record, process->sites, 0) : 0;
+    record->is_valid &= account.owner < OWNER_HOST;
     if (!is_done(record))
         return;
     holder_on(process, account.gpu);
     g_array_append_val(process->accounts, account);
 }
 
-/* The charges from `first` on hold each account's new level, and then what that adds. */
-static void add_moment(Holder *holder, Moment moment, guint first)
+/* What an account has come to hold. */
+typedef struct {
+    int account, count;
+    int64_t bytes;
+} Balance;
+
+static void add_charge(Holder *holder, Balance balance, Moment *moment)
 {
+    Account *account = process_account(holder->process, balance.account);
+    Charge charge = {balance.account, balance.count - account->count,
+                     balance.bytes - account->bytes};
+    g_array_append_val(holder->charges, charge);
+    account->bytes = balance.bytes;
+    account->count = balance.count;
+    if (!owner_is_on_gpu(account->owner))
+        return;
+    moment->gpu_bytes += charge.added_bytes;
+    process_member(holder->process, account->comm)->bytes += charge.added_bytes;
+    if (account->owner == OWNER_ALLOCATOR)
+        holder->allocator_bytes += charge.added_bytes;
+}
+
+static void add_moment(Holder *holder, Moment moment, const Balance *balances, guint count)
+{
+    const Process *process = holder->process;
     const Moment *before = holder_last(holder);
     moment.time_us = MAX(moment.time_us, before->time_us);
     moment.work = MAX(moment.work, before->work);
     moment.gpu_bytes = before->gpu_bytes;
+    for (guint i = 0; i < count; i++)
+        add_charge(holder, balances[i], &moment);
     moment.charges = holder->charges->len;
-    for (guint i = first; i < moment.charges; i++) {
-        Charge *charge = &g_array_index(holder->charges, Charge, i);
-        Account *account = process_account(holder->process, charge->account);
-        charge->added_bytes -= account->bytes;
-        account->bytes += charge->added_bytes;
-        account->most_bytes = MAX(account->most_bytes, account->bytes);
-        moment.gpu_bytes += owner_is_on_gpu(account->owner) ? charge->added_bytes : 0;
-        holder->allocator_bytes += account->owner == OWNER_ALLOCATOR ? charge->added_bytes : 0;
+    for (guint i = 0; i < count; i++) {
+        Member *member =
+            process_member(process, process_account(process, balances[i].account)->comm);
+        member->most_bytes = MAX(member->most_bytes, member->bytes);
     }
     /* With no memory on the GPU at all, the host's figures are still worth showing. */
     if (!holder->peak || moment.gpu_bytes > holder_moment(holder, holder->peak)->gpu_bytes)
@@ -161,6 +216,19 @@ static void add_moment(Holder *holder, Moment moment, guint first)
     holder->headroom_bytes =
         MAX(holder->headroom_bytes, moment.gpu_bytes - holder->allocator_bytes);
     g_array_append_val(holder->moments, moment);
+}
+
+/* "ACCOUNT BYTES,COUNT". Format 1 has no count. */
+static Balance take_balance(Record *record)
+{
+    Balance balance = {.account = take_known(record, record->process->accounts, 1)};
+    char *comma = record->rest + strcspn(record->rest, " ,");
+    bool has_count = *comma == ',';
+    if (has_count)
+        *comma = ' ';
+    balance.bytes = take_number(record, -MOST_BYTES, MOST_BYTES);
+    balance.count = has_count ? take_int(record, 0, G_MAXINT) : 0;
+    return balance;
 }
 
 static void read_levels(Record *record)
@@ -172,18 +240,23 @@ static void read_levels(Record *record)
     moment.free_bytes = take_number(record, -MOST_BYTES, MOST_BYTES);
     moment.pinned_bytes = take_number(record, 0, MOST_BYTES);
     moment.host_bytes = take_number(record, 0, MOST_BYTES);
-    if (!record->is_valid)
-        return;
-    Holder *holder = holder_on(process, gpu);
-    guint first = holder->charges->len;
-    while (record->is_valid && *record->rest) {
-        Charge charge = {.account = take_known(record, process->accounts, 1)};
-        charge.added_bytes = take_number(record, -MOST_BYTES, MOST_BYTES);
-        record->is_valid &= process_account(process, charge.account)->gpu == gpu;
-        g_array_append_val(holder->charges, charge);
+    Balance balances[RECORDING_MAX_CHANGES];
+    guint count = 0;
+    for (; record->is_valid && *record->rest && count < G_N_ELEMENTS(balances); count++) {
+        balances[count] = take_balance(record);
+        record->is_valid &= process_account(process, balances[count].account)->gpu == gpu;
     }
-    if (record->is_valid)
-        add_moment(holder, moment, first);
+    if (is_done(record))
+        add_moment(holder_on(process, gpu), moment, balances, count);
+}
+
+static void read_mark(Record *record)
+{
+    Holder *holder = record->process->holders[take_gpu(record)];
+    int64_t shm_bytes = take_number(record, 0, MOST_BYTES);
+    record->is_valid &= holder != NULL;
+    if (holder && is_done(record))
+        g_array_append_vals(holder->marks, &(Mark){holder->moments->len - 1, shm_bytes}, 1);
 }
 
 static void read_shortage(Record *record)
@@ -382,7 +455,10 @@ bool process_read_record(Process *process, char *line)
         {"made", read_count, 0},
         {"process", read_process, 0},
         {"gpu", read_gpu, 0},
+        {"library", read_library, 0},
+        {"site", read_site, 0},
         {"owner", read_owner, 0},
+        {"mark", read_mark, 0},
         {"oom", read_shortage, 0},
         {"settings", read_settings, BEFORE_INIT},
         {"settings_after_init", read_settings, AFTER_FIRST_INIT},

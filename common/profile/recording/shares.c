@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#define OWNER_WORD(constant, word, title) word,
 #define OWNER_TITLE(constant, word, title) title,
 const char *const owner_words[OWNERS + 1] = {OWNER_TABLE(OWNER_WORD) NULL};
 const char *const owner_titles[OWNERS] = {OWNER_TABLE(OWNER_TITLE)};
@@ -15,8 +14,35 @@ void holder_advance(const Holder *holder, guint at, int64_t bytes[OWNERS])
         const Charge *charge = &g_array_index(holder->charges, Charge, i);
         bytes[process_account(holder->process, charge->account)->owner] += charge->added_bytes;
     }
+    /* These are read as a whole. The pinned accounts are a part of the first. */
     bytes[OWNER_PINNED] = moment->pinned_bytes;
     bytes[OWNER_HOST] = moment->host_bytes;
+}
+
+static int compare_accounts(gconstpointer first, gconstpointer second)
+{
+    return ((const Charge *)first)->account - ((const Charge *)second)->account;
+}
+
+GArray *holder_charges_between(const Holder *holder, guint from, guint to)
+{
+    guint first = holder_moment(holder, from)->charges;
+    guint end = holder_moment(holder, to)->charges;
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Charge));
+    if (end > first)
+        g_array_append_vals(all, &g_array_index(holder->charges, Charge, first), end - first);
+    g_array_sort(all, compare_accounts);
+    GArray *net = g_array_new(FALSE, FALSE, sizeof(Charge));
+    for (guint i = 0; i < all->len; i++) {
+        Charge *charge = &g_array_index(all, Charge, i);
+        if (i + 1 < all->len && charge[1].account == charge->account) {
+            charge[1].added_bytes += charge->added_bytes;
+            charge[1].added_count += charge->added_count;
+        } else if (charge->added_bytes || charge->added_count) {
+            g_array_append_vals(net, charge, 1);
+        }
+    }
+    return net;
 }
 
 static int compare_shares(gconstpointer first, gconstpointer second)
@@ -28,22 +54,30 @@ static int compare_shares(gconstpointer first, gconstpointer second)
 
 GArray *holder_shares(const Holder *holder, guint at)
 {
-    const Process *process = holder->process;
     const Moment *moment = holder_moment(holder, at);
-    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Share));
     const Share host[] = {{OWNER_PINNED, "", moment->pinned_bytes},
                           {OWNER_HOST, "", moment->host_bytes}};
-    g_array_append_vals(parts, host, 1);
-    for (int i = 1; i < (int)process->accounts->len; i++) {
-        const Account *account = process_account(process, i);
-        g_array_append_vals(parts, &(Share){account->owner, account->name, 0}, 1);
-    }
-    g_array_append_vals(parts, &host[1], 1);
-    for (guint i = 0; i < moment->charges; i++) {
-        const Charge *charge = &g_array_index(holder->charges, Charge, i);
-        g_array_index(parts, Share, charge->account).bytes += charge->added_bytes;
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Share));
+    g_array_append_vals(parts, host, G_N_ELEMENTS(host));
+    g_autoptr(GArray) held = holder_charges_between(holder, 0, at);
+    for (guint i = 0; i < held->len; i++) {
+        const Charge *charge = &g_array_index(held, Charge, i);
+        const Account *account = process_account(holder->process, charge->account);
+        Share part = {account->owner, account->name, charge->added_bytes};
+        if (account->owner != OWNER_PINNED)
+            g_array_append_val(parts, part);
     }
     return shares_merge(parts);
+}
+
+char *share_title(Share share)
+{
+    if (!*share.name)
+        return g_strdup(owner_titles[share.owner]);
+    if (share.owner == OWNER_ALLOCATOR)
+        return g_strdup_printf("%s's allocator", share.name);
+    return share.owner == OWNER_MANAGED ? g_strdup_printf("managed memory of %s", share.name)
+                                        : g_strdup(share.name);
 }
 
 GArray *shares_merge(GArray *parts)

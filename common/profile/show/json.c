@@ -1,6 +1,8 @@
 /* A recording for programs, and for Perfetto. docs/recordings.md lists the fields. */
 #include "profile/show/overview.h"
 
+#include "profile/sources.h"
+
 #include <jansson.h>
 #include <math.h>
 
@@ -84,6 +86,26 @@ static json_t *growth_of(const Growth *growth)
         isnan(growth->seconds_left) ? json_null() : json_real(growth->seconds_left));
 }
 
+static json_t *profile_of(const Holder *holder)
+{
+    g_autoptr(Profile) profile = holder_profile(holder, holder->peak);
+    json_t *sources = json_array();
+    for (guint i = 0; i < profile->len; i++) {
+        const Branch *branch = profile->pdata[i];
+        for (guint j = 0; j < branch->sources->len; j++) {
+            const Source *source = branch_source(branch, j);
+            json_array_append_new(
+                sources,
+                json_pack("{ss ss ss ss sI sI sI}", "owner", branch->name, "cause",
+                          cause_names[source->cause], "function", source->function, "call",
+                          source->call, "count", (json_int_t)source->count, "each_bytes",
+                          (json_int_t)source->each_bytes, "bytes",
+                          (json_int_t)(source->amount.gpu_bytes + source->amount.pinned_bytes)));
+        }
+    }
+    return json_pack("{si so}", "rank", holder->rank, "sources", sources);
+}
+
 void overview_write_json(const Overview *overview, GString *out)
 {
     const Recording *recording = overview->recording;
@@ -102,12 +124,13 @@ void overview_write_json(const Overview *overview, GString *out)
                               growth_of(&g_array_index(overview->verdict.growths, Growth, i)));
     for (guint i = 0; i < lines->len; i++)
         json_array_append_new(notes, json_string(lines->pdata[i]));
-    dump(json_pack("{si sb ss? sI so so? si ss? so so so}", "version", JSON_VERSION, "running",
+    dump(json_pack("{si sb ss? sI so so? si ss? so so so so}", "version", JSON_VERSION, "running",
                    recording_is_running(recording), "machine", recording->machine, "headroom_bytes",
-                   (json_int_t)overview->roomiest->headroom_bytes, "growth", growths, "late_rise",
-                   late->holder ? growth_of(late) : NULL, "unjudged_ranks",
+                   (json_int_t)overview->most_outside->headroom_bytes, "growth", growths,
+                   "late_rise", late->holder ? growth_of(late) : NULL, "unjudged_ranks",
                    (int)overview->verdict.unjudged, "cannot_tell", overview->lack, "notes", notes,
-                   "ranks", ranks, "communicators", comms),
+                   "ranks", ranks, "communicators", comms, "profile",
+                   profile_of(overview->fullest)),
          JSON_INDENT(2), out);
     g_string_append_c(out, '\n');
 }

@@ -1,5 +1,7 @@
 #include "profile/show/overview.h"
 
+#include "profile/sources.h"
+
 #include <math.h>
 
 /* So that a job of any size fits one screen. */
@@ -16,14 +18,16 @@ static Overview overview_of_attempt(const Recording *recording)
 {
     Overview overview = {.recording = recording, .verdict = growth_verdict(recording), .placed = 1};
     overview.fullest = recording_fullest(recording);
-    overview.roomiest = recording->holders->pdata[0];
+    overview.most_outside = recording->holders->pdata[0];
     for (guint i = 0; i < recording->holders->len; i++) {
         const Holder *holder = recording->holders->pdata[i];
-        overview.roomiest =
-            holder->headroom_bytes > overview.roomiest->headroom_bytes ? holder : overview.roomiest;
+        overview.most_outside = holder->headroom_bytes > overview.most_outside->headroom_bytes
+                                    ? holder
+                                    : overview.most_outside;
         if (holder->shortage.count &&
-            (!overview.starved || shortage_time_us(holder) > shortage_time_us(overview.starved)))
-            overview.starved = holder;
+            (!overview.out_of_memory ||
+             shortage_time_us(holder) > shortage_time_us(overview.out_of_memory)))
+            overview.out_of_memory = holder;
     }
     overview.shares = holder_shares(overview.fullest, overview.fullest->peak);
     int64_t unplaced = shares_bytes(overview.shares, (Share){OWNER_UNATTRIBUTED, "", 0});
@@ -35,7 +39,7 @@ static Overview overview_of_attempt(const Recording *recording)
 
 static int gravity(const Overview *overview)
 {
-    return 2 * (overview->verdict.growths->len > 0) + (overview->starved != NULL);
+    return 2 * (overview->verdict.growths->len > 0) + (overview->out_of_memory != NULL);
 }
 
 Overview overview_of(const Recording *recording)
@@ -65,16 +69,6 @@ void overview_clear(Overview *overview)
 {
     growth_verdict_clear(&overview->verdict);
     g_clear_pointer(&overview->shares, g_array_unref);
-}
-
-char *share_title(Share share)
-{
-    if (!*share.name)
-        return g_strdup(owner_titles[share.owner]);
-    if (share.owner == OWNER_ALLOCATOR)
-        return g_strdup_printf("%s's allocator", share.name);
-    return share.owner == OWNER_MANAGED ? g_strdup_printf("managed memory of %s", share.name)
-                                        : g_strdup(share.name);
 }
 
 char *family_members(const Family *family)
@@ -211,7 +205,7 @@ GPtrArray *overview_growth(const Overview *overview)
 GPtrArray *overview_shortage(const Overview *overview)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    const Holder *holder = overview->starved;
+    const Holder *holder = overview->out_of_memory;
     if (!holder)
         return lines;
     const Shortage *shortage = &holder->shortage;
@@ -248,10 +242,10 @@ GPtrArray *overview_shortage(const Overview *overview)
 
 char *overview_headroom(const Overview *overview)
 {
-    g_autofree char *room = say_mib((double)overview->roomiest->headroom_bytes);
+    g_autofree char *room = say_mib((double)overview->most_outside->headroom_bytes);
     return g_strdup_printf(
         "Headroom: leave %s of each GPU outside the framework's allocator. Rank %d took that much.",
-        room, overview->roomiest->rank);
+        room, overview->most_outside->rank);
 }
 
 static bool has_no_nvml(const Holder *holder)
@@ -310,6 +304,9 @@ GPtrArray *overview_notes(const Overview *overview)
     note_ranks(recording, has_no_nvml,
                "NVML gave no figure, so the context, kernel code, stack and graphs are missing.",
                lines);
+    char *on_names = holder_note_on_names(overview->fullest);
+    if (on_names)
+        g_ptr_array_add(lines, on_names);
     if (recording->attempts > 1)
         lines_add(lines,
                   "The job was started %d times. This is attempt %d, and the others are left out.",

@@ -6,12 +6,12 @@
 typedef struct {
     const Recording *recording;
     GrowthVerdict verdict;
-    const Holder *fullest;  /* the first with the highest peak */
-    const Holder *roomiest; /* the first that needs most headroom */
-    const Holder *starved;  /* the last to run out of memory, or NULL */
-    GArray *shares;         /* of the fullest, at its peak */
-    double placed;          /* the share of its peak that has an owner */
-    const char *lack;       /* why growth may have gone unseen, or NULL */
+    const Holder *fullest;       /* the first with the highest peak */
+    const Holder *most_outside;  /* the first to hold most outside the framework's allocator */
+    const Holder *out_of_memory; /* the last to run out of memory, or NULL */
+    GArray *shares;              /* of the fullest, at its peak */
+    double placed;               /* the share of its peak that has an owner */
+    const char *lack;            /* why growth may have gone unseen, or NULL */
 } Overview;
 
 /* Of a job that was started several times: an attempt that grew, or ran out of memory, or held
@@ -22,9 +22,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)
 
 /* Growth outranks a recording that is not whole. */
 ExitCode overview_exit_code(const Overview *overview);
-
-/* "PyTorch's allocator", "cuBLAS" or "CUDA graphs". */
-char *share_title(Share share);
 
 /* "[0, 2] [1, 3]" */
 char *family_members(const Family *family);
@@ -42,3 +39,4 @@ char *overview_headroom(const Overview *overview);
 void overview_write_text(const Overview *overview, GString *out);
 void overview_write_json(const Overview *overview, GString *out);
 void overview_write_trace(const Overview *overview, GString *out);
+void overview_write_folded(const Overview *overview, GString *out);

@@ -3,10 +3,13 @@
 
 #include "base/sort.h"
 #include "base/table.h"
+#include "profile/sources.h"
+#include "profile/wording.h"
 
 #include <math.h>
 
 #define MOST_FAMILIES 8
+#define MOST_SOURCES 2
 
 typedef struct {
     int64_t least, most;
@@ -30,18 +33,18 @@ typedef struct {
     const Overview *overview;
     Table *table;
     GPtrArray *peaks;
-    GArray *starved; /* the shares when memory ran out, or NULL */
+    GArray *at_failure; /* the shares when memory ran out, or NULL */
 } Owners;
 
 static void add_row(const Owners *owners, const char *title, int64_t bytes, Range range,
-                    int64_t when_starved)
+                    int64_t at_failure)
 {
     table_cell(owners->table, "%s", title);
     table_mib(owners->table, bytes);
     if (owners->peaks->len > 1)
         range_cell(owners->table, range);
-    if (owners->starved)
-        table_mib(owners->table, when_starved);
+    if (owners->at_failure)
+        table_mib(owners->table, at_failure);
 }
 
 static void add_share(const Owners *owners, Share share)
@@ -51,26 +54,28 @@ static void add_share(const Owners *owners, Share share)
         widen(&range, shares_bytes(owners->peaks->pdata[i], share));
     g_autofree char *title = share_title(share);
     add_row(owners, title, shares_bytes(owners->overview->shares, share), range,
-            owners->starved ? shares_bytes(owners->starved, share) : 0);
+            owners->at_failure ? shares_bytes(owners->at_failure, share) : 0);
 }
 
 static void add_total(const Owners *owners)
 {
     const Overview *overview = owners->overview;
-    const Holder *starved = overview->starved;
+    const Holder *out_of_memory = overview->out_of_memory;
     Range range = {G_MAXINT64, G_MININT64};
     for (guint i = 0; i < overview->recording->holders->len; i++)
         widen(&range, holder_peak_bytes(overview->recording->holders->pdata[i]));
     add_row(owners, "total on the GPU", holder_peak_bytes(overview->fullest), range,
-            starved ? holder_moment(starved, starved->shortage.moment)->gpu_bytes : 0);
+            out_of_memory ? holder_moment(out_of_memory, out_of_memory->shortage.moment)->gpu_bytes
+                          : 0);
 }
 
 /* Every owner that any column has, once. */
 static GArray *rows_of(const Owners *owners)
 {
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Share));
-    for (guint i = 0; i < owners->peaks->len + (owners->starved != NULL); i++) {
-        const GArray *shares = i < owners->peaks->len ? owners->peaks->pdata[i] : owners->starved;
+    for (guint i = 0; i < owners->peaks->len + (owners->at_failure != NULL); i++) {
+        const GArray *shares =
+            i < owners->peaks->len ? owners->peaks->pdata[i] : owners->at_failure;
         g_array_append_vals(all, shares->data, shares->len);
     }
     for (guint i = 0; i < all->len; i++)
@@ -81,25 +86,25 @@ static GArray *rows_of(const Owners *owners)
 static void write_owners(const Overview *overview, GString *out)
 {
     const GPtrArray *holders = overview->recording->holders;
-    const Holder *starved = overview->starved;
+    const Holder *out_of_memory = overview->out_of_memory;
     g_autoptr(Table) table = table_new();
     g_autoptr(GPtrArray) peaks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GArray) when_starved =
-        starved ? holder_shares(starved, starved->shortage.moment) : NULL;
+    g_autoptr(GArray) at_failure =
+        out_of_memory ? holder_shares(out_of_memory, out_of_memory->shortage.moment) : NULL;
     for (guint i = 0; i < holders->len; i++)
         g_ptr_array_add(
             peaks, holder_shares(holders->pdata[i], ((const Holder *)holders->pdata[i])->peak));
     g_autofree char *fullest = g_strdup_printf("rank %d\nat its peak", overview->fullest->rank);
     g_autofree char *failing =
-        g_strdup_printf("rank %d when\nit ran out", starved ? starved->rank : 0);
+        g_strdup_printf("rank %d when\nit ran out", out_of_memory ? out_of_memory->rank : 0);
     table_column(table, "Owner, in MiB", ALIGN_LEFT);
     table_column(table, fullest, ALIGN_RIGHT);
     if (holders->len > 1)
         table_column(table, "every rank\nat its peak", ALIGN_RIGHT);
-    if (starved)
+    if (out_of_memory)
         table_column(table, failing, ALIGN_RIGHT);
 
-    Owners owners = {overview, table, peaks, when_starved};
+    Owners owners = {overview, table, peaks, at_failure};
     g_autoptr(GArray) rows = rows_of(&owners);
     guint at = 0;
     for (; at < rows->len && owner_is_on_gpu(g_array_index(rows, Share, at).owner); at++)
@@ -112,6 +117,23 @@ static void write_owners(const Overview *overview, GString *out)
         g_string_append_printf(
             out, "The total is NVML's figure for the process, and %.1f%% of it has an owner.\n",
             floor(1000 * overview->placed) / 10);
+}
+
+/* The other owners have one cause each. */
+static void write_causes(const Overview *overview, GString *out)
+{
+    const Holder *holder = overview->fullest;
+    g_autoptr(Profile) profile = profile_new();
+    for (guint i = 0; i < overview->shares->len; i++) {
+        Share share = g_array_index(overview->shares, Share, i);
+        if (share.owner == OWNER_CODE || owner_has_causes(share.owner))
+            profile_add_owner(profile, holder, holder->peak, share);
+    }
+    g_autofree char *heading =
+        g_strdup_printf("by cause and function, on rank %d at its peak", holder->rank);
+    if (profile->len)
+        profile_write(profile, (TreeStyle){heading, MOST_SOURCES, "others", false},
+                      g_string_append_c(out, '\n'));
 }
 
 static int costliest_first(gconstpointer a, gconstpointer b)
@@ -157,6 +179,8 @@ void overview_write_text(const Overview *overview, GString *out)
     g_autofree char *headline = overview_headline(overview);
     g_string_append_printf(out, "%s: %s\n\n", overview->recording->path, headline);
     write_owners(overview, out);
+    if (holder_has_sites(overview->fullest))
+        write_causes(overview, out);
     if (overview->recording->families->len)
         write_families(overview->recording, out);
     write_paragraph(overview_shortage(overview), out);

@@ -1,0 +1,60 @@
+#include "profile/frames.h"
+
+#include "base/text.h"
+#include "model/cache.h"
+#include "profile/fingerprint.h"
+#include "profile/functions.h"
+
+#define OLDEST_CUDA 11
+#define NEWEST_CUDA 13
+
+static Functions *read_if_same(const char *path, const char *build_id)
+{
+    g_autofree char *found = fingerprint_identity(path);
+    return g_strcmp0(found, build_id) == 0 ? functions_read(path) : NULL;
+}
+
+static Functions *read_from_cache(const Product *product, const char *build_id)
+{
+    Functions *functions = NULL;
+    for (Wheels wheels = {product, OLDEST_CUDA}; wheels.cuda <= NEWEST_CUDA; wheels.cuda++) {
+        g_autoptr(GArray) releases = cache_releases(wheels);
+        for (guint i = 0; !functions && i < releases->len; i++) {
+            g_autofree char *path = cache_library(wheels, g_array_index(releases, Version, i));
+            functions = read_if_same(path, build_id);
+        }
+    }
+    return functions;
+}
+
+/* Each library is read once, and kept for all ranks and recordings. */
+static const Functions *functions_of(const LoadedLibrary *library)
+{
+    static GHashTable *known;
+    known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree char *key = g_strconcat(library->build_id, library->path, NULL);
+    gpointer functions = NULL;
+    if (g_hash_table_lookup_extended(known, key, NULL, &functions))
+        return functions;
+    functions = read_if_same(library->path, library->build_id);
+    if (!functions && library->owner == OWNER_NCCL)
+        functions = read_from_cache(&nccl_product, library->build_id);
+    if (!functions && library->owner == OWNER_NVSHMEM)
+        functions = read_from_cache(&nvshmem_product, library->build_id);
+    g_hash_table_insert(known, g_steal_pointer(&key), functions);
+    return functions;
+}
+
+bool library_has_names(const LoadedLibrary *library)
+{
+    return functions_of(library) != NULL;
+}
+
+const char *frame_name(const Process *process, const Frame *frame)
+{
+    const Functions *functions = functions_of(process_library(process, frame->library));
+    /* A return address may be just past the end of the function that made the call. */
+    g_autofree char *name = functions ? functions_name(functions, frame->offset - 1) : NULL;
+    g_autofree char *text = name ? text_printable(name) : NULL;
+    return g_intern_string(text);
+}

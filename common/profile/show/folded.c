@@ -1,0 +1,48 @@
+/* The fullest rank's peak as folded stacks, for flame graphs and speedscope. */
+#include "profile/show/overview.h"
+
+#include "profile/frames.h"
+#include "profile/sources.h"
+
+#include <inttypes.h>
+
+/* A semicolon would start another frame. */
+static void add_frame(GString *stack, const char *name)
+{
+    g_autofree char *text = g_strdelimit(g_strdup(name), ";", ',');
+    g_string_append_printf(stack, "%s%s", stack->len ? ";" : "", text);
+}
+
+static void add_site(GString *stack, const Process *process, const CallSite *site)
+{
+    for (guint at = site->depth; at-- > 0;) {
+        const Frame *frame = site_frame(process, site, at);
+        const char *name = frame_name(process, frame);
+        g_autofree char *library =
+            g_path_get_basename(process_library(process, frame->library)->path);
+        g_autofree char *place = g_strdup_printf("%s+0x%x", library, frame->offset);
+        add_frame(stack, name ? name : place);
+    }
+    if (site->depth)
+        add_frame(stack, site->call);
+}
+
+void overview_write_folded(const Overview *overview, GString *out)
+{
+    const Holder *holder = overview->fullest;
+    const Process *process = holder->process;
+    g_autoptr(GArray) held = holder_charges_between(holder, 0, holder->peak);
+    for (guint i = 0; i < held->len; i++) {
+        Charge charge = g_array_index(held, Charge, i);
+        const Account *account = process_account(process, charge.account);
+        if (!owner_is_on_gpu(account->owner) || charge.added_bytes <= 0)
+            continue;
+        g_autoptr(GString) stack = g_string_new(NULL);
+        g_autofree char *owner = share_title((Share){account->owner, account->name, 0});
+        add_frame(stack, owner);
+        if (account->site)
+            add_frame(stack, cause_titles[charge_source(process, charge).cause]);
+        add_site(stack, process, process_site(process, account->site));
+        g_string_append_printf(out, "%s %" PRId64 "\n", stack->str, charge.added_bytes);
+    }
+}

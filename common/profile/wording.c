@@ -1,0 +1,203 @@
+#include "profile/wording.h"
+
+#include "base/table.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+static void write_size(int64_t bytes, GString *out)
+{
+    int64_t unit = bytes >= MIB ? MIB : KIB;
+    if (bytes < KIB)
+        g_string_append_printf(out, "%" PRId64 " byte%s", bytes, plural(bytes));
+    else
+        g_string_append_printf(out, "%.*f %s", bytes % unit ? 1 : 0, (double)bytes / (double)unit,
+                               unit == MIB ? "MiB" : "KiB");
+}
+
+char *source_describe(const Source *source)
+{
+    GString *text = g_string_new(source->function);
+    g_string_append(text, *source->function ? ": " : "");
+    g_autofree char *count = format_number((double)source->count, false);
+    g_string_append(text, count);
+    if (!source->each_bytes) {
+        g_string_append_printf(text, " call%s of %s", plural(source->count), source->call);
+        return g_string_free(text, FALSE);
+    }
+    g_string_append_printf(text, " allocation%s of ", plural(source->count));
+    write_size(source->each_bytes, text);
+    g_string_append_printf(text, "%s (%s)", source->frees ? " freed" : "", source->call);
+    return g_string_free(text, FALSE);
+}
+
+char *change_describe(const CauseChange *change)
+{
+    int64_t before = change->before->stack_after_bytes;
+    int64_t after = change->after->stack_after_bytes;
+    if (change->cause != CAUSE_STACK || !before || !after)
+        return g_strdup(cause_titles[change->cause]);
+    return g_strdup_printf("%s, for %" PRId64 " bytes per GPU thread in place of %" PRId64,
+                           cause_titles[CAUSE_STACK], after, before);
+}
+
+const char *cause_meaning(Cause cause)
+{
+    static const char *const meanings[CAUSES] = {
+        [CAUSE_CODE] = "The driver loads the library's kernels once per process.",
+        [CAUSE_PRINTF] = "The driver takes this once per process, for the first kernels that can "
+                         "print or assert. PyTorch's can, so its jobs pay it with any NCCL.",
+        [CAUSE_STACK] = "The first launch of a kernel with a larger stack makes the driver reserve "
+                        "that for every thread that the GPU can run, once per process.",
+        [CAUSE_CHANNELS] =
+            "Each channel has a few small arrays, and cuMem rounds each up to 2 MiB.",
+        [CAUSE_TRANSPORT] = "Each channel has buffers for each peer and direction.",
+        [CAUSE_GRAPH_WORK] = "A captured call keeps its description on the GPU, which cuMem rounds "
+                             "up to 2 MiB. Destroying the graph does not free that at once.",
+    };
+    return meanings[cause];
+}
+
+typedef struct {
+    Table *table;
+    TreeStyle style;
+} Writer;
+
+enum { AT_BRANCH, AT_CAUSE, AT_SOURCE };
+
+static void add_row(const Writer *writer, Amount amount, int depth, const char *text)
+{
+    const int64_t figures[] = {amount.gpu_bytes, amount.pinned_bytes};
+    for (int i = 0; i < (writer->style.has_pinned ? 2 : 1); i++) {
+        if (figures[i] || depth == AT_BRANCH)
+            table_mib(writer->table, figures[i]);
+        else
+            table_cell(writer->table, "%s", "");
+    }
+    table_cell(writer->table, "%*s%s", 2 * depth, "", text);
+}
+
+static void add_sources(const Writer *writer, const Branch *branch, Cause cause)
+{
+    int count = 0;
+    Amount rest = {0};
+    for (guint i = 0; i < branch->sources->len; i++) {
+        const Source *source = branch_source(branch, i);
+        if (source->cause != cause || !source->count || !amount_is_notable(source->amount))
+            continue;
+        g_autofree char *text = source_describe(source);
+        if (++count <= writer->style.most_sources)
+            add_row(writer, source->amount, AT_SOURCE, text);
+        else
+            rest = amount_plus(rest, source->amount);
+    }
+    if (count > writer->style.most_sources)
+        add_row(writer, rest, AT_SOURCE, writer->style.rest);
+}
+
+static char *describe_cause(const Branch *branch, Cause cause)
+{
+    if (cause != CAUSE_STACK)
+        return g_strdup(cause_titles[cause]);
+    if (!branch->stack_before_bytes)
+        return g_strdup_printf("%s: %" PRId64 " bytes per GPU thread", cause_titles[cause],
+                               branch->stack_after_bytes);
+    return g_strdup_printf("%s: from %" PRId64 " to %" PRId64 " bytes per GPU thread",
+                           cause_titles[cause], branch->stack_before_bytes,
+                           branch->stack_after_bytes);
+}
+
+static void add_branch(const Writer *writer, const Branch *branch)
+{
+    g_autofree char *title = branch_title(branch);
+    add_row(writer, branch->total, AT_BRANCH, title);
+    for (Cause cause = 0; cause < CAUSES; cause++) {
+        Amount amount = branch_cause(branch, cause);
+        if (!amount_is_notable(amount))
+            continue;
+        g_autofree char *text = describe_cause(branch, cause);
+        add_row(writer, amount, AT_CAUSE, text);
+        add_sources(writer, branch, cause);
+    }
+}
+
+bool branch_is_notable(const Branch *branch)
+{
+    for (Cause cause = 0; cause < CAUSES; cause++) {
+        if (amount_is_notable(branch_cause(branch, cause)))
+            return true;
+    }
+    return false;
+}
+
+void profile_write(const Profile *profile, TreeStyle style, GString *out)
+{
+    g_autoptr(Table) table = table_new();
+    table_column(table, style.has_pinned ? "GPU" : "MiB", ALIGN_RIGHT);
+    if (style.has_pinned)
+        table_column(table, "pinned", ALIGN_RIGHT);
+    table_column(table, style.heading, ALIGN_LEFT);
+    for (guint i = 0; i < profile->len; i++) {
+        if (branch_is_notable(profile->pdata[i]))
+            add_branch(&(Writer){table, style}, profile->pdata[i]);
+    }
+    table_write(table, out);
+}
+
+static void add_change(const Writer *writer, Amount before, Amount after, int depth,
+                       const char *text)
+{
+    Amount change = amount_minus(after, before);
+    table_mib(writer->table, before.gpu_bytes);
+    table_mib(writer->table, after.gpu_bytes);
+    table_cell(writer->table, "%+.1f", shown_mib(change.gpu_bytes));
+    if (writer->style.has_pinned)
+        table_cell(writer->table, "%+.1f", shown_mib(change.pinned_bytes));
+    table_cell(writer->table, "%*s%s", 2 * depth, "", text);
+}
+
+/* The sources of one side that the other has no match for. */
+static void add_unmatched(const Writer *writer, const char *side, const Branch *own,
+                          const Branch *other, Cause cause)
+{
+    int count = 0;
+    for (guint i = 0; i < own->sources->len && count <= writer->style.most_sources; i++) {
+        const Source *source = branch_source(own, i);
+        if (source->cause != cause || !source->count || !source->amount.gpu_bytes ||
+            branch_has_match(other, source))
+            continue;
+        g_autofree char *text = ++count <= writer->style.most_sources
+                                    ? source_describe(source)
+                                    : g_strdup(writer->style.rest);
+        for (int column = 0; column < (writer->style.has_pinned ? 4 : 3); column++)
+            table_cell(writer->table, "%s", "");
+        table_cell(writer->table, "%*s%s: %s", 2 * AT_SOURCE, "", side, text);
+    }
+}
+
+void difference_write(const GArray *changes, TreeStyle style, GString *out)
+{
+    g_autoptr(Table) table = table_new();
+    const Writer writer = {table, style};
+    table_column(table, "GPU\nbefore", ALIGN_RIGHT);
+    table_column(table, "GPU\nafter", ALIGN_RIGHT);
+    table_column(table, "GPU\nchange", ALIGN_RIGHT);
+    if (style.has_pinned)
+        table_column(table, "pinned\nchange", ALIGN_RIGHT);
+    table_column(table, style.heading, ALIGN_LEFT);
+    const Branch *branch = NULL;
+    for (guint i = 0; i < changes->len; i++) {
+        const CauseChange *change = &g_array_index(changes, CauseChange, i);
+        if (change->after != branch)
+            add_change(&writer, change->before->total, change->after->total, AT_BRANCH,
+                       change->after->name);
+        branch = change->after;
+        g_autofree char *text = change_describe(change);
+        add_change(&writer, change->before_amount, change->after_amount, AT_CAUSE, text);
+        if (!change_takes_gpu_memory(change))
+            continue;
+        add_unmatched(&writer, "before", change->before, change->after, change->cause);
+        add_unmatched(&writer, "after", change->after, change->before, change->cause);
+    }
+    table_write(table, out);
+}

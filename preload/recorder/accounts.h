@@ -1,0 +1,43 @@
+/*
+ * What each owner holds, by GPU, communicator and call site. Every new peak is written. Other
+ * changes are written ever more rarely, so that the file grows with the logarithm of the job's
+ * length. All is locked.
+ */
+#pragma once
+
+#include "sites.h"
+
+#include <stdatomic.h>
+
+#define NO_GPU (-1)
+
+/* How often the job has launched a kernel that it had launched before, alone or in a graph. */
+extern atomic_int_least64_t recorder_work;
+
+typedef struct Account Account;
+
+typedef struct {
+    int gpu, comm;
+    Owner owner;
+    const char *name; /* a library's, or "" */
+    const Site *site; /* or NULL */
+} AccountKey;
+
+/* NULL for no GPU, and when there are too many. */
+Account *account_find(AccountKey key);
+int account_number(const Account *account);
+
+/* `count` is of allocations, or for a measured owner of calls. The account may be NULL. */
+void account_charge(Account *account, int64_t bytes, int count);
+
+/* Takes to 0 the GPU's accounts that come from NVML's figure, and from no allocation. */
+void accounts_empty_measured(int gpu);
+
+/* The sum of the GPU's accounts that NVML's figure has too. */
+int64_t accounts_total(int gpu);
+void accounts_set_free(int gpu, int64_t bytes);
+void accounts_set_host(int64_t pinned_bytes, int64_t other_bytes);
+
+/* Writes what has changed: all of it, or else only if that is due. */
+void accounts_write(bool all);
+void accounts_write_gpu(int gpu);

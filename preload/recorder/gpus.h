@@ -1,0 +1,36 @@
+/* The GPUs on which the process has a context, and what NVML says of them. */
+#pragma once
+
+#include "accounts.h"
+
+/* The device of this thread's context, or NO_GPU. */
+int gpu_current(void);
+
+/* The same where the process has several, and else 0 at no cost. */
+int gpu_current_of_several(void);
+
+/* Whether it is a GPU that has no context yet. If so, notes who else is on it. */
+bool gpu_prepare(int gpu);
+
+/* For a context that has ended. The next one there is measured as the first was. */
+void gpu_close(int gpu);
+
+/* These go round an allocation or a free and its bookkeeping, so that no reading falls between. */
+void gpus_begin_change(void);
+void gpus_end_change(void);
+
+/* A reading on the job's thread. It is left out once those have taken too long, unless it is vital.
+ */
+void gpu_read(int gpu, bool is_vital);
+
+/* A reading of each GPU. */
+void gpus_read(void);
+
+void gpus_hold_readings(void);
+void gpus_allow_readings(void);
+
+/* For a process that knows its PID in NVML's list, as a worker does. */
+void gpu_set_nvml_pid(int gpu, int64_t pid);
+
+/* If the result says that memory ran out, notes who asked for how much. */
+void gpu_check_result(Word result, int gpu, const Account *account, int64_t bytes);

@@ -1,0 +1,29 @@
+/* The process's file. Each line goes to the kernel as it ends, and so outlasts a SIGKILL. */
+#pragma once
+
+#include "locks.h"
+#include "model/recording.h"
+
+#include <time.h>
+
+/* Locked. Starts the recording and its clock. Returns 0 or an errno. */
+int journal_open(const char *folder);
+
+/* Whether the recording has started and not yet ended. */
+bool journal_is_open(void);
+
+/* After either, nothing more is written. The second is for the child of a fork. */
+void journal_close(void);
+void journal_leave_to_parent(void);
+
+/* Ends the recording early, says why on stderr, and lets a reader know. It needs no lock. */
+void journal_give_up(const char *why);
+
+/* Since the recording started. */
+int64_t journal_time_us(void);
+int64_t read_clock_us(clockid_t clock);
+
+/* All three are locked. */
+void journal_add(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void journal_add_text(const char *text);
+void journal_end(void);

@@ -1,0 +1,27 @@
+/*
+ * Who is charged with memory that a reading of NVML shows and no allocation accounts for. It is the
+ * last measured call that ended since the reading before. With none, it is the latest that is still
+ * running. With none of those either, the memory is unattributed. All is locked.
+ */
+#pragma once
+
+#include "sites.h"
+
+/* A call that can move memory without allocating. */
+typedef struct Suspect {
+    Owner owner;
+    Site site;
+    bool is_of_nccl;
+    struct Suspect *earlier; /* of those that are running */
+} Suspect;
+
+void suspect_begin(int gpu, Suspect *suspect);
+
+/* It need not have begun. A copy is kept. */
+void suspect_end(int gpu, const Suspect *suspect);
+
+/* Whether one of those that are running is a call to the driver. */
+bool suspects_are_in_driver(int gpu);
+
+/* For each reading: what it has beyond the accounts, which may be 0. */
+void suspects_charge(int gpu, int64_t bytes);
