@@ -20,14 +20,15 @@ unit_tests = {
   'agreement': all_benchmarks, 'bisect': [], 'explain': [], 'file': [], 'gate': [],
   'gate_properties': [], 'gate_rules': [], 'groups': [], 'growth': all_benchmarks, 'hca_table': [],
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
-  'recording': all_benchmarks, 'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [],
+  'profile': all_benchmarks, 'recording': all_benchmarks,
+  'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [],
   'tune': [], 'wave': [],
 }
 unit_tests += {
   'machine': declare_dependency(compile_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())),
 }
 # ci/test-cluster runs cluster.bats.
-cli_tests = ['compare', 'fetch', 'report', 'stored']
+cli_tests = ['compare', 'fetch', 'release-profiles', 'report', 'stored']
 machines = []
 
 if with_bench
@@ -53,7 +54,7 @@ if with_bench
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
     'realistic', 'unmeasured', 'record', 'record-calls', 'record-faults', 'record-hosts',
-    'replay', 'twin', 'workloads',
+    'record-sites', 'replay', 'twin', 'workloads',
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []

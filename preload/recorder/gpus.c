@@ -10,10 +10,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* The job's threads wait for NVML this long in all, and for this share of their time besides. */
-#define ALLOWANCE_US 2000000
-#define ALLOWANCE_SHARE 500
-
 /* A worker waits up to a second for a reading that no allocation overlaps. */
 #define MOST_TRIES 1000
 #define RETRY_US 1000
@@ -32,7 +28,6 @@ static struct {
     pthread_mutex_t lock; /* one reading at a time. It is taken before recorder_lock(). */
     atomic_int opened, changing;
     atomic_uint changes;
-    atomic_int_least64_t waited_us;
     Device devices[MAX_VISIBLE_GPUS];
 } gpus = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -73,23 +68,15 @@ static bool settle(int gpu)
     return is_quiet;
 }
 
-static bool hold_and_settle(int gpu)
+void gpu_read(int gpu)
 {
-    gpus_hold_readings();
-    bool is_settled = settle(gpu);
-    gpus_allow_readings();
-    return is_settled;
-}
-
-void gpu_read(int gpu, bool is_vital)
-{
-    int64_t start_us = journal_time_us();
-    if (environment()->has_steps) {
-        for (int tries = 1; !hold_and_settle(gpu) && tries < MOST_TRIES; tries++)
-            usleep(RETRY_US);
-    } else if (is_vital || gpus.waited_us < ALLOWANCE_US + start_us / ALLOWANCE_SHARE) {
-        hold_and_settle(gpu);
-        gpus.waited_us += journal_time_us() - start_us;
+    for (int tries = 1;; tries++) {
+        gpus_hold_readings();
+        bool is_settled = settle(gpu);
+        gpus_allow_readings();
+        if (is_settled || !environment()->has_steps || tries == MOST_TRIES)
+            return;
+        usleep(RETRY_US);
     }
 }
 

@@ -19,9 +19,8 @@ void gpu_close(int gpu);
 void gpus_begin_change(void);
 void gpus_end_change(void);
 
-/* A reading on the job's thread. It is left out once those have taken too long, unless it is vital.
- */
-void gpu_read(int gpu, bool is_vital);
+/* A reading. A worker waits for one that no allocation overlaps. */
+void gpu_read(int gpu);
 
 /* A reading of each GPU. */
 void gpus_read(void);

@@ -15,7 +15,7 @@ void gpumem_recorder_mark(int64_t nvml_pid)
     if (gpu != NO_GPU) {
         int64_t shm_bytes = MAX(host_mappings().shm_bytes, 0);
         gpu_set_nvml_pid(gpu, nvml_pid);
-        gpu_read(gpu, true);
+        gpu_read(gpu);
         recorder_lock();
         accounts_write_gpu(gpu);
         journal_add("mark %d %lld", gpu, (long long)shm_bytes);

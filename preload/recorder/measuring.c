@@ -3,11 +3,16 @@
 #include "driver.h"
 #include "environment.h"
 #include "gpus.h"
-#include "locks.h"
+#include "journal.h"
 #include "suspects.h"
 #include "threads.h"
 
 #include <stdlib.h>
+
+/* A job waits this long for the readings of each owner's calls, and this share of its time besides.
+ */
+#define ALLOWANCE_US 2000000
+#define ALLOWANCE_SHARE 500
 
 /* The owner of the innermost measured call that this thread is in. */
 static _Thread_local Owner measured_owner = OWNER_UNATTRIBUTED;
@@ -20,6 +25,18 @@ static bool is_worth_readings(Owner owner)
     /* An init makes hundreds of calls that can load code. For a job, the init stands for them all.
      */
     return owner != measured_owner || environment()->has_steps;
+}
+
+/* NCCL's kernels are few and large, so they do not share the allowance of the job's many. */
+static void read_within_allowance(int gpu, Owner owner)
+{
+    static atomic_int_least64_t waited_us[OWNERS];
+    Owner payer = owner == OWNER_CODE && nccl_task.is_running ? OWNER_NCCL : owner;
+    int64_t start_us = journal_time_us();
+    if (!environment()->has_steps && waited_us[payer] >= ALLOWANCE_US + start_us / ALLOWANCE_SHARE)
+        return;
+    gpu_read(gpu);
+    waited_us[payer] += journal_time_us() - start_us;
 }
 
 /* CUDA's limit per GPU thread, or 0. */
@@ -61,9 +78,9 @@ Word measure_call(const Call *call, Owner owner)
     if (!suspect)
         return call_real(call);
     *suspect = (Suspect){.owner = owner, .site = site_of(call), .is_of_nccl = call->is_of_nccl};
-    gpu_read(gpu, false);
+    read_within_allowance(gpu, owner);
     Word result = call_as_suspect(call, gpu, suspect);
-    gpu_read(gpu, suspect->site.stack_bytes != 0);
+    read_within_allowance(gpu, owner);
     if (!call->is_of_nccl && result.integer == ABI_CU_ERROR_OUT_OF_MEMORY) {
         recorder_lock();
         const Account *account =

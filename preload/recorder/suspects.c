@@ -2,6 +2,7 @@
 
 #include "accounts.h"
 #include "model/gpu.h"
+#include "threads.h"
 
 static struct {
     Suspect *running; /* the latest first */
@@ -22,7 +23,13 @@ void suspect_end(int gpu, const Suspect *suspect)
         link = &(*link)->earlier;
     if (*link)
         *link = suspect->earlier;
-    suspects[gpu].ended = *suspect;
+    Suspect *ended = &suspects[gpu].ended;
+    if (!suspects[gpu].has_ended)
+        *ended = *suspect;
+    else if (ended->owner != suspect->owner)
+        *ended = (Suspect){.owner = OWNER_UNATTRIBUTED};
+    else if (ended->site.call && site_hash(&ended->site) != site_hash(&suspect->site))
+        ended->site = (Site){0};
     suspects[gpu].has_ended = true;
 }
 
@@ -37,12 +44,14 @@ bool suspects_are_in_driver(int gpu)
 
 void suspects_charge(int gpu, int64_t bytes)
 {
-    const Suspect *suspect = suspects[gpu].has_ended ? &suspects[gpu].ended : suspects[gpu].running;
-    AccountKey key = {.gpu = gpu,
-                      .owner = suspect ? suspect->owner : OWNER_UNATTRIBUTED,
-                      .name = "",
-                      .site = suspect ? &suspect->site : NULL};
-    if (bytes)
-        account_charge(account_find(key), bytes, suspect && suspect->site.depth);
+    Suspect nobody = {.owner = OWNER_UNATTRIBUTED};
+    Suspect *suspect = suspects[gpu].has_ended ? &suspects[gpu].ended : suspects[gpu].running;
+    suspect = suspect ? suspect : &nobody;
     suspects[gpu].has_ended = false;
+    if (!bytes)
+        return;
+    const Site *site = suspect->site.call ? &suspect->site : NULL;
+    account_charge(account_find((AccountKey){gpu, NO_COMM, suspect->owner, "", site}), bytes,
+                   suspect->site.depth && !suspect->is_counted);
+    suspect->is_counted = true;
 }

@@ -1,7 +1,8 @@
 /*
  * Who is charged with memory that a reading of NVML shows and no allocation accounts for. It is the
- * last measured call that ended since the reading before. With none, it is the latest that is still
- * running. With none of those either, the memory is unattributed. All is locked.
+ * measured call that has ended since the reading before. If several have, it is what they have in
+ * common: a call site, an owner, or nothing. With none, it is the latest call that is still
+ * running. All is locked.
  */
 #pragma once
 
@@ -12,6 +13,7 @@ typedef struct Suspect {
     Owner owner;
     Site site;
     bool is_of_nccl;
+    bool is_counted;         /* an account has been charged for it */
     struct Suspect *earlier; /* of those that are running */
 } Suspect;
 

@@ -115,3 +115,16 @@ WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
     has_row " 6.0 CUDA streams"
     says "1 allocation of 64 MiB (cuMemAlloc)"
 }
+
+@test "what a rank's figure gains while a communicator ends is not blamed on a call in there" {
+    STANDIN_FAULT=overlap:ncclCommDestroy:0 run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
+    has_row " 70.0 -640.0 unattributed"
+    never_says "CUDA streams"
+}
+
+@test "with nowhere to record, it gives the steps' totals and says why" {
+    TMPDIR=/proc run -0 inquire explain "${WHAT[@]}" --nccl 2.19.3
+    has_row " 48.0 unattributed"
+    says " 0.0% of the GPU memory"
+    says "note: the recorder stopped or did not start"
+}

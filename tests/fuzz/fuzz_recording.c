@@ -31,6 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_auto(Overview) overview = overview_of(recording);
     g_autoptr(GString) text = g_string_new(NULL);
     overview_write_text(&overview, text);
+    overview_write_folded(&overview, text);
     g_assert_true(g_utf8_validate(text->str, -1, NULL));
     g_assert_null(strpbrk(text->str, "\033\r\b"));
     check_json(&overview, overview_write_json);

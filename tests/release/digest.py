@@ -1,7 +1,8 @@
-"""Prints what a later release must not change, in few lines, for tests/cli/release.bats.
+"""Prints what a later release must not change, in few lines, for tests/cli/release*.bats.
 
 usage: digest.py verdicts <REPORT.json
        digest.py cases RESULTS.csv
+       digest.py recording <SHOWN.json
 """
 
 import csv
@@ -45,5 +46,18 @@ def cases(path: str) -> list[str]:
     return [f"{case}: {describe(steps)}" for case, steps in found.items()]
 
 
-for line in sorted(verdicts() if sys.argv[1] == "verdicts" else cases(sys.argv[2])):
+def recording() -> list[str]:
+    shown = json.load(sys.stdin)
+    lists = ("ranks", "communicators", "growth")
+    figures = ("headroom_bytes", "late_rise", "unjudged_ranks", "machine")
+    return [json.dumps(item) for name in lists for item in shown[name]] + [
+        f"{name}: {json.dumps(shown[name])}" for name in figures
+    ]
+
+
+if sys.argv[1] == "cases":
+    lines = cases(sys.argv[2])
+else:
+    lines = verdicts() if sys.argv[1] == "verdicts" else recording()
+for line in sorted(lines):
     print(" ", line)

@@ -63,6 +63,8 @@ int nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count, NvmlP
 {
     if (is("signals") && syscall(SYS_gettid) == getpid())
         raise(SIGUSR1);
+    if (is("slow"))
+        usleep(100000);
     Account accounts[MAX_ACCOUNTS + 1];
     int live = books_list(device, accounts);
     *count = 0;
