@@ -20,7 +20,7 @@ endforeach
 configure_file(output: 'assets.h', configuration: assets)
 
 # What needs neither CUDA nor MPI.
-core_dependencies = [glib, jansson, libelf, libm, libyaml]
+core_dependencies = [glib, jansson, libdl, libelf, libm, libyaml]
 core = declare_dependency(
   include_directories: includes,
   dependencies: core_dependencies,

@@ -54,7 +54,7 @@ if with_bench
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
     'realistic', 'unmeasured', 'record', 'record-calls', 'record-faults', 'record-hosts',
-    'replay', 'twin', 'workloads',
+    'record-nccl', 'replay', 'twin', 'workloads',
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []

@@ -158,7 +158,8 @@ bool job_prepare(const Job *job, GError **error)
                     g_strerror(errno));
     flock(fd, LOCK_EX);
     bool is_taken = take_folder(job, fd, path, error) &&
-                    (!job->machine || show_twin(job->machine, folder, error));
+                    (!job->machine || show_twin(job->machine, folder, error)) &&
+                    (!job->nccl || job_nccl_impose(job->nccl, folder, error));
     close(fd);
     g_setenv(RECORDER_FOLDER, folder, TRUE);
     append_to("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=" G_STRINGIFY(RECORDER_TLS_BYTES));

@@ -1,6 +1,7 @@
 /* Makes ready for a job that is to be recorded. */
 #pragma once
 
+#include "launch/job_nccl.h"
 #include "sweep/machine/machine.h"
 
 typedef enum { JOB_IS_NEW, JOB_REPLACES, JOB_APPENDS } JobMode;
@@ -9,6 +10,7 @@ typedef struct {
     const char *folder;
     JobMode mode;           /* what becomes of a recording that is there */
     const Machine *machine; /* whose twin it runs on, or NULL */
+    const JobNccl *nccl;    /* in place of its own, or NULL */
 } Job;
 
 /* Takes the folder, and sets this process's environment for the job to inherit. */

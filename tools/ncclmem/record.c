@@ -27,6 +27,8 @@ ExitCode command_record(GStrv *args, GError **error)
 {
     g_autofree char *folder = NULL;
     g_autofree char *request = NULL;
+    g_autofree char *library = NULL;
+    gboolean offline = FALSE;
     gboolean force = FALSE;
     gboolean append = FALSE;
     const GOptionEntry entries[] = {
@@ -37,13 +39,16 @@ ExitCode command_record(GStrv *args, GError **error)
          NULL},
         {"machine", 0, 0, G_OPTION_ARG_FILENAME, &request,
          "Run the job on a twin of this node, with every rank on device 0", "MACHINE"},
+        {"nccl", 0, 0, G_OPTION_ARG_FILENAME, &library,
+         "Give the job this NCCL in place of its own: a version, a path or a virtualenv", "ITEM"},
+        {"offline", 0, 0, G_OPTION_ARG_NONE, &offline, "Fetch nothing", NULL},
         {0},
     };
     CommandUsage usage = {
         "-- PROGRAM [ARGUMENT...]",
         "Runs a job as it is, and records who holds its GPU memory and what it asks of NCCL.",
-        "The exit code is the job's, or else 2 for bad usage and 127 for no such program. `ncclmem "
-        "show DIR` reads the recording.",
+        "The exit code is the job's, or else 2 for bad usage, 3 for no such NCCL and 127 for no "
+        "such program.\n`ncclmem show DIR` reads the recording.",
         entries, false};
     g_auto(GStrv) command = take_command(*args);
     if (!usage_parse(args, usage, error)) {
@@ -51,7 +56,12 @@ ExitCode command_record(GStrv *args, GError **error)
             g_prefix_error(error, "put -- before the job's command: ");
         return EXIT_DONE;
     }
-    Job job = {folder, force ? JOB_REPLACES : append ? JOB_APPENDS : JOB_IS_NEW, NULL};
+    g_auto(JobNccl) nccl = {0};
+    Job job = {folder,
+               force    ? JOB_REPLACES
+               : append ? JOB_APPENDS
+                        : JOB_IS_NEW,
+               NULL, library ? &nccl : NULL};
     if (!folder || !*folder || !*command || (*args)[1]) {
         error_set(error, EXIT_BAD_INPUT, "write it as: ncclmem record -o DIR -- COMMAND...");
         return EXIT_BAD_INPUT;
@@ -64,6 +74,8 @@ ExitCode command_record(GStrv *args, GError **error)
     g_autofree char *program = *error ? NULL : g_find_program_in_path(*command);
     if (!*error && !program)
         error_set(error, EXIT_NOT_FOUND, "%s is not a program that can be run", *command);
+    if (!*error && library && !job_nccl_find(library, !offline, &nccl, error))
+        g_prefix_error(error, "--nccl: ");
     if (*error || !job_prepare(&job, error))
         return EXIT_BAD_INPUT;
     execvp(*command, command);

@@ -2,10 +2,9 @@
 
 #include "sweep/library/download.h"
 
-static bool fetch_request(const Product *product, const char *request, void *cuda, GError **error)
+bool request_fetch(const char *request, Wheels wheels, GError **error)
 {
     const char *target = library_request_target(request);
-    Wheels wheels = {product, *(const int *)cuda};
     ReleaseQuery query;
     if (!release_query_like(target) || !release_query_parse(target, &query, NULL))
         return true;
@@ -15,6 +14,11 @@ static bool fetch_request(const Product *product, const char *request, void *cud
         return true;
     g_autoptr(GString) paths = g_string_new(NULL);
     return download_query(target, wheels, paths, error);
+}
+
+static bool fetch_request(const Product *product, const char *request, void *cuda, GError **error)
+{
+    return request_fetch(request, (Wheels){product, *(const int *)cuda}, error);
 }
 
 bool sweeps_fetch(const GPtrArray *sweeps, int cuda, GError **error)

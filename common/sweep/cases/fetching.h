@@ -3,5 +3,8 @@
 
 #include "sweep/cases/sweep.h"
 
-/* `cuda` may be ANY. A release that is cached in a flavour that will do needs no network. */
+/* A release that is cached in a flavour that will do needs no network, and a path needs none. */
+bool request_fetch(const char *request, Wheels wheels, GError **error);
+
+/* The same for each of their requests. `cuda` may be ANY. */
 bool sweeps_fetch(const GPtrArray *sweeps, int cuda, GError **error);

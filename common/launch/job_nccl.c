@@ -1,0 +1,111 @@
+#include "launch/job_nccl.h"
+
+#include "model/nccl_swap.h"
+#include "sweep/cases/fetching.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gelf.h>
+#include <string.h>
+#include <unistd.h>
+
+static void add_functions(Elf *elf, Elf_Scn *table, const GElf_Shdr *header, GString *names)
+{
+    Elf_Data *data = elf_getdata(table, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header->sh_link, symbol.st_name);
+        if (name && symbol.st_shndx != SHN_UNDEF && g_str_has_prefix(name, SWAP_FUNCTION_PREFIX))
+            g_string_append_printf(names, "%s ", name);
+    }
+}
+
+static char *list_functions(const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    if (!file)
+        return NULL;
+    GString *names = g_string_new(" ");
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM)
+            add_functions(elf, section, &header, names);
+    }
+    elf_end(elf);
+    return g_string_free(names, FALSE);
+}
+
+/* Only the loader knows which file the system's is. */
+static bool identify(const char *path, JobNccl *nccl, GError **error)
+{
+    void *library = dlopen(path, RTLD_LAZY);
+    if (!library)
+        return fail(error, EXIT_CANNOT_MEASURE, "cannot load NCCL: %s", dlerror());
+    void *address = dlsym(library, "ncclGetVersion");
+    Dl_info found;
+    if (!address || !dladdr(address, &found))
+        return fail(error, EXIT_CANNOT_MEASURE, "%s is no NCCL: it lacks ncclGetVersion", path);
+    int (*get_version)(int *code) = NULL;
+    int code = 0;
+    memcpy(&get_version, &address, sizeof address);
+    get_version(&code);
+    nccl->path = g_canonicalize_filename(found.dli_fname, NULL);
+    nccl->release = version_format(version_from_code(code));
+    nccl->functions = list_functions(nccl->path, error);
+    return nccl->functions != NULL;
+}
+
+bool job_nccl_find(const char *request, bool may_fetch, JobNccl *nccl, GError **error)
+{
+    ReleaseQuery query;
+    Wheels wheels = {&nccl_product, ANY};
+    bool is_range = release_query_parse(request, &query, NULL) && query.is_range;
+    if (is_range || (strchr(request, ',') && !g_file_test(request, G_FILE_TEST_EXISTS)))
+        return fail(error, EXIT_BAD_INPUT,
+                    "'%s': a job runs on one library; record it once on each", request);
+    g_autoptr(GPtrArray) found = libraries_new();
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    return library_check_request(request, error) &&
+           (!may_fetch || request_fetch(request, wheels, error)) &&
+           library_locate(request, wheels, found, warnings, error) &&
+           identify(((const Library *)found->pdata[0])->path, nccl, error);
+}
+
+/*
+ * The recorder knows NCCL by its file's name, so one with another name is loaded through a link.
+ * Each path has a link of its own, which every task of a launch can make.
+ */
+static char *path_named_as_nccl(const char *path, const char *folder, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    if (g_str_has_prefix(name, "libnccl.so"))
+        return g_strdup(path);
+    g_autofree char *link = g_strdup_printf("%s/libnccl.so.%08x", folder, g_str_hash(path));
+    if (symlink(path, link) == 0 || errno == EEXIST)
+        return g_steal_pointer(&link);
+    error_set(error, EXIT_BAD_INPUT, "cannot make the link %s: %s", link, g_strerror(errno));
+    return NULL;
+}
+
+bool job_nccl_impose(const JobNccl *nccl, const char *folder, GError **error)
+{
+    g_autofree char *path = path_named_as_nccl(nccl->path, folder, error);
+    if (!path)
+        return false;
+    g_setenv(SWAP_PATH, path, TRUE);
+    g_setenv(SWAP_RELEASE, nccl->release, TRUE);
+    g_setenv(SWAP_FUNCTIONS, nccl->functions, TRUE);
+    /* vLLM's own choice may have a name that does not show it to be NCCL. */
+    if (g_getenv("VLLM_NCCL_SO_PATH"))
+        g_setenv("VLLM_NCCL_SO_PATH", path, TRUE);
+    return true;
+}
+
+void job_nccl_clear(JobNccl *nccl)
+{
+    g_free(nccl->path);
+    g_free(nccl->release);
+    g_free(nccl->functions);
+}
