@@ -1,111 +1,160 @@
-/* Finds the steps at which the gap between two runs opens, and the ranks on which it does. */
+/*
+ * Finds the steps at which the gap between two runs opens, and the ranks on which it does.
+ *
+ * The gap is the current level less the baseline's, and a step is blamed for how far it moves that.
+ * But a step that frees what an earlier one overspent is no improvement, nor the reverse. So a step
+ * that takes no memory in either run is blamed only for the part of the gap that lies beyond all
+ * that earlier steps were blamed for, in that direction.
+ */
 #include "gate/judgement.h"
 
 #include "base/sort.h"
 #include "results/levels.h"
 
-/* What all steps of one name did to the gap. Each array has an entry per rank. */
+/* One rank, or one position among the sorted ranks, after the steps so far. */
+typedef struct {
+    int64_t baseline, current; /* the levels */
+    int64_t widened;           /* the sum of the positive moves that steps were blamed for */
+    int64_t narrowed;          /* and of the negative ones; so narrowed <= gap <= widened */
+} Track;
+
+/* What all steps of one name were blamed for. Each array has an entry per track. */
 typedef struct {
     const Cell *cell; /* of the first */
     int items;
-    int64_t *total, *first;
+    int64_t *total;
+    int64_t *first; /* the part of that at the first of them */
 } Tally;
 
-/* The levels after the latest step, and all that the gap has widened and narrowed by so far. */
-typedef struct {
-    int64_t *baseline, *current;
-    int64_t *widened, *narrowed;
-    int64_t *next_baseline, *next_current; /* room for the next step's levels */
-} Track;
+/* case_growth() for sorted ranks, or case_growth_by_rank(). */
+typedef bool GrowthReader(const CaseResult *, Metric, int, int, int64_t *);
+
+/* Takes the track to the levels after one more step, and returns what that step is blamed for. */
+static int64_t advance(Track *track, int64_t baseline, int64_t current)
+{
+    int64_t gap = current - baseline;
+    int64_t explained = track->current - track->baseline;
+    if (baseline <= track->baseline && current <= track->current)
+        explained = CLAMP(gap, track->narrowed, track->widened);
+    int64_t move = gap - explained;
+    if (move > 0)
+        track->widened += move;
+    else
+        track->narrowed += move;
+    track->baseline = baseline;
+    track->current = current;
+    return move;
+}
 
 static void tally_free(gpointer data)
 {
     Tally *tally = data;
     g_free(tally->total);
+    g_free(tally->first);
     g_free(tally);
 }
 
-/* A file's step names are interned, so `by_step` goes by their address. */
-static Tally *tally_for(GPtrArray *tallies, GHashTable *by_step, const Cell *cell, gsize ranks)
+/* A file's step names are interned, so `by_name` goes by their address. */
+static Tally *tally_for(GPtrArray *tallies, GHashTable *by_name, const Cell *cell, int ranks)
 {
-    const char *step = cell->step;
-    Tally *known = g_hash_table_lookup(by_step, step);
-    if (known)
-        return known;
-    Tally *tally = g_new(Tally, 1);
-    int64_t *arrays = g_new0(int64_t, 2 * ranks);
-    *tally = (Tally){cell, 0, arrays, arrays + ranks};
+    Tally *tally = g_hash_table_lookup(by_name, cell->step);
+    if (tally)
+        return tally;
+    tally = g_new(Tally, 1);
+    *tally = (Tally){cell, 0, g_new0(int64_t, ranks), g_new0(int64_t, ranks)};
     g_ptr_array_add(tallies, tally);
-    g_hash_table_insert(by_step, (char *)step, tally);
+    g_hash_table_insert(by_name, (char *)cell->step, tally);
     return tally;
 }
 
-typedef bool Growth(const CaseResult *, Metric, int, int, int64_t *);
-
-/* Moves the track past a step, and adds to `moved` how far the gap moved there. */
-static void advance(const Judgement *judgement, Metric metric, StepPair pair, Growth *growth,
-                    Track *track, int64_t *moved)
+/* A Tally for each name, in the order of their first steps. */
+static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const GArray *pairs,
+                              GrowthReader *read_growth)
 {
     int ranks = judgement->current->key.ranks;
-    int64_t *baseline = track->next_baseline;
-    int64_t *current = track->next_current;
-    growth(judgement->baseline, metric, AFTER_SETUP, pair.baseline, baseline);
-    growth(judgement->current, metric, AFTER_SETUP, pair.current, current);
-    for (int i = 0; i < ranks; i++) {
-        int64_t was = track->current[i] - track->baseline[i];
-        int64_t gap = current[i] - baseline[i];
-        /* A step that frees what an earlier one overspent is no improvement, nor the reverse. */
-        bool frees = baseline[i] <= track->baseline[i] && current[i] <= track->current[i];
-        int64_t move = gap - (frees ? CLAMP(gap, track->narrowed[i], track->widened[i]) : was);
-        moved[i] += move;
-        (move > 0 ? track->widened : track->narrowed)[i] += move;
-        track->baseline[i] = baseline[i];
-        track->current[i] = current[i];
-    }
-}
-
-static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const GArray *pairs,
-                              Growth *growth)
-{
-    gsize ranks = judgement->current->key.ranks;
-    g_autofree int64_t *room = g_new0(int64_t, 6 * ranks);
-    Track track = {
-        room, room + ranks, room + 2 * ranks, room + 3 * ranks, room + 4 * ranks, room + 5 * ranks};
+    g_autofree Track *tracks = g_new0(Track, ranks);
+    g_autofree int64_t *baseline = g_new0(int64_t, ranks);
+    g_autofree int64_t *current = g_new0(int64_t, ranks);
     GPtrArray *tallies = g_ptr_array_new_with_free_func(tally_free);
-    g_autoptr(GHashTable) by_step = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < pairs->len; i++) {
-        StepPair pair = g_array_index(pairs, StepPair, i);
-        Tally *tally =
-            tally_for(tallies, by_step, case_cell(judgement->current, 0, pair.current, 0), ranks);
-        advance(judgement, metric, pair, growth, &track, tally->total);
-        for (gsize rank = 0; tally->items == 0 && rank < ranks; rank++)
-            tally->first[rank] = tally->total[rank];
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+    for (guint index = 0; index < pairs->len; index++) {
+        StepPair pair = g_array_index(pairs, StepPair, index);
+        const Cell *cell = case_cell(judgement->current, 0, pair.current, 0);
+        Tally *tally = tally_for(tallies, by_name, cell, ranks);
+        read_growth(judgement->baseline, metric, AFTER_SETUP, pair.baseline, baseline);
+        read_growth(judgement->current, metric, AFTER_SETUP, pair.current, current);
+        for (int i = 0; i < ranks; i++) {
+            int64_t move = advance(&tracks[i], baseline[i], current[i]);
+            tally->total[i] += move;
+            if (tally->items == 0)
+                tally->first[i] = move;
+        }
         tally->items++;
     }
     return tallies;
 }
 
-/* As many ranks as moved about as far as the worst; they are those whose own figure moved most. */
-static bool *name_ranks(const Tally *tally, const Tally *by_rank, int ranks, int64_t worst)
+/* A move, counted as positive when it is in the direction of the `worst` one. */
+static int64_t along(int64_t worst, int64_t move)
 {
-    int64_t sign = worst < 0 ? -1 : 1;
-    g_autofree int64_t *moves = g_new(int64_t, ranks);
+    return worst < 0 ? -move : move;
+}
+
+/* How many positions moved more than half as far as the worst. */
+static int count_affected(const Tally *sorted, int ranks, int64_t worst)
+{
     int count = 0;
-    for (int i = 0; i < ranks; i++) {
-        count += 2 * sign * tally->total[i] > sign * worst;
-        moves[i] = sign * by_rank->total[i];
-    }
+    for (int position = 0; position < ranks; position++)
+        count += 2 * along(worst, sorted->total[position]) > ABS(worst);
+    return count;
+}
+
+/* Flags the `count` ranks that moved furthest. Of those that moved alike, the lowest come first. */
+static bool *flag_furthest(const Tally *by_rank, int ranks, int64_t worst, int count)
+{
+    g_autofree int64_t *moves = g_new(int64_t, ranks);
+    for (int rank = 0; rank < ranks; rank++)
+        moves[rank] = along(worst, by_rank->total[rank]);
     sort_values(moves, ranks);
     int64_t least = moves[ranks - count];
-    int ties = 0; /* how many ranks that moved by just `least` are among them */
+    int ties_left = 0; /* places for ranks that moved by just `least` */
     for (int i = ranks - count; i < ranks; i++)
-        ties += moves[i] == least;
-    bool *named = g_new(bool, ranks);
+        ties_left += moves[i] == least;
+
+    bool *flags = g_new(bool, ranks);
     for (int rank = 0; rank < ranks; rank++) {
-        int64_t move = sign * by_rank->total[rank];
-        named[rank] = move > least || (move == least && ties-- > 0);
+        int64_t move = along(worst, by_rank->total[rank]);
+        flags[rank] = move > least || (move == least && ties_left > 0);
+        if (move == least)
+            ties_left--;
     }
-    return named;
+    return flags;
+}
+
+/* The position that rose most or, if none rose enough, fell most. -1 if none is worth naming. */
+static int worst_position(const Judgement *judgement, Metric metric, const Tally *sorted)
+{
+    const int64_t *total = sorted->total;
+    int highest = 0;
+    int lowest = 0;
+    for (int position = 1; position < judgement->current->key.ranks; position++) {
+        if (total[position] > total[highest])
+            highest = position;
+        if (total[position] < total[lowest])
+            lowest = position;
+    }
+    int64_t tolerance = metrics[metric].tolerance.absolute;
+    /* Steps that are each within the tolerance can add up to a breach, and are then named too. */
+    int64_t least_rise = judgement_breach(judgement, metric) ? tolerance / 4 : tolerance;
+    if (total[highest] > least_rise)
+        return highest;
+    return total[lowest] < -tolerance ? lowest : -1;
+}
+
+static bool readings_tell_ranks_apart(const Judgement *judgement, Metric metric)
+{
+    return metric != METRIC_GPU || (!case_has_reading(judgement->current, READING_DIVIDED) &&
+                                    !case_has_reading(judgement->baseline, READING_DIVIDED));
 }
 
 static int compare_changes(gconstpointer left, gconstpointer right)
@@ -117,39 +166,29 @@ static int compare_changes(gconstpointer left, gconstpointer right)
     return ORDER_OF(b->total, a->total);
 }
 
+/* The figures are of sorted ranks, as the rules' are. Each rank's own only serve to name it. */
 void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs)
 {
     int ranks = judgement->current->key.ranks;
-    int64_t tolerance = metrics[metric].tolerance.absolute;
-    /* Steps that are each within the tolerance can add up to a breach, so then they are named too.
-     */
-    int64_t worth_naming = judgement_breach(judgement, metric) ? tolerance / 4 : tolerance;
-    bool can_name =
-        metric != METRIC_GPU || (!case_has_reading(judgement->current, READING_DIVIDED) &&
-                                 !case_has_reading(judgement->baseline, READING_DIVIDED));
-
-    /* The rules have ranks sorted by value. Each against itself only serves to name it. */
-    g_autoptr(GPtrArray) tallies = tally_steps(judgement, metric, pairs, case_growth);
-    g_autoptr(GPtrArray) by_rank = NULL;
-    for (guint i = 0; i < tallies->len; i++) {
-        const Tally *tally = tallies->pdata[i];
-        int highest = 0;
-        int lowest = 0;
-        for (int position = 1; position < ranks; position++) {
-            highest = tally->total[position] > tally->total[highest] ? position : highest;
-            lowest = tally->total[position] < tally->total[lowest] ? position : lowest;
-        }
-        bool grew = tally->total[highest] > worth_naming;
-        if (!grew && tally->total[lowest] >= -tolerance)
+    bool can_name_ranks = readings_tell_ranks_apart(judgement, metric);
+    g_autoptr(GPtrArray) sorted = tally_steps(judgement, metric, pairs, case_growth);
+    g_autoptr(GPtrArray) by_rank = NULL; /* most cases have no change, and never need it */
+    for (guint i = 0; i < sorted->len; i++) {
+        const Tally *tally = sorted->pdata[i];
+        int worst = worst_position(judgement, metric, tally);
+        if (worst < 0)
             continue;
-        int worst = grew ? highest : lowest;
-        Change change = {metric,       tally->cell->step,   tally->cell->kind,
-                         tally->items, tally->total[worst], tally->first[worst],
-                         NULL};
-        if (can_name) {
-            by_rank =
-                by_rank ? by_rank : tally_steps(judgement, metric, pairs, case_growth_by_rank);
-            change.ranks = name_ranks(tally, by_rank->pdata[i], ranks, change.total);
+        Change change = {.metric = metric,
+                         .step = tally->cell->step,
+                         .kind = tally->cell->kind,
+                         .items = tally->items,
+                         .total = tally->total[worst],
+                         .first = tally->first[worst]};
+        if (can_name_ranks) {
+            if (!by_rank)
+                by_rank = tally_steps(judgement, metric, pairs, case_growth_by_rank);
+            int count = count_affected(tally, ranks, change.total);
+            change.ranks = flag_furthest(by_rank->pdata[i], ranks, change.total, count);
         }
         g_array_append_val(judgement->changes, change);
     }

@@ -1,112 +1,144 @@
-/* The rules: the level after each step and the growth over each loop, or else the peak. */
+/*
+ * The gate's rules for one metric. The level rule holds what is held after each step against the
+ * baseline, and the loop rule the growth from the first step of a name to its last. Or else only
+ * the peak is judged.
+ *
+ * Ranks are compared in sorted order, the lowest with the lowest and so on. So every array here has
+ * an entry for each position in that order, unless its name says that it is by rank.
+ *
+ * The gap is how far the level stands above the baseline's. A step that has a tolerance of its own
+ * may widen the gap by more than others may, and later steps still hold what it added. So that part
+ * of the gap is kept as the step's credit, which steps of other names are excused. They cannot
+ * spend the rest of its tolerance. The invariant: after each step, at each position, no credit is
+ * negative, and together they are no more than the gap.
+ */
 #include "gate/judgement.h"
 
 #include "base/sort.h"
 
-/*
- * The steps of one name. Levels add up, so what they grew by within a tolerance of their own is
- * still held at every later step. It is credited there. The rest of that tolerance is not for
- * others to spend.
- */
+#include <string.h>
+
+/* The steps of one name. */
 typedef struct {
-    guint first, last; /* pairs */
+    guint first, last; /* indexes of pairs */
     Tolerance tolerance;
-    int64_t *credit; /* by sorted rank; NULL unless the tolerance names the step */
-    int64_t grown;   /* the most that those after the first can have added to the gap */
+    int64_t *credit;    /* NULL unless the tolerance is their own */
+    int64_t own_growth; /* the most that those after the first can have added to the gap */
+    int64_t *excused_at_first, *excused_at_last; /* the credit of all other loops, at those steps */
 } Loop;
 
 typedef struct {
-    const Judgement *judgement;
+    Judgement *judgement;
     const GArray *pairs;
     Metric metric;
     Tolerance general; /* for steps that have none of their own */
     int ranks;
-    int64_t *baseline, *current; /* the growth that was read last, by sorted rank */
-    int64_t *gaps;               /* how far the level stood above the baseline's at the last step */
-    int64_t *excused;            /* per pair and sorted rank: the credit of other names' steps */
-    GPtrArray *credits;          /* those of all Loops */
+    GPtrArray *credited;         /* the loops that have a credit, oldest first */
+    int64_t *gaps;               /* after the last step that was judged */
+    int64_t *baseline, *current; /* what read_growth() read last */
 } Check;
 
-static const Cell *cell_of(const Check *check, guint pair)
+static const StepPair setup = {AFTER_SETUP, AFTER_SETUP};
+
+static StepPair pair_at(const Check *check, guint index)
 {
-    return case_cell(check->judgement->current, 0,
-                     g_array_index(check->pairs, StepPair, pair).current, 0);
+    return g_array_index(check->pairs, StepPair, index);
 }
 
-static int64_t *excused_at(const Check *check, gsize pair)
+static const Cell *cell_at(const Check *check, guint index)
 {
-    return check->excused + pair * check->ranks;
+    return case_cell(check->judgement->current, 0, pair_at(check, index).current, 0);
 }
 
-/* From the end of one pair, or from the set-up for -1, to that of another. */
-static void read_growth(Check *check, int from, guint to)
+/* From the end of one step to that of another. */
+static void read_growth(Check *check, StepPair from, StepPair to)
 {
-    StepPair start = from < 0 ? (StepPair){AFTER_SETUP, AFTER_SETUP}
-                              : g_array_index(check->pairs, StepPair, from);
-    StepPair end = g_array_index(check->pairs, StepPair, to);
-    case_growth(check->judgement->baseline, check->metric, start.baseline, end.baseline,
+    case_growth(check->judgement->baseline, check->metric, from.baseline, to.baseline,
                 check->baseline);
-    case_growth(check->judgement->current, check->metric, start.current, end.current,
-                check->current);
+    case_growth(check->judgement->current, check->metric, from.current, to.current, check->current);
 }
 
 /* The most that any rank gained across this step alone, above the baseline. */
-static int64_t own_growth(Check *check, guint pair)
+static int64_t growth_at_step(Check *check, guint index)
 {
     int64_t most = 0;
-    read_growth(check, (int)pair - 1, pair);
-    for (int rank = 0; rank < check->ranks; rank++)
-        most = MAX(most, check->current[rank] - check->baseline[rank]);
+    read_growth(check, index ? pair_at(check, index - 1) : setup, pair_at(check, index));
+    for (int position = 0; position < check->ranks; position++)
+        most = MAX(most, check->current[position] - check->baseline[position]);
     return most;
 }
 
-/*
- * Holds one sorted rank's growth, less what is `excused`, to the loop's tolerance. What is not the
- * loop's `own` doing must be within the general one too. `worst` keeps the largest breach.
- */
-static void try_rank(const Check *check, const Loop *loop, int rank, int64_t excused, int64_t own,
-                     Breach breach, Breach *worst)
+/* Only the loop's `own` doing gets its tolerance. The rest must be within the general one too. */
+static int64_t allowed_rise(const Check *check, const Loop *loop, int64_t baseline, int64_t own)
 {
-    breach.baseline = check->baseline[rank];
-    breach.current = check->current[rank];
-    breach.allowed = excused + MIN(tolerance_room(loop->tolerance, breach.baseline),
-                                   tolerance_room(check->general, breach.baseline) + own);
-    if (breach.current - breach.baseline > breach.allowed &&
-        (!worst->to || breach.current - breach.baseline > worst->current - worst->baseline))
-        *worst = breach;
+    return MIN(tolerance_room(loop->tolerance, baseline),
+               tolerance_room(check->general, baseline) + own);
 }
 
-/* The credits of other steps than `own`. Together they are never more than the gap that is left. */
-static int64_t settle_credits(const Check *check, int rank, int64_t gap, const int64_t *own)
+/* `worst` has no `to` until there is a breach. */
+static void keep_if_worst(Breach figures, Breach *worst)
+{
+    int64_t rise = figures.current - figures.baseline;
+    if (rise > figures.allowed && (!worst->to || rise > worst->current - worst->baseline))
+        *worst = figures;
+}
+
+/* Cuts the other loops' credits down to the gap, the newest first, and returns their sum. */
+static int64_t limit_other_credits(const Check *check, const Loop *loop, int position, int64_t gap)
 {
     int64_t total = 0;
-    for (guint i = 0; i < check->credits->len; i++) {
-        int64_t *credit = check->credits->pdata[i];
-        if (credit == own)
+    for (guint i = 0; i < check->credited->len; i++) {
+        Loop *other = check->credited->pdata[i];
+        if (other == loop)
             continue;
-        credit[rank] = MIN(credit[rank], gap - total);
-        total += credit[rank];
+        other->credit[position] = MIN(other->credit[position], gap - total);
+        total += other->credit[position];
     }
     return total;
 }
 
-static void judge_level(Check *check, Loop *loop, guint pair, Breach *worst)
+/*
+ * Restores the invariant after a step of the loop, whose levels have been read. The loop's credit
+ * moves with the gap, but rises by no more than the step itself grew.
+ */
+static void update_credits(Check *check, Loop *loop, int64_t step_growth)
 {
-    int64_t grown = loop->credit ? own_growth(check, pair) : 0;
-    loop->grown += pair > loop->first ? grown : 0;
-    read_growth(check, -1, pair);
-    for (int rank = 0; rank < check->ranks; rank++) {
-        int64_t gap = MAX(check->current[rank] - check->baseline[rank], 0);
-        int64_t excused = excused_at(check, pair)[rank] =
-            settle_credits(check, rank, gap, loop->credit);
-        int64_t own = 0;
+    for (int position = 0; position < check->ranks; position++) {
+        int64_t gap = MAX(check->current[position] - check->baseline[position], 0);
+        int64_t excused = limit_other_credits(check, loop, position, gap);
         if (loop->credit) {
-            own = loop->credit[rank] + MIN(gap - check->gaps[rank], grown);
-            own = loop->credit[rank] = CLAMP(own, 0, gap - excused);
+            int64_t earned = MIN(gap - check->gaps[position], step_growth);
+            loop->credit[position] = CLAMP(loop->credit[position] + earned, 0, gap - excused);
         }
-        check->gaps[rank] = gap;
-        try_rank(check, loop, rank, excused, own,
-                 (Breach){.metric = check->metric, .to = cell_of(check, pair)}, worst);
+        loop->excused_at_last[position] = excused;
+        check->gaps[position] = gap;
+    }
+}
+
+/* Makes a step the last of its loop, and reads the levels after it. */
+static void take_step(Check *check, Loop *loop, guint index)
+{
+    int64_t step_growth = loop->credit ? growth_at_step(check, index) : 0;
+    read_growth(check, setup, pair_at(check, index));
+    update_credits(check, loop, step_growth);
+    loop->last = index;
+    if (index == loop->first)
+        memcpy(loop->excused_at_first, loop->excused_at_last, check->ranks * sizeof(int64_t));
+    else
+        loop->own_growth += step_growth;
+}
+
+/* Of the step that was taken last. */
+static void judge_level(const Check *check, const Loop *loop, Breach *worst)
+{
+    Breach figures = {.metric = check->metric, .to = cell_at(check, loop->last)};
+    for (int position = 0; position < check->ranks; position++) {
+        int64_t own = loop->credit ? loop->credit[position] : 0;
+        figures.baseline = check->baseline[position];
+        figures.current = check->current[position];
+        figures.allowed =
+            loop->excused_at_last[position] + allowed_rise(check, loop, figures.baseline, own);
+        keep_if_worst(figures, worst);
     }
 }
 
@@ -116,7 +148,7 @@ static int compare_by_value(gconstpointer left, gconstpointer right, gpointer va
                     ((int64_t *)values)[*(const int *)right]);
 }
 
-/* The current run's ranks, in order of their growth between two seqs. */
+/* The current run's rank at each position, when they are sorted by growth between two seqs. */
 static int *order_ranks(const Check *check, int from, int to)
 {
     g_autofree int64_t *by_rank = g_new(int64_t, check->ranks);
@@ -128,93 +160,138 @@ static int *order_ranks(const Check *check, int from, int to)
     return order;
 }
 
-/* What others were credited during the loop. Credits go by level, and this by growth. */
-static void excuse_loop(const Check *check, const Loop *loop, int64_t *excused)
+/*
+ * What other loops were credited between this one's first step and its last. A rank can have three
+ * positions: by its level at either step, and by its growth between them. The result has the last.
+ */
+static int64_t *excused_during(const Check *check, const Loop *loop)
 {
-    int first = cell_of(check, loop->first)->seq;
-    int last = cell_of(check, loop->last)->seq;
-    g_autofree int *at_first = order_ranks(check, AFTER_SETUP, first);
-    g_autofree int *at_last = order_ranks(check, AFTER_SETUP, last);
-    g_autofree int *by_growth = order_ranks(check, first, last);
+    int64_t *excused = g_new0(int64_t, check->ranks);
+    if (!check->credited->len)
+        return excused;
+    int first = pair_at(check, loop->first).current;
+    int last = pair_at(check, loop->last).current;
+    g_autofree int *rank_at_first = order_ranks(check, AFTER_SETUP, first);
+    g_autofree int *rank_at_last = order_ranks(check, AFTER_SETUP, last);
+    g_autofree int *rank_by_growth = order_ranks(check, first, last);
     g_autofree int64_t *by_rank = g_new0(int64_t, check->ranks);
     for (int position = 0; position < check->ranks; position++) {
-        by_rank[at_last[position]] += excused_at(check, loop->last)[position];
-        by_rank[at_first[position]] -= excused_at(check, loop->first)[position];
+        by_rank[rank_at_last[position]] += loop->excused_at_last[position];
+        by_rank[rank_at_first[position]] -= loop->excused_at_first[position];
     }
     for (int position = 0; position < check->ranks; position++)
-        excused[position] = MAX(by_rank[by_growth[position]], 0);
+        excused[position] = MAX(by_rank[rank_by_growth[position]], 0);
+    return excused;
 }
 
 /* A level can hide growth: a lower start pays for a steeper loop, until the loop runs longer. */
 static void judge_loop(Check *check, const Loop *loop, Breach *worst)
 {
-    Breach breach = {.metric = check->metric,
-                     .from = cell_of(check, loop->first),
-                     .to = cell_of(check, loop->last)};
-    g_autofree int64_t *excused = g_new0(int64_t, check->ranks);
-    if (check->credits->len)
-        excuse_loop(check, loop, excused);
-    read_growth(check, (int)loop->first, loop->last);
-    for (int rank = 0; rank < check->ranks; rank++) {
-
+    Breach figures = {.metric = check->metric,
+                      .from = cell_at(check, loop->first),
+                      .to = cell_at(check, loop->last)};
+    g_autofree int64_t *excused = excused_during(check, loop);
+    read_growth(check, pair_at(check, loop->first), pair_at(check, loop->last));
+    for (int position = 0; position < check->ranks; position++) {
+        figures.baseline = check->baseline[position];
+        figures.current = check->current[position];
+        figures.allowed =
+            excused[position] + allowed_rise(check, loop, figures.baseline, loop->own_growth);
         /* A loop that frees has less to free when less was held, and that is not growth. */
-        if (check->current[rank] > 0)
-            try_rank(check, loop, rank, excused[rank], loop->grown, breach, worst);
+        if (figures.current > 0)
+            keep_if_worst(figures, worst);
     }
 }
 
-static Loop *open_loop(const Check *check, const Rules *rules, guint pair)
+static Loop *loop_new(Check *check, const Rules *rules, guint first)
 {
     bool is_own = false;
     Loop *loop = g_new0(Loop, 1);
-    loop->first = pair;
+    loop->first = first;
     loop->tolerance = rules_tolerance(rules, check->judgement->current->key.bench,
-                                      cell_of(check, pair)->step, check->metric, &is_own);
-    if (is_own)
-        g_ptr_array_add(check->credits, loop->credit = g_new0(int64_t, check->ranks));
+                                      cell_at(check, first)->step, check->metric, &is_own);
+    loop->excused_at_first = g_new(int64_t, check->ranks);
+    loop->excused_at_last = g_new(int64_t, check->ranks);
+    if (is_own) {
+        loop->credit = g_new0(int64_t, check->ranks);
+        g_ptr_array_add(check->credited, loop);
+    }
     return loop;
+}
+
+static void loop_free(gpointer data)
+{
+    Loop *loop = data;
+    g_free(loop->credit);
+    g_free(loop->excused_at_first);
+    g_free(loop->excused_at_last);
+    g_free(loop);
+}
+
+static void add_breach(Judgement *judgement, Breach breach)
+{
+    if (!breach.to)
+        return;
+    g_array_append_val(judgement->breaches, breach);
+    judgement->verdict = VERDICT_REGRESSED;
+}
+
+/* Returns the loops that the steps make up. */
+static GPtrArray *judge_levels(Check *check, const Rules *rules)
+{
+    GPtrArray *loops = g_ptr_array_new_with_free_func(loop_free);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL); /* a file's names are interned */
+    Breach worst = {0};
+    for (guint index = 0; index < check->pairs->len; index++) {
+        const char *name = cell_at(check, index)->step;
+        Loop *loop = g_hash_table_lookup(by_name, name);
+        if (!loop) {
+            loop = loop_new(check, rules, index);
+            g_ptr_array_add(loops, loop);
+            g_hash_table_insert(by_name, (char *)name, loop);
+        }
+        take_step(check, loop, index);
+        judge_level(check, loop, &worst);
+    }
+    add_breach(check->judgement, worst);
+    return loops;
+}
+
+static void judge_loops(Check *check, const GPtrArray *loops)
+{
+    Breach worst = {0};
+    for (guint i = 0; i < loops->len; i++) {
+        const Loop *loop = loops->pdata[i];
+        if (loop->last > loop->first)
+            judge_loop(check, loop, &worst);
+    }
+    add_breach(check->judgement, worst);
+}
+
+static Tolerance general_tolerance(const Judgement *judgement, const Rules *rules, Metric metric)
+{
+    bool is_own = false;
+    return rules_tolerance(rules, judgement->current->key.bench, "", metric, &is_own);
 }
 
 void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs)
 {
-    gsize ranks = judgement->current->key.ranks;
-    g_autofree int64_t *room = g_new0(int64_t, (pairs->len + 3) * ranks);
-    g_autoptr(GPtrArray) credits = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) loops = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL); /* a file's names are interned */
-    Check check = {
-        judgement,
-        pairs,
-        metric,
-        rules_tolerance(rules, judgement->current->key.bench, "", metric, &(bool){false}),
-        (int)ranks,
-        room,
-        room + ranks,
-        room + 2 * ranks,
-        room + 3 * ranks,
-        credits};
-    Breach breaches[2] = {{.metric = metric}, {.metric = metric}};
-    for (guint pair = 0; pair < pairs->len; pair++) {
-        const char *step = cell_of(&check, pair)->step;
-        Loop *loop = g_hash_table_lookup(by_name, step);
-        if (!loop) {
-            g_ptr_array_add(loops, loop = open_loop(&check, rules, pair));
-            g_hash_table_insert(by_name, (char *)step, loop);
-        }
-        loop->last = pair;
-        judge_level(&check, loop, pair, &breaches[0]);
-    }
-    for (guint i = 0; i < loops->len; i++) {
-        const Loop *loop = loops->pdata[i];
-        if (loop->last > loop->first)
-            judge_loop(&check, loop, &breaches[1]);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(breaches); i++) {
-        if (!breaches[i].to)
-            continue;
-        g_array_append_val(judgement->breaches, breaches[i]);
-        judgement->verdict = VERDICT_REGRESSED;
-    }
+    int ranks = judgement->current->key.ranks;
+    g_autoptr(GPtrArray) credited = g_ptr_array_new();
+    g_autofree int64_t *gaps = g_new0(int64_t, ranks);
+    g_autofree int64_t *baseline = g_new0(int64_t, ranks);
+    g_autofree int64_t *current = g_new0(int64_t, ranks);
+    Check check = {.judgement = judgement,
+                   .pairs = pairs,
+                   .metric = metric,
+                   .general = general_tolerance(judgement, rules, metric),
+                   .ranks = ranks,
+                   .credited = credited,
+                   .gaps = gaps,
+                   .baseline = baseline,
+                   .current = current};
+    g_autoptr(GPtrArray) loops = judge_levels(&check, rules);
+    judge_loops(&check, loops);
 }
 
 void judge_peak(Judgement *judgement, const Rules *rules)
@@ -231,10 +308,7 @@ void judge_peak(Judgement *judgement, const Rules *rules)
         return;
     }
     breach.allowed =
-        tolerance_room(rules_tolerance(rules, current->key.bench, "", METRIC_GPU, &(bool){false}),
-                       breach.baseline);
-    if (breach.current - breach.baseline <= breach.allowed)
-        return;
-    g_array_append_val(judgement->breaches, breach);
-    judgement->verdict = VERDICT_REGRESSED;
+        tolerance_room(general_tolerance(judgement, rules, METRIC_GPU), breach.baseline);
+    if (breach.current - breach.baseline > breach.allowed)
+        add_breach(judgement, breach);
 }
