@@ -9,21 +9,18 @@
 
 #include <string.h>
 
-static char *library_flag(const History *history, const Candidate *candidate)
+static const char *request_of(const Candidate *candidate)
 {
-    return g_strdup_printf("--%s=%s=%s", subject_product(history->subject)->name, candidate->label,
-                           candidate->target);
+    g_autofree char *request = g_strconcat(candidate->label, "=", candidate->target, NULL);
+    return g_intern_string(request);
 }
 
-Subject *history_subject(const History *history, const Candidate *first, const Candidate *second,
-                         const char *more, GError **error)
+Subject history_subject(const History *history, const Candidate *first, const Candidate *second)
 {
-    g_autofree char *one = library_flag(history, first);
-    g_autofree char *other = library_flag(history, second ? second : first);
-    return subject_extend(history->subject,
-                          second ? (const char *[]){one, other, more, NULL}
-                                 : (const char *[]){one, more, NULL},
-                          error);
+    Subject subject = *history->subject;
+    subject.variation.libraries[0] = request_of(first);
+    subject.variation.libraries[1] = second ? request_of(second) : NULL;
+    return subject;
 }
 
 /* Without a machine, a case leaves open the HCAs' default count, rate and GPUDirect. */
@@ -124,13 +121,11 @@ static void mention_old_defaults(History *history, const Case *wanted, GHashTabl
 static bool adopt_cases(History *history, Candidate *candidate, const Results *results,
                         GError **error)
 {
-    g_autoptr(Subject) subject = history_subject(history, candidate, NULL, NULL, error);
-    if (!subject)
-        return false;
-    const Options *options = subject->options;
-    g_autoptr(GPtrArray) libraries = sweeps_placeholders(options->sweeps);
-    g_autoptr(GPtrArray) expected =
-        sweeps_expand(options->sweeps, options->only, libraries, NULL, error);
+    Subject subject = history_subject(history, candidate, NULL);
+    const Options *options = subject.options;
+    g_autoptr(GPtrArray) sweeps = subject_sweeps(&subject);
+    g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
+    g_autoptr(GPtrArray) expected = sweeps_expand(sweeps, options->only, libraries, NULL, error);
     g_autoptr(GHashTable) by_stem = index_by_stem(results, candidate->label);
     g_autoptr(GHashTable) adopted = cases_index(candidate->cases);
     candidate->is_settled = true;
@@ -263,12 +258,12 @@ bool history_probe(History *history, int position, const Rules *rules, GError **
         return true;
     }
 
-    g_autoptr(Subject) subject = history_subject(history, candidate, NULL, NULL, error);
+    Subject subject = history_subject(history, candidate, NULL);
     g_autoptr(Scratch) file = scratch_new(".csv");
-    if (!subject || !launch_fetch(subject->flags, subject->options, error) ||
+    if (!subject_fetch(&subject, error) ||
         !probe_file_extract(history->probe_file, candidate->label, file, error))
         return false;
-    Results *results = subject_measure(subject, file, error);
+    Results *results = subject_measure(&subject, file, error);
     if (!results)
         return false;
     g_ptr_array_add(history->measured, results);

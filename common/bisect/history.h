@@ -32,6 +32,5 @@ static inline Candidate *history_at(const History *history, int position)
  */
 bool history_probe(History *history, int position, const Rules *rules, GError **error);
 
-/* The subject on one candidate, or on two, with `more` arguments. Nothing is fetched. */
-Subject *history_subject(const History *history, const Candidate *first, const Candidate *second,
-                         const char *more, GError **error);
+/* The subject on one candidate, or on two. Nothing is fetched. */
+Subject history_subject(const History *history, const Candidate *first, const Candidate *second);

@@ -93,7 +93,7 @@ static int try_fabric(Doctor *doctor, const char *nccl, const FabricInfo *fabric
     const char *flags[] = {"--comms=1", "--size=1K", library, timeout,     "--fabric", name,
                            "--output",  output,      machine, "--ranks=2", NULL};
     g_auto(GStrv) command =
-        launch_command(&doctor->flags, doctor->options, TRIAL_PROGRAM, (char **)flags, NULL);
+        launch_command(&doctor->flags, launch_usual_ranks(), TRIAL_PROGRAM, (char **)flags, NULL);
     g_auto(Ended) ended = run_bounded((const char *const *)command, doctor->timeout_s);
     /* A case that fails in its set-up is never renamed into place. */
     g_autoptr(Results) results =

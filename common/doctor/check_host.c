@@ -5,6 +5,7 @@
 #include "config.h"
 #include "doctor/bounded.h"
 #include "model/cache.h"
+#include "sweep/machine/machine.h"
 
 #include <errno.h>
 #include <string.h>

@@ -94,7 +94,7 @@ void check_launcher(Doctor *doctor)
     const char *alone[] = {probe, "--alone", timeout, nccl, NULL};
     char **flags = (char **)alone + 2;
     g_auto(GStrv) command =
-        launch_command(&doctor->flags, doctor->options, PROBE_PROGRAM, flags, NULL);
+        launch_command(&doctor->flags, launch_usual_ranks(), PROBE_PROGRAM, flags, NULL);
     g_autofree char *shown = launch_quote(command);
     found_ok(doctor->diagnoses, "command", "%s", shown);
     if (!run_probe(doctor, command, TOPIC_LAUNCHER) ||

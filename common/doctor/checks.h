@@ -9,9 +9,8 @@
 
 typedef struct {
     LaunchFlags flags;
-    const Options *options; /* TRIAL_PROGRAM's defaults */
-    const char *nccl;       /* an item of --nccl, or NULL for whichever loads */
-    int timeout_s;          /* for each program that a check starts */
+    const char *nccl; /* an item of --nccl, or NULL for whichever loads */
+    int timeout_s;    /* for each program that a check starts */
     GPtrArray *diagnoses;
     GPtrArray *fabrics; /* the names of those on which a case ran */
 } Doctor;

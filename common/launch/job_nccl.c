@@ -59,15 +59,10 @@ static bool identify(const char *path, JobNccl *nccl, GError **error)
 
 bool job_nccl_find(const char *request, bool may_fetch, JobNccl *nccl, GError **error)
 {
-    ReleaseQuery query;
     Wheels wheels = {&nccl_product, ANY};
-    bool is_range = release_query_parse(request, &query, NULL) && query.is_range;
-    if (is_range || (strchr(request, ',') && !g_file_test(request, G_FILE_TEST_EXISTS)))
-        return fail(error, EXIT_BAD_INPUT,
-                    "'%s': a job runs on one library; record it once on each", request);
     g_autoptr(GPtrArray) found = libraries_new();
     g_autoptr(GString) warnings = g_string_new(NULL);
-    return library_check_request(request, error) &&
+    return library_check_single(request, error) &&
            (!may_fetch || request_fetch(request, wheels, error)) &&
            library_locate(request, wheels, found, warnings, error) &&
            identify(((const Library *)found->pdata[0])->path, nccl, error);

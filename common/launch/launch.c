@@ -1,7 +1,6 @@
 #include "launch/launch.h"
 
 #include "base/process.h"
-#include "sweep/cases/fetching.h"
 
 #include <glob.h>
 #include <signal.h>
@@ -11,14 +10,6 @@
 void launch_flags_clear(LaunchFlags *flags)
 {
     g_free(flags->launcher);
-}
-
-bool launch_fetch(const LaunchFlags *flags, const Options *options, GError **error)
-{
-    if (flags->offline || sweeps_fetch(options->sweeps, options->cuda, error))
-        return true;
-    g_prefix_error(error, "cannot fetch (--offline uses what is cached): ");
-    return false;
 }
 
 /* MPICH's mpirun refuses the flag, and needs none. */
@@ -31,27 +22,26 @@ static bool mpirun_is_hydra(void)
     return version && (strstr(version, "HYDRA") || strstr(version, "Intel(R) MPI"));
 }
 
-/* One rank per GPU of this machine, and as many as the cases need. */
-static char *default_launcher(const Options *options)
+int launch_usual_ranks(void)
 {
     glob_t found = {0};
     glob("/dev/nvidia[0-9]*", 0, NULL, &found);
-    int gpus = MAX((int)found.gl_pathc, 2);
+    int gpus = (int)found.gl_pathc;
     globfree(&found);
-    int ranks = gpus;
-    for (guint i = 0; i < options->sweeps->len; i++) {
-        int named = sweep_most_ranks(options->sweeps->pdata[i]);
-        ranks = MAX(ranks, (named ? named : gpus) * options->jobs);
-    }
+    return MAX(gpus, 2);
+}
+
+static char *default_launcher(int ranks)
+{
     /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which we do not need. */
     g_setenv("OMPI_MCA_pml", "^cm", FALSE);
     return g_strdup_printf("mpirun %s-np %d", mpirun_is_hydra() ? "" : "--oversubscribe ", ranks);
 }
 
-GStrv launch_command(const LaunchFlags *flags, const Options *options, const char *program,
-                     char **args, GError **error)
+GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, char **args,
+                     GError **error)
 {
-    g_autofree char *fallback = flags->launcher ? NULL : default_launcher(options);
+    g_autofree char *fallback = flags->launcher ? NULL : default_launcher(ranks);
     g_autofree char *path = beside_program(program);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {

@@ -1,8 +1,8 @@
 /* Starts a benchmark under an MPI launcher. No shell sees any of its arguments. */
 #pragma once
 
+#include "base/error.h"
 #include "launch/scratch.h"
-#include "sweep/cases/options.h"
 
 /* The flags of every command that starts benchmarks. */
 typedef struct {
@@ -26,12 +26,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LaunchFlags, launch_flags_clear)
         "offline", 0, 0, G_OPTION_ARG_NONE, &(flags).offline, "Fetch nothing", NULL                \
     }
 
-/* Downloads the releases that the options name, unless the flags forbid it. */
-bool launch_fetch(const LaunchFlags *flags, const Options *options, GError **error);
+/* What a launch needs when no sweep names its ranks: one per GPU of this machine, and at least 2.
+ */
+int launch_usual_ranks(void);
 
-/* The launcher's words, the path of `program`, then `args`. `options` are what those parse to. */
-GStrv launch_command(const LaunchFlags *flags, const Options *options, const char *program,
-                     char **args, GError **error);
+/* The launcher's words, the path of `program`, then `args`. `ranks` are for the default launcher.
+ */
+GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, char **args,
+                     GError **error);
 
 /*
  * Shows the command on stderr and runs it. `*code` is one of our exit codes, but a 1 may as well be

@@ -2,30 +2,23 @@
 
 #include "results/csv/reader.h"
 #include "results/levels.h"
+#include "sweep/cases/expand.h"
+#include "sweep/cases/fetching.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define PROGRAM_PREFIX "bench_"
 
-static GStrv join_args(const char *const *first, const char *const *second)
+CommandRequest command_request_new(void)
 {
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_addv(all, (const char **)first);
-    g_strv_builder_addv(all, (const char **)second);
-    return g_strv_builder_end(all);
+    return (CommandRequest){.typed = axes_new()};
 }
 
-/* Takes `args`. */
-static Subject *parse(Program program, GStrv args, const LaunchFlags *flags, GError **error)
+void command_request_clear(CommandRequest *request)
 {
-    g_autoptr(Subject) subject = g_new(Subject, 1);
-    *subject =
-        (Subject){.flags = flags, .program = program, .name = program_name(&program), .args = args};
-    g_auto(GStrv) argv =
-        join_args((const char *[]){subject->name, NULL}, (const char *const *)args);
-    subject->options = options_parse(&program, argv, error);
-    return subject->options ? g_steal_pointer(&subject) : NULL;
+    launch_flags_clear(&request->launch);
+    g_ptr_array_unref(request->typed);
 }
 
 static bool check_flags(const Subject *subject, GError **error)
@@ -48,12 +41,6 @@ bool program_choose(Program *program, const char *word, bool takes_bare_name)
     return program->benchmark || (is_program && g_str_equal(name, "matrix"));
 }
 
-char *program_name(const Program *program)
-{
-    return g_strconcat(PROGRAM_PREFIX, program->benchmark ? program->benchmark->name : "matrix",
-                       NULL);
-}
-
 bool subject_ends_dry(const Subject *subject, GError **error)
 {
     if (subject->options->dry_run)
@@ -61,35 +48,43 @@ bool subject_ends_dry(const Subject *subject, GError **error)
     return subject->options->dry_run;
 }
 
-static Subject *read_words(char **words, const Benchmark *const *benchmarks, bool takes_bare_name,
-                           const LaunchFlags *flags, GError **error)
+static Subject *read_request(const CommandRequest *request, const Benchmark *const *benchmarks,
+                             bool takes_bare_name, GError **error)
 {
-    if (!*words || **words == '-') {
+    char **operands = request->operands;
+    if (!*operands || **operands == '-') {
         error_set(error, EXIT_BAD_INPUT, "name a benchmark, a matrix or a recording; see --help");
         return NULL;
     }
     Program program = {.benchmarks = benchmarks};
-    bool is_named = program_choose(&program, *words, takes_bare_name);
-    return parse(program, g_strdupv(words + is_named), flags, error);
+    if (program_choose(&program, *operands, takes_bare_name))
+        operands++;
+    Options *options = options_read(&program, request->typed, operands, error);
+    if (!options)
+        return NULL;
+    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+    g_strv_builder_addv(args, (const char **)operands);
+    bench_flags_write(request->typed, args);
+    const char *name = program.benchmark ? program.benchmark->name : "matrix";
+    Subject *subject = g_new(Subject, 1);
+    *subject = (Subject){.flags = &request->launch,
+                         .name = g_strconcat(PROGRAM_PREFIX, name, NULL),
+                         .args = g_strv_builder_end(args),
+                         .options = options};
+    return subject;
 }
 
-Subject *subject_new(char **words, const Benchmark *const *benchmarks, const LaunchFlags *flags,
+Subject *subject_new(const CommandRequest *request, const Benchmark *const *benchmarks,
                      GError **error)
 {
-    g_autoptr(Subject) subject = read_words(words, benchmarks, true, flags, error);
+    g_autoptr(Subject) subject = read_request(request, benchmarks, true, error);
     return subject && check_flags(subject, error) ? g_steal_pointer(&subject) : NULL;
 }
 
-Subject *subject_new_to_run(char **words, const Benchmark *const *benchmarks,
-                            const LaunchFlags *flags, GError **error)
+Subject *subject_new_to_run(const CommandRequest *request, const Benchmark *const *benchmarks,
+                            GError **error)
 {
-    return read_words(words, benchmarks, false, flags, error);
-}
-
-Subject *subject_extend(const Subject *subject, const char *const *more, GError **error)
-{
-    return parse(subject->program, join_args((const char *const *)subject->args, more),
-                 subject->flags, error);
+    return read_request(request, benchmarks, false, error);
 }
 
 void subject_free(Subject *subject)
@@ -117,18 +112,106 @@ const Product *subject_product(const Subject *subject)
     return &nvshmem_product;
 }
 
+GPtrArray *subject_sweeps(const Subject *subject)
+{
+    const char *const *libraries = subject->variation.libraries;
+    const char *axis = subject_product(subject)->name;
+    GPtrArray *sweeps = g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free);
+    for (guint i = 0; i < subject->options->sweeps->len; i++) {
+        Sweep *sweep = sweep_copy(subject->options->sweeps->pdata[i]);
+        if (libraries[0])
+            axes_remove(sweep->common, axis);
+        for (size_t j = 0; j < G_N_ELEMENTS(subject->variation.libraries) && libraries[j]; j++)
+            axes_add(sweep->common, axis, libraries[j]);
+        g_ptr_array_add(sweeps, sweep);
+    }
+    return sweeps;
+}
+
+bool subject_fetch(const Subject *subject, GError **error)
+{
+    g_autoptr(GPtrArray) sweeps = subject_sweeps(subject);
+    if (subject->flags->offline || sweeps_fetch(sweeps, subject->options->cuda, error))
+        return true;
+    g_prefix_error(error, "cannot fetch (--offline uses what is cached): ");
+    return false;
+}
+
+static void add_only(GStrvBuilder *args, const CaseResult *item)
+{
+    g_autoptr(GString) flag = g_string_new(NULL);
+    g_string_printf(flag, "--only=%s,ranks=%d,fabric=%s", item->key.bench, item->key.ranks,
+                    item->key.fabric);
+    g_autoptr(Words) params = words_parse(item->key.params);
+    for (WordsIter word = {0}; words_next(params, &word);) {
+        if (!strpbrk(word.value, ", "))
+            g_string_append_printf(flag, ",%s=%s", word.name, word.value);
+    }
+    g_strv_builder_add(args, flag->str);
+}
+
+static void add_variant(GStrvBuilder *args, Words *settings)
+{
+    g_autofree char *set = words_format(settings);
+    g_autoptr(GString) flag = g_string_new("--variant=");
+    g_string_append(flag, set);
+    for (WordsIter word = {0}; words_next(settings, &word);) {
+        if (!word.value)
+            g_string_append_printf(flag, " %s", word.name);
+    }
+    g_strv_builder_add(args, flag->str);
+}
+
+static void add_variation(GStrvBuilder *args, const Variation *variation, const Product *product)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(variation->libraries) && variation->libraries[i]; i++) {
+        g_autofree char *flag = g_strdup_printf("--%s=%s", product->name, variation->libraries[i]);
+        g_strv_builder_add(args, flag);
+    }
+    if (variation->only)
+        add_only(args, variation->only);
+    for (guint i = 0; variation->variants && i < variation->variants->len; i++)
+        add_variant(args, variation->variants->pdata[i]);
+    if (variation->is_timed)
+        g_strv_builder_add(args, "--timed");
+    if (variation->runs_cases_singly)
+        g_strv_builder_add(args, "--one-at-a-time");
+}
+
+static int ranks_needed(const Subject *subject)
+{
+    const Options *options = subject->options;
+    int jobs = subject->variation.runs_cases_singly ? 1 : options->jobs;
+    int usual = launch_usual_ranks();
+    int ranks = usual;
+    for (guint i = 0; i < options->sweeps->len; i++) {
+        int named = sweep_most_ranks(options->sweeps->pdata[i]);
+        ranks = MAX(ranks, (named ? named : usual) * jobs);
+    }
+    return ranks;
+}
+
+/* `outputs` are the flags that say where the benchmark is to write. */
+static GStrv command_of(const Subject *subject, const char **outputs, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)subject->args);
+    add_variation(builder, &subject->variation, subject_product(subject));
+    g_strv_builder_addv(builder, outputs);
+    g_auto(GStrv) args = g_strv_builder_end(builder);
+    return launch_command(subject->flags, ranks_needed(subject), subject->name, args, error);
+}
+
 /* A launcher exits 1 for its own errors too, and says much about any code but 0. So ours comes by a
  * file, as its first line, and the warnings follow. */
-ExitCode subject_run(const Subject *subject, const char *more, GStrv *warnings, GError **error)
+ExitCode subject_run(const Subject *subject, GStrv *warnings, GError **error)
 {
-    if (!launch_fetch(subject->flags, subject->options, error))
+    if (!subject_fetch(subject, error))
         return EXIT_CANNOT_MEASURE;
     g_autoptr(Scratch) status = scratch_new(".status");
     g_file_set_contents(status, "", 0, NULL);
-    g_auto(GStrv) args = join_args((const char *const *)subject->args,
-                                   (const char *[]){"--status-file", status, more, NULL});
     g_auto(GStrv) command =
-        launch_command(subject->flags, subject->options, subject->name, args, error);
+        command_of(subject, (const char *[]){"--status-file", status, NULL}, error);
     ExitCode code = EXIT_DONE;
     if (!command || !launch_run(command, &code, error))
         return code;
@@ -144,13 +227,11 @@ ExitCode subject_run(const Subject *subject, const char *more, GStrv *warnings, 
     return code;
 }
 
-/* With `more` arguments, which have it write `file`. */
-static bool run(const Subject *subject, const char *const *more, const char *file, ExitCode *code,
+/* `outputs` have it write `file`. */
+static bool run(const Subject *subject, const char **outputs, const char *file, ExitCode *code,
                 GError **error)
 {
-    g_auto(GStrv) args = join_args((const char *const *)subject->args, more);
-    g_auto(GStrv) command =
-        launch_command(subject->flags, subject->options, subject->name, args, error);
+    g_auto(GStrv) command = command_of(subject, outputs, error);
     if (!command || !launch_run(command, code, error))
         return false;
     if (*code == EXIT_REGRESSION)
@@ -186,8 +267,8 @@ Results *subject_measure(const Subject *subject, const Scratch *file, GError **e
 {
     bool resumes = g_file_test(file, G_FILE_TEST_EXISTS);
     ExitCode code = EXIT_DONE;
-    const char *more[] = {"--rows-only", "--output", file, resumes ? "--resume" : NULL, NULL};
-    if (!run(subject, more, file, &code, error))
+    const char *outputs[] = {"--rows-only", "--output", file, resumes ? "--resume" : NULL, NULL};
+    if (!run(subject, outputs, file, &code, error))
         return NULL;
     g_autoptr(Results) results = results_read(file, error);
     for (guint i = 0; results && i < results->cases->len; i++) {

@@ -95,19 +95,6 @@ static bool unsets_a_variable(const Trial *trial)
     return unsets;
 }
 
-static char *variant_flag(const Trial *trial)
-{
-    g_autoptr(Words) settings = settings_of(trial);
-    g_autofree char *set = words_format(settings);
-    GString *flag = g_string_new("--variant=");
-    g_string_append(flag, set);
-    for (WordsIter word = {0}; words_next(settings, &word);) {
-        if (!word.value)
-            g_string_append_printf(flag, " %s", word.name);
-    }
-    return g_string_free(flag, FALSE);
-}
-
 static const CaseResult *find_case(const Results *results, const CaseResult *plain,
                                    const Trial *trial)
 {
@@ -130,15 +117,14 @@ typedef struct {
 /* One launch. */
 static bool run_batch(const Batch *batch, Trial **trials, guint count, GError **error)
 {
-    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) variants = g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
     for (guint i = 0; i < count; i++)
-        g_ptr_array_add(flags, variant_flag(trials[i]));
-    g_ptr_array_add(flags, batch->timed ? g_strdup("--timed") : NULL);
-    g_ptr_array_add(flags, NULL);
-    g_autoptr(Subject) varied =
-        subject_extend(batch->subject, (const char *const *)flags->pdata, error);
+        g_ptr_array_add(variants, settings_of(trials[i]));
+    Subject varied = *batch->subject;
+    varied.variation.variants = variants;
+    varied.variation.is_timed = batch->timed;
     g_autoptr(Scratch) file = scratch_new(".csv");
-    g_autoptr(Results) results = varied ? subject_measure(varied, file, error) : NULL;
+    g_autoptr(Results) results = subject_measure(&varied, file, error);
     for (guint i = 0; results && i < count; i++) {
         for (guint j = 0; j < batch->cases->len; j++) {
             const CaseResult *plain = batch->cases->pdata[j];

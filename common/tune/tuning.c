@@ -245,9 +245,9 @@ bool tuning_check(const Subject *subject, GError **error)
 static Results *measure_as_it_is(const Subject *subject, GError **error)
 {
     g_autoptr(Scratch) file = scratch_new(".csv");
-    g_autoptr(Subject) alone =
-        subject_extend(subject, (const char *[]){"--one-at-a-time", NULL}, error);
-    return alone ? subject_measure(alone, file, error) : NULL;
+    Subject singly = *subject;
+    singly.variation.runs_cases_singly = true;
+    return subject_measure(&singly, file, error);
 }
 
 Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim aim, GError **error)

@@ -117,7 +117,7 @@ END
     record <<<'start()'
     for item in 2.18..2.19 2.18.3,2.19.3; do
         run -2 ncclmem record --force --nccl $item -o run -- true
-        says "--nccl: '$item': a job runs on one library"
+        says "--nccl: '$item' is more than one library"
     done
     run -3 ncclmem record --force --nccl ./gone -o run -- true
     says "gone does not exist"

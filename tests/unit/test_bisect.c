@@ -38,11 +38,11 @@ static Answer bisect(const Run *runs, Focus focus, bool survey)
     const Run *last = runs;
     while (last[1].label)
         last++;
-    LaunchFlags flags = {(char *)"false", TRUE};
+    g_auto(CommandRequest) request = {
+        {g_strdup("false"), TRUE}, axes_new(), (char *[]){(char *)"test", NULL}};
     g_autoptr(GError) error = NULL;
     g_autoptr(Subject) subject =
-        subject_new((char *[]){(char *)"test", NULL},
-                    (const Benchmark *const[]){&test_benchmark, NULL}, &flags, NULL);
+        subject_new(&request, (const Benchmark *const[]){&test_benchmark, NULL}, NULL);
     Ends ends = {runs->label, last->label, NULL, {&nccl_product, ANY}, &(gboolean){TRUE}};
     Rules defaults = {0};
     focus.rules = focus.rules ? focus.rules : &defaults;

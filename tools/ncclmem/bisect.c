@@ -10,11 +10,9 @@
 #include "profile/explain/account.h"
 #include "tune/advice.h"
 
-#include <string.h>
-
 /* The flags, as they were typed. */
 typedef struct {
-    LaunchFlags launch;
+    CommandRequest request;
     RuleFlags rules;
     char *good, *bad, *step, *metric, *results, *report;
     GStrv builds;
@@ -28,7 +26,7 @@ static void flags_clear(Flags *flags)
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(flags->builds);
-    launch_flags_clear(&flags->launch);
+    command_request_clear(&flags->request);
     rule_flags_clear(&flags->rules);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
@@ -55,11 +53,11 @@ static bool parse_flags(GStrv *args, Flags *flags, GError **error)
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report,
          "Write the answer as a Markdown bug report too", "FILE.md"},
         RULE_ENTRIES(flags->rules),
-        LAUNCH_ENTRIES(flags->launch),
+        LAUNCH_ENTRIES(flags->request.launch),
         {0},
     };
     return inquiry_parse(
-        args, entries,
+        args, entries, &flags->request,
         "Finds the first release, or build, at which WHAT needs more memory or less.",
         "0 a fix or no difference, 1 a regression, 2 bad usage or cannot be judged,\n3 cannot "
         "measure or fetch here.",
@@ -90,20 +88,6 @@ static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus
             inquiry_check_output("results", flags->results, error));
 }
 
-/* An --only that keeps one case, and whichever others a filter cannot tell from it. */
-static char *filter_for(const CaseResult *item)
-{
-    GString *filter = g_string_new(NULL);
-    g_string_printf(filter, "--only=%s,ranks=%d,fabric=%s", item->key.bench, item->key.ranks,
-                    item->key.fabric);
-    g_autoptr(Words) params = words_parse(item->key.params);
-    for (WordsIter word = {0}; words_next(params, &word);) {
-        if (!strpbrk(word.value, ", "))
-            g_string_append_printf(filter, ",%s=%s", word.name, word.value);
-    }
-    return g_string_free(filter, FALSE);
-}
-
 static const Explanation *find_explanation(const Explanations *all, const CaseResult *item)
 {
     for (guint i = 0; i < all->len; i++) {
@@ -126,13 +110,11 @@ static bool explain(const History *history, const Finding *finding, Range range,
         return true;
     }
     g_string_append(out, out->len ? "\n" : "");
-    g_autofree char *filter = filter_for(finding->after);
-    g_autoptr(Subject) subject =
-        history_subject(history, history_at(history, range.last_old),
-                        history_at(history, range.first_new), filter, error);
+    Subject subject = history_subject(history, history_at(history, range.last_old),
+                                      history_at(history, range.first_new));
+    subject.variation.only = finding->after;
     g_autoptr(Explanations) all = explanations_new();
-    if (!subject || !launch_fetch(subject->flags, subject->options, error) ||
-        !subject_explain(subject, all, &(ExitCode){0}, error))
+    if (!subject_fetch(&subject, error) || !subject_explain(&subject, all, &(ExitCode){0}, error))
         return false;
     const Explanation *before = find_explanation(all, finding->before);
     const Explanation *after = find_explanation(all, finding->after);
@@ -182,17 +164,16 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
         range = (Range){0, (int)history->candidates->len - 1};
     const Candidate *worse =
         history_at(history, finding_is_regression(finding) ? range.first_new : range.last_old);
-    g_autofree char *filter = filter_for(finding->after);
+    Subject subject = history_subject(history, worse, NULL);
+    subject.variation.only = finding->after;
     g_autoptr(Settings) settings = settings_load(NULL, error);
-    g_autoptr(Subject) subject =
-        settings ? history_subject(history, worse, NULL, filter, error) : NULL;
-    if (!subject || !launch_fetch(subject->flags, subject->options, error))
+    if (!settings || !subject_fetch(&subject, error))
         return false;
     TuningAim aim = {.most_slowdown = DEFAULT_MOST_SLOWDOWN,
                      .key = &finding->after->key,
-                     .as_it_is = subject->options->jobs == 1 ? worse->measured : NULL,
+                     .as_it_is = subject.options->jobs == 1 ? worse->measured : NULL,
                      .cure = cure_for(bisection->followed ? bisection->followed : finding)};
-    g_autoptr(Tuning) tuning = tuning_run(subject, settings, aim, error);
+    g_autoptr(Tuning) tuning = tuning_run(&subject, settings, aim, error);
     if (tuning)
         tuning_write(tuning, out);
     return tuning != NULL;
@@ -223,13 +204,13 @@ static void answer(const Flags *flags, const Bisection *bisection, GError **erro
 
 ExitCode command_bisect(GStrv *args, GError **error)
 {
-    g_auto(Flags) flags = {0};
+    g_auto(Flags) flags = {.request = command_request_new()};
     g_auto(Rules) rules = {0};
     if (!parse_flags(args, &flags, error) || !rule_flags_read(&flags.rules, &rules, error))
         return EXIT_DONE;
     rules.judges_peak = false; /* a search follows steps */
     Focus focus = {&rules, flags.step, ANY, remark_describe};
-    g_autoptr(Subject) subject = subject_new(*args + 1, benchmarks, &flags.launch, error);
+    g_autoptr(Subject) subject = subject_new(&flags.request, benchmarks, error);
     if (!subject || subject_ends_dry(subject, error) ||
         !check_flags(&flags, subject, &focus, error))
         return EXIT_DONE;
@@ -237,7 +218,7 @@ ExitCode command_bisect(GStrv *args, GError **error)
                  flags.bad,
                  (const char *const *)flags.builds,
                  {subject_product(subject), subject->options->cuda},
-                 &flags.launch.offline};
+                 &flags.request.launch.offline};
     g_autoptr(History) history = history_open(subject, &ends, flags.results, error);
     g_autoptr(Bisection) bisection =
         history ? bisection_run(history, &focus, flags.all, error) : NULL;

@@ -3,11 +3,8 @@
 #include "usage.h"
 
 #include "base/text.h"
-#include "benchmarks.h"
 #include "doctor/checks.h"
-#include "sweep/library/library.h"
-
-#include <string.h>
+#include "sweep/cases/options.h"
 
 static ExitCode conclude(const Doctor *doctor, GError **error)
 {
@@ -41,17 +38,6 @@ static ExitCode examine(Doctor *doctor, GError **error)
     return conclude(doctor, error);
 }
 
-static bool check_nccl(const char *item, GError **error)
-{
-    ReleaseQuery query = {0};
-    if (!library_check_request(item, error))
-        return false;
-    bool is_range =
-        release_query_like(item) && release_query_parse(item, &query, NULL) && query.is_range;
-    return (!is_range && !strchr(item, ',')) ||
-           fail(error, EXIT_BAD_INPUT, "'%s' is more than one library; name one", item);
-}
-
 static bool read_flags(char **operands, const char *timeout, Doctor *doctor, GError **error)
 {
     int64_t timeout_s = DEFAULT_TIMEOUT_S;
@@ -60,7 +46,7 @@ static bool read_flags(char **operands, const char *timeout, Doctor *doctor, GEr
         return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help", *operands);
     if (timeout && !parse_count(timeout, 1, MAX_TIMEOUT_S, &timeout_s, error))
         flag = "timeout";
-    else if (doctor->nccl && !check_nccl(doctor->nccl, error))
+    else if (doctor->nccl && !library_check_single(doctor->nccl, error))
         flag = "nccl";
     else if (doctor->flags.launcher &&
              !g_shell_parse_argv(doctor->flags.launcher, NULL, NULL, error))
@@ -90,20 +76,13 @@ ExitCode command_doctor(GStrv *args, GError **error)
         "Examines the launcher and each of its nodes, and measures a small case on each "
         "fabric.\nAttach its output to a bug report.",
         "Exit codes: 0 can measure, 2 bad usage, 3 cannot measure here, 4 a fabric fails.", entries,
-        false};
+        NULL};
     if (!usage_parse(args, usage, error))
         return EXIT_DONE;
-    const char *no_flags[] = {"", NULL};
-    g_autoptr(Options) options =
-        options_parse(&(Program){.benchmark = &comm_sweep_benchmark}, (char **)no_flags, error);
     g_autoptr(GPtrArray) diagnoses = diagnoses_new();
     g_autoptr(GPtrArray) working = g_ptr_array_new();
-    Doctor doctor = {.flags = flags,
-                     .options = options,
-                     .nccl = nccl,
-                     .diagnoses = diagnoses,
-                     .fabrics = working};
-    if (!options || !read_flags(*args + 1, timeout, &doctor, error))
+    Doctor doctor = {.flags = flags, .nccl = nccl, .diagnoses = diagnoses, .fabrics = working};
+    if (!read_flags(*args + 1, timeout, &doctor, error))
         return EXIT_BAD_INPUT;
     return examine(&doctor, error);
 }

@@ -6,9 +6,12 @@
 #include "benchmarks.h"
 #include "profile/explain/account.h"
 
-static bool read_saved(char **files, Explanations *all, GError **error)
+static bool read_saved(const CommandRequest *request, Explanations *all, GError **error)
 {
-    for (; *files; files++) {
+    if (request->typed->len)
+        return fail(error, EXIT_BAD_INPUT, "'--%s' cannot go with saved explanations",
+                    ((const Axis *)request->typed->pdata[0])->name);
+    for (char **files = request->operands; *files; files++) {
         if (!saved_is_explanation(*files))
             return fail(error, EXIT_BAD_INPUT, "'%s' cannot go with saved explanations", *files);
         if (!explanations_read(*files, all, error))
@@ -17,26 +20,24 @@ static bool read_saved(char **files, Explanations *all, GError **error)
     return true;
 }
 
-static bool trace(char **words, const LaunchFlags *flags, Explanations *all, ExitCode *code,
-                  GError **error)
+static bool trace(const CommandRequest *request, Explanations *all, ExitCode *code, GError **error)
 {
-    g_autoptr(Subject) subject = subject_new(words, benchmarks, flags, error);
-    return subject && !subject_ends_dry(subject, error) &&
-           launch_fetch(flags, subject->options, error) &&
+    g_autoptr(Subject) subject = subject_new(request, benchmarks, error);
+    return subject && !subject_ends_dry(subject, error) && subject_fetch(subject, error) &&
            subject_explain(subject, all, code, error);
 }
 
 ExitCode command_explain(GStrv *args, GError **error)
 {
-    g_auto(LaunchFlags) flags = {0};
+    g_auto(CommandRequest) request = command_request_new();
     g_autofree char *output = NULL;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
          "Save the explanations, to be read again with no GPU", "FILE.json"},
-        LAUNCH_ENTRIES(flags),
+        LAUNCH_ENTRIES(request.launch),
         {0},
     };
-    if (!inquiry_parse(args, entries,
+    if (!inquiry_parse(args, entries, &request,
                        "Shows each step's memory by cause and by function. With two versions or "
                        "settings,\nit shows their difference too. WHAT may also be saved files.",
                        "0 done, 2 bad usage, 3 cannot measure here, 4 a case failed.", error) ||
@@ -47,11 +48,10 @@ ExitCode command_explain(GStrv *args, GError **error)
         return EXIT_BAD_INPUT;
     }
 
-    char **words = *args + 1;
     g_autoptr(Explanations) all = explanations_new();
     ExitCode code = EXIT_DONE;
-    if (saved_is_explanation(*words) ? !read_saved(words, all, error)
-                                     : !trace(words, &flags, all, &code, error))
+    if (saved_is_explanation(*request.operands) ? !read_saved(&request, all, error)
+                                                : !trace(&request, all, &code, error))
         return EXIT_DONE;
     g_autoptr(GString) text = g_string_new(NULL);
     accounts_write(all, text);

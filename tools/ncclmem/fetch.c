@@ -27,13 +27,13 @@ static bool fetch_all(char **requests, Wheels wheels, GError **error)
     return true;
 }
 
-static bool fetch_for_matrix(const char *matrix, char **requests, Wheels wheels, GError **error)
+static bool fetch_for_matrix(char *matrix, char **requests, Wheels wheels, GError **error)
 {
     if (*requests)
         return fail(error, EXIT_BAD_INPUT, "--matrix takes no versions");
-    const char *args[] = {"", matrix, NULL};
-    g_autoptr(Options) options =
-        options_parse(&(Program){.benchmarks = benchmarks}, (char **)args, error);
+    g_autoptr(Axes) no_flags = axes_new();
+    g_autoptr(Options) options = options_read(&(Program){.benchmarks = benchmarks}, no_flags,
+                                              (char *[]){matrix, NULL}, error);
     return options &&
            sweeps_fetch(options->sweeps, wheels.cuda == ANY ? options->cuda : wheels.cuda, error);
 }
@@ -124,7 +124,7 @@ ExitCode command_fetch(GStrv *args, GError **error)
         "VERSION...",
         "Downloads NVIDIA's NCCL wheels with pip, and prints where each library is.\n"
         "A VERSION is 2.19.3, 2.19 (its newest patch), latest, or a range: 2.18..2.22.",
-        "NCCLMEM_CACHE moves the cache.", entries, false};
+        "NCCLMEM_CACHE moves the cache.", entries, NULL};
     int cuda = ANY;
     if (!usage_parse(args, usage, error) || (flavour && !cuda_flavour_parse(flavour, &cuda, error)))
         return EXIT_DONE;

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "benchmarks.h"
 #include "gate/formats.h"
-#include "launch/subject.h"
 #include "results/csv/reader.h"
 #include "results/levels.h"
 #include "sweep/library/library.h"
@@ -25,7 +24,7 @@ static const char *const report_files[] = {NULL, "report.md", "junit.xml", "repo
 
 typedef struct {
     RuleFlags rules;
-    LaunchFlags launch;
+    CommandRequest request;
     char *folder;
     gboolean update;
 } Flags;
@@ -33,7 +32,7 @@ typedef struct {
 static void flags_clear(Flags *flags)
 {
     rule_flags_clear(&flags->rules);
-    launch_flags_clear(&flags->launch);
+    command_request_clear(&flags->request);
     g_free(flags->folder);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
@@ -97,21 +96,23 @@ static bool check_subject(const Subject *subject, const char *name, GError **err
     return true;
 }
 
-/* `words` are the matrix, the baseline and the flags for the benchmark. */
-static Subject *read_subject(char **words, const Flags *flags, const char *current, GError **error)
+/* Adds the gate's own flags for the benchmark to the request. */
+static Subject *read_subject(CommandRequest *request, const char *current, GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, words[0], "--output", current, NULL);
-    g_strv_builder_addv(builder, (const char **)words + 2);
-    g_auto(GStrv) own = g_strv_builder_end(builder);
-    g_autoptr(Subject) subject = subject_new_to_run(own, benchmarks, &flags->launch, error);
-    return subject && check_subject(subject, words[0], error) ? g_steal_pointer(&subject) : NULL;
+    char *matrix = request->operands[0];
+    axes_add(request->typed, "output", current);
+    if (!axes_values(request->typed, nccl_product.name))
+        axes_add(request->typed, "needs-pythons-nccl", NULL);
+    g_autoptr(Subject) subject = subject_new_to_run(request, benchmarks, error);
+    return subject && check_subject(subject, matrix, error) ? g_steal_pointer(&subject) : NULL;
 }
 
 static bool check_operands(char **words, const Flags *flags, const char *current, GError **error)
 {
     if (!words[0] || *words[0] == '-' || !words[1] || *words[1] == '-')
         return fail(error, EXIT_BAD_INPUT, "give a matrix and a baseline; see --help");
+    if (words[2])
+        return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help", words[2]);
     if (file_is_same(words[0], words[1]) ||
         g_regex_match_simple("\\.ya?ml$", words[1], NAME_MATCH, 0))
         return fail(error, EXIT_BAD_INPUT, "%s is a matrix, and the baseline is a CSV; see --help",
@@ -152,10 +153,9 @@ static Results *read_baseline(const char *path, bool is_replaced, GError **error
 
 static bool measure(const Subject *subject, Measured *measured, GError **error)
 {
-    const char *more = subject_given(subject, nccl_product.name) ? NULL : "--needs-pythons-nccl";
     g_autoptr(GError) cause = NULL;
     if (!subject_ends_dry(subject, &cause))
-        measured->code = subject_run(subject, more, &measured->warnings, &cause);
+        measured->code = subject_run(subject, &measured->warnings, &cause);
     if (cause)
         measured->code = error_report(cause);
     if (!g_file_test(subject->options->output, G_FILE_TEST_EXISTS))
@@ -229,7 +229,7 @@ static bool update_baseline(const char *path, const Results *baseline, const Mea
 
 ExitCode command_gate(GStrv *args, GError **error)
 {
-    g_auto(Flags) flags = {0};
+    g_auto(Flags) flags = {.request = command_request_new()};
     const GOptionEntry entries[] = {
         {"update", 0, 0, G_OPTION_ARG_NONE, &flags.update,
          "Accept the results as the baseline, if they would pass against themselves", NULL},
@@ -237,7 +237,7 @@ ExitCode command_gate(GStrv *args, GError **error)
          "For " CURRENT_FILE " and the reports (default " DEFAULT_FOLDER ")", "DIR"},
         RULE_ENTRIES(flags.rules),
         VERDICT_ENTRIES(flags.rules),
-        LAUNCH_ENTRIES(flags.launch),
+        LAUNCH_ENTRIES(flags.request.launch),
         {0},
     };
     CommandUsage usage = {
@@ -246,12 +246,12 @@ ExitCode command_gate(GStrv *args, GError **error)
         "Each FLAG is as for `ncclmem run`, as in --nccl .venv --machine h100x8.\n"
         "Exit codes: 0 no regression, 1 a regression or a leak, 2 cannot be judged, 3 cannot "
         "measure here, 4 a case failed.",
-        entries, true};
+        entries, &flags.request};
     g_auto(Rules) rules = {0};
     if (!usage_parse(args, usage, error) || !rule_flags_read(&flags.rules, &rules, error))
         return EXIT_DONE;
     rules.fail_on_leak = true;
-    char **words = *args + 1;
+    char **words = flags.request.operands;
     const char *folder = flags.folder ? flags.folder : DEFAULT_FOLDER;
     g_autofree char *path = g_build_filename(folder, CURRENT_FILE, NULL);
     if (!check_operands(words, &flags, path, error) || !clear_folder(folder, error))
@@ -260,7 +260,9 @@ ExitCode command_gate(GStrv *args, GError **error)
     if (*error)
         return EXIT_BAD_INPUT;
 
-    g_autoptr(Subject) subject = read_subject(words, &flags, path, error);
+    char *matrix[] = {words[0], NULL};
+    flags.request.operands = matrix;
+    g_autoptr(Subject) subject = read_subject(&flags.request, path, error);
     g_auto(Measured) measured = {0};
     if (!subject || !measure(subject, &measured, error))
         return EXIT_BAD_INPUT;

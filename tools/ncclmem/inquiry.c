@@ -6,14 +6,14 @@
 
 #include <errno.h>
 
-bool inquiry_parse(GStrv *args, const GOptionEntry *entries, const char *summary,
-                   const char *exit_codes, GError **error)
+bool inquiry_parse(GStrv *args, const GOptionEntry *entries, CommandRequest *request,
+                   const char *summary, const char *exit_codes, GError **error)
 {
     g_autofree char *description = g_strconcat(
         "WHAT is a benchmark and its flags, as in `bench_graph_sweep --graphs 8`, or a matrix.\n"
         "Exit codes: ",
         exit_codes, NULL);
-    return usage_parse(args, (CommandUsage){"WHAT", summary, description, entries, true}, error);
+    return usage_parse(args, (CommandUsage){"WHAT", summary, description, entries, request}, error);
 }
 
 bool inquiry_check_output(const char *flag, const char *path, GError **error)

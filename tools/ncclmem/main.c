@@ -20,9 +20,10 @@ static ExitCode without_command(GStrv *args, GError **error)
         context, "Start with `ncclmem record` for your own job, or `ncclmem run smoke`.");
     g_option_context_set_strict_posix(context, TRUE);
 
-    g_autofree char *answer = NULL;
-    if (!flags_parse(context, NULL, args, &answer, error))
+    Questions asked = {0};
+    if (!flags_parse(context, (GOptionEntry[]){{0}}, args, &asked, error))
         return EXIT_BAD_INPUT;
+    g_autofree char *answer = flags_answer(context, asked);
     if (answer)
         print_text(answer, error);
     else if ((*args)[1])

@@ -49,7 +49,7 @@ ExitCode command_record(GStrv *args, GError **error)
         "Runs a job as it is, and records who holds its GPU memory and what it asks of NCCL.",
         "The exit code is the job's, or else 2 for bad usage, 3 for no such NCCL and 127 for no "
         "such program.\n`ncclmem show DIR` reads the recording.",
-        entries, false};
+        entries, NULL};
     g_auto(GStrv) command = take_command(*args);
     if (!usage_parse(args, usage, error)) {
         if (*error && !*command)

@@ -22,18 +22,18 @@ static bool read_slowdown(const char *text, double *share, GError **error)
 
 ExitCode command_tune(GStrv *args, GError **error)
 {
-    g_auto(LaunchFlags) flags = {0};
+    g_auto(CommandRequest) request = command_request_new();
     g_autofree char *table = NULL;
     g_autofree char *slowdown = NULL;
     const GOptionEntry entries[] = {
         {"max-slowdown", 0, 0, G_OPTION_ARG_FILENAME, &slowdown,
          "Advise nothing that is timed and loses more bandwidth than this (default 10)", "PERCENT"},
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &table, "Try your own table of settings", "FILE"},
-        LAUNCH_ENTRIES(flags),
+        LAUNCH_ENTRIES(request.launch),
         {0},
     };
     double most_slowdown = DEFAULT_MOST_SLOWDOWN;
-    if (!inquiry_parse(args, entries,
+    if (!inquiry_parse(args, entries, &request,
                        "Measures each memory setting that this release understands, then the best "
                        "together,\nand prints what to export.",
                        "0 done, 2 bad usage, 3 cannot measure here, 4 WHAT itself failed.",
@@ -41,10 +41,9 @@ ExitCode command_tune(GStrv *args, GError **error)
         (slowdown && !read_slowdown(slowdown, &most_slowdown, error)))
         return EXIT_DONE;
     g_autoptr(Settings) settings = settings_load(table, error);
-    g_autoptr(Subject) subject =
-        settings ? subject_new(*args + 1, benchmarks, &flags, error) : NULL;
+    g_autoptr(Subject) subject = settings ? subject_new(&request, benchmarks, error) : NULL;
     if (!subject || subject_ends_dry(subject, error) || !tuning_check(subject, error) ||
-        !launch_fetch(&flags, subject->options, error))
+        !subject_fetch(subject, error))
         return EXIT_DONE;
     g_autoptr(Tuning) tuning =
         tuning_run(subject, settings, (TuningAim){.most_slowdown = most_slowdown}, error);

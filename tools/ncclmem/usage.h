@@ -1,13 +1,15 @@
 /* A subcommand's own flags and its --help. */
 #pragma once
 
-#include "base/error.h"
+#include "launch/subject.h"
 
 typedef struct {
     const char *operands; /* or NULL */
-    const char *summary, *description;
+    const char *summary;  /* NULL, with a request, for the help of the benchmark that it names */
+    const char *description;
     const GOptionEntry *entries;
-    bool passes_flags; /* those of any benchmark are accepted, and come back after the operands */
+    CommandRequest
+        *request; /* gets the operands and any benchmark's flags; NULL if it takes none */
 } CommandUsage;
 
 /*
@@ -15,6 +17,3 @@ typedef struct {
  * after --help or --version.
  */
 bool usage_parse(GStrv *args, CommandUsage usage, GError **error);
-
-/* The same, but for --help and --version it sets `*answer` and prints nothing. */
-bool usage_read(GStrv *args, CommandUsage usage, char **answer, GError **error);

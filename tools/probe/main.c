@@ -109,7 +109,6 @@ static void examine_job(Probe *probe, GPtrArray *diagnoses)
 static bool run(GStrv *args, GError **error)
 {
     g_autofree char *nccl = NULL;
-    g_autofree char *answer = NULL;
     gboolean alone = FALSE;
     int timeout_s = 60;
     const GOptionEntry entries[] = {
@@ -119,9 +118,12 @@ static bool run(GStrv *args, GError **error)
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("- started by `ncclmem doctor`");
-
-    if (!flags_parse(context, entries, args, &answer, error) || answer)
-        return answer && print_text(answer, error);
+    Questions asked = {0};
+    if (!flags_parse(context, entries, args, &asked, error))
+        return false;
+    g_autofree char *answer = flags_answer(context, asked);
+    if (answer)
+        return print_text(answer, error);
 
     g_autoptr(GPtrArray) own = diagnoses_new();
     g_autoptr(GPtrArray) of_job = diagnoses_new();

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "measure/supervisor/banner.h"
 #include "measure/supervisor/environment.h"
+#include "measure/supervisor/explainer.h"
 #include "measure/supervisor/launcher.h"
 #include "measure/supervisor/schedule.h"
 #include "measure/supervisor/survey.h"
@@ -158,13 +159,13 @@ static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GStrin
     return team_agree(world, error);
 }
 
-static void supervise(const Options *options, Sequel sequel, Child **asked, GString *warnings,
-                      GError **error)
+static void supervise(const Options *options, Conclusion *conclude, Child **asked,
+                      GString *warnings, GError **error)
 {
     g_autoptr(GPtrArray) libraries = NULL;
     g_auto(Schedule) self = {.options = options,
                              .world = team_world(),
-                             .explain = sequel.explain,
+                             .explain = explain_case_run,
                              .explanations = explanations_new()};
     if (!launcher_check_size(self.world.size, error) ||
         !prepare(&self, asked, &libraries, warnings, error))
@@ -174,7 +175,7 @@ static void supervise(const Options *options, Sequel sequel, Child **asked, GStr
                    warnings);
     if (schedule_run(&self, error) && self.world.rank == 0 &&
         (!options->explain || explanations_write(self.explanations, options->explain, error)))
-        sequel.conclude(options, self.results, self.output, error);
+        conclude(options, self.results, self.output, error);
 }
 
 /* `ncclmem run` has made the file, so if that is not here, we do not share its folder. It is
@@ -190,7 +191,7 @@ static ExitCode hand_over(const Options *options, ExitCode code, const GString *
                : code;
 }
 
-ExitCode supervisor_main(const Program *program, Sequel sequel, char **argv)
+ExitCode supervisor_main(const Program *program, Conclusion *conclude, char **argv)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Options) options = options_parse(program, argv, &error);
@@ -204,7 +205,7 @@ ExitCode supervisor_main(const Program *program, Sequel sequel, char **argv)
         /* Tasks that did not join one job are each its rank 0, and only the launcher knows better.
          */
         speaks = world.rank == 0 && (speaks || world.size > 1);
-        supervise(options, sequel, &asked, warnings, &error);
+        supervise(options, conclude, &asked, warnings, &error);
         team_meet(&world);
         MPI_Finalize();
     } else if (options && speaks) {

@@ -4,11 +4,8 @@
 #include "measure/supervisor/schedule.h"
 #include "sweep/cases/options.h"
 
-/* What becomes of the results, on rank 0. That is for the later stages to say. */
-typedef struct {
-    Explainer *explain;
-    bool (*conclude)(const Options *options, Results *results, Output *output, GError **error);
-} Sequel;
+/* Prints the tables and finishes the output, on rank 0. The tables belong to a later stage. */
+typedef bool Conclusion(const Options *options, Results *results, Output *output, GError **error);
 
 /* Only the first rank prints, and only it returns anything but 0: mpirun kills the rest on that. */
-ExitCode supervisor_main(const Program *program, Sequel sequel, char **argv);
+ExitCode supervisor_main(const Program *program, Conclusion *conclude, char **argv);

@@ -1,6 +1,5 @@
 #include "sweep/cases/options.h"
 
-#include "base/flags.h"
 #include "base/text.h"
 #include "model/job_params.h"
 #include "sweep/cases/filter.h"
@@ -9,185 +8,82 @@
 #define MAX_JOBS 256
 #define TIMED_BYTES (32 * MIB)
 
-enum { NCCL_AXIS, NVSHMEM_AXIS, RANKS_AXIS, FABRIC_AXIS, MACHINE_AXIS, NODES_AXIS, COMMON_AXES };
-
-/* A parameter's flag, and what was typed for it. */
-typedef struct {
-    const Param *param;
-    char *name, *help;
-    GStrv typed;
-} ParamFlag;
-
-/* Every flag as it was typed. */
-typedef struct {
-    GPtrArray *params;         /* of ParamFlag */
-    GStrv common[COMMON_AXES]; /* in the order of common_axes */
-    GStrv env, variants, only;
-    char *cuda, *repeat, *timeout, *jobs;
-    gboolean one_at_a_time;
-} Typed;
-
-static void param_flag_free(gpointer data)
+/* Adds each item of a list to the parameter's axis, or else to the common one of that name. */
+static bool read_list(Sweep *sweep, const char *name, const Param *param, const char *list,
+                      GError **error)
 {
-    ParamFlag *flag = data;
-    g_free(flag->name);
-    g_free(flag->help);
-    g_strfreev(flag->typed);
-    g_free(flag);
-}
-
-static void typed_clear(Typed *typed)
-{
-    g_ptr_array_unref(typed->params);
-    for (int axis = 0; axis < COMMON_AXES; axis++)
-        g_strfreev(typed->common[axis]);
-    g_strfreev(typed->env);
-    g_strfreev(typed->variants);
-    g_strfreev(typed->only);
-    g_free(typed->jobs);
-    g_free(typed->cuda);
-    g_free(typed->repeat);
-    g_free(typed->timeout);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
-
-static void declare(GArray *all, const GOptionEntry *entries)
-{
-    for (; entries->long_name; entries++)
-        g_array_append_vals(all, entries, 1);
-}
-
-static void declare_params(GArray *all, const Param *params, Typed *typed)
-{
-    for (const Param *param = params; param->name; param++) {
-        ParamFlag *flag = g_new(ParamFlag, 1);
-        *flag = (ParamFlag){param, param_flag(param), param_help(param), NULL};
-        g_ptr_array_add(typed->params, flag);
-        const GOptionEntry entries[] = {
-            {flag->name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flag->typed, flag->help,
-             param->kind == PARAM_TEXT ? "VALUE" : "LIST"},
-            {0},
-        };
-        declare(all, entries);
-    }
-}
-
-#define LIST_FABRIC(constant, word, name, ...) ", " name
-
-static void declare_common(GArray *all, Typed *typed, Options *options)
-{
-    const GOptionEntry entries[] = {
-        {"nccl", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[NCCL_AXIS],
-         "Versions (2.19.3), ranges (2.18..2.22), system (default) or [LABEL=]PATH", "LIST"},
-        {"cuda", 0, 0, G_OPTION_ARG_FILENAME, &typed->cuda,
-         "Use the cached wheels for CUDA 11, 12 or 13 (default: any, 12 first)", "N"},
-        {"env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->env,
-         "Set a variable for NCCL, or unset it; repeat a name to sweep it", "NAME[=VALUE]"},
-        {"variant", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->variants,
-         "Run each case with these on top, such as 'A=1 B=2'; repeat it to sweep", "SETTINGS"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
-         "Write the CSV to FILE, or to stdout for -", "FILE"},
-        {"ranks", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[RANKS_AXIS],
-         "Ranks per case (default: one per GPU, and at least 2)", "LIST"},
-        {"fabric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[FABRIC_AXIS],
-         "What NCCL sees: auto (default)" FABRIC_TABLE(LIST_FABRIC), "LIST"},
-        {"machine", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[MACHINE_AXIS],
-         "Measure a twin of this node on one GPU: a name such as h100x8, or a file", "LIST"},
-        {"nodes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[NODES_AXIS],
-         "How many nodes the twin has (default 1, or 2 for HCAs)", "LIST"},
-        {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &typed->repeat,
-         "Measure each case N times (default 1)", "N"},
-        {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &typed->jobs,
-         "Run up to N cases at once, each on MPI ranks of its own (default 1)", "N"},
-        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &typed->timeout,
-         "Give up a case when one step takes this long (default " G_STRINGIFY(
-             DEFAULT_TIMEOUT_S) ")",
-         "SECONDS"},
-        {"log-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->log_dir,
-         "Keep NCCL's log of each case and rank in DIR", "DIR"},
-        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->only,
-         "Run only the cases that match, such as graph_sweep,nccl=2.19.3", "FILTER"},
-        {"resume", 0, 0, G_OPTION_ARG_NONE, &options->resume,
-         "Keep the cases that the output has already, and run the rest", NULL},
-        {"explain", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->explain,
-         "For `ncclmem explain`: trace the cases into FILE", "FILE"},
-        {"rows-only", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->rows_only,
-         "For `ncclmem bisect` and `tune`: write the rows, however the cases go", NULL},
-        {"one-at-a-time", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &typed->one_at_a_time,
-         "For `ncclmem tune`: whatever --jobs says", NULL},
-        {"status-file", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->status_file,
-         "For `ncclmem run`: put the exit code and warnings in FILE, if that is there", "FILE"},
-        {"needs-pythons-nccl", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE,
-         &options->needs_pythons_nccl,
-         "For `ncclmem gate`: refuse the system's NCCL if Python would load another", NULL},
-        {"timed", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->timed,
-         "For `ncclmem tune`: time an all-reduce in each case's circumstances", NULL},
-        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->dry_run,
-         "Print the cases and their steps; needs no GPU", NULL},
-        {0},
-    };
-    declare(all, entries);
-}
-
-/* Names the flag in the error that reading its value gave. */
-static bool blame(const char *flag, GError **error)
-{
-    g_prefix_error(error, "--%s: ", flag);
-    return false;
-}
-
-static bool read_param(const ParamFlag *flag, Sweep *sweep, GError **error)
-{
-    if (!flag->typed)
-        return true;
-    g_auto(GStrv) items = flag->param->kind == PARAM_TEXT
-                              ? g_strdupv(flag->typed)
-                              : split_lists((const char *const *)flag->typed, error);
+    g_auto(GStrv) items = split_lists((const char *[]){list, NULL}, error);
     bool valid = items != NULL;
     for (char **item = items; valid && *item; item++)
-        valid = sweep_add_param(sweep, flag->param, *item, error);
-    return valid || blame(flag->name, error);
+        valid = param ? sweep_add_param(sweep, param, *item, error)
+                      : sweep_add_common(sweep, name, *item, error);
+    return valid;
 }
 
-static bool read_common(const Typed *typed, int axis, Sweep *sweep, GError **error)
+static bool read_setting(Sweep *sweep, const char *text, GError **error)
 {
-    g_auto(GStrv) items = split_lists((const char *const *)typed->common[axis], error);
-    bool valid = items != NULL;
-    for (char **item = items; valid && *item; item++)
-        valid = sweep_add_common(sweep, common_axes[axis], *item, error);
-    return valid || blame(common_axes[axis], error);
+    g_auto(GStrv) parts = g_strsplit(text, "=", 2);
+    return (parts[0] && sweep_add_env(sweep, parts[0], parts[1], NULL)) ||
+           fail(error, EXIT_BAD_INPUT, "'%s' is neither NAME=VALUE nor NAME", text);
 }
 
-static bool read_sweep(const Typed *typed, Sweep *sweep, GError **error)
+static bool read_filter(Options *options, const char *text, GError **error)
 {
-    for (guint i = 0; i < typed->params->len; i++) {
-        if (!read_param(typed->params->pdata[i], sweep, error))
-            return false;
-    }
-    for (char **setting = typed->env; setting && *setting; setting++) {
-        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-        if (!parts[0] || !sweep_add_env(sweep, parts[0], parts[1], NULL))
-            return fail(error, EXIT_BAD_INPUT, "--env: '%s' is neither NAME=VALUE nor NAME",
-                        *setting);
-    }
-    for (char **text = typed->variants; text && *text; text++) {
-        if (!sweep_add_variant(sweep, *text, error))
-            return blame("variant", error);
-    }
-    for (int axis = 0; axis < COMMON_AXES; axis++) {
-        if (!read_common(typed, axis, sweep, error))
-            return false;
+    Axes *filter = filter_parse(text, error);
+    if (filter)
+        g_ptr_array_add(options->only, filter);
+    return filter != NULL;
+}
+
+/* One value of a flag that chooses cases. It passes over the other flags. */
+static bool read_choice(Options *options, const char *name, const char *text, GError **error)
+{
+    Sweep *sweep = options->flags;
+    const Param *param = bench_flags_param(sweep->benchmark, name);
+    if (param && param->kind == PARAM_TEXT)
+        return sweep_add_param(sweep, param, text, error);
+    if (param || g_strv_contains(common_axes, name))
+        return read_list(sweep, name, param, text, error);
+    if (g_str_equal(name, "env"))
+        return read_setting(sweep, text, error);
+    if (g_str_equal(name, "variant"))
+        return sweep_add_variant(sweep, text, error);
+    return !g_str_equal(name, "only") || read_filter(options, text, error);
+}
+
+static bool read_choices(const Axes *typed, Options *options, GError **error)
+{
+    g_autoptr(GArray) known = option_entries_new(NULL);
+    bench_flags_add(known, options->flags->benchmark);
+    for (guint i = 0; i < typed->len; i++) {
+        const Axis *flag = typed->pdata[i];
+        if (!option_entries_find(known, flag->name))
+            return fail(error, EXIT_BAD_INPUT, "Unknown option --%s; see --help", flag->name);
+        for (guint j = 0; j < flag->values->len; j++) {
+            if (!read_choice(options, flag->name, flag->values->pdata[j], error)) {
+                g_prefix_error(error, "--%s: ", flag->name);
+                return false;
+            }
+        }
     }
     return true;
 }
 
+static bool read_text(const Axes *typed, const char *name, char **text, GError **error)
+{
+    const GPtrArray *values = axes_values(typed, name);
+    return !values || flag_take_one(name, (char **)values->pdata, values->len, text, error);
+}
+
 /* A number from its flag, or else from the matrix. A `max` of 0 stands for a CUDA flavour. */
-static bool read_number(const Options *options, const char *flag, const char *typed, int max,
+static bool read_number(const Axes *typed, const Matrix *matrix, const char *name, int max,
                         int *number, GError **error)
 {
-    const Value *value =
-        options->matrix && !typed ? value_get(options->matrix->document->root, flag) : NULL;
-    const char *text = value ? value->text : typed;
+    g_autofree char *given = NULL;
+    if (!read_text(typed, name, &given, error))
+        return false;
+    const Value *value = matrix && !given ? value_get(matrix->document->root, name) : NULL;
+    const char *text = value ? value->text : given;
     int64_t count = *number;
     if (!text)
         return true;
@@ -195,29 +91,33 @@ static bool read_number(const Options *options, const char *flag, const char *ty
         *number = max ? (int)count : *number;
         return true;
     }
-    g_prefix_error(error, "%s%s: ", value ? "" : "--", flag);
+    g_prefix_error(error, "%s%s: ", value ? "" : "--", name);
     return value && value_blame(value, error);
 }
 
-static bool read_flags(const Typed *typed, Options *options, GError **error)
+static bool read_numbers(const Axes *typed, Options *options, GError **error)
 {
+    const Matrix *matrix = options->matrix;
+    return read_number(typed, matrix, "cuda", 0, &options->cuda, error) &&
+           read_number(typed, matrix, "repeat", MAX_REPEAT, &options->repeat, error) &&
+           read_number(typed, matrix, "jobs", MAX_JOBS, &options->jobs, error) &&
+           read_number(typed, matrix, "timeout", MAX_TIMEOUT_S, &options->timeout_s, error);
+}
+
+static bool read_files(const Axes *typed, Options *options, GError **error)
+{
+    if (!read_text(typed, "output", &options->output, error) ||
+        !read_text(typed, "log-dir", &options->log_dir, error) ||
+        !read_text(typed, "explain", &options->explain, error) ||
+        !read_text(typed, "status-file", &options->status_file, error))
+        return false;
     if (options->output && !*options->output)
         return fail(error, EXIT_BAD_INPUT, "--output: the file name is empty");
     if (options->resume && (!options->output || g_str_equal(options->output, "-")))
         return fail(error, EXIT_BAD_INPUT, "--resume needs --output FILE");
     if (options->explain && options->output)
         return fail(error, EXIT_BAD_INPUT, "tracing shifts the readings, so it writes no CSV");
-    for (char **text = typed->only; text && *text; text++) {
-        Axes *filter = filter_parse(*text, error);
-        if (!filter)
-            return blame("only", error);
-        g_ptr_array_add(options->only, filter);
-    }
-    return read_number(options, "cuda", typed->cuda, 0, &options->cuda, error) &&
-           read_number(options, "repeat", typed->repeat, MAX_REPEAT, &options->repeat, error) &&
-           read_number(options, "jobs", typed->jobs, MAX_JOBS, &options->jobs, error) &&
-           read_number(options, "timeout", typed->timeout, MAX_TIMEOUT_S, &options->timeout_s,
-                       error);
+    return true;
 }
 
 static bool benchmark_takes(const Benchmark *benchmark, const char *name)
@@ -253,7 +153,7 @@ static bool read_matrix(const Program *program, const char *name, const Sweep *f
     return true;
 }
 
-static bool read_sweeps(const Program *program, const Typed *typed, char **operands,
+static bool read_sweeps(const Program *program, const Axes *typed, char **operands,
                         Options *options, GError **error)
 {
     guint wanted = program->benchmark ? 0 : 1;
@@ -263,7 +163,7 @@ static bool read_sweeps(const Program *program, const Typed *typed, char **opera
         return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help",
                     operands[wanted]);
     options->flags = sweep_new(program->benchmark);
-    if (!read_sweep(typed, options->flags, error))
+    if (!read_choices(typed, options, error))
         return false;
     if (!program->benchmark)
         return read_matrix(program, operands[0], options->flags, options, error);
@@ -272,38 +172,32 @@ static bool read_sweeps(const Program *program, const Typed *typed, char **opera
     return true;
 }
 
-static void declare_nvshmem(GArray *all, Typed *typed)
+Options *options_read(const Program *program, const Axes *typed, char **operands, GError **error)
 {
-    const GOptionEntry entries[] = {
-        {"nvshmem", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->common[NVSHMEM_AXIS],
-         "The NVSHMEM to measure, named as for --nccl", "LIST"},
-        {0},
-    };
-    declare(all, entries);
+    g_autoptr(Options) options = g_new(Options, 1);
+    *options = (Options){.only = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                         .cuda = ANY,
+                         .repeat = 1,
+                         .jobs = 1,
+                         .timeout_s = DEFAULT_TIMEOUT_S,
+                         .resume = axes_values(typed, "resume"),
+                         .dry_run = axes_values(typed, "dry-run"),
+                         .timed = axes_values(typed, "timed"),
+                         .rows_only = axes_values(typed, "rows-only"),
+                         .needs_pythons_nccl = axes_values(typed, "needs-pythons-nccl")};
+    if (!read_sweeps(program, typed, operands, options, error) ||
+        !read_files(typed, options, error) || !read_numbers(typed, options, error))
+        return NULL;
+    if (options->explain || axes_values(typed, "one-at-a-time"))
+        options->jobs = 1;
+    if (options->explain)
+        options->repeat = 1;
+    return g_steal_pointer(&options);
 }
 
-GArray *options_list_flags(const Benchmark *const *benchmarks)
+static GOptionContext *context_of(const Benchmark *benchmark, Axes *typed)
 {
-    g_auto(Typed) typed = {.params = g_ptr_array_new_with_free_func(param_flag_free)};
-    GArray *all = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    declare_common(all, &typed, &(Options){0});
-    declare_nvshmem(all, &typed);
-    declare_params(all, fabric_params, &typed);
-    for (; *benchmarks; benchmarks++)
-        declare_params(all, (*benchmarks)->params, &typed);
-    for (guint i = 0; i < all->len; i++) {
-        GOptionEntry *entry = &g_array_index(all, GOptionEntry, i);
-        *entry =
-            (GOptionEntry){g_intern_string(entry->long_name), entry->short_name, .arg = entry->arg};
-    }
-    return all;
-}
-
-static GOptionContext *declare_flags(GArray *all, const Program *program, Typed *typed,
-                                     Options *options)
-{
-    const Benchmark *benchmark = program->benchmark;
-    GOptionContext *context = g_option_context_new(benchmark ? NULL : "MATRIX");
+    GOptionContext *context = bench_flags_context(benchmark ? NULL : "MATRIX", typed);
     g_option_context_set_summary(
         context, benchmark ? benchmark->summary
                            : "Measures the sweeps of a matrix file, or of a shipped one such as "
@@ -313,36 +207,32 @@ static GOptionContext *declare_flags(GArray *all, const Program *program, Typed 
         "Benchmarks are started with mpirun. A LIST has commas, and is swept. Sizes take K, M and "
         "G.\n"
         "Exit codes: 0 done, 1 a leak, 2 bad usage, 3 cannot measure here, 4 a case failed.");
-    if (program->more_flags)
-        declare(all, program->more_flags);
-    declare_params(all, benchmark ? benchmark->params : job_params, typed);
-    if (!benchmark || benchmark->measures_nvshmem)
-        declare_nvshmem(all, typed);
-    declare_common(all, typed, options);
-    if (benchmark && !benchmark->measures_nvshmem)
-        declare_params(all, fabric_params, typed);
     return context;
+}
+
+char *options_answer_text(const Benchmark *benchmark, const GOptionEntry *more, Questions asked)
+{
+    g_autoptr(GOptionContext) context = context_of(benchmark, NULL);
+    g_autoptr(GArray) entries = option_entries_new(more);
+    bench_flags_add(entries, benchmark);
+    flags_declare(context, &g_array_index(entries, GOptionEntry, 0), &asked);
+    return flags_answer(context, asked);
 }
 
 Options *options_parse(const Program *program, char **argv, GError **error)
 {
-    g_autoptr(Options) options = g_new(Options, 1);
-    *options = (Options){.only = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                         .cuda = ANY,
-                         .repeat = 1,
-                         .jobs = 1,
-                         .timeout_s = DEFAULT_TIMEOUT_S};
-    g_auto(Typed) typed = {.params = g_ptr_array_new_with_free_func(param_flag_free)};
-    g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    g_autoptr(GOptionContext) context = declare_flags(entries, program, &typed, options);
+    g_autoptr(Axes) typed = axes_new();
+    g_autoptr(GOptionContext) context = context_of(program->benchmark, typed);
+    g_autoptr(GArray) entries = option_entries_new(NULL);
+    bench_flags_add(entries, program->benchmark);
     g_auto(GStrv) args = g_strdupv(argv);
-    bool valid = flags_parse(context, (GOptionEntry *)(void *)entries->data, &args,
-                             &options->answer, error) &&
-                 (options->answer || (read_sweeps(program, &typed, args + 1, options, error) &&
-                                      read_flags(&typed, options, error)));
-    options->jobs = typed.one_at_a_time || options->explain ? 1 : options->jobs;
-    options->repeat = options->explain ? 1 : options->repeat;
-    return valid ? g_steal_pointer(&options) : NULL;
+    Questions asked = {0};
+    if (!flags_parse(context, &g_array_index(entries, GOptionEntry, 0), &args, &asked, error))
+        return NULL;
+    char *answer = flags_answer(context, asked);
+    if (answer)
+        return g_memdup2(&(Options){.answer = answer}, sizeof(Options));
+    return options_read(program, typed, args + 1, error);
 }
 
 Plan *options_plan(const Options *options, const Case *item)
@@ -359,11 +249,10 @@ void options_free(Options *options)
 {
     if (!options)
         return;
-    if (options->sweeps)
-        g_ptr_array_unref(options->sweeps);
+    g_clear_pointer(&options->sweeps, g_ptr_array_unref);
     sweep_free(options->flags);
     matrix_free(options->matrix);
-    g_ptr_array_unref(options->only);
+    g_clear_pointer(&options->only, g_ptr_array_unref);
     g_free(options->output);
     g_free(options->log_dir);
     g_free(options->explain);

@@ -1,9 +1,10 @@
-/* The command line of a benchmark, of bench_matrix, and of `ncclmem run`. */
+/* What the flags and operands of a benchmark, or of bench_matrix, ask for. */
 #pragma once
 
+#include "base/flags.h"
+#include "sweep/cases/bench_flags.h"
 #include "sweep/cases/matrix.h"
 
-#define DEFAULT_TIMEOUT_S 120
 #define MAX_TIMEOUT_S 86400
 
 typedef struct {
@@ -19,24 +20,27 @@ typedef struct {
     int repeat;
     int timeout_s;
     int jobs;
-    gboolean resume, dry_run;
-    gboolean timed;              /* each case only times an all-reduce, in place of its own steps */
-    gboolean rows_only;          /* failures are results, and there is no table */
-    gboolean needs_pythons_nccl; /* the system's is refused if Python would load another */
-    char *answer;                /* for --help and --version: print this and do nothing else */
+    bool resume, dry_run;
+    bool timed;              /* each case only times an all-reduce, in place of its own steps */
+    bool rows_only;          /* failures are results, and there is no table */
+    bool needs_pythons_nccl; /* the system's is refused if Python would load another */
+    char *answer;            /* for --help and --version: print this and do nothing else */
 } Options;
 
 /* What a program measures. */
 typedef struct {
     const Benchmark *benchmark;         /* NULL when it takes a matrix file */
     const Benchmark *const *benchmarks; /* those that a matrix can name, NULL-terminated */
-    const GOptionEntry *more_flags;     /* its own, or NULL */
 } Program;
 
+/* From flags that bench_flags.h has collected. It refuses those that the program does not take. */
+Options *options_read(const Program *program, const Axes *typed, char **operands, GError **error);
+
+/* From the program's own command line. */
 Options *options_parse(const Program *program, char **argv, GError **error);
 
-/* Of GOptionEntry: each flag of any of the programs, with only its names and its kind of value. */
-GArray *options_list_flags(const Benchmark *const *benchmarks);
+/* What a benchmark's program would answer, if it had `more` flags. */
+char *options_answer_text(const Benchmark *benchmark, const GOptionEntry *more, Questions asked);
 
 /* Appends a line for each thing in the matrix, if there is one, that is likely a slip. */
 void options_write_warnings(const Options *options, GString *out);

@@ -1,8 +1,6 @@
 #include "sweep/cases/sweep.h"
 
 #include "base/text.h"
-#include "sweep/cases/expand.h"
-#include "sweep/cases/twins.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +17,15 @@ Sweep *sweep_new(const Benchmark *benchmark)
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref),
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
     return sweep;
+}
+
+Sweep *sweep_copy(const Sweep *sweep)
+{
+    Sweep *copy = sweep_new(sweep->benchmark);
+    sweep_override(copy, sweep);
+    for (guint i = 0; i < sweep->excluded->len; i++)
+        g_ptr_array_add(copy->excluded, g_ptr_array_ref(sweep->excluded->pdata[i]));
+    return copy;
 }
 
 void sweep_free(Sweep *sweep)
@@ -159,18 +166,6 @@ GPtrArray *sweep_requests(const Sweep *sweep, const Product *product)
                                      ? SYSTEM_IF_ANY
                                      : "system"));
     return requests;
-}
-
-int sweep_most_ranks(const Sweep *sweep)
-{
-    g_autoptr(GArray) counts = sweep_rank_counts(sweep, NULL);
-    int most = 0;
-    for (guint i = 0; counts && i < counts->len; i++)
-        most = MAX(most, g_array_index(counts, int, i));
-    g_autoptr(GArray) twins = most ? NULL : sweep_twins(sweep, 0, NULL);
-    for (guint i = 0; twins && i < twins->len; i++)
-        most = MAX(most, g_array_index(twins, Twin, i).ranks);
-    return most;
 }
 
 bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,

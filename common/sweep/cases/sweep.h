@@ -21,6 +21,7 @@ typedef struct {
 extern const char *const common_axes[];
 
 Sweep *sweep_new(const Benchmark *benchmark);
+Sweep *sweep_copy(const Sweep *sweep);
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 
@@ -45,9 +46,6 @@ const GPtrArray *sweep_values(const Sweep *sweep, const Param *param);
 
 /* The items of --nccl or --nvshmem that the sweep needs: `system`, unless others were given. */
 GPtrArray *sweep_requests(const Sweep *sweep, const Product *product);
-
-/* The most ranks that it names, or that one of its twins has; or 0. */
-int sweep_most_ranks(const Sweep *sweep);
 
 /* Calls `visit` once for each distinct request of the sweeps, until it returns false. */
 typedef bool RequestVisitor(const Product *product, const char *request, void *data,

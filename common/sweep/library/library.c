@@ -85,6 +85,14 @@ bool library_check_request(const char *request, GError **error)
     return true;
 }
 
+bool library_check_single(const char *request, GError **error)
+{
+    ReleaseQuery query;
+    if (strchr(request, ',') || (release_query_parse(request, &query, NULL) && query.is_range))
+        return fail(error, EXIT_BAD_INPUT, "'%s' is more than one library; name one", request);
+    return library_check_request(request, error);
+}
+
 bool library_identify(Library *library, const char *path, Version version, GError **error)
 {
     g_free(library->path);

@@ -29,6 +29,9 @@ GPtrArray *libraries_for(const GPtrArray *libraries, const Product *product, con
 /* Checks the syntax of an item, without looking at any file. */
 bool library_check_request(const char *request, GError **error);
 
+/* The same, and that it stands for one library. */
+bool library_check_single(const char *request, GError **error);
+
 /* The item's label, or NULL. */
 char *library_request_label(const char *request);
 
