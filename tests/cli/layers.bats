@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# ci/check-layers, on a small tree.
+# ci/check-layers and ci/check_cycles.py, on small trees.
 
 load ../support/common
 
@@ -67,4 +67,48 @@ setup() {
     write common/extra/thing.c
     run -1 check
     says "common/extra/thing.c:1: this is in no stage"
+}
+
+# Adds NAME.c to a target of a build, with a function NAME() that calls the others.
+compile() { # TARGET NAME CALLEE...
+    local object=$1.p/$2.c.o calls=
+    mkdir -p "build/$1.p"
+    for callee in "${@:3}"; do
+        calls+="void $callee(void); $callee();"
+    done
+    cc -xc -c -o "build/$object" - <<<"void $2(void) { $calls }"
+    commands+=${commands:+,}'{"file": "../'$2'.c", "output": "'$object'"}'
+    echo "[$commands]" >build/compile_commands.json
+}
+
+check_cycles() {
+    "${PYTHON:-python3}" "$BATS_TEST_DIRNAME/../../ci/check_cycles.py" build
+}
+
+@test "calls may point one way, and neither tests nor separate programs make a cycle" {
+    compile libcore.a top left right
+    compile libcore.a left bottom
+    compile libcore.a right bottom
+    compile libcore.a bottom bottom
+    compile one ping pong top
+    compile other pong ping
+    compile tests/unit hen egg
+    compile tests/unit egg hen
+    run -0 check_cycles
+    equal "$output" ""
+}
+
+@test "each cycle of calls is refused, however long, and across the libraries of a program" {
+    compile program hen egg
+    compile program egg hen
+    compile libcore.a rock paper
+    compile libcore.a paper scissors
+    compile libmore.a scissors rock
+    run -1 check_cycles
+    equal "$(grep -c 'these files need each other' <<<"$output")" 2
+    says "hen.c calls egg() in egg.c"
+    says "egg.c calls hen() in hen.c"
+    says "rock.c calls paper() in paper.c"
+    says "paper.c calls scissors() in scissors.c"
+    says "scissors.c calls rock() in rock.c"
 }

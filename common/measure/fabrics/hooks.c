@@ -27,16 +27,6 @@ void staging_clear(Staging *staging)
     g_free(staging->topology);
 }
 
-void stage_node(const Placement *placement, int number, Staging *staging)
-{
-    g_autofree char *host = g_strdup_printf("ncclmem-node-%d", number);
-    words_set(staging->imposed, "NCCL_HOSTID", host);
-    words_set(staging->imposed, "NCCL_MNNVL_ENABLE", "0"); /* it would join the nodes again */
-    /* Loopback is alike on every machine, and NCCL gives each interface its own channels. */
-    if (placement->layout.nodes == 1)
-        words_set(staging->defaults, "NCCL_SOCKET_IFNAME", "lo");
-}
-
 /* The plan's length when no such step ran. */
 static guint first_step_that_communicates(const Plan *plan, const RankRun *run)
 {
