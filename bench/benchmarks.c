@@ -1,5 +1,6 @@
 #include "benchmarks.h"
 
+#include "base/lists.h"
 #include "results/results.h"
 #include "tables/step_table.h"
 
@@ -17,23 +18,23 @@ static const Benchmark *benchmark_of(const CaseResult *item)
 
 void benchmarks_write_tables(const GPtrArray *cases, GString *out)
 {
-    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    g_autoptr(GHashTable) by_name = lists_new(g_str_hash, g_str_equal, g_free);
     for (guint i = 0; i < cases->len; i++) {
         CaseResult *item = cases->pdata[i];
-        g_autofree char *name = g_strconcat(benchmark_of(item) ? "+" : "-", item->key.bench, NULL);
-        GPtrArray *table = g_hash_table_lookup(by_name, name);
-        if (!table) {
-            table = g_ptr_array_new();
+        char *name =
+            g_strconcat(benchmark_of(item) ? "benchmark " : "workload ", item->key.bench, NULL);
+        GPtrArray *table = lists_add(by_name, name, item);
+        if (table->len == 1)
             g_ptr_array_add(tables, table);
-            g_hash_table_insert(by_name, g_steal_pointer(&name), table);
-        }
-        g_ptr_array_add(table, item);
     }
     for (guint i = 0; i < tables->len; i++) {
         const GPtrArray *table = tables->pdata[i];
         const Benchmark *benchmark = benchmark_of(table->pdata[0]);
         g_string_append_c(out, '\n');
-        (benchmark ? benchmark->summarise : step_table_write)(table, out);
+        if (benchmark)
+            benchmark->summarise(table, out);
+        else
+            step_table_write(table, out);
     }
 }

@@ -1,11 +1,10 @@
 #include "base/document.h"
 
 #include "base/charset.h"
+#include "base/file.h"
 #include "base/lookalike.h"
 #include "base/text.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -292,18 +291,13 @@ Document *document_parse(const char *bytes, size_t length, const char *path, GEr
 
 Document *document_load(const char *path, GError **error)
 {
-    g_autofree char *text = g_malloc(DOCUMENT_MAX_BYTES + 1);
-    FILE *file = fopen(path, "re");
-    size_t length = file ? fread(text, 1, DOCUMENT_MAX_BYTES + 1, file) : 0;
-    int failure = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (failure || length > DOCUMENT_MAX_BYTES) {
-        error_set(error, EXIT_BAD_INPUT, "cannot read %s: %s", path,
-                  failure ? g_strerror(failure) : "it is over 1 MiB");
+    size_t length = 0;
+    g_autofree char *text = file_read_start(path, DOCUMENT_MAX_BYTES, &length, error);
+    if (text && length > DOCUMENT_MAX_BYTES) {
+        error_set(error, EXIT_BAD_INPUT, "cannot read %s: it is over 1 MiB", path);
         return NULL;
     }
-    return document_parse(text, length, path, error);
+    return text ? document_parse(text, length, path, error) : NULL;
 }
 
 void document_free(Document *document)

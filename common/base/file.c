@@ -83,3 +83,15 @@ bool file_write(const char *path, const char *text, size_t length, GError **erro
                     : write_and_close(fopen(path, "we"), text, length, false)) ||
            fail(error, EXIT_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
 }
+
+char *file_read_start(const char *path, size_t most, size_t *length, GError **error)
+{
+    g_autofree char *bytes = g_malloc(most + 1);
+    FILE *file = fopen(path, "re");
+    *length = file ? fread(bytes, 1, most + 1, file) : 0;
+    bool is_read = (file && !ferror(file)) ||
+                   fail(error, EXIT_BAD_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+    if (file)
+        fclose(file);
+    return is_read ? g_steal_pointer(&bytes) : NULL;
+}

@@ -1,4 +1,4 @@
-/* Writes the files that users name, so that each keeps its links and its permissions. */
+/* The files that users name. One that is written keeps its links and its permissions. */
 #pragma once
 
 #include "base/error.h"
@@ -23,3 +23,6 @@ bool file_replace_with(const char *target, const char *copy);
 
 /* A file is replaced whole or not at all. A device or a pipe is written to. */
 bool file_write(const char *path, const char *text, size_t length, GError **error);
+
+/* The first `most` bytes, and one more if the file has it. */
+char *file_read_start(const char *path, size_t most, size_t *length, GError **error);

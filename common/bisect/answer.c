@@ -225,19 +225,12 @@ static void write_coverage(const Bisection *bisection, GString *out)
     for (guint i = 0; i < bisection->history->candidates->len; i++)
         g_ptr_array_extend(cases, history_at(bisection->history, (int)i)->cases, NULL, NULL);
     g_autoptr(StringSet) transports = string_set_new();
-    g_autoptr(StringSet) gpus = string_set_new();
-    g_autoptr(StringSet) caveats = string_set_new();
-    g_autoptr(StringSet) inherited = string_set_new();
-    for (guint i = 0; i < cases->len; i++) {
-        const CaseResult *item = cases->pdata[i];
-        case_collect_transports(item, transports);
-        case_collect_caveats(&item->key, case_first_facts(item), caveats);
-        circumstances_collect(item->facts, FACT_GPU, gpus);
-        circumstances_collect(item->facts, FACT_INHERITED, inherited);
-    }
+    for (guint i = 0; i < cases->len; i++)
+        case_collect_transports(cases->pdata[i], transports);
+    g_autoptr(StringSet) caveats = cases_caveats(cases);
     g_autofree char *covered = string_set_join(transports, ", ");
-    g_autofree char *models = string_set_join(gpus, ", ");
-    g_autofree char *settings = string_set_join(inherited, ", ");
+    g_autofree char *models = cases_join_fact(cases, FACT_GPU, ", ");
+    g_autofree char *settings = cases_join_fact(cases, FACT_INHERITED, ", ");
     g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
     if (*gaps)
         g_string_append_printf(out, "\nNot compared:\n  %s\n", gaps);

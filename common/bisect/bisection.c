@@ -316,8 +316,7 @@ void bisection_free(Bisection *bisection)
 {
     if (!bisection)
         return;
-    if (bisection->findings)
-        g_array_unref(bisection->findings);
+    g_clear_pointer(&bisection->findings, g_array_unref);
     g_array_unref(bisection->boundaries);
     g_tree_unref(bisection->gaps);
     g_free(bisection);

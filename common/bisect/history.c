@@ -211,8 +211,7 @@ void history_free(History *history)
     if (!history)
         return;
     probe_file_free(history->probe_file);
-    if (history->candidates)
-        g_ptr_array_unref(history->candidates);
+    g_clear_pointer(&history->candidates, g_ptr_array_unref);
     g_ptr_array_unref(history->measured);
     g_free(history);
 }

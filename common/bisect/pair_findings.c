@@ -1,6 +1,7 @@
 /* Turns the gate's judgements of two libraries, both ways round, into findings. */
 #include "bisect/finding.h"
 
+#include "base/sort.h"
 #include "model/release.h"
 #include "results/levels.h"
 #include "tables/leaks.h"
@@ -219,8 +220,7 @@ static bool add_case(const Collector *collector, const CaseResult *before, const
 
 static int compare_weights(gconstpointer left, gconstpointer right)
 {
-    return (finding_weight(left) < finding_weight(right)) -
-           (finding_weight(left) > finding_weight(right));
+    return ORDER_OF(finding_weight(right), finding_weight(left));
 }
 
 GArray *findings_between(const GPtrArray *before, const GPtrArray *after, const Focus *focus,

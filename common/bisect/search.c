@@ -25,8 +25,10 @@ bool search_narrow(Range *range, const Prober *prober, GError **error)
             return false;
         if (side == SIDE_UNUSABLE)
             unusable[position] = true;
+        else if (side == SIDE_OLD)
+            range->last_old = position;
         else
-            *(side == SIDE_OLD ? &range->last_old : &range->first_new) = position;
+            range->first_new = position;
     }
     return true;
 }

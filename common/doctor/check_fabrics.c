@@ -18,11 +18,7 @@ static void report_success(Doctor *doctor, const char *name, const CaseResult *i
     g_autoptr(StringSet) transports = string_set_new();
     g_autoptr(StringSet) readings = string_set_new();
     circumstances_collect(item->facts, FACT_TRANSPORT, transports);
-    for (guint i = 0; i < item->cells->len; i++) {
-        const Cell *cell = &g_array_index(item->cells, Cell, i);
-        if (!cell_is_setup(cell) && cell->reading != READING_NONE)
-            string_set_add(readings, reading_names[cell->reading]);
-    }
+    case_collect_readings(item, readings);
     g_autofree char *over = string_set_join(transports, " ");
     g_autofree char *kinds = string_set_join(readings, " ");
     g_autofree char *text =

@@ -66,7 +66,7 @@ static void try_item(Probe *probe, const Product *product, const char *item, con
         try_cupti(probe, library);
 }
 
-static void try_shelf(Probe *probe, Wheels wheels)
+static void try_newest_cached(Probe *probe, Wheels wheels)
 {
     g_autoptr(GArray) cached = cache_releases(wheels);
     if (!cached->len)
@@ -92,7 +92,7 @@ static void try_product(Probe *probe, const Product *product)
                         product->fetch_command);
     try_item(probe, product, "system", "system", advice);
     for (int i = 0; i < CUDA_FLAVOURS; i++)
-        try_shelf(probe, (Wheels){product, cuda_flavours[i]});
+        try_newest_cached(probe, (Wheels){product, cuda_flavours[i]});
 }
 
 void probe_libraries(Probe *probe)

@@ -69,7 +69,10 @@ static void write_svg(const Chart *chart, int width, const char *style, GString 
     canvas_paragraph(&canvas, "ink title", TITLE_SIZE, chart->title);
     canvas_paragraph(&canvas, "soft", TEXT_SIZE, chart->subtitle);
     canvas.y += 10;
-    (chart->bars->len ? bars_draw : chart_lines_draw)(chart, &canvas);
+    if (chart->bars->len)
+        bars_draw(chart, &canvas);
+    else
+        chart_lines_draw(chart, &canvas);
     for (guint i = 0; i < chart->notes->len; i++)
         canvas_paragraph(&canvas, "soft", TEXT_SIZE, chart->notes->pdata[i]);
 
@@ -100,6 +103,9 @@ void chart_write_figure(const Chart *chart, GString *out)
     write_svg(chart, NARROW, NULL, out);
     put(out, "<button hidden>Save as SVG</button>\n"
              "<details><summary>Figures</summary><div class=\"scroll\"><table>\n");
-    (chart->bars->len ? bars_write_table : chart_lines_write_table)(chart, out);
+    if (chart->bars->len)
+        bars_write_table(chart, out);
+    else
+        chart_lines_write_table(chart, out);
     put(out, "</table></div></details>\n</figure>\n");
 }

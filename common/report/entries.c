@@ -1,5 +1,6 @@
 #include "report/entries.h"
 
+#include "base/lists.h"
 #include "model/job_params.h"
 #include "model/release.h"
 
@@ -134,18 +135,12 @@ GPtrArray *entries_new(const GPtrArray *files)
 GPtrArray *entries_group(const GPtrArray *entries, char *(*key_of)(const Entry *))
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_key = lists_new(g_str_hash, g_str_equal, g_free);
     for (guint i = 0; i < entries->len; i++) {
-        g_autofree char *key = key_of(entries->pdata[i]);
-        if (!key)
-            continue;
-        GPtrArray *group = g_hash_table_lookup(by_key, key);
-        if (!group) {
-            group = g_ptr_array_new();
-            g_ptr_array_add(groups, group);
-            g_hash_table_insert(by_key, g_steal_pointer(&key), group);
-        }
-        g_ptr_array_add(group, entries->pdata[i]);
+        char *key = key_of(entries->pdata[i]);
+        GPtrArray *group = key ? lists_add(by_key, key, entries->pdata[i]) : NULL;
+        if (group && group->len == 1)
+            g_ptr_array_add(groups, g_ptr_array_ref(group));
     }
     return groups;
 }
@@ -178,29 +173,28 @@ StringSet *entries_facts(const GPtrArray *entries, Fact fact)
     return set;
 }
 
-static char *join_facts(const GPtrArray *entries, Fact fact)
+GPtrArray *entries_cases(const GPtrArray *entries)
 {
-    g_autoptr(StringSet) set = entries_facts(entries, fact);
-    return string_set_join(set, " and ");
+    GPtrArray *cases = g_ptr_array_new();
+    for (guint i = 0; i < entries->len; i++)
+        g_ptr_array_add(cases, (CaseResult *)((const Entry *)entries->pdata[i])->item);
+    return cases;
 }
 
 static void add_notes(Chart *chart, const GPtrArray *entries)
 {
-    g_autofree char *gpus = join_facts(entries, FACT_GPU);
-    g_autofree char *drivers = join_facts(entries, FACT_DRIVER);
-    g_autofree char *transports = join_facts(entries, FACT_TRANSPORT);
+    g_autoptr(GPtrArray) cases = entries_cases(entries);
+    g_autofree char *gpus = cases_join_fact(cases, FACT_GPU, " and ");
+    g_autofree char *drivers = cases_join_fact(cases, FACT_DRIVER, " and ");
+    g_autofree char *transports = cases_join_fact(cases, FACT_TRANSPORT, " and ");
     chart_note_site(chart, gpus, drivers, transports);
-    g_autoptr(StringSet) caveats = string_set_new();
-    bool is_divided = false;
-    for (guint i = 0; i < entries->len; i++) {
-        const CaseResult *item = ((const Entry *)entries->pdata[i])->item;
-        case_collect_caveats(&item->key, case_first_facts(item), caveats);
-        is_divided |= case_has_reading(item, READING_DIVIDED);
-    }
+    g_autoptr(StringSet) caveats = cases_caveats(cases);
     string_set_copy_to(caveats, chart->notes);
+    bool is_divided = false;
+    for (guint i = 0; i < cases->len; i++)
+        is_divided |= case_has_reading(cases->pdata[i], READING_DIVIDED);
     if (is_divided)
-        g_ptr_array_add(chart->notes,
-                        g_strdup("Some GPU readings are divided: the mean over a GPU's ranks."));
+        lines_add(chart->notes, "Some GPU readings are divided: the mean over a GPU's ranks.");
 }
 
 bool entries_have_one_label(const GPtrArray *entries)

@@ -44,6 +44,9 @@ char *entry_title(const Entry *entry);
 /* The values that a fact has in any of the entries. */
 StringSet *entries_facts(const GPtrArray *entries, Fact fact);
 
+/* Their CaseResults. */
+GPtrArray *entries_cases(const GPtrArray *entries);
+
 /*
  * A chart of the entries, as yet with nothing to draw. It has `what` and their benchmark for a
  * title, `legend` and what they share for a subtitle, and notes on where they ran. `kind` starts

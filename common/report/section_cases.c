@@ -22,7 +22,7 @@ static void add_trouble(Page *page, const GPtrArray *group)
     for (guint i = 0; i < group->len; i++) {
         const Entry *entry = group->pdata[i];
         g_autofree char *title = entry_title(entry);
-        g_ptr_array_add(lines, g_strdup_printf("%s, in %s", title, entry->source));
+        lines_add(lines, "%s, in %s", title, entry->source);
     }
     g_autofree char *badge = g_strdup_printf("%u case%s", group->len, plural(group->len));
     page_open_box(page, is_skipped(first) ? TONE_WARNING : TONE_BAD, badge, first->why,
@@ -41,10 +41,8 @@ static GPtrArray *find_unfinished(const GPtrArray *files)
         for (guint j = 0; j < file->cases->len; j++)
             has_gap |= ((const CaseResult *)file->cases->pdata[j])->gap != NULL;
         if (has_gap || results_are_partial(file))
-            g_ptr_array_add(
-                lines,
-                g_strdup_printf("%s %s, so whole cases may be absent.", file->source,
-                                has_gap ? "lacks rows" : "is from a sweep that did not finish"));
+            lines_add(lines, "%s %s, so whole cases may be absent.", file->source,
+                      has_gap ? "lacks rows" : "is from a sweep that did not finish");
     }
     return lines;
 }
@@ -58,7 +56,10 @@ void section_troubles(Page *page)
     guint broken = 0;
     for (guint i = 0; i < groups->len; i++) {
         const GPtrArray *group = groups->pdata[i];
-        *(is_skipped(group->pdata[0]) ? &skipped : &broken) += group->len;
+        if (is_skipped(group->pdata[0]))
+            skipped += group->len;
+        else
+            broken += group->len;
     }
     guint all = page->entries->len;
     g_autofree char *figure = g_strdup_printf("%u of %u", all - skipped - broken, all);

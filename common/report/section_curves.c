@@ -54,8 +54,7 @@ static void finish(Chart *chart, const GPtrArray *named, const GPtrArray *all, W
     }
     chart_lines_fold(chart);
     if (missing)
-        g_ptr_array_add(chart->notes, g_strdup_printf("Left out: %u case%s with no figures.",
-                                                      missing, plural(missing)));
+        lines_add(chart->notes, "Left out: %u case%s with no figures.", missing, plural(missing));
     g_ptr_array_add(charts, chart);
 }
 

@@ -77,8 +77,7 @@ static void add_chart(Page *page, const Loop *loop, Metric metric)
             line->name = is_mean ? format_ranks(NULL, 0) : name_ranks_of(line, item->key.ranks);
     }
     if (item->repeats > 1)
-        g_ptr_array_add(chart->notes,
-                        g_strdup_printf("Each of the %d repeats is drawn.", item->repeats));
+        lines_add(chart->notes, "Each of the %d repeats is drawn.", item->repeats);
     page_chart(page, g_steal_pointer(&chart));
 }
 

@@ -32,9 +32,8 @@ static void note_other_differences(Chart *chart, const GPtrArray *family)
     }
     for (Fact fact = 0; fact < FACTS; fact++) {
         if (differs[fact] && fact_info[fact].is_given)
-            g_ptr_array_add(chart->notes,
-                            g_strdup_printf("These runs also differ in %s, which may cause a jump.",
-                                            fact_info[fact].title));
+            lines_add(chart->notes, "These runs also differ in %s, which may cause a jump.",
+                      fact_info[fact].title);
     }
 }
 

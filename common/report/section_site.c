@@ -45,8 +45,7 @@ static void collect_transports(const Entry *entry, StringSet *set)
 
 static void collect_readings(const Entry *entry, StringSet *set)
 {
-    for (int reading = 0; reading_names[reading]; reading++)
-        string_set_add(set, case_has_reading(entry->item, reading) ? reading_names[reading] : "");
+    case_collect_readings(entry->item, set);
 }
 
 static void collect_library(const Entry *entry, StringSet *set)
@@ -73,18 +72,15 @@ static void add_collected(Page *page, const char *title,
 static void add_caveats(Page *page)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(StringSet) caveats = string_set_new();
-    for (guint i = 0; i < page->entries->len; i++) {
-        const CaseResult *item = ((const Entry *)page->entries->pdata[i])->item;
-        case_collect_caveats(&item->key, case_first_facts(item), caveats);
-    }
+    g_autoptr(GPtrArray) cases = entries_cases(page->entries);
+    g_autoptr(StringSet) caveats = cases_caveats(cases);
     string_set_copy_to(caveats, lines);
     guint superseded = page->entries->len - page->drawn->len;
     if (superseded)
-        g_ptr_array_add(lines,
-                        g_strdup_printf("%u case%s in a later file too. Bars and curves show "
-                                        "the last; the table of all cases has each.",
-                                        superseded, superseded == 1 ? " is" : "s are"));
+        lines_add(lines,
+                  "%u case%s in a later file too. Bars and curves show "
+                  "the last; the table of all cases has each.",
+                  superseded, superseded == 1 ? " is" : "s are");
     page_list(page, (char **)lines->pdata, lines->len);
 }
 

@@ -36,7 +36,7 @@ int64_t median(int64_t *values, int count)
 }
 
 static bool growth_in_repeat(const CaseResult *item, Metric metric, int repeat, int from, int to,
-                             int64_t *out)
+                             bool sort, int64_t *out)
 {
     const Cell *starts = from < 0 ? NULL : case_cell(item, repeat, from, 0);
     const Cell *ends = case_cell(item, repeat, to, 0);
@@ -49,6 +49,8 @@ static bool growth_in_repeat(const CaseResult *item, Metric metric, int repeat, 
         if (out[rank] == UNKNOWN)
             return false;
     }
+    if (sort)
+        sort_values(out, item->key.ranks);
     return true;
 }
 
@@ -57,22 +59,19 @@ static bool growth(const CaseResult *item, Metric metric, int from, int to, bool
     /* GPU memory is stored as held since the set-up, and the host's figures as raw levels. */
     if (from == AFTER_SETUP && metric != METRIC_GPU)
         from = item->setup_steps - 1;
+    if (item->repeats == 1)
+        return growth_in_repeat(item, metric, 0, from, to, sort, out);
     gsize ranks = item->key.ranks;
-    /* A line of ranks per repeat, then one of repeats. */
-    g_autofree int64_t *table =
-        item->repeats > 1 ? g_new(int64_t, item->repeats * (ranks + 1)) : NULL;
+    g_autofree int64_t *table = g_new(int64_t, item->repeats * ranks); /* a line per repeat */
     for (int repeat = 0; repeat < item->repeats; repeat++) {
-        int64_t *line = table ? table + repeat * ranks : out;
-        if (!growth_in_repeat(item, metric, repeat, from, to, line))
+        if (!growth_in_repeat(item, metric, repeat, from, to, sort, &table[repeat * ranks]))
             return false;
-        if (sort)
-            sort_values(line, ranks);
     }
-    for (gsize position = 0; table && position < ranks; position++) {
-        int64_t *over_repeats = table + item->repeats * ranks;
+    g_autofree int64_t *column = g_new(int64_t, item->repeats);
+    for (gsize position = 0; position < ranks; position++) {
         for (int repeat = 0; repeat < item->repeats; repeat++)
-            over_repeats[repeat] = table[repeat * ranks + position];
-        out[position] = median(over_repeats, item->repeats);
+            column[repeat] = table[repeat * ranks + position];
+        out[position] = median(column, item->repeats);
     }
     return true;
 }
@@ -239,4 +238,30 @@ void case_collect_transports(const CaseResult *item, StringSet *transports)
             g_strconcat(g_tree_node_key(node), modelled ? " (" : NULL, modelled, ")", NULL);
         string_set_add(transports, marked);
     }
+}
+
+void case_collect_readings(const CaseResult *item, StringSet *readings)
+{
+    for (int reading = 0; reading_names[reading]; reading++) {
+        if (case_has_reading(item, reading))
+            string_set_add(readings, reading_names[reading]);
+    }
+}
+
+StringSet *cases_caveats(const GPtrArray *cases)
+{
+    StringSet *caveats = string_set_new();
+    for (guint i = 0; i < cases->len; i++) {
+        const CaseResult *item = cases->pdata[i];
+        case_collect_caveats(&item->key, case_first_facts(item), caveats);
+    }
+    return caveats;
+}
+
+char *cases_join_fact(const GPtrArray *cases, Fact fact, const char *separator)
+{
+    g_autoptr(StringSet) values = string_set_new();
+    for (guint i = 0; i < cases->len; i++)
+        circumstances_collect(((const CaseResult *)cases->pdata[i])->facts, fact, values);
+    return string_set_join(values, separator);
 }

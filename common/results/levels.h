@@ -85,5 +85,14 @@ void case_collect_caveats(const CaseKey *key, const Facts *facts, StringSet *cav
 /* Adds those that it used, as "NET/IB (emulated)" on a modelled fabric. */
 void case_collect_transports(const CaseResult *item, StringSet *transports);
 
+/* Adds the names of its kinds of reading. */
+void case_collect_readings(const CaseResult *item, StringSet *readings);
+
+/* The caveats of all these CaseResults. */
+StringSet *cases_caveats(const GPtrArray *cases);
+
+/* The values that a fact has in any of them, with `separator` between. */
+char *cases_join_fact(const GPtrArray *cases, Fact fact, const char *separator);
+
 /* Its label, and its version if that does not show it: "torch (2.28.9)". */
 char *case_library_name(const CaseResult *item);

@@ -1,5 +1,6 @@
 #include "tables/hca_table.h"
 
+#include "base/lists.h"
 #include "model/fabric.h"
 #include "tables/summary.h"
 
@@ -172,16 +173,13 @@ void hca_table_write(const GPtrArray *cases, GString *out)
     g_autoptr(Summary) summary = summary_new(cases, headers, axis);
 
     /* A curve is the cases that differ in nothing but their HCAs. */
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) curves = g_ptr_array_new();
+    g_autoptr(GHashTable) by_name = lists_new(g_str_hash, g_str_equal, g_free);
     for (guint i = 0; i < cases->len; i++) {
-        g_autofree char *name = summary_case_name(summary, cases->pdata[i]);
-        guint curve = names->len;
-        if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &curve)) {
-            g_ptr_array_add(names, g_steal_pointer(&name));
-            g_ptr_array_add(curves, g_ptr_array_new());
-        }
-        g_ptr_array_add(curves->pdata[curve], cases->pdata[i]);
+        CaseResult *item = cases->pdata[i];
+        GPtrArray *curve = lists_add(by_name, summary_case_name(summary, item), item);
+        if (curve->len == 1)
+            g_ptr_array_add(curves, curve);
     }
 
     g_autoptr(GString) conclusions = g_string_new(NULL);
@@ -193,7 +191,8 @@ void hca_table_write(const GPtrArray *cases, GString *out)
         if (points->len < 2)
             continue;
         g_array_sort(points, compare_used);
-        g_string_append_printf(conclusions, "%s: ", (const char *)names->pdata[curve]);
+        g_autofree char *name = summary_case_name(summary, members->pdata[0]);
+        g_string_append_printf(conclusions, "%s: ", name);
         if (write_slope(points, conclusions)) {
             write_steps(points, conclusions);
             write_advice(points, conclusions);

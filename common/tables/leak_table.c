@@ -68,8 +68,8 @@ GPtrArray *leak_verdict_lines(const LeakVerdict *verdict)
                      limits);
     }
     if (verdict->outcome == LEAK_NONE)
-        g_ptr_array_add(lines, g_strdup_printf("smallest leak this run could detect, per %s:%s",
-                                               verdict->calls ? "call" : "cycle", limits->str));
+        lines_add(lines, "smallest leak this run could detect, per %s:%s",
+                  verdict->calls ? "call" : "cycle", limits->str);
     return lines;
 }
 

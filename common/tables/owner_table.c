@@ -36,17 +36,16 @@ static void add_owners(Summary *summary, const CaseResult *item, Peak peak, int 
         const Tally *whole = &g_array_index(all, Tally, i);
         const Tally *tally = i < held->len ? &g_array_index(held, Tally, i) : NULL;
         const int64_t *by_rank = tally ? tally->by_rank : NULL;
+        int64_t held_bytes = by_rank ? by_rank[rank] : UNKNOWN;
+        if (!tally) /* it was made after the peak */
+            held_bytes = 0;
         g_autofree char *owner = g_strconcat("communicator ", whole->first->comm, NULL);
         if (!*whole->first->comm)
             others = tally;
         else if (whole->skipped == whole->steps)
             add_row(summary, item, owner, UNKNOWN, UNKNOWN, NULL);
         else
-            add_row(summary, item, owner, creation_cost(item, whole, rank),
-                    by_rank ? by_rank[rank]
-                    : tally ? UNKNOWN
-                            : 0,
-                    by_rank);
+            add_row(summary, item, owner, creation_cost(item, whole, rank), held_bytes, by_rank);
     }
     if (others && others->by_rank && others->by_rank[rank])
         add_row(summary, item, all->len > 1 ? "other steps" : "all steps", UNKNOWN,

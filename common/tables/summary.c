@@ -116,17 +116,9 @@ char *summary_case_name(const Summary *summary, const CaseResult *item)
     return name_of(summary, item, summary->hidden);
 }
 
-static char *collect(const GPtrArray *cases, Fact fact)
-{
-    g_autoptr(StringSet) set = string_set_new();
-    for (guint i = 0; i < cases->len; i++)
-        circumstances_collect(((const CaseResult *)cases->pdata[i])->facts, fact, set);
-    return string_set_join(set, ", ");
-}
-
 void summary_write_heading(const Summary *summary, const char *title, GString *out)
 {
-    g_autofree char *gpus = collect(summary->cases, FACT_GPU);
+    g_autofree char *gpus = cases_join_fact(summary->cases, FACT_GPU, ", ");
     g_autofree char *common = words_format(summary->common);
     g_string_append_printf(out, "%s\n%s%s%s\n\n", title, gpus, *common ? ": " : "", common);
 }
@@ -187,17 +179,12 @@ void summary_write_notes(const Summary *summary, GString *out)
     const GPtrArray *cases = summary->cases;
     g_autoptr(StringSet) readings = string_set_new();
     g_autoptr(StringSet) uneven = string_set_new();
-    g_autoptr(StringSet) caveats = string_set_new();
+    g_autoptr(StringSet) caveats = cases_caveats(cases);
     for (guint i = 0; i < cases->len; i++) {
-        const CaseResult *item = cases->pdata[i];
-        collect_uneven_settings(item, uneven);
-        case_collect_caveats(&item->key, case_first_facts(item), caveats);
-        for (int reading = 0; reading_names[reading]; reading++) {
-            if (case_has_reading(item, reading))
-                string_set_add(readings, reading_names[reading]);
-        }
+        collect_uneven_settings(cases->pdata[i], uneven);
+        case_collect_readings(cases->pdata[i], readings);
     }
-    g_autofree char *transports = collect(summary->cases, FACT_TRANSPORT);
+    g_autofree char *transports = cases_join_fact(cases, FACT_TRANSPORT, ", ");
     g_autofree char *kinds = string_set_join(readings, ", ");
     g_string_append_printf(out, "Transports: %s. Others cost differently. Readings: %s.\n",
                            *transports ? transports : "none", *kinds ? kinds : "none");

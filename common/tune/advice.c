@@ -156,12 +156,9 @@ static void write_skips(const Tuning *tuning, GString *out)
 static void write_coverage(const Tuning *tuning, GString *out)
 {
     guint timed = 0;
-    g_autoptr(StringSet) caveats = string_set_new();
-    for (guint i = 0; i < tuning->cases->len; i++) {
-        const CaseResult *item = tuning->cases->pdata[i];
-        timed += case_can_be_timed(item);
-        case_collect_caveats(&item->key, case_first_facts(item), caveats);
-    }
+    for (guint i = 0; i < tuning->cases->len; i++)
+        timed += case_can_be_timed(tuning->cases->pdata[i]);
+    g_autoptr(StringSet) caveats = cases_caveats(tuning->cases);
     g_autofree char *coverage = cases_describe_coverage(tuning->cases);
     g_autofree char *untried = string_set_join(tuning->untried, ", ");
     g_string_append_printf(out, "%s\n", coverage);

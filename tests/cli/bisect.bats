@@ -36,6 +36,13 @@ probed() {
     equal "$(find . -name '.ncclmem-run*')" ""
 }
 
+@test "a search reads its matrix once" {
+    run -0 launch 2 graph_sweep --compute off --graphs 2 --ops 8 --nccl 2.17.1..2.19.3 -o probes.csv
+    run -1 inquire bisect --good 2.17.1 --bad 2.19.3 --results probes.csv \
+        <(echo 'sweeps: [{bench: graph_sweep, params: {compute: "off", graphs: 2, ops: 8}}]')
+    says "NCCL 2.19.3 is the first with the regression"
+}
+
 @test "only the cases that the results lack are measured, and what they had stays" {
     run -0 launch 2 graph_sweep --compute off --graphs 2 --ops 8 --nccl 2.18.3,2.19.3 -o plain.csv
     sed '1s/$/,mine/; 2,$s/$/,kept/' plain.csv >probes.csv

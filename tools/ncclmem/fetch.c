@@ -132,7 +132,9 @@ ExitCode command_fetch(GStrv *args, GError **error)
     Wheels wheels = {nvshmem ? &nvshmem_product : &nccl_product, cuda};
     if (requests && matrix)
         fetch_for_matrix(matrix, requests, wheels, error);
+    else if (requests && list)
+        list_releases(requests, wheels, error);
     else if (requests)
-        (list ? list_releases : fetch_all)(requests, wheels, error);
+        fetch_all(requests, wheels, error);
     return EXIT_DONE;
 }

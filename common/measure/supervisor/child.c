@@ -45,7 +45,7 @@ static void close_if_open(int fd)
 
 /* Moves a descriptor clear of the worker's fixed ones, so that setting those up cannot clobber it.
  */
-static int lift(int fd)
+static int move_above_fixed(int fd)
 {
     int lifted = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, WORKER_FDS);
     close_if_open(fd);
@@ -55,7 +55,7 @@ static int lift(int fd)
 /* A file in memory, or -1. */
 static int file_of(const char *name, const void *bytes, size_t size)
 {
-    int fd = lift(memfd_create(name, MFD_CLOEXEC));
+    int fd = move_above_fixed(memfd_create(name, MFD_CLOEXEC));
     if (fd < 0 || !size || write(fd, bytes, size) == (ssize_t)size)
         return fd;
     close(fd);
@@ -99,7 +99,7 @@ Child *child_start(const ChildSpec *spec)
                  socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
                  pipe2(pipe_ends, O_CLOEXEC) == 0 && fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) == 0;
     int failure = ready ? 0 : errno;
-    int theirs[] = {lift(sockets[1]), lift(pipe_ends[1]), topology, ops};
+    int theirs[] = {move_above_fixed(sockets[1]), move_above_fixed(pipe_ends[1]), topology, ops};
     if (ready)
         failure = spawn(child, spec, theirs[0], theirs[1], theirs[2], theirs[3]);
     for (size_t i = 0; i < G_N_ELEMENTS(theirs); i++)

@@ -61,8 +61,7 @@ void node_free(Node *node)
     if (node->topology)
         hwloc_topology_destroy(node->topology);
     hwloc_bitmap_free(node->job_cpus);
-    if (node->hcas)
-        g_array_unref(node->hcas);
+    g_clear_pointer(&node->hcas, g_array_unref);
     g_free(node);
 }
 

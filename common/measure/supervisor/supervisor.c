@@ -18,8 +18,7 @@ static void schedule_clear(Schedule *self)
     g_ptr_array_unref(self->explanations);
     results_free(self->results);
     output_free(self->output);
-    if (self->cases)
-        g_ptr_array_unref(self->cases);
+    g_clear_pointer(&self->cases, g_ptr_array_unref);
     site_free(self->site);
     node_free(self->node);
 }

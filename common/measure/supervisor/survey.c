@@ -13,7 +13,7 @@ static Child *start_asking(const Options *options, const char *path, RequestKind
 }
 
 /* Takes the child. */
-static bool hear(Child *asked, Reply *reply, GError **error)
+static bool await_reply(Child *asked, Reply *reply, GError **error)
 {
     g_autoptr(Child) child = asked;
     child_wait(child);
@@ -30,7 +30,7 @@ Child *survey_ask_for_gpus(const Options *options)
 Site *survey_site(const Team *world, const Node *node, Child *asked, GError **error)
 {
     Reply reply;
-    if (!hear(asked, &reply, error))
+    if (!await_reply(asked, &reply, error))
         g_prefix_error(error, "cannot measure here: ");
     if (!team_agree(world, error))
         return NULL;
@@ -54,7 +54,7 @@ static bool identify(const Search *search, Library *library, GError **error)
     const Product *product = library->product;
     Reply reply;
     RequestKind kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM;
-    if (hear(start_asking(search->options, library->path, kind), &reply, error))
+    if (await_reply(start_asking(search->options, library->path, kind), &reply, error))
         return library_identify(library, reply.library.path,
                                 version_from_code(reply.library.version_code), error);
     /* Its cases will fail, and say why. */

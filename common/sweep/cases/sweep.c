@@ -168,18 +168,27 @@ GPtrArray *sweep_requests(const Sweep *sweep, const Product *product)
     return requests;
 }
 
+static bool visit_new_requests(const Sweep *sweep, const Product *product, GHashTable *seen,
+                               RequestVisitor *visit, void *data, GError **error)
+{
+    g_autoptr(GPtrArray) requests = sweep_requests(sweep, product);
+    for (guint i = 0; i < requests->len; i++) {
+        const char *request = requests->pdata[i];
+        bool is_new = g_hash_table_add(seen, g_strconcat(product->name, " ", request, NULL));
+        if (is_new && !visit(product, request, data, error))
+            return false;
+    }
+    return true;
+}
+
 bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
                            GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < 2 * sweeps->len; i++) {
-        const Product *product = i % 2 ? &nvshmem_product : &nccl_product;
-        g_autoptr(GPtrArray) requests = sweep_requests(sweeps->pdata[i / 2], product);
-        for (guint j = 0; j < requests->len; j++) {
-            if (g_hash_table_add(seen, g_strconcat(product->name, " ", requests->pdata[j], NULL)) &&
-                !visit(product, requests->pdata[j], data, error))
-                return false;
-        }
+    for (guint i = 0; i < sweeps->len; i++) {
+        if (!visit_new_requests(sweeps->pdata[i], &nccl_product, seen, visit, data, error) ||
+            !visit_new_requests(sweeps->pdata[i], &nvshmem_product, seen, visit, data, error))
+            return false;
     }
     return true;
 }

@@ -1,14 +1,13 @@
 #include "sweep/machine/machine.h"
 
 #include "base/charset.h"
+#include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "model/emulation.h"
 #include "sweep/machine/parts.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #define SHIPPED_DIR "machines"
@@ -123,15 +122,9 @@ Machine *machine_parse(const char *bytes, size_t length, const char *path, GErro
 
 static Machine *load_file(const char *path, GError **error)
 {
-    g_autofree char *bytes = g_malloc(DOCUMENT_MAX_BYTES + 1);
-    FILE *file = fopen(path, "re");
-    size_t length = file ? fread(bytes, 1, DOCUMENT_MAX_BYTES + 1, file) : 0;
-    int failure = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (failure)
-        error_set(error, EXIT_BAD_INPUT, "cannot read %s: %s", path, g_strerror(failure));
-    return failure ? NULL : machine_parse(bytes, length, path, error);
+    size_t length = 0;
+    g_autofree char *bytes = file_read_start(path, DOCUMENT_MAX_BYTES, &length, error);
+    return bytes ? machine_parse(bytes, length, path, error) : NULL;
 }
 
 static Machine *load_shipped(const char *request, GError **error)
@@ -160,7 +153,10 @@ const Machine *machine_find(const char *request, GError **error)
     static GHashTable *interned;
     interned = interned ? interned : g_hash_table_new(g_str_hash, g_str_equal);
     Machine *machine = g_hash_table_lookup(interned, request);
-    if (!machine && (machine = (is_name(request) ? load_shipped : load_file)(request, error)))
+    if (machine)
+        return machine;
+    machine = is_name(request) ? load_shipped(request, error) : load_file(request, error);
+    if (machine)
         g_hash_table_insert(interned, machine->request, machine);
     return machine;
 }
