@@ -57,11 +57,10 @@ ExitCode command_record(GStrv *args, GError **error)
         return EXIT_DONE;
     }
     g_auto(JobNccl) nccl = {0};
-    Job job = {folder,
-               force    ? JOB_REPLACES
-               : append ? JOB_APPENDS
-                        : JOB_IS_NEW,
-               NULL, library ? &nccl : NULL};
+    Job job = {.folder = folder, .mode = append ? JOB_APPENDS : JOB_IS_NEW};
+    if (force)
+        job.mode = JOB_REPLACES;
+    job.nccl = library ? &nccl : NULL;
     if (!folder || !*folder || !*command || (*args)[1]) {
         error_set(error, EXIT_BAD_INPUT, "write it as: ncclmem record -o DIR -- COMMAND...");
         return EXIT_BAD_INPUT;
