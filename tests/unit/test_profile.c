@@ -20,9 +20,10 @@ static Recording *generate(GRand *random)
         g_string_append_printf(job, "site %d %s %d %d %d 4096\n", i, calls[i % 3],
                                g_rand_int_range(random, 0, 3), g_rand_int_range(random, 0, 2),
                                g_rand_int_range(random, 1, 3));
-        g_string_append_printf(
-            job, "owner %d 0 %s 0 %s %d\n", i, owner_words[g_rand_int_range(random, 0, OWNER_HOST)],
-            g_rand_boolean(random) ? "-" : "name", g_rand_int_range(random, 0, i + 1));
+        Owner owner = g_rand_int_range(random, 0, OWNER_HOST);
+        bool has_name = owner >= OWNER_OTHER && !owner_is_measured(owner) && g_rand_boolean(random);
+        g_string_append_printf(job, "owner %d 0 %s 0 %s %d\n", i, owner_words[owner],
+                               has_name ? "name" : "-", g_rand_int_range(random, 0, i + 1));
     }
     for (int moment = 1; moment <= 20; moment++) {
         g_string_append_printf(job, "at %d %d 0 0 %d 0", moment, moment, moment);

@@ -63,21 +63,19 @@ static bool check_setting(const Case *item, const WordsIter *word, Words *fabric
     return true;
 }
 
-bool environment_check(const Placement *placement, GError **error)
+bool environment_check(const Case *item, const Staging *staging, GError **error)
 {
-    const Case *item = placement->item;
-    g_auto(Staging) staging = fabric_stage(placement);
     g_autoptr(Words) environment = environment_base();
     g_autoptr(Words) conf = words_new();
     g_autoptr(Words) origins = words_new();
     words_merge(environment, item->env);
     read_conf(nccl_of(item), environment, conf, origins);
     for (WordsIter word = {0}; words_next(item->env, &word);) {
-        if (!check_setting(item, &word, staging.imposed, origins, error))
+        if (!check_setting(item, &word, staging->imposed, origins, error))
             return false;
     }
-    for (guint i = 0; i < staging.preloads->len; i++) {
-        g_autofree char *library = beside_program(staging.preloads->pdata[i]);
+    for (guint i = 0; i < staging->preloads->len; i++) {
+        g_autofree char *library = beside_program(staging->preloads->pdata[i]);
         if (!g_file_test(library, G_FILE_TEST_EXISTS))
             return fail(
                 error, EXIT_CANNOT_MEASURE,

@@ -13,7 +13,7 @@ Words *environment_base(void);
 Words *environment_seen(const Version *nccl, Words *environment, Words *origins);
 
 /* Refuses a setting of the case that could not take effect, and a fabric that is not installed. */
-bool environment_check(const Placement *placement, GError **error);
+bool environment_check(const Case *item, const Staging *staging, GError **error);
 
 /* Also sets `*inherited` to the CSV's column of that name. */
 Words *environment_for_case(const Case *item, const Staging *staging, char **inherited);

@@ -21,11 +21,6 @@ typedef struct {
 void measurement_clear(Measurement *measurement);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measurement, measurement_clear)
 
-/* Adds a traced run to `all`. `rows` are those of `attempt`, which is of one repeat. */
-typedef void Explainer(const CaseRun *case_run, const CaseResult *rows, const Attempt *attempt,
-                       Explanations *all);
-
 /* Collective over the run's team, whose rank 0 alone gets a `remark` and rows, and explains them.
  */
-Measurement measure(const CaseRun *case_run, int repeat, Explainer *explain,
-                    Explanations *explanations);
+Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanations);

@@ -1,8 +1,6 @@
 #include "sweep/cases/sweep.h"
 
 #include "base/text.h"
-#include "sweep/cases/expand.h"
-#include "sweep/cases/twins.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +17,15 @@ Sweep *sweep_new(const Benchmark *benchmark)
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref),
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
     return sweep;
+}
+
+Sweep *sweep_copy(const Sweep *sweep)
+{
+    Sweep *copy = sweep_new(sweep->benchmark);
+    sweep_override(copy, sweep);
+    for (guint i = 0; i < sweep->excluded->len; i++)
+        g_ptr_array_add(copy->excluded, g_ptr_array_ref(sweep->excluded->pdata[i]));
+    return copy;
 }
 
 void sweep_free(Sweep *sweep)
@@ -161,30 +168,27 @@ GPtrArray *sweep_requests(const Sweep *sweep, const Product *product)
     return requests;
 }
 
-int sweep_most_ranks(const Sweep *sweep)
+static bool visit_new_requests(const Sweep *sweep, const Product *product, GHashTable *seen,
+                               RequestVisitor *visit, void *data, GError **error)
 {
-    g_autoptr(GArray) counts = sweep_rank_counts(sweep, NULL);
-    int most = 0;
-    for (guint i = 0; counts && i < counts->len; i++)
-        most = MAX(most, g_array_index(counts, int, i));
-    g_autoptr(GArray) twins = most ? NULL : sweep_twins(sweep, 0, NULL);
-    for (guint i = 0; twins && i < twins->len; i++)
-        most = MAX(most, g_array_index(twins, Twin, i).ranks);
-    return most;
+    g_autoptr(GPtrArray) requests = sweep_requests(sweep, product);
+    for (guint i = 0; i < requests->len; i++) {
+        const char *request = requests->pdata[i];
+        bool is_new = g_hash_table_add(seen, g_strconcat(product->name, " ", request, NULL));
+        if (is_new && !visit(product, request, data, error))
+            return false;
+    }
+    return true;
 }
 
 bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
                            GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < 2 * sweeps->len; i++) {
-        const Product *product = i % 2 ? &nvshmem_product : &nccl_product;
-        g_autoptr(GPtrArray) requests = sweep_requests(sweeps->pdata[i / 2], product);
-        for (guint j = 0; j < requests->len; j++) {
-            if (g_hash_table_add(seen, g_strconcat(product->name, " ", requests->pdata[j], NULL)) &&
-                !visit(product, requests->pdata[j], data, error))
-                return false;
-        }
+    for (guint i = 0; i < sweeps->len; i++) {
+        if (!visit_new_requests(sweeps->pdata[i], &nccl_product, seen, visit, data, error) ||
+            !visit_new_requests(sweeps->pdata[i], &nvshmem_product, seen, visit, data, error))
+            return false;
     }
     return true;
 }
