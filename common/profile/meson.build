@@ -4,7 +4,7 @@ core_sources += files(
   'explain/explanation_file.c',
 )
 core_sources += files(
-  'recording/attempts.c', 'recording/clocks.c', 'recording/communicators.c', 'recording/families.c',
+  'recording/attempts.c', 'recording/communicators.c', 'recording/families.c',
   'recording/gaps.c', 'recording/keys.c', 'recording/process.c', 'recording/recording.c',
   'recording/records.c', 'recording/shares.c',
 )

@@ -1,55 +1,47 @@
-/* Lists of steps as YAML, with their loops folded. */
-#include "replay/script.h"
-
-#include <string.h>
+/* Finds the loops in a list of steps. */
+#include "replay/parts.h"
 
 #define LONGEST_ROUND 64
 
-const char *script_list(Script *script, char *const *texts, guint count, const char *indent)
+/* How many equal rounds of that length follow each other from `at` on. */
+static guint count_rounds(const GPtrArray *steps, guint at, guint length)
 {
-    g_autoptr(GString) list = g_string_new(NULL);
-    g_autofree char *deeper = g_strconcat("\n  ", indent, NULL);
-    for (guint i = 0; i < count; i++) {
-        g_autoptr(GString) item = g_string_new(texts[i]);
-        g_string_replace(item, "\n", deeper, 0);
-        if (indent)
-            g_string_append_printf(list, "\n%s- %s", indent, item->str);
-        else
-            g_string_append_printf(list, "%s%s", i ? ", " : "", item->str);
-    }
-    return indent ? script_text(script, "%s", list->str) : script_text(script, "[%s]", list->str);
+    guint end = at + length;
+    while (end < steps->len && replay_steps_equal(steps->pdata[end - length], steps->pdata[end]))
+        end++;
+    return (end - at) / length;
 }
 
-static const char *say_repeat(Script *script, char *const *round, guint length, guint times,
-                              bool as_block)
+/* NULL if no round of that length repeats. */
+static GPtrArray *fold_rounds(const GPtrArray *steps, guint length)
 {
-    const char *steps = script_list(script, round, length, as_block ? "    " : NULL);
-    return as_block ? script_text(script, "repeat:\n  times: %u\n  steps:%s", times, steps)
-                    : script_text(script, "repeat: {times: %u, steps: %s}", times, steps);
-}
-
-/* Equal texts have one address. */
-static bool fold_rounds(Script *script, GPtrArray *texts, guint length, bool as_block)
-{
-    char **all = (char **)texts->pdata;
-    guint kept = 0;
-    for (guint at = 0; at < texts->len;) {
-        guint times = 1;
-        while (at + (times + 1) * length <= texts->len && all[at] == all[at + times * length] &&
-               memcmp(all + at, all + at + times * length, length * sizeof *all) == 0)
-            times++;
-        all[kept++] =
-            times > 1 ? (char *)say_repeat(script, all + at, length, times, as_block) : all[at];
-        at += times > 1 ? times * length : 1;
+    g_autoptr(GPtrArray) folded = replay_steps_new();
+    for (guint at = 0; at < steps->len;) {
+        guint times = count_rounds(steps, at, length);
+        if (times == 1) {
+            replay_steps_add(folded, *(ReplayStep *)steps->pdata[at++]);
+            continue;
+        }
+        g_autoptr(GPtrArray) round = replay_steps_new();
+        for (guint i = at; i < at + length; i++)
+            replay_steps_add(round, *(ReplayStep *)steps->pdata[i]);
+        replay_steps_add(folded, (ReplayStep){.kind = STEP_CYCLE, .times = times, .steps = round});
+        at += times * length;
     }
-    bool has_folded = kept < texts->len;
-    g_ptr_array_set_size(texts, (int)kept);
-    return has_folded;
+    return folded->len < steps->len ? g_steal_pointer(&folded) : NULL;
 }
 
 /* Inner loops come first. A round that held one is shorter once that is folded. */
-void script_fold(Script *script, GPtrArray *texts, bool as_block)
+GPtrArray *fold_steps(GPtrArray *steps)
 {
-    for (guint length = 1; length <= MIN(LONGEST_ROUND, texts->len / 2); length++)
-        length = fold_rounds(script, texts, length, as_block) ? 0 : length;
+    g_ptr_array_ref(steps);
+    for (guint length = 1; length <= MIN(LONGEST_ROUND, steps->len / 2); length++) {
+        GPtrArray *folded = fold_rounds(steps, length);
+        if (folded) {
+            g_ptr_array_unref(steps);
+            steps = folded;
+            length = 0;
+        }
+    }
+    return steps;
 }

@@ -1,5 +1,5 @@
 /* Which of a job's settings its replay gets: those that tune NCCL, and say nothing of the site. */
-#include "replay/script.h"
+#include "replay/parts.h"
 
 #include "model/circumstances.h"
 
@@ -35,8 +35,8 @@ static bool is_replayed(const char *name, const char *value)
 static void add_names(StringSet *left_out, const char *before, StringSet *names)
 {
     g_autofree char *list = string_set_join(names, ", ");
-    g_autofree char *line = g_strconcat(before, list, ".", NULL);
-    string_set_add(left_out, *list ? line : "");
+    if (*list)
+        omission_add(left_out, "%s%s.", before, list);
 }
 
 static void collect_differences(Words *settings, Words *first, StringSet *names)
@@ -48,21 +48,17 @@ static void collect_differences(Words *settings, Words *first, StringSet *names)
     }
 }
 
-void settings_write(const Recording *recording, StringSet *left_out, GString *out)
+void replay_add_settings(Replay *replay, const Recording *recording)
 {
     Words *first =
         ((const Communicator *)recording->comms->pdata[0])->first->holder->process->settings;
     g_autoptr(StringSet) dropped = string_set_new();
     g_autoptr(StringSet) differing = string_set_new();
-    const char *heading = "env:\n";
     for (WordsIter word = {0}; words_next(first, &word);) {
-        if (!is_replayed(word.name, word.value)) {
-            if (matters_to_nccl(word.name))
-                string_set_add(dropped, word.name);
-            continue;
-        }
-        g_string_append_printf(out, "%s  %s: \"%s\"\n", heading, word.name, word.value);
-        heading = "";
+        if (is_replayed(word.name, word.value))
+            words_set(replay->env, word.name, word.value);
+        else if (matters_to_nccl(word.name))
+            string_set_add(dropped, word.name);
     }
     for (guint i = 0; i < recording->processes->len; i++) {
         const Process *process = recording->processes->pdata[i];
@@ -71,7 +67,7 @@ void settings_write(const Recording *recording, StringSet *left_out, GString *ou
         if (process->members->len > 1)
             collect_differences(first, process->settings, differing);
     }
-    add_names(left_out, "Settings of the site: ", dropped);
-    add_names(left_out,
+    add_names(replay->left_out, "Settings of the site: ", dropped);
+    add_names(replay->left_out,
               "These differed between ranks or inits, and are as at the first: ", differing);
 }

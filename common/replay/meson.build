@@ -1,4 +1,4 @@
 core_sources += files(
-  'fold.c', 'job_settings.c', 'omissions.c', 'replay.c', 'script.c', 'script_calls.c',
-  'script_comms.c',
+  'calls.c', 'clocks.c', 'comms.c', 'fold.c', 'graph_cycles.c', 'handles.c', 'job_settings.c',
+  'omissions.c', 'order.c', 'replay.c', 'steps.c', 'timeline.c', 'yaml.c',
 )

@@ -12,6 +12,8 @@ bool omission_is_harmless(const char *sentence)
         "A data type that this ncclmem does not know is replayed as *",
         "A reduction of the job's own is replayed as *",
         "A send or receive in a graph is replayed as *",
+        "An all-to-all with uneven splits is replayed *",
+        "The job captured and destroyed so many graphs *",
         "The ranks of * captured different graphs. *",
         "Only some ranks ended *",
         "NCCL failed to make a communicator *",
@@ -24,24 +26,11 @@ bool omission_is_harmless(const char *sentence)
     return false;
 }
 
-static void write_list(const char *key, StringSet *sentences, bool harmless, GString *out)
+void omission_add(StringSet *sentences, const char *format, ...)
 {
-    bool is_first = true;
-    for (GTreeNode *node = g_tree_node_first(sentences); node; node = g_tree_node_next(node)) {
-        if (omission_is_harmless(g_tree_node_key(node)) != harmless)
-            continue;
-        if (is_first)
-            g_string_append_printf(out, "    %s:\n", key);
-        is_first = false;
-        g_autoptr(GString) quoted = g_string_new(g_tree_node_key(node));
-        g_string_replace(quoted, "\\", "\\\\", 0);
-        g_string_replace(quoted, "\"", "\\\"", 0);
-        g_string_append_printf(out, "      - \"%s\"\n", quoted->str);
-    }
-}
-
-void omissions_write(StringSet *sentences, GString *out)
-{
-    write_list("omitted", sentences, false, out);
-    write_list("approximated", sentences, true, out);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    string_set_add(sentences, sentence);
 }

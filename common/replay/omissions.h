@@ -6,5 +6,4 @@
 /* Whether the replay has all the work that takes memory, even so. One that is not known is not. */
 bool omission_is_harmless(const char *sentence);
 
-/* Appends them as a workload's `omitted` and `approximated`. */
-void omissions_write(StringSet *sentences, GString *out);
+void omission_add(StringSet *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -3,6 +3,10 @@
 
 #include "profile/recording/recording.h"
 
+/* What a workload may have, beside the two steps that every plan starts with. */
+#define REPLAY_MAX_STEPS 49998
+#define REPLAY_MAX_ENTRIES 1000000
+
 /*
  * The text of a matrix, with a workload for each distinct attempt: `job`, `job2` and so on. It adds
  * to `left_out` the sentences that those have under `omitted` and `approximated`.

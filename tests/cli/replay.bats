@@ -91,6 +91,37 @@ END
     inquire run run -o out.csv
 }
 
+steps() { # of the recording in run/
+    ncclmem show run --format workload | sed -n '/steps:/,$s/^      - //p'
+}
+
+@test "an all-to-all with uneven splits is short, and connects the pairs that the job did" {
+    experts() { # which pairs may exchange tokens
+        record --force <<END
+import random
+rank = spawn(4)
+start()
+world, chance = init("world", 4, rank), random.Random(1)
+for _ in range(30):
+    counts = {(a, b): chance.choice((0, 1, 1)) * chance.randint(1, 999)
+              for a in range(4) for b in range(4) if $1}
+    ok(world.nccl.ncclGroupStart())
+    for (a, b), count in counts.items():
+        if count:
+            world.transfer(count, [b][:a == rank], [a][:b == rank])
+    ok(world.nccl.ncclGroupEnd())
+END
+    }
+    experts True
+    equal "$(steps | cut -d: -f1)" init alltoall
+    use_launcher 4
+    run -0 inquire run run -o out.csv
+    says "An all-to-all with uneven splits is replayed with even ones."
+    equal "$(rows out.csv status,omitted)" "ok -"
+    experts "a != b and b < 2"
+    equal "$(steps | sed -nE 's/send: .from: (.), to: (.).*/\1\2/p' | sort)" 01 10 20 21 30 31
+}
+
 @test "groups that capture, send or end differently are replayed apart" {
     pairs() { # the rest of the job on stdin
         { echo 'rank = spawn(4); start(); pair = init(f"pair{rank // 2}", 2, rank % 2)' && cat; } | record --force

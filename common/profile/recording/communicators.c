@@ -1,8 +1,12 @@
 /* Joins each communicator's members across the processes, and numbers the job's ranks. */
 #include "profile/recording/recording.h"
 
+/* A rank of a pipeline or a stencil has a few such groups, which it makes again and again. */
+#define MOST_FIXED_UNEVEN_GROUPS 4
+
 void communicator_free(Communicator *comm)
 {
+    g_hash_table_unref(comm->connections);
     g_ptr_array_unref(comm->members);
     g_free(comm);
 }
@@ -13,6 +17,11 @@ bool communicator_has_ended(const Communicator *comm)
     for (guint i = 0; i < comm->members->len; i++)
         has_ended &= comm_member(comm, i)->has_ended;
     return has_ended;
+}
+
+bool communicator_has_uneven_splits(const Communicator *comm)
+{
+    return comm->uneven_groups > MOST_FIXED_UNEVEN_GROUPS * (int)comm->members->len;
 }
 
 /* One that does not fit the others of its key has failed, whether it has noticed or not. */
@@ -34,7 +43,10 @@ static void join(Recording *recording, GHashTable *by_key, Member *member, int o
     Communicator *comm = g_hash_table_lookup(by_key, &member->key);
     if (!comm) {
         comm = g_new(Communicator, 1);
-        *comm = (Communicator){.first = member, .members = g_ptr_array_new(), .ordinal = ordinal};
+        *comm = (Communicator){.first = member,
+                               .members = g_ptr_array_new(),
+                               .ordinal = ordinal,
+                               .connections = g_hash_table_new(NULL, NULL)};
         g_hash_table_insert(by_key, &member->key, comm);
         g_ptr_array_add(recording->comms, comm);
     }
@@ -47,13 +59,38 @@ static void join(Recording *recording, GHashTable *by_key, Member *member, int o
     g_ptr_array_add(comm->members, member);
 }
 
-/* Sends differ in size from one pair of ranks to the next as a matter of course, so their ends
- * count. */
-static int bit_of(const RecordedCall *call, const Member *member)
+static void note_call(const RecordedCall *call, const Member *member)
 {
-    const int ends[] = {member->rank, call->peer};
-    return call->kind < CALL_SEND ? (int)g_bit_storage(call->count)
-                                  : (int)(hash_bytes(HASH_START, ends, sizeof ends) % 61);
+    if (call->kind < CALL_SEND && call->count > 0)
+        member->whole->sizes[call->kind] |= UINT64_C(1) << g_bit_storage(call->count);
+    if (call->kind != CALL_SEND || call->peer == member->rank)
+        return;
+    gsize pair = (gsize)member->rank * member->ranks + call->peer;
+    g_hash_table_add(member->whole->connections, GSIZE_TO_POINTER(pair));
+}
+
+/* It goes by the sends on the group's first communicator. */
+static void note_group(const Process *process, const RecordedCall *group)
+{
+    const RecordedCall *last = NULL;
+    bool is_uneven = false;
+    int sends = 0;
+    int64_t total = 0;
+    for (guint i = 0; i < group->length; i++) {
+        const RecordedCall *call = call_entry(process, group, i);
+        if (call->kind != CALL_SEND || (last && call->comm != last->comm))
+            continue;
+        if (last && call->peer == last->peer)
+            return;
+        is_uneven |= last && call->count != last->count;
+        sends++;
+        total += CLAMP(call->count, 0, G_MAXINT64 / RECORDING_MAX_ENTRIES);
+        last = call;
+    }
+    Communicator *comm = is_uneven ? process_member(process, last->comm)->whole : NULL;
+    if (comm && comm->uneven_groups++ == 0)
+        comm->even_split =
+            (RecordedCall){.kind = CALL_SEND, .count = total / sends, .type = last->type};
 }
 
 /* Of how often each call stands in a graph. Members that captured alike get the same. */
@@ -95,8 +132,10 @@ static void join_process(Recording *recording, GHashTable *by_key, const Process
     for (int i = 1; i < (int)process->calls->len; i++) {
         const RecordedCall *call = process_call(process, i);
         const Member *member = process_member(process, call->comm);
-        if (member->whole && call->count > 0)
-            member->whole->sizes[call->kind] |= UINT64_C(1) << bit_of(call, member);
+        if (call->kind == CALL_GROUP)
+            note_group(process, call);
+        else if (member->whole)
+            note_call(call, member);
     }
     hash_graphs(process);
 }

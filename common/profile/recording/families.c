@@ -3,6 +3,8 @@
 #include "base/sort.h"
 #include "profile/recording/recording.h"
 
+#include <string.h>
+
 void family_free(Family *family)
 {
     g_ptr_array_unref(family->comms);
@@ -20,13 +22,33 @@ static const Family *parent_family(const Communicator *comm)
     return parent_of(comm) ? parent_of(comm)->family : NULL;
 }
 
-/* The same for those that can be in one family. */
-static char *likeness(const Communicator *comm)
+static bool have_same_connections(const Communicator *a, const Communicator *b)
 {
-    return g_strdup_printf("%u %d %d %d %p %s %" G_GINT64_MODIFIER "x", comm->members->len,
-                           comm->first->ranks, comm->first->birth, communicator_has_ended(comm),
-                           (const void *)parent_family(comm), comm->first->config,
-                           hash_bytes(HASH_START + comm->graphs, comm->sizes, sizeof comm->sizes));
+    bool same = g_hash_table_size(a->connections) == g_hash_table_size(b->connections);
+    GHashTableIter pairs;
+    g_hash_table_iter_init(&pairs, a->connections);
+    for (gpointer pair = NULL; same && g_hash_table_iter_next(&pairs, &pair, NULL);)
+        same = g_hash_table_contains(b->connections, pair);
+    return same;
+}
+
+/* Whether they were made, used and ended alike, and so can be in one family. */
+static gboolean are_alike(gconstpointer first, gconstpointer second)
+{
+    const Communicator *a = first;
+    const Communicator *b = second;
+    return a->members->len == b->members->len && a->first->ranks == b->first->ranks &&
+           a->first->birth == b->first->birth && parent_family(a) == parent_family(b) &&
+           g_str_equal(a->first->config, b->first->config) && a->graphs == b->graphs &&
+           memcmp(a->sizes, b->sizes, sizeof a->sizes) == 0 && have_same_connections(a, b) &&
+           communicator_has_uneven_splits(a) == communicator_has_uneven_splits(b) &&
+           communicator_has_ended(a) == communicator_has_ended(b);
+}
+
+static guint hash_use(gconstpointer data)
+{
+    const Communicator *comm = data;
+    return (guint)hash_bytes(HASH_START + comm->graphs, comm->sizes, sizeof comm->sizes);
 }
 
 static GArray *ranks_in(const GPtrArray *comms)
@@ -111,10 +133,10 @@ static bool add_family(Recording *recording, gpointer *comms, guint count)
 /* `comms` have one ordinal, so no rank is in two of them, and their parents have families. */
 static void add_families(Recording *recording, gpointer *comms, guint count)
 {
-    g_autoptr(GHashTable) by_likeness = lists_new(g_str_hash, g_str_equal, g_free);
+    g_autoptr(GHashTable) by_likeness = lists_new(hash_use, are_alike, NULL);
     g_autoptr(GPtrArray) lists = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
-        GPtrArray *list = lists_add(by_likeness, likeness(comms[i]), comms[i]);
+        GPtrArray *list = lists_add(by_likeness, comms[i], comms[i]);
         if (list->len == 1)
             g_ptr_array_add(lists, list);
     }

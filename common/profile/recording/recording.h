@@ -11,11 +11,14 @@
 typedef struct Family Family;
 
 struct Communicator {
-    const Member *first;        /* the one of the job's lowest rank */
-    GPtrArray *members;         /* those that were recorded, by the job's ranks */
-    int ordinal;                /* the most that any of its members had been in before */
-    uint64_t sizes[CALL_GROUP]; /* by kind of call: a bit for each power of two, or pair of ends */
-    uint64_t graphs;            /* a hash of what its members captured of it */
+    const Member *first;       /* the one of the job's lowest rank */
+    GPtrArray *members;        /* those that were recorded, by the job's ranks */
+    int ordinal;               /* the most that any of its members had been in before */
+    uint64_t sizes[CALL_SEND]; /* by collective: a bit for each power of two among its counts */
+    GHashTable *connections;   /* the pairs of ranks that a send joined, as from * ranks + to */
+    int uneven_groups;         /* distinct groups that sent each peer a part of its own size */
+    RecordedCall even_split;   /* a send of the mean size in the first of those */
+    uint64_t graphs;           /* a hash of what its members captured of it */
     Family *family;
 };
 
@@ -83,6 +86,9 @@ void communicator_free(Communicator *comm);
 
 /* On all of its members. */
 bool communicator_has_ended(const Communicator *comm);
+
+/* Whether its sends change in size from peer to peer and from call to call, as to experts. */
+bool communicator_has_uneven_splits(const Communicator *comm);
 
 /* families.c */
 void recording_find_families(Recording *recording);

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "replay/omissions.h"
 #include "replay/replay.h"
+#include "sweep/workload/workload.h"
 
 #include <string.h>
 
@@ -26,6 +27,9 @@ static char *find_file(const char *name, GError **error)
     error_set(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)", name, known);
     return NULL;
 }
+
+G_STATIC_ASSERT(REPLAY_MAX_STEPS + PLAN_SETUP_STEPS == MAX_WORKLOAD_STEPS);
+G_STATIC_ASSERT(REPLAY_MAX_ENTRIES == MAX_WORKLOAD_ENTRIES);
 
 static Matrix *load_recording(const char *path, const Benchmark *const *benchmarks, GError **error)
 {
