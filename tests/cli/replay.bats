@@ -122,6 +122,21 @@ END
     equal "$(steps | sed -nE 's/send: .from: (.), to: (.).*/\1\2/p' | sort)" 01 10 20 21 30 31
 }
 
+@test "a search reads its recording once, and not for each release" {
+    record_serving 2.19.3
+    use_launcher 2
+    mkdir away
+    cat >hiding <<'END'
+#!/usr/bin/env bash
+mv away/*.rec run 2>/dev/null
+./launcher "$@" && mv run/*.rec away
+END
+    chmod +x hiding
+    run -1 ncclmem bisect --offline --launcher "$PWD/hiding" --builds 2.17.1,2.18.3,2.19.3 \
+        --good 2.17.1 --bad 2.19.3 --explain run
+    says "NCCL_CUMEM_ENABLE=0"
+}
+
 @test "groups that capture, send or end differently are replayed apart" {
     pairs() { # the rest of the job on stdin
         { echo 'rank = spawn(4); start(); pair = init(f"pair{rank // 2}", 2, rank % 2)' && cat; } | record --force
