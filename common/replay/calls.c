@@ -92,9 +92,9 @@ static bool is_all_to_all(const Member *member, const GPtrArray *transfers)
            (has_own || peers > 1);
 }
 
-/* Takes the transfers into one call that all ranks make, if they are such or `must` be. */
+/* Takes the transfers into one call that all ranks make, if they are such or are captured. */
 static void merge_transfers(const Translator *translator, const Holder *rank, GPtrArray *transfers,
-                            bool must, GPtrArray *calls)
+                            bool is_captured, GPtrArray *calls)
 {
     const RecordedCall *largest = transfers->pdata[0];
     for (guint i = 0; i < transfers->len; i++) {
@@ -104,7 +104,7 @@ static void merge_transfers(const Translator *translator, const Holder *rank, GP
     const Member *member = process_member(rank->process, largest->comm);
     if (is_all_to_all(member, transfers)) {
         replay_steps_add(calls, call_step(translator, member, largest, COLLECTIVE_ALLTOALL));
-    } else if (must) {
+    } else if (is_captured) {
         replay_steps_add(calls, call_step(translator, member, largest, COLLECTIVE_SENDRECV));
         omission_add(
             translator->replay->left_out,

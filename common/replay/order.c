@@ -61,8 +61,10 @@ static void advance(Progress *rank, GPtrArray *waiting)
 
 static JobStep *earlier_of(JobStep *known, JobStep *step)
 {
-    if (!known || known->replay_us == step->replay_us)
-        return known && known->serial < step->serial ? known : step;
+    if (!known)
+        return step;
+    if (known->replay_us == step->replay_us)
+        return known->serial < step->serial ? known : step;
     return known->replay_us < step->replay_us ? known : step;
 }
 

@@ -1,4 +1,4 @@
-/* What the stages of a replay share. They run in this order. */
+/* What the files of this folder share. */
 #pragma once
 
 #include "profile/recording/recording.h"
@@ -36,7 +36,7 @@ typedef struct JobStep {
     guint nth;               /* how many equal ones each of them had before it */
     guint serial;            /* from 1, as they were found; 0 if no rank is known to have made it */
     int64_t job_us;          /* by the job's clocks */
-    int64_t replay_us;       /* as an Event's */
+    int64_t replay_us;       /* by the aligned clocks of clocks.c */
     int ranks, reached;      /* how many took part, and how many order_steps() has brought to it */
     const Holder *last_rank; /* that was counted in `ranks` */
     guint position;          /* in the order, from 1 */

@@ -8,13 +8,16 @@
 
 static Replay *replay_with_few_calls(const Recording *attempt)
 {
-    static const int size_bits[] = {EXACT_SIZE_BITS, 3, 1};
-    for (size_t i = 0;; i++) {
-        g_autoptr(Replay) replay = replay_new();
-        int most_calls = i + 1 < G_N_ELEMENTS(size_bits) ? MOST_DISTINCT_CALLS : G_MAXINT;
-        if (replay_add_job(replay, attempt, size_bits[i], most_calls))
-            return g_steal_pointer(&replay);
+    static const int size_bits[] = {EXACT_SIZE_BITS, 3};
+    for (size_t i = 0; i < G_N_ELEMENTS(size_bits); i++) {
+        Replay *replay = replay_new();
+        if (replay_add_job(replay, attempt, size_bits[i], MOST_DISTINCT_CALLS))
+            return replay;
+        replay_free(replay);
     }
+    Replay *replay = replay_new();
+    replay_add_job(replay, attempt, 1, G_MAXINT);
+    return replay;
 }
 
 static void collect_unreplayed(const Recording *recording, StringSet *left_out)

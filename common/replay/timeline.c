@@ -16,8 +16,7 @@ typedef struct {
     Timeline *timeline;
     const Holder *holder;
     GArray *arrivals;
-    GHashTable
-        *counts; /* how often it has had each list of occurrences, and each ReplayComm in a graph */
+    GHashTable *counts;   /* of each list of occurrences, and of each ReplayComm in its graphs */
     GPtrArray **captures; /* by call: its occurrences */
     JobStep **graphs;     /* by the process's numbers: the capture of each */
 } Rank;
@@ -51,13 +50,14 @@ static int count(const Rank *rank, gpointer what)
 static JobStep *next_occurrence(const Rank *rank, GPtrArray *list)
 {
     guint nth = count(rank, list);
-    if (nth == list->len)
-        g_ptr_array_add(list,
-                        g_memdup2(&(JobStep){.step = ((JobStep *)list->pdata[0])->step, .nth = nth},
-                                  sizeof(JobStep)));
+    if (nth == list->len) {
+        JobStep next = {.step = ((const JobStep *)list->pdata[0])->step, .nth = nth};
+        g_ptr_array_add(list, g_memdup2(&next, sizeof next));
+    }
     return list->pdata[nth];
 }
 
+/* Only the first time counts, as a call may come up again in another group or rounded alike. */
 static void arrive(const Rank *rank, JobStep *step, int64_t time_us)
 {
     if (step->last_rank == rank->holder)
@@ -145,6 +145,7 @@ static void add_graph_event(const Rank *rank, const Event *event)
         return;
     }
     if (!capture->graph_destroy) {
+        /* This list only owns them. */
         GPtrArray *all = occurrences_of(rank->timeline, (ReplayStep){.kind = STEP_GRAPH_DESTROY});
         JobStep end = {.step.kind = STEP_GRAPH_DESTROY, .capture = capture};
         capture->graph_destroy = g_memdup2(&end, sizeof end);

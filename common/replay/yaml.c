@@ -71,12 +71,12 @@ static void add_call_keys(const Op *op, int64_t times, GPtrArray *keys)
 static char *format_step(const ReplayStep *step, int ranks)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    if (step->comm &&
-        (!is_world(step->comm) || (step_kind_makes_comm(step->kind) && step->comm->parent)))
+    bool creates = step->comm && step_kind_makes_comm(step->kind);
+    if (step->comm && (!is_world(step->comm) || (creates && step->comm->parent)))
         lines_add(keys, "comm: %s", step->comm->name);
     if (step->graph)
         lines_add(keys, "graph: graph%d", step->graph);
-    if (step_kind_makes_comm(step->kind))
+    if (creates)
         add_creation_keys(step->comm, ranks, keys);
     else if (replay_step_is_call(step))
         add_call_keys(&step->op, step->times, keys);
