@@ -63,21 +63,19 @@ static bool check_setting(const Case *item, const WordsIter *word, Words *fabric
     return true;
 }
 
-bool environment_check(const Placement *placement, GError **error)
+bool environment_check(const Case *item, const Staging *staging, GError **error)
 {
-    const Case *item = placement->item;
-    g_auto(Staging) staging = fabric_stage(placement);
     g_autoptr(Words) environment = environment_base();
     g_autoptr(Words) conf = words_new();
     g_autoptr(Words) origins = words_new();
     words_merge(environment, item->env);
     read_conf(nccl_of(item), environment, conf, origins);
     for (WordsIter word = {0}; words_next(item->env, &word);) {
-        if (!check_setting(item, &word, staging.imposed, origins, error))
+        if (!check_setting(item, &word, staging->imposed, origins, error))
             return false;
     }
-    for (guint i = 0; i < staging.preloads->len; i++) {
-        g_autofree char *library = beside_program(staging.preloads->pdata[i]);
+    for (guint i = 0; i < staging->preloads->len; i++) {
+        g_autofree char *library = beside_program(staging->preloads->pdata[i]);
         if (!g_file_test(library, G_FILE_TEST_EXISTS))
             return fail(
                 error, EXIT_CANNOT_MEASURE,
@@ -108,6 +106,18 @@ static void prepend(Words *environment, const char *name, const char *entry)
     words_set(environment, name, value);
 }
 
+/* By name, because LD_PRELOAD cannot hold a path with a space in it. */
+void environment_preload(Words *environment, const char *library, bool audits)
+{
+    g_autofree char *path = beside_program(library);
+    g_autofree char *folder = g_path_get_dirname(path);
+    const char *name = path + strlen(folder) + 1;
+    prepend(environment, "LD_LIBRARY_PATH", folder);
+    prepend(environment, "LD_PRELOAD", name);
+    if (audits)
+        prepend(environment, "LD_AUDIT", name);
+}
+
 Words *environment_for_case(const Case *item, const Staging *staging, char **inherited)
 {
     Words *environment = environment_base();
@@ -125,15 +135,10 @@ Words *environment_for_case(const Case *item, const Staging *staging, char **inh
         if (!words_has(others, word.name) && !words_has(item->env, word.name))
             words_set(environment, word.name, word.value);
     }
-    /* By name, because LD_PRELOAD cannot hold a path with a space in it. */
     for (guint i = 0; i < staging->preloads->len; i++) {
-        g_autofree char *path = beside_program(staging->preloads->pdata[i]);
-        g_autofree char *folder = g_path_get_dirname(path);
-        prepend(environment, "LD_LIBRARY_PATH", folder);
-        prepend(environment, "LD_PRELOAD", path + strlen(folder) + 1);
+        const char *library = staging->preloads->pdata[i];
+        environment_preload(environment, library, g_strcmp0(library, staging->binder) == 0);
     }
-    if (staging->binder)
-        prepend(environment, "LD_AUDIT", strrchr(staging->binder, '/') + 1);
     return environment;
 }
 

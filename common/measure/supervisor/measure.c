@@ -1,5 +1,6 @@
 #include "measure/supervisor/measure.h"
 
+#include "measure/supervisor/explainer.h"
 #include "measure/supervisor/readings.h"
 #include "results/results.h"
 
@@ -132,8 +133,7 @@ static Company judge_company(const Attempt *attempt)
     return attempt_failed(attempt) ? COMPANY_SUSPECTED : COMPANY_HARMLESS;
 }
 
-Measurement measure(const CaseRun *case_run, int repeat, Explainer *explain,
-                    Explanations *explanations)
+Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanations)
 {
     bool leads = case_run->team->rank == 0;
     Measurement measurement = {.csv = g_string_new(NULL)};
@@ -157,8 +157,8 @@ Measurement measure(const CaseRun *case_run, int repeat, Explainer *explain,
     Sink sink = {.results = results, .csv = measurement.csv};
     measurement.remark = emit_rows(case_run, repeat, attempts, sharers, &sink);
     if (case_run->options->explain && results_seal(results, NULL))
-        explain(case_run, results->cases->pdata[0], attempts->pdata[attempts->len - 1],
-                explanations);
+        explain_case_run(case_run, results->cases->pdata[0], attempts->pdata[attempts->len - 1],
+                         explanations);
     return measurement;
 }
 

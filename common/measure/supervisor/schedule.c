@@ -82,8 +82,8 @@ static GBytes *run_slot(const Schedule *schedule, const Team *team, const Slot *
     if (options->log_dir)
         case_run.log_path =
             g_strdup_printf("%s/run%u-rank%d.log", options->log_dir, slot->run + 1, team->rank);
-    g_auto(Measurement) measurement = measure(&case_run, (int)(slot->run % options->repeat),
-                                              schedule->explain, schedule->explanations);
+    g_auto(Measurement) measurement =
+        measure(&case_run, (int)(slot->run % options->repeat), schedule->explanations);
     *company = measurement.company;
     if (!measurement.remark)
         return g_bytes_new(NULL, 0);

@@ -1,0 +1,57 @@
+#include "suspects.h"
+
+#include "accounts.h"
+#include "model/gpu.h"
+#include "threads.h"
+
+static struct {
+    Suspect *running; /* the latest first */
+    Suspect ended;
+    bool has_ended;
+} suspects[MAX_VISIBLE_GPUS];
+
+void suspect_begin(int gpu, Suspect *suspect)
+{
+    suspect->earlier = suspects[gpu].running;
+    suspects[gpu].running = suspect;
+}
+
+void suspect_end(int gpu, const Suspect *suspect)
+{
+    Suspect **link = &suspects[gpu].running;
+    while (*link && *link != suspect)
+        link = &(*link)->earlier;
+    if (*link)
+        *link = suspect->earlier;
+    Suspect *ended = &suspects[gpu].ended;
+    if (!suspects[gpu].has_ended)
+        *ended = *suspect;
+    else if (ended->owner != suspect->owner)
+        *ended = (Suspect){.owner = OWNER_UNATTRIBUTED};
+    else if (ended->site.call && site_hash(&ended->site) != site_hash(&suspect->site))
+        ended->site = (Site){0};
+    suspects[gpu].has_ended = true;
+}
+
+bool suspects_are_in_driver(int gpu)
+{
+    for (const Suspect *suspect = suspects[gpu].running; suspect; suspect = suspect->earlier) {
+        if (!suspect->is_of_nccl)
+            return true;
+    }
+    return false;
+}
+
+void suspects_charge(int gpu, int64_t bytes)
+{
+    Suspect nobody = {.owner = OWNER_UNATTRIBUTED};
+    Suspect *suspect = suspects[gpu].has_ended ? &suspects[gpu].ended : suspects[gpu].running;
+    suspect = suspect ? suspect : &nobody;
+    suspects[gpu].has_ended = false;
+    if (!bytes)
+        return;
+    const Site *site = suspect->site.call ? &suspect->site : NULL;
+    account_charge(account_find((AccountKey){gpu, NO_COMM, suspect->owner, "", site}), bytes,
+                   suspect->site.depth && !suspect->is_counted);
+    suspect->is_counted = true;
+}
