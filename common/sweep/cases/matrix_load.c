@@ -31,23 +31,11 @@ static char *find_file(const char *name, GError **error)
 G_STATIC_ASSERT(REPLAY_MAX_STEPS + PLAN_SETUP_STEPS == MAX_WORKLOAD_STEPS);
 G_STATIC_ASSERT(REPLAY_MAX_ENTRIES == MAX_WORKLOAD_ENTRIES);
 
-/* A search loads its matrix for every release that it tries, and a recording can be gigabytes. */
-static const char *workload_of(const char *path, GError **error)
-{
-    static Words *known; /* by path */
-    known = known ? known : words_new();
-    if (!words_get(known, path)) {
-        g_autoptr(Recording) recording = recording_read(path, error);
-        g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
-        g_autofree char *text = recording ? replay_write(recording, left_out, error) : NULL;
-        words_set(known, path, text);
-    }
-    return words_get(known, path);
-}
-
 static Matrix *load_recording(const char *path, const Benchmark *const *benchmarks, GError **error)
 {
-    const char *text = workload_of(path, error);
+    g_autoptr(Recording) recording = recording_read(path, error);
+    g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *text = recording ? replay_write(recording, left_out, error) : NULL;
     g_autofree char *name = g_strdup_printf("`ncclmem show --format workload %s`", path);
     Document *document = text ? document_parse(text, strlen(text), name, error) : NULL;
     return document ? matrix_new(document, benchmarks, error) : NULL;
