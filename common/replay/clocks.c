@@ -3,7 +3,7 @@
  * apart. So each process is made to wait there for the slowest, and all that it does later is that
  * much later.
  */
-#include "profile/recording/recording.h"
+#include "replay/parts.h"
 
 /* Past any real clock, and so that the delays of a made-up file cannot overflow. */
 #define MOST_US (INT64_C(1) << 60)

@@ -13,6 +13,9 @@ typedef struct {
     int size_bits;       /* to which the sizes of calls outside graphs are rounded up */
 } Translator;
 
+/* clocks.c. Gives each family its start, and each event its time in a replay. */
+void recording_align_clocks(const Recording *recording);
+
 /* comms.c. Sets the replay's ranks and communicators, and fills `comm_of`. */
 void translate_comms(const Translator *translator, const Recording *recording);
 

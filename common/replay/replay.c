@@ -45,6 +45,7 @@ static void collect_unreplayed(const Recording *recording, StringSet *left_out)
 /* NULL if the attempt has no communicator. It adds to `left_out` even then. */
 static Replay *replay_of(const Recording *attempt, GPtrArray *left_out)
 {
+    recording_align_clocks(attempt);
     g_autoptr(Replay) replay = replay_with_few_calls(attempt);
     replay->attempt = attempt->attempt;
     if (replay->steps->len) {
@@ -91,11 +92,12 @@ static Replay *add_distinct(GPtrArray *replays, Replay *replay)
  * The attempt that held most comes first. What one with no replay lacks goes to the replay before
  * it, or else to the first.
  */
-char *replay_write(const Recording *recording, GPtrArray *left_out, GError **error)
+char *replay_write(const Recording *recording, GError **error)
 {
     g_autoptr(GPtrArray) replays = g_ptr_array_new_with_free_func((GDestroyNotify)replay_free);
     Replay *latest = NULL;
-    guint given = left_out->len;
+    g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
+    guint given = 0;
     for (guint i = 0; i <= recording->others->len; i++) {
         Replay *replay = replay_of(i ? recording->others->pdata[i - 1] : recording, left_out);
         latest = replay ? add_distinct(replays, replay) : latest;

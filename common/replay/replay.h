@@ -7,8 +7,5 @@
 #define REPLAY_MAX_STEPS 49998
 #define REPLAY_MAX_ENTRIES 1000000
 
-/*
- * The text of a matrix, with a workload for each distinct attempt: `job`, `job2` and so on. It adds
- * to `left_out` the sentences that those have under `omitted` and `approximated`.
- */
-char *replay_write(const Recording *recording, GPtrArray *left_out, GError **error);
+/* The text of a matrix, with a workload for each distinct attempt: `job`, `job2` and so on. */
+char *replay_write(const Recording *recording, GError **error);

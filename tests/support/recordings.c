@@ -33,8 +33,7 @@ Recording *fixture_recording(const char *records)
 
 Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchmarks, GError **error)
 {
-    g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *text = replay_write(recording, left_out, error);
+    g_autofree char *text = replay_write(recording, error);
     if (!text)
         return NULL;
     Document *document = document_parse(text, strlen(text), "job.yaml", error);

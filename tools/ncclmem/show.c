@@ -40,8 +40,7 @@ static ExitCode show_tables(const Saved *saved, GError **error)
 static ExitCode show_as(int format, const Recording *recording, GError **error)
 {
     if (format == FORMAT_WORKLOAD) {
-        g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
-        g_autofree char *text = replay_write(recording, left_out, error);
+        g_autofree char *text = replay_write(recording, error);
         return text && print_text(text, error) ? EXIT_DONE : EXIT_BAD_INPUT;
     }
     g_auto(Overview) overview = overview_of(recording);

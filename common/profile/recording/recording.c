@@ -240,7 +240,6 @@ static Recording *attempt_new(const char *path, GPtrArray *processes)
     }
     recording_join_comms(recording);
     recording_find_families(recording);
-    recording_align_clocks(recording);
     return recording->holders->len ? g_steal_pointer(&recording) : NULL;
 }
 

@@ -74,9 +74,6 @@ StringSet *recording_releases(const Recording *recording);
  */
 guint attempt_length(const GPtrArray *processes, guint first);
 
-/* clocks.c. Gives each family its start, and each event its time in a replay. */
-void recording_align_clocks(const Recording *recording);
-
 /* keys.c. Afterwards all members of a communicator have one key, and no others have it. */
 void recording_mend_keys(const Recording *recording);
 

@@ -34,8 +34,7 @@ G_STATIC_ASSERT(REPLAY_MAX_ENTRIES == MAX_WORKLOAD_ENTRIES);
 static Matrix *load_recording(const char *path, const Benchmark *const *benchmarks, GError **error)
 {
     g_autoptr(Recording) recording = recording_read(path, error);
-    g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *text = recording ? replay_write(recording, left_out, error) : NULL;
+    g_autofree char *text = recording ? replay_write(recording, error) : NULL;
     g_autofree char *name = g_strdup_printf("`ncclmem show --format workload %s`", path);
     Document *document = text ? document_parse(text, strlen(text), name, error) : NULL;
     return document ? matrix_new(document, benchmarks, error) : NULL;
