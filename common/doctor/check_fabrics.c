@@ -18,11 +18,7 @@ static void report_success(Doctor *doctor, const char *name, const CaseResult *i
     g_autoptr(StringSet) transports = string_set_new();
     g_autoptr(StringSet) readings = string_set_new();
     circumstances_collect(item->facts, FACT_TRANSPORT, transports);
-    for (guint i = 0; i < item->cells->len; i++) {
-        const Cell *cell = &g_array_index(item->cells, Cell, i);
-        if (!cell_is_setup(cell) && cell->reading != READING_NONE)
-            string_set_add(readings, reading_names[cell->reading]);
-    }
+    case_collect_readings(item, readings);
     g_autofree char *over = string_set_join(transports, " ");
     g_autofree char *kinds = string_set_join(readings, " ");
     g_autofree char *text =
@@ -93,7 +89,7 @@ static int try_fabric(Doctor *doctor, const char *nccl, const FabricInfo *fabric
     const char *flags[] = {"--comms=1", "--size=1K", library, timeout,     "--fabric", name,
                            "--output",  output,      machine, "--ranks=2", NULL};
     g_auto(GStrv) command =
-        launch_command(&doctor->flags, doctor->options, TRIAL_PROGRAM, (char **)flags, NULL);
+        launch_command(&doctor->flags, launch_usual_ranks(), TRIAL_PROGRAM, (char **)flags, NULL);
     g_auto(Ended) ended = run_bounded((const char *const *)command, doctor->timeout_s);
     /* A case that fails in its set-up is never renamed into place. */
     g_autoptr(Results) results =
