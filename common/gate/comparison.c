@@ -276,15 +276,6 @@ void comparison_add_run(Comparison *comparison, char **warnings, ExitCode code)
 
 ExitCode comparison_exit_code(const Comparison *comparison)
 {
-    static const ExitCode codes[] = {[VERDICT_UNJUDGED] = EXIT_BAD_INPUT,
-                                     [VERDICT_STALE] = EXIT_REGRESSION,
-                                     [VERDICT_REGRESSED] = EXIT_REGRESSION};
-    return comparison->verdict == VERDICT_PASS ? comparison->run_code : codes[comparison->verdict];
-}
-
-void comparison_count(const Comparison *comparison, int counts[VERDICTS])
-{
-    memset(counts, 0, VERDICTS * sizeof *counts);
-    for (guint i = 0; i < comparison->judgements->len; i++)
-        counts[((const Judgement *)comparison->judgements->pdata[i])->verdict]++;
+    return comparison->verdict == VERDICT_PASS ? comparison->run_code
+                                               : verdict_exit_code(comparison->verdict);
 }

@@ -23,6 +23,3 @@ void comparison_add_run(Comparison *comparison, char **warnings, ExitCode code);
 
 /* The verdict's or, for a pass, the run's. */
 ExitCode comparison_exit_code(const Comparison *comparison);
-
-/* How many cases have each verdict. */
-void comparison_count(const Comparison *comparison, int counts[VERDICTS]);

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define IMPROVEMENT " (an improvement)"
-
 /* "+128.0 MiB", or "+2.0 threads": what a step adds, named unless it is GPU memory. */
 static void write_difference(Metric metric, int64_t total, int items, GString *out)
 {
@@ -61,8 +59,7 @@ static char *describe_change(const Change *change, const CaseResult *item, const
     return g_string_free(line, FALSE);
 }
 
-/* "268 -> 1442 MiB", or one figure. Either may be UNKNOWN, but not both. */
-static void write_from_to(Metric metric, int64_t baseline, int64_t current, GString *out)
+void metric_write_from_to(Metric metric, int64_t baseline, int64_t current, GString *out)
 {
     if (baseline != UNKNOWN && baseline != current) {
         metric_write_amount(metric, baseline, out);
@@ -92,7 +89,7 @@ static char *describe_breach(const Breach *breach)
                         breach->from->index, breach->to->index);
     else
         g_string_printf(line, "%s held after %s: ", title, to);
-    write_from_to(breach->metric, breach->baseline, breach->current, line);
+    metric_write_from_to(breach->metric, breach->baseline, breach->current, line);
     g_string_append(line, " (allowed: +");
     metric_write_amount(breach->metric, breach->allowed, line);
     g_string_append_c(line, ')');
@@ -106,10 +103,10 @@ static char *describe_headline(const Judgement *judgement)
     if (now->peak_bytes == UNKNOWN)
         return NULL;
     GString *line = g_string_new("peak ");
-    write_from_to(METRIC_GPU, before->peak_bytes, now->peak_bytes, line);
+    metric_write_from_to(METRIC_GPU, before->peak_bytes, now->peak_bytes, line);
     if (now->headroom_bytes != UNKNOWN) {
         g_string_append(line, ", headroom ");
-        write_from_to(METRIC_GPU, before->headroom_bytes, now->headroom_bytes, line);
+        metric_write_from_to(METRIC_GPU, before->headroom_bytes, now->headroom_bytes, line);
     }
     if (before->peak_bytes == now->peak_bytes && before->headroom_bytes == now->headroom_bytes)
         g_string_append(line, ", as before");
@@ -206,9 +203,14 @@ static void add_leaks(const Judgement *judgement, bool fails, GPtrArray *lines)
 
 Findings judgement_findings(const Judgement *judgement)
 {
-    Findings findings = {describe_gist(judgement), describe_headline(judgement),
-                         g_ptr_array_new_with_free_func(g_free),
-                         g_ptr_array_new_with_free_func(g_free)};
+    Findings findings = {.verdict = judgement->verdict,
+                         .group = judgement->subject->key.bench,
+                         .name = judgement_title(judgement),
+                         .gist = describe_gist(judgement),
+                         .headline = describe_headline(judgement),
+                         .lines = g_ptr_array_new_with_free_func(g_free),
+                         .asides = g_ptr_array_new_with_free_func(g_free),
+                         .judgement = judgement};
     GPtrArray *lines = findings.lines;
     add_changes(judgement, &findings);
     add_leaks(judgement, true, lines);
@@ -243,16 +245,17 @@ GPtrArray *judgement_differences(const Judgement *judgement)
 
 void findings_clear(Findings *findings)
 {
+    g_free(findings->name);
     g_free(findings->gist);
+    g_strfreev(findings->table);
     g_free(findings->headline);
     g_ptr_array_unref(findings->lines);
     g_ptr_array_unref(findings->asides);
 }
 
-char *findings_title(const Judgement *judgement, const Findings *findings)
+char *findings_title(const Findings *findings)
 {
-    g_autofree char *title = judgement_title(judgement);
-    return g_strconcat(title, findings->gist ? ": " : NULL, findings->gist, NULL);
+    return g_strconcat(findings->name, findings->gist ? ": " : NULL, findings->gist, NULL);
 }
 
 GPtrArray *findings_as_lines(const Findings *findings)
@@ -262,6 +265,8 @@ GPtrArray *findings_as_lines(const Findings *findings)
         lines_add(lines, "%s", findings->headline);
     for (guint i = 0; i < findings->lines->len; i++)
         lines_add(lines, "%s", (char *)findings->lines->pdata[i]);
+    for (char **row = findings->table; row && *row; row++)
+        lines_add(lines, "  %s", *row);
     for (guint i = 0; i < findings->asides->len; i++)
         lines_add(lines, "%s%s", i ? "      " : "also: ", (char *)findings->asides->pdata[i]);
     return lines;

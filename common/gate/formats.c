@@ -1,32 +1,77 @@
 #include "gate/formats.h"
 
-static void comparison_write_text(const Comparison *comparison, GString *out)
+GateReport *gate_report_new(Verdict verdict, const char *noun)
 {
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const Judgement *judgement = comparison->judgements->pdata[i];
-        g_auto(Findings) found = judgement_findings(judgement);
-        g_autofree char *title = findings_title(judgement, &found);
-        g_autoptr(GPtrArray) findings = findings_as_lines(&found);
-        g_string_append_printf(out, "%s  %s\n", verdict_word(judgement->verdict), title);
-        for (guint j = 0; j < findings->len; j++)
-            g_string_append_printf(out, "  %s\n%s", (const char *)findings->pdata[j],
-                                   j + 1 == findings->len ? "\n" : "");
+    GateReport *report = g_new(GateReport, 1);
+    *report = (GateReport){.verdict = verdict,
+                           .exit_code = verdict_exit_code(verdict),
+                           .word = verdict == VERDICT_PASS ? "PASS" : verdict_word(verdict),
+                           .noun = noun,
+                           .items = g_array_new(FALSE, FALSE, sizeof(Findings)),
+                           .notes = g_ptr_array_new_with_free_func(g_free)};
+    g_array_set_clear_func(report->items, (GDestroyNotify)findings_clear);
+    return report;
+}
+
+void gate_report_free(GateReport *report)
+{
+    if (!report)
+        return;
+    g_array_unref(report->items);
+    g_ptr_array_unref(report->notes);
+    g_free(report->conclusion);
+    g_free(report);
+}
+
+void gate_report_add(GateReport *report, Findings findings)
+{
+    g_array_append_val(report->items, findings);
+    report->counts[findings.verdict]++;
+}
+
+GateReport *comparison_report(const Comparison *comparison)
+{
+    GateReport *report = gate_report_new(comparison->verdict, "case");
+    report->verdict_on_files = comparison->verdict_on_files;
+    report->exit_code = comparison_exit_code(comparison);
+    for (guint i = 0; i < comparison->judgements->len; i++)
+        gate_report_add(report, judgement_findings(comparison->judgements->pdata[i]));
+    if (report->verdict == VERDICT_PASS && !report->counts[VERDICT_PASS])
+        report->word = "NO REGRESSION";
+    g_ptr_array_extend_and_steal(report->notes, comparison_notes(comparison));
+    report->conclusion = comparison_conclusion(comparison, report);
+    return report;
+}
+
+static void write_text(const GateReport *report, GString *out)
+{
+    for (guint i = 0; i < report->items->len; i++) {
+        const Findings *findings = gate_report_item(report, i);
+        g_autofree char *title = findings_title(findings);
+        g_autoptr(GPtrArray) lines = findings_as_lines(findings);
+        g_string_append_printf(out, "%s  %s\n", verdict_word(findings->verdict), title);
+        for (guint j = 0; j < lines->len; j++)
+            g_string_append_printf(out, "  %s\n%s", (const char *)lines->pdata[j],
+                                   j + 1 == lines->len ? "\n" : "");
     }
-    g_autoptr(GPtrArray) remarks = comparison_notes(comparison);
-    for (guint i = 0; i < remarks->len; i++)
-        g_string_append_printf(out, "%s\n", (const char *)remarks->pdata[i]);
-    g_autofree char *conclusion = comparison_conclusion(comparison);
-    g_string_append_printf(out, "%s\n", conclusion);
+    for (guint i = 0; i < report->notes->len; i++)
+        g_string_append_printf(out, "%s\n", (const char *)report->notes->pdata[i]);
+    g_string_append_printf(out, "%s\n", report->conclusion);
 }
 
 const char *const compare_formats[] = {"text", "markdown", "junit", "json", NULL};
 
+char *gate_report_write(const GateReport *report, int format)
+{
+    static void (*const writers[])(const GateReport *, GString *) = {
+        write_text, gate_report_write_markdown, gate_report_write_junit, gate_report_write_json};
+    GString *out = g_string_new(NULL);
+    writers[format](report, out);
+    return g_string_free(out, FALSE);
+}
+
 char *comparison_write(const Comparison *comparison, int format)
 {
-    static void (*const writers[])(const Comparison *,
-                                   GString *) = {comparison_write_text, comparison_write_markdown,
-                                                 comparison_write_junit, comparison_write_json};
-    GString *out = g_string_new(NULL);
-    writers[format](comparison, out);
-    return g_string_free(out, FALSE);
+    g_autoptr(GateReport) report = comparison_report(comparison);
+    return gate_report_write(report, format);
 }

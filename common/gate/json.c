@@ -95,12 +95,12 @@ static json_t *breaches(const GArray *all)
     return array;
 }
 
-static json_t *one_case(const Judgement *judgement)
+static json_t *one_case(const Findings *findings)
 {
+    const Judgement *judgement = findings->judgement;
     const CaseKey *key = &judgement->subject->key;
     const Headline *before = &judgement->before;
     const Headline *now = &judgement->now;
-    g_auto(Findings) findings = judgement_findings(judgement);
     g_autoptr(GPtrArray) causes = judgement_causes(judgement);
     json_t *object =
         json_pack("{ss ss ss ss si si ss ss? ss? so so so so so so so}", "verdict",
@@ -108,14 +108,14 @@ static json_t *one_case(const Judgement *judgement)
                   "env", key->env, "ranks", key->ranks, "nodes", key->nodes, "fabric", key->fabric,
                   "baseline", judgement->baseline ? judgement->baseline->label : NULL, "current",
                   judgement->current ? judgement->current->label : NULL, "findings",
-                  texts(findings.lines), "changes", changes(judgement->changes, key->ranks),
+                  texts(findings->lines), "changes", changes(judgement->changes, key->ranks),
                   "breaches", breaches(judgement->breaches), "causes", texts(causes), "leaks",
                   leaks(judgement->leaks), "peak", both(before->peak_bytes, now->peak_bytes),
                   "allocated_after_init", both(before->headroom_bytes, now->headroom_bytes));
-    json_object_set_new(object, "gist", findings.gist ? json_string(findings.gist) : json_null());
+    json_object_set_new(object, "gist", findings->gist ? json_string(findings->gist) : json_null());
     json_object_set_new(object, "headline",
-                        findings.headline ? json_string(findings.headline) : json_null());
-    json_object_set_new(object, "asides", texts(findings.asides));
+                        findings->headline ? json_string(findings->headline) : json_null());
+    json_object_set_new(object, "asides", texts(findings->asides));
     for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
         g_autofree char *name = g_strconcat("per_", item_nouns[kind], NULL);
         json_object_set_new(object, name, both(before->item_bytes[kind], now->item_bytes[kind]));
@@ -123,29 +123,36 @@ static json_t *one_case(const Judgement *judgement)
     return object;
 }
 
-static json_t *counts_of(const Comparison *comparison)
+static json_t *one_owner(const Findings *findings)
 {
-    int counts[VERDICTS];
-    comparison_count(comparison, counts);
-    json_t *object = json_object();
-    for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
-        json_object_set_new(object, verdict_names[verdict], json_integer(counts[verdict]));
-    return object;
+    const OwnerJudgement *judgement = findings->owner;
+    Share owner = judgement->owner;
+    const PeakChange *change = &judgement->change;
+    return json_pack("{ss ss ss si so so so sb so}", "verdict", verdict_names[findings->verdict],
+                     "owner", owner.owner == OWNER_TOTAL ? "total" : owner_words[owner.owner],
+                     "name", findings->name, "rank", change->after.holder->rank, "peak",
+                     both(change->before.bytes, change->after.bytes), "net",
+                     number(judgement->net_bytes), "budget",
+                     number(judgement->budget ? judgement->budget->most : UNKNOWN), "grows",
+                     judgement->growth != NULL, "findings", texts(findings->lines));
 }
 
-void comparison_write_json(const Comparison *comparison, GString *out)
+void gate_report_write_json(const GateReport *report, GString *out)
 {
-    json_t *cases = json_array();
-    for (guint i = 0; i < comparison->judgements->len; i++)
-        json_array_append_new(cases, one_case(comparison->judgements->pdata[i]));
-    g_autofree char *conclusion = comparison_conclusion(comparison);
-    g_autoptr(GPtrArray) remarks = comparison_notes(comparison);
-    json_t *report =
-        json_pack("{ss si ss so so so}", "verdict", verdict_names[comparison->verdict], "exit_code",
-                  (int)comparison_exit_code(comparison), "conclusion", conclusion, "counts",
-                  counts_of(comparison), "remarks", texts(remarks), "cases", cases);
-    char *text = json_dumps(report, JSON_INDENT(2));
+    json_t *items = json_array();
+    for (guint i = 0; i < report->items->len; i++) {
+        const Findings *findings = gate_report_item(report, i);
+        json_array_append_new(items, findings->owner ? one_owner(findings) : one_case(findings));
+    }
+    json_t *counts = json_object();
+    for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
+        json_object_set_new(counts, verdict_names[verdict], json_integer(report->counts[verdict]));
+    g_autofree char *key = g_strconcat(report->noun, "s", NULL);
+    json_t *root = json_pack("{ss si ss so so so}", "verdict", verdict_names[report->verdict],
+                             "exit_code", (int)report->exit_code, "conclusion", report->conclusion,
+                             "counts", counts, "remarks", texts(report->notes), key, items);
+    char *text = json_dumps(root, JSON_INDENT(2));
     g_string_append_printf(out, "%s\n", text);
     free(text);
-    json_decref(report);
+    json_decref(root);
 }

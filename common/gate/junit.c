@@ -1,4 +1,4 @@
-/* The report as JUnit XML: a test per case, and one for the files as a whole. */
+/* The report as JUnit XML: a test per case or owner, and one for the files as a whole. */
 #include "gate/formats.h"
 
 #include "base/xml.h"
@@ -40,30 +40,28 @@ static void write_test(const char *group, const char *name, Verdict verdict, con
     g_string_append_printf(out, "</%s>\n</testcase>\n", elements[verdict]);
 }
 
-void comparison_write_junit(const Comparison *comparison, GString *out)
+void gate_report_write_junit(const GateReport *report, GString *out)
 {
-    int counts[VERDICTS];
-    comparison_count(comparison, counts);
-    counts[comparison->verdict_on_files]++;
+    const int *counts = report->counts;
     g_string_append_printf(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
         "<testsuite name=\"ncclmem\" tests=\"%u\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n",
-        comparison->judgements->len + 1, counts[VERDICT_REGRESSED] + counts[VERDICT_STALE],
-        counts[VERDICT_UNJUDGED], counts[VERDICT_SKIPPED]);
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const Judgement *judgement = comparison->judgements->pdata[i];
-        g_autofree char *title = judgement_title(judgement);
-        g_auto(Findings) findings = judgement_findings(judgement);
-        g_autoptr(GPtrArray) lines = findings_as_lines(&findings);
-        const char *first = findings.lines->len ? findings.lines->pdata[0] : "";
+        report->items->len + 1, counts[VERDICT_REGRESSED] + counts[VERDICT_STALE],
+        counts[VERDICT_UNJUDGED] + (report->verdict_on_files == VERDICT_UNJUDGED),
+        counts[VERDICT_SKIPPED]);
+    for (guint i = 0; i < report->items->len; i++) {
+        const Findings *findings = gate_report_item(report, i);
+        g_autoptr(GPtrArray) lines = findings_as_lines(findings);
+        const char *first = findings->lines->len ? findings->lines->pdata[0] : "";
         g_autofree char *message =
-            findings.gist ? g_strconcat(findings.gist, "; ", first, NULL) : g_strdup(first);
-        write_test(judgement->subject->key.bench, title, judgement->verdict, lines, message, out);
+            findings->gist ? g_strconcat(findings->gist, "; ", first, NULL) : g_strdup(first);
+        write_test(findings->group, findings->name, findings->verdict, lines, message, out);
     }
-    g_autoptr(GPtrArray) lines = comparison_notes(comparison);
-    g_ptr_array_add(lines, comparison_conclusion(comparison));
-    write_test("gate", "the files can be compared", comparison->verdict_on_files, lines,
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    g_ptr_array_extend(lines, report->notes, NULL, NULL);
+    g_ptr_array_add(lines, report->conclusion);
+    write_test("gate", "the files can be compared", report->verdict_on_files, lines,
                lines->pdata[0], out);
     g_string_append(out, "</testsuite>\n</testsuites>\n");
 }

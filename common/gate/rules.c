@@ -9,7 +9,7 @@ void rules_clear(Rules *rules)
 
 bool rule_covers(const Rule *rule, const char *bench, const char *step)
 {
-    return (!rule->bench || g_str_equal(rule->bench, bench)) &&
+    return !rule->owner && (!rule->bench || g_str_equal(rule->bench, bench)) &&
            (!rule->step || g_str_equal(rule->step, step));
 }
 

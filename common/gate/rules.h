@@ -10,6 +10,7 @@ typedef enum { RULE_TOLERANCE, RULE_BUDGET } RuleKind;
 typedef struct {
     RuleKind kind;
     char *bench, *step; /* NULL for any */
+    char *owner;        /* in a recorded job, or NULL */
     Metric metric;
     Tolerance tolerance;
     int64_t most; /* a budget: what the worst rank may hold */

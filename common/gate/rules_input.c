@@ -7,9 +7,9 @@
 
 #define MAX_AMOUNT (GIB * MIB)
 
-static const char *const keys[][6] = {
-    [RULE_TOLERANCE] = {"bench", "step", "metric", "absolute", "relative", NULL},
-    [RULE_BUDGET] = {"bench", "step", "metric", "max", NULL},
+static const char *const keys[][7] = {
+    [RULE_TOLERANCE] = {"bench", "step", "owner", "metric", "absolute", "relative", NULL},
+    [RULE_BUDGET] = {"bench", "step", "owner", "metric", "max", NULL},
 };
 
 static void rule_clear(gpointer data)
@@ -17,6 +17,7 @@ static void rule_clear(gpointer data)
     Rule *rule = data;
     g_free(rule->bench);
     g_free(rule->step);
+    g_free(rule->owner);
     g_free(rule->origin);
 }
 
@@ -54,6 +55,7 @@ static bool add_rule(Rules *rules, RuleKind kind, Words *words, const char *orig
         return false;
     rule.bench = g_strdup(words_get(words, "bench"));
     rule.step = g_strdup(words_get(words, "step"));
+    rule.owner = g_strdup(words_get(words, "owner"));
     rule.origin = g_strdup(origin);
     if (!rules->list) {
         rules->list = g_array_new(FALSE, FALSE, sizeof(Rule));

@@ -1,7 +1,7 @@
 /* The report as one HTML page that needs nothing else. docs/report.md describes it. */
 #pragma once
 
-#include "gate/comparison.h"
+#include "gate/formats.h"
 #include "profile/explain/explanation.h"
 #include "report/chart.h"
 
@@ -9,8 +9,8 @@ typedef struct {
     const GPtrArray *files;           /* of Results */
     const Explanations *explanations; /* or NULL */
     const GPtrArray *recordings;      /* or NULL */
-    const Results *baseline;          /* or NULL */
-    const Comparison *comparison;     /* with it */
+    const char *baseline;             /* its path, or NULL */
+    const GateReport *gate;           /* with it */
 } PageInput;
 
 typedef struct {

@@ -37,20 +37,23 @@ static void add_chart(Page *page, const Judgement *judgement)
     page_chart(page, chart);
 }
 
-static void add_judgement(Page *page, const Judgement *judgement, bool is_open)
+static void add_findings(Page *page, const Findings *findings, bool is_open)
 {
-    g_auto(Findings) findings = judgement_findings(judgement);
-    g_autofree char *title = findings_title(judgement, &findings);
-    page_open_box(page, verdict_tones[judgement->verdict], verdict_word(judgement->verdict), title,
+    g_autofree char *title = findings_title(findings);
+    page_open_box(page, verdict_tones[findings->verdict], verdict_word(findings->verdict), title,
                   is_open);
-    if (findings.headline)
-        put(page->body, "<p><strong>%s</strong></p>\n", findings.headline);
-    page_list(page, (char **)findings.lines->pdata, findings.lines->len);
-    if (is_open && chart_bears_out(judgement))
-        add_chart(page, judgement);
-    if (findings.asides->len) {
+    if (findings->headline)
+        put(page->body, "<p><strong>%s</strong></p>\n", findings->headline);
+    page_list(page, (char **)findings->lines->pdata, findings->lines->len);
+    if (findings->table) {
+        g_autofree char *table = g_strjoinv("\n", findings->table);
+        put(page->body, "<div class=\"scroll\"><pre>%s</pre></div>\n", table);
+    }
+    if (is_open && findings->judgement && chart_bears_out(findings->judgement))
+        add_chart(page, findings->judgement);
+    if (findings->asides->len) {
         put(page->body, "<details class=\"more\"><summary>" ASIDES_TITLE "</summary>\n");
-        page_list(page, (char **)findings.asides->pdata, findings.asides->len);
+        page_list(page, (char **)findings->asides->pdata, findings->asides->len);
         put(page->body, "</details>\n");
     }
     put(page->body, "</details>\n");
@@ -58,28 +61,24 @@ static void add_judgement(Page *page, const Judgement *judgement, bool is_open)
 
 void section_gate(Page *page)
 {
-    const Comparison *comparison = page->input.comparison;
-    if (!comparison)
+    const GateReport *report = page->input.gate;
+    if (!report)
         return;
-    g_autofree char *conclusion = comparison_conclusion(comparison);
-    g_autofree char *file = g_path_get_basename(page->input.baseline->source);
+    g_autofree char *file = g_path_get_basename(page->input.baseline);
     g_autofree char *against = g_strconcat("against ", file, NULL);
-    page_tile(page, "gate", verdict_tones[comparison->verdict], "The gate",
-              comparison_word(comparison), against);
-    page_heading(page, "gate", "The gate", conclusion);
-    g_autoptr(GPtrArray) remarks = comparison_notes(comparison);
-    page_list(page, (char **)remarks->pdata, remarks->len);
+    page_tile(page, "gate", verdict_tones[report->verdict], "The gate", report->word, against);
+    page_heading(page, "gate", "The gate", report->conclusion);
 
-    int counts[VERDICTS];
-    comparison_count(comparison, counts);
-    guint count = comparison->judgements->len;
-    guint first_pass = count - counts[VERDICT_PASS];
-    for (guint i = 0; i < count; i++) {
-        if (i == first_pass)
-            put(page->body, "<details class=\"more\"><summary>%u case%s passed</summary>\n",
-                count - i, plural(count - i));
-        add_judgement(page, comparison->judgements->pdata[i], i < MIN(first_pass, MOST_DRAWN));
-    }
-    if (first_pass < count)
-        put(page->body, "</details>\n");
+    guint passed = report->counts[VERDICT_PASS];
+    guint first_pass = report->items->len - passed;
+    for (guint i = 0; i < first_pass; i++)
+        add_findings(page, gate_report_item(report, i), i < MOST_DRAWN);
+    page_list(page, (char **)report->notes->pdata, report->notes->len);
+    if (!passed)
+        return;
+    put(page->body, "<details class=\"more\"><summary>%u %s%s passed</summary>\n", passed,
+        report->noun, plural(passed));
+    for (guint i = first_pass; i < report->items->len; i++)
+        add_findings(page, gate_report_item(report, i), false);
+    put(page->body, "</details>\n");
 }

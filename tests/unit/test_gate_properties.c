@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
-#include "gate/comparison.h"
+#include "gate/formats.h"
 
 enum { STEPS = 6, RANKS = 4 };
 
@@ -142,8 +142,8 @@ static void check_verdict(const Work *before, Work now, const Rules *rules)
     g_autoptr(Results) baseline = before ? run_work(*before) : NULL;
     g_autoptr(Results) current = run_work(now);
     g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
-    int counts[VERDICTS];
-    comparison_count(comparison, counts);
+    g_autoptr(GateReport) gate = comparison_report(comparison);
+    const int *counts = gate->counts;
     ExitCode code = comparison_exit_code(comparison);
 
     bool is_unmeasured = now.skip != SKIP_NONE || now.loop == LOOP_RISING || now.omits;

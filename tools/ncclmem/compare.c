@@ -67,6 +67,26 @@ static ExitCode compare_files(char **files, const Rules *rules, int format, GErr
     return comparison_exit_code(comparison);
 }
 
+static ExitCode compare_jobs(char **paths, const Rules *rules, int format, GError **error)
+{
+    if (g_strv_length(paths) != 2 || !is_recording(paths[0]) || !is_recording(paths[1])) {
+        error_set(
+            error, EXIT_BAD_INPUT,
+            "a recording is compared with another: give two folders that `ncclmem record` wrote");
+        return EXIT_BAD_INPUT;
+    }
+    g_autoptr(Recording) before = recording_read(paths[0], error);
+    g_autoptr(Recording) after = before ? recording_read(paths[1], error) : NULL;
+    g_autoptr(JobComparison) comparison =
+        after ? job_comparison_new(before, after, rules, error) : NULL;
+    if (!comparison)
+        return EXIT_BAD_INPUT;
+    g_autoptr(GateReport) report = job_comparison_report(comparison);
+    g_autofree char *text = gate_report_write(report, format);
+    print_text(text, error);
+    return report->exit_code;
+}
+
 ExitCode command_compare(GStrv *args, GError **error)
 {
     g_auto(Flags) flags = {0};
@@ -85,8 +105,8 @@ ExitCode command_compare(GStrv *args, GError **error)
         {0},
     };
     CommandUsage usage = {
-        "BASELINE.csv CURRENT.csv",
-        "Holds results against a baseline. One file is enough "
+        "BASELINE CURRENT",
+        "Holds a result file or a recorded job against a baseline. One result file is enough "
         "with --from and --to, or with budgets.",
         "Exit codes: 0 no regression, 1 a regression, 2 bad input or cannot be judged.", entries,
         false};
@@ -98,7 +118,13 @@ ExitCode command_compare(GStrv *args, GError **error)
         return EXIT_BAD_INPUT;
     }
     g_auto(Rules) rules = {0};
-    if (!read_rules(&flags, &rules, error) || !check_operands(*args + 1, &rules, error))
+    if (!read_rules(&flags, &rules, error))
+        return EXIT_BAD_INPUT;
+    for (char **path = *args + 1; *path; path++) {
+        if (is_recording(*path))
+            return compare_jobs(*args + 1, &rules, format, error);
+    }
+    if (!check_operands(*args + 1, &rules, error))
         return EXIT_BAD_INPUT;
     return compare_files(*args + 1, &rules, format, error);
 }

@@ -116,32 +116,56 @@ static Comparison *judge(const GPtrArray *files, const Results *baseline, const 
     return comparison_new(baseline, &all, rules, error);
 }
 
+static bool write_with_gate(const Flags *flags, PageInput input, const GateReport *gate,
+                            GError **error)
+{
+    input.gate = gate;
+    if (!write_page(flags, &input, error))
+        return false;
+    say("%s", gate->conclusion);
+    return true;
+}
+
+static bool report_on_jobs(const Flags *flags, PageInput input, const Rules *rules, GError **error)
+{
+    if (input.recordings->len != 1 || input.files->len)
+        return fail(error, EXIT_BAD_INPUT,
+                    "--baseline is a recording, so give one recording and no result file");
+    g_autoptr(Recording) baseline = recording_read(flags->baseline, error);
+    g_autoptr(JobComparison) comparison =
+        baseline ? job_comparison_new(baseline, input.recordings->pdata[0], rules, error) : NULL;
+    g_autoptr(GateReport) gate = comparison ? job_comparison_report(comparison) : NULL;
+    input.baseline = flags->baseline;
+    return gate && write_with_gate(flags, input, gate, error);
+}
+
 static bool report(const Flags *flags, GError **error)
 {
     g_auto(Saved) saved = {0};
     if (!saved_read(flags->operands, &saved, error))
         return false;
-    const GPtrArray *files = saved.files;
-    if (!files->len && (flags->baseline || (!saved.explanations->len && !saved.recordings->len)))
-        return fail(error, EXIT_BAD_INPUT, "there are no results to %s",
-                    flags->baseline ? "hold against --baseline" : "draw");
     PageInput input = {
-        .files = files, .explanations = saved.explanations, .recordings = saved.recordings};
+        .files = saved.files, .explanations = saved.explanations, .recordings = saved.recordings};
     if (!flags->baseline)
-        return write_page(flags, &input, error);
+        return saved.files->len || saved.explanations->len || saved.recordings->len
+                   ? write_page(flags, &input, error)
+                   : fail(error, EXIT_BAD_INPUT, "there are no results to draw");
 
     g_auto(Rules) rules = {.from = flags->from, .to = flags->to};
     if (!rule_flags_read(&flags->rules, &rules, error))
         return false;
+    if (is_recording(flags->baseline))
+        return report_on_jobs(flags, input, &rules, error);
+    if (!saved.files->len)
+        return fail(error, EXIT_BAD_INPUT, "there are no results to hold against --baseline");
     g_autoptr(Results) baseline = results_read(flags->baseline, error);
-    g_autoptr(Comparison) comparison = baseline ? judge(files, baseline, &rules, error) : NULL;
-    input.baseline = baseline;
-    input.comparison = comparison;
-    if (!comparison || !write_page(flags, &input, error))
+    g_autoptr(Comparison) comparison =
+        baseline ? judge(saved.files, baseline, &rules, error) : NULL;
+    if (!comparison)
         return false;
-    g_autofree char *conclusion = comparison_conclusion(comparison);
-    say("%s", conclusion);
-    return true;
+    g_autoptr(GateReport) gate = comparison_report(comparison);
+    input.baseline = baseline->source;
+    return write_with_gate(flags, input, gate, error);
 }
 
 ExitCode command_report(GStrv *args, GError **error)
@@ -153,7 +177,7 @@ ExitCode command_report(GStrv *args, GError **error)
         {"svg", 0, 0, G_OPTION_ARG_FILENAME, &flags.svg, "Write each chart as a file in here",
          "DIR"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &flags.baseline,
-         "Add the gate's verdict against these results", "FILE"},
+         "Add the gate's verdict against these results, or this recording", "FILE"},
         RULE_ENTRIES(flags.rules),
         VERDICT_ENTRIES(flags.rules),
         {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from,

@@ -39,7 +39,7 @@ bool rule_flags_given(const RuleFlags *flags);
 /* clang-format off */
 #define VERDICT_ENTRIES(flags) \
     {"budget", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(flags).budgets, \
-     "Such as bench=footprint,max=600M", "RULE"}, \
+     "Such as bench=footprint,max=600M, or for recordings owner=nccl,max=1G", "RULE"}, \
     {"judge", 0, 0, G_OPTION_ARG_FILENAME, &(flags).judge, \
      "What must not grow: steps (default), peak", "WHAT"}, \
     {"allow-new", 0, 0, G_OPTION_ARG_NONE, &(flags).allow_new, \

@@ -64,19 +64,9 @@ GPtrArray *judgement_causes(const Judgement *judgement)
     return lines;
 }
 
-const char *comparison_word(const Comparison *comparison)
+char *comparison_conclusion(const Comparison *comparison, const GateReport *report)
 {
-    if (comparison->verdict != VERDICT_PASS)
-        return verdict_word(comparison->verdict);
-    int counts[VERDICTS];
-    comparison_count(comparison, counts);
-    return counts[VERDICT_PASS] ? "PASS" : "NO REGRESSION";
-}
-
-char *comparison_conclusion(const Comparison *comparison)
-{
-    int counts[VERDICTS];
-    comparison_count(comparison, counts);
+    const int *counts = report->counts;
     g_autoptr(GPtrArray) compared = g_ptr_array_new();
     bool is_of_peaks = false;
     for (guint i = 0; i < comparison->judgements->len; i++) {
@@ -89,7 +79,7 @@ char *comparison_conclusion(const Comparison *comparison)
     g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);
     g_autofree char *skipped = g_strdup_printf(", %d skipped", counts[VERDICT_SKIPPED]);
     return g_strdup_printf("%s: %d regressed, %s%d could not be judged, %d passed%s.%s %s",
-                           comparison_word(comparison), counts[VERDICT_REGRESSED],
+                           report->word, counts[VERDICT_REGRESSED],
                            counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
                            counts[VERDICT_PASS], counts[VERDICT_SKIPPED] ? skipped : "",
                            is_of_peaks ? " Only the GPU's peaks were judged." : "", covered);

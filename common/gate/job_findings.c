@@ -1,0 +1,152 @@
+/* What the gate found in two recorded jobs, in words. */
+#include "gate/formats.h"
+
+#include "profile/sources.h"
+#include "profile/wording.h"
+
+static const TreeStyle style = {"MiB by cause and function", 2, "others", false};
+
+static bool knows_causes(const Holder *holder, Owner owner)
+{
+    bool needs_names = owner_has_causes(owner) || owner == OWNER_UNATTRIBUTED;
+    return holder_has_sites(holder) && !(needs_names && holder_unnamed_library(holder));
+}
+
+/* "graph work buffers: uploadWork < groupLaunch: 640 allocations of 2 MiB (cuMemCreate)" */
+static char *describe_with_source(const CauseChange *change)
+{
+    bool rose = change_amount(change).gpu_bytes > 0;
+    const Branch *more = rose ? change->after : change->before;
+    const Branch *less = rose ? change->before : change->after;
+    g_autofree char *cause = change_describe(change);
+    for (guint i = 0; i < more->sources->len; i++) {
+        const Source *source = branch_source(more, i);
+        if (source->cause != change->cause || !source->count || branch_has_match(less, source))
+            continue;
+        g_autofree char *text = source_describe(source);
+        return g_strconcat(cause, ": ", text, NULL);
+    }
+    return g_steal_pointer(&cause);
+}
+
+/* A side that knows no causes is left empty, and what the other holds is then not a change. */
+static void add_cause(const OwnerJudgement *judgement, Findings *findings)
+{
+    Share owner = judgement->owner;
+    const PeakChange *peaks = &judgement->change;
+    bool knew = knows_causes(peaks->before.holder, owner.owner);
+    bool knows = knows_causes(peaks->after.holder, owner.owner);
+    g_autoptr(Profile) before = profile_new();
+    g_autoptr(Profile) after = profile_new();
+    if (knew)
+        profile_add_owner(before, peaks->before.holder, peaks->before.at, owner);
+    if (knows)
+        profile_add_owner(after, peaks->after.holder, peaks->after.at, owner);
+    g_autoptr(GArray) changes = profile_difference(before, after);
+    const CauseChange *largest = difference_largest(changes);
+    if (!largest)
+        return;
+    g_autofree char *cause = describe_with_source(largest);
+    double mib = in_mib(change_amount(largest).gpu_bytes);
+    if (!knew || !knows) {
+        lines_add(findings->lines, "only the %s recording has causes, and it holds %.0f MiB in %s",
+                  knows ? "second" : "first", ABS(mib), cause);
+        return;
+    }
+    lines_add(findings->lines, "%+.0f MiB in %s", mib, cause);
+    g_autoptr(GString) table = g_string_new(NULL);
+    difference_write(changes, style, table);
+    findings->table = g_strsplit(g_strchomp(table->str), "\n", -1);
+}
+
+static void add_limits(const OwnerJudgement *judgement, GPtrArray *lines)
+{
+    const Growth *growth = judgement->growth;
+    if (growth)
+        lines_add(lines, "GROWING on rank %d: %.0f MiB so far, at %.1f MiB a minute",
+                  growth->holder->rank, in_mib(growth->risen_bytes),
+                  growth->bytes_per_s * 60 / (double)MIB);
+    if (judgement->budget)
+        lines_add(lines, "over the budget of %.1f MiB (%s): %.1f MiB on rank %d",
+                  in_mib(judgement->budget->most), judgement->budget->origin,
+                  in_mib(judgement->highest.bytes), judgement->highest.holder->rank);
+    if (judgement->net_bytes > 0)
+        lines_add(lines, "%+.1f MiB at its peak, on rank %d (allowed: +%.1f MiB)",
+                  in_mib(judgement->net_bytes), judgement->change.after.holder->rank,
+                  in_mib(judgement->allowed_bytes));
+    if (judgement->verdict == VERDICT_STALE)
+        lines_add(lines, "better than the baseline; record that again, so that it guards the gain");
+}
+
+static Findings owner_findings(const OwnerJudgement *judgement)
+{
+    Owner owner = judgement->owner.owner;
+    const PeakChange *change = &judgement->change;
+    GString *gist = g_string_new(NULL);
+    metric_write_from_to(METRIC_GPU, change->before.bytes, change->after.bytes, gist);
+    if (judgement->net_bytes < 0)
+        g_string_append(gist, IMPROVEMENT);
+    if (judgement->is_traded)
+        g_string_append_printf(gist, ", traded with other owners (net %+.0f MiB)",
+                               in_mib(judgement->net_bytes));
+    Findings findings = {.verdict = judgement->verdict,
+                         .group = "job",
+                         .name = owner == OWNER_TOTAL ? g_strdup("total on the GPU")
+                                                      : share_title(judgement->owner),
+                         .gist = g_string_free(gist, FALSE),
+                         .lines = g_ptr_array_new_with_free_func(g_free),
+                         .asides = g_ptr_array_new_with_free_func(g_free),
+                         .owner = judgement};
+    if (judgement->net_bytes && owner < OWNER_PINNED)
+        add_cause(judgement, &findings);
+    add_limits(judgement, findings.lines);
+    return findings;
+}
+
+static void add_prefixed(GPtrArray *lines, const char *prefix, const GPtrArray *texts)
+{
+    for (guint i = 0; i < texts->len; i++) {
+        g_autofree char *text = text_printable(texts->pdata[i]);
+        lines_add(lines, "%s: %s", prefix, text);
+    }
+}
+
+static void add_notes(const Overview *overview, const char *side, GPtrArray *notes)
+{
+    g_autoptr(GPtrArray) lines = overview_shortage(overview);
+    g_ptr_array_extend_and_steal(lines, overview_growth(overview));
+    g_ptr_array_extend_and_steal(lines, overview_notes(overview));
+    add_prefixed(notes, side, lines);
+}
+
+GateReport *job_comparison_report(const JobComparison *comparison)
+{
+    bool has_obstacles = comparison->obstacles->len > 0;
+    GateReport *report = gate_report_new(comparison->verdict, "owner");
+    report->verdict_on_files = has_obstacles ? VERDICT_UNJUDGED : VERDICT_PASS;
+    add_prefixed(report->notes, "Cannot judge", comparison->obstacles);
+    for (guint i = 0; i < comparison->owners->len; i++) {
+        const OwnerJudgement *owner = &g_array_index(comparison->owners, OwnerJudgement, i);
+        if (has_obstacles && owner->verdict == VERDICT_PASS)
+            continue;
+        Findings findings = owner_findings(owner);
+        if (owner->is_judged) {
+            gate_report_add(report, findings);
+        } else {
+            lines_add(report->notes, "Not judged: %s: %s", findings.name, findings.gist);
+            findings_clear(&findings);
+        }
+    }
+    if (report->counts[VERDICT_REGRESSED])
+        add_prefixed(gate_report_item(report, 0)->lines, "possible cause", comparison->causes);
+    else
+        add_prefixed(report->notes, "Changed", comparison->causes);
+    add_notes(&comparison->before, "Before", report->notes);
+    add_notes(&comparison->after, "After", report->notes);
+    g_autofree char *before = overview_headline(&comparison->before);
+    g_autofree char *after = overview_headline(&comparison->after);
+    report->conclusion = g_strdup_printf("%s: %d regressed, %d passed. Before: %s. After: %s.",
+                                         report->word, report->counts[VERDICT_REGRESSED],
+                                         report->counts[VERDICT_PASS], before, after);
+    return report;
+}
