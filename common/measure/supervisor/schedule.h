@@ -17,7 +17,6 @@ typedef struct {
     /* On rank 0. */
     Output *output;
     Results *results;
-    Explainer *explain;
     Explanations *explanations;
 } Schedule;
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "measure/supervisor/banner.h"
 #include "measure/supervisor/environment.h"
-#include "measure/supervisor/explainer.h"
 #include "measure/supervisor/launcher.h"
 #include "measure/supervisor/schedule.h"
 #include "measure/supervisor/survey.h"
@@ -37,7 +36,8 @@ static bool check_cases(const Schedule *self, GError **error)
 {
     for (guint i = 0; i < self->cases->len; i++) {
         Placement placement = place_anywhere(self, i);
-        if (!environment_check(&placement, error))
+        g_auto(Staging) staging = fabric_stage(&placement);
+        if (!environment_check(placement.item, &staging, error))
             return false;
     }
     const char *log_dir = self->options->log_dir;
@@ -162,10 +162,8 @@ static void supervise(const Options *options, Conclusion *conclude, Child **aske
                       GString *warnings, GError **error)
 {
     g_autoptr(GPtrArray) libraries = NULL;
-    g_auto(Schedule) self = {.options = options,
-                             .world = team_world(),
-                             .explain = explain_case_run,
-                             .explanations = explanations_new()};
+    g_auto(Schedule) self = {
+        .options = options, .world = team_world(), .explanations = explanations_new()};
     if (!launcher_check_size(self.world.size, error) ||
         !prepare(&self, asked, &libraries, warnings, error))
         return;
