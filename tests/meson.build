@@ -25,6 +25,7 @@ unit_tests = {
   'tune': [], 'wave': [],
 }
 unit_tests += {
+  'gate_jobs': [],
   'machine': declare_dependency(compile_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())),
 }
 # ci/test-cluster runs cluster.bats.
@@ -51,6 +52,7 @@ if with_bench
     ),
   }
   cli_tests += [
+    'compare-jobs',
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
     'realistic', 'unmeasured', 'record', 'record-calls', 'record-faults', 'record-hosts',

@@ -85,7 +85,7 @@ static const Growth *find_growth(const Overview *overview, Share owner)
     for (guint i = 0; i < overview->verdict.growths->len; i++) {
         const Growth *growth = &g_array_index(overview->verdict.growths, Growth, i);
         bool has_name = growth->account && growth->owner < OWNER_PINNED;
-        if (has_name ? !owner_includes(owner, growth->account) : growth->owner != owner.owner)
+        if (growth->owner != owner.owner || (has_name && !owner_includes(owner, growth->account)))
             continue;
         if (!fastest || growth->bytes_per_s > fastest->bytes_per_s)
             fastest = growth;
@@ -154,7 +154,8 @@ static OwnerJudgement judge_owner(const JobComparison *comparison, Share owner, 
 static int64_t importance(const OwnerJudgement *owner)
 {
     int64_t traded_bytes = owner->is_traded ? owner->change.bytes - owner->net_bytes : 0;
-    return ABS(owner->net_bytes) - ABS(traded_bytes);
+    int64_t bytes = ABS(owner->net_bytes) - ABS(traded_bytes);
+    return owner->growth ? MAX(bytes, owner->growth->risen_bytes) : bytes;
 }
 
 static int gravest_first(gconstpointer first, gconstpointer second)
@@ -247,6 +248,11 @@ JobComparison *job_comparison_new(const Recording *before, const Recording *afte
     /* A rise that shows in a part of the second recording is a rise all the same. */
     bool comparable = !comparison->obstacles->len;
     check_whole(&comparison->after, comparison->obstacles);
+    for (guint i = 0; i < rules_count(rules); i++) {
+        const Rule *rule = rules_at(rules, i);
+        if (rule->kind == RULE_BUDGET && !rule->owner && !comparison->after.fullest->has_nvml)
+            lines_add(comparison->obstacles, "%s needs NVML's figure for the total", rule->origin);
+    }
     comparison->verdict = comparison->obstacles->len ? VERDICT_UNJUDGED : VERDICT_PASS;
     judge_owners(comparison, rules, comparable);
     for (guint i = 0; i < rules_count(rules); i++) {

@@ -60,7 +60,7 @@ setup() {
     run -2 ncclmem compare old.csv missing.csv
     says "cannot read missing.csv"
     run -2 ncclmem compare old.csv .
-    says "Is a directory"
+    says "a recording is compared with another"
     head -c -12 new.csv >cut.csv
     run -2 ncclmem compare old.csv cut.csv
     says "cut.csv:2: the row has 20 fields but the header has 21; was the file cut short?"
@@ -106,7 +106,7 @@ setup() {
 @test "a bad rule says where and why" {
     printf 'budgets:\n- {step: init, maxx: 1M}\n' >rules.yaml
     run -2 ncclmem compare --rules rules.yaml old.csv new.csv
-    says "rules.yaml:2: 'maxx' is not one of bench, step, metric, max; did you mean 'max'?"
+    says "rules.yaml:2: 'maxx' is not one of bench, step, owner, metric, max; did you mean 'max'?"
     run -2 ncclmem compare --tolerance relative=2 old.csv new.csv
     says "'2' is not a percentage"
     run -2 ncclmem compare --budget step=init new.csv
