@@ -112,7 +112,9 @@ char *holder_note_on_names(const Holder *holder)
     int code = process->members->len > 1 ? process_member(process, 1)->version : 0;
     g_autofree char *release = version_format(version_from_code(code));
     if (library->owner == OWNER_NCCL && code)
-        g_string_append_printf(note, " If it was NVIDIA's wheel, `ncclmem fetch %s` brings it.",
+        g_string_append_printf(note,
+                               " If it was NVIDIA's wheel, `ncclmem fetch %s` brings it, with "
+                               "`--cuda 13` for that flavour.",
                                release);
     return g_string_free(note, FALSE);
 }

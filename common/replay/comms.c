@@ -52,7 +52,7 @@ static StepKind made_by(const Family *family)
     if (!family->parent)
         return STEP_INIT;
     const Communicator *comm = family_first(family);
-    bool shrinks = comm->first->birth == BORN_BY_SHRINK && family->comms->len == 1 &&
+    bool shrinks = comm->first->origin == MADE_BY_SHRINK && family->comms->len == 1 &&
                    family->parent->comms->len == 1 &&
                    comm->members->len < family_first(family->parent)->members->len;
     return shrinks ? STEP_SHRINK : STEP_SPLIT;

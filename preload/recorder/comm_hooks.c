@@ -137,9 +137,13 @@ static Word change(const Call *call, const char *what, bool ends)
     int number = comm_find(call, call->args[0].pointer, !ends);
     if (number != NO_COMM)
         comm_write_event(what, number);
-    if (ends)
-        comm_forget(call->args[0].pointer);
-    return call_nccl(call, number, ends ? ENDS_COMM : USES_COMM);
+    if (!ends)
+        return call_nccl(call, number, USES_COMM);
+    comm_forget(call->args[0].pointer);
+    gpus_begin_teardown();
+    Word result = call_nccl(call, number, ENDS_COMM);
+    gpus_end_teardown();
+    return result;
 }
 
 static Word destroy(const Call *call)

@@ -26,7 +26,7 @@ typedef struct {
 
 static struct {
     pthread_mutex_t lock; /* one reading at a time. It is taken before recorder_lock(). */
-    atomic_int opened, changing;
+    atomic_int opened, changing, teardowns;
     atomic_uint changes;
     Device devices[MAX_VISIBLE_GPUS];
 } gpus = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -50,6 +50,17 @@ void gpus_end_change(void)
 {
     gpus.changes++;
     gpus.changing--;
+}
+
+/* What its peers free then moves to this process's figure, until it has unmapped that too. */
+void gpus_begin_teardown(void)
+{
+    gpus.teardowns++;
+}
+
+void gpus_end_teardown(void)
+{
+    gpus.teardowns--;
 }
 
 /* Readings must be held. One that an allocation overlaps is thrown away, and gives false. */
@@ -103,7 +114,7 @@ void gpus_read(void)
         recorder_lock();
         bool is_in_driver = suspects_are_in_driver(gpu);
         recorder_unlock();
-        if (!is_in_driver)
+        if (!is_in_driver && !gpus.teardowns)
             settle(gpu);
         read_memory(gpu);
     }

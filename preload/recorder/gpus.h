@@ -25,6 +25,10 @@ void gpu_read(int gpu);
 /* A reading of each GPU. */
 void gpus_read(void);
 
+/* These go round the end of a communicator, in which gpus_read() takes no reading. */
+void gpus_begin_teardown(void);
+void gpus_end_teardown(void);
+
 void gpus_hold_readings(void);
 void gpus_allow_readings(void);
 

@@ -56,7 +56,7 @@ END
     has_row "NCCL 44.0"
     has_row "24.0 libnccl.so.2: 12 allocations of 2 MiB (cuMemCreate)"
     says "NCCL's memory has no causes, as $PWD/own/libnccl.so.2 is not here, has changed or is stripped."
-    says "\`ncclmem fetch 2.19.3\` brings it."
+    says "\`ncclmem fetch 2.19.3\` brings it"
     never_says "graph work buffers"
 
     rm own/*
@@ -134,4 +134,17 @@ END
     [ "$code" -le 82 ]
     [ "$graphs" -le 80 ]
     [ $((code + graphs)) -lt 162 ]
+}
+
+@test "what a rank's figure gains while a communicator ends is no peak" {
+    RANK=0 STANDIN_FAULT=linger:ncclCommDestroy:0 record <<'END'
+start()
+import time
+comm = init("world", 1, 0)
+began = time.monotonic()
+comm.destroy()
+assert time.monotonic() - began > 0.6
+END
+    run -0 ncclmem show run
+    has_row "total on the GPU 366.0"
 }

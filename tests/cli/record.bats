@@ -347,7 +347,15 @@ END
     has_row "world [0-1] 1298.0"
     run -0 ncclmem explain "$recorded/replay.json"
     has_row "-1452.0 -4.0 destroy 1-3"
-    for job in leak fsdp oom twin training serving-2.19.3; do
+    run -0 ncclmem show "$recorded/no-plt"
+    has_row "world [0-3] 484.0"
+    has_row "NCCL 968.0 968.0"
+    run -0 ncclmem show "$recorded/sendrecv-twin"
+    has_row "NCCL 1356.0 392.0 to 1356.0"
+    freed=$(rows "$recorded/sendrecv.csv" rank,comm,gpu_delta_bytes step=destroy |
+        awk '{ freed[$1] -= $3 } END { for (rank in freed) print freed[rank] / 2 ^ 20 }' | sort -n)
+    equal "$(sed -n '1p; $p' <<<"$freed")" 392 1356
+    for job in leak fsdp oom twin training serving-2.19.3 sendrecv; do
         ncclmem run --dry-run "$recorded/$job" --machine h100x8
     done
 }

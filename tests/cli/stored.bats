@@ -199,3 +199,16 @@ setup() {
     says "skipped in both runs"
     never_says "peak 0 MiB"
 }
+
+@test "reruns of a healthy job pass against each other, and the serving job fails on 2.19.3" {
+    cd h200/recordings
+    for job in train zero3; do
+        for rerun in 1 2 3 4 5; do
+            run -0 ncclmem compare "reruns/$job-6" "reruns/$job-$rerun"
+        done
+    done
+    run -1 ncclmem compare serving-2.18.3 serving-2.19.3
+    equal "${lines[0]}" "REGRESSION  NCCL: 4 -> 1298 MiB"
+    says "640 allocations of 2 MiB"
+    says "NCCL 2.18.3 -> 2.19.3"
+}

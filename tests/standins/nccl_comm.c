@@ -87,6 +87,15 @@ static void overlap_calls(void)
     pthread_join(overlapping, NULL);
 }
 
+/* As the memory of a peer that has ended first does, until this rank has unmapped it. */
+static void linger(void)
+{
+    void *memory = NULL;
+    driver_allocate(NULL, &memory, 500 * MIB);
+    usleep(700000);
+    cudaFree(memory);
+}
+
 int nccl_fault(const char *function)
 {
     const char *kind = standin_fault(function);
@@ -97,6 +106,8 @@ int nccl_fault(const char *function)
         return ncclCudaCalloc(NULL, NULL, 10 * MIB);
     if (strcmp(kind, "fd-leak") == 0)
         open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (strcmp(kind, "linger") == 0)
+        linger();
     if (strcmp(kind, "overlap") == 0)
         overlap_calls();
     if (strcmp(kind, "host-leak") == 0)

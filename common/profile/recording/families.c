@@ -38,7 +38,7 @@ static gboolean are_alike(gconstpointer first, gconstpointer second)
     const Communicator *a = first;
     const Communicator *b = second;
     return a->members->len == b->members->len && a->first->ranks == b->first->ranks &&
-           a->first->birth == b->first->birth && parent_family(a) == parent_family(b) &&
+           a->first->origin == b->first->origin && parent_family(a) == parent_family(b) &&
            g_str_equal(a->first->config, b->first->config) && a->graphs == b->graphs &&
            memcmp(a->sizes, b->sizes, sizeof a->sizes) == 0 && have_same_connections(a, b) &&
            communicator_has_uneven_splits(a) == communicator_has_uneven_splits(b) &&

@@ -81,14 +81,14 @@ typedef struct {
     Shortage shortage;
 } Holder;
 
-typedef enum { BORN_BY_INIT, BORN_BY_SPLIT, BORN_BY_SHRINK, BORN_BY_GROW } Birth;
+typedef enum { MADE_BY_INIT, MADE_BY_SPLIT, MADE_BY_SHRINK, MADE_BY_GROW } CommOrigin;
 
 /* One rank's part of a communicator. */
 typedef struct {
     Holder *holder;
     int64_t time_us;
     uint64_t key; /* the same for all of its members */
-    Birth birth;
+    CommOrigin origin;
     int parent;
     int grown_from;         /* a grow is an init, as its new ranks have no parent */
     uint64_t newcomers_key; /* those ranks' key, on the one old rank that knew it */

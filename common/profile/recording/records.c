@@ -291,16 +291,16 @@ static void read_settings(Record *record)
 
 static void read_comm(Record *record)
 {
-    static const char *const births[] = {"init", "split", "shrink", "grow", NULL};
+    static const char *const origins[] = {"init", "split", "shrink", "grow", NULL};
     Process *process = record->process;
     Member member = {.time_us = take_time(record)};
     take_next(record, process->members, RECORDING_MAX_COMMS);
     int gpu = take_int(record, G_MININT, G_MAXINT);
     member.key = g_ascii_strtoull(take_word(record), NULL, 16);
-    member.birth = take_choice(record, births);
-    member.parent = take_known(record, process->members, member.birth != BORN_BY_INIT);
-    if (member.birth == BORN_BY_GROW) {
-        member.birth = BORN_BY_INIT;
+    member.origin = take_choice(record, origins);
+    member.parent = take_known(record, process->members, member.origin != MADE_BY_INIT);
+    if (member.origin == MADE_BY_GROW) {
+        member.origin = MADE_BY_INIT;
         member.grown_from = member.parent;
         member.parent = 0;
     }
