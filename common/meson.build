@@ -12,7 +12,7 @@ endforeach
 # Each asset is compiled in, as a macro that lists its lines as C strings.
 assets = configuration_data()
 foreach path : [
-  'report/chart.css', 'report/page.css', 'report/save.js', 'tune/settings.yaml',
+  'report/chart.css', 'report/page.css', 'tune/settings.yaml',
 ]
   text = import('fs').read(path).replace('\\', '\\\\').replace('"', '\\"')
   assets.set(path.split('/')[-1].underscorify().to_upper(), '"' + text.replace('\n', '", "') + '"')

@@ -42,24 +42,10 @@ void page_free(Page *page)
     g_free(page);
 }
 
-/* What lets the browser run this one script, and no other. */
-static char *script_digest(const char *script)
-{
-    guint8 digest[32];
-    gsize length = sizeof digest;
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(checksum, (const guchar *)script, -1);
-    g_checksum_get_digest(checksum, digest, &length);
-    return g_base64_encode(digest, length);
-}
-
 char *page_html(const Page *page)
 {
     static const char *const style_lines[] = {PAGE_CSS, NULL};
-    static const char *const script_lines[] = {SAVE_JS, NULL};
     g_autofree char *style = g_strjoinv("\n", (char **)style_lines);
-    g_autofree char *script = g_strjoinv("\n", (char **)script_lines);
-    g_autofree char *digest = script_digest(script);
     g_autofree char *charts = chart_style();
     g_autoptr(StringSet) models = entries_facts(page->entries, FACT_GPU);
     for (guint i = 0; page->input.explanations && i < page->input.explanations->len; i++)
@@ -72,17 +58,16 @@ char *page_html(const Page *page)
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
         "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-        "style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n"
+        "style-src 'unsafe-inline'\">\n"
         "<title>ncclmem report%s%s</title>\n",
-        digest, *gpus ? ": " : "", gpus);
-    g_string_append_printf(out, "<style>\n%s</style>\n<style id=\"chart-style\">\n%s</style>\n",
-                           style, charts);
+        *gpus ? ": " : "", gpus);
+    g_string_append_printf(out, "<style>\n%s%s</style>\n", style, charts);
     put(out, "</head>\n<body>\n<header>\n<p>ncclmem report</p>\n<h1>Memory costs%s%s</h1>\n",
         *gpus ? " on " : "", gpus);
     g_string_append_printf(out,
                            "</header>\n<div class=\"tiles\">\n%s</div>\n<nav>\n%s</nav>\n"
                            "<main>\n%s</main>\n<footer>Written by ncclmem " NCCLMEM_VERSION
-                           ".</footer>\n<script>%s</script>\n</body>\n</html>\n",
-                           page->tiles->str, page->contents->str, page->body->str, script);
+                           ".</footer>\n</body>\n</html>\n",
+                           page->tiles->str, page->contents->str, page->body->str);
     return g_string_free(out, FALSE);
 }

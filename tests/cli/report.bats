@@ -38,7 +38,7 @@ only_label() { # LABEL
 
 @test "the page refers to nothing outside itself" {
     run -0 ncclmem report "$H200/releases.csv" -o page.html
-    run -1 grep -E 'src=|url\(|@import|<link|href="[^#]' page.html
+    run -1 grep -E '<script|src=|url\(|@import|<link|href="[^#]' page.html
     grep -q "default-src 'none'" page.html
 }
 

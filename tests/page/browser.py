@@ -9,10 +9,8 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 SCREENS = {"desktop": 1200, "phone": 375}
 SCREENSHOT_HEIGHT = 1600
@@ -103,22 +101,6 @@ def find_faults(browser: Browser, page: Path, width: int, scheme: str) -> list[s
     return faults
 
 
-def check_saving(browser: Browser) -> list[str]:
-    name = browser.evaluate("document.querySelector('figure')?.id")
-    if not name:
-        return []
-    with tempfile.TemporaryDirectory() as folder:
-        browser.call("Page.setDownloadBehavior", behavior="allow", downloadPath=folder)
-        browser.evaluate("document.querySelector('figure button').click()")
-        saved = Path(folder, f"{name}.svg")
-        for _ in range(200):
-            if saved.exists() and saved.stat().st_size:
-                style = ElementTree.parse(saved).findtext("{*}style", "")
-                return [] if ".paper" in style else ["the saved chart has no style"]
-            time.sleep(0.05)
-    return ["the button saves nothing"]
-
-
 def check(browser: Browser, page: Path, folder: Path) -> list[str]:
     faults = []
     for screen, width in SCREENS.items():
@@ -127,7 +109,7 @@ def check(browser: Browser, page: Path, folder: Path) -> list[str]:
             browser.open(page, width, scheme)
             take_screenshots(browser, width, folder / view)
             faults += [f"{view}: {fault}" for fault in find_faults(browser, page, width, scheme)]
-    return faults + [f"{page.stem}: {fault}" for fault in check_saving(browser)]
+    return faults
 
 
 def main() -> int:

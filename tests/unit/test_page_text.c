@@ -17,7 +17,6 @@ static GHashTable *vocabulary_of(const char *markup)
     g_assert_false(g_regex_match_simple("&#x|[\\x01-\\x08\\x0b\\x0c\\x0e-\\x1f\\x{202e}\\x{ffff}]",
                                         markup, 0, 0));
     g_autoptr(GString) xml = g_string_new(markup);
-    g_string_replace(xml, "<button hidden>", "<button>", 0);
     g_string_replace(xml, "\" open>", "\">", 0);
     GHashTable *seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     static const GMarkupParser parser = {.start_element = check_element};
