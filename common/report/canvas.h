@@ -49,4 +49,3 @@ void bars_draw(const Chart *chart, Canvas *canvas);
 void bars_write_table(const Chart *chart, GString *out);
 
 void chart_lines_draw(const Chart *chart, Canvas *canvas);
-void chart_lines_write_table(const Chart *chart, GString *out);

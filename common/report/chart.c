@@ -101,10 +101,7 @@ void chart_write_figure(const Chart *chart, GString *out)
     put(out, "<figure id=\"%s\">\n", chart->name);
     write_svg(chart, WIDE, NULL, out);
     write_svg(chart, NARROW, NULL, out);
-    put(out, "<details><summary>Figures</summary><div class=\"scroll\"><table>\n");
     if (chart->bars->len)
         bars_write_table(chart, out);
-    else
-        chart_lines_write_table(chart, out);
-    put(out, "</table></div></details>\n</figure>\n");
+    put(out, "</figure>\n");
 }

@@ -58,7 +58,7 @@ void chart_note_site(Chart *chart, const char *gpu, const char *driver, const ch
 /* A whole SVG file, with its own style and background. */
 char *chart_file(const Chart *chart);
 
-/* Appends the chart for wide and for narrow screens, and its figures as a table. */
+/* Appends the chart for wide and for narrow screens, and the figures of its bars as a table. */
 void chart_write_figure(const Chart *chart, GString *out);
 
 /* The style that the charts of a page share. */

@@ -181,7 +181,7 @@ static void write_row(const Bar *bar, const bool *used, GString *out)
 void bars_write_table(const Chart *chart, GString *out)
 {
     bool used[COLOURS + 1] = {false};
-    put(out, "<tr><th>MiB</th>");
+    put(out, "<details><summary>Figures</summary><div class=\"scroll\"><table>\n<tr><th>MiB</th>");
     for (guint part = 0; part < chart->parts->len; part++) {
         used[part] = is_used(chart, part);
         if (used[part])
@@ -190,4 +190,5 @@ void bars_write_table(const Chart *chart, GString *out)
     put(out, "<th class=\"number\">%s</th></tr>\n", chart->total_title);
     for (guint i = 0; i < chart->bars->len; i++)
         write_row(chart->bars->pdata[i], used, out);
+    put(out, "</table></div></details>\n");
 }

@@ -5,7 +5,6 @@
 
 #define MOST_DOTS 16
 #define MOST_STRETCHES 150
-#define MOST_COLUMNS 10
 
 typedef struct {
     Point low, high; /* y = 0 is always between them */
@@ -154,59 +153,4 @@ void chart_lines_draw(const Chart *chart, Canvas *canvas)
     canvas_x_axis(canvas, &plot.x, plot.y.from, chart->x_title);
     for (guint i = chart->lines->len; i-- > 0;)
         draw_line(&plot, chart->lines->pdata[i], i, canvas->out);
-}
-
-/* The x of each column: all that there are, or an even sample with the first and the last. */
-static GArray *choose_columns(const Chart *chart)
-{
-    Extent extent = extent_of(chart);
-    g_autofree bool *is_used = g_new0(bool, extent.high.x + 1);
-    int64_t count = 0;
-    for (guint i = 0; i < chart->lines->len; i++) {
-        const GArray *points = ((const Line *)chart->lines->pdata[i])->points;
-        for (guint j = 0; j < points->len; j++) {
-            count += !is_used[line_point(points, j).x];
-            is_used[line_point(points, j).x] = true;
-        }
-    }
-    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    int64_t stride = (count - 1) / MOST_COLUMNS + 1;
-    for (int64_t x = 0, seen = 0; x <= extent.high.x; x++) {
-        if (is_used[x] && (seen++ % stride == 0 || x == extent.high.x))
-            g_array_append_val(chosen, x);
-    }
-    return chosen;
-}
-
-static void write_row(const Line *line, const GArray *points, const GArray *xs, double unit,
-                      GString *out)
-{
-    const char *edge = points == line->floor ? ", least" : ", most";
-    put(out, "<tr><th>%s%s</th>", line->name, line->floor ? edge : "");
-    for (guint column = 0, i = 0; column < xs->len; column++) {
-        int64_t x = g_array_index(xs, int64_t, column);
-        double y = NAN;
-        for (; i < points->len && line_point(points, i).x <= x; i++) {
-            if (line_point(points, i).x == x)
-                y = (double)line_point(points, i).y / unit;
-        }
-        put_number_cell(out, y);
-    }
-    put(out, "</tr>\n");
-}
-
-void chart_lines_write_table(const Chart *chart, GString *out)
-{
-    Extent extent = extent_of(chart);
-    g_autoptr(GArray) xs = choose_columns(chart);
-    put(out, "<tr><th>%s, by %s</th>", extent.unit_name, chart->x_title);
-    for (guint column = 0; column < xs->len; column++)
-        put(out, "<th class=\"number\">%d</th>", (int)g_array_index(xs, int64_t, column));
-    put(out, "</tr>\n");
-    for (guint i = 0; i < chart->lines->len; i++) {
-        const Line *line = chart->lines->pdata[i];
-        write_row(line, line->points, xs, extent.unit, out);
-        if (line->floor)
-            write_row(line, line->floor, xs, extent.unit, out);
-    }
 }
