@@ -4,7 +4,6 @@
 #include <math.h>
 
 #define MOST_DOTS 16
-#define MOST_STRETCHES 150
 
 typedef struct {
     Point low, high; /* y = 0 is always between them */
@@ -69,32 +68,10 @@ static void put_vertex(const Plot *plot, Point point, GString *out)
         axis_at(&plot->y, (double)point.y / plot->unit));
 }
 
-/* A long line keeps its ends, and the lowest and highest point of each stretch: no spike is lost.
- */
-static GArray *thin_out(const GArray *points)
-{
-    GArray *kept = g_array_new(FALSE, FALSE, sizeof(Point));
-    guint stretch = points->len / MOST_STRETCHES + 1;
-    for (guint start = 0; start < points->len; start += stretch) {
-        guint end = MIN(start + stretch, points->len);
-        guint lowest = start;
-        guint highest = start;
-        for (guint i = start; i < end; i++) {
-            lowest = line_point(points, i).y < line_point(points, lowest).y ? i : lowest;
-            highest = line_point(points, i).y > line_point(points, highest).y ? i : highest;
-        }
-        for (guint i = start; i < end; i++) {
-            if (i == lowest || i == highest || i == 0 || i == points->len - 1)
-                g_array_append_val(kept, g_array_index(points, Point, i));
-        }
-    }
-    return kept;
-}
-
 static void draw_line(const Plot *plot, const Line *line, guint colour, GString *out)
 {
-    g_autoptr(GArray) points = thin_out(line->points);
-    g_autoptr(GArray) floor = line->floor ? thin_out(line->floor) : NULL;
+    const GArray *points = line->points;
+    const GArray *floor = line->floor;
     const char *element = floor ? "polygon" : "polyline";
     put(out, "<%s class=\"%s s%u\" points=\"", element, floor ? "band" : "line",
         floor ? COLOURS : colour);

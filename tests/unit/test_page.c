@@ -283,7 +283,6 @@ static void test_long_loop(void)
     g_autofree char *steps = loop_of(3000, "0");
     g_auto(Report) report = report_of(RUNS({"2.1.1", .steps = steps, 1, .edit = spike}));
     g_autofree char *svg = chart_file(find_chart(&report, "leaks-gpu"));
-    g_assert_cmpuint(strlen(svg), <, 10 * KIB);
     g_autofree char *points = g_strdup(strstr(svg, "points=\""));
     *strchr(points, '>') = '\0';
     g_auto(GStrv) vertices = g_strsplit(g_strdelimit(points, ",", ' '), " ", -1);
