@@ -11,7 +11,6 @@ static void bar_free(gpointer data)
     Bar *bar = data;
     g_free(bar->name);
     g_free(bar->why);
-    g_free(bar->until);
     g_free(bar->cause);
     g_free(bar);
 }

@@ -13,7 +13,6 @@ typedef struct {
     char *name;
     const char *state; /* a word, when there is no figure */
     char *why;
-    char *until; /* the name of the last of several in a row that have no figure for one reason */
     int64_t parts[COLOURS + 1]; /* in bytes, by position in the chart's `parts` */
     int64_t total;
     int64_t jump; /* since the last bar with a figure; 0 when that is within the gate's tolerance */

@@ -121,9 +121,7 @@ static void draw_row(const Chart *chart, const Bar *bar, const Layout *layout, C
     if (!layout->names_above)
         canvas_text(canvas, "ink", canvas->left, middle, canvas->right, bar->name);
     if (bar->state) {
-        g_autofree char *text =
-            bar->until ? g_strdup_printf("to %s: no figures, %s", bar->until, bar->state)
-                       : g_strconcat("no figure: ", bar->state, NULL);
+        g_autofree char *text = g_strconcat("no figure: ", bar->state, NULL);
         canvas_text(canvas, "missing", layout->axis.from, middle, canvas->right - layout->axis.from,
                     text);
     } else {
@@ -159,8 +157,7 @@ void bars_draw(const Chart *chart, Canvas *canvas)
 
 static void write_row(const Bar *bar, const bool *used, GString *out)
 {
-    put(out, "<tr><th>%s%s%s</th>", bar->name, bar->until ? " to " : "",
-        bar->until ? bar->until : "");
+    put(out, "<tr><th>%s</th>", bar->name);
     int columns = 2;
     for (int part = 0; part <= COLOURS; part++) {
         columns += used[part];

@@ -3,19 +3,6 @@
 #include "report/peaks.h"
 #include "report/sections.h"
 
-/* Neighbours that have no figure for one reason take one row. */
-static void join_missing(Chart *chart)
-{
-    for (guint i = chart->bars->len; i-- > 1;) {
-        Bar *earlier = chart->bars->pdata[i - 1];
-        const Bar *later = chart->bars->pdata[i];
-        if (!later->state || g_strcmp0(earlier->why, later->why) != 0)
-            continue;
-        earlier->until = g_strdup(later->until ? later->until : later->name);
-        g_ptr_array_remove_index(chart->bars, i);
-    }
-}
-
 /* Files from different days can differ in more than the release, which would get the blame. */
 static void note_other_differences(Chart *chart, const GPtrArray *family)
 {
@@ -55,7 +42,6 @@ static Chart *chart_of(const GPtrArray *family, bool by_release)
     peaks_add_bars(chart, family, names);
     if (by_release) {
         peaks_mark_jumps(chart);
-        join_missing(chart);
         note_other_differences(chart, family);
     }
     return chart;

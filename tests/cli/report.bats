@@ -32,7 +32,7 @@ only_label() { # LABEL
     says "2.16.5 to 2.18.3: 353 MiB per communicator"
     says "2.28.9: 52 MiB per HCA"
     says "GPU memory: GROWS by 6.0 MiB per cycle, ranks 2, 5"
-    says "to 2.29.7: no figures, skipped"
+    says $'2.29.7 \n no figure: skipped'
     says "NET/IB (emulated)"
 }
 

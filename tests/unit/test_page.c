@@ -20,8 +20,7 @@ static const Chart *find_chart(const Report *report, const char *prefix)
 
 static void describe_bar(const Chart *chart, const Bar *bar, GString *out)
 {
-    g_string_append_printf(out, "%s%s%s:", bar->name, bar->until ? ".." : "",
-                           bar->until ? bar->until : "");
+    g_string_append_printf(out, "%s:", bar->name);
     for (guint part = 0; part < chart->parts->len; part++) {
         if (bar->parts[part])
             g_string_append_printf(out, " %s=%d", (const char *)chart->parts->pdata[part],
@@ -141,7 +140,8 @@ static void test_troubles(void)
              {"2.8.1", .steps = "init=7 use=skipped"}, {"2.9.1", .steps = "init=100 use=50"}));
     assert_chart(&report, "releases",
                  "2.1.1: init=100 (100); 2.2.1: oom; 2.3.1: disturbed; 2.4.1: incomplete; "
-                 "2.5.1: unknown; 2.6.1..2.8.1: skipped; 2.9.1: init=100 use=50 (150) +50! use; ");
+                 "2.5.1: unknown; 2.6.1: skipped; 2.7.1: skipped; 2.8.1: skipped; "
+                 "2.9.1: init=100 use=50 (150) +50! use; ");
     assert_contains(report.html,
                     "<b>2 of 9</b><span>4 failed or unsound, 3 skipped, not every file is whole");
     assert_contains(report.html, "test.csv lacks rows");
