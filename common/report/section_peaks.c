@@ -1,5 +1,4 @@
 /* Peak memory, stacked by step: by release, and by setting where there is only one release. */
-#include "base/sort.h"
 #include "report/peaks.h"
 #include "report/sections.h"
 
@@ -47,55 +46,15 @@ static Chart *chart_of(const GPtrArray *family, bool by_release)
     return chart;
 }
 
-/* The largest rise to a new high, or else the largest fall. Any other would name a release that
- * is better than an earlier one. */
-static const Bar *largest_jump(const Chart *chart)
-{
-    const Bar *rise = chart->bars->pdata[0];
-    const Bar *fall = rise;
-    int64_t highest = 0;
-    for (guint i = 0; i < chart->bars->len; i++) {
-        const Bar *bar = chart->bars->pdata[i];
-        rise = bar->total > highest && bar->jump > rise->jump ? bar : rise;
-        fall = bar->jump < fall->jump ? bar : fall;
-        highest = MAX(highest, bar->total);
-    }
-    return rise->jump ? rise : fall;
-}
-
-static int steepest_first(gconstpointer left, gconstpointer right)
-{
-    int64_t a = largest_jump(*(const Chart *const *)left)->jump;
-    int64_t b = largest_jump(*(const Chart *const *)right)->jump;
-    return ORDER_OF(ABS(b), ABS(a));
-}
-
-static void add_tile(Page *page, const Chart *chart)
-{
-    const Bar *bar = largest_jump(chart);
-    if (!bar->jump)
-        return;
-    g_autofree char *number = format_number(in_mib(bar->jump), true);
-    g_autofree char *figure = g_strconcat(number, " MiB", NULL);
-    g_autofree char *release = shorten(bar->name, 30);
-    g_autofree char *detail = g_strdup_printf("in %s: %s", release, bar->cause);
-    page_tile(page, chart->name, TONE_PLAIN, "Largest jump", figure, detail);
-}
-
 static void add_charts(Page *page, bool by_release, const char *id, const char *title,
                        const char *lead)
 {
     g_autoptr(GPtrArray) families = page_families(page, by_release);
     if (!families->len)
         return;
-    g_autoptr(GPtrArray) charts = g_ptr_array_new();
-    for (guint i = 0; i < families->len; i++)
-        g_ptr_array_add(charts, chart_of(families->pdata[i], by_release));
-    g_ptr_array_sort(charts, steepest_first);
     page_heading(page, id, title, lead);
-    for (guint i = 0; i < charts->len; i++)
-        page_chart(page, charts->pdata[i]);
-    add_tile(page, charts->pdata[0]);
+    for (guint i = 0; i < families->len; i++)
+        page_chart(page, chart_of(families->pdata[i], by_release));
 }
 
 void section_peaks(Page *page)

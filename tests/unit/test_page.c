@@ -84,13 +84,7 @@ static void test_releases(void)
                  "2.11.1: init=104 capture=404 (508); "
                  "2.12.1: init=124 capture=402 (526) +18 init +20; "
                  "2.13.1: init=124 (124) -402! capture; ");
-    assert_contains(report.html, "<b>+400 MiB</b><span>in 2.10.1: capture</span>");
     assert_lacks(report.html, "also differ");
-
-    g_auto(Report) cured = report_of(RUNS({"2.19.3", .steps = "init=80 capture=1200"},
-                                          {"2.22.3", .steps = "init=80 capture=0"},
-                                          {"2.24.3", .steps = "init=180 capture=0"}));
-    assert_contains(cured.html, "<b>-1,200 MiB</b><span>in 2.22.3: capture</span>");
 }
 
 static void test_long_cause(void)
