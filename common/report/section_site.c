@@ -23,50 +23,22 @@ static void add_recorded(Page *page, const char *title, Fact fact)
     add_fact(page, title, values);
 }
 
-static void collect_size(const Entry *entry, StringSet *set)
+static void add_coverage(Page *page)
 {
-    const CaseResult *item = entry->item;
-    g_autofree char *size =
-        g_strdup_printf("%d rank%s on %d node%s", item->key.ranks, plural(item->key.ranks),
-                        item->key.nodes, plural(item->key.nodes));
-    string_set_add(set, size);
-}
-
-static void collect_fabric(const Entry *entry, StringSet *set)
-{
-    string_set_add(set, entry->state ? "" : entry->item->key.fabric);
-}
-
-static void collect_transports(const Entry *entry, StringSet *set)
-{
-    if (!entry->state)
-        case_collect_transports(entry->item, set);
-}
-
-static void collect_readings(const Entry *entry, StringSet *set)
-{
-    case_collect_readings(entry->item, set);
-}
-
-static void collect_library(const Entry *entry, StringSet *set)
-{
-    g_autofree char *name =
-        g_strconcat(case_library_title(entry->item), " ", entry->item->label, NULL);
-    string_set_add(set, name);
-}
-
-static void collect_source(const Entry *entry, StringSet *set)
-{
-    string_set_add(set, entry->source);
-}
-
-static void add_collected(Page *page, const char *title,
-                          void (*collect)(const Entry *, StringSet *))
-{
-    g_autoptr(StringSet) values = string_set_new();
-    for (guint i = 0; i < page->entries->len; i++)
-        collect(page->entries->pdata[i], values);
-    add_fact(page, title, values);
+    g_autoptr(StringSet) fabric_names = string_set_new();
+    g_autoptr(StringSet) transports = string_set_new();
+    g_autoptr(StringSet) readings = string_set_new();
+    for (guint i = 0; i < page->entries->len; i++) {
+        const Entry *entry = page->entries->pdata[i];
+        case_collect_readings(entry->item, readings);
+        if (entry->state)
+            continue;
+        string_set_add(fabric_names, entry->item->key.fabric);
+        case_collect_transports(entry->item, transports);
+    }
+    add_fact(page, "Fabrics covered", fabric_names);
+    add_fact(page, "Transports covered", transports);
+    add_fact(page, "Readings", readings);
 }
 
 static void add_caveats(Page *page)
@@ -94,15 +66,10 @@ void section_site(Page *page)
     put(page->body, "<dl>\n");
     add_recorded(page, "GPU", FACT_GPU);
     add_recorded(page, "Driver", FACT_DRIVER);
-    add_collected(page, "Libraries", collect_library);
-    add_collected(page, "Sizes", collect_size);
-    add_collected(page, "Fabrics covered", collect_fabric);
-    add_collected(page, "Transports covered", collect_transports);
+    add_coverage(page);
     add_recorded(page, "Network plugins", FACT_NET_PLUGIN);
-    add_collected(page, "Readings", collect_readings);
     add_recorded(page, "Hosts", FACT_HOST);
     add_recorded(page, "Inherited settings", FACT_INHERITED);
-    add_collected(page, "Files", collect_source);
     put(page->body, "</dl>\n");
     add_caveats(page);
 }
