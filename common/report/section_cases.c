@@ -4,29 +4,12 @@
 
 #include <math.h>
 
-static char *trouble_key(const Entry *entry)
+static void add_box(Page *page, Tone tone, const char *title, const GPtrArray *lines)
 {
-    return entry->state ? g_strconcat(entry->state, "\n", entry->why, NULL) : NULL;
-}
-
-static bool is_skipped(const Entry *entry)
-{
-    return g_str_equal(entry->state, status_names[STATUS_SKIPPED]);
-}
-
-/* Cases that have one reason share a box. */
-static void add_trouble(Page *page, const GPtrArray *group)
-{
-    const Entry *first = group->pdata[0];
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < group->len; i++) {
-        const Entry *entry = group->pdata[i];
-        g_autofree char *title = entry_title(entry);
-        lines_add(lines, "%s, in %s", title, entry->source);
-    }
-    g_autofree char *badge = g_strdup_printf("%u case%s", group->len, plural(group->len));
-    page_open_box(page, is_skipped(first) ? TONE_WARNING : TONE_BAD, badge, first->why,
-                  !is_skipped(first));
+    if (!lines->len)
+        return;
+    g_autofree char *badge = g_strdup_printf("%u case%s", lines->len, plural(lines->len));
+    page_open_box(page, tone, badge, title, tone == TONE_BAD);
     page_list(page, (char **)lines->pdata, lines->len);
     put(page->body, "</details>\n");
 }
@@ -51,35 +34,35 @@ void section_troubles(Page *page)
 {
     if (!page->entries->len)
         return;
-    g_autoptr(GPtrArray) groups = entries_group(page->entries, trouble_key);
-    guint skipped = 0;
-    guint broken = 0;
-    for (guint i = 0; i < groups->len; i++) {
-        const GPtrArray *group = groups->pdata[i];
-        if (is_skipped(group->pdata[0]))
-            skipped += group->len;
-        else
-            broken += group->len;
+    g_autoptr(GPtrArray) skipped = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) broken = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < page->entries->len; i++) {
+        const Entry *entry = page->entries->pdata[i];
+        if (!entry->state)
+            continue;
+        g_autofree char *title = entry_title(entry);
+        bool is_skipped = g_str_equal(entry->state, status_names[STATUS_SKIPPED]);
+        lines_add(is_skipped ? skipped : broken, "%s, in %s: %s", title, entry->source, entry->why);
     }
     guint all = page->entries->len;
-    g_autofree char *figure = g_strdup_printf("%u of %u", all - skipped - broken, all);
+    g_autofree char *figure = g_strdup_printf("%u of %u", all - skipped->len - broken->len, all);
     g_autoptr(GPtrArray) unfinished = find_unfinished(page->input.files);
     g_autoptr(GString) detail = g_string_new(NULL);
-    if (broken)
-        g_string_append_printf(detail, ", %u failed or unsound", broken);
-    if (skipped)
-        g_string_append_printf(detail, ", %u skipped", skipped);
+    if (broken->len)
+        g_string_append_printf(detail, ", %u failed or unsound", broken->len);
+    if (skipped->len)
+        g_string_append_printf(detail, ", %u skipped", skipped->len);
     if (unfinished->len)
         g_string_append(detail, ", not every file is whole");
     page_tile(page, detail->len ? "troubles" : "cases",
-              broken || unfinished->len ? TONE_BAD : TONE_PLAIN, "Cases measured", figure,
+              broken->len || unfinished->len ? TONE_BAD : TONE_PLAIN, "Cases measured", figure,
               detail->len ? detail->str + 2 : "none failed or skipped");
     if (detail->len)
         page_heading(page, "troubles", "Not measured",
                      "What has no figures that can be trusted for every step, and why.");
     page_list(page, (char **)unfinished->pdata, unfinished->len);
-    for (guint i = 0; i < groups->len; i++)
-        add_trouble(page, groups->pdata[i]);
+    add_box(page, TONE_BAD, "failed or unsound", broken);
+    add_box(page, TONE_WARNING, "skipped", skipped);
 }
 
 static void put_mib(int64_t bytes, GString *out)

@@ -144,14 +144,6 @@ void section_leaks(Page *page)
                  "Whether anything keeps growing as a loop repeats. \"No leak\" clears NCCL in "
                  "these calls, and says nothing of the framework above it.");
     g_array_sort(loops, gravest_first);
-    guint first_clean = loops->len - counts[LEAK_NONE];
-    bool folds = first_clean && counts[LEAK_NONE];
-    for (guint i = 0; i < loops->len; i++) {
-        if (folds && i == first_clean)
-            put(page->body, "<details class=\"more\"><summary>No leak in %u more</summary>\n",
-                counts[LEAK_NONE]);
+    for (guint i = 0; i < loops->len; i++)
         add_loop(page, &g_array_index(loops, Loop, i), loops->len == 1);
-    }
-    if (folds)
-        put(page->body, "</details>\n");
 }
