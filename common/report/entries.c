@@ -165,14 +165,6 @@ char *entry_title(const Entry *entry)
     return case_key_title(&entry->item->key, entry->item->label);
 }
 
-StringSet *entries_facts(const GPtrArray *entries, Fact fact)
-{
-    StringSet *set = string_set_new();
-    for (guint i = 0; i < entries->len; i++)
-        circumstances_collect(((const Entry *)entries->pdata[i])->item->facts, fact, set);
-    return set;
-}
-
 GPtrArray *entries_cases(const GPtrArray *entries)
 {
     GPtrArray *cases = g_ptr_array_new();

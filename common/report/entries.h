@@ -41,9 +41,6 @@ char *entry_settings(const Entry *entry, Words *shared);
 /* That of its case, with its label. */
 char *entry_title(const Entry *entry);
 
-/* The values that a fact has in any of the entries. */
-StringSet *entries_facts(const GPtrArray *entries, Fact fact);
-
 /* Their CaseResults. */
 GPtrArray *entries_cases(const GPtrArray *entries);
 

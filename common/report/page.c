@@ -47,7 +47,10 @@ char *page_html(const Page *page)
     static const char *const style_lines[] = {PAGE_CSS, NULL};
     g_autofree char *style = g_strjoinv("\n", (char **)style_lines);
     g_autofree char *charts = chart_style();
-    g_autoptr(StringSet) models = entries_facts(page->entries, FACT_GPU);
+    g_autoptr(StringSet) models = string_set_new();
+    for (guint i = 0; i < page->entries->len; i++)
+        circumstances_collect(((const Entry *)page->entries->pdata[i])->item->facts, FACT_GPU,
+                              models);
     for (guint i = 0; page->input.explanations && i < page->input.explanations->len; i++)
         string_set_add(models,
                        ((const Explanation *)page->input.explanations->pdata[i])->facts.gpu);

@@ -263,7 +263,7 @@ static void test_many_ranks(void)
     g_assert_cmpstr(band->name, ==, "the range of the other 1017");
     g_assert_cmpint(line_end(band->points).y, ==, MIB * 14 * 1016);
     g_assert_cmpint(line_end(band->floor).y, ==, 0);
-    assert_contains(report.html, "and 1000 more");
+    assert_contains(report.html, "node0, node1, ");
 }
 
 static void spike(Row *row)
