@@ -17,7 +17,6 @@ typedef struct {
 
 /* In the order in which to call them. Each adds diagnoses. */
 void check_program(Doctor *doctor);
-void check_fetching(Doctor *doctor);
 void check_machines(Doctor *doctor);
 
 /* The launcher, and then each of its nodes; or, when it does not work, this machine. */

@@ -8,9 +8,7 @@ setup() {
     unset "${!HWLOC_@}" "${!NVSHMEM_@}"
     install_nccl 2.30.7 system
     export LD_LIBRARY_PATH=$PWD/system:$STANDINS NCCL_CONF_FILE=$PWD/nccl.conf
-    # pip is slow to start, so only its own tests have it.
     mkdir bin
-    ln -s "$(type -P false)" bin/python3
     PATH=$PWD/bin:$PATH
     # Telling MPI's leaks from ours takes seconds, so only the test of two nodes does.
     QUICKLY="env LSAN_OPTIONS=detect_leaks=0"
@@ -189,23 +187,6 @@ END
     never_says memlock
     MACHINE=eight-gpus examine
     finds note memlock "a task may lock only 32K"
-}
-
-@test "pip, its index and the cache" {
-    NCCLMEM_CACHE=$PWD/system/libnccl.so.2/cache examine
-    finds note cache "cannot write to $PWD/system/libnccl.so.2/cache"
-    finds note pip "python3 exited with status 1"
-    rm bin/python3
-    export PIP_NO_INDEX=1 PIP_FIND_LINKS=$PWD/bin
-    examine
-    finds ok cache "$PWD/cache can be written"
-    finds note index "pip lists no release of nvidia-nccl-cu12"
-    examine --offline
-    finds ok pip "pip "
-    never_says " index "
-    touch bin/nvidia_nccl_cu12-2.19.3-py3-none-any.whl
-    examine
-    finds ok index "pip lists"
 }
 
 @test "bad usage" {
