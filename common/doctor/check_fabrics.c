@@ -104,9 +104,10 @@ static int try_fabric(Doctor *doctor, const char *nccl, const FabricInfo *fabric
 
 void check_fabrics(Doctor *doctor)
 {
-    const Diagnosis *nccl = diagnoses_find(doctor->diagnoses, HEALTH_OK, TOPIC_NCCL);
-    if (!nccl || diagnoses_find(doctor->diagnoses, HEALTH_FAILED, NULL))
+    const char *to_try = diagnoses_find(doctor->diagnoses, HEALTH_OK, TOPIC_TRIAL);
+    if (!to_try || diagnoses_find(doctor->diagnoses, HEALTH_FAILED, ""))
         return;
+    g_autofree char *nccl = g_strndup(to_try, strcspn(to_try, "\n"));
     bool has_hcas = diagnoses_find(doctor->diagnoses, HEALTH_OK, TOPIC_HCAS) != NULL;
     int nodes = 0;
     for (const FabricInfo *fabric = &fabrics[FABRIC_AUTO + 1]; fabric < fabrics + FABRICS;
@@ -119,7 +120,7 @@ void check_fabrics(Doctor *doctor)
                           fabric->node == NODE_IS_DESCRIBED ? "a twin's share one GPU"
                                                             : "emulated HCAs reach only one");
         } else if (has_hcas || !needs_hcas) {
-            int had = try_fabric(doctor, nccl->value, fabric);
+            int had = try_fabric(doctor, nccl, fabric);
             nodes = MAX(nodes, had);
         }
     }

@@ -40,25 +40,11 @@ static const char *find_remedy(const Ended *ended)
            "was built with, and that every node has ncclmem at this path.";
 }
 
-static GPtrArray *read_diagnoses(const Ended *ended)
-{
-    GPtrArray *diagnoses = diagnoses_new();
-    g_auto(GStrv) lines = g_strsplit(ended->output, "\n", -1);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (char **line = lines; *line; line++) {
-        /* Tasks that did not join one job each speak. */
-        const Diagnosis *diagnosis = diagnoses_decode(diagnoses, *line);
-        if (diagnosis && !g_hash_table_add(seen, diagnosis_encode(diagnosis)))
-            g_ptr_array_remove_index(diagnoses, diagnoses->len - 1);
-    }
-    return diagnoses;
-}
-
 /* False when the probe did not get as far as to say anything. */
 static bool run_probe(Doctor *doctor, char **command, const char *topic)
 {
     g_auto(Ended) ended = run_bounded((const char *const *)command, doctor->timeout_s);
-    GPtrArray *diagnoses = read_diagnoses(&ended);
+    GPtrArray *diagnoses = diagnoses_decode(ended.output);
     bool spoke = diagnoses->len > 0;
     g_ptr_array_extend_and_steal(doctor->diagnoses, diagnoses);
     if (spoke && ended.code == 0)

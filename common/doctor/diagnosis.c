@@ -1,48 +1,39 @@
 #include "doctor/diagnosis.h"
 
-#include "base/text.h"
-
 #include <string.h>
 
 #define MARK "ncclmem-diagnosis\t"
-#define TOPIC_WIDTH 13
-#define MARGIN (6 + TOPIC_WIDTH)
+#define HEALTH_WIDTH 6
+#define TOPIC_WIDTH (DIAGNOSIS_MARGIN - HEALTH_WIDTH)
 
-static const char *const health_names[] = {"ok", "note", "FAIL", NULL};
-
-static void diagnosis_free(gpointer data)
-{
-    Diagnosis *diagnosis = data;
-    g_free(diagnosis->topic);
-    g_free(diagnosis->text);
-    g_free(diagnosis->advice);
-    g_free(diagnosis->value);
-    g_free(diagnosis);
-}
+static const char *const health_names[] = {"ok", "note", "FAIL"};
 
 GPtrArray *diagnoses_new(void)
 {
-    return g_ptr_array_new_with_free_func(diagnosis_free);
+    return g_ptr_array_new_with_free_func(g_free);
 }
 
-/* Takes `text`. */
-static Diagnosis *add(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
-                      char *text)
+G_GNUC_PRINTF(5, 0)
+static void add(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
+                const char *format, va_list args)
 {
-    Diagnosis *diagnosis = g_new(Diagnosis, 1);
-    *diagnosis =
-        (Diagnosis){health, g_strdup(topic), g_strchomp(text), g_strdup(advice), g_strdup("")};
-    g_ptr_array_add(diagnoses, diagnosis);
-    return diagnosis;
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    g_autofree char *line_break = g_strdup_printf("\n%*s", DIAGNOSIS_MARGIN, "");
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "%-*s%-*s%s", HEALTH_WIDTH, health_names[health], TOPIC_WIDTH, topic,
+                    g_strchomp(text));
+    g_string_replace(out, "\n", line_break, 0);
+    if (*advice)
+        g_string_append_printf(out, "\n%*s%s", DIAGNOSIS_MARGIN, "-> ", advice);
+    g_ptr_array_add(diagnoses, g_string_free(out, FALSE));
 }
 
-Diagnosis *found_ok(GPtrArray *diagnoses, const char *topic, const char *format, ...)
+void found_ok(GPtrArray *diagnoses, const char *topic, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    Diagnosis *diagnosis = add(diagnoses, HEALTH_OK, topic, "", g_strdup_vprintf(format, args));
+    add(diagnoses, HEALTH_OK, topic, "", format, args);
     va_end(args);
-    return diagnosis;
 }
 
 void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
@@ -50,63 +41,40 @@ void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const
 {
     va_list args;
     va_start(args, format);
-    add(diagnoses, health, topic, advice, g_strdup_vprintf(format, args));
+    add(diagnoses, health, topic, advice, format, args);
     va_end(args);
 }
 
-void diagnosis_set_value(Diagnosis *diagnosis, const char *value)
+const char *diagnoses_find(const GPtrArray *diagnoses, Health health, const char *topic)
 {
-    g_free(diagnosis->value);
-    diagnosis->value = g_strdup(value);
-}
-
-const Diagnosis *diagnoses_find(const GPtrArray *diagnoses, Health health, const char *topic)
-{
+    g_autofree char *start = g_strdup_printf("%-*s%s", HEALTH_WIDTH, health_names[health], topic);
     for (guint i = 0; i < diagnoses->len; i++) {
-        const Diagnosis *diagnosis = diagnoses->pdata[i];
-        if (diagnosis->health == health && (!topic || g_str_equal(diagnosis->topic, topic)))
-            return diagnosis;
+        if (g_str_has_prefix(diagnoses->pdata[i], start))
+            return (const char *)diagnoses->pdata[i] + DIAGNOSIS_MARGIN;
     }
     return NULL;
 }
 
-enum { FIELD_HEALTH, FIELD_TOPIC, FIELD_TEXT, FIELD_ADVICE, FIELD_VALUE, FIELDS };
-
-char *diagnosis_encode(const Diagnosis *diagnosis)
+char *diagnoses_encode(const GPtrArray *diagnoses)
 {
-    const char *fields[FIELDS] = {health_names[diagnosis->health], diagnosis->topic,
-                                  diagnosis->text, diagnosis->advice, diagnosis->value};
-    GString *line = g_string_new(MARK);
-    for (int i = 0; i < FIELDS; i++) {
-        g_autofree char *escaped = g_strescape(fields[i], NULL);
-        g_string_append_printf(line, "%s\t", escaped);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < diagnoses->len; i++) {
+        g_autofree char *escaped = g_strescape(diagnoses->pdata[i], NULL);
+        g_string_append_printf(text, MARK "%s\n", escaped);
     }
-    return g_string_free(line, FALSE);
+    return g_string_free(text, FALSE);
 }
 
-Diagnosis *diagnoses_decode(GPtrArray *diagnoses, const char *line)
+GPtrArray *diagnoses_decode(const char *text)
 {
-    const char *start = strstr(line, MARK);
-    g_auto(GStrv) fields = g_strsplit(start ? start + strlen(MARK) : "", "\t", FIELDS + 1);
-    int health = 0;
-    if (g_strv_length(fields) <= FIELDS ||
-        !parse_choice(fields[FIELD_HEALTH], health_names, &health, NULL))
-        return NULL;
-    Diagnosis *diagnosis = g_new(Diagnosis, 1);
-    *diagnosis =
-        (Diagnosis){health, g_strcompress(fields[FIELD_TOPIC]), g_strcompress(fields[FIELD_TEXT]),
-                    g_strcompress(fields[FIELD_ADVICE]), g_strcompress(fields[FIELD_VALUE])};
-    g_ptr_array_add(diagnoses, diagnosis);
-    return diagnosis;
-}
-
-void diagnosis_write(const Diagnosis *diagnosis, GString *out)
-{
-    g_auto(GStrv) lines = g_strsplit(diagnosis->text, "\n", -1);
-    g_autofree char *line_break = g_strdup_printf("\n%*s", MARGIN, "");
-    g_autofree char *text = g_strjoinv(line_break, lines);
-    g_string_append_printf(out, "%-*s%-*s%s\n", MARGIN - TOPIC_WIDTH,
-                           health_names[diagnosis->health], TOPIC_WIDTH, diagnosis->topic, text);
-    if (*diagnosis->advice)
-        g_string_append_printf(out, "%*s%s\n", MARGIN, "-> ", diagnosis->advice);
+    GPtrArray *diagnoses = diagnoses_new();
+    for (const char *at = strstr(text, MARK); at; at = strstr(at, MARK)) {
+        at += strlen(MARK);
+        g_autofree char *escaped = g_strndup(at, strcspn(at, "\r\n"));
+        g_autofree char *diagnosis = g_strcompress(escaped);
+        if (strlen(diagnosis) >= DIAGNOSIS_MARGIN &&
+            !g_ptr_array_find_with_equal_func(diagnoses, diagnosis, g_str_equal, NULL))
+            g_ptr_array_add(diagnoses, g_steal_pointer(&diagnosis));
+    }
+    return diagnoses;
 }

@@ -12,34 +12,26 @@ typedef enum {
 
 /* The topics that later checks depend on. */
 #define TOPIC_LAUNCHER "launcher"
-#define TOPIC_NCCL "NCCL"
 #define TOPIC_HCAS "HCAs"
+#define TOPIC_TRIAL "to try" /* its first line is the item of --nccl that the fabrics get */
 
-/* No string is NULL. */
-typedef struct {
-    Health health;
-    char *topic, *text;
-    char *advice; /* the way out */
-    char *value;  /* for later checks, and not shown */
-} Diagnosis;
+/* The column at which a diagnosis has its text, after its health and topic. */
+#define DIAGNOSIS_MARGIN 19
 
-/* An array of Diagnosis. */
+/* An array of diagnoses. Each is the lines that a user reads, without the last one's end. */
 GPtrArray *diagnoses_new(void);
 
-Diagnosis *found_ok(GPtrArray *diagnoses, const char *topic, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+void found_ok(GPtrArray *diagnoses, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* `advice` is the way out, or "". */
 void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
                    const char *format, ...) G_GNUC_PRINTF(5, 6);
-void diagnosis_set_value(Diagnosis *diagnosis, const char *value);
 
-/* The first with that health and topic, or NULL. A NULL topic is any. */
-const Diagnosis *diagnoses_find(const GPtrArray *diagnoses, Health health, const char *topic);
+/* The text of the first with that health and topic, or NULL. The topic "" is any. */
+const char *diagnoses_find(const GPtrArray *diagnoses, Health health, const char *topic);
 
-/* One line, without its end. */
-char *diagnosis_encode(const Diagnosis *diagnosis);
+/* A marked line for each. */
+char *diagnoses_encode(const GPtrArray *diagnoses);
 
-/* Adds the diagnosis in `line`, whatever a launcher has put around it. NULL when there is none. */
-Diagnosis *diagnoses_decode(GPtrArray *diagnoses, const char *line);
-
-/* Appends the lines that a user reads. */
-void diagnosis_write(const Diagnosis *diagnosis, GString *out);
+/* The different ones in `text`, whatever a launcher has put before or between them. */
+GPtrArray *diagnoses_decode(const char *text);

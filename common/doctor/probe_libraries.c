@@ -40,14 +40,13 @@ static void try_item(Probe *probe, const Product *product, const char *item, con
                       error->message);
         return;
     }
-    bool is_first_nccl =
-        product == &nccl_product && !diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_NCCL);
     g_autofree char *version = version_format(library->version);
-    diagnosis_set_value(found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin,
-                                 version, library->build, library->path),
-                        item);
-    if (is_first_nccl)
+    found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin, version, library->build,
+             library->path);
+    if (product == &nccl_product && !diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_TRIAL)) {
+        found_ok(probe->diagnoses, TOPIC_TRIAL, "%s", item);
         probe->version = library->version;
+    }
 }
 
 static void try_newest_cached(Probe *probe, Wheels wheels)
@@ -85,8 +84,8 @@ void probe_libraries(Probe *probe)
         try_item(probe, &nccl_product, probe->nccl, "--nccl", "");
     else
         try_product(probe, &nccl_product);
-    if (!diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_NCCL))
-        found_trouble(probe->diagnoses, HEALTH_FAILED, TOPIC_NCCL,
+    if (!diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_TRIAL))
+        found_trouble(probe->diagnoses, HEALTH_FAILED, "NCCL",
                       "Run `ncclmem fetch latest`, with a cache that every node shares, or name a "
                       "library with --nccl.",
                       "there is none to measure");

@@ -32,6 +32,7 @@ finds() { # HEALTH TOPIC START_OF_TEXT
     finds ok GPUs "2 x Stand-in GPU"
     finds ok NVML "it shows each process's own memory"
     finds ok NCCL "system: 2.30.7 (cuda12.9 "
+    finds ok "to try" system
     finds ok HCAs "2 active ports"
     says "ib_b:1 (IB 400), roce:2 (RoCE 100)"
     finds ok native "NCCL 2.30.7 ran on 2 ranks and 1 node, over P2P/CUMEM; readings: device"
@@ -80,8 +81,9 @@ END
     use_two_nodes
     RANK2_STANDIN_GPUS=0 run -3 ncclmem doctor --launcher "mpirun $MPIRUN_FLAGS -np 4 $SUPPORT/as-rank"
     finds ok launcher "4 tasks on 2 nodes"
-    finds ok GPUs "on node2: 1 x Stand-in GPU"
-    finds FAIL GPUs "on node3: no GPU is visible"
+    finds ok GPUs $'1 x Stand-in GPU\n on node2\n'
+    finds FAIL GPUs "no GPU is visible"
+    output=$(tr -s ' ' <<<"$output") says $'must work there.\n on node3\n'
     finds ok NCCL "system: 2.30.7"
     says_once "system: 2.30.7"
     never_says "socket"

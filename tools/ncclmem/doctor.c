@@ -8,7 +8,7 @@
 
 static ExitCode conclude(const Doctor *doctor, GError **error)
 {
-    bool any_failed = diagnoses_find(doctor->diagnoses, HEALTH_FAILED, NULL) != NULL;
+    bool any_failed = diagnoses_find(doctor->diagnoses, HEALTH_FAILED, "") != NULL;
     bool measures = doctor->fabrics->len > 0;
     g_autoptr(GString) text = g_string_new(measures ? "\nncclmem can measure here, with --fabric "
                                                     : "\nncclmem cannot measure here");
@@ -31,7 +31,7 @@ static ExitCode examine(Doctor *doctor, GError **error)
         checks[i](doctor);
         g_autoptr(GString) text = g_string_new(NULL);
         while (shown < doctor->diagnoses->len)
-            diagnosis_write(doctor->diagnoses->pdata[shown++], text);
+            g_string_append_printf(text, "%s\n", (const char *)doctor->diagnoses->pdata[shown++]);
         if (!print_text(text->str, error))
             return EXIT_BAD_INPUT;
     }

@@ -1,5 +1,6 @@
 /* `ncclmem doctor` starts this as it would a benchmark. Rank 0 prints what every node has. */
 #include "base/flags.h"
+#include "base/lists.h"
 #include "base/text.h"
 #include "doctor/probe.h"
 #include "measure/supervisor/launcher.h"
@@ -9,16 +10,6 @@
 
 #define MOST_HOSTS_NAMED 4
 
-static char *encode(const GPtrArray *diagnoses)
-{
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < diagnoses->len; i++) {
-        g_autofree char *line = diagnosis_encode(diagnoses->pdata[i]);
-        g_string_append_printf(text, "%s\n", line);
-    }
-    return g_string_free(text, FALSE);
-}
-
 static void examine(Probe *probe)
 {
     probe_gpus(probe);
@@ -27,57 +18,58 @@ static void examine(Probe *probe)
     probe_settings(probe);
 }
 
-/* Each of `nodes` is the lines that one node sent: its name, then its diagnoses. */
-static void name_hosts(Diagnosis *diagnosis, const char *line, const GPtrArray *nodes)
+/* Says where a diagnosis was made, unless on every node. `reports` are those that have it. */
+static char *name_hosts(const char *diagnosis, const GPtrArray *reports, guint nodes)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    guint count = 0;
-    for (guint i = 0; i < nodes->len; i++) {
-        const char *const *lines = nodes->pdata[i];
-        if (g_strv_contains(lines, line) && count++ < MOST_HOSTS_NAMED)
-            g_string_append_printf(text, "%s%s", count > 1 ? ", " : "on ", lines[0]);
+    if (reports->len == nodes)
+        return g_strdup(diagnosis);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s\n%*son ", diagnosis, DIAGNOSIS_MARGIN, "");
+    for (guint i = 0; i < MIN(reports->len, MOST_HOSTS_NAMED); i++) {
+        const char *report = reports->pdata[i];
+        g_string_append_printf(text, "%s%.*s", i ? ", " : "", (int)strcspn(report, "\n"), report);
     }
-    if (count == nodes->len)
-        return;
-    if (count > MOST_HOSTS_NAMED)
-        g_string_append_printf(text, " and %u more", count - MOST_HOSTS_NAMED);
-    g_string_append_printf(text, ": %s", diagnosis->text);
-    g_free(diagnosis->text);
-    diagnosis->text = g_strdup(text->str);
+    if (reports->len > MOST_HOSTS_NAMED)
+        g_string_append_printf(text, " and %u more", reports->len - MOST_HOSTS_NAMED);
+    return g_string_free(text, FALSE);
 }
 
-/* What all nodes found is said once, and the rest with the names of those that found it. */
-static void merge_nodes(const GPtrArray *nodes, GPtrArray *diagnoses)
+/* Adds each different diagnosis in the nodes' reports once. */
+static void merge_nodes(const GPtrArray *reports, GPtrArray *diagnoses)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < nodes->len; i++) {
-        for (char **line = nodes->pdata[i]; *line; line++) {
-            Diagnosis *diagnosis =
-                g_hash_table_add(seen, *line) ? diagnoses_decode(diagnoses, *line) : NULL;
-            if (diagnosis)
-                name_hosts(diagnosis, *line, nodes);
+    g_autoptr(GPtrArray) different = diagnoses_new();
+    g_autoptr(GHashTable) reports_of = lists_new(g_str_hash, g_str_equal, g_free);
+    for (guint i = 0; i < reports->len; i++) {
+        g_autoptr(GPtrArray) found = diagnoses_decode(reports->pdata[i]);
+        for (guint j = 0; j < found->len; j++) {
+            if (lists_add(reports_of, g_strdup(found->pdata[j]), reports->pdata[i])->len == 1)
+                g_ptr_array_add(different, g_strdup(found->pdata[j]));
         }
     }
+    for (guint i = 0; i < different->len; i++) {
+        const GPtrArray *own = g_hash_table_lookup(reports_of, different->pdata[i]);
+        g_ptr_array_add(diagnoses, name_hosts(different->pdata[i], own, reports->len));
+    }
 }
 
-/* Collective. On rank 0, the lines of each node. */
+/* Collective. On rank 0, the report of each node: a line with its name, then its diagnoses. */
 static GPtrArray *examine_nodes(const Team *world, Probe *probe)
 {
     g_auto(Team) neighbours = team_node(world);
     g_autofree char *report = NULL;
     if (neighbours.rank == 0) {
         examine(probe);
-        g_autofree char *lines = encode(probe->diagnoses);
+        g_autofree char *lines = diagnoses_encode(probe->diagnoses);
         report = g_strconcat(g_get_host_name(), "\n", lines, NULL);
     }
     g_autoptr(GBytes) mine = g_bytes_new(report, report ? strlen(report) + 1 : 0);
     g_autoptr(GPtrArray) parts = team_gather(world, mine);
-    GPtrArray *nodes = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    GPtrArray *reports = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < parts->len; i++) {
         if (g_bytes_get_size(parts->pdata[i]))
-            g_ptr_array_add(nodes, g_strsplit(g_bytes_get_data(parts->pdata[i], NULL), "\n", -1));
+            g_ptr_array_add(reports, g_strdup(g_bytes_get_data(parts->pdata[i], NULL)));
     }
-    return nodes;
+    return reports;
 }
 
 static void examine_job(Probe *probe, GPtrArray *diagnoses)
@@ -140,7 +132,7 @@ static bool run(GStrv *args, GError **error)
         team_meet(&world);
         MPI_Finalize();
     }
-    g_autofree char *text = encode(alone ? own : of_job);
+    g_autofree char *text = diagnoses_encode(alone ? own : of_job);
     return print_text(text, error);
 }
 
