@@ -31,7 +31,13 @@ static void report_success(Doctor *doctor, const char *name, const CaseResult *i
                       "%s", text);
         return;
     }
-    found_ok(doctor->diagnoses, name, "%s", text);
+    if (case_has_reading(item, READING_DIVIDED))
+        found_trouble(doctor->diagnoses, HEALTH_NOTE, name,
+                      "Give each rank its own GPU, or let NVML show each process's memory: a "
+                      "container needs libnvidia-ml.so.1, and MPS must be off.",
+                      "%s", text);
+    else
+        found_ok(doctor->diagnoses, name, "%s", text);
     g_ptr_array_add(doctor->fabrics, (char *)name);
 }
 

@@ -1,4 +1,4 @@
-/* The driver, the GPUs, and what NVML can tell of a real context. */
+/* The driver and the GPUs. */
 #include "doctor/probe.h"
 
 #include "base/text.h"
@@ -55,48 +55,6 @@ static void report_gpus(Probe *probe, const GpuList *list)
              (int)(bytes / ALLOWANCE_BYTES), in_mib(bytes));
 }
 
-static bool ask_more(Child *child, RequestKind kind)
-{
-    if (child->reply.status != STATUS_OK)
-        return false;
-    child_ask(child, &(Request){.kind = kind});
-    return child->reply.status == STATUS_OK;
-}
-
-static void report_readings(Probe *probe, const Sample *sample)
-{
-    static const char advice[] =
-        "Ranks that share a GPU get only `divided` readings, so give each its own. A container "
-        "needs libnvidia-ml.so.1, and MPS must be off.";
-    /* A GB10 has the processes' figures, and none for the device. */
-    if (sample->nvml_device_bytes == UNKNOWN && sample->process_bytes == UNKNOWN)
-        found_trouble(probe->diagnoses, HEALTH_NOTE, "NVML", advice, "it is missing, or fails");
-    else if (sample->process_bytes == UNKNOWN)
-        found_trouble(probe->diagnoses, HEALTH_NOTE, "NVML", advice,
-                      "it does not show a process's own memory");
-    else
-        found_ok(probe->diagnoses, "NVML", "it shows each process's own memory");
-    if (sample->gpu_processes != UNKNOWN && sample->gpu_processes > 1)
-        found_trouble(probe->diagnoses, HEALTH_NOTE, "neighbours",
-                      "Record baselines on an idle GPU; CUDA_VISIBLE_DEVICES chooses one.",
-                      "other processes are using the first GPU");
-}
-
-static void probe_context(Probe *probe, const Gpu *gpu)
-{
-    Request request = {.kind = REQUEST_STEP, .ranks = 1, .ranks_on_gpu = 1, .gpu = *gpu};
-    request.step.kind = STEP_CONTEXT;
-    g_autoptr(Child) child = probe_ask(probe, &request);
-    if (ask_more(child, REQUEST_FIND_SELF) && ask_more(child, REQUEST_SAMPLE)) {
-        report_readings(probe, &child->reply.sample);
-        return;
-    }
-    g_autofree char *cause = child_note(child);
-    found_trouble(probe->diagnoses, HEALTH_FAILED, "context",
-                  "See in `nvidia-smi` whether it is full, or taken in an exclusive compute mode.",
-                  "cannot use the first GPU: %s", cause);
-}
-
 void probe_gpus(Probe *probe)
 {
     g_autoptr(Child) child = probe_ask(probe, &(Request){.kind = REQUEST_GPUS});
@@ -104,8 +62,6 @@ void probe_gpus(Probe *probe)
         report_no_gpu(probe, child);
         return;
     }
-    probe->has_gpu = true;
     report_driver(probe, child->reply.gpus.driver);
     report_gpus(probe, &child->reply.gpus);
-    probe_context(probe, &child->reply.gpus.gpus[0]);
 }

@@ -30,7 +30,6 @@ finds() { # HEALTH TOPIC START_OF_TEXT
     STANDIN_GPUS=2 run -0 ncclmem doctor --launcher "$launcher"
     finds ok launcher "2 tasks on 1 node joined one job of "
     finds ok GPUs "2 x Stand-in GPU"
-    finds ok NVML "it shows each process's own memory"
     finds ok NCCL "system: 2.30.7 (cuda12.9 "
     finds ok "to try" system
     finds ok HCAs "2 active ports"
@@ -119,32 +118,18 @@ END
     finds FAIL launcher "the launcher started 4 tasks (PMI_SIZE), but MPI has 1"
 }
 
-@test "no driver, an old one, and a GPU that cannot be used or hangs" {
+@test "no driver, and an old one" {
     STANDIN_DRIVER=0 examine
     finds FAIL GPUs "no NVIDIA driver is loaded"
     STANDIN_DRIVER=10020 examine
     finds FAIL GPUs "the NVIDIA driver supports CUDA 10.2, which is too old"
     says "-Dtoolkit=DIR"
-    STANDIN_FAULT=fail:cudaSetDevice:all examine
-    finds FAIL context "cannot use the first GPU: cudaSetDevice"
-    STANDIN_FAULT=hang:cudaSetDevice:all examine --timeout 5
-    finds FAIL context "cannot use the first GPU: no answer in"
-    no_workers
 }
 
-@test "what NVML cannot tell, and neighbours" {
-    STANDIN_NVML=absent examine
-    finds note NVML "it is missing"
-    [[ $output =~ driver\ +cuda(1[0-9])\.[0-9]+,\ which\ runs\ libraries\ for\ CUDA\ ([0-9]+) ]]
-    equal "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}"
-    STANDIN_NVML=no-totals examine
-    finds ok NVML "it shows"
-    STANDIN_NVML=mps examine
-    finds note NVML "it does not show a process's own memory"
-    never_says neighbours
-    STANDIN_NVML=container STANDIN_NEIGHBOUR=steady examine
-    finds ok NVML "it shows"
-    finds note neighbours "other processes"
+@test "ranks that share a GPU, where NVML does not show a process's memory" {
+    HWLOC_FSROOT=$BUILD/tests/no-hcas STANDIN_NVML=mps run -0 ncclmem doctor --launcher "$MPIRUN"
+    finds note socket "NCCL 2.30.7 ran on 2 ranks and 1 node, over NET/Socket; readings: divided"
+    says "MPS must be off"
 }
 
 @test "cached releases are loaded, if the driver can run them" {
