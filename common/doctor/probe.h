@@ -9,7 +9,6 @@ typedef struct {
     const char *nccl;   /* an item of --nccl, or NULL for the system's and the cache's */
     gint64 deadline_us; /* after it, each worker gets only a moment */
     GPtrArray *diagnoses;
-    int newest_cuda; /* the major version that the driver runs, or ANY */
     Version version; /* of the first NCCL that loads */
 } Probe;
 

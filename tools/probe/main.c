@@ -121,8 +121,7 @@ static bool run(GStrv *args, GError **error)
     g_autoptr(GPtrArray) of_job = diagnoses_new();
     Probe probe = {.nccl = nccl,
                    .deadline_us = g_get_monotonic_time() + timeout_s * G_TIME_SPAN_SECOND,
-                   .diagnoses = own,
-                   .newest_cuda = ANY};
+                   .diagnoses = own};
     if (alone) {
         examine(&probe);
     } else {
