@@ -2,7 +2,6 @@
 #include "doctor/probe.h"
 
 #include "base/text.h"
-#include "sweep/cases/wave.h"
 
 #include <string.h>
 
@@ -26,11 +25,6 @@ static void report_gpus(Probe *probe, const GpuList *list)
         string_set_add(models, list->gpus[i].name);
     g_autofree char *names = string_set_join(models, " or ");
     found_ok(probe->diagnoses, "GPUs", "%d x %s", list->count, names);
-    int64_t bytes = list->gpus[0].total_bytes;
-    found_ok(probe->diagnoses, "room",
-             "at most %d ranks of a twin fit in the first GPU's %.0f MiB, less "
-             "what their communicators take",
-             (int)(bytes / ALLOWANCE_BYTES), in_mib(bytes));
 }
 
 void probe_gpus(Probe *probe)

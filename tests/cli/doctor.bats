@@ -37,7 +37,6 @@ finds() { # HEALTH TOPIC START_OF_TEXT
     finds ok native "NCCL 2.30.7 ran on 2 ranks and 1 node, over P2P/CUMEM; readings: device"
     finds ok ib "NCCL 2.30.7 ran on 2 ranks and 1 node, over NET/IB"
     finds ok twin "NCCL 2.30.7 ran on 2 ranks and 1 node, over P2P/CUMEM; readings: process"
-    finds ok room "at most 976 ranks of a twin fit"
     has_row " h100x8 8 H100 on NVSwitch, each with an HCA of 400 Gb/s"
     has_row "ncclmem can measure here, with --fabric native,socket,ib,emulated-ib,twin."
     never_says FAIL
