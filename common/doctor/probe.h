@@ -6,8 +6,8 @@
 #include "model/release.h"
 
 typedef struct {
-    const char *nccl;   /* an item of --nccl, or NULL for the system's and the cache's */
-    gint64 deadline_us; /* after it, each worker gets only a moment */
+    const char *nccl; /* an item of --nccl, or NULL for the system's and the cache's */
+    int timeout_s;    /* for each worker */
     GPtrArray *diagnoses;
     Version version; /* of the first NCCL that loads */
 } Probe;
@@ -17,6 +17,3 @@ void probe_gpus(Probe *probe);
 void probe_libraries(Probe *probe);
 void probe_hcas(Probe *probe);
 void probe_settings(Probe *probe);
-
-/* A new worker that has answered the request, or has failed. */
-Child *probe_ask(const Probe *probe, const Request *request);

@@ -29,7 +29,8 @@ static void report_gpus(Probe *probe, const GpuList *list)
 
 void probe_gpus(Probe *probe)
 {
-    g_autoptr(Child) child = probe_ask(probe, &(Request){.kind = REQUEST_GPUS});
+    g_autoptr(Child) child = child_start_asking(&(Request){.kind = REQUEST_GPUS}, probe->timeout_s);
+    child_wait(child);
     if (child->reply.status != STATUS_OK) {
         report_no_gpu(probe, child);
         return;

@@ -3,14 +3,6 @@
 
 #include "sweep/library/library.h"
 
-static Child *start_with(const Probe *probe, const Library *library)
-{
-    bool is_nccl = library->product == &nccl_product;
-    Request request = {.kind = is_nccl ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM};
-    g_strlcpy(request.path, library->path, sizeof request.path);
-    return probe_ask(probe, &request);
-}
-
 /* The first library that an item stands for, as a worker has loaded it. */
 static Library *load(const Probe *probe, const Product *product, const char *item,
                      GPtrArray *libraries, GError **error)
@@ -19,7 +11,10 @@ static Library *load(const Probe *probe, const Product *product, const char *ite
     if (!library_locate(item, (Wheels){product, ANY}, libraries, warnings, error))
         return NULL;
     Library *library = libraries->pdata[0];
-    g_autoptr(Child) child = start_with(probe, library);
+    Request request = {.kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM};
+    g_strlcpy(request.path, library->path, sizeof request.path);
+    g_autoptr(Child) child = child_start_asking(&request, probe->timeout_s);
+    child_wait(child);
     if (child->reply.status != STATUS_OK) {
         g_autofree char *cause = child_note(child);
         error_set(error, EXIT_CANNOT_MEASURE, "%s", cause);

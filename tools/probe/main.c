@@ -106,7 +106,7 @@ static bool run(GStrv *args, GError **error)
     const GOptionEntry entries[] = {
         {"alone", 0, 0, G_OPTION_ARG_NONE, &alone, "Examine this machine, without MPI", NULL},
         {"nccl", 0, 0, G_OPTION_ARG_FILENAME, &nccl, "Load only this NCCL", "ITEM"},
-        {"timeout", 0, 0, G_OPTION_ARG_INT, &timeout_s, "For all workers together", "SECONDS"},
+        {"timeout", 0, 0, G_OPTION_ARG_INT, &timeout_s, "For each worker", "SECONDS"},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("- started by `ncclmem doctor`");
@@ -119,9 +119,7 @@ static bool run(GStrv *args, GError **error)
 
     g_autoptr(GPtrArray) own = diagnoses_new();
     g_autoptr(GPtrArray) of_job = diagnoses_new();
-    Probe probe = {.nccl = nccl,
-                   .deadline_us = g_get_monotonic_time() + timeout_s * G_TIME_SPAN_SECOND,
-                   .diagnoses = own};
+    Probe probe = {.nccl = nccl, .timeout_s = timeout_s, .diagnoses = own};
     if (alone) {
         examine(&probe);
     } else {
