@@ -111,29 +111,9 @@ static bool write_slope(const GArray *points, GString *out)
         g_string_append_printf(out, " and %.1f MiB of pinned host memory",
                                shown_mib(pinned / span));
     g_string_append(out, " per communicator on the worst rank.");
+    if (points->len > 2 && fabric_named(low->item->key.fabric)->node == NODE_IS_DESCRIBED)
+        g_string_append(out, " That is a mean: on a twin the cost is no straight line.");
     return true;
-}
-
-/* On a twin the cost is no straight line, so a mean alone would mislead. */
-static void write_steps(const GArray *points, GString *out)
-{
-    if (points->len < 3 ||
-        fabric_named(g_array_index(points, Point, 0).item->key.fabric)->node != NODE_IS_DESCRIBED)
-        return;
-    const char *lead = " That is a mean. Each costs";
-    for (guint i = 1; i < points->len; i++) {
-        const Point *low = &g_array_index(points, Point, i - 1);
-        const Point *high = &g_array_index(points, Point, i);
-        int span = high->used.most - low->used.most;
-        if (!span)
-            continue;
-        int64_t gpu = case_communicator_cost(high->item, METRIC_GPU) -
-                      case_communicator_cost(low->item, METRIC_GPU);
-        g_string_append_printf(out, "%s %.1f from %d to %d", lead, shown_mib(gpu / span),
-                               low->used.most, high->used.most);
-        lead = ",";
-    }
-    g_string_append_c(out, '.');
 }
 
 /* Only traffic between real nodes says what a job would get. */
@@ -193,10 +173,8 @@ void hca_table_write(const GPtrArray *cases, GString *out)
         g_array_sort(points, compare_used);
         g_autofree char *name = summary_case_name(summary, members->pdata[0]);
         g_string_append_printf(conclusions, "%s: ", name);
-        if (write_slope(points, conclusions)) {
-            write_steps(points, conclusions);
+        if (write_slope(points, conclusions))
             write_advice(points, conclusions);
-        }
         g_string_append_c(conclusions, '\n');
     }
     summary_write_table(summary, "Memory of the first and of each further communicator", out);

@@ -142,7 +142,8 @@ END
     run -0 launch 4 ib_hca_sweep --traffic single --nccl 2.30.7 --machine h100x8 --ranks 4 --comms 1 --size 1K \
         --hcas 1,2,8 -o out.csv --log-dir logs
     has_row "2.30.7 2 modelled 2 4 on 176.0 - 640.0 - -"
-    says "That is a mean. Each costs 20.0 from 1 to 2, 20.0 from 2 to 8."
+    says "from 1 to 8 HCAs, each costs 20.0 MiB of GPU memory"
+    says "That is a mean"
     says "each destroy was an abort"
     equal "$(rows out.csv hcas channels=4)" "mlx5_0:1 mlx5_4:1"
     equal "$(rows out.csv nodes,modelled,bus_bytes_per_s)" "1 idle-kernels abort -"
