@@ -122,25 +122,9 @@ static void plan(const Case *item, Plan *steps)
     }
 }
 
-/* A twin's nodes have equally many ranks, where a real job would fill them one by one. */
-static bool splits_tp_over_nodes(const CaseResult *item)
-{
-    g_autoptr(Words) values = words_parse(item->key.params);
-    if (!words_has(values, "machine"))
-        return false;
-    int per_node = item->key.ranks / MAX(ways(values, "nodes"), 1);
-    return per_node % MAX(ways(values, "tp"), 1) && ways(values, "tp") < per_node;
-}
-
 static void summarise(const GPtrArray *cases, GString *out)
 {
     g_autoptr(Summary) summary = owner_table_write(cases, "GPU memory of a job's groups", out);
-    bool is_split = false;
-    for (guint i = 0; i < cases->len; i++)
-        is_split |= splits_tp_over_nodes(cases->pdata[i]);
-    if (is_split)
-        g_string_append(out, "Some tensor-parallel groups cross nodes, as few jobs' do. Give "
-                             "--nodes so that each node's ranks are a multiple of --tp.\n");
     summary_write_notes(summary, out);
 }
 

@@ -130,14 +130,6 @@ END
     equal "$(rows out.csv label,modelled | sort)" "2.28.3 -" "2.30.7 idle-kernels"
 }
 
-@test "bench_parallel says when even nodes split a tensor-parallel group" {
-    parallel=(launch 6 parallel --nccl 2.30.7 --size 1K --tp 2 --dp 3 --machine pcie4)
-    run -0 "${parallel[@]}"
-    says "Some tensor-parallel groups cross nodes"
-    run -0 "${parallel[@]}" --nodes 3
-    never_says "cross nodes"
-}
-
 @test "the HCA sweep has two nodes, spreads its counts, and gives no bandwidth" {
     run -0 launch 4 ib_hca_sweep --traffic single --nccl 2.30.7 --machine h100x8 --ranks 4 --comms 1 --size 1K \
         --hcas 1,2,8 -o out.csv --log-dir logs
