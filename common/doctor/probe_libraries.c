@@ -3,14 +3,6 @@
 
 #include "sweep/library/library.h"
 
-static Child *start_with(const Probe *probe, const Library *library)
-{
-    bool is_nccl = library->product == &nccl_product;
-    Request request = {.kind = is_nccl ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM};
-    g_strlcpy(request.path, library->path, sizeof request.path);
-    return probe_ask(probe, &request);
-}
-
 /* The first library that an item stands for, as a worker has loaded it. */
 static Library *load(const Probe *probe, const Product *product, const char *item,
                      GPtrArray *libraries, GError **error)
@@ -19,7 +11,10 @@ static Library *load(const Probe *probe, const Product *product, const char *ite
     if (!library_locate(item, (Wheels){product, ANY}, libraries, warnings, error))
         return NULL;
     Library *library = libraries->pdata[0];
-    g_autoptr(Child) child = start_with(probe, library);
+    Request request = {.kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM};
+    g_strlcpy(request.path, library->path, sizeof request.path);
+    g_autoptr(Child) child = child_start_asking(&request, probe->timeout_s);
+    child_wait(child);
     if (child->reply.status != STATUS_OK) {
         g_autofree char *cause = child_note(child);
         error_set(error, EXIT_CANNOT_MEASURE, "%s", cause);
@@ -40,14 +35,13 @@ static void try_item(Probe *probe, const Product *product, const char *item, con
                       error->message);
         return;
     }
-    bool is_first_nccl =
-        product == &nccl_product && !diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_NCCL);
     g_autofree char *version = version_format(library->version);
-    diagnosis_set_value(found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin,
-                                 version, library->build, library->path),
-                        item);
-    if (is_first_nccl)
+    found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin, version, library->build,
+             library->path);
+    if (product == &nccl_product && !diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_TRIAL)) {
+        found_ok(probe->diagnoses, TOPIC_TRIAL, "%s", item);
         probe->version = library->version;
+    }
 }
 
 static void try_newest_cached(Probe *probe, Wheels wheels)
@@ -59,13 +53,6 @@ static void try_newest_cached(Probe *probe, Wheels wheels)
     g_autofree char *item = g_strdup_printf("%s+cu%d", newest, wheels.cuda);
     g_autofree char *origin =
         g_strdup_printf("newest of %u cached for CUDA %d", cached->len, wheels.cuda);
-    if (probe->newest_cuda != ANY && wheels.cuda > probe->newest_cuda) {
-        g_autofree char *advice = g_strdup_printf(
-            "Update the driver, or fetch and measure with --cuda %d.", probe->newest_cuda);
-        found_trouble(probe->diagnoses, HEALTH_NOTE, wheels.product->title, advice,
-                      "the driver is too old for the wheels cached for CUDA %d", wheels.cuda);
-        return;
-    }
     try_item(probe, wheels.product, item, origin, "Remove its folder, and fetch it again.");
 }
 
@@ -85,8 +72,8 @@ void probe_libraries(Probe *probe)
         try_item(probe, &nccl_product, probe->nccl, "--nccl", "");
     else
         try_product(probe, &nccl_product);
-    if (!diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_NCCL))
-        found_trouble(probe->diagnoses, HEALTH_FAILED, TOPIC_NCCL,
+    if (!diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_TRIAL))
+        found_trouble(probe->diagnoses, HEALTH_FAILED, "NCCL",
                       "Run `ncclmem fetch latest`, with a cache that every node shares, or name a "
                       "library with --nccl.",
                       "there is none to measure");

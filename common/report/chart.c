@@ -10,8 +10,6 @@ static void bar_free(gpointer data)
 {
     Bar *bar = data;
     g_free(bar->name);
-    g_free(bar->why);
-    g_free(bar->until);
     g_free(bar->cause);
     g_free(bar);
 }
@@ -101,11 +99,5 @@ void chart_write_figure(const Chart *chart, GString *out)
     put(out, "<figure id=\"%s\">\n", chart->name);
     write_svg(chart, WIDE, NULL, out);
     write_svg(chart, NARROW, NULL, out);
-    put(out, "<button hidden>Save as SVG</button>\n"
-             "<details><summary>Figures</summary><div class=\"scroll\"><table>\n");
-    if (chart->bars->len)
-        bars_write_table(chart, out);
-    else
-        chart_lines_write_table(chart, out);
-    put(out, "</table></div></details>\n</figure>\n");
+    put(out, "</figure>\n");
 }

@@ -121,9 +121,7 @@ static void draw_row(const Chart *chart, const Bar *bar, const Layout *layout, C
     if (!layout->names_above)
         canvas_text(canvas, "ink", canvas->left, middle, canvas->right, bar->name);
     if (bar->state) {
-        g_autofree char *text =
-            bar->until ? g_strdup_printf("to %s: no figures, %s", bar->until, bar->state)
-                       : g_strconcat("no figure: ", bar->state, NULL);
+        g_autofree char *text = g_strconcat("no figure: ", bar->state, NULL);
         canvas_text(canvas, "missing", layout->axis.from, middle, canvas->right - layout->axis.from,
                     text);
     } else {
@@ -155,39 +153,4 @@ void bars_draw(const Chart *chart, Canvas *canvas)
     if (chart->parts->len)
         canvas_x_axis(canvas, &layout.axis, top, "MiB");
     g_string_append(canvas->out, drawn->str);
-}
-
-static void write_row(const Bar *bar, const bool *used, GString *out)
-{
-    put(out, "<tr><th>%s%s%s</th>", bar->name, bar->until ? " to " : "",
-        bar->until ? bar->until : "");
-    int columns = 2;
-    for (int part = 0; part <= COLOURS; part++) {
-        columns += used[part];
-        if (used[part] && !bar->state)
-            put_number_cell(out, in_mib(bar->parts[part]));
-    }
-    if (bar->state) {
-        put(out, "<td colspan=\"%d\">%s</td></tr>\n", columns, bar->why);
-        return;
-    }
-    put_number_cell(out, in_mib(bar->total));
-    g_autofree char *jump = jump_text(bar);
-    if (bar->jump)
-        put(out, "<td class=\"tight\">%s %s</td>", jump, bar->cause);
-    put(out, "</tr>\n");
-}
-
-void bars_write_table(const Chart *chart, GString *out)
-{
-    bool used[COLOURS + 1] = {false};
-    put(out, "<tr><th>MiB</th>");
-    for (guint part = 0; part < chart->parts->len; part++) {
-        used[part] = is_used(chart, part);
-        if (used[part])
-            put(out, "<th class=\"number\">%s</th>", (const char *)chart->parts->pdata[part]);
-    }
-    put(out, "<th class=\"number\">%s</th></tr>\n", chart->total_title);
-    for (guint i = 0; i < chart->bars->len; i++)
-        write_row(chart->bars->pdata[i], used, out);
 }

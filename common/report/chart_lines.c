@@ -4,8 +4,6 @@
 #include <math.h>
 
 #define MOST_DOTS 16
-#define MOST_STRETCHES 150
-#define MOST_COLUMNS 10
 
 typedef struct {
     Point low, high; /* y = 0 is always between them */
@@ -70,32 +68,10 @@ static void put_vertex(const Plot *plot, Point point, GString *out)
         axis_at(&plot->y, (double)point.y / plot->unit));
 }
 
-/* A long line keeps its ends, and the lowest and highest point of each stretch: no spike is lost.
- */
-static GArray *thin_out(const GArray *points)
-{
-    GArray *kept = g_array_new(FALSE, FALSE, sizeof(Point));
-    guint stretch = points->len / MOST_STRETCHES + 1;
-    for (guint start = 0; start < points->len; start += stretch) {
-        guint end = MIN(start + stretch, points->len);
-        guint lowest = start;
-        guint highest = start;
-        for (guint i = start; i < end; i++) {
-            lowest = line_point(points, i).y < line_point(points, lowest).y ? i : lowest;
-            highest = line_point(points, i).y > line_point(points, highest).y ? i : highest;
-        }
-        for (guint i = start; i < end; i++) {
-            if (i == lowest || i == highest || i == 0 || i == points->len - 1)
-                g_array_append_val(kept, g_array_index(points, Point, i));
-        }
-    }
-    return kept;
-}
-
 static void draw_line(const Plot *plot, const Line *line, guint colour, GString *out)
 {
-    g_autoptr(GArray) points = thin_out(line->points);
-    g_autoptr(GArray) floor = line->floor ? thin_out(line->floor) : NULL;
+    const GArray *points = line->points;
+    const GArray *floor = line->floor;
     const char *element = floor ? "polygon" : "polyline";
     put(out, "<%s class=\"%s s%u\" points=\"", element, floor ? "band" : "line",
         floor ? COLOURS : colour);
@@ -154,59 +130,4 @@ void chart_lines_draw(const Chart *chart, Canvas *canvas)
     canvas_x_axis(canvas, &plot.x, plot.y.from, chart->x_title);
     for (guint i = chart->lines->len; i-- > 0;)
         draw_line(&plot, chart->lines->pdata[i], i, canvas->out);
-}
-
-/* The x of each column: all that there are, or an even sample with the first and the last. */
-static GArray *choose_columns(const Chart *chart)
-{
-    Extent extent = extent_of(chart);
-    g_autofree bool *is_used = g_new0(bool, extent.high.x + 1);
-    int64_t count = 0;
-    for (guint i = 0; i < chart->lines->len; i++) {
-        const GArray *points = ((const Line *)chart->lines->pdata[i])->points;
-        for (guint j = 0; j < points->len; j++) {
-            count += !is_used[line_point(points, j).x];
-            is_used[line_point(points, j).x] = true;
-        }
-    }
-    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    int64_t stride = (count - 1) / MOST_COLUMNS + 1;
-    for (int64_t x = 0, seen = 0; x <= extent.high.x; x++) {
-        if (is_used[x] && (seen++ % stride == 0 || x == extent.high.x))
-            g_array_append_val(chosen, x);
-    }
-    return chosen;
-}
-
-static void write_row(const Line *line, const GArray *points, const GArray *xs, double unit,
-                      GString *out)
-{
-    const char *edge = points == line->floor ? ", least" : ", most";
-    put(out, "<tr><th>%s%s</th>", line->name, line->floor ? edge : "");
-    for (guint column = 0, i = 0; column < xs->len; column++) {
-        int64_t x = g_array_index(xs, int64_t, column);
-        double y = NAN;
-        for (; i < points->len && line_point(points, i).x <= x; i++) {
-            if (line_point(points, i).x == x)
-                y = (double)line_point(points, i).y / unit;
-        }
-        put_number_cell(out, y);
-    }
-    put(out, "</tr>\n");
-}
-
-void chart_lines_write_table(const Chart *chart, GString *out)
-{
-    Extent extent = extent_of(chart);
-    g_autoptr(GArray) xs = choose_columns(chart);
-    put(out, "<tr><th>%s, by %s</th>", extent.unit_name, chart->x_title);
-    for (guint column = 0; column < xs->len; column++)
-        put(out, "<th class=\"number\">%d</th>", (int)g_array_index(xs, int64_t, column));
-    put(out, "</tr>\n");
-    for (guint i = 0; i < chart->lines->len; i++) {
-        const Line *line = chart->lines->pdata[i];
-        write_row(line, line->points, xs, extent.unit, out);
-        if (line->floor)
-            write_row(line, line->floor, xs, extent.unit, out);
-    }
 }

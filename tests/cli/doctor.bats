@@ -8,9 +8,7 @@ setup() {
     unset "${!HWLOC_@}" "${!NVSHMEM_@}"
     install_nccl 2.30.7 system
     export LD_LIBRARY_PATH=$PWD/system:$STANDINS NCCL_CONF_FILE=$PWD/nccl.conf
-    # pip is slow to start, so only its own tests have it.
     mkdir bin
-    ln -s "$(type -P false)" bin/python3
     PATH=$PWD/bin:$PATH
     # Telling MPI's leaks from ours takes seconds, so only the test of two nodes does.
     QUICKLY="env LSAN_OPTIONS=detect_leaks=0"
@@ -32,14 +30,13 @@ finds() { # HEALTH TOPIC START_OF_TEXT
     STANDIN_GPUS=2 run -0 ncclmem doctor --launcher "$launcher"
     finds ok launcher "2 tasks on 1 node joined one job of "
     finds ok GPUs "2 x Stand-in GPU"
-    finds ok NVML "it shows each process's own memory"
     finds ok NCCL "system: 2.30.7 (cuda12.9 "
+    finds ok "to try" system
     finds ok HCAs "2 active ports"
     says "ib_b:1 (IB 400), roce:2 (RoCE 100)"
     finds ok native "NCCL 2.30.7 ran on 2 ranks and 1 node, over P2P/CUMEM; readings: device"
     finds ok ib "NCCL 2.30.7 ran on 2 ranks and 1 node, over NET/IB"
     finds ok twin "NCCL 2.30.7 ran on 2 ranks and 1 node, over P2P/CUMEM; readings: process"
-    finds ok room "at most 976 ranks of a twin fit"
     has_row " h100x8 8 H100 on NVSwitch, each with an HCA of 400 Gb/s"
     has_row "ncclmem can measure here, with --fabric native,socket,ib,emulated-ib,twin."
     never_says FAIL
@@ -82,8 +79,9 @@ END
     use_two_nodes
     RANK2_STANDIN_GPUS=0 run -3 ncclmem doctor --launcher "mpirun $MPIRUN_FLAGS -np 4 $SUPPORT/as-rank"
     finds ok launcher "4 tasks on 2 nodes"
-    finds ok GPUs "on node2: 1 x Stand-in GPU"
-    finds FAIL GPUs "on node3: no GPU is visible"
+    finds ok GPUs $'1 x Stand-in GPU\n on node2\n'
+    finds FAIL GPUs "no GPU is visible"
+    output=$(tr -s ' ' <<<"$output") says $'must work there.\n on node3\n'
     finds ok NCCL "system: 2.30.7"
     says_once "system: 2.30.7"
     never_says "socket"
@@ -119,45 +117,29 @@ END
     finds FAIL launcher "the launcher started 4 tasks (PMI_SIZE), but MPI has 1"
 }
 
-@test "no driver, an old one, and a GPU that cannot be used or hangs" {
+@test "no driver, and an old one" {
     STANDIN_DRIVER=0 examine
     finds FAIL GPUs "no NVIDIA driver is loaded"
     STANDIN_DRIVER=10020 examine
     finds FAIL GPUs "the NVIDIA driver supports CUDA 10.2, which is too old"
     says "-Dtoolkit=DIR"
-    STANDIN_FAULT=fail:cudaSetDevice:all examine
-    finds FAIL context "cannot use the first GPU: cudaSetDevice"
-    STANDIN_FAULT=hang:cudaSetDevice:all examine --timeout 5
-    finds FAIL context "cannot use the first GPU: no answer in"
-    no_workers
 }
 
-@test "what NVML cannot tell, and neighbours" {
-    STANDIN_NVML=absent examine
-    finds note NVML "it is missing"
-    [[ $output =~ driver\ +cuda(1[0-9])\.[0-9]+,\ which\ runs\ libraries\ for\ CUDA\ ([0-9]+) ]]
-    equal "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}"
-    STANDIN_NVML=no-totals examine
-    finds ok NVML "it shows"
-    STANDIN_NVML=mps examine
-    finds note NVML "it does not show a process's own memory"
-    never_says neighbours
-    STANDIN_NVML=container STANDIN_NEIGHBOUR=steady examine
-    finds ok NVML "it shows"
-    finds note neighbours "other processes"
+@test "ranks that share a GPU, where NVML does not show a process's memory" {
+    HWLOC_FSROOT=$BUILD/tests/no-hcas STANDIN_NVML=mps run -0 ncclmem doctor --launcher "$MPIRUN"
+    finds note socket "NCCL 2.30.7 ran on 2 ranks and 1 node, over NET/Socket; readings: divided"
+    says "MPS must be off"
 }
 
-@test "cached releases are loaded, if the driver can run them" {
+@test "cached releases are loaded" {
     install_nccl 2.18.3 cache/cu12/2.18.3/nvidia/nccl/lib
     install_nccl 2.19.3 cache/cu12/2.19.3/nvidia/nccl/lib
     install_nccl 2.30.7-cu13 cache/cu13/2.30.7/nvidia/nccl/lib
     cp "$STANDINS/libnvshmem-3.4.so" system/libnvshmem_host.so.3
     STANDIN_DRIVER_NAME=535.104.05 examine
-    finds ok driver "535.104.05, which runs libraries for CUDA 12 and earlier"
+    finds ok driver 535.104.05
     finds ok NCCL "newest of 2 cached for CUDA 12: 2.19.3"
-    finds note NCCL "the driver is too old for the wheels cached for CUDA 13"
     finds ok NVSHMEM "system: 3.4.5"
-    STANDIN_DRIVER_NAME=580.65.06 examine
     finds ok NCCL "newest of 1 cached for CUDA 13: 2.30.7"
 }
 
@@ -189,23 +171,6 @@ END
     never_says memlock
     MACHINE=eight-gpus examine
     finds note memlock "a task may lock only 32K"
-}
-
-@test "pip, its index and the cache" {
-    NCCLMEM_CACHE=$PWD/system/libnccl.so.2/cache examine
-    finds note cache "cannot write to $PWD/system/libnccl.so.2/cache"
-    finds note pip "python3 exited with status 1"
-    rm bin/python3
-    export PIP_NO_INDEX=1 PIP_FIND_LINKS=$PWD/bin
-    examine
-    finds ok cache "$PWD/cache can be written"
-    finds note index "pip lists no release of nvidia-nccl-cu12"
-    examine --offline
-    finds ok pip "pip "
-    never_says " index "
-    touch bin/nvidia_nccl_cu12-2.19.3-py3-none-any.whl
-    examine
-    finds ok index "pip lists"
 }
 
 @test "bad usage" {

@@ -8,7 +8,7 @@
 
 static ExitCode conclude(const Doctor *doctor, GError **error)
 {
-    bool any_failed = diagnoses_find(doctor->diagnoses, HEALTH_FAILED, NULL) != NULL;
+    bool any_failed = diagnoses_find(doctor->diagnoses, HEALTH_FAILED, "") != NULL;
     bool measures = doctor->fabrics->len > 0;
     g_autoptr(GString) text = g_string_new(measures ? "\nncclmem can measure here, with --fabric "
                                                     : "\nncclmem cannot measure here");
@@ -24,14 +24,14 @@ static ExitCode conclude(const Doctor *doctor, GError **error)
 /* Each check's diagnoses are shown before the next starts, as that may take a while. */
 static ExitCode examine(Doctor *doctor, GError **error)
 {
-    static void (*const checks[])(Doctor *) = {check_program, check_fetching, check_machines,
-                                               check_launcher, check_fabrics};
+    static void (*const checks[])(Doctor *) = {check_program, check_machines, check_launcher,
+                                               check_fabrics};
     guint shown = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
         checks[i](doctor);
         g_autoptr(GString) text = g_string_new(NULL);
         while (shown < doctor->diagnoses->len)
-            diagnosis_write(doctor->diagnoses->pdata[shown++], text);
+            g_string_append_printf(text, "%s\n", (const char *)doctor->diagnoses->pdata[shown++]);
         if (!print_text(text->str, error))
             return EXIT_BAD_INPUT;
     }
