@@ -46,6 +46,16 @@ void jobs_find_mismatches(const Recording *before, const Recording *after, const
                   after->machine ? after->machine : "none");
 }
 
+void jobs_find_blind_rules(const Recording *after, const Rules *rules, GPtrArray *lines)
+{
+    bool judges_total = rules->judges_peak;
+    for (guint i = 0; i < rules_count(rules); i++)
+        judges_total |= rules_at(rules, i)->kind == RULE_BUDGET && !rules_at(rules, i)->owner;
+    if (judges_total && count_with_nvml(after) < after->holders->len)
+        lines_add(lines, "a budget with no owner, or --judge peak, needs NVML's figure for the "
+                         "total of every rank");
+}
+
 /* The driver and the settings of each rank. */
 static Circumstances *circumstances_of(const Recording *recording)
 {

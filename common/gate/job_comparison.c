@@ -7,13 +7,14 @@
 /* In place of an owner: the sum of those for which owner_is_measured() holds. */
 #define OWNER_MEASURED (OWNER_TOTAL + 1)
 
+/* An owner with no name stands for all that have its word. */
 static bool owner_includes(Share owner, const Account *account)
 {
     if (owner.owner == OWNER_TOTAL)
         return owner_is_on_gpu(account->owner);
     if (owner.owner == OWNER_MEASURED)
         return owner_is_measured(account->owner);
-    return account->owner == owner.owner && g_str_equal(account->name, owner.name);
+    return account->owner == owner.owner && (!owner.name || g_str_equal(account->name, owner.name));
 }
 
 static OwnerPeak find_peak(const Holder *holder, Share owner)
@@ -68,12 +69,12 @@ static PeakChange find_change(const GArray *before, const GArray *after, Toleran
     return rise.bytes ? rise : fall;
 }
 
-/* As much of a measured owner's change as their sum bears out. */
-static int64_t net_of_trades(const JobComparison *comparison, int64_t bytes, Tolerance tolerance)
+/* As much of an owner's change as a `sum` of owners that it is among bears out. */
+static int64_t net_of_trades(const JobComparison *comparison, int64_t bytes, Share sum,
+                             Tolerance tolerance)
 {
-    const Share measured = {OWNER_MEASURED, "", 0};
-    g_autoptr(GArray) before = sorted_peaks(comparison->before.recording, measured);
-    g_autoptr(GArray) after = sorted_peaks(comparison->after.recording, measured);
+    g_autoptr(GArray) before = sorted_peaks(comparison->before.recording, sum);
+    g_autoptr(GArray) after = sorted_peaks(comparison->after.recording, sum);
     int64_t sum_bytes = find_change(before, after, tolerance).bytes;
     return CLAMP(bytes, MIN(sum_bytes, 0), MAX(sum_bytes, 0));
 }
@@ -136,11 +137,20 @@ static OwnerJudgement judge_owner(const JobComparison *comparison, Share owner, 
     result.change = find_change(before, after, tolerance);
     result.allowed_bytes = tolerance_room(tolerance, result.change.before.bytes);
     result.net_bytes = comparable && has_tolerance ? result.change.bytes : 0;
-    if (result.net_bytes && owner_is_measured(owner.owner)) {
-        result.net_bytes = net_of_trades(comparison, result.net_bytes, tolerance);
-        result.is_traded = result.net_bytes != result.change.bytes;
-    }
-    if (rules->fail_on_leak || (comparable && !find_growth(&comparison->before, owner)))
+    /* A library that only one side has may be one of the other's, under another file name. */
+    bool is_in_both = g_array_index(before, OwnerPeak, 0).bytes && result.highest.bytes;
+    if (result.net_bytes && owner_is_measured(owner.owner))
+        result.net_bytes = net_of_trades(comparison, result.net_bytes,
+                                         (Share){.owner = OWNER_MEASURED}, tolerance);
+    else if (result.net_bytes && owner.owner == OWNER_OTHER && !is_in_both)
+        result.net_bytes =
+            net_of_trades(comparison, result.net_bytes, (Share){.owner = OWNER_OTHER},
+                          (Tolerance){.absolute = tolerance.absolute});
+    result.is_traded = comparable && has_tolerance && result.net_bytes != result.change.bytes;
+    bool is_ignored = (owner.owner == OWNER_HOST && rules->ignored[METRIC_HOST_RSS]) ||
+                      (owner.owner == OWNER_PINNED && rules->ignored[METRIC_HOST_PINNED]);
+    if (!is_ignored &&
+        (rules->fail_on_leak || (comparable && !find_growth(&comparison->before, owner))))
         result.growth = find_growth(&comparison->after, owner);
     result.is_judged |= has_tolerance || result.growth;
     if (result.net_bytes > 0 || result.budget || result.growth)
@@ -218,10 +228,14 @@ static bool check_rule(const Rule *rule, const GArray *owners, GError **error)
 static void check_whole(const Overview *overview, GPtrArray *obstacles)
 {
     const char *path = overview->recording->path;
+    const Holder *holder = overview->out_of_memory;
     if (recording_is_running(overview->recording))
         lines_add(obstacles, "%s is of a job that is still running", path);
     else if (overview->lack)
         lines_add(obstacles, "%s is not whole, as %s", path, overview->lack);
+    else if (holder &&
+             holder_last(holder)->work <= holder_moment(holder, holder->shortage.moment)->work)
+        lines_add(obstacles, "%s is of a job that stopped when it ran out of memory", path);
 }
 
 JobComparison *job_comparison_new(const Recording *before, const Recording *after,
@@ -248,11 +262,7 @@ JobComparison *job_comparison_new(const Recording *before, const Recording *afte
     /* A rise that shows in a part of the second recording is a rise all the same. */
     bool comparable = !comparison->obstacles->len;
     check_whole(&comparison->after, comparison->obstacles);
-    for (guint i = 0; i < rules_count(rules); i++) {
-        const Rule *rule = rules_at(rules, i);
-        if (rule->kind == RULE_BUDGET && !rule->owner && !comparison->after.fullest->has_nvml)
-            lines_add(comparison->obstacles, "%s needs NVML's figure for the total", rule->origin);
-    }
+    jobs_find_blind_rules(after, rules, comparison->obstacles);
     comparison->verdict = comparison->obstacles->len ? VERDICT_UNJUDGED : VERDICT_PASS;
     judge_owners(comparison, rules, comparable);
     for (guint i = 0; i < rules_count(rules); i++) {

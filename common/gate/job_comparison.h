@@ -26,7 +26,7 @@ typedef struct {
     bool is_judged; /* by a tolerance, a budget or its growth. Otherwise it is only shown */
     PeakChange change;
     int64_t net_bytes; /* as much of the change as is judged */
-    bool is_traded;    /* the other measured owners made up for the rest */
+    bool is_traded;    /* other owners made up for the rest */
     int64_t allowed_bytes;
     OwnerPeak highest;    /* in the second recording */
     const Rule *budget;   /* one that `highest` is over, or NULL */

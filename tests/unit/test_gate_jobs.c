@@ -29,7 +29,7 @@ typedef struct {
     int64_t mib[MOST_RANKS][ACCOUNTS];
     int64_t early_mib[ACCOUNTS]; /* more that is held for a moment, before the allocator has any */
     int64_t mib_per_s[ACCOUNTS];
-    int64_t host_mib;
+    int64_t host_mib, host_mib_per_s;
     const char *gpu;  /* the end of its record */
     const char *more; /* records */
     void (*edit)(Recording *recording);
@@ -48,9 +48,9 @@ static void write_rank(const Job *job, int rank, GString *out)
         g_string_append_printf(out, "owner %d 0 %s 0 %s\n", i + 1, accounts[i].owner,
                                accounts[i].name);
     for (int second = 0; second < SECONDS; second++) {
+        int64_t host_bytes = (job->host_mib + second * job->host_mib_per_s) * MIB;
         g_string_append_printf(out, "at %d %d 0 0 %" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
-                               second * G_USEC_PER_SEC, second * 100, job->host_mib * MIB,
-                               job->host_mib * MIB);
+                               second * G_USEC_PER_SEC, second * 100, host_bytes, host_bytes);
         for (int i = 0; i < (second ? ACCOUNTS : ALLOCATOR); i++) {
             int64_t mib =
                 job->mib[rank][i] + (second ? second * job->mib_per_s[i] : job->early_mib[i]);
@@ -220,6 +220,13 @@ static void test_growth(void)
     expect(&leaking, &leaking, NULL, EXIT_DONE, "After: GROWING");
     expect(&leaking, &leaking, &(Rules){.fail_on_leak = true}, EXIT_REGRESSION, "GROWING on rank");
 
+    Job on_host = usual;
+    on_host.host_mib_per_s = 100;
+    Rules rules = {.ignored[METRIC_HOST_RSS] = true};
+    expect(&usual, &on_host, &rules, EXIT_REGRESSION, "REGRESSION  pinned host");
+    rules.ignored[METRIC_HOST_PINNED] = true;
+    expect(&usual, &on_host, &rules, EXIT_DONE, "PASS");
+
     Job in_cudnn = usual;
     in_cudnn.mib_per_s[CUDNN] = 2;
     in_cudnn.early_mib[CUBLAS] = 500;
@@ -276,6 +283,42 @@ static void cut_short(Recording *recording)
     ((Process *)recording->processes->pdata[0])->is_cut = true;
 }
 
+static void run_out_at(Recording *recording, guint moment)
+{
+    Holder *holder = recording->holders->pdata[0];
+    holder->shortage = (Shortage){.account = ALLOCATOR + 1, .count = 1, .moment = moment};
+}
+
+static void out_of_memory(Recording *recording)
+{
+    run_out_at(recording, ((Holder *)recording->holders->pdata[0])->moments->len - 1);
+}
+
+static void recovered(Recording *recording)
+{
+    run_out_at(recording, SECONDS / 2);
+}
+
+static void rename_library(Recording *recording)
+{
+    for (guint i = 0; i < recording->processes->len; i++)
+        ((Account *)process_account(recording->processes->pdata[i], OTHER + 1))->name =
+            "libown.so.2";
+}
+
+static void test_harmless_differences(void)
+{
+    Job before = usual;
+    before.mib[0][OTHER] = 64;
+    Job after = before;
+    after.edit = recovered;
+    expect(&before, &after, NULL, EXIT_DONE, "and the job went on");
+    after.edit = rename_library;
+    expect(&before, &after, &(Rules){.fail_on_stale = true}, EXIT_DONE, "traded");
+    after.mib[0][OTHER] += 5;
+    expect(&before, &after, NULL, EXIT_REGRESSION, "REGRESSION  libown.so.2");
+}
+
 static void test_improvement(void)
 {
     const Rules rules = {.fail_on_stale = true};
@@ -301,6 +344,7 @@ static void test_cannot_judge(void)
         {{2, .edit = on_twin}, "the twin differs", EXIT_BAD_INPUT},
         {{2, .edit = still_running}, "is still running", EXIT_REGRESSION},
         {{2, .edit = cut_short}, "is not whole", EXIT_REGRESSION},
+        {{2, .edit = out_of_memory}, "stopped when it ran out of memory", EXIT_REGRESSION},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Job other = cases[i].unlike;
@@ -333,6 +377,7 @@ static void test_total_needs_nvml(void)
     g_auto(Rules) rules = {0};
     g_assert_true(rules_add_flag(&rules, RULE_BUDGET, "max=70G", NULL));
     expect(&blind, &blind, &rules, EXIT_BAD_INPUT, "needs NVML's figure for the total");
+    expect(&blind, &blind, &(Rules){.judges_peak = true}, EXIT_BAD_INPUT, "needs NVML's figure");
 }
 
 static void test_what_else_changed(void)
@@ -357,6 +402,7 @@ int main(int argc, char **argv)
     g_test_add_func("/gate-jobs/order", test_order);
     g_test_add_func("/gate-jobs/growth", test_growth);
     g_test_add_func("/gate-jobs/rules", test_rules);
+    g_test_add_func("/gate-jobs/harmless-differences", test_harmless_differences);
     g_test_add_func("/gate-jobs/improvement", test_improvement);
     g_test_add_func("/gate-jobs/cannot-judge", test_cannot_judge);
     g_test_add_func("/gate-jobs/waivers", test_waivers);
