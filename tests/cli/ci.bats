@@ -106,13 +106,11 @@ setup() {
 }
 
 @test "the run's warnings are in every report" {
-    echo 'sweeps: [{bench: graph_sweep, ranks: 1, params: {graphs: 2}, exclude: [params: {graphs: 7}]}]' >m.yaml
+    echo 'sweeps: [{bench: graph_sweep, ranks: 1, params: {graphs: 2}}]' >m.yaml
     run -0 "$CI/gate" --update m.yaml base.csv
     run -0 --separate-stderr "$CI/gate" m.yaml base.csv
-    for warning in "one rank bypasses most of NCCL" "no case of this sweep has graphs 7"; do
-        says_once "$warning"
-        equal "$(grep -l "$warning" ncclmem-gate/* | wc -l)" 3
-    done
+    says_once "one rank bypasses most of NCCL"
+    equal "$(grep -l "one rank bypasses most of NCCL" ncclmem-gate/* | wc -l)" 3
 }
 
 @test "an earlier run's results are never judged in place of this one's" {

@@ -99,14 +99,6 @@ END
     says "w.yaml:2: repeat: 'often' is not"
 }
 
-@test "an exclude that can match nothing is remarked on, once" {
-    printf 'sweeps:\n- bench: comm_sweep\n  params: {comms: 1, size: 1K}\n  exclude: [params: {comms: 7}]\n' >w.yaml
-    run -0 ncclmem run w.yaml --dry-run
-    says_once "warning: w.yaml:4:"
-    run -0 launch 2 matrix w.yaml --nccl 2.19.3
-    says_once "warning: w.yaml:4:"
-}
-
 @test "a comma never shortens a setting" {
     echo 'sweeps: [{bench: leak, env: {NCCL_ALGO: Ring,Tree}}]' >w.yaml
     run -2 ncclmem run w.yaml --dry-run

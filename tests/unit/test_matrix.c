@@ -367,39 +367,6 @@ static void test_merge_keys(void)
                     "system comm_sweep comms=8 create=init traffic=mixed B=1, 4 ranks\n");
 }
 
-static void test_excludes_that_match_nothing(void)
-{
-    /* The sweep's axes, an entry of its `exclude`, and what is warned of. */
-    static const char *const sweeps[][3] = {
-        {"nccl: [2.20, 2.28.9]", "nccl: 2.28.8", "nccl 2.28.8"},
-        {"nccl: [2.20, 2.28.9]", "nccl: [2.20.5, 2.27..]", NULL},
-        {"nccl: [2.20, system]", "nccl: 2.28.8", NULL},
-        {"nccl: [2.20, torch=.venv]", "nccl: troch", "nccl dir/troch"},
-        {"nccl: [2.20, .venv]", "nccl: .venv", NULL},
-        {"ranks: [2, 4]", "ranks: 8", "ranks 8"},
-        {"nccl: 2.20", "ranks: 8, fabric: ib, params: {hcas: 2}", NULL},
-        {"fabric: [native, ib]", "fabric: socket", "fabric socket"},
-        {"fabric: [auto, ib]", "fabric: socket", NULL},
-        {"params: {graphs: [1, 2]}", "params: {graphs: [2, 3]}", "graphs 3"},
-        {"params: {size: [1K, 2K]}", "params: {size: 1024, ops: 64}", NULL},
-        {"ranks: 2", "params: {ops: 65}", "ops 65"},
-        {"env: {A: [0, 1]}", "env: {A: null}", "A unset"},
-        {"env: {A: [null, Ring]}", "env: {A: [null, R*]}", NULL},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(sweeps); i++) {
-        g_autofree char *text = g_strdup_printf(
-            "sweeps:\n- bench: graph_sweep\n  %s\n  exclude: {%s}\n", sweeps[i][0], sweeps[i][1]);
-        g_autoptr(GError) error = NULL;
-        g_autoptr(Matrix) matrix = load(text, &error);
-        g_assert_no_error(error);
-        g_autofree char *expected =
-            g_strconcat("dir/m.yaml:4: exclude: no case of this sweep has ", sweeps[i][2], NULL);
-        g_assert_cmpuint(matrix->warnings->len, ==, sweeps[i][2] != NULL);
-        if (sweeps[i][2])
-            g_assert_cmpstr(matrix->warnings->pdata[0], ==, expected);
-    }
-}
-
 static void test_exclude_by_label_in_a_folder(void)
 {
     g_autofree char *cases =
@@ -434,7 +401,6 @@ int main(int argc, char **argv)
     g_test_add_func("/matrix/demands", test_demands);
     g_test_add_func("/matrix/as-people-save-it", test_as_people_save_it);
     g_test_add_func("/matrix/merge-keys", test_merge_keys);
-    g_test_add_func("/matrix/excludes-that-match-nothing", test_excludes_that_match_nothing);
     g_test_add_func("/matrix/exclude-by-label-in-a-folder", test_exclude_by_label_in_a_folder);
     g_test_add_func("/matrix/any-damage-is-loaded-or-located",
                     test_any_damage_is_loaded_or_located);

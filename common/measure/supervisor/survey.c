@@ -97,7 +97,6 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
 {
     g_autoptr(GPtrArray) libraries = libraries_new();
     g_autoptr(GString) builds = g_string_new(NULL);
-    options_write_warnings(options, warnings);
     Search search = {options, libraries, warnings, builds};
     if (sweeps_visit_requests(options->sweeps, find_request, &search, error))
         libraries_label(libraries, error);

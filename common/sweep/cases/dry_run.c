@@ -27,13 +27,6 @@ static bool locate(const Product *product, const char *request, void *data,
     return libraries_add(search->libraries, product, request, library_request_target(request), "");
 }
 
-void options_write_warnings(const Options *options, GString *out)
-{
-    for (guint i = 0; options->matrix && i < options->matrix->warnings->len; i++)
-        g_string_append_printf(out, "warning: %s\n",
-                               (const char *)options->matrix->warnings->pdata[i]);
-}
-
 void options_write_omissions(const Options *options, GString *out)
 {
     for (guint i = 0; options->matrix && i < options->matrix->workloads->len; i++) {
@@ -78,7 +71,6 @@ static void write_plan(const Plan *plan, GString *out)
 static char *dry_run_text(const Options *options, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    options_write_warnings(options, out);
     options_write_omissions(options, out);
     g_autoptr(GPtrArray) libraries = libraries_new();
     sweeps_visit_requests(options->sweeps, locate, &(Search){options->cuda, libraries, out}, NULL);

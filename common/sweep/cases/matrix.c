@@ -184,8 +184,7 @@ static bool read_entry(Loader *loader, const Value *entry, const Benchmark *cons
     const Benchmark *benchmark = name ? find_benchmark(name, benchmarks, error)
                                       : read_workload(loader->matrix, entry, error);
     Sweep *sweep = benchmark ? add_sweep(loader, benchmark, entry, NULL, error) : NULL;
-    if (!sweep ||
-        !matrix_read_excludes(value_get(entry, "exclude"), sweep, loader->matrix->warnings, error))
+    if (!sweep || !matrix_read_excludes(value_get(entry, "exclude"), sweep, error))
         return false;
     const Value *includes = value_get(entry, "include");
     for (guint i = 0; i < value_count(includes); i++) {
@@ -202,8 +201,7 @@ Matrix *matrix_new(Document *document, const Benchmark *const *benchmarks, GErro
     static const char *const keys[] = {"sweeps", AXIS_KEYS, "cuda", "repeat", "timeout", NULL};
     g_autoptr(Matrix) matrix = g_new(Matrix, 1);
     *matrix = (Matrix){document, g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free),
-                       g_ptr_array_new_with_free_func(workload_free),
-                       g_ptr_array_new_with_free_func(g_free)};
+                       g_ptr_array_new_with_free_func(workload_free)};
     g_autoptr(GPtrArray) origins = g_ptr_array_new();
     Loader loader = {.matrix = matrix, .origins = origins};
     const Value *entries = value_get(document->root, "sweeps");
@@ -223,7 +221,6 @@ void matrix_free(Matrix *matrix)
         return;
     g_ptr_array_unref(matrix->sweeps);
     g_ptr_array_unref(matrix->workloads);
-    g_ptr_array_unref(matrix->warnings);
     document_free(matrix->document);
     g_free(matrix);
 }

@@ -8,7 +8,6 @@ typedef struct {
     Document *document;
     GPtrArray *sweeps;
     GPtrArray *workloads; /* the Benchmarks that the file spells out */
-    GPtrArray *warnings;  /* lines for the user, each with its place in the file */
 } Matrix;
 
 /* Takes the document. `benchmarks` is NULL-terminated. Errors name the line. */

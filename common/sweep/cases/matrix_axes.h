@@ -10,11 +10,8 @@
 /* Adds the axes that `map` has to the sweep. */
 bool matrix_read_axes(const Value *map, Sweep *sweep, GError **error);
 
-/*
- * Adds a filter to the sweep for each entry of an `exclude`, which may be NULL, and a line to
- * `warnings` for each value there that the sweep cannot have.
- */
-bool matrix_read_excludes(const Value *list, Sweep *sweep, GPtrArray *warnings, GError **error);
+/* Adds a filter to the sweep for each entry of an `exclude`, which may be NULL. */
+bool matrix_read_excludes(const Value *list, Sweep *sweep, GError **error);
 
 /* What a matrix has asked for so far, before `exclude`. */
 typedef struct {

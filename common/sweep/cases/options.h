@@ -42,9 +42,6 @@ Options *options_parse(const Program *program, char **argv, GError **error);
 /* What a benchmark's program would answer, if it had `more` flags. */
 char *options_answer_text(const Benchmark *benchmark, const GOptionEntry *more, Questions asked);
 
-/* Appends a line for each thing in the matrix, if there is one, that is likely a slip. */
-void options_write_warnings(const Options *options, GString *out);
-
 /* Appends lines on what the matrix's workloads lack of the jobs that they replay. */
 void options_write_omissions(const Options *options, GString *out);
 
