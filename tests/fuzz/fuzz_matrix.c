@@ -1,11 +1,10 @@
-/* Any bytes as a matrix: refused with a line, or loaded with workloads of the length foreseen. */
+/* Any bytes as a matrix: refused with a line, or loaded with workloads that compile. */
 #include "fuzz.h"
 
 #include "benchmarks.h"
 #include "model/canonical.h"
 #include "sweep/cases/expand.h"
 #include "sweep/cases/matrix.h"
-#include "sweep/workload/workload.h"
 
 static void check_case(const Case *item)
 {
@@ -17,11 +16,6 @@ static void check_case(const Case *item)
         step_write_canonical(step, text);
         ops_write_canonical(plan_ops(plan, step), step->op_count, text);
     }
-    int steps = 0;
-    for (guint seq = PLAN_SETUP_STEPS; seq < plan->steps->len; seq++)
-        steps += plan_step(plan, seq)->kind != STEP_CYCLE;
-    if (item->benchmark->steps)
-        g_assert_cmpint(workload_size(item->benchmark->steps, item->params).steps, ==, steps);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-/* Refuses a matrix that is too large from its axes alone, as expanding it could take hours. */
+/* Refuses a matrix that is too large before it is expanded, as that could take hours. */
 #include "sweep/cases/matrix_axes.h"
 
 #include "base/quantity.h"
@@ -40,7 +40,7 @@ static gsize count_bytes(const Axes *axes)
     return bytes;
 }
 
-/* Of the case that has the largest value of each parameter. */
+/* Of the case that has the largest value of each parameter. Its errors are found later. */
 static int count_steps(const Sweep *sweep)
 {
     g_autoptr(Words) largest = words_new();
@@ -51,8 +51,12 @@ static int count_steps(const Sweep *sweep)
             most = strverscmp(axis->values->pdata[j], most) > 0 ? axis->values->pdata[j] : most;
         words_set(largest, axis->name, most);
     }
-    WorkloadSize size = workload_size(sweep->benchmark->steps, largest);
-    return MAX(size.steps, size.entries / ENTRIES_PER_STEP);
+    g_autoptr(Plan) plan = plan_new(0);
+    workload_compile(sweep->benchmark->steps, largest, plan, NULL);
+    int entries = 0;
+    for (guint seq = PLAN_SETUP_STEPS; seq < plan->steps->len; seq++)
+        entries += plan_step(plan, seq)->op_count;
+    return MAX((int)plan->steps->len - PLAN_SETUP_STEPS, entries / ENTRIES_PER_STEP);
 }
 
 bool matrix_add_demand(Demand *demand, const Sweep *sweep, GError **error)

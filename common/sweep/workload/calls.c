@@ -23,9 +23,11 @@ static bool append(const Calls *calls, const Statement *statement, Op op, const 
         return value_fail(statement->at, compiler->error,
                           "a group or capture has at most %d entries; use `calls` for more",
                           MAX_STEP_ENTRIES);
-    /* An update that repeats its capture has entries that no list shows. */
     if ((calls->graph || calls->group) && ++compiler->entries > MAX_WORKLOAD_ENTRIES)
-        return value_fail(statement->at, compiler->error, TOO_MANY_ENTRIES, MAX_WORKLOAD_ENTRIES);
+        return value_fail(statement->at, compiler->error,
+                          "the workload's groups and captures have over %d entries in all; `calls` "
+                          "makes many calls in one",
+                          MAX_WORKLOAD_ENTRIES);
     op.group = calls->group;
     g_array_append_val(compiler->ops, op);
     g_ptr_array_add(calls->allocated, (char *)allocated);

@@ -6,10 +6,6 @@
 #define DEFAULT_ALLOCATION_BYTES (64 * MIB)
 #define MAX_ALLOCATION_BYTES (1024 * GIB)
 
-#define TOO_MANY_ENTRIES                                                                           \
-    "the workload's groups and captures have over %d entries in all; `calls` makes many calls in " \
-    "one"
-
 typedef enum { HANDLE_COMM, HANDLE_GRAPH, HANDLE_BUFFER, HANDLE_KINDS } HandleKind;
 
 /* A communicator, graph or buffer, as it stands at the step being compiled. */

@@ -1,4 +1,4 @@
-/* Unrolls a workload's repeats, or counts what they would unroll to. */
+/* Unrolls a workload's repeats. */
 #include "sweep/workload/compiler.h"
 
 void walk_start(Walk *walk, const Compiler *compiler, const Value *steps)
@@ -50,40 +50,4 @@ WalkEvent walk_next(Walk *walk, Statement *statement)
             return WALK_ERROR;
     }
     return WALK_END;
-}
-
-/* A list of steps, and how often the loops around it run it. */
-typedef struct {
-    const Value *steps;
-    int64_t times;
-    bool holds_entries;
-} List;
-
-WorkloadSize workload_size(const Value *steps, Words *params)
-{
-    const Compiler compiler = {.params = params};
-    g_autoptr(GArray) lists = g_array_new(FALSE, FALSE, sizeof(List));
-    g_array_append_vals(lists, &(List){steps, 1, false}, 1);
-    int64_t counts[] = {0, 0};
-    for (guint next = 0; next < lists->len; next++) {
-        List list = g_array_index(lists, List, next);
-        for (guint i = 0; i < value_count(list.steps); i++) {
-            Statement statement = {0};
-            int times = 1;
-            bool repeats = statement_read(value_item(list.steps, i), &statement, NULL) &&
-                           g_str_equal(statement.verb, "repeat");
-            if (repeats &&
-                !arg_count(&compiler, &statement, "times", 1, MAX_WORKLOAD_STEPS, &times))
-                times = 1;
-            List inner = {value_get(statement.args, "steps"),
-                          MIN(list.times * times, MAX_WORKLOAD_ENTRIES + 1),
-                          list.holds_entries || !repeats};
-            if (inner.steps)
-                g_array_append_val(lists, inner);
-            if (list.holds_entries ? !inner.steps : !repeats)
-                counts[list.holds_entries] += list.times;
-        }
-    }
-    return (WorkloadSize){(int)MIN(counts[false], MAX_WORKLOAD_STEPS + 1),
-                          (int)MIN(counts[true], MAX_WORKLOAD_ENTRIES + 1)};
 }

@@ -43,8 +43,6 @@ static bool add_step(Compiler *compiler, const Statement *statement, int depth)
 
 static bool unroll(Compiler *compiler, const Value *steps)
 {
-    if (workload_size(steps, compiler->params).entries > MAX_WORKLOAD_ENTRIES)
-        return value_fail(steps, compiler->error, TOO_MANY_ENTRIES, MAX_WORKLOAD_ENTRIES);
     Walk walk;
     walk_start(&walk, compiler, steps);
     walk.may_judge_leaks = true;

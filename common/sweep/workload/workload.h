@@ -15,13 +15,5 @@
  */
 bool workload_compile(const Value *steps, Words *params, Plan *plan, GError **error);
 
-/* What that would append, up to the limits, found without unrolling or checking the steps. */
-typedef struct {
-    int steps;
-    int entries; /* of its groups and captures */
-} WorkloadSize;
-
-WorkloadSize workload_size(const Value *steps, Words *params);
-
 /* If so, its cases are labelled by NVSHMEM, as those of bench_nvshmem are. */
 bool workload_uses_nvshmem(const Value *steps);
