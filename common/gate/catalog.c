@@ -7,37 +7,18 @@
 
 struct Catalog {
     bool any_fabric;
-    GHashTable *cases;  /* maps each Name to its case */
-    GHashTable *groups; /* maps each key to its Listings, one per label */
+    GHashTable *groups; /* maps each key to a tree, which maps each of its labels to a Listing */
 };
 
-typedef struct {
-    CaseKey key;
-    const char *label;
-} Name;
-
-static guint name_hash(gconstpointer name)
+static CaseKey key_in(const Catalog *catalog, const CaseKey *key)
 {
-    const Name *self = name;
-    return case_key_hash(&self->key) * 1000003 + g_str_hash(self->label);
+    return catalog->any_fabric ? case_key_on_any_fabric(key) : *key;
 }
 
-static gboolean name_equal(gconstpointer left, gconstpointer right)
+static GTree *group_of(const Catalog *catalog, const CaseKey *key)
 {
-    const Name *a = left;
-    const Name *b = right;
-    return g_str_equal(a->label, b->label) && case_key_equal(&a->key, &b->key);
-}
-
-static Name name_of(const Catalog *catalog, const CaseKey *key, const char *label)
-{
-    return (Name){catalog->any_fabric ? case_key_on_any_fabric(key) : *key, label};
-}
-
-static const GArray *group_of(const Catalog *catalog, const CaseKey *key)
-{
-    Name name = name_of(catalog, key, NULL);
-    return g_hash_table_lookup(catalog->groups, &name.key);
+    CaseKey wanted = key_in(catalog, key);
+    return g_hash_table_lookup(catalog->groups, &wanted);
 }
 
 /* A case, and what the choice of a baseline goes by. */
@@ -54,10 +35,14 @@ static Listing listing_of(const CaseResult *item)
                      case_is_skipped(item)};
 }
 
+static int compare_labels(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
 static bool add(Catalog *catalog, const CaseResult *item, GError **error)
 {
-    Name name = name_of(catalog, &item->key, item->label);
-    const CaseResult *other = g_hash_table_lookup(catalog->cases, &name);
+    const CaseResult *other = catalog_find(catalog, &item->key, item->label);
     if (other && !case_key_equal(&other->key, &item->key)) {
         g_autofree char *first = case_key_title(&other->key, other->label);
         g_autofree char *second = case_key_title(&item->key, item->label);
@@ -65,25 +50,24 @@ static bool add(Catalog *catalog, const CaseResult *item, GError **error)
                     "--ignore fabric cannot tell '%s' from '%s'; give each a file of its own",
                     first, second);
     }
-    /* A page's files may have a case twice. The later one counts, and the name stays. */
-    Name *kept = g_memdup2(&name, sizeof name);
-    g_hash_table_insert(catalog->cases, kept, (CaseResult *)item);
-    GArray *group = g_hash_table_lookup(catalog->groups, &name.key);
+    GTree *group = group_of(catalog, &item->key);
     if (!group) {
-        group = g_array_new(FALSE, FALSE, sizeof(Listing));
-        g_hash_table_insert(catalog->groups, &kept->key, group);
+        CaseKey key = key_in(catalog, &item->key);
+        group = g_tree_new_full(compare_labels, NULL, NULL, g_free);
+        g_hash_table_insert(catalog->groups, g_memdup2(&key, sizeof key), group);
     }
+    /* A page's files may have a case twice. The later one counts. */
     Listing listing = listing_of(item);
-    g_array_append_val(group, listing);
+    g_tree_insert(group, (char *)item->label, g_memdup2(&listing, sizeof listing));
     return true;
 }
 
 Catalog *catalog_new(const GPtrArray *cases, bool any_fabric, GError **error)
 {
     g_autoptr(Catalog) catalog = g_new(Catalog, 1);
-    *catalog = (Catalog){
-        any_fabric, g_hash_table_new_full(name_hash, name_equal, g_free, NULL),
-        g_hash_table_new_full(case_key_hash, case_key_equal, NULL, (GDestroyNotify)g_array_unref)};
+    catalog->any_fabric = any_fabric;
+    catalog->groups =
+        g_hash_table_new_full(case_key_hash, case_key_equal, g_free, (GDestroyNotify)g_tree_unref);
     for (guint i = 0; i < cases->len; i++) {
         if (!add(catalog, cases->pdata[i], error))
             return NULL;
@@ -96,20 +80,21 @@ void catalog_free(Catalog *catalog)
     if (!catalog)
         return;
     g_hash_table_unref(catalog->groups);
-    g_hash_table_unref(catalog->cases);
     g_free(catalog);
 }
 
 const CaseKey *catalog_key(const Catalog *catalog, const CaseKey *key)
 {
-    const GArray *group = group_of(catalog, key);
-    return group ? &g_array_index(group, Listing, 0).item->key : NULL;
+    GTree *group = group_of(catalog, key);
+    const Listing *first = group ? g_tree_node_value(g_tree_node_first(group)) : NULL;
+    return first ? &first->item->key : NULL;
 }
 
 const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label)
 {
-    Name name = name_of(catalog, key, label);
-    return g_hash_table_lookup(catalog->cases, &name);
+    GTree *group = group_of(catalog, key);
+    const Listing *listing = group ? g_tree_lookup(group, label) : NULL;
+    return listing ? listing->item : NULL;
 }
 
 static bool parse_decimal(const char *text, double *number)
@@ -121,13 +106,13 @@ static bool parse_decimal(const char *text, double *number)
 
 const char *catalog_respelling(const Catalog *catalog, const CaseResult *item)
 {
-    const GArray *group = group_of(catalog, &item->key);
+    GTree *group = group_of(catalog, &item->key);
     double number = 0;
     if (!group || !parse_decimal(item->label, &number) ||
         catalog_find(catalog, &item->key, item->label))
         return NULL;
-    for (guint i = 0; i < group->len; i++) {
-        const char *other = g_array_index(group, Listing, i).item->label;
+    for (GTreeNode *node = g_tree_node_first(group); node; node = g_tree_node_next(node)) {
+        const char *other = g_tree_node_key(node);
         double its = 0;
         if (parse_decimal(other, &its) && its == number)
             return other;
@@ -160,15 +145,15 @@ static int compare_fitness(const Listing *a, const Listing *b, const Listing *cu
 
 const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current)
 {
-    const GArray *group = group_of(catalog, &current->key);
+    GTree *group = group_of(catalog, &current->key);
     const CaseResult *same = catalog_find(catalog, &current->key, current->label);
     if (!group ||
         (same && (!case_is_whole(same) || case_has_started(same) || case_is_skipped(current))))
         return same;
     Listing wanted = listing_of(current);
-    const Listing *best = &g_array_index(group, Listing, 0);
-    for (guint i = 1; i < group->len; i++) {
-        const Listing *other = &g_array_index(group, Listing, i);
+    const Listing *best = g_tree_node_value(g_tree_node_first(group));
+    for (GTreeNode *node = g_tree_node_first(group); node; node = g_tree_node_next(node)) {
+        const Listing *other = g_tree_node_value(node);
         best = compare_fitness(other, best, &wanted) < 0 ? other : best;
     }
     return best->item;
