@@ -55,7 +55,7 @@ static void find_trouble(Entry *entry)
     }
 }
 
-Entry *entry_new(const CaseResult *item, const char *source)
+static Entry *entry_new(const CaseResult *item, const char *source)
 {
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){.item = item,
@@ -68,7 +68,7 @@ Entry *entry_new(const CaseResult *item, const char *source)
     return entry;
 }
 
-void entry_free(Entry *entry)
+static void entry_free(Entry *entry)
 {
     g_free(entry->gpu);
     g_tree_unref(entry->settings);

@@ -21,9 +21,6 @@ typedef struct {
     bool is_superseded; /* a later file has the same case, label and GPU */
 } Entry;
 
-Entry *entry_new(const CaseResult *item, const char *source);
-void entry_free(Entry *entry);
-
 /* The Entry of each case in `files`, by benchmark, release and settings. They borrow from those. */
 GPtrArray *entries_new(const GPtrArray *files);
 

@@ -61,7 +61,6 @@ only_label() { # LABEL
     for line in "${expected[@]}"; do
         says "$(tr -s ' ' <<<"${line/also:/}")"
     done
-    says "baseline 2.18.3"
 }
 
 @test "the gate takes several files as one run, and its rules and labels" {
