@@ -46,7 +46,7 @@ static const char *noun_of(const Change *change, const CaseResult *item)
     return (int)comms->len == change->items ? item_nouns[ITEM_COMMUNICATOR] : "step";
 }
 
-static char *describe_change(const Change *change, const CaseResult *item, const char *tag)
+static char *describe_change(const Change *change, const CaseResult *item)
 {
     g_autofree char *who = format_ranks(change->ranks, item->key.ranks);
     GString *line = g_string_new(NULL);
@@ -55,7 +55,7 @@ static char *describe_change(const Change *change, const CaseResult *item, const
         write_per_item(change, noun_of(change, item), line);
     else
         write_difference(change->metric, change->total, 1, line);
-    g_string_append_printf(line, ", %s%s", who, tag);
+    g_string_append_printf(line, ", %s%s", who, change->total < 0 ? IMPROVEMENT : "");
     return g_string_free(line, FALSE);
 }
 
@@ -113,28 +113,13 @@ static char *describe_headline(const Judgement *judgement)
     return g_string_free(line, FALSE);
 }
 
-static bool has_improvement(const Judgement *judgement, Metric metric)
-{
-    bool found = false;
-    for (guint i = 0; i < judgement->changes->len; i++) {
-        const Change *change = &g_array_index(judgement->changes, Change, i);
-        found |= change->metric == metric && change->total < 0;
-    }
-    return found;
-}
-
 static void add_changes(const Judgement *judgement, const Findings *findings)
 {
     for (guint i = 0; i < judgement->changes->len; i++) {
         const Change *change = &g_array_index(judgement->changes, Change, i);
         bool counts = change->total > 0 && judgement_breach(judgement, change->metric);
-        const char *tag = change->total < 0 ? IMPROVEMENT
-                          : counts          ? ""
-                          : has_improvement(judgement, change->metric)
-                              ? " (made up for at other steps)"
-                              : " (within the tolerance)";
         g_ptr_array_add(counts ? findings->lines : findings->asides,
-                        describe_change(change, judgement->subject, tag));
+                        describe_change(change, judgement->subject));
     }
 }
 
@@ -235,8 +220,7 @@ GPtrArray *judgement_differences(const Judgement *judgement)
         g_ptr_array_add(lines, headline);
     for (guint i = 0; i < judgement->changes->len; i++) {
         const Change *change = &g_array_index(judgement->changes, Change, i);
-        g_ptr_array_add(lines, describe_change(change, judgement->subject,
-                                               change->total < 0 ? IMPROVEMENT : ""));
+        g_ptr_array_add(lines, describe_change(change, judgement->subject));
     }
     g_ptr_array_extend_and_steal(lines, remarks_describe(judgement, judgement->remarks));
     add_causes(judgement, "possible cause", lines);
