@@ -7,32 +7,6 @@
 #include "gate/formats.h"
 #include "results/csv/reader.h"
 
-/* The flags, as they were typed. */
-typedef struct {
-    RuleFlags rules;
-    char *from, *to, *format;
-    gboolean fail_on_leak, keep_labels;
-} Flags;
-
-static void flags_clear(Flags *flags)
-{
-    g_free(flags->from);
-    g_free(flags->to);
-    g_free(flags->format);
-    rule_flags_clear(&flags->rules);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
-
-static bool read_rules(const Flags *flags, Rules *rules, GError **error)
-{
-    bool valid = rule_flags_read(&flags->rules, rules, error);
-    rules->from = flags->from;
-    rules->to = flags->to;
-    rules->keep_labels = flags->keep_labels;
-    rules->fail_on_leak |= flags->fail_on_leak;
-    return valid;
-}
-
 static bool check_operands(char **files, const Rules *rules, GError **error)
 {
     guint count = g_strv_length(files);
@@ -89,15 +63,16 @@ static ExitCode compare_jobs(char **paths, const Rules *rules, int format, GErro
 
 ExitCode command_compare(GStrv *args, GError **error)
 {
-    g_auto(Flags) flags = {0};
+    g_auto(RuleFlags) flags = {0};
+    g_autofree char *format_name = NULL;
     const GOptionEntry entries[] = {
         {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from, "Take only this label as the baseline",
          "LABEL"},
         {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Judge only this label", "LABEL"},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
          "text (default), markdown, junit or json", "FORMAT"},
-        RULE_ENTRIES(flags.rules),
-        VERDICT_ENTRIES(flags.rules),
+        RULE_ENTRIES(flags),
+        VERDICT_ENTRIES(flags),
         {"keep-labels", 0, 0, G_OPTION_ARG_NONE, &flags.keep_labels,
          "Refuse a run that lacks a label of the baseline and has no new one", NULL},
         {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_leak,
@@ -113,12 +88,12 @@ ExitCode command_compare(GStrv *args, GError **error)
     if (!usage_parse(args, usage, error))
         return EXIT_DONE;
     int format = 0;
-    if (flags.format && !parse_choice(flags.format, compare_formats, &format, error)) {
+    if (format_name && !parse_choice(format_name, compare_formats, &format, error)) {
         g_prefix_error(error, "--format: ");
         return EXIT_BAD_INPUT;
     }
     g_auto(Rules) rules = {0};
-    if (!read_rules(&flags, &rules, error))
+    if (!rule_flags_read(&flags, &rules, error))
         return EXIT_BAD_INPUT;
     for (char **path = *args + 1; *path; path++) {
         if (is_recording(*path))

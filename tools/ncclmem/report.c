@@ -15,17 +15,17 @@
 
 /* The command line, as it was typed. */
 typedef struct {
-    char *output, *svg, *baseline, *from, *to;
+    char *output, *svg, *baseline;
     RuleFlags rules;
     char **operands;
 } Flags;
 
 static void flags_clear(Flags *flags)
 {
-    char *const texts[] = {flags->output, flags->svg, flags->baseline, flags->from, flags->to};
+    g_free(flags->output);
+    g_free(flags->svg);
+    g_free(flags->baseline);
     rule_flags_clear(&flags->rules);
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
@@ -51,7 +51,7 @@ static bool check_flags(const Flags *flags, GError **error)
         return fail(error, EXIT_BAD_INPUT, "give at least one result file; see --help");
     if (!flags->output && !flags->svg)
         return fail(error, EXIT_BAD_INPUT, "say where to write: -o PAGE.html, --svg DIR, or both");
-    if (!flags->baseline && (rule_flags_given(&flags->rules) || flags->from || flags->to))
+    if (!flags->baseline && rule_flags_given(&flags->rules))
         return fail(error, EXIT_BAD_INPUT, "the gate's rules, --from and --to need --baseline");
     if (!flags->output || g_str_equal(flags->output, "-"))
         return true;
@@ -95,8 +95,12 @@ static bool write_page(const Flags *flags, const PageInput *input, GError **erro
 {
     g_autoptr(Page) page = page_new(input);
     g_autofree char *html = flags->output ? page_html(page) : NULL;
-    return (!html || write_file(flags->output, html, error)) &&
-           (!flags->svg || write_charts(flags, page, error));
+    if ((html && !write_file(flags->output, html, error)) ||
+        (flags->svg && !write_charts(flags, page, error)))
+        return false;
+    if (input->gate)
+        say("%s", input->gate->conclusion);
+    return true;
 }
 
 /* The gate sees all files as one run, which did not finish if any of them did not. */
@@ -116,16 +120,6 @@ static Comparison *judge(const GPtrArray *files, const Results *baseline, const 
     return comparison_new(baseline, &all, rules, error);
 }
 
-static bool write_with_gate(const Flags *flags, PageInput input, const GateReport *gate,
-                            GError **error)
-{
-    input.gate = gate;
-    if (!write_page(flags, &input, error))
-        return false;
-    say("%s", gate->conclusion);
-    return true;
-}
-
 static bool report_on_jobs(const Flags *flags, PageInput input, const Rules *rules, GError **error)
 {
     if (input.recordings->len != 1 || input.files->len)
@@ -136,7 +130,8 @@ static bool report_on_jobs(const Flags *flags, PageInput input, const Rules *rul
         baseline ? job_comparison_new(baseline, input.recordings->pdata[0], rules, error) : NULL;
     g_autoptr(GateReport) gate = comparison ? job_comparison_report(comparison) : NULL;
     input.baseline = flags->baseline;
-    return gate && write_with_gate(flags, input, gate, error);
+    input.gate = gate;
+    return gate && write_page(flags, &input, error);
 }
 
 static bool report(const Flags *flags, GError **error)
@@ -151,7 +146,7 @@ static bool report(const Flags *flags, GError **error)
                    ? write_page(flags, &input, error)
                    : fail(error, EXIT_BAD_INPUT, "there are no results to draw");
 
-    g_auto(Rules) rules = {.from = flags->from, .to = flags->to};
+    g_auto(Rules) rules = {0};
     if (!rule_flags_read(&flags->rules, &rules, error))
         return false;
     if (is_recording(flags->baseline))
@@ -165,7 +160,8 @@ static bool report(const Flags *flags, GError **error)
         return false;
     g_autoptr(GateReport) gate = comparison_report(comparison);
     input.baseline = baseline->source;
-    return write_with_gate(flags, input, gate, error);
+    input.gate = gate;
+    return write_page(flags, &input, error);
 }
 
 ExitCode command_report(GStrv *args, GError **error)
@@ -180,9 +176,9 @@ ExitCode command_report(GStrv *args, GError **error)
          "Add the gate's verdict against these results, or this recording", "FILE"},
         RULE_ENTRIES(flags.rules),
         VERDICT_ENTRIES(flags.rules),
-        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from,
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules.from,
          "Hold results against this label of the baseline", "LABEL"},
-        {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Give a verdict on this label alone",
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules.to, "Give a verdict on this label alone",
          "LABEL"},
         {0},
     };

@@ -9,12 +9,15 @@ void rule_flags_clear(RuleFlags *flags)
     g_strfreev(flags->ignored);
     g_strfreev(flags->budgets);
     g_free(flags->judge);
+    g_free(flags->from);
+    g_free(flags->to);
 }
 
 bool rule_flags_given(const RuleFlags *flags)
 {
     return flags->files || flags->tolerances || flags->ignored || flags->budgets || flags->judge ||
-           flags->allow_new || flags->allow_skipped || flags->allow_omitted || flags->fail_on_stale;
+           flags->allow_new || flags->allow_skipped || flags->allow_omitted ||
+           flags->fail_on_stale || flags->from || flags->to;
 }
 
 static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
@@ -45,6 +48,10 @@ bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error)
     rules->allow_skipped |= flags->allow_skipped;
     rules->allow_omitted |= flags->allow_omitted;
     rules->fail_on_stale |= flags->fail_on_stale;
+    rules->fail_on_leak |= flags->fail_on_leak;
+    rules->keep_labels = flags->keep_labels;
+    rules->from = flags->from;
+    rules->to = flags->to;
     return valid && read_ignored((const char *const *)flags->ignored, rules, error);
 }
 

@@ -9,9 +9,14 @@ typedef struct {
     GStrv budgets;
     char *judge;
     gboolean allow_new, allow_skipped, allow_omitted, fail_on_stale;
+    /* A command that takes these has its own entries for them. */
+    char *from, *to;
+    gboolean fail_on_leak, keep_labels;
 } RuleFlags;
 
 void rule_flags_clear(RuleFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RuleFlags, rule_flags_clear)
+
 bool rule_flags_given(const RuleFlags *flags);
 
 /* Their entries, for a table of GOptionEntry. */
