@@ -188,24 +188,14 @@ void call_add_verbs(GPtrArray *verbs, CallPlace place)
         g_ptr_array_add(verbs, (char *)others[i].verb);
 }
 
-/* Its position among call_add_verbs(). */
-static bool find_verb(const char *verb, CallPlace place, int *at, GError **error)
+static bool add_entry(Calls *calls, const Statement *statement, CallPlace place)
 {
     g_autoptr(GPtrArray) verbs = g_ptr_array_new();
     call_add_verbs(verbs, place);
     g_ptr_array_add(verbs, NULL);
-    return parse_choice(verb, (const char *const *)verbs->pdata, at, error);
-}
-
-bool call_has_verb(const char *verb)
-{
-    return find_verb(verb, PLACE_STEP, &(int){0}, NULL);
-}
-
-static bool add_entry(Calls *calls, const Statement *statement, CallPlace place)
-{
     int at = 0;
-    if (!find_verb(statement->verb, place, &at, calls->compiler->error))
+    if (!parse_choice(statement->verb, (const char *const *)verbs->pdata, &at,
+                      calls->compiler->error))
         return value_blame(statement->at, calls->compiler->error);
     if (at < COLLECTIVES)
         return add_collective(calls, statement, at);

@@ -122,9 +122,6 @@ typedef enum { PLACE_GROUP, PLACE_STEP, PLACE_CAPTURE } CallPlace;
 
 void call_add_verbs(GPtrArray *verbs, CallPlace place);
 
-/* Whether compile_call() takes it. */
-bool call_has_verb(const char *verb);
-
 /* A collective, a send, a barrier, a group or `compute`. */
 bool compile_call(Compiler *compiler, const Statement *statement, Step *step);
 

@@ -107,7 +107,7 @@ static Syntax syntax_of(StepKind kind)
     return (Syntax){0};
 }
 
-static bool refuse_verb(const Compiler *compiler, const Statement *statement)
+static bool check_verb(const Compiler *compiler, const Statement *statement)
 {
     g_autoptr(GPtrArray) verbs = g_ptr_array_new();
     for (StepKind kind = 0; kind < STEP_KINDS; kind++) {
@@ -117,8 +117,9 @@ static bool refuse_verb(const Compiler *compiler, const Statement *statement)
     g_ptr_array_add(verbs, (char *)"repeat");
     call_add_verbs(verbs, PLACE_STEP);
     g_ptr_array_add(verbs, NULL);
-    parse_choice(statement->verb, (const char *const *)verbs->pdata, &(int){0}, compiler->error);
-    return value_blame(statement->at, compiler->error);
+    return parse_choice(statement->verb, (const char *const *)verbs->pdata, &(int){0},
+                        compiler->error) ||
+           value_blame(statement->at, compiler->error);
 }
 
 bool compile_statement(Compiler *compiler, const Statement *statement, Step *step)
@@ -131,6 +132,5 @@ bool compile_statement(Compiler *compiler, const Statement *statement, Step *ste
             return statement_check_keys(compiler, statement, syntax.keys) &&
                    syntax.compile(compiler, statement, step);
     }
-    return call_has_verb(statement->verb) ? compile_call(compiler, statement, step)
-                                          : refuse_verb(compiler, statement);
+    return check_verb(compiler, statement) && compile_call(compiler, statement, step);
 }
