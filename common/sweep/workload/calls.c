@@ -23,9 +23,11 @@ static bool append(const Calls *calls, const Statement *statement, Op op, const 
         return value_fail(statement->at, compiler->error,
                           "a group or capture has at most %d entries; use `calls` for more",
                           MAX_STEP_ENTRIES);
-    /* An update that repeats its capture has entries that no list shows. */
     if ((calls->graph || calls->group) && ++compiler->entries > MAX_WORKLOAD_ENTRIES)
-        return value_fail(statement->at, compiler->error, TOO_MANY_ENTRIES, MAX_WORKLOAD_ENTRIES);
+        return value_fail(statement->at, compiler->error,
+                          "the workload's groups and captures have over %d entries in all; `calls` "
+                          "makes many calls in one",
+                          MAX_WORKLOAD_ENTRIES);
     op.group = calls->group;
     g_array_append_val(compiler->ops, op);
     g_ptr_array_add(calls->allocated, (char *)allocated);
@@ -186,24 +188,14 @@ void call_add_verbs(GPtrArray *verbs, CallPlace place)
         g_ptr_array_add(verbs, (char *)others[i].verb);
 }
 
-/* Its position among call_add_verbs(). */
-static bool find_verb(const char *verb, CallPlace place, int *at, GError **error)
+static bool add_entry(Calls *calls, const Statement *statement, CallPlace place)
 {
     g_autoptr(GPtrArray) verbs = g_ptr_array_new();
     call_add_verbs(verbs, place);
     g_ptr_array_add(verbs, NULL);
-    return parse_choice(verb, (const char *const *)verbs->pdata, at, error);
-}
-
-bool call_has_verb(const char *verb)
-{
-    return find_verb(verb, PLACE_STEP, &(int){0}, NULL);
-}
-
-static bool add_entry(Calls *calls, const Statement *statement, CallPlace place)
-{
     int at = 0;
-    if (!find_verb(statement->verb, place, &at, calls->compiler->error))
+    if (!parse_choice(statement->verb, (const char *const *)verbs->pdata, &at,
+                      calls->compiler->error))
         return value_blame(statement->at, calls->compiler->error);
     if (at < COLLECTIVES)
         return add_collective(calls, statement, at);

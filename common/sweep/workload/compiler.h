@@ -6,10 +6,6 @@
 #define DEFAULT_ALLOCATION_BYTES (64 * MIB)
 #define MAX_ALLOCATION_BYTES (1024 * GIB)
 
-#define TOO_MANY_ENTRIES                                                                           \
-    "the workload's groups and captures have over %d entries in all; `calls` makes many calls in " \
-    "one"
-
 typedef enum { HANDLE_COMM, HANDLE_GRAPH, HANDLE_BUFFER, HANDLE_KINDS } HandleKind;
 
 /* A communicator, graph or buffer, as it stands at the step being compiled. */
@@ -125,9 +121,6 @@ void step_set_comm(Step *step, const Handle *comm);
 typedef enum { PLACE_GROUP, PLACE_STEP, PLACE_CAPTURE } CallPlace;
 
 void call_add_verbs(GPtrArray *verbs, CallPlace place);
-
-/* Whether compile_call() takes it. */
-bool call_has_verb(const char *verb);
 
 /* A collective, a send, a barrier, a group or `compute`. */
 bool compile_call(Compiler *compiler, const Statement *statement, Step *step);
