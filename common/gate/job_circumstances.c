@@ -73,13 +73,30 @@ static Circumstances *circumstances_of(const Recording *recording)
     return all;
 }
 
+/* Maps the file name of each library that allocated to its build id. */
+static Words *builds_of(const Recording *recording, bool with_nccl)
+{
+    Words *builds = words_new();
+    for (guint i = 0; i < recording->processes->len; i++) {
+        const Process *process = recording->processes->pdata[i];
+        for (int number = 1; number < (int)process->libraries->len; number++) {
+            const LoadedLibrary *library = process_library(process, number);
+            g_autofree char *name = g_path_get_basename(library->path);
+            if (*library->build_id && (with_nccl || library->owner != OWNER_NCCL))
+                words_set(builds, name, library->build_id);
+        }
+    }
+    return builds;
+}
+
 void jobs_find_causes(const Recording *before, const Recording *after, GPtrArray *lines)
 {
     g_autoptr(StringSet) old_releases = recording_releases(before);
     g_autoptr(StringSet) new_releases = recording_releases(after);
     g_autofree char *was = string_set_join(old_releases, " and ");
     g_autofree char *is = string_set_join(new_releases, " and ");
-    if (!g_str_equal(was, is))
+    bool is_same_release = g_str_equal(was, is);
+    if (!is_same_release)
         lines_add(lines, "NCCL %s -> %s", *was ? was : "none", *is ? is : "none");
 
     g_autoptr(GPtrArray) old_facts = circumstances_of(before);
@@ -89,5 +106,13 @@ void jobs_find_causes(const Recording *before, const Recording *after, GPtrArray
         const Difference *difference = &g_array_index(differences, Difference, i);
         if (difference->setting || (*difference->before && *difference->now))
             g_ptr_array_add(lines, difference_describe(difference));
+    }
+
+    g_autoptr(Words) old_builds = builds_of(before, is_same_release);
+    g_autoptr(Words) new_builds = builds_of(after, is_same_release);
+    for (WordsIter build = {0}; words_next(new_builds, &build);) {
+        const char *old = words_get(old_builds, build.name);
+        if (old && !g_str_equal(old, build.value))
+            lines_add(lines, "%s: build %.8s -> %.8s", build.name, old, build.value);
     }
 }

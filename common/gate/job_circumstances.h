@@ -11,5 +11,5 @@ void jobs_find_mismatches(const Recording *before, const Recording *after, const
 /* What the rules ask for and the recording lacks. */
 void jobs_find_blind_rules(const Recording *after, const Rules *rules, GPtrArray *lines);
 
-/* How they differ in NCCL's release, the driver and settings. */
+/* How they differ in NCCL's release, the driver, settings and the builds of libraries. */
 void jobs_find_causes(const Recording *before, const Recording *after, GPtrArray *lines);

@@ -383,13 +383,15 @@ static void test_total_needs_nvml(void)
 static void test_what_else_changed(void)
 {
     Job before = usual;
-    before.more = "settings NCCL_HOSTID=one CUDA_VISIBLE_DEVICES=0\n";
+    before.more = "library 1 other aa11 /a/libown.so\nlibrary 2 other cc33 /a/libsame.so\n"
+                  "settings NCCL_HOSTID=one CUDA_VISIBLE_DEVICES=0\n";
     Job after = usual;
     after.gpu = "85899345920 1 H100 590.2";
-    after.more = "settings NCCL_HOSTID=two CUDA_VISIBLE_DEVICES=1 NCCL_ALGO=Ring\n";
+    after.more = "library 1 other cc33 /b/libsame.so\nlibrary 2 other bb22 /b/libown.so\n"
+                 "settings NCCL_HOSTID=two CUDA_VISIBLE_DEVICES=1 NCCL_ALGO=Ring\n";
     expect(&before, &after, NULL, EXIT_DONE,
            "MiB\nChanged: driver: 580.1 -> 590.2\nChanged: inherited NCCL_ALGO: unset -> Ring\n"
-           "Before: ");
+           "Changed: libown.so: build aa11 -> bb22\nBefore: ");
 }
 
 int main(int argc, char **argv)
