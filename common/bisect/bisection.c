@@ -72,34 +72,31 @@ static bool check_comparable(const Bisection *bisection, const Candidate *candid
     return cases_check_alike(item, end, bisection->focus->rules, error);
 }
 
-/* A search of one range, whose ends have these figures. */
-typedef struct {
-    const Bisection *bisection;
-    int64_t at_old, at_new;
-} Narrowing;
-
-static bool probe(int position, Side *side, void *data, GError **error)
+/* Narrows the range until all that is left inside it is unusable, or as far as it got. */
+static bool search(const Bisection *bisection, Range *range, GError **error)
 {
-    const Narrowing *narrowing = data;
-    const Bisection *bisection = narrowing->bisection;
+    History *history = bisection->history;
     const Finding *followed = bisection->followed;
-    const Candidate *candidate = history_at(bisection->history, position);
-    if (!history_probe(bisection->history, position, bisection->focus->rules, error) ||
-        !check_comparable(bisection, candidate, error))
-        return false;
-    g_autofree char *obstacle = candidate_obstacle(candidate, followed);
-    *side = SIDE_UNUSABLE;
-    if (obstacle)
-        return true;
-    int64_t figure = finding_figure(followed, cases_find_match(candidate->cases, followed->after));
-    *side =
-        search_side(finding_side_figure(followed, figure), narrowing->at_old, narrowing->at_new);
+    Finding ends = followed_across(bisection, *range);
+    g_autofree bool *unusable = g_new0(bool, range->first_new);
+    int position = 0;
+    while ((position = candidates_choose(history->candidates, *range, unusable)) >= 0) {
+        const Candidate *candidate = history_at(history, position);
+        if (!history_probe(history, position, bisection->focus->rules, error) ||
+            !check_comparable(bisection, candidate, error))
+            return false;
+        g_autofree char *obstacle = candidate_obstacle(candidate, followed);
+        unusable[position] = obstacle != NULL;
+        if (obstacle)
+            continue;
+        const CaseResult *item = cases_find_match(candidate->cases, followed->after);
+        int64_t figure = finding_side_figure(followed, finding_figure(followed, item));
+        if (ABS(figure - ends.at_before) <= ABS(figure - ends.at_after))
+            range->last_old = position;
+        else
+            range->first_new = position;
+    }
     return true;
-}
-
-static bool is_free(int position, void *narrowing)
-{
-    return history_at(((const Narrowing *)narrowing)->bisection->history, position)->is_settled;
 }
 
 static GArray *findings_across(const Bisection *bisection, Range range, GError **error)
@@ -138,9 +135,7 @@ static bool is_drift(const Bisection *bisection, const Boundary *boundary)
 /* Adds the boundary at which the followed figure passes halfway between those of the range. */
 static bool narrow(Bisection *bisection, Range range, GError **error)
 {
-    Finding ends = followed_across(bisection, range);
-    Narrowing narrowing = {bisection, ends.at_before, ends.at_after};
-    if (!search_narrow(&range, &(Prober){probe, is_free, &narrowing}, error)) {
+    if (!search(bisection, &range, error)) {
         g_prefix_error(error, "the change is after %s and by %s, but the search cannot go on: ",
                        history_at(bisection->history, range.last_old)->label,
                        history_at(bisection->history, range.first_new)->label);

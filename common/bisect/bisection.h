@@ -3,7 +3,6 @@
 
 #include "bisect/finding.h"
 #include "bisect/history.h"
-#include "bisect/search.h"
 
 /* A change between two candidates, with none that could be used between them. */
 typedef struct {

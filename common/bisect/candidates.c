@@ -205,3 +205,19 @@ GPtrArray *candidates_list(const Ends *ends, const Results *recorded, bool *may_
     error_set(error, EXIT_BAD_INPUT, "both ends are the same library");
     return NULL;
 }
+
+int candidates_choose(const GPtrArray *candidates, Range range, const bool *unusable)
+{
+    int best = -1;
+    int least = G_MAXINT;
+    for (int position = range.last_old + 1; position < range.first_new; position++) {
+        const Candidate *candidate = candidates->pdata[position];
+        int cost = ABS(2 * position - range.last_old - range.first_new) +
+                   (candidate->is_settled ? 0 : 2 * range.first_new);
+        if (!unusable[position] && cost < least) {
+            best = position;
+            least = cost;
+        }
+    }
+    return best;
+}

@@ -31,3 +31,11 @@ typedef struct {
  */
 GPtrArray *candidates_list(const Ends *ends, const Results *recorded, bool *may_lack,
                            GError **error);
+
+/* Positions among them. `last_old` is like the old end and `first_new` like the new one. */
+typedef struct {
+    int last_old, first_new;
+} Range;
+
+/* The one to probe next, or -1: that nearest to the middle, with those that are settled first. */
+int candidates_choose(const GPtrArray *candidates, Range range, const bool *unusable);

@@ -317,24 +317,27 @@ static void test_any_survey(void)
     }
 }
 
-static bool count_probe(int position, Side *side, void *data, GError **error G_GNUC_UNUSED)
+/* Probes what is chosen, in a history with one step. What was probed before counts as settled. */
+static Range count_probes(Generated *history)
 {
-    Generated *history = data;
-    history->probes[position]++;
-    *side = history->broken[position] ? SIDE_UNUSABLE
-                                      : search_side(history->figure[position], history->figure[0],
-                                                    history->figure[history->count - 1]);
-    return true;
-}
-
-static bool is_never_free(int position G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
-{
-    return false;
-}
-
-static bool was_probed(int position, void *history)
-{
-    return ((const Generated *)history)->probes[position];
+    g_autofree Candidate *all = g_new0(Candidate, history->count);
+    bool unusable[MOST_RELEASES] = {0};
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    for (int i = 0; i < history->count; i++) {
+        all[i].is_settled = history->probes[i];
+        g_ptr_array_add(candidates, &all[i]);
+    }
+    Range range = {0, history->count - 1};
+    for (int position = 0; (position = candidates_choose(candidates, range, unusable)) >= 0;) {
+        history->probes[position]++;
+        if (history->broken[position])
+            unusable[position] = true;
+        else if (history->level[position] == history->level[0])
+            range.last_old = position;
+        else
+            range.first_new = position;
+    }
+    return range;
 }
 
 static void test_probes_are_few(void)
@@ -343,12 +346,9 @@ static void test_probes_are_few(void)
     for (int i = 0; i < 10 * HISTORIES; i++) {
         bool with_broken = i % 2;
         Generated history = generate(random, ONE_STEP, with_broken);
-        Range range = {0, history.count - 1};
-        g_assert_true(search_narrow(&range, &(Prober){count_probe, is_never_free, &history}, NULL));
-        check_range(&history, range);
+        check_range(&history, count_probes(&history));
         Generated again = history;
-        Range resumed = {0, history.count - 1};
-        g_assert_true(search_narrow(&resumed, &(Prober){count_probe, was_probed, &again}, NULL));
+        count_probes(&again);
         guint probes = 0;
         for (int position = 0; position < history.count; position++) {
             g_assert_cmpint(history.probes[position], <=, 1);
