@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "bisect/finding.h"
+#include "bisect/probe_file.h"
 #include "model/job_params.h"
 #include "profile/fingerprint.h"
 #include "results/levels.h"
@@ -114,7 +115,7 @@ static void mention_old_defaults(History *history, const Case *wanted, GHashTabl
     history->has_old_defaults = true;
     say("%s has %s with the old defaults, which cannot stand for a probe; give --%s %s to search "
         "those rows",
-        history->probe_file->path, key.bench, param->name, param->implied);
+        history->results_path, key.bench, param->name, param->implied);
 }
 
 /* Gives the candidate the runs of WHAT in `results`, and settles it if none is lacking. */
@@ -176,7 +177,7 @@ static bool check_build(const History *history, const Candidate *candidate, GErr
     return !build || g_str_has_prefix(recorded, build) ||
            fail(error, EXIT_BAD_INPUT,
                 "%s has %s as build '%s', but this search is of '%s'; use another --results",
-                history->probe_file->path, candidate->label, recorded, build);
+                history->results_path, candidate->label, recorded, build);
 }
 
 static bool is_here(const History *history, const Candidate *candidate, GError **error)
@@ -190,14 +191,15 @@ History *history_open(const Subject *subject, const Ends *ends, const char *resu
 {
     g_autoptr(History) history = g_new(History, 1);
     *history = (History){.subject = subject,
-                         .probe_file = probe_file_open(results_path, error),
+                         .results_path = results_path,
+                         .recorded = probe_file_read(results_path, error),
                          .measured = g_ptr_array_new_with_free_func((GDestroyNotify)results_free)};
-    if (history->probe_file)
+    if (history->recorded)
         history->candidates =
-            candidates_list(ends, history->probe_file->results, &history->may_lack_releases, error);
+            candidates_list(ends, history->recorded, &history->may_lack_releases, error);
     for (guint i = 0; history->candidates && i < history->candidates->len; i++) {
         Candidate *candidate = history->candidates->pdata[i];
-        if (!adopt_cases(history, candidate, history->probe_file->results, error) ||
+        if (!adopt_cases(history, candidate, history->recorded, error) ||
             !check_build(history, candidate, error) ||
             (!candidate->is_settled && !candidate->is_release &&
              !is_here(history, candidate, error)))
@@ -210,7 +212,7 @@ void history_free(History *history)
 {
     if (!history)
         return;
-    probe_file_free(history->probe_file);
+    results_free(history->recorded);
     g_clear_pointer(&history->candidates, g_ptr_array_unref);
     g_ptr_array_unref(history->measured);
     g_free(history);
@@ -231,7 +233,7 @@ static bool timed_out(const Results *results)
 static bool check_like_recorded(const History *history, const Results *results, const Rules *rules,
                                 GError **error)
 {
-    if (!history->probe_file->path)
+    if (!history->results_path)
         return true;
     g_autoptr(GHashTable) probed = cases_index(results->cases);
     bool alike = true;
@@ -260,7 +262,7 @@ bool history_probe(History *history, int position, const Rules *rules, GError **
     Subject subject = history_subject(history, candidate, NULL);
     g_autoptr(Scratch) file = scratch_new(".csv");
     if (!subject_fetch(&subject, error) ||
-        !probe_file_extract(history->probe_file, candidate->label, file, error))
+        !probe_file_extract(history->results_path, candidate->label, file, error))
         return false;
     Results *results = subject_measure(&subject, file, error);
     if (!results)
@@ -268,7 +270,7 @@ bool history_probe(History *history, int position, const Rules *rules, GError **
     g_ptr_array_add(history->measured, results);
     candidate->measured = candidate->cases->len ? NULL : results;
     bool kept = check_like_recorded(history, results, rules, error) &&
-                (timed_out(results) || probe_file_append(history->probe_file, file, error)) &&
+                (timed_out(results) || probe_file_append(history->results_path, file, error)) &&
                 adopt_cases(history, candidate, results, error);
     candidate->is_settled = true;
     return kept;

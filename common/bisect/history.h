@@ -2,13 +2,13 @@
 #pragma once
 
 #include "bisect/candidates.h"
-#include "bisect/probe_file.h"
 #include "gate/rules.h"
 #include "launch/subject.h"
 
 typedef struct {
     const Subject *subject;
-    ProbeFile *probe_file;
+    const char *results_path;
+    Results *recorded; /* what that file had at the start */
     GPtrArray *candidates;
     bool may_lack_releases;
     bool has_old_defaults; /* in recorded rows of a case that is lacking */

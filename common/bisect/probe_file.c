@@ -8,30 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-ProbeFile *probe_file_open(const char *path, GError **error)
+static bool has_rows(const char *path)
 {
-    g_autoptr(ProbeFile) probe_file = g_new(ProbeFile, 1);
-    *probe_file = (ProbeFile){g_strdup(path), g_string_new(NULL), NULL};
-    g_autofree char *text = NULL;
-    gsize length = 0;
     struct stat file;
-    bool has_rows = path && stat(path, &file) == 0 && file.st_size > 0;
-    /* The reader comes first, as it refuses what is too large to hold. */
-    probe_file->results = has_rows ? results_read(path, error) : results_new("");
-    if (!probe_file->results || (has_rows && !g_file_get_contents(path, &text, &length, error)))
-        return NULL;
-    g_string_append_len(probe_file->text, text, (gssize)length);
-    return g_steal_pointer(&probe_file);
+    return path && stat(path, &file) == 0 && file.st_size > 0;
 }
 
-void probe_file_free(ProbeFile *probe_file)
+Results *probe_file_read(const char *path, GError **error)
 {
-    if (!probe_file)
-        return;
-    g_free(probe_file->path);
-    g_string_free(probe_file->text, TRUE);
-    results_free(probe_file->results);
-    g_free(probe_file);
+    return has_rows(path) ? results_read(path, error) : results_new("");
 }
 
 typedef struct {
@@ -50,68 +35,61 @@ static bool select_row(const Row *row, guint line G_GNUC_UNUSED, void *data,
     return true;
 }
 
-static bool select_rows(const char *text, gsize length, const char *path, Selection selection,
-                        GError **error)
+static bool select_rows(const char *path, Selection selection, GError **error)
 {
-    return !length || rows_read_text(text, length, path, select_row, &selection, error);
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    return !has_rows(path) || (g_file_get_contents(path, &text, &length, error) &&
+                               rows_read_text(text, length, path, select_row, &selection, error));
 }
 
-bool probe_file_extract(const ProbeFile *probe_file, const char *label, const char *path,
-                        GError **error)
+bool probe_file_extract(const char *path, const char *label, const char *copy, GError **error)
 {
     g_autoptr(GString) rows = g_string_new(NULL);
     row_write_header(rows);
     gsize empty = rows->len;
-    return select_rows(probe_file->text->str, probe_file->text->len, probe_file->path,
-                       (Selection){.label = label, .rows = rows}, error) &&
-           (rows->len == empty || g_file_set_contents(path, rows->str, (gssize)rows->len, error));
+    return select_rows(path, (Selection){.label = label, .rows = rows}, error) &&
+           (rows->len == empty || g_file_set_contents(copy, rows->str, (gssize)rows->len, error));
 }
 
-static bool save(const ProbeFile *probe_file, GError **error)
+static bool append_locked(const char *path, const char *probe, GError **error)
 {
-    g_autoptr(Results) check =
-        results_read_text(probe_file->text->str, probe_file->text->len, probe_file->path, error);
-    if (check && file_write(probe_file->path, probe_file->text->str, probe_file->text->len, error))
-        return true;
-    g_prefix_error(error, "cannot add to %s, which is unchanged: ", probe_file->path);
-    return false;
-}
-
-static bool append_locked(ProbeFile *probe_file, const char *path, GError **error)
-{
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    g_autoptr(GString) header = g_string_new(NULL);
+    g_autoptr(Results) known = probe_file_read(path, error);
     g_autoptr(GString) rows = g_string_new(NULL);
-    if (!g_file_get_contents(path, &text, &length, error) ||
-        !select_rows(text, length, path, (Selection){.known = probe_file->results, .rows = rows},
-                     error))
+    if (!known || !select_rows(probe, (Selection){.known = known, .rows = rows}, error))
         return false;
     if (!rows->len)
         return true;
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    if (has_rows(path) && !g_file_get_contents(path, &text, &length, error))
+        return false;
+    g_autoptr(GString) all = g_string_new_len(text, (gssize)length);
+    g_autoptr(GString) header = g_string_new(NULL);
     row_write_header(header);
-    GString *all = probe_file->text;
     if (all->len && all->str[all->len - 1] != '\n')
         g_string_append_c(all, '\n');
     /* Under other columns, ours go on as if two files had been joined. */
     if (!g_strstr_len(all->str, (gssize)all->len, header->str))
         g_string_append(all, header->str);
     g_string_append(all, rows->str);
-    return save(probe_file, error);
+    g_autoptr(Results) check = results_read_text(all->str, all->len, path, error);
+    return check && file_write(path, all->str, all->len, error);
 }
 
-bool probe_file_append(const ProbeFile *probe_file, const char *path, GError **error)
+bool probe_file_append(const char *path, const char *probe, GError **error)
 {
-    if (!probe_file->path)
+    if (!path)
         return true;
     /* Another search may share the file. That is replaced, so the lock is on its folder. */
-    g_autofree char *target = file_behind_links(probe_file->path);
+    g_autofree char *target = file_behind_links(path);
     g_autofree char *folder = g_path_get_dirname(target);
     int lock = open(folder, O_RDONLY | O_CLOEXEC);
     flock(lock, LOCK_EX); /* some file systems cannot, and go unguarded */
-    g_autoptr(ProbeFile) now = probe_file_open(probe_file->path, error);
-    bool done = now && append_locked(now, path, error);
+    bool done = append_locked(path, probe, error);
     if (lock >= 0)
         close(lock);
+    if (!done)
+        g_prefix_error(error, "cannot add to %s, which is unchanged: ", path);
     return done;
 }

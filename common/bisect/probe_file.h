@@ -3,20 +3,11 @@
 
 #include "results/results.h"
 
-typedef struct {
-    char *path; /* NULL when there is no file, and the rows last only as long as we do */
-    GString *text;
-    Results *results; /* what the file had when it was opened */
-} ProbeFile;
+/* A file that does not exist yet is empty. In all three, `path` is NULL when no rows are kept. */
+Results *probe_file_read(const char *path, GError **error);
 
-/* A file that does not exist yet is empty. */
-ProbeFile *probe_file_open(const char *path, GError **error);
-void probe_file_free(ProbeFile *probe_file);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeFile, probe_file_free)
+/* Writes the rows of one label to `copy`, if there are any. */
+bool probe_file_extract(const char *path, const char *label, const char *copy, GError **error);
 
-/* Writes the rows of one label to a file of their own, if there are any. */
-bool probe_file_extract(const ProbeFile *probe_file, const char *label, const char *path,
-                        GError **error);
-
-/* Adds the cases of the result file at `path` that the file does not have by now. */
-bool probe_file_append(const ProbeFile *probe_file, const char *path, GError **error);
+/* Adds the cases of the result file `probe` that the file does not have by now. */
+bool probe_file_append(const char *path, const char *probe, GError **error);
