@@ -4,6 +4,7 @@
 #include "gate/formats.h"
 #include "model/plan.h"
 #include "results/levels.h"
+#include "tables/coverage.h"
 
 #define MOST_OTHERS 5
 
@@ -224,21 +225,20 @@ static void write_coverage(const Bisection *bisection, GString *out)
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
     for (guint i = 0; i < bisection->history->candidates->len; i++)
         g_ptr_array_extend(cases, history_at(bisection->history, (int)i)->cases, NULL, NULL);
-    g_autoptr(StringSet) transports = string_set_new();
-    for (guint i = 0; i < cases->len; i++)
-        case_collect_transports(cases->pdata[i], transports);
     g_autoptr(StringSet) caveats = cases_caveats(cases);
-    g_autofree char *covered = string_set_join(transports, ", ");
-    g_autofree char *models = cases_join_fact(cases, FACT_GPU, ", ");
-    g_autofree char *settings = cases_join_fact(cases, FACT_INHERITED, ", ");
+    g_autofree char *coverage = cases_describe_coverage(cases);
     g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
     if (*gaps)
         g_string_append_printf(out, "\nNot compared:\n  %s\n", gaps);
-    g_string_append_printf(out, "\nOn %s. Transports covered: %s.\n", models,
-                           *covered ? covered : "none recorded");
+    g_string_append(out, "\nThe probes ran with:\n");
+    static const Fact facts[] = {FACT_GPU, FACT_DRIVER, FACT_HCAS, FACT_INHERITED};
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        g_autofree char *values = cases_join_fact(cases, facts[i], ", ");
+        if (*values)
+            g_string_append_printf(out, "  %s: %s\n", fact_info[facts[i]].title, values);
+    }
+    g_string_append_printf(out, "%s\n", coverage);
     string_set_write_lines(caveats, out);
-    if (*settings)
-        g_string_append_printf(out, "The probes inherited %s.\n", settings);
     if (bisection->history->may_lack_releases)
         g_string_append(
             out,

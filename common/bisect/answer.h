@@ -7,13 +7,10 @@
 void answer_write_headline(const Bisection *bisection, GString *out);
 void answer_write(const Bisection *bisection, GString *out);
 
-/* What a bug report has besides the search. */
-typedef struct {
-    const char *const *flags;      /* those of the user's that the answer depends on */
-    const char *explained, *tuned; /* those commands' output, or empty */
-} Appendix;
-
-void bug_report_write(const Bisection *bisection, const Appendix *appendix, GString *out);
+/* `flags` are those of the user's that the answer depends on, and `answer` is all that was printed.
+ */
+void bug_report_write(const Bisection *bisection, const char *const *flags, const char *answer,
+                      GString *out);
 
 /* leak.c, for a FINDING_LEAK */
 

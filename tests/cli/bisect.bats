@@ -136,7 +136,8 @@ END
     equal "$(grep -c '^\[.*ops=4' <<<"$output")" 2
     output=$(cat bug.md)
     says '# NCCL 2.19.3 is the first with the regression'
-    says '| GPU | Stand-in GPU | Stand-in GPU |'
+    has_row " GPU model: Stand-in GPU"
+    says "  driver: "
     says "16 allocations of 2 MiB"
     says "export NCCL_CUMEM_ENABLE=0"
     # shellcheck disable=SC2016 # likewise

@@ -101,6 +101,7 @@ static const Explanation *find_explanation(const Explanations *all, const CaseRe
 static bool explain(const History *history, const Finding *finding, Range range, GString *out,
                     GError **error)
 {
+    g_string_append_c(out, '\n');
     if (finding->kind == FINDING_LEAK)
         leak_write_steps(finding, out);
     if (finding->kind == FINDING_LEAK && finding->metric != METRIC_GPU &&
@@ -109,7 +110,6 @@ static bool explain(const History *history, const Finding *finding, Range range,
             out, "No function can be named, as a trace sees only the CUDA driver's memory.\n");
         return true;
     }
-    g_string_append(out, out->len ? "\n" : "");
     Subject subject = history_subject(history, history_at(history, range.last_old),
                                       history_at(history, range.first_new));
     subject.variation.only = finding->after;
@@ -150,6 +150,7 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
                  GError **error)
 {
     const History *history = bisection->history;
+    g_string_append_c(out, '\n');
     const Cell *failure =
         (finding_is_regression(finding) ? finding->after : finding->before)->failure;
     if (finding->kind == FINDING_TROUBLE && (!failure || failure->status != STATUS_OOM)) {
@@ -182,24 +183,20 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
 /* What was found before an error is printed and reported all the same. */
 static void answer(const Flags *flags, const Bisection *bisection, GError **error)
 {
-    g_autoptr(GString) explained = g_string_new(NULL);
-    g_autoptr(GString) tuned = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
+    answer_write(bisection, text);
     Finding finding;
     Range range;
     if (flags->explain && bisection_headline(bisection, &finding, &range) &&
-        explain(bisection->history, &finding, range, explained, error))
-        tune(bisection, &finding, range, tuned, error);
-    answer_write(bisection, text);
-    g_string_append_printf(text, "%s%s%s%s", explained->len ? "\n" : "", explained->str,
-                           tuned->len ? "\n" : "", tuned->str);
+        explain(bisection->history, &finding, range, text, error))
+        tune(bisection, &finding, range, text, error);
     print_text(text->str, *error ? NULL : error);
     if (!flags->report)
         return;
     g_auto(GStrv) rules = rule_flags_words(&flags->rules);
-    bug_report_write(bisection, &(Appendix){(const char *const *)rules, explained->str, tuned->str},
-                     g_string_truncate(text, 0));
-    file_write(flags->report, text->str, text->len, *error ? NULL : error);
+    g_autoptr(GString) report = g_string_new(NULL);
+    bug_report_write(bisection, (const char *const *)rules, text->str, report);
+    file_write(flags->report, report->str, report->len, *error ? NULL : error);
 }
 
 ExitCode command_bisect(GStrv *args, GError **error)
