@@ -11,14 +11,3 @@ void answer_write(const Bisection *bisection, GString *out);
  */
 void bug_report_write(const Bisection *bisection, const char *const *flags, const char *answer,
                       GString *out);
-
-/* leak.c, for a FINDING_LEAK */
-
-/* "176.0 B per call", or "none". */
-void leak_write_figure(const Finding *finding, int64_t figure, GString *out);
-
-/* Appends a line for each of its two cases that leaks. */
-void leak_write_verdicts(const Finding *finding, GString *out);
-
-/* Appends the steps of a cycle in which the two differ. */
-void leak_write_steps(const Finding *finding, GString *out);
