@@ -170,8 +170,8 @@ static void add_variation(GStrvBuilder *args, const Variation *variation, const 
     }
     if (variation->only)
         add_only(args, variation->only);
-    for (guint i = 0; variation->variants && i < variation->variants->len; i++)
-        add_variant(args, variation->variants->pdata[i]);
+    if (variation->settings)
+        add_variant(args, variation->settings);
     if (variation->is_timed)
         g_strv_builder_add(args, "--timed");
     if (variation->runs_cases_singly)

@@ -8,11 +8,11 @@
 
 /* What a search asks of one launch, on top of what the user did. */
 typedef struct {
-    const char *libraries[2];  /* items of the product's flag, in place of the subject's; or NULL */
-    const CaseResult *only;    /* this case, and those that a filter cannot tell from it; or NULL */
-    const GPtrArray *variants; /* of Words, or NULL */
-    bool is_timed;             /* each case times an all-reduce, in place of its own steps */
-    bool runs_cases_singly;    /* whatever --jobs says */
+    const char *libraries[2]; /* items of the product's flag, in place of the subject's; or NULL */
+    const CaseResult *only;   /* this case, and those that a filter cannot tell from it; or NULL */
+    Words *settings;          /* on top of those of each case, or NULL */
+    bool is_timed;            /* each case times an all-reduce, in place of its own steps */
+    bool runs_cases_singly;   /* whatever --jobs says */
 } Variation;
 
 /* A copy of one, to be given another variation, borrows all the rest. */

@@ -85,16 +85,6 @@ static Words *settings_of(const Trial *trial)
     return settings;
 }
 
-/* Rows leave out what is unset, so they could not tell such a trial from another in one launch. */
-static bool unsets_a_variable(const Trial *trial)
-{
-    g_autoptr(Words) settings = settings_of(trial);
-    bool unsets = false;
-    for (WordsIter word = {0}; words_next(settings, &word);)
-        unsets |= !word.value;
-    return unsets;
-}
-
 static const CaseResult *find_case(const Results *results, const CaseResult *plain,
                                    const Trial *trial)
 {
@@ -107,65 +97,40 @@ static const CaseResult *find_case(const Results *results, const CaseResult *pla
     return results_find(results, key, plain->label);
 }
 
-typedef struct {
-    const Subject *subject;
-    const GPtrArray *cases;
-    bool timed;
-    Cure cure;
-} Batch;
-
-/* One launch. */
-static bool run_batch(const Batch *batch, Trial **trials, guint count, GError **error)
+static Results *launch(const Trial *trial, const Subject *subject, bool timed, GError **error)
 {
-    g_autoptr(GPtrArray) variants = g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
-    for (guint i = 0; i < count; i++)
-        g_ptr_array_add(variants, settings_of(trials[i]));
-    Subject varied = *batch->subject;
-    varied.variation.variants = variants;
-    varied.variation.is_timed = batch->timed;
+    g_autoptr(Words) settings = settings_of(trial);
+    Subject varied = *subject;
+    varied.variation.settings = settings;
+    varied.variation.is_timed = timed;
     g_autoptr(Scratch) file = scratch_new(".csv");
-    g_autoptr(Results) results = subject_measure(&varied, file, error);
-    for (guint i = 0; results && i < count; i++) {
-        for (guint j = 0; j < batch->cases->len; j++) {
-            const CaseResult *plain = batch->cases->pdata[j];
-            const CaseResult *item = find_case(results, plain, trials[i]);
-            if (!batch->timed) {
-                trial_add_case(trials[i], item);
-                trials[i]->cures =
-                    item && batch->cure.is_undone && batch->cure.is_undone(item, batch->cure.data);
-            } else if (case_can_be_timed(plain)) {
-                add_bandwidth(trials[i], j, item);
-            }
-        }
+    return subject_measure(&varied, file, error);
+}
+
+bool trial_measure(Trial *trial, const Subject *subject, const GPtrArray *cases, Cure cure,
+                   GError **error)
+{
+    g_autoptr(Results) results = launch(trial, subject, false, error);
+    for (guint i = 0; results && i < cases->len; i++) {
+        const CaseResult *item = find_case(results, cases->pdata[i], trial);
+        trial_add_case(trial, item);
+        trial->cures = item && cure.is_undone && cure.is_undone(item, cure.data);
     }
     return results != NULL;
 }
 
-static bool run_all(const Batch *batch, const GPtrArray *trials, GError **error)
-{
-    g_autoptr(GPtrArray) together = g_ptr_array_new();
-    for (guint i = 0; i < trials->len; i++) {
-        Trial *trial = trials->pdata[i];
-        trial->is_timed |= batch->timed;
-        if (!unsets_a_variable(trial))
-            g_ptr_array_add(together, trial);
-        else if (!run_batch(batch, &trial, 1, error))
-            return false;
-    }
-    return !together->len || run_batch(batch, (Trial **)together->pdata, together->len, error);
-}
-
-bool trials_measure(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
-                    Cure cure, GError **error)
-{
-    return run_all(&(Batch){subject, cases, false, cure}, trials, error);
-}
-
-bool trials_time(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
-                 GError **error)
+bool trial_time(Trial *trial, const Subject *subject, const GPtrArray *cases, GError **error)
 {
     bool any = false;
     for (guint i = 0; i < cases->len; i++)
         any |= case_can_be_timed(cases->pdata[i]);
-    return !any || run_all(&(Batch){subject, cases, true, {0}}, trials, error);
+    if (!any || trial->is_timed)
+        return true;
+    trial->is_timed = true;
+    g_autoptr(Results) results = launch(trial, subject, true, error);
+    for (guint i = 0; results && i < cases->len; i++) {
+        if (case_can_be_timed(cases->pdata[i]))
+            add_bandwidth(trial, i, find_case(results, cases->pdata[i], trial));
+    }
+    return results != NULL;
 }

@@ -43,13 +43,12 @@ static inline Figures *trial_figures(const Trial *trial, guint position)
 /* Appends the figures of one more case. */
 void trial_add_case(Trial *trial, const CaseResult *item);
 
-/* Measures new trials, for `cases`: CaseResults of the subject as it is. */
-bool trials_measure(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
-                    Cure cure, GError **error);
+/* Measures a new trial, for `cases`: CaseResults of the subject as it is. */
+bool trial_measure(Trial *trial, const Subject *subject, const GPtrArray *cases, Cure cure,
+                   GError **error);
 
-/* Adds the bandwidth to trials that were measured, for those cases that can be timed. */
-bool trials_time(const GPtrArray *trials, const Subject *subject, const GPtrArray *cases,
-                 GError **error);
+/* Adds the bandwidth to a trial that was measured, once, for those cases that can be timed. */
+bool trial_time(Trial *trial, const Subject *subject, const GPtrArray *cases, GError **error);
 
 /* Real timings need a real fabric, and a GPU for each rank alone. */
 bool case_can_be_timed(const CaseResult *item);

@@ -127,22 +127,16 @@ static void add_singles(Tuning *tuning, const Setting *setting)
     }
 }
 
-/* Measures `count` trials, and times those that save, beside the cases as they are. */
-static bool measure_trials(Tuning *tuning, guint first, guint count, const Subject *subject,
-                           GError **error)
+/* One that saves is timed too, and so are the cases as they are. */
+static bool measure(const Tuning *tuning, Trial *trial, const Subject *subject, GError **error)
 {
-    g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    for (guint i = first; i < first + count; i++)
-        g_ptr_array_add(trials, tuning->trials->pdata[i]);
-    if (!trials_measure(trials, subject, tuning->cases, tuning->aim.cure, error))
+    Trial *plain = tuning->trials->pdata[0];
+    if (!trial_measure(trial, subject, tuning->cases, tuning->aim.cure, error))
         return false;
-    for (guint i = count; i-- > 0;) {
-        if (memory_merit(trials->pdata[i], tuning_plain(tuning)) != MERIT_SAVES)
-            g_ptr_array_remove_index(trials, i);
-    }
-    if (trials->len && !tuning_plain(tuning)->is_timed)
-        g_ptr_array_insert(trials, 0, tuning->trials->pdata[0]);
-    return trials_time(trials, subject, tuning->cases, error);
+    if (memory_merit(trial, plain) != MERIT_SAVES)
+        return true;
+    return trial_time(plain, subject, tuning->cases, error) &&
+           trial_time(trial, subject, tuning->cases, error);
 }
 
 static Figures total_of(const Trial *trial)
@@ -164,14 +158,11 @@ static bool is_cure(const Tuning *tuning, const Trial *trial)
     return !tolerance_exceeded(metrics[METRIC_GPU].tolerance, saved, tuning->aim.cure.gpu_bytes);
 }
 
-/* All in one launch, unless any may be the last. */
 static bool measure_singles(Tuning *tuning, const Subject *subject, GError **error)
 {
     GPtrArray *trials = tuning->trials;
-    if (!tuning->aim.cure.is_undone)
-        return measure_trials(tuning, 1, trials->len - 1, subject, error);
     for (guint i = 1; i < trials->len; i++) {
-        if (!measure_trials(tuning, i, 1, subject, error))
+        if (!measure(tuning, trials->pdata[i], subject, error))
             return false;
         tuning->is_cured = is_cure(tuning, trials->pdata[i]);
         if (tuning->is_cured)
@@ -225,7 +216,7 @@ static bool mix_winners(Tuning *tuning, const Subject *subject, GError **error)
             Words *change = words_copy(tuning_advised(tuning)->change);
             words_merge(change, trial->change);
             trial = trials_add(tuning->trials, change, trial->setting);
-            if (!measure_trials(tuning, tuning->trials->len - 1, 1, subject, error))
+            if (!measure(tuning, trial, subject, error))
                 return false;
         }
         if (tuning_merit(tuning, trial) == MERIT_SAVES &&
