@@ -9,13 +9,16 @@
 
 #include <math.h>
 
-static char *name_trial(const Tuning *tuning, const Trial *trial)
+static char *name_trial(const Trial *trial)
 {
     GString *name = g_string_new(NULL);
-    for (WordsIter word = {0}; words_next(trial->change, &word);)
-        g_string_append_printf(name, "%s%s%s=%s", name->len ? ", " : "",
-                               word.value ? "" : "without ", word.name,
-                               word.value ? word.value : words_get(tuning->had, word.name));
+    for (WordsIter word = {0}; words_next(trial->change, &word);) {
+        g_string_append(name, name->len ? ", " : "");
+        if (word.value)
+            g_string_append_printf(name, "%s=%s", word.name, word.value);
+        else
+            g_string_append_printf(name, "without %s", word.name);
+    }
     g_string_append(name, name->len ? "" : "as it is");
     return g_string_free(name, FALSE);
 }
@@ -48,7 +51,7 @@ static void add_row(Table *table, const Tuning *tuning, const Trial *trial, guin
     const Figures *now = trial_figures(trial, position);
     const Figures *was = trial_figures(tuning_plain(tuning), position);
     double slowdown = tuning_slowdown(tuning, trial, position);
-    g_autofree char *name = name_trial(tuning, trial);
+    g_autofree char *name = name_trial(trial);
     add_figure(table, now->gpu_bytes, was->gpu_bytes);
     table_mib(table, now->init_bytes);
     add_figure(table, now->host_bytes, was->host_bytes);
@@ -82,60 +85,37 @@ static void write_case(const Tuning *tuning, guint position, GString *out)
     g_string_append_c(out, '\n');
 }
 
-/* The case in which one trial saves most on another. */
-static guint best_case(const Trial *trial, const Trial *before)
+/* In the case in which the advice saves most. */
+static void write_saving(const Tuning *tuning, GString *out)
 {
-    guint best = 0;
-    int64_t most = INT64_MIN;
-    for (guint i = 0; i < trial->figures->len; i++) {
-        int64_t was = trial_figures(before, i)->gpu_bytes;
-        int64_t saved = was == UNKNOWN ? INT64_MAX : was - trial_figures(trial, i)->gpu_bytes;
-        best = saved > most ? i : best;
-        most = MAX(most, saved);
+    int64_t was = 0;
+    int64_t now = 0;
+    for (guint i = 0; i < tuning->cases->len && was != UNKNOWN; i++) {
+        int64_t plain = trial_figures(tuning_plain(tuning), i)->gpu_bytes;
+        int64_t advised = trial_figures(tuning_advised(tuning), i)->gpu_bytes;
+        if (plain == UNKNOWN || plain - advised > was - now) {
+            was = plain;
+            now = advised;
+        }
     }
-    return best;
+    if (was == UNKNOWN)
+        g_string_append_printf(
+            out, "This takes it from running out of memory to a peak of %.0f MiB", in_mib(now));
+    else if (was == now)
+        g_string_append(out, "This saves host memory");
+    else
+        g_string_append_printf(out, "This takes the GPU's peak from %.0f to %.0f MiB (%+.0f%%)",
+                               in_mib(was), in_mib(now), 100 * (double)(now - was) / (double)was);
+    g_string_append(out, tuning->cases->len > 1 ? ", at best:\n\n" : ":\n\n");
 }
 
-/* Leaves out what hardly moves. `*separator` goes before it. */
-static void write_move(const char *what, int64_t was, int64_t now, const char **separator,
-                       GString *out)
-{
-    if (was <= 0 || now == UNKNOWN || ABS(now - was) <= MAX(GRANULE_BYTES, was / 50))
-        return;
-    g_string_append_printf(out, "%s%s from %.0f to %.0f MiB (%+.0f%%)", *separator, what,
-                           in_mib(was), in_mib(now), 100 * (double)(now - was) / (double)was);
-    *separator = ", ";
-}
-
-static void write_saving(const Trial *trial, const Trial *before, GString *out)
-{
-    guint best = best_case(trial, before);
-    const Figures *was = trial_figures(before, best);
-    const Figures *now = trial_figures(trial, best);
-    const char *separator = "";
-    if (was->gpu_bytes == UNKNOWN)
-        g_string_append_printf(out, "it from running out of memory to a peak of %.0f MiB",
-                               in_mib(now->gpu_bytes));
-    write_move("the GPU's peak", was->gpu_bytes, now->gpu_bytes, &separator, out);
-    write_move("init", was->init_bytes, now->init_bytes, &separator, out);
-    write_move("the host's peak", was->host_bytes, now->host_bytes, &separator, out);
-    g_string_append(out, trial->figures->len > 1 ? ", at best" : "");
-}
-
-static void write_remarks(const Tuning *tuning, GString *out)
+static void write_troubles(const Tuning *tuning, GString *out)
 {
     for (guint i = 0; i < tuning->trials->len; i++) {
         const Trial *trial = tuning->trials->pdata[i];
-        g_autofree char *name = name_trial(tuning, trial);
+        g_autofree char *name = name_trial(trial);
         if (trial->trouble && (!i || !tuning_plain(tuning)->trouble || !trial->lacks_memory))
             g_string_append_printf(out, "%s: %s\n", name, trial->trouble);
-        if (g_tree_nnodes(trial->change) != 1 || words_get(trial->change, trial->setting->name) ||
-            tuning_merit(tuning, trial) < MERIT_TOO_SLOW)
-            continue;
-        g_string_append_printf(out, "Your %s=%s is costing memory. Going without takes ",
-                               trial->setting->name, words_get(tuning->had, trial->setting->name));
-        write_saving(trial, tuning_plain(tuning), out);
-        g_string_append(out, ".\n");
     }
 }
 
@@ -188,11 +168,6 @@ static void write_exports(const Tuning *tuning, GString *out)
         const char *value = words_get(trial->change, name);
         g_autofree char *quoted = launch_quote((char *[]){(char *)value, NULL});
         g_autofree char *risk = g_strdelimit(g_strdup(trial->setting->risk), "\r\n", ' ');
-        if (tuning->ladder->len > 2) {
-            g_string_append(out, "# Takes ");
-            write_saving(trial, tuning->ladder->pdata[i - 1], out);
-            g_string_append(out, ".\n");
-        }
         if (value)
             g_string_append_printf(out, "# Risk: %s.\nexport %s=%s\n", risk, name, quoted);
         else
@@ -204,7 +179,7 @@ void tuning_write(const Tuning *tuning, GString *out)
 {
     for (guint i = 0; i < tuning->cases->len; i++)
         write_case(tuning, i, out);
-    write_remarks(tuning, out);
+    write_troubles(tuning, out);
     write_skips(tuning, out);
     write_coverage(tuning, out);
     if (tuning_advised(tuning) == tuning_plain(tuning)) {
@@ -213,8 +188,7 @@ void tuning_write(const Tuning *tuning, GString *out)
                                  : "\nNo setting saves enough here to be worth its risk.\n");
         return;
     }
-    g_string_append(out, "\nThis takes ");
-    write_saving(tuning_advised(tuning), tuning_plain(tuning), out);
-    g_string_append(out, ":\n\n");
+    g_string_append_c(out, '\n');
+    write_saving(tuning, out);
     write_exports(tuning, out);
 }

@@ -86,7 +86,7 @@ static bool choose_cases(Tuning *tuning, GError **error)
 
 /* How many cases have the setting, from their own `env` or by inheritance: with `value`, if not
  * NULL. */
-static guint count_users(Tuning *tuning, const char *name, const char *value)
+static guint count_users(const Tuning *tuning, const char *name, const char *value)
 {
     guint count = 0;
     for (guint i = 0; i < tuning->cases->len; i++) {
@@ -95,11 +95,8 @@ static guint count_users(Tuning *tuning, const char *name, const char *value)
         g_autoptr(Words) own = words_parse(item->key.env);
         words_merge(all, own);
         const char *has = words_get(all, name);
-        if (!has || !*has || (value && !g_str_equal(has, value)))
-            continue;
-        const char *others = words_get(tuning->had, name);
-        words_set(tuning->had, name, others && !g_str_equal(others, has) ? "..." : has);
-        count++;
+        if (has && *has && (!value || g_str_equal(has, value)))
+            count++;
     }
     return count;
 }
@@ -246,7 +243,6 @@ Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim a
     g_autoptr(Tuning) tuning = g_new(Tuning, 1);
     *tuning = (Tuning){.aim = aim,
                        .cases = g_ptr_array_new(),
-                       .had = words_new(),
                        .trials = trials_new(),
                        .ladder = g_ptr_array_new(),
                        .untried = string_set_new()};
@@ -267,7 +263,6 @@ void tuning_free(Tuning *tuning)
         return;
     results_free(tuning->results);
     g_ptr_array_unref(tuning->cases);
-    g_tree_unref(tuning->had);
     g_ptr_array_unref(tuning->trials);
     g_ptr_array_unref(tuning->ladder);
     g_tree_unref(tuning->untried);

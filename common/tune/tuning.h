@@ -27,7 +27,6 @@ typedef struct {
     TuningAim aim;
     Results *results;   /* as it is, if the aim had none */
     GPtrArray *cases;   /* the CaseResults of those that are tuned, as they are */
-    Words *had;         /* the settings of the table that the user has */
     GPtrArray *trials;  /* the first changes nothing; then come single ones, then mixtures */
     StringSet *untried; /* settings for transports that no case used */
     GPtrArray *ladder;  /* from the first trial to the advised one, each with one more setting */

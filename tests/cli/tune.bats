@@ -18,7 +18,7 @@ END
     run -0 inquire tune graph_sweep --compute off --graphs 2 --ops 8 --hcas 8 --nccl 2.19.3 --table table.yaml
     equal "$(exports)" "export NCCL_MAX_CTAS=4" "export NCCL_CUMEM_ENABLE=0"
     says "This takes the GPU's peak from 276 to 124 MiB (-55%)"
-    says "# Takes the GPU's peak from 156 to 124 MiB"
+    grep -qE '^ *156.0 .* NCCL_MAX_CTAS=4$' <<<"$output"
     says "# Risk: fewer channels."
     says "Transports covered: NET/IB (emulated). Not covered: NET/Socket, NVLS, P2P, SHM."
     says "Not tried, as they are for those: NCCL_NVLS_ENABLE."
@@ -37,12 +37,12 @@ END
 @test "a setting that the user has is said to cost, from the environment or from nccl.conf" {
     echo '[name: NCCL_MIN_NCHANNELS, name: NCCL_MIN_CTAS]' >table.yaml
     NCCL_MIN_NCHANNELS=12 NCCL_MIN_CTAS=1 run -0 inquire tune comm_sweep --traffic single --comms 1 --nccl 2.30.7 --table table.yaml
-    says "Your NCCL_MIN_NCHANNELS=12 is costing memory. Going without takes the GPU's peak from 200 to 100 MiB"
-    never_says "Your NCCL_MIN_CTAS"
+    says "without NCCL_MIN_NCHANNELS (advised)"
+    says "This takes the GPU's peak from 200 to 100 MiB"
     equal "$(exports)" "unset NCCL_MIN_NCHANNELS"
     echo NCCL_MIN_CTAS=9 >nccl.conf
     NCCL_CONF_FILE=$PWD/nccl.conf run -0 inquire tune comm_sweep --traffic single --comms 1 --nccl 2.30.7 --table table.yaml
-    says "without NCCL_MIN_CTAS=9"
+    says "without NCCL_MIN_CTAS"
 }
 
 @test "a value that only some cases have is still tried, whatever --only says of it" {
@@ -58,8 +58,9 @@ END
     cp "$STANDINS/libnvshmem-3.4.so" nvshmem.so
     NVSHMEM_DISABLE_NCCL=0 run -0 inquire tune bench_nvshmem --size 2M --nvshmem ./nvshmem.so --nccl 2.19.3
     equal "$(exports)" "export NVSHMEM_DISABLE_NCCL=1"
-    says "init from 268 to 70 MiB (-74%)"
-    says "without NVSHMEM_DISABLE_NCCL=0"
+    grep -qE ' 268.0 .* as it is$' <<<"$output"
+    grep -qE ' 70.0 .* NVSHMEM_DISABLE_NCCL=1 \(advised\)$' <<<"$output"
+    says "without NVSHMEM_DISABLE_NCCL"
 }
 
 @test "speed is measured where each rank has a GPU on a real fabric" {
