@@ -58,14 +58,12 @@ END
     run -0 ncclmem fetch 2.18..2.19 latest+cu13
     equal "$(cached)" "library 2.18.3" "library 2.19.3" "library 2.28.9"
     run -0 ncclmem fetch --list
-    has_row "NCCL CUDA 12 CUDA 13 CUDA 11"
-    has_row "2.19.3 cached - -"
-    has_row "2.20.5 available - -"
-    has_row "2.28.9 - cached -"
+    says $'NCCL for CUDA 12\n  published: 2.18.3 2.19.3 2.20.5\n  cached: 2.18.3 2.19.3\n'
+    says $' 2.28.9\n  cached: 2.28.9\nNCCL for CUDA 11\n  published: none\n  cached: none\n'
 
     PIP_FIND_LINKS=$PWD run -0 ncclmem fetch --list --cuda 12
     says "warning: pip lists no release of nvidia-nccl-cu12"
-    has_row "2.19.3 cached"
+    says $'  published: 2.18.3 2.19.3 2.20.5\n  cached: 2.18.3 2.19.3\n'
 }
 
 @test "the default cache is the user's" {
@@ -121,7 +119,7 @@ END
     run -0 ncclmem fetch --matrix m.yaml
     equal "$(cached)" "library 2.18.3"
     run -0 ncclmem fetch --nvshmem --list --cuda 12
-    has_row "3.4.5 cached"
+    says "cached: 3.4.5"
 }
 
 @test "run fetches what is missing, unless it is offline" {
@@ -151,5 +149,5 @@ END
     equal "$output" "$PWD/cache/cu12/2.19.3-$(uname -m)/nvidia/nccl/lib/libnccl.so.2"
     cmp foreign $foreign
     run -0 ncclmem fetch --list
-    has_row "2.19.3 cached - -"
+    says "cached: 2.19.3"
 }

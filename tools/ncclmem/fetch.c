@@ -2,7 +2,6 @@
 #include "commands.h"
 #include "usage.h"
 
-#include "base/table.h"
 #include "base/text.h"
 #include "benchmarks.h"
 #include "sweep/cases/fetching.h"
@@ -27,10 +26,8 @@ static bool fetch_all(char **requests, Wheels wheels, GError **error)
     return true;
 }
 
-static bool fetch_for_matrix(char *matrix, char **requests, Wheels wheels, GError **error)
+static bool fetch_for_matrix(char *matrix, Wheels wheels, GError **error)
 {
-    if (*requests)
-        return fail(error, EXIT_BAD_INPUT, "--matrix takes no versions");
     g_autoptr(Axes) no_flags = axes_new();
     g_autoptr(Options) options = options_read(&(Program){.benchmarks = benchmarks}, no_flags,
                                               (char *[]){matrix, NULL}, error);
@@ -38,69 +35,35 @@ static bool fetch_for_matrix(char *matrix, char **requests, Wheels wheels, GErro
            sweeps_fetch(options->sweeps, wheels.cuda == ANY ? options->cuda : wheels.cuda, error);
 }
 
-typedef struct {
-    int cuda;
-    GArray *published, *cached;
-} Flavour;
-
-static void flavour_clear(gpointer data)
+static void write_versions(const char *state, const GArray *versions, GString *out)
 {
-    Flavour *flavour = data;
-    g_array_unref(flavour->published);
-    g_array_unref(flavour->cached);
-}
-
-/* Offline, what is cached can still be shown, beside what the index said last. */
-static Flavour load_flavour(Wheels wheels)
-{
-    g_autoptr(GError) error = NULL;
-    Flavour flavour = {wheels.cuda, download_list(wheels, &error), cache_releases(wheels)};
-    if (!flavour.published) {
-        say("warning: %s", error->message);
-        flavour.published = cache_read_index(wheels);
-    }
-    return flavour;
-}
-
-static void add_row(Table *table, Version version, const GArray *flavours)
-{
-    g_autofree char *name = version_format(version);
-    table_cell(table, "%s", name);
-    for (guint i = 0; i < flavours->len; i++) {
-        const Flavour *flavour = &g_array_index(flavours, Flavour, i);
-        const char *state = versions_contain(flavour->published, version) ? "available" : "-";
-        table_cell(table, "%s", versions_contain(flavour->cached, version) ? "cached" : state);
-    }
-}
-
-static bool list_releases(char **requests, Wheels wheels, GError **error)
-{
-    if (*requests)
-        return fail(error, EXIT_BAD_INPUT, "--list takes no versions");
-    g_autoptr(Table) table = table_new();
-    table_column(table, wheels.product->title, ALIGN_LEFT);
-    g_autoptr(GArray) flavours = g_array_new(FALSE, FALSE, sizeof(Flavour));
-    g_array_set_clear_func(flavours, flavour_clear);
-    g_autoptr(GArray) versions = g_array_new(FALSE, FALSE, sizeof(Version));
-    for (int i = 0; i < CUDA_FLAVOURS; i++) {
-        if (wheels.cuda != ANY && wheels.cuda != cuda_flavours[i])
-            continue;
-        Flavour flavour = load_flavour((Wheels){wheels.product, cuda_flavours[i]});
-        g_array_append_val(flavours, flavour);
-        g_array_append_vals(versions, flavour.published->data, flavour.published->len);
-        g_array_append_vals(versions, flavour.cached->data, flavour.cached->len);
-        g_autofree char *header = g_strdup_printf("CUDA %d", flavour.cuda);
-        table_column(table, header, ALIGN_LEFT);
-    }
-    versions_sort(versions);
+    g_string_append_printf(out, "  %s:%s", state, versions->len ? "" : " none");
     for (guint i = 0; i < versions->len; i++) {
-        const Version *version = &g_array_index(versions, Version, i);
-        if (i == 0 || version_compare(version[-1], *version) != 0)
-            add_row(table, *version, flavours);
+        g_autofree char *name = version_format(g_array_index(versions, Version, i));
+        g_string_append_printf(out, " %s", name);
     }
+    g_string_append_c(out, '\n');
+}
+
+static bool list_releases(Wheels wanted, GError **error)
+{
     g_autoptr(GString) out = g_string_new(NULL);
+    for (int i = 0; i < CUDA_FLAVOURS; i++) {
+        Wheels wheels = {wanted.product, cuda_flavours[i]};
+        if (wanted.cuda != ANY && wanted.cuda != wheels.cuda)
+            continue;
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(GArray) published = download_list(wheels, &cause);
+        g_autoptr(GArray) cached = cache_releases(wheels);
+        if (!published) {
+            say("warning: %s", cause->message);
+            published = cache_read_index(wheels);
+        }
+        g_string_append_printf(out, "%s for CUDA %d\n", wheels.product->title, wheels.cuda);
+        write_versions("published", published, out);
+        write_versions("cached", cached, out);
+    }
     g_autofree char *root = cache_root();
-    table_write(table, out);
     g_string_append_printf(out, "The cache is %s.\n", root);
     return print_text(out->str, error);
 }
@@ -130,10 +93,12 @@ ExitCode command_fetch(GStrv *args, GError **error)
         return EXIT_DONE;
     g_auto(GStrv) requests = split_lists((const char *const *)*args + 1, error);
     Wheels wheels = {nvshmem ? &nvshmem_product : &nccl_product, cuda};
-    if (requests && matrix)
-        fetch_for_matrix(matrix, requests, wheels, error);
+    if (requests && *requests && (matrix || list))
+        error_set(error, EXIT_BAD_INPUT, "--%s takes no versions", matrix ? "matrix" : "list");
+    else if (requests && matrix)
+        fetch_for_matrix(matrix, wheels, error);
     else if (requests && list)
-        list_releases(requests, wheels, error);
+        list_releases(wheels, error);
     else if (requests)
         fetch_all(requests, wheels, error);
     return EXIT_DONE;
