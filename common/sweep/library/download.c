@@ -16,15 +16,6 @@
 static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *args,
                               GError **error)
 {
-    const char *probe[] = {"python3", "-c", "import pip", NULL};
-    int status = 0;
-    if (!g_spawn_sync(NULL, (char **)probe, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                      NULL, NULL, NULL, NULL, &status, NULL) ||
-        status != 0) {
-        error_set(error, EXIT_CANNOT_MEASURE,
-                  "fetching needs python3 with pip; install the package python3-pip");
-        return NULL;
-    }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "python3", "-m", "pip", "--disable-pip-version-check",
                             "--no-input", NULL);
@@ -33,22 +24,22 @@ static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *
     /* A pip that outlived us would go on writing into a folder that the next fetch is using. */
     g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGKILL),
                                           NULL);
-    return g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, error);
+    GSubprocess *pip = g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, NULL);
+    if (!pip)
+        error_set(error, EXIT_CANNOT_MEASURE,
+                  "fetching needs python3 with pip; install the package python3-pip");
+    return pip;
 }
 
 static GArray *parse_listing(const char *listing)
 {
-    static const char heading[] = "Available versions:";
     GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
-    const char *start = strstr(listing, heading);
-    if (!start)
-        return versions;
-    start += strlen(heading);
-    g_autofree char *line = g_strndup(start, strcspn(start, "\n"));
-    g_auto(GStrv) names = g_strsplit(line, ",", -1);
-    for (char **name = names; *name; name++) {
+    const char *start = strstr(listing, "Available versions:");
+    g_autofree char *line = start ? g_strndup(start, strcspn(start, "\n")) : g_strdup("");
+    g_auto(GStrv) words = g_strsplit_set(line, ", \r", -1);
+    for (char **word = words; *word; word++) {
         Version version;
-        if (version_parse(g_strstrip(*name), &version))
+        if (version_parse(*word, &version))
             g_array_append_val(versions, version);
     }
     versions_sort(versions);
@@ -119,17 +110,13 @@ static bool install_wheel(const char *requirement, const char *scratch, const ch
                 "pip could not fetch %s; `ncclmem fetch --list` shows what exists", requirement);
 }
 
-static bool check_wheel(const Product *product, const char *requirement, const char *unpacked,
-                        GError **error)
+static bool move_into_place(const Product *product, const char *requirement, const char *unpacked,
+                            const char *release_dir, GError **error)
 {
     g_autofree char *library = cache_wheel_library(product, unpacked);
-    return g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
-           fail(error, EXIT_CANNOT_MEASURE, "the wheel %s holds no %s", requirement,
-                product->soname);
-}
-
-static bool move_into_place(const char *unpacked, const char *release_dir, GError **error)
-{
+    if (!g_file_test(library, G_FILE_TEST_IS_REGULAR))
+        return fail(error, EXIT_CANNOT_MEASURE, "the wheel %s holds no %s", requirement,
+                    product->soname);
     remove_tree(release_dir); /* it can only be one that has lost its library */
     if (rename(unpacked, release_dir) != 0)
         return fail(error, EXIT_BAD_INPUT, "cannot create %s: %s", release_dir, g_strerror(errno));
@@ -145,8 +132,7 @@ static bool download_locked(const Product *product, const char *requirement,
     if (g_mkdir_with_parents(scratch, 0777) != 0)
         return fail(error, EXIT_BAD_INPUT, "cannot create %s: %s", scratch, g_strerror(errno));
     bool done = install_wheel(requirement, scratch, unpacked, error) &&
-                check_wheel(product, requirement, unpacked, error) &&
-                move_into_place(unpacked, release_dir, error);
+                move_into_place(product, requirement, unpacked, release_dir, error);
     remove_tree(scratch);
     return done;
 }
