@@ -64,14 +64,6 @@ GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, c
     return g_strv_builder_end(command);
 }
 
-bool launch_failed(char **command, int status, GError **error)
-{
-    return fail(
-        error, EXIT_CANNOT_MEASURE,
-        "%s failed before the sweep had finished, with status %d; `ncclmem doctor` may say why",
-        command[0], status);
-}
-
 bool launch_run(char **command, ExitCode *code, GError **error)
 {
     g_autofree char *shown = launch_quote(command);
@@ -82,10 +74,13 @@ bool launch_run(char **command, ExitCode *code, GError **error)
                       GINT_TO_POINTER(SIGTERM), NULL, NULL, &status, &cause))
         return fail(error, EXIT_CANNOT_MEASURE, "%s; install Open MPI, or name another --launcher",
                     cause->message);
-    if (!WIFEXITED(status) || WEXITSTATUS(status) > EXIT_CASE_FAILED)
-        return launch_failed(
-            command, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), error);
-    *code = WEXITSTATUS(status);
+    int ended = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (ended == EXIT_REGRESSION || ended > EXIT_CASE_FAILED)
+        return fail(
+            error, EXIT_CANNOT_MEASURE,
+            "%s failed before the sweep had finished, with status %d; `ncclmem doctor` may say why",
+            command[0], ended);
+    *code = (ExitCode)ended;
     return true;
 }
 

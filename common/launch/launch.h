@@ -35,12 +35,9 @@ int launch_usual_ranks(void);
 GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, char **args,
                      GError **error);
 
-/*
- * Shows the command on stderr and runs it. `*code` is one of our exit codes, but a 1 may as well be
- * the launcher's own: launch_failed() is the error for that, and takes the exit status.
+/* Shows the command on stderr and runs it. An exit code of 1 is taken for the launcher's failure.
  */
 bool launch_run(char **command, ExitCode *code, GError **error);
-bool launch_failed(char **command, int status, GError **error);
 
 /* The words as a shell would need them typed. */
 char *launch_quote(char **words);

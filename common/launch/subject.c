@@ -191,53 +191,53 @@ static int ranks_needed(const Subject *subject)
     return ranks;
 }
 
-/* `outputs` are the flags that say where the benchmark is to write. */
-static GStrv command_of(const Subject *subject, const char **outputs, GError **error)
+/*
+ * `outputs` are the flags that say where the benchmark is to write. A launcher exits 1 for its own
+ * errors too, and says much about any code but 0. So ours comes by a file, as its first line, and
+ * the warnings follow.
+ */
+static bool run(const Subject *subject, const char **outputs, ExitCode *code, GStrv *warnings,
+                GError **error)
 {
+    g_autoptr(Scratch) status = scratch_new(".status");
+    g_file_set_contents(status, "", 0, NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)subject->args);
     add_variation(builder, &subject->variation, subject_product(subject));
     g_strv_builder_addv(builder, outputs);
+    g_strv_builder_add_many(builder, "--status-file", status, NULL);
     g_auto(GStrv) args = g_strv_builder_end(builder);
-    return launch_command(subject->flags, ranks_needed(subject), subject->name, args, error);
-}
-
-/* A launcher exits 1 for its own errors too, and says much about any code but 0. So ours comes by a
- * file, as its first line, and the warnings follow. */
-ExitCode subject_run(const Subject *subject, GStrv *warnings, GError **error)
-{
-    if (!subject_fetch(subject, error))
-        return EXIT_CANNOT_MEASURE;
-    g_autoptr(Scratch) status = scratch_new(".status");
-    g_file_set_contents(status, "", 0, NULL);
     g_auto(GStrv) command =
-        command_of(subject, (const char *[]){"--status-file", status, NULL}, error);
-    ExitCode code = EXIT_DONE;
-    if (!command || !launch_run(command, &code, error))
-        return code;
-    if (code == EXIT_REGRESSION)
-        launch_failed(command, (int)code, error);
+        launch_command(subject->flags, ranks_needed(subject), subject->name, args, error);
+    if (!command || !launch_run(command, code, error))
+        return false;
     g_autofree char *told = NULL;
-    if (code != EXIT_DONE || !g_file_get_contents(status, &told, NULL, NULL))
-        return code;
+    if (*code != EXIT_DONE || !g_file_get_contents(status, &told, NULL, NULL))
+        return true;
     char *rest = NULL;
-    code = (ExitCode)strtol(told, &rest, 10);
+    *code = (ExitCode)strtol(told, &rest, 10);
     if (warnings)
         *warnings = g_strsplit(g_strstrip(rest), "\n", -1);
+    return true;
+}
+
+ExitCode subject_run(const Subject *subject, GStrv *warnings, GError **error)
+{
+    ExitCode code = EXIT_CANNOT_MEASURE;
+    if (subject_fetch(subject, error))
+        run(subject, (const char *[]){NULL}, &code, warnings, error);
     return code;
 }
 
 /* `outputs` have it write `file`. */
-static bool run(const Subject *subject, const char **outputs, const char *file, ExitCode *code,
-                GError **error)
+static bool run_into(const Subject *subject, const char **outputs, const char *file, ExitCode *code,
+                     GError **error)
 {
-    g_auto(GStrv) command = command_of(subject, outputs, error);
-    if (!command || !launch_run(command, code, error))
+    if (!run(subject, outputs, code, NULL, error))
         return false;
-    if (*code == EXIT_REGRESSION)
-        return launch_failed(command, (int)*code, error);
     if (*code != EXIT_DONE && *code != EXIT_CASE_FAILED)
-        return fail(error, *code, "%s could not measure; it says why above", subject->name);
+        return fail(error, MAX(*code, EXIT_BAD_INPUT), "%s could not measure; it says why above",
+                    subject->name);
     return g_file_test(file, G_FILE_TEST_EXISTS) ||
            fail(error, EXIT_CANNOT_MEASURE,
                 "%s wrote nothing here; work in a folder that rank 0 shares", subject->name);
@@ -246,7 +246,7 @@ static bool run(const Subject *subject, const char **outputs, const char *file, 
 bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, GError **error)
 {
     g_autoptr(Scratch) file = scratch_new(".json");
-    return run(subject, (const char *[]){"--explain", file, NULL}, file, code, error) &&
+    return run_into(subject, (const char *[]){"--explain", file, NULL}, file, code, error) &&
            explanations_read(file, all, error);
 }
 
@@ -268,7 +268,7 @@ Results *subject_measure(const Subject *subject, const Scratch *file, GError **e
     bool resumes = g_file_test(file, G_FILE_TEST_EXISTS);
     ExitCode code = EXIT_DONE;
     const char *outputs[] = {"--rows-only", "--output", file, resumes ? "--resume" : NULL, NULL};
-    if (!run(subject, outputs, file, &code, error))
+    if (!run_into(subject, outputs, file, &code, error))
         return NULL;
     g_autoptr(Results) results = results_read(file, error);
     for (guint i = 0; results && i < results->cases->len; i++) {
