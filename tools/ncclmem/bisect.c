@@ -1,7 +1,7 @@
 /* ncclmem bisect: finds the release that changed something, and with --explain says why. */
 #include "commands.h"
-#include "inquiry.h"
 #include "rule_flags.h"
+#include "usage.h"
 
 #include "base/file.h"
 #include "benchmarks.h"
@@ -56,12 +56,12 @@ static bool parse_flags(GStrv *args, Flags *flags, GError **error)
         LAUNCH_ENTRIES(flags->request.launch),
         {0},
     };
-    return inquiry_parse(
-        args, entries, &flags->request,
-        "Finds the first release, or build, at which WHAT needs more memory or less.",
-        "0 a fix or no difference, 1 a regression, 2 bad usage or cannot be judged,\n3 cannot "
-        "measure or fetch here.",
-        error);
+    CommandUsage usage = {
+        "WHAT", "Finds the first release, or build, at which WHAT needs more memory or less.",
+        WHAT_HELP "Exit codes: 0 a fix or no difference, 1 a regression, 2 bad usage or cannot be "
+                  "judged,\n3 cannot measure or fetch here.",
+        entries, &flags->request};
+    return usage_parse(args, usage, error);
 }
 
 static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus, GError **error)
@@ -83,9 +83,9 @@ static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus
         return fail(error, EXIT_BAD_INPUT, "--report: the name must end in .md");
     /* Results that exist may be read-only, as long as they have every probe. */
     return (!flags->explain || tuning_check(subject, error)) &&
-           inquiry_check_output("report", flags->report, error) &&
+           usage_check_output("report", flags->report, error) &&
            ((flags->results && g_file_test(flags->results, G_FILE_TEST_IS_REGULAR)) ||
-            inquiry_check_output("results", flags->results, error));
+            usage_check_output("results", flags->results, error));
 }
 
 static const Explanation *find_explanation(const Explanations *all, const CaseResult *item)

@@ -1,7 +1,7 @@
 /* ncclmem explain: each step's memory by cause, from a traced run or from saved files. */
 #include "commands.h"
-#include "inquiry.h"
 #include "saved.h"
+#include "usage.h"
 
 #include "benchmarks.h"
 #include "profile/explain/text.h"
@@ -37,11 +37,13 @@ ExitCode command_explain(GStrv *args, GError **error)
         LAUNCH_ENTRIES(request.launch),
         {0},
     };
-    if (!inquiry_parse(args, entries, &request,
-                       "Shows each step's memory by cause and by function. With two versions or "
-                       "settings,\nit shows their difference too. WHAT may also be saved files.",
-                       "0 done, 2 bad usage, 3 cannot measure here, 4 a case failed.", error) ||
-        !inquiry_check_output("output", output, error))
+    CommandUsage usage = {
+        "WHAT",
+        "Shows each step's memory by cause and by function. With two versions or "
+        "settings,\nit shows their difference too. WHAT may also be saved files.",
+        WHAT_HELP "Exit codes: 0 done, 2 bad usage, 3 cannot measure here, 4 a case failed.",
+        entries, &request};
+    if (!usage_parse(args, usage, error) || !usage_check_output("output", output, error))
         return EXIT_DONE;
     if (output && !saved_is_explanation(output)) {
         error_set(error, EXIT_BAD_INPUT, "--output: the name must end in .json, to be read again");

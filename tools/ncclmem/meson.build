@@ -5,7 +5,6 @@ ncclmem_sources = files(
   'explain.c',
   'fetch.c',
   'gate.c',
-  'inquiry.c',
   'main.c',
   'record.c',
   'report.c',

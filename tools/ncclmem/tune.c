@@ -1,6 +1,6 @@
 /* ncclmem tune: finds the settings that give memory back. */
 #include "commands.h"
-#include "inquiry.h"
+#include "usage.h"
 
 #include "base/text.h"
 #include "benchmarks.h"
@@ -32,12 +32,14 @@ ExitCode command_tune(GStrv *args, GError **error)
         LAUNCH_ENTRIES(request.launch),
         {0},
     };
+    CommandUsage usage = {
+        "WHAT",
+        "Measures each memory setting that this release understands, then the best "
+        "together,\nand prints what to export.",
+        WHAT_HELP "Exit codes: 0 done, 2 bad usage, 3 cannot measure here, 4 WHAT itself failed.",
+        entries, &request};
     double most_slowdown = DEFAULT_MOST_SLOWDOWN;
-    if (!inquiry_parse(args, entries, &request,
-                       "Measures each memory setting that this release understands, then the best "
-                       "together,\nand prints what to export.",
-                       "0 done, 2 bad usage, 3 cannot measure here, 4 WHAT itself failed.",
-                       error) ||
+    if (!usage_parse(args, usage, error) ||
         (slowdown && !read_slowdown(slowdown, &most_slowdown, error)))
         return EXIT_DONE;
     g_autoptr(Settings) settings = settings_load(table, error);

@@ -1,6 +1,9 @@
 #include "usage.h"
 
+#include "base/file.h"
 #include "benchmarks.h"
+
+#include <errno.h>
 
 /* Which benchmark is meant is known only afterwards, so the flags of all are accepted. */
 static void accept_benchmark_flags(GArray *entries)
@@ -42,4 +45,15 @@ bool usage_parse(GStrv *args, CommandUsage usage, GError **error)
     if (answer)
         print_text(answer, error);
     return !answer;
+}
+
+bool usage_check_output(const char *flag, const char *path, GError **error)
+{
+    if (!path)
+        return true;
+    bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    if (!*path || g_str_equal(path, "-") || (exists && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
+        return fail(error, EXIT_BAD_INPUT, "--%s: '%s' is not the name of a file", flag, path);
+    return file_is_replaceable(path) ||
+           fail(error, EXIT_BAD_INPUT, "--%s: cannot write %s: %s", flag, path, g_strerror(errno));
 }

@@ -3,6 +3,9 @@
 
 #include "launch/subject.h"
 
+#define WHAT_HELP                                                                                  \
+    "WHAT is a benchmark and its flags, as in `bench_graph_sweep --graphs 8`, or a matrix.\n"
+
 typedef struct {
     const char *operands; /* or NULL */
     const char *summary;  /* NULL, with a request, for the help of the benchmark that it names */
@@ -17,3 +20,6 @@ typedef struct {
  * after --help or --version.
  */
 bool usage_parse(GStrv *args, CommandUsage usage, GError **error);
+
+/* Refuses, before anything is measured, a file that could not be written. `path` may be NULL. */
+bool usage_check_output(const char *flag, const char *path, GError **error);
