@@ -10,7 +10,7 @@ typedef struct {
     const char *folder;
     JobMode mode;           /* what becomes of a recording that is there */
     const Machine *machine; /* whose twin it runs on, or NULL */
-    const JobNccl *nccl;    /* in place of its own, or NULL */
+    const char *nccl;       /* from job_nccl_find(), in place of its own; or NULL */
 } Job;
 
 /* Takes the folder, and sets this process's environment for the job to inherit. */

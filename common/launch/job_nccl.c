@@ -38,7 +38,7 @@ static char *list_functions(const char *path, GError **error)
 }
 
 /* Only the loader knows which file the system's is. */
-static bool identify(const char *path, JobNccl *nccl, GError **error)
+static bool describe(const char *path, char **file, GError **error)
 {
     void *library = dlopen(path, RTLD_LAZY);
     if (!library)
@@ -51,21 +51,27 @@ static bool identify(const char *path, JobNccl *nccl, GError **error)
     int code = 0;
     memcpy(&get_version, &address, sizeof address);
     get_version(&code);
-    nccl->path = g_canonicalize_filename(found.dli_fname, NULL);
-    nccl->release = version_format(version_from_code(code));
-    nccl->functions = list_functions(nccl->path, error);
-    return nccl->functions != NULL;
+    g_autofree char *release = version_format(version_from_code(code));
+    g_autofree char *functions = list_functions(found.dli_fname, error);
+    if (!functions)
+        return false;
+    g_setenv(SWAP_RELEASE, release, TRUE);
+    g_setenv(SWAP_FUNCTIONS, functions, TRUE);
+    *file = g_canonicalize_filename(found.dli_fname, NULL);
+    return true;
 }
 
-bool job_nccl_find(const char *request, bool may_fetch, JobNccl *nccl, GError **error)
+char *job_nccl_find(const char *request, bool may_fetch, GError **error)
 {
     Wheels wheels = {&nccl_product, ANY};
     g_autoptr(GPtrArray) found = libraries_new();
     g_autoptr(GString) warnings = g_string_new(NULL);
-    return library_check_single(request, error) &&
-           (!may_fetch || request_fetch(request, wheels, error)) &&
-           library_locate(request, wheels, found, warnings, error) &&
-           identify(((const Library *)found->pdata[0])->path, nccl, error);
+    char *file = NULL;
+    if (library_check_single(request, error) &&
+        (!may_fetch || request_fetch(request, wheels, error)) &&
+        library_locate(request, wheels, found, warnings, error))
+        describe(((const Library *)found->pdata[0])->path, &file, error);
+    return file;
 }
 
 /*
@@ -84,23 +90,14 @@ static char *path_named_as_nccl(const char *path, const char *folder, GError **e
     return NULL;
 }
 
-bool job_nccl_impose(const JobNccl *nccl, const char *folder, GError **error)
+bool job_nccl_impose(const char *library, const char *folder, GError **error)
 {
-    g_autofree char *path = path_named_as_nccl(nccl->path, folder, error);
+    g_autofree char *path = path_named_as_nccl(library, folder, error);
     if (!path)
         return false;
     g_setenv(SWAP_PATH, path, TRUE);
-    g_setenv(SWAP_RELEASE, nccl->release, TRUE);
-    g_setenv(SWAP_FUNCTIONS, nccl->functions, TRUE);
     /* vLLM's own choice may have a name that does not show it to be NCCL. */
     if (g_getenv("VLLM_NCCL_SO_PATH"))
         g_setenv("VLLM_NCCL_SO_PATH", path, TRUE);
     return true;
-}
-
-void job_nccl_clear(JobNccl *nccl)
-{
-    g_free(nccl->path);
-    g_free(nccl->release);
-    g_free(nccl->functions);
 }

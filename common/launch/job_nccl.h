@@ -3,17 +3,11 @@
 
 #include "base/error.h"
 
-typedef struct {
-    char *path; /* absolute */
-    char *release;
-    char *functions; /* as SWAP_FUNCTIONS has them */
-} JobNccl;
+/*
+ * From an item of --nccl, which must stand for one library. It loads that, describes it in this
+ * process's environment for the job to inherit, and returns its absolute path.
+ */
+char *job_nccl_find(const char *request, bool may_fetch, GError **error);
 
-/* From an item of --nccl, which must stand for one library. It loads that, to see that it can. */
-bool job_nccl_find(const char *request, bool may_fetch, JobNccl *nccl, GError **error);
-
-/* Sets this process's environment for the job to inherit. It may put a link in `folder`. */
-bool job_nccl_impose(const JobNccl *nccl, const char *folder, GError **error);
-
-void job_nccl_clear(JobNccl *nccl);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobNccl, job_nccl_clear)
+/* Has the job load the library that was found. It may put a link in `folder`. */
+bool job_nccl_impose(const char *library, const char *folder, GError **error);

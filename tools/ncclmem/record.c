@@ -56,11 +56,9 @@ ExitCode command_record(GStrv *args, GError **error)
             g_prefix_error(error, "put -- before the job's command: ");
         return EXIT_DONE;
     }
-    g_auto(JobNccl) nccl = {0};
     Job job = {.folder = folder, .mode = append ? JOB_APPENDS : JOB_IS_NEW};
     if (force)
         job.mode = JOB_REPLACES;
-    job.nccl = library ? &nccl : NULL;
     if (!folder || !*folder || !*command || (*args)[1]) {
         error_set(error, EXIT_BAD_INPUT, "write it as: ncclmem record -o DIR -- COMMAND...");
         return EXIT_BAD_INPUT;
@@ -73,8 +71,10 @@ ExitCode command_record(GStrv *args, GError **error)
     g_autofree char *program = *error ? NULL : g_find_program_in_path(*command);
     if (!*error && !program)
         error_set(error, EXIT_NOT_FOUND, "%s is not a program that can be run", *command);
-    if (!*error && library && !job_nccl_find(library, !offline, &nccl, error))
+    g_autofree char *nccl = NULL;
+    if (!*error && library && !(nccl = job_nccl_find(library, !offline, error)))
         g_prefix_error(error, "--nccl: ");
+    job.nccl = nccl;
     if (*error || !job_prepare(&job, error))
         return EXIT_BAD_INPUT;
     execvp(*command, command);
