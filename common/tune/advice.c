@@ -140,10 +140,8 @@ static void write_coverage(const Tuning *tuning, GString *out)
         timed += case_can_be_timed(tuning->cases->pdata[i]);
     g_autoptr(StringSet) caveats = cases_caveats(tuning->cases);
     g_autofree char *coverage = cases_describe_coverage(tuning->cases);
-    g_autofree char *untried = string_set_join(tuning->untried, ", ");
-    g_string_append_printf(out, "%s\n", coverage);
-    if (*untried)
-        g_string_append_printf(out, "Not tried, as they are for those: %s.\n", untried);
+    g_string_append_printf(
+        out, "%s\nSettings for a transport that is not covered were not tried.\n", coverage);
     string_set_write_lines(caveats, out);
     if (tuning->is_cured)
         g_string_append(out, "One setting gives the whole change back, so no more were tried. "

@@ -82,15 +82,13 @@ static bool has_any(const CaseResult *item, bool (*has)(const CaseResult *, cons
     return found;
 }
 
-Relevance setting_relevance(const Setting *setting, const CaseResult *item)
+bool setting_applies(const Setting *setting, const CaseResult *item)
 {
     Version version;
     bool is_understood = g_str_has_prefix(setting->name, "NVSHMEM_")
                              ? case_is_of_nvshmem(item)
                              : version_parse(item->nccl, &version) &&
                                    release_query_holds(&setting->releases, version);
-    if (!is_understood || !has_any(item, case_has_step, setting->steps))
-        return SETTING_IS_FOREIGN;
-    return has_any(item, case_used_transport, setting->transports) ? SETTING_APPLIES
-                                                                   : SETTING_LACKS_TRANSPORT;
+    return is_understood && has_any(item, case_has_step, setting->steps) &&
+           has_any(item, case_used_transport, setting->transports);
 }

@@ -26,7 +26,5 @@ Settings *settings_load(const char *path, GError **error);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
-typedef enum { SETTING_IS_FOREIGN, SETTING_LACKS_TRANSPORT, SETTING_APPLIES } Relevance;
-
 /* Whether the libraries of a case understand the setting, and it could show in that case. */
-Relevance setting_relevance(const Setting *setting, const CaseResult *item);
+bool setting_applies(const Setting *setting, const CaseResult *item);

@@ -110,14 +110,12 @@ static void add_single(Tuning *tuning, const Setting *setting, const char *value
 
 static void add_singles(Tuning *tuning, const Setting *setting)
 {
-    Relevance relevance = SETTING_IS_FOREIGN;
+    bool applies = false;
     for (guint i = 0; i < tuning->cases->len; i++)
-        relevance = MAX(relevance, setting_relevance(setting, tuning->cases->pdata[i]));
+        applies |= setting_applies(setting, tuning->cases->pdata[i]);
     if (count_users(tuning, setting->name, NULL))
         add_single(tuning, setting, NULL);
-    if (relevance == SETTING_LACKS_TRANSPORT)
-        string_set_add(tuning->untried, setting->name);
-    for (guint i = 0; relevance == SETTING_APPLIES && i < value_count(setting->values); i++) {
+    for (guint i = 0; applies && i < value_count(setting->values); i++) {
         const char *value = value_item(setting->values, i)->text;
         if (count_users(tuning, setting->name, value) < tuning->cases->len)
             add_single(tuning, setting, value);
@@ -244,8 +242,7 @@ Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim a
     *tuning = (Tuning){.aim = aim,
                        .cases = g_ptr_array_new(),
                        .trials = trials_new(),
-                       .ladder = g_ptr_array_new(),
-                       .untried = string_set_new()};
+                       .ladder = g_ptr_array_new()};
     if (!aim.as_it_is)
         tuning->aim.as_it_is = tuning->results = measure_as_it_is(subject, error);
     if (!tuning->aim.as_it_is || !choose_cases(tuning, error))
@@ -265,6 +262,5 @@ void tuning_free(Tuning *tuning)
     g_ptr_array_unref(tuning->cases);
     g_ptr_array_unref(tuning->trials);
     g_ptr_array_unref(tuning->ladder);
-    g_tree_unref(tuning->untried);
     g_free(tuning);
 }

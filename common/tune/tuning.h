@@ -25,12 +25,11 @@ typedef struct {
 
 typedef struct {
     TuningAim aim;
-    Results *results;   /* as it is, if the aim had none */
-    GPtrArray *cases;   /* the CaseResults of those that are tuned, as they are */
-    GPtrArray *trials;  /* the first changes nothing; then come single ones, then mixtures */
-    StringSet *untried; /* settings for transports that no case used */
-    GPtrArray *ladder;  /* from the first trial to the advised one, each with one more setting */
-    bool is_cured;      /* by the last trial */
+    Results *results;  /* as it is, if the aim had none */
+    GPtrArray *cases;  /* the CaseResults of those that are tuned, as they are */
+    GPtrArray *trials; /* the first changes nothing; then come single ones, then mixtures */
+    GPtrArray *ladder; /* from the first trial to the advised one, each with one more setting */
+    bool is_cured;     /* by the last trial */
 } Tuning;
 
 /* Refuses, before anything is fetched or measured, what cannot be tuned. */

@@ -21,7 +21,8 @@ END
     grep -qE '^ *156.0 .* NCCL_MAX_CTAS=4$' <<<"$output"
     says "# Risk: fewer channels."
     says "Transports covered: NET/IB (emulated). Not covered: NET/Socket, NVLS, P2P, SHM."
-    says "Not tried, as they are for those: NCCL_NVLS_ENABLE."
+    says "Settings for a transport that is not covered were not tried."
+    never_says NCCL_NVLS_ENABLE
     says "Speed was not measured"
     never_says NCCL_FUTURE
 }

@@ -13,8 +13,14 @@ static const Setting *find(const Settings *settings, const char *name)
     g_assert_not_reached();
 }
 
+static void on_nvls_and_ib(Row *row)
+{
+    row->facts.transport = "NET/IB NVLS P2P/CUMEM";
+}
+
 static void test_relevance(void)
 {
+    typedef enum { SETTING_IS_FOREIGN, SETTING_LACKS_TRANSPORT, SETTING_APPLIES } Relevance;
     static const struct {
         const char *name, *release, *steps;
         Relevance relevance;
@@ -38,8 +44,13 @@ static void test_relevance(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Results) results =
             fixture_results(RUNS({.label = cases[i].release, .steps = cases[i].steps}));
-        g_assert_cmpint(setting_relevance(find(settings, cases[i].name), results->cases->pdata[0]),
-                        ==, cases[i].relevance);
+        g_autoptr(Results) wider = fixture_results(
+            RUNS({.label = cases[i].release, .steps = cases[i].steps, .edit = on_nvls_and_ib}));
+        const Setting *setting = find(settings, cases[i].name);
+        g_assert_cmpint(setting_applies(setting, results->cases->pdata[0]), ==,
+                        cases[i].relevance == SETTING_APPLIES);
+        g_assert_cmpint(setting_applies(setting, wider->cases->pdata[0]), ==,
+                        cases[i].relevance != SETTING_IS_FOREIGN);
     }
 }
 
