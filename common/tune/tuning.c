@@ -176,23 +176,17 @@ static int compare_savings(gconstpointer left, gconstpointer right)
     return ORDER_OF(order, 0);
 }
 
-/* The best trial of each setting that is worth mixing, best first. */
+/* The trials that are worth mixing, best first. */
 static GPtrArray *find_winners(const Tuning *tuning)
 {
-    g_autoptr(GPtrArray) worthy = g_ptr_array_new();
+    GPtrArray *winners = g_ptr_array_new();
     for (guint i = 1; i < tuning->trials->len; i++) {
         Trial *trial = tuning->trials->pdata[i];
         Merit merit = tuning_merit(tuning, trial);
         if (merit == MERIT_SAVES || (merit == MERIT_NONE && trial->setting->with_others))
-            g_ptr_array_add(worthy, trial);
+            g_ptr_array_add(winners, trial);
     }
-    g_ptr_array_sort(worthy, compare_savings);
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    GPtrArray *winners = g_ptr_array_new();
-    for (guint i = 0; i < worthy->len; i++) {
-        if (g_hash_table_add(taken, (Setting *)((const Trial *)worthy->pdata[i])->setting))
-            g_ptr_array_add(winners, worthy->pdata[i]);
-    }
+    g_ptr_array_sort(winners, compare_savings);
     return winners;
 }
 
@@ -207,6 +201,8 @@ static bool mix_winners(Tuning *tuning, const Subject *subject, GError **error)
     g_autoptr(GPtrArray) winners = find_winners(tuning);
     for (guint i = 0; i < winners->len; i++) {
         Trial *trial = winners->pdata[i];
+        if (words_has(tuning_advised(tuning)->change, trial->setting->name))
+            continue;
         if (tuning->ladder->len > 1) {
             Words *change = words_copy(tuning_advised(tuning)->change);
             words_merge(change, trial->change);
