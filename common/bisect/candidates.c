@@ -13,6 +13,7 @@ static void candidate_free(gpointer data)
     g_free(candidate->label);
     g_free(candidate->target);
     g_ptr_array_unref(candidate->cases);
+    results_free(candidate->measured);
     g_free(candidate);
 }
 

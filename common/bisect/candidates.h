@@ -10,10 +10,10 @@ typedef struct {
     bool is_release;
     bool is_bad; /* it is the end that the user called bad */
     /* What a search has learnt of it. */
-    GPtrArray *cases;        /* of CaseResult, which it borrows */
-    const Results *measured; /* its probe in this search, or NULL if any of it was on record */
-    bool is_settled;         /* there is nothing more to measure */
-    bool is_missing;         /* offline, and not in the cache */
+    GPtrArray *cases;  /* of CaseResult, which it borrows */
+    Results *measured; /* its probe in this search, or NULL if it was on record */
+    bool is_settled;   /* there is nothing more to measure */
+    bool is_missing;   /* offline, and not in the cache */
 } Candidate;
 
 /* What the user asked for. Any text may be NULL. */

@@ -192,8 +192,7 @@ History *history_open(const Subject *subject, const Ends *ends, const char *resu
     g_autoptr(History) history = g_new(History, 1);
     *history = (History){.subject = subject,
                          .results_path = results_path,
-                         .recorded = probe_file_read(results_path, error),
-                         .measured = g_ptr_array_new_with_free_func((GDestroyNotify)results_free)};
+                         .recorded = probe_file_read(results_path, error)};
     if (history->recorded)
         history->candidates =
             candidates_list(ends, history->recorded, &history->may_lack_releases, error);
@@ -214,7 +213,6 @@ void history_free(History *history)
         return;
     results_free(history->recorded);
     g_clear_pointer(&history->candidates, g_ptr_array_unref);
-    g_ptr_array_unref(history->measured);
     g_free(history);
 }
 
@@ -261,14 +259,11 @@ bool history_probe(History *history, int position, const Rules *rules, GError **
 
     Subject subject = history_subject(history, candidate, NULL);
     g_autoptr(Scratch) file = scratch_new(".csv");
-    if (!subject_fetch(&subject, error) ||
-        !probe_file_extract(history->results_path, candidate->label, file, error))
-        return false;
-    Results *results = subject_measure(&subject, file, error);
+    Results *results =
+        subject_fetch(&subject, error) ? subject_measure(&subject, file, error) : NULL;
     if (!results)
         return false;
-    g_ptr_array_add(history->measured, results);
-    candidate->measured = candidate->cases->len ? NULL : results;
+    candidate->measured = results;
     bool kept = check_like_recorded(history, results, rules, error) &&
                 (timed_out(results) || probe_file_append(history->results_path, file, error)) &&
                 adopt_cases(history, candidate, results, error);

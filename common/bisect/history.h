@@ -12,7 +12,6 @@ typedef struct {
     GPtrArray *candidates;
     bool may_lack_releases;
     bool has_old_defaults; /* in recorded rows of a case that is lacking */
-    GPtrArray *measured;   /* the Results of each probe */
 } History;
 
 /* `results_path` may be NULL. It refuses recorded rows that cannot stand for their candidate. */

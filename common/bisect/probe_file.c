@@ -20,51 +20,35 @@ Results *probe_file_read(const char *path, GError **error)
 }
 
 typedef struct {
-    const char *label;    /* only this one, if not NULL */
-    const Results *known; /* none of these cases, if not NULL */
-    GString *rows;
+    const Results *known;
+    GString *rows; /* of the other cases */
 } Selection;
 
 static bool select_row(const Row *row, guint line G_GNUC_UNUSED, void *data,
                        GError **error G_GNUC_UNUSED)
 {
     const Selection *selection = data;
-    if (selection->label ? g_str_equal(row->label, selection->label)
-                         : !results_find(selection->known, row_key(row), row->label))
+    if (!results_find(selection->known, row_key(row), row->label))
         row_write(row, selection->rows);
     return true;
-}
-
-static bool select_rows(const char *path, Selection selection, GError **error)
-{
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    return !has_rows(path) || (g_file_get_contents(path, &text, &length, error) &&
-                               rows_read_text(text, length, path, select_row, &selection, error));
-}
-
-bool probe_file_extract(const char *path, const char *label, const char *copy, GError **error)
-{
-    g_autoptr(GString) rows = g_string_new(NULL);
-    row_write_header(rows);
-    gsize empty = rows->len;
-    return select_rows(path, (Selection){.label = label, .rows = rows}, error) &&
-           (rows->len == empty || g_file_set_contents(copy, rows->str, (gssize)rows->len, error));
 }
 
 static bool append_locked(const char *path, const char *probe, GError **error)
 {
     g_autoptr(Results) known = probe_file_read(path, error);
     g_autoptr(GString) rows = g_string_new(NULL);
-    if (!known || !select_rows(probe, (Selection){.known = known, .rows = rows}, error))
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    if (!known || !g_file_get_contents(probe, &text, &length, error) ||
+        !rows_read_text(text, length, probe, select_row, &(Selection){known, rows}, error))
         return false;
     if (!rows->len)
         return true;
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    if (has_rows(path) && !g_file_get_contents(path, &text, &length, error))
+    g_autofree char *old = NULL;
+    gsize old_length = 0;
+    if (has_rows(path) && !g_file_get_contents(path, &old, &old_length, error))
         return false;
-    g_autoptr(GString) all = g_string_new_len(text, (gssize)length);
+    g_autoptr(GString) all = g_string_new_len(old, (gssize)old_length);
     g_autoptr(GString) header = g_string_new(NULL);
     row_write_header(header);
     if (all->len && all->str[all->len - 1] != '\n')

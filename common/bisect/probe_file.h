@@ -3,11 +3,8 @@
 
 #include "results/results.h"
 
-/* A file that does not exist yet is empty. In all three, `path` is NULL when no rows are kept. */
+/* A file that does not exist yet is empty. In both, `path` is NULL when no rows are kept. */
 Results *probe_file_read(const char *path, GError **error);
-
-/* Writes the rows of one label to `copy`, if there are any. */
-bool probe_file_extract(const char *path, const char *label, const char *copy, GError **error);
 
 /* Adds the cases of the result file `probe` that the file does not have by now. */
 bool probe_file_append(const char *path, const char *probe, GError **error);

@@ -265,9 +265,8 @@ static bool check_machine(const CaseResult *item, GError **error)
 
 Results *subject_measure(const Subject *subject, const Scratch *file, GError **error)
 {
-    bool resumes = g_file_test(file, G_FILE_TEST_EXISTS);
     ExitCode code = EXIT_DONE;
-    const char *outputs[] = {"--rows-only", "--output", file, resumes ? "--resume" : NULL, NULL};
+    const char *outputs[] = {"--rows-only", "--output", file, NULL};
     if (!run_into(subject, outputs, file, &code, error))
         return NULL;
     g_autoptr(Results) results = results_read(file, error);

@@ -74,7 +74,7 @@ ExitCode subject_run(const Subject *subject, GStrv *warnings, GError **error);
 bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, GError **error);
 
 /*
- * Measures into `file`, keeping the cases that that has already. A case that fails is a result like
+ * Measures into `file`. A case that fails is a result like
  * any other, but for one that shows that this machine cannot measure just now.
  */
 Results *subject_measure(const Subject *subject, const Scratch *file, GError **error);

@@ -43,13 +43,13 @@ probed() {
     says "NCCL 2.19.3 is the first with the regression"
 }
 
-@test "only the cases that the results lack are measured, and what they had stays" {
+@test "only the cases that the results lack are added, and what they had stays" {
     run -0 launch 2 graph_sweep --compute off --graphs 2 --ops 8 --nccl 2.18.3,2.19.3 -o plain.csv
     sed '1s/$/,mine/; 2,$s/$/,kept/' plain.csv >probes.csv
     cp probes.csv before.csv
     run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --compute off --graphs 2 --ops 8,16 --results probes.csv
     says "from 0 MiB to 64 MiB"
-    never_says "ops=8, 2 ranks, socket ("
+    equal "$(grep -c 'ops=8' probes.csv)" "$(grep -c 'ops=8' before.csv)"
     cmp -n "$(stat -c %s before.csv)" before.csv probes.csv
     run -1 ncclmem compare --from 2.18.3 --to 2.19.3 probes.csv
     says "2 regressed"
@@ -159,8 +159,6 @@ END
     # Recorded rows may be of another machine, and cases that ran side by side cannot be timed.
     inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --results probes.csv || true
     run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain --results probes.csv
-    says --one-at-a-time
-    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 1,2 --explain --results probes.csv
     says --one-at-a-time
     run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain --jobs 2
     says --one-at-a-time
