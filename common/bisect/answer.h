@@ -7,7 +7,6 @@
 void answer_write_headline(const Bisection *bisection, GString *out);
 void answer_write(const Bisection *bisection, GString *out);
 
-/* `flags` are those of the user's that the answer depends on, and `answer` is all that was printed.
- */
-void bug_report_write(const Bisection *bisection, const char *const *flags, const char *answer,
+/* Of the `command` that was typed, and the `answer` that it printed. */
+void bug_report_write(const Bisection *bisection, const char *command, const char *answer,
                       GString *out);

@@ -144,7 +144,7 @@ END
     equal "$(grep '^`' bug.md | sort -u | xargs)" '```` ````sh ````text'
     eval "reproduce=($(grep '^ncclmem bisect' bug.md))"
     # shellcheck disable=SC2154 # eval has set it
-    run -1 inquire bisect "${reproduce[@]:3}"
+    run -1 "${reproduce[@]}"
     says "2.19.3 is the first with the regression"
 }
 

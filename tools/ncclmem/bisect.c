@@ -179,7 +179,8 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
 }
 
 /* What was found before an error is printed and reported all the same. */
-static void answer(const Flags *flags, const Bisection *bisection, GError **error)
+static void answer(const Flags *flags, const char *command, const Bisection *bisection,
+                   GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     answer_write(bisection, text);
@@ -191,9 +192,8 @@ static void answer(const Flags *flags, const Bisection *bisection, GError **erro
     print_text(text->str, *error ? NULL : error);
     if (!flags->report)
         return;
-    g_auto(GStrv) rules = rule_flags_words(&flags->rules);
     g_autoptr(GString) report = g_string_new(NULL);
-    bug_report_write(bisection, (const char *const *)rules, text->str, report);
+    bug_report_write(bisection, command, text->str, report);
     file_write(flags->report, report->str, report->len, *error ? NULL : error);
 }
 
@@ -201,6 +201,8 @@ ExitCode command_bisect(GStrv *args, GError **error)
 {
     g_auto(Flags) flags = {.request = command_request_new()};
     g_auto(Rules) rules = {0};
+    g_autofree char *typed = launch_quote(*args);
+    g_autofree char *command = g_strconcat("ncclmem ", typed, NULL);
     if (!parse_flags(args, &flags, error) || !rule_flags_read(&flags.rules, &rules, error))
         return EXIT_DONE;
     rules.judges_peak = false; /* a search follows steps */
@@ -219,6 +221,6 @@ ExitCode command_bisect(GStrv *args, GError **error)
         history ? bisection_run(history, &focus, flags.all, error) : NULL;
     if (!bisection)
         return EXIT_BAD_INPUT;
-    answer(&flags, bisection, error);
+    answer(&flags, command, bisection, error);
     return bisection_found_regression(bisection) ? EXIT_REGRESSION : EXIT_DONE;
 }
