@@ -107,7 +107,7 @@ void answer_write_headline(const Bisection *bisection, GString *out)
     else if (g_array_index(bisection->boundaries, Boundary, 0).is_gradual)
         g_string_append_printf(
             out,
-            "No single %s is to blame, as the change is gradual. It passes halfway at %s, where ",
+            "No single %s is to blame, as the change is gradual. Its largest step is by %s, where ",
             title, after);
     else if (bisection_share(bisection, range) < AT_LEAST_HALF)
         g_string_append_printf(out,

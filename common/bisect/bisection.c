@@ -165,23 +165,7 @@ static Range steepest_known(const Bisection *bisection, Range steepest)
     return steepest;
 }
 
-/* Where the change comes in several steps, the one that passes halfway may be the smallest. */
-static bool find_largest_step(Bisection *bisection, GError **error)
-{
-    GArray *boundaries = bisection->boundaries;
-    for (;;) {
-        Range best = g_array_index(boundaries, Boundary, 0).range;
-        double share = bisection_share(bisection, best);
-        Range steepest = steepest_known(bisection, best);
-        if (share >= AT_LEAST_HALF || bisection_share(bisection, steepest) <= share)
-            return true;
-        if (!narrow(bisection, steepest, error))
-            return false;
-        Range found = g_array_index(boundaries, Boundary, 1).range;
-        g_array_remove_index(boundaries, bisection_share(bisection, found) > share ? 0 : 1);
-    }
-}
-
+/* Where the change comes in several steps, or has a slope, halfway may be at the smallest step. */
 static bool follow(Bisection *bisection, Range range, GError **error)
 {
     GArray *boundaries = bisection->boundaries;
@@ -190,14 +174,18 @@ static bool follow(Bisection *bisection, Range range, GError **error)
     bisection->followed = &g_array_index(bisection->findings, Finding, 0);
     if (!narrow(bisection, range, error))
         return false;
-    Boundary halfway = g_array_index(boundaries, Boundary, 0);
-    if (!halfway.is_gradual)
-        return find_largest_step(bisection, error);
-    /* Halfway may lie on a slope between two jumps. */
-    if (!narrow(bisection, steepest_known(bisection, halfway.range), error))
-        return false;
-    g_array_remove_index(boundaries, g_array_index(boundaries, Boundary, 1).is_gradual ? 1 : 0);
-    return true;
+    for (;;) {
+        Boundary best = g_array_index(boundaries, Boundary, 0);
+        double share = bisection_share(bisection, best.range);
+        Range steepest = steepest_known(bisection, best.range);
+        if ((share >= AT_LEAST_HALF && !best.is_gradual) ||
+            bisection_share(bisection, steepest) <= share)
+            return true;
+        if (!narrow(bisection, steepest, error))
+            return false;
+        Range found = g_array_index(boundaries, Boundary, 1).range;
+        g_array_remove_index(boundaries, bisection_share(bisection, found) > share ? 0 : 1);
+    }
 }
 
 /* Adds a boundary if the two differ. */
