@@ -106,7 +106,7 @@ END
     local first=$!
     eventually test -e installs
     "$BUILD/ncclmem" fetch 2.19.3 >second 2>&1 3>&- &
-    eventually grep -q "waiting for another fetch" second
+    eventually grep -q fetching second
     touch go
     wait "$first"
     wait $!

@@ -137,42 +137,30 @@ static bool download_locked(const Product *product, const char *requirement,
     return done;
 }
 
-/* Returns a descriptor that holds the lock until it is closed, or -1. */
-static int lock_release(const char *release_dir, GError **error)
-{
-    g_autofree char *path = g_strconcat(release_dir, ".lock", NULL);
-    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
-        return lock;
-    if (lock >= 0 && errno == EWOULDBLOCK) {
-        say("waiting for another fetch of %s", release_dir);
-        if (flock(lock, LOCK_EX) == 0)
-            return lock;
-    }
-    error_set(error, EXIT_BAD_INPUT,
-              "cannot lock %s: %s; set NCCLMEM_CACHE to a folder that you can write and lock", path,
-              g_strerror(errno));
-    if (lock >= 0)
-        close(lock);
-    return -1;
-}
-
 static bool download_release(Wheels wheels, Version version, GError **error)
 {
     g_autofree char *release_dir = cache_release_dir(wheels, version);
     g_autofree char *library = cache_library(wheels, version);
     if (g_file_test(library, G_FILE_TEST_IS_REGULAR))
         return true;
-    int lock = cache_prepare(wheels, error) ? lock_release(release_dir, error) : -1;
-    if (lock < 0)
+    if (!cache_prepare(wheels, error))
         return false;
     g_autofree char *name = version_format(version);
     /* pip then takes the newest ".post", which can have code for more GPUs. */
     g_autofree char *requirement = g_strdup_printf("nvidia-%s-cu%d==%s%s", wheels.product->name,
                                                    wheels.cuda, name, version.post ? "" : ".*");
-    bool done = g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
-                download_locked(wheels.product, requirement, release_dir, error);
-    close(lock);
+    g_autofree char *path = g_strconcat(release_dir, ".lock", NULL);
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    bool done = false;
+    if (lock < 0 || flock(lock, LOCK_EX) != 0)
+        error_set(error, EXIT_BAD_INPUT,
+                  "cannot lock %s: %s; set NCCLMEM_CACHE to a folder that you can write and lock",
+                  path, g_strerror(errno));
+    else
+        done = g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
+               download_locked(wheels.product, requirement, release_dir, error);
+    if (lock >= 0)
+        close(lock);
     return done;
 }
 
