@@ -21,15 +21,6 @@ void command_request_clear(CommandRequest *request)
     g_ptr_array_unref(request->typed);
 }
 
-static bool check_flags(const Subject *subject, GError **error)
-{
-    const Options *options = subject->options;
-    if (options->output || options->explain || options->rows_only || options->timed)
-        return fail(error, EXIT_BAD_INPUT, "this command chooses where %s writes; see --help",
-                    subject->name);
-    return true;
-}
-
 bool program_choose(Program *program, const char *word, bool takes_bare_name)
 {
     g_autofree char *file = g_path_get_basename(word);
@@ -48,8 +39,8 @@ bool subject_ends_dry(const Subject *subject, GError **error)
     return subject->options->dry_run;
 }
 
-static Subject *read_request(const CommandRequest *request, const Benchmark *const *benchmarks,
-                             bool takes_bare_name, GError **error)
+Subject *subject_new(const CommandRequest *request, const Benchmark *const *benchmarks,
+                     GError **error)
 {
     char **operands = request->operands;
     if (!*operands || **operands == '-') {
@@ -57,34 +48,27 @@ static Subject *read_request(const CommandRequest *request, const Benchmark *con
         return NULL;
     }
     Program program = {.benchmarks = benchmarks};
-    if (program_choose(&program, *operands, takes_bare_name))
+    if (program_choose(&program, *operands, !request->is_plain_run))
         operands++;
-    Options *options = options_read(&program, request->typed, operands, error);
+    g_autoptr(Options) options = options_read(&program, request->typed, operands, error);
     if (!options)
         return NULL;
+    const char *name = program.benchmark ? program.benchmark->name : "matrix";
+    if (!request->is_plain_run &&
+        (options->output || options->explain || options->rows_only || options->timed)) {
+        error_set(error, EXIT_BAD_INPUT,
+                  "this command chooses where " PROGRAM_PREFIX "%s writes; see --help", name);
+        return NULL;
+    }
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     g_strv_builder_addv(args, (const char **)operands);
     bench_flags_write(request->typed, args);
-    const char *name = program.benchmark ? program.benchmark->name : "matrix";
     Subject *subject = g_new(Subject, 1);
     *subject = (Subject){.flags = &request->launch,
                          .name = g_strconcat(PROGRAM_PREFIX, name, NULL),
                          .args = g_strv_builder_end(args),
-                         .options = options};
+                         .options = g_steal_pointer(&options)};
     return subject;
-}
-
-Subject *subject_new(const CommandRequest *request, const Benchmark *const *benchmarks,
-                     GError **error)
-{
-    g_autoptr(Subject) subject = read_request(request, benchmarks, true, error);
-    return subject && check_flags(subject, error) ? g_steal_pointer(&subject) : NULL;
-}
-
-Subject *subject_new_to_run(const CommandRequest *request, const Benchmark *const *benchmarks,
-                            GError **error)
-{
-    return read_request(request, benchmarks, false, error);
 }
 
 void subject_free(Subject *subject)

@@ -27,8 +27,9 @@ typedef struct {
 /* A command line, once the command's own flags are taken out. */
 typedef struct {
     LaunchFlags launch;
-    Axes *typed;     /* the benchmarks' flags */
-    char **operands; /* they start with "bench_graph_sweep", "graph_sweep" or a matrix */
+    Axes *typed;       /* the benchmarks' flags */
+    char **operands;   /* they start with "bench_graph_sweep", "graph_sweep" or a matrix */
+    bool is_plain_run; /* as in `run` and `gate`: it takes --output, and "nvshmem" is a matrix */
 } CommandRequest;
 
 CommandRequest command_request_new(void);
@@ -41,10 +42,6 @@ bool program_choose(Program *program, const char *word, bool takes_bare_name);
 /* It borrows from the request. */
 Subject *subject_new(const CommandRequest *request, const Benchmark *const *benchmarks,
                      GError **error);
-
-/* The same for `run` and `gate`, which take --output, and to which "nvshmem" is a matrix. */
-Subject *subject_new_to_run(const CommandRequest *request, const Benchmark *const *benchmarks,
-                            GError **error);
 
 /* For --dry-run, prints the cases and returns true. */
 bool subject_ends_dry(const Subject *subject, GError **error);

@@ -39,7 +39,7 @@ static Answer bisect(const Run *runs, Focus focus, bool survey)
     while (last[1].label)
         last++;
     g_auto(CommandRequest) request = {
-        {g_strdup("false"), TRUE}, axes_new(), (char *[]){(char *)"test", NULL}};
+        {g_strdup("false"), TRUE}, axes_new(), (char *[]){(char *)"test", NULL}, false};
     g_autoptr(GError) error = NULL;
     g_autoptr(Subject) subject =
         subject_new(&request, (const Benchmark *const[]){&test_benchmark, NULL}, NULL);

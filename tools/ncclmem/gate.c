@@ -103,7 +103,8 @@ static Subject *read_subject(CommandRequest *request, const char *current, GErro
     axes_add(request->typed, "output", current);
     if (!axes_values(request->typed, nccl_product.name))
         axes_add(request->typed, "needs-pythons-nccl", NULL);
-    g_autoptr(Subject) subject = subject_new_to_run(request, benchmarks, error);
+    request->is_plain_run = true;
+    g_autoptr(Subject) subject = subject_new(request, benchmarks, error);
     return subject && check_subject(subject, matrix, error) ? g_steal_pointer(&subject) : NULL;
 }
 

@@ -10,7 +10,8 @@ ExitCode command_run(GStrv *args, GError **error)
     const GOptionEntry entries[] = {LAUNCH_ENTRIES(request.launch), {0}};
     if (!usage_parse(args, (CommandUsage){.entries = entries, .request = &request}, error))
         return EXIT_DONE;
-    g_autoptr(Subject) subject = subject_new_to_run(&request, benchmarks, error);
+    request.is_plain_run = true;
+    g_autoptr(Subject) subject = subject_new(&request, benchmarks, error);
     if (!subject || subject_ends_dry(subject, error))
         return EXIT_DONE;
     return subject_run(subject, NULL, error);
