@@ -107,14 +107,17 @@ static Results *launch(const Trial *trial, const Subject *subject, bool timed, G
     return subject_measure(&varied, file, error);
 }
 
-bool trial_measure(Trial *trial, const Subject *subject, const GPtrArray *cases, Cure cure,
-                   GError **error)
+bool trial_measure(Trial *trial, const Subject *subject, const GPtrArray *cases,
+                   const Finding *undo, GError **error)
 {
     g_autoptr(Results) results = launch(trial, subject, false, error);
     for (guint i = 0; results && i < cases->len; i++) {
         const CaseResult *item = find_case(results, cases->pdata[i], trial);
         trial_add_case(trial, item);
-        trial->cures = item && cure.is_undone && cure.is_undone(item, cure.data);
+        int64_t figure = item && undo ? finding_figure(undo, item) : UNKNOWN;
+        trial->cures =
+            figure != UNKNOWN && !tolerance_exceeded(metrics[METRIC_GPU].tolerance,
+                                                     MIN(undo->at_before, undo->at_after), figure);
     }
     return results != NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/words.h"
+#include "bisect/finding.h"
 #include "launch/subject.h"
 #include "tune/settings.h"
 
@@ -18,16 +19,9 @@ typedef struct {
     GArray *figures;        /* of Figures, one per case */
     char *trouble;          /* what went wrong in some case, or NULL */
     bool lacks_memory;      /* that was it */
-    bool cures;             /* its last case passed the Cure's test */
+    bool cures;             /* its last case is as the better end of the finding to undo */
     bool is_timed;          /* as far as its cases can be */
 } Trial;
-
-/* What a search wants undone. */
-typedef struct {
-    bool (*is_undone)(const CaseResult *item, const void *data); /* NULL when there is none */
-    const void *data;
-    int64_t gpu_bytes; /* that must come off the peak too, or the cost has only moved */
-} Cure;
 
 /* An array of Trial. */
 GPtrArray *trials_new(void);
@@ -43,9 +37,9 @@ static inline Figures *trial_figures(const Trial *trial, guint position)
 /* Appends the figures of one more case. */
 void trial_add_case(Trial *trial, const CaseResult *item);
 
-/* Measures a new trial, for `cases`: CaseResults of the subject as it is. */
-bool trial_measure(Trial *trial, const Subject *subject, const GPtrArray *cases, Cure cure,
-                   GError **error);
+/* Measures a new trial, for `cases`: CaseResults of the subject as it is. `undo` may be NULL. */
+bool trial_measure(Trial *trial, const Subject *subject, const GPtrArray *cases,
+                   const Finding *undo, GError **error);
 
 /* Adds the bandwidth to a trial that was measured, once, for those cases that can be timed. */
 bool trial_time(Trial *trial, const Subject *subject, const GPtrArray *cases, GError **error);

@@ -126,7 +126,7 @@ static void add_singles(Tuning *tuning, const Setting *setting)
 static bool measure(const Tuning *tuning, Trial *trial, const Subject *subject, GError **error)
 {
     Trial *plain = tuning->trials->pdata[0];
-    if (!trial_measure(trial, subject, tuning->cases, tuning->aim.cure, error))
+    if (!trial_measure(trial, subject, tuning->cases, tuning->aim.undo, error))
         return false;
     if (memory_merit(trial, plain) != MERIT_SAVES)
         return true;
@@ -144,13 +144,16 @@ static Figures total_of(const Trial *trial)
     return total;
 }
 
+/* The change must come off the peak too, or the cost has only moved. */
 static bool is_cure(const Tuning *tuning, const Trial *trial)
 {
     const Trial *plain = tuning_plain(tuning);
     if (!trial->cures || plain->trouble || tuning_merit(tuning, trial) != MERIT_SAVES)
         return false;
+    const Finding *undo = tuning->aim.undo;
     int64_t saved = total_of(plain).gpu_bytes - total_of(trial).gpu_bytes;
-    return !tolerance_exceeded(metrics[METRIC_GPU].tolerance, saved, tuning->aim.cure.gpu_bytes);
+    return !tolerance_exceeded(metrics[METRIC_GPU].tolerance, saved,
+                               ABS(undo->at_after - undo->at_before));
 }
 
 static bool measure_singles(Tuning *tuning, const Subject *subject, GError **error)

@@ -20,7 +20,8 @@ typedef struct {
     double most_slowdown;
     const CaseKey *key;      /* of the only case to tune, or NULL */
     const Results *as_it_is; /* just measured here, one case at a time; or NULL */
-    Cure cure;               /* it stops at a setting that is this, and advises that alone */
+    const Finding
+        *undo; /* an amount of GPU memory, or NULL. A setting that undoes it is the last. */
 } TuningAim;
 
 typedef struct {

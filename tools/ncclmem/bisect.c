@@ -125,24 +125,6 @@ static bool explain(const History *history, const Finding *finding, Range range,
     return true;
 }
 
-static bool is_as_the_better_end(const CaseResult *item, const void *data)
-{
-    const Finding *finding = data;
-    int64_t figure = finding_figure(finding, item);
-    return figure != UNKNOWN &&
-           !tolerance_exceeded(metrics[METRIC_GPU].tolerance,
-                               MIN(finding->at_before, finding->at_after), figure);
-}
-
-/* Only an amount of GPU memory has one. */
-static Cure cure_for(const Finding *finding)
-{
-    bool is_amount = finding->kind == FINDING_GROWTH || finding->kind == FINDING_LEVEL;
-    if (!is_amount || finding->metric != METRIC_GPU)
-        return (Cure){0};
-    return (Cure){is_as_the_better_end, finding, ABS(finding->at_after - finding->at_before)};
-}
-
 /* On the end that has the problem, since that is the library which its user runs. */
 static bool tune(const Bisection *bisection, const Finding *finding, Range range, GString *out,
                  GError **error)
@@ -168,10 +150,12 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
     g_autoptr(Settings) settings = settings_load(NULL, error);
     if (!settings || !subject_fetch(&subject, error))
         return false;
+    const Finding *whole = bisection->followed ? bisection->followed : finding;
+    bool is_amount = whole->kind == FINDING_GROWTH || whole->kind == FINDING_LEVEL;
     TuningAim aim = {.most_slowdown = DEFAULT_MOST_SLOWDOWN,
                      .key = &finding->after->key,
                      .as_it_is = subject.options->jobs == 1 ? worse->measured : NULL,
-                     .cure = cure_for(bisection->followed ? bisection->followed : finding)};
+                     .undo = is_amount && whole->metric == METRIC_GPU ? whole : NULL};
     g_autoptr(Tuning) tuning = tuning_run(&subject, settings, aim, error);
     if (tuning)
         tuning_write(tuning, out);
