@@ -14,14 +14,6 @@ const CaseResult *cases_find_match(const GPtrArray *cases, const CaseResult *ite
     return NULL;
 }
 
-GHashTable *cases_index(const GPtrArray *cases)
-{
-    GHashTable *index = g_hash_table_new(case_key_hash, case_key_equal);
-    for (guint i = 0; i < cases->len; i++)
-        g_hash_table_insert(index, &((CaseResult *)cases->pdata[i])->key, cases->pdata[i]);
-    return index;
-}
-
 bool cases_check_alike(const CaseResult *one, const CaseResult *other, const Rules *rules,
                        GError **error)
 {

@@ -71,9 +71,6 @@ Judgement *finding_judge(const CaseResult *before, const CaseResult *after, cons
 /* The case with the same key, or NULL. */
 const CaseResult *cases_find_match(const GPtrArray *cases, const CaseResult *item);
 
-/* For many of those: a table from each one's key to it. */
-GHashTable *cases_index(const GPtrArray *cases);
-
 static inline bool finding_is_regression(const Finding *finding)
 {
     return finding->at_after > finding->at_before;

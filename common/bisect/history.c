@@ -128,7 +128,6 @@ static bool adopt_cases(History *history, Candidate *candidate, const Results *r
     g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
     g_autoptr(GPtrArray) expected = sweeps_expand(sweeps, options->only, libraries, NULL, error);
     g_autoptr(GHashTable) by_stem = index_by_stem(results, candidate->label);
-    g_autoptr(GHashTable) adopted = cases_index(candidate->cases);
     candidate->is_settled = true;
     for (guint i = 0; expected && i < expected->len; i++) {
         const Case *wanted = expected->pdata[i];
@@ -141,7 +140,7 @@ static bool adopt_cases(History *history, Candidate *candidate, const Results *r
                 continue;
             if (!check_rows(wanted, item, results->source, error))
                 return false;
-            if (g_hash_table_insert(adopted, &item->key, item))
+            if (!cases_find_match(candidate->cases, item))
                 g_ptr_array_add(candidate->cases, item);
             found |= is_run_of(wanted, item, false);
         }
@@ -233,13 +232,12 @@ static bool check_like_recorded(const History *history, const Results *results, 
 {
     if (!history->results_path)
         return true;
-    g_autoptr(GHashTable) probed = cases_index(results->cases);
     bool alike = true;
     for (guint i = 0; alike && i < history->candidates->len; i++) {
         const GPtrArray *cases = history_at(history, (int)i)->cases;
         for (guint j = 0; alike && j < cases->len; j++) {
             const CaseResult *recorded = cases->pdata[j];
-            const CaseResult *item = g_hash_table_lookup(probed, &recorded->key);
+            const CaseResult *item = cases_find_match(results->cases, recorded);
             alike = !item || cases_check_alike(recorded, item, rules, error);
         }
     }

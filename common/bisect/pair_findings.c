@@ -228,11 +228,9 @@ GArray *findings_between(const GPtrArray *before, const GPtrArray *after, const 
 {
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
     Collector collector = {findings, focus, gaps};
-    g_autoptr(GHashTable) earlier = cases_index(before);
     bool any = false;
     for (guint i = 0; i < after->len; i++) {
-        const CaseResult *match =
-            g_hash_table_lookup(earlier, &((const CaseResult *)after->pdata[i])->key);
+        const CaseResult *match = cases_find_match(before, after->pdata[i]);
         if (!match)
             continue;
         if (!case_has_started(match)) {
