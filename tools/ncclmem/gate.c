@@ -22,20 +22,7 @@
 static const char *const report_files[] = {NULL, "report.md", "junit.xml", "report.json"};
 #define MARKDOWN 1
 
-typedef struct {
-    RuleFlags rules;
-    CommandRequest request;
-    char *folder;
-    gboolean update;
-} Flags;
-
-static void flags_clear(Flags *flags)
-{
-    rule_flags_clear(&flags->rules);
-    command_request_clear(&flags->request);
-    g_free(flags->folder);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RuleFlags, rule_flags_clear)
 
 /* What measuring came to. */
 typedef struct {
@@ -108,7 +95,7 @@ static Subject *read_subject(CommandRequest *request, const char *current, GErro
     return subject && check_subject(subject, matrix, error) ? g_steal_pointer(&subject) : NULL;
 }
 
-static bool check_operands(char **words, const Flags *flags, const char *current, GError **error)
+static bool check_operands(char **words, bool update, const char *current, GError **error)
 {
     if (!words[0] || *words[0] == '-' || !words[1] || *words[1] == '-')
         return fail(error, EXIT_BAD_INPUT, "give a matrix and a baseline; see --help");
@@ -118,7 +105,7 @@ static bool check_operands(char **words, const Flags *flags, const char *current
         g_regex_match_simple("\\.ya?ml$", words[1], NAME_MATCH, 0))
         return fail(error, EXIT_BAD_INPUT, "%s is a matrix, and the baseline is a CSV; see --help",
                     words[1]);
-    if (!flags->update && !g_file_test(words[1], G_FILE_TEST_EXISTS))
+    if (!update && !g_file_test(words[1], G_FILE_TEST_EXISTS))
         return fail(error, EXIT_BAD_INPUT, "%s does not exist; record it with --update", words[1]);
     return !file_is_same(words[1], current) ||
            fail(error, EXIT_BAD_INPUT, "%s cannot be the baseline", current);
@@ -230,15 +217,18 @@ static bool update_baseline(const char *path, const Results *baseline, const Mea
 
 ExitCode command_gate(GStrv *args, GError **error)
 {
-    g_auto(Flags) flags = {.request = command_request_new()};
+    g_auto(CommandRequest) request = command_request_new();
+    g_auto(RuleFlags) rule_flags = {0};
+    g_autofree char *out = NULL;
+    gboolean update = FALSE;
     const GOptionEntry entries[] = {
-        {"update", 0, 0, G_OPTION_ARG_NONE, &flags.update,
+        {"update", 0, 0, G_OPTION_ARG_NONE, &update,
          "Accept the results as the baseline, if they would pass against themselves", NULL},
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &flags.folder,
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &out,
          "For " CURRENT_FILE " and the reports (default " DEFAULT_FOLDER ")", "DIR"},
-        RULE_ENTRIES(flags.rules),
-        VERDICT_ENTRIES(flags.rules),
-        LAUNCH_ENTRIES(flags.request.launch),
+        RULE_ENTRIES(rule_flags),
+        VERDICT_ENTRIES(rule_flags),
+        LAUNCH_ENTRIES(request.launch),
         {0},
     };
     CommandUsage usage = {
@@ -247,27 +237,27 @@ ExitCode command_gate(GStrv *args, GError **error)
         "Each FLAG is as for `ncclmem run`, as in --nccl .venv --machine h100x8.\n"
         "Exit codes: 0 no regression, 1 a regression or a leak, 2 cannot be judged, 3 cannot "
         "measure here, 4 a case failed.",
-        entries, &flags.request};
+        entries, &request};
     g_auto(Rules) rules = {0};
-    if (!usage_parse(args, usage, error) || !rule_flags_read(&flags.rules, &rules, error))
+    if (!usage_parse(args, usage, error) || !rule_flags_read(&rule_flags, &rules, error))
         return EXIT_DONE;
     rules.fail_on_leak = true;
-    char **words = flags.request.operands;
-    const char *folder = flags.folder ? flags.folder : DEFAULT_FOLDER;
+    char **words = request.operands;
+    const char *folder = out ? out : DEFAULT_FOLDER;
     g_autofree char *path = g_build_filename(folder, CURRENT_FILE, NULL);
-    if (!check_operands(words, &flags, path, error) || !clear_folder(folder, error))
+    if (!check_operands(words, update, path, error) || !clear_folder(folder, error))
         return EXIT_BAD_INPUT;
-    g_autoptr(Results) baseline = read_baseline(words[1], flags.update, error);
+    g_autoptr(Results) baseline = read_baseline(words[1], update, error);
     if (*error)
         return EXIT_BAD_INPUT;
 
     char *matrix[] = {words[0], NULL};
-    flags.request.operands = matrix;
-    g_autoptr(Subject) subject = read_subject(&flags.request, path, error);
+    request.operands = matrix;
+    g_autoptr(Subject) subject = read_subject(&request, path, error);
     g_auto(Measured) measured = {0};
     if (!subject || !measure(subject, &measured, error))
         return EXIT_BAD_INPUT;
-    if (flags.update)
+    if (update)
         return update_baseline(words[1], baseline, &measured, &rules, error) ? EXIT_DONE
                                                                              : EXIT_BAD_INPUT;
     rules.keep_labels = may_lose_a_release(subject, measured.results);
