@@ -151,16 +151,6 @@ static void write_probes(const Bisection *bisection, GString *out)
     table_write(table, out);
 }
 
-static void write_unusable(const Bisection *bisection, Range range, const char *start, GString *out)
-{
-    for (int position = range.last_old + 1; position < range.first_new; position++) {
-        g_autofree char *obstacle = bisection_obstacle(bisection, position);
-        if (obstacle)
-            g_string_append_printf(out, "%s%s could not be used: %s\n", start,
-                                   label_at(bisection, position), obstacle);
-    }
-}
-
 /* The gate's report on a pair, for one metric. It names what else differed between the two runs. */
 static void write_gate(const Bisection *bisection, const Finding *finding, GString *out)
 {
@@ -224,7 +214,12 @@ static void write_survey(const Bisection *bisection, const CaseResult *about, GS
                          finding_is_regression(finding) ? "  worse:  " : "  better: ", out);
         }
     }
-    write_unusable(bisection, (Range){0, (int)bisection->history->candidates->len - 1}, "", out);
+    for (int position = 0; position < (int)bisection->history->candidates->len; position++) {
+        g_autofree char *obstacle = bisection_obstacle(bisection, position);
+        if (obstacle)
+            g_string_append_printf(out, "%s could not be used: %s\n", label_at(bisection, position),
+                                   obstacle);
+    }
 }
 
 static void write_coverage(const Bisection *bisection, GString *out)
@@ -269,7 +264,6 @@ void answer_write(const Bisection *bisection, GString *out)
     } else if (changed) {
         write_probes(bisection, out);
         g_string_append_printf(out, "\n%s -> %s\n", headline.before->label, headline.after->label);
-        write_unusable(bisection, range, "  ", out);
         write_gate(bisection, &headline, out);
         write_others(bisection, range, out);
     } else if (bisection->history->candidates->len > 2) {

@@ -72,8 +72,8 @@ probed() {
     for _ in 1 2; do
         run -1 inquire bisect --good 2.17.1 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
         says "The regression is after NCCL 2.17.1 and by 2.19.3"
-        says "2.18.1 could not be used: not in the cache"
-        says "2.18.3 could not be used: failed at context on rank 0: cannot load the library"
+        has_row "2.18.1 - not in the cache"
+        grep -qE '^2.18.3 +- +failed at context on rank 0: cannot load the library' <<<"$output"
     done
     equal "$(probed)" "2.17.1 2.19.3 2.18.3"
     run -3 inquire bisect --good 2.18.3 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
