@@ -4,22 +4,11 @@
 
 #include <glob.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 
 void launch_flags_clear(LaunchFlags *flags)
 {
     g_free(flags->launcher);
-}
-
-/* MPICH's mpirun refuses the flag, and needs none. */
-static bool mpirun_is_hydra(void)
-{
-    g_autofree char *version = NULL;
-    g_spawn_sync(NULL, (char **)(const char *[]){"mpirun", "--version", NULL}, NULL,
-                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &version, NULL, NULL,
-                 NULL);
-    return version && (strstr(version, "HYDRA") || strstr(version, "Intel(R) MPI"));
 }
 
 int launch_usual_ranks(void)
@@ -35,7 +24,10 @@ static char *default_launcher(int ranks)
 {
     /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which we do not need. */
     g_setenv("OMPI_MCA_pml", "^cm", FALSE);
-    return g_strdup_printf("mpirun %s-np %d", mpirun_is_hydra() ? "" : "--oversubscribe ", ranks);
+    /* Ranks may outnumber cores. These are for Open MPI 4 and 5, as MPICH refuses the flag. */
+    g_setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", FALSE);
+    g_setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", FALSE);
+    return g_strdup_printf("mpirun -np %d", ranks);
 }
 
 GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, char **args,

@@ -46,7 +46,7 @@ sweep() { # RANKS FLAG...
     says "--jobs: '0' is not a whole number from 1 to 256"
     echo 'sweeps: [bench: footprint]' >m.yaml
     PATH=/nonexistent run -3 "$BUILD/ncclmem" run m.yaml --ranks 3 --jobs 4 --offline
-    says "mpirun --oversubscribe -np 12 "
+    says "mpirun -np 12 "
 }
 
 @test "the default launcher skips Open MPI's slow search for networks, unless the user has chosen" {

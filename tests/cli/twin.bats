@@ -260,7 +260,7 @@ END
     echo "sweeps: [{workload: w, steps: [init, {allreduce: {size: 1K}}]}]" >m.yaml
     unset "${!HWLOC_@}"
     run -0 ncclmem run --offline m.yaml --nccl 2.30.7 --machine "$DUMP" -o out.csv
-    says "mpirun --oversubscribe -np 4 "
+    says "mpirun -np 4 "
     equal "$(rows out.csv ranks,transport)" "4 P2P/CUMEM"
 }
 
