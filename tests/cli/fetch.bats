@@ -79,7 +79,7 @@ END
     says "holds no libnccl.so.2"
     run -2 ncclmem fetch 2.30..2.31
     says "no wheel for CUDA 12 matches 2.30..2.31"
-    run -2 ncclmem fetch 2.18.3 newest
+    run -2 ncclmem fetch newest
     run -2 ncclmem fetch
     PATH=/none run -3 "$BUILD/ncclmem" fetch 2.18.3
     says "needs python3 with pip"

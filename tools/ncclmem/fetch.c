@@ -13,11 +13,6 @@ static bool fetch_all(char **requests, Wheels wheels, GError **error)
     if (!*requests)
         return fail(error, EXIT_BAD_INPUT,
                     "name versions or ranges to fetch, or use --list or --matrix");
-    /* A slip in the last should not wait for the others' downloads. */
-    for (char **request = requests; *request; request++) {
-        if (!release_query_parse(*request, &(ReleaseQuery){0}, error))
-            return false;
-    }
     for (char **request = requests; *request; request++) {
         g_autoptr(GString) paths = g_string_new(NULL);
         if (!download_query(*request, wheels, paths, error) || !print_text(paths->str, error))

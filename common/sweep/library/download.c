@@ -137,15 +137,17 @@ static bool download_locked(const Product *product, const char *requirement,
     return done;
 }
 
-static bool download_release(Wheels wheels, Version version, GError **error)
+static bool download_release(Wheels wheels, Version version, const char *library, GError **error)
 {
-    g_autofree char *release_dir = cache_release_dir(wheels, version);
-    g_autofree char *library = cache_library(wheels, version);
-    if (g_file_test(library, G_FILE_TEST_IS_REGULAR))
+    g_autofree char *name = version_format(version);
+    bool is_cached = g_file_test(library, G_FILE_TEST_IS_REGULAR);
+    say("%s %s for CUDA %d: %s", wheels.product->title, name, wheels.cuda,
+        is_cached ? "already cached" : "fetching");
+    if (is_cached)
         return true;
     if (!cache_prepare(wheels, error))
         return false;
-    g_autofree char *name = version_format(version);
+    g_autofree char *release_dir = cache_release_dir(wheels, version);
     /* pip then takes the newest ".post", which can have code for more GPUs. */
     g_autofree char *requirement = g_strdup_printf("nvidia-%s-cu%d==%s%s", wheels.product->name,
                                                    wheels.cuda, name, version.post ? "" : ".*");
@@ -192,14 +194,10 @@ bool download_query(const char *text, Wheels wheels, GString *paths, GError **er
     if (query.cuda != ANY || wheels.cuda == ANY)
         wheels.cuda = query.cuda == ANY ? cuda_flavours[0] : query.cuda;
     g_autoptr(GArray) versions = resolve(text, &query, wheels, error);
-    g_autoptr(GArray) cached = cache_releases(wheels);
     for (guint i = 0; versions && i < versions->len; i++) {
         Version version = g_array_index(versions, Version, i);
-        g_autofree char *name = version_format(version);
         g_autofree char *library = cache_library(wheels, version);
-        say("%s %s for CUDA %d: %s", wheels.product->title, name, wheels.cuda,
-            versions_contain(cached, version) ? "already cached" : "fetching");
-        if (!download_release(wheels, version, error))
+        if (!download_release(wheels, version, library, error))
             return false;
         g_string_append_printf(paths, "%s\n", library);
     }
