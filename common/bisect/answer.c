@@ -78,7 +78,7 @@ static void write_contrary_peak(const Finding *followed, GString *out)
                            followed->before->label, in_mib(after), followed->after->label);
 }
 
-void answer_write_headline(const Bisection *bisection, GString *out)
+static void write_headline(const Bisection *bisection, GString *out)
 {
     const History *history = bisection->history;
     const char *title = subject_product(history->subject)->title;
@@ -251,7 +251,7 @@ void answer_write(const Bisection *bisection, GString *out)
 {
     Finding headline;
     Range range;
-    answer_write_headline(bisection, out);
+    write_headline(bisection, out);
     g_string_append(out, ".\n");
     bool changed = bisection_headline(bisection, &headline, &range);
     const CaseResult *about =

@@ -3,10 +3,8 @@
 
 #include "bisect/bisection.h"
 
-/* Appends the answer in one sentence, and in full. */
-void answer_write_headline(const Bisection *bisection, GString *out);
+/* Appends the answer. Its first line has the gist. */
 void answer_write(const Bisection *bisection, GString *out);
 
-/* Of the `command` that was typed, and the `answer` that it printed. */
-void bug_report_write(const Bisection *bisection, const char *command, const char *answer,
-                      GString *out);
+/* Of the `command` that was typed, and the `answer` that it printed. `matrix` may be NULL. */
+void bug_report_write(const Matrix *matrix, const char *command, const char *answer, GString *out);

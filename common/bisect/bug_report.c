@@ -19,16 +19,13 @@ static void write_block(const char *heading, const char *language, const char *t
                                fence);
 }
 
-void bug_report_write(const Bisection *bisection, const char *command, const char *answer,
-                      GString *out)
+void bug_report_write(const Matrix *matrix, const char *command, const char *answer, GString *out)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    answer_write_headline(bisection, text);
-    markdown_write("# ", text->str, "\n", out);
+    g_autofree char *headline = g_strndup(answer, strcspn(answer, "\n"));
+    markdown_write("# ", headline, "\n", out);
     g_string_append(out, "\nMeasured with ncclmem " NCCLMEM_VERSION ".\n");
 
     write_block("## To reproduce", "sh", command, out);
-    const Matrix *matrix = bisection->history->subject->options->matrix;
     g_autofree char *yaml = NULL;
     if (matrix && g_file_get_contents(matrix->document->path, &yaml, NULL, NULL))
         write_block("The matrix is:", "yaml", yaml, out);

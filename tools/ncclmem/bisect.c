@@ -177,7 +177,7 @@ static void answer(const Flags *flags, const char *command, const Bisection *bis
     if (!flags->report)
         return;
     g_autoptr(GString) report = g_string_new(NULL);
-    bug_report_write(bisection, command, text->str, report);
+    bug_report_write(bisection->history->subject->options->matrix, command, text->str, report);
     file_write(flags->report, report->str, report->len, *error ? NULL : error);
 }
 
