@@ -42,8 +42,7 @@ static bool has_untimed(const Tuning *tuning, const Trial *trial)
 
 static void add_row(Table *table, const Tuning *tuning, const Trial *trial, guint position)
 {
-    static const char *const remarks[] = {[MERIT_FAILS] = " (fails)",
-                                          [MERIT_COSTS] = " (costs more)",
+    static const char *const remarks[] = {[MERIT_COSTS] = " (costs more)",
                                           [MERIT_NONE] = "",
                                           [MERIT_TOO_SLOW] = " (too slow)",
                                           [MERIT_UNTIMED] = " (too drastic to advise untimed)",
@@ -61,10 +60,12 @@ static void add_row(Table *table, const Tuning *tuning, const Trial *trial, guin
         table_cell(table, "untimed");
     else
         table_cell(table, "%+ld%%", lround(-100 * slowdown));
-    table_cell(table, "%s%s", name,
-               trial == tuning_advised(tuning) && trial != tuning_plain(tuning)
-                   ? " (advised)"
-                   : remarks[tuning_merit(tuning, trial)]);
+    bool is_advised = trial == tuning_advised(tuning) && trial != tuning_plain(tuning);
+    if (trial->trouble)
+        table_cell(table, "%s (fails): %s", name, trial->trouble);
+    else
+        table_cell(table, "%s%s", name,
+                   is_advised ? " (advised)" : remarks[tuning_merit(tuning, trial)]);
 }
 
 static void write_case(const Tuning *tuning, guint position, GString *out)
@@ -107,16 +108,6 @@ static void write_saving(const Tuning *tuning, GString *out)
         g_string_append_printf(out, "This takes the GPU's peak from %.0f to %.0f MiB (%+.0f%%)",
                                in_mib(was), in_mib(now), 100 * (double)(now - was) / (double)was);
     g_string_append(out, tuning->cases->len > 1 ? ", at best:\n\n" : ":\n\n");
-}
-
-static void write_troubles(const Tuning *tuning, GString *out)
-{
-    for (guint i = 0; i < tuning->trials->len; i++) {
-        const Trial *trial = tuning->trials->pdata[i];
-        g_autofree char *name = name_trial(trial);
-        if (trial->trouble && (!i || !tuning_plain(tuning)->trouble || !trial->lacks_memory))
-            g_string_append_printf(out, "%s: %s\n", name, trial->trouble);
-    }
 }
 
 static void write_skips(const Tuning *tuning, GString *out)
@@ -177,7 +168,6 @@ void tuning_write(const Tuning *tuning, GString *out)
 {
     for (guint i = 0; i < tuning->cases->len; i++)
         write_case(tuning, i, out);
-    write_troubles(tuning, out);
     write_skips(tuning, out);
     write_coverage(tuning, out);
     if (tuning_advised(tuning) == tuning_plain(tuning)) {

@@ -35,7 +35,6 @@ static bool check_case(Trial *trial, const CaseResult *item)
         return false;
     const Cell *failure = item ? case_trouble(item) : NULL;
     trial->trouble = failure ? cell_describe(failure) : g_strdup("its case did not run");
-    trial->lacks_memory = failure && failure->status == STATUS_OOM;
     return false;
 }
 

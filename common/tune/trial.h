@@ -18,7 +18,6 @@ typedef struct {
     const Setting *setting; /* the one that the change adds last; NULL when it is empty */
     GArray *figures;        /* of Figures, one per case */
     char *trouble;          /* what went wrong in some case, or NULL */
-    bool lacks_memory;      /* that was it */
     bool cures;             /* its last case is as the better end of the finding to undo */
     bool is_timed;          /* as far as its cases can be */
 } Trial;

@@ -30,7 +30,7 @@ END
 @test "a setting that saves but gives wrong results is never advised" {
     echo '{name: STANDIN_FAULT, try: "wrong:result:0", risk: none}' >table.yaml
     run -0 inquire tune footprint --large 1M --nccl 2.19.3 --table table.yaml
-    says "STANDIN_FAULT=wrong:result:0: failed at allreduce on rank 0: wrong result"
+    says "STANDIN_FAULT=wrong:result:0 (fails): failed at allreduce on rank 0: wrong result"
     says "No setting saves enough"
     equal "$(exports)" ""
 }
