@@ -58,8 +58,8 @@ END
 }
 
 @test "what a newcomer would type works" {
-    equal "$(ncclmem help run)" "$(ncclmem run --help)"
-    equal "$(ncclmem help)" "$(ncclmem --help)"
+    run -2 ncclmem help
+    says "Commands, each with its own --help"
     plan=$("$BUILD/bench_graph_sweep" --dry-run --graphs 2 --nccl 2.19.3+cuda12.3)
     for command in run explain tune; do
         equal "$(ncclmem $command bench_graph_sweep --dry-run --graphs 2 --nccl 2.19.3+cuda12.3)" "$plan"

@@ -35,12 +35,6 @@ static ExitCode without_command(GStrv *args, GError **error)
 
 int main(int argc, char **argv)
 {
-    /* `ncclmem help run` is `ncclmem run --help`. */
-    static char help[] = "--help";
-    if (argc > 1 && argc <= 3 && g_str_equal(argv[1], "help")) {
-        argv[1] = argv[argc - 1];
-        argv[argc - 1] = help;
-    }
     Command *run = without_command;
     g_autofree char *name = g_strdup("ncclmem");
     for (size_t i = 0; argc > 1 && i < G_N_ELEMENTS(commands); i++) {
