@@ -8,23 +8,16 @@
 
 /* The scratch files that exist, each under both its names, for the signal handler. */
 static char scratches[4][2][PATH_MAX];
+static size_t count;
 
 static void remove_and_die(int number)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(scratches); i++) {
+    for (size_t i = 0; i < count; i++) {
         unlink(scratches[i][0]);
         unlink(scratches[i][1]);
     }
     signal(number, SIG_DFL);
     raise(number);
-}
-
-static size_t slot_of(const char *path)
-{
-    size_t slot = 0;
-    while (slot + 1 < G_N_ELEMENTS(scratches) && !g_str_equal(scratches[slot][0], path))
-        slot++;
-    return slot;
 }
 
 Scratch *scratch_new(const char *suffix)
@@ -33,7 +26,8 @@ Scratch *scratch_new(const char *suffix)
     g_autofree char *unique = g_uuid_string_random();
     char *path = g_strdup_printf("%s/.ncclmem-run-%.8s%s",
                                  access(".", W_OK) ? g_get_tmp_dir() : ".", unique, suffix);
-    size_t slot = slot_of("");
+    g_assert(count < G_N_ELEMENTS(scratches));
+    size_t slot = count++;
     g_strlcpy(scratches[slot][0], path, PATH_MAX);
     g_snprintf(scratches[slot][1], PATH_MAX, "%s" PARTIAL_SUFFIX, path);
     static const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
@@ -48,9 +42,9 @@ void scratch_free(Scratch *path)
 {
     if (!path)
         return;
-    g_autofree char *partial = g_strconcat(path, PARTIAL_SUFFIX, NULL);
-    unlink(path);
-    unlink(partial);
-    *scratches[slot_of(path)][0] = '\0';
+    count--;
+    g_assert(g_str_equal(path, scratches[count][0]));
+    unlink(scratches[count][0]);
+    unlink(scratches[count][1]);
     g_free(path);
 }

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+/* They are freed in the reverse order of their making, as g_autoptr does it. */
 typedef char Scratch;
 Scratch *scratch_new(const char *suffix);
 void scratch_free(Scratch *path);
