@@ -4,6 +4,8 @@
 #include "gate/formats.h"
 #include "model/plan.h"
 #include "results/levels.h"
+#include "tables/coverage.h"
+#include "tables/leak_table.h"
 
 #define MOST_OTHERS 5
 
@@ -12,11 +14,21 @@ static const char *label_at(const Bisection *bisection, int position)
     return history_at(bisection->history, position)->label;
 }
 
+/* "176.0 B per call", or "none". */
+static void write_leak(const Finding *finding, int64_t figure, GString *out)
+{
+    g_autoptr(LeakVerdict) verdict = leak_verdict_new(finding->after);
+    if (figure)
+        leak_write_rate(verdict, finding->metric, (double)figure / LEAK_CYCLES, out);
+    else
+        g_string_append(out, "none");
+}
+
 static void write_figure(const Finding *finding, int64_t figure, GString *out)
 {
     const CaseResult *troubled = finding->at_after ? finding->after : finding->before;
     if (finding->kind == FINDING_LEAK)
-        leak_write_figure(finding, figure, out);
+        write_leak(finding, figure, out);
     else if (finding->kind != FINDING_TROUBLE)
         metric_write_amount(finding->metric, figure, out);
     else
@@ -66,7 +78,7 @@ static void write_contrary_peak(const Finding *followed, GString *out)
                            followed->before->label, in_mib(after), followed->after->label);
 }
 
-void answer_write_headline(const Bisection *bisection, GString *out)
+static void write_headline(const Bisection *bisection, GString *out)
 {
     const History *history = bisection->history;
     const char *title = subject_product(history->subject)->title;
@@ -95,7 +107,7 @@ void answer_write_headline(const Bisection *bisection, GString *out)
     else if (g_array_index(bisection->boundaries, Boundary, 0).is_gradual)
         g_string_append_printf(
             out,
-            "No single %s is to blame, as the change is gradual. It passes halfway at %s, where ",
+            "No single %s is to blame, as the change is gradual. Its largest step is by %s, where ",
             title, after);
     else if (bisection_share(bisection, range) < AT_LEAST_HALF)
         g_string_append_printf(out,
@@ -139,23 +151,9 @@ static void write_probes(const Bisection *bisection, GString *out)
     table_write(table, out);
 }
 
-static void write_unusable(const Bisection *bisection, Range range, const char *start, GString *out)
-{
-    for (int position = range.last_old + 1; position < range.first_new; position++) {
-        g_autofree char *obstacle = bisection_obstacle(bisection, position);
-        if (obstacle)
-            g_string_append_printf(out, "%s%s could not be used: %s\n", start,
-                                   label_at(bisection, position), obstacle);
-    }
-}
-
 /* The gate's report on a pair, for one metric. It names what else differed between the two runs. */
 static void write_gate(const Bisection *bisection, const Finding *finding, GString *out)
 {
-    if (finding->kind == FINDING_LEAK) {
-        leak_write_verdicts(finding, out);
-        return;
-    }
     if (finding->before->failure) {
         g_autofree char *failure = cell_describe(finding->before->failure);
         g_string_append_printf(out, "  with %s: %s\n", finding->before->label, failure);
@@ -216,7 +214,12 @@ static void write_survey(const Bisection *bisection, const CaseResult *about, GS
                          finding_is_regression(finding) ? "  worse:  " : "  better: ", out);
         }
     }
-    write_unusable(bisection, (Range){0, (int)bisection->history->candidates->len - 1}, "", out);
+    for (int position = 0; position < (int)bisection->history->candidates->len; position++) {
+        g_autofree char *obstacle = bisection_obstacle(bisection, position);
+        if (obstacle)
+            g_string_append_printf(out, "%s could not be used: %s\n", label_at(bisection, position),
+                                   obstacle);
+    }
 }
 
 static void write_coverage(const Bisection *bisection, GString *out)
@@ -224,21 +227,20 @@ static void write_coverage(const Bisection *bisection, GString *out)
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
     for (guint i = 0; i < bisection->history->candidates->len; i++)
         g_ptr_array_extend(cases, history_at(bisection->history, (int)i)->cases, NULL, NULL);
-    g_autoptr(StringSet) transports = string_set_new();
-    for (guint i = 0; i < cases->len; i++)
-        case_collect_transports(cases->pdata[i], transports);
     g_autoptr(StringSet) caveats = cases_caveats(cases);
-    g_autofree char *covered = string_set_join(transports, ", ");
-    g_autofree char *models = cases_join_fact(cases, FACT_GPU, ", ");
-    g_autofree char *settings = cases_join_fact(cases, FACT_INHERITED, ", ");
+    g_autofree char *coverage = cases_describe_coverage(cases);
     g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
     if (*gaps)
         g_string_append_printf(out, "\nNot compared:\n  %s\n", gaps);
-    g_string_append_printf(out, "\nOn %s. Transports covered: %s.\n", models,
-                           *covered ? covered : "none recorded");
+    g_string_append(out, "\nThe probes ran with:\n");
+    static const Fact facts[] = {FACT_GPU, FACT_DRIVER, FACT_HCAS, FACT_INHERITED};
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        g_autofree char *values = cases_join_fact(cases, facts[i], ", ");
+        if (*values)
+            g_string_append_printf(out, "  %s: %s\n", fact_info[facts[i]].title, values);
+    }
+    g_string_append_printf(out, "%s\n", coverage);
     string_set_write_lines(caveats, out);
-    if (*settings)
-        g_string_append_printf(out, "The probes inherited %s.\n", settings);
     if (bisection->history->may_lack_releases)
         g_string_append(
             out,
@@ -249,7 +251,7 @@ void answer_write(const Bisection *bisection, GString *out)
 {
     Finding headline;
     Range range;
-    answer_write_headline(bisection, out);
+    write_headline(bisection, out);
     g_string_append(out, ".\n");
     bool changed = bisection_headline(bisection, &headline, &range);
     const CaseResult *about =
@@ -262,7 +264,6 @@ void answer_write(const Bisection *bisection, GString *out)
     } else if (changed) {
         write_probes(bisection, out);
         g_string_append_printf(out, "\n%s -> %s\n", headline.before->label, headline.after->label);
-        write_unusable(bisection, range, "  ", out);
         write_gate(bisection, &headline, out);
         write_others(bisection, range, out);
     } else if (bisection->history->candidates->len > 2) {

@@ -13,6 +13,7 @@ static void candidate_free(gpointer data)
     g_free(candidate->label);
     g_free(candidate->target);
     g_ptr_array_unref(candidate->cases);
+    results_free(candidate->measured);
     g_free(candidate);
 }
 
@@ -204,4 +205,20 @@ GPtrArray *candidates_list(const Ends *ends, const Results *recorded, bool *may_
         return g_steal_pointer(&candidates);
     error_set(error, EXIT_BAD_INPUT, "both ends are the same library");
     return NULL;
+}
+
+int candidates_choose(const GPtrArray *candidates, Range range, const bool *unusable)
+{
+    int best = -1;
+    int least = G_MAXINT;
+    for (int position = range.last_old + 1; position < range.first_new; position++) {
+        const Candidate *candidate = candidates->pdata[position];
+        int cost = ABS(2 * position - range.last_old - range.first_new) +
+                   (candidate->is_settled ? 0 : 2 * range.first_new);
+        if (!unusable[position] && cost < least) {
+            best = position;
+            least = cost;
+        }
+    }
+    return best;
 }

@@ -10,10 +10,10 @@ typedef struct {
     bool is_release;
     bool is_bad; /* it is the end that the user called bad */
     /* What a search has learnt of it. */
-    GPtrArray *cases;        /* of CaseResult, which it borrows */
-    const Results *measured; /* its probe in this search, or NULL if any of it was on record */
-    bool is_settled;         /* there is nothing more to measure */
-    bool is_missing;         /* offline, and not in the cache */
+    GPtrArray *cases;  /* of CaseResult, which it borrows */
+    Results *measured; /* its probe in this search, or NULL if it was on record */
+    bool is_settled;   /* there is nothing more to measure */
+    bool is_missing;   /* offline, and not in the cache */
 } Candidate;
 
 /* What the user asked for. Any text may be NULL. */
@@ -31,3 +31,11 @@ typedef struct {
  */
 GPtrArray *candidates_list(const Ends *ends, const Results *recorded, bool *may_lack,
                            GError **error);
+
+/* Positions among them. `last_old` is like the old end and `first_new` like the new one. */
+typedef struct {
+    int last_old, first_new;
+} Range;
+
+/* The one to probe next, or -1: that nearest to the middle, with those that are settled first. */
+int candidates_choose(const GPtrArray *candidates, Range range, const bool *unusable);

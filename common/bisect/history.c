@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "bisect/finding.h"
+#include "bisect/probe_file.h"
 #include "model/job_params.h"
 #include "profile/fingerprint.h"
 #include "results/levels.h"
@@ -114,7 +115,7 @@ static void mention_old_defaults(History *history, const Case *wanted, GHashTabl
     history->has_old_defaults = true;
     say("%s has %s with the old defaults, which cannot stand for a probe; give --%s %s to search "
         "those rows",
-        history->probe_file->path, key.bench, param->name, param->implied);
+        history->results_path, key.bench, param->name, param->implied);
 }
 
 /* Gives the candidate the runs of WHAT in `results`, and settles it if none is lacking. */
@@ -127,7 +128,6 @@ static bool adopt_cases(History *history, Candidate *candidate, const Results *r
     g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
     g_autoptr(GPtrArray) expected = sweeps_expand(sweeps, options->only, libraries, NULL, error);
     g_autoptr(GHashTable) by_stem = index_by_stem(results, candidate->label);
-    g_autoptr(GHashTable) adopted = cases_index(candidate->cases);
     candidate->is_settled = true;
     for (guint i = 0; expected && i < expected->len; i++) {
         const Case *wanted = expected->pdata[i];
@@ -140,7 +140,7 @@ static bool adopt_cases(History *history, Candidate *candidate, const Results *r
                 continue;
             if (!check_rows(wanted, item, results->source, error))
                 return false;
-            if (g_hash_table_insert(adopted, &item->key, item))
+            if (!cases_find_match(candidate->cases, item))
                 g_ptr_array_add(candidate->cases, item);
             found |= is_run_of(wanted, item, false);
         }
@@ -176,7 +176,7 @@ static bool check_build(const History *history, const Candidate *candidate, GErr
     return !build || g_str_has_prefix(recorded, build) ||
            fail(error, EXIT_BAD_INPUT,
                 "%s has %s as build '%s', but this search is of '%s'; use another --results",
-                history->probe_file->path, candidate->label, recorded, build);
+                history->results_path, candidate->label, recorded, build);
 }
 
 static bool is_here(const History *history, const Candidate *candidate, GError **error)
@@ -190,14 +190,14 @@ History *history_open(const Subject *subject, const Ends *ends, const char *resu
 {
     g_autoptr(History) history = g_new(History, 1);
     *history = (History){.subject = subject,
-                         .probe_file = probe_file_open(results_path, error),
-                         .measured = g_ptr_array_new_with_free_func((GDestroyNotify)results_free)};
-    if (history->probe_file)
+                         .results_path = results_path,
+                         .recorded = probe_file_read(results_path, error)};
+    if (history->recorded)
         history->candidates =
-            candidates_list(ends, history->probe_file->results, &history->may_lack_releases, error);
+            candidates_list(ends, history->recorded, &history->may_lack_releases, error);
     for (guint i = 0; history->candidates && i < history->candidates->len; i++) {
         Candidate *candidate = history->candidates->pdata[i];
-        if (!adopt_cases(history, candidate, history->probe_file->results, error) ||
+        if (!adopt_cases(history, candidate, history->recorded, error) ||
             !check_build(history, candidate, error) ||
             (!candidate->is_settled && !candidate->is_release &&
              !is_here(history, candidate, error)))
@@ -210,9 +210,8 @@ void history_free(History *history)
 {
     if (!history)
         return;
-    probe_file_free(history->probe_file);
+    results_free(history->recorded);
     g_clear_pointer(&history->candidates, g_ptr_array_unref);
-    g_ptr_array_unref(history->measured);
     g_free(history);
 }
 
@@ -231,15 +230,14 @@ static bool timed_out(const Results *results)
 static bool check_like_recorded(const History *history, const Results *results, const Rules *rules,
                                 GError **error)
 {
-    if (!history->probe_file->path)
+    if (!history->results_path)
         return true;
-    g_autoptr(GHashTable) probed = cases_index(results->cases);
     bool alike = true;
     for (guint i = 0; alike && i < history->candidates->len; i++) {
         const GPtrArray *cases = history_at(history, (int)i)->cases;
         for (guint j = 0; alike && j < cases->len; j++) {
             const CaseResult *recorded = cases->pdata[j];
-            const CaseResult *item = g_hash_table_lookup(probed, &recorded->key);
+            const CaseResult *item = cases_find_match(results->cases, recorded);
             alike = !item || cases_check_alike(recorded, item, rules, error);
         }
     }
@@ -259,16 +257,13 @@ bool history_probe(History *history, int position, const Rules *rules, GError **
 
     Subject subject = history_subject(history, candidate, NULL);
     g_autoptr(Scratch) file = scratch_new(".csv");
-    if (!subject_fetch(&subject, error) ||
-        !probe_file_extract(history->probe_file, candidate->label, file, error))
-        return false;
-    Results *results = subject_measure(&subject, file, error);
+    Results *results =
+        subject_fetch(&subject, error) ? subject_measure(&subject, file, error) : NULL;
     if (!results)
         return false;
-    g_ptr_array_add(history->measured, results);
-    candidate->measured = candidate->cases->len ? NULL : results;
+    candidate->measured = results;
     bool kept = check_like_recorded(history, results, rules, error) &&
-                (timed_out(results) || probe_file_append(history->probe_file, file, error)) &&
+                (timed_out(results) || probe_file_append(history->results_path, file, error)) &&
                 adopt_cases(history, candidate, results, error);
     candidate->is_settled = true;
     return kept;

@@ -8,11 +8,11 @@
 
 /* What a search asks of one launch, on top of what the user did. */
 typedef struct {
-    const char *libraries[2];  /* items of the product's flag, in place of the subject's; or NULL */
-    const CaseResult *only;    /* this case, and those that a filter cannot tell from it; or NULL */
-    const GPtrArray *variants; /* of Words, or NULL */
-    bool is_timed;             /* each case times an all-reduce, in place of its own steps */
-    bool runs_cases_singly;    /* whatever --jobs says */
+    const char *libraries[2]; /* items of the product's flag, in place of the subject's; or NULL */
+    const CaseResult *only;   /* this case, and those that a filter cannot tell from it; or NULL */
+    Words *settings;          /* on top of those of each case, or NULL */
+    bool is_timed;            /* each case times an all-reduce, in place of its own steps */
+    bool runs_cases_singly;   /* whatever --jobs says */
 } Variation;
 
 /* A copy of one, to be given another variation, borrows all the rest. */
@@ -27,8 +27,9 @@ typedef struct {
 /* A command line, once the command's own flags are taken out. */
 typedef struct {
     LaunchFlags launch;
-    Axes *typed;     /* the benchmarks' flags */
-    char **operands; /* they start with "bench_graph_sweep", "graph_sweep" or a matrix */
+    Axes *typed;       /* the benchmarks' flags */
+    char **operands;   /* they start with "bench_graph_sweep", "graph_sweep" or a matrix */
+    bool is_plain_run; /* as in `run` and `gate`: it takes --output, and "nvshmem" is a matrix */
 } CommandRequest;
 
 CommandRequest command_request_new(void);
@@ -41,10 +42,6 @@ bool program_choose(Program *program, const char *word, bool takes_bare_name);
 /* It borrows from the request. */
 Subject *subject_new(const CommandRequest *request, const Benchmark *const *benchmarks,
                      GError **error);
-
-/* The same for `run` and `gate`, which take --output, and to which "nvshmem" is a matrix. */
-Subject *subject_new_to_run(const CommandRequest *request, const Benchmark *const *benchmarks,
-                            GError **error);
 
 /* For --dry-run, prints the cases and returns true. */
 bool subject_ends_dry(const Subject *subject, GError **error);
@@ -74,7 +71,7 @@ ExitCode subject_run(const Subject *subject, GStrv *warnings, GError **error);
 bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, GError **error);
 
 /*
- * Measures into `file`, keeping the cases that that has already. A case that fails is a result like
+ * Measures into `file`. A case that fails is a result like
  * any other, but for one that shows that this machine cannot measure just now.
  */
 Results *subject_measure(const Subject *subject, const Scratch *file, GError **error);

@@ -86,7 +86,7 @@ static bool choose_cases(Tuning *tuning, GError **error)
 
 /* How many cases have the setting, from their own `env` or by inheritance: with `value`, if not
  * NULL. */
-static guint count_users(Tuning *tuning, const char *name, const char *value)
+static guint count_users(const Tuning *tuning, const char *name, const char *value)
 {
     guint count = 0;
     for (guint i = 0; i < tuning->cases->len; i++) {
@@ -95,11 +95,8 @@ static guint count_users(Tuning *tuning, const char *name, const char *value)
         g_autoptr(Words) own = words_parse(item->key.env);
         words_merge(all, own);
         const char *has = words_get(all, name);
-        if (!has || !*has || (value && !g_str_equal(has, value)))
-            continue;
-        const char *others = words_get(tuning->had, name);
-        words_set(tuning->had, name, others && !g_str_equal(others, has) ? "..." : has);
-        count++;
+        if (has && *has && (!value || g_str_equal(has, value)))
+            count++;
     }
     return count;
 }
@@ -113,36 +110,28 @@ static void add_single(Tuning *tuning, const Setting *setting, const char *value
 
 static void add_singles(Tuning *tuning, const Setting *setting)
 {
-    Relevance relevance = SETTING_IS_FOREIGN;
+    bool applies = false;
     for (guint i = 0; i < tuning->cases->len; i++)
-        relevance = MAX(relevance, setting_relevance(setting, tuning->cases->pdata[i]));
+        applies |= setting_applies(setting, tuning->cases->pdata[i]);
     if (count_users(tuning, setting->name, NULL))
         add_single(tuning, setting, NULL);
-    if (relevance == SETTING_LACKS_TRANSPORT)
-        string_set_add(tuning->untried, setting->name);
-    for (guint i = 0; relevance == SETTING_APPLIES && i < value_count(setting->values); i++) {
+    for (guint i = 0; applies && i < value_count(setting->values); i++) {
         const char *value = value_item(setting->values, i)->text;
         if (count_users(tuning, setting->name, value) < tuning->cases->len)
             add_single(tuning, setting, value);
     }
 }
 
-/* Measures `count` trials, and times those that save, beside the cases as they are. */
-static bool measure_trials(Tuning *tuning, guint first, guint count, const Subject *subject,
-                           GError **error)
+/* One that saves is timed too, and so are the cases as they are. */
+static bool measure(const Tuning *tuning, Trial *trial, const Subject *subject, GError **error)
 {
-    g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    for (guint i = first; i < first + count; i++)
-        g_ptr_array_add(trials, tuning->trials->pdata[i]);
-    if (!trials_measure(trials, subject, tuning->cases, tuning->aim.cure, error))
+    Trial *plain = tuning->trials->pdata[0];
+    if (!trial_measure(trial, subject, tuning->cases, tuning->aim.undo, error))
         return false;
-    for (guint i = count; i-- > 0;) {
-        if (memory_merit(trials->pdata[i], tuning_plain(tuning)) != MERIT_SAVES)
-            g_ptr_array_remove_index(trials, i);
-    }
-    if (trials->len && !tuning_plain(tuning)->is_timed)
-        g_ptr_array_insert(trials, 0, tuning->trials->pdata[0]);
-    return trials_time(trials, subject, tuning->cases, error);
+    if (memory_merit(trial, plain) != MERIT_SAVES)
+        return true;
+    return trial_time(plain, subject, tuning->cases, error) &&
+           trial_time(trial, subject, tuning->cases, error);
 }
 
 static Figures total_of(const Trial *trial)
@@ -155,23 +144,23 @@ static Figures total_of(const Trial *trial)
     return total;
 }
 
+/* The change must come off the peak too, or the cost has only moved. */
 static bool is_cure(const Tuning *tuning, const Trial *trial)
 {
     const Trial *plain = tuning_plain(tuning);
     if (!trial->cures || plain->trouble || tuning_merit(tuning, trial) != MERIT_SAVES)
         return false;
+    const Finding *undo = tuning->aim.undo;
     int64_t saved = total_of(plain).gpu_bytes - total_of(trial).gpu_bytes;
-    return !tolerance_exceeded(metrics[METRIC_GPU].tolerance, saved, tuning->aim.cure.gpu_bytes);
+    return !tolerance_exceeded(metrics[METRIC_GPU].tolerance, saved,
+                               ABS(undo->at_after - undo->at_before));
 }
 
-/* All in one launch, unless any may be the last. */
 static bool measure_singles(Tuning *tuning, const Subject *subject, GError **error)
 {
     GPtrArray *trials = tuning->trials;
-    if (!tuning->aim.cure.is_undone)
-        return measure_trials(tuning, 1, trials->len - 1, subject, error);
     for (guint i = 1; i < trials->len; i++) {
-        if (!measure_trials(tuning, i, 1, subject, error))
+        if (!measure(tuning, trials->pdata[i], subject, error))
             return false;
         tuning->is_cured = is_cure(tuning, trials->pdata[i]);
         if (tuning->is_cured)
@@ -190,23 +179,17 @@ static int compare_savings(gconstpointer left, gconstpointer right)
     return ORDER_OF(order, 0);
 }
 
-/* The best trial of each setting that is worth mixing, best first. */
+/* The trials that are worth mixing, best first. */
 static GPtrArray *find_winners(const Tuning *tuning)
 {
-    g_autoptr(GPtrArray) worthy = g_ptr_array_new();
+    GPtrArray *winners = g_ptr_array_new();
     for (guint i = 1; i < tuning->trials->len; i++) {
         Trial *trial = tuning->trials->pdata[i];
         Merit merit = tuning_merit(tuning, trial);
         if (merit == MERIT_SAVES || (merit == MERIT_NONE && trial->setting->with_others))
-            g_ptr_array_add(worthy, trial);
+            g_ptr_array_add(winners, trial);
     }
-    g_ptr_array_sort(worthy, compare_savings);
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    GPtrArray *winners = g_ptr_array_new();
-    for (guint i = 0; i < worthy->len; i++) {
-        if (g_hash_table_add(taken, (Setting *)((const Trial *)worthy->pdata[i])->setting))
-            g_ptr_array_add(winners, worthy->pdata[i]);
-    }
+    g_ptr_array_sort(winners, compare_savings);
     return winners;
 }
 
@@ -221,11 +204,13 @@ static bool mix_winners(Tuning *tuning, const Subject *subject, GError **error)
     g_autoptr(GPtrArray) winners = find_winners(tuning);
     for (guint i = 0; i < winners->len; i++) {
         Trial *trial = winners->pdata[i];
+        if (words_has(tuning_advised(tuning)->change, trial->setting->name))
+            continue;
         if (tuning->ladder->len > 1) {
             Words *change = words_copy(tuning_advised(tuning)->change);
             words_merge(change, trial->change);
             trial = trials_add(tuning->trials, change, trial->setting);
-            if (!measure_trials(tuning, tuning->trials->len - 1, 1, subject, error))
+            if (!measure(tuning, trial, subject, error))
                 return false;
         }
         if (tuning_merit(tuning, trial) == MERIT_SAVES &&
@@ -255,10 +240,8 @@ Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim a
     g_autoptr(Tuning) tuning = g_new(Tuning, 1);
     *tuning = (Tuning){.aim = aim,
                        .cases = g_ptr_array_new(),
-                       .had = words_new(),
                        .trials = trials_new(),
-                       .ladder = g_ptr_array_new(),
-                       .untried = string_set_new()};
+                       .ladder = g_ptr_array_new()};
     if (!aim.as_it_is)
         tuning->aim.as_it_is = tuning->results = measure_as_it_is(subject, error);
     if (!tuning->aim.as_it_is || !choose_cases(tuning, error))
@@ -276,9 +259,7 @@ void tuning_free(Tuning *tuning)
         return;
     results_free(tuning->results);
     g_ptr_array_unref(tuning->cases);
-    g_tree_unref(tuning->had);
     g_ptr_array_unref(tuning->trials);
     g_ptr_array_unref(tuning->ladder);
-    g_tree_unref(tuning->untried);
     g_free(tuning);
 }

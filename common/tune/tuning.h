@@ -20,18 +20,17 @@ typedef struct {
     double most_slowdown;
     const CaseKey *key;      /* of the only case to tune, or NULL */
     const Results *as_it_is; /* just measured here, one case at a time; or NULL */
-    Cure cure;               /* it stops at a setting that is this, and advises that alone */
+    const Finding
+        *undo; /* an amount of GPU memory, or NULL. A setting that undoes it is the last. */
 } TuningAim;
 
 typedef struct {
     TuningAim aim;
-    Results *results;   /* as it is, if the aim had none */
-    GPtrArray *cases;   /* the CaseResults of those that are tuned, as they are */
-    Words *had;         /* the settings of the table that the user has */
-    GPtrArray *trials;  /* the first changes nothing; then come single ones, then mixtures */
-    StringSet *untried; /* settings for transports that no case used */
-    GPtrArray *ladder;  /* from the first trial to the advised one, each with one more setting */
-    bool is_cured;      /* by the last trial */
+    Results *results;  /* as it is, if the aim had none */
+    GPtrArray *cases;  /* the CaseResults of those that are tuned, as they are */
+    GPtrArray *trials; /* the first changes nothing; then come single ones, then mixtures */
+    GPtrArray *ladder; /* from the first trial to the advised one, each with one more setting */
+    bool is_cured;     /* by the last trial */
 } Tuning;
 
 /* Refuses, before anything is fetched or measured, what cannot be tuned. */

@@ -18,10 +18,11 @@ END
     run -0 inquire tune graph_sweep --compute off --graphs 2 --ops 8 --hcas 8 --nccl 2.19.3 --table table.yaml
     equal "$(exports)" "export NCCL_MAX_CTAS=4" "export NCCL_CUMEM_ENABLE=0"
     says "This takes the GPU's peak from 276 to 124 MiB (-55%)"
-    says "# Takes the GPU's peak from 156 to 124 MiB"
+    grep -qE '^ *156.0 .* NCCL_MAX_CTAS=4$' <<<"$output"
     says "# Risk: fewer channels."
     says "Transports covered: NET/IB (emulated). Not covered: NET/Socket, NVLS, P2P, SHM."
-    says "Not tried, as they are for those: NCCL_NVLS_ENABLE."
+    says "Settings for a transport that is not covered were not tried."
+    never_says NCCL_NVLS_ENABLE
     says "Speed was not measured"
     never_says NCCL_FUTURE
 }
@@ -29,7 +30,7 @@ END
 @test "a setting that saves but gives wrong results is never advised" {
     echo '{name: STANDIN_FAULT, try: "wrong:result:0", risk: none}' >table.yaml
     run -0 inquire tune footprint --large 1M --nccl 2.19.3 --table table.yaml
-    says "STANDIN_FAULT=wrong:result:0: failed at allreduce on rank 0: wrong result"
+    says "STANDIN_FAULT=wrong:result:0 (fails): failed at allreduce on rank 0: wrong result"
     says "No setting saves enough"
     equal "$(exports)" ""
 }
@@ -37,12 +38,12 @@ END
 @test "a setting that the user has is said to cost, from the environment or from nccl.conf" {
     echo '[name: NCCL_MIN_NCHANNELS, name: NCCL_MIN_CTAS]' >table.yaml
     NCCL_MIN_NCHANNELS=12 NCCL_MIN_CTAS=1 run -0 inquire tune comm_sweep --traffic single --comms 1 --nccl 2.30.7 --table table.yaml
-    says "Your NCCL_MIN_NCHANNELS=12 is costing memory. Going without takes the GPU's peak from 200 to 100 MiB"
-    never_says "Your NCCL_MIN_CTAS"
+    says "without NCCL_MIN_NCHANNELS (advised)"
+    says "This takes the GPU's peak from 200 to 100 MiB"
     equal "$(exports)" "unset NCCL_MIN_NCHANNELS"
     echo NCCL_MIN_CTAS=9 >nccl.conf
     NCCL_CONF_FILE=$PWD/nccl.conf run -0 inquire tune comm_sweep --traffic single --comms 1 --nccl 2.30.7 --table table.yaml
-    says "without NCCL_MIN_CTAS=9"
+    says "without NCCL_MIN_CTAS"
 }
 
 @test "a value that only some cases have is still tried, whatever --only says of it" {
@@ -58,8 +59,9 @@ END
     cp "$STANDINS/libnvshmem-3.4.so" nvshmem.so
     NVSHMEM_DISABLE_NCCL=0 run -0 inquire tune bench_nvshmem --size 2M --nvshmem ./nvshmem.so --nccl 2.19.3
     equal "$(exports)" "export NVSHMEM_DISABLE_NCCL=1"
-    says "init from 268 to 70 MiB (-74%)"
-    says "without NVSHMEM_DISABLE_NCCL=0"
+    grep -qE ' 268.0 .* as it is$' <<<"$output"
+    grep -qE ' 70.0 .* NVSHMEM_DISABLE_NCCL=1 \(advised\)$' <<<"$output"
+    says "without NVSHMEM_DISABLE_NCCL"
 }
 
 @test "speed is measured where each rank has a GPU on a real fabric" {

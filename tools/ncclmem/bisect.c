@@ -1,7 +1,7 @@
 /* ncclmem bisect: finds the release that changed something, and with --explain says why. */
 #include "commands.h"
-#include "inquiry.h"
 #include "rule_flags.h"
+#include "usage.h"
 
 #include "base/file.h"
 #include "benchmarks.h"
@@ -56,12 +56,12 @@ static bool parse_flags(GStrv *args, Flags *flags, GError **error)
         LAUNCH_ENTRIES(flags->request.launch),
         {0},
     };
-    return inquiry_parse(
-        args, entries, &flags->request,
-        "Finds the first release, or build, at which WHAT needs more memory or less.",
-        "0 a fix or no difference, 1 a regression, 2 bad usage or cannot be judged,\n3 cannot "
-        "measure or fetch here.",
-        error);
+    CommandUsage usage = {
+        "WHAT", "Finds the first release, or build, at which WHAT needs more memory or less.",
+        WHAT_HELP "Exit codes: 0 a fix or no difference, 1 a regression, 2 bad usage or cannot be "
+                  "judged,\n3 cannot measure or fetch here.",
+        entries, &flags->request};
+    return usage_parse(args, usage, error);
 }
 
 static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus, GError **error)
@@ -83,9 +83,9 @@ static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus
         return fail(error, EXIT_BAD_INPUT, "--report: the name must end in .md");
     /* Results that exist may be read-only, as long as they have every probe. */
     return (!flags->explain || tuning_check(subject, error)) &&
-           inquiry_check_output("report", flags->report, error) &&
+           usage_check_output("report", flags->report, error) &&
            ((flags->results && g_file_test(flags->results, G_FILE_TEST_IS_REGULAR)) ||
-            inquiry_check_output("results", flags->results, error));
+            usage_check_output("results", flags->results, error));
 }
 
 static const Explanation *find_explanation(const Explanations *all, const CaseResult *item)
@@ -101,15 +101,13 @@ static const Explanation *find_explanation(const Explanations *all, const CaseRe
 static bool explain(const History *history, const Finding *finding, Range range, GString *out,
                     GError **error)
 {
-    if (finding->kind == FINDING_LEAK)
-        leak_write_steps(finding, out);
+    g_string_append_c(out, '\n');
     if (finding->kind == FINDING_LEAK && finding->metric != METRIC_GPU &&
         finding->metric != METRIC_HOST_PINNED) {
         g_string_append(
             out, "No function can be named, as a trace sees only the CUDA driver's memory.\n");
         return true;
     }
-    g_string_append(out, out->len ? "\n" : "");
     Subject subject = history_subject(history, history_at(history, range.last_old),
                                       history_at(history, range.first_new));
     subject.variation.only = finding->after;
@@ -127,29 +125,12 @@ static bool explain(const History *history, const Finding *finding, Range range,
     return true;
 }
 
-static bool is_as_the_better_end(const CaseResult *item, const void *data)
-{
-    const Finding *finding = data;
-    int64_t figure = finding_figure(finding, item);
-    return figure != UNKNOWN &&
-           !tolerance_exceeded(metrics[METRIC_GPU].tolerance,
-                               MIN(finding->at_before, finding->at_after), figure);
-}
-
-/* Only an amount of GPU memory has one. */
-static Cure cure_for(const Finding *finding)
-{
-    bool is_amount = finding->kind == FINDING_GROWTH || finding->kind == FINDING_LEVEL;
-    if (!is_amount || finding->metric != METRIC_GPU)
-        return (Cure){0};
-    return (Cure){is_as_the_better_end, finding, ABS(finding->at_after - finding->at_before)};
-}
-
 /* On the end that has the problem, since that is the library which its user runs. */
 static bool tune(const Bisection *bisection, const Finding *finding, Range range, GString *out,
                  GError **error)
 {
     const History *history = bisection->history;
+    g_string_append_c(out, '\n');
     const Cell *failure =
         (finding_is_regression(finding) ? finding->after : finding->before)->failure;
     if (finding->kind == FINDING_TROUBLE && (!failure || failure->status != STATUS_OOM)) {
@@ -169,10 +150,12 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
     g_autoptr(Settings) settings = settings_load(NULL, error);
     if (!settings || !subject_fetch(&subject, error))
         return false;
+    const Finding *whole = bisection->followed ? bisection->followed : finding;
+    bool is_amount = whole->kind == FINDING_GROWTH || whole->kind == FINDING_LEVEL;
     TuningAim aim = {.most_slowdown = DEFAULT_MOST_SLOWDOWN,
                      .key = &finding->after->key,
                      .as_it_is = subject.options->jobs == 1 ? worse->measured : NULL,
-                     .cure = cure_for(bisection->followed ? bisection->followed : finding)};
+                     .undo = is_amount && whole->metric == METRIC_GPU ? whole : NULL};
     g_autoptr(Tuning) tuning = tuning_run(&subject, settings, aim, error);
     if (tuning)
         tuning_write(tuning, out);
@@ -180,32 +163,30 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
 }
 
 /* What was found before an error is printed and reported all the same. */
-static void answer(const Flags *flags, const Bisection *bisection, GError **error)
+static void answer(const Flags *flags, const char *command, const Bisection *bisection,
+                   GError **error)
 {
-    g_autoptr(GString) explained = g_string_new(NULL);
-    g_autoptr(GString) tuned = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
+    answer_write(bisection, text);
     Finding finding;
     Range range;
     if (flags->explain && bisection_headline(bisection, &finding, &range) &&
-        explain(bisection->history, &finding, range, explained, error))
-        tune(bisection, &finding, range, tuned, error);
-    answer_write(bisection, text);
-    g_string_append_printf(text, "%s%s%s%s", explained->len ? "\n" : "", explained->str,
-                           tuned->len ? "\n" : "", tuned->str);
+        explain(bisection->history, &finding, range, text, error))
+        tune(bisection, &finding, range, text, error);
     print_text(text->str, *error ? NULL : error);
     if (!flags->report)
         return;
-    g_auto(GStrv) rules = rule_flags_words(&flags->rules);
-    bug_report_write(bisection, &(Appendix){(const char *const *)rules, explained->str, tuned->str},
-                     g_string_truncate(text, 0));
-    file_write(flags->report, text->str, text->len, *error ? NULL : error);
+    g_autoptr(GString) report = g_string_new(NULL);
+    bug_report_write(bisection->history->subject->options->matrix, command, text->str, report);
+    file_write(flags->report, report->str, report->len, *error ? NULL : error);
 }
 
 ExitCode command_bisect(GStrv *args, GError **error)
 {
     g_auto(Flags) flags = {.request = command_request_new()};
     g_auto(Rules) rules = {0};
+    g_autofree char *typed = launch_quote(*args);
+    g_autofree char *command = g_strconcat("ncclmem ", typed, NULL);
     if (!parse_flags(args, &flags, error) || !rule_flags_read(&flags.rules, &rules, error))
         return EXIT_DONE;
     rules.judges_peak = false; /* a search follows steps */
@@ -224,6 +205,6 @@ ExitCode command_bisect(GStrv *args, GError **error)
         history ? bisection_run(history, &focus, flags.all, error) : NULL;
     if (!bisection)
         return EXIT_BAD_INPUT;
-    answer(&flags, bisection, error);
+    answer(&flags, command, bisection, error);
     return bisection_found_regression(bisection) ? EXIT_REGRESSION : EXIT_DONE;
 }

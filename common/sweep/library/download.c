@@ -16,15 +16,6 @@
 static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *args,
                               GError **error)
 {
-    const char *probe[] = {"python3", "-c", "import pip", NULL};
-    int status = 0;
-    if (!g_spawn_sync(NULL, (char **)probe, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                      NULL, NULL, NULL, NULL, &status, NULL) ||
-        status != 0) {
-        error_set(error, EXIT_CANNOT_MEASURE,
-                  "fetching needs python3 with pip; install the package python3-pip");
-        return NULL;
-    }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "python3", "-m", "pip", "--disable-pip-version-check",
                             "--no-input", NULL);
@@ -33,22 +24,22 @@ static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *
     /* A pip that outlived us would go on writing into a folder that the next fetch is using. */
     g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGKILL),
                                           NULL);
-    return g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, error);
+    GSubprocess *pip = g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, NULL);
+    if (!pip)
+        error_set(error, EXIT_CANNOT_MEASURE,
+                  "fetching needs python3 with pip; install the package python3-pip");
+    return pip;
 }
 
 static GArray *parse_listing(const char *listing)
 {
-    static const char heading[] = "Available versions:";
     GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
-    const char *start = strstr(listing, heading);
-    if (!start)
-        return versions;
-    start += strlen(heading);
-    g_autofree char *line = g_strndup(start, strcspn(start, "\n"));
-    g_auto(GStrv) names = g_strsplit(line, ",", -1);
-    for (char **name = names; *name; name++) {
+    const char *start = strstr(listing, "Available versions:");
+    g_autofree char *line = start ? g_strndup(start, strcspn(start, "\n")) : g_strdup("");
+    g_auto(GStrv) words = g_strsplit_set(line, ", \r", -1);
+    for (char **word = words; *word; word++) {
         Version version;
-        if (version_parse(g_strstrip(*name), &version))
+        if (version_parse(*word, &version))
             g_array_append_val(versions, version);
     }
     versions_sort(versions);
@@ -119,17 +110,13 @@ static bool install_wheel(const char *requirement, const char *scratch, const ch
                 "pip could not fetch %s; `ncclmem fetch --list` shows what exists", requirement);
 }
 
-static bool check_wheel(const Product *product, const char *requirement, const char *unpacked,
-                        GError **error)
+static bool move_into_place(const Product *product, const char *requirement, const char *unpacked,
+                            const char *release_dir, GError **error)
 {
     g_autofree char *library = cache_wheel_library(product, unpacked);
-    return g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
-           fail(error, EXIT_CANNOT_MEASURE, "the wheel %s holds no %s", requirement,
-                product->soname);
-}
-
-static bool move_into_place(const char *unpacked, const char *release_dir, GError **error)
-{
+    if (!g_file_test(library, G_FILE_TEST_IS_REGULAR))
+        return fail(error, EXIT_CANNOT_MEASURE, "the wheel %s holds no %s", requirement,
+                    product->soname);
     remove_tree(release_dir); /* it can only be one that has lost its library */
     if (rename(unpacked, release_dir) != 0)
         return fail(error, EXIT_BAD_INPUT, "cannot create %s: %s", release_dir, g_strerror(errno));
@@ -145,48 +132,37 @@ static bool download_locked(const Product *product, const char *requirement,
     if (g_mkdir_with_parents(scratch, 0777) != 0)
         return fail(error, EXIT_BAD_INPUT, "cannot create %s: %s", scratch, g_strerror(errno));
     bool done = install_wheel(requirement, scratch, unpacked, error) &&
-                check_wheel(product, requirement, unpacked, error) &&
-                move_into_place(unpacked, release_dir, error);
+                move_into_place(product, requirement, unpacked, release_dir, error);
     remove_tree(scratch);
     return done;
 }
 
-/* Returns a descriptor that holds the lock until it is closed, or -1. */
-static int lock_release(const char *release_dir, GError **error)
+static bool download_release(Wheels wheels, Version version, const char *library, GError **error)
 {
-    g_autofree char *path = g_strconcat(release_dir, ".lock", NULL);
-    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
-        return lock;
-    if (lock >= 0 && errno == EWOULDBLOCK) {
-        say("waiting for another fetch of %s", release_dir);
-        if (flock(lock, LOCK_EX) == 0)
-            return lock;
-    }
-    error_set(error, EXIT_BAD_INPUT,
-              "cannot lock %s: %s; set NCCLMEM_CACHE to a folder that you can write and lock", path,
-              g_strerror(errno));
-    if (lock >= 0)
-        close(lock);
-    return -1;
-}
-
-static bool download_release(Wheels wheels, Version version, GError **error)
-{
-    g_autofree char *release_dir = cache_release_dir(wheels, version);
-    g_autofree char *library = cache_library(wheels, version);
-    if (g_file_test(library, G_FILE_TEST_IS_REGULAR))
-        return true;
-    int lock = cache_prepare(wheels, error) ? lock_release(release_dir, error) : -1;
-    if (lock < 0)
-        return false;
     g_autofree char *name = version_format(version);
+    bool is_cached = g_file_test(library, G_FILE_TEST_IS_REGULAR);
+    say("%s %s for CUDA %d: %s", wheels.product->title, name, wheels.cuda,
+        is_cached ? "already cached" : "fetching");
+    if (is_cached)
+        return true;
+    if (!cache_prepare(wheels, error))
+        return false;
+    g_autofree char *release_dir = cache_release_dir(wheels, version);
     /* pip then takes the newest ".post", which can have code for more GPUs. */
     g_autofree char *requirement = g_strdup_printf("nvidia-%s-cu%d==%s%s", wheels.product->name,
                                                    wheels.cuda, name, version.post ? "" : ".*");
-    bool done = g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
-                download_locked(wheels.product, requirement, release_dir, error);
-    close(lock);
+    g_autofree char *path = g_strconcat(release_dir, ".lock", NULL);
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    bool done = false;
+    if (lock < 0 || flock(lock, LOCK_EX) != 0)
+        error_set(error, EXIT_BAD_INPUT,
+                  "cannot lock %s: %s; set NCCLMEM_CACHE to a folder that you can write and lock",
+                  path, g_strerror(errno));
+    else
+        done = g_file_test(library, G_FILE_TEST_IS_REGULAR) ||
+               download_locked(wheels.product, requirement, release_dir, error);
+    if (lock >= 0)
+        close(lock);
     return done;
 }
 
@@ -218,14 +194,10 @@ bool download_query(const char *text, Wheels wheels, GString *paths, GError **er
     if (query.cuda != ANY || wheels.cuda == ANY)
         wheels.cuda = query.cuda == ANY ? cuda_flavours[0] : query.cuda;
     g_autoptr(GArray) versions = resolve(text, &query, wheels, error);
-    g_autoptr(GArray) cached = cache_releases(wheels);
     for (guint i = 0; versions && i < versions->len; i++) {
         Version version = g_array_index(versions, Version, i);
-        g_autofree char *name = version_format(version);
         g_autofree char *library = cache_library(wheels, version);
-        say("%s %s for CUDA %d: %s", wheels.product->title, name, wheels.cuda,
-            versions_contain(cached, version) ? "already cached" : "fetching");
-        if (!download_release(wheels, version, error))
+        if (!download_release(wheels, version, library, error))
             return false;
         g_string_append_printf(paths, "%s\n", library);
     }
