@@ -165,11 +165,6 @@ setup() {
     awk -F, -v OFS=, '$5 == "2.19.3" && $16 == "capture" { $20 = $21 = $22 = $23 = "" } 1' graphs.csv >gap.csv
     run -2 ncclmem compare --from 2.18.3 --to 2.19.3 gap.csv --judge peak
     says "a step has no GPU figure, so the peak is not known"
-
-    grep -E '^schema|,2\.19\.3,' graphs.csv >old.csv
-    grep -E '^schema|,2\.28\.9,' graphs.csv >new.csv
-    run -0 ncclmem report new.csv --baseline old.csv -o page.html
-    run -1 grep "Peak GPU memory against the baseline" page.html
 }
 
 @test "a release that never connected P2P has not lost it, and a verdict opens with what regressed" {

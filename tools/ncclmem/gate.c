@@ -22,8 +22,6 @@
 static const char *const report_files[] = {NULL, "report.md", "junit.xml", "report.json"};
 #define MARKDOWN 1
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RuleFlags, rule_flags_clear)
-
 /* What measuring came to. */
 typedef struct {
     Results *results;

@@ -54,15 +54,3 @@ bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error)
     rules->to = flags->to;
     return valid && read_ignored((const char *const *)flags->ignored, rules, error);
 }
-
-GStrv rule_flags_words(const RuleFlags *flags)
-{
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (char **path = flags->files; path && *path; path++)
-        g_strv_builder_add_many(words, "--rules", *path, NULL);
-    for (char **text = flags->tolerances; text && *text; text++)
-        g_strv_builder_add_many(words, "--tolerance", *text, NULL);
-    for (char **text = flags->ignored; text && *text; text++)
-        g_strv_builder_add_many(words, "--ignore", *text, NULL);
-    return g_strv_builder_end(words);
-}

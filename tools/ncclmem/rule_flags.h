@@ -59,6 +59,3 @@ bool rule_flags_given(const RuleFlags *flags);
 
 /* The file comes first, so that flags have the last word. */
 bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error);
-
-/* The words that would give them again. */
-GStrv rule_flags_words(const RuleFlags *flags);
