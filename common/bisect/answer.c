@@ -5,7 +5,6 @@
 #include "model/plan.h"
 #include "results/levels.h"
 #include "tables/coverage.h"
-#include "tables/leak_table.h"
 
 #define MOST_OTHERS 5
 
@@ -14,21 +13,11 @@ static const char *label_at(const Bisection *bisection, int position)
     return history_at(bisection->history, position)->label;
 }
 
-/* "176.0 B per call", or "none". */
-static void write_leak(const Finding *finding, int64_t figure, GString *out)
-{
-    g_autoptr(LeakVerdict) verdict = leak_verdict_new(finding->after);
-    if (figure)
-        leak_write_rate(verdict, finding->metric, (double)figure / LEAK_CYCLES, out);
-    else
-        g_string_append(out, "none");
-}
-
 static void write_figure(const Finding *finding, int64_t figure, GString *out)
 {
     const CaseResult *troubled = finding->at_after ? finding->after : finding->before;
     if (finding->kind == FINDING_LEAK)
-        write_leak(finding, figure, out);
+        leak_write_figure(finding, figure, out);
     else if (finding->kind != FINDING_TROUBLE)
         metric_write_amount(finding->metric, figure, out);
     else
@@ -154,6 +143,10 @@ static void write_probes(const Bisection *bisection, GString *out)
 /* The gate's report on a pair, for one metric. It names what else differed between the two runs. */
 static void write_gate(const Bisection *bisection, const Finding *finding, GString *out)
 {
+    if (finding->kind == FINDING_LEAK) {
+        leak_write_verdicts(finding, out);
+        return;
+    }
     if (finding->before->failure) {
         g_autofree char *failure = cell_describe(finding->before->failure);
         g_string_append_printf(out, "  with %s: %s\n", finding->before->label, failure);

@@ -102,6 +102,8 @@ static bool explain(const History *history, const Finding *finding, Range range,
                     GError **error)
 {
     g_string_append_c(out, '\n');
+    if (finding->kind == FINDING_LEAK)
+        leak_write_steps(finding, out);
     if (finding->kind == FINDING_LEAK && finding->metric != METRIC_GPU &&
         finding->metric != METRIC_HOST_PINNED) {
         g_string_append(
