@@ -9,6 +9,7 @@ typedef struct {
     const char *nccl; /* an item of --nccl, or NULL for the system's and the cache's */
     int timeout_s;    /* for each worker */
     GPtrArray *diagnoses;
+    int newest_cuda; /* the major version that the driver runs, or ANY */
     Version version; /* of the first NCCL that loads */
 } Probe;
 

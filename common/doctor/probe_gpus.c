@@ -3,7 +3,29 @@
 
 #include "base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* The first driver branch of each major version of CUDA. */
+static const struct {
+    int branch, cuda;
+} first_drivers[] = {{580, 13}, {525, 12}, {450, 11}};
+
+static void report_driver(Probe *probe, const char *driver)
+{
+    /* With no NVML the worker knows only the driver's CUDA version, as "cuda12.4". */
+    if (g_str_has_prefix(driver, "cuda"))
+        probe->newest_cuda = (int)strtol(driver + strlen("cuda"), NULL, 10);
+    for (size_t i = 0; i < G_N_ELEMENTS(first_drivers) && probe->newest_cuda == ANY; i++) {
+        if (strtol(driver, NULL, 10) >= first_drivers[i].branch)
+            probe->newest_cuda = first_drivers[i].cuda;
+    }
+    if (probe->newest_cuda == ANY)
+        found_ok(probe->diagnoses, "driver", "%s", driver);
+    else
+        found_ok(probe->diagnoses, "driver", "%s, which runs libraries for CUDA %d and earlier",
+                 driver, probe->newest_cuda);
+}
 
 static void report_no_gpu(Probe *probe, const Child *child)
 {
@@ -35,6 +57,6 @@ void probe_gpus(Probe *probe)
         report_no_gpu(probe, child);
         return;
     }
-    found_ok(probe->diagnoses, "driver", "%s", child->reply.gpus.driver);
+    report_driver(probe, child->reply.gpus.driver);
     report_gpus(probe, &child->reply.gpus);
 }

@@ -53,6 +53,13 @@ static void try_newest_cached(Probe *probe, Wheels wheels)
     g_autofree char *item = g_strdup_printf("%s+cu%d", newest, wheels.cuda);
     g_autofree char *origin =
         g_strdup_printf("newest of %u cached for CUDA %d", cached->len, wheels.cuda);
+    if (probe->newest_cuda != ANY && wheels.cuda > probe->newest_cuda) {
+        g_autofree char *advice = g_strdup_printf(
+            "Update the driver, or fetch and measure with --cuda %d.", probe->newest_cuda);
+        found_trouble(probe->diagnoses, HEALTH_NOTE, wheels.product->title, advice,
+                      "the driver is too old for the wheels cached for CUDA %d", wheels.cuda);
+        return;
+    }
     try_item(probe, wheels.product, item, origin, "Remove its folder, and fetch it again.");
 }
 

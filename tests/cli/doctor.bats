@@ -131,15 +131,17 @@ END
     says "MPS must be off"
 }
 
-@test "cached releases are loaded" {
+@test "cached releases are loaded, if the driver can run them" {
     install_nccl 2.18.3 cache/cu12/2.18.3/nvidia/nccl/lib
     install_nccl 2.19.3 cache/cu12/2.19.3/nvidia/nccl/lib
     install_nccl 2.30.7-cu13 cache/cu13/2.30.7/nvidia/nccl/lib
     cp "$STANDINS/libnvshmem-3.4.so" system/libnvshmem_host.so.3
     STANDIN_DRIVER_NAME=535.104.05 examine
-    finds ok driver 535.104.05
+    finds ok driver "535.104.05, which runs libraries for CUDA 12 and earlier"
     finds ok NCCL "newest of 2 cached for CUDA 12: 2.19.3"
+    finds note NCCL "the driver is too old for the wheels cached for CUDA 13"
     finds ok NVSHMEM "system: 3.4.5"
+    STANDIN_DRIVER_NAME=580.65.06 examine
     finds ok NCCL "newest of 1 cached for CUDA 13: 2.30.7"
 }
 

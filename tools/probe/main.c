@@ -119,7 +119,7 @@ static bool run(GStrv *args, GError **error)
 
     g_autoptr(GPtrArray) own = diagnoses_new();
     g_autoptr(GPtrArray) of_job = diagnoses_new();
-    Probe probe = {.nccl = nccl, .timeout_s = timeout_s, .diagnoses = own};
+    Probe probe = {.nccl = nccl, .timeout_s = timeout_s, .diagnoses = own, .newest_cuda = ANY};
     if (alone) {
         examine(&probe);
     } else {
