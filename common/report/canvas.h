@@ -46,4 +46,6 @@ void canvas_x_axis(Canvas *canvas, const Scale *axis, double top, const char *ti
 /* The two kinds of chart. */
 
 void bars_draw(const Chart *chart, Canvas *canvas);
+void bars_write_table(const Chart *chart, GString *out);
+
 void chart_lines_draw(const Chart *chart, Canvas *canvas);

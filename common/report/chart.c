@@ -10,6 +10,7 @@ static void bar_free(gpointer data)
 {
     Bar *bar = data;
     g_free(bar->name);
+    g_free(bar->why);
     g_free(bar->cause);
     g_free(bar);
 }
@@ -99,5 +100,7 @@ void chart_write_figure(const Chart *chart, GString *out)
     put(out, "<figure id=\"%s\">\n", chart->name);
     write_svg(chart, WIDE, NULL, out);
     write_svg(chart, NARROW, NULL, out);
+    if (chart->bars->len)
+        bars_write_table(chart, out);
     put(out, "</figure>\n");
 }

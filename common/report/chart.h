@@ -11,7 +11,8 @@
 
 typedef struct {
     char *name;
-    const char *state;          /* a word, when there is no figure */
+    const char *state; /* a word, when there is no figure */
+    char *why;
     int64_t parts[COLOURS + 1]; /* in bytes, by position in the chart's `parts` */
     int64_t total;
     int64_t jump; /* since the last bar with a figure; 0 when that is within the gate's tolerance */
@@ -37,6 +38,7 @@ typedef struct {
 
     GPtrArray *bars;  /* of Bar */
     GPtrArray *parts; /* the names of what they are stacked from, borrowed */
+    const char *total_title;
 
     GPtrArray *lines; /* or else lines */
     GHashTable *lines_by_points;
@@ -55,7 +57,7 @@ void chart_note_site(Chart *chart, const char *gpu, const char *driver, const ch
 /* A whole SVG file, with its own style and background. */
 char *chart_file(const Chart *chart);
 
-/* Appends the chart for wide and for narrow screens. */
+/* Appends the chart for wide and for narrow screens, and the figures of its bars as a table. */
 void chart_write_figure(const Chart *chart, GString *out);
 
 /* The style that the charts of a page share. */

@@ -60,11 +60,13 @@ void peaks_add_bars(Chart *chart, const GPtrArray *entries, const GPtrArray *nam
     for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = entries->pdata[i];
         Bar *bar = g_new(Bar, 1);
-        *bar = (Bar){.name = g_strdup(names->pdata[i]), .state = entry->state};
+        *bar = (Bar){
+            .name = g_strdup(names->pdata[i]), .state = entry->state, .why = g_strdup(entry->why)};
         g_ptr_array_add(chart->bars, bar);
         if (!entry->state)
             add_shares(entry->item, i, entries->len, by_step, shares);
     }
+    chart->total_title = "peak";
     g_ptr_array_sort(shares, largest_first);
     if (shares->len)
         g_qsort_with_data(shares->pdata, (int)MIN(shares->len, COLOURS), sizeof(gpointer),

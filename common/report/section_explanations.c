@@ -64,6 +64,7 @@ static void add_chart(Page *page, const Palette *palette, const Explanation *ite
     chart->name = g_strconcat("explained ", title, NULL);
     chart->title = g_strdup_printf("GPU memory by cause: %s on %s", item->key.bench, item->label);
     chart->subtitle = g_strdup_printf("MiB gained and freed on rank %d · %s", item->rank, title);
+    chart->total_title = "net";
     for (int colour = 0; colour <= COLOURS; colour++)
         g_ptr_array_add(chart->parts, (char *)palette->titles[colour]);
     for (guint i = 0; i < steps->len; i++)

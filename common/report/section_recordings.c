@@ -35,6 +35,7 @@ static void add_peaks(Page *page, const Overview *overview)
         g_ptr_array_sort(holders, fullest_first);
         lines_add(chart->notes, "These are the %d ranks that held most.", MOST_BARS);
     }
+    chart->total_title = "total";
     for (Owner owner = 0; owner_is_on_gpu(owner); owner++)
         g_ptr_array_add(chart->parts, (char *)owner_titles[owner]);
     for (guint i = 0; i < MIN(holders->len, MOST_BARS); i++) {
