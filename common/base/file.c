@@ -1,7 +1,6 @@
 #include "base/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,6 +33,11 @@ bool file_is_same(const char *one, const char *other)
                                           a.st_dev == b.st_dev && a.st_ino == b.st_ino);
 }
 
+bool file_is_stream(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
 bool file_is_replaceable(const char *path)
 {
     g_autofree char *target = file_behind_links(path);
@@ -42,46 +46,37 @@ bool file_is_replaceable(const char *path)
     return (access(path, W_OK) == 0 || errno == ENOENT) && access(folder, W_OK) == 0;
 }
 
-bool file_replace_with(const char *target, const char *copy)
+static bool cannot_write(const char *path, GError **error)
 {
-    struct stat old;
-    if (stat(target, &old) == 0)
-        chmod(copy, old.st_mode & ACCESSPERMS); /* some file systems have no permissions */
-    return rename(copy, target) == 0;
+    return fail(error, EXIT_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-/* Closes the file. Sets errno. */
-static bool write_and_close(FILE *file, const char *text, size_t length, bool to_disk)
+static bool replace(const char *path, const char *text, size_t length, GError **error)
 {
-    if (!file)
-        return false;
-    bool written = fwrite(text, 1, length, file) == length && fflush(file) == 0 &&
-                   (!to_disk || fdatasync(fileno(file)) == 0);
-    return fclose(file) == 0 && written;
-}
-
-static bool replace(const char *path, const char *text, size_t length)
-{
+    if (!file_is_replaceable(path))
+        return cannot_write(path, error);
     g_autofree char *target = file_behind_links(path);
-    g_autofree char *copy = g_strconcat(target, ".XXXXXX", NULL);
-    int fd = file_is_replaceable(path) ? g_mkstemp_full(copy, O_WRONLY | O_CLOEXEC, 0666) : -1;
-    if (fd < 0)
+    struct stat old;
+    bool exists = stat(target, &old) == 0;
+    int mode = exists ? (int)(old.st_mode & ACCESSPERMS) : 0666;
+    if (!g_file_set_contents_full(target, text, (gssize)length,
+                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                  mode, error)) {
+        g_prefix_error(error, "cannot write %s: ", path);
         return false;
-    if (write_and_close(fdopen(fd, "w"), text, length, true) && file_replace_with(target, copy))
-        return true;
-    int cause = errno;
-    unlink(copy);
-    errno = cause;
-    return false;
+    }
+    if (exists)
+        chmod(target, mode); /* the umask may have narrowed it */
+    return true;
 }
 
 bool file_write(const char *path, const char *text, size_t length, GError **error)
 {
-    bool is_file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_test(path, G_FILE_TEST_EXISTS);
-    return (is_file ? replace(path, text, length)
-                    : write_and_close(fopen(path, "we"), text, length, false)) ||
-           fail(error, EXIT_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+    if (!file_is_stream(path))
+        return replace(path, text, length, error);
+    FILE *file = fopen(path, "we");
+    bool written = file && fwrite(text, 1, length, file) == length;
+    return (file && fclose(file) == 0 && written) || cannot_write(path, error);
 }
 
 char *file_read_start(const char *path, size_t most, size_t *length, GError **error)

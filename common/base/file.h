@@ -15,11 +15,8 @@ bool file_is_same(const char *one, const char *other);
 /* Whether a file could be made or replaced there. Sets errno. */
 bool file_is_replaceable(const char *path);
 
-/*
- * Renames a finished copy into place, with the permissions of the file that it replaces. `target`
- * is no link. Sets errno.
- */
-bool file_replace_with(const char *target, const char *copy);
+/* Whether it exists and is no regular file, as a device or a pipe is. */
+bool file_is_stream(const char *path);
 
 /* A file is replaced whole or not at all. A device or a pipe is written to. */
 bool file_write(const char *path, const char *text, size_t length, GError **error);

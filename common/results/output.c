@@ -11,11 +11,10 @@
 #include <unistd.h>
 
 struct Output {
-    int fd;
+    FILE *file;
     char *writing; /* the name that it has now */
-
-    char *final;      /* NULL when that is the same */
-    GString *closing; /* the row held back from a stream, which cannot be put in order later */
+    char *final;   /* NULL when that is the same */
+    char *closing; /* the row held back from a stream, which cannot be put in order later */
 };
 
 static bool cannot(const char *action, const char *path, GError **error)
@@ -61,112 +60,85 @@ static bool open_partial(Output *output, const char *path, const char *resumed,
     if (!make_way(output->writing, g_strcmp0(resumed, output->writing) == 0, error) ||
         (resumed && !file_write(output->writing, start->str, start->len, error)))
         return false;
-    output->fd =
-        open(output->writing, O_WRONLY | O_CLOEXEC | (resumed ? O_APPEND : O_CREAT | O_EXCL), 0666);
-    if (output->fd < 0)
+    output->file = fopen(output->writing, resumed ? "ae" : "wxe");
+    if (!output->file)
         return cannot("write", output->writing, error);
-    flock(output->fd, LOCK_EX | LOCK_NB); /* some file systems cannot, and go unguarded */
+    flock(fileno(output->file), LOCK_EX | LOCK_NB); /* some file systems cannot, and go unguarded */
     return resumed || output_append(output, start, error);
 }
 
-static bool open_directly(Output *output, const char *path, GError **error)
+static bool open_stream(Output *output, const char *path, const GString *start, GError **error)
 {
     bool is_stdout = g_str_equal(path, "-");
     output->writing = g_strdup(is_stdout ? "standard output" : path);
-    output->fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
-    return output->fd >= 0 || cannot("write", output->writing, error);
+    output->file = is_stdout ? fdopen(dup(STDOUT_FILENO), "w") : fopen(path, "we");
+    return output->file ? output_append(output, start, error)
+                        : cannot("write", output->writing, error);
 }
 
 Output *output_open(const char *path, const char *resumed, const GString *carried, GError **error)
 {
     g_autoptr(Output) output = g_new0(Output, 1);
-    output->fd = -1;
-    output->closing = g_string_new(NULL);
-    bool is_file = !g_str_equal(path, "-") && (g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-                                               !g_file_test(path, G_FILE_TEST_EXISTS));
-    g_autoptr(GString) header = g_string_new(NULL);
-    row_write_header(header);
-    g_string_append(header, carried ? carried->str : "");
-    bool is_open = is_file
-                       ? open_partial(output, path, resumed, header, error)
-                       : open_directly(output, path, error) && output_append(output, header, error);
+    g_autoptr(GString) start = g_string_new(NULL);
+    row_write_header(start);
+    g_string_append(start, carried ? carried->str : "");
+    bool is_open = g_str_equal(path, "-") || file_is_stream(path)
+                       ? open_stream(output, path, start, error)
+                       : open_partial(output, path, resumed, start, error);
     return is_open ? g_steal_pointer(&output) : NULL;
 }
 
-static bool write_span(int fd, const char *text, Span span)
+static bool write_text(const Output *output, const char *text, GError **error)
 {
-    while (span.start < span.end) {
-        ssize_t written = write(fd, text + span.start, span.end - span.start);
-        if (written < 0 && errno != EINTR)
-            return false;
-        span.start += MAX(written, 0);
-    }
-    return true;
-}
-
-static bool write_all_but(int fd, const char *text, gsize length, Span left_out)
-{
-    return write_span(fd, text, (Span){0, left_out.start}) &&
-           write_span(fd, text, (Span){left_out.end, length});
+    return (fputs(text, output->file) != EOF && fflush(output->file) == 0 &&
+            (!output->final || fdatasync(fileno(output->file)) == 0)) ||
+           cannot("write", output->writing, error);
 }
 
 bool output_append(Output *output, const GString *rows, GError **error)
 {
-    Span held = {0};
-    if (!output->final && !output->closing->len) {
-        held = closing_row(rows->str, rows->len);
-        g_string_append_len(output->closing, rows->str + held.start,
-                            (gssize)(held.end - held.start));
-    }
-    return (write_all_but(output->fd, rows->str, rows->len, held) &&
-            (!output->final || fdatasync(output->fd) == 0)) ||
-           cannot("write", output->writing, error);
+    g_autoptr(GString) text = g_string_new(rows->str);
+    if (!output->final && !output->closing)
+        output->closing = closing_row_take(text);
+    return write_text(output, text->str, error);
 }
 
-/* The partial file keeps its cases whole for --resume, so the final one is a copy. Sets errno. */
-static bool publish(const Output *output, GMappedFile *partial)
+/* The partial file keeps its cases whole for --resume, so the final one is a copy. */
+static bool publish(const Output *output, GError **error)
 {
-    const char *text = g_mapped_file_get_contents(partial);
-    gsize length = g_mapped_file_get_length(partial);
-    Span closing = closing_row(text, length);
-    g_autofree char *copy = g_strconcat(output->writing, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(copy, O_WRONLY | O_CLOEXEC, 0666);
-    if (fd < 0)
+    g_autoptr(GMappedFile) partial = g_mapped_file_new(output->writing, FALSE, error);
+    if (!partial)
         return false;
-    bool done = write_all_but(fd, text, length, closing) && write_span(fd, text, closing) &&
-                fdatasync(fd) == 0 && file_replace_with(output->final, copy);
-    int cause = errno;
-    close(fd);
-    unlink(done ? output->writing : copy);
-    errno = cause;
-    return done;
+    g_autoptr(GString) text = g_string_new_len(g_mapped_file_get_contents(partial),
+                                               (gssize)g_mapped_file_get_length(partial));
+    g_autofree char *closing = closing_row_take(text);
+    g_string_append(text, closing ? closing : "");
+    if (!file_write(output->final, text->str, text->len, error)) {
+        g_prefix_error(error, "the results are in %s; ", output->writing);
+        return false;
+    }
+    unlink(output->writing);
+    return true;
 }
 
 bool output_finish(Output *output, bool may_replace, GError **error)
 {
     if (!output->final)
-        return write_span(output->fd, output->closing->str, (Span){0, output->closing->len}) ||
-               cannot("write", output->writing, error);
-    if (!may_replace && g_file_test(output->final, G_FILE_TEST_EXISTS)) {
-        say("nothing was measured, so %s is unchanged; the rows are in %s", output->final,
-            output->writing);
-        return true;
-    }
-    g_autoptr(GMappedFile) partial = g_mapped_file_new(output->writing, FALSE, error);
-    return partial && (publish(output, partial) ||
-                       fail(error, EXIT_BAD_INPUT, "cannot write %s: %s; the results are in %s",
-                            output->final, g_strerror(errno), output->writing));
+        return !output->closing || write_text(output, output->closing, error);
+    if (may_replace || !g_file_test(output->final, G_FILE_TEST_EXISTS))
+        return publish(output, error);
+    say("nothing was measured, so %s is unchanged; the rows are in %s", output->final,
+        output->writing);
+    return true;
 }
 
 void output_free(Output *output)
 {
     if (!output)
         return;
-    if (output->fd >= 0)
-        close(output->fd);
+    g_clear_pointer(&output->file, fclose);
     g_free(output->writing);
-
     g_free(output->final);
-    g_string_free(output->closing, TRUE);
+    g_free(output->closing);
     g_free(output);
 }

@@ -5,46 +5,46 @@
 #include <string.h>
 
 /* Where the field after the next `fields` starts, or else the next row. */
-static gsize skip_fields(const char *rows, gsize length, gsize at, gsize fields)
+static const char *skip_fields(const char *at, gsize fields)
 {
-    for (bool quoted = false; at < length && fields; at++) {
-        quoted ^= rows[at] == '"';
-        if (!quoted && rows[at] == '\n')
+    for (bool quoted = false; *at && fields; at++) {
+        quoted ^= *at == '"';
+        if (!quoted && *at == '\n')
             return at + 1;
-        fields -= !quoted && rows[at] == ',';
+        fields -= !quoted && *at == ',';
     }
     return at;
 }
 
-static Span row_at(const char *rows, gsize length, gsize start)
+static const char *next_row(const char *row)
 {
-    return (Span){start, skip_fields(rows, length, start, G_MAXSIZE)};
+    return skip_fields(row, G_MAXSIZE);
 }
 
 /* The last row after `first` that agrees with it up to `rank`, and so on the case and the repeat.
  */
-static Span last_alike(const char *rows, gsize length, Span first)
+static const char *last_alike(const char *first)
 {
     gsize fields = 0;
     while (columns[fields].offset != offsetof(Row, rank))
         fields++;
-    gsize shared = skip_fields(rows, length, first.start, fields) - first.start;
-    Span last = {0};
-    for (Span row = first; row.end < length;) {
-        row = row_at(rows, length, row.end);
-        if (row.end - row.start > shared &&
-            memcmp(rows + row.start, rows + first.start, shared) == 0)
+    gsize shared = skip_fields(first, fields) - first;
+    const char *last = NULL;
+    for (const char *row = next_row(first); *row; row = next_row(row)) {
+        if (strncmp(row, first, shared) == 0)
             last = row;
     }
     return last;
 }
 
-Span closing_row(const char *rows, gsize length)
+char *closing_row_take(GString *rows)
 {
-    Span closing = {0};
-    for (Span first = {0}; !closing.end && first.end < length;) {
-        first = row_at(rows, length, first.end);
-        closing = last_alike(rows, length, first);
-    }
+    const char *found = NULL;
+    for (const char *first = rows->str; *first && !found; first = next_row(first))
+        found = last_alike(first);
+    if (!found)
+        return NULL;
+    char *closing = g_strndup(found, next_row(found) - found);
+    g_string_erase(rows, found - rows->str, (gssize)strlen(closing));
     return closing;
 }

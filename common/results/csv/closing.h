@@ -7,13 +7,9 @@
 
 #include <glib.h>
 
-typedef struct {
-    gsize start, end;
-} Span;
-
 /*
- * The row to move to the end, among rows that row_write() made, with or without their header. It is
- * the last of the first case and repeat that has several, so each repeat's rows stay in order. The
- * span is empty when there is none.
+ * Takes the row that is to end the file out of rows that row_write() made, with or without their
+ * header. It is the last of the first case and repeat that has several, so each repeat's rows stay
+ * in order. NULL when there is none.
  */
-Span closing_row(const char *rows, gsize length);
+char *closing_row_take(GString *rows);
