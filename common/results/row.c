@@ -5,6 +5,7 @@
 #include "results/csv/number.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 const char *const status_names[] = {
@@ -122,24 +123,28 @@ Row row_blank(void)
  */
 static bool parse_seconds(const char *text, int64_t *microseconds, GError **error)
 {
-    if (number_read_micro(text, microseconds) == NUMBER_EXACT && *microseconds >= 0)
-        return true;
-    *microseconds = UNKNOWN;
-    return (g_ascii_isdigit(*text) && !text[strspn(text, "0123456789.,E+")]) ||
+    char *end = NULL;
+    double seconds = g_ascii_strtod(text, &end);
+    g_autofree char *with_point = *end == ',' ? g_strdelimit(g_strdup(text), ",", '.') : NULL;
+    if (with_point)
+        seconds = g_ascii_strtod(with_point, &end);
+    if (!*end && seconds <= MAX_COUNT && seconds >= 0)
+        *microseconds = llround(seconds * G_USEC_PER_SEC);
+    return (g_ascii_isdigit(*text) && !text[strspn(text, "0123456789.,eE+-")]) ||
            fail(error, EXIT_BAD_INPUT, "'%s' is not a number of seconds", text);
 }
 
-static bool parse_number(const Column *column, const char *text, char decimal_mark, int64_t *number,
-                         GError **error)
+static bool parse_number(const Column *column, const char *text, int64_t *number, GError **error)
 {
-    NumberFit fit = number_read(text, decimal_mark, number);
+    NumberFit fit = number_read(text, number);
     if (fit == NUMBER_ROUNDED)
         return column->is_aside ||
                fail(error, EXIT_BAD_INPUT,
                     "'%s' has lost digits; save the column as whole numbers, from the original",
                     text);
     if (fit == NUMBER_AMBIGUOUS)
-        return fail(error, EXIT_BAD_INPUT,
+        return column->is_aside ||
+               fail(error, EXIT_BAD_INPUT,
                     "'%s' could have decimals or thousands; save the column as plain whole numbers",
                     text);
     return (fit == NUMBER_EXACT && *number >= column->min && *number <= column->max) ||
@@ -156,8 +161,7 @@ static bool parse_word(const Column *column, const char *text, int64_t *number, 
     return column->choices[choice] || parse_choice(text, column->choices, &choice, error);
 }
 
-static bool parse_field(Row *row, const Column *column, const char *text, char decimal_mark,
-                        GError **error)
+static bool parse_field(Row *row, const Column *column, const char *text, GError **error)
 {
     if (!*text)
         return !column->mandatory || fail(error, EXIT_BAD_INPUT, "it is empty");
@@ -165,7 +169,7 @@ static bool parse_field(Row *row, const Column *column, const char *text, char d
         return true;
     switch (column->kind) {
     case COLUMN_NUMBER:
-        return parse_number(column, text, decimal_mark, number_of(row, column), error);
+        return parse_number(column, text, number_of(row, column), error);
     case COLUMN_SECONDS:
         return parse_seconds(text, number_of(row, column), error);
     case COLUMN_CHOICE:
@@ -192,11 +196,11 @@ static bool take_plain(Row *row, const Column *column, const char *text)
 }
 
 bool row_parse(Row *row, const Column *const *layout, char *const *fields, guint count,
-               char decimal_mark, GError **error)
+               GError **error)
 {
     for (guint i = 0; i < count; i++) {
         if (layout[i] && !take_plain(row, layout[i], fields[i]) &&
-            !parse_field(row, layout[i], fields[i], decimal_mark, error)) {
+            !parse_field(row, layout[i], fields[i], error)) {
             g_prefix_error(error, "column %s: ", layout[i]->name);
             return false;
         }

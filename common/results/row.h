@@ -50,7 +50,7 @@ typedef struct {
     ColumnKind kind;
     bool required;  /* in the header */
     bool mandatory; /* in every row */
-    bool is_aside;  /* no verdict rests on it, so a figure that has lost digits is just unknown */
+    bool is_aside;  /* no verdict rests on it, so a figure that is in doubt is just unknown */
 } Column;
 
 /* In the order in which they are written. The list ends with an empty entry. */
@@ -67,10 +67,10 @@ Row row_blank(void);
 
 /*
  * Reads fields into a blank row, which borrows those that are strings. `layout` has the Column of
- * each, or NULL for one to leave out. `decimal_mark` is as for number_read().
+ * each, or NULL for one to leave out.
  */
 bool row_parse(Row *row, const Column *const *layout, char *const *fields, guint count,
-               char decimal_mark, GError **error);
+               GError **error);
 
 /* Each appends one line of CSV. */
 void row_write_header(GString *out);

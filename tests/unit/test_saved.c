@@ -52,7 +52,8 @@ static void assert_refused(const char *text, size_t length, const char *message)
     assert_contains(error->message, message);
 }
 
-#define THOUSANDS "(?<=\\d)(?=(\\d{3})+;)"
+/* The stack limit, 1024, gets no mark. */
+#define THOUSANDS "(?<=\\d)(?<!;1(?=024;))(?=(\\d{3})+;)"
 #define THIRD_LINE "^((.*\n){2})"
 
 static void test_same_rows(void)
@@ -80,7 +81,7 @@ static void test_same_rows(void)
         {",(?=.*\n$)", ";", "^(.*\n)((.*\n)+)(.*\n)$", "\\1\\2@\\1\\4", ",(?=.*\n.*\n$)", ";", "@",
          ""},
         {",(-?\\d+)(?=,)", ",\\1.0"},
-        {",(-?\\d+)(?=,)", ",\\1.000"},
+        {",(-?\\d+)(?=,)", ",\\1.00"},
         {",(?=[,\n])", ",NaN"},
         {",(?=[,\n])", ",NA"},
         {",+\n", "\n"},
@@ -100,8 +101,9 @@ static void test_same_rows(void)
 /* Excel keeps 11 digits, which a GPU's size has more than. */
 static void test_what_no_verdict_needs_may_be_lost(void)
 {
-    g_autofree char *text = edited((Edits){"150109880320", "1.5011E+11", "0.250000", "1.250.000"});
-    g_autofree char *without = edited((Edits){"150109880320", "", "0.250000", ""});
+    g_autofree char *text =
+        edited((Edits){"150109880320", "1.5011E+11", "0.250000", "1.250.000", ",1024,", ",1.024,"});
+    g_autofree char *without = edited((Edits){"150109880320", "", "0.250000", "", ",1024,", ",,"});
     assert_reads_as(text, strlen(text), without);
 }
 
@@ -115,7 +117,7 @@ static void test_refusals(void)
          "test.csv:7: column gpu_delta_bytes: '1.15E+08' has lost digits"},
         {{",104857600,10,", ",1.05E+08,10,"}, ":2: column heap_bytes: '1.05E+08' has lost digits"},
         {{",10,10,", ",10.125,10,"}, ":2: column fds: '10.125' could have decimals or thousands"},
-        {{",10,10,", ",10.125,10.0,"}, ":2: column fds: '10.125' is not a whole number"},
+        {{",10,10,", ",10.25,10,"}, ":2: column fds: '10.25' is not a whole number"},
         {{",10,10,", ",#VALUE!,10,"}, ":2: column fds: '#VALUE!' is not a whole number"},
         {{"0.250000", "inf"}, ":2: column seconds: 'inf' is not a number of seconds"},
         {{",socket,0,", ",socket,NaN,"}, ":2: column repeat: 'NaN' is not a whole number"},

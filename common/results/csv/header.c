@@ -58,7 +58,6 @@ bool header_read(Header *header, const CsvFields *fields, char delimiter, GError
 {
     g_ptr_array_set_size(header->columns, 0);
     header->delimiter = delimiter;
-    header->decimal_mark = 0;
     header->fewest_fields = fields->count;
     for (guint i = 0; i < fields->count; i++) {
         const Column *column = column_named(fields->values[i]);
@@ -121,16 +120,6 @@ static bool check_end(const Header *header, const CsvFields *fields, const Row *
                 column->name);
 }
 
-/* "1.024" alone could be either, but the row's longer numbers tell. */
-static void learn_decimal_mark(Header *header, const CsvFields *fields)
-{
-    for (guint i = 0; i < fields->count && !header->decimal_mark; i++) {
-        const Column *column = header->columns->pdata[i];
-        if (column && column->kind == COLUMN_NUMBER)
-            header->decimal_mark = number_decimal_mark(fields->values[i]);
-    }
-}
-
 static bool check_encoding(const Header *header, const CsvFields *fields, GError **error)
 {
     for (guint i = 0; !fields->is_ascii && i < fields->count; i++) {
@@ -143,23 +132,13 @@ static bool check_encoding(const Header *header, const CsvFields *fields, GError
     return true;
 }
 
-static bool read_fields(const Header *header, const CsvFields *fields, Row *row, GError **error)
-{
-    *row = header->blank;
-    return row_parse(row, (const Column *const *)header->columns->pdata, fields->values,
-                     fields->count, header->decimal_mark, error);
-}
-
 bool header_read_row(Header *header, const CsvFields *fields, const Lines *lines, Row *row,
                      GError **error)
 {
-    if (!check_schema(header, fields, error) || !check_length(header, fields, lines, error) ||
-        !check_encoding(header, fields, error))
-        return false;
-    if (!read_fields(header, fields, row, NULL)) {
-        learn_decimal_mark(header, fields);
-        if (!read_fields(header, fields, row, error))
-            return false;
-    }
-    return lines->is_ended || check_end(header, fields, row, error);
+    *row = header->blank;
+    return check_schema(header, fields, error) && check_length(header, fields, lines, error) &&
+           check_encoding(header, fields, error) &&
+           row_parse(row, (const Column *const *)header->columns->pdata, fields->values,
+                     fields->count, error) &&
+           (lines->is_ended || check_end(header, fields, row, error));
 }

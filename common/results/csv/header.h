@@ -8,9 +8,7 @@ typedef struct {
     GPtrArray *columns; /* the Column of each field, or NULL for one that we do not know */
     char delimiter;     /* 0 until a header is read */
     Row blank;
-    /* What the rows so far have shown. */
-    char decimal_mark;
-    guint fewest_fields;
+    guint fewest_fields; /* of the rows so far */
 } Header;
 
 Header header_new(void);

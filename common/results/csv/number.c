@@ -1,121 +1,49 @@
 #include "results/csv/number.h"
 
 #include <glib.h>
+#include <math.h>
 #include <string.h>
 
-#define MAX_DIGITS 40
 #define MINUS_SIGN "\u2212"
+#define LEAD "[1-9]\\d{0,2}"
+#define AMBIGUOUS LEAD "[.,]\\d{3}"
+#define GROUPED LEAD "(?<mark>[.,' ]|\u00A0|\u202F|\u2019)\\d{3}(\\k<mark>\\d{3})*"
+#define WHOLE "(?<whole>\\d+|" GROUPED ")"
+#define DECIMALS "((?!\\k<mark>)[.,](?<decimals>\\d+))?"
+#define EXPONENT "([eE](?<exponent>[-+]?\\d{1,3}))?"
+#define NOTATION "^([-+]|" MINUS_SIGN ")?(" AMBIGUOUS "|" WHOLE DECIMALS EXPONENT ")$"
 
-typedef struct {
-    bool is_negative;
-    char digits[MAX_DIGITS];
-    int count;
-    int point; /* how many digits come before it, once the exponent is applied */
-} Decimal;
-
-static int take_digits(const char **text, Decimal *decimal)
+static gpointer compile(gpointer pattern)
 {
-    int before = decimal->count;
-    while (g_ascii_isdigit(**text) && decimal->count < MAX_DIGITS)
-        decimal->digits[decimal->count++] = *(*text)++;
-    return decimal->count - before;
+    return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 }
 
-static bool take(const char **text, const char *prefix)
+NumberFit number_read(const char *text, int64_t *number)
 {
-    bool found = **text == *prefix && g_str_has_prefix(*text, prefix);
-    *text += found ? strlen(prefix) : 0;
-    return found;
-}
-
-static bool take_thousands_mark(const char **text, char decimal_mark)
-{
-    return take(text, decimal_mark == '.' ? "," : ".") || take(text, " ") || take(text, "\u00A0") ||
-           take(text, "\u202F") || take(text, "'") || take(text, "\u2019");
-}
-
-static bool take_exponent(const char **text, Decimal *decimal)
-{
-    int sign = take(text, "-") ? -1 : 1;
-    *text += sign > 0 && **text == '+';
-    size_t length = strspn(*text, "0123456789");
-    if (length < 1 || length > 3)
-        return false;
-    decimal->point += sign * (int)g_ascii_strtoll(*text, NULL, 10);
-    *text += length;
-    return true;
-}
-
-static bool parse(const char *text, char decimal_mark, Decimal *decimal)
-{
-    *decimal = (Decimal){.is_negative = take(&text, "-") || take(&text, MINUS_SIGN)};
-    text += !decimal->is_negative && *text == '+';
-    int leading = take_digits(&text, decimal);
-    if (!leading)
-        return false;
-    while (take_thousands_mark(&text, decimal_mark)) {
-        if (leading > 3 || decimal->digits[0] == '0' || take_digits(&text, decimal) != 3)
-            return false;
-    }
-    decimal->point = decimal->count;
-    bool is_grouped = decimal->count > leading;
-    if (take(&text, (char[]){decimal_mark, '\0'}) && !take_digits(&text, decimal))
-        return false;
-    if ((take(&text, "e") || take(&text, "E")) && (is_grouped || !take_exponent(&text, decimal)))
-        return false;
-    return !*text;
-}
-
-static NumberFit evaluate(const Decimal *decimal, int64_t *number)
-{
-    if (decimal->point > MAX_WHOLE_DIGITS)
+    static GOnce notation = G_ONCE_INIT;
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(g_once(&notation, compile, (char *)NOTATION), text, 0, &match))
         return NUMBER_INVALID;
-    if (decimal->point > decimal->count)
+    /* A part that the number lacks is NULL or empty. */
+    g_autofree char *whole = g_match_info_fetch_named(match, "whole");
+    g_autofree char *decimals = g_match_info_fetch_named(match, "decimals");
+    g_autofree char *exponent = g_match_info_fetch_named(match, "exponent");
+    if (!whole || !*whole)
+        return NUMBER_AMBIGUOUS;
+    int64_t shift = exponent ? g_ascii_strtoll(exponent, NULL, 10) : 0;
+    if (shift > (decimals ? (int64_t)strlen(decimals) : 0))
         return NUMBER_ROUNDED;
-    int64_t value = 0;
-    for (int i = 0; i < decimal->count; i++) {
-        if (i < decimal->point)
-            value = 10 * value + (decimal->digits[i] - '0');
-        else if (decimal->digits[i] != '0')
-            return NUMBER_INVALID;
+
+    g_autoptr(GString) plain =
+        g_string_new(*text == '-' || g_str_has_prefix(text, MINUS_SIGN) ? "-" : "");
+    for (const char *c = whole; *c; c++) {
+        if (g_ascii_isdigit(*c))
+            g_string_append_c(plain, *c);
     }
-    *number = decimal->is_negative ? -value : value;
+    g_string_append_printf(plain, ".%se%d", decimals ? decimals : "", (int)shift);
+    double value = g_ascii_strtod(plain->str, NULL);
+    if (value != floor(value) || fabs(value) >= 0x1p53) /* up to there, a double is exact */
+        return NUMBER_INVALID;
+    *number = (int64_t)value;
     return NUMBER_EXACT;
-}
-
-NumberFit number_read(const char *text, char decimal_mark, int64_t *number)
-{
-    Decimal with_point;
-    Decimal with_comma;
-    bool point_fits = parse(text, '.', &with_point);
-    bool comma_fits = parse(text, ',', &with_comma);
-    if (point_fits && comma_fits && with_point.point != with_comma.point) {
-        if (!decimal_mark)
-            return NUMBER_AMBIGUOUS;
-        point_fits = decimal_mark == '.';
-    }
-    if (!point_fits && !comma_fits)
-        return NUMBER_INVALID;
-    return evaluate(point_fits ? &with_point : &with_comma, number);
-}
-
-NumberFit number_read_micro(const char *text, int64_t *millionths)
-{
-    Decimal decimal;
-    if (!parse(text, strchr(text, ',') ? ',' : '.', &decimal))
-        return NUMBER_INVALID;
-    decimal.point += 6;
-    while (decimal.count < MIN(decimal.point, MAX_DIGITS))
-        decimal.digits[decimal.count++] = '0';
-    decimal.count = MIN(decimal.count, decimal.point);
-    return evaluate(&decimal, millionths);
-}
-
-char number_decimal_mark(const char *text)
-{
-    Decimal unused;
-    bool point_fits = parse(text, '.', &unused);
-    if (point_fits == parse(text, ',', &unused))
-        return 0;
-    return point_fits ? '.' : ',';
 }

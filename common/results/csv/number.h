@@ -4,13 +4,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define MAX_WHOLE_DIGITS 18
+#define MAX_PLAIN_DIGITS 15
 
 typedef enum {
     NUMBER_EXACT,
     NUMBER_INVALID,
     NUMBER_ROUNDED,   /* 1.23E+09 */
-    NUMBER_AMBIGUOUS, /* 1.024, while the decimal mark is not known */
+    NUMBER_AMBIGUOUS, /* 1.024, whose mark could be for decimals or for thousands */
 } NumberFit;
 
 /* A quick way for the two forms that nearly every number has, 123 and 123.0. False for any other.
@@ -22,18 +22,11 @@ static inline bool number_read_plain(const char *text, int64_t *number)
     uint64_t value = 0;
     for (; *end >= '0' && *end <= '9'; end++)
         value = 10 * value + (*end - '0');
-    if (end == first || end - first > MAX_WHOLE_DIGITS ||
+    if (end == first || end - first > MAX_PLAIN_DIGITS ||
         (*end && (end[0] != '.' || end[1] != '0' || end[2])))
         return false;
     *number = first == text ? (int64_t)value : -(int64_t)value;
     return true;
 }
 
-/* `decimal_mark` is the file's, or 0. It only settles what would be ambiguous. */
-NumberFit number_read(const char *text, char decimal_mark, int64_t *number);
-
-/* The millionths of a number whose only mark is a decimal one. Further decimals are dropped. */
-NumberFit number_read_micro(const char *text, int64_t *millionths);
-
-/* '.' or ',' when the text is a number with only that as its decimal mark. Otherwise 0. */
-char number_decimal_mark(const char *text);
+NumberFit number_read(const char *text, int64_t *number);
