@@ -90,10 +90,7 @@ char *fixture_csv(const Run *runs)
 
 Results *fixture_parse(const char *text, size_t length, GError **error)
 {
-    FILE *file = length ? fmemopen((char *)text, length, "r") : fopen("/dev/null", "re");
-    Results *results = results_read_file(file, "test.csv", error);
-    fclose(file);
-    return results;
+    return results_read_text(text, length, "test.csv", error);
 }
 
 static bool write_again(const Row *row, guint line G_GNUC_UNUSED, void *csv,
@@ -107,11 +104,9 @@ char *fixture_rewrite(const char *text, size_t length)
 {
     GString *csv = g_string_new(NULL);
     row_write_header(csv);
-    FILE *file = fmemopen((char *)text, length, "r");
     g_autoptr(GError) error = NULL;
-    rows_read(file, "test.csv", write_again, csv, &error);
+    rows_read_text(text, length, "test.csv", write_again, csv, &error);
     g_assert_no_error(error);
-    fclose(file);
     return g_string_free(csv, FALSE);
 }
 

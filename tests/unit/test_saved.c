@@ -77,7 +77,7 @@ static void test_same_rows(void)
         {"^", ",", "\n1,", "\n7,1,"},
         {"^", "sep=;\n", ",", ";"},
         {"^", "\"H200\" baseline, caf\xE9\n,,\n#TYPE Row\nExported,2025-01-05\n"},
-        {"^((.*\n)(.*\n))", "\\1Second file\n\xEF\xBB\xBF\\2"},
+        {"^((.*\n)(.*\n))", "\\1\xEF\xBB\xBF\\2"},
         {",(?=.*\n$)", ";", "^(.*\n)((.*\n)+)(.*\n)$", "\\1\\2@\\1\\4", ",(?=.*\n.*\n$)", ";", "@",
          ""},
         {",(-?\\d+)(?=,)", ",\\1.0"},
@@ -130,7 +130,7 @@ static void test_refusals(void)
         {{"580.178.04(?=.*\n$)", "5.80E+07"}, ":9: column driver: '5.80E+07' is a version"},
         {{"^(.*\n)((.*\n)+)", "\\2\\1"}, ":1: no header stands above this row"},
         {{"^(.*\n)((.*\n)+)", "Title\n\\2\\1"}, ":2: no header stands above this row"},
-        {{"(?s).+", "\nsome,other\n1,2\n"}, ":2: no header follows"},
+        {{"(?s).+", "\nsome,other\n1,2\n"}, ":1: no header follows"},
         {{THIRD_LINE, "\\1a remark\n"}, ":3: the row has 1 fields but the header has 49"},
         {{"\n$", "\nTotal,12\n"}, ":10: the row has 2 fields"},
         {{"^(.*\n)(.*\n)+", "\\0\\1"}, ":10: no row follows this header"},
@@ -217,7 +217,6 @@ static void test_limits(void)
         {"", "xxxxxxxx", MAX_ROW_BYTES / 8 + 1, ":10: the line is longer than 1 MiB"},
         {"\"", "xxxxxxx\n", MAX_ROW_BYTES / 8 + 1, ":10: the row is longer than 1 MiB"},
         {"", "1,", 16384, ":10: the row has over 16384 fields"},
-        {"", "title\n", 101, ":10: the row has 1 fields"},
         {"", "\n\n\n\n\n\n\n\n\n\n", MAX_FILE_LINES / 10,
          ":20000001: the file has over 20000000 lines"},
     };
@@ -229,6 +228,12 @@ static void test_limits(void)
         g_string_append(text, clean);
         assert_refused(text->str, text->len, files[i].message);
     }
+    g_autoptr(GString) titled = g_string_new(clean);
+    for (int i = 0; i < 100; i++)
+        g_string_prepend(titled, "title\n");
+    assert_reads_as(titled->str, titled->len, clean);
+    g_string_prepend(titled, "title\n");
+    assert_refused(titled->str, titled->len, ":1: no header follows");
 }
 
 int main(int argc, char **argv)

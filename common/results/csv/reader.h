@@ -3,8 +3,6 @@
 
 #include "results/results.h"
 
-#include <stdio.h>
-
 /* The sealed results of a file, or of stdin for "-". An error names the file, line and cause. */
 Results *results_read(const char *path, GError **error);
 
@@ -12,14 +10,10 @@ Results *results_read(const char *path, GError **error);
  * NULL. */
 bool results_read_pair(char *const paths[2], Results **first, Results **second, GError **error);
 
-/* As results_read(), for an open file, which `source` names. */
-Results *results_read_file(FILE *file, const char *source, GError **error);
-
-/* Gives each row to `visit`, which may refuse it with an error that does not name the line. */
-typedef bool RowVisitor(const Row *row, guint line, void *data, GError **error);
-bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *data, GError **error);
-
-/* The same two for a file that is in memory, and is not empty. */
+/* As results_read(), for a file that is in memory, which `source` names. */
 Results *results_read_text(const char *text, gsize length, const char *source, GError **error);
+
+/* Gives each row of such a file to `visit`, whose error does not name the line. */
+typedef bool RowVisitor(const Row *row, guint line, void *data, GError **error);
 bool rows_read_text(const char *text, gsize length, const char *source, RowVisitor *visit,
                     void *data, GError **error);
