@@ -1,6 +1,6 @@
 #include "base/charset.h"
 
-#include <stdbool.h>
+#include <string.h>
 
 /* In a pattern, `a` is any character of ASCII but NUL. */
 static bool starts_like(const char *start, const char *pattern, gsize length)
@@ -44,4 +44,27 @@ gsize append_as_utf8(GString *out, const char *bytes, gsize length, const char *
     }
     g_string_append_len(out, charset ? text : bytes, (gssize)written);
     return used;
+}
+
+int text_line_at(const char *text, gsize offset)
+{
+    int line = 1;
+    for (gsize i = 0; i < offset; i++)
+        line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
+    return line;
+}
+
+char *text_decode(const char *bytes, gsize length, const char *path, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool is_whole = append_as_utf8(text, bytes, length, wide_charset(bytes, length)) == length;
+    const char *end = NULL;
+    if (!g_utf8_validate_len(text->str, text->len, &end) || !is_whole) {
+        error_set(error, EXIT_BAD_INPUT,
+                  "%s:%d: this is not text in UTF-8 or UTF-16; save it as UTF-8", path,
+                  text_line_at(text->str, end - text->str));
+        return NULL;
+    }
+    bool has_mark = g_str_has_prefix(text->str, UTF8_BYTE_ORDER_MARK);
+    return g_strdup(text->str + (has_mark ? strlen(UTF8_BYTE_ORDER_MARK) : 0));
 }

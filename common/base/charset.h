@@ -1,7 +1,7 @@
 /* The encodings in which Windows and spreadsheets save text. */
 #pragma once
 
-#include <glib.h>
+#include "base/error.h"
 
 #define UTF8_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
@@ -16,3 +16,9 @@ const char *wide_charset(const char *start, gsize length);
  * With no charset it appends them all, as they are.
  */
 gsize append_as_utf8(GString *out, const char *bytes, gsize length, const char *charset);
+
+/* A whole file as valid UTF-8, with no byte order mark. The error names the line. */
+char *text_decode(const char *bytes, gsize length, const char *path, GError **error);
+
+/* From 1, with any line ends. */
+int text_line_at(const char *text, gsize offset);

@@ -2,7 +2,6 @@
 
 #include "base/charset.h"
 #include "base/file.h"
-#include "base/lookalike.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -15,6 +14,22 @@ typedef struct {
     const Value *plain; /* the latest unquoted value in a list */
     size_t plain_end;   /* where that ends in the file */
 } Builder;
+
+/* What web pages and word processors leave in text, and an eye does not see. */
+static const struct {
+    const char *text, *name;
+} lookalikes[] = {
+    {"\t", "a tab, and YAML is indented with spaces"},
+    {"\u00A0", "a no-break space"},
+    {"\u200B", "a zero-width space"},
+    {"\uFEFF", "a byte order mark"},
+    {"\u201C", "a curly quote"},
+    {"\u201D", "a curly quote"},
+    {"\u201E", "a curly quote"},
+    {"\u2018", "a curly quote"},
+    {"\u2019", "a curly quote"},
+    {"\u2013", "a dash in place of a hyphen"},
+};
 
 static void value_free(gpointer data)
 {
@@ -167,10 +182,13 @@ static bool take_scalar(Builder *builder, const yaml_event_t *event, GError **er
     if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
         return attach(builder, value, error);
     /* It would go to NCCL as part of a setting, which NCCL would then ignore. */
-    const char *lookalike = lookalike_around(value->text);
-    if (lookalike)
-        return value_fail(value, error, "'%s' has %s; retype it, or put it in quotes to keep it",
-                          value->text, lookalike);
+    for (size_t i = 0; i < G_N_ELEMENTS(lookalikes); i++) {
+        if (g_str_has_prefix(value->text, lookalikes[i].text) ||
+            g_str_has_suffix(value->text, lookalikes[i].text))
+            return value_fail(value, error,
+                              "'%s' has %s; retype it, or put it in quotes to keep it", value->text,
+                              lookalikes[i].name);
+    }
     return check_neighbour(builder, value, event, error) && attach(builder, value, error);
 }
 
@@ -196,49 +214,22 @@ static bool take_event(Builder *builder, const yaml_event_t *event, GError **err
     }
 }
 
-static const char *start_of_line(const char *text, size_t line)
-{
-    for (; *text && line; text++)
-        line -= *text == '\n' || (*text == '\r' && text[1] != '\n');
-    return text;
-}
-
-static size_t line_at(const char *text, size_t offset)
-{
-    size_t line = 0;
-    for (const char *next = start_of_line(text, 1); *next && next <= text + offset; line++)
-        next = start_of_line(next, 1);
-    return line;
-}
-
-static const char *lookalike_on(const char *text, size_t line)
-{
-    const char *start = start_of_line(text, line);
-    start +=
-        !line && g_str_has_prefix(start, UTF8_BYTE_ORDER_MARK) ? strlen(UTF8_BYTE_ORDER_MARK) : 0;
-    g_autofree char *whole = g_strndup(start, strcspn(start, "\r\n"));
-    return lookalike_in_line(whole);
-}
-
 static bool explain(const yaml_parser_t *parser, const char *text, const char *path, GError **error)
 {
-    /* An error in the encoding has a byte offset in place of a line. */
-    if (parser->error == YAML_READER_ERROR)
-        return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s; save it as UTF-8 text",
-                    path, line_at(text, parser->problem_offset) + 1, parser->problem);
-    /* A first key that is not followed by a space is taken for a text that runs on to the next
-     * line. */
-    size_t at = parser->problem_mark.line;
-    const size_t lines[] = {at, parser->context ? parser->context_mark.line : at - (at > 0)};
-    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
-        const char *lookalike = lookalike_on(text, lines[i]);
-        if (lookalike)
-            return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s; the line has %s", path,
-                        lines[i] + 1, parser->problem, lookalike);
+    /* A control character has a byte offset in place of a line. */
+    int line = parser->error == YAML_READER_ERROR ? text_line_at(text, parser->problem_offset)
+                                                  : (int)parser->problem_mark.line + 1;
+    /* A key that is not followed by a space is taken for a text that runs on to the next line. */
+    int start = parser->context ? (int)parser->context_mark.line + 1 : line - 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(lookalikes); i++) {
+        const char *found = strstr(text, lookalikes[i].text);
+        int found_on = found ? text_line_at(text, found - text) : 0;
+        if (found && (found_on == line || found_on == start))
+            return fail(error, EXIT_BAD_INPUT, "%s:%d: not valid YAML: %s; the line has %s", path,
+                        found_on, parser->problem, lookalikes[i].name);
     }
-    return fail(error, EXIT_BAD_INPUT, "%s:%zu: not valid YAML: %s%s%s", path, lines[0] + 1,
-                parser->problem, parser->context ? " " : "",
-                parser->context ? parser->context : "");
+    return fail(error, EXIT_BAD_INPUT, "%s:%d: not valid YAML: %s%s%s", path, line, parser->problem,
+                parser->context ? " " : "", parser->context ? parser->context : "");
 }
 
 static bool build(Document *document, yaml_parser_t *parser, const char *text, GError **error)
@@ -259,23 +250,9 @@ static bool build(Document *document, yaml_parser_t *parser, const char *text, G
     return document->root || fail(error, EXIT_BAD_INPUT, "%s:1: the file is empty", document->path);
 }
 
-/* The text in UTF-8, with a NUL after it. */
-static GString *decode(const char *bytes, size_t length, const char *path, GError **error)
-{
-    const char *charset = wide_charset(bytes, length);
-    g_autoptr(GString) text = g_string_new(NULL);
-    gsize read = append_as_utf8(text, bytes, length, charset);
-    if (read == length)
-        return g_steal_pointer(&text);
-    error_set(error, EXIT_BAD_INPUT,
-              "%s:1: the file starts as %s text, but is not that from byte %zu", path, charset,
-              read);
-    return NULL;
-}
-
 Document *document_parse(const char *bytes, size_t length, const char *path, GError **error)
 {
-    g_autoptr(GString) text = decode(bytes, length, path, error);
+    g_autofree char *text = text_decode(bytes, length, path, error);
     if (!text)
         return NULL;
     g_autoptr(Document) document = g_new0(Document, 1);
@@ -283,8 +260,8 @@ Document *document_parse(const char *bytes, size_t length, const char *path, GEr
     document->values = g_ptr_array_new_with_free_func(value_free);
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text->str, text->len);
-    bool built = build(document, &parser, text->str, error);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
+    bool built = build(document, &parser, text, error);
     yaml_parser_delete(&parser);
     return built ? g_steal_pointer(&document) : NULL;
 }
@@ -292,11 +269,7 @@ Document *document_parse(const char *bytes, size_t length, const char *path, GEr
 Document *document_load(const char *path, GError **error)
 {
     size_t length = 0;
-    g_autofree char *text = file_read_start(path, DOCUMENT_MAX_BYTES, &length, error);
-    if (text && length > DOCUMENT_MAX_BYTES) {
-        error_set(error, EXIT_BAD_INPUT, "cannot read %s: it is over 1 MiB", path);
-        return NULL;
-    }
+    g_autofree char *text = file_read(path, &length, error);
     return text ? document_parse(text, length, path, error) : NULL;
 }
 

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 
-#define DOCUMENT_MAX_BYTES (1 << 20)
 #define DOCUMENT_MAX_DEPTH 64
 #define DOCUMENT_MAX_KEYS 1000 /* in one map */
 /* With every alias counted in full. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define MOST_LINKS 40 /* as Linux follows */
+#define MOST_BYTES (1 << 20)
 
 char *file_behind_links(const char *path)
 {
@@ -79,14 +80,16 @@ bool file_write(const char *path, const char *text, size_t length, GError **erro
     return (file && fclose(file) == 0 && written) || cannot_write(path, error);
 }
 
-char *file_read_start(const char *path, size_t most, size_t *length, GError **error)
+char *file_read(const char *path, size_t *length, GError **error)
 {
-    g_autofree char *bytes = g_malloc(most + 1);
+    g_autofree char *bytes = g_malloc(MOST_BYTES + 1);
     FILE *file = fopen(path, "re");
-    *length = file ? fread(bytes, 1, most + 1, file) : 0;
+    *length = file ? fread(bytes, 1, MOST_BYTES + 1, file) : 0;
     bool is_read = (file && !ferror(file)) ||
                    fail(error, EXIT_BAD_INPUT, "cannot read %s: %s", path, g_strerror(errno));
     if (file)
         fclose(file);
+    if (is_read && *length > MOST_BYTES)
+        is_read = fail(error, EXIT_BAD_INPUT, "cannot read %s: it is over 1 MiB", path);
     return is_read ? g_steal_pointer(&bytes) : NULL;
 }

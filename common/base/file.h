@@ -21,5 +21,5 @@ bool file_is_stream(const char *path);
 /* A file is replaced whole or not at all. A device or a pipe is written to. */
 bool file_write(const char *path, const char *text, size_t length, GError **error);
 
-/* The first `most` bytes, and one more if the file has it. */
-char *file_read_start(const char *path, size_t most, size_t *length, GError **error);
+/* A file that people write, such as a matrix. One of over 1 MiB is refused. */
+char *file_read(const char *path, size_t *length, GError **error);

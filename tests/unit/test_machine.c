@@ -1,7 +1,6 @@
 /* Descriptions of a node, and NCCL's dumps of one. */
 #include "fixture.h"
 
-#include "base/document.h"
 #include "sweep/machine/machine.h"
 
 #define CPU "<system version=\"1\">\n<cpu numaid=\"0\">\n"
@@ -232,7 +231,9 @@ static void test_limits(void)
     assert_too_many("<pci busid=\"#:00:00.0\">", 20,
                     "f:18: it has over 4096 elements, or is over 16");
     assert_too_many("<other/>", 5000, "f:4096: it has over 4096 elements");
-    assert_too_many("<!-- -->", DOCUMENT_MAX_BYTES / 8, "the file is over 1 MiB here");
+    g_autoptr(GError) error = NULL;
+    g_assert_null(machine_find("/dev/zero", &error));
+    assert_contains(error->message, "/dev/zero: it is over 1 MiB");
 }
 
 /* Whatever the YAML's own checks let through must be a node. */

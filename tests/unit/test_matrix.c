@@ -125,15 +125,16 @@ static void test_nested_repeats(void)
 static const char *const mistakes[][2] = {
     {"", "m.yaml:1: the file is empty"},
     {"a: b\n\tc: d\n", "m.yaml:2: not valid YAML"},
-    {"a: b\nc: \xE9\n", "m.yaml:2: not valid YAML"},
-    {"a: b\rc: d\re: \xE9\r", "m.yaml:3: not valid YAML"},
+    {"a: b\nc: \xE9\n", "m.yaml:2: this is not text in UTF-8"},
+    {"a: b\nc: \x01\n", "m.yaml:2: not valid YAML: control characters"},
+    {"a: b\rc: d\re: \xE9\r", "m.yaml:3: this is not text in UTF-8"},
     {"a:\n\t- b\n",
      "m.yaml:2: not valid YAML: found character that cannot start any token; the line has a tab"},
     {"a: b\nc:\u00A0d\ne: f\n",
      "m.yaml:2: not valid YAML: could not find expected ':'; the line has a no-break"},
     {"c:\u00A0d\ne: f\n", "m.yaml:1: not valid YAML: mapping values are not allowed in this "
                           "context; the line has a no-break"},
-    {"```yaml\na: b\n```\n", "the line has a Markdown fence"},
+    {"```yaml\na: b\n```\n", "m.yaml:1: not valid YAML: found character that cannot start"},
     {"env:\n  A: \u201C1\u201D\n", "m.yaml:2: '\u201C1\u201D' has a curly quote"},
     {"a: \u00E9\nops: [8, 1,024]\n", "m.yaml:2: '1,024' would be two values"},
     {"env: {NCCL_BUFFSIZE: [1,048,576]}\n", "m.yaml:1: '1,048' would be two values"},
@@ -142,7 +143,7 @@ static const char *const mistakes[][2] = {
     {"env:\n  A: \"1\\0 2\"\n", "m.yaml:2: this holds a NUL"},
     {"\xFF\xFE"
      "a",
-     "m.yaml:1: the file starts as UTF-16LE text"},
+     "m.yaml:1: this is not text in UTF-8 or UTF-16"},
     {"a: b\n<<: c\n", "m.yaml:2: << takes `key: value` pairs"},
     {"- a\n", "m.yaml:1: expected `key: value` pairs"},
     {"ranks: 2\n", "m.yaml:1: a matrix needs `sweeps`"},

@@ -62,38 +62,17 @@ char *machine_request_from(const char *request, const char *folder)
                : g_build_filename(folder, request, NULL);
 }
 
-static int count_lines(const char *text, size_t length)
-{
-    int lines = 1;
-    for (size_t i = 0; i < length; i++)
-        lines += text[i] == '\n';
-    return lines;
-}
-
-static bool read_dump(const char *text, size_t length, bool is_whole, const char *path,
-                      Machine *machine, GError **error)
-{
-    const char *end = NULL;
-    if (!g_utf8_validate_len(text, length, &end) || !is_whole)
-        return fail(error, EXIT_BAD_INPUT, "%s:%d: this is not text in UTF-8 or UTF-16", path,
-                    count_lines(text, end - text));
-    g_autoptr(Element) system = dump_parse(text, length, path, error);
-    machine->summary = g_strdup("");
-    return system && layout_read(system, path, machine, error);
-}
-
 static bool read_either(const char *bytes, size_t length, const char *path, Machine *machine,
                         GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    bool is_whole = append_as_utf8(text, bytes, length, wide_charset(bytes, length)) == length;
-    if (g_str_has_prefix(text->str, UTF8_BYTE_ORDER_MARK))
-        g_string_erase(text, 0, strlen(UTF8_BYTE_ORDER_MARK));
-    if (length > DOCUMENT_MAX_BYTES)
-        return fail(error, EXIT_BAD_INPUT, "%s:%d: the file is over 1 MiB here; no node's is", path,
-                    count_lines(text->str, text->len));
-    if (text->str[strspn(text->str, " \t\r\n")] == '<' || g_str_has_suffix(path, ".xml"))
-        return read_dump(text->str, text->len, is_whole, path, machine, error);
+    g_autofree char *text = text_decode(bytes, length, path, error);
+    if (!text)
+        return false;
+    if (text[strspn(text, " \t\r\n")] == '<' || g_str_has_suffix(path, ".xml")) {
+        g_autoptr(Element) system = dump_parse(text, strlen(text), path, error);
+        machine->summary = g_strdup("");
+        return system && layout_read(system, path, machine, error);
+    }
     g_autoptr(Document) document = document_parse(bytes, length, path, error);
     return document && description_read(document->root, machine, error);
 }
@@ -123,7 +102,7 @@ Machine *machine_parse(const char *bytes, size_t length, const char *path, GErro
 static Machine *load_file(const char *path, GError **error)
 {
     size_t length = 0;
-    g_autofree char *bytes = file_read_start(path, DOCUMENT_MAX_BYTES, &length, error);
+    g_autofree char *bytes = file_read(path, &length, error);
     return bytes ? machine_parse(bytes, length, path, error) : NULL;
 }
 
