@@ -1,11 +1,8 @@
 #include "model/cache.h"
 
-#include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 const Product nccl_product = {"nccl", "NCCL", "libnccl.so.2", "", "ncclmem fetch"};
 const Product nvshmem_product = {"nvshmem", "NVSHMEM", "libnvshmem_host.so.3", "nvshmem/",
@@ -25,49 +22,20 @@ static char *flavour_dir(Wheels wheels)
     return g_strdup_printf("%s/%scu%d", root, wheels.product->cache_folder, wheels.cuda);
 }
 
+/* Its name has this machine's architecture after it, unless that is x86-64. */
 static char *flavour_file(Wheels wheels, const char *name)
-{
-    g_autofree char *dir = flavour_dir(wheels);
-    return g_build_filename(dir, name, NULL);
-}
-
-/* NULL for x86-64, whose folders have no mark. */
-static const char *own_architecture(void)
 {
     struct utsname system;
     uname(&system);
-    return g_str_equal(system.machine, "x86_64") ? NULL : g_intern_string(system.machine);
+    g_autofree char *dir = flavour_dir(wheels);
+    if (g_str_equal(system.machine, "x86_64"))
+        return g_build_filename(dir, name, NULL);
+    return g_strdup_printf("%s/%s-%s", dir, name, system.machine);
 }
 
-/* EM_NONE for what is missing, or is no ELF file. */
-static int machine_of(const char *path)
-{
-    Elf64_Ehdr header = {0};
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool is_elf = fd >= 0 && read(fd, &header, sizeof header) == sizeof header &&
-                  memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
-    if (fd >= 0)
-        close(fd);
-    return is_elf ? header.e_machine : EM_NONE;
-}
-
-/* A folder with no mark can hold another architecture's library, from before there were marks. */
 char *cache_release_dir(Wheels wheels, Version version)
 {
     g_autofree char *name = version_format(version);
-    g_autofree char *plain = flavour_file(wheels, name);
-    g_autofree char *library = cache_wheel_library(wheels.product, plain);
-    const char *mark = own_architecture();
-    int machine = machine_of(library);
-    if (machine == EM_NONE ? !mark : machine == machine_of("/proc/self/exe"))
-        return g_steal_pointer(&plain);
-    return g_strconcat(plain, "-", mark ? mark : "x86_64", NULL);
-}
-
-static char *index_path(Wheels wheels)
-{
-    const char *mark = own_architecture();
-    g_autofree char *name = g_strconcat("index", mark ? "-" : NULL, mark, NULL);
     return flavour_file(wheels, name);
 }
 
@@ -103,7 +71,7 @@ GArray *cache_releases(Wheels wheels)
 GArray *cache_read_index(Wheels wheels)
 {
     GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
-    g_autofree char *path = index_path(wheels);
+    g_autofree char *path = flavour_file(wheels, "index");
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return versions;
@@ -124,7 +92,7 @@ bool cache_write_index(Wheels wheels, const GArray *versions, GError **error)
         g_autofree char *name = version_format(g_array_index(versions, Version, i));
         g_string_append_printf(text, "%s\n", name);
     }
-    g_autofree char *path = index_path(wheels);
+    g_autofree char *path = flavour_file(wheels, "index");
     return cache_prepare(wheels, error) && g_file_set_contents(path, text->str, -1, error);
 }
 

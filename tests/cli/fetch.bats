@@ -141,12 +141,13 @@ END
 }
 
 @test "a library of another architecture in a shared cache is neither used nor lost" {
-    foreign=cache/cu12/2.19.3/nvidia/nccl/lib/libnccl.so.2
+    foreign=cache/cu12/2.19.3-riscv64/nvidia/nccl/lib/libnccl.so.2
     mkdir -p "${foreign%/*}"
-    { head -c 18 /bin/sh && printf '\025\000' && head -c 100 /dev/zero; } >foreign
+    echo foreign >foreign
     cp foreign $foreign
     run -0 --separate-stderr ncclmem fetch 2.19.3
-    equal "$output" "$PWD/cache/cu12/2.19.3-$(uname -m)/nvidia/nccl/lib/libnccl.so.2"
+    local own=2.19.3-$HOSTTYPE
+    equal "$output" "$PWD/cache/cu12/${own%-x86_64}/nvidia/nccl/lib/libnccl.so.2"
     cmp foreign $foreign
     run -0 ncclmem fetch --list
     says "cached: 2.19.3"
