@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define IDLES_KERNELS "idle-kernels"
-#define LACKS_KERNELS "no-kernels"
+#define LACKS_KERNELS "no-kernels" /* in the files of version 0.2 */
 #define ABORTS "abort"
 #define REAL_SM "-on-sm"
 
@@ -18,38 +18,30 @@ const char *modelled_format(Modelled modelled)
     return g_intern_string(g_strchug(text->str));
 }
 
-Modelled modelled_parse(const char *text)
+void modelled_collect_caveats(const char *text, const char *machine, StringSet *caveats)
 {
-    Modelled modelled = {0};
     g_auto(GStrv) words = g_strsplit_set(text, ", ", -1);
     for (char **word = words; *word; word++) {
+        if (g_str_equal(*word, IDLES_KERNELS))
+            string_set_add(caveats,
+                           "Where NVLS is on, a kernel that does nothing ran in the place of "
+                           "each of NCCL's, so results were not checked.");
+        if (g_str_equal(*word, LACKS_KERNELS))
+            string_set_add(caveats,
+                           "Where NVLS is on, NCCL's kernels were not launched: results were "
+                           "not checked, and captured graphs lack those kernels.");
+        if (g_str_equal(*word, ABORTS))
+            string_set_add(caveats,
+                           "Where NVLS is on and there are several nodes, each destroy was an "
+                           "abort.");
         const char *real = g_str_has_prefix(*word, "sm") ? strstr(*word, REAL_SM) : NULL;
-        modelled.idles_kernels |= g_str_equal(*word, IDLES_KERNELS);
-        modelled.lacks_kernels |= g_str_equal(*word, LACKS_KERNELS);
-        modelled.aborts |= g_str_equal(*word, ABORTS);
-        if (real) {
-            modelled.described_sm = (int)strtol(*word + strlen("sm"), NULL, 10);
-            modelled.real_sm = (int)strtol(real + strlen(REAL_SM), NULL, 10);
-        }
+        if (!real)
+            continue;
+        g_autofree char *generation = g_strdup_printf(
+            "The GPU generation of %s, sm %ld, is not modelled: kernel code, stack and "
+            "NCCL's defaults are those of the real GPU, sm %ld.",
+            machine, strtol(*word + strlen("sm"), NULL, 10),
+            strtol(real + strlen(REAL_SM), NULL, 10));
+        string_set_add(caveats, generation);
     }
-    return modelled;
-}
-
-void modelled_collect_caveats(Modelled modelled, const char *machine, StringSet *caveats)
-{
-    if (modelled.idles_kernels)
-        string_set_add(caveats, "Where NVLS is on, a kernel that does nothing ran in the place of "
-                                "each of NCCL's, so results were not checked.");
-    if (modelled.lacks_kernels)
-        string_set_add(caveats, "Where NVLS is on, NCCL's kernels were not launched: results were "
-                                "not checked, and captured graphs lack those kernels.");
-    if (modelled.aborts)
-        string_set_add(caveats, "Where NVLS is on and there are several nodes, each destroy was an "
-                                "abort.");
-    g_autofree char *generation =
-        g_strdup_printf("The GPU generation of %s, sm %d, is not modelled: kernel code, stack and "
-                        "NCCL's defaults are "
-                        "those of the real GPU, sm %d.",
-                        machine, modelled.described_sm, modelled.real_sm);
-    string_set_add(caveats, modelled.described_sm == modelled.real_sm ? "" : generation);
 }

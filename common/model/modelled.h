@@ -5,7 +5,6 @@
 
 typedef struct {
     bool idles_kernels;        /* a kernel that does nothing ran for each of NCCL's */
-    bool lacks_kernels;        /* none did, in the files of version 0.2 */
     bool aborts;               /* every destroy was an abort */
     int described_sm, real_sm; /* equal, as both 0, unless the generations differ */
 } Modelled;
@@ -13,8 +12,5 @@ typedef struct {
 /* "idle-kernels abort sm80-on-sm90", or any part of that. It is interned. */
 const char *modelled_format(Modelled modelled);
 
-/* Words that this release does not know are passed over. */
-Modelled modelled_parse(const char *text);
-
-/* Adds a sentence for each, which every answer about that machine must have. */
-void modelled_collect_caveats(Modelled modelled, const char *machine, StringSet *caveats);
+/* Adds a sentence for each word of such a text that it knows, which every answer must have. */
+void modelled_collect_caveats(const char *text, const char *machine, StringSet *caveats);

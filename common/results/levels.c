@@ -224,8 +224,7 @@ void case_collect_caveats(const CaseKey *key, const Facts *facts, StringSet *cav
         return;
     g_autoptr(Words) params = words_parse(key->params);
     const char *machine = words_get(params, "machine");
-    modelled_collect_caveats(modelled_parse(facts->modelled), machine ? machine : "the machine",
-                             caveats);
+    modelled_collect_caveats(facts->modelled, machine ? machine : "the machine", caveats);
 }
 
 void case_collect_transports(const CaseResult *item, StringSet *transports)
