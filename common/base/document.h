@@ -42,7 +42,7 @@ void value_locate(const Value *value, GError **error);
 #define value_fail(value, error, ...)                                                              \
     (error_set(error, EXIT_BAD_INPUT, __VA_ARGS__), value_blame(value, error))
 
-/* Refuses anything but a map whose keys are among `known`, and suggests the nearest of those. */
+/* Refuses anything but a map whose keys are among `known`, and lists those. */
 bool value_check_keys(const Value *map, const char *const *known, GError **error);
 
 /* The map's value for a key, or NULL. Anything else has no keys. */

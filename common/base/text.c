@@ -4,9 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Longer text is no mistyped name, and would take long to hold against each choice. */
-#define MOST_SLIPS 50
-
 static const char size_suffixes[] = "KMG";
 
 bool parse_count(const char *text, int64_t min, int64_t max, int64_t *count, GError **error)
@@ -49,24 +46,6 @@ bool parse_size(const char *text, int64_t min, int64_t max, int64_t *bytes, GErr
                 high);
 }
 
-/* How many letters must be added, dropped or changed to turn one into the other, in any case. */
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t length = strlen(b);
-    g_autofree size_t *row = g_new(size_t, length + 1);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t changed = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
 bool parse_choice(const char *text, const char *const *choices, int *choice, GError **error)
 {
     for (int i = 0; choices[i]; i++) {
@@ -75,17 +54,7 @@ bool parse_choice(const char *text, const char *const *choices, int *choice, GEr
             return true;
         }
     }
-    const char *nearest = NULL;
-    size_t least = strlen(text) / 2 + 1; /* anything further is no slip of the finger */
-    for (int i = 0; choices[i] && least <= MOST_SLIPS; i++) {
-        size_t distance = edit_distance(text, choices[i]);
-        nearest = distance < least + !nearest ? choices[i] : nearest;
-        least = MIN(least, distance);
-    }
     g_autofree char *valid = g_strjoinv(", ", (char **)choices);
-    if (nearest)
-        return fail(error, EXIT_BAD_INPUT, "'%s' is not one of %s; did you mean '%s'?", text, valid,
-                    nearest);
     return fail(error, EXIT_BAD_INPUT, "'%s' is not one of %s", text, valid);
 }
 

@@ -10,8 +10,7 @@ bool parse_count(const char *text, int64_t min, int64_t max, int64_t *count, GEr
 /* A size within [min, max] bytes: digits, then optionally K, M or G (powers of 1024). */
 bool parse_size(const char *text, int64_t min, int64_t max, int64_t *bytes, GError **error);
 
-/* The position of `text` in the NULL-terminated `choices`. The error lists them, and the nearest.
- */
+/* The position of `text` in the NULL-terminated `choices`. The error lists them. */
 bool parse_choice(const char *text, const char *const *choices, int *choice, GError **error);
 
 /* true or false, and yes, no, on or off. */

@@ -220,7 +220,7 @@ END
     refused "for builds of your own, use --builds" --good ./old graph_sweep
     refused "the search chooses --nccl" --good 2.17.1 graph_sweep --nccl=2.19.3
     refused "within one CUDA flavour" --good 2.17.1+cu12 --bad 2.19.3+cu11 graph_sweep
-    refused "did you mean 'heap'?" --good 2.17.1 graph_sweep --metric hep
+    refused "'hep' is not one of gpu, pinned, rss, heap" --good 2.17.1 graph_sweep --metric hep
     refused "--metric heap is ignored" --good 2.17.1 graph_sweep --metric heap --ignore heap
     refused "cannot write none/r.csv" --good 2.17.1 graph_sweep --results none/r.csv
     refused "must end in .md" --good 2.17.1 graph_sweep --report results.csv

@@ -106,7 +106,7 @@ setup() {
 @test "a bad rule says where and why" {
     printf 'budgets:\n- {step: init, maxx: 1M}\n' >rules.yaml
     run -2 ncclmem compare --rules rules.yaml old.csv new.csv
-    says "rules.yaml:2: 'maxx' is not one of bench, step, owner, metric, max; did you mean 'max'?"
+    says "rules.yaml:2: 'maxx' is not one of bench, step, owner, metric, max"
     run -2 ncclmem compare --tolerance relative=2 old.csv new.csv
     says "'2' is not a percentage"
     run -2 ncclmem compare --budget step=init new.csv

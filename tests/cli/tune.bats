@@ -88,7 +88,7 @@ END
     run -2 inquire tune footprint --max-slowdown much
     says "--max-slowdown: 'much' is not"
     # shellcheck disable=SC2016 # the backticks are the message's
-    for bad in 'try: 1|needs the `name`' 'name: A, try: 1|needs its `risk`' 'name: A, rsk: x|did you mean' \
+    for bad in 'try: 1|needs the `name`' 'name: A, try: 1|needs its `risk`' 'name: A, rsk: x|is not one of name' \
         'name: A, releases: soon|is not a version' 'name: A, drastic: very|neither true nor false'; do
         printf -- '- name: B\n- {%s}\n' "${bad%|*}" >table.yaml
         run -2 inquire tune footprint --table table.yaml

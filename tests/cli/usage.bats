@@ -24,7 +24,7 @@ load ../support/common
 --ops 1,024|--ops: '1,024' would be two values
 --ops 1,,2|--ops: '1,,2' has an empty item
 --size 1.5M|--size: '1.5M' is not a size from 4 to 16G
---collective allredcue|sendrecv; did you mean 'allreduce'?
+--collective allredcue|'allredcue' is not one of allreduce, 
 --fabric tcp|--fabric: 'tcp' is not one of auto, native, socket, ib, emulated-ib
 --ranks -1|--ranks: '-1' is not a whole number
 --repeat 0|--repeat: '0' is not

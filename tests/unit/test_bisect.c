@@ -101,8 +101,7 @@ static const struct {
      true},
     {THREE("init=10 use=10", "init=10 use=10", "init=10 use=500"), "init",
      "do not differ in what was asked", false},
-    {THREE("init=10", "init=10", "init=90"), "inti",
-     "--step: 'inti' is not one of init; did you mean", false},
+    {THREE("init=10", "init=10", "init=90"), "inti", "--step: 'inti' is not one of init", false},
     /* What is worse at the bad end comes before a larger saving. */
     {THREE("init=10 use=900", "init=10 use=5", "init=30 use=5"), NULL,
      "2.3.0 is the first known here with the regression, after 2.2.0: GPU memory at init", true},
