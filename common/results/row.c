@@ -136,7 +136,7 @@ static bool parse_seconds(const char *text, int64_t *microseconds, GError **erro
 
 static bool parse_number(const Column *column, const char *text, int64_t *number, GError **error)
 {
-    NumberFit fit = number_read(text, number);
+    NumberFit fit = number_read_plain(text, number) ? NUMBER_EXACT : number_read(text, number);
     if (fit == NUMBER_ROUNDED)
         return column->is_aside ||
                fail(error, EXIT_BAD_INPUT,
@@ -165,7 +165,8 @@ static bool parse_field(Row *row, const Column *column, const char *text, GError
 {
     if (!*text)
         return !column->mandatory || fail(error, EXIT_BAD_INPUT, "it is empty");
-    if (!column->mandatory && csv_is_missing(text))
+    bool is_plain = csv_is_plain(text);
+    if (!is_plain && !column->mandatory && csv_is_missing(text))
         return true;
     switch (column->kind) {
     case COLUMN_NUMBER:
@@ -175,23 +176,9 @@ static bool parse_field(Row *row, const Column *column, const char *text, GError
     case COLUMN_CHOICE:
         return parse_word(column, text, number_of(row, column), error);
     case COLUMN_TEXT:
-        *text_of(row, column) = csv_unguard(text);
+        *text_of(row, column) = is_plain ? text : csv_unguard(text);
         break;
     }
-    return true;
-}
-
-/* Takes a field that is as the benchmarks write it, which is nearly every one, with no call. */
-static bool take_plain(Row *row, const Column *column, const char *text)
-{
-    int64_t number = 0;
-    if (column->kind == COLUMN_TEXT && csv_is_plain(text))
-        *text_of(row, column) = text;
-    else if (column->kind == COLUMN_NUMBER && number_read_plain(text, &number) &&
-             number >= column->min && number <= column->max)
-        *number_of(row, column) = number;
-    else
-        return false;
     return true;
 }
 
@@ -199,8 +186,7 @@ bool row_parse(Row *row, const Column *const *layout, char *const *fields, guint
                GError **error)
 {
     for (guint i = 0; i < count; i++) {
-        if (layout[i] && !take_plain(row, layout[i], fields[i]) &&
-            !parse_field(row, layout[i], fields[i], error)) {
+        if (layout[i] && !parse_field(row, layout[i], fields[i], error)) {
             g_prefix_error(error, "column %s: ", layout[i]->name);
             return false;
         }

@@ -105,10 +105,11 @@ static void test_any_field_survives(void)
 
         FILE *file = fmemopen(text->str, text->len, "r");
         g_auto(Lines) lines = lines_new(file);
-        g_auto(CsvFields) fields = csv_fields_new();
-        g_assert_true(lines_next(&lines, NULL) && csv_read(&fields, &lines, ',', NULL));
-        g_assert_cmpuint(fields.count, ==, 3);
-        g_assert_cmpstr(csv_unguard(fields.values[1]), ==, field);
+        g_autofree CsvFields *fields = g_new(CsvFields, 1);
+        g_assert_true(lines_next(&lines, NULL) &&
+                      csv_read(fields, &lines, ',', CSV_WHOLE_ROW, NULL));
+        g_assert_cmpuint(fields->count, ==, 3);
+        g_assert_cmpstr(csv_unguard(fields->values[1]), ==, field);
         g_assert_false(lines_next(&lines, NULL));
         fclose(file);
     }

@@ -10,18 +10,6 @@ typedef struct {
     char delimiter;
 } Cursor;
 
-CsvFields csv_fields_new(void)
-{
-    return (CsvFields){.values = g_new(char *, CSV_MAX_FIELDS),
-                       .text = g_malloc(MAX_ROW_BYTES + 1)};
-}
-
-void csv_fields_clear(CsvFields *fields)
-{
-    g_free(fields->values);
-    g_free(fields->text);
-}
-
 /* A word at a time: g_utf8_validate() on every line slows the whole gate by a fifth. */
 static bool is_ascii(const char *text, gsize length)
 {
@@ -113,10 +101,10 @@ static bool take_field(Cursor *cursor, GError **error)
     return true;
 }
 
-static bool split(CsvFields *fields, const Lines *lines, Lines *more, char delimiter,
-                  GError **error)
+bool csv_read(CsvFields *fields, Lines *lines, char delimiter, CsvExtent extent, GError **error)
 {
-    Cursor cursor = {fields, more, fields->text, fields->text, delimiter};
+    Cursor cursor = {fields, extent == CSV_WHOLE_ROW ? lines : NULL, fields->text, fields->text,
+                     delimiter};
     fields->count = fields->filled = 0;
     fields->is_ascii = true;
     take_line(&cursor, lines);
@@ -127,16 +115,6 @@ static bool split(CsvFields *fields, const Lines *lines, Lines *more, char delim
             return false;
     }
     return true;
-}
-
-bool csv_read(CsvFields *fields, Lines *lines, char delimiter, GError **error)
-{
-    return split(fields, lines, lines, delimiter, error);
-}
-
-bool csv_split_line(CsvFields *fields, const Lines *lines, char delimiter)
-{
-    return split(fields, lines, NULL, delimiter, NULL);
 }
 
 bool csv_is_missing(const char *field)

@@ -8,24 +8,21 @@
 
 #define CSV_MAX_FIELDS 16384
 
+/* Too large for a stack. */
 typedef struct {
-    char **values; /* without the blanks around them. They need not be UTF-8. */
+    char *values[CSV_MAX_FIELDS]; /* without the blanks around them. They need not be UTF-8. */
     guint count;
     guint filled; /* how many of them are not empty */
     bool ends_in_quote;
     bool is_ascii;
-    char *text;
+    char text[MAX_ROW_BYTES + 1];
 } CsvFields;
 
-CsvFields csv_fields_new(void);
-void csv_fields_clear(CsvFields *fields);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvFields, csv_fields_clear)
+/* A whole row takes in further lines while a quote is open. */
+typedef enum { CSV_ONE_LINE, CSV_WHOLE_ROW } CsvExtent;
 
-/* Splits the current line, and further ones while a quote is open. Errors do not name the line. */
-bool csv_read(CsvFields *fields, Lines *lines, char delimiter, GError **error);
-
-/* Splits the current line alone. False when that is not a row. */
-bool csv_split_line(CsvFields *fields, const Lines *lines, char delimiter);
+/* Splits from the current line. Errors do not name the line. */
+bool csv_read(CsvFields *fields, Lines *lines, char delimiter, CsvExtent extent, GError **error);
 
 /* A quick test that is false for every field that is missing or guarded, and for few others. */
 static inline bool csv_is_plain(const char *field)

@@ -6,16 +6,6 @@
 #define MOST_FIELDS_OF_A_TITLE 9
 #define FEWEST_NAMES_OF_A_HEADER 5
 
-Header header_new(void)
-{
-    return (Header){.columns = g_ptr_array_new(), .blank = row_blank()};
-}
-
-void header_clear(Header *header)
-{
-    g_ptr_array_unref(header->columns);
-}
-
 /* In any case, and as words: "GPU held bytes". */
 static bool spells(const char *text, const char *name)
 {
@@ -36,11 +26,11 @@ static const Column *column_named(const char *text)
     return NULL;
 }
 
-LineKind line_kind(const Lines *lines, CsvFields *fields, char *delimiter)
+LineKind line_kind(Lines *lines, CsvFields *fields, char *delimiter)
 {
     LineKind kind = LINE_TITLE;
     for (const char *each = ",;\t|"; *each; each++) {
-        if (csv_split_line(fields, lines, *each) && !fields->filled)
+        if (csv_read(fields, lines, *each, CSV_ONE_LINE, NULL) && !fields->filled)
             return LINE_BLANK;
         guint names = 0;
         for (guint i = 0; i < fields->count; i++)
@@ -58,6 +48,7 @@ bool header_read(Header *header, const CsvFields *fields, char delimiter, GError
 {
     g_ptr_array_set_size(header->columns, 0);
     header->delimiter = delimiter;
+    header->blank = row_blank();
     header->fewest_fields = fields->count;
     for (guint i = 0; i < fields->count; i++) {
         const Column *column = column_named(fields->values[i]);

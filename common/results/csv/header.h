@@ -11,9 +11,6 @@ typedef struct {
     guint fewest_fields; /* of the rows so far */
 } Header;
 
-Header header_new(void);
-void header_clear(Header *header);
-
 typedef enum {
     LINE_BLANK,
     LINE_TITLE, /* too little to be a row */
@@ -22,7 +19,7 @@ typedef enum {
 } LineKind;
 
 /* What the current line looks like. For a header, it sets `*delimiter` and fills `fields`. */
-LineKind line_kind(const Lines *lines, CsvFields *fields, char *delimiter);
+LineKind line_kind(Lines *lines, CsvFields *fields, char *delimiter);
 
 /* No error here names the file or the line. */
 bool header_read(Header *header, const CsvFields *fields, char delimiter, GError **error);

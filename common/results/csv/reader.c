@@ -11,7 +11,7 @@
 
 typedef struct {
     Lines lines;
-    CsvFields fields;
+    CsvFields *fields;
     Header header;
     RowVisitor *visit;
     void *data;
@@ -24,8 +24,8 @@ typedef struct {
 static void reader_clear(Reader *reader)
 {
     lines_clear(&reader->lines);
-    csv_fields_clear(&reader->fields);
-    header_clear(&reader->header);
+    g_free(reader->fields);
+    g_ptr_array_unref(reader->header.columns);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
@@ -40,7 +40,7 @@ static bool take_other_line(Reader *reader, GError **cause, GError **error)
 {
     char delimiter = 0;
     LineKind kind = reader->lines.number == reader->line
-                        ? line_kind(&reader->lines, &reader->fields, &delimiter)
+                        ? line_kind(&reader->lines, reader->fields, &delimiter)
                         : LINE_ROW;
     if (kind == LINE_BLANK)
         return true;
@@ -49,7 +49,7 @@ static bool take_other_line(Reader *reader, GError **cause, GError **error)
             return blame_rowless(reader, error);
         reader->is_joined = reader->header.delimiter;
         reader->rowless_line = reader->line;
-        return header_read(&reader->header, &reader->fields, delimiter, error);
+        return header_read(&reader->header, reader->fields, delimiter, error);
     }
     if (*cause) {
         g_propagate_error(error, g_steal_pointer(cause));
@@ -68,8 +68,9 @@ static bool take_line(Reader *reader, GError **error)
     if (!reader->lines.length)
         return true;
     if (!reader->header.delimiter ||
-        !csv_read(&reader->fields, &reader->lines, reader->header.delimiter, &cause) ||
-        !header_read_row(&reader->header, &reader->fields, &reader->lines, &row, &cause))
+        !csv_read(reader->fields, &reader->lines, reader->header.delimiter, CSV_WHOLE_ROW,
+                  &cause) ||
+        !header_read_row(&reader->header, reader->fields, &reader->lines, &row, &cause))
         return take_other_line(reader, &cause, error);
     reader->rowless_line = 0;
     return reader->visit(&row, reader->line, reader->data, error);
@@ -98,8 +99,8 @@ static bool read_lines(Reader *reader, GError **error)
 static bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *data, GError **error)
 {
     g_auto(Reader) reader = {.lines = lines_new(file),
-                             .fields = csv_fields_new(),
-                             .header = header_new(),
+                             .fields = g_new(CsvFields, 1),
+                             .header.columns = g_ptr_array_new(),
                              .visit = visit,
                              .data = data};
     if (read_lines(&reader, error))
