@@ -13,7 +13,7 @@ Axes *axes_new(void)
     return g_ptr_array_new_with_free_func(axis_free);
 }
 
-static GPtrArray *find(const Axes *axes, const char *name)
+GPtrArray *axes_values(const Axes *axes, const char *name)
 {
     for (guint i = 0; i < axes->len; i++) {
         const Axis *axis = axes->pdata[i];
@@ -23,14 +23,9 @@ static GPtrArray *find(const Axes *axes, const char *name)
     return NULL;
 }
 
-const GPtrArray *axes_values(const Axes *axes, const char *name)
-{
-    return find(axes, name);
-}
-
 void axes_add(Axes *axes, const char *name, const char *value)
 {
-    GPtrArray *values = find(axes, name);
+    GPtrArray *values = axes_values(axes, name);
     if (!values) {
         Axis *axis = g_new(Axis, 1);
         axis->name = g_strdup(name);
@@ -44,7 +39,7 @@ void axes_override(Axes *axes, const Axes *others)
 {
     for (guint i = 0; i < others->len; i++) {
         const Axis *axis = others->pdata[i];
-        GPtrArray *old = find(axes, axis->name);
+        GPtrArray *old = axes_values(axes, axis->name);
         if (old)
             g_ptr_array_set_size(old, 0);
         for (guint j = 0; j < axis->values->len; j++)

@@ -18,7 +18,7 @@ void axes_add(Axes *axes, const char *name, const char *value);
 void axes_remove(Axes *axes, const char *name);
 
 /* NULL when there is no such axis. */
-const GPtrArray *axes_values(const Axes *axes, const char *name);
+GPtrArray *axes_values(const Axes *axes, const char *name);
 
 /* Gives each axis of `others` its values there, in place of those that it had. */
 void axes_override(Axes *axes, const Axes *others);

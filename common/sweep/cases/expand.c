@@ -17,53 +17,39 @@ typedef struct {
     bool used[FABRIC_PARAMS]; /* whether any case took the fabric parameter */
 } Expansion;
 
-/* A list of Words: the points of the axes multiplied so far. */
-static GPtrArray *points_new(void)
+/*
+ * Every combination of the axes' values, as Words, with the last axis varying fastest. It stops
+ * just past MAX_CASES, for the caller to refuse.
+ */
+static GPtrArray *points_of(const Axes *axes)
 {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
-}
-
-static GPtrArray *one_empty_point(void)
-{
-    GPtrArray *points = points_new();
-    g_ptr_array_add(points, words_new());
+    GPtrArray *points = g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
+    guint64 count = 1;
+    for (guint i = 0; i < axes->len; i++)
+        count = MIN(count * ((const Axis *)axes->pdata[i])->values->len, MAX_CASES + 1);
+    while (points->len < count) {
+        Words *point = words_new();
+        for (guint i = axes->len, rest = points->len; i-- > 0;) {
+            const Axis *axis = axes->pdata[i];
+            words_set(point, axis->name, axis->values->pdata[rest % axis->values->len]);
+            rest /= axis->values->len;
+        }
+        g_ptr_array_add(points, point);
+    }
     return points;
 }
 
-/* Stops just past MAX_CASES, for the caller to refuse. */
-static void append_product(GPtrArray *product, const GPtrArray *points, const char *name,
-                           const GPtrArray *values)
-{
-    for (guint i = 0; i < points->len; i++) {
-        for (guint j = 0; values && j < values->len && product->len <= MAX_CASES; j++) {
-            Words *point = words_copy(points->pdata[i]);
-            words_set(point, name, values->pdata[j]);
-            g_ptr_array_add(product, point);
-        }
-    }
-}
-
-static void replace(GPtrArray **points, GPtrArray *product)
-{
-    g_ptr_array_unref(*points);
-    *points = product;
-}
-
-static void multiply(GPtrArray **points, const char *name, const GPtrArray *values)
-{
-    GPtrArray *product = points_new();
-    append_product(product, *points, name, values);
-    replace(points, product);
-}
-
-static void multiply_param(GPtrArray **points, const Sweep *sweep, const Param *param)
+/* With the values that the sweep gives the parameter, or else its defaults. */
+static void add_axis(Axes *axes, const Sweep *sweep, const Param *param)
 {
     const GPtrArray *given = sweep_values(sweep, param);
-    g_autoptr(GPtrArray) fallback = g_ptr_array_new_with_free_func(g_free);
-    g_auto(GStrv) defaults = g_strsplit(given ? "" : param->fallback, ",", -1);
-    for (char **text = defaults; *text; text++)
-        g_ptr_array_add(fallback, param_canonical(param, *text, NULL));
-    multiply(points, param->name, given ? given : fallback);
+    for (guint i = 0; given && i < given->len; i++)
+        axes_add(axes, param->name, given->pdata[i]);
+    g_auto(GStrv) defaults = g_strsplit(given || !param->fallback ? "" : param->fallback, ",", -1);
+    for (char **text = defaults; *text; text++) {
+        g_autofree char *value = param_canonical(param, *text, NULL);
+        axes_add(axes, param->name, value);
+    }
 }
 
 static const GPtrArray *fabric_values(const Sweep *sweep, int param)
@@ -71,42 +57,32 @@ static const GPtrArray *fabric_values(const Sweep *sweep, int param)
     return sweep_values(sweep, &fabric_params[param]);
 }
 
-/* 1, 2, 4 ... and all, for the HCA sweep. Other benchmarks need a count only when emulating. */
-static GPtrArray *default_hca_counts(const Sweep *sweep, const Case *base, const Layout *layout)
+static void add_count(Axes *axes, const char *name, int count)
 {
-    GPtrArray *counts = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *text = g_strdup_printf("%d", count);
+    axes_add(axes, name, text);
+}
+
+/* 1, 2, 4 ... and all, for the HCA sweep. Other benchmarks need a count only when emulating. */
+static void add_default_hca_counts(Axes *axes, const Sweep *sweep, const Case *base,
+                                   const Layout *layout)
+{
     int emulated = fabrics[base->fabric].emulated_hcas;
     int real = layout ? MAX(layout->most_hcas, 1) : USUAL_HCAS;
     int given = base->machine ? base->machine->hcas : emulated;
     int all = given ? given : real;
     for (int count = 1; sweep->benchmark->sweeps_hcas && count < all; count *= 2)
-        g_ptr_array_add(counts, g_strdup_printf("%d", count));
+        add_count(axes, "hcas", count);
     if (sweep->benchmark->sweeps_hcas || emulated)
-        g_ptr_array_add(counts, g_strdup_printf("%d", all));
-    return counts;
+        add_count(axes, "hcas", all);
 }
 
-/* Counts and explicit lists are points on one axis. */
-static void multiply_hcas(GPtrArray **points, const Sweep *sweep, const Case *base,
-                          const Layout *layout)
+static Axes *own_axes(const Sweep *sweep)
 {
-    const GPtrArray *counts = fabric_values(sweep, PARAM_HCAS);
-    const GPtrArray *lists = fabric_values(sweep, PARAM_HCA_LIST);
-    g_autoptr(GPtrArray) fallback = default_hca_counts(sweep, base, layout);
-    if (!counts && !lists && !fallback->len)
-        return;
-    GPtrArray *product = points_new();
-    append_product(product, *points, "hcas", counts || lists ? counts : fallback);
-    append_product(product, *points, "hca_list", lists);
-    replace(points, product);
-}
-
-static GPtrArray *own_points(const Sweep *sweep)
-{
-    GPtrArray *points = one_empty_point();
+    Axes *axes = axes_new();
     for (const Param *param = sweep->benchmark->params; param->name; param++)
-        multiply_param(&points, sweep, param);
-    return points;
+        add_axis(axes, sweep, param);
+    return axes;
 }
 
 GArray *sweep_rank_counts(const Sweep *sweep, GError **error)
@@ -115,7 +91,8 @@ GArray *sweep_rank_counts(const Sweep *sweep, GError **error)
     g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(int));
     for (guint i = 0; given && i < given->len; i++)
         g_array_append_vals(counts, &(int){(int)strtol(given->pdata[i], NULL, 10)}, 1);
-    g_autoptr(GPtrArray) points = sweep->benchmark->count_ranks ? own_points(sweep) : NULL;
+    g_autoptr(Axes) axes = own_axes(sweep);
+    g_autoptr(GPtrArray) points = sweep->benchmark->count_ranks ? points_of(axes) : NULL;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; points && i < points->len; i++) {
         int ranks = sweep->benchmark->count_ranks(points->pdata[i], error);
@@ -151,33 +128,33 @@ static GPtrArray *param_points(Expansion *expansion, const Case *base, const Lay
 {
     const Sweep *sweep = expansion->sweep;
     Fabric fabric = base->fabric;
-    GPtrArray *points = own_points(sweep);
-    g_autofree char *nodes = g_strdup_printf("%d", base->nodes);
-    for (guint i = 0; base->machine && i < points->len; i++) {
-        words_set(points->pdata[i], "machine", base->machine->name);
-        words_set(points->pdata[i], "nodes", nodes);
+    g_autoptr(Axes) axes = own_axes(sweep);
+    if (base->machine) {
+        axes_add(axes, "machine", base->machine->name);
+        add_count(axes, "nodes", base->nodes);
     }
     for (int param = PARAM_HCA_LIST + 1; param < FABRIC_PARAMS; param++) {
-        bool has_default = fabric != FABRIC_AUTO && fabric_params[param].fallback;
-        if (fabric_takes(fabric, param) && (has_default || fabric_values(sweep, param))) {
-            multiply_param(&points, sweep, &fabric_params[param]);
+        if (fabric_takes(fabric, param) && (fabric != FABRIC_AUTO || fabric_values(sweep, param))) {
+            add_axis(axes, sweep, &fabric_params[param]);
             expansion->used[param] = true;
         }
     }
-    if (fabric_takes(fabric, PARAM_HCAS) && !sweep->benchmark->measures_nvshmem &&
-        base->nodes != 1) {
-        multiply_hcas(&points, sweep, base, layout);
-        expansion->used[PARAM_HCAS] = expansion->used[PARAM_HCA_LIST] = true;
-    }
-    return points;
-}
+    if (!fabric_takes(fabric, PARAM_HCAS) || sweep->benchmark->measures_nvshmem || base->nodes == 1)
+        return points_of(axes);
 
-static GPtrArray *env_points(const Sweep *sweep)
-{
-    GPtrArray *points = one_empty_point();
-    for (guint i = 0; i < sweep->env->len; i++) {
-        const Axis *axis = sweep->env->pdata[i];
-        multiply(&points, axis->name, axis->values);
+    /* A case has a count of HCAs or a list of them, so the two are swept one after the other. */
+    GPtrArray *points = g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
+    for (int param = PARAM_HCAS; param <= PARAM_HCA_LIST; param++) {
+        expansion->used[param] = true;
+        if (!fabric_values(sweep, param))
+            continue;
+        add_axis(axes, sweep, &fabric_params[param]);
+        g_ptr_array_extend_and_steal(points, points_of(axes));
+        axes_remove(axes, fabric_params[param].name);
+    }
+    if (!points->len) {
+        add_default_hca_counts(axes, sweep, base, layout);
+        g_ptr_array_extend_and_steal(points, points_of(axes));
     }
     return points;
 }
@@ -260,7 +237,7 @@ static bool add_cases(Expansion *expansion, Case base, const Layout *layout, GEr
         return false;
 
     g_autoptr(GPtrArray) params = param_points(expansion, &base, layout);
-    g_autoptr(GPtrArray) env = env_points(sweep);
+    g_autoptr(GPtrArray) env = points_of(sweep->env);
     /* Only one of the two lists has more than one library. */
     guint libraries = expansion->nccl->len * expansion->nvshmem->len;
     if (expansion->cases->len +

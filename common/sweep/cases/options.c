@@ -1,7 +1,6 @@
 #include "sweep/cases/options.h"
 
 #include "base/text.h"
-#include "model/job_params.h"
 #include "sweep/cases/filter.h"
 
 #define MAX_REPEAT 1000
@@ -120,24 +119,12 @@ static bool read_files(const Axes *typed, Options *options, GError **error)
     return true;
 }
 
-static bool benchmark_takes(const Benchmark *benchmark, const char *name)
-{
-    for (const Param *param = benchmark->params; !benchmark->steps && param->name; param++) {
-        if (g_str_equal(param->name, name))
-            return true;
-    }
-    return false;
-}
-
-/* The flags' axes replace the file's. A parameter's is for the benchmarks that have it. */
+/* The flags' axes replace the file's. A workload's parameters are its own, whatever their names. */
 static void override_with_flags(Sweep *sweep, const Sweep *flags)
 {
-    g_autoptr(Sweep) own = sweep_new(sweep->benchmark);
-    sweep_override(own, flags);
-    for (const Param *param = job_params; param->name; param++) {
-        if (!benchmark_takes(sweep->benchmark, param->name))
-            axes_remove(own->params, param->name);
-    }
+    g_autoptr(Sweep) own = sweep_copy(flags);
+    if (sweep->benchmark->steps)
+        g_ptr_array_set_size(own->params, 0);
     sweep_override(sweep, own);
 }
 
