@@ -2,30 +2,20 @@
 
 #include <string.h>
 
-/* In a pattern, `a` is any character of ASCII but NUL. */
-static bool starts_like(const char *start, const char *pattern, gsize length)
-{
-    for (gsize i = 0; i < length; i++) {
-        if (pattern[i] == 'a' ? (signed char)start[i] <= 0 : start[i] != pattern[i])
-            return false;
-    }
-    return true;
-}
-
 const char *wide_charset(const char *start, gsize length)
 {
     static const struct {
-        const char *pattern;
+        const char *mark;
         gsize length;
         const char *name;
     } signs[] = {
-        {"\xFF\xFE\0\0", 4, "UTF-32LE"}, {"\0\0\xFE\xFF", 4, "UTF-32BE"},
-        {"\xFF\xFE", 2, "UTF-16LE"},     {"\xFE\xFF", 2, "UTF-16BE"},
-        {"a\0\0\0", 4, "UTF-32LE"},      {"\0\0\0a", 4, "UTF-32BE"},
-        {"a\0a\0", 4, "UTF-16LE"},       {"\0a\0a", 4, "UTF-16BE"},
+        {"\xFF\xFE\0\0", 4, "UTF-32LE"},
+        {"\0\0\xFE\xFF", 4, "UTF-32BE"},
+        {"\xFF\xFE", 2, "UTF-16LE"},
+        {"\xFE\xFF", 2, "UTF-16BE"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
-        if (length >= signs[i].length && starts_like(start, signs[i].pattern, signs[i].length))
+        if (length >= signs[i].length && memcmp(start, signs[i].mark, signs[i].length) == 0)
             return signs[i].name;
     }
     return NULL;
@@ -60,9 +50,10 @@ char *text_decode(const char *bytes, gsize length, const char *path, GError **er
     bool is_whole = append_as_utf8(text, bytes, length, wide_charset(bytes, length)) == length;
     const char *end = NULL;
     if (!g_utf8_validate_len(text->str, text->len, &end) || !is_whole) {
-        error_set(error, EXIT_BAD_INPUT,
-                  "%s:%d: this is not text in UTF-8 or UTF-16; save it as UTF-8", path,
-                  text_line_at(text->str, end - text->str));
+        error_set(
+            error, EXIT_BAD_INPUT,
+            "%s:%d: this is not text in UTF-8 or UTF-16 with a byte order mark; save it as UTF-8",
+            path, text_line_at(text->str, end - text->str));
         return NULL;
     }
     bool has_mark = g_str_has_prefix(text->str, UTF8_BYTE_ORDER_MARK);

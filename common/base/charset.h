@@ -5,10 +5,7 @@
 
 #define UTF8_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-/*
- * The name, for append_as_utf8(), of the UTF-16 or UTF-32 that a file starts in, or NULL. With no
- * byte order mark, the file must start in ASCII.
- */
+/* The UTF-16 or UTF-32 whose byte order mark a file starts with, for append_as_utf8(); or NULL. */
 const char *wide_charset(const char *start, gsize length);
 
 /*

@@ -351,7 +351,7 @@ static void test_as_people_save_it(void)
     for (size_t i = 0; i < G_N_ELEMENTS(charsets); i++) {
         gsize length = 0;
         g_autofree char *bytes =
-            g_convert(i % 2 ? sample : text->str, -1, charsets[i], "UTF-8", NULL, &length, NULL);
+            g_convert(text->str, -1, charsets[i], "UTF-8", NULL, &length, NULL);
         g_autoptr(Document) document = document_parse(bytes, length, "m.yaml", NULL);
         g_assert_cmpstr(value_item(value_get(document->root, "nccl"), 0)->text, ==, "2.20");
     }

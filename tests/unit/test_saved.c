@@ -160,15 +160,15 @@ static void test_names_that_only_look_like_dates(void)
 /* Titles move the rows across the end of the first chunk that is read, a byte at a time. */
 static void test_encodings(void)
 {
-    static const char *const charsets[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-16", "UTF-32"};
-    static const int widths[] = {1, 2, 2, 2, 4};
+    static const char *const charsets[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
+    static const int widths[] = {1, 2, 2, 4, 4};
     g_autofree char *clean = clean_file();
     g_autofree char *rows = edited((Edits){"\n", "\r\n", ",", "\t"});
     int first_row_end = (int)(strstr(strstr(rows, "\r\n") + 1, "\r\n") - rows);
     for (int i = 0; i < 16 * (int)G_N_ELEMENTS(charsets); i++) {
         g_autofree char *title =
-            g_strnfill(65536 / widths[i / 16] - first_row_end - 4 + i % 16, 'x');
-        g_autofree char *text = g_strconcat(title, "\n", rows, NULL);
+            g_strnfill(65536 / widths[i / 16] - first_row_end - 8 + i % 16, 'x');
+        g_autofree char *text = g_strconcat("\uFEFF", title, "\n", rows, NULL);
         gsize length = 0;
         g_autofree char *bytes =
             g_convert(text, -1, charsets[i / 16], "UTF-8", NULL, &length, NULL);
@@ -180,7 +180,7 @@ static void test_encodings(void)
 
 static void test_a_bad_character_names_its_line(void)
 {
-    g_autofree char *text = edited((Edits){THIRD_LINE "1,", "\\g<1>1,@"});
+    g_autofree char *text = edited((Edits){THIRD_LINE "1,", "\uFEFF\\g<1>1,@"});
     glong length = 0;
     g_autofree gunichar2 *units = g_utf8_to_utf16(text, -1, NULL, &length, NULL);
     gunichar2 *mark = units;
@@ -188,6 +188,7 @@ static void test_a_bad_character_names_its_line(void)
         mark++;
     *mark = 0xDC00; /* the second half of a pair */
     assert_refused((char *)units, length * sizeof *units, "test.csv:3: this is not UTF-16LE text");
+    assert_refused((char *)(units + 1), (length - 1) * sizeof *units, "or UTF-16 as CSV UTF-8");
 }
 
 static void test_text_is_never_a_formula(void)

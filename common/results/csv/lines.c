@@ -63,8 +63,8 @@ static bool measure_line(Lines *lines, GError **error)
         gsize after = lines->buffer->len - lines->next - lines->length;
         if (after && !lines->text[lines->length])
             return fail(error, EXIT_BAD_INPUT,
-                        "this is not text: it holds a NUL byte; save a workbook as CSV, and unpack "
-                        "an archive");
+                        "this is not text: it holds a NUL byte; save a workbook or UTF-16 as CSV "
+                        "UTF-8, and unpack an archive");
         if (lines->length > MAX_ROW_BYTES)
             return fail(error, EXIT_BAD_INPUT, "the line is longer than 1 MiB");
         if (after > strlen("\r\n") || (feof(lines->file) && !lines->unconverted->len))
