@@ -49,17 +49,12 @@ const FabricInfo *fabric_named(const char *name)
     return &fabrics[fabric];
 }
 
-char *fabrics_taking(unsigned params)
+char *fabrics_taking(int param)
 {
     GString *list = g_string_new(NULL);
-    gsize last = 0;
     for (Fabric fabric = FABRIC_AUTO + 1; fabric < FABRICS; fabric++) {
-        if (params && !(fabrics[fabric].params & params))
-            continue;
-        last = list->len;
-        g_string_append_printf(list, "%s%s", last ? ", " : "", fabrics[fabric].name);
+        if (fabric_takes(fabric, param))
+            g_string_append_printf(list, "%s%s", list->len ? " or " : "", fabrics[fabric].name);
     }
-    if (last)
-        g_string_insert(g_string_erase(list, (gssize)last, 1), (gssize)last, " or");
     return g_string_free(list, FALSE);
 }

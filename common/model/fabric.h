@@ -66,8 +66,8 @@ bool parse_fabric(const char *text, Fabric *fabric, GError **error);
 /* By its name in a result file. One that this release does not know has the traits of `auto`. */
 const FabricInfo *fabric_named(const char *name);
 
-/* "native, ib, emulated-ib or twin": those that take any of the parameters, or all for 0. */
-char *fabrics_taking(unsigned params);
+/* "native or ib": those that take one of fabric_params. */
+char *fabrics_taking(int param);
 
 static inline bool fabric_takes(Fabric fabric, int param)
 {

@@ -177,9 +177,9 @@ END
     says "the twin has 16 ranks but the job has 2; launch it with \`mpirun --oversubscribe -np 16\`"
     STANDIN_GPU_MIB=20000 run -3 comms 2 --machine h100x8 --nodes 4
     says "32 ranks on 4 x h100x8 cannot fit"
-    says "the largest that can start is --nodes 2, with 16 ranks"
+    says "at most 19 can start"
     STANDIN_GPU_MIB=4000 run -3 comms 2 --machine h100x8
-    says "the largest that can start is --nodes 1 --ranks 3"
+    says "at most 3 can start"
     [ ! -e out.csv ]
     STANDIN_FAULT=oom:ncclCommInitRank:1 run -4 comms 2 --machine pcie2
     says "a twin's ranks share one GPU, so try fewer"

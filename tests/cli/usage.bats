@@ -32,7 +32,7 @@ load ../support/common
 --env =1|--env: '=1' is neither NAME=VALUE nor NAME
 --nccl 2.22..2.18|--nccl: the range '2.22..2.18' runs backwards
 --cuda 10|--cuda: '10' is not a CUDA flavour
---fabric socket --hcas 2|--hcas needs --fabric native, ib, emulated-ib or twin
+--fabric socket --hcas 2|--hcas needs --fabric native or ib or emulated-ib or twin
 --fabric ib --gpudirect off|--gpudirect needs --fabric emulated-ib
 --fabric emulated-ib --hcas 17|--hcas 17: at most 16 HCAs can be emulated
 2.19.3|unexpected argument '2.19.3'

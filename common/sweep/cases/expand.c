@@ -328,7 +328,7 @@ static bool check_all_params_used(const Expansion *expansion, GError **error)
         if (expansion->used[param] || !fabric_values(expansion->sweep, param))
             continue;
         g_autofree char *flag = param_flag(&fabric_params[param]);
-        g_autofree char *takers = fabrics_taking(1U << param);
+        g_autofree char *takers = fabrics_taking(param);
         return fail(error, EXIT_BAD_INPUT, "--%s needs --fabric %s", flag, takers);
     }
     return true;

@@ -94,19 +94,12 @@ static bool check_fit(const Case *item, const Gpu *gpu, GError **error)
     g_autoptr(Plan) plan = case_plan(item, NULL);
     int64_t bytes = wave_bytes_per_rank(plan);
     int most = (int)(gpu->total_bytes / bytes);
-    if (item->ranks <= most)
-        return true;
-    int per_node = item->ranks / item->nodes;
-    g_autofree char *largest =
-        most >= per_node
-            ? g_strdup_printf("--nodes %d, with %d ranks", most / per_node, most - most % per_node)
-            : g_strdup_printf("--nodes 1 --ranks %d", most);
-    return fail(error, EXIT_CANNOT_MEASURE,
+    return item->ranks <= most ||
+           fail(error, EXIT_CANNOT_MEASURE,
                 "%d ranks on %d x %s cannot fit: they share one GPU of %.0f MiB, and each needs "
-                "%.0f MiB before NCCL's buffers; %s%s",
+                "%.0f MiB before NCCL's buffers; at most %d can start",
                 item->ranks, item->nodes, item->machine->request, in_mib(gpu->total_bytes),
-                in_mib(bytes), most ? "the largest that can start is " : "not even one can",
-                most ? largest : "");
+                in_mib(bytes), most);
 }
 
 bool twins_check_site(const GPtrArray *cases, const Site *site, GError **error)
