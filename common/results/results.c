@@ -30,13 +30,13 @@ static gboolean facts_equal(gconstpointer a, gconstpointer b)
     return memcmp(a, b, sizeof(Facts)) == 0;
 }
 
-guint case_result_hash(gconstpointer item)
+static guint case_result_hash(gconstpointer item)
 {
     const CaseResult *self = item;
     return case_key_hash(&self->key) * 1000003 + g_str_hash(self->label);
 }
 
-gboolean case_result_equal(gconstpointer left, gconstpointer right)
+static gboolean case_result_equal(gconstpointer left, gconstpointer right)
 {
     const CaseResult *a = left;
     const CaseResult *b = right;

@@ -59,10 +59,6 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
 /* NULL when there is no such case. */
 CaseResult *results_find(const Results *results, CaseKey key, const char *label);
 
-/* For hash tables of CaseResults that go by key and label. */
-guint case_result_hash(gconstpointer item);
-gboolean case_result_equal(gconstpointer left, gconstpointer right);
-
 /* Call this after the last row. It refuses duplicate rows, rows that disagree on the plan, and GPU
  * figures that do not add up. */
 bool results_seal(Results *results, GError **error);

@@ -85,7 +85,8 @@ static Axes *own_axes(const Sweep *sweep)
     return axes;
 }
 
-GArray *sweep_rank_counts(const Sweep *sweep, GError **error)
+/* The ints of its `ranks`, or those that its parameters decide. None leaves it to the machine. */
+static GArray *sweep_rank_counts(const Sweep *sweep, GError **error)
 {
     const GPtrArray *given = axes_values(sweep->common, "ranks");
     g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(int));

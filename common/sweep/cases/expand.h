@@ -15,9 +15,5 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
 /* Finds what is wrong with a sweep on any machine, and with any library. */
 bool sweep_check(const Sweep *sweep, GError **error);
 
-/* The ints of its `ranks` axis, or those that its parameters decide. None leaves it to the machine.
- */
-GArray *sweep_rank_counts(const Sweep *sweep, GError **error);
-
 /* The most ranks that it names, or that one of its twins has; or 0. */
 int sweep_most_ranks(const Sweep *sweep);

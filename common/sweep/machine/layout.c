@@ -13,7 +13,8 @@
 #define MOST_ELEMENTS 250
 
 /* Every CPU of whichever machine runs the twin, up to 512. */
-#define ANY_CPU_WORDS 16
+#define ANY_OF_128 "ffffffff,ffffffff,ffffffff,ffffffff"
+#define ANY_CPU ANY_OF_128 "," ANY_OF_128 "," ANY_OF_128 "," ANY_OF_128
 
 #define element_fail(element, path, error, format, ...)                                            \
     fail(error, EXIT_BAD_INPUT, "%s:%d: " format, path, (element)->line, __VA_ARGS__)
@@ -50,9 +51,6 @@ static int compare_devs(gconstpointer a, gconstpointer b)
 
 static bool settle_cpus(Element *system, const char *path, GError **error)
 {
-    g_autoptr(GString) any_cpu = g_string_new(NULL);
-    for (int i = 0; i < ANY_CPU_WORDS; i++)
-        g_string_append(any_cpu, i ? ",ffffffff" : "ffffffff");
     g_autoptr(StringSet) hosts = string_set_new();
     for (guint i = 0; i < system->children->len; i++) {
         Element *cpu = system->children->pdata[i];
@@ -63,7 +61,7 @@ static bool settle_cpus(Element *system, const char *path, GError **error)
                                 "modelled; make the dump on one node",
                                 cpu->tag);
         g_tree_remove(cpu->attributes, "host_hash");
-        words_set(cpu->attributes, "affinity", any_cpu->str);
+        words_set(cpu->attributes, "affinity", ANY_CPU);
     }
     return true;
 }
@@ -153,7 +151,6 @@ static bool read_gpus(const GPtrArray *gpus, const char *path, Machine *machine,
     machine->sm = number_of(gpus->pdata[0], "sm");
     for (guint i = 0; i < gpus->len; i++) {
         Element *gpu = gpus->pdata[i];
-        g_autofree char *dev = g_strdup_printf("%u", i);
         if (i == MAX_VISIBLE_GPUS)
             return element_fail(gpu, path, error, "a node has at most %d GPUs", MAX_VISIBLE_GPUS);
         if (number_of(gpu, "sm") != machine->sm)
@@ -161,7 +158,7 @@ static bool read_gpus(const GPtrArray *gpus, const char *path, Machine *machine,
                                 machine->sm);
         if (gpu->parent->children->len > 1)
             return element_fail(gpu, path, error, "a <%s> must be alone in its <pci>", gpu->tag);
-        words_set(gpu->attributes, "dev", dev);
+        words_set_number(gpu->attributes, "dev", i);
         words_set(gpu->parent->attributes, "class", PCI_CLASS_GPU);
         g_string_append_printf(bus_ids, "%s%s", i ? " " : "", text_of(gpu->parent, "busid"));
     }
