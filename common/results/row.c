@@ -134,17 +134,16 @@ static bool parse_seconds(const char *text, int64_t *microseconds, GError **erro
            fail(error, EXIT_BAD_INPUT, "'%s' is not a number of seconds", text);
 }
 
-static bool parse_number(const Column *column, const char *text, int64_t *number, GError **error)
+static bool parse_number(const Column *column, const char *text, char decimal_mark, int64_t *number, GError **error)
 {
-    NumberFit fit = number_read_plain(text, number) ? NUMBER_EXACT : number_read(text, number);
+    NumberFit fit = number_read_plain(text, number) ? NUMBER_EXACT : number_read(text, decimal_mark, number);
     if (fit == NUMBER_ROUNDED)
         return column->is_aside ||
                fail(error, EXIT_BAD_INPUT,
                     "'%s' has lost digits; save the column as whole numbers, from the original",
                     text);
     if (fit == NUMBER_AMBIGUOUS)
-        return column->is_aside ||
-               fail(error, EXIT_BAD_INPUT,
+        return fail(error, EXIT_BAD_INPUT,
                     "'%s' could have decimals or thousands; save the column as plain whole numbers",
                     text);
     return (fit == NUMBER_EXACT && *number >= column->min && *number <= column->max) ||
@@ -161,7 +160,7 @@ static bool parse_word(const Column *column, const char *text, int64_t *number, 
     return column->choices[choice] || parse_choice(text, column->choices, &choice, error);
 }
 
-static bool parse_field(Row *row, const Column *column, const char *text, GError **error)
+static bool parse_field(Row *row, const Column *column, const char *text, char decimal_mark, GError **error)
 {
     if (!*text)
         return !column->mandatory || fail(error, EXIT_BAD_INPUT, "it is empty");
@@ -170,7 +169,7 @@ static bool parse_field(Row *row, const Column *column, const char *text, GError
         return true;
     switch (column->kind) {
     case COLUMN_NUMBER:
-        return parse_number(column, text, number_of(row, column), error);
+        return parse_number(column, text, decimal_mark, number_of(row, column), error);
     case COLUMN_SECONDS:
         return parse_seconds(text, number_of(row, column), error);
     case COLUMN_CHOICE:
@@ -183,10 +182,10 @@ static bool parse_field(Row *row, const Column *column, const char *text, GError
 }
 
 bool row_parse(Row *row, const Column *const *layout, char *const *fields, guint count,
-               GError **error)
+               char decimal_mark, GError **error)
 {
     for (guint i = 0; i < count; i++) {
-        if (layout[i] && !parse_field(row, layout[i], fields[i], error)) {
+        if (layout[i] && !parse_field(row, layout[i], fields[i], decimal_mark, error)) {
             g_prefix_error(error, "column %s: ", layout[i]->name);
             return false;
         }

@@ -70,7 +70,7 @@ Row row_blank(void);
  * each, or NULL for one to leave out.
  */
 bool row_parse(Row *row, const Column *const *layout, char *const *fields, guint count,
-               GError **error);
+               char decimal_mark, GError **error);
 
 /* Each appends one line of CSV. */
 void row_write_header(GString *out);

@@ -15,7 +15,7 @@ WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
     has_row " 48.0 uploadWork < enqueue: 24 allocations of 2 MiB (cuMemCreate)"
     has_row " 6.0 driver graph memory"
     has_row "-48.0 uploadWork < enqueue: 24 allocations of 2 MiB freed (cuMemCreate)"
-    has_row " -6.0 3 calls of cuGraphExecDestroy"
+    has_row " -6.0 ncclmem-worker: 3 calls of cuGraphExecDestroy"
     says "100.0% of the GPU memory that moved has a cause. Transports: NET/Socket."
 }
 

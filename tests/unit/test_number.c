@@ -9,6 +9,7 @@ static void test_notations(void)
         const char *text;
         int64_t value;
         NumberFit fit;
+        char decimal_mark;
     } numbers[] = {
         {"+12", .value = 12},
         {"\u221216", .value = -16},
@@ -22,6 +23,10 @@ static void test_notations(void)
         {"5.43162368e+08", .value = 543162368},
         {"2,00E+00", .value = 2},
         {"2.0971520000E+06", .value = 2097152},
+        {"1.024", 1024, NUMBER_EXACT, ','},
+        {"2.000", 2, NUMBER_EXACT, '.'},
+        {"2,000", 2000, NUMBER_EXACT, '.'},
+        {"47.125", 0, NUMBER_INVALID, '.'},
         {"1,024,000", .value = 1024000},
         {"1,024,00", .fit = NUMBER_INVALID},
         {"1.024", .fit = NUMBER_AMBIGUOUS},
@@ -44,7 +49,7 @@ static void test_notations(void)
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         int64_t value = 0;
         g_test_message("%s", numbers[i].text);
-        g_assert_cmpint(number_read(numbers[i].text, &value), ==, numbers[i].fit);
+        g_assert_cmpint(number_read(numbers[i].text, numbers[i].decimal_mark, &value), ==, numbers[i].fit);
         g_assert_cmpint(value, ==, numbers[i].value);
     }
 }
@@ -61,13 +66,13 @@ static void test_any_grouped_number_is_exact(void)
             g_string_insert_c(text, at, german ? '.' : ',');
         g_string_append_len(text, german ? ",000" : ".000", i % 5 ? i % 5 + (i % 5 < 4) : 0);
         int64_t value = 0;
-        NumberFit fit = number_read(text->str, &value);
-        if (g_regex_match_simple("^[1-9]\\d{0,2}[.,]\\d{3}$", text->str, 0, 0)) {
-            g_assert_cmpint(fit, ==, NUMBER_AMBIGUOUS);
-            continue;
-        }
-        g_assert_cmpint(fit, ==, NUMBER_EXACT);
+        char mark = german ? ',' : '.';
+        g_assert_cmpint(number_read(text->str, mark, &value), ==, NUMBER_EXACT);
         g_assert_cmpint(value, ==, number);
+        /* With no hint it may be refused, but never read as another number. */
+        g_assert_true(number_read(text->str, 0, &value) != NUMBER_INVALID && value == number);
+        char shown = number_decimal_mark(text->str);
+        g_assert_true(shown == mark || (!shown && number < 1000000));
     }
 }
 
@@ -81,7 +86,7 @@ static void test_the_quick_way_agrees(void)
         int64_t full = 0;
         if (!number_read_plain(text, &quick))
             continue;
-        g_assert_cmpint(number_read(text, &full), ==, NUMBER_EXACT);
+        g_assert_cmpint(number_read(text, 0, &full), ==, NUMBER_EXACT);
         g_assert_cmpint(quick, ==, full);
         taken++;
     }
@@ -104,7 +109,7 @@ static void test_seconds(void)
         seconds++;
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         Row row = row_blank();
-        g_assert_true(row_parse(&row, &seconds, (char *[]){(char *)numbers[i].text}, 1, NULL));
+        g_assert_true(row_parse(&row, &seconds, (char *[]){(char *)numbers[i].text}, 1, 0, NULL));
         g_assert_cmpint(row.microseconds, ==, numbers[i].value);
     }
 }

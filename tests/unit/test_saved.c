@@ -52,8 +52,7 @@ static void assert_refused(const char *text, size_t length, const char *message)
     assert_contains(error->message, message);
 }
 
-/* The stack limit, 1024, gets no mark. */
-#define THOUSANDS "(?<=\\d)(?<!;1(?=024;))(?=(\\d{3})+;)"
+#define THOUSANDS "(?<=\\d)(?=(\\d{3})+;)"
 #define THIRD_LINE "^((.*\n){2})"
 
 static void test_same_rows(void)
@@ -77,11 +76,11 @@ static void test_same_rows(void)
         {"^", ",", "\n1,", "\n7,1,"},
         {"^", "sep=;\n", ",", ";"},
         {"^", "\"H200\" baseline, caf\xE9\n,,\n#TYPE Row\nExported,2025-01-05\n"},
-        {"^((.*\n)(.*\n))", "\\1\xEF\xBB\xBF\\2"},
+        {"^((.*\n)(.*\n))", "\\1Second file\n\xEF\xBB\xBF\\2"},
         {",(?=.*\n$)", ";", "^(.*\n)((.*\n)+)(.*\n)$", "\\1\\2@\\1\\4", ",(?=.*\n.*\n$)", ";", "@",
          ""},
         {",(-?\\d+)(?=,)", ",\\1.0"},
-        {",(-?\\d+)(?=,)", ",\\1.00"},
+        {",(-?\\d+)(?=,)", ",\\1.000"},
         {",(?=[,\n])", ",NaN"},
         {",(?=[,\n])", ",NA"},
         {",+\n", "\n"},
@@ -101,9 +100,8 @@ static void test_same_rows(void)
 /* Excel keeps 11 digits, which a GPU's size has more than. */
 static void test_what_no_verdict_needs_may_be_lost(void)
 {
-    g_autofree char *text =
-        edited((Edits){"150109880320", "1.5011E+11", "0.250000", "1.250.000", ",1024,", ",1.024,"});
-    g_autofree char *without = edited((Edits){"150109880320", "", "0.250000", "", ",1024,", ",,"});
+    g_autofree char *text = edited((Edits){"150109880320", "1.5011E+11", "0.250000", "1.250.000"});
+    g_autofree char *without = edited((Edits){"150109880320", "", "0.250000", ""});
     assert_reads_as(text, strlen(text), without);
 }
 
@@ -117,7 +115,7 @@ static void test_refusals(void)
          "test.csv:7: column gpu_delta_bytes: '1.15E+08' has lost digits"},
         {{",104857600,10,", ",1.05E+08,10,"}, ":2: column heap_bytes: '1.05E+08' has lost digits"},
         {{",10,10,", ",10.125,10,"}, ":2: column fds: '10.125' could have decimals or thousands"},
-        {{",10,10,", ",10.25,10,"}, ":2: column fds: '10.25' is not a whole number"},
+        {{",10,10,", ",10.125,10.0,"}, ":2: column fds: '10.125' is not a whole number"},
         {{",10,10,", ",#VALUE!,10,"}, ":2: column fds: '#VALUE!' is not a whole number"},
         {{"0.250000", "inf"}, ":2: column seconds: 'inf' is not a number of seconds"},
         {{",socket,0,", ",socket,NaN,"}, ":2: column repeat: 'NaN' is not a whole number"},
@@ -130,7 +128,7 @@ static void test_refusals(void)
         {{"580.178.04(?=.*\n$)", "5.80E+07"}, ":9: column driver: '5.80E+07' is a version"},
         {{"^(.*\n)((.*\n)+)", "\\2\\1"}, ":1: no header stands above this row"},
         {{"^(.*\n)((.*\n)+)", "Title\n\\2\\1"}, ":2: no header stands above this row"},
-        {{"(?s).+", "\nsome,other\n1,2\n"}, ":1: no header follows"},
+        {{"(?s).+", "\nsome,other\n1,2\n"}, ":2: no header follows"},
         {{THIRD_LINE, "\\1a remark\n"}, ":3: the row has 1 fields but the header has 49"},
         {{"\n$", "\nTotal,12\n"}, ":10: the row has 2 fields"},
         {{"^(.*\n)(.*\n)+", "\\0\\1"}, ":10: no row follows this header"},
@@ -218,6 +216,7 @@ static void test_limits(void)
         {"", "xxxxxxxx", MAX_ROW_BYTES / 8 + 1, ":10: the line is longer than 1 MiB"},
         {"\"", "xxxxxxx\n", MAX_ROW_BYTES / 8 + 1, ":10: the row is longer than 1 MiB"},
         {"", "1,", 16384, ":10: the row has over 16384 fields"},
+        {"", "title\n", 101, ":10: the row has 1 fields"},
         {"", "\n\n\n\n\n\n\n\n\n\n", MAX_FILE_LINES / 10,
          ":20000001: the file has over 20000000 lines"},
     };
@@ -229,12 +228,6 @@ static void test_limits(void)
         g_string_append(text, clean);
         assert_refused(text->str, text->len, files[i].message);
     }
-    g_autoptr(GString) titled = g_string_new(clean);
-    for (int i = 0; i < 100; i++)
-        g_string_prepend(titled, "title\n");
-    assert_reads_as(titled->str, titled->len, clean);
-    g_string_prepend(titled, "title\n");
-    assert_refused(titled->str, titled->len, ":1: no header follows");
 }
 
 int main(int argc, char **argv)

@@ -28,14 +28,6 @@ static bool has_process_figure(const RankRun *run)
     return rank_run_outcome(run, 0)->sample.process_bytes != UNKNOWN;
 }
 
-/* The worker's own frames say nothing. */
-static bool is_from_library(const Process *process, const Account *account)
-{
-    const CallSite *site = process_site(process, account->site);
-    return site->depth &&
-           owner_has_causes(process_library(process, site_frame(process, site, 0)->library)->owner);
-}
-
 static void add_sources(Branch *step, const Holder *holder, const RankRun *run, guint seq)
 {
     const Mark *before = &g_array_index(holder->marks, Mark, seq - 1);
@@ -47,9 +39,7 @@ static void add_sources(Branch *step, const Holder *holder, const RankRun *run, 
         if (account->owner == OWNER_UNATTRIBUTED ||
             (owner_is_measured(account->owner) && !has_process_figure(run)))
             continue;
-        Source source = charge_source(holder->process, charge);
-        source.function = is_from_library(holder->process, account) ? source.function : "";
-        branch_add(step, source);
+        branch_add(step, charge_source(holder->process, charge));
     }
     /* No driver call makes these. */
     Amount shm = {.pinned_bytes = after->shm_bytes - before->shm_bytes};

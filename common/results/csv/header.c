@@ -48,6 +48,7 @@ bool header_read(Header *header, const CsvFields *fields, char delimiter, GError
 {
     g_ptr_array_set_size(header->columns, 0);
     header->delimiter = delimiter;
+    header->decimal_mark = 0;
     header->blank = row_blank();
     header->fewest_fields = fields->count;
     for (guint i = 0; i < fields->count; i++) {
@@ -126,10 +127,15 @@ static bool check_encoding(const Header *header, const CsvFields *fields, GError
 bool header_read_row(Header *header, const CsvFields *fields, const Lines *lines, Row *row,
                      GError **error)
 {
+    for (guint i = 0; !header->decimal_mark && i < MIN(fields->count, header->columns->len); i++) {
+        const Column *column = header->columns->pdata[i];
+        if (column && column->kind == COLUMN_NUMBER)
+            header->decimal_mark = number_decimal_mark(fields->values[i]);
+    }
     *row = header->blank;
     return check_schema(header, fields, error) && check_length(header, fields, lines, error) &&
            check_encoding(header, fields, error) &&
            row_parse(row, (const Column *const *)header->columns->pdata, fields->values,
-                     fields->count, error) &&
+                     fields->count, header->decimal_mark, error) &&
            (lines->is_ended || check_end(header, fields, row, error));
 }

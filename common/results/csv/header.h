@@ -7,6 +7,7 @@
 typedef struct {
     GPtrArray *columns; /* the Column of each field, or NULL for one that we do not know */
     char delimiter;     /* 0 until a header is read */
+    char decimal_mark;  /* 0 until a number shows it */
     Row blank;
     guint fewest_fields; /* of the rows so far */
 } Header;

@@ -18,11 +18,41 @@ static gpointer compile(gpointer pattern)
     return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 }
 
-NumberFit number_read(const char *text, int64_t *number)
+/* NULL if it is no number. */
+static GMatchInfo *match_notation(const char *text)
 {
     static GOnce notation = G_ONCE_INIT;
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(g_once(&notation, compile, (char *)NOTATION), text, 0, &match))
+    bool matches = g_regex_match(g_once(&notation, compile, (char *)NOTATION), text, 0, &match);
+    return matches ? g_steal_pointer(&match) : NULL;
+}
+
+char number_decimal_mark(const char *text)
+{
+    g_autoptr(GMatchInfo) match = strpbrk(text, ".,") ? match_notation(text) : NULL;
+    int start = -1;
+    if (match && g_match_info_fetch_named_pos(match, "decimals", &start, NULL) && start > 0)
+        return text[start - 1];
+    if (match && g_match_info_fetch_named_pos(match, "mark", &start, NULL) && start > 0)
+        return text[start] == '.' ? ',' : '.';
+    return 0;
+}
+
+/* 1.024 becomes 1.0240 or 1 024, which can each mean only one thing. */
+static char *make_plain(const char *text, char decimal_mark)
+{
+    const char *mark = strpbrk(text, ".,");
+    if (!decimal_mark || !mark || strspn(mark + 1, "0123456789") != 3 || mark[4])
+        return g_strdup(text);
+    return *mark == decimal_mark ? g_strconcat(text, "0", NULL)
+                                 : g_strdelimit(g_strdup(text), ".,", ' ');
+}
+
+NumberFit number_read(const char *written, char decimal_mark, int64_t *number)
+{
+    g_autofree char *text = make_plain(written, decimal_mark);
+    g_autoptr(GMatchInfo) match = match_notation(text);
+    if (!match)
         return NUMBER_INVALID;
     /* A part that the number lacks is NULL or empty. */
     g_autofree char *whole = g_match_info_fetch_named(match, "whole");

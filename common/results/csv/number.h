@@ -29,4 +29,8 @@ static inline bool number_read_plain(const char *text, int64_t *number)
     return true;
 }
 
-NumberFit number_read(const char *text, int64_t *number);
+/* `decimal_mark` is the file's, or 0 while that is not known. */
+NumberFit number_read(const char *written, char decimal_mark, int64_t *number);
+
+/* The decimal mark that a number shows its file to have, or 0. */
+char number_decimal_mark(const char *text);

@@ -6,7 +6,7 @@
 
 #include <errno.h>
 
-/* Lines that are not rows, such as a title or Excel's `sep=`, may stand above the first header. */
+/* Lines that are not rows, such as a title or Excel's `sep=`, may stand above a header. */
 #define MAX_TITLE_LINES 100
 
 typedef struct {
@@ -18,7 +18,9 @@ typedef struct {
     guint line;         /* the one that an error is about */
     guint rowless_line; /* of a header that has no row yet, or 0 */
     bool is_joined;     /* there has been more than one header */
-    bool has_title;
+    /* What the first title is as an error, until a header follows it. */
+    GError *stray;
+    guint stray_line;
 } Reader;
 
 static void reader_clear(Reader *reader)
@@ -26,8 +28,16 @@ static void reader_clear(Reader *reader)
     lines_clear(&reader->lines);
     g_free(reader->fields);
     g_ptr_array_unref(reader->header.columns);
+    g_clear_error(&reader->stray);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+
+static bool blame_stray(Reader *reader, GError **error)
+{
+    reader->line = reader->stray_line;
+    g_propagate_error(error, g_steal_pointer(&reader->stray));
+    return false;
+}
 
 static bool blame_rowless(Reader *reader, GError **error)
 {
@@ -47,18 +57,24 @@ static bool take_other_line(Reader *reader, GError **cause, GError **error)
     if (kind == LINE_HEADER) {
         if (reader->rowless_line)
             return blame_rowless(reader, error);
+        g_clear_error(&reader->stray);
         reader->is_joined = reader->header.delimiter;
         reader->rowless_line = reader->line;
         return header_read(&reader->header, reader->fields, delimiter, error);
     }
-    if (*cause) {
-        g_propagate_error(error, g_steal_pointer(cause));
-        return false;
+    if (kind == LINE_ROW && !reader->header.delimiter)
+        return fail(error, EXIT_BAD_INPUT,
+                    "no header stands above this row; was it left out, or sorted with the rows?");
+    if (!*cause)
+        error_set(cause, EXIT_BAD_INPUT,
+                  "no header follows, with the columns schema, bench and so on; expected a "
+                  "benchmark's CSV");
+    if (!reader->stray) {
+        reader->stray = g_steal_pointer(cause);
+        reader->stray_line = reader->line;
     }
-    reader->has_title = true;
-    return kind == LINE_TITLE ||
-           fail(error, EXIT_BAD_INPUT,
-                "no header stands above this row; was it left out, or sorted with the rows?");
+    return (kind == LINE_TITLE && reader->line - reader->stray_line < MAX_TITLE_LINES) ||
+           blame_stray(reader, error);
 }
 
 static bool take_line(Reader *reader, GError **error)
@@ -73,30 +89,26 @@ static bool take_line(Reader *reader, GError **error)
         !header_read_row(&reader->header, reader->fields, &reader->lines, &row, &cause))
         return take_other_line(reader, &cause, error);
     reader->rowless_line = 0;
-    return reader->visit(&row, reader->line, reader->data, error);
+    return reader->stray ? blame_stray(reader, error)
+                         : reader->visit(&row, reader->line, reader->data, error);
 }
 
 static bool read_lines(Reader *reader, GError **error)
 {
-    while (!reader->lines.is_last &&
-           (reader->header.delimiter || reader->line <= MAX_TITLE_LINES)) {
+    while (!reader->lines.is_last) {
         reader->line = reader->lines.number + 1;
         if (!lines_next(&reader->lines, error) || !take_line(reader, error))
             return false;
     }
+    if (reader->stray)
+        return blame_stray(reader, error);
     if (reader->is_joined && reader->rowless_line)
         return blame_rowless(reader, error);
     reader->line = 1;
-    if (reader->header.delimiter)
-        return true;
-    return fail(error, EXIT_BAD_INPUT, "%s",
-                reader->lines.is_last && !reader->has_title
-                    ? "the file is empty"
-                    : "no header follows, with the columns schema, bench and so on; expected a "
-                      "benchmark's CSV");
+    return reader->header.delimiter || fail(error, EXIT_BAD_INPUT, "the file is empty");
 }
 
-static bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *data, GError **error)
+bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *data, GError **error)
 {
     g_auto(Reader) reader = {.lines = lines_new(file),
                              .fields = g_new(CsvFields, 1),
@@ -121,7 +133,7 @@ static bool add_row(const Row *row, guint line, void *data, GError **error)
            check_versions(row, error);
 }
 
-static Results *results_read_file(FILE *file, const char *source, GError **error)
+Results *results_read_file(FILE *file, const char *source, GError **error)
 {
     g_autoptr(Results) results = results_new(source);
     return rows_read(file, source, add_row, results, error) && results_seal(results, error)
