@@ -1,5 +1,6 @@
 #include "tables/summary.h"
 
+#include "model/fabric.h"
 #include "model/job_params.h"
 
 #include <stdlib.h>
@@ -161,6 +162,18 @@ static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
     }
 }
 
+/* Where each rank is a node, nothing of what NCCL spends inside one is seen. */
+static void write_twin_hint(const GPtrArray *cases, GString *out)
+{
+    bool lacks_node = true;
+    for (guint i = 0; i < cases->len; i++)
+        lacks_node &=
+            fabric_named(((const CaseResult *)cases->pdata[i])->key.fabric)->node == NODE_IS_RANK;
+    if (lacks_node)
+        g_string_append(out, "An NVLink node adds P2P and NVLS buffers, often hundreds of MiB per "
+                             "communicator: --machine h100x8 measures those here.\n");
+}
+
 void summary_write_notes(const Summary *summary, GString *out)
 {
     const GPtrArray *cases = summary->cases;
@@ -180,6 +193,7 @@ void summary_write_notes(const Summary *summary, GString *out)
         g_string_append_printf(out, "Only some ranks inherited %s; --env sets a variable on all.\n",
                                settings);
     string_set_write_lines(caveats, out);
+    write_twin_hint(cases, out);
     for (guint i = 0; i < cases->len; i++)
         write_trouble(summary, cases->pdata[i], out);
 }
