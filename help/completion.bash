@@ -65,7 +65,7 @@ _ncclmem_operand() { # HELP
     fi
     [[ $usage != *WHAT* ]] || _ncclmem_shipped 'bench_*'
     [[ ! $usage =~ WHAT|MATRIX ]] || _ncclmem_shipped 'matrices/*.yaml'
-    [[ ! $usage =~ WHAT|MATRIX|FILE|\.csv ]] || _ncclmem_paths -f
+    [[ ! $usage =~ WHAT|MATRIX|FILE|BASELINE|\.csv ]] || _ncclmem_paths -f
 }
 
 # A command that takes WHAT takes the flags of that benchmark too.

@@ -77,41 +77,6 @@ static void add_chart(Page *page, const Palette *palette, const Explanation *ite
         page_chart(page, g_steal_pointer(&chart));
 }
 
-/* The figures come first, so that a phone shows them. */
-static void write_row(const char *step, Amount amount, const char *cause, const char *text,
-                      GString *out)
-{
-    put(out, "<tr><td class=\"tight\">%s</td>", step);
-    put_number_cell(out, in_mib(amount.gpu_bytes));
-    put_number_cell(out, in_mib(amount.pinned_bytes));
-    put(out, "<td>%s</td><td class=\"long\">%s</td></tr>\n", cause, text);
-}
-
-/* Its rows add up to the step's total. */
-static void write_sources(const Branch *step, GString *out)
-{
-    g_autofree char *title = branch_title(step);
-    Amount smaller = {0};
-    Amount uncalled = step->total;
-    guint count = 0;
-    for (guint i = 0; i < step->sources->len; i++) {
-        const Source *source = &g_array_index(step->sources, Source, i);
-        g_autofree char *text = source->count ? source_describe(source) : g_strdup("");
-        uncalled = amount_minus(uncalled, source->amount);
-        if (!source->amount.gpu_bytes && !source->amount.pinned_bytes)
-            continue;
-        if (++count <= MOST_SOURCES)
-            write_row(title, source->amount, cause_titles[source->cause], text, out);
-        else
-            smaller = amount_plus(smaller, source->amount);
-    }
-    g_autofree char *more = g_strdup_printf("%u more", count - MOST_SOURCES);
-    if (count > MOST_SOURCES)
-        write_row(title, smaller, more, "", out);
-    if (amount_is_notable(uncalled))
-        write_row(title, uncalled, cause_titles[CAUSE_UNATTRIBUTED], "", out);
-}
-
 static void add_explanation(Page *page, const Palette *palette, const Explanation *item,
                             bool is_open)
 {
@@ -123,13 +88,10 @@ static void add_explanation(Page *page, const Palette *palette, const Explanatio
     page_open_box(page, TONE_PLAIN, steps->len ? badge : "no steps", title, is_open);
     page_list(page, (char **)item->notes->pdata, item->notes->len);
     add_chart(page, palette, item, steps);
-    put(page->body,
-        "<details class=\"more\" open><summary>Functions</summary><div class=\"scroll\"><table>\n"
-        "<tr><th>Step</th><th class=\"number\">GPU, MiB</th><th class=\"number\">Pinned, MiB</th>"
-        "<th>Cause</th><th>Function and calls</th></tr>\n");
-    for (guint i = 0; i < steps->len; i++)
-        write_sources(steps->pdata[i], page->body);
-    put(page->body, "</table></div></details>\n</details>\n");
+    g_autoptr(GString) tree = g_string_new(NULL);
+    profile_write(
+        steps, (TreeStyle){"MiB by step, cause and function", MOST_SOURCES, "others", true}, tree);
+    put(page->body, "<div class=\"scroll\"><pre>%s</pre></div>\n</details>\n", tree->str);
 }
 
 void section_explanations(Page *page)

@@ -21,7 +21,7 @@ compile() { # FILE
     sed -i 's/^    X(STEP_CYCLE,/X(STEP_NAP, nap, "nap", "call", 0) &/' common/model/step.h
     run -1 compile common/sweep/workload/statements.c
     says STEP_NAP
-    compile common/measure/worker/worker.c
+    compile common/measure/worker/requests.c
     nm -u out.o | grep -qw step_nap
 }
 

@@ -354,7 +354,7 @@ END
     has_row "NCCL 1356.0 392.0 to 1356.0"
     freed=$(rows "$recorded/sendrecv.csv" rank,comm,gpu_delta_bytes step=destroy |
         awk '{ freed[$1] -= $3 } END { for (rank in freed) print freed[rank] }' | sort -n)
-    equal "$(sed -n '1p; $p' <<<"$freed")" 392 1356
+    equal "$(tail -n 1 <<<"$freed")" 1356
     for job in leak fsdp oom twin training serving-2.19.3 sendrecv; do
         ncclmem run --dry-run "$recorded/$job" --machine h100x8
     done

@@ -186,6 +186,6 @@ only_label() { # LABEL
     says "44 MiB per HCA"
     never_says "52 MiB per HCA"
     says "1,920 allocations of 2 MiB freed"
-    says '<td class="number">8.3</td><td>unattributed</td>'
+    has_row " 8.3 unattributed"
     never_says "0 calls"
 }

@@ -311,7 +311,7 @@ static void test_many_sources(void)
                                   {size * MIB, 0}});
     g_auto(Report) report = report_with(NULL, NULL, all);
     assert_contains(report.html, "1 allocation of 4 MiB (call)");
-    assert_contains(report.html, ">6</td><td class=\"number\">0</td><td>3 more</td>");
+    assert_contains(report.html, " 6.0              others\n");
 }
 
 static void test_names_differ(void)

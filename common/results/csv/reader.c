@@ -108,7 +108,7 @@ static bool read_lines(Reader *reader, GError **error)
     return reader->header.delimiter || fail(error, EXIT_BAD_INPUT, "the file is empty");
 }
 
-bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *data, GError **error)
+static bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *data, GError **error)
 {
     g_auto(Reader) reader = {.lines = lines_new(file),
                              .fields = g_new(CsvFields, 1),
@@ -133,7 +133,7 @@ static bool add_row(const Row *row, guint line, void *data, GError **error)
            check_versions(row, error);
 }
 
-Results *results_read_file(FILE *file, const char *source, GError **error)
+static Results *results_read_file(FILE *file, const char *source, GError **error)
 {
     g_autoptr(Results) results = results_new(source);
     return rows_read(file, source, add_row, results, error) && results_seal(results, error)
