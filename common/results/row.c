@@ -134,9 +134,11 @@ static bool parse_seconds(const char *text, int64_t *microseconds, GError **erro
            fail(error, EXIT_BAD_INPUT, "'%s' is not a number of seconds", text);
 }
 
-static bool parse_number(const Column *column, const char *text, char decimal_mark, int64_t *number, GError **error)
+static bool parse_number(const Column *column, const char *text, char decimal_mark, int64_t *number,
+                         GError **error)
 {
-    NumberFit fit = number_read_plain(text, number) ? NUMBER_EXACT : number_read(text, decimal_mark, number);
+    NumberFit fit =
+        number_read_plain(text, number) ? NUMBER_EXACT : number_read(text, decimal_mark, number);
     if (fit == NUMBER_ROUNDED)
         return column->is_aside ||
                fail(error, EXIT_BAD_INPUT,
@@ -160,7 +162,8 @@ static bool parse_word(const Column *column, const char *text, int64_t *number, 
     return column->choices[choice] || parse_choice(text, column->choices, &choice, error);
 }
 
-static bool parse_field(Row *row, const Column *column, const char *text, char decimal_mark, GError **error)
+static bool parse_field(Row *row, const Column *column, const char *text, char decimal_mark,
+                        GError **error)
 {
     if (!*text)
         return !column->mandatory || fail(error, EXIT_BAD_INPUT, "it is empty");

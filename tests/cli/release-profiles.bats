@@ -44,3 +44,18 @@ explanation_figures() { # FILE
     run -0 ncclmem show serving-2.19.3 --format folded
     has_row "NCCL $((1298 << 20))"
 }
+
+moved() { # BEFORE AFTER
+    "${PYTHON:-python3}" -I -S "$RELEASE/digest.py" moved "$@"
+}
+
+@test "the recorder's explanations give each cause within 2 MiB of that commit's" {
+    local stored=$BATS_TEST_DIRNAME/../../results/h200
+    for name in footprint graphs hcas; do
+        equal "$(moved "explain-$name.json" "$stored/explain-$name.json")" ""
+        equal "$(ncclmem explain "$stored/explain-$name.json" | grep -c ': 100.0% of the GPU')" 4
+    done
+    equal "$(moved explain-twin.json "$stored/twin/explain.json")" ""
+    run -0 moved explain-footprint.json "$stored/explain-graphs.json"
+    says "2.19.3 capture gpu_bytes graph_work"
+}

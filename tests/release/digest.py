@@ -3,6 +3,7 @@
 usage: digest.py verdicts <REPORT.json
        digest.py cases RESULTS.csv
        digest.py recording <SHOWN.json
+       digest.py moved BEFORE.json AFTER.json
 """
 
 import csv
@@ -55,8 +56,31 @@ def recording() -> list[str]:
     ]
 
 
+def causes(path: str) -> Counter[str]:
+    """Bytes by case, step, cause and kind of memory."""
+    found: Counter[str] = Counter()
+    with open(path, encoding="utf-8") as file:
+        explained = json.load(file)["cases"]
+    for case in explained:
+        for step in case["steps"]:
+            for kind in "gpu_bytes", "pinned_bytes":
+                place = f"{case['label']} {step['step']} {kind}"
+                found[f"{place} unattributed"] += step[kind]
+                for source in step["sources"]:
+                    found[f"{place} {source['cause']}"] += source[kind]
+                    found[f"{place} unattributed"] -= source[kind]
+    return found
+
+
+def moved(before: Counter[str], after: Counter[str]) -> list[str]:
+    """The causes that differ by more than a granule."""
+    return [key for key in {*before, *after} if abs(after[key] - before[key]) > 2 << 20]
+
+
 if sys.argv[1] == "cases":
     lines = cases(sys.argv[2])
+elif sys.argv[1] == "moved":
+    lines = moved(causes(sys.argv[2]), causes(sys.argv[3]))
 else:
     lines = verdicts() if sys.argv[1] == "verdicts" else recording()
 for line in sorted(lines):

@@ -49,7 +49,8 @@ static void test_notations(void)
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         int64_t value = 0;
         g_test_message("%s", numbers[i].text);
-        g_assert_cmpint(number_read(numbers[i].text, numbers[i].decimal_mark, &value), ==, numbers[i].fit);
+        g_assert_cmpint(number_read(numbers[i].text, numbers[i].decimal_mark, &value), ==,
+                        numbers[i].fit);
         g_assert_cmpint(value, ==, numbers[i].value);
     }
 }
