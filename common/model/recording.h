@@ -75,12 +75,8 @@ typedef void RecorderMark(int64_t nvml_pid);
 #define OWNER_CONSTANT(constant, word, title) constant,
 typedef enum { OWNER_TABLE(OWNER_CONSTANT) OWNERS } Owner;
 
-static inline const char *owner_word(Owner owner)
-{
 #define OWNER_WORD(constant, word, title) word,
-    static const char *const words[] = {OWNER_TABLE(OWNER_WORD)};
-    return words[owner];
-}
+static const char *const owner_words[OWNERS + 1] = {OWNER_TABLE(OWNER_WORD) NULL};
 
 /* Whether it is a part of NVML's figure for the process. */
 static inline bool owner_is_on_gpu(Owner owner)

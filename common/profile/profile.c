@@ -41,7 +41,8 @@ void branch_add(Branch *branch, Source source)
 static guint hash_source(gconstpointer data)
 {
     const Source *source = data;
-    return g_direct_hash(source->function) + g_int64_hash(&source->each_bytes);
+    return g_direct_hash(source->function) + g_direct_hash(source->call) +
+           g_int64_hash(&source->each_bytes);
 }
 
 static gboolean sources_are_alike(gconstpointer left, gconstpointer right)

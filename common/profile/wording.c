@@ -41,22 +41,17 @@ char *change_describe(const CauseChange *change)
                            cause_titles[CAUSE_STACK], after, before);
 }
 
-const char *cause_meaning(Cause cause)
-{
-    static const char *const meanings[CAUSES] = {
-        [CAUSE_CODE] = "The driver loads the library's kernels once per process.",
-        [CAUSE_PRINTF] = "The driver takes this once per process, for the first kernels that can "
-                         "print or assert. PyTorch's can, so its jobs pay it with any NCCL.",
-        [CAUSE_STACK] = "The first launch of a kernel with a larger stack makes the driver reserve "
-                        "that for every thread that the GPU can run, once per process.",
-        [CAUSE_CHANNELS] =
-            "Each channel has a few small arrays, and cuMem rounds each up to 2 MiB.",
-        [CAUSE_TRANSPORT] = "Each channel has buffers for each peer and direction.",
-        [CAUSE_GRAPH_WORK] = "A captured call keeps its description on the GPU, which cuMem rounds "
-                             "up to 2 MiB. Destroying the graph does not free that at once.",
-    };
-    return meanings[cause];
-}
+const char *const cause_meanings[CAUSES] = {
+    [CAUSE_CODE] = "The driver loads the library's kernels once per process.",
+    [CAUSE_PRINTF] = "The driver takes this once per process, for the first kernels that can "
+                     "print or assert. PyTorch's can, so its jobs pay it with any NCCL.",
+    [CAUSE_STACK] = "The first launch of a kernel with a larger stack makes the driver reserve "
+                    "that for every thread that the GPU can run, once per process.",
+    [CAUSE_CHANNELS] = "Each channel has a few small arrays, and cuMem rounds each up to 2 MiB.",
+    [CAUSE_TRANSPORT] = "Each channel has buffers for each peer and direction.",
+    [CAUSE_GRAPH_WORK] = "A captured call keeps its description on the GPU, which cuMem rounds "
+                         "up to 2 MiB. Destroying the graph does not free that at once.",
+};
 
 typedef struct {
     Table *table;
@@ -185,13 +180,11 @@ void difference_write(const GArray *changes, TreeStyle style, GString *out)
     if (style.has_pinned)
         table_column(table, "pinned\nchange", ALIGN_RIGHT);
     table_column(table, style.heading, ALIGN_LEFT);
-    const Branch *branch = NULL;
     for (guint i = 0; i < changes->len; i++) {
         const CauseChange *change = &g_array_index(changes, CauseChange, i);
-        if (change->after != branch)
+        if (i == 0 || change->after != change[-1].after)
             add_change(&writer, change->before->total, change->after->total, AT_BRANCH,
                        change->after->name);
-        branch = change->after;
         g_autofree char *text = change_describe(change);
         add_change(&writer, change->before_amount, change->after_amount, AT_CAUSE, text);
         if (!change_takes_gpu_memory(change))

@@ -10,7 +10,7 @@ char *source_describe(const Source *source);
 char *change_describe(const CauseChange *change);
 
 /* A sentence on why the cause takes what it does, or NULL. */
-const char *cause_meaning(Cause cause);
+extern const char *const cause_meanings[CAUSES];
 
 typedef struct {
     const char *heading; /* of the last column */

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* A change is due once the job has gone on by this share of its time, or of its work. */
 #define SHARE 1000
@@ -23,8 +24,15 @@
 /* So many fit one line. */
 #define MOST_CHANGES (RECORDING_MAX_CHANGES / 2)
 
+/* All that an owner of one name holds on one GPU. `compare` judges its peak. */
+typedef struct {
+    uint64_t hash;
+    int64_t bytes, peak_bytes;
+} Holding;
+
 struct Account {
     uint64_t hash;
+    Holding *holding;
     int number, gpu;
     Owner owner;
     int64_t bytes;
@@ -46,7 +54,7 @@ typedef struct {
 
 static struct {
     int count;
-    Map accounts;
+    Map accounts, holdings;
     Levels gpus[MAX_VISIBLE_GPUS];
     int64_t pinned_bytes, host_bytes;
 } books;
@@ -63,12 +71,15 @@ static uint64_t hash_key(AccountKey key)
 
 static Account *open_account(AccountKey key)
 {
-    Account *account = map_add(&books.accounts, hash_key(key), sizeof *account);
+    AccountKey whole = {.gpu = key.gpu, .owner = key.owner, .name = key.name};
+    Holding *holding = map_add(&books.holdings, hash_key(whole), sizeof *holding);
+    Account *account = holding ? map_add(&books.accounts, hash_key(key), sizeof *account) : NULL;
     if (!account)
         return NULL;
     Levels *levels = &books.gpus[key.gpu];
     levels->is_used = true;
     account->number = ++books.count;
+    account->holding = holding;
     account->gpu = key.gpu;
     account->owner = key.owner;
     if (owner_is_measured(key.owner)) {
@@ -76,7 +87,7 @@ static Account *open_account(AccountKey key)
         levels->measured = account;
     }
     int site = key.site ? site_number(key.site) : 0;
-    journal_add("owner %d %d %s %d", account->number, key.gpu, owner_word(key.owner), key.comm);
+    journal_add("owner %d %d %s %d", account->number, key.gpu, owner_words[key.owner], key.comm);
     journal_add_text(key.name);
     journal_add(" %d", site);
     journal_end();
@@ -150,8 +161,12 @@ void account_charge(Account *account, int64_t bytes, int count)
     if (!account || (!bytes && !count))
         return;
     Levels *levels = &books.gpus[account->gpu];
-    if (bytes < 0 && is_at_unwritten_peak(levels))
+    Holding *holding = account->holding;
+    if (bytes < 0 && (is_at_unwritten_peak(levels) || holding->bytes > holding->peak_bytes)) {
         accounts_write_gpu(account->gpu);
+        holding->peak_bytes = MAX(holding->peak_bytes, holding->bytes);
+    }
+    holding->bytes += bytes;
     account->bytes += bytes;
     account->count += account->count < INT_MAX ? count : 0;
     if (owner_is_on_gpu(account->owner)) {

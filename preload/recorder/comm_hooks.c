@@ -140,9 +140,9 @@ static Word change(const Call *call, const char *what, bool ends)
     if (!ends)
         return call_nccl(call, number, USES_COMM);
     comm_forget(call->args[0].pointer);
-    gpus_begin_teardown();
+    gpus_teardowns++;
     Word result = call_nccl(call, number, ENDS_COMM);
-    gpus_end_teardown();
+    gpus_teardowns--;
     return result;
 }
 

@@ -5,12 +5,7 @@
 
 #include <stdatomic.h>
 
-static struct {
-    Driver driver;
-    Nvml nvml;
-} loaded;
-
-static void load_driver(Driver *own, Nvml *nvml)
+static void load_driver(Driver *own)
 {
     void *library = dlopen("libcuda.so.1", RTLD_LAZY);
     if (!library)
@@ -30,7 +25,7 @@ static void load_driver(Driver *own, Nvml *nvml)
                      &own->ThreadExchangeStreamCaptureMode) ||
         !own->DeviceGetUuid)
         journal_give_up("the driver is older than CUDA 11.4");
-    nvml_load(nvml);
+    nvml_load(&own->nvml);
 }
 
 /* No thread waits while another loads, as it may be in a constructor, with the loader's lock. */
@@ -38,25 +33,18 @@ const Driver *driver(void)
 {
     static pthread_mutex_t publishing = PTHREAD_MUTEX_INITIALIZER;
     static atomic_bool is_loaded;
+    static Driver loaded;
     if (is_loaded)
-        return &loaded.driver;
-    Driver own = {0};
-    Nvml nvml = {.pid = UNKNOWN};
-    load_driver(&own, &nvml);
+        return &loaded;
+    Driver own = {.nvml.pid = UNKNOWN};
+    load_driver(&own);
     lock_take(&publishing);
     if (!is_loaded) {
-        loaded.driver = own;
-        loaded.nvml = nvml;
+        loaded = own;
         is_loaded = true;
     }
     lock_release(&publishing);
-    return &loaded.driver;
-}
-
-const Nvml *driver_nvml(void)
-{
-    driver();
-    return &loaded.nvml;
+    return &loaded;
 }
 
 int driver_relax_capture(void)

@@ -18,10 +18,10 @@ typedef struct {
     int (*MemPoolGetAttribute)(void *pool, int attribute, uint64_t *value);
     int (*StreamIsCapturing)(void *stream, int *status);
     int (*ThreadExchangeStreamCaptureMode)(int *mode);
+    Nvml nvml;
 } Driver;
 
 const Driver *driver(void);
-const Nvml *driver_nvml(void);
 
 /* These go round a call of ours, so that it cannot end a capture of the job's. */
 int driver_relax_capture(void);

@@ -1,9 +1,12 @@
 #include "environment.h"
 
+#include "file_identity.h"
 #include "model/recording.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static Environment taken;
 
@@ -13,21 +16,25 @@ static void copy(const char *name, char to[PATH_MAX])
     snprintf(to, PATH_MAX, "%s", value ? value : "");
 }
 
-/* It runs in both copies. */
-__attribute__((constructor)) static void take_environment(void)
+/* A constructor in folder.c calls it, in both copies, unless another library's has led here first.
+ */
+const Environment *environment(void)
 {
     static bool is_taken;
     if (is_taken)
-        return;
+        return &taken;
     copy(RECORDER_FOLDER, taken.folder);
     copy("LD_PRELOAD", taken.preloads);
     copy(RECORDER_STEPS, taken.nccl);
     taken.has_steps = getenv(RECORDER_STEPS) != NULL;
+    taken.stderr_identity = file_identity(STDERR_FILENO, "");
     is_taken = true;
+    return &taken;
 }
 
-const Environment *environment(void)
+bool stderr_is_usable(void)
 {
-    take_environment(); /* another library's constructor may run before ours */
-    return &taken;
+    struct pollfd watched = {.fd = STDERR_FILENO, .events = POLLOUT};
+    return file_identity(STDERR_FILENO, "") == environment()->stderr_identity &&
+           poll(&watched, 1, 0) == 1 && watched.revents == POLLOUT;
 }

@@ -9,6 +9,10 @@ typedef struct {
     char preloads[PATH_MAX];
     bool has_steps; /* see RECORDER_STEPS */
     char nccl[PATH_MAX];
+    unsigned long long stderr_identity;
 } Environment;
 
 const Environment *environment(void);
+
+/* False once it is a file of the job's own, or a pipe that would raise SIGPIPE. */
+bool stderr_is_usable(void);

@@ -39,7 +39,9 @@ void folder_mark_lost(const char *why)
 {
     if (!*environment()->folder)
         return;
-    dprintf(STDERR_FILENO, "ncclmem: process %d is not recorded, and goes on: %s\n", getpid(), why);
+    if (stderr_is_usable())
+        dprintf(STDERR_FILENO, "ncclmem: process %d is not recorded, and goes on: %s\n", getpid(),
+                why);
     Path loaded = path_of(RECORDING_LOADED_FILE);
     Path lost = path_of(RECORDING_LOST_FILE);
     rename(loaded.text, lost.text);

@@ -26,7 +26,7 @@ typedef struct {
 
 static struct {
     pthread_mutex_t lock; /* one reading at a time. It is taken before recorder_lock(). */
-    atomic_int opened, changing, teardowns;
+    atomic_int opened, changing;
     atomic_uint changes;
     Device devices[MAX_VISIBLE_GPUS];
 } gpus = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -52,16 +52,7 @@ void gpus_end_change(void)
     gpus.changing--;
 }
 
-/* What its peers free then moves to this process's figure, until it has unmapped that too. */
-void gpus_begin_teardown(void)
-{
-    gpus.teardowns++;
-}
-
-void gpus_end_teardown(void)
-{
-    gpus.teardowns--;
-}
+atomic_int gpus_teardowns;
 
 /* Readings must be held. One that an allocation overlaps is thrown away, and gives false. */
 static bool settle(int gpu)
@@ -114,7 +105,7 @@ void gpus_read(void)
         recorder_lock();
         bool is_in_driver = suspects_are_in_driver(gpu);
         recorder_unlock();
-        if (!is_in_driver && !gpus.teardowns)
+        if (!is_in_driver && !gpus_teardowns)
             settle(gpu);
         read_memory(gpu);
     }
@@ -147,7 +138,7 @@ static bool release_probe(void *memory)
 static void list_earlier(int gpu)
 {
     Gpu identity = identify(gpu);
-    gpus.devices[gpu].nvml = *driver_nvml();
+    gpus.devices[gpu].nvml = driver()->nvml;
     nvml_open_gpu(&gpus.devices[gpu].nvml, &identity);
 }
 

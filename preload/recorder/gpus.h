@@ -25,9 +25,11 @@ void gpu_read(int gpu);
 /* A reading of each GPU. */
 void gpus_read(void);
 
-/* These go round the end of a communicator, in which gpus_read() takes no reading. */
-void gpus_begin_teardown(void);
-void gpus_end_teardown(void);
+/*
+ * How many communicators are ending. What their peers free then moves to this process's figure
+ * until it has unmapped that too, so gpus_read() takes no reading.
+ */
+extern atomic_int gpus_teardowns;
 
 void gpus_hold_readings(void);
 void gpus_allow_readings(void);

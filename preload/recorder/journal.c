@@ -1,5 +1,6 @@
 #include "journal.h"
 
+#include "environment.h"
 #include "file_identity.h"
 
 #include <errno.h>
@@ -110,8 +111,9 @@ void journal_give_up(const char *why)
 {
     if (atomic_exchange(&journal.state, CLOSED) == CLOSED)
         return;
-    dprintf(STDERR_FILENO, "ncclmem: process %d is no longer recorded, and goes on: %s\n", getpid(),
-            why);
+    if (stderr_is_usable())
+        dprintf(STDERR_FILENO, "ncclmem: process %d is no longer recorded, and goes on: %s\n",
+                getpid(), why);
     /* A new name needs no room on the disk, as one more line would. */
     char before[sizeof journal.stem + sizeof RECORDING_SUFFIX];
     char after[sizeof journal.stem + sizeof RECORDING_STOPPED_SUFFIX];

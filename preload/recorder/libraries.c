@@ -143,7 +143,7 @@ int library_number(const Library *library)
     Numbered *entry = map_add(&numbers, key, sizeof *entry);
     if (entry && !entry->number && count < RECORDING_MAX_LIBRARIES) {
         entry->number = ++count;
-        journal_add("library %d %s ", count, owner_word(library->owner));
+        journal_add("library %d %s ", count, owner_words[library->owner]);
         add_identity(library);
         add_path(library);
         journal_end();

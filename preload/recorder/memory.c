@@ -108,7 +108,8 @@ static Word allocate_rows(const Call *call, const uint64_t *row_bytes, uint64_t 
     static _Thread_local unsigned calls;
     unsigned this_call = ++calls;
     int gpu = gpu_current();
-    int64_t asked_bytes = rows == 1 ? (int64_t)*row_bytes : 0;
+    bool is_pitched = row_bytes == call->args[1].pointer; /* and so not known yet */
+    int64_t asked_bytes = is_pitched ? 0 : (int64_t)*row_bytes;
     Account *account = caller_account(call, gpu, kind, asked_bytes);
     gpus_begin_change();
     Word result = call_real(call);

@@ -17,6 +17,10 @@ needs_plain_build() {
     never_says "no end"
 }
 
+@test "a thread that is cancelled leaves no lock of the recorder's held" {
+    run -0 timeout -s KILL 20 "$BUILD/ncclmem" record -o run -- "$STANDINS/awkward-job" cancel
+}
+
 @test "under a shim that takes managed memory, the job runs and that memory is named" {
     needs_plain_build
     write_job <<'END'

@@ -34,6 +34,10 @@ END
     record <<'END'
 start()
 init("world", 1, 0).allreduce(1)
+graphs = [capture(launch) for _ in range(5)]
+for graph in graphs[1:]:
+    ok(cuda.cuGraphExecDestroy(graph))
+torch.allocate(100 * MIB)
 Library("lib;odd\n.so").allocate(6 * MIB)
 END
     run -0 ncclmem show run --format folded
@@ -147,4 +151,38 @@ assert time.monotonic() - began > 0.6
 END
     run -0 ncclmem show run
     has_row "total on the GPU 366.0"
+}
+
+@test "an owner's own peak is written, though the rank held more before" {
+    record <<'END'
+start()
+other, cublas = Library("libother.so"), Library("libcublas.so.12")
+other.free(other.allocate(600 * MIB))
+cublas.free(cublas.allocate(500 * MIB))
+END
+    cp -r run before
+    run -1 ncclmem compare before run --budget owner=cuBLAS,max=499M
+    run -0 ncclmem compare before run --budget owner=cuBLAS,max=500M
+}
+
+@test "a recorder that stops writes to no file of the job's, and raises no SIGPIPE" {
+    record <<'END'
+start()
+os.closerange(2, 1024)
+data = os.open("data", os.O_WRONLY | os.O_CREAT)
+torch.allocate(2 * MIB)
+END
+    ls run/*.stopped.rec
+    [ ! -s data ]
+    write_job <<'END'
+import signal, time
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+start()
+time.sleep(0.3)
+os.closerange(3, 1024)
+torch.allocate(2 * MIB)
+END
+    set -o pipefail
+    ncclmem record --force -o run -- "${TRAIN[@]}" 2>&1 | true
+    ls run/*.stopped.rec
 }

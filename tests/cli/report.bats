@@ -187,5 +187,5 @@ only_label() { # LABEL
     never_says "52 MiB per HCA"
     says "1,920 allocations of 2 MiB freed"
     has_row " 8.3 unattributed"
-    never_says "0 calls"
+    never_says " 0 calls"
 }

@@ -42,6 +42,7 @@ ssize_t write(int fd, const void *bytes, size_t count)
         interrupts_writes = false;
         raise(SIGUSR1);
     }
+    pthread_testcancel();
     return syscall(SYS_write, fd, bytes, count);
 }
 
@@ -95,6 +96,24 @@ static int race_a_constructor(char *path)
     return failure || !result;
 }
 
+static void *allocate_while_cancelled(void *memory)
+{
+    pthread_cancel(pthread_self());
+    cuMemAlloc_v2(memory, 2 * MIB);
+    return NULL;
+}
+
+/* The thread's first point of cancellation is the recorder's write(). */
+static int cancel_a_thread(void)
+{
+    pthread_t thread;
+    void *handle = NULL;
+    cuDevicePrimaryCtxRetain(&handle, 0);
+    pthread_create(&thread, NULL, allocate_while_cancelled, &buffers[0]);
+    pthread_join(thread, NULL);
+    return cuMemAlloc_v2(&buffers[1], 2 * MIB);
+}
+
 /* As std::shared_ptr does with its deleter. */
 static int call_by_address(void)
 {
@@ -108,6 +127,8 @@ int main(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "constructor") == 0)
         return race_a_constructor(argv[2]);
+    if (argc == 2 && strcmp(argv[1], "cancel") == 0)
+        return cancel_a_thread();
     if (argc == 2 && strcmp(argv[1], "destructors") == 0)
         return exit_with_destructors();
     return argc == 2 && strcmp(argv[1], "handler") == 0 ? exit_in_handler() : call_by_address();

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #define ACCOUNTS 12
+#define SEVEN_FRAMES " 1 1 1 1 1 1 1 1 1 1 1 1 1 1"
 
 static Recording *generate(GRand *random)
 {
@@ -81,6 +82,7 @@ static void test_figures_add_up(void)
 
 static void test_bad_lines_are_damage(void)
 {
+    static const char too_deep[] = "site 2 c 0 0" SEVEN_FRAMES SEVEN_FRAMES SEVEN_FRAMES;
     static const char *const lines[] = {
         "library 3 nccl 00 /a",
         "library 2 nobody 00 /a",
@@ -88,9 +90,7 @@ static void test_bad_lines_are_damage(void)
         "site 2 cuMemAlloc -1 0",
         "site 2 cuMemAlloc 0 0 1",
         "site 2 cuMemAlloc 0 0 1 4294967296",
-        "site 2 c 0 0 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 "
-        "1 1 "
-        "1 1",
+        too_deep,
         "owner 2 0 nccl 0 - 2",
         "owner 2 0 host 0 - 1",
         "at 1 0 0 0 0 0 1 8,",

@@ -195,12 +195,6 @@ void child_wait(Child *child)
         child_poll(child, 1000);
 }
 
-void child_ask(Child *child, const Request *request)
-{
-    child_send(child, request);
-    child_wait(child);
-}
-
 Child *child_start_asking(const Request *request, int timeout_s)
 {
     g_autoptr(Words) environment = environment_base();

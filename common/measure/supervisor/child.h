@@ -39,9 +39,6 @@ void child_send(Child *child, const Request *request);
 /* Reads the worker's output until it replies, or for at most `wait_ms`. */
 void child_poll(Child *child, int wait_ms);
 
-/* Sends a request, and returns when the worker has answered or has failed. */
-void child_ask(Child *child, const Request *request);
-
 /* Starts a worker that is for no case, and sends it one request. child_wait() awaits the answer. */
 Child *child_start_asking(const Request *request, int timeout_s);
 

@@ -223,7 +223,6 @@ bool process_read_record(Process *process, char *line);
 
 /* shares.c */
 
-extern const char *const owner_words[OWNERS + 1];
 extern const char *const owner_titles[OWNERS];
 
 /* Turns what each owner held at the moment before `at` into what it held at `at`. */

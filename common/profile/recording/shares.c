@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define OWNER_TITLE(constant, word, title) title,
-const char *const owner_words[OWNERS + 1] = {OWNER_TABLE(OWNER_WORD) NULL};
 const char *const owner_titles[OWNERS] = {OWNER_TABLE(OWNER_TITLE)};
 
 void holder_advance(const Holder *holder, guint at, int64_t bytes[OWNERS])

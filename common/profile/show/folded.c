@@ -32,10 +32,22 @@ void overview_write_folded(const Overview *overview, GString *out)
     const Holder *holder = overview->fullest;
     const Process *process = holder->process;
     g_autoptr(GArray) held = holder_charges_between(holder, 0, holder->peak);
+    /* A graph or a module is freed at another site than made it. Then only the sum means anything.
+     */
+    bool has_loss[OWNERS] = {0};
+    for (guint i = 0; i < held->len; i++) {
+        const Charge *charge = &g_array_index(held, Charge, i);
+        has_loss[process_account(process, charge->account)->owner] |= charge->added_bytes < 0;
+    }
+    for (Owner owner = 0; owner_is_on_gpu(owner); owner++) {
+        int64_t bytes = shares_bytes(overview->shares, (Share){owner, "", 0});
+        if (has_loss[owner] && bytes > 0)
+            g_string_append_printf(out, "%s %" PRId64 "\n", owner_titles[owner], bytes);
+    }
     for (guint i = 0; i < held->len; i++) {
         Charge charge = g_array_index(held, Charge, i);
         const Account *account = process_account(process, charge.account);
-        if (!owner_is_on_gpu(account->owner) || charge.added_bytes <= 0)
+        if (!owner_is_on_gpu(account->owner) || has_loss[account->owner] || !charge.added_bytes)
             continue;
         g_autoptr(GString) stack = g_string_new(NULL);
         g_autofree char *owner = share_title((Share){account->owner, account->name, 0});

@@ -100,7 +100,7 @@ static json_t *profile_of(const Holder *holder)
                           cause_names[source->cause], "function", source->function, "call",
                           source->call, "count", (json_int_t)source->count, "each_bytes",
                           (json_int_t)source->each_bytes, "bytes",
-                          (json_int_t)(source->amount.gpu_bytes + source->amount.pinned_bytes)));
+                          (json_int_t)source->amount.gpu_bytes + source->amount.pinned_bytes));
         }
     }
     return json_pack("{si so}", "rank", holder->rank, "sources", sources);
