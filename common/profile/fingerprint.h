@@ -9,6 +9,5 @@
  */
 char *fingerprint_build(const char *path, GError **error);
 
-/* What the recorder calls a library: its build id, or else a hash of its segments. NULL for none.
- */
+/* Its build id, or else a hash of its segments, as the recorder writes it. NULL for neither. */
 char *fingerprint_identity(const char *path);

@@ -35,11 +35,9 @@ bool library_is_nccl(const char *path);
 bool name_is_of_driver(const char *name);
 
 typedef struct {
-    /* From anything in the auditing copy to the same in the preloaded one; 0 until that is loaded.
-     */
+    /* From an address in the auditing copy to the same in the preloaded one, once that loads. */
     ptrdiff_t distance;
-    /* Whether any library has been watched. It is false in a process that LD_AUDIT did not reach.
-     */
+    /* Whether any library has been watched. False in a process that LD_AUDIT did not reach. */
     bool has_watched;
     /* In the auditing copy: the process has no preloaded one, and could not be given one. */
     bool is_alone;

@@ -16,8 +16,7 @@ static void copy(const char *name, char to[PATH_MAX])
     snprintf(to, PATH_MAX, "%s", value ? value : "");
 }
 
-/* A constructor in folder.c calls it, in both copies, unless another library's has led here first.
- */
+/* The first call is from a constructor, in both copies: folder.c's, or another library's. */
 const Environment *environment(void)
 {
     static bool is_taken;

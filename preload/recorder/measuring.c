@@ -9,8 +9,7 @@
 
 #include <stdlib.h>
 
-/* A job waits this long for the readings of each owner's calls, and this share of its time besides.
- */
+/* A job waits this long for the readings of each owner, and this share of its time besides. */
 #define ALLOWANCE_US 2000000
 #define ALLOWANCE_SHARE 500
 
@@ -22,8 +21,7 @@ static bool is_worth_readings(Owner owner)
     /* As a communicator ends, what its peers free moves to this process's figure for a moment. */
     if (nccl_task.ends_comm)
         return false;
-    /* An init makes hundreds of calls that can load code. For a job, the init stands for them all.
-     */
+    /* An init makes hundreds of calls that can load code. For a job, it stands for them all. */
     return owner != measured_owner || environment()->has_steps;
 }
 

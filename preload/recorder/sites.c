@@ -10,8 +10,7 @@
 
 #define STACK_DEPTH 64
 
-/* Outside NCCL and NVSHMEM. Further out they are an interpreter's, and would only split accounts.
- */
+/* Frames outside NCCL and NVSHMEM. More would be an interpreter's, and only split accounts. */
 #define MOST_OTHER_FRAMES 8
 
 /* The frames that are kept, innermost first. */

@@ -1,5 +1,4 @@
-/* Where a call comes from: its stack, and the first library there that does not just pass calls on.
- */
+/* Where a call comes from: its stack, and the first library there that is no go-between. */
 #pragma once
 
 #include "call.h"

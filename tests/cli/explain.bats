@@ -75,7 +75,7 @@ WHAT=(bench_graph_sweep --compute off --graphs 3 --ops 8)
 
 @test "a traced run writes no CSV, and a bad file is refused with its place" {
     run -2 "$BUILD/bench_footprint" --explain e.json -o out.csv
-    says "tracing shifts the readings"
+    says "the recorder shifts the readings"
     run -2 inquire explain footprint -o out.csv
     says "must end in .json"
     printf '{\n"cases": ]' >bad.json

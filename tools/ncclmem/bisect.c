@@ -107,7 +107,7 @@ static bool explain(const History *history, const Finding *finding, Range range,
     if (finding->kind == FINDING_LEAK && finding->metric != METRIC_GPU &&
         finding->metric != METRIC_HOST_PINNED) {
         g_string_append(
-            out, "No function can be named, as a trace sees only the CUDA driver's memory.\n");
+            out, "No function can be named, as the recorder sees only the CUDA driver's memory.\n");
         return true;
     }
     Subject subject = history_subject(history, history_at(history, range.last_old),

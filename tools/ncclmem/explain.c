@@ -1,4 +1,4 @@
-/* ncclmem explain: each step's memory by cause, from a traced run or from saved files. */
+/* ncclmem explain: each step's memory by cause, from a recorded run or from saved files. */
 #include "commands.h"
 #include "saved.h"
 #include "usage.h"

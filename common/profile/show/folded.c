@@ -32,8 +32,7 @@ void overview_write_folded(const Overview *overview, GString *out)
     const Holder *holder = overview->fullest;
     const Process *process = holder->process;
     g_autoptr(GArray) held = holder_charges_between(holder, 0, holder->peak);
-    /* A graph or a module is freed at another site than made it. Then only the sum means anything.
-     */
+    /* A graph or module is freed at another site than made it, and then only the sum is true. */
     bool has_loss[OWNERS] = {0};
     for (guint i = 0; i < held->len; i++) {
         const Charge *charge = &g_array_index(held, Charge, i);

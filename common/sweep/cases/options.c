@@ -115,7 +115,7 @@ static bool read_files(const Axes *typed, Options *options, GError **error)
     if (options->resume && (!options->output || g_str_equal(options->output, "-")))
         return fail(error, EXIT_BAD_INPUT, "--resume needs --output FILE");
     if (options->explain && options->output)
-        return fail(error, EXIT_BAD_INPUT, "tracing shifts the readings, so it writes no CSV");
+        return fail(error, EXIT_BAD_INPUT, "the recorder shifts the readings, so it writes no CSV");
     return true;
 }
 
