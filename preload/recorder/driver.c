@@ -47,14 +47,10 @@ const Driver *driver(void)
     return &loaded;
 }
 
-int driver_relax_capture(void)
+int driver_set_capture_mode(int mode)
 {
-    int mode = ABI_CU_CAPTURE_RELAXED;
-    driver()->ThreadExchangeStreamCaptureMode(&mode);
+    const Driver *functions = driver();
+    if (functions->ThreadExchangeStreamCaptureMode)
+        functions->ThreadExchangeStreamCaptureMode(&mode);
     return mode;
-}
-
-void driver_restore_capture(int mode)
-{
-    driver()->ThreadExchangeStreamCaptureMode(&mode);
 }

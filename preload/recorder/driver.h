@@ -23,6 +23,5 @@ typedef struct {
 
 const Driver *driver(void);
 
-/* These go round a call of ours, so that it cannot end a capture of the job's. */
-int driver_relax_capture(void);
-void driver_restore_capture(int mode);
+/* Returns this thread's mode before. Our own calls are relaxed, so that they end no capture. */
+int driver_set_capture_mode(int mode);

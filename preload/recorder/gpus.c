@@ -145,10 +145,10 @@ static void list_earlier(int gpu)
 static void find_self(Device *device)
 {
     /* The job may have a capture open on another GPU. */
-    int mode = driver_relax_capture();
+    int mode = driver_set_capture_mode(ABI_CU_CAPTURE_RELAXED);
     nvml_find_self(&device->nvml, (DeviceAllocator){allocate_probe, release_probe},
                    getpid() % PROBE_LANES);
-    driver_restore_capture(mode);
+    driver_set_capture_mode(mode);
 }
 
 static void write_gpu(int gpu)

@@ -41,9 +41,9 @@ static void read_within_allowance(int gpu, Owner owner)
 static int64_t read_stack_limit(void)
 {
     size_t bytes = 0;
-    int mode = driver_relax_capture();
+    int mode = driver_set_capture_mode(ABI_CU_CAPTURE_RELAXED);
     driver()->CtxGetLimit(&bytes, ABI_CU_LIMIT_STACK);
-    driver_restore_capture(mode);
+    driver_set_capture_mode(mode);
     return (int64_t)bytes;
 }
 

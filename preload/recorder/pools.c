@@ -37,9 +37,9 @@ static void set_bytes(Pool *pool, int64_t bytes)
 void pool_read(void *handle)
 {
     uint64_t bytes = 0;
-    int mode = driver_relax_capture();
+    int mode = driver_set_capture_mode(ABI_CU_CAPTURE_RELAXED);
     int result = driver()->MemPoolGetAttribute(handle, ABI_CU_POOL_RESERVED_BYTES, &bytes);
-    driver_restore_capture(mode);
+    driver_set_capture_mode(mode);
     recorder_lock();
     Pool *pool = find_pool(handle);
     if (pool && result == ABI_CU_SUCCESS)
