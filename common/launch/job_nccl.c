@@ -1,40 +1,18 @@
 #include "launch/job_nccl.h"
 
 #include "model/nccl_swap.h"
+#include "profile/functions.h"
 #include "sweep/cases/fetching.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <gelf.h>
 #include <string.h>
 #include <unistd.h>
 
-static void add_functions(Elf *elf, Elf_Scn *table, const GElf_Shdr *header, GString *names)
+static void add_if_exported(const GElf_Sym *symbol, const char *name, void *names)
 {
-    Elf_Data *data = elf_getdata(table, NULL);
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-        const char *name = elf_strptr(elf, header->sh_link, symbol.st_name);
-        if (name && symbol.st_shndx != SHN_UNDEF && g_str_has_prefix(name, SWAP_FUNCTION_PREFIX))
-            g_string_append_printf(names, "%s ", name);
-    }
-}
-
-static char *list_functions(const char *path, GError **error)
-{
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    if (!file)
-        return NULL;
-    GString *names = g_string_new(" ");
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM)
-            add_functions(elf, section, &header, names);
-    }
-    elf_end(elf);
-    return g_string_free(names, FALSE);
+    if (symbol->st_shndx != SHN_UNDEF && g_str_has_prefix(name, SWAP_FUNCTION_PREFIX))
+        g_string_append_printf(names, "%s ", name);
 }
 
 /* Only the loader knows which file the system's is. */
@@ -52,11 +30,11 @@ static bool describe(const char *path, char **file, GError **error)
     memcpy(&get_version, &address, sizeof address);
     get_version(&code);
     g_autofree char *release = version_format(version_from_code(code));
-    g_autofree char *functions = list_functions(found.dli_fname, error);
-    if (!functions)
+    g_autoptr(GString) functions = g_string_new(" ");
+    if (!symbols_visit(found.dli_fname, SHT_DYNSYM, add_if_exported, functions, error))
         return false;
     g_setenv(SWAP_RELEASE, release, TRUE);
-    g_setenv(SWAP_FUNCTIONS, functions, TRUE);
+    g_setenv(SWAP_FUNCTIONS, functions->str, TRUE);
     *file = g_canonicalize_filename(found.dli_fname, NULL);
     return true;
 }

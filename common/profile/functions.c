@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,18 +15,38 @@ struct Functions {
     GStringChunk *symbols;
 };
 
-static void add_table(Functions *functions, Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
+bool symbols_visit(const char *path, GElf_Word table_type, SymbolVisitor *visit, void *data,
+                   GError **error)
 {
-    Elf_Data *data = elf_getdata(section, NULL);
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-        const char *name = elf_strptr(elf, header->sh_link, symbol.st_name);
-        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size || !name)
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    if (!file)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != table_type)
             continue;
-        Function function = {symbol.st_value, symbol.st_value + symbol.st_size,
-                             g_string_chunk_insert(functions->symbols, name)};
-        g_array_append_val(functions->sorted, function);
+        Elf_Data *table = elf_getdata(section, NULL);
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (name)
+                visit(&symbol, name, data);
+        }
     }
+    elf_end(elf);
+    return true;
+}
+
+static void add_function(const GElf_Sym *symbol, const char *name, void *data)
+{
+    Functions *functions = data;
+    if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || !symbol->st_size)
+        return;
+    Function function = {symbol->st_value, symbol->st_value + symbol->st_size,
+                         g_string_chunk_insert(functions->symbols, name)};
+    g_array_append_val(functions->sorted, function);
 }
 
 static int compare_starts(gconstpointer left, gconstpointer right)
@@ -39,19 +58,9 @@ static int compare_starts(gconstpointer left, gconstpointer right)
 
 Functions *functions_read(const char *path)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    if (!file)
-        return NULL;
     g_autoptr(Functions) functions = g_new(Functions, 1);
     *functions = (Functions){g_array_new(FALSE, FALSE, sizeof(Function)), g_string_chunk_new(4096)};
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-            add_table(functions, elf, section, &header);
-    }
-    elf_end(elf);
+    symbols_visit(path, SHT_SYMTAB, add_function, functions, NULL);
     g_array_sort(functions->sorted, compare_starts);
     return functions->sorted->len ? g_steal_pointer(&functions) : NULL;
 }

@@ -1,8 +1,15 @@
 /* The names of a library's functions, from its symbol table. */
 #pragma once
 
+#include <gelf.h>
 #include <glib.h>
 #include <stdbool.h>
+
+typedef void SymbolVisitor(const GElf_Sym *symbol, const char *name, void *data);
+
+/* Each named symbol in a file's tables of one type. False if the file cannot be read. */
+bool symbols_visit(const char *path, GElf_Word table_type, SymbolVisitor *visit, void *data,
+                   GError **error);
 
 typedef struct Functions Functions;
 

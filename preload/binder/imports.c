@@ -28,6 +28,13 @@ static const void *table_of(ElfW(Addr) base, const ElfW(Dyn) * dynamic, ElfW(Sxw
     return (const void *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
+const ElfW(Sym) *
+    import_symbol(ElfW(Addr) base, const ElfW(Dyn) * dynamic, const Relocation *relocation)
+{
+    const ElfW(Sym) *symbols = table_of(base, dynamic, DT_SYMTAB);
+    return &symbols[ELF64_R_SYM(relocation->r_info)];
+}
+
 static bool is_imported_function(const ElfW(Sym) * symbol)
 {
     int type = ELF64_ST_TYPE(symbol->st_info);

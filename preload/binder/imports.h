@@ -9,6 +9,10 @@ typedef void ImportVisitor(const Relocation *relocation, const char *name, void 
 /* `base` is what the loader adds to the library's addresses, and `dynamic` its dynamic section. */
 void imports_visit(ElfW(Addr) base, const ElfW(Dyn) * dynamic, ImportVisitor *visit, void *data);
 
+/* The symbol that one of that library's relocations names. */
+const ElfW(Sym) *
+    import_symbol(ElfW(Addr) base, const ElfW(Dyn) * dynamic, const Relocation *relocation);
+
 /*
  * The loader asks an auditor only about calls through the PLT. A library that was built with
  * -fno-plt has none, and one that takes a function's address goes round it. This gives such a

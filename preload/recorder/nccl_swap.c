@@ -31,18 +31,6 @@ __attribute__((constructor)) static void read_choice(void)
     functions = copy_of(SWAP_FUNCTIONS);
 }
 
-/* The loader has added the base to the table's address already, if it can write the section. */
-static const ElfW(Sym) * symbols_of(const struct link_map *library)
-{
-    const ElfW(Dyn) *entry = library->l_ld;
-    while (entry->d_tag != DT_SYMTAB)
-        entry++;
-    uintptr_t address = entry->d_un.d_ptr;
-    if (address < library->l_addr)
-        address += library->l_addr;
-    return (const ElfW(Sym) *)address; /* NOLINT(performance-no-int-to-ptr) */
-}
-
 typedef struct {
     const struct link_map *library;
     char names[1024]; /* with a space before and after each; those that do not fit are left out */
@@ -53,7 +41,8 @@ static void add_if_lacking(const Relocation *relocation, const char *name, void 
     Lacking *lacking = data;
     if (strncmp(name, SWAP_FUNCTION_PREFIX, strlen(SWAP_FUNCTION_PREFIX)) != 0)
         return;
-    const ElfW(Sym) *symbol = &symbols_of(lacking->library)[ELF64_R_SYM(relocation->r_info)];
+    const ElfW(Sym) *symbol =
+        import_symbol(lacking->library->l_addr, lacking->library->l_ld, relocation);
     char word[128];
     snprintf(word, sizeof word, " %s ", name);
     if (ELF64_ST_BIND(symbol->st_info) == STB_WEAK || strstr(functions, word) ||
