@@ -123,11 +123,25 @@ static void test_a_communicator_has_one_peak(void)
     g_assert_cmpint(process_member(recording->processes->pdata[0], 1)->most_bytes, ==, 100);
 }
 
+/* It is not in the total, which may stand still while it rises. */
+static void test_managed_memory_settles_a_tie(void)
+{
+    g_autoptr(Recording) recording = fixture_recording("process 0 1 0 node python\n"
+                                                       "owner 1 0 context 0 -\n"
+                                                       "owner 2 0 managed 0 PyTorch\n"
+                                                       "at 1 0 0 0 0 0 1 300 2 2\n"
+                                                       "at 2 0 0 0 0 0 2 102\n"
+                                                       "at 3 0 0 0 0 0 2 50\n"
+                                                       "at 4 0 0 0 0 0 1 200 2 500\n");
+    g_assert_cmpint(recording_fullest(recording)->peak, ==, 2);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/profile/figures-add-up", test_figures_add_up);
     g_test_add_func("/profile/bad-lines-are-damage", test_bad_lines_are_damage);
     g_test_add_func("/profile/a-communicator-has-one-peak", test_a_communicator_has_one_peak);
+    g_test_add_func("/profile/managed-memory-settles-a-tie", test_managed_memory_settles_a_tie);
     return g_test_run();
 }

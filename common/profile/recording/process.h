@@ -75,8 +75,8 @@ typedef struct {
     GArray *moments; /* of Moment. The first is all zeros. */
     GArray *charges; /* of Charge */
     GArray *marks;   /* of Mark */
-    guint peak;      /* the first moment at which it held most */
-    int64_t allocator_bytes;
+    guint peak;      /* the first moment at which it held most; of equals, most managed memory */
+    int64_t allocator_bytes, managed_bytes, peak_managed_bytes;
     int64_t headroom_bytes; /* the most that it held outside the framework's allocator */
     Shortage shortage;
 } Holder;

@@ -187,6 +187,8 @@ static void add_charge(Holder *holder, Balance balance, Moment *moment)
     g_array_append_val(holder->charges, charge);
     account->bytes = balance.bytes;
     account->count = balance.count;
+    if (account->owner == OWNER_MANAGED)
+        holder->managed_bytes += charge.added_bytes;
     if (!owner_is_on_gpu(account->owner))
         return;
     moment->gpu_bytes += charge.added_bytes;
@@ -210,9 +212,13 @@ static void add_moment(Holder *holder, Moment moment, const Balance *balances, g
             process_member(process, process_account(process, balances[i].account)->comm);
         member->most_bytes = MAX(member->most_bytes, member->bytes);
     }
+    bool has_more_managed = moment.gpu_bytes == holder_peak_bytes(holder) &&
+                            holder->managed_bytes > holder->peak_managed_bytes;
     /* With no memory on the GPU at all, the host's figures are still worth showing. */
-    if (!holder->peak || moment.gpu_bytes > holder_moment(holder, holder->peak)->gpu_bytes)
+    if (!holder->peak || moment.gpu_bytes > holder_peak_bytes(holder) || has_more_managed) {
         holder->peak = holder->moments->len;
+        holder->peak_managed_bytes = holder->managed_bytes;
+    }
     holder->headroom_bytes =
         MAX(holder->headroom_bytes, moment.gpu_bytes - holder->allocator_bytes);
     g_array_append_val(holder->moments, moment);
