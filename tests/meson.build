@@ -56,12 +56,12 @@ if with_bench
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
     'realistic', 'unmeasured', 'record', 'record-calls', 'record-faults', 'record-hosts',
-    'record-nccl', 'record-sites', 'replay', 'twin', 'workloads',
+    'record-lines', 'record-nccl', 'record-sites', 'record-verdicts', 'replay', 'twin', 'workloads',
   ]
   # It builds and installs, which a sanitizer would only slow down.
   cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []
   # These only compile, or take paths that the other files take under the sanitizers.
-  cli_tests += get_option('b_sanitize') == 'none' ? ['docs', 'recipes', 'release'] : []
+  cli_tests += get_option('b_sanitize') == 'none' ? ['docs', 'recipes', 'record-python', 'release'] : []
 endif
 
 subdir('fuzz')

@@ -79,19 +79,18 @@ static int64_t net_of_trades(const JobComparison *comparison, int64_t bytes, Sha
     return CLAMP(bytes, MIN(sum_bytes, 0), MAX(sum_bytes, 0));
 }
 
-/* The owner's fastest on any rank, or NULL. */
+/* The owner's largest on any rank, or NULL. Pinned and other host memory are each one owner here.
+ */
 static const Growth *find_growth(const Overview *overview, Share owner)
 {
-    const Growth *fastest = NULL;
-    for (guint i = 0; i < overview->verdict.growths->len; i++) {
-        const Growth *growth = &g_array_index(overview->verdict.growths, Growth, i);
-        bool has_name = growth->account && growth->owner < OWNER_PINNED;
-        if (growth->owner != owner.owner || (has_name && !owner_includes(owner, growth->account)))
-            continue;
-        if (!fastest || growth->bytes_per_s > fastest->bytes_per_s)
-            fastest = growth;
+    const GArray *growths = overview->verdict.found[GROWTH_GOES_ON];
+    for (guint i = 0; i < growths->len; i++) {
+        const Growth *growth = &g_array_index(growths, Growth, i);
+        if (growth->owner.owner == owner.owner &&
+            (owner.owner >= OWNER_PINNED || g_str_equal(growth->owner.name, owner.name)))
+            return growth;
     }
-    return fastest;
+    return NULL;
 }
 
 /* With no owner, a budget is for the total and a tolerance is for all. */
@@ -121,7 +120,10 @@ static OwnerJudgement judge_owner(const JobComparison *comparison, Share owner, 
     g_autoptr(GArray) after = sorted_peaks(comparison->after.recording, owner);
     OwnerJudgement result = {.owner = owner, .highest = g_array_index(after, OwnerPeak, 0)};
     Tolerance tolerance = metrics[METRIC_GPU].tolerance;
-    bool has_tolerance = is_judged_by_default(owner.owner, rules);
+    bool is_in_both = g_array_index(before, OwnerPeak, 0).bytes && result.highest.bytes;
+    /* A recording of an older ncclmem has no tensors. */
+    bool has_tolerance =
+        is_judged_by_default(owner.owner, rules) && (is_in_both || owner.owner != OWNER_TENSORS);
     for (guint i = 0; i < rules_count(rules); i++) {
         const Rule *rule = rules_at(rules, i);
         if (!rule_covers_owner(rule, owner))
@@ -138,7 +140,6 @@ static OwnerJudgement judge_owner(const JobComparison *comparison, Share owner, 
     result.allowed_bytes = tolerance_room(tolerance, result.change.before.bytes);
     result.net_bytes = comparable && has_tolerance ? result.change.bytes : 0;
     /* A library that only one side has may be one of the other's, under another file name. */
-    bool is_in_both = g_array_index(before, OwnerPeak, 0).bytes && result.highest.bytes;
     if (result.net_bytes && owner_is_measured(owner.owner))
         result.net_bytes = net_of_trades(comparison, result.net_bytes,
                                          (Share){.owner = OWNER_MEASURED}, tolerance);
@@ -183,7 +184,7 @@ static void add_owners(const Recording *recording, GArray *owners)
         const Process *process = recording->processes->pdata[i];
         for (int number = 1; number < (int)process->accounts->len; number++) {
             const Account *account = process_account(process, number);
-            if (account->owner != OWNER_PINNED)
+            if (account->owner < OWNER_PINNED)
                 g_array_append_vals(owners, &(Share){account->owner, account->name, 1}, 1);
         }
     }
@@ -248,8 +249,8 @@ JobComparison *job_comparison_new(const Recording *before, const Recording *afte
     if (*error)
         return NULL;
     g_autoptr(JobComparison) comparison = g_new(JobComparison, 1);
-    *comparison = (JobComparison){.before = overview_of(before),
-                                  .after = overview_of(after),
+    *comparison = (JobComparison){.before = overview_of(before, 0),
+                                  .after = overview_of(after, 0),
                                   .owners = g_array_new(FALSE, FALSE, sizeof(OwnerJudgement)),
                                   .obstacles = g_ptr_array_new_with_free_func(g_free),
                                   .causes = g_ptr_array_new_with_free_func(g_free)};

@@ -1,6 +1,7 @@
 /* What the gate found in two recorded jobs, in words. */
 #include "gate/formats.h"
 
+#include "profile/show/findings.h"
 #include "profile/sources.h"
 #include "profile/wording.h"
 
@@ -36,6 +37,10 @@ static void add_cause(const OwnerJudgement *judgement, Findings *findings)
     const PeakChange *peaks = &judgement->change;
     bool knew = knows_causes(peaks->before.holder, owner.owner);
     bool knows = knows_causes(peaks->after.holder, owner.owner);
+    /* Where neither has the names of its functions, the counts and sizes still compare. */
+    if (!knew && !knows)
+        knew = knows =
+            holder_has_sites(peaks->before.holder) && holder_has_sites(peaks->after.holder);
     g_autoptr(Profile) before = profile_new();
     g_autoptr(Profile) after = profile_new();
     if (knew)
@@ -59,13 +64,50 @@ static void add_cause(const OwnerJudgement *judgement, Findings *findings)
     findings->table = g_strsplit(g_strchomp(table->str), "\n", -1);
 }
 
+/* What that line held before. An edit moves lines, so one that held just the same stands for it. */
+static int64_t held_before(const GArray *before, const HeldLine *line)
+{
+    int64_t bytes = 0;
+    for (guint i = 0; i < before->len && bytes != line->held.bytes; i++) {
+        const HeldLine *other = &g_array_index(before, HeldLine, i);
+        if (other->track->owner.owner == line->track->owner.owner &&
+            (other->track->line == line->track->line ||
+             (other->held.bytes == line->held.bytes && other->held.count == line->held.count)))
+            bytes = other->held.bytes;
+    }
+    return bytes;
+}
+
+/* The line that gained most, if both sides have lines. */
+static void add_line(const OwnerJudgement *judgement, GPtrArray *lines)
+{
+    const PeakChange *peaks = &judgement->change;
+    g_autoptr(GPtrArray) old_tracks = holder_tracks(peaks->before.holder);
+    g_autoptr(GPtrArray) new_tracks = holder_tracks(peaks->after.holder);
+    g_autoptr(GArray) before = tracks_lines(old_tracks, peaks->before.holder, peaks->before.at);
+    g_autoptr(GArray) after = tracks_lines(new_tracks, peaks->after.holder, peaks->after.at);
+    const char *largest = NULL;
+    int64_t most_bytes = 0;
+    for (guint i = 0; before->len && i < after->len; i++) {
+        const HeldLine *line = &g_array_index(after, HeldLine, i);
+        Share owner = line->track->owner;
+        if (line->held.bytes <= most_bytes || owner.owner != judgement->owner.owner ||
+            !g_str_equal(owner.name, judgement->owner.name))
+            continue;
+        int64_t bytes = line->held.bytes - held_before(before, line);
+        largest = bytes > most_bytes ? line->track->line : largest;
+        most_bytes = MAX(most_bytes, bytes);
+    }
+    if (largest)
+        lines_add(lines, "%+.0f MiB made at %s", in_mib(most_bytes), largest);
+}
+
 static void add_limits(const OwnerJudgement *judgement, GPtrArray *lines)
 {
     const Growth *growth = judgement->growth;
+    g_autofree char *what = growth ? growth_describe(growth) : NULL;
     if (growth)
-        lines_add(lines, "GROWING on rank %d: %.0f MiB so far, at %.1f MiB a minute",
-                  growth->holder->rank, in_mib(growth->risen_bytes),
-                  growth->bytes_per_s * 60 / (double)MIB);
+        lines_add(lines, "GROWING: %s", what);
     if (judgement->budget)
         lines_add(lines, "over the budget of %.1f MiB (%s): %.1f MiB on rank %d",
                   in_mib(judgement->budget->most), judgement->budget->origin,
@@ -97,8 +139,10 @@ static Findings owner_findings(const OwnerJudgement *judgement)
                          .lines = g_ptr_array_new_with_free_func(g_free),
                          .asides = g_ptr_array_new_with_free_func(g_free),
                          .owner = judgement};
-    if (judgement->net_bytes && owner < OWNER_PINNED)
+    if (judgement->net_bytes && owner < OWNER_PINNED && owner != OWNER_TENSORS)
         add_cause(judgement, &findings);
+    if (judgement->net_bytes > 0)
+        add_line(judgement, findings.lines);
     add_limits(judgement, findings.lines);
     return findings;
 }

@@ -7,7 +7,7 @@
 #include "base/quantity.h"
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 /*
  * The library's folder, from that of the programs. It is both preloaded and named in LD_AUDIT. Its
@@ -50,6 +50,8 @@ typedef void RecorderMark(int64_t nvml_pid);
 #define RECORDING_MAX_ACCOUNTS 262144
 #define RECORDING_MAX_CHANGES 8192 /* of accounts, in one line */
 #define RECORDING_MAX_LIBRARIES 4096
+#define RECORDING_MAX_PYTHON_FRAMES 262143 /* distinct ones, with their callers; a mask of bits */
+#define RECORDING_MAX_PYTHON_DEPTH 128
 #define RECORDING_MAX_FRAMES 20     /* of one call site */
 #define RECORDING_MAX_CALLS 16384   /* distinct calls, groups and captures */
 #define RECORDING_MAX_ENTRIES 10000 /* in one group or capture */
@@ -67,7 +69,10 @@ typedef void RecorderMark(int64_t nvml_pid);
     X(OWNER_MATH, "math", "cuBLAS and cuDNN")                                                      \
     X(OWNER_GRAPHS, "graphs", "CUDA graphs")                                                       \
     X(OWNER_OTHER, "other", "other libraries")                                                     \
+    X(OWNER_IMPORTED, "imported", "memory imported from other processes")                          \
+    X(OWNER_HELPERS, "helpers", "helper processes")                                                \
     X(OWNER_UNATTRIBUTED, "unattributed", "unattributed")                                          \
+    X(OWNER_TENSORS, "tensors", "live tensors")                                                    \
     X(OWNER_MANAGED, "managed", "managed memory")                                                  \
     X(OWNER_PINNED, "pinned", "pinned host memory")                                                \
     X(OWNER_HOST, "host", "other host memory")
@@ -78,17 +83,30 @@ typedef enum { OWNER_TABLE(OWNER_CONSTANT) OWNERS } Owner;
 #define OWNER_WORD(constant, word, title) word,
 static const char *const owner_words[OWNERS + 1] = {OWNER_TABLE(OWNER_WORD) NULL};
 
-/* Whether it is a part of NVML's figure for the process. */
+/* The names under OWNER_HOST. */
+enum { HOST_HEAP, HOST_FREE_HEAP, HOST_MAPPINGS, HOST_HELPERS, HOST_KINDS };
+static const char *const host_kinds[HOST_KINDS] = {"heap in use", "free heap", "other mappings",
+                                                   "helpers"};
+
+/* Whether it adds to the total on the GPU. Tensors are a part of their allocator's memory. */
 static inline bool owner_is_on_gpu(Owner owner)
 {
-    return owner < OWNER_MANAGED;
+    return owner < OWNER_TENSORS;
+}
+
+/* The one allocator whose tensors are followed. */
+#define TENSORS_ALLOCATOR "PyTorch"
+
+static inline bool owner_holds_tensors(Owner owner, const char *name)
+{
+    return owner == OWNER_ALLOCATOR && strcmp(name, TENSORS_ALLOCATOR) == 0;
 }
 
 /* Whether it has no allocation call, and is what NVML's figure gains beyond those. */
 static inline bool owner_is_measured(Owner owner)
 {
     return owner == OWNER_CONTEXT || owner == OWNER_CODE || owner == OWNER_GRAPHS ||
-           owner == OWNER_UNATTRIBUTED;
+           owner == OWNER_IMPORTED || owner == OWNER_UNATTRIBUTED;
 }
 
 /* Whether the names of its functions tell what its memory is for. */

@@ -1,165 +1,43 @@
-/*
- * A job has no cycles, so its work is cut into equal slices, and those are judged as a leak loop's
- * cycles are. Time would not do: a job spends much of it on starting, with nothing launched.
+/* Levels are judged against the job's work. Time would not do: it spends much of that on starting.
  */
 #include "profile/growth.h"
 
-#include "model/trend.h"
+#include "base/sort.h"
+#include "profile/lines.h"
+#include "profile/rise.h"
 
 #include <math.h>
 
-#define SLICES 64
-#define LEAST_WORK 512
-#define HOST_RESOLUTION_BYTES (32 * MIB)
+/* A server captures its graphs first, and may have launched them in few calls. */
+#define LEAST_WORK 16
+#define LEAST_WORK_WITH_GRAPHS 512
 
-/* A cache that meets a few new sizes has fewer rises than this. */
-#define LEAST_RISES 4
+#define LEAST_COMMS 3
 
-/* Not every trough is written, so the lows are noisy, and need more. */
-#define LEAST_RISES_OF_LOWS 8
+/* An allocator that rises by less than this many times its tensors' rise only follows them. */
+#define CACHE_FACTOR 4
 
-/* Highs that rise this much faster than the lows have a passing peak in them. */
-#define PEAK_FACTOR 1.25
-
-/* An owner's level in each slice, and when it first had that. */
+/* What a level must add to count as a step, as a rise and as growth. */
 typedef struct {
-    int64_t bytes[SLICES];
-    guint moments[SLICES];
-} Levels;
+    int64_t step_bytes, rise_bytes, growth_bytes;
+} Thresholds;
 
+static Thresholds thresholds_of(Owner owner)
+{
+    if (owner == OWNER_HOST)
+        return (Thresholds){32 * MIB, 128 * MIB, 128 * MIB};
+    /* Kernels load as they are first needed, for long and in small steps, but their number is
+     * fixed. */
+    bool is_lazy = owner == OWNER_CODE || owner == OWNER_CONTEXT;
+    return (Thresholds){GRANULE_BYTES, 10 * MIB, is_lazy ? 64 * MIB : 10 * MIB};
+}
+
+/* One rank as it is judged. */
 typedef struct {
-    Levels highs, lows;
-} Extremes;
-
-static void set_level(Levels *levels, int slice, int64_t bytes, guint moment)
-{
-    levels->bytes[slice] = bytes;
-    levels->moments[slice] = moment;
-}
-
-/* What is held as a slice begins counts for its high, and for its low only if it has no reading. */
-static void find_extremes(const Holder *holder, Extremes all[OWNERS])
-{
-    int64_t bytes[OWNERS] = {0};
-    int64_t work = holder_last(holder)->work;
-    int slice = 0;
-    for (guint at = 1; at < holder->moments->len; at++) {
-        int own = (int)(holder_moment(holder, at)->work * SLICES / (work + 1));
-        bool is_first = slice < own;
-        bool is_leaving =
-            holder_moment(holder, at)->work == work; /* and may free all that it has kept */
-        for (; slice < own; slice++) {
-            for (Owner owner = 0; owner < OWNERS; owner++) {
-                set_level(&all[owner].highs, slice + 1, bytes[owner], at - 1);
-                set_level(&all[owner].lows, slice + 1, bytes[owner], at - 1);
-            }
-        }
-        holder_advance(holder, at, bytes);
-        for (Owner owner = 0; owner < OWNERS; owner++) {
-            if (bytes[owner] > all[owner].highs.bytes[slice])
-                set_level(&all[owner].highs, slice, bytes[owner], at);
-            if (!is_leaving && (is_first || bytes[owner] < all[owner].lows.bytes[slice]))
-                set_level(&all[owner].lows, slice, bytes[owner], at);
-        }
-    }
-}
-
-static guint hash_holding(gconstpointer account)
-{
-    return g_str_hash(((const Account *)account)->name) + ((const Account *)account)->comm;
-}
-
-/* Accounts of one owner that differ only in their call sites. */
-static gboolean are_one_holding(gconstpointer first, gconstpointer second)
-{
-    const Account *a = first;
-    const Account *b = second;
-    return a->comm == b->comm && g_str_equal(a->name, b->name);
-}
-
-/* An account of the library and communicator that have most of the owner's rise, or NULL. */
-static const Account *fastest_account(const Holder *holder, Owner owner, guint from, guint to)
-{
-    g_autoptr(GArray) charges = holder_charges_between(holder, from, to);
-    g_autoptr(GHashTable) rises =
-        g_hash_table_new_full(hash_holding, are_one_holding, NULL, g_free);
-    int64_t total_bytes = 0;
-    for (guint i = 0; owner < OWNER_PINNED && i < charges->len; i++) {
-        const Charge *charge = &g_array_index(charges, Charge, i);
-        Account *account = process_account(holder->process, charge->account);
-        if (account->owner != owner)
-            continue;
-        if (!g_hash_table_contains(rises, account))
-            g_hash_table_insert(rises, account, g_new0(int64_t, 1));
-        *(int64_t *)g_hash_table_lookup(rises, account) += charge->added_bytes;
-        total_bytes += charge->added_bytes;
-    }
-    const Account *fastest = NULL;
-    int64_t most_bytes = MAX(total_bytes / 2, 0);
-    for (guint i = 0; i < charges->len; i++) {
-        const Account *account =
-            process_account(holder->process, g_array_index(charges, Charge, i).account);
-        const int64_t *rise = account->owner == owner ? g_hash_table_lookup(rises, account) : NULL;
-        if (rise && *rise > most_bytes) {
-            fastest = account;
-            most_bytes = *rise;
-        }
-    }
-    return fastest;
-}
-
-/* The new highs of some levels after their first quarter. */
-typedef struct {
-    int count;
-    bool goes_on;
-    Growth growth;
-} Rises;
-
-static Rises find_rises(const Holder *holder, Owner owner, const Levels *levels)
-{
-    int64_t resolution = owner < OWNER_PINNED ? GRANULE_BYTES : HOST_RESOLUTION_BYTES;
-    int settled = 0;
-    for (int slice = 0; slice < SLICES / 4; slice++)
-        settled = levels->bytes[slice] > levels->bytes[settled] ? slice : settled;
-    int first = settled;
-    int last = settled;
-    int count = 0;
-    for (int slice = SLICES / 4; slice < SLICES; slice++) {
-        if (levels->bytes[slice] - levels->bytes[last] < resolution)
-            continue;
-        first = count++ ? first : slice;
-        last = slice;
-    }
-    if (count < 2)
-        return (Rises){0};
-    int64_t taken_us = holder_moment(holder, levels->moments[last])->time_us -
-                       holder_moment(holder, levels->moments[first])->time_us;
-    Growth growth = {holder,
-                     owner,
-                     fastest_account(holder, owner, levels->moments[first], levels->moments[last]),
-                     levels->bytes[last] - levels->bytes[settled],
-                     (double)(levels->bytes[last] - levels->bytes[first]) * G_USEC_PER_SEC /
-                         (double)MAX(taken_us, 1),
-                     NAN};
-    return (Rises){count, trend_of(levels->bytes, SLICES, resolution).kind == TREND_GROWTH, growth};
-}
-
-/* The highs are exact, but a passing peak can hide a leak from them, or be taken for a part of it.
- */
-static void judge_owner(const Holder *holder, Owner owner, const Extremes *extremes,
-                        GrowthVerdict *verdict)
-{
-    Rises lows = find_rises(holder, owner, &extremes->lows);
-    Rises highs = find_rises(holder, owner, &extremes->highs);
-    bool highs_grow = highs.goes_on && highs.count >= LEAST_RISES;
-    if (lows.goes_on && lows.count >= LEAST_RISES_OF_LOWS &&
-        (!highs_grow || highs.growth.bytes_per_s > PEAK_FACTOR * lows.growth.bytes_per_s))
-        g_array_append_val(verdict->growths, lows.growth);
-    else if (highs_grow)
-        g_array_append_val(verdict->growths, highs.growth);
-    else if (owner < OWNER_PINNED && highs.growth.risen_bytes > verdict->late_rise.risen_bytes)
-        verdict->late_rise = highs.growth;
-}
+    const Holder *holder;
+    GPtrArray *tracks;
+    GArray *found; /* of Growth */
+} Judging;
 
 /* Later readings have the other ranks' ends in them. */
 static int64_t free_at_last_work(const Holder *holder)
@@ -172,6 +50,222 @@ static int64_t free_at_last_work(const Holder *holder)
                0);
 }
 
+static bool fills_gpu(Owner owner)
+{
+    return owner_is_on_gpu(owner) || owner == OWNER_TENSORS;
+}
+
+static const Held *held_in(const Track *track, guint at)
+{
+    return &g_array_index(track->held, Held, at);
+}
+
+typedef enum { IN_BYTES, IN_ALLOCATIONS } Measure;
+
+static Rise find_rise(const Holder *holder, const Track *track, Measure measure)
+{
+    g_autofree Level *levels = g_new(Level, track->held->len);
+    Course course = {levels, 0, holder_last(holder)->work, 1, G_MAXINT64};
+    for (; course.count < track->held->len; course.count++) {
+        const Held *held = held_in(track, course.count);
+        int64_t work = holder_moment(holder, held->moment)->work;
+        /* The last view of tensors has those that are only passing, as no earlier one has. */
+        if (measure == IN_BYTES && track->owner.owner == OWNER_TENSORS && work == course.all_work)
+            break;
+        levels[course.count] = (Level){work, measure == IN_BYTES ? held->bytes : held->count};
+    }
+    Held most = track_at(track, track->peak);
+    int64_t unit_bytes = measure == IN_BYTES ? 1 : MAX(most.bytes / MAX(most.count, 1), 1);
+    if (measure == IN_BYTES)
+        course.resolution = thresholds_of(track->owner.owner).step_bytes;
+    if (fills_gpu(track->owner.owner) && holder->total_bytes)
+        course.room = free_at_last_work(holder) / unit_bytes;
+    return rise_of(course);
+}
+
+static Growth growth_of(const Holder *holder, const Track *track, Rise rise, Measure measure)
+{
+    const Held *first = held_in(track, rise.first);
+    const Held *top = held_in(track, rise.top);
+    int64_t taken_us =
+        holder_moment(holder, top->moment)->time_us - holder_moment(holder, first->moment)->time_us;
+    Growth growth = {.kind = rise.goes_on ? GROWTH_GOES_ON : GROWTH_ROSE,
+                     .holder = holder,
+                     .owner = {track->owner.owner, track->owner.name, top->bytes},
+                     .line = track->line,
+                     .stack = track->stack,
+                     .top = top->moment,
+                     .risen_bytes = rise.size,
+                     .each_bytes = rise.size / rise.steps,
+                     .bytes_per_s = (double)(top->bytes - first->bytes) * G_USEC_PER_SEC /
+                                    (double)MAX(taken_us, 1),
+                     .seconds_left = NAN};
+    if (measure == IN_ALLOCATIONS) {
+        growth.count = top->count;
+        growth.each_bytes = top->bytes / MAX(top->count, 1);
+        growth.risen_bytes = rise.size * growth.each_bytes;
+    }
+    return growth;
+}
+
+/* Gives a level's rise the line that has most of it, if there is one. */
+static void find_line(const Judging *judging, const Track *whole, Rise rise, Growth *growth)
+{
+    int64_t most_bytes = growth->risen_bytes / 2;
+    for (guint i = 0; i < judging->tracks->len; i++) {
+        const Track *track = judging->tracks->pdata[i];
+        if (track->whole != whole)
+            continue;
+        int64_t bytes = track_at(track, growth->top).bytes -
+                        track_at(track, held_in(whole, rise.base)->moment).bytes;
+        if (bytes > most_bytes) {
+            most_bytes = bytes;
+            growth->line = track->line;
+            growth->stack = track->stack;
+        }
+    }
+}
+
+/* Whether both are made by one line and used alike, and the first is still there at that time. */
+static bool is_kept_alike(const Member *member, const Member *like, int64_t time_us)
+{
+    const Process *process = like->holder->process;
+    return member->holder == like->holder && member->ranks == like->ranks &&
+           member->is_used == like->is_used && !member->has_failed &&
+           (!member->has_ended || member->end_us > time_us) &&
+           stack_line(process, member->stack) == stack_line(process, like->stack);
+}
+
+/* Restates a rise of NCCL's as communicators, if those that are like its latest are most of it. */
+static void count_comms(Growth *growth)
+{
+    const Process *process = growth->holder->process;
+    int64_t time_us = holder_moment(growth->holder, growth->top)->time_us;
+    const Member *latest = NULL;
+    for (int i = 1; i < (int)process->members->len; i++) {
+        const Member *member = process_member(process, i);
+        if (member->holder == growth->holder && member->time_us <= time_us &&
+            stack_line(process, member->stack) == growth->line)
+            latest = member;
+    }
+    int64_t count = 0;
+    int64_t bytes = 0;
+    for (int i = 1; latest && i < (int)process->members->len; i++) {
+        const Member *member = process_member(process, i);
+        if (member <= latest && is_kept_alike(member, latest, time_us)) {
+            count++;
+            bytes += member->most_bytes;
+        }
+    }
+    /* One that gains graphs has most of the bytes itself. */
+    if (!latest || count < LEAST_COMMS || latest->most_bytes * count < growth->risen_bytes / 2)
+        return;
+    growth->are_comms = true;
+    growth->are_unused = !latest->is_used;
+    growth->count = count;
+    growth->owner.bytes = bytes;
+    growth->each_bytes = bytes / count;
+}
+
+static void add_growth(const Judging *judging, Growth growth)
+{
+    if (growth.owner.owner == OWNER_NCCL && growth.kind == GROWTH_GOES_ON)
+        count_comms(&growth);
+    g_array_append_val(judging->found, growth);
+}
+
+/*
+ * Adds the owner's lines whose allocations keep adding up, if together they come to a granule.
+ * Returns whether it did. A line that replaces its one tensor by a larger is not among them.
+ */
+static bool judge_counts(const Judging *judging, const Track *whole)
+{
+    guint before = judging->found->len;
+    int64_t risen_bytes = 0;
+    for (guint i = 0; !owner_is_measured(whole->owner.owner) && i < judging->tracks->len; i++) {
+        const Track *track = judging->tracks->pdata[i];
+        Rise rise =
+            track->whole == whole ? find_rise(judging->holder, track, IN_ALLOCATIONS) : (Rise){0};
+        if (!rise.goes_on)
+            continue;
+        Growth growth = growth_of(judging->holder, track, rise, IN_ALLOCATIONS);
+        risen_bytes += growth.risen_bytes;
+        add_growth(judging, growth);
+    }
+    if (risen_bytes < GRANULE_BYTES)
+        g_array_set_size(judging->found, before);
+    return judging->found->len > before;
+}
+
+/* Whether it rose by a material amount. If so, sets `growth`. */
+static bool judge_level(const Judging *judging, const Track *track, Growth *growth)
+{
+    Thresholds thresholds = thresholds_of(track->owner.owner);
+    Rise rise = track->owner.bytes < thresholds.rise_bytes
+                    ? (Rise){0}
+                    : find_rise(judging->holder, track, IN_BYTES);
+    if (rise.size < thresholds.rise_bytes)
+        return false;
+    rise.goes_on &= rise.size >= thresholds.growth_bytes;
+    *growth = growth_of(judging->holder, track, rise, IN_BYTES);
+    find_line(judging, track, rise, growth);
+    return true;
+}
+
+/* Returns how far its lines rose in all. */
+static int64_t judge_tensors(const Judging *judging, const Track *tensors)
+{
+    bool grows = judge_counts(judging, tensors);
+    for (guint i = 0; !grows && i < judging->tracks->len; i++) {
+        const Track *track = judging->tracks->pdata[i];
+        Growth growth;
+        if (track->whole != tensors || !judge_level(judging, track, &growth))
+            continue;
+        growth.kind = GROWTH_ROSE;
+        add_growth(judging, growth);
+    }
+    int64_t risen_bytes = 0;
+    for (guint i = 0; i < judging->found->len; i++)
+        risen_bytes += g_array_index(judging->found, Growth, i).risen_bytes;
+    return risen_bytes;
+}
+
+/* Pinned and other host memory are judged by their parts, where the recording has those. */
+static bool has_parts(const Judging *judging, const Track *track)
+{
+    for (guint i = 0; track->owner.owner >= OWNER_PINNED && i < judging->tracks->len; i++) {
+        const Share *other = &((const Track *)judging->tracks->pdata[i])->owner;
+        if (other->owner == track->owner.owner && *other->name && !*track->owner.name &&
+            !g_str_equal(other->name, host_kinds[HOST_HELPERS]))
+            return true;
+    }
+    return false;
+}
+
+static void judge_holder(const Judging *judging)
+{
+    const Track *tensors = tracks_find(judging->tracks, OWNER_TENSORS, "");
+    int64_t tensors_rise_bytes = tensors ? judge_tensors(judging, tensors) : 0;
+    Growth growth;
+    bool host_rose = judge_level(judging, tracks_find(judging->tracks, OWNER_HOST, ""), &growth);
+    for (guint i = 0; i < judging->tracks->len; i++) {
+        const Track *track = judging->tracks->pdata[i];
+        Share owner = track->owner;
+        if (track->whole || track == tensors || has_parts(judging, track) ||
+            judge_counts(judging, track) || !judge_level(judging, track, &growth))
+            continue;
+        bool has_tensors = tensors && owner_holds_tensors(owner.owner, owner.name);
+        bool is_free_heap =
+            owner.owner == OWNER_HOST && g_str_equal(owner.name, host_kinds[HOST_FREE_HEAP]);
+        /* malloc() goes on counting free pages that it has given back. */
+        if ((has_tensors && growth.risen_bytes < CACHE_FACTOR * tensors_rise_bytes) ||
+            (is_free_heap && !host_rose))
+            continue;
+        growth.kind = has_tensors || is_free_heap ? GROWTH_OF_CACHE : growth.kind;
+        add_growth(judging, growth);
+    }
+}
+
 /* All ranks on one GPU fill it together. */
 static void find_time_left(const GArray *growths)
 {
@@ -181,36 +275,50 @@ static void find_time_left(const GArray *growths)
         if (!g_hash_table_contains(rates, growth->holder->uuid))
             g_hash_table_insert(rates, (char *)growth->holder->uuid, g_new0(double, 1));
         *(double *)g_hash_table_lookup(rates, growth->holder->uuid) +=
-            owner_is_on_gpu(growth->owner) ? growth->bytes_per_s : 0;
+            fills_gpu(growth->owner.owner) ? growth->bytes_per_s : 0;
     }
     for (guint i = 0; i < growths->len; i++) {
         Growth *growth = &g_array_index(growths, Growth, i);
-        if (owner_is_on_gpu(growth->owner) && growth->holder->total_bytes)
-            growth->seconds_left = (double)free_at_last_work(growth->holder) /
-                                   *(double *)g_hash_table_lookup(rates, growth->holder->uuid);
+        double rate = *(double *)g_hash_table_lookup(rates, growth->holder->uuid);
+        if (fills_gpu(growth->owner.owner) && growth->holder->total_bytes && rate > 0)
+            growth->seconds_left = (double)free_at_last_work(growth->holder) / rate;
     }
 }
 
-GrowthVerdict growth_verdict(const Recording *recording)
+static int largest_first(gconstpointer a, gconstpointer b)
 {
-    GrowthVerdict verdict = {.growths = g_array_new(FALSE, FALSE, sizeof(Growth)),
-                             .late_rise = {.seconds_left = NAN}};
+    return ORDER_OF(((const Growth *)b)->risen_bytes, ((const Growth *)a)->risen_bytes);
+}
+
+GrowthVerdict growth_verdict(const Recording *recording, unsigned ignored)
+{
+    GrowthVerdict verdict = {0};
+    for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++)
+        verdict.found[kind] = g_array_new(FALSE, FALSE, sizeof(Growth));
     for (guint i = 0; i < recording->holders->len; i++) {
         const Holder *holder = recording->holders->pdata[i];
-        if (holder_last(holder)->work < LEAST_WORK) {
+        if (holder_last(holder)->work <
+            (holder->process->graphs->len > 1 ? LEAST_WORK_WITH_GRAPHS : LEAST_WORK)) {
             verdict.unjudged++;
             continue;
         }
-        Extremes extremes[OWNERS] = {0};
-        find_extremes(holder, extremes);
-        for (Owner owner = 0; owner < OWNERS; owner++)
-            judge_owner(holder, owner, &extremes[owner], &verdict);
+        g_autoptr(GPtrArray) tracks = holder_tracks(holder);
+        g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Growth));
+        judge_holder(&(Judging){holder, tracks, found});
+        for (guint j = 0; j < found->len; j++) {
+            const Growth *growth = &g_array_index(found, Growth, j);
+            if (!(ignored >> growth->owner.owner & 1))
+                g_array_append_vals(verdict.found[growth->kind], growth, 1);
+        }
     }
-    find_time_left(verdict.growths);
+    for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++)
+        g_array_sort(verdict.found[kind], largest_first);
+    find_time_left(verdict.found[GROWTH_GOES_ON]);
     return verdict;
 }
 
 void growth_verdict_clear(GrowthVerdict *verdict)
 {
-    g_clear_pointer(&verdict->growths, g_array_unref);
+    for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++)
+        g_clear_pointer(&verdict->found[kind], g_array_unref);
 }

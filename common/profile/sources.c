@@ -78,7 +78,8 @@ Profile *holder_profile(const Holder *holder, guint at)
     Profile *profile = profile_new();
     g_autoptr(GArray) shares = holder_shares(holder, at);
     for (guint i = 0; i < shares->len; i++) {
-        if (g_array_index(shares, Share, i).owner != OWNER_HOST)
+        Owner owner = g_array_index(shares, Share, i).owner;
+        if (owner != OWNER_HOST && owner != OWNER_TENSORS)
             profile_add_owner(profile, holder, at, g_array_index(shares, Share, i));
     }
     return profile;

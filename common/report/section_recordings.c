@@ -7,7 +7,10 @@
 #define MOST_BARS 16
 #define MOST_STEPS 120
 
-G_STATIC_ASSERT(OWNER_UNATTRIBUTED == COLOURS);
+#define MOST_LINES 20
+
+/* The owners from this one on share a part of a bar. */
+G_STATIC_ASSERT(OWNER_IMPORTED == COLOURS);
 
 static Chart *chart_of(const Overview *overview, const char *kind, const char *title)
 {
@@ -36,8 +39,10 @@ static void add_peaks(Page *page, const Overview *overview)
         lines_add(chart->notes, "These are the %d ranks that held most.", MOST_BARS);
     }
     chart->total_title = "total";
-    for (Owner owner = 0; owner_is_on_gpu(owner); owner++)
-        g_ptr_array_add(chart->parts, (char *)owner_titles[owner]);
+    for (Owner owner = 0; owner <= COLOURS; owner++)
+        g_ptr_array_add(
+            chart->parts,
+            (char *)(owner < COLOURS ? owner_titles[owner] : "imports, helpers and unattributed"));
     for (guint i = 0; i < MIN(holders->len, MOST_BARS); i++) {
         const Holder *holder = holders->pdata[i];
         int64_t bytes[OWNERS] = {0};
@@ -46,7 +51,7 @@ static void add_peaks(Page *page, const Overview *overview)
         Bar bar = {.name = g_strdup_printf("rank %d", holder->rank),
                    .total = holder_peak_bytes(holder)};
         for (Owner owner = 0; owner_is_on_gpu(owner); owner++)
-            bar.parts[owner] = bytes[owner];
+            bar.parts[MIN(owner, COLOURS)] += bytes[owner];
         g_ptr_array_add(chart->bars, g_memdup2(&bar, sizeof bar));
     }
     page_chart(page, chart);
@@ -142,45 +147,71 @@ static void add_owners_over_time(Page *page, const Overview *overview)
     add_lines(page, overview, chart, names);
 }
 
-static void write_families(const GPtrArray *families, GString *out)
+static void open_table(const char *title, const char *const heads[4], GString *out)
 {
-    put(out, "<details class=\"more\" open><summary>Communicators</summary><div "
-             "class=\"scroll\"><table>\n"
-             "<tr><th>Name</th><th class=\"number\">Most on a rank, MiB</th><th>Ranks</th></tr>\n");
-    for (guint i = 0; i < families->len; i++) {
-        const Family *family = families->pdata[i];
-        g_autofree char *members = family_members(family);
-        put(out, "<tr><td class=\"tight\">%s</td>", family->name);
-        put_number_cell(out, in_mib(family->most_bytes));
-        put(out, "<td>%s</td></tr>\n", members);
+    put(out,
+        "<details class=\"more\" open><summary>%s</summary><div class=\"scroll\"><table>\n"
+        "<tr><th>%s</th><th class=\"number\">%s</th><th>%s</th><th>%s</th></tr>\n",
+        title, heads[0], heads[1], heads[2], heads[3]);
+}
+
+static void add_row(const char *name, int64_t bytes, const char *detail, const char *line,
+                    GString *out)
+{
+    put(out, "<tr><td class=\"tight\">%s</td>", name);
+    put_number_cell(out, in_mib(bytes));
+    put(out, "<td>%s</td><td>%s</td></tr>\n", detail, line ? line : "");
+}
+
+/* If the rank ran out of memory, they are of that moment. */
+static void write_lines(const Overview *overview, GString *out)
+{
+    const Holder *holder = overview->out_of_memory ? overview->out_of_memory : overview->fullest;
+    g_autoptr(GPtrArray) tracks = holder_tracks(holder);
+    g_autoptr(GArray) lines = tracks_lines(tracks, holder, holder->shortage.moment);
+    g_autofree char *title =
+        g_strdup_printf("The largest lines, on rank %d %s", holder->rank,
+                        overview->out_of_memory ? "when it ran out" : "at its peak");
+    if (!lines->len)
+        return;
+    open_table(title, (const char *[]){"Owner", "MiB", "Count", "Made at"}, out);
+    for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
+        const HeldLine *line = &g_array_index(lines, HeldLine, i);
+        g_autofree char *owner = share_title(line->track->owner);
+        g_autofree char *count = format_number((double)line->held.count, false);
+        add_row(owner, line->held.bytes, count, line->track->line, out);
     }
     put(out, "</table></div></details>\n");
 }
 
-static const char *state_of(const Overview *overview, Tone *tone)
+static void write_comms(const Overview *overview, GString *out)
 {
-    *tone = TONE_BAD;
-    if (overview->out_of_memory)
-        return "out of memory";
-    if (overview->verdict.growths->len)
-        return "growing";
-    *tone = TONE_WARNING;
+    g_autoptr(GPtrArray) rows = overview_comms(overview);
+    if (!rows->len)
+        return;
+    open_table("Communicators", (const char *[]){"Name", "Most on a rank, MiB", "Ranks", "Made at"},
+               out);
+    for (guint i = 0; i < rows->len; i++) {
+        const CommRow *row = rows->pdata[i];
+        add_row(row->name, row->most_bytes, row->members, row->line, out);
+    }
+    put(out, "</table></div></details>\n");
+}
+
+static Tone tone_of(const Overview *overview)
+{
+    if (overview->out_of_memory || verdict_is_growth(&overview->verdict))
+        return TONE_BAD;
     if (overview->lack)
-        return "cannot tell";
-    *tone = TONE_PLAIN;
-    if (overview->verdict.unjudged)
-        return "too short to judge";
-    if (overview->verdict.late_rise.holder)
-        return "rose, but not steadily";
-    *tone = TONE_GOOD;
-    return "steady";
+        return TONE_WARNING;
+    return g_str_equal(overview_word(overview), "no growth") ? TONE_GOOD : TONE_PLAIN;
 }
 
 static void add_recording(Page *page, const Recording *recording)
 {
-    g_auto(Overview) overview = overview_of(recording);
-    Tone tone = TONE_PLAIN;
-    const char *state = state_of(&overview, &tone);
+    g_auto(Overview) overview = overview_of(recording, 0);
+    Tone tone = tone_of(&overview);
+    const char *state = overview.out_of_memory ? "out of memory" : overview_word(&overview);
     g_autofree char *name = g_path_get_basename(recording->path);
     g_autofree char *mib = format_number(in_mib(holder_peak_bytes(overview.fullest)), false);
     g_autofree char *peak = g_strconcat(mib, " MiB", NULL);
@@ -196,8 +227,8 @@ static void add_recording(Page *page, const Recording *recording)
     add_peaks(page, &overview);
     add_ranks_over_time(page, &overview);
     add_owners_over_time(page, &overview);
-    if (overview.recording->families->len)
-        write_families(overview.recording->families, page->body);
+    write_lines(&overview, page->body);
+    write_comms(&overview, page->body);
     put(page->body, "</details>\n");
 }
 

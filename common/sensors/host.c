@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <limits.h>
-#include <malloc.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,22 +11,29 @@
 #define MAX_SEGMENTS 8192
 #define INODE_FIELD 4 /* of a line of /proc/self/maps */
 
-#if __GLIBC_PREREQ(2, 33)
-static int64_t read_heap_bytes(void)
-{
-    struct mallinfo2 info = mallinfo2();
-    return (int64_t)(info.uordblks + info.hblkhd);
-}
-#else
-static int64_t read_heap_bytes(void)
-{
-    return UNKNOWN; /* the older mallinfo() wraps round at 2 GiB */
-}
-#endif
+/* struct mallinfo2. It needs glibc 2.33 where it runs, and the older one wraps round at 2 GiB. */
+typedef struct {
+    size_t unused[4], mapped, also_unused[2], used, free, top;
+} HeapInfo;
 
-static int64_t read_status(const char *name, int64_t unit)
+HeapInfo mallinfo2(void) __attribute__((weak));
+
+Heap host_heap(void)
 {
-    FILE *status = fopen("/proc/self/status", "re");
+    if (!mallinfo2)
+        return (Heap){UNKNOWN, UNKNOWN};
+    HeapInfo info = mallinfo2();
+    return (Heap){(int64_t)(info.used + info.mapped), (int64_t)info.free};
+}
+
+static int64_t read_heap_bytes(void)
+{
+    return host_heap().used_bytes;
+}
+
+int64_t read_proc_field(const char *path, const char *name, int64_t unit)
+{
+    FILE *status = fopen(path, "re");
     int64_t value = UNKNOWN;
     if (!status)
         return UNKNOWN;
@@ -41,12 +47,12 @@ static int64_t read_status(const char *name, int64_t unit)
 
 int64_t read_host_rss_bytes(void)
 {
-    return read_status("RssAnon:", KIB);
+    return read_proc_field("/proc/self/status", "RssAnon:", KIB);
 }
 
 static int64_t read_threads(void)
 {
-    return read_status("Threads:", 1);
+    return read_proc_field("/proc/self/status", "Threads:", 1);
 }
 
 /* The /dev/shm files seen so far in one pass over the mappings. */
@@ -117,7 +123,7 @@ static int64_t read_fds(void)
     return visit_descriptors(INT_MAX);
 }
 
-int64_t read_host_pinned_bytes(void)
+static int64_t read_host_pinned_bytes(void)
 {
     Mappings mapped = host_mappings();
     return mapped.shm_bytes == UNKNOWN ? UNKNOWN : mapped.driver_bytes + mapped.shm_bytes;

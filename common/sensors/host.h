@@ -16,8 +16,15 @@ typedef struct {
 
 Mappings host_mappings(void);
 
-/* Both of those, or UNKNOWN. */
-int64_t read_host_pinned_bytes(void);
+/* As glibc's malloc() counts it, or UNKNOWN. */
+typedef struct {
+    int64_t used_bytes, free_bytes;
+} Heap;
+
+Heap host_heap(void);
+
+/* The number after `name` in a file such as /proc/self/status, times `unit`; or UNKNOWN. */
+int64_t read_proc_field(const char *path, const char *name, int64_t unit);
 
 /* Not VmRSS: how much of a library's file is mapped in depends on the page cache. */
 int64_t read_host_rss_bytes(void);

@@ -14,6 +14,9 @@
 #define SHARE 1000
 #define LEAST_WAIT_US 50000
 
+/* So is a peak that has risen by this share, however fast. */
+#define PEAK_SHARE 16
+
 /* With no change, a level is written again after this share of the work, to show that it holds. */
 #define IDLE_SHARE 16
 #define HOST_STEP_BYTES (4 * MIB)
@@ -43,10 +46,10 @@ struct Account {
 };
 
 typedef struct {
-    bool is_used, has_changed;
-    int64_t total_bytes, allocator_bytes, free_bytes;
+    bool is_used;
+    int64_t total_bytes, free_bytes, by_owner[OWNERS];
     int64_t peak_bytes, outside_peak_bytes; /* as written; the second is less the allocator */
-    int64_t written_us, written_work;
+    int64_t written_us, written_work, written_bytes;
     Account *changed; /* since the last line */
     int changes;
     Account *measured;
@@ -56,14 +59,13 @@ static struct {
     int count;
     Map accounts, holdings;
     Levels gpus[MAX_VISIBLE_GPUS];
-    int64_t pinned_bytes, host_bytes;
 } books;
 
 atomic_int_least64_t recorder_work;
 
 static uint64_t hash_key(AccountKey key)
 {
-    const int numbers[] = {key.gpu, key.comm, (int)key.owner};
+    const int numbers[] = {key.gpu, key.comm, (int)key.owner, key.site ? key.site->stack : 0};
     uint64_t hash =
         hash_bytes(key.site ? site_hash(key.site) : HASH_START, numbers, sizeof numbers);
     return hash_bytes(hash, key.name, strlen(key.name));
@@ -89,7 +91,7 @@ static Account *open_account(AccountKey key)
     int site = key.site ? site_number(key.site) : 0;
     journal_add("owner %d %d %s %d", account->number, key.gpu, owner_words[key.owner], key.comm);
     journal_add_text(key.name);
-    journal_add(" %d", site);
+    journal_add(" %d %d", site, key.site ? key.site->stack : 0);
     journal_end();
     return account;
 }
@@ -117,14 +119,30 @@ int account_number(const Account *account)
     return account->number;
 }
 
+int64_t account_bytes(const Account *account)
+{
+    return account ? account->bytes : 0;
+}
+
+int account_count(const Account *account)
+{
+    return account ? account->count : 0;
+}
+
+static int64_t outside_allocator(const Levels *levels)
+{
+    return levels->total_bytes - levels->by_owner[OWNER_ALLOCATOR];
+}
+
 void accounts_write_gpu(int gpu)
 {
     Levels *levels = &books.gpus[gpu];
     levels->written_us = journal_time_us();
     levels->written_work = recorder_work;
+    levels->written_bytes = levels->total_bytes;
     journal_add("at %lld %lld %d %lld %lld %lld", (long long)levels->written_us,
                 (long long)levels->written_work, gpu, (long long)levels->free_bytes,
-                (long long)books.pinned_bytes, (long long)books.host_bytes);
+                (long long)levels->by_owner[OWNER_PINNED], (long long)levels->by_owner[OWNER_HOST]);
     for (Account *account = levels->changed; account; account = account->next_changed) {
         journal_add(" %d %lld,%d", account->number, (long long)account->bytes, account->count);
         account->has_changed = false;
@@ -132,11 +150,8 @@ void accounts_write_gpu(int gpu)
     journal_end();
     levels->changed = NULL;
     levels->changes = 0;
-    levels->has_changed = false;
-    if (levels->total_bytes > levels->peak_bytes)
-        levels->peak_bytes = levels->total_bytes;
-    if (levels->total_bytes - levels->allocator_bytes > levels->outside_peak_bytes)
-        levels->outside_peak_bytes = levels->total_bytes - levels->allocator_bytes;
+    levels->peak_bytes = MAX(levels->peak_bytes, levels->total_bytes);
+    levels->outside_peak_bytes = MAX(levels->outside_peak_bytes, outside_allocator(levels));
 }
 
 static bool is_due(const Levels *levels)
@@ -144,45 +159,57 @@ static bool is_due(const Levels *levels)
     int64_t now_us = journal_time_us();
     int64_t waited_us = now_us - levels->written_us;
     int64_t work = recorder_work;
-    if (!levels->has_changed)
+    if (!levels->changes)
         return work - levels->written_work > work / IDLE_SHARE;
     return work - levels->written_work > work / SHARE ||
+           levels->total_bytes > levels->peak_bytes + levels->peak_bytes / PEAK_SHARE ||
            (waited_us > LEAST_WAIT_US && waited_us > now_us / SHARE);
 }
 
 static bool is_at_unwritten_peak(const Levels *levels)
 {
     return levels->total_bytes > levels->peak_bytes ||
-           levels->total_bytes - levels->allocator_bytes > levels->outside_peak_bytes;
+           outside_allocator(levels) > levels->outside_peak_bytes;
 }
 
-void account_charge(Account *account, int64_t bytes, int count)
+void account_add(Account *account, int64_t bytes, int count)
 {
     if (!account || (!bytes && !count))
         return;
     Levels *levels = &books.gpus[account->gpu];
-    Holding *holding = account->holding;
-    if (bytes < 0 && (is_at_unwritten_peak(levels) || holding->bytes > holding->peak_bytes)) {
-        accounts_write_gpu(account->gpu);
-        holding->peak_bytes = MAX(holding->peak_bytes, holding->bytes);
-    }
-    holding->bytes += bytes;
+    account->holding->bytes += bytes;
     account->bytes += bytes;
     account->count += account->count < INT_MAX ? count : 0;
+    levels->by_owner[account->owner] += bytes;
     if (owner_is_on_gpu(account->owner)) {
         levels->total_bytes += bytes;
         levels->free_bytes -= bytes;
     }
-    if (account->owner == OWNER_ALLOCATOR)
-        levels->allocator_bytes += bytes;
     if (!account->has_changed) {
         account->has_changed = true;
         account->next_changed = levels->changed;
         levels->changed = account;
         levels->changes++;
     }
-    levels->has_changed = true;
-    if (levels->changes == MOST_CHANGES || is_due(levels))
+    if (levels->changes == MOST_CHANGES)
+        accounts_write_gpu(account->gpu);
+}
+
+void account_charge(Account *account, int64_t bytes, int count)
+{
+    if (!account || (!bytes && !count))
+        return;
+    const Levels *levels = &books.gpus[account->gpu];
+    Holding *holding = account->holding;
+    if (bytes < 0 && (is_at_unwritten_peak(levels) || holding->bytes > holding->peak_bytes)) {
+        accounts_write_gpu(account->gpu);
+        holding->peak_bytes = MAX(holding->peak_bytes, holding->bytes);
+    }
+    /* A trough has lasted until this change, and may be all that tells a buffer from a leak. */
+    if (levels->total_bytes < levels->written_bytes && is_due(levels))
+        accounts_write_gpu(account->gpu);
+    account_add(account, bytes, count);
+    if (is_due(levels))
         accounts_write_gpu(account->gpu);
 }
 
@@ -202,23 +229,28 @@ void accounts_set_free(int gpu, int64_t bytes)
     books.gpus[gpu].free_bytes = bytes;
 }
 
-void accounts_set_host(int64_t pinned_bytes, int64_t other_bytes)
+/* A process with several GPUs has these on each. Those that fall go first. */
+void accounts_set_host(const int64_t bytes[HOST_KINDS])
 {
-    if (pinned_bytes == UNKNOWN || other_bytes == UNKNOWN ||
-        (pinned_bytes == books.pinned_bytes &&
-         llabs(other_bytes - books.host_bytes) < HOST_STEP_BYTES))
-        return;
-    books.pinned_bytes = pinned_bytes;
-    books.host_bytes = other_bytes;
-    for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++)
-        books.gpus[gpu].has_changed = true;
+    for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
+        for (int turn = 0; books.gpus[gpu].is_used && turn < 2 * HOST_KINDS; turn++) {
+            int kind = turn % HOST_KINDS;
+            Account *account =
+                account_find((AccountKey){gpu, 0, OWNER_HOST, host_kinds[kind], NULL});
+            int64_t added_bytes = bytes[kind] - account_bytes(account);
+            if (added_bytes <= -HOST_STEP_BYTES)
+                account_charge(account, added_bytes, 0);
+            else if (added_bytes >= HOST_STEP_BYTES && turn >= HOST_KINDS)
+                account_add(account, added_bytes, 0);
+        }
+    }
 }
 
 void accounts_write(bool all)
 {
     for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
         const Levels *levels = &books.gpus[gpu];
-        bool is_new = levels->has_changed || recorder_work != levels->written_work;
+        bool is_new = levels->changes || recorder_work != levels->written_work;
         if (levels->is_used && (all ? is_new : is_due(levels)))
             accounts_write_gpu(gpu);
     }

@@ -11,7 +11,8 @@
 
 #define NO_GPU (-1)
 
-/* How often the job has launched a kernel that it had launched before, alone or in a graph. */
+/* The job's inits, the kernels of the graphs that it launched, and its repeated launches of others.
+ */
 extern atomic_int_least64_t recorder_work;
 
 typedef struct Account Account;
@@ -27,8 +28,15 @@ typedef struct {
 Account *account_find(AccountKey key);
 int account_number(const Account *account);
 
+/* Both are 0 for NULL. */
+int64_t account_bytes(const Account *account);
+int account_count(const Account *account);
+
 /* `count` is of allocations, or for a measured owner of calls. The account may be NULL. */
 void account_charge(Account *account, int64_t bytes, int count);
+
+/* The same as one of several changes that belong together, which the caller then writes. */
+void account_add(Account *account, int64_t bytes, int count);
 
 /* Takes to 0 the GPU's accounts that come from NVML's figure, and from no allocation. */
 void accounts_empty_measured(int gpu);
@@ -36,7 +44,7 @@ void accounts_empty_measured(int gpu);
 /* The sum of the GPU's accounts that NVML's figure has too. */
 int64_t accounts_total(int gpu);
 void accounts_set_free(int gpu, int64_t bytes);
-void accounts_set_host(int64_t pinned_bytes, int64_t other_bytes);
+void accounts_set_host(const int64_t bytes[HOST_KINDS]);
 
 /* Writes what has changed: all of it, or else only if that is due. */
 void accounts_write(bool all);

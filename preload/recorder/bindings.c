@@ -5,6 +5,7 @@
  */
 #include "folder.h"
 #include "hooks.h"
+#include "journal.h"
 #include "libraries.h"
 #include "process.h"
 #include "sensors/constants.h"
@@ -12,7 +13,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { OTHER = 1, OURSELVES, LIBC, DRIVER, NCCL };
+enum { OTHER = 1, OURSELVES, LIBC, DRIVER, NCCL, TORCH };
 
 const char binder_library[] = RECORDER_LIBRARY;
 
@@ -25,8 +26,7 @@ typedef struct {
     _Atomic(Function) real;
     Handler *handler;
     Stem name;
-    bool is_of_nccl;
-    bool needs_recording; /* the others' handlers take no lock, and always run */
+    unsigned owner;
 } Slot;
 
 #define SLOTS 512
@@ -35,13 +35,16 @@ static Slot slots[SLOTS];
 
 static Word handle(const Slot *slot, Call *call)
 {
-    call->is_recorded = slot->needs_recording && !thread_is_in_recorder;
-    if (!slot->needs_recording)
+    bool needs_recording = slot->owner >= DRIVER; /* the others' handlers take no lock */
+    call->is_recorded = needs_recording && !thread_is_in_recorder;
+    if (!needs_recording)
         return slot->handler(call);
     if (!call->is_recorded)
         return call_real(call);
     thread_is_in_recorder = true;
-    Word result = recorder_start() ? slot->handler(call) : call_real(call);
+    /* PyTorch alone is no sign of a GPU. */
+    bool is_on = slot->owner == TORCH ? journal_is_open() : recorder_start();
+    Word result = is_on ? slot->handler(call) : call_real(call);
     thread_is_in_recorder = false;
     return result;
 }
@@ -53,7 +56,7 @@ static Result dispatch(const Slot *slot, Word first, va_list *rest)
     va_list words;
     call.real = slot->real;
     call.name = slot->name.text;
-    call.is_of_nccl = slot->is_of_nccl;
+    call.is_of_nccl = slot->owner == NCCL;
     call.rest = rest;
     call.second_result = &result.second;
     call.args[0] = first;
@@ -102,8 +105,7 @@ static Function take(const Hook *hook, Function real, Stem name, unsigned owner)
         handler = binder_shared(handler);
         memcpy(&slot->handler, &handler, sizeof handler);
         slot->name = name;
-        slot->is_of_nccl = owner == NCCL;
-        slot->needs_recording = owner == NCCL || owner == DRIVER;
+        slot->owner = owner;
         return entries[i];
     }
     *(bool *)binder_shared(&recorder_lacks_hooks) = true;
@@ -152,10 +154,8 @@ static unsigned kind_of(const char *path)
         const char *prefix;
         unsigned kind;
     } libraries[] = {
-        {RECORDER_LIBRARY, OURSELVES},
-        {"libc.so", LIBC},
-        {"libpthread.so", LIBC},
-        {"libcuda.so", DRIVER},
+        {RECORDER_LIBRARY, OURSELVES}, {"libc.so", LIBC},    {"libpthread.so", LIBC},
+        {"libcuda.so", DRIVER},        {"libc10.so", TORCH}, {"libtorch_cpu.so", TORCH},
     };
     const char *name = basename(path);
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
@@ -175,8 +175,9 @@ unsigned binder_watch(const char *path)
 
 bool binder_wants(unsigned user, const char *name)
 {
-    return user != OURSELVES && (strncmp(name, "nccl", strlen("nccl")) == 0 ||
-                                 name_is_of_driver(name) || hook_named(libc_hooks, name));
+    return user != OURSELVES &&
+           (strncmp(name, "nccl", strlen("nccl")) == 0 || name_is_of_driver(name) ||
+            hook_named(libc_hooks, name) || hook_named(torch_hooks, name));
 }
 
 /* A library's calls of its own functions are left alone. NCCL makes some through the PLT. */
@@ -185,8 +186,8 @@ Function binder_choose(unsigned user, unsigned owner, const char *name, Function
     if (user == owner || user == OURSELVES)
         return NULL;
     Stem stem = stem_of(name);
-    if (owner == LIBC)
-        return take(hook_named(libc_hooks, name), real, stem, LIBC);
+    if (owner == LIBC || owner == TORCH)
+        return take(hook_named(owner == LIBC ? libc_hooks : torch_hooks, name), real, stem, owner);
     if (owner == NCCL)
         return take(nccl_hook_named(stem.text), real, stem, NCCL);
     return owner == DRIVER ? take_from_driver(stem, real) : NULL;

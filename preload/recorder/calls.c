@@ -10,10 +10,12 @@
 #include "graphs.h"
 #include "hooks.h"
 #include "journal.h"
+#include "map.h"
 #include "measuring.h"
 #include "notes.h"
 #include "sensors/nccl.h"
 #include "sequences.h"
+#include "stacks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +49,12 @@ Word call_nccl(const Call *call, int comm, CommEffect effect)
         group.comm = comm;
     group.makes_comm |= group.depth && effect == MAKES_COMM;
     NcclTask outer = nccl_task;
-    nccl_task = (NcclTask){.comm = comm, .is_running = true, .ends_comm = effect == ENDS_COMM};
+    /* What NCCL connects at a first use lasts as long as the communicator, and so is its line's. */
+    bool has_own_line = effect == ADDS_TO_COMM || graphs_are_capturing();
+    nccl_task = (NcclTask){.comm = comm,
+                           .stack = has_own_line ? stack_current() : comm_stack(comm),
+                           .is_running = true,
+                           .ends_comm = effect == ENDS_COMM};
     Word result = effect == MAKES_COMM ? measure_call(call, OWNER_CODE) : call_real(call);
     nccl_task = outer;
     return result;
@@ -63,10 +70,8 @@ typedef struct {
 static uint64_t hash_fields(const int64_t *fields, size_t count)
 {
     uint64_t hash = HASH_START;
-    for (size_t i = 0; i < count; i++) {
-        hash = (hash ^ (uint64_t)fields[i]) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 29;
-    }
+    for (size_t i = 0; i < count; i++)
+        hash = hash_mix(hash, fields[i]);
     return hash;
 }
 

@@ -180,7 +180,7 @@ static Word allocate_for_job(const Call *call)
 static Word name_only(const Call *call)
 {
     note_lack("unwrapped", call->name);
-    return call_nccl(call, comm_find(call, call->args[0].pointer, false), USES_COMM);
+    return call_nccl(call, comm_find(call, call->args[0].pointer, false), ADDS_TO_COMM);
 }
 
 const Hook comm_hooks[] = {

@@ -12,6 +12,7 @@
 #include "notes.h"
 #include "sensors/symbols.h"
 #include "settings.h"
+#include "stacks.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@
 
 typedef struct {
     uint64_t key; /* from which its children's are made, and so the same on all its ranks */
-    int gpu;
+    int gpu, stack;
     int next_in_batch; /* one process may make a communicator on each of its GPUs at once */
     bool has_place;    /* its rank and size are written */
     void *awaited;     /* where NCCL has yet to put its handle, or NULL */
@@ -75,6 +76,8 @@ int comm_add(const Call *call, const Origin *origin)
     int version = 0;
     if (bind_beside(call, "ncclGetVersion", &get_version))
         get_version(&version);
+    int stack = stack_current();
+    recorder_work++;
     recorder_lock();
     int number = comms.count < RECORDING_MAX_COMMS ? ++comms.count : NO_COMM;
     if (number == NO_COMM) {
@@ -84,8 +87,10 @@ int comm_add(const Call *call, const Origin *origin)
     }
     /* With no context yet, NCCL takes the first device. */
     int gpu = origin->gpu == NO_GPU ? 0 : origin->gpu;
-    comms.all[number] =
-        (Comm){.key = origin->is_grown ? 0 : origin->key, .gpu = gpu, .awaited = origin->handle};
+    comms.all[number] = (Comm){.key = origin->is_grown ? 0 : origin->key,
+                               .gpu = gpu,
+                               .stack = stack,
+                               .awaited = origin->handle};
     comms.all[last_in_batch].next_in_batch = last_in_batch ? number : NO_COMM;
     first_in_batch = last_in_batch ? first_in_batch : number;
     last_in_batch = number;
@@ -94,6 +99,10 @@ int comm_add(const Call *call, const Origin *origin)
                 (unsigned long long)origin->key, origin->how, origin->parent, version);
     add_config(origin->config);
     journal_end();
+    if (stack != NO_STACK) {
+        journal_add("made_at %d %d", number, stack);
+        journal_end();
+    }
     if (origin->newcomers_key) {
         journal_add("newcomers %d %016llx", number, (unsigned long long)origin->newcomers_key);
         journal_end();
@@ -102,6 +111,11 @@ int comm_add(const Call *call, const Origin *origin)
         write_place(number, origin->rank, origin->ranks);
     recorder_unlock();
     return number;
+}
+
+int comm_stack(int number)
+{
+    return comms.all[number].stack;
 }
 
 int comms_end_batch(void)

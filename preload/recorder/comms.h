@@ -1,4 +1,4 @@
-/* The table of communicators, as their hooks use it. Each function but one takes the lock. */
+/* The table of communicators, as their hooks use it. Most functions take the lock. */
 #pragma once
 
 #include "sensors/nccl.h"
@@ -39,6 +39,9 @@ void comm_forget(const void *handle);
 
 /* As comm_find() of one that is ready, with a note if its making was not seen. */
 int comm_number(const Call *call, void *handle);
+
+/* The Python stack that made it. It takes no lock. */
+int comm_stack(int number);
 
 /* Locked. Of the communicators that were made along with this one, the one on that GPU. */
 int comm_on_gpu(int comm, int gpu);

@@ -5,7 +5,9 @@
 #include "journal.h"
 #include "model/gpu.h"
 #include "pools.h"
+#include "stacks.h"
 #include "suspects.h"
+#include "tensors.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -223,9 +225,12 @@ void gpu_check_result(Word result, int gpu, const Account *account, int64_t byte
         settle(gpu);
         read_memory(gpu);
         written_us = journal_time_us();
+        int stack = stack_current();
+        tensors_write(true);
         recorder_lock();
         accounts_write_gpu(gpu);
-        journal_add("oom %d %lld %d", account_number(account), (long long)bytes, failures);
+        journal_add("oom %d %lld %d %d", account_number(account), (long long)bytes, failures,
+                    stack);
         journal_end();
         recorder_unlock();
     }

@@ -270,8 +270,7 @@ static Word add_node(const Call *call)
     return result;
 }
 
-/* (executable, stream). The first uploads it, and each later one is the work of all that it holds.
- */
+/* (executable, stream). Each is the work of all that it holds, and the first uploads it. */
 static Word launch(const Call *call)
 {
     recorder_lock();
@@ -283,10 +282,8 @@ static Word launch(const Call *call)
         entry->has_run = true;
     int64_t work = entry && entry->work ? entry->work : 1;
     recorder_unlock();
-    if (is_first)
-        return measure(call);
     recorder_work += work;
-    return call_real(call);
+    return is_first ? measure(call) : call_real(call);
 }
 
 /* (graph), and the next (executable) */

@@ -4,7 +4,7 @@
 #include "call.h"
 
 extern const Hook libc_hooks[], context_hooks[], kernel_hooks[], memory_hooks[], vmm_hooks[],
-    pool_hooks[], graph_hooks[], call_hooks[], comm_hooks[];
+    pool_hooks[], graph_hooks[], call_hooks[], comm_hooks[], torch_hooks[];
 
-/* Of the last two tables. The name has no suffix. */
+/* Of call_hooks and comm_hooks. The name has no suffix. */
 const Hook *nccl_hook_named(const char *name);

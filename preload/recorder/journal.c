@@ -25,7 +25,7 @@ static struct {
     int64_t start_us;
     int fd;
     uint64_t identity;
-    char stem[PATH_MAX]; /* its path, less the suffix */
+    char path[PATH_MAX];
     int64_t bytes;
     size_t length;
     char line[256 * KIB];
@@ -69,26 +69,37 @@ static void write_out(const char *bytes, size_t length)
         journal_give_up(strerror(errno));
 }
 
-/* Containers of one host may share their PIDs, and an exec keeps its own. */
-static int create_file(const char *folder)
+/* Containers of one host may share their PIDs, and an exec keeps its own: those are copies. */
+static void name_file(char path[PATH_MAX], int pid, int copy)
 {
     char host[HOST_NAME_MAX + 1] = "";
-    char path[sizeof journal.stem + sizeof RECORDING_SUFFIX];
     gethostname(host, sizeof host - 1);
+    if (snprintf(path, PATH_MAX, "%s/%s-%d%s%.0d" RECORDING_SUFFIX, environment()->folder, host,
+                 pid, copy ? "-" : "", copy) >= PATH_MAX)
+        *path = '\0';
+}
+
+bool journal_exists_for(int pid)
+{
+    char path[PATH_MAX];
+    name_file(path, pid, 0);
+    return access(path, F_OK) == 0;
+}
+
+static int create_file(void)
+{
     int fd = -1;
     errno = EEXIST;
     for (int copy = 0; fd < 0 && errno == EEXIST && copy < MOST_NAMESAKES; copy++) {
-        snprintf(journal.stem, sizeof journal.stem, "%s/%s-%d%s%.0d", folder, host, getpid(),
-                 copy ? "-" : "", copy);
-        snprintf(path, sizeof path, "%s" RECORDING_SUFFIX, journal.stem);
-        fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+        name_file(journal.path, getpid(), copy);
+        fd = open(journal.path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
     }
     return fd;
 }
 
-int journal_open(const char *folder)
+int journal_open(void)
 {
-    int low = create_file(folder);
+    int low = create_file();
     if (low < 0)
         return errno;
     journal.start_us = read_clock_us(CLOCK_MONOTONIC);
@@ -115,11 +126,10 @@ void journal_give_up(const char *why)
         dprintf(STDERR_FILENO, "ncclmem: process %d is no longer recorded, and goes on: %s\n",
                 getpid(), why);
     /* A new name needs no room on the disk, as one more line would. */
-    char before[sizeof journal.stem + sizeof RECORDING_SUFFIX];
-    char after[sizeof journal.stem + sizeof RECORDING_STOPPED_SUFFIX];
-    snprintf(before, sizeof before, "%s" RECORDING_SUFFIX, journal.stem);
-    snprintf(after, sizeof after, "%s" RECORDING_STOPPED_SUFFIX, journal.stem);
-    rename(before, after);
+    char after[sizeof journal.path + sizeof RECORDING_STOPPED_SUFFIX];
+    int stem_length = (int)strlen(journal.path) - (int)strlen(RECORDING_SUFFIX);
+    snprintf(after, sizeof after, "%.*s" RECORDING_STOPPED_SUFFIX, stem_length, journal.path);
+    rename(journal.path, after);
     if (is_still_ours())
         fcntl(journal.fd, F_SETLK, &(struct flock){.l_type = F_UNLCK});
 }

@@ -7,7 +7,10 @@
 #include <time.h>
 
 /* Locked. Starts the recording and its clock. Returns 0 or an errno. */
-int journal_open(const char *folder);
+int journal_open(void);
+
+/* Whether that process of this host has a file too. */
+bool journal_exists_for(int pid);
 
 /* Whether the recording has started and not yet ended. */
 bool journal_is_open(void);

@@ -30,7 +30,7 @@ static const struct {
     {"*/*nvshmem*.so*", OWNER_NVSHMEM, ""},
     {"*/libcublas*", OWNER_MATH, "cuBLAS"},
     {"*/libcudnn*", OWNER_MATH, "cuDNN"},
-    {"*/libc10_cuda*", OWNER_ALLOCATOR, "PyTorch"},
+    {"*/libc10_cuda*", OWNER_ALLOCATOR, TENSORS_ALLOCATOR},
     {"*/cumem_allocator*", OWNER_ALLOCATOR, "vLLM"},
     {"*/xla_cuda_plugin*", OWNER_ALLOCATOR, "JAX"},
     {"*/libtensorflow*", OWNER_ALLOCATOR, "TensorFlow"},

@@ -1,47 +1,94 @@
 #include "map.h"
 
-#include "base/sort.h"
 #include "journal.h"
 
-#include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
-static int compare_keys(const void *left, const void *right)
+#define FIRST_SIZE 64
+
+typedef struct Node {
+    struct Node *next;
+    uint64_t entry[]; /* starts with its key */
+} Node;
+
+static size_t bucket_of(const Map *map, uint64_t key)
 {
-    return ORDER_OF(*(const uint64_t *)left, *(const uint64_t *)right);
+    return hash_mix(0, key) & (map->size - 1);
+}
+
+/* The link to that key's node, or the empty one that ends its bucket. */
+static Node **find_link(const Map *map, uint64_t key)
+{
+    Node **link = &map->buckets[bucket_of(map, key)];
+    while (*link && (*link)->entry[0] != key)
+        link = &(*link)->next;
+    return link;
 }
 
 void *map_find(const Map *map, uint64_t key)
 {
-    void *const *node = tfind(&key, &map->root, compare_keys);
-    return node ? *node : NULL;
+    Node *node = map->size ? *find_link(map, key) : NULL;
+    return node ? node->entry : NULL;
+}
+
+static void link_node(Map *map, Node *node)
+{
+    Node **bucket = &map->buckets[bucket_of(map, node->entry[0])];
+    node->next = *bucket;
+    *bucket = node;
+    map->count++;
+}
+
+static bool grow(Map *map)
+{
+    size_t size = map->size ? 2 * map->size : FIRST_SIZE;
+    Map larger = {calloc(size, sizeof(Node *)), size, 0};
+    if (!larger.buckets)
+        return false;
+    for (size_t i = 0; i < map->size; i++) {
+        for (Node *node = map->buckets[i], *next = NULL; node; node = next) {
+            next = node->next;
+            link_node(&larger, node);
+        }
+    }
+    free(map->buckets);
+    *map = larger;
+    return true;
 }
 
 void *map_add(Map *map, uint64_t key, size_t size)
 {
-    uint64_t *entry = map_find(map, key);
+    void *entry = map_find(map, key);
     if (entry)
         return entry;
-    entry = calloc(1, size);
-    if (entry) {
-        *entry = key;
-        if (tsearch(entry, &map->root, compare_keys))
-            return entry;
+    Node *node = map->count < map->size || grow(map) ? malloc(sizeof *node + size) : NULL;
+    if (!node) {
+        journal_give_up("the heap is full");
+        return NULL;
     }
-    free(entry);
-    journal_give_up("the heap is full");
-    return NULL;
+    memset(node->entry, 0, size);
+    node->entry[0] = key;
+    link_node(map, node);
+    return node->entry;
 }
 
 void map_remove(Map *map, void *entry)
 {
-    if (entry)
-        tdelete(entry, &map->root, compare_keys);
-    free(entry);
+    Node **link = entry ? find_link(map, *(uint64_t *)entry) : NULL;
+    Node *node = link ? *link : NULL;
+    if (!node)
+        return;
+    *link = node->next;
+    map->count--;
+    free(node);
 }
 
-/* A node starts with its entry. */
-void *map_any(const Map *map)
+void *map_next(const Map *map, const void *entry)
 {
-    return map->root ? *(void *const *)map->root : NULL;
+    const uint64_t *key = entry;
+    Node *node = key ? ((const Node *)entry - 1)->next : NULL;
+    for (size_t i = key ? bucket_of(map, *key) + 1 : 0; !node && i < map->size; i++)
+        node = map->buckets[i];
+    return node ? node->entry : NULL;
 }

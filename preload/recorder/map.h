@@ -1,11 +1,12 @@
-/* Structs by their first member, a uint64_t. All is locked. */
+/* A hash table of structs, by their first member, a uint64_t. The caller holds its lock. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
-    void *root;
+    struct Node **buckets;
+    size_t size, count;
 } Map;
 
 /* An entry for what has a number in the file. */
@@ -20,5 +21,12 @@ void *map_find(const Map *map, uint64_t key);
 void *map_add(Map *map, uint64_t key, size_t size);
 void map_remove(Map *map, void *entry);
 
-/* NULL if it is empty. */
-void *map_any(const Map *map);
+/* The entry after this one, or after NULL the first. NULL at the end. */
+void *map_next(const Map *map, const void *entry);
+
+/* Each bit of either moves many of the result's. */
+static inline uint64_t hash_mix(uint64_t hash, uint64_t number)
+{
+    hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}

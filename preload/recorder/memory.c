@@ -4,10 +4,12 @@
  */
 #include "callers.h"
 #include "driver.h"
+#include "environment.h"
 #include "gpus.h"
 #include "hooks.h"
 #include "locks.h"
 #include "map.h"
+#include "tensors.h"
 
 #include <sys/param.h>
 #include <unistd.h>
@@ -17,7 +19,7 @@ typedef struct {
     int64_t bytes;
     int gpu;
     Account *account;
-    MemoryKind kind;
+    bool is_packed; /* into granules */
 } Allocation;
 
 typedef struct {
@@ -39,10 +41,8 @@ static Extent extent_of(const Allocation *allocation)
 {
     uint64_t first = allocation->address / GRANULE_BYTES;
     uint64_t last = (allocation->address + allocation->bytes - 1) / GRANULE_BYTES;
-    if (allocation->kind == MEMORY_MANAGED)
+    if (!allocation->is_packed)
         return (Extent){.own_bytes = allocation->bytes};
-    if (allocation->kind == MEMORY_PINNED && allocation->bytes >= GRANULE_BYTES)
-        return (Extent){.own_bytes = roundup(allocation->bytes, getpagesize())};
     if (first == last)
         return (Extent){1, {first}, 0};
     return (Extent){2, {first, last}, (int64_t)(last - first - 1) * GRANULE_BYTES};
@@ -113,9 +113,12 @@ static Word allocate_rows(const Call *call, const uint64_t *row_bytes, uint64_t 
     Account *account = caller_account(call, gpu, kind, asked_bytes);
     gpus_begin_change();
     Word result = call_real(call);
-    if (result.integer == ABI_CU_SUCCESS && *row_bytes && rows && calls == this_call)
-        remember((Allocation){*(uint64_t *)call->args[0].pointer, (int64_t)(*row_bytes * rows), gpu,
-                              account, kind});
+    int64_t bytes = result.integer == ABI_CU_SUCCESS ? (int64_t)(*row_bytes * rows) : 0;
+    bool has_own_pages = kind == MEMORY_PINNED && bytes >= GRANULE_BYTES;
+    if (bytes && calls == this_call)
+        remember((Allocation){*(uint64_t *)call->args[0].pointer,
+                              has_own_pages ? roundup(bytes, getpagesize()) : bytes, gpu, account,
+                              kind != MEMORY_MANAGED && !has_own_pages});
     gpus_end_change();
     if (kind != MEMORY_PINNED)
         gpu_check_result(result, gpu, account, asked_bytes);
@@ -146,6 +149,17 @@ static Word allocate_pitched(const Call *call)
                : call_real(call);
 }
 
+/* (address, bytes, flags). A worker counts NCCL's segments in /dev/shm by their mappings. */
+static Word register_host(const Call *call)
+{
+    Word result = call_real(call);
+    int gpu = gpu_current();
+    if (result.integer == ABI_CU_SUCCESS && !environment()->has_steps)
+        remember((Allocation){call->args[0].number, (int64_t)call->args[1].number, gpu,
+                              caller_account(call, gpu, MEMORY_PINNED, 0), false});
+    return result;
+}
+
 /* (address). It is forgotten first, as another thread may get that address at once. */
 static Word release(const Call *call)
 {
@@ -162,19 +176,21 @@ static Word release(const Call *call)
     return result;
 }
 
+/* (address, stream) */
+static Word release_in_order(const Call *call)
+{
+    tensor_remove(call->args[0].number);
+    return release(call);
+}
+
 /* Locked. */
 static void forget_all_of(int gpu)
 {
-    Map others = {0};
-    for (Allocation *each = NULL; (each = map_any(&allocations));) {
-        Allocation *kept = each->gpu == gpu ? NULL : map_add(&others, each->address, sizeof *kept);
-        if (kept)
-            *kept = *each;
-        else
-            refund(each);
-        map_remove(&allocations, each);
+    for (Allocation *each = map_next(&allocations, NULL), *next = NULL; each; each = next) {
+        next = map_next(&allocations, each);
+        if (each->gpu == gpu)
+            forget(each->address);
     }
-    allocations = others;
 }
 
 /* (device). It frees the context and all of its allocations, with no call for each. */
@@ -201,6 +217,8 @@ const Hook memory_hooks[] = {
     HOOK("cuMemHostAlloc", allocate_pinned),
     HOOK("cuMemFree", release),
     HOOK("cuMemFreeHost", release),
-    HOOK("cuMemFreeAsync", release),
+    HOOK("cuMemFreeAsync", release_in_order),
+    HOOK("cuMemHostRegister", register_host),
+    HOOK("cuMemHostUnregister", release),
     {0},
 };

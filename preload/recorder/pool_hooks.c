@@ -6,7 +6,11 @@
 #include "hooks.h"
 #include "locks.h"
 #include "map.h"
+#include "model/gpu.h"
 #include "pools.h"
+#include "tensors.h"
+
+#include <string.h>
 
 /* Where the job asked for a pool's memory to be. One that has none is of the current GPU. */
 typedef struct {
@@ -16,6 +20,10 @@ typedef struct {
 } Place;
 
 static Map places;
+
+/* Under backend:cudaMallocAsync, PyTorch reports no tensors, and each is an allocation from this.
+ */
+static void *_Atomic pools_of_tensors[MAX_VISIBLE_GPUS];
 
 static Word allocate_from(const Call *call, int gpu, void *handle)
 {
@@ -31,14 +39,20 @@ static Word allocate_from(const Call *call, int gpu, void *handle)
     if (is_new && result.integer == ABI_CU_SUCCESS) {
         Account *account =
             caller_account(call, gpu, is_managed ? MEMORY_MANAGED : MEMORY_ON_GPU, 0);
+        if (account && strcmp(site_of(call).name, TENSORS_ALLOCATOR) == 0)
+            pools_of_tensors[gpu] = handle;
         recorder_lock();
         pool_add(handle, gpu, account);
         recorder_unlock();
     }
     /* By default a pool gives its memory back at each synchronize, long before the next reading. */
-    if (handle && gpu != NO_GPU && result.integer == ABI_CU_SUCCESS)
+    bool has_allocated = handle && gpu != NO_GPU && result.integer == ABI_CU_SUCCESS;
+    if (has_allocated)
         pool_read(handle);
     gpus_end_change();
+    if (has_allocated && gpu < MAX_VISIBLE_GPUS && handle == pools_of_tensors[gpu] &&
+        call->args[1].number)
+        tensor_add(gpu, *(uint64_t *)call->args[0].pointer, (int64_t)call->args[1].number);
     if (result.integer == ABI_CU_ERROR_OUT_OF_MEMORY)
         gpu_check_result(result, gpu, caller_account(call, gpu, MEMORY_ON_GPU, 0),
                          (int64_t)call->args[1].number);

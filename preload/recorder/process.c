@@ -4,11 +4,13 @@
 #include "folder.h"
 #include "gpus.h"
 #include "hooks.h"
+#include "host_memory.h"
 #include "journal.h"
 #include "notes.h"
-#include "sensors/host.h"
+#include "python.h"
 #include "sensors/launcher_rank.h"
 #include "sequences.h"
+#include "tensors.h"
 #include "threads.h"
 
 #include <errno.h>
@@ -20,7 +22,6 @@
 #include <unistd.h>
 
 #define TICK_US 250000
-#define TICKS_PER_HOST_READING 4
 
 /* How long an exit waits for the last lines, should NVML or the disk hang. */
 #define PATIENCE_US 5000000
@@ -45,17 +46,9 @@ static bool wait_for(sem_t *semaphore, int64_t wait_us)
     return result == 0;
 }
 
-static void read_host(void)
-{
-    int64_t pinned_bytes = read_host_pinned_bytes();
-    int64_t other_bytes = read_host_rss_bytes();
-    recorder_lock();
-    accounts_set_host(pinned_bytes, other_bytes);
-    recorder_unlock();
-}
-
 static void write_changes(bool is_the_end)
 {
+    tensors_write(is_the_end);
     recorder_lock();
     if (recorder_lacks_hooks)
         note_lack_locked("limit", "functions");
@@ -73,11 +66,11 @@ static void *keep_watch(void *unused)
 {
     thread_is_in_recorder = true;
     bool ends = false;
-    for (unsigned tick = 0; journal_is_open(); tick++) {
+    while (journal_is_open()) {
         /* A worker's readings are at its calls and marks. One in between would split a call's. */
         bool reads = !environment()->has_steps;
-        if (reads && (ends || tick % TICKS_PER_HOST_READING == 0))
-            read_host();
+        if (reads)
+            host_memory_read(ends);
         if (reads && !ends)
             gpus_read();
         write_changes(ends);
@@ -107,6 +100,7 @@ static void write_identity(void)
                 launcher_rank());
     journal_add_text(host);
     journal_add_text(program_invocation_short_name);
+    journal_add(" %d", getppid());
     journal_end();
 }
 
@@ -128,7 +122,7 @@ static void start(void)
     sem_init(&process.has_ended, 0, 0);
 
     recorder_lock();
-    int error = *environment()->folder ? journal_open(environment()->folder) : ENOENT;
+    int error = *environment()->folder ? journal_open() : ENOENT;
     if (journal_is_open())
         write_identity();
     process.has_started = true;
@@ -151,11 +145,15 @@ bool recorder_start(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!process.has_started) {
         /*
-         * Its first call loads a library. That must happen neither inside a call of the driver's
-         * nor inside the once, for which a thread that holds the loader's lock may be waiting.
+         * Each of these two needs the loader. That must happen neither inside a call of the
+         * driver's nor inside the once, for which a thread that holds the loader's lock may be
+         * waiting.
          */
         backtrace(&(void *){NULL}, 1);
+        bool knows_python = python_find();
         pthread_once(&once, start);
+        if (!knows_python && journal_is_open())
+            note_lack("python", program_invocation_short_name);
     }
     return journal_is_open();
 }

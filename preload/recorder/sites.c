@@ -4,6 +4,7 @@
 #include "journal.h"
 #include "libraries.h"
 #include "map.h"
+#include "stacks.h"
 
 #include <execinfo.h>
 #include <string.h>
@@ -62,12 +63,14 @@ Site site_of(const Call *call)
 
     const Library *caller = find_caller(&stack);
     Site site = {.call = call->name,
+                 .stack = stack_current(),
                  .owner = caller ? caller->owner : OWNER_OTHER,
                  .name = caller ? caller->name : "unknown"};
     recorder_lock();
     for (int i = 0; i < stack.depth; i++) {
         const Library *library = &stack.libraries[i];
         Frame frame = {library_number(library), (uint32_t)(stack.addresses[i] - library->base)};
+        site.allocator = library->owner == OWNER_ALLOCATOR ? library->name : site.allocator;
         if (frame.library)
             site.frames[site.depth++] = frame;
     }

@@ -13,15 +13,18 @@ typedef struct {
     const char *call;
     int64_t each_bytes;  /* what the call asked for, where that is kept */
     int64_t stack_bytes; /* CUDA's new limit, if the call changed that */
+    int stack;           /* of Python's, by its number */
     int depth;
     Frame frames[RECORDING_MAX_FRAMES];
     Owner owner;
-    const char *name; /* the owner's. It is valid until the call returns. */
+    const char *allocator; /* the name of one that is among the frames, or NULL */
+    const char *name;      /* the owner's. It is valid until the call returns. */
 } Site;
 
 /* Of the call that this thread is making. It takes the lock. */
 Site site_of(const Call *call);
 
+/* Of all but its Python stack. */
 uint64_t site_hash(const Site *site);
 
 /* Locked. Its number in the file. */

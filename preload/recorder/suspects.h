@@ -2,11 +2,11 @@
  * Who is charged with memory that a reading of NVML shows and no allocation accounts for. It is the
  * measured call that has ended since the reading before. If several have, it is what they have in
  * common: a call site, an owner, or nothing. With none, it is the latest call that is still
- * running. All is locked.
+ * running, or else the latest import that is still open. All is locked.
  */
 #pragma once
 
-#include "sites.h"
+#include "accounts.h"
 
 /* A call that can move memory without allocating. */
 typedef struct Suspect {
@@ -21,6 +21,9 @@ void suspect_begin(int gpu, Suspect *suspect);
 
 /* It need not have begun. A copy is kept. */
 void suspect_end(int gpu, const Suspect *suspect);
+
+/* NVML moves memory to a process that has imported it when its maker lets go. */
+void suspect_import(int gpu, Account *account);
 
 /* Whether one of those that are running is a call to the driver. */
 bool suspects_are_in_driver(int gpu);

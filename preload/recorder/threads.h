@@ -8,6 +8,7 @@
 /* The call to NCCL that this thread works for. */
 typedef struct {
     int comm;
+    int stack; /* of Python's: the one that holds what the call allocates */
     bool is_running;
     bool allocates_for_job; /* ncclMemAlloc() */
     bool ends_comm;

@@ -4,10 +4,13 @@
  */
 #include "callers.h"
 #include "driver.h"
+#include "environment.h"
 #include "gpus.h"
 #include "hooks.h"
 #include "locks.h"
 #include "map.h"
+#include "suspects.h"
+#include "threads.h"
 
 #include <stdlib.h>
 
@@ -50,6 +53,35 @@ static void add_handle(uint64_t number, Memory *memory)
     memory->users++;
 }
 
+/* Once a call has put its handle where its first argument points. */
+static void add_memory(const Call *call, Account *account, int64_t bytes)
+{
+    Memory *memory = malloc(sizeof *memory);
+    if (!memory)
+        return;
+    *memory = (Memory){bytes, account, 1};
+    recorder_lock();
+    account_charge(account, bytes, 1);
+    add_handle(*(uint64_t *)call->args[0].pointer, memory);
+    let_go(memory);
+    recorder_unlock();
+}
+
+/* (&handle or &address, ...). NCCL lets go of its peers' buffers when they do. */
+static Word import(const Call *call)
+{
+    Word result = call_real(call);
+    int gpu = result.integer == ABI_CU_SUCCESS && !nccl_task.is_running ? gpu_current() : NO_GPU;
+    if (gpu == NO_GPU || environment()->has_steps)
+        return result;
+    Account *account = caller_account(call, gpu, MEMORY_IMPORTED, 0);
+    add_memory(call, account, 0);
+    recorder_lock();
+    suspect_import(gpu, account);
+    recorder_unlock();
+    return result;
+}
+
 /* (&handle, bytes, &properties, flags) */
 static Word create(const Call *call)
 {
@@ -63,15 +95,8 @@ static Word create(const Call *call)
     Account *account = caller_account(call, gpu, is_on_gpu ? MEMORY_ON_GPU : MEMORY_PINNED, bytes);
     gpus_begin_change();
     Word result = call_real(call);
-    Memory *memory = result.integer == ABI_CU_SUCCESS ? malloc(sizeof *memory) : NULL;
-    if (memory) {
-        *memory = (Memory){bytes, account, 1};
-        recorder_lock();
-        account_charge(account, bytes, 1);
-        add_handle(*(uint64_t *)call->args[0].pointer, memory);
-        let_go(memory);
-        recorder_unlock();
-    }
+    if (result.integer == ABI_CU_SUCCESS)
+        add_memory(call, account, bytes);
     gpus_end_change();
     if (is_on_gpu)
         gpu_check_result(result, gpu, account, bytes);
@@ -145,6 +170,9 @@ static Word release(const Call *call)
 
 const Hook vmm_hooks[] = {
     HOOK("cuMemCreate", create),
+    HOOK("cuMemImportFromShareableHandle", import),
+    HOOK("cuIpcOpenMemHandle", import),
+    HOOK("cuIpcCloseMemHandle", release),
     HOOK("cuMemMap", map),
     HOOK("cuMemUnmap", unmap),
     HOOK("cuMemRelease", release),

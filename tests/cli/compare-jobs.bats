@@ -29,7 +29,8 @@ serve() { # RELEASE FOLDER
     run -1 ncclmem compare old new
     [[ ${lines[0]} == "REGRESSION  NCCL: "* ]]
     [[ ${lines[1]} == "  +80 MiB in graph work buffers: uploadWork"*": 40 allocations of 2 MiB"* ]]
-    equal "${lines[3]}" "  possible cause: NCCL 2.18.3 -> 2.19.3"
+    [[ ${lines[2]} == "  +80 MiB made at job.py:"*" in allreduce, from train.py:5"* ]]
+    equal "${lines[4]}" "  possible cause: NCCL 2.18.3 -> 2.19.3"
     has_row " 0.0 80.0 +80.0 graph work buffers"
     never_says NCCL_HOSTID
 
@@ -61,7 +62,7 @@ serve() { # RELEASE FOLDER
     cp -r clean again
     run -0 ncclmem compare clean again
     run -1 ncclmem compare clean leak
-    says "GROWING on rank"
+    says "GROWING: rank 1 gained 1,152 MiB"
     never_says "MiB by cause"
 }
 

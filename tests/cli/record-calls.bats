@@ -23,7 +23,7 @@ ok(load_nccl().ncclCommInitAll((c_void_p * 2)(), 2, None))
 END
     run -0 ncclmem show run
     says "2 ranks"
-    has_row "world [0-1] 12.0"
+    has_comm_row "world [0-1] 12.0"
 }
 
 @test "an init with several ids is joined, and a suspend is replayed" {
@@ -57,8 +57,8 @@ for turn in range(2):
 Comm(nccl, handle).split(0, rank)
 END
     run -0 ncclmem show run --format json
-    equal "$(from_json 'sorted((c["size"], len(c["members"])) for c in it["communicators"]), it["notes"]' <<<"$output")" \
-        "[(2, 2), (2, 2), (2, 2), (3, 3), (3, 3), (3, 3)] []"
+    equal "$(from_json 'sorted((c["size"], len(c["members"])) for c in it["communicators"]), it["cannot_tell"]' <<<"$output")" \
+        "[(2, 2), (2, 2), (2, 2), (3, 3), (3, 3), (3, 3)] None"
     equal "$(from_json '[c["members"][0]["bytes"] >> 20 for c in it["communicators"]][:2]' <<<"$output")" "[12, 20]"
     ncclmem run --dry-run run
 }
@@ -73,7 +73,7 @@ for turn in range(3):
     ok(nccl.ncclCommInitRank(byref(handle), 2, unique, rank))
 END
     run -0 ncclmem show run
-    has_row "group2 [0-1] 12.0"
+    has_row "world and 2 more [0-1] 12.0 train.py:7"
     never_says "failed"
 }
 

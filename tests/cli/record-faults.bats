@@ -276,14 +276,14 @@ END
     record <<<"start()$GOES_ON"
     file=$(echo run/*.rec)
     cp "$file" whole
-    { head -n 20 whole && sed -n 21p whole | head -c 9; } >"$file"
+    { head -n 50 whole && sed -n 51p whole | head -c 9; } >"$file"
     run -2 ncclmem show run
     says "CANNOT TELL whether the job grows, as a file is not whole."
-    says "$file:21: it is cut short here"
+    says "$file:51: it is cut short here"
     has_row "CUDA context and streams 300.0"
-    sed '30s/$/0/' whole >"$file"
+    sed '60s/$/0/' whole >"$file"
     run -2 ncclmem show run
-    says "$file:30: it is damaged here"
+    says "$file:60: it is damaged here"
     sed '1s/2/3/' whole >"$file"
     run -2 ncclmem show run
     says "$file:1: "

@@ -52,7 +52,7 @@ END
     run -0 ncclmem record -o run -- env "LD_PRELOAD=$STANDINS/libframework.so" "${TRAIN[@]}" 'a b'
     equal "$output" "$STANDINS/libframework.so ['a b'] True"
     run -0 ncclmem show run
-    has_row "world [0] 20.0"
+    has_comm_row "world [0] 20.0"
 
     NCCL_DEBUG=INFO RANK=2 run -0 ncclmem record --force -o run --machine h100x8 -- \
         env -u LD_PRELOAD "${TRAIN[@]}"
@@ -96,8 +96,8 @@ END
     NCCL_DEBUG=INFO RANK=5 run -0 ncclmem record -o run --machine h100x8 -- "$STANDINS/no-plt-job"
     says "is GPU 5 of 8"
     run -0 ncclmem show run
-    says "2 ranks of no-plt-job"
-    has_row "world [5] 20.0"
+    says "1 rank of no-plt-job"
+    has_comm_row "world [5] 20.0"
     never_says "not seen"
     run -0 ncclmem show run --format workload
     says "allreduce: {size: 1K, op: max, calls: 8} # the job made 100"
@@ -160,7 +160,7 @@ too_new_in() {
         "LD_LIBRARY_PATH=$PWD:$sysroot/lib64" LD_PRELOAD=libm.so.6 ./job
     says "is GPU 1 of 8"
     run -0 ncclmem show run
-    has_row "CUDA context and streams 300.0 300.0"
-    has_row "world [1] 20.0"
+    has_row "CUDA context and streams 300.0"
+    has_comm_row "world [1] 20.0"
     never_says "no end"
 }

@@ -96,7 +96,7 @@ END
     equal "$(from_json '[(s["count"], s["bytes"] >> 20) for s in it["profile"]["sources"]
                         if s["owner"] == "pinned host memory"]' <run.json)" "[(3, 5)]"
     equal "$(from_json '[o["bytes"] >> 20 for o in it["ranks"][0]["peak"]["owners"]
-                        if o["owner"] == "pinned"]' <run.json)" "[64]"
+                        if o["owner"] == "pinned"]' <run.json)" "[5]"
 }
 
 @test "a quarter of a million call sites are kept, and past that the totals stay right" {

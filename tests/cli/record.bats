@@ -12,13 +12,14 @@ load ../support/recording
     says "NCCL 2.30.7"
     has_row "CUDA context and streams 300.0 300.0"
     has_row "PyTorch's allocator 142.0 14.0 to 142.0"
-    has_row "world [0-3] 20.0"
-    has_row "group1 [0-1] [2-3] 20.0"
-    has_row "group2 [0, 2] [1, 3] 20.0"
-    says "GROWING: ranks 1, 3, in PyTorch's allocator: up to "
-    says "At that rate the GPU is full in"
+    has_comm_row "world [0-3] 20.0"
+    has_comm_row "group1 [0-1] [2-3] 20.0"
+    has_comm_row "group2 [0, 2] [1, 3] 20.0"
+    says "GROWING: ranks 1, 3 gained "
+    says " MiB in PyTorch's allocator, to 142 MiB, in steps of 8"
+    says "a minute, and the GPU is full in"
     says "NCCL's memory does not grow."
-    [ "${#lines[@]}" -le 40 ]
+    [ "${#lines[@]}" -le 45 ]
 
     run -1 ncclmem show run --format json
     equal "$(from_json '[(g["rank"], g["owner"], g["name"]) for g in it["growth"]]' <<<"$output")" \
@@ -48,15 +49,15 @@ load ../support/recording
 @test "a rise that is too rare to judge is not denied" {
     record <<'END'
 start()
-for epoch in range(4):
+for mib in 64, 20, 100, 72:
     launch(200)
-    torch.allocate(64 * MIB)
+    torch.allocate(mib * MIB)
 END
     run -0 ncclmem show run
-    says "No steady growth, but rank 0 rose by 192 MiB in PyTorch's allocator"
+    says "Rose: rank 0 gained 192 MiB in PyTorch's allocator, to 258 MiB."
     equal "$(ncclmem show run --format json | from_json 'it["late_rise"]["bytes"] >> 20')" 192
     ncclmem report run -o page.html
-    grep -q "rose, but not steadily" page.html
+    grep -q "No rise is shown to go on" page.html
 }
 
 @test "of a job that was restarted, the attempt that grew is shown" {
@@ -73,7 +74,7 @@ END
     ncclmem record -o run -- bash -c 'for leaker in 8 1 9; do "$@" $leaker; done' - "${TRAIN[@]}"
     run -1 ncclmem show run
     says "run: 2 ranks"
-    says "GROWING: rank 1, in"
+    says "GROWING: rank 1 gained"
     says "The job was started 3 times. This is attempt 2,"
 }
 
@@ -92,9 +93,10 @@ for epoch in range(16):
     init(str(epoch), 1, 0)
 END
     run -1 ncclmem show run
-    says "GROWING: rank 0, in NCCL: "
+    says "GROWING: rank 0 keeps making communicators that are never used and never destroyed: 16 of 12 MiB, 192 MiB in all"
+    says "in init, from train.py:5."
     never_says "NCCL's memory does not grow"
-    says "8 more cost no more than these"
+    has_comm_row "world and 15 more [0] 12.0"
 }
 
 @test "each library has its own row, and managed memory stands beside the total" {
@@ -166,7 +168,7 @@ graphs = [capture(lambda: [(launch(), world.allreduce(256)) for _ in range(8)]) 
 END
     run -0 ncclmem show run
     says "NCCL 2.19.3"
-    has_row "world [0-1] 68.0"
+    has_comm_row "world [0-1] 68.0"
     has_row "CUDA graphs 18.0 18.0"
 }
 
@@ -186,8 +188,9 @@ END
 @test "a linked job is followed through its threads and forks" {
     ncclmem record -o run -- "$STANDINS/linked-job"
     run -0 ncclmem show run
-    says "2 ranks of linked-job"
-    has_row "linked-job 16.0 10.0 to 16.0"
+    says "1 rank of linked-job"
+    says "for the process and its helpers"
+    has_row "linked-job 16.0"
     never_says "no end"
     run -0 ncclmem show run --format workload
     says "allreduce: {size: 1K, op: max, calls: 8} # the job made 100"
@@ -239,8 +242,8 @@ child, slot.value = Comm(world.nccl, c_void_p(slot.value)), 0
 child.allreduce(256)
 END
     run -0 ncclmem show run
-    has_row "group1 [0-1] 12.0"
-    has_row "group2 [0-2] 20.0"
+    has_comm_row "group1 [0-1] 12.0"
+    has_comm_row "group2 [0-2] 20.0"
     never_says "Only 2 of"
 }
 
@@ -332,23 +335,23 @@ END
 @test "the recordings of real jobs keep their answers" {
     recorded=$BATS_TEST_DIRNAME/../../results/h200/recordings
     run -1 ncclmem show "$recorded/leak"
-    says "GROWING: ranks 1, 3, in PyTorch's allocator"
+    says "GROWING: ranks 1, 3 gained 1,152 MiB in PyTorch's allocator"
     has_row "PyTorch's allocator 2168.0 632.0 to 2168.0"
     run -0 ncclmem show "$recorded"/{clean,fsdp}
     equal "$(grep -c "No rank grows" <<<"$output")" 2
     run -0 ncclmem show "$recorded"/{twin,oom,jax,cupy}
-    has_row "group2 [0-1] [2-3] 484.0"
+    has_comm_row "group2 [0-1] [2-3] 484.0"
     says "PyTorch's allocator asked for 143,156 MiB"
     has_row "JAX's allocator 1432.0"
     run -1 ncclmem show "$recorded/training"
-    says "GROWING: ranks 1, 3, in PyTorch's allocator"
+    says "GROWING: ranks 1, 3 gained "
     says "NCCL's memory does not grow."
     run -0 ncclmem show "$recorded/serving-2.19.3"
-    has_row "world [0-1] 1298.0"
+    has_comm_row "world [0-1] 1298.0"
     run -0 ncclmem explain "$recorded/replay.json"
     has_row "-1452.0 -4.0 destroy 1-3"
     run -0 ncclmem show "$recorded/no-plt"
-    has_row "world [0-3] 484.0"
+    has_comm_row "world [0-3] 484.0"
     has_row "NCCL 968.0 968.0"
     run -0 ncclmem show "$recorded/sendrecv-twin"
     has_row "NCCL 1356.0 392.0 to 1356.0"

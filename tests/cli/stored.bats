@@ -204,6 +204,7 @@ setup() {
     done
     run -1 ncclmem compare serving-2.18.3 serving-2.19.3
     equal "${lines[0]}" "REGRESSION  NCCL: 4 -> 1298 MiB"
-    says "640 allocations of 2 MiB"
+    # With that release at hand they are told apart by cause, and without it they are one row.
+    [[ ${lines[1]} =~ 64[07]\ allocations\ of\ 2\ MiB ]]
     says "NCCL 2.18.3 -> 2.19.3"
 }

@@ -28,7 +28,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Recording) recording = fixture_recording(records);
     if (!recording)
         return 0;
-    g_auto(Overview) overview = overview_of(recording);
+    g_auto(Overview) overview = overview_of(recording, 0);
+    overview.has_stacks = true;
     g_autoptr(GString) text = g_string_new(NULL);
     overview_write_text(&overview, text);
     overview_write_folded(&overview, text);

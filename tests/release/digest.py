@@ -48,11 +48,16 @@ def cases(path: str) -> list[str]:
 
 
 def recording() -> list[str]:
+    """Without the fields that came later. Of a verdict, only who grows must stay as it was."""
     shown = json.load(sys.stdin)
-    lists = ("ranks", "communicators", "growth")
-    figures = ("headroom_bytes", "late_rise", "unjudged_ranks", "machine")
-    return [json.dumps(item) for name in lists for item in shown[name]] + [
-        f"{name}: {json.dumps(shown[name])}" for name in figures
+    later = ("helpers", "own_peaks", "line", "lines", "stack")
+    for item in shown["ranks"] + shown["communicators"]:
+        for fields in item, item.get("out_of_memory") or {}:
+            for name in later:
+                fields.pop(name, None)
+    growth = [{name: each[name] for name in ("rank", "owner", "name")} for each in shown["growth"]]
+    return [json.dumps(item) for item in shown["ranks"] + shown["communicators"] + growth] + [
+        f"{name}: {json.dumps(shown[name])}" for name in ("headroom_bytes", "machine")
     ]
 
 

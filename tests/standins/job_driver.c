@@ -99,6 +99,21 @@ int cuMemFree_v2(void *memory)
     return result;
 }
 
+int cuMemHostAlloc(void **memory, size_t bytes, unsigned flags)
+{
+    return cudaHostAlloc(memory, bytes, flags);
+}
+
+int cuMemHostRegister_v2(const void *memory, size_t bytes, unsigned flags)
+{
+    return memory && bytes && !flags ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+int cuMemHostUnregister(const void *memory)
+{
+    return memory ? cudaSuccess : cudaErrorInvalidValue;
+}
+
 int cuMemCreate(uint64_t *handle, size_t bytes, const void *properties, uint64_t flags)
 {
     int at = 0;

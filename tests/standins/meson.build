@@ -53,6 +53,11 @@ endforeach
 # For the recorder: a library that tests copy under a framework's name, and programs that link NCCL.
 shared_library('framework', 'framework.c', c_args: '-fno-optimize-sibling-calls')
 shared_library(
+  'tensors', 'tensors.c',
+  link_with: shared_library('c10', 'c10.c', dependencies: threads, override_options: 'b_sanitize=none'),
+  override_options: 'b_sanitize=none',
+)
+shared_library(
   'eager', 'eager.c',
   include_directories: includes, dependencies: cuda_headers,
   override_options: ['b_sanitize=none', 'b_lundef=false'], # so that any program can preload it

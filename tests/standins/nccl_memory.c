@@ -5,7 +5,8 @@
 #if VERSION_CODE >= 21900
 int ncclMemAlloc(void **memory, size_t bytes)
 {
-    return cudaMalloc(memory, bytes) == cudaSuccess ? NCCL_SUCCESS : NCCL_CUDA_ERROR;
+    return driver_allocate("cuMemAlloc", memory, bytes) == cudaSuccess ? NCCL_SUCCESS
+                                                                       : NCCL_CUDA_ERROR;
 }
 
 int ncclMemFree(void *memory)

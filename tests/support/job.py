@@ -80,6 +80,24 @@ class Library:
 torch = Library("libc10_cuda.so")
 
 
+class Tensor:
+    """Tensor(new(size), size) is live until it is dropped."""
+
+    def __init__(self, address: int, size: int) -> None:
+        self.address, self.size, self.delete = address, size, tensors.tensor_delete
+
+    def __del__(self) -> None:
+        self.delete(self.address, self.size)
+
+
+tensors = ctypes.CDLL(f"{STANDINS}/libtensors.so")
+tensors.tensor_new.restype = c_uint64
+for each, count in (("tensor_new", 1), ("tensor_delete", 2), ("tensor_on_cpu", 1),
+                    ("tensors_keep", 2), ("tensors_churn", 1), ("tensor_in_backward", 1)):
+    getattr(tensors, each).argtypes = [ctypes.c_int64] * count
+new = tensors.tensor_new
+
+
 class UniqueId(ctypes.Structure):
     _fields_ = [("text", ctypes.c_char * 128)]
 

@@ -43,3 +43,8 @@ for comm in across, pair, world:
     comm.destroy()
 END
 }
+
+# A row of communicators, whichever line made them.
+has_comm_row() {
+    output=$(sed -E 's/ +[^ ]+\.py:[0-9]+.*//' <<<"$output") has_row "$1"
+}

@@ -53,7 +53,7 @@ def main(program: str) -> None:
         before = time.monotonic()
         shown = subprocess.run([program, "show", folder], capture_output=True, text=True)
         seconds = time.monotonic() - before
-    if "GROWING: rank 777," not in shown.stdout:
+    if "GROWING: rank 777 " not in shown.stdout:
         sys.exit(f"the rank that grows was not found:\n{shown.stdout}{shown.stderr}")
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"{RANKS} ranks of {LEVELS} levels, {size / MIB:.0f} MiB: {seconds:.2f} s, {peak:.0f} MiB")

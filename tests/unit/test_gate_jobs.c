@@ -216,9 +216,9 @@ static void test_growth(void)
     leaking.mib[0][NCCL] += 10;
     expect_first(&usual, &leaking, ALLOCATOR);
     expect(&usual, &leaking, NULL, EXIT_REGRESSION, "REGRESSION: 2 regressed");
-    expect(&usual, &leaking, NULL, EXIT_REGRESSION, "GROWING on rank 0");
+    expect(&usual, &leaking, NULL, EXIT_REGRESSION, "GROWING: rank 0 gained");
     expect(&leaking, &leaking, NULL, EXIT_DONE, "After: GROWING");
-    expect(&leaking, &leaking, &(Rules){.fail_on_leak = true}, EXIT_REGRESSION, "GROWING on rank");
+    expect(&leaking, &leaking, &(Rules){.fail_on_leak = true}, EXIT_REGRESSION, "GROWING: rank");
 
     Job on_host = usual;
     on_host.host_mib_per_s = 100;

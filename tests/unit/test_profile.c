@@ -3,6 +3,7 @@
 #include "recordings.h"
 
 #include "profile/difference.h"
+#include "profile/lines.h"
 #include "profile/sources.h"
 
 #include <inttypes.h>
@@ -22,7 +23,7 @@ static Recording *generate(GRand *random)
                                g_rand_int_range(random, 0, 3), g_rand_int_range(random, 0, 2),
                                g_rand_int_range(random, 1, 3));
         Owner owner = g_rand_int_range(random, 0, OWNER_HOST);
-        bool has_name = owner >= OWNER_OTHER && !owner_is_measured(owner) && g_rand_boolean(random);
+        bool has_name = (owner == OWNER_OTHER || owner >= OWNER_MANAGED) && g_rand_boolean(random);
         g_string_append_printf(job, "owner %d 0 %s 0 %s %d\n", i, owner_words[owner],
                                has_name ? "name" : "-", g_rand_int_range(random, 0, i + 1));
     }
@@ -92,7 +93,12 @@ static void test_bad_lines_are_damage(void)
         "site 2 cuMemAlloc 0 0 1 4294967296",
         too_deep,
         "owner 2 0 nccl 0 - 2",
-        "owner 2 0 host 0 - 1",
+        "owner 2 0 tensors 0 - 1 1",
+        "frame 2 0 7 a.py f",
+        "frame 1 1 7 a.py f",
+        "frame 1 0 0 a.py f",
+        "made_at 1 0",
+        "oom 1 8 1 1",
         "at 1 0 0 0 0 0 1 8,",
         "at 1 0 0 0 0 0 1 8,-1",
         "mark 1 0",
@@ -123,17 +129,84 @@ static void test_a_communicator_has_one_peak(void)
     g_assert_cmpint(process_member(recording->processes->pdata[0], 1)->most_bytes, ==, 100);
 }
 
-/* It is not in the total, which may stand still while it rises. */
-static void test_managed_memory_settles_a_tie(void)
+/* The frames are outermost first, each as a file and a function, and on the lines 1, 2 and so on.
+ */
+static const char *line_of(const char *frames)
 {
-    g_autoptr(Recording) recording = fixture_recording("process 0 1 0 node python\n"
-                                                       "owner 1 0 context 0 -\n"
-                                                       "owner 2 0 managed 0 PyTorch\n"
-                                                       "at 1 0 0 0 0 0 1 300 2 2\n"
-                                                       "at 2 0 0 0 0 0 2 102\n"
-                                                       "at 3 0 0 0 0 0 2 50\n"
-                                                       "at 4 0 0 0 0 0 1 200 2 500\n");
-    g_assert_cmpint(recording_fullest(recording)->peak, ==, 2);
+    g_autoptr(GString) job = fixture_job(0);
+    g_auto(GStrv) each = g_strsplit(frames, ", ", -1);
+    int depth = 0;
+    for (; each[depth]; depth++)
+        g_string_append_printf(job, "frame %d %d %d %s\n", depth + 1, depth, depth + 1,
+                               each[depth]);
+    g_autoptr(Recording) recording = fixture_recording(job->str);
+    return stack_line(recording->processes->pdata[0], depth);
+}
+
+#define SITE "/opt/torch/.venv/lib/python3.12/site-packages/"
+
+static void test_lines(void)
+{
+    static const char *const cases[][2] = {
+        {"/a/train.py <module>, /a/train.py main, " SITE "accelerate/accelerator.py prepare, "
+         "/usr/lib/python3.12/contextlib.py inner, " SITE "torch/distributed/c10d.py split",
+         "accelerate/accelerator.py:3 in prepare, from train.py:2 in main"},
+        {"/a/train.py <module>, /a/util.py zeros", "util.py:2 in zeros, from train.py:1"},
+        {"train.py f, " SITE "torch/_dynamo/e.py g, /tmp/torchinductor_me/ab/cd.py call",
+         "train.py:1 in f"},
+        {"/a/b.py f, /usr/lib/python3/dist-packages/torchvision/r.py g",
+         "torchvision/r.py:2 in g, from b.py:1 in f"},
+        {"<frozen%20runpy> f, " SITE "vllm/a.py g, " SITE "vllm/b.py h", "vllm/b.py:3 in h"},
+        {SITE "torch/a.py f, " SITE "torch/b.py g", "torch/b.py:2 in g"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpstr(line_of(cases[i][0]), ==, cases[i][1]);
+}
+
+/* Each helper holds 10 from its second 1 to its end at 3, and its rank 100 from 0 to 9. */
+static void test_helpers_add_to_their_rank(void)
+{
+    g_autoptr(GRand) random = fixture_random();
+    for (int round = 0; round < 50; round++) {
+        g_autoptr(GString) job =
+            g_string_new("process 0 7 -1 node python 1\nowner 1 0 context 0 -\n"
+                         "at 0 0 0 0 0 500 1 100\nat 9000 50 0 0 0 500\n");
+        int helpers = g_rand_int_range(random, 1, 6);
+        int running[10] = {0};
+        int most = 0;
+        for (int i = 0; i < helpers; i++) {
+            int start = g_rand_int_range(random, 0, 6);
+            g_string_append_printf(job,
+                                   "process %d %d -1 node python 7\nowner 1 0 context 0 -\n"
+                                   "at 1000 0 0 0 0 1 1 10\nend 2999\n",
+                                   1000 * start, 8 + i);
+            running[start + 1]++;
+            running[start + 2]++;
+        }
+        for (int second = 0; second < 10; second++)
+            most = MAX(most, running[second]);
+        g_autoptr(Recording) recording = fixture_recording(job->str);
+        const Holder *rank = recording->holders->pdata[0];
+        g_assert_cmpuint(recording->holders->len, ==, 1);
+        g_assert_cmpint(rank->helpers, ==, helpers);
+        g_assert_cmpint(rank->headroom_bytes, ==, 100 + 10 * most);
+        g_assert_cmpint(holder_moment(rank, rank->peak)->host_bytes, ==, 500 + most);
+        g_assert_cmpint(with_managed_bytes(rank, rank->peak), ==, 100 + 10 * most);
+        g_assert_cmpint(holder_last(rank)->gpu_bytes, ==, 100);
+    }
+}
+
+static void test_a_teardown_of_format_1_is_no_peak(void)
+{
+    g_autoptr(GString) file = fixture_process_file(
+        "process 0 1 0 node python\n"
+        "comm 1 1 0 aa init 0 22809\nmember 1 0 1\nowner 1 0 nccl 1 -\nowner 2 0 unattributed 0 -\n"
+        "at 2 5 0 0 0 0 1 100\ndestroy 3 1\nat 4 5 0 0 0 0 1 60 2 90\nat 5 6 0 0 0 0 1 0 2 30\n");
+    file->str[strlen(RECORDING_HEADER)] = '1';
+    g_autoptr(Process) process = process_parse(file->str, file->len, "a.rec", NULL);
+    holder_find_peak(process->holders[0]);
+    g_assert_cmpint(holder_peak_bytes(process->holders[0]), ==, 100);
+    g_assert_cmpint(holder_last(process->holders[0])->gpu_bytes, ==, 30);
 }
 
 int main(int argc, char **argv)
@@ -142,6 +215,9 @@ int main(int argc, char **argv)
     g_test_add_func("/profile/figures-add-up", test_figures_add_up);
     g_test_add_func("/profile/bad-lines-are-damage", test_bad_lines_are_damage);
     g_test_add_func("/profile/a-communicator-has-one-peak", test_a_communicator_has_one_peak);
-    g_test_add_func("/profile/managed-memory-settles-a-tie", test_managed_memory_settles_a_tie);
+    g_test_add_func("/profile/lines", test_lines);
+    g_test_add_func("/profile/helpers-add-to-their-rank", test_helpers_add_to_their_rank);
+    g_test_add_func("/profile/a-teardown-of-format-1-is-no-peak",
+                    test_a_teardown_of_format_1_is_no_peak);
     return g_test_run();
 }

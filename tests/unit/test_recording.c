@@ -27,7 +27,7 @@ static void test_any_cut_or_damage(void)
         g_assert_cmpint(damaged->whole_lines, ==, lines);
         g_assert_true(damaged->is_damaged || damaged->is_cut);
         if (lines > lines_before_levels)
-            g_assert_cmpint(holder_peak_bytes(damaged->holders[0]), ==,
+            g_assert_cmpint(holder_last(damaged->holders[0])->gpu_bytes, ==,
                             (lines - lines_before_levels) * MIB);
         lines += lacks_only_line_end;
     }
@@ -42,7 +42,7 @@ static void test_unknown_record_is_skipped(void)
     g_autoptr(GString) file = fixture_process_file(job->str);
     g_autoptr(Process) process = process_parse(file->str, file->len, "p.rec", NULL);
     g_assert_false(process->is_damaged);
-    g_assert_cmpint(holder_peak_bytes(process->holders[0]), ==, 20 * MIB);
+    g_assert_cmpint(holder_last(process->holders[0])->gpu_bytes, ==, 20 * MIB);
 
     g_string_append(job, "process 0 1 1 node python\n");
     g_autoptr(GString) twice = fixture_process_file(job->str);

@@ -19,12 +19,29 @@ static void write_results(const Results *results, GString *out)
         g_string_append_printf(out, "\n%s is from a sweep that did not finish.\n", results->source);
 }
 
-static ExitCode show_tables(const Saved *saved, GError **error)
+typedef struct {
+    unsigned ignored; /* as growth_verdict() takes it */
+    gboolean has_stacks;
+} Asked;
+
+static bool parse_ignored(char **lists, Asked *asked, GError **error)
+{
+    g_auto(GStrv) words = split_lists((const char *const *)lists, error);
+    int owner = 0;
+    for (char **word = words; word && *word && parse_choice(*word, owner_words, &owner, error);
+         word++)
+        asked->ignored |= 1U << owner;
+    g_prefix_error(error, "--ignore: ");
+    return !*error;
+}
+
+static ExitCode show_tables(const Saved *saved, Asked asked, GError **error)
 {
     ExitCode code = EXIT_DONE;
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < saved->recordings->len; i++) {
-        g_auto(Overview) overview = overview_of(saved->recordings->pdata[i]);
+        g_auto(Overview) overview = overview_of(saved->recordings->pdata[i], asked.ignored);
+        overview.has_stacks = asked.has_stacks;
         overview_write_text(&overview, g_string_append_c(text, '\n'));
         if (code != EXIT_REGRESSION && overview_exit_code(&overview) != EXIT_DONE)
             code = overview_exit_code(&overview);
@@ -37,13 +54,13 @@ static ExitCode show_tables(const Saved *saved, GError **error)
     return code;
 }
 
-static ExitCode show_as(int format, const Recording *recording, GError **error)
+static ExitCode show_as(int format, const Recording *recording, Asked asked, GError **error)
 {
     if (format == FORMAT_WORKLOAD) {
         g_autofree char *text = replay_write(recording, error);
         return text && print_text(text, error) ? EXIT_DONE : EXIT_BAD_INPUT;
     }
-    g_auto(Overview) overview = overview_of(recording);
+    g_auto(Overview) overview = overview_of(recording, asked.ignored);
     g_autoptr(GString) text = g_string_new(NULL);
     if (format == FORMAT_JSON)
         overview_write_json(&overview, text);
@@ -59,9 +76,15 @@ ExitCode command_show(GStrv *args, GError **error)
 {
     static const char *const formats[] = {"text", "json", "trace", "folded", "workload", NULL};
     g_autofree char *typed = NULL;
+    g_auto(GStrv) ignored = NULL;
+    Asked asked = {0};
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &typed,
          "How to write a recording: text (default), json, trace, folded or workload", "FORMAT"},
+        {"stacks", 0, 0, G_OPTION_ARG_NONE, &asked.has_stacks,
+         "Print the whole Python stack of each line", NULL},
+        {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ignored,
+         "Leave these owners out of the verdict, such as host or tensors", "OWNER,..."},
         {0},
     };
     CommandUsage usage = {
@@ -81,8 +104,8 @@ ExitCode command_show(GStrv *args, GError **error)
         error_set(error, EXIT_BAD_INPUT, "give at least one file; see --help");
     else if (format != FORMAT_TEXT && ((*args)[2] || !is_recording((*args)[1])))
         error_set(error, EXIT_BAD_INPUT, "--format %s is for one recording's folder", typed);
-    if (*error || !saved_read(*args + 1, &saved, error))
+    if (*error || !parse_ignored(ignored, &asked, error) || !saved_read(*args + 1, &saved, error))
         return EXIT_BAD_INPUT;
-    return format == FORMAT_TEXT ? show_tables(&saved, error)
-                                 : show_as(format, saved.recordings->pdata[0], error);
+    return format == FORMAT_TEXT ? show_tables(&saved, asked, error)
+                                 : show_as(format, saved.recordings->pdata[0], asked, error);
 }

@@ -212,6 +212,7 @@ void recording_join_comms(Recording *recording)
     recording_mend_keys(recording);
     for (guint i = 0; i < recording->processes->len; i++)
         join_process(recording, by_key, recording->processes->pdata[i]);
+    recording_merge_helpers(recording);
     number_ranks(recording);
     g_ptr_array_sort(recording->holders, compare_holders);
     for (guint i = 0; i < recording->comms->len; i++) {

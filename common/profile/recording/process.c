@@ -19,6 +19,7 @@ static Process *process_new(const char *path)
                          .libraries = numbered_from_one(sizeof(LoadedLibrary)),
                          .sites = numbered_from_one(sizeof(CallSite)),
                          .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
+                         .python_frames = numbered_from_one(sizeof(PythonFrame)),
                          .accounts = numbered_from_one(sizeof(Account)),
                          .members = numbered_from_one(sizeof(Member)),
                          .calls = numbered_from_one(sizeof(RecordedCall)),
@@ -45,9 +46,10 @@ void process_free(Process *process)
         g_array_unref(process->holders[gpu]->marks);
         g_free(process->holders[gpu]);
     }
-    GArray *const arrays[] = {process->libraries, process->sites,   process->frames,
-                              process->accounts,  process->members, process->calls,
-                              process->graphs,    process->entries, process->events};
+    GArray *const arrays[] = {process->libraries,    process->sites,   process->frames,
+                              process->accounts,     process->members, process->calls,
+                              process->graphs,       process->entries, process->events,
+                              process->python_frames};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_tree_unref(process->settings);
@@ -58,20 +60,19 @@ void process_free(Process *process)
     g_free(process);
 }
 
-static bool check_header(const char *line, const char *path, GError **error)
+static bool check_header(const char *line, const char *path, guint64 *version, GError **error)
 {
     line += g_str_has_prefix(line, UTF8_BYTE_ORDER_MARK) ? strlen(UTF8_BYTE_ORDER_MARK) : 0;
-    guint64 version = 0;
     if (!g_str_has_prefix(line, RECORDING_HEADER) ||
-        !g_ascii_string_to_unsigned(line + strlen(RECORDING_HEADER), 10, 1, G_MAXINT, &version,
+        !g_ascii_string_to_unsigned(line + strlen(RECORDING_HEADER), 10, 1, G_MAXINT, version,
                                     NULL))
         return fail(error, EXIT_BAD_INPUT,
                     "%s:1: a recording starts with '" RECORDING_HEADER
                     "%d'; this is another kind of file, or it is packed, or was saved as UTF-16",
                     path, RECORDING_VERSION);
-    return version <= RECORDING_VERSION ||
+    return *version <= RECORDING_VERSION ||
            fail(error, EXIT_BAD_INPUT, "%s:1: recording format %d needs a newer ncclmem", path,
-                (int)version);
+                (int)*version);
 }
 
 static bool is_whole(const GString *line)
@@ -100,11 +101,13 @@ Process *process_parse(const char *bytes, size_t length, const char *path, GErro
 {
     const char *end = bytes + length;
     g_autoptr(GString) line = g_string_new(NULL);
+    guint64 version = 0;
     bool has_header = take_line(&bytes, end, line);
     if ((has_header || !g_str_has_prefix(RECORDING_HEADER, line->str)) &&
-        !check_header(line->str, path, error))
+        !check_header(line->str, path, &version, error))
         return NULL;
     Process *process = process_new(path);
+    process->format = (int)version;
     process->whole_lines = has_header;
     process->has_stopped = g_str_has_suffix(path, RECORDING_STOPPED_SUFFIX);
     while (!process->is_damaged && bytes < end) {

@@ -28,9 +28,16 @@ typedef struct {
     guint first, depth;  /* among the process's frames, innermost first */
 } CallSite;
 
+/* It stands for the stack that ends in it, too. */
+typedef struct {
+    const char *file, *function;
+    int line, depth;
+    int caller; /* a number of the process's, or 0 */
+} PythonFrame;
+
 /* What one owner holds on one GPU, from one call site. */
 typedef struct {
-    int gpu, comm, site; /* the last two are numbers of the process's, or 0 */
+    int gpu, comm, site, stack; /* the last three are numbers of the process's, or 0 */
     Owner owner;
     const char *name; /* a library's, or "" */
     int64_t bytes;    /* at the end */
@@ -50,7 +57,7 @@ typedef struct {
 
 typedef struct {
     int64_t time_us; /* since the process started */
-    int64_t work;    /* how often it had launched a kernel again, alone or in a graph */
+    int64_t work;    /* mostly launches of kernels, alone or in a graph */
     int64_t gpu_bytes, free_bytes, pinned_bytes, host_bytes;
     guint charges; /* how many of its holder's have been made by then */
 } Moment;
@@ -59,7 +66,7 @@ typedef struct {
 typedef struct {
     int64_t count; /* of them all; the rest is about the last */
     guint moment;
-    int account;
+    int account, stack;
     int64_t bytes; /* 0 if the call names none */
 } Shortage;
 
@@ -72,11 +79,11 @@ typedef struct {
     int64_t total_bytes;
     bool has_nvml; /* without, only what a call allocates is known */
     bool has_comms;
-    GArray *moments; /* of Moment. The first is all zeros. */
-    GArray *charges; /* of Charge */
-    GArray *marks;   /* of Mark */
-    guint peak;      /* the first moment at which it held most; of equals, most managed memory */
-    int64_t allocator_bytes, managed_bytes, peak_managed_bytes;
+    GArray *moments;        /* of Moment. The first is all zeros. */
+    GArray *charges;        /* of Charge */
+    GArray *marks;          /* of Mark */
+    int helpers;            /* how many other processes count towards it */
+    guint peak;             /* the first moment at which it held most */
     int64_t headroom_bytes; /* the most that it held outside the framework's allocator */
     Shortage shortage;
 } Holder;
@@ -95,7 +102,9 @@ typedef struct {
     int version;            /* NCCL's code for it, or 0 */
     const char *config;     /* as words_format() writes */
     int rank, ranks;        /* `ranks` is 0 if the job never used it */
-    bool has_failed, has_ended;
+    int stack;
+    bool is_used, has_failed, has_ended;
+    int64_t end_us;
     int64_t bytes, most_bytes; /* on the GPU: at the end, and at any time */
     Communicator *whole;       /* NULL if it failed, or the job never used it */
 } Member;
@@ -145,10 +154,11 @@ struct Process {
     const char *host, *program;
     int64_t start_us; /* by the host's clock */
     int64_t length_us;
-    int pid, launcher_rank;
-    Holder *holders[MAX_VISIBLE_GPUS]; /* by its number for the GPU, or NULL */
+    int format;
+    int pid, parent_pid, launcher_rank; /* the parent is 0 where it is not known */
+    Holder *holders[MAX_VISIBLE_GPUS];  /* by its number for the GPU, or NULL */
     GArray *libraries, *sites, *accounts, *members, *calls;
-    GArray *frames;
+    GArray *frames, *python_frames;
     GArray *graphs;  /* of int: the call that each captured */
     GArray *entries; /* of uint16_t: calls */
     GArray *events;
@@ -156,6 +166,7 @@ struct Process {
     Words *changed;  /* those that differed at a later one */
     Words *gaps;     /* such as "unwrapped NAME" and "limit NAME" */
     int whole_lines;
+    bool is_tearing_down;    /* it has ended a communicator, and done no work since */
     bool is_cut, is_damaged; /* after those */
     bool has_ended, is_running;
     bool has_stopped; /* its recorder gave up, and it went on */
@@ -225,6 +236,9 @@ bool process_read_record(Process *process, char *line);
 
 extern const char *const owner_titles[OWNERS];
 
+/* Sets its peak and its headroom. */
+void holder_find_peak(Holder *holder);
+
 /* Turns what each owner held at the moment before `at` into what it held at `at`. */
 void holder_advance(const Holder *holder, guint at, int64_t bytes[OWNERS]);
 
@@ -238,7 +252,8 @@ typedef struct {
     int64_t bytes;
 } Share;
 
-/* Of Share: those that are not 0, by owner and then by name. */
+/* Of Share, with pinned and other host memory each as one: those that are not 0, by owner and then
+ * by name. */
 GArray *holder_shares(const Holder *holder, guint at);
 
 /* "PyTorch's allocator", "cuBLAS" or "CUDA graphs". */

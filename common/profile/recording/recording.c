@@ -240,6 +240,8 @@ static Recording *attempt_new(const char *path, GPtrArray *processes)
     }
     recording_join_comms(recording);
     recording_find_families(recording);
+    for (guint i = 0; i < recording->holders->len; i++)
+        holder_find_peak(recording->holders->pdata[i]);
     return recording->holders->len ? g_steal_pointer(&recording) : NULL;
 }
 

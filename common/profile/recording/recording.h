@@ -77,6 +77,9 @@ guint attempt_length(const GPtrArray *processes, guint first);
 /* keys.c. Afterwards all members of a communicator have one key, and no others have it. */
 void recording_mend_keys(const Recording *recording);
 
+/* helpers.c. Takes the helpers out of the holders, and adds their memory to their ranks'. */
+void recording_merge_helpers(Recording *recording);
+
 /* communicators.c. It also gives each holder its rank, and sorts them. */
 void recording_join_comms(Recording *recording);
 void communicator_free(Communicator *comm);

@@ -109,6 +109,7 @@ static void read_process(Record *record)
     process->launcher_rank = rank < 0 || rank > G_MAXINT / 2 ? -1 : rank;
     const char *host = take_text(record);
     process->program = take_text(record);
+    process->parent_pid = *record->rest ? take_int(record, 0, G_MAXINT) : 0;
     process->host = is_done(record) ? host : NULL;
 }
 
@@ -157,6 +158,26 @@ static void read_site(Record *record)
         g_array_append_val(process->sites, site);
 }
 
+static void read_frame(Record *record)
+{
+    GArray *frames = record->process->python_frames;
+    take_next(record, frames, RECORDING_MAX_PYTHON_FRAMES);
+    PythonFrame frame = {.caller = take_known(record, frames, 0), .depth = 1};
+    frame.depth += g_array_index(frames, PythonFrame, frame.caller).depth;
+    frame.line = take_int(record, 1, G_MAXINT);
+    frame.file = take_text(record);
+    frame.function = take_text(record);
+    record->is_valid &= frame.depth <= RECORDING_MAX_PYTHON_DEPTH;
+    if (is_done(record))
+        g_array_append_val(frames, frame);
+}
+
+/* Where a record may end in one. */
+static int take_stack(Record *record)
+{
+    return *record->rest ? take_known(record, record->process->python_frames, 0) : 0;
+}
+
 static void read_owner(Record *record)
 {
     Process *process = record->process;
@@ -166,7 +187,7 @@ static void read_owner(Record *record)
     account.comm = take_known(record, process->members, 0);
     account.name = take_text(record);
     account.site = *record->rest ? take_known(record, process->sites, 0) : 0;
-    record->is_valid &= account.owner < OWNER_HOST;
+    account.stack = take_stack(record);
     if (!is_done(record))
         return;
     holder_on(process, account.gpu);
@@ -182,19 +203,20 @@ typedef struct {
 static void add_charge(Holder *holder, Balance balance, Moment *moment)
 {
     Account *account = process_account(holder->process, balance.account);
+    /* Format 1 has readings from the moment in which a communicator's peers have freed their
+     * buffers. */
+    if (account->owner == OWNER_UNATTRIBUTED && holder->process->format == 1 &&
+        holder->process->is_tearing_down)
+        balance.bytes = MIN(balance.bytes, account->bytes);
     Charge charge = {balance.account, balance.count - account->count,
                      balance.bytes - account->bytes};
     g_array_append_val(holder->charges, charge);
     account->bytes = balance.bytes;
     account->count = balance.count;
-    if (account->owner == OWNER_MANAGED)
-        holder->managed_bytes += charge.added_bytes;
     if (!owner_is_on_gpu(account->owner))
         return;
     moment->gpu_bytes += charge.added_bytes;
     process_member(holder->process, account->comm)->bytes += charge.added_bytes;
-    if (account->owner == OWNER_ALLOCATOR)
-        holder->allocator_bytes += charge.added_bytes;
 }
 
 static void add_moment(Holder *holder, Moment moment, const Balance *balances, guint count)
@@ -212,15 +234,6 @@ static void add_moment(Holder *holder, Moment moment, const Balance *balances, g
             process_member(process, process_account(process, balances[i].account)->comm);
         member->most_bytes = MAX(member->most_bytes, member->bytes);
     }
-    bool has_more_managed = moment.gpu_bytes == holder_peak_bytes(holder) &&
-                            holder->managed_bytes > holder->peak_managed_bytes;
-    /* With no memory on the GPU at all, the host's figures are still worth showing. */
-    if (!holder->peak || moment.gpu_bytes > holder_peak_bytes(holder) || has_more_managed) {
-        holder->peak = holder->moments->len;
-        holder->peak_managed_bytes = holder->managed_bytes;
-    }
-    holder->headroom_bytes =
-        MAX(holder->headroom_bytes, moment.gpu_bytes - holder->allocator_bytes);
     g_array_append_val(holder->moments, moment);
 }
 
@@ -252,8 +265,11 @@ static void read_levels(Record *record)
         balances[count] = take_balance(record);
         record->is_valid &= process_account(process, balances[count].account)->gpu == gpu;
     }
-    if (is_done(record))
-        add_moment(holder_on(process, gpu), moment, balances, count);
+    if (!is_done(record))
+        return;
+    Holder *holder = holder_on(process, gpu);
+    process->is_tearing_down &= moment.work <= holder_last(holder)->work;
+    add_moment(holder, moment, balances, count);
 }
 
 static void read_mark(Record *record)
@@ -271,6 +287,7 @@ static void read_shortage(Record *record)
     shortage.bytes = take_number(record, G_MININT64, G_MAXINT64);
     shortage.bytes = shortage.bytes < 0 ? G_MAXINT64 : shortage.bytes;
     shortage.count = take_int(record, 1, G_MAXINT);
+    shortage.stack = take_stack(record);
     if (!is_done(record))
         return;
     Holder *holder =
@@ -339,6 +356,15 @@ static void read_member(Record *record)
     member->has_failed |= rank < 0 || rank >= ranks;
 }
 
+static void read_maker(Record *record)
+{
+    Member *member =
+        process_member(record->process, take_known(record, record->process->members, 1));
+    int stack = take_stack(record);
+    if (is_done(record))
+        member->stack = stack;
+}
+
 static void read_newcomers(Record *record)
 {
     Member *member =
@@ -364,8 +390,11 @@ static void read_event(Record *record)
         take_known(record, event.kind < EVENT_GRAPH ? process->members : process->graphs, 1);
     if (!is_done(record))
         return;
-    if (event.kind == EVENT_DESTROY || event.kind == EVENT_ABORT)
+    if (event.kind == EVENT_DESTROY || event.kind == EVENT_ABORT) {
         process_member(process, event.number)->has_ended = true;
+        process_member(process, event.number)->end_us = event.time_us;
+        process->is_tearing_down = true;
+    }
     g_array_append_val(process->events, event);
 }
 
@@ -384,8 +413,10 @@ static void read_call(Record *record)
     call.type = take_int(record, G_MININT, G_MAXINT);
     call.reduction = take_int(record, G_MININT, G_MAXINT);
     call.peer = take_int(record, G_MININT, G_MAXINT);
-    if (is_done(record))
-        g_array_append_val(process->calls, call);
+    if (!is_done(record))
+        return;
+    process_member(process, call.comm)->is_used = true;
+    g_array_append_val(process->calls, call);
 }
 
 /* A group holds calls, and a capture groups and kernels too. */
@@ -434,8 +465,8 @@ static void read_graph(Record *record)
     g_array_append_val(process->events, event);
 }
 
-static const char *const gap_words[] = {"unwrapped", "unseen", "limit",
-                                        "bypassed",  "reset",  "configured"};
+static const char *const gap_words[] = {"unwrapped", "unseen",     "limit", "bypassed",
+                                        "reset",     "configured", "python"};
 
 static void read_gap(Record *record)
 {
@@ -463,6 +494,7 @@ bool process_read_record(Process *process, char *line)
         {"gpu", read_gpu, 0},
         {"library", read_library, 0},
         {"site", read_site, 0},
+        {"frame", read_frame, 0},
         {"owner", read_owner, 0},
         {"mark", read_mark, 0},
         {"oom", read_shortage, 0},
@@ -470,6 +502,7 @@ bool process_read_record(Process *process, char *line)
         {"settings_after_init", read_settings, AFTER_FIRST_INIT},
         {"comm", read_comm, 0},
         {"member", read_member, 0},
+        {"made_at", read_maker, 0},
         {"newcomers", read_newcomers, 0},
         {"failed", read_failure, 0},
         {"destroy", read_event, EVENT_DESTROY},
@@ -488,6 +521,7 @@ bool process_read_record(Process *process, char *line)
         {"bypassed", read_gap, 3},
         {"reset", read_gap, 4},
         {"configured", read_gap, 5},
+        {"python", read_gap, 6},
         {"end", read_end, 0},
     };
     Record record = {.process = process, .is_valid = true};

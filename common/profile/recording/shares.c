@@ -13,9 +13,21 @@ void holder_advance(const Holder *holder, guint at, int64_t bytes[OWNERS])
         const Charge *charge = &g_array_index(holder->charges, Charge, i);
         bytes[process_account(holder->process, charge->account)->owner] += charge->added_bytes;
     }
-    /* These are read as a whole. The pinned accounts are a part of the first. */
+    /* These are read as a whole. Their accounts are parts of them. */
     bytes[OWNER_PINNED] = moment->pinned_bytes;
     bytes[OWNER_HOST] = moment->host_bytes;
+}
+
+void holder_find_peak(Holder *holder)
+{
+    int64_t bytes[OWNERS] = {0};
+    for (guint at = 1; at < holder->moments->len; at++) {
+        int64_t gpu_bytes = holder_moment(holder, at)->gpu_bytes;
+        holder_advance(holder, at, bytes);
+        if (!holder->peak || gpu_bytes > holder_peak_bytes(holder))
+            holder->peak = at;
+        holder->headroom_bytes = MAX(holder->headroom_bytes, gpu_bytes - bytes[OWNER_ALLOCATOR]);
+    }
 }
 
 static int compare_accounts(gconstpointer first, gconstpointer second)
@@ -63,7 +75,7 @@ GArray *holder_shares(const Holder *holder, guint at)
         const Charge *charge = &g_array_index(held, Charge, i);
         const Account *account = process_account(holder->process, charge->account);
         Share part = {account->owner, account->name, charge->added_bytes};
-        if (account->owner != OWNER_PINNED)
+        if (account->owner < OWNER_PINNED)
             g_array_append_val(parts, part);
     }
     return shares_merge(parts);
@@ -75,6 +87,8 @@ char *share_title(Share share)
         return g_strdup(owner_titles[share.owner]);
     if (share.owner == OWNER_ALLOCATOR)
         return g_strdup_printf("%s's allocator", share.name);
+    if (share.owner >= OWNER_PINNED)
+        return g_strdup_printf("%s: %s", share.owner == OWNER_HOST ? "host" : "pinned", share.name);
     return share.owner == OWNER_MANAGED ? g_strdup_printf("managed memory of %s", share.name)
                                         : g_strdup(share.name);
 }

@@ -2,6 +2,7 @@
 #include "profile/show/overview.h"
 
 #include "profile/frames.h"
+#include "profile/lines.h"
 #include "profile/sources.h"
 
 #include <inttypes.h>
@@ -27,6 +28,44 @@ static void add_site(GString *stack, const Process *process, const CallSite *sit
         add_frame(stack, site->call);
 }
 
+static void write_account(const Process *process, Charge charge, GString *out)
+{
+    const Account *account = process_account(process, charge.account);
+    bool is_tensor = account->owner == OWNER_TENSORS;
+    g_autoptr(GString) stack = g_string_new(is_tensor ? TENSORS_ALLOCATOR "'s allocator" : "");
+    g_autofree char *owner = share_title((Share){account->owner, account->name, 0});
+    g_autoptr(GPtrArray) frames = stack_frames(process, account->stack);
+    add_frame(stack, owner);
+    if (account->site && !is_tensor)
+        add_frame(stack, cause_titles[charge_source(process, charge).cause]);
+    for (guint i = 0; i < frames->len; i++)
+        add_frame(stack, frames->pdata[i]);
+    add_site(stack, process, process_site(process, account->site));
+    g_string_append_printf(out, "%s %" PRId64 "\n", stack->str, charge.added_bytes);
+}
+
+/* In place of the allocator's segments: the tensors at their own peak, and the rest as cache. */
+static bool write_tensors(const Overview *overview, GString *out)
+{
+    const Track *tensors = tracks_find(overview->tracks, OWNER_TENSORS, "");
+    if (!tensors)
+        return false;
+    const Process *process = overview->fullest->process;
+    g_autoptr(GArray) held = holder_charges_between(overview->fullest, 0, tensors->peak);
+    for (guint i = 0; i < held->len; i++) {
+        Charge charge = g_array_index(held, Charge, i);
+        if (process_account(process, charge.account)->owner == OWNER_TENSORS && charge.added_bytes)
+            write_account(process, charge, out);
+    }
+    int64_t cache_bytes =
+        shares_bytes(overview->shares, (Share){OWNER_ALLOCATOR, TENSORS_ALLOCATOR, 0}) -
+        tensors->owner.bytes;
+    if (cache_bytes > 0)
+        g_string_append_printf(out, TENSORS_ALLOCATOR "'s allocator;cache %" PRId64 "\n",
+                               cache_bytes);
+    return true;
+}
+
 void overview_write_folded(const Overview *overview, GString *out)
 {
     const Holder *holder = overview->fullest;
@@ -43,17 +82,12 @@ void overview_write_folded(const Overview *overview, GString *out)
         if (has_loss[owner] && bytes > 0)
             g_string_append_printf(out, "%s %" PRId64 "\n", owner_titles[owner], bytes);
     }
+    bool has_tensors = write_tensors(overview, out);
     for (guint i = 0; i < held->len; i++) {
         Charge charge = g_array_index(held, Charge, i);
         const Account *account = process_account(process, charge.account);
-        if (!owner_is_on_gpu(account->owner) || has_loss[account->owner] || !charge.added_bytes)
-            continue;
-        g_autoptr(GString) stack = g_string_new(NULL);
-        g_autofree char *owner = share_title((Share){account->owner, account->name, 0});
-        add_frame(stack, owner);
-        if (account->site)
-            add_frame(stack, cause_titles[charge_source(process, charge).cause]);
-        add_site(stack, process, process_site(process, account->site));
-        g_string_append_printf(out, "%s %" PRId64 "\n", stack->str, charge.added_bytes);
+        if (owner_is_on_gpu(account->owner) && !has_loss[account->owner] && charge.added_bytes &&
+            !(has_tensors && owner_holds_tensors(account->owner, account->name)))
+            write_account(process, charge, out);
     }
 }

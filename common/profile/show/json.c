@@ -1,12 +1,15 @@
 /* A recording for programs, and for Perfetto. docs/recordings.md lists the fields. */
 #include "profile/show/overview.h"
 
+#include "profile/lines.h"
+#include "profile/show/findings.h"
 #include "profile/sources.h"
 
 #include <jansson.h>
 #include <math.h>
 
 #define JSON_VERSION 1
+#define MOST_LINES 50
 
 static int append(const char *bytes, size_t length, void *out)
 {
@@ -26,42 +29,96 @@ static double in_seconds(int64_t time_us)
     return (double)time_us / G_USEC_PER_SEC;
 }
 
-static json_t *moment_of(const Holder *holder, guint at)
+static json_t *share_of(Share share)
 {
-    g_autoptr(GArray) shares = holder_shares(holder, at);
+    return json_pack("{ss ss sI}", "owner", owner_words[share.owner], "name", share.name, "bytes",
+                     (json_int_t)share.bytes);
+}
+
+/* Takes the shares. */
+static json_t *shares_of(GArray *shares, bool with_tensors)
+{
     json_t *owners = json_array();
     for (guint i = 0; i < shares->len; i++) {
-        const Share *share = &g_array_index(shares, Share, i);
-        json_array_append_new(owners,
-                              json_pack("{ss ss sI}", "owner", owner_words[share->owner], "name",
-                                        share->name, "bytes", (json_int_t)share->bytes));
+        if (with_tensors || g_array_index(shares, Share, i).owner != OWNER_TENSORS)
+            json_array_append_new(owners, share_of(g_array_index(shares, Share, i)));
     }
+    g_array_unref(shares);
+    return owners;
+}
+
+/* Takes the texts. */
+static json_t *texts_of(GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(list, json_string(texts->pdata[i]));
+    g_ptr_array_unref(texts);
+    return list;
+}
+
+/* Takes both, and returns the first with the fields of the second. */
+static json_t *joined(json_t *first, json_t *second)
+{
+    json_object_update(first, second);
+    json_decref(second);
+    return first;
+}
+
+static json_t *line_of(const Process *process, int stack)
+{
+    return json_pack("{ss? so}", "line", stack_line(process, stack), "stack",
+                     texts_of(stack_frames(process, stack)));
+}
+
+static json_t *lines_of(const GPtrArray *tracks, const Holder *holder, guint moment)
+{
+    g_autoptr(GArray) lines = tracks_lines(tracks, holder, moment);
+    json_t *list = json_array();
+    for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
+        const HeldLine *line = &g_array_index(lines, HeldLine, i);
+        json_t *held = json_pack("{sI sI}", "bytes", (json_int_t)line->held.bytes, "count",
+                                 (json_int_t)line->held.count);
+        json_array_append_new(list, joined(joined(share_of(line->track->owner), held),
+                                           line_of(holder->process, line->track->stack)));
+    }
+    return list;
+}
+
+/* Tensors are known only at their own peak, at a failure and at the end. */
+static json_t *moment_of(const Holder *holder, guint at, bool with_tensors)
+{
     const Moment *moment = holder_moment(holder, at);
     return json_pack("{sf sI sI so}", "time_s", in_seconds(moment->time_us), "gpu_bytes",
                      (json_int_t)moment->gpu_bytes, "free_bytes", (json_int_t)moment->free_bytes,
-                     "owners", owners);
+                     "owners", shares_of(holder_shares(holder, at), with_tensors));
 }
 
-static json_t *shortage_of(const Holder *holder)
+static json_t *shortage_of(const Holder *holder, const GPtrArray *tracks)
 {
     const Shortage *shortage = &holder->shortage;
+    if (!shortage->count)
+        return json_null();
     const Account *account = process_account(holder->process, shortage->account);
-    return shortage->count
-               ? json_pack("{ss ss sI sI so}", "owner", owner_words[account->owner], "name",
-                           account->name, "bytes", (json_int_t)shortage->bytes, "failures",
-                           (json_int_t)shortage->count, "at", moment_of(holder, shortage->moment))
-               : json_null();
+    json_t *asked = joined(share_of((Share){account->owner, account->name, shortage->bytes}),
+                           line_of(holder->process, shortage->stack));
+    return joined(asked, json_pack("{sI so so}", "failures", (json_int_t)shortage->count, "at",
+                                   moment_of(holder, shortage->moment, true), "lines",
+                                   lines_of(tracks, holder, shortage->moment)));
 }
 
 static json_t *rank_of(const Holder *holder)
 {
     const Process *process = holder->process;
-    return json_pack("{si ss si ss sI sI so so so}", "rank", holder->rank, "host", process->host,
-                     "pid", process->pid, "gpu", holder->uuid, "gpu_total_bytes",
+    g_autoptr(GPtrArray) tracks = holder_tracks(holder);
+    return json_pack("{si ss si ss sI sI so so so si so}", "rank", holder->rank, "host",
+                     process->host, "pid", process->pid, "gpu", holder->uuid, "gpu_total_bytes",
                      (json_int_t)holder->total_bytes, "headroom_bytes",
-                     (json_int_t)holder->headroom_bytes, "peak", moment_of(holder, holder->peak),
-                     "last", moment_of(holder, holder->moments->len - 1), "out_of_memory",
-                     shortage_of(holder));
+                     (json_int_t)holder->headroom_bytes, "peak",
+                     moment_of(holder, holder->peak, false), "last",
+                     moment_of(holder, holder->moments->len - 1, process->has_ended),
+                     "out_of_memory", shortage_of(holder, tracks), "helpers", holder->helpers,
+                     "own_peaks", shares_of(tracks_own_peaks(tracks), true));
 }
 
 static json_t *comm_of(const Communicator *comm)
@@ -73,17 +130,28 @@ static json_t *comm_of(const Communicator *comm)
                                                  (json_int_t)member->most_bytes));
     }
     const Family *parent = comm->family->parent;
-    return json_pack("{ss ss? si so}", "name", comm->family->name, "from",
-                     parent ? parent->name : NULL, "size", comm->first->ranks, "members", members);
+    return json_pack("{ss ss? si so ss?}", "name", comm->family->name, "from",
+                     parent ? parent->name : NULL, "size", comm->first->ranks, "members", members,
+                     "line", stack_line(comm->first->holder->process, comm->first->stack));
 }
 
-static json_t *growth_of(const Growth *growth)
+static json_t *growths_of(const GArray *growths)
 {
-    return json_pack(
-        "{si ss ss sI sf so}", "rank", growth->holder->rank, "owner", owner_words[growth->owner],
-        "name", growth->account ? growth->account->name : "", "bytes",
-        (json_int_t)growth->risen_bytes, "bytes_per_s", growth->bytes_per_s, "seconds_left",
-        isnan(growth->seconds_left) ? json_null() : json_real(growth->seconds_left));
+    json_t *list = json_array();
+    for (guint i = 0; i < growths->len; i++) {
+        const Growth *growth = &g_array_index(growths, Growth, i);
+        json_t *figures =
+            json_pack("{si ss ss sI sI sI sI sb sf so}", "rank", growth->holder->rank, "owner",
+                      owner_words[growth->owner.owner], "name", growth->owner.name, "bytes",
+                      (json_int_t)growth->risen_bytes, "held_bytes",
+                      (json_int_t)growth->owner.bytes, "count", (json_int_t)growth->count,
+                      "each_bytes", (json_int_t)growth->each_bytes, "are_communicators",
+                      growth->are_comms, "bytes_per_s", growth->bytes_per_s, "seconds_left",
+                      isnan(growth->seconds_left) ? json_null() : json_real(growth->seconds_left));
+        json_array_append_new(list,
+                              joined(figures, line_of(growth->holder->process, growth->stack)));
+    }
+    return list;
 }
 
 static json_t *profile_of(const Holder *holder)
@@ -109,29 +177,26 @@ static json_t *profile_of(const Holder *holder)
 void overview_write_json(const Overview *overview, GString *out)
 {
     const Recording *recording = overview->recording;
-    g_autoptr(GPtrArray) lines = overview_notes(overview);
-    const Growth *late = &overview->verdict.late_rise;
+    GArray *const *found = overview->verdict.found;
     json_t *ranks = json_array();
     json_t *comms = json_array();
-    json_t *growths = json_array();
-    json_t *notes = json_array();
+    json_t *rises = growths_of(found[GROWTH_ROSE]);
     for (guint i = 0; i < recording->holders->len; i++)
         json_array_append_new(ranks, rank_of(recording->holders->pdata[i]));
     for (guint i = 0; i < recording->comms->len; i++)
         json_array_append_new(comms, comm_of(recording->comms->pdata[i]));
-    for (guint i = 0; i < overview->verdict.growths->len; i++)
-        json_array_append_new(growths,
-                              growth_of(&g_array_index(overview->verdict.growths, Growth, i)));
-    for (guint i = 0; i < lines->len; i++)
-        json_array_append_new(notes, json_string(lines->pdata[i]));
-    dump(json_pack("{si sb ss? sI so so? si ss? so so so so}", "version", JSON_VERSION, "running",
-                   recording_is_running(recording), "machine", recording->machine, "headroom_bytes",
-                   (json_int_t)overview->most_outside->headroom_bytes, "growth", growths,
-                   "late_rise", late->holder ? growth_of(late) : NULL, "unjudged_ranks",
-                   (int)overview->verdict.unjudged, "cannot_tell", overview->lack, "notes", notes,
-                   "ranks", ranks, "communicators", comms, "profile",
-                   profile_of(overview->fullest)),
-         JSON_INDENT(2), out);
+    json_t *verdict = json_pack(
+        "{si ss so so sO? so si ss?}", "version", JSON_VERSION, "verdict", overview_word(overview),
+        "growth", growths_of(found[GROWTH_GOES_ON]), "cache", growths_of(found[GROWTH_OF_CACHE]),
+        "late_rise", json_array_get(rises, 0), "rises", rises, "unjudged_ranks",
+        (int)overview->verdict.unjudged, "cannot_tell", overview->lack);
+    json_t *figures = json_pack(
+        "{sb ss? sI so so so so so}", "running", recording_is_running(recording), "machine",
+        recording->machine, "headroom_bytes", (json_int_t)overview->most_outside->headroom_bytes,
+        "notes", texts_of(overview_notes(overview)), "ranks", ranks, "communicators", comms,
+        "profile", profile_of(overview->fullest), "lines",
+        lines_of(overview->tracks, overview->fullest, AT_PEAKS));
+    dump(joined(verdict, figures), JSON_INDENT(2), out);
     g_string_append_c(out, '\n');
 }
 
@@ -177,7 +242,20 @@ void overview_write_trace(const Overview *overview, GString *out)
         if (holder->shortage.count)
             write_event(holder, "i", "out of memory",
                         start_us + holder_moment(holder, holder->shortage.moment)->time_us,
-                        json_pack("{sf}", "MiB", in_mib(holder->shortage.bytes)), out);
+                        joined(json_pack("{sf}", "MiB", in_mib(holder->shortage.bytes)),
+                               line_of(holder->process, holder->shortage.stack)),
+                        out);
+    }
+    for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++) {
+        for (guint i = 0; i < overview->verdict.found[kind]->len; i++) {
+            const Growth *growth = &g_array_index(overview->verdict.found[kind], Growth, i);
+            const Process *process = growth->holder->process;
+            g_autofree char *name = growth_describe(growth);
+            write_event(growth->holder, "i", name,
+                        process->start_us - overview->recording->start_us +
+                            holder_moment(growth->holder, growth->top)->time_us,
+                        line_of(process, growth->stack), out);
+        }
     }
     g_string_append(out, "\n]}\n");
 }

@@ -1,5 +1,7 @@
 #include "profile/show/overview.h"
 
+#include "profile/lines.h"
+#include "profile/show/findings.h"
 #include "profile/sources.h"
 
 #include <math.h>
@@ -14,9 +16,12 @@ static int64_t shortage_time_us(const Holder *holder)
     return holder->process->start_us + holder_moment(holder, holder->shortage.moment)->time_us;
 }
 
-static Overview overview_of_attempt(const Recording *recording)
+static Overview overview_of_attempt(const Recording *recording, unsigned ignored)
 {
-    Overview overview = {.recording = recording, .verdict = growth_verdict(recording), .placed = 1};
+    Overview overview = {.recording = recording,
+                         .verdict = growth_verdict(recording, ignored),
+                         .ignored = ignored,
+                         .placed = 1};
     overview.fullest = recording_fullest(recording);
     overview.most_outside = recording->holders->pdata[0];
     for (guint i = 0; i < recording->holders->len; i++) {
@@ -30,6 +35,7 @@ static Overview overview_of_attempt(const Recording *recording)
             overview.out_of_memory = holder;
     }
     overview.shares = holder_shares(overview.fullest, overview.fullest->peak);
+    overview.tracks = holder_tracks(overview.fullest);
     int64_t unplaced = shares_bytes(overview.shares, (Share){OWNER_UNATTRIBUTED, "", 0});
     if (holder_peak_bytes(overview.fullest) > 0)
         overview.placed =
@@ -39,16 +45,16 @@ static Overview overview_of_attempt(const Recording *recording)
 
 static int gravity(const Overview *overview)
 {
-    return 2 * (overview->verdict.growths->len > 0) + (overview->out_of_memory != NULL);
+    return 2 * verdict_is_growth(&overview->verdict) + (overview->out_of_memory != NULL);
 }
 
-Overview overview_of(const Recording *recording)
+Overview overview_of(const Recording *recording, unsigned ignored)
 {
-    Overview gravest = overview_of_attempt(recording);
+    Overview gravest = overview_of_attempt(recording, ignored);
     const char *lack = recording_lack_of_files(recording);
     for (guint i = 0; i < recording->others->len; i++) {
         lack = lack ? lack : recording_lack_of_files(recording->others->pdata[i]);
-        Overview other = overview_of_attempt(recording->others->pdata[i]);
+        Overview other = overview_of_attempt(recording->others->pdata[i], ignored);
         bool is_graver = gravity(&other) > gravity(&gravest);
         overview_clear(is_graver ? &gravest : &other);
         gravest = is_graver ? other : gravest;
@@ -60,18 +66,29 @@ Overview overview_of(const Recording *recording)
 
 ExitCode overview_exit_code(const Overview *overview)
 {
-    if (overview->verdict.growths->len)
+    if (verdict_is_growth(&overview->verdict))
         return EXIT_REGRESSION;
     return overview->lack ? EXIT_BAD_INPUT : EXIT_DONE;
+}
+
+const char *overview_word(const Overview *overview)
+{
+    const GrowthVerdict *verdict = &overview->verdict;
+    if (overview_exit_code(overview) != EXIT_DONE)
+        return verdict_is_growth(verdict) ? "grows" : "cannot tell";
+    if (verdict->found[GROWTH_OF_CACHE]->len || verdict->found[GROWTH_ROSE]->len)
+        return verdict->found[GROWTH_OF_CACHE]->len ? "cache" : "rose";
+    return verdict->unjudged ? "too short" : "no growth";
 }
 
 void overview_clear(Overview *overview)
 {
     growth_verdict_clear(&overview->verdict);
+    g_clear_pointer(&overview->tracks, g_ptr_array_unref);
     g_clear_pointer(&overview->shares, g_array_unref);
 }
 
-char *family_members(const Family *family)
+static char *family_members(const Family *family)
 {
     GString *text = g_string_new(NULL);
     guint size = family_first(family)->members->len;
@@ -88,28 +105,44 @@ char *family_members(const Family *family)
     return g_string_free(text, FALSE);
 }
 
-static char *say_ranks(const GArray *ranks)
+static void comm_row_free(gpointer data)
 {
-    g_autofree char *list =
-        format_ranges((const int *)(void *)ranks->data, ranks->len, MOST_RANGES);
-    return g_strdup_printf("ank%s %s", plural(ranks->len), list);
+    CommRow *row = data;
+    g_free(row->name);
+    g_free(row->members);
+    g_free(row);
 }
 
-static char *say_mib(double bytes)
+GPtrArray *overview_comms(const Overview *overview)
 {
-    double mib = bytes / (double)MIB;
-    g_autofree char *number = format_number(fabs(mib) < 10 ? mib : round(mib), false);
-    return g_strconcat(number, " MiB", NULL);
-}
-
-static char *say_time(double seconds)
-{
-    if (seconds < 120)
-        return g_strdup_printf("%.0f s", seconds);
-    if (seconds < 2 * 3600)
-        return g_strdup_printf("%.0f min", seconds / 60);
-    return seconds < 48 * 3600 ? g_strdup_printf("%.0f h", seconds / 3600)
-                               : g_strdup_printf("%.0f days", seconds / 86400);
+    GPtrArray *rows = g_ptr_array_new_with_free_func(comm_row_free);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < overview->recording->families->len; i++) {
+        const Family *family = overview->recording->families->pdata[i];
+        const Member *member = family_first(family)->first;
+        const char *line = stack_line(member->holder->process, member->stack);
+        g_autofree char *members = family_members(family);
+        g_autofree char *unused = g_strdup_printf("%" G_GINT64_FORMAT, family->most_bytes);
+        char *key = g_strconcat(members,
+                                line              ? line
+                                : member->is_used ? family->name
+                                                  : unused,
+                                NULL);
+        CommRow *row = g_hash_table_lookup(known, key);
+        if (!row) {
+            row = g_memdup2(&(CommRow){NULL, g_strdup(members), line, G_MAXINT64, 0, 0, family},
+                            sizeof *row);
+            g_ptr_array_add(rows, row);
+        }
+        g_hash_table_insert(known, key, row);
+        row->least_bytes = MIN(row->least_bytes, family->least_bytes);
+        row->most_bytes = MAX(row->most_bytes, family->most_bytes);
+        g_free(row->name);
+        row->name = row->families++
+                        ? g_strdup_printf("%s and %d more", row->first->name, row->families - 1)
+                        : g_strdup(family->name);
+    }
+    return rows;
 }
 
 char *overview_headline(const Overview *overview)
@@ -125,79 +158,42 @@ char *overview_headline(const Overview *overview)
                            recording_is_running(recording) ? " so far" : "");
 }
 
-static char *growth_title(const Growth *growth)
+static bool rose_in_nccl(const GrowthVerdict *verdict)
 {
-    const Account *account = growth->account;
-    const Communicator *comm =
-        account ? process_member(growth->holder->process, account->comm)->whole : NULL;
-    return comm ? g_strdup_printf("NCCL's communicator %s", comm->family->name)
-                : share_title((Share){growth->owner, account ? account->name : "", 0});
-}
-
-/* One sentence for all the ranks that grow in what `title` names. */
-static char *say_growth(const GArray *growths, const char *title, char *const *titles)
-{
-    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
-    Growth most = {.seconds_left = NAN};
-    for (guint i = 0; i < growths->len; i++) {
-        const Growth *growth = &g_array_index(growths, Growth, i);
-        if (!g_str_equal(titles[i], title))
-            continue;
-        g_array_append_val(ranks, growth->holder->rank);
-        most.risen_bytes = MAX(most.risen_bytes, growth->risen_bytes);
-        most.bytes_per_s = MAX(most.bytes_per_s, growth->bytes_per_s);
-        most.seconds_left = fmin(most.seconds_left, growth->seconds_left);
+    bool rose = false;
+    for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++) {
+        for (guint i = 0; i < verdict->found[kind]->len; i++)
+            rose |= g_array_index(verdict->found[kind], Growth, i).owner.owner == OWNER_NCCL;
     }
-    g_autofree char *who = say_ranks(ranks);
-    g_autofree char *risen = say_mib((double)most.risen_bytes);
-    g_autofree char *rate = say_mib(most.bytes_per_s * 60);
-    g_autofree char *left = say_time(most.seconds_left);
-    GString *line = g_string_new(NULL);
-    g_string_printf(line, "GROWING: r%s, in %s: %s%s so far, at %s a minute.", who, title,
-                    ranks->len > 1 ? "up to " : "", risen, rate);
-    if (!isnan(most.seconds_left))
-        g_string_append_printf(line, " At that rate the GPU is full in %s.", left);
-    return g_string_free(line, FALSE);
+    return rose;
 }
 
 GPtrArray *overview_growth(const Overview *overview)
 {
-    const GArray *growths = overview->verdict.growths;
-    guint unjudged = overview->verdict.unjudged;
-    const Growth *late = &overview->verdict.late_rise;
+    const GrowthVerdict *verdict = &overview->verdict;
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    bool is_in_nccl = false;
-    for (guint i = 0; i < growths->len; i++) {
-        g_ptr_array_add(titles, growth_title(&g_array_index(growths, Growth, i)));
-        is_in_nccl |= g_array_index(growths, Growth, i).owner == OWNER_NCCL;
-    }
-    for (guint i = 0; i < titles->len; i++) {
-        if (g_hash_table_add(said, titles->pdata[i]) && lines->len < MOST_LINES)
-            g_ptr_array_add(lines, say_growth(growths, titles->pdata[i], (char **)titles->pdata));
-    }
-    if (g_hash_table_size(said) > MOST_LINES)
-        lines_add(lines, "%u more owners grow; --format json has them all.",
-                  g_hash_table_size(said) - MOST_LINES);
-    if (growths->len && !is_in_nccl && overview->recording->comms->len && !overview->lack)
+    verdict_say_findings(verdict, overview->has_stacks, lines);
+    bool grows = verdict_is_growth(verdict);
+    bool knows_nccl = overview->recording->comms->len && !overview->lack &&
+                      !(overview->ignored >> OWNER_NCCL & 1);
+    if (grows && knows_nccl && !rose_in_nccl(verdict))
         lines_add(lines, "NCCL's memory does not grow.");
-    if (overview->lack && !growths->len)
+    if (overview->lack && !grows)
         lines_add(lines, "CANNOT TELL whether the job grows, as %s.", overview->lack);
-    else if (unjudged == overview->recording->holders->len)
+    else if (verdict->unjudged == overview->recording->holders->len)
         lines_add(lines, "The job has launched too few kernels to tell whether it grows.");
-    else if (unjudged)
+    else if (verdict->unjudged)
         lines_add(lines, "%s%u rank%s launched too few kernels to tell.",
-                  growths->len ? "" : "No growth was found, but ", unjudged, plural(unjudged));
-    else if (!growths->len && !late->holder)
-        lines_add(lines, "No rank grows.");
-    if (!growths->len && late->holder) {
-        g_autofree char *title = growth_title(late);
-        g_autofree char *risen = say_mib((double)late->risen_bytes);
+                  lines->len ? "" : "No growth was found, but ", verdict->unjudged,
+                  plural(verdict->unjudged));
+    else if (!grows && verdict->found[GROWTH_ROSE]->len)
         lines_add(lines,
-                  "No steady growth, but rank %d rose by %s in %s after the first quarter of its "
-                  "work. A longer run would tell a leak from a warm-up.",
-                  late->holder->rank, risen, title);
+                  "No rise is shown to go on. A longer run would tell a leak from a warm-up.");
+    else if (!lines->len)
+        lines_add(lines, "No rank grows.");
+    for (Owner owner = 0; owner < OWNERS; owner++) {
+        if (overview->ignored >> owner & 1)
+            lines_add(lines, "Left out of the verdict: %s.", owner_titles[owner]);
     }
     return lines;
 }
@@ -218,9 +214,12 @@ GPtrArray *overview_shortage(const Overview *overview)
     g_autofree char *total = say_mib((double)holder->total_bytes);
     g_autofree char *others =
         say_mib((double)MAX(holder->total_bytes - moment->free_bytes - moment->gpu_bytes, 0));
-    lines_add(lines, "OUT OF MEMORY: on rank %d, %s asked for %s after %.1f s%s.", holder->rank,
-              who, asked, (double)moment->time_us / G_USEC_PER_SEC,
+    const char *line = stack_line(holder->process, shortage->stack);
+    lines_add(lines, "OUT OF MEMORY: on rank %d, %s asked for %s after %.1f s%s%s%s.", holder->rank,
+              who, asked, (double)moment->time_us / G_USEC_PER_SEC, line ? ", at " : "",
+              line ? line : "",
               holder_last(holder)->work > moment->work ? ", and the job went on" : "");
+    say_stack(holder->process, overview->has_stacks ? shortage->stack : 0, lines);
     if (holder->total_bytes)
         lines_add(lines,
                   "Of the GPU's %s, this rank held %s, other processes and the driver %s, and %s "
@@ -258,6 +257,24 @@ static bool was_killed(const Holder *holder)
     const Process *process = holder->process;
     return !process->has_ended && !process->is_running && !process->is_cut &&
            !process->is_damaged && !process->has_stopped;
+}
+
+static void note_unseen(const Overview *overview, GPtrArray *lines)
+{
+    bool has_tensors = tracks_find(overview->tracks, OWNER_TENSORS, "") != NULL;
+    for (guint i = 0; !has_tensors && i < overview->shares->len; i++) {
+        const Share *share = &g_array_index(overview->shares, Share, i);
+        if (share->owner == OWNER_ALLOCATOR)
+            lines_add(
+                lines,
+                "The tensors of %s were not followed, so what its allocator holds may be cache.",
+                share->name);
+    }
+    g_autofree char *python = recording_gaps_named(overview->recording, "python");
+    if (python)
+        lines_add(lines,
+                  "There are no lines for %s, as it is not CPython 3.10 to 3.14 with the GIL.",
+                  python);
 }
 
 static void note_ranks(const Recording *recording, bool (*applies)(const Holder *),
@@ -304,6 +321,7 @@ GPtrArray *overview_notes(const Overview *overview)
     note_ranks(recording, has_no_nvml,
                "NVML gave no figure, so the context, kernel code, stack and graphs are missing.",
                lines);
+    note_unseen(overview, lines);
     char *on_names = holder_note_on_names(overview->fullest);
     if (on_names)
         g_ptr_array_add(lines, on_names);

@@ -6,25 +6,41 @@
 typedef struct {
     const Recording *recording;
     GrowthVerdict verdict;
+    unsigned ignored;            /* as growth_verdict() takes it */
+    bool has_stacks;             /* whether to print whole stacks; the caller's to set */
     const Holder *fullest;       /* the first with the highest peak */
     const Holder *most_outside;  /* the first to hold most outside the framework's allocator */
     const Holder *out_of_memory; /* the last to run out of memory, or NULL */
     GArray *shares;              /* of the fullest, at its peak */
+    GPtrArray *tracks;           /* of the fullest */
     double placed;               /* the share of its peak that has an owner */
     const char *lack;            /* why growth may have gone unseen, or NULL */
 } Overview;
 
 /* Of a job that was started several times: an attempt that grew, or ran out of memory, or held
  * most. */
-Overview overview_of(const Recording *recording);
+Overview overview_of(const Recording *recording, unsigned ignored);
 void overview_clear(Overview *overview);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)
 
 /* Growth outranks a recording that is not whole. */
 ExitCode overview_exit_code(const Overview *overview);
 
-/* "[0, 2] [1, 3]" */
-char *family_members(const Family *family);
+/* "grows", "cannot tell", "cache", "rose", "too short" or "no growth": the first that holds. */
+const char *overview_word(const Overview *overview);
+
+/* Families that one line made for the same ranks, or that have no line and were never used. */
+typedef struct {
+    char *name;    /* "world", or "group1 and 13 more" */
+    char *members; /* "[0, 2] [1, 3]" */
+    const char *line;
+    int64_t least_bytes, most_bytes; /* of one communicator on one rank */
+    int families;
+    const Family *first;
+} CommRow;
+
+/* An array that owns them. */
+GPtrArray *overview_comms(const Overview *overview);
 
 /* "4 ranks of python, NCCL 2.28.9, 21 s" */
 char *overview_headline(const Overview *overview);

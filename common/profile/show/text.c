@@ -3,6 +3,7 @@
 
 #include "base/sort.h"
 #include "base/table.h"
+#include "profile/show/findings.h"
 #include "profile/sources.h"
 #include "profile/wording.h"
 
@@ -10,6 +11,7 @@
 
 #define MOST_FAMILIES 8
 #define MOST_SOURCES 2
+#define MOST_LINES 5
 
 typedef struct {
     int64_t least, most;
@@ -28,11 +30,12 @@ static void widen(Range *range, int64_t bytes)
     *range = (Range){MIN(range->least, bytes), MAX(range->most, bytes)};
 }
 
-/* The table of owners. `peaks` has the shares of every rank at its peak. */
+/* The table of owners. `peaks` has shares_at_peaks() of every rank. */
 typedef struct {
     const Overview *overview;
     Table *table;
     GPtrArray *peaks;
+    GArray *fullest;
     GArray *at_failure; /* the shares when memory ran out, or NULL */
 } Owners;
 
@@ -53,8 +56,9 @@ static void add_share(const Owners *owners, Share share)
     for (guint i = 0; i < owners->peaks->len; i++)
         widen(&range, shares_bytes(owners->peaks->pdata[i], share));
     g_autofree char *title = share_title(share);
-    add_row(owners, title, shares_bytes(owners->overview->shares, share), range,
-            owners->at_failure ? shares_bytes(owners->at_failure, share) : 0);
+    bool is_a_part = share.owner >= OWNER_PINNED && *share.name;
+    add_row(owners, title, shares_bytes(owners->fullest, share), range,
+            owners->at_failure && !is_a_part ? shares_bytes(owners->at_failure, share) : UNKNOWN);
 }
 
 static void add_total(const Owners *owners)
@@ -83,6 +87,18 @@ static GArray *rows_of(const Owners *owners)
     return shares_merge(all);
 }
 
+/* What adds to the total is as it was at the rank's peak, and the rest at its own. */
+static GArray *shares_at_peaks(const Holder *holder)
+{
+    g_autoptr(GPtrArray) tracks = holder_tracks(holder);
+    GArray *shares = tracks_own_peaks(tracks);
+    g_autoptr(GArray) at_peak = holder_shares(holder, holder->peak);
+    guint on_gpu = 0;
+    while (on_gpu < at_peak->len && owner_is_on_gpu(g_array_index(at_peak, Share, on_gpu).owner))
+        on_gpu++;
+    return g_array_prepend_vals(shares, at_peak->data, on_gpu);
+}
+
 static void write_owners(const Overview *overview, GString *out)
 {
     const GPtrArray *holders = overview->recording->holders;
@@ -92,8 +108,8 @@ static void write_owners(const Overview *overview, GString *out)
     g_autoptr(GArray) at_failure =
         out_of_memory ? holder_shares(out_of_memory, out_of_memory->shortage.moment) : NULL;
     for (guint i = 0; i < holders->len; i++)
-        g_ptr_array_add(
-            peaks, holder_shares(holders->pdata[i], ((const Holder *)holders->pdata[i])->peak));
+        g_ptr_array_add(peaks, shares_at_peaks(holders->pdata[i]));
+    g_autoptr(GArray) own = shares_at_peaks(overview->fullest);
     g_autofree char *fullest = g_strdup_printf("rank %d\nat its peak", overview->fullest->rank);
     g_autofree char *failing =
         g_strdup_printf("rank %d when\nit ran out", out_of_memory ? out_of_memory->rank : 0);
@@ -104,7 +120,7 @@ static void write_owners(const Overview *overview, GString *out)
     if (out_of_memory)
         table_column(table, failing, ALIGN_RIGHT);
 
-    Owners owners = {overview, table, peaks, at_failure};
+    Owners owners = {overview, table, peaks, own, at_failure};
     g_autoptr(GArray) rows = rows_of(&owners);
     guint at = 0;
     for (; at < rows->len && owner_is_on_gpu(g_array_index(rows, Share, at).owner); at++)
@@ -115,8 +131,38 @@ static void write_owners(const Overview *overview, GString *out)
     table_write(table, out);
     if (overview->fullest->has_nvml)
         g_string_append_printf(
-            out, "The total is NVML's figure for the process, and %.1f%% of it has an owner.\n",
+            out, "The total is NVML's figure for the process%s, and %.1f%% of it has an owner. ",
+            overview->fullest->helpers ? " and its helpers" : "",
             floor(1000 * overview->placed) / 10);
+    g_string_append(out, "Each row below the total is at its own peak.\n");
+}
+
+static void write_lines(const Overview *overview, const Holder *holder, guint moment, GString *out)
+{
+    g_autoptr(GPtrArray) tracks = holder_tracks(holder);
+    g_autoptr(GArray) lines = tracks_lines(tracks, holder, moment);
+    g_autofree char *heading =
+        g_strdup_printf("the largest lines, on rank %d %s", holder->rank,
+                        moment == AT_PEAKS ? "at its peak" : "when it ran out");
+    g_autoptr(Table) table = table_new();
+    table_column(table, "MiB", ALIGN_RIGHT);
+    table_column(table, "count", ALIGN_RIGHT);
+    table_column(table, "owner", ALIGN_LEFT);
+    table_column(table, heading, ALIGN_LEFT);
+    for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
+        const HeldLine *line = &g_array_index(lines, HeldLine, i);
+        g_autofree char *title = share_title(line->track->owner);
+        g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+        say_stack(holder->process, overview->has_stacks ? line->track->stack : 0, texts);
+        table_mib(table, line->held.bytes);
+        table_cell(table, "%" G_GINT64_FORMAT, line->held.count);
+        table_cell(table, "%s", title);
+        table_cell(table, "%s", line->track->line);
+        for (guint cell = 0; cell < 4 * texts->len; cell++)
+            table_cell(table, "%s", cell % 4 == 3 ? (char *)texts->pdata[cell / 4] : "");
+    }
+    if (lines->len)
+        table_write(table, g_string_append_c(out, '\n'));
 }
 
 /* The other owners have one cause each. */
@@ -136,34 +182,39 @@ static void write_causes(const Overview *overview, GString *out)
                       g_string_append_c(out, '\n'));
 }
 
-static int costliest_first(gconstpointer a, gconstpointer b)
+static int costliest_first(gconstpointer first, gconstpointer second)
 {
-    return ORDER_OF((*(Family *const *)b)->most_bytes, (*(Family *const *)a)->most_bytes);
+    const CommRow *a = *(CommRow *const *)first;
+    const CommRow *b = *(CommRow *const *)second;
+    return ORDER_OF(b->most_bytes * b->families, a->most_bytes * a->families);
 }
 
-static void write_families(const Recording *recording, GString *out)
+static void write_comms(const Overview *overview, GString *out)
 {
-    g_autoptr(GPtrArray) families = g_ptr_array_new();
-    g_ptr_array_extend(families, recording->families, NULL, NULL);
-    if (families->len > MOST_FAMILIES)
-        g_ptr_array_sort(families, costliest_first);
+    g_autoptr(GPtrArray) rows = overview_comms(overview);
+    bool has_lines = rows->len && ((const CommRow *)rows->pdata[0])->line;
+    if (rows->len > MOST_FAMILIES)
+        g_ptr_array_sort(rows, costliest_first);
     g_autoptr(Table) table = table_new();
     table_column(table, "Communicator", ALIGN_LEFT);
     table_column(table, "ranks", ALIGN_LEFT);
     table_column(table, "MiB a rank", ALIGN_RIGHT);
-    for (guint i = 0; i < MIN(families->len, MOST_FAMILIES); i++) {
-        const Family *family = families->pdata[i];
-        g_autofree char *members = family_members(family);
-        table_cell(table, "%s", family->name);
-        table_cell(table, "%s", members);
-        range_cell(table, (Range){family->least_bytes, family->most_bytes});
+    if (has_lines)
+        table_column(table, "made at", ALIGN_LEFT);
+    for (guint i = 0; i < MIN(rows->len, MOST_FAMILIES); i++) {
+        const CommRow *row = rows->pdata[i];
+        table_cell(table, "%s", row->name);
+        table_cell(table, "%s", row->members);
+        range_cell(table, (Range){row->least_bytes, row->most_bytes});
+        if (has_lines)
+            table_cell(table, "%s", row->line ? row->line : "-");
     }
-    g_string_append_c(out, '\n');
-    table_write(table, out);
-    if (families->len > MOST_FAMILIES)
+    if (rows->len)
+        table_write(table, g_string_append_c(out, '\n'));
+    if (rows->len > MOST_FAMILIES)
         g_string_append_printf(out,
                                "%u more cost no more than these; --format json has them all.\n",
-                               families->len - MOST_FAMILIES);
+                               rows->len - MOST_FAMILIES);
 }
 
 /* Takes the lines. */
@@ -181,8 +232,12 @@ void overview_write_text(const Overview *overview, GString *out)
     write_owners(overview, out);
     if (holder_has_sites(overview->fullest))
         write_causes(overview, out);
-    if (overview->recording->families->len)
-        write_families(overview->recording, out);
+    if (overview->out_of_memory)
+        write_lines(overview, overview->out_of_memory, overview->out_of_memory->shortage.moment,
+                    out);
+    else
+        write_lines(overview, overview->fullest, AT_PEAKS, out);
+    write_comms(overview, out);
     write_paragraph(overview_shortage(overview), out);
     GPtrArray *findings = overview_growth(overview);
     g_ptr_array_add(findings, overview_headroom(overview));

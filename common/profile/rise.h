@@ -1,0 +1,28 @@
+/* Whether a level keeps rising as a job works. docs/growth.md gives the method. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* It holds until the next one. */
+typedef struct {
+    int64_t work, level;
+} Level;
+
+typedef struct {
+    const Level *levels; /* by their work; the first is at 0 */
+    guint count;
+    int64_t all_work;   /* the job's */
+    int64_t resolution; /* a smaller step is noise */
+    int64_t room;       /* how far it could rise before the job fails, or G_MAXINT64 */
+} Course;
+
+typedef struct {
+    int64_t size; /* what was added after the warm-up and has stayed. With 0, so is the rest */
+    bool goes_on;
+    int steps;
+    guint base, first, top; /* the levels at the warm-up's end, at its first step and at its last */
+} Rise;
+
+Rise rise_of(Course course);

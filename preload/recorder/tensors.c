@@ -1,0 +1,205 @@
+#include "tensors.h"
+
+#include "accounts.h"
+#include "hooks.h"
+#include "journal.h"
+#include "map.h"
+#include "model/gpu.h"
+#include "python.h"
+#include "stacks.h"
+
+#include <sys/param.h>
+
+/* A view is due once the job's work, its time or its peak has risen by this share. */
+#define SHARE 64
+
+typedef struct {
+    int64_t bytes;
+    int count;
+} Level;
+
+typedef enum { VIEW_NOW, VIEW_LEAST, VIEW_PEAK, VIEWS } View;
+
+/* The tensors of one stack on one GPU. */
+typedef struct {
+    uint64_t key; /* the stack, times MAX_VISIBLE_GPUS, plus the GPU */
+    Level levels[VIEWS], written;
+    int64_t peak_bytes; /* the GPU's peak that its VIEW_PEAK is of */
+} Maker;
+
+/* A million of these must fit in little. */
+typedef struct {
+    uint64_t address;
+    uint64_t bytes : 40, maker : 24;
+} Tensor;
+
+_Static_assert((RECORDING_MAX_PYTHON_FRAMES + 1L) * MAX_VISIBLE_GPUS <= 1L << 24, "see Tensor");
+
+typedef struct {
+    int64_t bytes[VIEWS]; /* for VIEW_LEAST, the most since that was written */
+    int64_t written_peak_bytes;
+} Totals;
+
+static struct {
+    pthread_mutex_t lock;
+    atomic_bool is_used, is_over;
+    Map all, makers;
+    Totals gpus[MAX_VISIBLE_GPUS];
+    int64_t due_work, due_us;
+} tensors = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* A new peak touches no maker. One that has not changed since then is still as it was at the peak.
+ */
+static void catch_up(Maker *maker)
+{
+    int64_t peak_bytes = tensors.gpus[maker->key % MAX_VISIBLE_GPUS].bytes[VIEW_PEAK];
+    if (maker->peak_bytes != peak_bytes)
+        maker->levels[VIEW_PEAK] = maker->levels[VIEW_NOW];
+    maker->peak_bytes = peak_bytes;
+}
+
+static void write_maker(Maker *maker, Level level)
+{
+    if (level.bytes == maker->written.bytes && level.count == maker->written.count)
+        return;
+    Site site = {.call = "tensor", .stack = (int)(maker->key / MAX_VISIBLE_GPUS)};
+    AccountKey key = {(int)(maker->key % MAX_VISIBLE_GPUS), 0, OWNER_TENSORS, "", &site};
+    account_add(account_find(key), level.bytes - maker->written.bytes,
+                level.count - maker->written.count);
+    maker->written = level;
+}
+
+/* Those that fall go first, so that a view which takes several lines shows no peak that was none.
+ */
+static void write_view(int gpu, View view)
+{
+    Account *rest = account_find((AccountKey){gpu, 0, OWNER_TENSORS, "", NULL});
+    int64_t rest_bytes = tensors.gpus[gpu].bytes[view];
+    int64_t rest_before = account_bytes(rest);
+    account_add(rest, -rest_before, 0);
+    for (int may_rise = 0; may_rise < 2; may_rise++) {
+        for (Maker *maker = NULL; (maker = map_next(&tensors.makers, maker));) {
+            if (maker->key % MAX_VISIBLE_GPUS != (uint64_t)gpu)
+                continue;
+            catch_up(maker);
+            if (may_rise || maker->levels[view].bytes < maker->written.bytes)
+                write_maker(maker, maker->levels[view]);
+            rest_bytes -= may_rise ? maker->levels[view].bytes : 0;
+        }
+    }
+    account_add(rest, rest_bytes, 0);
+    accounts_write_gpu(gpu);
+}
+
+static void write_views(bool is_exact)
+{
+    recorder_lock();
+    for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
+        Totals *totals = &tensors.gpus[gpu];
+        if (totals->bytes[VIEW_PEAK] > totals->written_peak_bytes)
+            write_view(gpu, VIEW_PEAK);
+        if (totals->bytes[VIEW_PEAK])
+            write_view(gpu, is_exact ? VIEW_NOW : VIEW_LEAST);
+        totals->written_peak_bytes = totals->bytes[VIEW_PEAK];
+        totals->bytes[VIEW_LEAST] = totals->bytes[VIEW_NOW];
+    }
+    recorder_unlock();
+    for (Maker *maker = NULL; (maker = map_next(&tensors.makers, maker));)
+        maker->levels[VIEW_LEAST] = maker->levels[VIEW_NOW];
+    tensors.due_work = recorder_work + recorder_work / SHARE + 1;
+    tensors.due_us = journal_time_us() + journal_time_us() / SHARE;
+}
+
+static void change(uint64_t key, int64_t bytes, int count)
+{
+    Maker *maker = map_add(&tensors.makers, key, sizeof *maker);
+    if (!maker)
+        return;
+    catch_up(maker);
+    Level *now = &maker->levels[VIEW_NOW];
+    Level *least = &maker->levels[VIEW_LEAST];
+    *now = (Level){now->bytes + bytes, now->count + count};
+    *least = (Level){MIN(least->bytes, now->bytes), MIN(least->count, now->count)};
+    int64_t *totals = tensors.gpus[key % MAX_VISIBLE_GPUS].bytes;
+    totals[VIEW_NOW] += bytes;
+    totals[VIEW_LEAST] = MAX(totals[VIEW_LEAST], totals[VIEW_NOW]);
+    totals[VIEW_PEAK] = MAX(totals[VIEW_PEAK], totals[VIEW_NOW]);
+}
+
+/* What the script leaves is the last state. The interpreter's clean-up would only hide it. */
+static bool begin_change(void)
+{
+    if (tensors.is_over)
+        return false;
+    pthread_mutex_lock(&tensors.lock);
+    bool is_ending = python_is_ending();
+    if (!tensors.is_over && (is_ending || recorder_work >= tensors.due_work))
+        write_views(is_ending);
+    if (is_ending)
+        tensors.is_over = true;
+    return true;
+}
+
+void tensor_add(int gpu, uint64_t address, int64_t bytes)
+{
+    uint64_t maker = (uint64_t)stack_current() * MAX_VISIBLE_GPUS + gpu;
+    if (gpu < 0 || gpu >= MAX_VISIBLE_GPUS || !begin_change())
+        return;
+    if (!tensors.is_used)
+        tensors.is_used = true;
+    Tensor *tensor = map_add(&tensors.all, address, sizeof *tensor);
+    if (tensor && tensor->bytes) /* a reset of the context frees with no call */
+        change(tensor->maker, -(int64_t)tensor->bytes, -1);
+    if (tensor) {
+        *tensor = (Tensor){address, (uint64_t)bytes & 0xffffffffff, maker & 0xffffff};
+        change(maker, tensor->bytes, 1);
+    }
+    pthread_mutex_unlock(&tensors.lock);
+}
+
+void tensor_remove(uint64_t address)
+{
+    if (!tensors.is_used || !begin_change())
+        return;
+    Tensor *tensor = map_find(&tensors.all, address);
+    if (tensor)
+        change(tensor->maker, -(int64_t)tensor->bytes, -1);
+    map_remove(&tensors.all, tensor);
+    pthread_mutex_unlock(&tensors.lock);
+}
+
+void tensors_write(bool is_exact)
+{
+    if (!tensors.is_used)
+        return;
+    pthread_mutex_lock(&tensors.lock);
+    bool is_due = is_exact || journal_time_us() >= tensors.due_us;
+    for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
+        int64_t written_bytes = tensors.gpus[gpu].written_peak_bytes;
+        is_due |= tensors.gpus[gpu].bytes[VIEW_PEAK] > written_bytes + written_bytes / SHARE;
+    }
+    if (is_due && !tensors.is_over)
+        write_views(is_exact);
+    pthread_mutex_unlock(&tensors.lock);
+}
+
+/* (address, bytes or for a free less than 0, live, reserved, device). A device is two bytes. */
+static Word report_usage(const Call *call)
+{
+    enum { OF_CUDA = 1 };
+    int64_t bytes = (int64_t)call->args[1].number;
+    bool is_of_cuda = (uint8_t)call->args[4].number == OF_CUDA;
+    if (is_of_cuda && bytes > 0)
+        tensor_add((uint8_t)(call->args[4].number >> 8), call->args[0].number, bytes);
+    else if (is_of_cuda && bytes < 0)
+        tensor_remove(call->args[0].number);
+    return call_real(call);
+}
+
+const Hook torch_hooks[] = {
+    HOOK("_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE", report_usage),
+#ifdef __x86_64__ /* elsewhere, the place for its result is in a register that no Call has */
+    HOOK("_ZN5torch8autograd6Engine7executeE*", stack_lend_to_backward),
+#endif
+    {0},
+};

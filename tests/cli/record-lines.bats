@@ -1,0 +1,163 @@
+#!/usr/bin/env bats
+# Which line of a job holds its memory, in every format.
+
+load ../support/common
+load ../support/recording
+
+# Each step has four passing tensors from one helper. With KEEP, a fifth from the same helper stays.
+record_steps() { # FOLDER
+    write_job <<'END'
+def block(mib):
+    return Tensor(new(mib * MIB), mib * MIB)
+start()
+torch.allocate(2000 * MIB)
+weights, kept = block(int(os.environ.get("WEIGHTS", 100))), []
+tensors.tensor_on_cpu(500 * MIB)
+for step in range(24):
+    passing = [block(64) for _ in range(4)]
+    launch(100)
+    del passing
+    "KEEP" in os.environ and kept.append(block(32))
+END
+    ncclmem record -o "$1" -- "${TRAIN[@]}"
+}
+
+KEPT="train.py:3 in block, from train.py:12"
+
+@test "tensors that pile up inside the cache are named with their line" {
+    KEEP=1 record_steps run
+    run -1 ncclmem show run
+    says "GROWING: rank 0 keeps more and more tensors: 24 of 32 MiB, 768 MiB in all, made at $KEPT. That is"
+    says_once GROWING
+    has_row "PyTorch's allocator 2002.0"
+    has_row "live tensors 1092.0"
+    has_row "736.0 23 live tensors $KEPT"
+    has_row "100.0 1 live tensors train.py:3 in block, from train.py:6"
+    never_says "were not followed"
+    never_says "$PWD/train.py"
+
+    run -1 ncclmem show run --stacks
+    says "$(printf '%s\n' "    $PWD/train.py:12 in <module>" "    $PWD/train.py:3 in block")"
+    run -0 ncclmem show run --ignore host,tensors
+    says "Left out of the verdict: live tensors."
+    run -2 ncclmem show run --ignore tensor
+    says "--ignore: "
+
+    run -1 ncclmem show run --format json
+    equal "$(from_json 'it["verdict"], *(it["growth"][0][key] for key in ("count", "each_bytes", "line"))' <<<"$output")" \
+        "grows 24 $((32 << 20)) $KEPT"
+    equal "$(from_json '[o["bytes"] >> 20 for o in it["ranks"][0]["last"]["owners"] if o["owner"] == "tensors"]' <<<"$output")" "[868]"
+    equal "$(from_json 'it["lines"][0]["stack"][-1]' <<<"$output")" "$PWD/train.py:3 in block"
+
+    run -0 ncclmem show run --format folded
+    has_row "PyTorch's allocator;live tensors;$PWD/train.py:12 in <module>;$PWD/train.py:3 in block $((736 << 20))"
+    equal "$(awk '{ sum += $NF } END { print sum / 1048576 }' <<<"$output")" 2304
+    run -0 ncclmem show run --format trace
+    equal "$(from_json '[e["args"]["line"] for e in it["traceEvents"] if e["ph"] == "i"]' <<<"$output")" "['$KEPT']"
+    ncclmem report run -o page.html
+    grep -qF "<td>23</td><td>$KEPT</td>" page.html
+}
+
+@test "a steady loop does not grow, and compare names the line that has come to hold more" {
+    record_steps before
+    run -0 ncclmem show before
+    says "No rank grows."
+    record_steps again
+    run -0 ncclmem compare before again
+    says "ok  live tensors: 356 MiB"
+    WEIGHTS=400 record_steps larger
+    run -1 ncclmem compare before larger
+    equal "${lines[0]}" "REGRESSION  live tensors: 356 -> 656 MiB"
+    equal "${lines[1]}" "  +300 MiB made at train.py:3 in block, from train.py:6"
+    KEEP=1 record_steps leaking
+    run -1 ncclmem compare before leaking
+    says "GROWING: rank 0 keeps more and more tensors: 24 of 32 MiB, 768 MiB in all, made at $KEPT"
+}
+
+@test "a tensor that is replaced by a larger one is no leak, and what it leaves behind is cache" {
+    record <<'END'
+start()
+for step in range(1, 60):
+    torch.allocate(2 * step * MIB)
+    past = Tensor(new(2 * step * MIB), 2 * step * MIB)
+    launch(50)
+END
+    run -0 ncclmem show run
+    says "Cache: rank 0 gained "
+    says "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True"
+    says "Rose: rank 0 gained "
+    says "made at train.py:5."
+    equal "$(ncclmem show run --format json | from_json 'it["verdict"]')" cache
+}
+
+@test "a scalar that is kept at each step counts once those come to a granule" {
+    write_job <<'END'
+start()
+for step in range(50):
+    tensors.tensors_keep(512, int(sys.argv[1]))
+    launch(10)
+END
+    ncclmem record -o few -- "${TRAIN[@]}" 1
+    run -0 ncclmem show few
+    ncclmem record -o many -- "${TRAIN[@]}" 200
+    run -1 ncclmem show many
+    says "10,000 of 0.0005 MiB, 4.9 MiB in all, made at train.py:4."
+}
+
+@test "when memory runs out, the line that asked and the lines that held it are named" {
+    STANDIN_GPU_MIB=1024 record <<'END'
+start()
+torch.allocate(600 * MIB)
+big = Tensor(new(500 * MIB), 500 * MIB)
+del big
+held = [new(100 * MIB) for _ in "abc"]
+assert torch.call("cuMemAlloc_v2", ctypes.addressof(scratch), 400 * MIB) == 2
+END
+    run -0 ncclmem show run
+    says "in call, from train.py:7."
+    says "the largest lines, on rank 0 when it ran out"
+    has_row "live tensors 500.0 300.0"
+    equal "$(ncclmem show run --format json | from_json '[(l["count"], l["bytes"] >> 20) for l in it["ranks"][0]["out_of_memory"]["lines"]][0]')" "(3, 300)"
+}
+
+@test "a thread with no frames works for the backward pass, or for its communicator's line" {
+    [ "$(uname -m)" = x86_64 ] || skip "the backward pass is followed on x86-64 only"
+    record <<'END'
+start()
+tensors.tensor_in_backward(70 * MIB)
+world = init("world", 1, 0)
+world.allreduce(1)
+END
+    run -0 ncclmem show run --format json
+    equal "$(from_json '[(l["bytes"] >> 20, l["line"].split()[-1]) for l in it["lines"] if l["owner"] in ("tensors", "nccl")]' <<<"$output")" \
+        "[(70, 'train.py:3'), (20, 'train.py:4')]"
+    run -0 ncclmem show run --format workload
+    never_says train.py
+}
+
+@test "under cudaMallocAsync each allocation from PyTorch's pool is a tensor" {
+    record <<'END'
+start()
+torch.make("cuMemAllocAsync", 8 * MIB, stream.value)
+END
+    run -0 ncclmem show run
+    has_row "live tensors 8.0"
+    says "in call, from job.py:"
+}
+
+@test "a million live tensors take under 64 MiB, and a long steady loop writes little" {
+    [ -z "${IN_JOB[*]}" ] || skip "a sanitizer has a heap of its own"
+    write_job <<'END'
+import resource
+start()
+for step in range(200):
+    passing = [eval(compile("Tensor(new(MIB), MIB)", f"f{i}.py", "eval")) for i in range(50)]
+    launch(20)
+tensors.tensors_keep(512, 1000000)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)
+END
+    plain=$("${TRAIN[@]}")
+    recorded=$(ncclmem record -o run -- "${TRAIN[@]}")
+    [ $((recorded - plain)) -lt 48 ]
+    [ "$(cat run/*.rec | wc -c)" -lt 100000 ]
+}

@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# Jobs whose verdict or figures are easy to get wrong: on the host, in helpers, and in few launches.
+
+load ../support/common
+load ../support/recording
+
+needs_own_heap() {
+    [ -z "${IN_JOB[*]}" ] || skip "a sanitizer has a heap of its own"
+}
+
+@test "a leak under an early peak, one that is freed for a last pass, and one at the very end" {
+    write_job <<'END'
+start()
+launch(10)
+torch.free(torch.allocate((2 if sys.argv[1] == "late" else 4096) * MIB))
+launch(20000 if sys.argv[1] == "late" else 0)
+kept = []
+for _ in range(40):
+    launch(1 if sys.argv[1] == "late" else 50)
+    kept.append(torch.allocate(100 * MIB))
+if sys.argv[1] == "freed":
+    list(map(torch.free, kept))
+    for _ in range(4):
+        launch(30)
+        torch.free(torch.allocate(2 * MIB))
+END
+    for kind in kept freed late; do
+        STANDIN_GPU_MIB=81920 ncclmem record -o $kind -- "${TRAIN[@]}" $kind
+        run -1 ncclmem show $kind
+        says "GROWING: rank 0 gained "
+    done
+}
+
+@test "a graph that is kept at each step is growth, with the line that captures it" {
+    record <<'END'
+start()
+for _ in range(40):
+    ok(cuda.cuGraphLaunch(capture(lambda: launch(8)), stream))
+END
+    run -1 ncclmem show run
+    says "in CUDA graphs, to 80 MiB, in steps of 2 MiB, made at job.py:"
+    says "in capture, from train.py:4."
+}
+
+@test "kernels that load ever more rarely, and ever larger passing buffers, are no growth" {
+    record <<'END'
+start()
+for step in range(100):
+    launch(50)
+    torch.free(torch.allocate((2 + 2 * step) * MIB))
+    step in (26, 33, 45, 75) and ok(cuda.cuModuleLoadData(byref(c_void_p()), b".entry run"))
+END
+    run -0 ncclmem show run
+    never_says GROWING
+}
+
+# Runs the line before each of 14 pauses, in which the recorder reads the host.
+record_host() { # LINE
+    record <<END
+import _thread, mmap, time
+libc = ctypes.CDLL(None)
+libc.malloc.restype = c_void_p
+def touched(size):
+    return c_void_p(ctypes.memset(libc.malloc(size), 1, size))
+start()
+kept = []
+for step in range(14):
+    launch(100)
+    $1
+    time.sleep(0.3)
+launch(50)
+END
+}
+
+@test "the heap that is kept at each checkpoint is growth" {
+    needs_own_heap
+    record_host 'touched(36 * MIB)'
+    run -1 ncclmem show run
+    says "MiB in host: heap in use, to 5"
+    run -0 ncclmem show run --ignore host
+}
+
+@test "so are private mappings, while a mapped file is not pinned" {
+    needs_own_heap
+    record_host 'kept += mmap.mmap(-1, 36 * MIB, flags=mmap.MAP_PRIVATE), mmap.mmap(-1, 99 * MIB); kept[-2].write(bytes(36 * MIB))'
+    run -1 ncclmem show run
+    says "MiB in host: other mappings"
+    never_says pinned
+}
+
+@test "free heap is cache" {
+    needs_own_heap
+    # Each thread has a heap of its own, whose top stays in use.
+    record_host '_thread.start_new_thread(lambda: [[*map(libc.free, [touched(MIB // 10) for _ in range(300)][:-1])], time.sleep(9)], ())'
+    run -0 ncclmem show run
+    says "MiB in host: free heap"
+    says "malloc_trim(0)"
+}
+
+@test "a forked loader's memory counts towards its rank" {
+    record_host 'os.fork() or (kept.append(b"x" * 36 * MIB), time.sleep(5 - 0.3 * step), os._exit(0))'
+    run -1 ncclmem show run
+    says "1 rank of python"
+    says "MiB in host: helpers"
+}
+
+@test "pinned and registered memory have an owner, a line and a peak of their own" {
+    record <<'END'
+start()
+torch.free(torch.allocate(100 * MIB))
+offload = Library("liboffload.so")
+ok(offload.call("cuMemHostRegister_v2", 1 << 40, 288 * MIB, 0))
+Library("libstaging.so").make("cuMemHostAlloc", 8 * MIB, 0)
+ok(offload.call("cuMemHostUnregister", 1 << 40))
+END
+    run -0 ncclmem show run
+    has_row "pinned host memory 296.0"
+    has_row "pinned: liboffload.so 288.0"
+    has_row "pinned: libstaging.so 8.0"
+    says "in call, from train.py:5"
+}
+
+@test "workers that hold a context are no ranks, and count towards the headroom" {
+    record <<'END'
+import time
+rank = spawn(2)
+start()
+if "WORKER" in os.environ:
+    print(flush=True)
+    sys.exit(sys.stdin.read() or None)
+init("world", 2, rank).allreduce(1)
+workers = [subprocess.Popen([sys.executable, *sys.argv], env=dict(os.environ, WORKER="1"),
+                            stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(2)]
+[worker.stdout.readline() for worker in workers]
+time.sleep(0.3)
+[worker.communicate() for worker in workers]
+END
+    run -0 ncclmem show run
+    says "run: 2 ranks of"
+    has_row "helper processes 608.0 608.0"
+    says "Headroom: leave 1,010 MiB"
+}
+
+@test "memory that comes to a rank while it holds imports is named as that" {
+    record <<'END'
+import time
+start()
+for step in range(14):
+    launch(100)
+    ok(cuda.cuMemImportFromShareableHandle(byref(c_uint64()), 3, 1))
+    ok(cuda.driver_allocate(None, byref(c_void_p()), c_size_t(128 * MIB)))
+    time.sleep(0.3)
+launch(50)
+END
+    run -1 ncclmem show run
+    says "in memory imported from other processes, to 1,792 MiB"
+    says "made at train.py:6."
+    never_says unattributed
+}
+
+@test "a buffer from ncclMemAlloc outside the framework is in the headroom" {
+    record <<'END'
+start()
+allocate = ctypes.cast(load_nccl().ncclMemAlloc, c_void_p)
+for library, mib in (Library("libdeep.so"), 64), (torch, 32):
+    ok(library.own.framework_call(allocate, (c_uint64 * 5)(ctypes.addressof(scratch), mib * MIB)))
+END
+    run -0 ncclmem show run
+    has_row "ncclMemAlloc 64.0"
+    has_row "PyTorch's allocator 34.0"
+    says "Headroom: leave 366 MiB"
+}
