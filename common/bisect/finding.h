@@ -32,7 +32,6 @@ typedef struct {
     const Rules *rules;
     const char *step; /* or NULL. A step that is named counts even where its cost only moved. */
     int metric;       /* or ANY */
-    char *(*describe)(const Judgement *, const Remark *); /* for why a pair cannot be compared */
 } Focus;
 
 /*

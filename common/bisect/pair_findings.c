@@ -104,14 +104,9 @@ static bool add_figures(const Collector *collector, Finding pair, bool grows, GE
     rules.waived[FACT_TRANSPORT] |= !grows; /* one that is gained is no fallback */
     g_autoptr(Judgement) judgement =
         finding_judge(grows ? pair.before : pair.after, grows ? pair.after : pair.before, &rules);
-    for (guint i = 0; i < judgement->remarks->len; i++) {
-        const Remark *remark = &g_array_index(judgement->remarks, Remark, i);
-        if (remark->verdict != VERDICT_UNJUDGED || judgement->verdict != VERDICT_UNJUDGED)
-            continue;
-        g_autofree char *why = focus->describe(judgement, remark);
+    if (judgement->verdict == VERDICT_UNJUDGED)
         return fail(error, EXIT_BAD_INPUT, "%s and %s cannot be compared: %s", pair.before->label,
-                    pair.after->label, why);
-    }
+                    pair.after->label, judgement->reason);
     for (pair.metric = 0; pair.metric < METRICS; pair.metric++) {
         if (!follows_metric(focus, pair.metric))
             continue;

@@ -1,10 +1,10 @@
-#include "gate/comparison.h"
+/* Pairs the cases of two result sets, and judges each pair. docs/gate.md has the rules. */
+#include "gate/formats.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "gate/catalog.h"
 #include "model/job_params.h"
-
-#include <string.h>
 
 static StringSet *labels_of(const GPtrArray *cases)
 {
@@ -30,13 +30,6 @@ static GPtrArray *select_cases(const Results *results, const char *label, GError
     error_set(error, EXIT_BAD_INPUT, "%s has no label '%s'; it has %s", results->source, label,
               *known ? known : "no rows");
     return NULL;
-}
-
-static void remark_on_files(Comparison *comparison, Remark remark)
-{
-    g_array_append_val(comparison->remarks, remark);
-    comparison->verdict_on_files = MAX(comparison->verdict_on_files, remark.verdict);
-    comparison->verdict = MAX(comparison->verdict, remark.verdict);
 }
 
 /* The two sides, and what judging the current one has found out about the baseline. */
@@ -68,14 +61,17 @@ static Judgement *judge_current(const Pairing *pairing, const CaseResult *item, 
     const CaseResult *match = catalog_baseline_for(pairing->baseline, item);
     Judgement *judgement = judgement_new(match, item);
     if (!match && note_if_outdated(pairing, item)) {
-        judgement_remark(judgement, (Remark){.kind = REMARK_CASE_OUTDATED, VERDICT_UNJUDGED});
+        judgement_remark(judgement, VERDICT_UNJUDGED,
+                         "not compared, as the baseline measured lighter work");
         judge_alone(judgement, rules);
         return judgement;
     }
     const char *respelling = rules->from ? NULL : catalog_respelling(pairing->baseline, item);
     if (respelling)
-        judgement_remark(judgement,
-                         (Remark){REMARK_RESPELLED, VERDICT_UNJUDGED, .text = respelling});
+        judgement_remark(judgement, VERDICT_UNJUDGED,
+                         "the baseline has %s, and a spreadsheet may have made one label of the "
+                         "other; mend it, or choose with --from",
+                         respelling);
     judge_case(judgement, rules);
     if (!match)
         return judgement;
@@ -85,12 +81,12 @@ static Judgement *judge_current(const Pairing *pairing, const CaseResult *item, 
     return judgement;
 }
 
-static void add_missing(Comparison *comparison, const CaseResult *item, const char *label)
+static void add_missing(GateReport *report, const CaseResult *item, const char *label)
 {
     Judgement *judgement = judgement_new(item, NULL);
-    judgement_remark(judgement, (Remark){REMARK_CASE_MISSING, VERDICT_REGRESSED,
-                                         .text = g_intern_string(label)});
-    g_ptr_array_add(comparison->judgements, judgement);
+    judgement_remark(judgement, VERDICT_REGRESSED, "in the baseline, but missing now%s%s",
+                     *label ? " for " : "", label);
+    gate_report_add(report, judgement_findings(judgement));
 }
 
 /* A new label may have taken an old one's place, as when a range moves on. With none, it is gone.
@@ -110,8 +106,8 @@ static bool lost_label(const GPtrArray *baseline, const GPtrArray *current)
  * A baseline may hold releases that this run is not about. But each of its cases must have been run
  * with some library, and with every library that was held against that release.
  */
-static void find_missing(Comparison *comparison, const GPtrArray *baseline,
-                         const GPtrArray *current, const Pairing *pairing, const Rules *rules)
+static void find_missing(GateReport *report, const GPtrArray *baseline, const GPtrArray *current,
+                         const Pairing *pairing, const Rules *rules)
 {
     g_autoptr(StringSet) unused = string_set_new();
     for (guint i = 0; i < baseline->len; i++) {
@@ -120,25 +116,27 @@ static void find_missing(Comparison *comparison, const GPtrArray *baseline,
         if (g_hash_table_contains(pairing->outdated, catalog_key(pairing->baseline, &item->key)))
             continue;
         if (!catalog_key(pairing->current, &item->key)) {
-            add_missing(comparison, item, "");
+            add_missing(report, item, "");
         } else if (!labels) {
             string_set_add(unused, item->label);
         } else {
             for (GTreeNode *node = g_tree_node_first(labels); node; node = g_tree_node_next(node)) {
                 if (!catalog_find(pairing->current, &item->key, g_tree_node_key(node)))
-                    add_missing(comparison, item, g_tree_node_key(node));
+                    add_missing(report, item, g_tree_node_key(node));
             }
         }
     }
     g_autofree char *names = string_set_join(unused, ", ");
+    if (!*names)
+        return;
     bool is_loss = rules->keep_labels && lost_label(baseline, current);
-    if (*names)
-        remark_on_files(comparison,
-                        (Remark){REMARK_LABELS_UNUSED, is_loss ? VERDICT_UNJUDGED : VERDICT_PASS,
-                                 .text = g_intern_string(names)});
+    lines_add(report->notes, "Nothing was compared with the baseline's %s%s.", names,
+              is_loss ? ", and no release is new; fetch it, or update the baseline" : "");
+    if (is_loss)
+        report->verdict_on_files = VERDICT_UNJUDGED;
 }
 
-static void judge_pairs(Comparison *comparison, const GPtrArray *before, const GPtrArray *now,
+static void judge_pairs(GateReport *report, const GPtrArray *before, const GPtrArray *now,
                         const Catalog *had, const Catalog *has, const Rules *rules)
 {
     g_autoptr(GHashTable) held_against =
@@ -147,12 +145,16 @@ static void judge_pairs(Comparison *comparison, const GPtrArray *before, const G
     g_autoptr(StringSet) old_flags = string_set_new();
     Pairing pairing = {had, has, held_against, outdated, old_flags};
     for (guint i = 0; i < now->len; i++)
-        g_ptr_array_add(comparison->judgements, judge_current(&pairing, now->pdata[i], rules));
+        gate_report_add(report, judgement_findings(judge_current(&pairing, now->pdata[i], rules)));
     g_autofree char *flags = string_set_join(old_flags, " ");
-    if (*flags)
-        remark_on_files(comparison, (Remark){REMARK_OLD_DEFAULTS, VERDICT_UNJUDGED,
-                                             .text = g_intern_string(flags)});
-    find_missing(comparison, before, now, &pairing, rules);
+    if (*flags) {
+        lines_add(report->notes,
+                  "The baseline has the old defaults: measure with %s to keep it, or renew it with "
+                  "`ncclmem gate --update`.",
+                  flags);
+        report->verdict_on_files = VERDICT_UNJUDGED;
+    }
+    find_missing(report, before, now, &pairing, rules);
 }
 
 static int64_t largest_gpu_change(const Judgement *judgement)
@@ -163,12 +165,11 @@ static int64_t largest_gpu_change(const Judgement *judgement)
 
 static int compare_gravity(gconstpointer left, gconstpointer right)
 {
-    const Judgement *a = *(const Judgement *const *)left;
-    const Judgement *b = *(const Judgement *const *)right;
+    const Judgement *a = ((const Findings *)left)->judgement;
+    const Judgement *b = ((const Findings *)right)->judgement;
     if (a->verdict != b->verdict)
         return (int)b->verdict - (int)a->verdict;
-    return (largest_gpu_change(a) < largest_gpu_change(b)) -
-           (largest_gpu_change(a) > largest_gpu_change(b));
+    return ORDER_OF(largest_gpu_change(b), largest_gpu_change(a));
 }
 
 static bool rule_is_used(const Rule *rule, const GPtrArray *cases)
@@ -186,50 +187,61 @@ static bool rule_is_used(const Rule *rule, const GPtrArray *cases)
 }
 
 /* A budget with a mistyped name could never fail. */
-static void find_unused_rules(Comparison *comparison, const GPtrArray *cases, const Rules *rules)
+static void find_unused_rules(GateReport *report, const GPtrArray *cases, const Rules *rules)
 {
     for (guint i = 0; i < rules_count(rules); i++) {
         const Rule *rule = rules_at(rules, i);
-        if (!rule_is_used(rule, cases))
-            remark_on_files(comparison,
-                            (Remark){REMARK_RULE_UNUSED,
-                                     rule->kind == RULE_BUDGET ? VERDICT_UNJUDGED : VERDICT_PASS,
-                                     .rule = rule});
+        if (rule_is_used(rule, cases))
+            continue;
+        lines_add(report->notes, "%s: no step of this run matches, but for any that were skipped.",
+                  rule->origin);
+        if (rule->kind == RULE_BUDGET)
+            report->verdict_on_files = VERDICT_UNJUDGED;
     }
 }
 
 /* A cut shows in one case only, which need not be among those that were judged. */
-static void find_cut(Comparison *comparison, const Results *results)
+static void find_cut(GateReport *report, const Results *results)
 {
     for (guint i = 0; i < results->cases->len; i++) {
         const CaseResult *item = results->cases->pdata[i];
         if (!item->gap)
             continue;
-        remark_on_files(comparison, (Remark){REMARK_FILE_CUT, VERDICT_UNJUDGED, item,
-                                             .text = g_intern_string(results->source)});
+        lines_add(report->notes, "%s is not whole: the case on line %u has %s. Was it cut short?",
+                  results->source, g_array_index(item->cells, Cell, 0).line, item->gap);
+        report->verdict_on_files = VERDICT_UNJUDGED;
         return;
     }
 }
 
-static void conclude(Comparison *comparison, const Results *current)
+static void conclude(GateReport *report, const Results *baseline, const Results *current)
 {
+    Verdict verdict = report->verdict_on_files;
     bool compared = false;
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const Judgement *judgement = comparison->judgements->pdata[i];
+    for (guint i = 0; i < report->items->len; i++) {
+        const Judgement *judgement = gate_report_item(report, i)->judgement;
         if (judgement->verdict != VERDICT_SKIPPED)
-            comparison->verdict = MAX(comparison->verdict, judgement->verdict);
+            verdict = MAX(verdict, judgement->verdict);
         compared |= judgement->compared;
     }
-    g_ptr_array_sort(comparison->judgements, compare_gravity);
-    if (!compared && comparison->verdict == VERDICT_PASS)
-        remark_on_files(comparison, (Remark){.kind = REMARK_NOTHING_COMPARED, VERDICT_UNJUDGED});
-    if (results_are_partial(current))
-        remark_on_files(comparison, (Remark){REMARK_FILE_PARTIAL, VERDICT_UNJUDGED,
-                                             .text = g_intern_string(current->source)});
+    if (!compared && verdict == VERDICT_PASS) {
+        lines_add(report->notes, "There is nothing to compare.");
+        report->verdict_on_files = VERDICT_UNJUDGED;
+    }
+    if (results_are_partial(current)) {
+        lines_add(report->notes, "%s is from a sweep that did not finish.", current->source);
+        report->verdict_on_files = VERDICT_UNJUDGED;
+    }
+    if (baseline && baseline != current)
+        find_cut(report, baseline);
+    find_cut(report, current);
+    g_array_sort(report->items, compare_gravity);
+    gate_report_set_verdict(report, MAX(verdict, report->verdict_on_files));
+    gate_report_conclude(report);
 }
 
-Comparison *comparison_new(const Results *baseline, const Results *current, const Rules *rules,
-                           GError **error)
+GateReport *gate_compare(const Results *baseline, const Results *current, const Rules *rules,
+                         GError **error)
 {
     g_autoptr(GPtrArray) before =
         baseline ? select_cases(baseline, rules->from, error) : g_ptr_array_new();
@@ -239,43 +251,26 @@ Comparison *comparison_new(const Results *baseline, const Results *current, cons
     if (!has)
         return NULL;
 
-    Comparison *comparison = g_new0(Comparison, 1);
-    comparison->judgements = g_ptr_array_new_with_free_func((GDestroyNotify)judgement_free);
-    comparison->remarks = g_array_new(FALSE, FALSE, sizeof(Remark));
+    GateReport *report = gate_report_new(VERDICT_PASS, "case");
     if (before->len && now->len)
-        judge_pairs(comparison, before, now, had, has, rules);
+        judge_pairs(report, before, now, had, has, rules);
     for (guint i = 0; !baseline && i < now->len; i++) {
-        g_ptr_array_add(comparison->judgements, judgement_new(NULL, now->pdata[i]));
-        judge_alone(comparison->judgements->pdata[i], rules);
+        Judgement *judgement = judgement_new(NULL, now->pdata[i]);
+        judge_alone(judgement, rules);
+        gate_report_add(report, judgement_findings(judgement));
     }
-    find_unused_rules(comparison, now, rules);
-    conclude(comparison, current);
-    if (baseline && baseline != current)
-        find_cut(comparison, baseline);
-    find_cut(comparison, current);
-    return comparison;
+    find_unused_rules(report, now, rules);
+    conclude(report, baseline, current);
+    return report;
 }
 
-void comparison_free(Comparison *comparison)
-{
-    if (!comparison)
-        return;
-    g_ptr_array_unref(comparison->judgements);
-    g_array_unref(comparison->remarks);
-    g_free(comparison);
-}
-
-void comparison_add_run(Comparison *comparison, char **warnings, ExitCode code)
+void gate_report_add_run(GateReport *report, char **warnings, ExitCode code)
 {
     for (char **line = warnings; line && *line; line++)
-        remark_on_files(comparison, (Remark){REMARK_WARNING, .text = g_intern_string(*line)});
-    comparison->run_code = code;
-    if (code && comparison->verdict == VERDICT_PASS)
-        remark_on_files(comparison, (Remark){REMARK_RUN_FAILED, .count = (int)code});
-}
-
-ExitCode comparison_exit_code(const Comparison *comparison)
-{
-    return comparison->verdict == VERDICT_PASS ? comparison->run_code
-                                               : verdict_exit_code(comparison->verdict);
+        g_ptr_array_add(report->notes, text_printable(*line));
+    if (code == EXIT_DONE || report->verdict != VERDICT_PASS)
+        return;
+    report->exit_code = code;
+    lines_add(report->notes, "The gate exits %d, as the run did%s.", code,
+              code == EXIT_CASE_FAILED ? ": no case ran all of its steps" : "");
 }

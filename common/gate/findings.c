@@ -136,7 +136,7 @@ static char *name_regression(const Judgement *judgement, Metric metric)
 {
     const Breach *breach = judgement_breach(judgement, metric);
     const char *title = metrics[metric].title;
-    if (judgement_fails_on_leak(judgement, metric))
+    if (judgement->fails_on_leak[metric])
         return g_strconcat(title, " (a leak)", NULL);
     if (!breach)
         return NULL;
@@ -166,6 +166,11 @@ static char *describe_gist(const Judgement *judgement)
     return g_strdup(gist->str);
 }
 
+static gpointer copy_line(gconstpointer line, gpointer unused G_GNUC_UNUSED)
+{
+    return g_strdup(line);
+}
+
 static void add_causes(const Judgement *judgement, const char *lead, GPtrArray *lines)
 {
     g_autoptr(GPtrArray) causes = judgement_causes(judgement);
@@ -179,18 +184,29 @@ static void add_leaks(const Judgement *judgement, bool fails, GPtrArray *lines)
     const char *lead = fails ? "LEAK" : "a leak, on which --fail-on-leak would fail";
     for (Metric metric = 0; judgement->leaks && metric < METRICS; metric++) {
         const LeakFinding *leak = leak_verdict_growth(judgement->leaks, metric);
-        if (!leak || judgement_fails_on_leak(judgement, metric) != fails)
+        if (!leak || judgement->fails_on_leak[metric] != fails)
             continue;
         g_autofree char *text = leak_finding_describe(judgement->leaks, leak);
         lines_add(lines, "%s: %s", lead, text);
     }
 }
 
-Findings judgement_findings(const Judgement *judgement)
+/* "2.18.3 -> 2.19.3  graph_sweep graphs=30 ops=64, 2 ranks, socket" */
+static char *title_of(const Judgement *judgement)
+{
+    g_autofree char *title = case_key_title(&judgement->subject->key, NULL);
+    g_autofree char *now = case_library_name(judgement->subject);
+    g_autofree char *before = judgement->baseline ? case_library_name(judgement->baseline) : NULL;
+    if (!before || g_str_equal(before, now))
+        return g_strdup_printf("%s  %s", now, title);
+    return g_strdup_printf("%s -> %s  %s", before, now, title);
+}
+
+Findings judgement_findings(Judgement *judgement)
 {
     Findings findings = {.verdict = judgement->verdict,
                          .group = judgement->subject->key.bench,
-                         .name = judgement_title(judgement),
+                         .name = title_of(judgement),
                          .gist = describe_gist(judgement),
                          .headline = describe_headline(judgement),
                          .lines = g_ptr_array_new_with_free_func(g_free),
@@ -199,7 +215,7 @@ Findings judgement_findings(const Judgement *judgement)
     GPtrArray *lines = findings.lines;
     add_changes(judgement, &findings);
     add_leaks(judgement, true, lines);
-    g_ptr_array_extend_and_steal(lines, remarks_describe(judgement, judgement->remarks));
+    g_ptr_array_extend(lines, judgement->remarks, copy_line, NULL);
     for (guint i = 0; i < judgement->breaches->len; i++)
         g_ptr_array_add(lines, describe_breach(&g_array_index(judgement->breaches, Breach, i)));
     if (fails_though_peak_fell(judgement))
@@ -222,7 +238,7 @@ GPtrArray *judgement_differences(const Judgement *judgement)
         const Change *change = &g_array_index(judgement->changes, Change, i);
         g_ptr_array_add(lines, describe_change(change, judgement->subject));
     }
-    g_ptr_array_extend_and_steal(lines, remarks_describe(judgement, judgement->remarks));
+    g_ptr_array_extend(lines, judgement->remarks, copy_line, NULL);
     add_causes(judgement, "possible cause", lines);
     return lines;
 }
@@ -235,6 +251,7 @@ void findings_clear(Findings *findings)
     g_free(findings->headline);
     g_ptr_array_unref(findings->lines);
     g_ptr_array_unref(findings->asides);
+    judgement_free(findings->judgement);
 }
 
 char *findings_title(const Findings *findings)
@@ -247,8 +264,7 @@ GPtrArray *findings_as_lines(const Findings *findings)
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     if (findings->headline)
         lines_add(lines, "%s", findings->headline);
-    for (guint i = 0; i < findings->lines->len; i++)
-        lines_add(lines, "%s", (char *)findings->lines->pdata[i]);
+    g_ptr_array_extend(lines, findings->lines, copy_line, NULL);
     for (char **row = findings->table; row && *row; row++)
         lines_add(lines, "  %s", *row);
     for (guint i = 0; i < findings->asides->len; i++)

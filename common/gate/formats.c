@@ -3,13 +3,11 @@
 GateReport *gate_report_new(Verdict verdict, const char *noun)
 {
     GateReport *report = g_new(GateReport, 1);
-    *report = (GateReport){.verdict = verdict,
-                           .exit_code = verdict_exit_code(verdict),
-                           .word = verdict == VERDICT_PASS ? "PASS" : verdict_word(verdict),
-                           .noun = noun,
+    *report = (GateReport){.noun = noun,
                            .items = g_array_new(FALSE, FALSE, sizeof(Findings)),
                            .notes = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(report->items, (GDestroyNotify)findings_clear);
+    gate_report_set_verdict(report, verdict);
     return report;
 }
 
@@ -23,24 +21,17 @@ void gate_report_free(GateReport *report)
     g_free(report);
 }
 
+void gate_report_set_verdict(GateReport *report, Verdict verdict)
+{
+    report->verdict = verdict;
+    report->exit_code = verdict_exit_code(verdict);
+    report->word = verdict == VERDICT_PASS ? "PASS" : verdict_word(verdict);
+}
+
 void gate_report_add(GateReport *report, Findings findings)
 {
     g_array_append_val(report->items, findings);
     report->counts[findings.verdict]++;
-}
-
-GateReport *comparison_report(const Comparison *comparison)
-{
-    GateReport *report = gate_report_new(comparison->verdict, "case");
-    report->verdict_on_files = comparison->verdict_on_files;
-    report->exit_code = comparison_exit_code(comparison);
-    for (guint i = 0; i < comparison->judgements->len; i++)
-        gate_report_add(report, judgement_findings(comparison->judgements->pdata[i]));
-    if (report->verdict == VERDICT_PASS && !report->counts[VERDICT_PASS])
-        report->word = "NO REGRESSION";
-    g_ptr_array_extend_and_steal(report->notes, comparison_notes(comparison));
-    report->conclusion = comparison_conclusion(comparison, report);
-    return report;
 }
 
 static void write_text(const GateReport *report, GString *out)
@@ -68,10 +59,4 @@ char *gate_report_write(const GateReport *report, int format)
     GString *out = g_string_new(NULL);
     writers[format](report, out);
     return g_string_free(out, FALSE);
-}
-
-char *comparison_write(const Comparison *comparison, int format)
-{
-    g_autoptr(GateReport) report = comparison_report(comparison);
-    return gate_report_write(report, format);
 }

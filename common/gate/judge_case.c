@@ -4,26 +4,38 @@
 #include "model/plan.h"
 #include "results/levels.h"
 
+static const char *side_of(const Judgement *judgement, const CaseResult *item)
+{
+    return item == judgement->current ? "current" : "baseline";
+}
+
 /* Whether the case has every row, none failed, and none is disturbed. */
 static bool is_sound(Judgement *judgement, const CaseResult *item, Verdict if_failed)
 {
-    if (item->failure)
-        judgement_remark(judgement, (Remark){REMARK_FAILED, if_failed, .item = item});
+    const char *side = side_of(judgement, item);
+    g_autofree char *failure = item->failure ? cell_describe(item->failure) : NULL;
+    if (failure)
+        judgement_remark(judgement, if_failed, "%s run: %s", side, failure);
+    else if (item->gap)
+        judgement_remark(judgement, VERDICT_UNJUDGED, "%s run: rows are missing (%s)", side,
+                         item->gap);
     else if (!case_is_trusted(item))
-        judgement_remark(judgement, (Remark){item->gap ? REMARK_ROWS_MISSING : REMARK_DISTURBED,
-                                             VERDICT_UNJUDGED, .item = item});
+        judgement_remark(judgement, VERDICT_UNJUDGED,
+                         "%s run: a reading was disturbed; measure again on an idle GPU", side);
     return case_is_trusted(item);
 }
 
 static bool ran_on_same_model(Judgement *judgement, const Rules *rules)
 {
-    for (guint i = 0; !rules->waived[FACT_GPU] && i < judgement->differences->len; i++) {
-        if (g_array_index(judgement->differences, Difference, i).fact == FACT_GPU) {
-            judgement_remark(judgement, (Remark){.kind = REMARK_OTHER_GPU, VERDICT_UNJUDGED});
-            return false;
-        }
-    }
-    return true;
+    g_autofree char *before = circumstances_join(judgement->baseline->facts, FACT_GPU);
+    g_autofree char *now = circumstances_join(judgement->current->facts, FACT_GPU);
+    if (rules->waived[FACT_GPU] || g_str_equal(before, now))
+        return true;
+    judgement_remark(
+        judgement, VERDICT_UNJUDGED,
+        "the baseline is from '%s' and this run from '%s'; --ignore gpu compares them all the same",
+        before, now);
+    return false;
 }
 
 /* A run that fell back to a cheaper transport looks like an improvement. */
@@ -40,26 +52,16 @@ static void check_transports(Judgement *judgement, const Rules *rules)
         circumstances_lost(baseline->facts, current->facts,
                            g_str_equal(baseline->label, current->label), may_connect_less);
     if (*lost && !rules->waived[FACT_TRANSPORT])
-        judgement_remark(judgement, (Remark){REMARK_TRANSPORT_LOST, VERDICT_UNJUDGED,
-                                             .text = g_intern_string(lost)});
+        judgement_remark(judgement, VERDICT_UNJUDGED,
+                         "the baseline used %s and this run did not, so a saving may be a "
+                         "fallback; --ignore transport compares them all the same",
+                         lost);
 }
 
-/* Steps of one kind of mismatch are remarked on together, as a loop can have thousands. */
-static void note_mismatch(Remark *mismatch, const Cell *cell)
+static void add_step(StepSet *steps, const Cell *cell)
 {
-    if (!mismatch->count++)
-        mismatch->cell = cell;
-}
-
-static void remark_on(Judgement *judgement, Remark mismatch)
-{
-    if (mismatch.count)
-        judgement_remark(judgement, mismatch);
-}
-
-static Verdict verdict_on_new(const Rules *rules)
-{
-    return rules->allow_new ? VERDICT_PASS : VERDICT_UNJUDGED;
+    if (!steps->count++)
+        steps->first = cell;
 }
 
 /* One cell of each step, to be looked up by any cell of a step with that name and index. */
@@ -78,14 +80,14 @@ static GArray *pair_steps(Judgement *judgement, const Rules *rules)
     g_autoptr(GHashTable) in_baseline = index_steps(baseline);
     g_autoptr(GHashTable) in_current = index_steps(current);
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(StepPair));
-    Remark missing = {.kind = REMARK_STEPS_MISSING, VERDICT_REGRESSED};
-    Remark skipped = {.kind = REMARK_STEPS_SKIPPED, VERDICT_REGRESSED};
-    Remark added = {.kind = REMARK_STEPS_NEW, verdict_on_new(rules)};
+    StepSet missing = {0};
+    StepSet skipped = {0};
+    StepSet added = {0};
 
     for (int seq = 0; seq < baseline->steps; seq++) {
         const Cell *cell = case_cell(baseline, 0, seq, 0);
         if (!cell_is_setup(cell) && !g_hash_table_contains(in_current, cell))
-            note_mismatch(&missing, cell);
+            add_step(&missing, cell);
     }
     for (int seq = 0; seq < current->steps; seq++) {
         const Cell *cell = case_cell(current, 0, seq, 0);
@@ -97,13 +99,20 @@ static GArray *pair_steps(Judgement *judgement, const Rules *rules)
         if (was_ok && !trouble)
             g_array_append_vals(pairs, &(StepPair){match->seq, seq}, 1);
         else if (was_ok)
-            note_mismatch(&skipped, trouble);
+            add_step(&skipped, trouble);
         else if (!trouble)
-            note_mismatch(&added, cell);
+            add_step(&added, cell);
     }
-    remark_on(judgement, missing);
-    remark_on(judgement, skipped);
-    remark_on(judgement, added);
+    judgement_remark_on_steps(judgement, VERDICT_REGRESSED, missing,
+                              "in the baseline, but missing now", "");
+    judgement_remark_on_steps(judgement, VERDICT_REGRESSED, skipped,
+                              "ok in the baseline, but skipped now", "");
+    if (rules->allow_new)
+        judgement_remark_on_steps(judgement, VERDICT_PASS, added, "new", "");
+    else
+        judgement_remark_on_steps(judgement, VERDICT_UNJUDGED, added,
+                                  "not measured in the baseline", "; --allow-new accepts that");
+    judgement->skips_more = skipped.count > 0;
     return pairs;
 }
 
@@ -119,29 +128,24 @@ static bool has_figure(const CaseResult *item, Metric metric, int seq)
     return known;
 }
 
-/* The steps that have the metric on both sides are judged, whatever the others lack. */
-static GArray *pairs_with_figures(Judgement *judgement, Metric metric, const GArray *pairs)
+/* A baseline may do without the host's figures, but with no GPU figure it guards nothing. */
+static void remark_on_lack(Judgement *judgement, Metric metric, const CaseResult *item,
+                           StepSet steps)
 {
-    /* A baseline may do without the host's figures, but with no GPU figure it guards nothing. */
-    bool may_lack = metric != METRIC_GPU;
-    Remark in_baseline = {may_lack ? REMARK_NOT_JUDGED : REMARK_NO_FIGURE,
-                          may_lack ? VERDICT_PASS : VERDICT_UNJUDGED, judgement->baseline,
-                          .metric = metric};
-    Remark in_current = {REMARK_NO_FIGURE, VERDICT_UNJUDGED, judgement->current, .metric = metric};
-    GArray *known = g_array_sized_new(FALSE, FALSE, sizeof(StepPair), pairs->len);
-    for (guint i = 0; i < pairs->len; i++) {
-        StepPair pair = g_array_index(pairs, StepPair, i);
-        const Cell *cell = case_cell(judgement->current, 0, pair.current, 0);
-        if (!has_figure(judgement->baseline, metric, pair.baseline))
-            note_mismatch(&in_baseline, cell);
-        else if (!has_figure(judgement->current, metric, pair.current))
-            note_mismatch(&in_current, cell);
-        else
-            g_array_append_val(known, pair);
-    }
-    remark_on(judgement, in_baseline);
-    remark_on(judgement, in_current);
-    return known;
+    if (!steps.count)
+        return;
+    const char *title = metrics[metric].title;
+    g_autofree char *step = step_title(steps.first->step, steps.first->index);
+    g_autofree char *others = g_strdup_printf(" and %d more steps", steps.count - 1);
+    g_autofree char *way_out = g_strdup_printf("; --ignore %s leaves it out", metrics[metric].name);
+    bool can_ignore = metric != METRIC_GPU && !judgement_breach(judgement, metric);
+    if (metric != METRIC_GPU && item == judgement->baseline)
+        judgement_remark(judgement, VERDICT_PASS,
+                         "%s was not judged after %s%s, as the baseline has no figure", title, step,
+                         steps.count > 1 ? others : "");
+    else
+        judgement_remark(judgement, VERDICT_UNJUDGED, "the %s run has no figure for %s after %s%s",
+                         side_of(judgement, item), title, step, can_ignore ? way_out : "");
 }
 
 static void apply_rules(Judgement *judgement, const Rules *rules, Metric metric,
@@ -151,6 +155,29 @@ static void apply_rules(Judgement *judgement, const Rules *rules, Metric metric,
         judge_peak(judgement, rules);
     else
         judge_metric(judgement, rules, metric, pairs);
+}
+
+/* Judges the steps that have the metric on both sides, whatever the others lack. Returns those. */
+static GArray *judge_known_steps(Judgement *judgement, const Rules *rules, Metric metric,
+                                 const GArray *pairs)
+{
+    StepSet baseline_lacks = {0};
+    StepSet current_lacks = {0};
+    GArray *known = g_array_sized_new(FALSE, FALSE, sizeof(StepPair), pairs->len);
+    for (guint i = 0; i < pairs->len; i++) {
+        StepPair pair = g_array_index(pairs, StepPair, i);
+        const Cell *cell = case_cell(judgement->current, 0, pair.current, 0);
+        if (!has_figure(judgement->baseline, metric, pair.baseline))
+            add_step(&baseline_lacks, cell);
+        else if (!has_figure(judgement->current, metric, pair.current))
+            add_step(&current_lacks, cell);
+        else
+            g_array_append_val(known, pair);
+    }
+    apply_rules(judgement, rules, metric, known);
+    remark_on_lack(judgement, metric, judgement->baseline, baseline_lacks);
+    remark_on_lack(judgement, metric, judgement->current, current_lacks);
+    return known;
 }
 
 /* An improvement is stale when undoing it would be a regression, which the baseline would pass. */
@@ -185,13 +212,13 @@ static void judge_figures(Judgement *judgement, const Rules *rules)
     for (Metric metric = 0; metric < METRICS; metric++) {
         if (rules->ignored[metric] || (rules->judges_peak && metric != METRIC_GPU))
             continue;
-        g_autoptr(GArray) known = pairs_with_figures(judgement, metric, pairs);
-        apply_rules(judgement, rules, metric, known);
+        g_autoptr(GArray) known = judge_known_steps(judgement, rules, metric, pairs);
         blame_steps(judgement, metric, known);
         stale |= rules->fail_on_stale && is_stale(judgement, rules, metric, known);
     }
     if (stale && judgement->verdict == VERDICT_PASS)
-        judgement_remark(judgement, (Remark){.kind = REMARK_STALE, VERDICT_STALE});
+        judgement_remark(judgement, VERDICT_STALE,
+                         "better than the baseline; update that, so that it guards the gain");
     judgement->compared = true;
     judgement->is_of_peak = rules->judges_peak;
     judgement->before = headline_of(judgement->baseline);
@@ -207,8 +234,7 @@ void judge_alone(Judgement *judgement, const Rules *rules)
 {
     is_sound(judgement, judgement->current, VERDICT_UNJUDGED);
     read_headline(judgement);
-    judge_budgets(judgement, rules);
-    judge_leaks(judgement, rules);
+    judge_limits(judgement, rules);
     judge_unmeasured(judgement, rules);
 }
 
@@ -224,12 +250,13 @@ void judge_pair(Judgement *judgement, const Rules *rules)
 void judge_case(Judgement *judgement, const Rules *rules)
 {
     if (!judgement->baseline) {
-        judgement_remark(judgement, (Remark){.kind = REMARK_CASE_NEW, verdict_on_new(rules)});
+        judgement_remark(judgement, rules->allow_new ? VERDICT_PASS : VERDICT_UNJUDGED, "%s",
+                         rules->allow_new ? "new"
+                                          : "this case has no baseline; --allow-new accepts that");
         judge_alone(judgement, rules);
         return;
     }
-    judge_budgets(judgement, rules);
-    judge_leaks(judgement, rules);
+    judge_limits(judgement, rules);
     judge_pair(judgement, rules);
     judge_unmeasured(judgement, rules);
 }

@@ -228,14 +228,6 @@ static void loop_free(gpointer data)
     g_free(loop);
 }
 
-static void add_breach(Judgement *judgement, Breach breach)
-{
-    if (!breach.to)
-        return;
-    g_array_append_val(judgement->breaches, breach);
-    judgement->verdict = VERDICT_REGRESSED;
-}
-
 /* Returns the loops that the steps make up. */
 static GPtrArray *judge_levels(Check *check, const Rules *rules)
 {
@@ -253,7 +245,7 @@ static GPtrArray *judge_levels(Check *check, const Rules *rules)
         take_step(check, loop, index);
         judge_level(check, loop, &worst);
     }
-    add_breach(check->judgement, worst);
+    judgement_add_breach(check->judgement, worst);
     return loops;
 }
 
@@ -265,7 +257,7 @@ static void judge_loops(Check *check, const GPtrArray *loops)
         if (loop->last > loop->first)
             judge_loop(check, loop, &worst);
     }
-    add_breach(check->judgement, worst);
+    judgement_add_breach(check->judgement, worst);
 }
 
 static Tolerance general_tolerance(const Judgement *judgement, const Rules *rules, Metric metric)
@@ -304,11 +296,12 @@ void judge_peak(Judgement *judgement, const Rules *rules)
                      .current = peak.held,
                      .is_peak = true};
     if (breach.baseline == UNKNOWN || breach.current == UNKNOWN) {
-        judgement_remark(judgement, (Remark){.kind = REMARK_NO_PEAK, VERDICT_UNJUDGED});
+        judgement_remark(judgement, VERDICT_UNJUDGED,
+                         "a step has no GPU figure, so the peak is not known");
         return;
     }
     breach.allowed =
         tolerance_room(general_tolerance(judgement, rules, METRIC_GPU), breach.baseline);
     if (breach.current - breach.baseline > breach.allowed)
-        add_breach(judgement, breach);
+        judgement_add_breach(judgement, breach);
 }

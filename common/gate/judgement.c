@@ -13,12 +13,9 @@ Judgement *judgement_new(const CaseResult *baseline, const CaseResult *current)
         .baseline = baseline,
         .current = current,
         .subject = current ? current : baseline,
-        .remarks = g_array_new(FALSE, FALSE, sizeof(Remark)),
+        .remarks = g_ptr_array_new_with_free_func(g_free),
         .breaches = g_array_new(FALSE, FALSE, sizeof(Breach)),
         .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
-        .differences = baseline && current
-                           ? circumstances_differences(baseline->facts, current->facts)
-                           : g_array_new(FALSE, FALSE, sizeof(Difference)),
         .before = unknown,
         .now = unknown,
     };
@@ -30,18 +27,44 @@ void judgement_free(Judgement *judgement)
 {
     if (!judgement)
         return;
-    g_array_unref(judgement->remarks);
+    g_ptr_array_unref(judgement->remarks);
     g_array_unref(judgement->breaches);
     g_array_unref(judgement->changes);
-    g_array_unref(judgement->differences);
     leak_verdict_free(judgement->leaks);
     g_free(judgement);
 }
 
-void judgement_remark(Judgement *judgement, Remark remark)
+void judgement_remark(Judgement *judgement, Verdict verdict, const char *format, ...)
 {
-    g_array_append_val(judgement->remarks, remark);
-    judgement->verdict = MAX(judgement->verdict, remark.verdict);
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(judgement->remarks, text);
+    if (verdict > judgement->verdict) {
+        judgement->verdict = verdict;
+        judgement->reason = text;
+    }
+}
+
+void judgement_remark_on_steps(Judgement *judgement, Verdict verdict, StepSet steps,
+                               const char *what, const char *advice)
+{
+    if (!steps.count)
+        return;
+    const char *note = steps.first->note;
+    g_autofree char *title = step_title(steps.first->step, steps.first->index);
+    g_autofree char *others = g_strdup_printf(" and %d more", steps.count - 1);
+    judgement_remark(judgement, verdict, "step %s%s: %s%s%s%s", title,
+                     steps.count > 1 ? others : "", what, *note ? ": " : "", note, advice);
+}
+
+void judgement_add_breach(Judgement *judgement, Breach breach)
+{
+    if (!breach.to)
+        return;
+    g_array_append_val(judgement->breaches, breach);
+    judgement->verdict = VERDICT_REGRESSED;
 }
 
 const Breach *judgement_breach(const Judgement *judgement, Metric metric)
@@ -51,10 +74,4 @@ const Breach *judgement_breach(const Judgement *judgement, Metric metric)
             return &g_array_index(judgement->breaches, Breach, i);
     }
     return NULL;
-}
-
-bool judgement_fails_on_leak(const Judgement *judgement, Metric metric)
-{
-    return judgement->new_leaks[metric] || (judgement->fails_on_old_leaks && judgement->leaks &&
-                                            leak_verdict_growth(judgement->leaks, metric));
 }

@@ -22,16 +22,6 @@ void metric_write_amount(Metric metric, int64_t amount, GString *out)
         g_string_append_printf(out, "%" G_GINT64_FORMAT, amount);
 }
 
-char *judgement_title(const Judgement *judgement)
-{
-    g_autofree char *title = case_key_title(&judgement->subject->key, NULL);
-    g_autofree char *now = case_library_name(judgement->subject);
-    g_autofree char *before = judgement->baseline ? case_library_name(judgement->baseline) : NULL;
-    if (!before || g_str_equal(before, now))
-        return g_strdup_printf("%s  %s", now, title);
-    return g_strdup_printf("%s -> %s  %s", before, now, title);
-}
-
 GPtrArray *judgement_causes(const Judgement *judgement)
 {
     static const char *const grains[] = {"per rank",
@@ -42,14 +32,14 @@ GPtrArray *judgement_causes(const Judgement *judgement)
     if (!before || !now || before->failure)
         return lines;
     if (!g_str_equal(before->key.fabric, now->key.fabric))
-        g_ptr_array_add(lines,
-                        g_strdup_printf("fabric: %s -> %s", before->key.fabric, now->key.fabric));
+        lines_add(lines, "fabric: %s -> %s", before->key.fabric, now->key.fabric);
     /* Where the labels are the versions, the report has said this already. */
     if (!g_str_equal(before->nccl, now->nccl) &&
         (!g_str_equal(before->label, before->nccl) || !g_str_equal(now->label, now->nccl)))
-        g_ptr_array_add(lines, g_strdup_printf("NCCL: %s -> %s", before->nccl, now->nccl));
-    for (guint i = 0; i < judgement->differences->len; i++) {
-        const Difference *difference = &g_array_index(judgement->differences, Difference, i);
+        lines_add(lines, "NCCL: %s -> %s", before->nccl, now->nccl);
+    g_autoptr(GArray) differences = circumstances_differences(before->facts, now->facts);
+    for (guint i = 0; i < differences->len; i++) {
+        const Difference *difference = &g_array_index(differences, Difference, i);
         /* Another release is another build, which would only seem to blame its CUDA. */
         if (difference->fact == FACT_BUILD && !g_str_equal(before->nccl, now->nccl))
             continue;
@@ -59,28 +49,45 @@ GPtrArray *judgement_causes(const Judgement *judgement)
     }
     bool is_divided = case_has_reading(now, READING_DIVIDED);
     if (is_divided != case_has_reading(before, READING_DIVIDED))
-        g_ptr_array_add(lines, g_strdup_printf("GPU readings: %s -> %s", grains[!is_divided],
-                                               grains[is_divided]));
+        lines_add(lines, "GPU readings: %s -> %s", grains[!is_divided], grains[is_divided]);
     return lines;
 }
 
-char *comparison_conclusion(const Comparison *comparison, const GateReport *report)
+static void add_caveats(GateReport *report)
+{
+    g_autoptr(StringSet) caveats = string_set_new();
+    for (guint i = 0; i < 2 * report->items->len; i++) {
+        const Judgement *judgement = gate_report_item(report, i / 2)->judgement;
+        const CaseResult *item = i % 2 ? judgement->current : judgement->baseline;
+        if (!item)
+            continue;
+        Facts facts = *case_first_facts(item);
+        facts.omitted = NULL; /* the case's own verdict has it */
+        case_collect_caveats(&item->key, &facts, caveats);
+    }
+    string_set_copy_to(caveats, report->notes);
+}
+
+void gate_report_conclude(GateReport *report)
 {
     const int *counts = report->counts;
     g_autoptr(GPtrArray) compared = g_ptr_array_new();
     bool is_of_peaks = false;
-    for (guint i = 0; i < comparison->judgements->len; i++) {
-        const Judgement *judgement = comparison->judgements->pdata[i];
+    for (guint i = 0; i < report->items->len; i++) {
+        const Judgement *judgement = gate_report_item(report, i)->judgement;
         if (judgement->compared)
             g_ptr_array_add(compared, (CaseResult *)judgement->current);
         is_of_peaks |= judgement->is_of_peak;
     }
+    if (report->verdict == VERDICT_PASS && !counts[VERDICT_PASS])
+        report->word = "NO REGRESSION";
+    add_caveats(report);
     g_autofree char *covered = cases_describe_coverage(compared);
     g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);
     g_autofree char *skipped = g_strdup_printf(", %d skipped", counts[VERDICT_SKIPPED]);
-    return g_strdup_printf("%s: %d regressed, %s%d could not be judged, %d passed%s.%s %s",
-                           report->word, counts[VERDICT_REGRESSED],
-                           counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
-                           counts[VERDICT_PASS], counts[VERDICT_SKIPPED] ? skipped : "",
-                           is_of_peaks ? " Only the GPU's peaks were judged." : "", covered);
+    report->conclusion = g_strdup_printf(
+        "%s: %d regressed, %s%d could not be judged, %d passed%s.%s %s", report->word,
+        counts[VERDICT_REGRESSED], counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
+        counts[VERDICT_PASS], counts[VERDICT_SKIPPED] ? skipped : "",
+        is_of_peaks ? " Only the GPU's peaks were judged." : "", covered);
 }

@@ -6,12 +6,12 @@
 
 static Verdict judge(const Results *baseline, const Results *current, const Rules *rules)
 {
-    g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
+    g_autoptr(GateReport) gate = gate_compare(baseline, current, rules, NULL);
     for (int format = 0; compare_formats[format]; format++) {
-        g_autofree char *report = comparison_write(comparison, format);
+        g_autofree char *report = gate_report_write(gate, format);
         g_assert_true(g_utf8_validate(report, -1, NULL));
     }
-    return comparison->verdict;
+    return gate->verdict;
 }
 
 static void judge_first_against_last(const Results *results)

@@ -124,9 +124,9 @@ ExitCode fixture_judge(const Run *baseline_runs, const Run *current_runs, const 
 {
     g_autoptr(Results) baseline = fixture_results(baseline_runs);
     g_autoptr(Results) current = fixture_results(current_runs);
-    g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
-    *report = comparison_write(comparison, 0);
-    return comparison_exit_code(comparison);
+    g_autoptr(GateReport) gate = gate_compare(baseline, current, rules, NULL);
+    *report = gate_report_write(gate, 0);
+    return gate->exit_code;
 }
 
 GRand *fixture_random(void)

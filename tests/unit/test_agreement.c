@@ -43,8 +43,7 @@ static Answers ask_all(const char *steps, void (*write_table)(const GPtrArray *,
     while (g_string_replace(table, "  ", " ", 0))
         continue;
     answers.table = g_strdup(table->str);
-    g_autoptr(Comparison) comparison = comparison_new(file, file, &(Rules){0}, NULL);
-    g_autoptr(GateReport) gate = comparison_report(comparison);
+    g_autoptr(GateReport) gate = gate_compare(file, file, &(Rules){0}, NULL);
     gate_report_write_json(gate, g_string_truncate(table, 0));
     answers.gate = json_loads(table->str, 0, NULL);
     trial_add_case(trials_add(answers.trials, words_new(), NULL), answers.item);

@@ -3,7 +3,6 @@
 
 #include "bisect/answer.h"
 #include "bisect/bisection.h"
-#include "gate/formats.h"
 
 #define MOST_RELEASES 40
 #define HISTORIES 150
@@ -31,7 +30,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_clear)
 /* Searches from the first run's release to the last's. Nothing can be measured. */
 static Answer bisect(const Run *runs, Focus focus, bool survey)
 {
-    focus.describe = remark_describe;
     g_autofree char *csv = fixture_csv(runs);
     g_autoptr(Scratch) path = scratch_new(".csv");
     g_assert_true(g_file_set_contents(path, csv, -1, NULL));
@@ -188,8 +186,7 @@ static const struct {
 static void test_scenes(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++) {
-        g_auto(Answer) answer =
-            bisect(scenes[i].runs, (Focus){NULL, scenes[i].step, ANY, NULL}, false);
+        g_auto(Answer) answer = bisect(scenes[i].runs, (Focus){NULL, scenes[i].step, ANY}, false);
         assert_contains(answer.text, scenes[i].says);
         g_assert_cmpint(answer.regressed, ==, scenes[i].regressed);
     }

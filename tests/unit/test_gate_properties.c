@@ -141,10 +141,9 @@ static void check_verdict(const Work *before, Work now, const Rules *rules)
 {
     g_autoptr(Results) baseline = before ? run_work(*before) : NULL;
     g_autoptr(Results) current = run_work(now);
-    g_autoptr(Comparison) comparison = comparison_new(baseline, current, rules, NULL);
-    g_autoptr(GateReport) gate = comparison_report(comparison);
+    g_autoptr(GateReport) gate = gate_compare(baseline, current, rules, NULL);
     const int *counts = gate->counts;
-    ExitCode code = comparison_exit_code(comparison);
+    ExitCode code = gate->exit_code;
 
     bool is_unmeasured = now.skip != SKIP_NONE || now.loop == LOOP_RISING || now.omits;
     bool needs_allowing = now.skip >= SKIP_AVOIDABLE || now.loop == LOOP_RISING;

@@ -1,7 +1,7 @@
 /* The file that a sweep leaves: no cut of it passes the gate, and any choice of its cases does. */
 #include "fixture.h"
 
-#include "gate/comparison.h"
+#include "gate/formats.h"
 #include "launch/scratch.h"
 #include "results/output.h"
 #include "results/resume.h"
@@ -43,9 +43,9 @@ static void write_runs(const char *path, const GString *carried, const Run *runs
 static bool passes(const Results *baseline, const Results *current, Rules rules)
 {
     rules.allow_skipped = true;
-    g_autoptr(Comparison) comparison =
-        baseline && current ? comparison_new(baseline, current, &rules, NULL) : NULL;
-    return comparison && comparison->verdict == VERDICT_PASS;
+    g_autoptr(GateReport) gate =
+        baseline && current ? gate_compare(baseline, current, &rules, NULL) : NULL;
+    return gate && gate->verdict == VERDICT_PASS;
 }
 
 static void assert_only_passes_whole(const char *text, guint cases)

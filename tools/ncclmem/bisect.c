@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "benchmarks.h"
 #include "bisect/answer.h"
-#include "gate/formats.h"
 #include "profile/explain/text.h"
 #include "tune/advice.h"
 
@@ -192,7 +191,7 @@ ExitCode command_bisect(GStrv *args, GError **error)
     if (!parse_flags(args, &flags, error) || !rule_flags_read(&flags.rules, &rules, error))
         return EXIT_DONE;
     rules.judges_peak = false; /* a search follows steps */
-    Focus focus = {&rules, flags.step, ANY, remark_describe};
+    Focus focus = {&rules, flags.step, ANY};
     g_autoptr(Subject) subject = subject_new(&flags.request, benchmarks, error);
     if (!subject || subject_ends_dry(subject, error) ||
         !check_flags(&flags, subject, &focus, error))

@@ -24,6 +24,13 @@ static bool check_operands(char **files, const Rules *rules, GError **error)
     return true;
 }
 
+static ExitCode print_report(const GateReport *report, int format, GError **error)
+{
+    g_autofree char *text = gate_report_write(report, format);
+    print_text(text, error);
+    return report->exit_code;
+}
+
 static ExitCode compare_files(char **files, const Rules *rules, int format, GError **error)
 {
     g_autoptr(Results) first = files[1] ? NULL : results_read(files[0], error);
@@ -32,13 +39,9 @@ static ExitCode compare_files(char **files, const Rules *rules, int format, GErr
         results_read_pair(files, &first, &second, error);
     if (*error)
         return EXIT_BAD_INPUT;
-    g_autoptr(Comparison) comparison =
-        comparison_new(second || rules->from ? first : NULL, second ? second : first, rules, error);
-    if (!comparison)
-        return EXIT_BAD_INPUT;
-    g_autofree char *report = comparison_write(comparison, format);
-    print_text(report, error);
-    return comparison_exit_code(comparison);
+    g_autoptr(GateReport) report =
+        gate_compare(second || rules->from ? first : NULL, second ? second : first, rules, error);
+    return report ? print_report(report, format, error) : EXIT_BAD_INPUT;
 }
 
 static ExitCode compare_jobs(char **paths, const Rules *rules, int format, GError **error)
@@ -53,12 +56,8 @@ static ExitCode compare_jobs(char **paths, const Rules *rules, int format, GErro
     g_autoptr(Recording) after = before ? recording_read(paths[1], error) : NULL;
     g_autoptr(JobComparison) comparison =
         after ? job_comparison_new(before, after, rules, error) : NULL;
-    if (!comparison)
-        return EXIT_BAD_INPUT;
-    g_autoptr(GateReport) report = job_comparison_report(comparison);
-    g_autofree char *text = gate_report_write(report, format);
-    print_text(text, error);
-    return report->exit_code;
+    g_autoptr(GateReport) report = comparison ? job_comparison_report(comparison) : NULL;
+    return report ? print_report(report, format, error) : EXIT_BAD_INPUT;
 }
 
 ExitCode command_compare(GStrv *args, GError **error)

@@ -22,20 +22,6 @@
 static const char *const report_files[] = {NULL, "report.md", "junit.xml", "report.json"};
 #define MARKDOWN 1
 
-/* What measuring came to. */
-typedef struct {
-    Results *results;
-    GStrv warnings;
-    ExitCode code;
-} Measured;
-
-static void measured_clear(Measured *measured)
-{
-    results_free(measured->results);
-    g_strfreev(measured->warnings);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measured, measured_clear)
-
 /*
  * A range, a series and `latest` pass over a release that is gone from the cache, and that may be
  * the one that regressed. One that is named in full is measured, or the run fails. --nccl says
@@ -137,18 +123,18 @@ static Results *read_baseline(const char *path, bool is_replaced, GError **error
     return baseline;
 }
 
-static bool measure(const Subject *subject, Measured *measured, GError **error)
+/* Sets `*code` and `*warnings` to the run's. */
+static Results *measure(const Subject *subject, ExitCode *code, GStrv *warnings, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     if (!subject_ends_dry(subject, &cause))
-        measured->code = subject_run(subject, &measured->warnings, &cause);
+        *code = subject_run(subject, warnings, &cause);
     if (cause)
-        measured->code = error_report(cause);
-    if (!g_file_test(subject->options->output, G_FILE_TEST_EXISTS))
-        return fail(error, measured->code ? measured->code : EXIT_BAD_INPUT,
-                    "nothing was measured");
-    measured->results = results_read(subject->options->output, error);
-    return measured->results != NULL;
+        *code = error_report(cause);
+    if (g_file_test(subject->options->output, G_FILE_TEST_EXISTS))
+        return results_read(subject->options->output, error);
+    error_set(error, *code ? *code : EXIT_BAD_INPUT, "nothing was measured");
+    return NULL;
 }
 
 static void add_to_job_summary(const char *markdown)
@@ -159,51 +145,44 @@ static void add_to_job_summary(const char *markdown)
         say("warning: cannot write %s: %s", path, g_strerror(errno));
 }
 
-static bool write_reports(const Comparison *comparison, const char *folder, GError **error)
+static bool print_report(const GateReport *report, GError **error)
+{
+    g_autofree char *text = gate_report_write(report, 0);
+    return print_text("\n", error) && print_text(text, error);
+}
+
+static bool write_reports(const GateReport *report, const char *folder, GError **error)
 {
     for (int format = MARKDOWN; format < (int)G_N_ELEMENTS(report_files); format++) {
-        g_autofree char *report = comparison_write(comparison, format);
+        g_autofree char *text = gate_report_write(report, format);
         g_autofree char *path = g_build_filename(folder, report_files[format], NULL);
         if (format == MARKDOWN)
-            add_to_job_summary(report);
-        if (!file_write(path, report, strlen(report), error))
+            add_to_job_summary(text);
+        if (!file_write(path, text, strlen(text), error))
             return false;
     }
     return true;
 }
 
-/* With no folder, only the text is written. */
-static ExitCode judge(const Results *baseline, const Measured *measured, const Rules *rules,
-                      const char *folder, GError **error)
+/*
+ * Against itself, a file fails only for what was not measured, a leak or a budget. `change` is the
+ * report against the old baseline, or NULL.
+ */
+static bool update_baseline(const char *path, const Results *current, ExitCode code,
+                            const GateReport *change, const Rules *rules, GError **error)
 {
-    g_autoptr(Comparison) comparison = comparison_new(baseline, measured->results, rules, error);
-    if (!comparison)
-        return EXIT_BAD_INPUT;
-    comparison_add_run(comparison, measured->warnings, measured->code);
-    g_autofree char *text = comparison_write(comparison, 0);
-    if (print_text("\n", error) && print_text(text, error) && folder)
-        write_reports(comparison, folder, error);
-    return comparison_exit_code(comparison);
-}
-
-/* Against itself, a file fails only for what was not measured, a leak or a budget. */
-static bool update_baseline(const char *path, const Results *baseline, const Measured *measured,
-                            const Rules *rules, GError **error)
-{
-    const Results *current = measured->results;
-    g_autoptr(Comparison) alone = comparison_new(current, current, rules, error);
+    g_autoptr(GateReport) alone = gate_compare(current, current, rules, error);
     if (!alone)
         return false;
-    comparison_add_run(alone, NULL, measured->code);
-    if (comparison_exit_code(alone) != EXIT_DONE) {
-        g_autofree char *report = comparison_write(alone, 0);
+    gate_report_add_run(alone, NULL, code);
+    if (alone->exit_code != EXIT_DONE) {
+        g_autofree char *report = gate_report_write(alone, 0);
         say("%s", report);
-        return fail(error, measured->code ? measured->code : EXIT_BAD_INPUT,
+        return fail(error, code ? code : EXIT_BAD_INPUT,
                     "%s cannot be a baseline, so %s is left as it was", current->source, path);
     }
-    g_autoptr(GError) unjudged = NULL; /* it is replaced all the same */
-    if (baseline)
-        judge(baseline, measured, rules, NULL, &unjudged);
+    if (change)
+        print_report(change, NULL); /* it is replaced all the same */
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *text = NULL;
     gsize length = 0;
@@ -252,12 +231,19 @@ ExitCode command_gate(GStrv *args, GError **error)
     char *matrix[] = {words[0], NULL};
     request.operands = matrix;
     g_autoptr(Subject) subject = read_subject(&request, path, error);
-    g_auto(Measured) measured = {0};
-    if (!subject || !measure(subject, &measured, error))
+    ExitCode code = EXIT_DONE;
+    g_auto(GStrv) warnings = NULL;
+    g_autoptr(Results) current = subject ? measure(subject, &code, &warnings, error) : NULL;
+    if (!current)
         return EXIT_BAD_INPUT;
+    rules.keep_labels = !update && may_lose_a_release(subject, current);
+    g_autoptr(GateReport) report =
+        baseline ? gate_compare(baseline, current, &rules, update ? NULL : error) : NULL;
+    if (report)
+        gate_report_add_run(report, warnings, code);
     if (update)
-        return update_baseline(words[1], baseline, &measured, &rules, error) ? EXIT_DONE
-                                                                             : EXIT_BAD_INPUT;
-    rules.keep_labels = may_lose_a_release(subject, measured.results);
-    return judge(baseline, &measured, &rules, folder, error);
+        return update_baseline(words[1], current, code, report, &rules, error) ? EXIT_DONE
+                                                                               : EXIT_BAD_INPUT;
+    bool is_written = report && print_report(report, error) && write_reports(report, folder, error);
+    return is_written ? report->exit_code : EXIT_BAD_INPUT;
 }

@@ -104,7 +104,7 @@ static bool write_page(const Flags *flags, const PageInput *input, GError **erro
 }
 
 /* The gate sees all files as one run, which did not finish if any of them did not. */
-static Comparison *judge(const GPtrArray *files, const Results *baseline, const Rules *rules,
+static GateReport *judge(const GPtrArray *files, const Results *baseline, const Rules *rules,
                          GError **error)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
@@ -117,7 +117,7 @@ static Comparison *judge(const GPtrArray *files, const Results *baseline, const 
         partial = results_are_partial(file) ? file->source : partial;
     }
     Results all = {.source = (char *)(partial ? partial : sources->str), .cases = cases};
-    return comparison_new(baseline, &all, rules, error);
+    return gate_compare(baseline, &all, rules, error);
 }
 
 static bool report_on_jobs(const Flags *flags, PageInput input, const Rules *rules, GError **error)
@@ -154,11 +154,9 @@ static bool report(const Flags *flags, GError **error)
     if (!saved.files->len)
         return fail(error, EXIT_BAD_INPUT, "there are no results to hold against --baseline");
     g_autoptr(Results) baseline = results_read(flags->baseline, error);
-    g_autoptr(Comparison) comparison =
-        baseline ? judge(saved.files, baseline, &rules, error) : NULL;
-    if (!comparison)
+    g_autoptr(GateReport) gate = baseline ? judge(saved.files, baseline, &rules, error) : NULL;
+    if (!gate)
         return false;
-    g_autoptr(GateReport) gate = comparison_report(comparison);
     input.baseline = baseline->source;
     input.gate = gate;
     return write_page(flags, &input, error);
