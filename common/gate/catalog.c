@@ -7,7 +7,7 @@
 
 struct Catalog {
     bool any_fabric;
-    GHashTable *groups; /* maps each key to a tree, which maps each of its labels to a Listing */
+    GHashTable *groups; /* maps each key to a tree, which maps each of its labels to a case */
 };
 
 static CaseKey key_in(const Catalog *catalog, const CaseKey *key)
@@ -19,25 +19,6 @@ static GTree *group_of(const Catalog *catalog, const CaseKey *key)
 {
     CaseKey wanted = key_in(catalog, key);
     return g_hash_table_lookup(catalog->groups, &wanted);
-}
-
-/* A case, and what the choice of a baseline goes by. */
-typedef struct {
-    const CaseResult *item;
-    const char *build;
-    Version version;
-    bool is_skipped;
-} Listing;
-
-static Listing listing_of(const CaseResult *item)
-{
-    return (Listing){item, case_first_facts(item)->build, case_version(item),
-                     case_is_skipped(item)};
-}
-
-static int compare_labels(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
-{
-    return strcmp(a, b);
 }
 
 static bool add(Catalog *catalog, const CaseResult *item, GError **error)
@@ -53,12 +34,11 @@ static bool add(Catalog *catalog, const CaseResult *item, GError **error)
     GTree *group = group_of(catalog, &item->key);
     if (!group) {
         CaseKey key = key_in(catalog, &item->key);
-        group = g_tree_new_full(compare_labels, NULL, NULL, g_free);
+        group = g_tree_new((GCompareFunc)strcmp);
         g_hash_table_insert(catalog->groups, g_memdup2(&key, sizeof key), group);
     }
     /* A page's files may have a case twice. The later one counts. */
-    Listing listing = listing_of(item);
-    g_tree_insert(group, (char *)item->label, g_memdup2(&listing, sizeof listing));
+    g_tree_insert(group, (char *)item->label, (CaseResult *)item);
     return true;
 }
 
@@ -86,15 +66,14 @@ void catalog_free(Catalog *catalog)
 const CaseKey *catalog_key(const Catalog *catalog, const CaseKey *key)
 {
     GTree *group = group_of(catalog, key);
-    const Listing *first = group ? g_tree_node_value(g_tree_node_first(group)) : NULL;
-    return first ? &first->item->key : NULL;
+    const CaseResult *first = group ? g_tree_node_value(g_tree_node_first(group)) : NULL;
+    return first ? &first->key : NULL;
 }
 
 const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label)
 {
     GTree *group = group_of(catalog, key);
-    const Listing *listing = group ? g_tree_lookup(group, label) : NULL;
-    return listing ? listing->item : NULL;
+    return group ? g_tree_lookup(group, label) : NULL;
 }
 
 static bool parse_decimal(const char *text, double *number)
@@ -121,26 +100,27 @@ const char *catalog_respelling(const Catalog *catalog, const CaseResult *item)
 }
 
 /* 2 for the same build, 1 for the same CUDA flavour. */
-static int likeness(const Listing *listing, const Listing *current)
+static int likeness(const CaseResult *item, const CaseResult *current)
 {
-    return g_str_equal(listing->build, current->build) +
-           (strncmp(listing->build, current->build, strcspn(current->build, ".")) == 0);
+    const char *build = case_first_facts(item)->build;
+    const char *wanted = case_first_facts(current)->build;
+    return g_str_equal(build, wanted) + (strncmp(build, wanted, strcspn(wanted, ".")) == 0);
 }
 
 /* Negative when `a` is the better baseline for `current`. The order of the rows never decides. */
-static int compare_fitness(const Listing *a, const Listing *b, const Listing *current)
+static int compare_fitness(const CaseResult *a, const CaseResult *b, const CaseResult *current)
 {
     /* A release that could not run the case has nothing to hold another to. */
-    int order = current->is_skipped ? 0 : a->is_skipped - b->is_skipped;
-    bool a_is_newer = version_compare(a->version, current->version) > 0;
-    bool b_is_newer = version_compare(b->version, current->version) > 0;
+    int order = case_is_skipped(current) ? 0 : case_is_skipped(a) - case_is_skipped(b);
+    bool a_is_newer = version_compare(case_version(a), case_version(current)) > 0;
+    bool b_is_newer = version_compare(case_version(b), case_version(current)) > 0;
     if (!order)
         order = a_is_newer - b_is_newer;
     if (!order)
-        order = (a_is_newer ? 1 : -1) * version_compare(a->version, b->version);
+        order = (a_is_newer ? 1 : -1) * version_compare(case_version(a), case_version(b));
     if (!order)
         order = likeness(b, current) - likeness(a, current);
-    return order ? order : strcmp(a->item->label, b->item->label);
+    return order ? order : strcmp(a->label, b->label);
 }
 
 const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current)
@@ -150,11 +130,10 @@ const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult 
     if (!group ||
         (same && (!case_is_whole(same) || case_has_started(same) || case_is_skipped(current))))
         return same;
-    Listing wanted = listing_of(current);
-    const Listing *best = g_tree_node_value(g_tree_node_first(group));
+    const CaseResult *best = g_tree_node_value(g_tree_node_first(group));
     for (GTreeNode *node = g_tree_node_first(group); node; node = g_tree_node_next(node)) {
-        const Listing *other = g_tree_node_value(node);
-        best = compare_fitness(other, best, &wanted) < 0 ? other : best;
+        const CaseResult *other = g_tree_node_value(node);
+        best = compare_fitness(other, best, current) < 0 ? other : best;
     }
-    return best->item;
+    return best;
 }
