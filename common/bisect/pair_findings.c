@@ -20,9 +20,8 @@ typedef struct {
 
 static bool is_beyond_tolerance(const Finding *finding, const Rules *rules)
 {
-    bool is_own = false;
     Tolerance tolerance =
-        rules_tolerance(rules, finding->after->key.bench, finding->step, finding->metric, &is_own);
+        rules_tolerance(rules, finding->after->key.bench, finding->step, finding->metric, NULL);
     return tolerance_exceeded(tolerance, MIN(finding->at_before, finding->at_after),
                               MAX(finding->at_before, finding->at_after));
 }

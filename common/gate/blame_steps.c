@@ -18,12 +18,14 @@ typedef struct {
     int64_t narrowed;          /* and of the negative ones; so narrowed <= gap <= widened */
 } Track;
 
-/* What all steps of one name were blamed for. Each array has an entry per track. */
+/* What all steps of one name were blamed for. */
 typedef struct {
     const Cell *cell; /* of the first */
     int items;
-    int64_t *total;
-    int64_t *first; /* the part of that at the first of them */
+    struct {
+        int64_t total;
+        int64_t first; /* the part of that at the first of them */
+    } tracks[];
 } Tally;
 
 /* case_growth() for sorted ranks, or case_growth_by_rank(). */
@@ -46,22 +48,14 @@ static int64_t advance(Track *track, int64_t baseline, int64_t current)
     return move;
 }
 
-static void tally_free(gpointer data)
-{
-    Tally *tally = data;
-    g_free(tally->total);
-    g_free(tally->first);
-    g_free(tally);
-}
-
 /* A file's step names are interned, so `by_name` goes by their address. */
 static Tally *tally_for(GPtrArray *tallies, GHashTable *by_name, const Cell *cell, int ranks)
 {
     Tally *tally = g_hash_table_lookup(by_name, cell->step);
     if (tally)
         return tally;
-    tally = g_new(Tally, 1);
-    *tally = (Tally){cell, 0, g_new0(int64_t, ranks), g_new0(int64_t, ranks)};
+    tally = g_malloc0(sizeof *tally + ranks * sizeof *tally->tracks);
+    tally->cell = cell;
     g_ptr_array_add(tallies, tally);
     g_hash_table_insert(by_name, (char *)cell->step, tally);
     return tally;
@@ -75,7 +69,7 @@ static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const G
     g_autofree Track *tracks = g_new0(Track, ranks);
     g_autofree int64_t *baseline = g_new0(int64_t, ranks);
     g_autofree int64_t *current = g_new0(int64_t, ranks);
-    GPtrArray *tallies = g_ptr_array_new_with_free_func(tally_free);
+    GPtrArray *tallies = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     for (guint index = 0; index < pairs->len; index++) {
         StepPair pair = g_array_index(pairs, StepPair, index);
@@ -85,9 +79,9 @@ static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const G
         read_growth(judgement->current, metric, AFTER_SETUP, pair.current, current);
         for (int i = 0; i < ranks; i++) {
             int64_t move = advance(&tracks[i], baseline[i], current[i]);
-            tally->total[i] += move;
+            tally->tracks[i].total += move;
             if (tally->items == 0)
-                tally->first[i] = move;
+                tally->tracks[i].first = move;
         }
         tally->items++;
     }
@@ -105,50 +99,40 @@ static int count_affected(const Tally *sorted, int ranks, int64_t worst)
 {
     int count = 0;
     for (int position = 0; position < ranks; position++)
-        count += 2 * along(worst, sorted->total[position]) > ABS(worst);
+        count += 2 * along(worst, sorted->tracks[position].total) > ABS(worst);
     return count;
 }
 
 /* Flags the `count` ranks that moved furthest. Of those that moved alike, the lowest come first. */
 static bool *flag_furthest(const Tally *by_rank, int ranks, int64_t worst, int count)
 {
-    g_autofree int64_t *moves = g_new(int64_t, ranks);
+    g_autofree int64_t *lags = g_new(int64_t, ranks);
     for (int rank = 0; rank < ranks; rank++)
-        moves[rank] = along(worst, by_rank->total[rank]);
-    sort_values(moves, ranks);
-    int64_t least = moves[ranks - count];
-    int ties_left = 0; /* places for ranks that moved by just `least` */
-    for (int i = ranks - count; i < ranks; i++)
-        ties_left += moves[i] == least;
-
-    bool *flags = g_new(bool, ranks);
-    for (int rank = 0; rank < ranks; rank++) {
-        int64_t move = along(worst, by_rank->total[rank]);
-        flags[rank] = move > least || (move == least && ties_left > 0);
-        if (move == least)
-            ties_left--;
-    }
+        lags[rank] = -along(worst, by_rank->tracks[rank].total);
+    g_autofree int *furthest_first = ranks_by_value(lags, ranks);
+    bool *flags = g_new0(bool, ranks);
+    for (int i = 0; i < count; i++)
+        flags[furthest_first[i]] = true;
     return flags;
 }
 
 /* The position that rose most or, if none rose enough, fell most. -1 if none is worth naming. */
 static int worst_position(const Judgement *judgement, Metric metric, const Tally *sorted)
 {
-    const int64_t *total = sorted->total;
     int highest = 0;
     int lowest = 0;
     for (int position = 1; position < judgement->current->key.ranks; position++) {
-        if (total[position] > total[highest])
+        if (sorted->tracks[position].total > sorted->tracks[highest].total)
             highest = position;
-        if (total[position] < total[lowest])
+        if (sorted->tracks[position].total < sorted->tracks[lowest].total)
             lowest = position;
     }
     int64_t tolerance = metrics[metric].tolerance.absolute;
     /* Steps that are each within the tolerance can add up to a breach, and are then named too. */
     int64_t least_rise = judgement_breach(judgement, metric) ? tolerance / 4 : tolerance;
-    if (total[highest] > least_rise)
+    if (sorted->tracks[highest].total > least_rise)
         return highest;
-    return total[lowest] < -tolerance ? lowest : -1;
+    return sorted->tracks[lowest].total < -tolerance ? lowest : -1;
 }
 
 static bool readings_tell_ranks_apart(const Judgement *judgement, Metric metric)
@@ -182,8 +166,8 @@ void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs)
                          .step = tally->cell->step,
                          .kind = tally->cell->kind,
                          .items = tally->items,
-                         .total = tally->total[worst],
-                         .first = tally->first[worst]};
+                         .total = tally->tracks[worst].total,
+                         .first = tally->tracks[worst].first};
         if (can_name_ranks) {
             if (!by_rank)
                 by_rank = tally_steps(judgement, metric, pairs, case_growth_by_rank);

@@ -14,17 +14,19 @@
  */
 #include "gate/judgement.h"
 
-#include "base/sort.h"
-
-#include <string.h>
+/* What a loop has at one position. */
+typedef struct {
+    int64_t credit;                            /* 0 unless the tolerance is its own */
+    int64_t excused_at_first, excused_at_last; /* the credit of all other loops, at those steps */
+} Credits;
 
 /* The steps of one name. */
 typedef struct {
     guint first, last; /* indexes of pairs */
     Tolerance tolerance;
-    int64_t *credit;    /* NULL unless the tolerance is their own */
+    bool has_own_tolerance;
     int64_t own_growth; /* the most that those after the first can have added to the gap */
-    int64_t *excused_at_first, *excused_at_last; /* the credit of all other loops, at those steps */
+    Credits at[];
 } Loop;
 
 typedef struct {
@@ -33,7 +35,7 @@ typedef struct {
     Metric metric;
     Tolerance general; /* for steps that have none of their own */
     int ranks;
-    GPtrArray *credited;         /* the loops that have a credit, oldest first */
+    GPtrArray *credited;         /* the loops with their own tolerance, oldest first */
     int64_t *gaps;               /* after the last step that was judged */
     int64_t *baseline, *current; /* what read_growth() read last */
 } Check;
@@ -91,8 +93,8 @@ static int64_t limit_other_credits(const Check *check, const Loop *loop, int pos
         Loop *other = check->credited->pdata[i];
         if (other == loop)
             continue;
-        other->credit[position] = MIN(other->credit[position], gap - total);
-        total += other->credit[position];
+        other->at[position].credit = MIN(other->at[position].credit, gap - total);
+        total += other->at[position].credit;
     }
     return total;
 }
@@ -106,11 +108,13 @@ static void update_credits(Check *check, Loop *loop, int64_t step_growth)
     for (int position = 0; position < check->ranks; position++) {
         int64_t gap = MAX(check->current[position] - check->baseline[position], 0);
         int64_t excused = limit_other_credits(check, loop, position, gap);
-        if (loop->credit) {
+        if (loop->has_own_tolerance) {
             int64_t earned = MIN(gap - check->gaps[position], step_growth);
-            loop->credit[position] = CLAMP(loop->credit[position] + earned, 0, gap - excused);
+            loop->at[position].credit = CLAMP(loop->at[position].credit + earned, 0, gap - excused);
         }
-        loop->excused_at_last[position] = excused;
+        loop->at[position].excused_at_last = excused;
+        if (loop->last == loop->first)
+            loop->at[position].excused_at_first = excused;
         check->gaps[position] = gap;
     }
 }
@@ -118,13 +122,11 @@ static void update_credits(Check *check, Loop *loop, int64_t step_growth)
 /* Makes a step the last of its loop, and reads the levels after it. */
 static void take_step(Check *check, Loop *loop, guint index)
 {
-    int64_t step_growth = loop->credit ? growth_at_step(check, index) : 0;
+    int64_t step_growth = loop->has_own_tolerance ? growth_at_step(check, index) : 0;
     read_growth(check, setup, pair_at(check, index));
-    update_credits(check, loop, step_growth);
     loop->last = index;
-    if (index == loop->first)
-        memcpy(loop->excused_at_first, loop->excused_at_last, check->ranks * sizeof(int64_t));
-    else
+    update_credits(check, loop, step_growth);
+    if (index != loop->first)
         loop->own_growth += step_growth;
 }
 
@@ -133,31 +135,21 @@ static void judge_level(const Check *check, const Loop *loop, Breach *worst)
 {
     Breach figures = {.metric = check->metric, .to = cell_at(check, loop->last)};
     for (int position = 0; position < check->ranks; position++) {
-        int64_t own = loop->credit ? loop->credit[position] : 0;
+        int64_t own = loop->at[position].credit;
         figures.baseline = check->baseline[position];
         figures.current = check->current[position];
         figures.allowed =
-            loop->excused_at_last[position] + allowed_rise(check, loop, figures.baseline, own);
+            loop->at[position].excused_at_last + allowed_rise(check, loop, figures.baseline, own);
         keep_if_worst(figures, worst);
     }
-}
-
-static int compare_by_value(gconstpointer left, gconstpointer right, gpointer values)
-{
-    return ORDER_OF(((int64_t *)values)[*(const int *)left],
-                    ((int64_t *)values)[*(const int *)right]);
 }
 
 /* The current run's rank at each position, when they are sorted by growth between two seqs. */
 static int *order_ranks(const Check *check, int from, int to)
 {
     g_autofree int64_t *by_rank = g_new(int64_t, check->ranks);
-    int *order = g_new(int, check->ranks);
     case_growth_by_rank(check->judgement->current, check->metric, from, to, by_rank);
-    for (int rank = 0; rank < check->ranks; rank++)
-        order[rank] = rank;
-    g_qsort_with_data(order, check->ranks, sizeof *order, compare_by_value, by_rank);
-    return order;
+    return ranks_by_value(by_rank, check->ranks);
 }
 
 /*
@@ -176,8 +168,8 @@ static int64_t *excused_during(const Check *check, const Loop *loop)
     g_autofree int *rank_by_growth = order_ranks(check, first, last);
     g_autofree int64_t *by_rank = g_new0(int64_t, check->ranks);
     for (int position = 0; position < check->ranks; position++) {
-        by_rank[rank_at_last[position]] += loop->excused_at_last[position];
-        by_rank[rank_at_first[position]] -= loop->excused_at_first[position];
+        by_rank[rank_at_last[position]] += loop->at[position].excused_at_last;
+        by_rank[rank_at_first[position]] -= loop->at[position].excused_at_first;
     }
     for (int position = 0; position < check->ranks; position++)
         excused[position] = MAX(by_rank[rank_by_growth[position]], 0);
@@ -205,33 +197,20 @@ static void judge_loop(Check *check, const Loop *loop, Breach *worst)
 
 static Loop *loop_new(Check *check, const Rules *rules, guint first)
 {
-    bool is_own = false;
-    Loop *loop = g_new0(Loop, 1);
+    const char *bench = check->judgement->current->key.bench;
+    const char *step = cell_at(check, first)->step;
+    Loop *loop = g_malloc0(sizeof *loop + check->ranks * sizeof *loop->at);
     loop->first = first;
-    loop->tolerance = rules_tolerance(rules, check->judgement->current->key.bench,
-                                      cell_at(check, first)->step, check->metric, &is_own);
-    loop->excused_at_first = g_new(int64_t, check->ranks);
-    loop->excused_at_last = g_new(int64_t, check->ranks);
-    if (is_own) {
-        loop->credit = g_new0(int64_t, check->ranks);
+    loop->tolerance = rules_tolerance(rules, bench, step, check->metric, &loop->has_own_tolerance);
+    if (loop->has_own_tolerance)
         g_ptr_array_add(check->credited, loop);
-    }
     return loop;
-}
-
-static void loop_free(gpointer data)
-{
-    Loop *loop = data;
-    g_free(loop->credit);
-    g_free(loop->excused_at_first);
-    g_free(loop->excused_at_last);
-    g_free(loop);
 }
 
 /* Returns the loops that the steps make up. */
 static GPtrArray *judge_levels(Check *check, const Rules *rules)
 {
-    GPtrArray *loops = g_ptr_array_new_with_free_func(loop_free);
+    GPtrArray *loops = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL); /* a file's names are interned */
     Breach worst = {0};
     for (guint index = 0; index < check->pairs->len; index++) {
@@ -260,12 +239,6 @@ static void judge_loops(Check *check, const GPtrArray *loops)
     judgement_add_breach(check->judgement, worst);
 }
 
-static Tolerance general_tolerance(const Judgement *judgement, const Rules *rules, Metric metric)
-{
-    bool is_own = false;
-    return rules_tolerance(rules, judgement->current->key.bench, "", metric, &is_own);
-}
-
 void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs)
 {
     int ranks = judgement->current->key.ranks;
@@ -276,7 +249,8 @@ void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const
     Check check = {.judgement = judgement,
                    .pairs = pairs,
                    .metric = metric,
-                   .general = general_tolerance(judgement, rules, metric),
+                   .general =
+                       rules_tolerance(rules, judgement->current->key.bench, "", metric, NULL),
                    .ranks = ranks,
                    .credited = credited,
                    .gaps = gaps,
@@ -300,8 +274,8 @@ void judge_peak(Judgement *judgement, const Rules *rules)
                          "a step has no GPU figure, so the peak is not known");
         return;
     }
-    breach.allowed =
-        tolerance_room(general_tolerance(judgement, rules, METRIC_GPU), breach.baseline);
+    Tolerance tolerance = rules_tolerance(rules, current->key.bench, "", METRIC_GPU, NULL);
+    breach.allowed = tolerance_room(tolerance, breach.baseline);
     if (breach.current - breach.baseline > breach.allowed)
         judgement_add_breach(judgement, breach);
 }

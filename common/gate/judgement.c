@@ -1,5 +1,7 @@
 #include "gate/judgement.h"
 
+#include "base/sort.h"
+
 static void change_clear(gpointer change)
 {
     g_free(((Change *)change)->ranks);
@@ -74,4 +76,19 @@ const Breach *judgement_breach(const Judgement *judgement, Metric metric)
             return &g_array_index(judgement->breaches, Breach, i);
     }
     return NULL;
+}
+
+static int compare_by_value(gconstpointer left, gconstpointer right, gpointer values)
+{
+    return ORDER_OF(((int64_t *)values)[*(const int *)left],
+                    ((int64_t *)values)[*(const int *)right]);
+}
+
+int *ranks_by_value(const int64_t *values, int ranks)
+{
+    int *order = g_new(int, ranks);
+    for (int rank = 0; rank < ranks; rank++)
+        order[rank] = rank;
+    g_qsort_with_data(order, ranks, sizeof *order, compare_by_value, (int64_t *)values);
+    return order;
 }

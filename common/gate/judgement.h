@@ -119,3 +119,6 @@ void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs);
 
 /* The first of the metric, or NULL. */
 const Breach *judgement_breach(const Judgement *judgement, Metric metric);
+
+/* The ranks, from that with the least of `values` to that with the most. Ties keep their order. */
+int *ranks_by_value(const int64_t *values, int ranks);

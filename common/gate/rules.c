@@ -21,10 +21,10 @@ Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *ste
         if (rule->kind != RULE_TOLERANCE || rule->metric != metric ||
             !rule_covers(rule, bench, step))
             continue;
-        *is_own = rule->step != NULL;
+        if (is_own)
+            *is_own = rule->step != NULL;
         return rule->tolerance;
     }
-    *is_own = false;
     return metrics[metric].tolerance;
 }
 

@@ -58,7 +58,7 @@ static inline const Rule *rules_at(const Rules *rules, guint index)
 /* Whether a rule is about this step of this benchmark. */
 bool rule_covers(const Rule *rule, const char *bench, const char *step);
 
-/* The last tolerance that covers a step, else the default. `*is_own` says whether it names the
- * step. */
+/* The last tolerance that covers a step, else the default. If it is a rule, and `is_own` is not
+ * NULL, that is set to whether it names the step. */
 Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *step, Metric metric,
                           bool *is_own);
