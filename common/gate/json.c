@@ -26,12 +26,6 @@ static json_t *number(int64_t value)
     return value == UNKNOWN ? json_null() : json_integer(value);
 }
 
-static json_t *ranks_of(const bool *chosen, int ranks)
-{
-    g_autofree char *text = format_ranks(chosen, ranks);
-    return chosen ? json_string(text) : json_null();
-}
-
 static json_t *both(int64_t baseline, int64_t current)
 {
     return json_pack("{so so}", "baseline", number(baseline), "current", number(current));
@@ -71,11 +65,11 @@ static json_t *changes(const GArray *all, int ranks)
     json_t *array = json_array();
     for (guint i = 0; i < all->len; i++) {
         const Change *change = &g_array_index(all, Change, i);
+        g_autofree char *who = change->ranks ? format_ranks(change->ranks, ranks) : NULL;
         json_array_append_new(
-            array,
-            json_pack("{ss ss si so so so}", "metric", metrics[change->metric].name, "step",
-                      change->step, "items", change->items, "total", number(change->total), "first",
-                      number(change->first), "ranks", ranks_of(change->ranks, ranks)));
+            array, json_pack("{ss ss si so so ss?}", "metric", metrics[change->metric].name, "step",
+                             change->step, "items", change->items, "total", number(change->total),
+                             "first", number(change->first), "ranks", who));
     }
     return array;
 }
@@ -102,20 +96,17 @@ static json_t *one_case(const Findings *findings)
     const Headline *before = &judgement->before;
     const Headline *now = &judgement->now;
     g_autoptr(GPtrArray) causes = judgement_causes(judgement);
-    json_t *object =
-        json_pack("{ss ss ss ss si si ss ss? ss? so so so so so so so}", "verdict",
-                  verdict_names[judgement->verdict], "bench", key->bench, "params", key->params,
-                  "env", key->env, "ranks", key->ranks, "nodes", key->nodes, "fabric", key->fabric,
-                  "baseline", judgement->baseline ? judgement->baseline->label : NULL, "current",
-                  judgement->current ? judgement->current->label : NULL, "findings",
-                  texts(findings->lines), "changes", changes(judgement->changes, key->ranks),
-                  "breaches", breaches(judgement->breaches), "causes", texts(causes), "leaks",
-                  leaks(judgement->leaks), "peak", both(before->peak_bytes, now->peak_bytes),
-                  "allocated_after_init", both(before->headroom_bytes, now->headroom_bytes));
-    json_object_set_new(object, "gist", findings->gist ? json_string(findings->gist) : json_null());
-    json_object_set_new(object, "headline",
-                        findings->headline ? json_string(findings->headline) : json_null());
-    json_object_set_new(object, "asides", texts(findings->asides));
+    json_t *object = json_pack(
+        "{ss ss ss ss si si ss ss? ss? so so so so so so so ss? ss? so}", "verdict",
+        verdict_names[judgement->verdict], "bench", key->bench, "params", key->params, "env",
+        key->env, "ranks", key->ranks, "nodes", key->nodes, "fabric", key->fabric, "baseline",
+        judgement->baseline ? judgement->baseline->label : NULL, "current",
+        judgement->current ? judgement->current->label : NULL, "findings", texts(findings->lines),
+        "changes", changes(judgement->changes, key->ranks), "breaches",
+        breaches(judgement->breaches), "causes", texts(causes), "leaks", leaks(judgement->leaks),
+        "peak", both(before->peak_bytes, now->peak_bytes), "allocated_after_init",
+        both(before->headroom_bytes, now->headroom_bytes), "gist", findings->gist, "headline",
+        findings->headline, "asides", texts(findings->asides));
     for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
         g_autofree char *name = g_strconcat("per_", item_nouns[kind], NULL);
         json_object_set_new(object, name, both(before->item_bytes[kind], now->item_bytes[kind]));
