@@ -1,6 +1,5 @@
 #include "commands.h"
-
-#include "base/flags.h"
+#include "usage.h"
 
 #define COMMAND_ROW(name, summary) {#name, command_##name, summary},
 static const struct {
@@ -14,23 +13,17 @@ static ExitCode without_command(GStrv *args, GError **error)
     g_autoptr(GString) summary = g_string_new("Commands, each with its own --help:");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         g_string_append_printf(summary, "\n  %-9s%s", commands[i].name, commands[i].summary);
-    g_autoptr(GOptionContext) context = g_option_context_new("COMMAND");
-    g_option_context_set_summary(context, summary->str);
-    g_option_context_set_description(
-        context, "Start with `ncclmem record` for your own job, or `ncclmem run smoke`.");
-    g_option_context_set_strict_posix(context, TRUE);
-
-    Questions asked = {0};
-    if (!flags_parse(context, (GOptionEntry[]){{0}}, args, &asked, error))
-        return EXIT_BAD_INPUT;
-    g_autofree char *answer = flags_answer(context, asked);
-    if (answer)
-        print_text(answer, error);
-    else if ((*args)[1])
+    CommandUsage usage = {"COMMAND", summary->str,
+                          "Start with `ncclmem record` for your own job, or `ncclmem run smoke`.",
+                          NULL, NULL};
+    /* Flags after a mistyped command are not ours to judge. */
+    if ((*args)[1] && *(*args)[1] == '-' && !usage_parse(args, usage, error))
+        return EXIT_DONE;
+    if ((*args)[1])
         error_set(error, EXIT_BAD_INPUT, "'%s' is not a command\n%s", (*args)[1], summary->str);
     else
         error_set(error, EXIT_BAD_INPUT, "name a command\n%s", summary->str);
-    return EXIT_DONE;
+    return EXIT_BAD_INPUT;
 }
 
 int main(int argc, char **argv)
