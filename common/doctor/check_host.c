@@ -8,7 +8,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-void check_program(Doctor *doctor)
+void check_host(Doctor *doctor)
 {
     g_autofree char *folder = beside_program("");
     found_ok(doctor->diagnoses, "ncclmem", NCCLMEM_VERSION ", built " NCCLMEM_BUILD ", in %s",
@@ -20,10 +20,7 @@ void check_program(Doctor *doctor)
     found_ok(doctor->diagnoses, "system", "%s, kernel %s, %s, %u CPUs, as %s",
              system ? system : kernel.sysname, kernel.release, kernel.machine,
              g_get_num_processors(), geteuid() == 0 ? "root" : "a user");
-}
 
-void check_machines(Doctor *doctor)
-{
     g_auto(GStrv) names = machines_shipped();
     g_autoptr(GString) list = g_string_new("for --machine, besides your own files:");
     for (char **name = names; *name; name++) {

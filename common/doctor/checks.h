@@ -16,8 +16,7 @@ typedef struct {
 } Doctor;
 
 /* In the order in which to call them. Each adds diagnoses. */
-void check_program(Doctor *doctor);
-void check_machines(Doctor *doctor);
+void check_host(Doctor *doctor);
 
 /* The launcher, and then each of its nodes; or, when it does not work, this machine. */
 void check_launcher(Doctor *doctor);

@@ -13,11 +13,13 @@ GPtrArray *diagnoses_new(void)
     return g_ptr_array_new_with_free_func(g_free);
 }
 
-G_GNUC_PRINTF(5, 0)
-static void add(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
-                const char *format, va_list args)
+void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
+                   const char *format, ...)
 {
+    va_list args;
+    va_start(args, format);
     g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
     g_autofree char *line_break = g_strdup_printf("\n%*s", DIAGNOSIS_MARGIN, "");
     GString *out = g_string_new(NULL);
     g_string_printf(out, "%-*s%-*s%s", HEALTH_WIDTH, health_names[health], TOPIC_WIDTH, topic,
@@ -26,23 +28,6 @@ static void add(GPtrArray *diagnoses, Health health, const char *topic, const ch
     if (*advice)
         g_string_append_printf(out, "\n%*s%s", DIAGNOSIS_MARGIN, "-> ", advice);
     g_ptr_array_add(diagnoses, g_string_free(out, FALSE));
-}
-
-void found_ok(GPtrArray *diagnoses, const char *topic, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    add(diagnoses, HEALTH_OK, topic, "", format, args);
-    va_end(args);
-}
-
-void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
-                   const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    add(diagnoses, health, topic, advice, format, args);
-    va_end(args);
 }
 
 const char *diagnoses_find(const GPtrArray *diagnoses, Health health, const char *topic)

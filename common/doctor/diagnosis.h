@@ -21,11 +21,11 @@ typedef enum {
 /* An array of diagnoses. Each is the lines that a user reads, without the last one's end. */
 GPtrArray *diagnoses_new(void);
 
-void found_ok(GPtrArray *diagnoses, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
 /* `advice` is the way out, or "". */
 void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
                    const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+#define found_ok(diagnoses, topic, ...) found_trouble(diagnoses, HEALTH_OK, topic, "", __VA_ARGS__)
 
 /* The text of the first with that health and topic, or NULL. The topic "" is any. */
 const char *diagnoses_find(const GPtrArray *diagnoses, Health health, const char *topic);

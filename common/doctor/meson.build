@@ -1,4 +1,4 @@
 core_sources += files(
   'bounded.c', 'check_fabrics.c', 'check_host.c', 'check_launcher.c', 'diagnosis.c',
 )
-supervisor_sources += files('probe_gpus.c', 'probe_libraries.c', 'probe_node.c')
+supervisor_sources += files('probe.c')

@@ -24,8 +24,7 @@ static ExitCode conclude(const Doctor *doctor, GError **error)
 /* Each check's diagnoses are shown before the next starts, as that may take a while. */
 static ExitCode examine(Doctor *doctor, GError **error)
 {
-    static void (*const checks[])(Doctor *) = {check_program, check_machines, check_launcher,
-                                               check_fabrics};
+    static void (*const checks[])(Doctor *) = {check_host, check_launcher, check_fabrics};
     guint shown = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
         checks[i](doctor);

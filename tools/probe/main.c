@@ -10,14 +10,6 @@
 
 #define MOST_HOSTS_NAMED 4
 
-static void examine(Probe *probe)
-{
-    probe_gpus(probe);
-    probe_libraries(probe);
-    probe_hcas(probe);
-    probe_settings(probe);
-}
-
 /* Says where a diagnosis was made, unless on every node. `reports` are those that have it. */
 static char *name_hosts(const char *diagnosis, const GPtrArray *reports, guint nodes)
 {
@@ -53,13 +45,13 @@ static void merge_nodes(const GPtrArray *reports, GPtrArray *diagnoses)
 }
 
 /* Collective. On rank 0, the report of each node: a line with its name, then its diagnoses. */
-static GPtrArray *examine_nodes(const Team *world, Probe *probe)
+static GPtrArray *examine_nodes(const Team *world, const char *nccl, int timeout_s)
 {
     g_auto(Team) neighbours = team_node(world);
     g_autofree char *report = NULL;
     if (neighbours.rank == 0) {
-        examine(probe);
-        g_autofree char *lines = diagnoses_encode(probe->diagnoses);
+        g_autoptr(GPtrArray) diagnoses = probe_node(nccl, timeout_s);
+        g_autofree char *lines = diagnoses_encode(diagnoses);
         report = g_strconcat(g_get_host_name(), "\n", lines, NULL);
     }
     g_autoptr(GBytes) mine = g_bytes_new(report, report ? strlen(report) + 1 : 0);
@@ -72,7 +64,7 @@ static GPtrArray *examine_nodes(const Team *world, Probe *probe)
     return reports;
 }
 
-static void examine_job(Probe *probe, GPtrArray *diagnoses)
+static void examine_job(const char *nccl, int timeout_s, GPtrArray *diagnoses)
 {
     Team world = team_world();
     g_autoptr(GError) error = NULL;
@@ -87,7 +79,7 @@ static void examine_job(Probe *probe, GPtrArray *diagnoses)
                       "the MPI job has one rank");
         return;
     }
-    g_autoptr(GPtrArray) nodes = examine_nodes(&world, probe);
+    g_autoptr(GPtrArray) nodes = examine_nodes(&world, nccl, timeout_s);
     if (world.rank != 0)
         return;
     char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
@@ -117,19 +109,15 @@ static bool run(GStrv *args, GError **error)
     if (answer)
         return print_text(answer, error);
 
-    g_autoptr(GPtrArray) own = diagnoses_new();
-    g_autoptr(GPtrArray) of_job = diagnoses_new();
-    Probe probe = {.nccl = nccl, .timeout_s = timeout_s, .diagnoses = own, .newest_cuda = ANY};
-    if (alone) {
-        examine(&probe);
-    } else {
+    g_autoptr(GPtrArray) diagnoses = alone ? probe_node(nccl, timeout_s) : diagnoses_new();
+    if (!alone) {
         MPI_Init(NULL, NULL);
-        examine_job(&probe, of_job);
+        examine_job(nccl, timeout_s, diagnoses);
         Team world = team_world();
         team_meet(&world);
         MPI_Finalize();
     }
-    g_autofree char *text = diagnoses_encode(alone ? own : of_job);
+    g_autofree char *text = diagnoses_encode(diagnoses);
     return print_text(text, error);
 }
 

@@ -1,0 +1,222 @@
+#include "doctor/probe.h"
+
+#include "base/text.h"
+#include "measure/supervisor/child.h"
+#include "measure/supervisor/environment.h"
+#include "sweep/library/library.h"
+#include "sweep/site/hca.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+typedef struct {
+    const char *nccl;
+    int timeout_s;
+    GPtrArray *diagnoses;
+    int newest_cuda; /* the major version that the driver runs, or ANY */
+    Version version; /* of the first NCCL that loads */
+} Probe;
+
+/* The first driver branch of each major version of CUDA. */
+static const struct {
+    int branch, cuda;
+} first_drivers[] = {{580, 13}, {525, 12}, {450, 11}};
+
+static void report_driver(Probe *probe, const char *driver)
+{
+    /* With no NVML the worker knows only the driver's CUDA version, as "cuda12.4". */
+    if (g_str_has_prefix(driver, "cuda"))
+        probe->newest_cuda = (int)strtol(driver + strlen("cuda"), NULL, 10);
+    for (size_t i = 0; i < G_N_ELEMENTS(first_drivers) && probe->newest_cuda == ANY; i++) {
+        if (strtol(driver, NULL, 10) >= first_drivers[i].branch)
+            probe->newest_cuda = first_drivers[i].cuda;
+    }
+    if (probe->newest_cuda == ANY)
+        found_ok(probe->diagnoses, "driver", "%s", driver);
+    else
+        found_ok(probe->diagnoses, "driver", "%s, which runs libraries for CUDA %d and earlier",
+                 driver, probe->newest_cuda);
+}
+
+static void report_no_gpu(Probe *probe, const Child *child)
+{
+    g_autofree char *cause = child_note(child);
+    g_autofree char *module = NULL;
+    g_file_get_contents("/proc/driver/nvidia/version", &module, NULL, NULL);
+    const char *advice = "Run on a GPU node, in a job or a container that was given its GPUs. "
+                         "`nvidia-smi` must work there.";
+    if (strstr(cause, "too old"))
+        advice = "-Dtoolkit=DIR names the toolkit to build with.";
+    found_trouble(probe->diagnoses, HEALTH_FAILED, "GPUs", advice, "%s\n%.*s", cause,
+                  module ? (int)strcspn(module, "\n") : 0, module ? module : "");
+}
+
+static void report_gpus(Probe *probe, const GpuList *list)
+{
+    g_autoptr(StringSet) models = string_set_new();
+    for (int i = 0; i < list->count; i++)
+        string_set_add(models, list->gpus[i].name);
+    g_autofree char *names = string_set_join(models, " or ");
+    found_ok(probe->diagnoses, "GPUs", "%d x %s", list->count, names);
+}
+
+static void probe_gpus(Probe *probe)
+{
+    g_autoptr(Child) child = child_start_asking(&(Request){.kind = REQUEST_GPUS}, probe->timeout_s);
+    child_wait(child);
+    if (child->reply.status != STATUS_OK) {
+        report_no_gpu(probe, child);
+        return;
+    }
+    report_driver(probe, child->reply.gpus.driver);
+    report_gpus(probe, &child->reply.gpus);
+}
+
+/* The first library that an item stands for, as a worker has loaded it. */
+static Library *load(const Probe *probe, const Product *product, const char *item,
+                     GPtrArray *libraries, GError **error)
+{
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    if (!library_locate(item, (Wheels){product, ANY}, libraries, warnings, error))
+        return NULL;
+    Library *library = libraries->pdata[0];
+    Request request = {.kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM};
+    g_strlcpy(request.path, library->path, sizeof request.path);
+    g_autoptr(Child) child = child_start_asking(&request, probe->timeout_s);
+    child_wait(child);
+    if (child->reply.status != STATUS_OK) {
+        g_autofree char *cause = child_note(child);
+        error_set(error, EXIT_CANNOT_MEASURE, "%s", cause);
+        return NULL;
+    }
+    Version version = version_from_code(child->reply.library.version_code);
+    return library_identify(library, child->reply.library.path, version, error) ? library : NULL;
+}
+
+static void try_item(Probe *probe, const Product *product, const char *item, const char *origin,
+                     const char *advice)
+{
+    g_autoptr(GPtrArray) libraries = libraries_new();
+    g_autoptr(GError) error = NULL;
+    const Library *library = load(probe, product, item, libraries, &error);
+    if (!library) {
+        found_trouble(probe->diagnoses, HEALTH_NOTE, product->title, advice, "%s: %s", origin,
+                      error->message);
+        return;
+    }
+    g_autofree char *version = version_format(library->version);
+    found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin, version, library->build,
+             library->path);
+    if (product == &nccl_product && !diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_TRIAL)) {
+        found_ok(probe->diagnoses, TOPIC_TRIAL, "%s", item);
+        probe->version = library->version;
+    }
+}
+
+static void try_newest_cached(Probe *probe, Wheels wheels)
+{
+    g_autoptr(GArray) cached = cache_releases(wheels);
+    if (!cached->len)
+        return;
+    g_autofree char *newest = version_format(g_array_index(cached, Version, cached->len - 1));
+    g_autofree char *item = g_strdup_printf("%s+cu%d", newest, wheels.cuda);
+    g_autofree char *origin =
+        g_strdup_printf("newest of %u cached for CUDA %d", cached->len, wheels.cuda);
+    if (probe->newest_cuda != ANY && wheels.cuda > probe->newest_cuda) {
+        g_autofree char *advice = g_strdup_printf(
+            "Update the driver, or fetch and measure with --cuda %d.", probe->newest_cuda);
+        found_trouble(probe->diagnoses, HEALTH_NOTE, wheels.product->title, advice,
+                      "the driver is too old for the wheels cached for CUDA %d", wheels.cuda);
+        return;
+    }
+    try_item(probe, wheels.product, item, origin, "Remove its folder, and fetch it again.");
+}
+
+static void try_product(Probe *probe, const Product *product)
+{
+    g_autofree char *advice =
+        g_strdup_printf("Give --%s a virtualenv, or a release from `%s latest`.", product->name,
+                        product->fetch_command);
+    try_item(probe, product, "system", "system", advice);
+    for (int i = 0; i < CUDA_FLAVOURS; i++)
+        try_newest_cached(probe, (Wheels){product, cuda_flavours[i]});
+}
+
+/* Those that can be measured: the system's, and the newest of each flavour in the cache. */
+static void probe_libraries(Probe *probe)
+{
+    if (probe->nccl)
+        try_item(probe, &nccl_product, probe->nccl, "--nccl", "");
+    else
+        try_product(probe, &nccl_product);
+    if (!diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_TRIAL))
+        found_trouble(probe->diagnoses, HEALTH_FAILED, "NCCL",
+                      "Run `ncclmem fetch latest`, with a cache that every node shares, or name a "
+                      "library with --nccl.",
+                      "there is none to measure");
+    try_product(probe, &nvshmem_product);
+}
+
+static void check_locked_memory(Probe *probe)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return;
+    g_autofree char *size = format_size((int64_t)limit.rlim_cur);
+    found_trouble(probe->diagnoses, HEALTH_NOTE, "memlock",
+                  "HCAs need locked memory: set `ulimit -l unlimited` for the job.",
+                  "a task may lock only %s", size);
+}
+
+static void probe_hcas(Probe *probe)
+{
+    g_autoptr(GArray) hcas = hcas_discover_here();
+    if (!hcas->len) {
+        found_trouble(probe->diagnoses, HEALTH_NOTE, TOPIC_HCAS,
+                      "--fabric emulated-ib needs none. `ibstat` shows ports that are down.",
+                      "no InfiniBand or RoCE port is active");
+        return;
+    }
+    g_autoptr(GString) ports = g_string_new(NULL);
+    for (guint i = 0; i < hcas->len; i++) {
+        const Hca *hca = &g_array_index(hcas, Hca, i);
+        g_string_append_printf(ports, "%s%s:%d (%s %g)", i % 4 ? ", " : "\n", hca->name, hca->port,
+                               hca->is_roce ? "RoCE" : "IB", hca->rate_gbps);
+    }
+    found_ok(probe->diagnoses, TOPIC_HCAS, "%u active port%s, with rates in Gb/s:%s", hcas->len,
+             plural(hcas->len), ports->str);
+    check_locked_memory(probe);
+}
+
+/* Those that nobody asked for. */
+static void probe_settings(Probe *probe)
+{
+    g_autoptr(Words) environment = environment_base();
+    g_autoptr(Words) origins = words_new();
+    g_autoptr(Words) settings = environment_seen(&probe->version, environment, origins);
+
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (WordsIter word = {0}; words_next(settings, &word);) {
+        g_string_append_printf(list, "%s=%s", word.name, word.value);
+        if (!words_has(environment, word.name))
+            g_string_append_printf(list, " (%s)", words_get(origins, word.name));
+        g_string_append_c(list, '\n');
+    }
+    if (list->len)
+        found_trouble(probe->diagnoses, HEALTH_NOTE, "settings",
+                      "Every case inherits these. --env NAME=VALUE overrides one.", "%s",
+                      list->str);
+    else
+        found_ok(probe->diagnoses, "settings", "none from the environment or an nccl.conf");
+}
+
+GPtrArray *probe_node(const char *nccl, int timeout_s)
+{
+    Probe probe = {nccl, timeout_s, diagnoses_new(), .newest_cuda = ANY};
+    probe_gpus(&probe);
+    probe_libraries(&probe);
+    probe_hcas(&probe);
+    probe_settings(&probe);
+    return probe.diagnoses;
+}
