@@ -8,41 +8,8 @@ static void (*const sections[])(Page *) = {
     section_leaks, section_troubles,   section_site,  section_cases,
 };
 
-Page *page_new(const PageInput *input)
-{
-    Page *page = g_new(Page, 1);
-    *page = (Page){.input = *input,
-                   .entries = entries_new(input->files),
-                   .drawn = g_ptr_array_new(),
-                   .charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free),
-                   .chart_names = g_hash_table_new(g_str_hash, g_str_equal),
-                   .tiles = g_string_new(NULL),
-                   .contents = g_string_new(NULL),
-                   .body = g_string_new(NULL)};
-    for (guint i = 0; i < page->entries->len; i++) {
-        if (!((const Entry *)page->entries->pdata[i])->is_superseded)
-            g_ptr_array_add(page->drawn, page->entries->pdata[i]);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
-        sections[i](page);
-    return page;
-}
-
-void page_free(Page *page)
-{
-    if (!page)
-        return;
-    g_hash_table_unref(page->chart_names);
-    g_ptr_array_unref(page->charts);
-    g_ptr_array_unref(page->drawn);
-    g_ptr_array_unref(page->entries);
-    g_string_free(page->tiles, TRUE);
-    g_string_free(page->contents, TRUE);
-    g_string_free(page->body, TRUE);
-    g_free(page);
-}
-
-char *page_html(const Page *page)
+/* Puts the head and the foot around what the sections wrote. */
+static char *assemble(const Page *page)
 {
     static const char *const style_lines[] = {PAGE_CSS, NULL};
     g_autofree char *style = g_strjoinv("\n", (char **)style_lines);
@@ -73,4 +40,22 @@ char *page_html(const Page *page)
                            ".</footer>\n</body>\n</html>\n",
                            page->tiles->str, page->contents->str, page->body->str);
     return g_string_free(out, FALSE);
+}
+
+char *page_html(const PageInput *input, GPtrArray *charts)
+{
+    g_autoptr(GPtrArray) entries = entries_new(input->files);
+    g_autoptr(GPtrArray) drawn = g_ptr_array_new();
+    for (guint i = 0; i < entries->len; i++) {
+        if (!((const Entry *)entries->pdata[i])->is_superseded)
+            g_ptr_array_add(drawn, entries->pdata[i]);
+    }
+    g_autoptr(GHashTable) chart_names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) tiles = g_string_new(NULL);
+    g_autoptr(GString) contents = g_string_new(NULL);
+    g_autoptr(GString) body = g_string_new(NULL);
+    Page page = {*input, entries, drawn, charts, chart_names, tiles, contents, body};
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        sections[i](&page);
+    return assemble(&page);
 }

@@ -13,19 +13,5 @@ typedef struct {
     const GateReport *gate;           /* with it */
 } PageInput;
 
-typedef struct {
-    PageInput input;
-    GPtrArray *entries; /* every case, as an Entry */
-    GPtrArray *drawn;   /* those that no later file has too */
-    GPtrArray *charts;  /* of Chart, each with a name of its own */
-    GHashTable *chart_names;
-    GString *tiles, *contents, *body;
-} Page;
-
-/* The page borrows from its input. */
-Page *page_new(const PageInput *input);
-void page_free(Page *page);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
-
-/* The same input always gives the same text. */
-char *page_html(const Page *page);
+/* The same input always gives the same text. `charts` gains each Chart, with a name of its own. */
+char *page_html(const PageInput *input, GPtrArray *charts);

@@ -6,6 +6,15 @@
 #include "report/markup.h"
 #include "report/page.h"
 
+typedef struct {
+    PageInput input;
+    GPtrArray *entries; /* every case, as an Entry */
+    GPtrArray *drawn;   /* those that no later file has too */
+    GPtrArray *charts;
+    GHashTable *chart_names;
+    GString *tiles, *contents, *body;
+} Page;
+
 void section_gate(Page *page);
 void section_troubles(Page *page);
 void section_recordings(Page *page);

@@ -3,7 +3,7 @@
 void report_clear(Report *report)
 {
     g_free(report->html);
-    page_free(report->page);
+    g_ptr_array_unref(report->charts);
     g_clear_pointer(&report->explanations, g_ptr_array_unref);
     g_ptr_array_unref(report->files);
 }
@@ -16,8 +16,9 @@ Report report_with(const Run *first, const Run *second, Explanations *explanatio
         g_ptr_array_add(report.files, fixture_results(first));
     if (second)
         g_ptr_array_add(report.files, fixture_results(second));
-    report.page = page_new(&(PageInput){.files = report.files, .explanations = explanations});
-    report.html = page_html(report.page);
+    report.charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
+    report.html =
+        page_html(&(PageInput){.files = report.files, .explanations = explanations}, report.charts);
     return report;
 }
 

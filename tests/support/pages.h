@@ -8,7 +8,7 @@
 typedef struct {
     GPtrArray *files;
     Explanations *explanations;
-    Page *page;
+    GPtrArray *charts;
     char *html;
 } Report;
 

@@ -62,7 +62,7 @@ static void assert_peak(const Answers *answers, int mib)
     g_autofree char *cell = g_strdup_printf(" %d.0", mib);
     g_assert_cmpint(json_integer_value(gate_says(answers, "peak", "current")), ==, mib * MIB);
     g_assert_cmpint(tuned->gpu_bytes, ==, mib * MIB);
-    const Chart *bars = answers->report.page->charts->pdata[0];
+    const Chart *bars = answers->report.charts->pdata[0];
     g_assert_cmpint(((const Bar *)bars->bars->pdata[0])->total, ==, mib * MIB);
     assert_contains(answers->table, cell);
     g_assert_cmpint(tuned->host_bytes, ==, 320 * MIB);
@@ -71,7 +71,7 @@ static void assert_peak(const Answers *answers, int mib)
 
 static void assert_curve(const Answers *answers, int items, int mib)
 {
-    const Chart *curve = answers->report.page->charts->pdata[1];
+    const Chart *curve = answers->report.charts->pdata[1];
     g_assert_cmpint(line_end(((const Line *)curve->lines->pdata[0])->points).y, ==,
                     items * mib * MIB);
 }

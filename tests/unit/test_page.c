@@ -10,8 +10,8 @@ static Report report_of(const Run *runs)
 
 static const Chart *find_chart(const Report *report, const char *prefix)
 {
-    for (guint i = 0; i < report->page->charts->len; i++) {
-        const Chart *chart = report->page->charts->pdata[i];
+    for (guint i = 0; i < report->charts->len; i++) {
+        const Chart *chart = report->charts->pdata[i];
         if (g_str_has_prefix(chart->name, prefix))
             return chart;
     }

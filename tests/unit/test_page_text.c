@@ -53,9 +53,9 @@ static GHashTable *vocabulary_with(const char *text)
                          {third, .steps = "use=failed", .params = text, .edit = spread_label},
                          {fourth, .steps = loop, .params = text, .edit = spread_label}),
                     NULL, explain(text));
-    g_assert_cmpuint(report.page->charts->len, ==, 4);
-    for (guint i = 0; i < report.page->charts->len; i++) {
-        const Chart *chart = report.page->charts->pdata[i];
+    g_assert_cmpuint(report.charts->len, ==, 4);
+    for (guint i = 0; i < report.charts->len; i++) {
+        const Chart *chart = report.charts->pdata[i];
         g_autofree char *svg = chart_file(chart);
         g_hash_table_unref(vocabulary_of(svg));
         g_assert_true(g_regex_match_simple("^[a-z][a-z0-9_.-]{1,130}$", chart->name, 0, 0));

@@ -72,31 +72,31 @@ static bool write_file(const char *path, const char *text, GError **error)
                                   : file_write(path, text, strlen(text), error);
 }
 
-static bool write_charts(const Flags *flags, const Page *page, GError **error)
+static bool write_charts(const Flags *flags, const GPtrArray *charts, GError **error)
 {
-    if (!page->charts->len)
+    if (!charts->len)
         return fail(error, EXIT_BAD_INPUT, "--svg: these files give no chart");
     if (g_mkdir_with_parents(flags->svg, 0777) != 0)
         return fail(error, EXIT_BAD_INPUT, "cannot make the folder %s: %s", flags->svg,
                     g_strerror(errno));
-    for (guint i = 0; i < page->charts->len; i++) {
-        const Chart *chart = page->charts->pdata[i];
+    for (guint i = 0; i < charts->len; i++) {
+        const Chart *chart = charts->pdata[i];
         g_autofree char *name = g_strconcat(chart->name, ".svg", NULL);
         g_autofree char *path = g_build_filename(flags->svg, name, NULL);
         g_autofree char *text = chart_file(chart);
         if (!check_not_input(flags, path, error) || !write_file(path, text, error))
             return false;
     }
-    say("%u chart%s in %s", page->charts->len, plural(page->charts->len), flags->svg);
+    say("%u chart%s in %s", charts->len, plural(charts->len), flags->svg);
     return true;
 }
 
 static bool write_page(const Flags *flags, const PageInput *input, GError **error)
 {
-    g_autoptr(Page) page = page_new(input);
-    g_autofree char *html = flags->output ? page_html(page) : NULL;
-    if ((html && !write_file(flags->output, html, error)) ||
-        (flags->svg && !write_charts(flags, page, error)))
+    g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
+    g_autofree char *html = page_html(input, charts);
+    if ((flags->output && !write_file(flags->output, html, error)) ||
+        (flags->svg && !write_charts(flags, charts, error)))
         return false;
     if (input->gate)
         say("%s", input->gate->conclusion);
