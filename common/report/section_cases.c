@@ -1,5 +1,4 @@
 /* Every case in a table, and those that have no figures, with the reason. */
-#include "report/peaks.h"
 #include "report/sections.h"
 
 #include <math.h>

@@ -1,6 +1,129 @@
 /* Peak memory, stacked by step: by release, and by setting where there is only one release. */
-#include "report/peaks.h"
+#include "base/sort.h"
 #include "report/sections.h"
+
+#define PEAK_LEGEND "MiB on the worst rank, without the CUDA context"
+
+/* A jump stands out when it is this much of the longest bar. */
+#define LEAP 0.1
+#define LONGEST_CAUSE 20
+
+/* What the steps of one name added to each bar. */
+typedef struct {
+    const char *step;
+    int first_seq;
+    int64_t largest;
+    int64_t bytes[];
+} StepPart;
+
+static void add_parts(const CaseResult *item, guint bar, guint bars, GHashTable *by_step,
+                      GPtrArray *steps)
+{
+    int64_t peak = 0;
+    for (int seq = 0; seq < item->steps; seq++) {
+        const Cell *cell = case_cell(item, 0, seq, 0);
+        int64_t level =
+            cell_is_setup(cell) ? 0 : case_worst_growth(item, METRIC_GPU, AFTER_SETUP, seq);
+        if (level <= peak)
+            continue;
+        StepPart *part = g_hash_table_lookup(by_step, cell->step);
+        if (!part) {
+            part = g_malloc0(sizeof *part + bars * sizeof *part->bytes);
+            part->step = cell->step;
+            part->first_seq = seq;
+            g_hash_table_insert(by_step, (char *)cell->step, part);
+            g_ptr_array_add(steps, part);
+        }
+        part->first_seq = MIN(part->first_seq, seq);
+        part->bytes[bar] += level - peak;
+        part->largest = MAX(part->largest, part->bytes[bar]);
+        peak = level;
+    }
+}
+
+static int largest_first(gconstpointer left, gconstpointer right)
+{
+    const StepPart *a = *(const StepPart *const *)left;
+    const StepPart *b = *(const StepPart *const *)right;
+    return ORDER_OF(b->largest, a->largest);
+}
+
+static int earliest_first(gconstpointer left, gconstpointer right, gpointer unused G_GNUC_UNUSED)
+{
+    return (*(const StepPart *const *)left)->first_seq -
+           (*(const StepPart *const *)right)->first_seq;
+}
+
+/*
+ * Fills the bar of each entry. A step's part of a bar is how far the steps of its name raised the
+ * peak so far. So no part is negative, and they add up to the peak.
+ */
+static void stack_steps(Chart *chart, const GPtrArray *entries)
+{
+    g_autoptr(GHashTable) by_step = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = entries->pdata[i];
+        if (!entry->state)
+            add_parts(entry->item, i, entries->len, by_step, steps);
+    }
+    chart->total_title = "peak";
+    g_ptr_array_sort(steps, largest_first);
+    if (steps->len)
+        g_qsort_with_data(steps->pdata, (int)MIN(steps->len, COLOURS), sizeof(gpointer),
+                          earliest_first, NULL);
+    for (guint step = 0; step < steps->len; step++) {
+        const StepPart *part = steps->pdata[step];
+        if (step <= COLOURS)
+            g_ptr_array_add(chart->parts, (char *)(step < COLOURS ? part->step : "other steps"));
+        for (guint i = 0; i < entries->len; i++) {
+            Bar *bar = chart->bars->pdata[i];
+            bar->parts[MIN(step, COLOURS)] += part->bytes[i];
+            bar->total += part->bytes[i];
+        }
+    }
+}
+
+/* The step that moved furthest in the direction of the jump, and how far unless that is all of it.
+ */
+static char *find_cause(const Chart *chart, const Bar *before, const Bar *bar)
+{
+    int64_t sign = bar->jump > 0 ? 1 : -1;
+    guint cause = 0;
+    int64_t furthest = 0;
+    for (guint step = 0; step < chart->parts->len; step++) {
+        int64_t moved = bar->parts[step] - before->parts[step];
+        if (sign * moved > sign * furthest) {
+            furthest = moved;
+            cause = step;
+        }
+    }
+    g_autofree char *number = format_number(in_mib(furthest), true);
+    g_autofree char *step = shorten(chart->parts->pdata[cause], LONGEST_CAUSE);
+    return g_strconcat(step, furthest == bar->jump ? NULL : " ", number, NULL);
+}
+
+/* Marks each bar that differs from the one before by more than the gate's default tolerance. */
+static void mark_jumps(Chart *chart)
+{
+    Tolerance tolerance = metrics[METRIC_GPU].tolerance;
+    int64_t highest = 0;
+    for (guint i = 0; i < chart->bars->len; i++)
+        highest = MAX(highest, ((const Bar *)chart->bars->pdata[i])->total);
+    const Bar *before = NULL;
+    for (guint i = 0; i < chart->bars->len; i++) {
+        Bar *bar = chart->bars->pdata[i];
+        if (bar->state)
+            continue;
+        int64_t low = before ? MIN(before->total, bar->total) : 0;
+        if (before && tolerance_exceeded(tolerance, low, MAX(before->total, bar->total))) {
+            bar->jump = bar->total - before->total;
+            bar->is_leap = (double)ABS(bar->jump) > LEAP * (double)highest;
+            bar->cause = find_cause(chart, before, bar);
+        }
+        before = bar;
+    }
+}
 
 /* Files from different days can differ in more than the release, which would get the blame. */
 static void note_other_differences(Chart *chart, const GPtrArray *family)
@@ -31,16 +154,16 @@ static Chart *chart_of(const GPtrArray *family, bool by_release)
     Chart *chart = by_release ? entries_chart(family, "releases", what, PEAK_LEGEND)
                               : entries_chart(family, "settings", "Peak GPU memory", PEAK_LEGEND);
     g_autoptr(Words) shared = entries_shared(family);
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < family->len; i++) {
         const Entry *entry = family->pdata[i];
         g_autofree char *own = entry_settings(entry, shared);
         const char *plain = by_release || family->len == 1 ? entry->item->label : "(default)";
-        g_ptr_array_add(names, g_strdup(*own ? own : plain));
+        Bar bar = {g_strdup(*own ? own : plain), entry->state, .why = g_strdup(entry->why)};
+        g_ptr_array_add(chart->bars, g_memdup2(&bar, sizeof bar));
     }
-    peaks_add_bars(chart, family, names);
+    stack_steps(chart, family);
     if (by_release) {
-        peaks_mark_jumps(chart);
+        mark_jumps(chart);
         note_other_differences(chart, family);
     }
     return chart;
