@@ -62,8 +62,9 @@ static Entry *entry_new(const CaseResult *item, const char *source)
                      .source = source,
                      .gpu = circumstances_join(item->facts, FACT_GPU),
                      .settings = settings_of(item)};
-    entry->has_cycles = case_has_step(item, "cycle");
-    entry->has_cycles |= case_is_of_benchmark(item, "leak"); /* even if it failed in the first */
+    /* bench_leak has no such step if it failed in its first cycle. */
+    if (case_has_step(item, "cycle") || case_is_of_benchmark(item, "leak"))
+        entry->leaks = leak_verdict_new(item);
     find_trouble(entry);
     return entry;
 }
@@ -73,6 +74,7 @@ static void entry_free(Entry *entry)
     g_free(entry->gpu);
     g_tree_unref(entry->settings);
     g_free(entry->why);
+    leak_verdict_free(entry->leaks);
     g_free(entry);
 }
 

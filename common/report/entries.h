@@ -5,14 +5,14 @@
 #include "model/fabric.h"
 #include "report/chart.h"
 #include "results/figures.h"
-#include "results/levels.h"
+#include "tables/leaks.h"
 
 typedef struct {
     const CaseResult *item;
     const char *source;
     char *gpu;
-    Words *settings; /* parameters, settings, ranks, fabric, and nodes where there are several */
-    bool has_cycles; /* its plan has a loop that is judged for leaks */
+    Words *settings;    /* parameters, settings, ranks, fabric, and nodes where there are several */
+    LeakVerdict *leaks; /* NULL unless its plan has a loop that is judged for leaks */
 
     /* Both are NULL when every step has a GPU figure that can be trusted. */
     const char *state; /* "oom", "disturbed" ... */

@@ -66,12 +66,12 @@ void page_list(Page *page, char *const *lines, guint count)
 static char *all_but_release(const Entry *entry)
 {
     g_autofree char *title = case_key_title(&entry->item->key, NULL);
-    return entry->has_cycles ? NULL : g_strconcat(title, "\n", entry->gpu, NULL);
+    return entry->leaks ? NULL : g_strconcat(title, "\n", entry->gpu, NULL);
 }
 
 static char *all_but_settings(const Entry *entry)
 {
-    return entry->has_cycles
+    return entry->leaks
                ? NULL
                : g_strjoin("\n", entry->item->key.bench, entry->item->label, entry->gpu, NULL);
 }

@@ -6,28 +6,18 @@
 
 #define LONGEST_RANKS 60
 
-typedef struct {
-    const Entry *entry;
-    LeakVerdict *verdict;
-} Loop;
-
-static void loop_clear(gpointer loop)
-{
-    leak_verdict_free(((Loop *)loop)->verdict);
-}
-
 /* One rank's rise since the first cycle, whose one-time costs would dwarf a slow leak. NULL if any
  * of it is unknown. */
-static GArray *trace(const Loop *loop, Metric metric, int repeat, int rank)
+static GArray *trace(const Entry *entry, Metric metric, int repeat, int rank)
 {
-    const CaseResult *item = loop->entry->item;
+    const CaseResult *item = entry->item;
     g_autoptr(GArray) points =
-        g_array_sized_new(FALSE, FALSE, sizeof(Point), loop->verdict->ends->len);
+        g_array_sized_new(FALSE, FALSE, sizeof(Point), entry->leaks->ends->len);
     int64_t start =
-        case_cell(item, repeat, g_array_index(loop->verdict->ends, int, 0), rank)->level[metric];
-    for (guint cycle = 0; cycle < loop->verdict->ends->len; cycle++) {
+        case_cell(item, repeat, g_array_index(entry->leaks->ends, int, 0), rank)->level[metric];
+    for (guint cycle = 0; cycle < entry->leaks->ends->len; cycle++) {
         const Cell *end =
-            case_cell(item, repeat, g_array_index(loop->verdict->ends, int, cycle), rank);
+            case_cell(item, repeat, g_array_index(entry->leaks->ends, int, cycle), rank);
         Point point = {cycle + 1, known_difference(end->level[metric], start)};
         if (point.y == UNKNOWN)
             return NULL;
@@ -50,11 +40,11 @@ static char *name_ranks_of(const Line *line, int ranks)
 }
 
 /* Repeats are not reduced to a median, which would hide a leak that changes its rank. */
-static void add_chart(Page *page, const Loop *loop, Metric metric)
+static void add_chart(Page *page, const Entry *entry, Metric metric)
 {
-    const CaseResult *item = loop->entry->item;
+    const CaseResult *item = entry->item;
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
-    g_ptr_array_add(entries, (Entry *)loop->entry);
+    g_ptr_array_add(entries, (Entry *)entry);
     g_autofree char *kind = g_strconcat("leaks ", metrics[metric].name, NULL);
     g_autofree char *what = g_strconcat("Rise in ", metrics[metric].title, NULL);
     g_autoptr(Chart) chart =
@@ -63,7 +53,7 @@ static void add_chart(Page *page, const Loop *loop, Metric metric)
     chart->counts = !metrics[metric].in_bytes;
     for (int run = 0; run < item->repeats * item->key.ranks; run++) {
         g_autoptr(GArray) points =
-            trace(loop, metric, run / item->key.ranks, run % item->key.ranks);
+            trace(entry, metric, run / item->key.ranks, run % item->key.ranks);
         if (!points)
             return;
         chart_lines_add(chart, points, run % item->key.ranks);
@@ -83,22 +73,21 @@ static void add_chart(Page *page, const Loop *loop, Metric metric)
 
 static const Tone outcome_tones[LEAK_OUTCOMES] = {TONE_BAD, TONE_WARNING, TONE_GOOD};
 
-static void add_loop(Page *page, const Loop *loop, bool is_only)
+static void add_loop(Page *page, const Entry *entry, bool is_only)
 {
-    const Entry *entry = loop->entry;
-    g_autoptr(GPtrArray) lines = leak_verdict_lines(loop->verdict);
-    if (entry->why || !loop->verdict->ends->len)
+    g_autoptr(GPtrArray) lines = leak_verdict_lines(entry->leaks);
+    if (entry->why || !entry->leaks->ends->len)
         g_ptr_array_insert(
             lines, 0,
             g_strdup(entry->why ? entry->why : "there are too few whole cycles to judge"));
-    g_autofree char *title = entry_title(loop->entry);
-    page_open_box(page, outcome_tones[loop->verdict->outcome],
-                  leak_outcome_words[loop->verdict->outcome], title,
-                  loop->verdict->outcome != LEAK_NONE || is_only);
+    g_autofree char *title = entry_title(entry);
+    page_open_box(page, outcome_tones[entry->leaks->outcome],
+                  leak_outcome_words[entry->leaks->outcome], title,
+                  entry->leaks->outcome != LEAK_NONE || is_only);
     page_list(page, (char **)lines->pdata, lines->len);
-    for (Metric metric = 0; loop->verdict->ends->len && metric < METRICS; metric++) {
-        if (metric == METRIC_GPU || leak_verdict_growth(loop->verdict, metric))
-            add_chart(page, loop, metric);
+    for (Metric metric = 0; entry->leaks->ends->len && metric < METRICS; metric++) {
+        if (metric == METRIC_GPU || leak_verdict_growth(entry->leaks, metric))
+            add_chart(page, entry, metric);
     }
     put(page->body, "</details>\n");
 }
@@ -119,23 +108,21 @@ static void add_tile(Page *page, const guint counts[LEAK_OUTCOMES])
 
 static int gravest_first(gconstpointer left, gconstpointer right)
 {
-    return (int)((const Loop *)left)->verdict->outcome -
-           (int)((const Loop *)right)->verdict->outcome;
+    return (int)(*(const Entry *const *)left)->leaks->outcome -
+           (int)(*(const Entry *const *)right)->leaks->outcome;
 }
 
 void section_leaks(Page *page)
 {
-    g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(Loop));
-    g_array_set_clear_func(loops, loop_clear);
+    g_autoptr(GPtrArray) loops = g_ptr_array_new();
     guint counts[LEAK_OUTCOMES] = {0};
     /* A clean run in a later file does not undo a leak, so no entry is left out here. */
     for (guint i = 0; i < page->entries->len; i++) {
-        if (!((const Entry *)page->entries->pdata[i])->has_cycles)
+        Entry *entry = page->entries->pdata[i];
+        if (!entry->leaks)
             continue;
-        const Entry *entry = page->entries->pdata[i];
-        Loop loop = {entry, leak_verdict_new(entry->item)};
-        g_array_append_val(loops, loop);
-        counts[loop.verdict->outcome]++;
+        g_ptr_array_add(loops, entry);
+        counts[entry->leaks->outcome]++;
     }
     if (!loops->len)
         return;
@@ -143,7 +130,7 @@ void section_leaks(Page *page)
     page_heading(page, "leaks", "Leaks",
                  "Whether anything keeps growing as a loop repeats. \"No leak\" clears NCCL in "
                  "these calls, and says nothing of the framework above it.");
-    g_array_sort(loops, gravest_first);
+    g_ptr_array_sort(loops, gravest_first);
     for (guint i = 0; i < loops->len; i++)
-        add_loop(page, &g_array_index(loops, Loop, i), loops->len == 1);
+        add_loop(page, loops->pdata[i], loops->len == 1);
 }
