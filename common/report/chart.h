@@ -63,7 +63,10 @@ void chart_write_figure(const Chart *chart, GString *out);
 /* The style that the charts of a page share. */
 char *chart_style(void);
 
-/* Lines, from lines.c. */
+/* Lines, from chart_fold.c. */
+
+/* By x, and then by y. */
+int point_compare(gconstpointer left, gconstpointer right);
 
 /* Adds a line of at least one point, unless one has those points already. It then gains a member.
  */

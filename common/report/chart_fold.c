@@ -3,8 +3,6 @@
 
 #include "base/sort.h"
 
-#include <stdlib.h>
-
 void line_free(Line *line)
 {
     g_free(line->name);
@@ -45,28 +43,24 @@ void chart_lines_sort(Chart *chart)
     g_ptr_array_sort(chart->lines, highest_first);
 }
 
-static int compare_x(gconstpointer left, gconstpointer right)
+int point_compare(gconstpointer left, gconstpointer right)
 {
     const Point *a = left;
     const Point *b = right;
-    return ORDER_OF(a->x, b->x);
+    return a->x != b->x ? ORDER_OF(a->x, b->x) : ORDER_OF(a->y, b->y);
 }
 
-static void widen_band(Line *band, Point point)
+/* Gives the band the least and the most that the points have at each x. */
+static void fill_band(Line *band, GArray *points)
 {
-    guint count = band->points->len;
-    Point *top = count ? bsearch(&point, band->points->data, count, sizeof point, compare_x) : NULL;
-    if (top) {
-        Point *bottom =
-            &g_array_index(band->floor, Point, top - (Point *)(void *)band->points->data);
-        top->y = MAX(top->y, point.y);
-        bottom->y = MIN(bottom->y, point.y);
-        return;
+    g_array_sort(points, point_compare);
+    for (guint i = 0; i < points->len; i++) {
+        Point point = line_point(points, i);
+        if (i == 0 || line_point(points, i - 1).x != point.x)
+            g_array_append_val(band->floor, point);
+        if (i + 1 == points->len || line_point(points, i + 1).x != point.x)
+            g_array_append_val(band->points, point);
     }
-    while (count && line_point(band->points, count - 1).x > point.x)
-        count--;
-    g_array_insert_val(band->points, count, point);
-    g_array_insert_val(band->floor, count, point);
 }
 
 void chart_lines_fold(Chart *chart)
@@ -79,12 +73,13 @@ void chart_lines_fold(Chart *chart)
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
     Line *band = line_new(chart, points);
     band->floor = g_array_new(FALSE, FALSE, sizeof(Point));
+    g_autoptr(GArray) covered = g_array_new(FALSE, FALSE, sizeof(Point));
     for (guint i = COLOURS - 1; i < count; i++) {
         const Line *line = chart->lines->pdata[i];
         g_array_append_vals(band->members, line->members->data, line->members->len);
-        for (guint j = 0; j < line->points->len; j++)
-            widen_band(band, line_point(line->points, j));
+        g_array_append_vals(covered, line->points->data, line->points->len);
     }
+    fill_band(band, covered);
     band->name = g_strdup_printf("the range of the other %u", band->members->len);
     g_ptr_array_remove_range(chart->lines, COLOURS - 1, count - (COLOURS - 1));
 }

@@ -6,37 +6,43 @@
 #define MOST_DOTS 16
 
 typedef struct {
-    Point low, high; /* y = 0 is always between them */
+    Scale x, y; /* y is in units, and 0 is always on it */
     double unit;
     const char *unit_name;
-} Extent;
+    bool is_flat;
+} Plot;
 
-static void extend(Extent *extent, const GArray *points)
+static void extend(Point *low, Point *high, const GArray *points)
 {
     for (guint i = 0; points && i < points->len; i++) {
         Point point = line_point(points, i);
-        extent->low = (Point){MIN(extent->low.x, point.x), MIN(extent->low.y, point.y)};
-        extent->high = (Point){MAX(extent->high.x, point.x), MAX(extent->high.y, point.y)};
+        *low = (Point){MIN(low->x, point.x), MIN(low->y, point.y)};
+        *high = (Point){MAX(high->x, point.x), MAX(high->y, point.y)};
     }
 }
 
-static Extent extent_of(const Chart *chart)
+/* Its axes are not placed yet. */
+static Plot plot_of(const Chart *chart, bool is_narrow)
 {
-    Extent extent = {{INT64_MAX, 0}, {0, 0}, (double)MIB, "MiB"};
+    Point low = {INT64_MAX, 0};
+    Point high = {0, 0};
     for (guint i = 0; i < chart->lines->len; i++) {
         const Line *line = chart->lines->pdata[i];
-        extend(&extent, line->points);
-        extend(&extent, line->floor);
+        extend(&low, &high, line->points);
+        extend(&low, &high, line->floor);
     }
-    int64_t span = extent.high.y - extent.low.y;
+    Plot plot = {.unit = (double)MIB, .unit_name = "MiB"};
     if (chart->counts)
-        return (Extent){extent.low, extent.high, 1, "count"};
-    if (span > 0 && span < GRANULE_BYTES)
-        return (Extent){extent.low, extent.high, (double)KIB, "KiB"};
-    return extent;
+        plot = (Plot){.unit = 1, .unit_name = "count"};
+    else if (high.y > low.y && high.y - low.y < GRANULE_BYTES)
+        plot = (Plot){.unit = (double)KIB, .unit_name = "KiB"};
+    plot.x = axis_new((double)low.x, (double)high.x, is_narrow ? 6 : 12);
+    plot.y = axis_new((double)low.y / plot.unit, (double)high.y / plot.unit, 6);
+    plot.is_flat = low.y == high.y;
+    return plot;
 }
 
-static void draw_legend(const Chart *chart, const Extent *extent, Canvas *canvas)
+static void draw_legend(const Chart *chart, const Plot *plot, Canvas *canvas)
 {
     for (guint i = 0; i < chart->lines->len; i++) {
         const Line *line = chart->lines->pdata[i];
@@ -47,20 +53,14 @@ static void draw_legend(const Chart *chart, const Extent *extent, Canvas *canvas
         g_autoptr(GString) text = g_string_new(name);
         if (chart->per && !line->floor && last.x > first.x) {
             double slope = (double)(last.y - first.y) / (double)(last.x - first.x);
-            g_autofree char *number = format_number(slope / extent->unit, false);
-            g_string_append_printf(text, ": %s %s per %s", number, extent->unit_name, chart->per);
+            g_autofree char *number = format_number(slope / plot->unit, false);
+            g_string_append_printf(text, ": %s %s per %s", number, plot->unit_name, chart->per);
         }
         g_autofree char *style = g_strdup_printf("key s%u", line->floor ? COLOURS : i);
         canvas_key(canvas, style, text->str);
     }
     canvas_end_legend(canvas);
 }
-
-typedef struct {
-    Scale x, y;
-    double unit;
-    const char *unit_name;
-} Plot;
 
 static void put_vertex(const Plot *plot, Point point, GString *out)
 {
@@ -115,15 +115,10 @@ static void draw_y_axis(Plot *plot, Canvas *canvas)
 
 void chart_lines_draw(const Chart *chart, Canvas *canvas)
 {
-    Extent extent = extent_of(chart);
-    draw_legend(chart, &extent, canvas);
-    Plot plot = {
-        axis_new((double)extent.low.x, (double)extent.high.x, canvas->is_narrow ? 6 : 12),
-        axis_new((double)extent.low.y / extent.unit, (double)extent.high.y / extent.unit, 6),
-        extent.unit, extent.unit_name};
-    bool is_flat = extent.low.y == extent.high.y;
+    Plot plot = plot_of(chart, canvas->is_narrow);
+    draw_legend(chart, &plot, canvas);
     plot.y.to = canvas->y + 22;
-    plot.y.from = canvas->y = plot.y.to + (is_flat ? 50 : 220);
+    plot.y.from = canvas->y = plot.y.to + (plot.is_flat ? 50 : 220);
     plot.x.to = canvas->right - 10;
     draw_y_axis(&plot, canvas);
     canvas->y += 2;
