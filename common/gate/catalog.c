@@ -5,20 +5,17 @@
 
 #include <string.h>
 
-struct Catalog {
-    bool any_fabric;
-    GHashTable *groups; /* maps each key to a tree, which maps each of its labels to a case */
-};
-
-static CaseKey key_in(const Catalog *catalog, const CaseKey *key)
+static guint hash_on_any_fabric(gconstpointer key)
 {
-    return catalog->any_fabric ? case_key_on_any_fabric(key) : *key;
+    CaseKey plain = case_key_on_any_fabric(key);
+    return case_key_hash(&plain);
 }
 
-static GTree *group_of(const Catalog *catalog, const CaseKey *key)
+static gboolean equal_on_any_fabric(gconstpointer left, gconstpointer right)
 {
-    CaseKey wanted = key_in(catalog, key);
-    return g_hash_table_lookup(catalog->groups, &wanted);
+    CaseKey a = case_key_on_any_fabric(left);
+    CaseKey b = case_key_on_any_fabric(right);
+    return case_key_equal(&a, &b);
 }
 
 static bool add(Catalog *catalog, const CaseResult *item, GError **error)
@@ -31,11 +28,10 @@ static bool add(Catalog *catalog, const CaseResult *item, GError **error)
                     "--ignore fabric cannot tell '%s' from '%s'; give each a file of its own",
                     first, second);
     }
-    GTree *group = group_of(catalog, &item->key);
+    GTree *group = g_hash_table_lookup(catalog, &item->key);
     if (!group) {
-        CaseKey key = key_in(catalog, &item->key);
         group = g_tree_new((GCompareFunc)strcmp);
-        g_hash_table_insert(catalog->groups, g_memdup2(&key, sizeof key), group);
+        g_hash_table_insert(catalog, (CaseKey *)&item->key, group);
     }
     /* A page's files may have a case twice. The later one counts. */
     g_tree_insert(group, (char *)item->label, (CaseResult *)item);
@@ -44,10 +40,9 @@ static bool add(Catalog *catalog, const CaseResult *item, GError **error)
 
 Catalog *catalog_new(const GPtrArray *cases, bool any_fabric, GError **error)
 {
-    g_autoptr(Catalog) catalog = g_new(Catalog, 1);
-    catalog->any_fabric = any_fabric;
-    catalog->groups =
-        g_hash_table_new_full(case_key_hash, case_key_equal, g_free, (GDestroyNotify)g_tree_unref);
+    g_autoptr(Catalog) catalog = g_hash_table_new_full(
+        any_fabric ? hash_on_any_fabric : case_key_hash,
+        any_fabric ? equal_on_any_fabric : case_key_equal, NULL, (GDestroyNotify)g_tree_unref);
     for (guint i = 0; i < cases->len; i++) {
         if (!add(catalog, cases->pdata[i], error))
             return NULL;
@@ -55,24 +50,15 @@ Catalog *catalog_new(const GPtrArray *cases, bool any_fabric, GError **error)
     return g_steal_pointer(&catalog);
 }
 
-void catalog_free(Catalog *catalog)
+const CaseKey *catalog_key(Catalog *catalog, const CaseKey *key)
 {
-    if (!catalog)
-        return;
-    g_hash_table_unref(catalog->groups);
-    g_free(catalog);
+    gpointer own = NULL;
+    return g_hash_table_lookup_extended(catalog, key, &own, NULL) ? own : NULL;
 }
 
-const CaseKey *catalog_key(const Catalog *catalog, const CaseKey *key)
+const CaseResult *catalog_find(Catalog *catalog, const CaseKey *key, const char *label)
 {
-    GTree *group = group_of(catalog, key);
-    const CaseResult *first = group ? g_tree_node_value(g_tree_node_first(group)) : NULL;
-    return first ? &first->key : NULL;
-}
-
-const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label)
-{
-    GTree *group = group_of(catalog, key);
+    GTree *group = g_hash_table_lookup(catalog, key);
     return group ? g_tree_lookup(group, label) : NULL;
 }
 
@@ -83,9 +69,9 @@ static bool parse_decimal(const char *text, double *number)
     return g_ascii_isdigit(*text) && !*end;
 }
 
-const char *catalog_respelling(const Catalog *catalog, const CaseResult *item)
+const char *catalog_respelling(Catalog *catalog, const CaseResult *item)
 {
-    GTree *group = group_of(catalog, &item->key);
+    GTree *group = g_hash_table_lookup(catalog, &item->key);
     double number = 0;
     if (!group || !parse_decimal(item->label, &number) ||
         catalog_find(catalog, &item->key, item->label))
@@ -123,9 +109,9 @@ static int compare_fitness(const CaseResult *a, const CaseResult *b, const CaseR
     return order ? order : strcmp(a->label, b->label);
 }
 
-const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current)
+const CaseResult *catalog_baseline_for(Catalog *catalog, const CaseResult *current)
 {
-    GTree *group = group_of(catalog, &current->key);
+    GTree *group = g_hash_table_lookup(catalog, &current->key);
     const CaseResult *same = catalog_find(catalog, &current->key, current->label);
     if (!group ||
         (same && (!case_is_whole(same) || case_has_started(same) || case_is_skipped(current))))

@@ -34,7 +34,7 @@ static GPtrArray *select_cases(const Results *results, const char *label, GError
 
 /* The two sides, and what judging the current one has found out about the baseline. */
 typedef struct {
-    const Catalog *baseline, *current;
+    Catalog *baseline, *current;
     GHashTable *held_against; /* per baseline label, the set of current labels */
     GHashTable *outdated;     /* the baseline's keys that were run with today's defaults instead */
     StringSet *old_flags;     /* those that would give these keys */
@@ -137,7 +137,7 @@ static void find_missing(GateReport *report, const GPtrArray *baseline, const GP
 }
 
 static void judge_pairs(GateReport *report, const GPtrArray *before, const GPtrArray *now,
-                        const Catalog *had, const Catalog *has, const Rules *rules)
+                        Catalog *had, Catalog *has, const Rules *rules)
 {
     g_autoptr(GHashTable) held_against =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_tree_unref);
