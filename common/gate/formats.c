@@ -23,8 +23,11 @@ void gate_report_free(GateReport *report)
 
 void gate_report_set_verdict(GateReport *report, Verdict verdict)
 {
+    static const ExitCode codes[VERDICTS] = {[VERDICT_UNJUDGED] = EXIT_BAD_INPUT,
+                                             [VERDICT_STALE] = EXIT_REGRESSION,
+                                             [VERDICT_REGRESSED] = EXIT_REGRESSION};
     report->verdict = verdict;
-    report->exit_code = verdict_exit_code(verdict);
+    report->exit_code = codes[verdict];
     report->word = verdict == VERDICT_PASS ? "PASS" : verdict_word(verdict);
 }
 

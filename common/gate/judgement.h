@@ -15,13 +15,6 @@ typedef enum {
     VERDICTS,
 } Verdict;
 
-static inline ExitCode verdict_exit_code(Verdict verdict)
-{
-    if (verdict == VERDICT_UNJUDGED)
-        return EXIT_BAD_INPUT;
-    return verdict > VERDICT_UNJUDGED ? EXIT_REGRESSION : EXIT_DONE;
-}
-
 /* The furthest that a metric went over its tolerance, under one of the two rules, or over a budget.
  */
 typedef struct {

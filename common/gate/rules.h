@@ -6,15 +6,15 @@
 
 typedef enum { RULE_TOLERANCE, RULE_BUDGET } RuleKind;
 
-/* A user's tolerance or budget for one metric. */
+/* A user's tolerance or budget for one metric. Its strings are interned. */
 typedef struct {
     RuleKind kind;
-    char *bench, *step; /* NULL for any */
-    char *owner;        /* in a recorded job, or NULL */
+    const char *bench, *step; /* NULL for any */
+    const char *owner;        /* in a recorded job, or NULL */
     Metric metric;
     Tolerance tolerance;
-    int64_t most; /* a budget: what the worst rank may hold */
-    char *origin; /* "FILE:LINE" or the flag */
+    int64_t most;       /* a budget: what the worst rank may hold */
+    const char *origin; /* "FILE:LINE" or the flag */
 } Rule;
 
 typedef struct {

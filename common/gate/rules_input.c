@@ -12,15 +12,6 @@ static const char *const keys[][7] = {
     [RULE_BUDGET] = {"bench", "step", "owner", "metric", "max", NULL},
 };
 
-static void rule_clear(gpointer data)
-{
-    Rule *rule = data;
-    g_free(rule->bench);
-    g_free(rule->step);
-    g_free(rule->owner);
-    g_free(rule->origin);
-}
-
 static bool parse_amount(Metric metric, const char *text, int64_t *amount, GError **error)
 {
     return !text || (metrics[metric].in_bytes ? parse_size : parse_count)(text, 0, MAX_AMOUNT,
@@ -53,14 +44,12 @@ static bool add_rule(Rules *rules, RuleKind kind, Words *words, const char *orig
         !parse_amount(rule.metric, words_get(words, "absolute"), &rule.tolerance.absolute, error) ||
         !parse_percentage(words_get(words, "relative"), &rule.tolerance.relative, error))
         return false;
-    rule.bench = g_strdup(words_get(words, "bench"));
-    rule.step = g_strdup(words_get(words, "step"));
-    rule.owner = g_strdup(words_get(words, "owner"));
-    rule.origin = g_strdup(origin);
-    if (!rules->list) {
+    rule.bench = g_intern_string(words_get(words, "bench"));
+    rule.step = g_intern_string(words_get(words, "step"));
+    rule.owner = g_intern_string(words_get(words, "owner"));
+    rule.origin = g_intern_string(origin);
+    if (!rules->list)
         rules->list = g_array_new(FALSE, FALSE, sizeof(Rule));
-        g_array_set_clear_func(rules->list, rule_clear);
-    }
     g_array_append_val(rules->list, rule);
     return true;
 }
