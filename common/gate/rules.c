@@ -5,6 +5,7 @@ void rules_clear(Rules *rules)
     if (rules->list)
         g_array_unref(rules->list);
     g_clear_pointer(&rules->switches, g_tree_unref);
+    g_strfreev(rules->files);
 }
 
 bool rule_covers(const Rule *rule, const char *bench, const char *step)

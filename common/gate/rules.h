@@ -28,6 +28,8 @@ typedef struct {
     bool ignored[METRICS];
     GArray *list;    /* of Rule, or NULL */
     Words *switches; /* what rules files have set so far, or NULL */
+    GStrv files;     /* their paths, or NULL */
+    bool is_given;   /* some flag has a say in them */
 } Rules;
 
 void rules_clear(Rules *rules);

@@ -9,10 +9,10 @@
 #include "profile/explain/text.h"
 #include "tune/advice.h"
 
-/* The flags, as they were typed. */
+/* The command line. */
 typedef struct {
     CommandRequest request;
-    RuleFlags rules;
+    Rules rules;
     char *good, *bad, *step, *metric, *results, *report;
     GStrv builds;
     gboolean all, explain;
@@ -26,7 +26,7 @@ static void flags_clear(Flags *flags)
         g_free(texts[i]);
     g_strfreev(flags->builds);
     command_request_clear(&flags->request);
-    rule_flags_clear(&flags->rules);
+    rules_clear(&flags->rules);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
@@ -51,7 +51,6 @@ static bool parse_flags(GStrv *args, Flags *flags, GError **error)
          "Then explain the change, and look for a setting that undoes it", NULL},
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report,
          "Write the answer as a Markdown bug report too", "FILE.md"},
-        RULE_ENTRIES(flags->rules),
         LAUNCH_ENTRIES(flags->request.launch),
         {0},
     };
@@ -60,7 +59,7 @@ static bool parse_flags(GStrv *args, Flags *flags, GError **error)
         WHAT_HELP "Exit codes: 0 a fix or no difference, 1 a regression, 2 bad usage or cannot be "
                   "judged,\n3 cannot measure or fetch here.",
         entries, &flags->request};
-    return usage_parse(args, usage, error);
+    return usage_parse_rules(args, usage, RULES_OF_SEARCH, &flags->rules, error);
 }
 
 static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus, GError **error)
@@ -185,13 +184,12 @@ static void answer(const Flags *flags, const char *command, const Bisection *bis
 ExitCode command_bisect(GStrv *args, GError **error)
 {
     g_auto(Flags) flags = {.request = command_request_new()};
-    g_auto(Rules) rules = {0};
     g_autofree char *typed = launch_quote(*args);
     g_autofree char *command = g_strconcat("ncclmem ", typed, NULL);
-    if (!parse_flags(args, &flags, error) || !rule_flags_read(&flags.rules, &rules, error))
+    if (!parse_flags(args, &flags, error))
         return EXIT_DONE;
-    rules.judges_peak = false; /* a search follows steps */
-    Focus focus = {&rules, flags.step, ANY};
+    flags.rules.judges_peak = false; /* a search follows steps */
+    Focus focus = {&flags.rules, flags.step, ANY};
     g_autoptr(Subject) subject = subject_new(&flags.request, benchmarks, error);
     if (!subject || subject_ends_dry(subject, error) ||
         !check_flags(&flags, subject, &focus, error))

@@ -62,20 +62,10 @@ static ExitCode compare_jobs(char **paths, const Rules *rules, int format, GErro
 
 ExitCode command_compare(GStrv *args, GError **error)
 {
-    g_auto(RuleFlags) flags = {0};
     g_autofree char *format_name = NULL;
     const GOptionEntry entries[] = {
-        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from, "Take only this label as the baseline",
-         "LABEL"},
-        {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Judge only this label", "LABEL"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
          "text (default), markdown, junit or json", "FORMAT"},
-        RULE_ENTRIES(flags),
-        VERDICT_ENTRIES(flags),
-        {"keep-labels", 0, 0, G_OPTION_ARG_NONE, &flags.keep_labels,
-         "Refuse a run that lacks a label of the baseline and has no new one", NULL},
-        {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_leak,
-         "Fail on a leak that the baseline has too", NULL},
         {0},
     };
     CommandUsage usage = {
@@ -84,16 +74,14 @@ ExitCode command_compare(GStrv *args, GError **error)
         "with --from and --to, or with budgets.",
         "Exit codes: 0 no regression, 1 a regression, 2 bad input or cannot be judged.", entries,
         false};
-    if (!usage_parse(args, usage, error))
+    g_auto(Rules) rules = {0};
+    if (!usage_parse_rules(args, usage, RULES_OF_COMPARE, &rules, error))
         return EXIT_DONE;
     int format = 0;
     if (format_name && !parse_choice(format_name, compare_formats, &format, error)) {
         g_prefix_error(error, "--format: ");
         return EXIT_BAD_INPUT;
     }
-    g_auto(Rules) rules = {0};
-    if (!rule_flags_read(&flags, &rules, error))
-        return EXIT_BAD_INPUT;
     for (char **path = *args + 1; *path; path++) {
         if (is_recording(*path))
             return compare_jobs(*args + 1, &rules, format, error);

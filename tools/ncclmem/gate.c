@@ -195,7 +195,6 @@ static bool update_baseline(const char *path, const Results *current, ExitCode c
 ExitCode command_gate(GStrv *args, GError **error)
 {
     g_auto(CommandRequest) request = command_request_new();
-    g_auto(RuleFlags) rule_flags = {0};
     g_autofree char *out = NULL;
     gboolean update = FALSE;
     const GOptionEntry entries[] = {
@@ -203,8 +202,6 @@ ExitCode command_gate(GStrv *args, GError **error)
          "Accept the results as the baseline, if they would pass against themselves", NULL},
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &out,
          "For " CURRENT_FILE " and the reports (default " DEFAULT_FOLDER ")", "DIR"},
-        RULE_ENTRIES(rule_flags),
-        VERDICT_ENTRIES(rule_flags),
         LAUNCH_ENTRIES(request.launch),
         {0},
     };
@@ -216,7 +213,7 @@ ExitCode command_gate(GStrv *args, GError **error)
         "measure here, 4 a case failed.",
         entries, &request};
     g_auto(Rules) rules = {0};
-    if (!usage_parse(args, usage, error) || !rule_flags_read(&rule_flags, &rules, error))
+    if (!usage_parse_rules(args, usage, RULES_OF_GATE, &rules, error))
         return EXIT_DONE;
     rules.fail_on_leak = true;
     char **words = request.operands;

@@ -13,10 +13,10 @@
 #include <errno.h>
 #include <string.h>
 
-/* The command line, as it was typed. */
+/* The command line. */
 typedef struct {
     char *output, *svg, *baseline;
-    RuleFlags rules;
+    Rules rules;
     char **operands;
 } Flags;
 
@@ -25,7 +25,7 @@ static void flags_clear(Flags *flags)
     g_free(flags->output);
     g_free(flags->svg);
     g_free(flags->baseline);
-    rule_flags_clear(&flags->rules);
+    rules_clear(&flags->rules);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
@@ -51,7 +51,7 @@ static bool check_flags(const Flags *flags, GError **error)
         return fail(error, EXIT_BAD_INPUT, "give at least one result file; see --help");
     if (!flags->output && !flags->svg)
         return fail(error, EXIT_BAD_INPUT, "say where to write: -o PAGE.html, --svg DIR, or both");
-    if (!flags->baseline && rule_flags_given(&flags->rules))
+    if (!flags->baseline && flags->rules.is_given)
         return fail(error, EXIT_BAD_INPUT, "the gate's rules, --from and --to need --baseline");
     if (!flags->output || g_str_equal(flags->output, "-"))
         return true;
@@ -120,14 +120,15 @@ static GateReport *judge(const GPtrArray *files, const Results *baseline, const 
     return gate_compare(baseline, &all, rules, error);
 }
 
-static bool report_on_jobs(const Flags *flags, PageInput input, const Rules *rules, GError **error)
+static bool report_on_jobs(const Flags *flags, PageInput input, GError **error)
 {
     if (input.recordings->len != 1 || input.files->len)
         return fail(error, EXIT_BAD_INPUT,
                     "--baseline is a recording, so give one recording and no result file");
     g_autoptr(Recording) baseline = recording_read(flags->baseline, error);
     g_autoptr(JobComparison) comparison =
-        baseline ? job_comparison_new(baseline, input.recordings->pdata[0], rules, error) : NULL;
+        baseline ? job_comparison_new(baseline, input.recordings->pdata[0], &flags->rules, error)
+                 : NULL;
     g_autoptr(GateReport) gate = comparison ? job_comparison_report(comparison) : NULL;
     input.baseline = flags->baseline;
     input.gate = gate;
@@ -146,15 +147,13 @@ static bool report(const Flags *flags, GError **error)
                    ? write_page(flags, &input, error)
                    : fail(error, EXIT_BAD_INPUT, "there are no results to draw");
 
-    g_auto(Rules) rules = {0};
-    if (!rule_flags_read(&flags->rules, &rules, error))
-        return false;
     if (is_recording(flags->baseline))
-        return report_on_jobs(flags, input, &rules, error);
+        return report_on_jobs(flags, input, error);
     if (!saved.files->len)
         return fail(error, EXIT_BAD_INPUT, "there are no results to hold against --baseline");
     g_autoptr(Results) baseline = results_read(flags->baseline, error);
-    g_autoptr(GateReport) gate = baseline ? judge(saved.files, baseline, &rules, error) : NULL;
+    g_autoptr(GateReport) gate =
+        baseline ? judge(saved.files, baseline, &flags->rules, error) : NULL;
     if (!gate)
         return false;
     input.baseline = baseline->source;
@@ -172,19 +171,13 @@ ExitCode command_report(GStrv *args, GError **error)
          "DIR"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &flags.baseline,
          "Add the gate's verdict against these results, or this recording", "FILE"},
-        RULE_ENTRIES(flags.rules),
-        VERDICT_ENTRIES(flags.rules),
-        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules.from,
-         "Hold results against this label of the baseline", "LABEL"},
-        {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules.to, "Give a verdict on this label alone",
-         "LABEL"},
         {0},
     };
     CommandUsage usage = {"RESULTS.csv... [EXPLANATION.json...] [RECORDING...]",
                           "Draws results as one HTML page that works offline.",
                           "Exit codes: 0 written, whatever the gate's verdict; 2 bad input.",
                           entries, false};
-    if (!usage_parse(args, usage, error))
+    if (!usage_parse_rules(args, usage, RULES_OF_REPORT, &flags.rules, error))
         return EXIT_DONE;
     flags.operands = *args + 1;
     return check_flags(&flags, error) && report(&flags, error) ? EXIT_DONE : EXIT_BAD_INPUT;

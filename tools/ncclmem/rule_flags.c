@@ -2,7 +2,14 @@
 
 #include "base/text.h"
 
-void rule_flags_clear(RuleFlags *flags)
+/* As they were typed. */
+typedef struct {
+    GStrv files, tolerances, ignored, budgets;
+    char *judge, *from, *to;
+    gboolean allow_new, allow_skipped, allow_omitted, fail_on_stale, fail_on_leak, keep_labels;
+} RuleFlags;
+
+static void rule_flags_clear(RuleFlags *flags)
 {
     g_strfreev(flags->files);
     g_strfreev(flags->tolerances);
@@ -12,13 +19,7 @@ void rule_flags_clear(RuleFlags *flags)
     g_free(flags->from);
     g_free(flags->to);
 }
-
-bool rule_flags_given(const RuleFlags *flags)
-{
-    return flags->files || flags->tolerances || flags->ignored || flags->budgets || flags->judge ||
-           flags->allow_new || flags->allow_skipped || flags->allow_omitted ||
-           flags->fail_on_stale || flags->from || flags->to;
-}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RuleFlags, rule_flags_clear)
 
 static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
 {
@@ -31,7 +32,7 @@ static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
     return valid;
 }
 
-bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error)
+static bool read_rules(const RuleFlags *flags, Rules *rules, GError **error)
 {
     bool valid = true;
     for (char **path = flags->files; valid && path && *path; path++)
@@ -50,7 +51,60 @@ bool rule_flags_read(const RuleFlags *flags, Rules *rules, GError **error)
     rules->fail_on_stale |= flags->fail_on_stale;
     rules->fail_on_leak |= flags->fail_on_leak;
     rules->keep_labels = flags->keep_labels;
-    rules->from = flags->from;
-    rules->to = flags->to;
+    rules->from = g_intern_string(flags->from);
+    rules->to = g_intern_string(flags->to);
+    rules->files = g_strdupv(flags->files);
+    rules->is_given = flags->files || flags->tolerances || flags->ignored || flags->budgets ||
+                      flags->judge || flags->allow_new || flags->allow_skipped ||
+                      flags->allow_omitted || flags->fail_on_stale || flags->from || flags->to;
     return valid && read_ignored((const char *const *)flags->ignored, rules, error);
+}
+
+bool usage_parse_rules(GStrv *args, CommandUsage usage, RuleScope scope, Rules *rules,
+                       GError **error)
+{
+    g_auto(RuleFlags) flags = {0};
+    const GOptionEntry of_search[] = {
+        {"rules", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.files,
+         "Read the gate's rules from a YAML file; repeat it to add more", "FILE"},
+        {"tolerance", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.tolerances,
+         "Such as step=init,metric=heap,absolute=32M,relative=5%", "RULE"},
+        {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.ignored,
+         "gpu (its model), fabric, transport, or pinned, rss, heap, fds, threads", "LIST"},
+    };
+    const GOptionEntry of_gate[] = {
+        {"budget", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.budgets,
+         "Such as bench=footprint,max=600M, or for recordings owner=nccl,max=1G", "RULE"},
+        {"judge", 0, 0, G_OPTION_ARG_FILENAME, &flags.judge,
+         "What must not grow: steps (default), peak", "WHAT"},
+        {"allow-new", 0, 0, G_OPTION_ARG_NONE, &flags.allow_new,
+         "Accept cases and steps that have no baseline", NULL},
+        {"allow-skipped", 0, 0, G_OPTION_ARG_NONE, &flags.allow_skipped,
+         "Accept steps that neither run measured, and leak loops with no verdict", NULL},
+        {"allow-omitted", 0, 0, G_OPTION_ARG_NONE, &flags.allow_omitted,
+         "Accept a replay that leaves out some of its job's work", NULL},
+        {"fail-on-stale", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_stale,
+         "Fail on an improvement that the baseline does not have yet", NULL},
+    };
+    const GOptionEntry of_report[] = {
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from, "Take only this label as the baseline",
+         "LABEL"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Judge only this label", "LABEL"},
+    };
+    const GOptionEntry of_compare[] = {
+        {"keep-labels", 0, 0, G_OPTION_ARG_NONE, &flags.keep_labels,
+         "Refuse a run that lacks a label of the baseline and has no new one", NULL},
+        {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_leak,
+         "Fail on a leak that the baseline has too", NULL},
+    };
+    g_autoptr(GArray) entries = option_entries_new(usage.entries);
+    g_array_append_vals(entries, of_search, G_N_ELEMENTS(of_search));
+    if (scope >= RULES_OF_GATE)
+        g_array_append_vals(entries, of_gate, G_N_ELEMENTS(of_gate));
+    if (scope >= RULES_OF_REPORT)
+        g_array_append_vals(entries, of_report, G_N_ELEMENTS(of_report));
+    if (scope >= RULES_OF_COMPARE)
+        g_array_append_vals(entries, of_compare, G_N_ELEMENTS(of_compare));
+    usage.entries = &g_array_index(entries, GOptionEntry, 0);
+    return usage_parse(args, usage, error) && read_rules(&flags, rules, error);
 }
