@@ -73,9 +73,7 @@ static void write_headline(const Bisection *bisection, GString *out)
     const char *title = subject_product(history->subject)->title;
     const char *first = label_at(bisection, 0);
     const char *last = label_at(bisection, (int)history->candidates->len - 1);
-    Finding finding;
-    Range range;
-    if (!bisection_headline(bisection, &finding, &range)) {
+    if (!bisection->boundaries->len) {
         g_string_append_printf(out,
                                bisection->is_survey ? "Nothing changes from %s %s to %s"
                                                     : "%s %s and %s do not differ",
@@ -85,7 +83,8 @@ static void write_headline(const Bisection *bisection, GString *out)
             bisection->focus->step || bisection->focus->metric != ANY ? " in what was asked," : "");
         return;
     }
-    const char *kind = finding_is_regression(&finding) ? "regression" : "fix";
+    Range range = bisection->range;
+    const char *kind = finding_is_regression(&bisection->headline) ? "regression" : "fix";
     const char *before = label_at(bisection, range.last_old);
     const char *after = label_at(bisection, range.first_new);
     write_contrary_peak(bisection->followed, out);
@@ -109,7 +108,7 @@ static void write_headline(const Bisection *bisection, GString *out)
     else
         g_string_append_printf(out, "%s %s is the first %swith the %s, after %s: ", title, after,
                                history->may_lack_releases ? "known here " : "", kind, before);
-    write_finding(&finding, out);
+    write_finding(&bisection->headline, out);
 }
 
 static void write_probes(const Bisection *bisection, GString *out)
@@ -154,11 +153,7 @@ static void write_gate(const Bisection *bisection, const Finding *finding, GStri
     }
     g_autoptr(Judgement) judgement =
         finding_judge(finding->before, finding->after, bisection->focus->rules);
-    for (guint i = judgement->changes->len; i-- > 0;) {
-        if (g_array_index(judgement->changes, Change, i).metric != finding->metric)
-            g_array_remove_index(judgement->changes, i);
-    }
-    g_autoptr(GPtrArray) lines = judgement_differences(judgement);
+    g_autoptr(GPtrArray) lines = judgement_differences(judgement, finding->metric);
     for (guint i = 0; i < lines->len; i++)
         g_string_append_printf(out, "  %s\n", (const char *)lines->pdata[i]);
 }
@@ -177,10 +172,10 @@ static void write_listed(const Finding *finding, const CaseResult *about, const 
     g_string_append_c(out, '\n');
 }
 
-static void write_others(const Bisection *bisection, Range range, GString *out)
+static void write_others(const Bisection *bisection, GString *out)
 {
     const Finding *followed = bisection->followed;
-    double share = bisection_share(bisection, range);
+    double share = bisection_share(bisection, bisection->range);
     if (share < NEARLY_ALL || share > 2 - NEARLY_ALL)
         g_string_append_printf(
             out, "\nThat is %.0f%% of the difference between the ends; --all lists every change.\n",
@@ -242,13 +237,12 @@ static void write_coverage(const Bisection *bisection, GString *out)
 
 void answer_write(const Bisection *bisection, GString *out)
 {
-    Finding headline;
-    Range range;
+    const Finding *headline = &bisection->headline;
     write_headline(bisection, out);
     g_string_append(out, ".\n");
-    bool changed = bisection_headline(bisection, &headline, &range);
+    bool changed = bisection->boundaries->len > 0;
     const CaseResult *about =
-        changed ? headline.after : history_at(bisection->history, 0)->cases->pdata[0];
+        changed ? headline->after : history_at(bisection->history, 0)->cases->pdata[0];
     g_autofree char *title = case_key_title(&about->key, NULL);
     if (changed)
         g_string_append_printf(out, "\n%s\n", title);
@@ -256,9 +250,10 @@ void answer_write(const Bisection *bisection, GString *out)
         write_survey(bisection, about, out);
     } else if (changed) {
         write_probes(bisection, out);
-        g_string_append_printf(out, "\n%s -> %s\n", headline.before->label, headline.after->label);
-        write_gate(bisection, &headline, out);
-        write_others(bisection, range, out);
+        g_string_append_printf(out, "\n%s -> %s\n", headline->before->label,
+                               headline->after->label);
+        write_gate(bisection, headline, out);
+        write_others(bisection, out);
     } else if (bisection->history->candidates->len > 2) {
         g_string_append(out,
                         "Something may have come and gone between them; --all would show it.\n");

@@ -268,6 +268,19 @@ static bool check_step(const Candidate *end, const char *step, GError **error)
     return false;
 }
 
+static void choose_headline(Bisection *bisection)
+{
+    for (guint i = 0; i < bisection->boundaries->len; i++) {
+        const Boundary *boundary = &g_array_index(bisection->boundaries, Boundary, i);
+        Finding finding = bisection->followed ? followed_across(bisection, boundary->range)
+                                              : g_array_index(boundary->findings, Finding, 0);
+        if (i == 0 || finding_weight(&finding) > finding_weight(&bisection->headline)) {
+            bisection->headline = finding;
+            bisection->range = boundary->range;
+        }
+    }
+}
+
 static void boundary_clear(gpointer boundary)
 {
     g_array_unref(((Boundary *)boundary)->findings);
@@ -292,7 +305,10 @@ Bisection *bisection_run(History *history, const Focus *focus, bool survey, GErr
         return NULL;
     bool done = survey ? survey_all(bisection, whole.first_new, error)
                        : !bisection->findings->len || follow(bisection, whole, error);
-    return done && check_gaps(bisection, error) ? g_steal_pointer(&bisection) : NULL;
+    if (!done || !check_gaps(bisection, error))
+        return NULL;
+    choose_headline(bisection);
+    return g_steal_pointer(&bisection);
 }
 
 void bisection_free(Bisection *bisection)
@@ -303,24 +319,6 @@ void bisection_free(Bisection *bisection)
     g_array_unref(bisection->boundaries);
     g_tree_unref(bisection->gaps);
     g_free(bisection);
-}
-
-bool bisection_headline(const Bisection *bisection, Finding *finding, Range *range)
-{
-    const Boundary *boundaries = (const Boundary *)bisection->boundaries->data;
-    if (bisection->followed) {
-        *range = boundaries->range;
-        *finding = followed_across(bisection, *range);
-        return true;
-    }
-    for (guint i = 0; i < bisection->boundaries->len; i++) {
-        const Finding *largest = &g_array_index(boundaries[i].findings, Finding, 0);
-        if (i && finding_weight(largest) <= finding_weight(finding))
-            continue;
-        *finding = *largest;
-        *range = boundaries[i].range;
-    }
-    return bisection->boundaries->len;
 }
 
 bool bisection_found_regression(const Bisection *bisection)

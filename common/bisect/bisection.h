@@ -19,6 +19,10 @@ typedef struct {
     GArray *boundaries;      /* of Boundary: one for a search that followed something */
     StringSet *gaps;         /* the cases that could not be compared */
     bool is_survey;
+    /* If there are boundaries: the followed finding as it is across its own, or else the largest
+     * of a survey; and where that is. */
+    Finding headline;
+    Range range;
 } Bisection;
 
 /* Follows the largest finding in which the bad end is worse, or else the largest of all. A `survey`
@@ -26,10 +30,6 @@ typedef struct {
 Bisection *bisection_run(History *history, const Focus *focus, bool survey, GError **error);
 void bisection_free(Bisection *bisection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
-
-/* The followed finding as it is across the boundary, or else the largest of a survey. False when
- * nothing changed. */
-bool bisection_headline(const Bisection *bisection, Finding *finding, Range *range);
 
 bool bisection_found_regression(const Bisection *bisection);
 

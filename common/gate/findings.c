@@ -228,7 +228,7 @@ Findings judgement_findings(Judgement *judgement)
     return findings;
 }
 
-GPtrArray *judgement_differences(const Judgement *judgement)
+GPtrArray *judgement_differences(const Judgement *judgement, Metric metric)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     char *headline = describe_headline(judgement);
@@ -236,7 +236,8 @@ GPtrArray *judgement_differences(const Judgement *judgement)
         g_ptr_array_add(lines, headline);
     for (guint i = 0; i < judgement->changes->len; i++) {
         const Change *change = &g_array_index(judgement->changes, Change, i);
-        g_ptr_array_add(lines, describe_change(change, judgement->subject));
+        if (change->metric == metric)
+            g_ptr_array_add(lines, describe_change(change, judgement->subject));
     }
     g_ptr_array_extend(lines, judgement->remarks, copy_line, NULL);
     add_causes(judgement, "possible cause", lines);

@@ -86,8 +86,8 @@ void findings_clear(Findings *findings);
 /* The name, and then the gist if there is one. */
 char *findings_title(const Findings *findings);
 
-/* How the two differ, with no word of limits, a line each. */
-GPtrArray *judgement_differences(const Judgement *judgement);
+/* How the two differ in one metric, with no word of limits, a line each. */
+GPtrArray *judgement_differences(const Judgement *judgement, Metric metric);
 
 /* All of them, for a format that cannot fold. */
 GPtrArray *findings_as_lines(const Findings *findings);

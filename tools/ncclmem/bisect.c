@@ -96,9 +96,10 @@ static const Explanation *find_explanation(const Explanations *all, const CaseRe
     return NULL;
 }
 
-static bool explain(const History *history, const Finding *finding, Range range, GString *out,
-                    GError **error)
+static bool explain(const Bisection *bisection, GString *out, GError **error)
 {
+    const History *history = bisection->history;
+    const Finding *finding = &bisection->headline;
     g_string_append_c(out, '\n');
     if (finding->kind == FINDING_LEAK)
         leak_write_steps(finding, out);
@@ -108,8 +109,8 @@ static bool explain(const History *history, const Finding *finding, Range range,
             out, "No function can be named, as the recorder sees only the CUDA driver's memory.\n");
         return true;
     }
-    Subject subject = history_subject(history, history_at(history, range.last_old),
-                                      history_at(history, range.first_new));
+    Subject subject = history_subject(history, history_at(history, bisection->range.last_old),
+                                      history_at(history, bisection->range.first_new));
     subject.variation.only = finding->after;
     g_autoptr(Explanations) all = explanations_new();
     if (!subject_fetch(&subject, error) || !subject_explain(&subject, all, &(ExitCode){0}, error))
@@ -126,10 +127,10 @@ static bool explain(const History *history, const Finding *finding, Range range,
 }
 
 /* On the end that has the problem, since that is the library which its user runs. */
-static bool tune(const Bisection *bisection, const Finding *finding, Range range, GString *out,
-                 GError **error)
+static bool tune(const Bisection *bisection, GString *out, GError **error)
 {
     const History *history = bisection->history;
+    const Finding *finding = &bisection->headline;
     g_string_append_c(out, '\n');
     const Cell *failure =
         (finding_is_regression(finding) ? finding->after : finding->before)->failure;
@@ -141,8 +142,8 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
         g_string_append(out, "No setting was tried, as a leak on the host hardly moves a peak.\n");
         return true;
     }
-    if (bisection->followed)
-        range = (Range){0, (int)history->candidates->len - 1};
+    Range range =
+        bisection->followed ? (Range){0, (int)history->candidates->len - 1} : bisection->range;
     const Candidate *worse =
         history_at(history, finding_is_regression(finding) ? range.first_new : range.last_old);
     Subject subject = history_subject(history, worse, NULL);
@@ -168,11 +169,8 @@ static void answer(const Flags *flags, const char *command, const Bisection *bis
 {
     g_autoptr(GString) text = g_string_new(NULL);
     answer_write(bisection, text);
-    Finding finding;
-    Range range;
-    if (flags->explain && bisection_headline(bisection, &finding, &range) &&
-        explain(bisection->history, &finding, range, text, error))
-        tune(bisection, &finding, range, text, error);
+    if (flags->explain && bisection->boundaries->len && explain(bisection, text, error))
+        tune(bisection, text, error);
     print_text(text->str, *error ? NULL : error);
     if (!flags->report)
         return;
