@@ -10,8 +10,6 @@
 static void candidate_free(gpointer data)
 {
     Candidate *candidate = data;
-    g_free(candidate->label);
-    g_free(candidate->target);
     g_ptr_array_unref(candidate->cases);
     results_free(candidate->measured);
     g_free(candidate);
@@ -19,9 +17,11 @@ static void candidate_free(gpointer data)
 
 static void add_candidate(GPtrArray *candidates, const char *label, const char *target)
 {
+    g_autofree char *request = g_strconcat(label, "=", target, NULL);
     Candidate *candidate = g_new(Candidate, 1);
-    *candidate = (Candidate){.label = g_strdup(label),
-                             .target = g_strdup(target),
+    *candidate = (Candidate){.label = g_intern_string(label),
+                             .target = g_intern_string(target),
+                             .request = g_intern_string(request),
                              .is_release = release_query_like(target),
                              .cases = g_ptr_array_new()};
     g_ptr_array_add(candidates, candidate);

@@ -5,8 +5,10 @@
 #include "results/results.h"
 
 typedef struct {
-    char *label;
-    char *target; /* an item of --nccl, with no label */
+    /* These are interned. */
+    const char *label;
+    const char *target;  /* an item of --nccl, with no label */
+    const char *request; /* LABEL=TARGET */
     bool is_release;
     bool is_bad; /* it is the end that the user called bad */
     /* What a search has learnt of it. */

@@ -10,17 +10,11 @@
 
 #include <string.h>
 
-static const char *request_of(const Candidate *candidate)
-{
-    g_autofree char *request = g_strconcat(candidate->label, "=", candidate->target, NULL);
-    return g_intern_string(request);
-}
-
 Subject history_subject(const History *history, const Candidate *first, const Candidate *second)
 {
     Subject subject = *history->subject;
-    subject.variation.libraries[0] = request_of(first);
-    subject.variation.libraries[1] = second ? request_of(second) : NULL;
+    subject.variation.libraries[0] = first->request;
+    subject.variation.libraries[1] = second ? second->request : NULL;
     return subject;
 }
 
@@ -151,14 +145,14 @@ static bool adopt_cases(History *history, Candidate *candidate, const Results *r
     return expected != NULL;
 }
 
-/* The file on this machine, or NULL. */
-static char *locate(const History *history, const Candidate *candidate, GError **error)
+/* The file on this machine, interned; or NULL. */
+static const char *locate(const History *history, const Candidate *candidate, GError **error)
 {
     g_autoptr(GPtrArray) found = libraries_new();
     g_autoptr(GString) warnings = g_string_new(NULL);
     Wheels wheels = {subject_product(history->subject), history->subject->options->cuda};
     return library_locate(candidate->target, wheels, found, warnings, error)
-               ? g_strdup(((const Library *)found->pdata[0])->path)
+               ? g_intern_string(((const Library *)found->pdata[0])->path)
                : NULL;
 }
 
@@ -168,7 +162,7 @@ static bool check_build(const History *history, const Candidate *candidate, GErr
     const CaseResult *item = candidate->cases->len ? candidate->cases->pdata[0] : NULL;
     const char *recorded = item ? case_first_facts(item)->build : "";
     const char *flavour = strstr(candidate->target, "+cu");
-    g_autofree char *path =
+    const char *path =
         *recorded && !candidate->is_release ? locate(history, candidate, NULL) : NULL;
     g_autofree char *build = path ? fingerprint_build(path, NULL) : NULL;
     if (candidate->is_release && flavour && g_str_has_prefix(recorded, "cuda"))
@@ -177,12 +171,6 @@ static bool check_build(const History *history, const Candidate *candidate, GErr
            fail(error, EXIT_BAD_INPUT,
                 "%s has %s as build '%s', but this search is of '%s'; use another --results",
                 history->results_path, candidate->label, recorded, build);
-}
-
-static bool is_here(const History *history, const Candidate *candidate, GError **error)
-{
-    g_autofree char *path = locate(history, candidate, error);
-    return path != NULL;
 }
 
 History *history_open(const Subject *subject, const Ends *ends, const char *results_path,
@@ -200,7 +188,7 @@ History *history_open(const Subject *subject, const Ends *ends, const char *resu
         if (!adopt_cases(history, candidate, history->recorded, error) ||
             !check_build(history, candidate, error) ||
             (!candidate->is_settled && !candidate->is_release &&
-             !is_here(history, candidate, error)))
+             !locate(history, candidate, error)))
             return NULL;
     }
     return history->candidates ? g_steal_pointer(&history) : NULL;
@@ -250,7 +238,7 @@ bool history_probe(History *history, int position, const Rules *rules, GError **
     if (candidate->is_settled)
         return true;
     if (candidate->is_release && history->subject->flags->offline &&
-        !is_here(history, candidate, NULL)) {
+        !locate(history, candidate, NULL)) {
         candidate->is_settled = candidate->is_missing = true;
         return true;
     }
