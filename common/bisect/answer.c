@@ -4,9 +4,16 @@
 #include "gate/formats.h"
 #include "model/plan.h"
 #include "results/levels.h"
+#include "results/tally.h"
 #include "tables/coverage.h"
+#include "tables/leak_table.h"
+
+#include <math.h>
 
 #define MOST_OTHERS 5
+
+/* A step must differ by this share of a leak to be named. */
+#define NOTABLE_SHARE 0.1
 
 static const char *label_at(const Bisection *bisection, int position)
 {
@@ -16,8 +23,12 @@ static const char *label_at(const Bisection *bisection, int position)
 static void write_figure(const Finding *finding, int64_t figure, GString *out)
 {
     const CaseResult *troubled = finding->at_after ? finding->after : finding->before;
-    if (finding->kind == FINDING_LEAK)
-        leak_write_figure(finding, figure, out);
+    g_autoptr(LeakVerdict) leaks =
+        finding->kind == FINDING_LEAK ? leak_verdict_new(finding->after) : NULL;
+    if (leaks && figure)
+        leak_write_rate(leaks, finding->metric, (double)figure / LEAK_CYCLES, out);
+    else if (leaks)
+        g_string_append(out, "none");
     else if (finding->kind != FINDING_TROUBLE)
         metric_write_amount(finding->metric, figure, out);
     else
@@ -139,11 +150,24 @@ static void write_probes(const Bisection *bisection, GString *out)
     table_write(table, out);
 }
 
+/* A line for each of its two cases that leaks. */
+static void write_leaks(const Finding *finding, GString *out)
+{
+    const CaseResult *both[] = {finding->before, finding->after};
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        g_autoptr(LeakVerdict) verdict = leak_verdict_new(both[i]);
+        const LeakFinding *growth = leak_verdict_growth(verdict, finding->metric);
+        g_autofree char *text = growth ? leak_finding_describe(verdict, growth) : NULL;
+        if (text)
+            g_string_append_printf(out, "  with %s, %s\n", both[i]->label, text);
+    }
+}
+
 /* The gate's report on a pair, for one metric. It names what else differed between the two runs. */
 static void write_gate(const Bisection *bisection, const Finding *finding, GString *out)
 {
     if (finding->kind == FINDING_LEAK) {
-        leak_write_verdicts(finding, out);
+        write_leaks(finding, out);
         return;
     }
     if (finding->before->failure) {
@@ -259,4 +283,39 @@ void answer_write(const Bisection *bisection, GString *out)
                         "Something may have come and gone between them; --all would show it.\n");
     }
     write_coverage(bisection, out);
+}
+
+/* The steps of the loop's second half, by name. */
+static GArray *tally_late_cycles(const CaseResult *item, Metric metric, int *cycles)
+{
+    g_autoptr(LeakVerdict) verdict = leak_verdict_new(item);
+    const int *ends = &g_array_index(verdict->ends, int, 0);
+    int last = (int)verdict->ends->len - 1;
+    *cycles = (int)verdict->ends->len / 2;
+    return case_tally(item, TALLY_BY_STEP, metric, ends[last - *cycles] + 1, ends[last]);
+}
+
+void leak_write_steps(const Finding *finding, GString *out)
+{
+    const CaseResult *worse = finding_is_regression(finding) ? finding->after : finding->before;
+    const CaseResult *better = worse == finding->after ? finding->before : finding->after;
+    int cycles = 1;
+    g_autoptr(GArray) leaking = tally_late_cycles(worse, finding->metric, &cycles);
+    g_autoptr(GArray) other = tally_late_cycles(better, finding->metric, &cycles);
+    g_autoptr(LeakVerdict) verdict = leak_verdict_new(worse);
+    double leak = fabs((double)(finding->at_after - finding->at_before)) / LEAK_CYCLES;
+    g_string_append_printf(out, "Where a cycle of %s adds more %s than one of %s, or frees less:\n",
+                           worse->label, metrics[finding->metric].title, better->label);
+    for (guint i = 0; i < MIN(leaking->len, other->len); i++) {
+        const Tally *with = &g_array_index(leaking, Tally, i);
+        const Tally *without = &g_array_index(other, Tally, i);
+        int64_t most = 0;
+        for (int rank = 0; with->by_rank && without->by_rank && rank < worse->key.ranks; rank++)
+            most = MAX(most, with->by_rank[rank] - without->by_rank[rank]);
+        if ((double)most / cycles < NOTABLE_SHARE * leak)
+            continue;
+        g_string_append_printf(out, "  %s: ", with->first->step);
+        leak_write_rate(verdict, finding->metric, (double)most / cycles, out);
+        g_string_append_c(out, '\n');
+    }
 }

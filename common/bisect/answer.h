@@ -9,13 +9,5 @@ void answer_write(const Bisection *bisection, GString *out);
 /* Of the `command` that was typed, and the `answer` that it printed. `matrix` may be NULL. */
 void bug_report_write(const Matrix *matrix, const char *command, const char *answer, GString *out);
 
-/* leak.c, for a FINDING_LEAK */
-
-/* "176.0 B per call", or "none". */
-void leak_write_figure(const Finding *finding, int64_t figure, GString *out);
-
-/* Appends a line for each of its two cases that leaks. */
-void leak_write_verdicts(const Finding *finding, GString *out);
-
-/* Appends the steps of a cycle in which the two differ. */
+/* For a FINDING_LEAK: appends the steps of a cycle in which the two differ. */
 void leak_write_steps(const Finding *finding, GString *out);
