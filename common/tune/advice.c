@@ -1,8 +1,7 @@
-
-#include "tune/advice.h"
+/* What a tuning found, in words. */
+#include "tune/tuning.h"
 
 #include "base/table.h"
-#include "gate/formats.h"
 #include "model/fabric.h"
 #include "results/levels.h"
 #include "tables/coverage.h"

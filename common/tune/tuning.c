@@ -1,7 +1,6 @@
 #include "tune/tuning.h"
 
 #include "base/sort.h"
-#include "gate/rules.h"
 #include "results/levels.h"
 
 #include <math.h>

@@ -57,3 +57,6 @@ Merit tuning_merit(const Tuning *tuning, const Trial *trial);
 
 /* The share of its bandwidth that a case loses, or NAN. */
 double tuning_slowdown(const Tuning *tuning, const Trial *trial, guint position);
+
+/* Appends the tables and the advice. */
+void tuning_write(const Tuning *tuning, GString *out);

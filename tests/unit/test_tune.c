@@ -1,7 +1,6 @@
 /* Which settings a case is tried with, and which of them deserve advising. */
 #include "fixture.h"
 
-#include "tune/advice.h"
 #include "tune/tuning.h"
 
 static const Setting *find(const Settings *settings, const char *name)

@@ -7,7 +7,7 @@
 #include "benchmarks.h"
 #include "bisect/answer.h"
 #include "profile/explain/text.h"
-#include "tune/advice.h"
+#include "tune/tuning.h"
 
 /* The command line. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "benchmarks.h"
-#include "tune/advice.h"
+#include "tune/tuning.h"
 
 #include <string.h>
 
