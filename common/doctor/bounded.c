@@ -42,7 +42,7 @@ static void await(GPid pid, const char *name, int limit_s, Ended *ended)
         kill(-pid, SIGTERM);
         ends_within(pid, GRACE_S, &end);
     } else if (end.si_code == CLD_EXITED) {
-        ended->code = end.si_status;
+        ended->succeeded = end.si_status == 0;
         ended->ending = g_strdup_printf("%s exited with status %d", name, end.si_status);
     } else {
         ended->ending = g_strdup_printf("%s died of signal %d", name, end.si_status);
@@ -53,7 +53,7 @@ static void await(GPid pid, const char *name, int limit_s, Ended *ended)
 
 Ended run_bounded(const char *const *argv, int limit_s)
 {
-    Ended ended = {.code = NO_EXIT_CODE};
+    Ended ended = {0};
     g_autoptr(GError) error = NULL;
     GPid pid = 0;
     /* Not a pipe, which a daemon that the program leaves behind would hold open. */

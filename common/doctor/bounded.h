@@ -4,11 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define NO_EXIT_CODE (-1)
-
 typedef struct {
-    bool started, timed_out;
-    int code;     /* or NO_EXIT_CODE */
+    bool started, timed_out, succeeded;
     char *output; /* stdout and stderr together */
     char *ending; /* "mpirun exited with status 1" */
 } Ended;

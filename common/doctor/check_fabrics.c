@@ -38,7 +38,7 @@ static void report_success(Doctor *doctor, const char *name, const CaseResult *i
                       "%s", text);
     else
         found_ok(doctor->diagnoses, name, "%s", text);
-    g_ptr_array_add(doctor->fabrics, (char *)name);
+    g_string_append_printf(doctor->fabrics, "%s%s", doctor->fabrics->len ? "," : "", name);
 }
 
 static void report_case(Doctor *doctor, const char *name, const char *advice,

@@ -47,7 +47,7 @@ static bool run_probe(Doctor *doctor, char **command, const char *topic)
     GPtrArray *diagnoses = diagnoses_decode(ended.output);
     bool spoke = diagnoses->len > 0;
     g_ptr_array_extend_and_steal(doctor->diagnoses, diagnoses);
-    if (spoke && ended.code == 0)
+    if (spoke && ended.succeeded)
         return true;
     g_autofree char *cause = spoke ? g_strdup(ended.ending) : ended_describe(&ended);
     found_trouble(doctor->diagnoses, HEALTH_FAILED, topic, find_remedy(&ended), "%s", cause);

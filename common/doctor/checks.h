@@ -12,7 +12,7 @@ typedef struct {
     const char *nccl; /* an item of --nccl, or NULL for whichever loads */
     int timeout_s;    /* for each program that a check starts */
     GPtrArray *diagnoses;
-    GPtrArray *fabrics; /* the names of those on which a case ran */
+    GString *fabrics; /* the names of those on which a case ran, with commas between */
 } Doctor;
 
 /* In the order in which to call them. Each adds diagnoses. */

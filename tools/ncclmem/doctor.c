@@ -10,12 +10,10 @@ static ExitCode conclude(const Doctor *doctor, GError **error)
 {
     bool any_failed = diagnoses_find(doctor->diagnoses, HEALTH_FAILED, "") != NULL;
     bool measures = doctor->fabrics->len > 0;
-    g_autoptr(GString) text = g_string_new(measures ? "\nncclmem can measure here, with --fabric "
-                                                    : "\nncclmem cannot measure here");
-    for (guint i = 0; i < doctor->fabrics->len; i++)
-        g_string_append_printf(text, "%s%s", i ? "," : "", (const char *)doctor->fabrics->pdata[i]);
-    g_string_append(text, any_failed ? "; see each FAIL above.\n" : ".\n");
-    print_text(text->str, error);
+    g_autofree char *text = g_strconcat(
+        measures ? "\nncclmem can measure here, with --fabric " : "\nncclmem cannot measure here",
+        doctor->fabrics->str, any_failed ? "; see each FAIL above.\n" : ".\n", NULL);
+    print_text(text, error);
     if (!measures)
         return EXIT_CANNOT_MEASURE;
     return any_failed ? EXIT_CASE_FAILED : EXIT_DONE;
@@ -79,7 +77,7 @@ ExitCode command_doctor(GStrv *args, GError **error)
     if (!usage_parse(args, usage, error))
         return EXIT_DONE;
     g_autoptr(GPtrArray) diagnoses = diagnoses_new();
-    g_autoptr(GPtrArray) working = g_ptr_array_new();
+    g_autoptr(GString) working = g_string_new(NULL);
     Doctor doctor = {.flags = flags, .nccl = nccl, .diagnoses = diagnoses, .fabrics = working};
     if (!read_flags(*args + 1, timeout, &doctor, error))
         return EXIT_BAD_INPUT;
