@@ -60,9 +60,15 @@ static Judgement *judge_current(const Pairing *pairing, const CaseResult *item, 
 {
     const CaseResult *match = catalog_baseline_for(pairing->baseline, item);
     Judgement *judgement = judgement_new(match, item);
-    if (!match && note_if_outdated(pairing, item)) {
-        judgement_remark(judgement, VERDICT_UNJUDGED,
-                         "not compared, as the baseline measured lighter work");
+    if (!match) {
+        if (note_if_outdated(pairing, item))
+            judgement_remark(judgement, VERDICT_UNJUDGED,
+                             "not compared, as the baseline measured lighter work");
+        else if (rules->allow_new)
+            judgement_remark(judgement, VERDICT_PASS, "new");
+        else
+            judgement_remark(judgement, VERDICT_UNJUDGED,
+                             "this case has no baseline; --allow-new accepts that");
         judge_alone(judgement, rules);
         return judgement;
     }
@@ -73,8 +79,6 @@ static Judgement *judge_current(const Pairing *pairing, const CaseResult *item, 
                          "other; mend it, or choose with --from",
                          respelling);
     judge_case(judgement, rules);
-    if (!match)
-        return judgement;
     if (!g_hash_table_contains(pairing->held_against, match->label))
         g_hash_table_insert(pairing->held_against, (char *)match->label, string_set_new());
     string_set_add(g_hash_table_lookup(pairing->held_against, match->label), item->label);

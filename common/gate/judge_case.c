@@ -249,13 +249,6 @@ void judge_pair(Judgement *judgement, const Rules *rules)
 
 void judge_case(Judgement *judgement, const Rules *rules)
 {
-    if (!judgement->baseline) {
-        judgement_remark(judgement, rules->allow_new ? VERDICT_PASS : VERDICT_UNJUDGED, "%s",
-                         rules->allow_new ? "new"
-                                          : "this case has no baseline; --allow-new accepts that");
-        judge_alone(judgement, rules);
-        return;
-    }
     judge_limits(judgement, rules);
     judge_pair(judgement, rules);
     judge_unmeasured(judgement, rules);

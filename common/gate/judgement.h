@@ -86,7 +86,7 @@ void judgement_remark_on_steps(Judgement *judgement, Verdict verdict, StepSet st
 /* Makes it a regression, unless the breach has no `to`. */
 void judgement_add_breach(Judgement *judgement, Breach breach);
 
-/* Judges a case that is in both files, or only in the current one. */
+/* Judges a case that is in both files. */
 void judge_case(Judgement *judgement, const Rules *rules);
 
 /* Judges a case that has no baseline, by its soundness, budgets, leaks and skips. */
