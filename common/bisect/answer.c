@@ -4,9 +4,16 @@
 #include "gate/formats.h"
 #include "model/plan.h"
 #include "results/levels.h"
+#include "results/tally.h"
 #include "tables/coverage.h"
+#include "tables/leak_table.h"
+
+#include <math.h>
 
 #define MOST_OTHERS 5
+
+/* A step must differ by this share of a leak to be named. */
+#define NOTABLE_SHARE 0.1
 
 static const char *label_at(const Bisection *bisection, int position)
 {
@@ -16,8 +23,12 @@ static const char *label_at(const Bisection *bisection, int position)
 static void write_figure(const Finding *finding, int64_t figure, GString *out)
 {
     const CaseResult *troubled = finding->at_after ? finding->after : finding->before;
-    if (finding->kind == FINDING_LEAK)
-        leak_write_figure(finding, figure, out);
+    g_autoptr(LeakVerdict) leaks =
+        finding->kind == FINDING_LEAK ? leak_verdict_new(finding->after) : NULL;
+    if (leaks && figure)
+        leak_write_rate(leaks, finding->metric, (double)figure / LEAK_CYCLES, out);
+    else if (leaks)
+        g_string_append(out, "none");
     else if (finding->kind != FINDING_TROUBLE)
         metric_write_amount(finding->metric, figure, out);
     else
@@ -73,9 +84,7 @@ static void write_headline(const Bisection *bisection, GString *out)
     const char *title = subject_product(history->subject)->title;
     const char *first = label_at(bisection, 0);
     const char *last = label_at(bisection, (int)history->candidates->len - 1);
-    Finding finding;
-    Range range;
-    if (!bisection_headline(bisection, &finding, &range)) {
+    if (!bisection->boundaries->len) {
         g_string_append_printf(out,
                                bisection->is_survey ? "Nothing changes from %s %s to %s"
                                                     : "%s %s and %s do not differ",
@@ -85,7 +94,8 @@ static void write_headline(const Bisection *bisection, GString *out)
             bisection->focus->step || bisection->focus->metric != ANY ? " in what was asked," : "");
         return;
     }
-    const char *kind = finding_is_regression(&finding) ? "regression" : "fix";
+    Range range = bisection->range;
+    const char *kind = finding_is_regression(&bisection->headline) ? "regression" : "fix";
     const char *before = label_at(bisection, range.last_old);
     const char *after = label_at(bisection, range.first_new);
     write_contrary_peak(bisection->followed, out);
@@ -109,7 +119,7 @@ static void write_headline(const Bisection *bisection, GString *out)
     else
         g_string_append_printf(out, "%s %s is the first %swith the %s, after %s: ", title, after,
                                history->may_lack_releases ? "known here " : "", kind, before);
-    write_finding(&finding, out);
+    write_finding(&bisection->headline, out);
 }
 
 static void write_probes(const Bisection *bisection, GString *out)
@@ -140,11 +150,24 @@ static void write_probes(const Bisection *bisection, GString *out)
     table_write(table, out);
 }
 
+/* A line for each of its two cases that leaks. */
+static void write_leaks(const Finding *finding, GString *out)
+{
+    const CaseResult *both[] = {finding->before, finding->after};
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        g_autoptr(LeakVerdict) verdict = leak_verdict_new(both[i]);
+        const LeakFinding *growth = leak_verdict_growth(verdict, finding->metric);
+        g_autofree char *text = growth ? leak_finding_describe(verdict, growth) : NULL;
+        if (text)
+            g_string_append_printf(out, "  with %s, %s\n", both[i]->label, text);
+    }
+}
+
 /* The gate's report on a pair, for one metric. It names what else differed between the two runs. */
 static void write_gate(const Bisection *bisection, const Finding *finding, GString *out)
 {
     if (finding->kind == FINDING_LEAK) {
-        leak_write_verdicts(finding, out);
+        write_leaks(finding, out);
         return;
     }
     if (finding->before->failure) {
@@ -154,11 +177,7 @@ static void write_gate(const Bisection *bisection, const Finding *finding, GStri
     }
     g_autoptr(Judgement) judgement =
         finding_judge(finding->before, finding->after, bisection->focus->rules);
-    for (guint i = judgement->changes->len; i-- > 0;) {
-        if (g_array_index(judgement->changes, Change, i).metric != finding->metric)
-            g_array_remove_index(judgement->changes, i);
-    }
-    g_autoptr(GPtrArray) lines = judgement_differences(judgement);
+    g_autoptr(GPtrArray) lines = judgement_differences(judgement, finding->metric);
     for (guint i = 0; i < lines->len; i++)
         g_string_append_printf(out, "  %s\n", (const char *)lines->pdata[i]);
 }
@@ -177,10 +196,10 @@ static void write_listed(const Finding *finding, const CaseResult *about, const 
     g_string_append_c(out, '\n');
 }
 
-static void write_others(const Bisection *bisection, Range range, GString *out)
+static void write_others(const Bisection *bisection, GString *out)
 {
     const Finding *followed = bisection->followed;
-    double share = bisection_share(bisection, range);
+    double share = bisection_share(bisection, bisection->range);
     if (share < NEARLY_ALL || share > 2 - NEARLY_ALL)
         g_string_append_printf(
             out, "\nThat is %.0f%% of the difference between the ends; --all lists every change.\n",
@@ -242,13 +261,12 @@ static void write_coverage(const Bisection *bisection, GString *out)
 
 void answer_write(const Bisection *bisection, GString *out)
 {
-    Finding headline;
-    Range range;
+    const Finding *headline = &bisection->headline;
     write_headline(bisection, out);
     g_string_append(out, ".\n");
-    bool changed = bisection_headline(bisection, &headline, &range);
+    bool changed = bisection->boundaries->len > 0;
     const CaseResult *about =
-        changed ? headline.after : history_at(bisection->history, 0)->cases->pdata[0];
+        changed ? headline->after : history_at(bisection->history, 0)->cases->pdata[0];
     g_autofree char *title = case_key_title(&about->key, NULL);
     if (changed)
         g_string_append_printf(out, "\n%s\n", title);
@@ -256,12 +274,48 @@ void answer_write(const Bisection *bisection, GString *out)
         write_survey(bisection, about, out);
     } else if (changed) {
         write_probes(bisection, out);
-        g_string_append_printf(out, "\n%s -> %s\n", headline.before->label, headline.after->label);
-        write_gate(bisection, &headline, out);
-        write_others(bisection, range, out);
+        g_string_append_printf(out, "\n%s -> %s\n", headline->before->label,
+                               headline->after->label);
+        write_gate(bisection, headline, out);
+        write_others(bisection, out);
     } else if (bisection->history->candidates->len > 2) {
         g_string_append(out,
                         "Something may have come and gone between them; --all would show it.\n");
     }
     write_coverage(bisection, out);
+}
+
+/* The steps of the loop's second half, by name. */
+static GArray *tally_late_cycles(const CaseResult *item, Metric metric, int *cycles)
+{
+    g_autoptr(LeakVerdict) verdict = leak_verdict_new(item);
+    const int *ends = &g_array_index(verdict->ends, int, 0);
+    int last = (int)verdict->ends->len - 1;
+    *cycles = (int)verdict->ends->len / 2;
+    return case_tally(item, TALLY_BY_STEP, metric, ends[last - *cycles] + 1, ends[last]);
+}
+
+void leak_write_steps(const Finding *finding, GString *out)
+{
+    const CaseResult *worse = finding_is_regression(finding) ? finding->after : finding->before;
+    const CaseResult *better = worse == finding->after ? finding->before : finding->after;
+    int cycles = 1;
+    g_autoptr(GArray) leaking = tally_late_cycles(worse, finding->metric, &cycles);
+    g_autoptr(GArray) other = tally_late_cycles(better, finding->metric, &cycles);
+    g_autoptr(LeakVerdict) verdict = leak_verdict_new(worse);
+    double leak = fabs((double)(finding->at_after - finding->at_before)) / LEAK_CYCLES;
+    g_string_append_printf(out, "Where a cycle of %s adds more %s than one of %s, or frees less:\n",
+                           worse->label, metrics[finding->metric].title, better->label);
+    for (guint i = 0; i < MIN(leaking->len, other->len); i++) {
+        const Tally *with = &g_array_index(leaking, Tally, i);
+        const Tally *without = &g_array_index(other, Tally, i);
+        int64_t most = 0;
+        for (int rank = 0; with->by_rank && without->by_rank && rank < worse->key.ranks; rank++)
+            most = MAX(most, with->by_rank[rank] - without->by_rank[rank]);
+        if ((double)most / cycles < NOTABLE_SHARE * leak)
+            continue;
+        g_string_append_printf(out, "  %s: ", with->first->step);
+        leak_write_rate(verdict, finding->metric, (double)most / cycles, out);
+        g_string_append_c(out, '\n');
+    }
 }

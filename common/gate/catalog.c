@@ -5,39 +5,17 @@
 
 #include <string.h>
 
-struct Catalog {
-    bool any_fabric;
-    GHashTable *groups; /* maps each key to a tree, which maps each of its labels to a Listing */
-};
-
-static CaseKey key_in(const Catalog *catalog, const CaseKey *key)
+static guint hash_on_any_fabric(gconstpointer key)
 {
-    return catalog->any_fabric ? case_key_on_any_fabric(key) : *key;
+    CaseKey plain = case_key_on_any_fabric(key);
+    return case_key_hash(&plain);
 }
 
-static GTree *group_of(const Catalog *catalog, const CaseKey *key)
+static gboolean equal_on_any_fabric(gconstpointer left, gconstpointer right)
 {
-    CaseKey wanted = key_in(catalog, key);
-    return g_hash_table_lookup(catalog->groups, &wanted);
-}
-
-/* A case, and what the choice of a baseline goes by. */
-typedef struct {
-    const CaseResult *item;
-    const char *build;
-    Version version;
-    bool is_skipped;
-} Listing;
-
-static Listing listing_of(const CaseResult *item)
-{
-    return (Listing){item, case_first_facts(item)->build, case_version(item),
-                     case_is_skipped(item)};
-}
-
-static int compare_labels(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
-{
-    return strcmp(a, b);
+    CaseKey a = case_key_on_any_fabric(left);
+    CaseKey b = case_key_on_any_fabric(right);
+    return case_key_equal(&a, &b);
 }
 
 static bool add(Catalog *catalog, const CaseResult *item, GError **error)
@@ -50,24 +28,21 @@ static bool add(Catalog *catalog, const CaseResult *item, GError **error)
                     "--ignore fabric cannot tell '%s' from '%s'; give each a file of its own",
                     first, second);
     }
-    GTree *group = group_of(catalog, &item->key);
+    GTree *group = g_hash_table_lookup(catalog, &item->key);
     if (!group) {
-        CaseKey key = key_in(catalog, &item->key);
-        group = g_tree_new_full(compare_labels, NULL, NULL, g_free);
-        g_hash_table_insert(catalog->groups, g_memdup2(&key, sizeof key), group);
+        group = g_tree_new((GCompareFunc)strcmp);
+        g_hash_table_insert(catalog, (CaseKey *)&item->key, group);
     }
     /* A page's files may have a case twice. The later one counts. */
-    Listing listing = listing_of(item);
-    g_tree_insert(group, (char *)item->label, g_memdup2(&listing, sizeof listing));
+    g_tree_insert(group, (char *)item->label, (CaseResult *)item);
     return true;
 }
 
 Catalog *catalog_new(const GPtrArray *cases, bool any_fabric, GError **error)
 {
-    g_autoptr(Catalog) catalog = g_new(Catalog, 1);
-    catalog->any_fabric = any_fabric;
-    catalog->groups =
-        g_hash_table_new_full(case_key_hash, case_key_equal, g_free, (GDestroyNotify)g_tree_unref);
+    g_autoptr(Catalog) catalog = g_hash_table_new_full(
+        any_fabric ? hash_on_any_fabric : case_key_hash,
+        any_fabric ? equal_on_any_fabric : case_key_equal, NULL, (GDestroyNotify)g_tree_unref);
     for (guint i = 0; i < cases->len; i++) {
         if (!add(catalog, cases->pdata[i], error))
             return NULL;
@@ -75,26 +50,16 @@ Catalog *catalog_new(const GPtrArray *cases, bool any_fabric, GError **error)
     return g_steal_pointer(&catalog);
 }
 
-void catalog_free(Catalog *catalog)
+const CaseKey *catalog_key(Catalog *catalog, const CaseKey *key)
 {
-    if (!catalog)
-        return;
-    g_hash_table_unref(catalog->groups);
-    g_free(catalog);
+    gpointer own = NULL;
+    return g_hash_table_lookup_extended(catalog, key, &own, NULL) ? own : NULL;
 }
 
-const CaseKey *catalog_key(const Catalog *catalog, const CaseKey *key)
+const CaseResult *catalog_find(Catalog *catalog, const CaseKey *key, const char *label)
 {
-    GTree *group = group_of(catalog, key);
-    const Listing *first = group ? g_tree_node_value(g_tree_node_first(group)) : NULL;
-    return first ? &first->item->key : NULL;
-}
-
-const CaseResult *catalog_find(const Catalog *catalog, const CaseKey *key, const char *label)
-{
-    GTree *group = group_of(catalog, key);
-    const Listing *listing = group ? g_tree_lookup(group, label) : NULL;
-    return listing ? listing->item : NULL;
+    GTree *group = g_hash_table_lookup(catalog, key);
+    return group ? g_tree_lookup(group, label) : NULL;
 }
 
 static bool parse_decimal(const char *text, double *number)
@@ -104,9 +69,9 @@ static bool parse_decimal(const char *text, double *number)
     return g_ascii_isdigit(*text) && !*end;
 }
 
-const char *catalog_respelling(const Catalog *catalog, const CaseResult *item)
+const char *catalog_respelling(Catalog *catalog, const CaseResult *item)
 {
-    GTree *group = group_of(catalog, &item->key);
+    GTree *group = g_hash_table_lookup(catalog, &item->key);
     double number = 0;
     if (!group || !parse_decimal(item->label, &number) ||
         catalog_find(catalog, &item->key, item->label))
@@ -121,40 +86,40 @@ const char *catalog_respelling(const Catalog *catalog, const CaseResult *item)
 }
 
 /* 2 for the same build, 1 for the same CUDA flavour. */
-static int likeness(const Listing *listing, const Listing *current)
+static int likeness(const CaseResult *item, const CaseResult *current)
 {
-    return g_str_equal(listing->build, current->build) +
-           (strncmp(listing->build, current->build, strcspn(current->build, ".")) == 0);
+    const char *build = case_first_facts(item)->build;
+    const char *wanted = case_first_facts(current)->build;
+    return g_str_equal(build, wanted) + (strncmp(build, wanted, strcspn(wanted, ".")) == 0);
 }
 
 /* Negative when `a` is the better baseline for `current`. The order of the rows never decides. */
-static int compare_fitness(const Listing *a, const Listing *b, const Listing *current)
+static int compare_fitness(const CaseResult *a, const CaseResult *b, const CaseResult *current)
 {
     /* A release that could not run the case has nothing to hold another to. */
-    int order = current->is_skipped ? 0 : a->is_skipped - b->is_skipped;
-    bool a_is_newer = version_compare(a->version, current->version) > 0;
-    bool b_is_newer = version_compare(b->version, current->version) > 0;
+    int order = case_is_skipped(current) ? 0 : case_is_skipped(a) - case_is_skipped(b);
+    bool a_is_newer = version_compare(case_version(a), case_version(current)) > 0;
+    bool b_is_newer = version_compare(case_version(b), case_version(current)) > 0;
     if (!order)
         order = a_is_newer - b_is_newer;
     if (!order)
-        order = (a_is_newer ? 1 : -1) * version_compare(a->version, b->version);
+        order = (a_is_newer ? 1 : -1) * version_compare(case_version(a), case_version(b));
     if (!order)
         order = likeness(b, current) - likeness(a, current);
-    return order ? order : strcmp(a->item->label, b->item->label);
+    return order ? order : strcmp(a->label, b->label);
 }
 
-const CaseResult *catalog_baseline_for(const Catalog *catalog, const CaseResult *current)
+const CaseResult *catalog_baseline_for(Catalog *catalog, const CaseResult *current)
 {
-    GTree *group = group_of(catalog, &current->key);
+    GTree *group = g_hash_table_lookup(catalog, &current->key);
     const CaseResult *same = catalog_find(catalog, &current->key, current->label);
     if (!group ||
         (same && (!case_is_whole(same) || case_has_started(same) || case_is_skipped(current))))
         return same;
-    Listing wanted = listing_of(current);
-    const Listing *best = g_tree_node_value(g_tree_node_first(group));
+    const CaseResult *best = g_tree_node_value(g_tree_node_first(group));
     for (GTreeNode *node = g_tree_node_first(group); node; node = g_tree_node_next(node)) {
-        const Listing *other = g_tree_node_value(node);
-        best = compare_fitness(other, best, &wanted) < 0 ? other : best;
+        const CaseResult *other = g_tree_node_value(node);
+        best = compare_fitness(other, best, current) < 0 ? other : best;
     }
-    return best->item;
+    return best;
 }

@@ -5,6 +5,7 @@ void rules_clear(Rules *rules)
     if (rules->list)
         g_array_unref(rules->list);
     g_clear_pointer(&rules->switches, g_tree_unref);
+    g_strfreev(rules->files);
 }
 
 bool rule_covers(const Rule *rule, const char *bench, const char *step)
@@ -21,10 +22,10 @@ Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *ste
         if (rule->kind != RULE_TOLERANCE || rule->metric != metric ||
             !rule_covers(rule, bench, step))
             continue;
-        *is_own = rule->step != NULL;
+        if (is_own)
+            *is_own = rule->step != NULL;
         return rule->tolerance;
     }
-    *is_own = false;
     return metrics[metric].tolerance;
 }
 

@@ -6,15 +6,15 @@
 
 typedef enum { RULE_TOLERANCE, RULE_BUDGET } RuleKind;
 
-/* A user's tolerance or budget for one metric. */
+/* A user's tolerance or budget for one metric. Its strings are interned. */
 typedef struct {
     RuleKind kind;
-    char *bench, *step; /* NULL for any */
-    char *owner;        /* in a recorded job, or NULL */
+    const char *bench, *step; /* NULL for any */
+    const char *owner;        /* in a recorded job, or NULL */
     Metric metric;
     Tolerance tolerance;
-    int64_t most; /* a budget: what the worst rank may hold */
-    char *origin; /* "FILE:LINE" or the flag */
+    int64_t most;       /* a budget: what the worst rank may hold */
+    const char *origin; /* "FILE:LINE" or the flag */
 } Rule;
 
 typedef struct {
@@ -28,6 +28,8 @@ typedef struct {
     bool ignored[METRICS];
     GArray *list;    /* of Rule, or NULL */
     Words *switches; /* what rules files have set so far, or NULL */
+    GStrv files;     /* their paths, or NULL */
+    bool is_given;   /* some flag has a say in them */
 } Rules;
 
 void rules_clear(Rules *rules);
@@ -58,7 +60,7 @@ static inline const Rule *rules_at(const Rules *rules, guint index)
 /* Whether a rule is about this step of this benchmark. */
 bool rule_covers(const Rule *rule, const char *bench, const char *step);
 
-/* The last tolerance that covers a step, else the default. `*is_own` says whether it names the
- * step. */
+/* The last tolerance that covers a step, else the default. If it is a rule, and `is_own` is not
+ * NULL, that is set to whether it names the step. */
 Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *step, Metric metric,
                           bool *is_own);

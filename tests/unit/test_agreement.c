@@ -43,8 +43,7 @@ static Answers ask_all(const char *steps, void (*write_table)(const GPtrArray *,
     while (g_string_replace(table, "  ", " ", 0))
         continue;
     answers.table = g_strdup(table->str);
-    g_autoptr(Comparison) comparison = comparison_new(file, file, &(Rules){0}, NULL);
-    g_autoptr(GateReport) gate = comparison_report(comparison);
+    g_autoptr(GateReport) gate = gate_compare(file, file, &(Rules){0}, NULL);
     gate_report_write_json(gate, g_string_truncate(table, 0));
     answers.gate = json_loads(table->str, 0, NULL);
     trial_add_case(trials_add(answers.trials, words_new(), NULL), answers.item);
@@ -63,7 +62,7 @@ static void assert_peak(const Answers *answers, int mib)
     g_autofree char *cell = g_strdup_printf(" %d.0", mib);
     g_assert_cmpint(json_integer_value(gate_says(answers, "peak", "current")), ==, mib * MIB);
     g_assert_cmpint(tuned->gpu_bytes, ==, mib * MIB);
-    const Chart *bars = answers->report.page->charts->pdata[0];
+    const Chart *bars = answers->report.charts->pdata[0];
     g_assert_cmpint(((const Bar *)bars->bars->pdata[0])->total, ==, mib * MIB);
     assert_contains(answers->table, cell);
     g_assert_cmpint(tuned->host_bytes, ==, 320 * MIB);
@@ -72,7 +71,7 @@ static void assert_peak(const Answers *answers, int mib)
 
 static void assert_curve(const Answers *answers, int items, int mib)
 {
-    const Chart *curve = answers->report.page->charts->pdata[1];
+    const Chart *curve = answers->report.charts->pdata[1];
     g_assert_cmpint(line_end(((const Line *)curve->lines->pdata[0])->points).y, ==,
                     items * mib * MIB);
 }

@@ -6,14 +6,13 @@
 #include "base/file.h"
 #include "benchmarks.h"
 #include "bisect/answer.h"
-#include "gate/formats.h"
 #include "profile/explain/text.h"
-#include "tune/advice.h"
+#include "tune/tuning.h"
 
-/* The flags, as they were typed. */
+/* The command line. */
 typedef struct {
     CommandRequest request;
-    RuleFlags rules;
+    Rules rules;
     char *good, *bad, *step, *metric, *results, *report;
     GStrv builds;
     gboolean all, explain;
@@ -27,7 +26,7 @@ static void flags_clear(Flags *flags)
         g_free(texts[i]);
     g_strfreev(flags->builds);
     command_request_clear(&flags->request);
-    rule_flags_clear(&flags->rules);
+    rules_clear(&flags->rules);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
@@ -52,7 +51,6 @@ static bool parse_flags(GStrv *args, Flags *flags, GError **error)
          "Then explain the change, and look for a setting that undoes it", NULL},
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report,
          "Write the answer as a Markdown bug report too", "FILE.md"},
-        RULE_ENTRIES(flags->rules),
         LAUNCH_ENTRIES(flags->request.launch),
         {0},
     };
@@ -61,7 +59,7 @@ static bool parse_flags(GStrv *args, Flags *flags, GError **error)
         WHAT_HELP "Exit codes: 0 a fix or no difference, 1 a regression, 2 bad usage or cannot be "
                   "judged,\n3 cannot measure or fetch here.",
         entries, &flags->request};
-    return usage_parse(args, usage, error);
+    return usage_parse_rules(args, usage, RULES_OF_SEARCH, &flags->rules, error);
 }
 
 static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus, GError **error)
@@ -98,9 +96,10 @@ static const Explanation *find_explanation(const Explanations *all, const CaseRe
     return NULL;
 }
 
-static bool explain(const History *history, const Finding *finding, Range range, GString *out,
-                    GError **error)
+static bool explain(const Bisection *bisection, GString *out, GError **error)
 {
+    const History *history = bisection->history;
+    const Finding *finding = &bisection->headline;
     g_string_append_c(out, '\n');
     if (finding->kind == FINDING_LEAK)
         leak_write_steps(finding, out);
@@ -110,8 +109,8 @@ static bool explain(const History *history, const Finding *finding, Range range,
             out, "No function can be named, as the recorder sees only the CUDA driver's memory.\n");
         return true;
     }
-    Subject subject = history_subject(history, history_at(history, range.last_old),
-                                      history_at(history, range.first_new));
+    Subject subject = history_subject(history, history_at(history, bisection->range.last_old),
+                                      history_at(history, bisection->range.first_new));
     subject.variation.only = finding->after;
     g_autoptr(Explanations) all = explanations_new();
     if (!subject_fetch(&subject, error) || !subject_explain(&subject, all, &(ExitCode){0}, error))
@@ -128,10 +127,10 @@ static bool explain(const History *history, const Finding *finding, Range range,
 }
 
 /* On the end that has the problem, since that is the library which its user runs. */
-static bool tune(const Bisection *bisection, const Finding *finding, Range range, GString *out,
-                 GError **error)
+static bool tune(const Bisection *bisection, GString *out, GError **error)
 {
     const History *history = bisection->history;
+    const Finding *finding = &bisection->headline;
     g_string_append_c(out, '\n');
     const Cell *failure =
         (finding_is_regression(finding) ? finding->after : finding->before)->failure;
@@ -143,8 +142,8 @@ static bool tune(const Bisection *bisection, const Finding *finding, Range range
         g_string_append(out, "No setting was tried, as a leak on the host hardly moves a peak.\n");
         return true;
     }
-    if (bisection->followed)
-        range = (Range){0, (int)history->candidates->len - 1};
+    Range range =
+        bisection->followed ? (Range){0, (int)history->candidates->len - 1} : bisection->range;
     const Candidate *worse =
         history_at(history, finding_is_regression(finding) ? range.first_new : range.last_old);
     Subject subject = history_subject(history, worse, NULL);
@@ -170,11 +169,8 @@ static void answer(const Flags *flags, const char *command, const Bisection *bis
 {
     g_autoptr(GString) text = g_string_new(NULL);
     answer_write(bisection, text);
-    Finding finding;
-    Range range;
-    if (flags->explain && bisection_headline(bisection, &finding, &range) &&
-        explain(bisection->history, &finding, range, text, error))
-        tune(bisection, &finding, range, text, error);
+    if (flags->explain && bisection->boundaries->len && explain(bisection, text, error))
+        tune(bisection, text, error);
     print_text(text->str, *error ? NULL : error);
     if (!flags->report)
         return;
@@ -186,13 +182,12 @@ static void answer(const Flags *flags, const char *command, const Bisection *bis
 ExitCode command_bisect(GStrv *args, GError **error)
 {
     g_auto(Flags) flags = {.request = command_request_new()};
-    g_auto(Rules) rules = {0};
     g_autofree char *typed = launch_quote(*args);
     g_autofree char *command = g_strconcat("ncclmem ", typed, NULL);
-    if (!parse_flags(args, &flags, error) || !rule_flags_read(&flags.rules, &rules, error))
+    if (!parse_flags(args, &flags, error))
         return EXIT_DONE;
-    rules.judges_peak = false; /* a search follows steps */
-    Focus focus = {&rules, flags.step, ANY, remark_describe};
+    flags.rules.judges_peak = false; /* a search follows steps */
+    Focus focus = {&flags.rules, flags.step, ANY};
     g_autoptr(Subject) subject = subject_new(&flags.request, benchmarks, error);
     if (!subject || subject_ends_dry(subject, error) ||
         !check_flags(&flags, subject, &focus, error))

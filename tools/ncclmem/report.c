@@ -13,10 +13,10 @@
 #include <errno.h>
 #include <string.h>
 
-/* The command line, as it was typed. */
+/* The command line. */
 typedef struct {
     char *output, *svg, *baseline;
-    RuleFlags rules;
+    Rules rules;
     char **operands;
 } Flags;
 
@@ -25,7 +25,7 @@ static void flags_clear(Flags *flags)
     g_free(flags->output);
     g_free(flags->svg);
     g_free(flags->baseline);
-    rule_flags_clear(&flags->rules);
+    rules_clear(&flags->rules);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
@@ -51,7 +51,7 @@ static bool check_flags(const Flags *flags, GError **error)
         return fail(error, EXIT_BAD_INPUT, "give at least one result file; see --help");
     if (!flags->output && !flags->svg)
         return fail(error, EXIT_BAD_INPUT, "say where to write: -o PAGE.html, --svg DIR, or both");
-    if (!flags->baseline && rule_flags_given(&flags->rules))
+    if (!flags->baseline && flags->rules.is_given)
         return fail(error, EXIT_BAD_INPUT, "the gate's rules, --from and --to need --baseline");
     if (!flags->output || g_str_equal(flags->output, "-"))
         return true;
@@ -72,31 +72,31 @@ static bool write_file(const char *path, const char *text, GError **error)
                                   : file_write(path, text, strlen(text), error);
 }
 
-static bool write_charts(const Flags *flags, const Page *page, GError **error)
+static bool write_charts(const Flags *flags, const GPtrArray *charts, GError **error)
 {
-    if (!page->charts->len)
+    if (!charts->len)
         return fail(error, EXIT_BAD_INPUT, "--svg: these files give no chart");
     if (g_mkdir_with_parents(flags->svg, 0777) != 0)
         return fail(error, EXIT_BAD_INPUT, "cannot make the folder %s: %s", flags->svg,
                     g_strerror(errno));
-    for (guint i = 0; i < page->charts->len; i++) {
-        const Chart *chart = page->charts->pdata[i];
+    for (guint i = 0; i < charts->len; i++) {
+        const Chart *chart = charts->pdata[i];
         g_autofree char *name = g_strconcat(chart->name, ".svg", NULL);
         g_autofree char *path = g_build_filename(flags->svg, name, NULL);
         g_autofree char *text = chart_file(chart);
         if (!check_not_input(flags, path, error) || !write_file(path, text, error))
             return false;
     }
-    say("%u chart%s in %s", page->charts->len, plural(page->charts->len), flags->svg);
+    say("%u chart%s in %s", charts->len, plural(charts->len), flags->svg);
     return true;
 }
 
 static bool write_page(const Flags *flags, const PageInput *input, GError **error)
 {
-    g_autoptr(Page) page = page_new(input);
-    g_autofree char *html = flags->output ? page_html(page) : NULL;
-    if ((html && !write_file(flags->output, html, error)) ||
-        (flags->svg && !write_charts(flags, page, error)))
+    g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
+    g_autofree char *html = page_html(input, charts);
+    if ((flags->output && !write_file(flags->output, html, error)) ||
+        (flags->svg && !write_charts(flags, charts, error)))
         return false;
     if (input->gate)
         say("%s", input->gate->conclusion);
@@ -104,7 +104,7 @@ static bool write_page(const Flags *flags, const PageInput *input, GError **erro
 }
 
 /* The gate sees all files as one run, which did not finish if any of them did not. */
-static Comparison *judge(const GPtrArray *files, const Results *baseline, const Rules *rules,
+static GateReport *judge(const GPtrArray *files, const Results *baseline, const Rules *rules,
                          GError **error)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
@@ -117,17 +117,18 @@ static Comparison *judge(const GPtrArray *files, const Results *baseline, const 
         partial = results_are_partial(file) ? file->source : partial;
     }
     Results all = {.source = (char *)(partial ? partial : sources->str), .cases = cases};
-    return comparison_new(baseline, &all, rules, error);
+    return gate_compare(baseline, &all, rules, error);
 }
 
-static bool report_on_jobs(const Flags *flags, PageInput input, const Rules *rules, GError **error)
+static bool report_on_jobs(const Flags *flags, PageInput input, GError **error)
 {
     if (input.recordings->len != 1 || input.files->len)
         return fail(error, EXIT_BAD_INPUT,
                     "--baseline is a recording, so give one recording and no result file");
     g_autoptr(Recording) baseline = recording_read(flags->baseline, error);
     g_autoptr(JobComparison) comparison =
-        baseline ? job_comparison_new(baseline, input.recordings->pdata[0], rules, error) : NULL;
+        baseline ? job_comparison_new(baseline, input.recordings->pdata[0], &flags->rules, error)
+                 : NULL;
     g_autoptr(GateReport) gate = comparison ? job_comparison_report(comparison) : NULL;
     input.baseline = flags->baseline;
     input.gate = gate;
@@ -146,19 +147,15 @@ static bool report(const Flags *flags, GError **error)
                    ? write_page(flags, &input, error)
                    : fail(error, EXIT_BAD_INPUT, "there are no results to draw");
 
-    g_auto(Rules) rules = {0};
-    if (!rule_flags_read(&flags->rules, &rules, error))
-        return false;
     if (is_recording(flags->baseline))
-        return report_on_jobs(flags, input, &rules, error);
+        return report_on_jobs(flags, input, error);
     if (!saved.files->len)
         return fail(error, EXIT_BAD_INPUT, "there are no results to hold against --baseline");
     g_autoptr(Results) baseline = results_read(flags->baseline, error);
-    g_autoptr(Comparison) comparison =
-        baseline ? judge(saved.files, baseline, &rules, error) : NULL;
-    if (!comparison)
+    g_autoptr(GateReport) gate =
+        baseline ? judge(saved.files, baseline, &flags->rules, error) : NULL;
+    if (!gate)
         return false;
-    g_autoptr(GateReport) gate = comparison_report(comparison);
     input.baseline = baseline->source;
     input.gate = gate;
     return write_page(flags, &input, error);
@@ -174,19 +171,13 @@ ExitCode command_report(GStrv *args, GError **error)
          "DIR"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &flags.baseline,
          "Add the gate's verdict against these results, or this recording", "FILE"},
-        RULE_ENTRIES(flags.rules),
-        VERDICT_ENTRIES(flags.rules),
-        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules.from,
-         "Hold results against this label of the baseline", "LABEL"},
-        {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.rules.to, "Give a verdict on this label alone",
-         "LABEL"},
         {0},
     };
     CommandUsage usage = {"RESULTS.csv... [EXPLANATION.json...] [RECORDING...]",
                           "Draws results as one HTML page that works offline.",
                           "Exit codes: 0 written, whatever the gate's verdict; 2 bad input.",
                           entries, false};
-    if (!usage_parse(args, usage, error))
+    if (!usage_parse_rules(args, usage, RULES_OF_REPORT, &flags.rules, error))
         return EXIT_DONE;
     flags.operands = *args + 1;
     return check_flags(&flags, error) && report(&flags, error) ? EXIT_DONE : EXIT_BAD_INPUT;
