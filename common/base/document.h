@@ -39,6 +39,8 @@ void value_locate(const Value *value, GError **error);
 
 /* Each yields false, for `return`. */
 #define value_blame(value, error) (value_locate(value, error), false)
+#define value_blame_key(value, key, error)                                                         \
+    (g_prefix_error(error, "%s: ", key), value_blame(value, error))
 #define value_fail(value, error, ...)                                                              \
     (error_set(error, EXIT_BAD_INPUT, __VA_ARGS__), value_blame(value, error))
 

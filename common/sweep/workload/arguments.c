@@ -5,33 +5,34 @@
 
 #include <string.h>
 
-bool statement_read(const Value *item, Statement *statement, GError **error)
+bool statement_read(Compiler *compiler, const Value *item, Statement *statement)
 {
-    *statement = (Statement){.at = item, .verb = item->text};
+    *statement = (Statement){.compiler = compiler, .at = item, .verb = item->text};
     if (item->kind == VALUE_TEXT)
         return true;
     if (item->kind != VALUE_MAP || item->keys->len != 1)
-        return value_fail(item, error,
-                          "a step is a name, or `name: {key: value, ...}`; check the indentation");
+        return statement_fail(
+            statement, "a step is a name, or `name: {key: value, ...}`; check the indentation");
     const Value *args = item->items->pdata[0];
     statement->verb = ((const Value *)item->keys->pdata[0])->text;
     statement->args = args->kind == VALUE_NULL ? NULL : args;
     return true;
 }
 
-bool statement_check_keys(const Compiler *compiler, const Statement *statement, const char *keys)
+bool statement_check_keys(const Statement *statement, const char *keys)
 {
     if (!statement->args)
         return true;
     g_autofree char *all = g_strconcat(keys, *keys ? " name" : "name", NULL);
     g_auto(GStrv) known = g_strsplit(all, " ", -1);
     const Value *ranks = value_get(statement->args, "ranks");
+    GError **error = statement->compiler->error;
     if (ranks && !g_strv_contains((const char *const *)known, "ranks"))
-        return value_fail(ranks, compiler->error,
+        return value_fail(ranks, error,
                           "%s takes no ranks: every member of a communicator runs it; split a "
                           "smaller communicator instead",
                           statement->verb);
-    return value_check_keys(statement->args, (const char *const *)known, compiler->error);
+    return value_check_keys(statement->args, (const char *const *)known, error);
 }
 
 static bool substitute(const Compiler *compiler, const Value *value, const char **text)
@@ -43,71 +44,68 @@ static bool substitute(const Compiler *compiler, const Value *value, const char 
            value_fail(value, compiler->error, "%s is not in this workload's params", value->text);
 }
 
-bool arg_text(const Compiler *compiler, const Statement *statement, const char *key,
-              const char **text)
+bool arg_text(const Statement *statement, const char *key, const char **text)
 {
     const Value *value = value_get(statement->args, key);
-    return !value || substitute(compiler, value, text);
+    return !value || substitute(statement->compiler, value, text);
 }
 
 /* Names the key and its line in the error that parsing its value gave. */
-static bool blame(const Compiler *compiler, const Statement *statement, const char *key)
+static bool blame(const Statement *statement, const char *key)
 {
-    g_prefix_error(compiler->error, "%s: ", key);
-    return value_blame(value_get(statement->args, key), compiler->error);
+    return value_blame_key(value_get(statement->args, key), key, statement->compiler->error);
 }
 
-bool arg_count(const Compiler *compiler, const Statement *statement, const char *key, int min,
-               int max, int *count)
+bool arg_count(const Statement *statement, const char *key, int min, int max, int *count)
 {
     const char *text = NULL;
     int64_t number = *count;
-    if (!arg_text(compiler, statement, key, &text))
+    if (!arg_text(statement, key, &text))
         return false;
-    if (text && !parse_count(text, min, max, &number, compiler->error))
-        return blame(compiler, statement, key);
+    if (text && !parse_count(text, min, max, &number, statement->compiler->error))
+        return blame(statement, key);
     *count = (int)number;
     return true;
 }
 
-bool arg_size(const Compiler *compiler, const Statement *statement, const char *key, int64_t max,
-              int64_t *bytes)
+bool arg_size(const Statement *statement, const char *key, int64_t max, int64_t *bytes)
 {
     const char *text = NULL;
-    return arg_text(compiler, statement, key, &text) &&
-           (!text || parse_size(text, 1, max, bytes, compiler->error) ||
-            blame(compiler, statement, key));
+    return arg_text(statement, key, &text) &&
+           (!text || parse_size(text, 1, max, bytes, statement->compiler->error) ||
+            blame(statement, key));
 }
 
-bool arg_choice(const Compiler *compiler, const Statement *statement, const char *key,
-                const char *const *choices, int *choice)
+bool arg_choice(const Statement *statement, const char *key, const char *const *choices,
+                int *choice)
 {
     const char *text = NULL;
-    return arg_text(compiler, statement, key, &text) &&
-           (!text || parse_choice(text, choices, choice, compiler->error) ||
-            blame(compiler, statement, key));
+    return arg_text(statement, key, &text) &&
+           (!text || parse_choice(text, choices, choice, statement->compiler->error) ||
+            blame(statement, key));
 }
 
-bool arg_flag(const Compiler *compiler, const Statement *statement, const char *key, bool *flag)
+bool arg_flag(const Statement *statement, const char *key, bool *flag)
 {
     const char *text = NULL;
-    return arg_text(compiler, statement, key, &text) &&
-           (!text || parse_boolean(text, flag, compiler->error) || blame(compiler, statement, key));
+    return arg_text(statement, key, &text) &&
+           (!text || parse_boolean(text, flag, statement->compiler->error) ||
+            blame(statement, key));
 }
 
-bool arg_type(const Compiler *compiler, const Statement *statement, DataType *type)
+bool arg_type(const Statement *statement, DataType *type)
 {
     static const char *const short_names[TYPES] = {
         [TYPE_FLOAT32] = "fp32",  [TYPE_FLOAT64] = "fp64",    [TYPE_FLOAT16] = "fp16",
         [TYPE_BFLOAT16] = "bf16", [TYPE_FLOAT8_E4M3] = "fp8",
     };
     const char *text = NULL;
-    if (!arg_text(compiler, statement, "type", &text))
+    if (!arg_text(statement, "type", &text))
         return false;
     int choice = 0;
     while (choice < TYPES && !(text && g_strcmp0(text, short_names[choice]) == 0))
         choice++;
-    if (text && choice == TYPES && !arg_choice(compiler, statement, "type", type_names, &choice))
+    if (text && choice == TYPES && !arg_choice(statement, "type", type_names, &choice))
         return false;
     *type = text ? (DataType)choice : *type;
     return true;
@@ -135,8 +133,9 @@ static bool add_range(const Compiler *compiler, const char *text, RankSet *set)
     return true;
 }
 
-bool arg_ranks(const Compiler *compiler, const Statement *statement, RankSet *ranks)
+bool arg_ranks(const Statement *statement, RankSet *ranks)
 {
+    const Compiler *compiler = statement->compiler;
     const Value *list = value_get(statement->args, "ranks");
     if (list && !value_count(list))
         return value_fail(list, compiler->error, "ranks: the list is empty");
@@ -149,43 +148,44 @@ bool arg_ranks(const Compiler *compiler, const Statement *statement, RankSet *ra
         for (char **range = ranges; valid && *range; range++)
             valid = add_range(compiler, *range, ranks);
         if (!valid)
-            return blame(compiler, statement, "ranks");
+            return blame(statement, "ranks");
     }
     return true;
 }
 
-static bool read_field(const Compiler *compiler, const Statement *fields, const char *key,
-                       ConfigValue *field)
+static bool read_field(const Statement *fields, const char *key, ConfigValue *field)
 {
     const char *text = NULL;
     bool truth = false;
-    if (!arg_text(compiler, fields, key, &text))
+    if (!arg_text(fields, key, &text))
         return false;
     field->is_set = text != NULL;
     if (!text || !parse_boolean(text, &truth, NULL))
-        return arg_count(compiler, fields, key, 0, G_MAXINT, &field->value);
+        return arg_count(fields, key, 0, G_MAXINT, &field->value);
     field->value = truth;
     return true;
 }
 
-bool arg_config(const Compiler *compiler, const Statement *statement, Config *config)
+bool arg_config(const Statement *statement, Config *config)
 {
 #define FIELD_NAME(field, since) #field,
 #define FIELD_OFFSET(field, since) offsetof(Config, field),
     static const char *const names[] = {CONFIG_FIELDS(FIELD_NAME) "net_name", NULL};
     static const size_t offsets[] = {CONFIG_FIELDS(FIELD_OFFSET)};
-    Statement fields = {.args = value_get(statement->args, "config")};
+    GError **error = statement->compiler->error;
+    Statement fields = {.compiler = statement->compiler,
+                        .args = value_get(statement->args, "config")};
     const char *net_name = "";
-    if ((fields.args && !value_check_keys(fields.args, names, compiler->error)) ||
-        !arg_text(compiler, &fields, "net_name", &net_name))
+    if ((fields.args && !value_check_keys(fields.args, names, error)) ||
+        !arg_text(&fields, "net_name", &net_name))
         return false;
     if (g_strlcpy(config->net_name, net_name, sizeof config->net_name) >= sizeof config->net_name)
-        return value_fail(fields.args, compiler->error, "net_name is too long");
+        return value_fail(fields.args, error, "net_name is too long");
     for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
-        if (!read_field(compiler, &fields, names[i], G_STRUCT_MEMBER_P(config, offsets[i])))
+        if (!read_field(&fields, names[i], G_STRUCT_MEMBER_P(config, offsets[i])))
             return false;
     }
     if (config->min_ctas.is_set && !config->max_ctas.is_set)
-        return value_fail(fields.args, compiler->error, "NCCL refuses min_ctas without max_ctas");
+        return value_fail(fields.args, error, "NCCL refuses min_ctas without max_ctas");
     return true;
 }

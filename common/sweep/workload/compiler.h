@@ -1,6 +1,7 @@
 /* What the parts of the workload compiler share. */
 #pragma once
 
+#include "base/quantity.h"
 #include "sweep/workload/workload.h"
 
 #define DEFAULT_ALLOCATION_BYTES (64 * MIB)
@@ -28,80 +29,72 @@ typedef struct Handle {
     StepKind registered_by;
 } Handle;
 
+/* The step being compiled, and the ops that it has so far. */
+typedef struct {
+    Step *step;
+    GArray *ops;
+    GPtrArray *allocated; /* by op: the name of what it allocated, until that is freed */
+    const Handle *comm;   /* of the first call */
+    Handle *graph;        /* NULL outside a capture */
+    int group;            /* 0 outside a group */
+} Calls;
+
 typedef struct {
     Words *params;
     Plan *plan;
     GPtrArray *handles[HANDLE_KINDS];
     GHashTable *latest[HANDLE_KINDS]; /* by name: the live handle, or else the last to end */
-    GArray *ops;                      /* of the step being compiled */
+    Calls *calls;                     /* NULL between steps */
     int entries;                      /* of all groups and captures so far */
     const Value *nvshmem_init;        /* while NVSHMEM runs */
     guint first_nvshmem_buffer;       /* none before it is in the heap of that run */
+    int loops;                        /* how many repeats are open */
+    bool checks_leaks;                /* some repeat so far does */
     GError **error;
 } Compiler;
 
 /* One item of a list of steps: `- init`, or `- split: {comm: tp}`. */
 typedef struct {
+    Compiler *compiler;
     const Value *at;
     const char *verb;
     const Value *args; /* a map, or NULL */
 } Statement;
 
+#define statement_fail(statement, ...)                                                             \
+    value_fail((statement)->at, (statement)->compiler->error, __VA_ARGS__)
+
 /* arguments.c. A key that is absent leaves the result as it was. Errors name the value's line. */
 
-bool statement_read(const Value *item, Statement *statement, GError **error);
-bool arg_text(const Compiler *compiler, const Statement *statement, const char *key,
-              const char **text);
-bool arg_count(const Compiler *compiler, const Statement *statement, const char *key, int min,
-               int max, int *count);
-bool arg_size(const Compiler *compiler, const Statement *statement, const char *key, int64_t max,
-              int64_t *bytes);
-bool arg_choice(const Compiler *compiler, const Statement *statement, const char *key,
-                const char *const *choices, int *choice);
-bool arg_flag(const Compiler *compiler, const Statement *statement, const char *key, bool *flag);
-bool arg_type(const Compiler *compiler, const Statement *statement, DataType *type);
-bool arg_ranks(const Compiler *compiler, const Statement *statement, RankSet *ranks);
-bool arg_config(const Compiler *compiler, const Statement *statement, Config *config);
+bool statement_read(Compiler *compiler, const Value *item, Statement *statement);
+bool arg_text(const Statement *statement, const char *key, const char **text);
+bool arg_count(const Statement *statement, const char *key, int min, int max, int *count);
+bool arg_size(const Statement *statement, const char *key, int64_t max, int64_t *bytes);
+bool arg_choice(const Statement *statement, const char *key, const char *const *choices,
+                int *choice);
+bool arg_flag(const Statement *statement, const char *key, bool *flag);
+bool arg_type(const Statement *statement, DataType *type);
+bool arg_ranks(const Statement *statement, RankSet *ranks);
+bool arg_config(const Statement *statement, Config *config);
 
 /* Refuses a key that is not among `keys` (space-separated) or `name`. */
-bool statement_check_keys(const Compiler *compiler, const Statement *statement, const char *keys);
+bool statement_check_keys(const Statement *statement, const char *keys);
 
-/* walk.c */
+/* walk.c. Gives each statement of a list to `add`, with the repeats unrolled. */
 
-/* A list of steps that is being gone through, some number of times. */
-typedef struct {
-    const Value *steps;
-    guint next;
-    int round, times;
-    bool judges_leaks;
-} Loop;
-
-/* Goes through a list of steps, and unrolls its repeats. */
-typedef struct {
-    const Compiler *compiler;
-    Loop loops[DOCUMENT_MAX_DEPTH + 1];
-    int depth; /* of repeats */
-    bool may_judge_leaks;
-} Walk;
-
-typedef enum { WALK_STATEMENT, WALK_CYCLE, WALK_END, WALK_ERROR } WalkEvent;
-
-void walk_start(Walk *walk, const Compiler *compiler, const Value *steps);
-
-/* WALK_CYCLE ends a round of the loop that checks for leaks. */
-WalkEvent walk_next(Walk *walk, Statement *statement);
+typedef bool StatementAdder(const Statement *statement);
+bool walk_steps(Compiler *compiler, const Value *steps, StatementAdder *add);
 
 /* handles.c. A name stands for the latest live handle that has it, so a loop can make several. */
 
 void handle_free(gpointer handle);
-Handle *handle_make(Compiler *compiler, const Statement *statement, HandleKind kind);
+Handle *handle_make(const Statement *statement, HandleKind kind);
 
 /* The live handle that `key` names, or that has its kind's default name; or NULL with an error. */
-Handle *handle_find(const Compiler *compiler, const Statement *statement, HandleKind kind,
-                    const char *key);
+Handle *handle_find(const Statement *statement, HandleKind kind, const char *key);
 
 /* Likewise for a communicator that is about to be used, so must be awake and beyond doubt. */
-Handle *handle_find_usable(const Compiler *compiler, const Statement *statement, const char *key);
+Handle *handle_find_usable(const Statement *statement, const char *key);
 
 /* Notes that a graph captured a communicator or a buffer. */
 void handle_need(Handle *graph, Handle *needed);
@@ -110,26 +103,21 @@ void handle_need(Handle *graph, Handle *needed);
 void handle_drop_needs(Handle *graph);
 
 /* Refuses to end a handle that a live graph or a registration needs, unless `force` is given. */
-bool handle_end(Compiler *compiler, const Statement *statement, Handle *handle);
+bool handle_end(const Statement *statement, Handle *handle);
 
 /* Makes the step one about this communicator. */
 void step_set_comm(Step *step, const Handle *comm);
 
 /* calls.c. Each leaves the step's ops in the compiler. */
 
-/* Where a call stands. Each place takes the verbs of those before it, and more. */
-typedef enum { PLACE_GROUP, PLACE_STEP, PLACE_CAPTURE } CallPlace;
+/* `verbs` are those that could also stand here. It adds its own, for the error to list. */
+bool compile_call(const Statement *statement, GPtrArray *verbs);
 
-void call_add_verbs(GPtrArray *verbs, CallPlace place);
-
-/* A collective, a send, a barrier, a group or `compute`. */
-bool compile_call(Compiler *compiler, const Statement *statement, Step *step);
-
-/* The steps that the graph captured. */
-bool compile_captured(Compiler *compiler, const Statement *statement, Step *step, Handle *graph);
+/* The `steps` of a group or a capture. */
+bool compile_entries(const Statement *statement, const Value *steps);
 
 /* Each compiles one statement into a step whose kind is set. */
-typedef bool StatementCompiler(Compiler *compiler, const Statement *statement, Step *step);
+typedef bool StatementCompiler(const Statement *statement, Step *step);
 
 /* comm_statements.c */
 StatementCompiler compile_init, compile_child_comm, compile_end_comm, compile_suspension;

@@ -17,10 +17,11 @@ void handle_free(gpointer handle)
     g_free(self);
 }
 
-Handle *handle_make(Compiler *compiler, const Statement *statement, HandleKind kind)
+Handle *handle_make(const Statement *statement, HandleKind kind)
 {
+    Compiler *compiler = statement->compiler;
     const char *name = kinds[kind].fallback;
-    if (!arg_text(compiler, statement, kinds[kind].key, &name))
+    if (!arg_text(statement, kinds[kind].key, &name))
         return NULL;
     Handle *before = g_hash_table_lookup(compiler->latest[kind], name);
     Handle *handle = g_new(Handle, 1);
@@ -35,40 +36,37 @@ Handle *handle_make(Compiler *compiler, const Statement *statement, HandleKind k
     return handle;
 }
 
-Handle *handle_find(const Compiler *compiler, const Statement *statement, HandleKind kind,
-                    const char *key)
+Handle *handle_find(const Statement *statement, HandleKind kind, const char *key)
 {
     const char *name = kinds[kind].fallback;
-    if (!arg_text(compiler, statement, key, &name))
+    if (!arg_text(statement, key, &name))
         return NULL;
-    Handle *handle = g_hash_table_lookup(compiler->latest[kind], name);
+    Handle *handle = g_hash_table_lookup(statement->compiler->latest[kind], name);
     if (handle && !handle->ended_by)
         return handle;
     if (handle)
-        error_set(compiler->error, EXIT_BAD_INPUT, "%s: the %s '%s' was ended on line %d",
-                  statement->verb, kinds[kind].noun, name, handle->ended_by->line);
+        (void)statement_fail(statement, "%s: the %s '%s' was ended on line %d", statement->verb,
+                             kinds[kind].noun, name, handle->ended_by->line);
     else
-        error_set(compiler->error, EXIT_BAD_INPUT, "%s: no earlier step makes a %s '%s'",
-                  statement->verb, kinds[kind].noun, name);
-    value_locate(statement->at, compiler->error);
+        (void)statement_fail(statement, "%s: no earlier step makes a %s '%s'", statement->verb,
+                             kinds[kind].noun, name);
     return NULL;
 }
 
-Handle *handle_find_usable(const Compiler *compiler, const Statement *statement, const char *key)
+Handle *handle_find_usable(const Statement *statement, const char *key)
 {
-    Handle *comm = handle_find(compiler, statement, HANDLE_COMM, key);
+    Handle *comm = handle_find(statement, HANDLE_COMM, key);
     if (!comm || !(comm->is_suspended || comm->hides_ranks))
         return comm;
     if (comm->is_suspended)
-        error_set(compiler->error, EXIT_BAD_INPUT,
-                  "%s: the communicator '%s' is suspended; resume it first", statement->verb,
-                  comm->name);
+        (void)statement_fail(statement, "%s: the communicator '%s' is suspended; resume it first",
+                             statement->verb, comm->name);
     else
-        error_set(compiler->error, EXIT_BAD_INPUT,
-                  "%s: the communicators of lines %d and %d are both '%s', and their ranks differ; "
-                  "make them in one step with `groups` or `stride`, or give each a name",
-                  statement->verb, comm->hides->made_at->line, comm->made_at->line, comm->name);
-    value_locate(statement->at, compiler->error);
+        (void)statement_fail(
+            statement,
+            "%s: the communicators of lines %d and %d are both '%s', and their ranks differ; "
+            "make them in one step with `groups` or `stride`, or give each a name",
+            statement->verb, comm->hides->made_at->line, comm->made_at->line, comm->name);
     return NULL;
 }
 
@@ -99,20 +97,20 @@ static const Handle *find_user(const Compiler *compiler, const Handle *handle)
     return handle->registered_with ? handle : NULL;
 }
 
-bool handle_end(Compiler *compiler, const Statement *statement, Handle *handle)
+bool handle_end(const Statement *statement, Handle *handle)
 {
+    const Compiler *compiler = statement->compiler;
     bool is_forced = false;
-    if (!arg_flag(compiler, statement, "force", &is_forced))
+    if (!arg_flag(statement, "force", &is_forced))
         return false;
     const Handle *user = is_forced ? NULL : find_user(compiler, handle);
     /* NCCL would wait for ever for such a graph to be destroyed. */
     if (user && user->kind == HANDLE_GRAPH)
-        return value_fail(statement->at, compiler->error,
-                          "%s: the graph '%s' captured '%s'; graph_destroy it first",
-                          statement->verb, user->name, handle->name);
+        return statement_fail(statement, "%s: the graph '%s' captured '%s'; graph_destroy it first",
+                              statement->verb, user->name, handle->name);
     if (user)
-        return value_fail(statement->at, compiler->error, "%s: the buffer '%s' is still registered",
-                          statement->verb, user->name);
+        return statement_fail(statement, "%s: the buffer '%s' is still registered", statement->verb,
+                              user->name);
     handle_drop_needs(handle);
     if (handle->registered_with)
         handle->registered_with->users--;

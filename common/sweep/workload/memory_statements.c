@@ -1,28 +1,26 @@
 /* The statements that allocate, free and register buffers, and NVSHMEM's, which owns some. */
 #include "sweep/workload/compiler.h"
 
-#include "base/quantity.h"
-
 /* A little is enough to show which readings see it, and a lot can hang a GPU. */
 #define MAX_MANAGED_BYTES (256 * MIB)
 
-static bool check_nvshmem_runs(const Compiler *compiler, const Statement *statement)
+static bool check_nvshmem_runs(const Statement *statement)
 {
-    return compiler->nvshmem_init || value_fail(statement->at, compiler->error,
-                                                "%s needs nvshmem_init first", statement->verb);
+    return statement->compiler->nvshmem_init ||
+           statement_fail(statement, "%s needs nvshmem_init first", statement->verb);
 }
 
-bool compile_allocation(Compiler *compiler, const Statement *statement, Step *step)
+bool compile_allocation(const Statement *statement, Step *step)
 {
-    if (step->kind == STEP_NVSHMEM_MALLOC && !check_nvshmem_runs(compiler, statement))
+    if (step->kind == STEP_NVSHMEM_MALLOC && !check_nvshmem_runs(statement))
         return false;
     step->bytes = DEFAULT_ALLOCATION_BYTES;
     step->leaves_free = value_get(statement->args, "leave_free") != NULL;
     if (step->leaves_free && value_get(statement->args, "size"))
-        return value_fail(statement->at, compiler->error, "give `size` or `leave_free`, not both");
-    Handle *buffer = handle_make(compiler, statement, HANDLE_BUFFER);
-    if (!buffer || !arg_ranks(compiler, statement, &step->members.ranks) ||
-        !arg_size(compiler, statement, step->leaves_free ? "leave_free" : "size",
+        return statement_fail(statement, "give `size` or `leave_free`, not both");
+    Handle *buffer = handle_make(statement, HANDLE_BUFFER);
+    if (!buffer || !arg_ranks(statement, &step->members.ranks) ||
+        !arg_size(statement, step->leaves_free ? "leave_free" : "size",
                   step->kind == STEP_MANAGED ? MAX_MANAGED_BYTES : MAX_ALLOCATION_BYTES,
                   &step->bytes))
         return false;
@@ -33,31 +31,30 @@ bool compile_allocation(Compiler *compiler, const Statement *statement, Step *st
     return true;
 }
 
-bool compile_free(Compiler *compiler, const Statement *statement, Step *step)
+bool compile_free(const Statement *statement, Step *step)
 {
-    Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
+    Handle *buffer = handle_find(statement, HANDLE_BUFFER, "buffer");
     if (!buffer)
         return false;
     StepKind right = buffer->made_by == STEP_NVSHMEM_MALLOC ? STEP_NVSHMEM_FREE : STEP_FREE;
     if (step->kind != right)
-        return value_fail(statement->at, compiler->error, "the buffer '%s' came from %s; use %s",
-                          buffer->name, step_kinds[buffer->made_by].word, step_kinds[right].word);
+        return statement_fail(statement, "the buffer '%s' came from %s; use %s", buffer->name,
+                              step_kinds[buffer->made_by].word, step_kinds[right].word);
     step->buffer = buffer->number;
-    return handle_end(compiler, statement, buffer);
+    return handle_end(statement, buffer);
 }
 
-bool compile_registration(Compiler *compiler, const Statement *statement, Step *step)
+bool compile_registration(const Statement *statement, Step *step)
 {
-    Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
-    Handle *comm = buffer ? handle_find_usable(compiler, statement, "comm") : NULL;
+    Handle *buffer = handle_find(statement, HANDLE_BUFFER, "buffer");
+    Handle *comm = buffer ? handle_find_usable(statement, "comm") : NULL;
     if (!comm)
         return false;
     if (buffer->registered_with)
-        return value_fail(statement->at, compiler->error, "the buffer '%s' is registered already",
-                          buffer->name);
+        return statement_fail(statement, "the buffer '%s' is registered already", buffer->name);
     if (step->kind == STEP_WINDOW_REGISTER && buffer->ranks.count)
-        return value_fail(statement->at, compiler->error,
-                          "a window needs the buffer '%s' on every rank", buffer->name);
+        return statement_fail(statement, "a window needs the buffer '%s' on every rank",
+                              buffer->name);
     buffer->registered_with = comm;
     buffer->registered_by = step->kind;
     step->buffer = buffer->number;
@@ -66,15 +63,15 @@ bool compile_registration(Compiler *compiler, const Statement *statement, Step *
     return true;
 }
 
-bool compile_deregistration(Compiler *compiler, const Statement *statement, Step *step)
+bool compile_deregistration(const Statement *statement, Step *step)
 {
     StepKind opposite = step->kind == STEP_DEREGISTER ? STEP_REGISTER : STEP_WINDOW_REGISTER;
-    Handle *buffer = handle_find(compiler, statement, HANDLE_BUFFER, "buffer");
+    Handle *buffer = handle_find(statement, HANDLE_BUFFER, "buffer");
     if (!buffer)
         return false;
     if (!buffer->registered_with || buffer->registered_by != opposite)
-        return value_fail(statement->at, compiler->error, "%s: no %s of the buffer '%s' stands",
-                          statement->verb, step_kinds[opposite].word, buffer->name);
+        return statement_fail(statement, "%s: no %s of the buffer '%s' stands", statement->verb,
+                              step_kinds[opposite].word, buffer->name);
     step->buffer = buffer->number;
     step_set_comm(step, buffer->registered_with);
     buffer->registered_with->users--;
@@ -82,28 +79,27 @@ bool compile_deregistration(Compiler *compiler, const Statement *statement, Step
     return true;
 }
 
-bool compile_nvshmem_init(Compiler *compiler, const Statement *statement, Step *step)
+bool compile_nvshmem_init(const Statement *statement, Step *step G_GNUC_UNUSED)
 {
-    (void)step;
+    Compiler *compiler = statement->compiler;
     if (compiler->nvshmem_init)
-        return value_fail(statement->at, compiler->error,
-                          "NVSHMEM runs since line %d; nvshmem_finalize it first",
-                          compiler->nvshmem_init->line);
+        return statement_fail(statement, "NVSHMEM runs since line %d; nvshmem_finalize it first",
+                              compiler->nvshmem_init->line);
     compiler->nvshmem_init = statement->at;
     compiler->first_nvshmem_buffer = compiler->handles[HANDLE_BUFFER]->len;
     return true;
 }
 
 /* Its heap goes with it. */
-bool compile_nvshmem_finalize(Compiler *compiler, const Statement *statement, Step *step)
+bool compile_nvshmem_finalize(const Statement *statement, Step *step G_GNUC_UNUSED)
 {
-    (void)step;
+    Compiler *compiler = statement->compiler;
     const GPtrArray *buffers = compiler->handles[HANDLE_BUFFER];
-    bool valid = check_nvshmem_runs(compiler, statement);
+    bool valid = check_nvshmem_runs(statement);
     for (guint i = compiler->first_nvshmem_buffer; valid && i < buffers->len; i++) {
         Handle *buffer = buffers->pdata[i];
         if (buffer->made_by == STEP_NVSHMEM_MALLOC && !buffer->ended_by)
-            valid = handle_end(compiler, statement, buffer);
+            valid = handle_end(statement, buffer);
     }
     compiler->nvshmem_init = NULL;
     return valid;

@@ -1,48 +1,46 @@
 /* The keys of each statement of a workload, and the statements about graphs. */
 #include "sweep/workload/compiler.h"
 
-#include "base/text.h"
-
-static bool compile_capture(Compiler *compiler, const Statement *statement, Step *step)
+static bool compile_capture(const Statement *statement, Step *step)
 {
-    Handle *graph = step->kind == STEP_CAPTURE
-                        ? handle_make(compiler, statement, HANDLE_GRAPH)
-                        : handle_find(compiler, statement, HANDLE_GRAPH, "graph");
+    Handle *graph = step->kind == STEP_CAPTURE ? handle_make(statement, HANDLE_GRAPH)
+                                               : handle_find(statement, HANDLE_GRAPH, "graph");
     if (!graph)
         return false;
     const Value *steps = value_get(statement->args, "steps");
     step->graph = graph->number;
     graph->captured = steps ? steps : graph->captured;
     handle_drop_needs(graph);
-    return compile_captured(compiler, statement, step, graph);
+    statement->compiler->calls->graph = graph;
+    return compile_entries(statement, graph->captured);
 }
 
-static bool compile_launch(Compiler *compiler, const Statement *statement, Step *step)
+static bool compile_launch(const Statement *statement, Step *step)
 {
     bool is_forced = false;
-    Handle *graph = handle_find(compiler, statement, HANDLE_GRAPH, "graph");
-    if (!graph || !arg_flag(compiler, statement, "force", &is_forced))
+    Handle *graph = handle_find(statement, HANDLE_GRAPH, "graph");
+    if (!graph || !arg_flag(statement, "force", &is_forced))
         return false;
     step->graph = graph->number;
     for (guint i = 0; step->kind == STEP_LAUNCH && !is_forced && i < graph->needs->len; i++) {
         const Handle *needed = graph->needs->pdata[i];
         if (needed->is_suspended)
-            return value_fail(statement->at, compiler->error,
-                              "launch: the communicator '%s' is suspended; resume it first",
-                              needed->name);
+            return statement_fail(statement,
+                                  "launch: the communicator '%s' is suspended; resume it first",
+                                  needed->name);
         if (needed->ended_by)
-            return value_fail(statement->at, compiler->error,
-                              "launch: the graph captured '%s', which was ended on line %d",
-                              needed->name, needed->ended_by->line);
+            return statement_fail(statement,
+                                  "launch: the graph captured '%s', which was ended on line %d",
+                                  needed->name, needed->ended_by->line);
     }
     return true;
 }
 
-static bool compile_graph_destroy(Compiler *compiler, const Statement *statement, Step *step)
+static bool compile_graph_destroy(const Statement *statement, Step *step)
 {
-    Handle *graph = handle_find(compiler, statement, HANDLE_GRAPH, "graph");
+    Handle *graph = handle_find(statement, HANDLE_GRAPH, "graph");
     step->graph = graph ? graph->number : 0;
-    return graph && handle_end(compiler, statement, graph);
+    return graph && handle_end(statement, graph);
 }
 
 typedef struct {
@@ -107,30 +105,21 @@ static Syntax syntax_of(StepKind kind)
     return (Syntax){0};
 }
 
-static bool check_verb(const Compiler *compiler, const Statement *statement)
+bool compile_statement(const Statement *statement, Step *step)
 {
     g_autoptr(GPtrArray) verbs = g_ptr_array_new();
-    for (StepKind kind = 0; kind < STEP_KINDS; kind++) {
-        if (syntax_of(kind).compile)
-            g_ptr_array_add(verbs, (char *)step_kinds[kind].word);
-    }
-    g_ptr_array_add(verbs, (char *)"repeat");
-    call_add_verbs(verbs, PLACE_STEP);
-    g_ptr_array_add(verbs, NULL);
-    return parse_choice(statement->verb, (const char *const *)verbs->pdata, &(int){0},
-                        compiler->error) ||
-           value_blame(statement->at, compiler->error);
-}
-
-bool compile_statement(Compiler *compiler, const Statement *statement, Step *step)
-{
     /* Not its kind's default name: NVSHMEM's steps would pass for NCCL's. */
     g_strlcpy(step->name, statement->verb, sizeof step->name);
     for (step->kind = 0; step->kind < STEP_KINDS; step->kind++) {
         Syntax syntax = syntax_of(step->kind);
-        if (syntax.compile && g_str_equal(statement->verb, step_kinds[step->kind].word))
-            return statement_check_keys(compiler, statement, syntax.keys) &&
-                   syntax.compile(compiler, statement, step);
+        if (!syntax.compile)
+            continue;
+        if (g_str_equal(statement->verb, step_kinds[step->kind].word))
+            return statement_check_keys(statement, syntax.keys) && syntax.compile(statement, step);
+        g_ptr_array_add(verbs, (char *)step_kinds[step->kind].word);
     }
-    return check_verb(compiler, statement) && compile_call(compiler, statement, step);
+    g_ptr_array_add(verbs, (char *)"repeat");
+    bool computes = g_str_equal(statement->verb, step_kinds[STEP_COMPUTE].word);
+    step->kind = computes ? STEP_COMPUTE : STEP_COLLECTIVE;
+    return compile_call(statement, verbs);
 }

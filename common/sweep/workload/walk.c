@@ -1,53 +1,47 @@
 /* Unrolls a workload's repeats. */
 #include "sweep/workload/compiler.h"
 
-void walk_start(Walk *walk, const Compiler *compiler, const Value *steps)
-{
-    walk->compiler = compiler;
-    walk->loops[0] = (Loop){.steps = steps, .round = 1, .times = 1};
-    walk->depth = 0;
-    walk->may_judge_leaks = false;
-}
-
-static bool open_repeat(Walk *walk, const Statement *statement)
+/* NOLINTBEGIN(misc-no-recursion): a document is at most DOCUMENT_MAX_DEPTH deep. */
+static bool walk_repeat(const Statement *statement, StatementAdder *add)
 {
     static const char *const keys[] = {"times", "steps", "check_leaks", NULL};
-    const Compiler *compiler = walk->compiler;
-    Loop *loop = &walk->loops[++walk->depth];
-    *loop = (Loop){.steps = value_get(statement->args, "steps"), .round = 1};
+    Compiler *compiler = statement->compiler;
+    const Value *steps = value_get(statement->args, "steps");
+    bool checks_leaks = false;
+    int times = 0;
     if ((statement->args && !value_check_keys(statement->args, keys, compiler->error)) ||
-        !arg_flag(compiler, statement, "check_leaks", &loop->judges_leaks) ||
-        !arg_count(compiler, statement, "times", loop->judges_leaks ? FEWEST_LEAK_CYCLES : 1,
-                   MAX_WORKLOAD_STEPS, &loop->times))
+        !arg_flag(statement, "check_leaks", &checks_leaks) ||
+        !arg_count(statement, "times", checks_leaks ? FEWEST_LEAK_CYCLES : 1, MAX_WORKLOAD_STEPS,
+                   &times))
         return false;
-    if (!loop->times || !value_count(loop->steps))
-        return value_fail(statement->at, compiler->error, "repeat needs `times` and `steps`");
-    if (loop->judges_leaks && !walk->may_judge_leaks)
-        return value_fail(statement->at, compiler->error,
-                          "only one repeat can check for leaks, and not inside another, a group or "
-                          "a capture");
-    walk->may_judge_leaks &= !loop->judges_leaks;
+    if (!times || !value_count(steps))
+        return statement_fail(statement, "repeat needs `times` and `steps`");
+    if (checks_leaks && (compiler->checks_leaks || compiler->calls))
+        return statement_fail(
+            statement,
+            "only one repeat can check for leaks, and not inside another, a group or a capture");
+    compiler->checks_leaks |= checks_leaks;
+    compiler->loops++;
+    for (int round = 0; round < times; round++) {
+        if (!walk_steps(compiler, steps, add))
+            return false;
+        if (checks_leaks)
+            plan_end_cycle(compiler->plan, 1);
+    }
+    compiler->loops--;
     return true;
 }
 
-WalkEvent walk_next(Walk *walk, Statement *statement)
+bool walk_steps(Compiler *compiler, const Value *steps, StatementAdder *add)
 {
-    while (walk->depth >= 0) {
-        Loop *loop = &walk->loops[walk->depth];
-        if (loop->next == value_count(loop->steps)) {
-            loop->next = 0;
-            walk->depth -= loop->round++ == loop->times;
-            if (loop->judges_leaks)
-                return WALK_CYCLE;
-            continue;
-        }
-        if (!statement_read(value_item(loop->steps, loop->next++), statement,
-                            walk->compiler->error))
-            return WALK_ERROR;
-        if (!g_str_equal(statement->verb, "repeat"))
-            return WALK_STATEMENT;
-        if (!open_repeat(walk, statement))
-            return WALK_ERROR;
+    for (guint i = 0; i < value_count(steps); i++) {
+        Statement statement;
+        if (!statement_read(compiler, value_item(steps, i), &statement))
+            return false;
+        if (g_str_equal(statement.verb, "repeat") ? !walk_repeat(&statement, add)
+                                                  : !add(&statement))
+            return false;
     }
-    return WALK_END;
+    return true;
 }
+/* NOLINTEND(misc-no-recursion) */

@@ -1,12 +1,12 @@
 /* Compiles a workload, and names and numbers its steps. */
 #include "sweep/workload/compiler.h"
 
-static bool name_step(const Compiler *compiler, const Statement *statement, Step *step)
+static bool name_step(const Statement *statement, Step *step)
 {
     static const char *const reserved[] = {"context", "buffers", "cycle", "init",
                                            "split",   "managed", NULL};
     const char *name = NULL;
-    if (!arg_text(compiler, statement, "name", &name))
+    if (!arg_text(statement, "name", &name))
         return false;
     if (!name)
         return true;
@@ -14,45 +14,33 @@ static bool name_step(const Compiler *compiler, const Statement *statement, Step
     if (!g_regex_match_simple("^[a-z][a-z0-9_]{0,30}$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY,
                               0) ||
         g_strv_contains(reserved, name))
-        return value_fail(statement->at, compiler->error,
-                          "name: '%s' must be up to 31 of a-z, 0-9 and _, and none of context, "
-                          "buffers, cycle, init, split and managed",
-                          name);
+        return statement_fail(statement,
+                              "name: '%s' must be up to 31 of a-z, 0-9 and _, and none of context, "
+                              "buffers, cycle, init, split and managed",
+                              name);
     g_strlcpy(step->name, name, sizeof step->name);
     return true;
 }
 
-static bool add_step(Compiler *compiler, const Statement *statement, int depth)
+static bool add_step(const Statement *statement)
 {
-    /* Until number_steps(), an index only says that the step is inside a loop. */
-    Step step = {.index = depth};
+    Compiler *compiler = statement->compiler;
     if (compiler->plan->steps->len >= MAX_WORKLOAD_STEPS)
-        return value_fail(statement->at, compiler->error,
-                          "the workload has over %d steps; `calls` makes many calls in one",
-                          MAX_WORKLOAD_STEPS);
-    g_array_set_size(compiler->ops, 0);
-    if (!compile_statement(compiler, statement, &step) || !name_step(compiler, statement, &step))
-        return false;
-    if (compiler->ops->len)
-        plan_add_ops(compiler->plan, step, &g_array_index(compiler->ops, Op, 0),
-                     (int)compiler->ops->len);
-    else
+        return statement_fail(statement,
+                              "the workload has over %d steps; `calls` makes many calls in one",
+                              MAX_WORKLOAD_STEPS);
+    /* Until number_steps(), an index only says that the step is inside a loop. */
+    Step step = {.index = compiler->loops};
+    g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
+    g_autoptr(GPtrArray) allocated = g_ptr_array_new();
+    compiler->calls = &(Calls){.step = &step, .ops = ops, .allocated = allocated};
+    bool valid = compile_statement(statement, &step) && name_step(statement, &step);
+    compiler->calls = NULL;
+    if (valid && ops->len)
+        plan_add_ops(compiler->plan, step, &g_array_index(ops, Op, 0), (int)ops->len);
+    else if (valid)
         plan_add(compiler->plan, step);
-    return true;
-}
-
-static bool unroll(Compiler *compiler, const Value *steps)
-{
-    Walk walk;
-    walk_start(&walk, compiler, steps);
-    walk.may_judge_leaks = true;
-    for (Statement statement;;) {
-        WalkEvent event = walk_next(&walk, &statement);
-        if (event == WALK_CYCLE)
-            plan_end_cycle(compiler->plan, 1);
-        else if (event != WALK_STATEMENT || !add_step(compiler, &statement, walk.depth))
-            return event == WALK_END;
-    }
+    return valid;
 }
 
 /* Steps of one name count from 1, unless there is only one and it is in no loop. */
@@ -71,13 +59,12 @@ static void number_steps(Plan *plan)
 
 bool workload_compile(const Value *steps, Words *params, Plan *plan, GError **error)
 {
-    g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
-    Compiler compiler = {.params = params, .plan = plan, .ops = ops, .error = error};
+    Compiler compiler = {.params = params, .plan = plan, .error = error};
     for (int kind = 0; kind < HANDLE_KINDS; kind++) {
         compiler.handles[kind] = g_ptr_array_new_with_free_func(handle_free);
         compiler.latest[kind] = g_hash_table_new(g_str_hash, g_str_equal);
     }
-    bool compiled = unroll(&compiler, steps);
+    bool compiled = walk_steps(&compiler, steps, add_step);
     for (int kind = 0; kind < HANDLE_KINDS; kind++) {
         g_ptr_array_unref(compiler.handles[kind]);
         g_hash_table_unref(compiler.latest[kind]);
@@ -87,19 +74,15 @@ bool workload_compile(const Value *steps, Words *params, Plan *plan, GError **er
     return compiled;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a document is at most DOCUMENT_MAX_DEPTH deep. */
 bool workload_uses_nvshmem(const Value *steps)
 {
-    g_autoptr(GPtrArray) lists = g_ptr_array_new();
-    g_ptr_array_add(lists, (Value *)steps);
-    for (guint list = 0; list < lists->len; list++) {
-        for (guint i = 0; i < value_count(lists->pdata[list]); i++) {
-            Statement statement;
-            if (!statement_read(value_item(lists->pdata[list], i), &statement, NULL))
-                continue;
-            if (g_str_equal(statement.verb, step_kinds[STEP_NVSHMEM_INIT].word))
-                return true;
-            g_ptr_array_add(lists, (Value *)value_get(statement.args, "steps"));
-        }
+    for (guint i = 0; i < value_count(steps); i++) {
+        Statement statement;
+        if (statement_read(&(Compiler){0}, value_item(steps, i), &statement) &&
+            (g_str_equal(statement.verb, step_kinds[STEP_NVSHMEM_INIT].word) ||
+             workload_uses_nvshmem(value_get(statement.args, "steps"))))
+            return true;
     }
     return false;
 }
