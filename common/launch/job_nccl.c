@@ -2,7 +2,7 @@
 
 #include "model/nccl_swap.h"
 #include "profile/functions.h"
-#include "sweep/cases/fetching.h"
+#include "sweep/library/download.h"
 
 #include <dlfcn.h>
 #include <errno.h>

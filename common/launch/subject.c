@@ -3,7 +3,6 @@
 #include "results/csv/reader.h"
 #include "results/levels.h"
 #include "sweep/cases/expand.h"
-#include "sweep/cases/fetching.h"
 
 #include <stdlib.h>
 #include <string.h>

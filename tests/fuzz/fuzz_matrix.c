@@ -27,8 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         assert_located(error, "dir/m.yaml");
         return 0;
     }
-    g_autoptr(GPtrArray) libraries = libraries_new();
-    sweeps_visit_requests(matrix->sweeps, fixture_add_library, libraries, NULL);
+    g_autoptr(GPtrArray) libraries = sweeps_placeholders(matrix->sweeps);
     g_autoptr(GPtrArray) cases = sweeps_expand(matrix->sweeps, NULL, libraries, NULL, &error);
     g_assert_true(cases || error);
     if (cases) {

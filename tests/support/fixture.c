@@ -145,9 +145,3 @@ char *fixture_noise(GRand *random, int longest, const char *favoured)
                              : g_rand_int_range(random, 1, 256));
     return text;
 }
-
-bool fixture_add_library(const Product *product, const char *request, void *libraries,
-                         GError **error G_GNUC_UNUSED)
-{
-    return libraries_add(libraries, product, request, library_request_target(request), "");
-}

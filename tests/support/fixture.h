@@ -4,7 +4,6 @@
 
 #include "gate/rules.h"
 #include "results/csv/reader.h"
-#include "sweep/library/library.h"
 
 #include <string.h>
 
@@ -44,10 +43,6 @@ Results *fixture_results(const Run *runs);
 /* The gate's exit code, and its report as text. */
 ExitCode fixture_judge(const Run *baseline_runs, const Run *current_runs, const Rules *rules,
                        char **report);
-
-/* For sweeps_visit_requests(): each library is taken to be what it is named, with no file. */
-bool fixture_add_library(const Product *product, const char *request, void *libraries,
-                         GError **error);
 
 #define assert_contains(text, part)                                                                \
     do {                                                                                           \

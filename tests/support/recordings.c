@@ -38,9 +38,7 @@ Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchma
         return NULL;
     Document *document = document_parse(text, strlen(text), "job.yaml", error);
     g_autoptr(Matrix) matrix = document ? matrix_new(document, benchmarks, error) : NULL;
-    g_autoptr(GPtrArray) libraries = libraries_new();
-    if (matrix)
-        sweeps_visit_requests(matrix->sweeps, fixture_add_library, libraries, NULL);
+    g_autoptr(GPtrArray) libraries = matrix ? sweeps_placeholders(matrix->sweeps) : NULL;
     g_autoptr(GPtrArray) cases =
         matrix ? sweeps_expand(matrix->sweeps, NULL, libraries, NULL, error) : NULL;
     return cases ? case_plan(cases->pdata[0], error) : NULL;

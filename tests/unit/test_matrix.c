@@ -19,12 +19,11 @@ static char *describe(const char *text, const char *only, bool with_steps)
     g_autoptr(GError) error = NULL;
     g_autoptr(Matrix) matrix = load(text, &error);
     g_assert_no_error(error);
-    g_autoptr(GPtrArray) libraries = libraries_new();
+    g_autoptr(GPtrArray) libraries = sweeps_placeholders(matrix->sweeps);
     g_autoptr(GPtrArray) filters =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     if (only)
         g_ptr_array_add(filters, filter_parse(only, NULL));
-    sweeps_visit_requests(matrix->sweeps, fixture_add_library, libraries, NULL);
     g_autoptr(GPtrArray) cases = sweeps_expand(matrix->sweeps, filters, libraries, NULL, NULL);
     GString *out = g_string_new(NULL);
     for (guint i = 0; cases && i < cases->len; i++) {

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "benchmarks.h"
-#include "sweep/cases/fetching.h"
 #include "sweep/cases/options.h"
 #include "sweep/library/download.h"
 

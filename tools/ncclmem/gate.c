@@ -55,14 +55,18 @@ static bool may_lose_a_release(const Subject *subject, const Results *current)
     return may_lose;
 }
 
-/* A release, a series or a closed range. The NCCL that NVSHMEM may find is not what is measured. */
-static bool is_pinned(const Product *product G_GNUC_UNUSED, const char *request,
-                      void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+/* To releases, series or closed ranges. The NCCL that NVSHMEM may find is not what is measured. */
+static bool are_pinned(const GPtrArray *sweeps)
 {
-    ReleaseQuery query;
-    return g_str_equal(request, SYSTEM_IF_ANY) ||
-           (release_query_parse(library_request_target(request), &query, NULL) &&
-            query.high.minor != ANY);
+    g_autoptr(GPtrArray) wanted = sweeps_placeholders(sweeps);
+    for (guint i = 0; i < wanted->len; i++) {
+        const char *target = library_request_target(((const Library *)wanted->pdata[i])->asked);
+        ReleaseQuery query;
+        if (!g_str_equal(target, SYSTEM_IF_ANY) &&
+            (!release_query_parse(target, &query, NULL) || query.high.minor == ANY))
+            return false;
+    }
+    return true;
 }
 
 static bool check_subject(const Subject *subject, const char *name, GError **error)
@@ -71,8 +75,7 @@ static bool check_subject(const Subject *subject, const char *name, GError **err
         return fail(error, EXIT_BAD_INPUT,
                     "--only would leave the baseline's other cases missing; use a smaller matrix");
     const Product *product = subject_product(subject);
-    if (!subject_given(subject, product->name) &&
-        sweeps_visit_requests(subject->options->sweeps, is_pinned, NULL, NULL))
+    if (!subject_given(subject, product->name) && are_pinned(subject->options->sweeps))
         return fail(
             error, EXIT_BAD_INPUT,
             "%s is tied to fixed releases, so no upgrade could fail this gate; say which %s "

@@ -72,13 +72,12 @@ static bool identify(const Search *search, Library *library, GError **error)
     return false;
 }
 
-static bool find_request(const Product *product, const char *request, void *data, GError **error)
+static bool find_request(const Search *search, const Library *wanted, GError **error)
 {
-    Search *search = data;
     guint first = search->libraries->len;
-    bool is_optional = g_str_equal(request, SYSTEM_IF_ANY);
-    if (!library_locate(request, (Wheels){product, search->options->cuda}, search->libraries,
-                        search->warnings, error))
+    bool is_optional = g_str_equal(wanted->asked, SYSTEM_IF_ANY);
+    if (!library_locate(wanted->asked, (Wheels){wanted->product, search->options->cuda},
+                        search->libraries, search->warnings, error))
         return false;
     for (guint i = first; i < search->libraries->len; i++) {
         Library *library = search->libraries->pdata[i];
@@ -98,7 +97,11 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
     g_autoptr(GPtrArray) libraries = libraries_new();
     g_autoptr(GString) builds = g_string_new(NULL);
     Search search = {options, libraries, warnings, builds};
-    if (sweeps_visit_requests(options->sweeps, find_request, &search, error))
+    g_autoptr(GPtrArray) wanted = sweeps_placeholders(options->sweeps);
+    bool found = true;
+    for (guint i = 0; found && i < wanted->len; i++)
+        found = find_request(&search, wanted->pdata[i], error);
+    if (found)
         libraries_label(libraries, error);
     if (!team_agree(world, error))
         return NULL;

@@ -8,23 +8,21 @@
 
 #include <string.h>
 
-typedef struct {
-    int cuda;
-    GPtrArray *libraries;
-    GString *out;
-} Search;
-
 /* A library that is not here is only remarked on: this may not be the machine that will run. */
-static bool locate(const Product *product, const char *request, void *data,
-                   GError **unused G_GNUC_UNUSED)
+static GPtrArray *locate_libraries(const Options *options, GString *out)
 {
-    Search *search = data;
-    g_autoptr(GError) error = NULL;
-    if (library_locate(request, (Wheels){product, search->cuda}, search->libraries, search->out,
-                       &error))
-        return true;
-    g_string_append_printf(search->out, "warning: %s\n", error->message);
-    return libraries_add(search->libraries, product, request, library_request_target(request), "");
+    GPtrArray *libraries = libraries_new();
+    g_autoptr(GPtrArray) wanted = sweeps_placeholders(options->sweeps);
+    for (guint i = 0; i < wanted->len; i++) {
+        const Library *one = wanted->pdata[i];
+        g_autoptr(GError) error = NULL;
+        if (library_locate(one->asked, (Wheels){one->product, options->cuda}, libraries, out,
+                           &error))
+            continue;
+        g_string_append_printf(out, "warning: %s\n", error->message);
+        libraries_add(libraries, one->product, one->asked, library_request_target(one->asked), "");
+    }
+    return libraries;
 }
 
 void options_write_omissions(const Options *options, GString *out)
@@ -72,8 +70,7 @@ static char *dry_run_text(const Options *options, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     options_write_omissions(options, out);
-    g_autoptr(GPtrArray) libraries = libraries_new();
-    sweeps_visit_requests(options->sweeps, locate, &(Search){options->cuda, libraries, out}, NULL);
+    g_autoptr(GPtrArray) libraries = locate_libraries(options, out);
     g_autoptr(GPtrArray) cases =
         sweeps_expand(options->sweeps, options->only, libraries, NULL, error);
     if (!cases)

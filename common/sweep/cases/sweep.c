@@ -1,8 +1,8 @@
 #include "sweep/cases/sweep.h"
 
 #include "base/text.h"
+#include "sweep/library/download.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *const common_axes[] = {"nccl", "nvshmem", "ranks", "fabric", "machine", "nodes", NULL};
@@ -168,41 +168,36 @@ GPtrArray *sweep_requests(const Sweep *sweep, const Product *product)
     return requests;
 }
 
-static bool visit_new_requests(const Sweep *sweep, const Product *product, GHashTable *seen,
-                               RequestVisitor *visit, void *data, GError **error)
+static void add_placeholders(const Sweep *sweep, const Product *product, GHashTable *seen,
+                             GPtrArray *libraries)
 {
     g_autoptr(GPtrArray) requests = sweep_requests(sweep, product);
     for (guint i = 0; i < requests->len; i++) {
         const char *request = requests->pdata[i];
-        bool is_new = g_hash_table_add(seen, g_strconcat(product->name, " ", request, NULL));
-        if (is_new && !visit(product, request, data, error))
-            return false;
+        g_autofree char *name = g_strndup(request, strcspn(request, "="));
+        if (g_hash_table_add(seen, g_strconcat(product->name, " ", request, NULL)))
+            libraries_add(libraries, product, request, name, "");
     }
-    return true;
-}
-
-bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
-                           GError **error)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < sweeps->len; i++) {
-        if (!visit_new_requests(sweeps->pdata[i], &nccl_product, seen, visit, data, error) ||
-            !visit_new_requests(sweeps->pdata[i], &nvshmem_product, seen, visit, data, error))
-            return false;
-    }
-    return true;
-}
-
-static bool add_placeholder(const Product *product, const char *request, void *libraries,
-                            GError **error G_GNUC_UNUSED)
-{
-    g_autofree char *name = g_strndup(request, strcspn(request, "="));
-    return libraries_add(libraries, product, request, name, "");
 }
 
 GPtrArray *sweeps_placeholders(const GPtrArray *sweeps)
 {
     GPtrArray *libraries = libraries_new();
-    sweeps_visit_requests(sweeps, add_placeholder, libraries, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < sweeps->len; i++) {
+        add_placeholders(sweeps->pdata[i], &nccl_product, seen, libraries);
+        add_placeholders(sweeps->pdata[i], &nvshmem_product, seen, libraries);
+    }
     return libraries;
+}
+
+bool sweeps_fetch(const GPtrArray *sweeps, int cuda, GError **error)
+{
+    g_autoptr(GPtrArray) wanted = sweeps_placeholders(sweeps);
+    for (guint i = 0; i < wanted->len; i++) {
+        const Library *library = wanted->pdata[i];
+        if (!request_fetch(library->asked, (Wheels){library->product, cuda}, error))
+            return false;
+    }
+    return true;
 }

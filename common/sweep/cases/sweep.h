@@ -47,11 +47,8 @@ const GPtrArray *sweep_values(const Sweep *sweep, const Param *param);
 /* The items of --nccl or --nvshmem that the sweep needs: `system`, unless others were given. */
 GPtrArray *sweep_requests(const Sweep *sweep, const Product *product);
 
-/* Calls `visit` once for each distinct request of the sweeps, until it returns false. */
-typedef bool RequestVisitor(const Product *product, const char *request, void *data,
-                            GError **error);
-bool sweeps_visit_requests(const GPtrArray *sweeps, RequestVisitor *visit, void *data,
-                           GError **error);
-
-/* A library for each request, with no file: enough to expand the sweeps on any machine. */
+/* A library for each distinct request, with no file: enough to expand the sweeps on any machine. */
 GPtrArray *sweeps_placeholders(const GPtrArray *sweeps);
+
+/* Gives each of their requests to request_fetch(). `cuda` may be ANY. */
+bool sweeps_fetch(const GPtrArray *sweeps, int cuda, GError **error);

@@ -1,7 +1,7 @@
 /* Fills the cache through pip, which already knows a site's mirror, proxy and certificates. */
 #pragma once
 
-#include "model/cache.h"
+#include "sweep/library/library.h"
 
 /* The releases that the package index offers, oldest first. The cache remembers them. */
 GArray *download_list(Wheels wheels, GError **error);
@@ -12,3 +12,7 @@ GArray *download_list(Wheels wheels, GError **error);
  * leaves no release behind, and a second one at the same time waits.
  */
 bool download_query(const char *text, Wheels wheels, GString *paths, GError **error);
+
+/* The same for an item of --nccl. A release that is cached in a flavour that will do needs no
+ * network, and a path needs none. */
+bool request_fetch(const char *request, Wheels wheels, GError **error);
