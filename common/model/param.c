@@ -33,6 +33,13 @@ char *param_canonical(const Param *param, const char *text, GError **error)
     return g_strdup(text);
 }
 
+const Param *params_find(const Param *params, const char *name)
+{
+    while (params->name && !g_str_equal(params->name, name))
+        params++;
+    return params->name ? params : NULL;
+}
+
 char *param_flag(const Param *param)
 {
     return g_strdelimit(g_strdup(param->name), "_", '-');

@@ -1,6 +1,6 @@
 core_sources += files(
   'cases/axis.c', 'cases/case.c', 'cases/dry_run.c', 'cases/expand.c',
-  'cases/filter.c', 'cases/matrix.c', 'cases/matrix_axes.c', 'cases/matrix_exclude.c',
+  'cases/filter.c', 'cases/matrix.c', 'cases/matrix_axes.c',
   'cases/matrix_limits.c', 'cases/matrix_load.c', 'cases/options.c', 'cases/sweep.c',
   'cases/twins.c', 'cases/wave.c',
   'cases/bench_flags.c',

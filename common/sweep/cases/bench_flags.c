@@ -115,20 +115,11 @@ void bench_flags_add(GArray *entries, const Benchmark *benchmark)
         add_params(entries, fabric_params);
 }
 
-static const Param *find_param(const Param *params, const char *long_name)
-{
-    for (const Param *param = params; param->name; param++) {
-        g_autofree char *name = param_flag(param);
-        if (g_str_equal(name, long_name))
-            return param;
-    }
-    return NULL;
-}
-
 const Param *bench_flags_param(const Benchmark *benchmark, const char *long_name)
 {
-    const Param *own = find_param(benchmark ? benchmark->params : job_params, long_name);
-    return own ? own : find_param(fabric_params, long_name);
+    g_autofree char *name = g_strdelimit(g_strdup(long_name), "-", '_');
+    const Param *own = params_find(benchmark ? benchmark->params : job_params, name);
+    return own ? own : params_find(fabric_params, name);
 }
 
 void bench_flags_write(const Axes *typed, GStrvBuilder *command)

@@ -10,6 +10,7 @@
 typedef struct {
     const Sweep *sweep;
     const GPtrArray *only;
+    const Site *site;          /* NULL in a dry run */
     GPtrArray *nccl, *nvshmem; /* the sweep's libraries; either may be one NULL */
     GPtrArray *cases;
     GHashTable *seen;         /* from the title of each case to its Benchmark */
@@ -68,9 +69,8 @@ static void add_default_hca_counts(Axes *axes, const Sweep *sweep, const Case *b
                                    const Layout *layout)
 {
     int emulated = fabrics[base->fabric].emulated_hcas;
-    int real = layout ? MAX(layout->most_hcas, 1) : USUAL_HCAS;
     int given = base->machine ? base->machine->hcas : emulated;
-    int all = given ? given : real;
+    int all = given ? given : MAX(layout->most_hcas, 1);
     for (int count = 1; sweep->benchmark->sweeps_hcas && count < all; count *= 2)
         add_count(axes, "hcas", count);
     if (sweep->benchmark->sweeps_hcas || emulated)
@@ -121,7 +121,7 @@ int sweep_most_ranks(const Sweep *sweep)
         most = MAX(most, g_array_index(counts, int, i));
     g_autoptr(GArray) twins = most ? NULL : sweep_twins(sweep, 0, NULL);
     for (guint i = 0; twins && i < twins->len; i++)
-        most = MAX(most, g_array_index(twins, Twin, i).ranks);
+        most = MAX(most, g_array_index(twins, Case, i).ranks);
     return most;
 }
 
@@ -179,6 +179,11 @@ static bool add_case(Expansion *expansion, Case pattern, GError **error)
 
 static bool is_chosen(const Expansion *expansion, const Case *pattern)
 {
+    const GPtrArray *excluded = expansion->sweep->excluded;
+    for (guint i = 0; i < excluded->len; i++) {
+        if (filter_matches(excluded->pdata[i], pattern))
+            return false;
+    }
     bool chosen = !expansion->only || !expansion->only->len;
     for (guint i = 0; expansion->only && i < expansion->only->len; i++) {
         if (!filter_matches(expansion->only->pdata[i], pattern))
@@ -193,7 +198,7 @@ static bool is_chosen(const Expansion *expansion, const Case *pattern)
 static bool add_variants(Expansion *expansion, Case pattern, GError **error)
 {
     const GPtrArray *variants = expansion->sweep->variants;
-    if (filters_match(expansion->sweep->excluded, &pattern) || !is_chosen(expansion, &pattern))
+    if (!is_chosen(expansion, &pattern))
         return true;
     for (guint i = 0; i < variants->len; i++) {
         Case varied = pattern;
@@ -214,7 +219,7 @@ static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout
         return fail(error, EXIT_BAD_INPUT, "NVSHMEM is measured on the native fabric only");
     /* Beside other fabrics, its cases are skipped instead. */
     const GPtrArray *given = axes_values(sweep->common, "fabric");
-    if (!info->spans_machines && layout && layout->nodes > 1 && (!given || given->len == 1))
+    if (!info->spans_machines && layout->nodes > 1 && (!given || given->len == 1))
         return fail(error, EXIT_BAD_INPUT, "these ranks are on %d nodes, and %s", layout->nodes,
                     info->node == NODE_IS_DESCRIBED
                         ? "a twin's share one GPU; launch on one node"
@@ -231,13 +236,16 @@ static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout
 }
 
 /* `base` has the ranks and the fabric, and a twin's machine and nodes. */
-static bool add_cases(Expansion *expansion, Case base, const Layout *layout, GError **error)
+static bool add_cases(Expansion *expansion, Case base, GError **error)
 {
     const Sweep *sweep = expansion->sweep;
-    if (!check_fabric(sweep, base.fabric, layout, error))
+    /* A dry run takes it to be one usual node. */
+    Layout layout = expansion->site ? site_layout(expansion->site, base.ranks)
+                                    : (Layout){.nodes = 1, .most_hcas = USUAL_HCAS};
+    if (!check_fabric(sweep, base.fabric, &layout, error))
         return false;
 
-    g_autoptr(GPtrArray) params = param_points(expansion, &base, layout);
+    g_autoptr(GPtrArray) params = param_points(expansion, &base, &layout);
     g_autoptr(GPtrArray) env = points_of(sweep->env);
     /* Only one of the two lists has more than one library. */
     guint libraries = expansion->nccl->len * expansion->nvshmem->len;
@@ -247,15 +255,12 @@ static bool add_cases(Expansion *expansion, Case base, const Layout *layout, GEr
         return fail(error, EXIT_BAD_INPUT, "the sweep has more than %d cases", MAX_CASES);
     for (guint i = 0; i < params->len * env->len * libraries; i++) {
         guint library = i % libraries;
-        Case pattern = {sweep->benchmark,
-                        expansion->nccl->pdata[library % expansion->nccl->len],
-                        expansion->nvshmem->pdata[library % expansion->nvshmem->len],
-                        params->pdata[i / libraries / env->len],
-                        env->pdata[i / libraries % env->len],
-                        base.ranks,
-                        base.fabric,
-                        base.machine,
-                        base.nodes};
+        Case pattern = base;
+        pattern.benchmark = sweep->benchmark;
+        pattern.nccl = expansion->nccl->pdata[library % expansion->nccl->len];
+        pattern.nvshmem = expansion->nvshmem->pdata[library % expansion->nvshmem->len];
+        pattern.params = params->pdata[i / libraries / env->len];
+        pattern.env = env->pdata[i / libraries % env->len];
         if (sweep->benchmark->count_ranks &&
             sweep->benchmark->count_ranks(pattern.params, NULL) != base.ranks)
             continue;
@@ -265,27 +270,24 @@ static bool add_cases(Expansion *expansion, Case base, const Layout *layout, GEr
     return true;
 }
 
-static bool add_twins(Expansion *expansion, int ranks, const Site *site, GError **error)
+static bool add_twins(Expansion *expansion, int ranks, GError **error)
 {
     g_autoptr(GArray) twins = sweep_twins(expansion->sweep, ranks, error);
     for (guint i = 0; twins && i < twins->len; i++) {
-        Twin twin = g_array_index(twins, Twin, i);
-        Layout layout = site ? site_layout(site, twin.ranks) : (Layout){0};
-        Case base = {.ranks = twin.ranks, FABRIC_TWIN, twin.machine, twin.nodes};
-        if (!add_cases(expansion, base, site ? &layout : NULL, error))
+        if (!add_cases(expansion, g_array_index(twins, Case, i), error))
             return false;
     }
     return twins != NULL;
 }
 
 /* With `ranks` of 0, the machine decides them. */
-static bool add_cases_of_fabric(Expansion *expansion, int ranks, Fabric fabric, const Site *site,
-                                GError **error)
+static bool add_cases_of_fabric(Expansion *expansion, int ranks, Fabric fabric, GError **error)
 {
+    const Site *site = expansion->site;
     const Sweep *sweep = expansion->sweep;
     bool of_nvshmem = sweep->benchmark->measures_nvshmem;
     if (fabric == FABRIC_TWIN || (fabric == FABRIC_AUTO && axes_values(sweep->common, "machine")))
-        return add_twins(expansion, ranks, site, error);
+        return add_twins(expansion, ranks, error);
     /* One rank bypasses most of NCCL, so it is never the default there. */
     if (site && !ranks)
         ranks = MAX(site->gpus, of_nvshmem ? 1 : 2);
@@ -301,17 +303,17 @@ static bool add_cases_of_fabric(Expansion *expansion, int ranks, Fabric fabric, 
         fabric = FABRIC_NATIVE;
     if (fabric == FABRIC_AUTO && site)
         fabric = layout_fabric(&layout, wants_hcas);
-    return add_cases(expansion, (Case){.ranks = ranks, fabric}, site ? &layout : NULL, error);
+    return add_cases(expansion, (Case){.ranks = ranks, fabric}, error);
 }
 
-static bool add_cases_of_ranks(Expansion *expansion, int ranks, const Site *site, GError **error)
+static bool add_cases_of_ranks(Expansion *expansion, int ranks, GError **error)
 {
     const GPtrArray *given = axes_values(expansion->sweep->common, "fabric");
     for (guint i = 0; i < (given ? given->len : 1); i++) {
         Fabric fabric = FABRIC_AUTO;
         if (given)
             parse_fabric(given->pdata[i], &fabric, NULL);
-        if (!add_cases_of_fabric(expansion, ranks, fabric, site, error))
+        if (!add_cases_of_fabric(expansion, ranks, fabric, error))
             return false;
     }
     return true;
@@ -346,8 +348,7 @@ static GPtrArray *libraries_of(const Sweep *sweep, const Product *product, const
     return libraries;
 }
 
-static bool expand(Expansion expansion, const GPtrArray *libraries, const Site *site,
-                   GError **error)
+static bool expand(Expansion expansion, const GPtrArray *libraries, GError **error)
 {
     const Sweep *sweep = expansion.sweep;
     g_autoptr(GPtrArray) nccl = libraries_of(sweep, &nccl_product, libraries);
@@ -363,7 +364,7 @@ static bool expand(Expansion expansion, const GPtrArray *libraries, const Site *
         return false;
     for (guint i = 0; i < MAX(counts->len, 1); i++) {
         int ranks = counts->len ? g_array_index(counts, int, i) : 0;
-        if (!add_cases_of_ranks(&expansion, ranks, site, error))
+        if (!add_cases_of_ranks(&expansion, ranks, error))
             return false;
     }
     return check_all_params_used(&expansion, error);
@@ -376,12 +377,9 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < sweeps->len; i++) {
-        Expansion expansion = {.sweep = sweeps->pdata[i],
-                               .only = only,
-                               .cases = cases,
-                               .seen = seen,
-                               .matched = matched};
-        if (!expand(expansion, libraries, site, error))
+        Expansion expansion = {sweeps->pdata[i], only,         site,
+                               .cases = cases,   .seen = seen, .matched = matched};
+        if (!expand(expansion, libraries, error))
             return NULL;
     }
     for (guint i = 0; only && i < only->len; i++) {
@@ -398,13 +396,4 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
         return NULL;
     }
     return !site || twins_check_site(cases, site, error) ? g_steal_pointer(&cases) : NULL;
-}
-
-bool sweep_check(const Sweep *sweep, GError **error)
-{
-    g_autoptr(GPtrArray) sweeps = g_ptr_array_new();
-    g_ptr_array_add(sweeps, (Sweep *)sweep);
-    g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
-    g_autoptr(GPtrArray) cases = sweeps_expand(sweeps, NULL, libraries, NULL, error);
-    return cases != NULL;
 }

@@ -12,8 +12,5 @@
 GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const GPtrArray *libraries,
                          const Site *site, GError **error);
 
-/* Finds what is wrong with a sweep on any machine, and with any library. */
-bool sweep_check(const Sweep *sweep, GError **error);
-
 /* The most ranks that it names, or that one of its twins has; or 0. */
 int sweep_most_ranks(const Sweep *sweep);

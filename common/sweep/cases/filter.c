@@ -75,12 +75,3 @@ bool filter_matches(const Axes *filter, const Case *item)
     }
     return true;
 }
-
-bool filters_match(const GPtrArray *filters, const Case *item)
-{
-    for (guint i = 0; i < filters->len; i++) {
-        if (filter_matches(filters->pdata[i], item))
-            return true;
-    }
-    return false;
-}

@@ -12,6 +12,3 @@
 Axes *filter_parse(const char *text, GError **error);
 
 bool filter_matches(const Axes *filter, const Case *item);
-
-/* Whether the case matches any of the filters. */
-bool filters_match(const GPtrArray *filters, const Case *item);

@@ -8,11 +8,8 @@
 /* Every row of a case repeats its omissions. */
 #define MOST_SENTENCE_CHARACTERS 1000
 
-typedef struct {
-    Matrix *matrix;
-    Demand demand;
-    GPtrArray *origins; /* per sweep: the Value that it comes from */
-} Loader;
+/* The keys that every part may have. Below the top, `params` is one too. */
+#define AXIS_KEYS "nccl", "nvshmem", "ranks", "fabric", "machine", "nodes", "env"
 
 static void workload_free(gpointer data)
 {
@@ -21,15 +18,6 @@ static void workload_free(gpointer data)
     g_free(workload->omitted);
     g_free(workload->approximated);
     g_free(workload);
-}
-
-static bool is_fabric_param(const char *name)
-{
-    for (const Param *param = fabric_params; param->name; param++) {
-        if (g_str_equal(param->name, name))
-            return true;
-    }
-    return false;
 }
 
 static bool is_referred_to(const Document *document, const char *param)
@@ -52,7 +40,7 @@ static bool declare_params(const Document *document, const Value *map, Param *pa
         const Value *key = map->keys->pdata[i];
         if (!is_identifier(key->text) || g_strv_contains(reserved, key->text))
             return value_fail(key, error, "'%s' cannot be the name of a parameter", key->text);
-        if (is_fabric_param(key->text))
+        if (params_find(fabric_params, key->text))
             continue;
         if (!is_referred_to(document, key->text))
             return value_fail(key, error, "no step uses $%s", key->text);
@@ -125,10 +113,9 @@ static const Benchmark *find_benchmark(const Value *name, const Benchmark *const
 }
 
 /* The file's axes, then the entry's, then those of one of its `include`s if that is not NULL. */
-static Sweep *add_sweep(Loader *loader, const Benchmark *benchmark, const Value *entry,
+static Sweep *add_sweep(Matrix *matrix, const Benchmark *benchmark, const Value *entry,
                         const Value *include, GError **error)
 {
-    Matrix *matrix = loader->matrix;
     Sweep *sweep = sweep_new(benchmark);
     g_ptr_array_add(matrix->sweeps, sweep);
     const Value *layers[] = {matrix->document->root, entry, include};
@@ -138,25 +125,27 @@ static Sweep *add_sweep(Loader *loader, const Benchmark *benchmark, const Value 
             return NULL;
         sweep_override(sweep, layer);
     }
-    const Value *origin = include ? include : entry;
-    g_ptr_array_add(loader->origins, (Value *)origin);
-    if (matrix_add_demand(&loader->demand, sweep, error))
+    sweep->origin = include ? include : entry;
+    if (matrix_add_demand(&matrix->demand, sweep, error))
         return sweep;
-    value_locate(origin, error);
+    value_locate(sweep->origin, error);
     return NULL;
 }
 
-/* Expands a copy with no `exclude`, as a flag may yet change what that leaves. */
-static bool check_sweep(const Sweep *sweep, const Value *origin, GError **error)
+/* Finds what is wrong on any machine. It leaves out `exclude`, as a flag may yet change its effect.
+ */
+static bool check_sweep(const Sweep *sweep, GError **error)
 {
     g_autoptr(Sweep) whole = sweep_new(sweep->benchmark);
     sweep_override(whole, sweep);
-    if (sweep_check(whole, error))
-        return true;
+    g_autoptr(GPtrArray) sweeps = g_ptr_array_new();
+    g_ptr_array_add(sweeps, whole);
+    g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
+    g_autoptr(GPtrArray) cases = sweeps_expand(sweeps, NULL, libraries, NULL, error);
     /* A workload's errors have their own lines. */
-    if (error && !g_str_has_prefix((*error)->message, origin->path))
-        value_locate(origin, error);
-    return false;
+    if (!cases && error && !g_str_has_prefix((*error)->message, sweep->origin->path))
+        value_locate(sweep->origin, error);
+    return cases != NULL;
 }
 
 static bool check_entry(const Value *entry, GError **error)
@@ -174,44 +163,43 @@ static bool check_entry(const Value *entry, GError **error)
     return true;
 }
 
-static bool read_entry(Loader *loader, const Value *entry, const Benchmark *const *benchmarks,
+static bool read_entry(Matrix *matrix, const Value *entry, const Benchmark *const *benchmarks,
                        GError **error)
 {
-    static const char *const include_keys[] = {AXIS_KEYS, "params", NULL};
+    static const char *const axis_keys[] = {AXIS_KEYS, "params", NULL};
     if (!check_entry(entry, error))
         return false;
     const Value *name = value_get(entry, "bench");
-    const Benchmark *benchmark = name ? find_benchmark(name, benchmarks, error)
-                                      : read_workload(loader->matrix, entry, error);
-    Sweep *sweep = benchmark ? add_sweep(loader, benchmark, entry, NULL, error) : NULL;
-    if (!sweep || !matrix_read_excludes(value_get(entry, "exclude"), sweep, error))
-        return false;
+    const Benchmark *benchmark =
+        name ? find_benchmark(name, benchmarks, error) : read_workload(matrix, entry, error);
+    Sweep *sweep = benchmark ? add_sweep(matrix, benchmark, entry, NULL, error) : NULL;
+    const Value *excludes = value_get(entry, "exclude");
     const Value *includes = value_get(entry, "include");
-    for (guint i = 0; i < value_count(includes); i++) {
-        const Value *include = value_item(includes, i);
-        if (!value_check_keys(include, include_keys, error) ||
-            !add_sweep(loader, benchmark, entry, include, error))
-            return false;
-    }
-    return true;
+    bool valid = sweep != NULL;
+    for (guint i = 0; valid && i < value_count(excludes); i++)
+        valid = value_check_keys(value_item(excludes, i), axis_keys, error) &&
+                matrix_read_exclude(value_item(excludes, i), sweep, error);
+    for (guint i = 0; valid && i < value_count(includes); i++)
+        valid = value_check_keys(value_item(includes, i), axis_keys, error) &&
+                add_sweep(matrix, benchmark, entry, value_item(includes, i), error);
+    return valid;
 }
 
 Matrix *matrix_new(Document *document, const Benchmark *const *benchmarks, GError **error)
 {
     static const char *const keys[] = {"sweeps", AXIS_KEYS, "cuda", "repeat", "timeout", NULL};
     g_autoptr(Matrix) matrix = g_new(Matrix, 1);
-    *matrix = (Matrix){document, g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free),
-                       g_ptr_array_new_with_free_func(workload_free)};
-    g_autoptr(GPtrArray) origins = g_ptr_array_new();
-    Loader loader = {.matrix = matrix, .origins = origins};
+    *matrix =
+        (Matrix){document, .sweeps = g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free),
+                 .workloads = g_ptr_array_new_with_free_func(workload_free)};
     const Value *entries = value_get(document->root, "sweeps");
     bool valid =
         value_check_keys(document->root, keys, error) &&
         (value_count(entries) || value_fail(document->root, error, "a matrix needs `sweeps`"));
     for (guint i = 0; valid && i < value_count(entries); i++)
-        valid = read_entry(&loader, value_item(entries, i), benchmarks, error);
-    for (guint i = 0; valid && i < origins->len; i++)
-        valid = check_sweep(matrix->sweeps->pdata[i], origins->pdata[i], error);
+        valid = read_entry(matrix, value_item(entries, i), benchmarks, error);
+    for (guint i = 0; valid && i < matrix->sweeps->len; i++)
+        valid = check_sweep(matrix->sweeps->pdata[i], error);
     return valid ? g_steal_pointer(&matrix) : NULL;
 }
 

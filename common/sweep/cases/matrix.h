@@ -4,10 +4,16 @@
 #include "base/document.h"
 #include "sweep/cases/sweep.h"
 
+/* What a matrix asks for, before `exclude`. */
+typedef struct {
+    double cases, steps, settings_bytes;
+} Demand;
+
 typedef struct {
     Document *document;
     GPtrArray *sweeps;
     GPtrArray *workloads; /* the Benchmarks that the file spells out */
+    Demand demand;
 } Matrix;
 
 /* Takes the document. `benchmarks` is NULL-terminated. Errors name the line. */

@@ -1,5 +1,7 @@
 #include "sweep/cases/matrix_axes.h"
 
+#include <string.h>
+
 static bool check_values(const Value *list, bool may_be_null, GError **error)
 {
     if (!value_count(list))
@@ -10,12 +12,6 @@ static bool check_values(const Value *list, bool may_be_null, GError **error)
             return false;
     }
     return true;
-}
-
-static bool blame(const char *key, const Value *value, GError **error)
-{
-    g_prefix_error(error, "%s: ", key);
-    return value_blame(value, error);
 }
 
 static bool read_setting(const char *axis, const Value *list, Sweep *sweep, GError **error)
@@ -31,7 +27,7 @@ static bool read_setting(const char *axis, const Value *list, Sweep *sweep, GErr
                                     ? machine_request_from(item->text, folder)
                                     : g_strdup(item->text);
         if (!sweep_add_common(sweep, axis, text, error))
-            return blame(axis, item, error);
+            return value_blame_key(item, axis, error);
     }
     return true;
 }
@@ -55,7 +51,7 @@ static bool read_env(const Value *map, Sweep *sweep, GError **error)
             const Value *item = value_item(list, j);
             if (!sweep_add_env(sweep, name->text, item->kind == VALUE_NULL ? NULL : item->text,
                                error))
-                return blame("env", name, error);
+                return value_blame_key(name, "env", error);
         }
     }
     return true;
@@ -83,7 +79,7 @@ static bool read_params(const Value *map, Sweep *sweep, GError **error)
             return false;
         for (guint j = 0; j < value_count(list); j++) {
             if (!sweep_add_param(sweep, param, value_item(list, j)->text, error))
-                return blame(param->name, value_item(list, j), error);
+                return value_blame_key(value_item(list, j), param->name, error);
         }
     }
     return true;
@@ -99,4 +95,36 @@ bool matrix_read_axes(const Value *map, Sweep *sweep, GError **error)
     const Value *env = value_get(map, "env");
     const Value *params = value_get(map, "params");
     return (!env || read_env(env, sweep, error)) && (!params || read_params(params, sweep, error));
+}
+
+/* A label was read as a path, and so given the file's folder. This adds it as it is written.
+ */
+static void add_labels(const Value *entry, const Product *product, Axes *filter)
+{
+    const Value *list = value_get(entry, product->name);
+    for (guint i = 0; i < value_count(list); i++) {
+        if (!strchr(value_item(list, i)->text, '/'))
+            axes_add(filter, product->name, value_item(list, i)->text);
+    }
+}
+
+bool matrix_read_exclude(const Value *entry, Sweep *sweep, GError **error)
+{
+    g_autoptr(Sweep) named = sweep_new(sweep->benchmark);
+    if (!matrix_read_axes(entry, named, error))
+        return false;
+    for (guint i = 0; i < named->env->len; i++) {
+        const char *name = ((const Axis *)named->env->pdata[i])->name;
+        if (!axes_values(sweep->env, name))
+            return value_fail(entry, error, "exclude: this sweep's env has no %s", name);
+    }
+
+    Axes *filter = axes_new();
+    axes_override(filter, named->common);
+    axes_override(filter, named->params);
+    axes_override(filter, named->env);
+    add_labels(entry, &nccl_product, filter);
+    add_labels(entry, &nvshmem_product, filter);
+    g_ptr_array_add(sweep->excluded, filter);
+    return filter->len || value_fail(entry, error, "exclude: an empty entry would leave no case");
 }

@@ -9,13 +9,13 @@ const char *const common_axes[] = {"nccl", "nvshmem", "ranks", "fabric", "machin
 
 Sweep *sweep_new(const Benchmark *benchmark)
 {
-    Sweep *sweep = g_new(Sweep, 1);
-    *sweep = (Sweep){benchmark,
-                     axes_new(),
-                     axes_new(),
-                     axes_new(),
-                     g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref),
-                     g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+    Sweep *sweep = g_new0(Sweep, 1);
+    sweep->benchmark = benchmark;
+    sweep->common = axes_new();
+    sweep->params = axes_new();
+    sweep->env = axes_new();
+    sweep->variants = g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
+    sweep->excluded = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     return sweep;
 }
 

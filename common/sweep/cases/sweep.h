@@ -15,6 +15,7 @@ typedef struct {
     Axes *env;
     GPtrArray *variants; /* of Words: one more axis, each point of which goes on top of `env` */
     GPtrArray *excluded; /* of filters */
+    const Value *origin; /* in a matrix: its entry or its `include` */
 } Sweep;
 
 /* "nccl", "nvshmem", "ranks", "fabric", "machine" and "nodes", NULL-terminated. */

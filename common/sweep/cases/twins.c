@@ -11,7 +11,7 @@ static int number_at(const GPtrArray *values, guint index)
     return (int)strtol(values->pdata[index], NULL, 10);
 }
 
-static bool check_ranks(const Twin *twin, GError **error)
+static bool check_ranks(const Case *twin, GError **error)
 {
     const Machine *machine = twin->machine;
     if (twin->nodes > MACHINE_MAX_NODES)
@@ -43,16 +43,6 @@ static bool check_hcas(const Sweep *sweep, const Machine *machine, GError **erro
     return true;
 }
 
-static bool check_params(const Sweep *sweep, GError **error)
-{
-    for (const Param *param = sweep->benchmark->params; param->name; param++) {
-        if (g_str_equal(param->name, "machine") || g_str_equal(param->name, "nodes"))
-            return fail(error, EXIT_BAD_INPUT, "on a twin, '%s' cannot be the name of a parameter",
-                        param->name);
-    }
-    return true;
-}
-
 /* Without --nodes there are as few as the ranks need, and two if the sweep is about HCAs. */
 GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
 {
@@ -64,19 +54,27 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
         error_set(error, EXIT_BAD_INPUT, "the twin needs --machine: a file, or one of %s", list);
         return NULL;
     }
+    for (const Param *param = sweep->benchmark->params; param->name; param++) {
+        if (g_str_equal(param->name, "machine") || g_str_equal(param->name, "nodes")) {
+            error_set(error, EXIT_BAD_INPUT, "on a twin, '%s' cannot be the name of a parameter",
+                      param->name);
+            return NULL;
+        }
+    }
     bool wants_hcas = sweep->benchmark->sweeps_hcas ||
                       sweep_values(sweep, &fabric_params[PARAM_HCAS]) ||
                       sweep_values(sweep, &fabric_params[PARAM_HCA_LIST]);
-    g_autoptr(GArray) twins = g_array_new(FALSE, FALSE, sizeof(Twin));
+    g_autoptr(GArray) twins = g_array_new(FALSE, FALSE, sizeof(Case));
     guint counts = nodes ? nodes->len : 1;
     guint alone = 0;
     for (guint i = 0; i < machines->len * counts; i++) {
-        Twin twin = {.machine = machine_find(machines->pdata[i / counts], NULL)};
+        Case twin = {.fabric = FABRIC_TWIN,
+                     .machine = machine_find(machines->pdata[i / counts], NULL)};
         int gpus = twin.machine->gpus;
         twin.nodes =
             nodes ? number_at(nodes, i % counts) : MAX((ranks + gpus - 1) / gpus, 1 + wants_hcas);
         twin.ranks = ranks ? ranks : twin.nodes * gpus;
-        if (!check_params(sweep, error) || !check_ranks(&twin, error) ||
+        if (!check_ranks(&twin, error) ||
             (twin.nodes > 1 && !check_hcas(sweep, twin.machine, error)))
             return NULL;
         alone += twin.nodes == 1;

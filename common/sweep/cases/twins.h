@@ -4,12 +4,8 @@
 #include "sweep/cases/sweep.h"
 #include "sweep/site/site.h"
 
-typedef struct {
-    const Machine *machine;
-    int nodes, ranks;
-} Twin;
-
-/* An array of Twin, for one value of the `ranks` axis, or for 0 if the sweep leaves that open. */
+/* Cases with only their ranks, fabric, machine and nodes. `ranks` is 0 if the sweep leaves it open.
+ */
 GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error);
 
 /* Refuses a twin among the cases that cannot fit on the site's GPU, or has too few MPI ranks. */
