@@ -3,8 +3,12 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "model/emulation.h"
+#include "model/nccl_swap.h"
+#include "profile/functions.h"
 #include "profile/recording/recording.h"
+#include "sweep/library/download.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -141,6 +145,67 @@ static bool show_twin(const Machine *machine, const char *folder, GError **error
            load_library(TWIN_DIR "/" TWIN_LIBRARY, error);
 }
 
+static void add_if_exported(const GElf_Sym *symbol, const char *name, void *names)
+{
+    if (symbol->st_shndx != SHN_UNDEF && g_str_has_prefix(name, SWAP_FUNCTION_PREFIX))
+        g_string_append_printf(names, "%s ", name);
+}
+
+/* Only the loader knows which file the system's is. */
+static bool describe_nccl(const char *path, char **file, GError **error)
+{
+    void *library = dlopen(path, RTLD_LAZY);
+    if (!library)
+        return fail(error, EXIT_CANNOT_MEASURE, "cannot load NCCL: %s", dlerror());
+    void *address = dlsym(library, "ncclGetVersion");
+    Dl_info found;
+    if (!address || !dladdr(address, &found))
+        return fail(error, EXIT_CANNOT_MEASURE, "%s is no NCCL: it lacks ncclGetVersion", path);
+    int (*get_version)(int *code) = NULL;
+    int code = 0;
+    memcpy(&get_version, &address, sizeof address);
+    get_version(&code);
+    g_autofree char *release = version_format(version_from_code(code));
+    g_autoptr(GString) functions = g_string_new(" ");
+    if (!symbols_visit(found.dli_fname, SHT_DYNSYM, add_if_exported, functions, error))
+        return false;
+    g_setenv(SWAP_RELEASE, release, TRUE);
+    g_setenv(SWAP_FUNCTIONS, functions->str, TRUE);
+    *file = g_canonicalize_filename(found.dli_fname, NULL);
+    return true;
+}
+
+char *job_nccl_find(const char *request, bool may_fetch, GError **error)
+{
+    Wheels wheels = {&nccl_product, ANY};
+    g_autoptr(GPtrArray) found = libraries_new();
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    char *file = NULL;
+    if (library_check_single(request, error) &&
+        (!may_fetch || request_fetch(request, wheels, error)) &&
+        library_locate(request, wheels, found, warnings, error))
+        describe_nccl(((const Library *)found->pdata[0])->path, &file, error);
+    return file;
+}
+
+/*
+ * The recorder knows NCCL by its file's name, so one with another name is loaded through a link.
+ * Each path has a link of its own, which every task of a launch can make.
+ */
+static bool impose_nccl(const char *library, const char *folder, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(library);
+    g_autofree char *link = g_strdup_printf("%s/libnccl.so.%08x", folder, g_str_hash(library));
+    const char *path = g_str_has_prefix(name, "libnccl.so") ? library : link;
+    if (path == link && symlink(library, link) != 0 && errno != EEXIST)
+        return fail(error, EXIT_BAD_INPUT, "cannot make the link %s: %s", link, g_strerror(errno));
+    g_setenv(SWAP_PATH, path, TRUE);
+    /* vLLM's own choice may have a name that does not show it to be NCCL. */
+    if (g_getenv("VLLM_NCCL_SO_PATH"))
+        g_setenv("VLLM_NCCL_SO_PATH", path, TRUE);
+    return true;
+}
+
 bool job_prepare(const Job *job, GError **error)
 {
     g_autofree char *folder = g_canonicalize_filename(job->folder, NULL);
@@ -159,7 +224,7 @@ bool job_prepare(const Job *job, GError **error)
     flock(fd, LOCK_EX);
     bool is_taken = take_folder(job, fd, path, error) &&
                     (!job->machine || show_twin(job->machine, folder, error)) &&
-                    (!job->nccl || job_nccl_impose(job->nccl, folder, error));
+                    (!job->nccl || impose_nccl(job->nccl, folder, error));
     close(fd);
     g_setenv(RECORDER_FOLDER, folder, TRUE);
     append_to("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=" G_STRINGIFY(RECORDER_TLS_BYTES));
