@@ -18,12 +18,20 @@ static hwloc_topology_t load(const char *machine)
     return topology;
 }
 
+static GArray *discover(const char *machine)
+{
+    g_autofree char *root = g_test_build_filename(G_TEST_BUILT, machine, NULL);
+    g_setenv("HWLOC_FSROOT", root, TRUE);
+    GArray *hcas = hcas_discover_here();
+    g_unsetenv("HWLOC_FSROOT");
+    return hcas;
+}
+
 static void assert_choice(const char *machine, const char *const *gpus, int count,
                           const char *expected)
 {
     hwloc_topology_t topology = load(machine);
-    g_autofree char *root = g_test_build_filename(G_TEST_BUILT, machine, NULL);
-    g_autoptr(GArray) hcas = hcas_discover(root);
+    g_autoptr(GArray) hcas = discover(machine);
     hcas_keep_usable(hcas, NULL);
     hcas_rank(hcas, topology, gpus);
     g_autofree char *selector = hcas_selector(hcas, count);
@@ -56,9 +64,8 @@ static void test_the_sites_list_is_kept_to(void)
         {"mlx5_7", "=mlx5_7:1"},
         {"^", "="},
     };
-    g_autofree char *root = g_test_build_filename(G_TEST_BUILT, "eight-gpus", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(GArray) hcas = hcas_discover(root);
+        g_autoptr(GArray) hcas = discover("eight-gpus");
         hcas_keep_usable(hcas, cases[i][0]);
         g_autofree char *selector = hcas_selector(hcas, 32);
         g_assert_cmpstr(selector, ==, cases[i][1]);
@@ -75,8 +82,7 @@ static void test_names_are_exact(void)
 {
     assert_choice("prefix-clash", two_gpus, 1, "=mlx5_1:1");
     assert_choice("prefix-clash", two_gpus, 4, "=mlx5_1:1,mlx5_2:1,mlx5_0:1,mlx5_6:1");
-    g_autofree char *root = g_test_build_filename(G_TEST_BUILT, "prefix-clash", NULL);
-    g_autoptr(GArray) hcas = hcas_discover(root);
+    g_autoptr(GArray) hcas = discover("prefix-clash");
     g_assert_cmpuint(hcas->len, ==, 12);
     g_assert_cmpstr(g_array_index(hcas, Hca, 10).name, ==, "mlx5_10");
 }

@@ -60,10 +60,10 @@ static bool identify(const Search *search, Library *library, GError **error)
     /* Its cases will fail, and say why. */
     if (search->options->rows_only && !g_str_equal(library->name, "system")) {
         Version version;
-        g_autofree char *path = g_strdup(library->path);
         g_clear_error(error);
-        return library_identify(
-            library, path, version_parse(library->name, &version) ? version : (Version){0}, error);
+        return library_identify(library, library->path,
+                                version_parse(library->name, &version) ? version : (Version){0},
+                                error);
     }
     g_autofree char *advice = g_strdup_printf(" (name another with --%s, or run `%s`)",
                                               product->name, product->fetch_command);

@@ -26,14 +26,6 @@ static bool read_setting(Sweep *sweep, const char *text, GError **error)
            fail(error, EXIT_BAD_INPUT, "'%s' is neither NAME=VALUE nor NAME", text);
 }
 
-static bool read_filter(Options *options, const char *text, GError **error)
-{
-    Axes *filter = filter_parse(text, error);
-    if (filter)
-        g_ptr_array_add(options->only, filter);
-    return filter != NULL;
-}
-
 /* One value of a flag that chooses cases. It passes over the other flags. */
 static bool read_choice(Options *options, const char *name, const char *text, GError **error)
 {
@@ -47,7 +39,12 @@ static bool read_choice(Options *options, const char *name, const char *text, GE
         return read_setting(sweep, text, error);
     if (g_str_equal(name, "variant"))
         return sweep_add_variant(sweep, text, error);
-    return !g_str_equal(name, "only") || read_filter(options, text, error);
+    if (!g_str_equal(name, "only"))
+        return true;
+    Axes *filter = filter_parse(text, error);
+    if (filter)
+        g_ptr_array_add(options->only, filter);
+    return filter != NULL;
 }
 
 static bool read_choices(const Axes *typed, Options *options, GError **error)
@@ -128,18 +125,6 @@ static void override_with_flags(Sweep *sweep, const Sweep *flags)
     sweep_override(sweep, own);
 }
 
-static bool read_matrix(const Program *program, const char *name, const Sweep *flags,
-                        Options *options, GError **error)
-{
-    options->matrix = matrix_load(name, program->benchmarks, error);
-    if (!options->matrix)
-        return false;
-    options->sweeps = g_ptr_array_ref(options->matrix->sweeps);
-    for (guint i = 0; i < options->sweeps->len; i++)
-        override_with_flags(options->sweeps->pdata[i], flags);
-    return true;
-}
-
 static bool read_sweeps(const Program *program, const Axes *typed, char **operands,
                         Options *options, GError **error)
 {
@@ -152,10 +137,17 @@ static bool read_sweeps(const Program *program, const Axes *typed, char **operan
     options->flags = sweep_new(program->benchmark);
     if (!read_choices(typed, options, error))
         return false;
-    if (!program->benchmark)
-        return read_matrix(program, operands[0], options->flags, options, error);
-    options->sweeps = g_ptr_array_new();
-    g_ptr_array_add(options->sweeps, options->flags);
+    if (program->benchmark) {
+        options->sweeps = g_ptr_array_new();
+        g_ptr_array_add(options->sweeps, options->flags);
+        return true;
+    }
+    options->matrix = matrix_load(operands[0], program->benchmarks, error);
+    if (!options->matrix)
+        return false;
+    options->sweeps = g_ptr_array_ref(options->matrix->sweeps);
+    for (guint i = 0; i < options->sweeps->len; i++)
+        override_with_flags(options->sweeps->pdata[i], options->flags);
     return true;
 }
 

@@ -105,11 +105,8 @@ bool sweep_add_variant(Sweep *sweep, const char *text, GError **error)
         g_autoptr(Words) one = words_parse(*word);
         WordsIter its = {0};
         if (words_next(one, &its) &&
-            !words_set_once(variant, its.name, strchr(*word, '=') ? its.value : NULL, error))
-            return false;
-    }
-    for (WordsIter word = {0}; words_next(variant, &word);) {
-        if (!check_variable(word.name, error))
+            (!check_variable(its.name, error) ||
+             !words_set_once(variant, its.name, strchr(*word, '=') ? its.value : NULL, error)))
             return false;
     }
     for (guint i = 0; i < sweep->variants->len; i++) {

@@ -4,31 +4,21 @@
 
 #include <string.h>
 
-static void library_free(gpointer data)
-{
-    Library *library = data;
-    g_free(library->asked);
-    g_free(library->name);
-    g_free(library->path);
-    g_free(library->label);
-    g_free(library->build);
-    g_free(library);
-}
-
 GPtrArray *libraries_new(void)
 {
-    return g_ptr_array_new_with_free_func(library_free);
+    return g_ptr_array_new_with_free_func(g_free);
 }
 
 Library *libraries_add(GPtrArray *libraries, const Product *product, const char *asked,
                        const char *name, const char *path)
 {
+    g_autofree char *label = library_request_label(asked);
     Library *library = g_new(Library, 1);
     *library = (Library){.product = product,
-                         .asked = g_strdup(asked),
-                         .name = g_strdup(name),
-                         .path = g_strdup(path),
-                         .label = library_request_label(asked)};
+                         .asked = g_intern_string(asked),
+                         .name = g_intern_string(name),
+                         .path = g_intern_string(path),
+                         .label = g_intern_string(label)};
     g_ptr_array_add(libraries, library);
     return library;
 }
@@ -95,11 +85,11 @@ bool library_check_single(const char *request, GError **error)
 
 bool library_identify(Library *library, const char *path, Version version, GError **error)
 {
-    g_free(library->path);
-    library->path = g_strdup(path);
+    library->path = g_intern_string(path);
     library->version = version;
-    library->build = fingerprint_build(path, error);
-    return library->build != NULL;
+    g_autofree char *build = fingerprint_build(path, error);
+    library->build = g_intern_string(build);
+    return build != NULL;
 }
 
 static bool is_same_build(const Library *a, const Library *b)
@@ -107,47 +97,44 @@ static bool is_same_build(const Library *a, const Library *b)
     return a->product == b->product && g_str_equal(a->build, b->build);
 }
 
-static bool rivals_for_label(const Library *a, const Library *b)
+/* For one that the user gave no label. */
+static bool is_rival(const Library *library, const Library *other)
 {
-    return !a->label && !b->label && a->product == b->product && !is_same_build(a, b) &&
-           version_compare(a->version, b->version) == 0;
+    bool has_own_label = library_request_target(other->asked) != other->asked;
+    return !has_own_label && library->product == other->product && !is_same_build(library, other) &&
+           version_compare(library->version, other->version) == 0;
 }
 
 /* The version, plus as much of the build as tells it from the others of that version. */
-static char *default_label(const GPtrArray *libraries, const Library *library)
+static const char *default_label(const GPtrArray *libraries, const Library *library)
 {
     size_t flavour_length = strcspn(library->build, " ");
     size_t length = 0;
     for (guint i = 0; i < libraries->len; i++) {
         const Library *other = libraries->pdata[i];
-        if (!rivals_for_label(library, other))
+        if (!is_rival(library, other))
             continue;
         bool same_flavour = strncmp(library->build, other->build, flavour_length + 1) == 0;
         length = MAX(length, same_flavour ? strlen(library->build) : flavour_length);
     }
     g_autofree char *version = version_format(library->version);
-    char *label =
+    g_autofree char *label =
         g_strdup_printf("%s%s%.*s", version, length ? "+" : "", (int)length, library->build);
-    return g_strdelimit(label, " ", '-');
+    return g_intern_string(g_strdelimit(label, " ", '-'));
 }
 
 bool libraries_label(GPtrArray *libraries, GError **error)
 {
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < libraries->len; i++) {
-        const Library *library = libraries->pdata[i];
-        char *label = library->label ? g_strdup(library->label) : default_label(libraries, library);
-        guint first = 0;
-        g_ptr_array_add(labels, label);
-        g_ptr_array_find_with_equal_func(labels, label, g_str_equal, &first);
-        const Library *other = libraries->pdata[first];
-        if (other->product == library->product && !is_same_build(other, library))
-            return fail(error, EXIT_BAD_INPUT, "two libraries have the label '%s'", label);
-    }
     for (guint i = 0; i < libraries->len; i++) {
         Library *library = libraries->pdata[i];
-        g_free(library->label);
-        library->label = g_strdup(labels->pdata[i]);
+        library->label = library->label ? library->label : default_label(libraries, library);
+        for (guint j = 0; j < i; j++) {
+            const Library *other = libraries->pdata[j];
+            if (g_str_equal(other->label, library->label) && other->product == library->product &&
+                !is_same_build(other, library))
+                return fail(error, EXIT_BAD_INPUT, "two libraries have the label '%s'",
+                            library->label);
+        }
     }
     return true;
 }

@@ -7,15 +7,16 @@
 /* An item that no user types: the system's NCCL, which NVSHMEM uses if there is one. */
 #define SYSTEM_IF_ANY "system, if any"
 
+/* Its strings are interned. */
 typedef struct {
     const Product *product;
-    char *asked; /* the item that it came from */
-    char *name;  /* what to call it until it is identified */
-    char *path;  /* for dlopen() */
-    char *label; /* the user's own, else NULL until libraries_label() */
+    const char *asked; /* the item that it came from */
+    const char *name;  /* what to call it until it is identified */
+    const char *path;  /* for dlopen() */
+    const char *label; /* the user's own, else NULL until libraries_label() */
     /* The rest is set by library_identify(). */
     Version version;
-    char *build; /* "cuda12.3 466b18565ce0" */
+    const char *build; /* "cuda12.3 466b18565ce0" */
 } Library;
 
 /* An array of Library. */

@@ -18,12 +18,6 @@ typedef struct {
     int64_t multicast_bytes;
 } Description;
 
-static bool blame(const char *key, const Value *value, GError **error)
-{
-    g_prefix_error(error, "%s: ", key);
-    return value_blame(value, error);
-}
-
 /* Each leaves the fallback in place when the key is not there. */
 static bool read_count(const Value *root, const char *key, int min, int max, int *count,
                        GError **error)
@@ -31,7 +25,7 @@ static bool read_count(const Value *root, const char *key, int min, int max, int
     const Value *value = value_get(root, key);
     int64_t read = *count;
     if (value && !parse_count(value->text, min, max, &read, error))
-        return blame(key, value, error);
+        return value_blame_key(value, key, error);
     *count = (int)read;
     return true;
 }
@@ -40,14 +34,15 @@ static bool read_choice(const Value *root, const char *key, const char *const *c
                         GError **error)
 {
     const Value *value = value_get(root, key);
-    return !value || parse_choice(value->text, choices, choice, error) || blame(key, value, error);
+    return !value || parse_choice(value->text, choices, choice, error) ||
+           value_blame_key(value, key, error);
 }
 
 static bool read_granularity(const Value *root, int64_t *bytes, GError **error)
 {
     const Value *value = value_get(root, "multicast_granularity");
     if (value && !parse_size(value->text, GRANULE_BYTES, GIB, bytes, error))
-        return blame("multicast_granularity", value, error);
+        return value_blame_key(value, "multicast_granularity", error);
     return !(*bytes & (*bytes - 1)) ||
            value_fail(value, error, "multicast_granularity: it must be a power of two");
 }

@@ -58,10 +58,12 @@ static int compare_names(gconstpointer left, gconstpointer right)
     return order ? order : a->port - b->port;
 }
 
-GArray *hcas_discover(const char *root)
+GArray *hcas_discover_here(void)
 {
+    /* A machine that was captured for hwloc is read from the same place. */
+    const char *root = g_getenv("HWLOC_FSROOT");
     GArray *hcas = g_array_new(FALSE, FALSE, sizeof(Hca));
-    g_autofree char *class_dir = g_build_filename(root, "sys", "class", "infiniband", NULL);
+    g_autofree char *class_dir = g_build_filename(root ? root : "/", "sys/class/infiniband", NULL);
     g_autoptr(GDir) devices = g_dir_open(class_dir, 0, NULL);
     for (const char *name = NULL; devices && (name = g_dir_read_name(devices));)
         add_active_ports(class_dir, name, hcas);
@@ -186,11 +188,4 @@ char *hcas_selector(const GArray *hcas, int count)
         g_string_append_printf(selector, "%s%s:%d", i ? "," : "", hca->name, hca->port);
     }
     return g_string_free(selector, FALSE);
-}
-
-GArray *hcas_discover_here(void)
-{
-    /* A machine that was captured for hwloc is read from the same place. */
-    const char *root = g_getenv("HWLOC_FSROOT");
-    return hcas_discover(root ? root : "/");
 }

@@ -13,8 +13,7 @@ typedef struct {
     double rate_gbps;
 } Hca;
 
-/* The active ports under `root`/sys/class/infiniband, in natural order of name and port. */
-GArray *hcas_discover(const char *root);
+/* The active ports under /sys/class/infiniband, in natural order of name and port. */
 GArray *hcas_discover_here(void);
 
 /* Keeps those that a value of NCCL_IB_HCA, or NULL, allows. NCCL cannot mix link layers, so of
