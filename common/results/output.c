@@ -1,12 +1,12 @@
 #include "results/output.h"
 
 #include "base/file.h"
-#include "results/csv/closing.h"
 #include "results/row.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -88,6 +88,56 @@ Output *output_open(const char *path, const char *resumed, const GString *carrie
     return is_open ? g_steal_pointer(&output) : NULL;
 }
 
+/* Where the field after the next `fields` starts, or else the next row. */
+static const char *skip_fields(const char *at, gsize fields)
+{
+    for (bool quoted = false; *at && fields; at++) {
+        quoted ^= *at == '"';
+        if (!quoted && *at == '\n')
+            return at + 1;
+        fields -= !quoted && *at == ',';
+    }
+    return at;
+}
+
+static const char *next_row(const char *row)
+{
+    return skip_fields(row, G_MAXSIZE);
+}
+
+/* The last row after `first` that agrees with it up to `rank`, and so on case and repeat. */
+static const char *last_alike(const char *first)
+{
+    gsize fields = 0;
+    while (columns[fields].offset != offsetof(Row, rank))
+        fields++;
+    gsize shared = skip_fields(first, fields) - first;
+    const char *last = NULL;
+    for (const char *row = next_row(first); *row; row = next_row(row)) {
+        if (strncmp(row, first, shared) == 0)
+            last = row;
+    }
+    return last;
+}
+
+/*
+ * A file cut between two cases would be, byte for byte, one that a user filtered. So a finished
+ * file ends with a row of its first case: every cut then leaves that case short of a row, and no
+ * choice of whole cases does. This takes that row out of the rows, or returns NULL. It is the last
+ * of the first case and repeat that has several, so each repeat's rows stay in order.
+ */
+static char *take_closing_row(GString *rows)
+{
+    const char *found = NULL;
+    for (const char *first = rows->str; *first && !found; first = next_row(first))
+        found = last_alike(first);
+    if (!found)
+        return NULL;
+    char *closing = g_strndup(found, next_row(found) - found);
+    g_string_erase(rows, found - rows->str, (gssize)strlen(closing));
+    return closing;
+}
+
 static bool write_text(const Output *output, const char *text, GError **error)
 {
     return (fputs(text, output->file) != EOF && fflush(output->file) == 0 &&
@@ -99,7 +149,7 @@ bool output_append(Output *output, const GString *rows, GError **error)
 {
     g_autoptr(GString) text = g_string_new(rows->str);
     if (!output->final && !output->closing)
-        output->closing = closing_row_take(text);
+        output->closing = take_closing_row(text);
     return write_text(output, text->str, error);
 }
 
@@ -111,7 +161,7 @@ static bool publish(const Output *output, GError **error)
         return false;
     g_autoptr(GString) text = g_string_new_len(g_mapped_file_get_contents(partial),
                                                (gssize)g_mapped_file_get_length(partial));
-    g_autofree char *closing = closing_row_take(text);
+    g_autofree char *closing = take_closing_row(text);
     g_string_append(text, closing ? closing : "");
     if (!file_write(output->final, text->str, text->len, error)) {
         g_prefix_error(error, "the results are in %s; ", output->writing);

@@ -22,7 +22,7 @@ Output *output_open(const char *path, const char *resumed, const GString *carrie
 bool output_append(Output *output, const GString *rows, GError **error);
 
 /*
- * Ends the file with its closing row (see closing.h), and gives it its final name, unless a file
+ * Ends the file with a row of its first case, and gives it its final name, unless a file
  * has that name and `may_replace` is false.
  */
 bool output_finish(Output *output, bool may_replace, GError **error);
