@@ -341,8 +341,13 @@ static GPtrArray *libraries_of(const Sweep *sweep, const Product *product, const
 {
     g_autoptr(GPtrArray) requests = sweep_requests(sweep, product);
     GPtrArray *libraries = g_ptr_array_new();
-    for (guint i = 0; i < requests->len; i++)
-        g_ptr_array_extend_and_steal(libraries, libraries_for(all, product, requests->pdata[i]));
+    for (guint i = 0; i < requests->len; i++) {
+        for (guint j = 0; j < all->len; j++) {
+            Library *library = all->pdata[j];
+            if (library->product == product && g_str_equal(library->asked, requests->pdata[i]))
+                g_ptr_array_add(libraries, library);
+        }
+    }
     if (!libraries->len)
         g_ptr_array_add(libraries, NULL);
     return libraries;

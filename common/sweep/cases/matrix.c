@@ -132,8 +132,7 @@ static Sweep *add_sweep(Matrix *matrix, const Benchmark *benchmark, const Value 
     return NULL;
 }
 
-/* Finds what is wrong on any machine. It leaves out `exclude`, as a flag may yet change its effect.
- */
+/* Finds what is wrong on any machine. It ignores `exclude`, whose effect a flag may change. */
 static bool check_sweep(const Sweep *sweep, GError **error)
 {
     g_autoptr(Sweep) whole = sweep_new(sweep->benchmark);

@@ -97,8 +97,7 @@ bool matrix_read_axes(const Value *map, Sweep *sweep, GError **error)
     return (!env || read_env(env, sweep, error)) && (!params || read_params(params, sweep, error));
 }
 
-/* A label was read as a path, and so given the file's folder. This adds it as it is written.
- */
+/* A label was read as a path, and so given the file's folder. This adds it as written. */
 static void add_labels(const Value *entry, const Product *product, Axes *filter)
 {
     const Value *list = value_get(entry, product->name);

@@ -23,17 +23,6 @@ Library *libraries_add(GPtrArray *libraries, const Product *product, const char 
     return library;
 }
 
-GPtrArray *libraries_for(const GPtrArray *libraries, const Product *product, const char *asked)
-{
-    GPtrArray *found = g_ptr_array_new();
-    for (guint i = 0; i < libraries->len; i++) {
-        Library *library = libraries->pdata[i];
-        if (library->product == product && g_str_equal(library->asked, asked))
-            g_ptr_array_add(found, library);
-    }
-    return found;
-}
-
 /* A path with a slash before its first "=" has no label. */
 const char *library_request_target(const char *request)
 {

@@ -24,9 +24,6 @@ GPtrArray *libraries_new(void);
 Library *libraries_add(GPtrArray *libraries, const Product *product, const char *asked,
                        const char *name, const char *path);
 
-/* Those that came from one item. The array owns none of them. */
-GPtrArray *libraries_for(const GPtrArray *libraries, const Product *product, const char *asked);
-
 /* Checks the syntax of an item, without looking at any file. */
 bool library_check_request(const char *request, GError **error);
 

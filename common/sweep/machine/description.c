@@ -188,7 +188,7 @@ bool description_read(const Value *root, Machine *machine, GError **error)
     if (!system || !layout_read(system, root->path, machine, error))
         return false;
     const Value *summary = value_get(root, "summary");
-    machine->summary = g_strdup(summary ? summary->text : "");
+    machine->summary = g_intern_string(summary ? summary->text : "");
     machine->p2p = node.p2p;
     machine->starts_on_p2p &= node.p2p;
     machine->multicast_bytes = machine->multicast_bytes && node.nvls ? node.multicast_bytes : 0;

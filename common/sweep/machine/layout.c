@@ -162,7 +162,7 @@ static bool read_gpus(const GPtrArray *gpus, const char *path, Machine *machine,
         words_set(gpu->parent->attributes, "class", PCI_CLASS_GPU);
         g_string_append_printf(bus_ids, "%s%s", i ? " " : "", text_of(gpu->parent, "busid"));
     }
-    machine->bus_ids = g_strdup(bus_ids->str);
+    machine->bus_ids = g_intern_string(bus_ids->str);
     return true;
 }
 

@@ -18,10 +18,6 @@ void machine_free(Machine *machine)
 {
     if (!machine)
         return;
-    g_free(machine->name);
-    g_free(machine->request);
-    g_free(machine->summary);
-    g_free(machine->bus_ids);
     g_free(machine->topology);
     g_free(machine);
 }
@@ -70,7 +66,6 @@ static bool read_either(const char *bytes, size_t length, const char *path, Mach
         return false;
     if (text[strspn(text, " \t\r\n")] == '<' || g_str_has_suffix(path, ".xml")) {
         g_autoptr(Element) system = dump_parse(text, strlen(text), path, error);
-        machine->summary = g_strdup("");
         return system && layout_read(system, path, machine, error);
     }
     g_autoptr(Document) document = document_parse(bytes, length, path, error);
@@ -90,12 +85,14 @@ static char *digest_of(const Machine *machine)
 Machine *machine_parse(const char *bytes, size_t length, const char *path, GError **error)
 {
     g_autoptr(Machine) machine = g_new0(Machine, 1);
+    machine->summary = "";
     if (!read_either(bytes, length, path, machine, error))
         return NULL;
     g_autofree char *file = g_filename_display_basename(path);
     g_autofree char *digest = digest_of(machine);
-    machine->name = g_strconcat(file, "@", digest, NULL);
-    machine->request = g_strdup(path);
+    g_autofree char *name = g_strconcat(file, "@", digest, NULL);
+    machine->name = g_intern_string(name);
+    machine->request = g_intern_string(path);
     return g_steal_pointer(&machine);
 }
 
@@ -118,12 +115,8 @@ static Machine *load_shipped(const char *request, GError **error)
     g_autofree char *file = g_strconcat(SHIPPED_DIR "/", request, SHIPPED_SUFFIX, NULL);
     g_autofree char *path = beside_program(file);
     Machine *machine = load_file(path, error);
-    if (machine) {
-        g_free(machine->name);
-        g_free(machine->request);
-        machine->name = g_strdup(request);
-        machine->request = g_strdup(request);
-    }
+    if (machine)
+        machine->name = machine->request = g_intern_string(request);
     return machine;
 }
 
@@ -136,6 +129,6 @@ const Machine *machine_find(const char *request, GError **error)
         return machine;
     machine = is_name(request) ? load_shipped(request, error) : load_file(request, error);
     if (machine)
-        g_hash_table_insert(interned, machine->request, machine);
+        g_hash_table_insert(interned, (char *)machine->request, machine);
     return machine;
 }

@@ -8,12 +8,13 @@
 
 #define MACHINE_MAX_NODES 16
 
+/* Its `const` strings are interned. */
 typedef struct {
-    char *name;    /* in `params`: "h100x8", or for a file "node.xml@1a2b3c4d" */
-    char *request; /* what was typed for it */
-    char *summary; /* "" unless its description has one */
+    const char *name;    /* in `params`: "h100x8", or for a file "node.xml@1a2b3c4d" */
+    const char *request; /* what was typed for it */
+    const char *summary; /* "" unless its description has one */
     int gpus, sm, hcas;
-    char *bus_ids;           /* of its GPUs, in order, with spaces between */
+    const char *bus_ids;     /* of its GPUs, in order, with spaces between */
     bool p2p;                /* its driver allows that */
     int64_t multicast_bytes; /* the recommended granularity; 0 without NVLS */
     /* What follows from its layout. */
