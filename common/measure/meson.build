@@ -1,7 +1,6 @@
 supervisor_sources += files(
-  'fabrics/emulated_ib.c', 'fabrics/hcas.c', 'fabrics/hooks.c', 'fabrics/ib.c', 'fabrics/native.c',
-  'fabrics/socket.c', 'fabrics/twin.c', 'fabrics/twin_limits.c', 'fabrics/twin_usage.c',
-  'fabrics/twin_traits.c', 'fabrics/nodes.c',
+  'fabrics/emulated_ib.c', 'fabrics/network.c', 'fabrics/staging.c', 'fabrics/twin.c',
+  'fabrics/twin_usage.c',
 )
 supervisor_sources += files(
   'supervisor/attempt.c', 'supervisor/banner.c', 'supervisor/case_run.c', 'supervisor/child.c',

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#define FABRIC_INFO(constant, word, ...) {__VA_ARGS__},
+#define FABRIC_INFO(constant, ...) {__VA_ARGS__},
 const FabricInfo fabrics[FABRICS] = {{.name = "auto", .params = G_MAXUINT, .spans_machines = true},
                                      FABRIC_TABLE(FABRIC_INFO)};
 

@@ -30,23 +30,20 @@ typedef struct {
     const char *advice;   /* the doctor's, when a case fails on it */
 } FabricInfo;
 
-/*
- * Every fabric. A row has its constant; the word that names its WORD_hooks() in measure/fabrics;
- * and each field of its FabricInfo, as one that is left out fails the build.
- */
+/* Every fabric: its constant, and each field of its FabricInfo. One left out fails the build. */
 /* clang-format off */
 #define FABRIC_TABLE(X) \
-    X(FABRIC_NATIVE, native, "native", NODE_IS_MACHINE, TAKES_HCAS, 0, true, true, true, \
+    X(FABRIC_NATIVE, "native", NODE_IS_MACHINE, TAKES_HCAS, 0, true, true, true, \
       NULL, NULL, "If nccl-tests fails here too, the fault is the machine's.") \
-    X(FABRIC_SOCKET, socket, "socket", NODE_IS_RANK, 0, 0, false, true, false, \
+    X(FABRIC_SOCKET, "socket", NODE_IS_RANK, 0, 0, false, true, false, \
       NULL, NULL, "Set NCCL_SOCKET_IFNAME to an interface that every node has and reaches.") \
-    X(FABRIC_IB, ib, "ib", NODE_IS_RANK, TAKES_HCAS, 0, true, true, false, NULL, NULL, \
+    X(FABRIC_IB, "ib", NODE_IS_RANK, TAKES_HCAS, 0, true, true, false, NULL, NULL, \
       "Check that libibverbs is installed, and that /dev/infiniband can be opened.") \
-    X(FABRIC_EMULATED_IB, emulated_ib, "emulated-ib", NODE_IS_RANK, TAKES_HCAS | TAKES_LINKS, \
+    X(FABRIC_EMULATED_IB, "emulated-ib", NODE_IS_RANK, TAKES_HCAS | TAKES_LINKS, \
       USUAL_HCAS, false, false, false, "emulated", \
       "The HCAs are emulated: real allocations by NCCL on a modelled node, and no timings.", \
       "Try another release with --nccl.") \
-    X(FABRIC_TWIN, twin, "twin", NODE_IS_DESCRIBED, TAKES_HCAS, 0, false, false, false, "modelled", \
+    X(FABRIC_TWIN, "twin", NODE_IS_DESCRIBED, TAKES_HCAS, 0, false, false, false, "modelled", \
       "A twin's machine is modelled: NCCL's real allocations for a described one, made on one GPU. " \
       "Time, SHARP and multi-node NVLink are not modelled.", \
       "The twin needs an NCCL with its own CUDA runtime linked in, as NVIDIA's builds have.")

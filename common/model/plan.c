@@ -165,15 +165,6 @@ void plan_end_cycle(Plan *plan, int index)
     plan_add(plan, (Step){.kind = STEP_CYCLE, .index = index});
 }
 
-bool plan_step_communicates(const Plan *plan, const Step *step)
-{
-    for (int i = 0; i < step->op_count; i++) {
-        if (op_communicates(&plan_ops(plan, step)[i]))
-            return true;
-    }
-    return false;
-}
-
 bool plan_has_step(const Plan *plan, StepKind kind)
 {
     bool found = false;

@@ -63,9 +63,6 @@ bool ops_are_alike(const Op *one, const Op *other);
 
 bool plan_has_step(const Plan *plan, StepKind kind);
 
-/* Whether any op of the step is a call of NCCL's. */
-bool plan_step_communicates(const Plan *plan, const Step *step);
-
 /* The ranks in the communicator's smallest group, or 0 when the plan's ranks are not known. */
 int plan_smallest_group(const Plan *plan, int comm);
 

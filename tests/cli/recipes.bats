@@ -34,16 +34,14 @@ compile() { # FILE
     says "every field of a Row needs a column"
 }
 
-@test "a fabric needs its row, all of that, and its hooks" {
+@test "a fabric needs its row, all of that, and its staging" {
     run -0 compile common/model/fabric.c
-    sed -i 's/^FabricHooks socket_hooks/FabricHooks pigeon_hooks/' common/measure/fabrics/socket.c
-    run -1 compile common/measure/fabrics/socket.c
-    says pigeon_hooks
-    sed -i 's/^    X(FABRIC_SOCKET,/X(FABRIC_PIGEON, pigeon, "pigeon", NODE_IS_RANK) &/' common/model/fabric.h
+    run -0 compile common/measure/fabrics/staging.c
+    sed -i 's/^    X(FABRIC_SOCKET,/X(FABRIC_PIGEON, "pigeon", NODE_IS_RANK) &/' common/model/fabric.h
     run -1 compile common/model/fabric.c
     says "missing initializer"
-    compile common/measure/fabrics/hooks.c
-    nm -u out.o | grep -qw pigeon_hooks
+    run -1 compile common/measure/fabrics/staging.c
+    says FABRIC_PIGEON
 }
 
 @test "a subcommand needs its row" {

@@ -1,5 +1,5 @@
 /* Each rank is a node with emulated HCAs. docs/infiniband.md gives the model. */
-#include "measure/fabrics/hooks.h"
+#include "measure/fabrics/staging.h"
 
 #include "model/emulation.h"
 #include "sweep/site/hca.h"
@@ -50,14 +50,13 @@ static char *topology_of(const char *gpu_bus_id)
     return g_string_free(xml, FALSE);
 }
 
-void stage_emulated_hcas(const Placement *placement, const char *hcas, const char *link_rate,
+void stage_emulated_hcas(const CaseRun *case_run, const char *hcas, const char *link_rate,
                          const char *gpudirect, Staging *staging)
 {
     Words *settings = staging->imposed;
-    g_autofree char *node = g_strdup_printf("%d", placement->rank);
     g_ptr_array_add(staging->preloads, (char *)EMULATION_DIR "/" EMULATION_LIBRARY);
-    words_set(settings, EMULATION_FABRIC, placement->token);
-    words_set(settings, EMULATION_NODE, node);
+    words_set(settings, EMULATION_FABRIC, case_run->token);
+    words_set_number(settings, EMULATION_NODE, case_run->rank);
     words_set(settings, EMULATION_LINK_RATE, link_rate);
     words_set(settings, EMULATION_GPUDIRECT, gpudirect);
     words_set(settings, "NCCL_IB_HCA", hcas);
@@ -69,18 +68,13 @@ void stage_emulated_hcas(const Placement *placement, const char *hcas, const cha
     words_set(settings, "NCCL_GIN_TYPE", "0");
 }
 
-static void stage(const Placement *placement, Staging *staging)
+void stage_emulated_ib(const CaseRun *case_run, Staging *staging)
 {
-    const Case *item = placement->item;
+    const Case *item = case_run->item;
     const char *list = words_get(item->params, "hca_list");
     g_autofree char *hcas = list ? g_strdup(list) : selector_of((int)case_number(item, "hcas"));
-    stage_node(placement, placement->rank, staging);
-    staging->topology = topology_of(placement->site->seats[placement->rank].gpu.bus_id);
-    stage_emulated_hcas(placement, hcas, words_get(item->params, "link_rate"),
+    stage_node(case_run, case_run->rank, staging);
+    staging->topology = topology_of(case_run->site->seats[case_run->rank].gpu.bus_id);
+    stage_emulated_hcas(case_run, hcas, words_get(item->params, "link_rate"),
                         words_get(item->params, "gpudirect"), staging);
-}
-
-FabricHooks emulated_ib_hooks(void)
-{
-    return (FabricHooks){stage, find_unused_hcas};
 }

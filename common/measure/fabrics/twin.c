@@ -1,8 +1,102 @@
 /* The ranks share one real GPU, and NCCL is shown nodes of a described machine. */
-#include "measure/fabrics/twin.h"
+#include "measure/fabrics/staging.h"
 
+#include "measure/supervisor/environment.h"
 #include "model/emulation.h"
 #include "model/modelled.h"
+
+#include <stdlib.h>
+
+/* Until 2.21, a call takes up to this many entries of a queue that only its kernel gives back. */
+#define MOST_CHANNELS 32
+#define USUAL_QUEUE_ENTRIES 65536
+
+/* Until 2.26, so do the calls of a group that is too long for its kernel's arguments. */
+#define LONG_GROUP_CALLS 30
+#define MOST_GROUPED_CALLS 8000
+
+#define CTA_POLICY_ZERO 2
+
+#define WAY_OUT "; add --env NCCL_NVLS_ENABLE=0"
+
+bool twin_has_nvls(const Case *item, Words *settings, int ranks_on_node)
+{
+    /* This is how NCCL reads a number. */
+    const char *enable = words_get(settings, "NCCL_NVLS_ENABLE");
+    bool is_off = enable && *enable && strtoll(enable, NULL, 0) == 0;
+    int fewest = version_at_least(item->nccl->version, 2, 28, 7) ? 2 : 3;
+    return item->machine->multicast_bytes && !is_off && ranks_on_node >= fewest;
+}
+
+/* Without NVLink between two GPUs, NCCL takes the HCAs beside them if those are faster than SHM. */
+bool twin_has_hcas(const Case *item)
+{
+    const Machine *machine = item->machine;
+    return item->nodes > 1 ||
+           (machine->has_gpudirect && !machine->all_on_nvlink && machine->hcas <= EMULATED_HCAS);
+}
+
+static int64_t count_grouped_calls(const Plan *plan, const Step *step)
+{
+    int64_t calls = 0;
+    for (int i = 0; i < step->op_count; i++)
+        calls += plan_ops(plan, step)[i].group ? plan_ops(plan, step)[i].calls : 0;
+    return calls;
+}
+
+/* Of the communicator that has most. Captured calls do not go through the queue. */
+static int64_t count_direct_calls(const Plan *plan, bool in_long_groups)
+{
+    g_autofree int64_t *calls =
+        g_new0(int64_t, plan_step(plan, PLAN_SETUP_STEPS - 1)->all_comms + 1);
+    int64_t most = 0;
+    for (guint seq = 0; seq < plan->steps->len; seq++) {
+        const Step *step = plan_step(plan, seq);
+        if (step_kind_is(step->kind, HAS_GRAPH) ||
+            (in_long_groups && count_grouped_calls(plan, step) <= LONG_GROUP_CALLS))
+            continue;
+        for (int i = 0; i < step->op_count; i++) {
+            const Op *op = &plan_ops(plan, step)[i];
+            calls[op->comm] += op_communicates(op) ? op->calls : 0;
+            most = MAX(most, calls[op->comm]);
+        }
+    }
+    return most;
+}
+
+/* From 2.28, these then write to a window's multicast address, with no launch to leave out. */
+static bool may_use_copy_engines(const Plan *plan, Words *settings)
+{
+    const char *policy = words_get(settings, "NCCL_CTA_POLICY");
+    bool is_asked = policy && *policy && !g_str_equal(policy, "0") && !g_str_equal(policy, "1");
+    for (guint seq = 0; seq < plan->steps->len; seq++) {
+        ConfigValue own = plan_step(plan, seq)->config.cta_policy;
+        is_asked |= own.is_set && (own.value & CTA_POLICY_ZERO);
+    }
+    return is_asked && plan_has_step(plan, STEP_WINDOW_REGISTER);
+}
+
+/* Why the plan cannot be measured with its launches left out, or NULL. */
+static const char *why_kernels_must_run(const Case *item, Words *settings, const Plan *plan)
+{
+    if (item->nodes > 1 && plan_has_step(plan, STEP_CYCLE))
+        return "with NVLS none of NCCL's kernels runs, and the work that then piles up between "
+               "nodes would look like a leak" WAY_OUT;
+    const char *depth = words_get(settings, "NCCL_WORK_FIFO_DEPTH");
+    int64_t entries = depth && *depth ? strtoll(depth, NULL, 0) : USUAL_QUEUE_ENTRIES;
+    if (!version_at_least(item->nccl->version, 2, 22, 0) &&
+        count_direct_calls(plan, false) * MOST_CHANNELS >= entries)
+        return "with NVLS none of NCCL's kernels runs, and before 2.22 this many calls would wait "
+               "for one" WAY_OUT;
+    if (!version_at_least(item->nccl->version, 2, 27, 0) &&
+        count_direct_calls(plan, true) >= MOST_GROUPED_CALLS)
+        return "with NVLS none of NCCL's kernels runs, and before 2.27 this many calls in long "
+               "groups would wait for one" WAY_OUT;
+    if (version_at_least(item->nccl->version, 2, 28, 0) && may_use_copy_engines(plan, settings))
+        return "with NVLS, this CTA policy has copy engines write to multicast memory, which is "
+               "only modelled" WAY_OUT;
+    return NULL;
+}
 
 /* A count is spread over the node, as it is on a real one. */
 static char *select_hcas(const Case *item)
@@ -17,23 +111,23 @@ static char *select_hcas(const Case *item)
     return g_string_free(list, FALSE);
 }
 
-static void stage_network(const Placement *placement, Staging *staging)
+static void stage_network(const CaseRun *case_run, Staging *staging)
 {
-    if (!twin_has_hcas(placement->item)) {
+    if (!twin_has_hcas(case_run->item)) {
         stage_sockets(staging);
         return;
     }
-    g_autofree char *hcas = select_hcas(placement->item);
+    g_autofree char *hcas = select_hcas(case_run->item);
     /* The topology file has the last word on each HCA's rate and GPUDirect. */
-    stage_emulated_hcas(placement, hcas, "400", "on", staging);
+    stage_emulated_hcas(case_run, hcas, "400", "on", staging);
 }
 
-static void stage_gpus(const Placement *placement, Staging *staging)
+static void stage_gpus(const CaseRun *case_run, Staging *staging)
 {
-    const Case *item = placement->item;
+    const Case *item = case_run->item;
     const Machine *machine = item->machine;
     int per_node = item->ranks / item->nodes;
-    stage_node(placement, placement->rank / per_node, staging);
+    stage_node(case_run, case_run->rank / per_node, staging);
     staging->topology = g_strdup(machine->topology);
     staging->binder = TWIN_DIR "/" TWIN_LIBRARY;
     g_ptr_array_add(staging->preloads, (char *)staging->binder);
@@ -41,7 +135,7 @@ static void stage_gpus(const Placement *placement, Staging *staging)
     words_set(imposed, TWIN_NCCL, item->nccl->path);
     g_autoptr(Words) described = machine_twin_settings(machine);
     words_merge(imposed, described);
-    words_set_number(imposed, TWIN_GPU, placement->rank % per_node);
+    words_set_number(imposed, TWIN_GPU, case_run->rank % per_node);
     /* From 2.30 NCCL tells GPUs apart by UUID, which stays true. */
     words_set(imposed, "NCCL_MULTI_RANK_GPU_ENABLE", "1");
 }
@@ -50,27 +144,22 @@ static void stage_gpus(const Placement *placement, Staging *staging)
  * All ranks leave all launches out, or none does. One that launched for a communicator without NVLS
  * would wait for ever for a peer that has another with it.
  */
-static void stage(const Placement *placement, Staging *staging)
+void stage_twin(const CaseRun *case_run, Staging *staging)
 {
-    const Case *item = placement->item;
-    g_autoptr(Words) settings = twin_settings(item);
+    const Case *item = case_run->item;
+    g_autoptr(Words) settings = environment_seen_in_case(item, NULL);
     bool skips_kernels = twin_has_nvls(item, settings, item->ranks / item->nodes);
     bool aborts = skips_kernels && item->nodes > 1;
-    stage_gpus(placement, staging);
-    stage_network(placement, staging);
+    stage_gpus(case_run, staging);
+    stage_network(case_run, staging);
     words_set_number(staging->imposed, TWIN_SKIPS_KERNELS, skips_kernels);
     words_set_number(staging->imposed, TWIN_ABORTS, aborts);
     staging->modelled = modelled_format((Modelled){.idles_kernels = skips_kernels,
                                                    .aborts = aborts,
                                                    .described_sm = item->machine->sm,
-                                                   .real_sm = placement->site->seats[0].gpu.sm});
+                                                   .real_sm = case_run->site->seats[0].gpu.sm});
     if (!version_at_least(item->nccl->version, 2, 18, 0))
         staging->skip = "the twin needs NCCL 2.18 or later";
-    else if (skips_kernels && placement->plan)
-        staging->skip = twin_why_kernels_must_run(item, settings, placement->plan);
-}
-
-FabricHooks twin_hooks(void)
-{
-    return (FabricHooks){stage, twin_find_fault};
+    else if (skips_kernels && case_run->plan)
+        staging->skip = why_kernels_must_run(item, settings, case_run->plan);
 }

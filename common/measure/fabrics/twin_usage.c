@@ -1,5 +1,7 @@
 /* Keeps a twin from passing when NCCL quietly took it for another machine. */
-#include "measure/fabrics/twin.h"
+#include "measure/fabrics/staging.h"
+
+#include "measure/supervisor/environment.h"
 
 #include <string.h>
 
@@ -55,9 +57,9 @@ static Reach find_reach(const Plan *plan, const RankRun *run, int per_node)
     return reach;
 }
 
-char *twin_find_fault(const Placement *placement, const Attempt *attempt)
+char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt)
 {
-    const Case *item = placement->item;
+    const Case *item = case_run->item;
     const Machine *machine = item->machine;
     g_autoptr(StringSet) transports = string_set_new();
     bool lacks_gpudirect = false;
@@ -69,9 +71,9 @@ char *twin_find_fault(const Placement *placement, const Attempt *attempt)
         has_gpudirect |= *usage->gpudirect && !g_str_equal(usage->gpudirect, "off");
     }
     g_autofree char *used = string_set_join(transports, " ");
-    g_autoptr(Words) settings = twin_settings(item);
+    g_autoptr(Words) settings = environment_seen_in_case(item, NULL);
     int per_node = item->ranks / item->nodes;
-    Reach reach = find_reach(placement->plan, attempt->pdata[0], per_node);
+    Reach reach = find_reach(case_run->plan, attempt->pdata[0], per_node);
     bool crosses_nodes = item->nodes > 1 && reach.all;
     /* Then each HCA that is chosen has a rank beside it. */
     bool is_well_fed = per_node == machine->gpus && machine->has_gpudirect;

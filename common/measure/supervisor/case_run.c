@@ -48,9 +48,3 @@ Row case_run_row(const CaseRun *case_run)
     }
     return row;
 }
-
-Placement case_run_placement(const CaseRun *case_run, int rank)
-{
-    return (Placement){case_run->item, case_run->node, case_run->site, case_run->layout, rank, "",
-                       case_run->plan};
-}

@@ -65,11 +65,8 @@ static bool check_setting(const Case *item, const WordsIter *word, Words *fabric
 
 bool environment_check(const Case *item, const Staging *staging, GError **error)
 {
-    g_autoptr(Words) environment = environment_base();
-    g_autoptr(Words) conf = words_new();
     g_autoptr(Words) origins = words_new();
-    words_merge(environment, item->env);
-    read_conf(nccl_of(item), environment, conf, origins);
+    g_tree_unref(environment_seen_in_case(item, origins));
     for (WordsIter word = {0}; words_next(item->env, &word);) {
         if (!check_setting(item, &word, staging->imposed, origins, error))
             return false;
@@ -97,6 +94,13 @@ Words *environment_seen(const Version *nccl, Words *environment, Words *origins)
             words_set(seen, word.name, word.value);
     }
     return seen;
+}
+
+Words *environment_seen_in_case(const Case *item, Words *origins)
+{
+    g_autoptr(Words) environment = environment_base();
+    words_merge(environment, item->env);
+    return environment_seen(nccl_of(item), environment, origins);
 }
 
 static void prepend(Words *environment, const char *name, const char *entry)

@@ -1,7 +1,7 @@
 /* A worker's environment: ours, then the case's settings, then what its fabric and our log need. */
 #pragma once
 
-#include "measure/fabrics/hooks.h"
+#include "measure/fabrics/staging.h"
 
 /* Our own, less the launcher's and MPI's variables. */
 Words *environment_base(void);
@@ -11,6 +11,9 @@ Words *environment_base(void);
  * and in its nccl.conf. `origins`, unless NULL, gets the "file:line" of each that is in a file.
  */
 Words *environment_seen(const Version *nccl, Words *environment, Words *origins);
+
+/* The same for a case's library and settings, without those of its fabric. */
+Words *environment_seen_in_case(const Case *item, Words *origins);
 
 /* Refuses a setting of the case that could not take effect, and a fabric that is not installed. */
 bool environment_check(const Case *item, const Staging *staging, GError **error);

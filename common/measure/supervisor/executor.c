@@ -33,7 +33,7 @@ static void show_progress(Executor *executor)
 {
     const CaseRun *case_run = executor->case_run;
     gint64 now_us = g_get_monotonic_time();
-    if (case_run->lane || case_run->team->rank || now_us < executor->next_word_us)
+    if (case_run->lane || case_run->rank || now_us < executor->next_word_us)
         return;
     const Step *step = plan_step(case_run->plan, executor->seq);
     g_autofree char *title = step_title(step->name, step->index);
@@ -129,7 +129,7 @@ static bool find_workers_in_nvml(Executor *executor)
     team_share(case_run->team, &mine, pids, sizeof mine);
     executor->has_process_figure = true;
     for (int rank = 0; rank < case_run->team->size; rank++) {
-        if (rank != case_run->team->rank && (pids[rank] == mine || pids[rank] == UNKNOWN) &&
+        if (rank != case_run->rank && (pids[rank] == mine || pids[rank] == UNKNOWN) &&
             seats_share_gpu(&case_run->site->seats[rank], executor->seat))
             executor->has_process_figure = false;
     }
@@ -237,13 +237,13 @@ static FILE *open_log(const CaseRun *case_run)
 
 static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *run)
 {
-    const Seat *seat = &case_run->site->seats[case_run->team->rank];
+    const Seat *seat = &case_run->site->seats[case_run->rank];
     g_autoptr(Child) child = child_start(spec);
     Executor executor = {
         .case_run = case_run,
         .seat = seat,
         .child = child,
-        .request = {.rank = case_run->team->rank,
+        .request = {.rank = case_run->rank,
                     .ranks = case_run->team->size,
                     .ranks_on_gpu = case_run->layout.most_on_a_gpu,
                     .lane = case_run->lane,
@@ -265,14 +265,13 @@ static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *ru
     run->set_inside = nccl_log_settings_besides(child->log, given);
 }
 
-Attempt *executor_run(const CaseRun *case_run)
+Attempt *executor_run(CaseRun *case_run)
 {
     g_autoptr(RankRun) run = rank_run_new();
     g_autofree char *random = g_uuid_string_random();
-    g_autofree char *token = team_broadcast_text(case_run->team, 0, random);
-    Placement placement = case_run_placement(case_run, case_run->team->rank);
-    placement.token = token;
-    g_auto(Staging) staging = fabric_stage(&placement);
+    g_strlcpy(case_run->token, random, sizeof case_run->token);
+    team_broadcast(case_run->team, 0, case_run->token, sizeof case_run->token);
+    g_auto(Staging) staging = fabric_stage(case_run);
     g_autoptr(Words) environment = environment_for_case(case_run->item, &staging, &run->inherited);
     g_autofree char *folder =
         case_run->options->explain ? worker_recording_start(case_run->item, environment) : NULL;

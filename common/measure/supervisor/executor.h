@@ -8,4 +8,4 @@
  * Collective over the run's team. Rank 0 gets the attempt, and the others an empty one. Whatever
  * the workers do, it returns, and they are gone by then.
  */
-Attempt *executor_run(const CaseRun *case_run);
+Attempt *executor_run(CaseRun *case_run);

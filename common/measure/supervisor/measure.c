@@ -1,5 +1,6 @@
 #include "measure/supervisor/measure.h"
 
+#include "measure/fabrics/staging.h"
 #include "measure/supervisor/explainer.h"
 #include "measure/supervisor/readings.h"
 #include "results/results.h"
@@ -103,8 +104,7 @@ static void emit_rank(const CaseRun *case_run, const GPtrArray *attempts, guint 
 static char *emit_rows(const CaseRun *case_run, int repeat, const GPtrArray *attempts,
                        const int *sharers, Sink *sink)
 {
-    Placement placement = case_run_placement(case_run, 0);
-    g_auto(Staging) staging = fabric_stage(&placement);
+    g_auto(Staging) staging = fabric_stage(case_run);
     Row of_case = case_run_row(case_run);
     of_case.facts.modelled = staging.modelled;
     of_case.repeat = repeat;
@@ -133,7 +133,7 @@ static Company judge_company(const Attempt *attempt)
     return attempt_failed(attempt) ? COMPANY_SUSPECTED : COMPANY_HARMLESS;
 }
 
-Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanations)
+Measurement measure(CaseRun *case_run, int repeat, Explanations *explanations)
 {
     bool leads = case_run->team->rank == 0;
     Measurement measurement = {.csv = g_string_new(NULL)};
@@ -144,7 +144,7 @@ Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanati
         Attempt *attempt = executor_run(case_run);
         g_ptr_array_add(attempts, attempt);
         if (leads) {
-            fabric_check(case_run_placement(case_run, 0), case_run->plan, attempt);
+            fabric_check(case_run, attempt);
             measurement.company = case_run->has_company ? judge_company(attempt) : COMPANY_HARMLESS;
             again = measurement.company == COMPANY_HARMLESS &&
                     readings_need_another_attempt(case_run->plan, attempts, sharers);

@@ -23,4 +23,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measurement, measurement_clear)
 
 /* Collective over the run's team, whose rank 0 alone gets a `remark` and rows, and explains them.
  */
-Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanations);
+Measurement measure(CaseRun *case_run, int repeat, Explanations *explanations);

@@ -77,6 +77,7 @@ static GBytes *run_slot(const Schedule *schedule, const Team *team, const Slot *
     g_auto(CaseRun) case_run = case_run_new(case_of(schedule, slot->run), options, schedule->node,
                                             schedule->site, slot->first);
     case_run.team = team;
+    case_run.rank = team->rank;
     case_run.lane = lane;
     case_run.has_company = slot->has_company;
     if (options->log_dir)

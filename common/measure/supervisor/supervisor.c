@@ -24,20 +24,19 @@ static void schedule_clear(Schedule *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Schedule, schedule_clear)
 
 /* The names that a fabric sets are the same on every rank. */
-static Placement place_anywhere(const Schedule *self, guint position)
+static Staging stage_anywhere(const Schedule *self, const Case *item)
 {
-    const Case *item = self->cases->pdata[position];
-    return (Placement){item, self->node, self->site, site_layout(self->site, item->ranks),
-                       0,    "",         NULL};
+    Layout layout = site_layout(self->site, item->ranks);
+    return fabric_stage(
+        &(CaseRun){.item = item, .node = self->node, .site = self->site, .layout = layout});
 }
 
 /* Each rank checks for itself, as each has its own nccl.conf and file system. */
 static bool check_cases(const Schedule *self, GError **error)
 {
     for (guint i = 0; i < self->cases->len; i++) {
-        Placement placement = place_anywhere(self, i);
-        g_auto(Staging) staging = fabric_stage(&placement);
-        if (!environment_check(placement.item, &staging, error))
+        g_auto(Staging) staging = stage_anywhere(self, self->cases->pdata[i]);
+        if (!environment_check(self->cases->pdata[i], &staging, error))
             return false;
     }
     const char *log_dir = self->options->log_dir;
@@ -66,10 +65,9 @@ static GPtrArray *gather_inherited(const Schedule *self)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
     for (guint i = 0; i < self->cases->len; i++) {
-        Placement placement = place_anywhere(self, i);
-        g_auto(Staging) staging = fabric_stage(&placement);
+        g_auto(Staging) staging = stage_anywhere(self, self->cases->pdata[i]);
         g_autofree char *inherited = NULL;
-        g_tree_unref(environment_for_case(placement.item, &staging, &inherited));
+        g_tree_unref(environment_for_case(self->cases->pdata[i], &staging, &inherited));
         g_string_append_printf(lines, "%s\n", inherited);
     }
     g_autoptr(GBytes) mine = g_bytes_new(lines->str, lines->len + 1);

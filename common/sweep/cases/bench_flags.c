@@ -9,7 +9,7 @@ typedef struct {
     const char *help;  /* NULL to leave it out of the help */
 } Flag;
 
-#define LIST_FABRIC(constant, word, name, ...) ", " name
+#define LIST_FABRIC(constant, name, ...) ", " name
 
 static const Flag nvshmem_flag = {"nvshmem", 0, "LIST",
                                   "The NVSHMEM to measure, named as for --nccl"};

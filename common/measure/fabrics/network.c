@@ -1,16 +1,32 @@
-/* The choice of real HCAs, and the check that NCCL used some. */
-#include "measure/fabrics/hooks.h"
+/* What NCCL takes for nodes, what joins those, and the check that it used HCAs. */
+#include "measure/fabrics/staging.h"
 
 #include <string.h>
 
-void stage_real_hcas(const Placement *placement, Staging *staging)
+void stage_node(const CaseRun *case_run, int number, Staging *staging)
 {
-    const Case *item = placement->item;
+    g_autofree char *host = g_strdup_printf("ncclmem-node-%d", number);
+    words_set(staging->imposed, "NCCL_HOSTID", host);
+    words_set(staging->imposed, "NCCL_MNNVL_ENABLE", "0"); /* it would join the nodes again */
+    /* Loopback is alike on every machine, and NCCL gives each interface its own channels. */
+    if (case_run->layout.nodes == 1)
+        words_set(staging->defaults, "NCCL_SOCKET_IFNAME", "lo");
+}
+
+void stage_sockets(Staging *staging)
+{
+    words_set(staging->imposed, "NCCL_NET", "Socket");
+    words_set(staging->imposed, "NCCL_NET_PLUGIN", "none");
+}
+
+void stage_real_hcas(const CaseRun *case_run, Staging *staging)
+{
+    const Case *item = case_run->item;
     if (words_has(item->params, "hca_list")) {
         words_set(staging->imposed, "NCCL_IB_HCA", words_get(item->params, "hca_list"));
     } else if (words_has(item->params, "hcas")) {
         g_autofree char *selector =
-            node_select_hcas(placement->node, placement->site, (int)case_number(item, "hcas"));
+            node_select_hcas(case_run->node, case_run->site, (int)case_number(item, "hcas"));
         words_set(staging->imposed, "NCCL_IB_HCA", selector);
     }
     /* Where NVLink joins the nodes, as in a GB200 NVL72, NCCL would use no HCA at all. */
@@ -32,23 +48,23 @@ static char *why_sockets(const Case *item, const Seat *seat)
                     "that neither NCCL_IB_DISABLE nor NCCL_NET is set");
 }
 
-char *find_unused_hcas(const Placement *placement, const Attempt *attempt)
+char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank)
 {
-    const Seat *seats = placement->site->seats;
-    const Seat *seat = &seats[placement->rank];
-    const Usage *usage = &((const RankRun *)attempt->pdata[placement->rank])->usage;
+    const Seat *seats = case_run->site->seats;
+    const Seat *seat = &seats[rank];
+    const Usage *usage = &((const RankRun *)attempt->pdata[rank])->usage;
     if (strstr(usage->transport, "NET/Socket")) {
-        g_autofree char *why = why_sockets(placement->item, seat);
+        g_autofree char *why = why_sockets(case_run->item, seat);
         return g_strdup_printf("NCCL fell back to sockets: %s", why);
     }
     /* NCCL gives only some of a node's ranks a network connection, so one of them is enough. */
-    for (guint rank = 0; rank < attempt->len; rank++) {
-        if (seats[rank].view.node == seat->view.node &&
-            *((const RankRun *)attempt->pdata[rank])->usage.hcas)
+    for (guint other = 0; other < attempt->len; other++) {
+        if (seats[other].view.node == seat->view.node &&
+            *((const RankRun *)attempt->pdata[other])->usage.hcas)
             return NULL;
     }
     bool stays_inside =
-        fabrics[placement->item->fabric].node == NODE_IS_MACHINE && placement->layout.nodes == 1;
+        fabrics[case_run->item->fabric].node == NODE_IS_MACHINE && case_run->layout.nodes == 1;
     return g_strdup_printf("NCCL used no HCA on %s (transports: %s)%s", seat->view.host,
                            *usage->transport ? usage->transport : "none",
                            stays_inside                        ? "; on one node, use --fabric ib"
