@@ -2,9 +2,10 @@
 
 #include "base/process.h"
 #include "measure/supervisor/launcher.h"
-#include "measure/supervisor/nccl_conf.h"
 #include "measure/supervisor/nccl_log.h"
-#include "measure/worker/protocol.h"
+
+#include <pwd.h>
+#include <unistd.h>
 
 Words *environment_base(void)
 {
@@ -36,10 +37,45 @@ static const Version *nccl_of(const Case *item)
     return item->nccl ? &item->nccl->version : NULL;
 }
 
-static void read_conf(const Version *nccl, Words *environment, Words *conf, Words *origins)
+/* The first file to set a name wins. */
+static void read_conf_file(const char *path, Words *settings, Words *origins)
 {
-    g_auto(GStrv) paths = nccl ? nccl_conf_paths(*nccl, environment) : g_new0(char *, 1);
-    nccl_conf_read((const char *const *)paths, conf, origins);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (int i = 0; lines[i]; i++) {
+        /* As NCCL does: nothing is trimmed, and a line with no "=" is passed over. */
+        g_auto(GStrv) parts = g_strsplit(lines[i], "=", 2);
+        if (lines[i][0] == '#' || g_strv_length(parts) < 2 || words_has(settings, parts[0]))
+            continue;
+        g_autofree char *origin = g_strdup_printf("%s:%d", path, i + 1);
+        words_set(settings, parts[0], parts[1]);
+        if (origins)
+            words_set(origins, parts[0], origin);
+    }
+}
+
+static const char *home_dir(Version version, Words *environment)
+{
+    if (version_at_least(version, 2, 30, 0))
+        return words_get(environment, "HOME");
+    const struct passwd *user = getpwuid(getuid());
+    return user ? user->pw_dir : NULL;
+}
+
+/* From these files NCCL sets every variable that its environment leaves unset. */
+static void read_conf(Version version, Words *environment, Words *settings, Words *origins)
+{
+    const char *chosen = words_get(environment, "NCCL_CONF_FILE");
+    const char *home = home_dir(version, environment);
+    if (chosen && *chosen && version_at_least(version, 2, 23, 0)) {
+        read_conf_file(chosen, settings, origins);
+    } else if (home) {
+        g_autofree char *own = g_build_filename(home, ".nccl.conf", NULL);
+        read_conf_file(own, settings, origins);
+    }
+    read_conf_file("/etc/nccl.conf", settings, origins);
 }
 
 static bool check_setting(const Case *item, const WordsIter *word, Words *fabric, Words *origins,
@@ -85,7 +121,8 @@ bool environment_check(const Case *item, const Staging *staging, GError **error)
 Words *environment_seen(const Version *nccl, Words *environment, Words *origins)
 {
     g_autoptr(Words) all = words_new();
-    read_conf(nccl, environment, all, origins);
+    if (nccl)
+        read_conf(*nccl, environment, all, origins);
     words_merge(all, environment);
     Words *seen = words_new();
     for (WordsIter word = {0}; words_next(all, &word);) {
