@@ -8,7 +8,6 @@ supervisor_sources += files(
   'supervisor/explainer.c', 'supervisor/launcher.c', 'supervisor/measure.c',
   'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/readings.c',
   'supervisor/schedule.c', 'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
-  'supervisor/worker_recording.c',
 )
 worker_sources += files(
   'worker/collective.c', 'worker/collective_data.c', 'worker/element.c', 'worker/gpus.c',

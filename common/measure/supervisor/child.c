@@ -63,7 +63,7 @@ static int file_of(const char *name, const void *bytes, size_t size)
 }
 
 /* Returns 0 or an errno. */
-static int spawn(Child *child, const ChildSpec *spec, int socket, int output, int topology, int ops)
+static int spawn(Child *child, Words *environment, int socket, int output, int topology, int ops)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -76,32 +76,36 @@ static int spawn(Child *child, const ChildSpec *spec, int socket, int output, in
 
     g_autofree char *program = beside_program(WORKER_PROGRAM);
     const char *argv[] = {program, NULL};
-    g_auto(GStrv) envp = environment_to_strv(spec->environment);
-    int failure = posix_spawn(&child->pid, program, &actions, NULL, (char **)argv, envp);
+    g_autoptr(GPtrArray) envp = g_ptr_array_new_with_free_func(g_free);
+    for (WordsIter word = {0}; words_next(environment, &word);) {
+        if (word.value)
+            lines_add(envp, "%s=%s", word.name, word.value);
+    }
+    g_ptr_array_add(envp, NULL);
+    int failure =
+        posix_spawn(&child->pid, program, &actions, NULL, (char **)argv, (char **)envp->pdata);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
 
-Child *child_start(const ChildSpec *spec)
+Child *child_start(Words *environment, const char *topology, const GArray *ops, int timeout_s)
 {
     Child *child = g_new0(Child, 1);
     child->log = nccl_log_new();
-    child->log_file = spec->log_file;
-    child->timeout_s = spec->timeout_s;
+    child->timeout_s = timeout_s;
 
     int sockets[] = {-1, -1};
     int pipe_ends[] = {-1, -1};
-    int topology =
-        file_of("ncclmem-topology", spec->topology, spec->topology ? strlen(spec->topology) : 0);
-    int ops = file_of("ncclmem-ops", spec->ops ? spec->ops->data : NULL,
-                      spec->ops ? spec->ops->len * sizeof(Op) : 0);
-    bool ready = topology >= 0 && ops >= 0 &&
+    int topology_fd = file_of("ncclmem-topology", topology, topology ? strlen(topology) : 0);
+    int ops_fd = file_of("ncclmem-ops", ops ? ops->data : NULL, ops ? ops->len * sizeof(Op) : 0);
+    bool ready = topology_fd >= 0 && ops_fd >= 0 &&
                  socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
                  pipe2(pipe_ends, O_CLOEXEC) == 0 && fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) == 0;
     int failure = ready ? 0 : errno;
-    int theirs[] = {move_above_fixed(sockets[1]), move_above_fixed(pipe_ends[1]), topology, ops};
+    int theirs[] = {move_above_fixed(sockets[1]), move_above_fixed(pipe_ends[1]), topology_fd,
+                    ops_fd};
     if (ready)
-        failure = spawn(child, spec, theirs[0], theirs[1], theirs[2], theirs[3]);
+        failure = spawn(child, environment, theirs[0], theirs[1], theirs[2], theirs[3]);
     for (size_t i = 0; i < G_N_ELEMENTS(theirs); i++)
         close_if_open(theirs[i]);
     child->socket = sockets[0];
@@ -198,7 +202,7 @@ void child_wait(Child *child)
 Child *child_start_asking(const Request *request, int timeout_s)
 {
     g_autoptr(Words) environment = environment_base();
-    Child *child = child_start(&(ChildSpec){.environment = environment, .timeout_s = timeout_s});
+    Child *child = child_start(environment, NULL, NULL, timeout_s);
     child_wait(child);
     if (child->reply.status == STATUS_OK)
         child_send(child, request);

@@ -8,26 +8,21 @@
 #include <stdio.h>
 
 typedef struct {
-    Words *environment;
-    const char *topology; /* the text of NCCL_TOPO_FILE, or NULL */
-    FILE *log_file;       /* gets a copy of the worker's output, or NULL */
-    int timeout_s;        /* for each reply */
-    const GArray *ops;    /* the plan's, or NULL */
-} ChildSpec;
-
-typedef struct {
     pid_t pid; /* 0 once it is gone */
     int socket, output;
-    FILE *log_file;
+    FILE *log_file; /* gets a copy of the worker's output, if the caller sets it */
     NcclLog *log;
-    int timeout_s;
+    int timeout_s; /* for each reply */
     gint64 deadline_us;
     bool busy;   /* it owes a reply */
     Reply reply; /* the latest. We write one for a worker that could not start, died or hung. */
 } Child;
 
-/* Starts a worker, which is then busy until it has said hello. */
-Child *child_start(const ChildSpec *spec);
+/*
+ * Starts a worker, which is then busy until it has said hello. The text of its NCCL_TOPO_FILE and
+ * the plan's ops may be NULL.
+ */
+Child *child_start(Words *environment, const char *topology, const GArray *ops, int timeout_s);
 
 /* Kills the worker if it is still there, and waits until it has let go of the GPU. */
 void child_free(Child *child);

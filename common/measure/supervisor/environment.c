@@ -182,14 +182,3 @@ Words *environment_for_case(const Case *item, const Staging *staging, char **inh
     }
     return environment;
 }
-
-GStrv environment_to_strv(Words *environment)
-{
-    GPtrArray *entries = g_ptr_array_new();
-    for (WordsIter word = {0}; words_next(environment, &word);) {
-        if (word.value)
-            g_ptr_array_add(entries, g_strconcat(word.name, "=", word.value, NULL));
-    }
-    g_ptr_array_add(entries, NULL);
-    return (GStrv)g_ptr_array_free(entries, FALSE);
-}

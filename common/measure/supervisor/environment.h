@@ -21,8 +21,5 @@ bool environment_check(const Case *item, const Staging *staging, GError **error)
 /* Also sets `*inherited` to the CSV's column of that name. */
 Words *environment_for_case(const Case *item, const Staging *staging, char **inherited);
 
-/* In the form that posix_spawn() takes. */
-GStrv environment_to_strv(Words *environment);
-
 /* Puts one of our libraries first in LD_PRELOAD, and perhaps in LD_AUDIT. */
 void environment_preload(Words *environment, const char *library, bool audits);

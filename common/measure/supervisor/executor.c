@@ -2,10 +2,10 @@
 
 #include "measure/supervisor/child.h"
 #include "measure/supervisor/environment.h"
-#include "measure/supervisor/worker_recording.h"
-#include "results/row.h"
+#include "model/recording.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 
 /* Supervisors tell each other this often whether their workers are still busy, or have failed. */
 #define TICK_MS 25
@@ -235,10 +235,13 @@ static FILE *open_log(const CaseRun *case_run)
     return file;
 }
 
-static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *run)
+static void run_plan(const CaseRun *case_run, Words *environment, const char *topology,
+                     RankRun *run)
 {
     const Seat *seat = &case_run->site->seats[case_run->rank];
-    g_autoptr(Child) child = child_start(spec);
+    g_autoptr(Child) child =
+        child_start(environment, topology, case_run->plan->ops, case_run->options->timeout_s);
+    child->log_file = open_log(case_run);
     Executor executor = {
         .case_run = case_run,
         .seat = seat,
@@ -258,11 +261,41 @@ static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *ru
         add_failure(&executor, run);
     else if (case_run->options->explain)
         weigh_printf(&executor, run);
+    if (child->log_file && (ferror(child->log_file) | fclose(child->log_file)))
+        say("warning: %s is cut short, as it could not all be written; is the disk full?",
+            case_run->log_path);
     run->usage = nccl_log_usage(child->log);
     const Library *nccl = case_run->item->nccl;
-    g_autoptr(Words) given =
-        environment_seen(nccl ? &nccl->version : NULL, spec->environment, NULL);
+    g_autoptr(Words) given = environment_seen(nccl ? &nccl->version : NULL, environment, NULL);
     run->set_inside = nccl_log_settings_besides(child->log, given);
+}
+
+/* Adds the recorder to the worker's environment. Returns a new folder for its file, or NULL. */
+static char *start_recording(const Case *item, Words *environment)
+{
+    char *folder = g_dir_make_tmp("ncclmem-XXXXXX", NULL);
+    if (!folder)
+        return NULL;
+    words_set(environment, RECORDER_FOLDER, folder);
+    words_set(environment, RECORDER_STEPS, item->nccl ? item->nccl->path : "");
+    /* It comes before a twin, and so sees only the calls that reach the driver. */
+    environment_preload(environment, RECORDER_DIR "/" RECORDER_LIBRARY, true);
+    return folder;
+}
+
+/* The text of that file, or NULL. The folder is removed. */
+static char *take_recording(const char *folder)
+{
+    char *text = NULL;
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!text && g_str_has_suffix(name, RECORDING_SUFFIX))
+            g_file_get_contents(path, &text, NULL, NULL);
+        g_unlink(path);
+    }
+    g_rmdir(folder);
+    return text;
 }
 
 Attempt *executor_run(CaseRun *case_run)
@@ -274,21 +307,14 @@ Attempt *executor_run(CaseRun *case_run)
     g_auto(Staging) staging = fabric_stage(case_run);
     g_autoptr(Words) environment = environment_for_case(case_run->item, &staging, &run->inherited);
     g_autofree char *folder =
-        case_run->options->explain ? worker_recording_start(case_run->item, environment) : NULL;
+        case_run->options->explain ? start_recording(case_run->item, environment) : NULL;
     if (staging.skip) {
         for (guint seq = 0; seq < case_run->plan->steps->len; seq++)
             rank_run_add(run, outcome_blank(STATUS_SKIPPED), staging.skip);
     } else {
-        FILE *log_file = open_log(case_run);
-        run_plan(case_run,
-                 &(ChildSpec){environment, staging.topology, log_file, case_run->options->timeout_s,
-                              case_run->plan->ops},
-                 run);
-        if (log_file && (ferror(log_file) | fclose(log_file)))
-            say("warning: %s is cut short, as it could not all be written; is the disk full?",
-                case_run->log_path);
+        run_plan(case_run, environment, staging.topology, run);
     }
-    run->recording = folder ? worker_recording_take(folder) : NULL;
+    run->recording = folder ? take_recording(folder) : NULL;
     /* The gather also keeps the next case from starting while a worker of this one holds memory. */
     g_autoptr(GBytes) mine = rank_run_pack(run);
     g_autoptr(GPtrArray) packed = team_gather(case_run->team, mine);
