@@ -8,13 +8,13 @@ static char *read_in_pieces(const char *bytes, size_t length, size_t piece)
     g_autoptr(NcclLog) log = nccl_log_new();
     for (size_t done = 0; done < length; done += piece)
         nccl_log_feed(log, bytes + done, MIN(piece, length - done));
-    Usage usage = nccl_log_usage(log);
+    Facts usage;
+    nccl_log_usage(log, NULL, &usage);
     g_assert_true(usage.channels == UNKNOWN || usage.channels >= 0);
     GString *all = g_string_new(NULL);
     g_string_printf(all, "%s\n%s\n%s\n%s\n", usage.transport, usage.net_plugin, usage.hcas,
                     usage.gpudirect);
     nccl_log_append_warnings(log, all);
-    usage_clear(&usage);
     return g_string_free(all, FALSE);
 }
 

@@ -41,13 +41,12 @@ static const char *const logs[][2] = {
 
 static char *describe(const NcclLog *log)
 {
-    Usage usage = nccl_log_usage(log);
+    Facts usage;
+    nccl_log_usage(log, NULL, &usage);
     g_autofree char *channels =
         usage.channels == UNKNOWN ? g_strdup("-") : g_strdup_printf("%d", (int)usage.channels);
-    char *text = g_strjoin("|", channels, usage.transport, usage.net_plugin, usage.hcas,
-                           usage.gpudirect, NULL);
-    usage_clear(&usage);
-    return text;
+    return g_strjoin("|", channels, usage.transport, usage.net_plugin, usage.hcas, usage.gpudirect,
+                     NULL);
 }
 
 static void test_usage_however_the_log_is_cut(void)

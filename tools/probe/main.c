@@ -62,12 +62,11 @@ static GPtrArray *examine_nodes(const Team *world, Probe *probe)
         g_autofree char *lines = diagnoses_encode(probe->diagnoses);
         report = g_strconcat(g_get_host_name(), "\n", lines, NULL);
     }
-    g_autoptr(GBytes) mine = g_bytes_new(report, report ? strlen(report) + 1 : 0);
-    g_autoptr(GPtrArray) parts = team_gather(world, mine);
+    g_autoptr(GPtrArray) parts = team_gather(world, g_variant_new_bytestring(report ? report : ""));
     GPtrArray *reports = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < parts->len; i++) {
-        if (g_bytes_get_size(parts->pdata[i]))
-            g_ptr_array_add(reports, g_strdup(g_bytes_get_data(parts->pdata[i], NULL)));
+        if (*g_variant_get_bytestring(parts->pdata[i]))
+            g_ptr_array_add(reports, g_variant_dup_bytestring(parts->pdata[i], NULL));
     }
     return reports;
 }

@@ -52,7 +52,7 @@ char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank
 {
     const Seat *seats = case_run->site->seats;
     const Seat *seat = &seats[rank];
-    const Usage *usage = &((const RankRun *)attempt->pdata[rank])->usage;
+    const Facts *usage = &((const RankRun *)attempt->pdata[rank])->facts;
     if (strstr(usage->transport, "NET/Socket")) {
         g_autofree char *why = why_sockets(case_run->item, seat);
         return g_strdup_printf("NCCL fell back to sockets: %s", why);
@@ -60,7 +60,7 @@ char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank
     /* NCCL gives only some of a node's ranks a network connection, so one of them is enough. */
     for (guint other = 0; other < attempt->len; other++) {
         if (seats[other].view.node == seat->view.node &&
-            *((const RankRun *)attempt->pdata[other])->usage.hcas)
+            *((const RankRun *)attempt->pdata[other])->facts.hcas)
             return NULL;
     }
     bool stays_inside =

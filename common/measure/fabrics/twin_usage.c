@@ -65,7 +65,7 @@ char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt)
     bool lacks_gpudirect = false;
     bool has_gpudirect = false;
     for (guint rank = 0; rank < attempt->len; rank++) {
-        const Usage *usage = &((const RankRun *)attempt->pdata[rank])->usage;
+        const Facts *usage = &((const RankRun *)attempt->pdata[rank])->facts;
         string_set_add_words(transports, usage->transport);
         lacks_gpudirect |= g_str_equal(usage->gpudirect, "off");
         has_gpudirect |= *usage->gpudirect && !g_str_equal(usage->gpudirect, "off");

@@ -1,9 +1,5 @@
 #include "measure/supervisor/attempt.h"
 
-/* Outcomes, notes, the Usage, inherited, set_inside, recording and printf_bytes. */
-#define PACKED_TYPE "(ayasxsssssssx)"
-#define PACKED_FORMAT "(@ay@asxsssssssx)"
-
 Outcome outcome_blank(Status status)
 {
     Sample none;
@@ -12,12 +8,12 @@ Outcome outcome_blank(Status status)
     return (Outcome){status, UNKNOWN, UNKNOWN, none};
 }
 
-RankRun *rank_run_new(void)
+RankRun *rank_run_new(Facts facts)
 {
     RankRun *run = g_new0(RankRun, 1);
     run->outcomes = g_array_new(FALSE, FALSE, sizeof(Outcome));
     run->notes = g_ptr_array_new_with_free_func(g_free);
-    run->usage.channels = UNKNOWN;
+    run->facts = facts;
     return run;
 }
 
@@ -27,9 +23,6 @@ void rank_run_free(RankRun *run)
         return;
     g_array_unref(run->outcomes);
     g_ptr_array_unref(run->notes);
-    usage_clear(&run->usage);
-    g_free(run->inherited);
-    g_free(run->set_inside);
     g_free(run->recording);
     g_free(run);
 }
@@ -47,58 +40,44 @@ void rank_run_fail_at(RankRun *run, guint seq, const char *note)
     rank_run_add(run, outcome_blank(STATUS_FAILED), note);
 }
 
-static const char *or_empty(const char *text)
+static GVariant *pack(const RankRun *run)
 {
-    return text ? text : "";
+    const char *texts[FACTS];
+    for (Fact fact = 0; fact < FACTS; fact++)
+        texts[fact] = G_STRUCT_MEMBER(const char *, &run->facts, fact_info[fact].offset);
+    GVariant *outcomes = g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, run->outcomes->data,
+                                                   run->outcomes->len * sizeof(Outcome), 1);
+    GVariant *notes =
+        g_variant_new_bytestring_array((const char *const *)run->notes->pdata, run->notes->len);
+    return g_variant_new("(@ay@aay@aayxi^ayx)", outcomes, notes,
+                         g_variant_new_bytestring_array(texts, FACTS), run->facts.channels,
+                         run->sharers, run->recording ? run->recording : "", run->printf_bytes);
 }
 
-static GVariant *pack_array(GArray *array)
+/* What is not packed is the same on every rank, and comes from `shared`. */
+static RankRun *unpack(GVariant *packed, Facts shared)
 {
-    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, array->data,
-                                     (gsize)array->len * g_array_get_element_size(array), 1);
-}
-
-static void unpack_array(GVariant *bytes, GArray *array)
-{
-    g_array_append_vals(array, g_variant_get_data(bytes),
-                        (guint)(g_variant_get_size(bytes) / g_array_get_element_size(array)));
-}
-
-GBytes *rank_run_pack(const RankRun *run)
-{
-    const Usage *usage = &run->usage;
-    g_autoptr(GVariant) packed = g_variant_ref_sink(
-        g_variant_new(PACKED_FORMAT, pack_array(run->outcomes),
-                      g_variant_new_strv((const char *const *)run->notes->pdata, run->notes->len),
-                      usage->channels, or_empty(usage->transport), or_empty(usage->net_plugin),
-                      or_empty(usage->hcas), or_empty(usage->gpudirect), or_empty(run->inherited),
-                      or_empty(run->set_inside), or_empty(run->recording), run->printf_bytes));
-    return g_variant_get_data_as_bytes(packed);
-}
-
-static RankRun *rank_run_unpack(GBytes *bytes)
-{
-    g_autoptr(GVariant) packed =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), bytes, TRUE));
+    RankRun *run = rank_run_new(shared);
     g_autoptr(GVariant) outcomes = NULL;
-    g_autoptr(GVariant) notes = NULL;
-    RankRun *run = rank_run_new();
-    Usage *usage = &run->usage;
-    g_variant_get(packed, PACKED_FORMAT, &outcomes, &notes, &usage->channels, &usage->transport,
-                  &usage->net_plugin, &usage->hcas, &usage->gpudirect, &run->inherited,
-                  &run->set_inside, &run->recording, &run->printf_bytes);
-    unpack_array(outcomes, run->outcomes);
-    g_autofree const char **texts = g_variant_get_strv(notes, NULL);
-    for (const char **text = texts; *text; text++)
-        g_ptr_array_add(run->notes, g_strdup(*text));
+    g_auto(GStrv) notes = NULL;
+    g_auto(GStrv) texts = NULL;
+    g_variant_get(packed, "(@ay^aay^aayxi^ayx)", &outcomes, &notes, &texts, &run->facts.channels,
+                  &run->sharers, &run->recording, &run->printf_bytes);
+    g_array_append_vals(run->outcomes, g_variant_get_data(outcomes), g_strv_length(notes));
+    for (char **note = notes; *note; note++)
+        g_ptr_array_add(run->notes, g_strdup(*note));
+    for (Fact fact = 0; fact < FACTS; fact++)
+        G_STRUCT_MEMBER(const char *, &run->facts, fact_info[fact].offset) =
+            g_intern_string(texts[fact]);
     return run;
 }
 
-Attempt *attempt_unpack(const GPtrArray *packed)
+Attempt *attempt_gather(const Team *team, const RankRun *mine)
 {
+    g_autoptr(GPtrArray) packed = team_gather(team, pack(mine));
     Attempt *attempt = g_ptr_array_new_with_free_func((GDestroyNotify)rank_run_free);
     for (guint rank = 0; rank < packed->len; rank++)
-        g_ptr_array_add(attempt, rank_run_unpack(packed->pdata[rank]));
+        g_ptr_array_add(attempt, unpack(packed->pdata[rank], mine->facts));
     return attempt;
 }
 

@@ -1,8 +1,9 @@
 /* What came of running a case's plan once. */
 #pragma once
 
-#include "measure/supervisor/nccl_log.h"
+#include "measure/supervisor/team.h"
 #include "measure/worker/protocol.h"
+#include "model/circumstances.h"
 
 typedef struct {
     Status status;
@@ -15,9 +16,8 @@ typedef struct {
 typedef struct {
     GArray *outcomes;
     GPtrArray *notes; /* one per outcome */
-    Usage usage;
-    char *inherited;
-    char *set_inside;
+    Facts facts;      /* it does not own their texts */
+    int sharers;      /* the case's ranks on its GPU */
     /* These are for a case that is being explained. */
     char *recording;      /* the text of the worker's file, or "" */
     int64_t printf_bytes; /* on rank 0 */
@@ -29,7 +29,7 @@ typedef GPtrArray Attempt;
 /* An outcome of which nothing else is known. */
 Outcome outcome_blank(Status status);
 
-RankRun *rank_run_new(void);
+RankRun *rank_run_new(Facts facts);
 void rank_run_free(RankRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankRun, rank_run_free)
 
@@ -43,9 +43,7 @@ static inline const Outcome *rank_run_outcome(const RankRun *run, guint seq)
     return &g_array_index(run->outcomes, Outcome, seq);
 }
 
-GBytes *rank_run_pack(const RankRun *run);
-
-/* From each rank's packed run. */
-Attempt *attempt_unpack(const GPtrArray *packed);
+/* Collective. Rank 0 gets every rank's run, and the others an empty attempt. */
+Attempt *attempt_gather(const Team *team, const RankRun *mine);
 
 bool attempt_failed(const Attempt *attempt);

@@ -1,27 +1,6 @@
 #include "measure/supervisor/case_run.h"
 
-CaseRun case_run_new(const Case *item, const Options *options, const Node *node, const Site *site,
-                     int first)
-{
-    Site *part = site_part(site, first, item->ranks);
-    if (item->machine && site_layout(part, item->ranks).nodes == 1)
-        site_share_first_gpu(part);
-    return (CaseRun){.item = item,
-                     .options = options,
-                     .node = node,
-                     .plan = options_plan(options, item),
-                     .site = part,
-                     .layout = site_layout(part, item->ranks)};
-}
-
-void case_run_clear(CaseRun *case_run)
-{
-    plan_free(case_run->plan);
-    site_free(case_run->site);
-    g_free(case_run->log_path);
-}
-
-Row case_run_row(const CaseRun *case_run)
+static Row shared_row(const CaseRun *case_run)
 {
     const Case *item = case_run->item;
     CaseKey key = case_key(item, case_run->layout.nodes);
@@ -47,4 +26,24 @@ Row case_run_row(const CaseRun *case_run)
         row.facts.approximated = item->benchmark->approximated;
     }
     return row;
+}
+
+CaseRun case_run_new(const Case *item, const Options *options, const Node *node, const Site *site,
+                     int first)
+{
+    Site *part = site_part(site, first, item->ranks);
+    if (item->machine && site_layout(part, item->ranks).nodes == 1)
+        site_share_first_gpu(part);
+    CaseRun case_run = {.item = item, .options = options, .node = node, .site = part};
+    case_run.plan = options_plan(options, item);
+    case_run.layout = site_layout(part, item->ranks);
+    case_run.row = shared_row(&case_run);
+    return case_run;
+}
+
+void case_run_clear(CaseRun *case_run)
+{
+    plan_free(case_run->plan);
+    site_free(case_run->site);
+    g_free(case_run->log_path);
 }

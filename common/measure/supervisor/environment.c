@@ -159,7 +159,7 @@ void environment_preload(Words *environment, const char *library, bool audits)
         prepend(environment, "LD_AUDIT", name);
 }
 
-Words *environment_for_case(const Case *item, const Staging *staging, char **inherited)
+Words *environment_for_case(const Case *item, const Staging *staging, const char **inherited)
 {
     Words *environment = environment_base();
     words_merge(environment, item->env);
@@ -169,7 +169,8 @@ Words *environment_for_case(const Case *item, const Staging *staging, char **inh
     g_autoptr(Words) others = environment_seen(nccl_of(item), environment, NULL);
     words_remove(others, item->env);
     words_remove(others, imposed);
-    *inherited = words_format(others);
+    g_autofree char *text = words_format(others);
+    *inherited = g_intern_string(text);
     words_merge(environment, imposed);
 
     for (WordsIter word = {0}; words_next(staging->defaults, &word);) {

@@ -18,8 +18,8 @@ Words *environment_seen_in_case(const Case *item, Words *origins);
 /* Refuses a setting of the case that could not take effect, and a fabric that is not installed. */
 bool environment_check(const Case *item, const Staging *staging, GError **error);
 
-/* Also sets `*inherited` to the CSV's column of that name. */
-Words *environment_for_case(const Case *item, const Staging *staging, char **inherited);
+/* Also sets `*inherited` to the CSV's column of that name, which is interned. */
+Words *environment_for_case(const Case *item, const Staging *staging, const char **inherited);
 
 /* Puts one of our libraries first in LD_PRELOAD, and perhaps in LD_AUDIT. */
 void environment_preload(Words *environment, const char *library, bool audits);

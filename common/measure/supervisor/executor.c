@@ -264,10 +264,9 @@ static void run_plan(const CaseRun *case_run, Words *environment, const char *to
     if (child->log_file && (ferror(child->log_file) | fclose(child->log_file)))
         say("warning: %s is cut short, as it could not all be written; is the disk full?",
             case_run->log_path);
-    run->usage = nccl_log_usage(child->log);
     const Library *nccl = case_run->item->nccl;
     g_autoptr(Words) given = environment_seen(nccl ? &nccl->version : NULL, environment, NULL);
-    run->set_inside = nccl_log_settings_besides(child->log, given);
+    nccl_log_usage(child->log, given, &run->facts);
 }
 
 /* Adds the recorder to the worker's environment. Returns a new folder for its file, or NULL. */
@@ -300,12 +299,20 @@ static char *take_recording(const char *folder)
 
 Attempt *executor_run(CaseRun *case_run)
 {
-    g_autoptr(RankRun) run = rank_run_new();
+    g_autoptr(RankRun) run = rank_run_new(case_run->row.facts);
+    const Seat *seat = &case_run->site->seats[case_run->rank];
+    run->facts.gpu = seat->gpu.name;
+    run->facts.driver = seat->view.visible.driver;
+    run->facts.host = seat->view.host;
+    for (int rank = 0; rank < case_run->site->size; rank++)
+        run->sharers += seats_share_gpu(&case_run->site->seats[rank], seat);
     g_autofree char *random = g_uuid_string_random();
     g_strlcpy(case_run->token, random, sizeof case_run->token);
     team_broadcast(case_run->team, 0, case_run->token, sizeof case_run->token);
     g_auto(Staging) staging = fabric_stage(case_run);
-    g_autoptr(Words) environment = environment_for_case(case_run->item, &staging, &run->inherited);
+    run->facts.modelled = staging.modelled;
+    g_autoptr(Words) environment =
+        environment_for_case(case_run->item, &staging, &run->facts.inherited);
     g_autofree char *folder =
         case_run->options->explain ? start_recording(case_run->item, environment) : NULL;
     if (staging.skip) {
@@ -316,7 +323,5 @@ Attempt *executor_run(CaseRun *case_run)
     }
     run->recording = folder ? take_recording(folder) : NULL;
     /* The gather also keeps the next case from starting while a worker of this one holds memory. */
-    g_autoptr(GBytes) mine = rank_run_pack(run);
-    g_autoptr(GPtrArray) packed = team_gather(case_run->team, mine);
-    return attempt_unpack(packed);
+    return attempt_gather(case_run->team, run);
 }

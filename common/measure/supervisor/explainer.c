@@ -147,15 +147,10 @@ void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Att
 {
     int rank = fullest_rank(rows);
     const RankRun *run = attempt->pdata[rank];
-    const Facts *facts = cell_at(rows, 0, rank)->facts;
     Explanation *explanation = explanations_add(all);
     explanation->key = case_key(case_run->item, rows->key.nodes);
     explanation->label = g_intern_string(rows->label);
-    explanation->facts = (Facts){.gpu = g_intern_string(facts->gpu),
-                                 .driver = g_intern_string(facts->driver),
-                                 .build = g_intern_string(facts->build),
-                                 .transport = g_intern_string(facts->transport),
-                                 .modelled = g_intern_string(facts->modelled)};
+    explanation->facts = run->facts;
     explanation->rank = rank;
     explanation->stopped = rows->failure;
     g_autoptr(Process) process = process_parse(run->recording, strlen(run->recording), "", NULL);

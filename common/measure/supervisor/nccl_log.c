@@ -103,13 +103,13 @@ static void set_for_device(GHashTable *table, const char *number, char *value)
 }
 
 /* As many whole words as fit. */
-static char *list_of(StringSet *set)
+static const char *list_of(StringSet *set)
 {
-    char *list = string_set_join(set, " ");
+    g_autofree char *list = string_set_join(set, " ");
     char *last_space = strlen(list) > MAX_LIST_BYTES ? memrchr(list, ' ', MAX_LIST_BYTES) : NULL;
     if (last_space)
         *last_space = '\0';
-    return list;
+    return g_intern_string(list);
 }
 
 static void read_ports(NcclLog *log, const char *text)
@@ -256,7 +256,7 @@ void nccl_log_feed(NcclLog *log, const char *bytes, size_t length)
     }
 }
 
-Usage nccl_log_usage(const NcclLog *log)
+void nccl_log_usage(const NcclLog *log, Words *given, Facts *facts)
 {
     g_autoptr(StringSet) hcas = string_set_new();
     GHashTableIter used;
@@ -267,21 +267,15 @@ Usage nccl_log_usage(const NcclLog *log)
         string_set_add_words(hcas, ports ? ports : unnamed);
     }
     static const char *const gpudirect[2][2] = {{"", "off"}, {"on", "some"}};
-    return (Usage){
-        .channels = log->channels,
-        .transport = list_of(log->transports),
-        .net_plugin = list_of(log->networks),
-        .hcas = list_of(hcas),
-        .gpudirect = g_strdup(gpudirect[log->with_gdr][log->without_gdr]),
-    };
-}
-
-void usage_clear(Usage *usage)
-{
-    g_free(usage->transport);
-    g_free(usage->net_plugin);
-    g_free(usage->hcas);
-    g_free(usage->gpudirect);
+    g_autoptr(Words) others = words_copy(log->settings);
+    words_remove(others, given);
+    g_autofree char *set_inside = words_format(others);
+    facts->channels = log->channels;
+    facts->transport = list_of(log->transports);
+    facts->net_plugin = list_of(log->networks);
+    facts->hcas = list_of(hcas);
+    facts->gpudirect = gpudirect[log->with_gdr][log->without_gdr];
+    facts->set_inside = g_intern_string(set_inside);
 }
 
 void nccl_log_forget_warnings(NcclLog *log)
@@ -308,11 +302,4 @@ bool nccl_log_ran_out_of_memory(const NcclLog *log)
 bool nccl_log_could_not_pin(const NcclLog *log)
 {
     return log->cannot_pin;
-}
-
-char *nccl_log_settings_besides(const NcclLog *log, Words *known)
-{
-    g_autoptr(Words) others = words_copy(log->settings);
-    words_remove(others, known);
-    return words_format(others);
 }

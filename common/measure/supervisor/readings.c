@@ -35,12 +35,11 @@ static bool agree(Movement a, Movement b)
     return is_close(a.step, b.step) && is_close(a.so_far, b.so_far);
 }
 
-Figure readings_figure(const Plan *plan, const GPtrArray *attempts, guint rank, guint seq,
-                       int sharers)
+Figure readings_figure(const Plan *plan, const GPtrArray *attempts, guint rank, guint seq)
 {
     const RankRun *run = run_of(attempts, attempts->len - 1, rank);
     const Sample *after = &rank_run_outcome(run, seq)->sample;
-    Reading device_wide = sharers > 1 ? READING_DIVIDED : READING_DEVICE;
+    Reading device_wide = run->sharers > 1 ? READING_DIVIDED : READING_DEVICE;
     /* Before its context exists a process holds nothing, and cannot ask what the device holds. */
     if (seq == 0)
         return (Figure){after->process_bytes == UNKNOWN ? device_wide : READING_PROCESS,
@@ -49,7 +48,7 @@ Figure readings_figure(const Plan *plan, const GPtrArray *attempts, guint rank, 
     const Sample *before = &rank_run_outcome(run, seq - 1)->sample;
     Movement process =
         plan->reads_device ? (Movement){UNKNOWN, UNKNOWN} : movement(run, seq, PROCESS);
-    bool has_company = sharers > 1 || before->gpu_processes > 1 || after->gpu_processes > 1;
+    bool has_company = run->sharers > 1 || before->gpu_processes > 1 || after->gpu_processes > 1;
     if (has_company && process.step != UNKNOWN)
         return (Figure){READING_PROCESS, process.step, true};
 
@@ -61,10 +60,11 @@ Figure readings_figure(const Plan *plan, const GPtrArray *attempts, guint rank, 
     if (!confirmed && process.step != UNKNOWN)
         return (Figure){READING_PROCESS, process.step, false};
     bool disturbed = !confirmed && attempts->len > 1;
-    return (Figure){disturbed ? READING_DISTURBED : device_wide, device.step / sharers, confirmed};
+    return (Figure){disturbed ? READING_DISTURBED : device_wide, device.step / run->sharers,
+                    confirmed};
 }
 
-bool readings_need_another_attempt(const Plan *plan, const GPtrArray *attempts, const int *sharers)
+bool readings_need_another_attempt(const Plan *plan, const GPtrArray *attempts)
 {
     const Attempt *last = attempts->pdata[attempts->len - 1];
     if (attempts->len == MAX_ATTEMPTS || attempt_failed(last))
@@ -73,7 +73,7 @@ bool readings_need_another_attempt(const Plan *plan, const GPtrArray *attempts, 
         const RankRun *run = last->pdata[rank];
         for (guint seq = PLAN_SETUP_STEPS; seq < run->outcomes->len; seq++) {
             if (rank_run_outcome(run, seq)->status == STATUS_OK &&
-                !readings_figure(plan, attempts, rank, seq, sharers[rank]).confirmed)
+                !readings_figure(plan, attempts, rank, seq).confirmed)
                 return true;
         }
     }

@@ -19,11 +19,10 @@ typedef struct {
 } Figure;
 
 /*
- * The figure for a step that was ok in the last of `attempts`. `sharers` counts the case's ranks on
- * the rank's GPU. One that is not confirmed is the best to be had if no further attempt is made.
+ * The figure for a step that was ok in the last of `attempts`. One that is not confirmed is the
+ * best to be had if no further attempt is made.
  */
-Figure readings_figure(const Plan *plan, const GPtrArray *attempts, guint rank, guint seq,
-                       int sharers);
+Figure readings_figure(const Plan *plan, const GPtrArray *attempts, guint rank, guint seq);
 
-/* Whether the case should run once more. `sharers` has an entry per rank. */
-bool readings_need_another_attempt(const Plan *plan, const GPtrArray *attempts, const int *sharers);
+/* Whether the case should run once more. */
+bool readings_need_another_attempt(const Plan *plan, const GPtrArray *attempts);

@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-/* The rows, the remark and the seconds of one run. */
-#define NEWS_FORMAT "(^ay^ayd)"
-#define NEWS_TYPE "(ayayd)"
-
 /* One repeat of one case, and its place in a wave. */
 typedef struct {
     guint run; /* counts the repeats of all cases, from 0 */
@@ -17,25 +13,18 @@ typedef struct {
     bool has_company;
 } Slot;
 
-typedef struct {
-    const Schedule *schedule;
-    guint runs;
-    bool may_share;
-} Progress;
-
 static const Case *case_of(const Schedule *schedule, guint run)
 {
     return schedule->cases->pdata[run / schedule->options->repeat];
 }
 
 /* Fills `slots` with the runs from `*next` on that can start now, and returns how many they are. */
-static int fill_wave(const Progress *progress, guint *next, Slot *slots)
+static int fill_wave(const Schedule *schedule, guint *next, Slot *slots)
 {
-    const Schedule *schedule = progress->schedule;
     const Options *options = schedule->options;
-    g_auto(Wave) wave = wave_new(schedule->site, progress->may_share);
+    g_auto(Wave) wave = wave_new(schedule->site, schedule->may_share);
     int count = 0;
-    for (; *next < progress->runs && count < options->jobs; ++*next) {
+    for (; *next < schedule->cases->len * options->repeat && count < options->jobs; ++*next) {
         if (schedule->spared[*next / options->repeat])
             continue;
         const Case *item = case_of(schedule, *next);
@@ -68,9 +57,9 @@ static int find_lane(const Schedule *schedule, const Slot *slots, int count, int
     return -1;
 }
 
-/* What the team's rank 0 has to tell; the others have nothing. */
-static GBytes *run_slot(const Schedule *schedule, const Team *team, const Slot *slot, int lane,
-                        int *company)
+/* The team's rank 0 has two texts to tell: the rows, and a line of progress. Others have none. */
+static GVariant *run_slot(const Schedule *schedule, const Team *team, const Slot *slot, int lane,
+                          int *company)
 {
     const Options *options = schedule->options;
     gint64 start_us = g_get_monotonic_time();
@@ -83,15 +72,17 @@ static GBytes *run_slot(const Schedule *schedule, const Team *team, const Slot *
     if (options->log_dir)
         case_run.log_path =
             g_strdup_printf("%s/run%u-rank%d.log", options->log_dir, slot->run + 1, team->rank);
-    g_auto(Measurement) measurement =
-        measure(&case_run, (int)(slot->run % options->repeat), schedule->explanations);
-    *company = measurement.company;
-    if (!measurement.remark)
-        return g_bytes_new(NULL, 0);
-    g_autoptr(GVariant) news = g_variant_ref_sink(
-        g_variant_new(NEWS_FORMAT, measurement.csv->str, measurement.remark,
-                      (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC));
-    return g_variant_get_data_as_bytes(news);
+    case_run.row.repeat = slot->run % options->repeat;
+    g_autoptr(GString) csv = g_string_new(NULL);
+    g_autofree char *remark = measure(&case_run, csv, schedule->explanations);
+    *company = case_run.company;
+    if (!remark)
+        return g_variant_new_bytestring_array(NULL, 0);
+    g_autofree char *title = case_title(case_run.item);
+    g_autofree char *line = g_strdup_printf(
+        "[%u/%u] %s (%.1f s): %s", slot->run + 1, schedule->cases->len * options->repeat, title,
+        (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC, remark);
+    return g_variant_new_bytestring_array((const char *[]){csv->str, line}, 2);
 }
 
 /*
@@ -104,17 +95,16 @@ static GPtrArray *run_wave(const Schedule *schedule, const Slot *slots, int coun
     int lane = find_lane(schedule, slots, count, world->rank);
     g_auto(Team) team = team_split(world, lane);
     memset(company, 0, count * sizeof *company);
-    g_autoptr(GBytes) mine = lane < 0
-                                 ? g_bytes_new(NULL, 0)
-                                 : run_slot(schedule, &team, &slots[lane], lane, &company[lane]);
+    GVariant *mine = lane < 0 ? g_variant_new_bytestring_array(NULL, 0)
+                              : run_slot(schedule, &team, &slots[lane], lane, &company[lane]);
     team_max(world, company, count);
     g_autoptr(GPtrArray) all = team_gather(world, mine);
-    GPtrArray *news = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    GPtrArray *news = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     g_ptr_array_set_size(news, count);
     for (guint rank = 0; rank < all->len; rank++) {
-        if (g_bytes_get_size(all->pdata[rank]))
+        if (g_variant_n_children(all->pdata[rank]))
             news->pdata[find_lane(schedule, slots, count, (int)rank)] =
-                g_bytes_ref(all->pdata[rank]);
+                g_variant_dup_bytestring_array(all->pdata[rank], NULL);
     }
     return news;
 }
@@ -137,31 +127,23 @@ static void keep_rows(const Schedule *schedule, const char *rows, GError **error
 }
 
 /* Collective over the world, of which only rank 0 has `news`. */
-static bool publish(const Progress *progress, guint run, GBytes *news, GError **error)
+static bool publish(const Schedule *schedule, char **news, GError **error)
 {
-    const Schedule *schedule = progress->schedule;
     if (news) {
-        g_autoptr(GVariant) packed =
-            g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(NEWS_TYPE), news, TRUE));
-        g_autofree char *rows = NULL;
-        g_autofree char *remark = NULL;
-        g_autofree char *title = case_title(case_of(schedule, run));
-        double seconds = 0;
-        g_variant_get(packed, NEWS_FORMAT, &rows, &remark, &seconds);
-        keep_rows(schedule, rows, error);
-        say("[%u/%u] %s (%.1f s): %s", run + 1, progress->runs, title, seconds, remark);
+        keep_rows(schedule, news[0], error);
+        say("%s", news[1]);
     }
     return team_agree(&schedule->world, error);
 }
 
-static bool run_alone(Progress *progress, guint run, Company why, GError **error)
+static bool run_alone(Schedule *schedule, guint run, Company why, GError **error)
 {
-    if (why == COMPANY_BLINDING && progress->may_share && progress->schedule->world.rank == 0)
+    if (why == COMPANY_BLINDING && schedule->may_share && schedule->world.rank == 0)
         say("warning: NVML has no per-process readings here, so cases cannot share a GPU");
-    progress->may_share &= why != COMPANY_BLINDING;
+    schedule->may_share &= why != COMPANY_BLINDING;
     int company = 0;
-    g_autoptr(GPtrArray) news = run_wave(progress->schedule, &(Slot){.run = run}, 1, &company);
-    return publish(progress, run, news->pdata[0], error);
+    g_autoptr(GPtrArray) news = run_wave(schedule, &(Slot){.run = run}, 1, &company);
+    return publish(schedule, news->pdata[0], error);
 }
 
 static void warn_of_too_few_ranks(const Schedule *schedule)
@@ -175,21 +157,19 @@ static void warn_of_too_few_ranks(const Schedule *schedule)
             schedule->world.size);
 }
 
-bool schedule_run(const Schedule *schedule, GError **error)
+bool schedule_run(Schedule *schedule, GError **error)
 {
     const Options *options = schedule->options;
-    Progress progress = {schedule, schedule->cases->len * options->repeat, true};
     g_autofree Slot *slots = g_new(Slot, options->jobs);
     g_autofree int *company = g_new(int, options->jobs);
     warn_of_too_few_ranks(schedule);
     guint next = 0;
-    for (int count = 0; (count = fill_wave(&progress, &next, slots));) {
+    for (int count = 0; (count = fill_wave(schedule, &next, slots));) {
         g_autoptr(GPtrArray) news = run_wave(schedule, slots, count, company);
         for (int lane = 0; lane < count; lane++) {
-            guint run = slots[lane].run;
             if (company[lane] == COMPANY_HARMLESS
-                    ? !publish(&progress, run, news->pdata[lane], error)
-                    : !run_alone(&progress, run, company[lane], error))
+                    ? !publish(schedule, news->pdata[lane], error)
+                    : !run_alone(schedule, slots[lane].run, company[lane], error))
                 return false;
         }
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "measure/supervisor/case_run.h"
-#include "measure/supervisor/measure.h"
 #include "profile/explain/explanation.h"
 #include "results/output.h"
 #include "results/results.h"
@@ -13,7 +12,8 @@ typedef struct {
     Node *node;
     Site *site;
     GPtrArray *cases;
-    bool *spared; /* per case: --resume found it done */
+    bool *spared;   /* per case: --resume found it done */
+    bool may_share; /* a GPU between cases */
     /* On rank 0. */
     Output *output;
     Results *results;
@@ -21,4 +21,4 @@ typedef struct {
 } Schedule;
 
 /* Collective over the world. Rows come in the same order whatever --jobs is. */
-bool schedule_run(const Schedule *schedule, GError **error);
+bool schedule_run(Schedule *schedule, GError **error);

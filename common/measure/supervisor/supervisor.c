@@ -60,22 +60,15 @@ static bool check_python(const Options *options, const GPtrArray *libraries, GEr
                folder);
 }
 
-/* Collective. Rank 0 gets from each rank what it would inherit in each case, a line each. */
+/* Collective. Rank 0 gets from each rank an array of what it would inherit in each case. */
 static GPtrArray *gather_inherited(const Schedule *self)
 {
-    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autofree const char **inherited = g_new(const char *, self->cases->len);
     for (guint i = 0; i < self->cases->len; i++) {
         g_auto(Staging) staging = stage_anywhere(self, self->cases->pdata[i]);
-        g_autofree char *inherited = NULL;
-        g_tree_unref(environment_for_case(self->cases->pdata[i], &staging, &inherited));
-        g_string_append_printf(lines, "%s\n", inherited);
+        g_tree_unref(environment_for_case(self->cases->pdata[i], &staging, &inherited[i]));
     }
-    g_autoptr(GBytes) mine = g_bytes_new(lines->str, lines->len + 1);
-    g_autoptr(GPtrArray) parts = team_gather(&self->world, mine);
-    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    for (guint rank = 0; rank < parts->len; rank++)
-        g_ptr_array_add(all, g_strsplit(g_bytes_get_data(parts->pdata[rank], NULL), "\n", -1));
-    return all;
+    return team_gather(&self->world, g_variant_new_bytestring_array(inherited, self->cases->len));
 }
 
 static bool claim_case(Schedule *self, Resume *resume, guint position, const GPtrArray *inherited,
@@ -83,13 +76,13 @@ static bool claim_case(Schedule *self, Resume *resume, guint position, const GPt
 {
     g_auto(CaseRun) case_run =
         case_run_new(self->cases->pdata[position], self->options, self->node, self->site, 0);
-    Row row = case_run_row(&case_run);
+    Row row = case_run.row;
     g_autoptr(GPtrArray) now = g_ptr_array_new_with_free_func(g_free);
     for (int rank = 0; rank < self->site->size; rank++) {
         const Seat *seat = &self->site->seats[rank];
         row.facts.gpu = seat->gpu.name;
         row.facts.driver = seat->view.visible.driver;
-        row.facts.inherited = ((char **)inherited->pdata[rank])[position];
+        g_variant_get_child(inherited->pdata[rank], position, "^&ay", &row.facts.inherited);
         if (seat->order < row.ranks)
             g_ptr_array_add(now, g_memdup2(&row.facts, sizeof row.facts));
     }
@@ -160,8 +153,10 @@ static void supervise(const Options *options, Conclusion *conclude, Child **aske
                       GString *warnings, GError **error)
 {
     g_autoptr(GPtrArray) libraries = NULL;
-    g_auto(Schedule) self = {
-        .options = options, .world = team_world(), .explanations = explanations_new()};
+    g_auto(Schedule) self = {.options = options,
+                             .world = team_world(),
+                             .may_share = true,
+                             .explanations = explanations_new()};
     if (!launcher_check_size(self.world.size, error) ||
         !prepare(&self, asked, &libraries, warnings, error))
         return;

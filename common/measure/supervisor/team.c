@@ -89,9 +89,10 @@ char *team_broadcast_text(const Team *team, int root, const char *text)
     return copy;
 }
 
-GPtrArray *team_gather(const Team *team, GBytes *mine)
+GPtrArray *team_gather(const Team *team, GVariant *value)
 {
-    int size = (int)g_bytes_get_size(mine);
+    g_autoptr(GVariant) mine = g_variant_ref_sink(value);
+    int size = (int)g_variant_get_size(mine);
     g_autofree int *sizes = g_new(int, team->size);
     g_autofree int *starts = g_new0(int, team->size + 1);
     team_share(team, &size, sizes, sizeof size);
@@ -100,13 +101,16 @@ GPtrArray *team_gather(const Team *team, GBytes *mine)
 
     g_autofree char *all = g_malloc(team->rank == 0 ? starts[team->size] : 0);
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Igatherv(g_bytes_get_data(mine, NULL), size, MPI_BYTE, all, sizes, starts, MPI_BYTE, 0,
+    MPI_Igatherv(g_variant_get_data(mine), size, MPI_BYTE, all, sizes, starts, MPI_BYTE, 0,
                  team->comm, &request);
     wait_for(&request);
 
-    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    for (int rank = 0; team->rank == 0 && rank < team->size; rank++)
-        g_ptr_array_add(parts, g_bytes_new(all + starts[rank], sizes[rank]));
+    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
+    for (int rank = 0; team->rank == 0 && rank < team->size; rank++) {
+        g_autoptr(GBytes) bytes = g_bytes_new(all + starts[rank], sizes[rank]);
+        GVariant *part = g_variant_new_from_bytes(g_variant_get_type(mine), bytes, TRUE);
+        g_ptr_array_add(parts, g_variant_ref_sink(part));
+    }
     return parts;
 }
 

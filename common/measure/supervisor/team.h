@@ -37,8 +37,8 @@ void team_max(const Team *team, int *values, int count);
 /* Everyone gets a copy of the root's text. */
 char *team_broadcast_text(const Team *team, int root, const char *text);
 
-/* Member 0 gets everyone's bytes, in order. The others get an empty array. */
-GPtrArray *team_gather(const Team *team, GBytes *mine);
+/* Takes a floating value. Member 0 gets everyone's, in order, and the others an empty array. */
+GPtrArray *team_gather(const Team *team, GVariant *value);
 
 /*
  * True when no member has set `*error`. Otherwise it becomes the first such member's error on all
