@@ -10,9 +10,8 @@ supervisor_sources += files(
   'supervisor/schedule.c', 'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
 )
 worker_sources += files(
-  'worker/collective.c', 'worker/collective_data.c', 'worker/element.c', 'worker/gpus.c',
-  'worker/kernel.c', 'worker/printf_support.c', 'worker/reply.c', 'worker/requests.c',
-  'worker/step_collective.c',
-  'worker/step_comm.c', 'worker/step_graph.c', 'worker/step_memory.c', 'worker/step_nvshmem.c',
-  'worker/step_setup.c', 'worker/worker.c',
+  'worker/collective.c', 'worker/collective_data.c', 'worker/gpus.c', 'worker/kernel.c',
+  'worker/libraries.c', 'worker/requests.c', 'worker/step_collective.c', 'worker/step_comm.c',
+  'worker/step_graph.c', 'worker/step_memory.c', 'worker/step_nvshmem.c', 'worker/step_setup.c',
+  'worker/worker.c',
 )

@@ -1,2 +1,2 @@
-sensor_sources += files('host.c', 'nccl.c', 'nvml.c', 'nvshmem.c', 'types.c')
+sensor_sources += files('host.c', 'nvml.c', 'types.c')
 core_sources += files('types.c')

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "model/config.h"
-#include "sensors/problem.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -30,9 +29,6 @@ typedef struct {
     int max_p2p_peers, graph_stream_ordering;
     int launch_order_implicit, rma_signals, rma_eager_init, host_cft_mode, nvls_host_mode;
 } NcclConfig;
-
-/* A blocking configuration with every other field unset. */
-NcclConfig nccl_default_config(void);
 
 /* ncclBroadcast, ncclGather and ncclScatter. */
 typedef int NcclRooted(const void *send, void *receive, size_t count, int type, int root,
@@ -82,5 +78,3 @@ typedef struct {
     int (*CommSuspend)(NcclComm *comm, int flags);
     int (*CommResume)(NcclComm *comm);
 } Nccl;
-
-bool nccl_load(Nccl *nccl, const char *path, Problem *problem);

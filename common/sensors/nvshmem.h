@@ -29,8 +29,6 @@ typedef struct {
 } NvshmemInitAttr;
 
 typedef struct {
-    void *library;
-    int version_code;
     int (*get_unique_id)(UniqueId *id);
     int (*init)(unsigned flags, NvshmemInitAttr *attr);
     void (*finalize)(void);
@@ -38,5 +36,3 @@ typedef struct {
     void *(*allocate)(size_t bytes);
     void (*release)(void *memory);
 } Nvshmem;
-
-bool nvshmem_load(Nvshmem *nvshmem, const char *path, Problem *problem);

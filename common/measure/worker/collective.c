@@ -1,8 +1,8 @@
 /* From ops to NCCL's calls. */
 #include "measure/worker/collective.h"
 
-#include "measure/worker/element.h"
-#include "sensors/constants.h"
+#include "measure/worker/kernel.h"
+#include "sensors/types.h"
 
 #define FLOAT8_SINCE 22400
 
@@ -10,8 +10,8 @@ static bool knows_type(Worker *worker, DataType type)
 {
     return (type != TYPE_FLOAT8_E4M3 && type != TYPE_FLOAT8_E5M2) ||
            worker->nccl.version_code >= FLOAT8_SINCE ||
-           reply_fail(&worker->reply, STATUS_SKIPPED,
-                      NOTE_RELEASE_LACKS "8-bit floats, which came in 2.24");
+           worker_fail(worker, STATUS_SKIPPED,
+                       NOTE_RELEASE_LACKS "8-bit floats, which came in 2.24");
 }
 
 bool ops_can_run(Worker *worker, OpList ops)
@@ -142,12 +142,10 @@ static bool enqueue_local(Worker *worker, const Op *op, OpList ops)
 {
     void **allocated = &worker->op_memory[ops.first - worker->ops];
     if (op->kind == OP_COMPUTE)
-        return kernel_launch(&worker->kernel, worker->receive + op->offset, worker->stream,
-                             &worker->reply);
+        return kernel_launch(worker, worker->receive + op->offset);
     if (op->kind == OP_ALLOC)
-        return CUDA(&worker->reply, cudaMallocAsync, &allocated[op - ops.first], op->bytes,
-                    worker->stream);
-    return CUDA(&worker->reply, cudaFreeAsync, allocated[op->buffer], worker->stream);
+        return CUDA(worker, cudaMallocAsync, &allocated[op - ops.first], op->bytes, worker->stream);
+    return CUDA(worker, cudaFreeAsync, allocated[op->buffer], worker->stream);
 }
 
 bool ops_enqueue(Worker *worker, OpList ops)

@@ -4,9 +4,11 @@
  * cannot be so, one rank gives each element its value, and the others give what leaves it alone.
  */
 #include "measure/worker/collective.h"
-#include "measure/worker/element.h"
+#include "sensors/types.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -28,6 +30,21 @@ typedef struct {
     size_t summed;        /* how many ranks have something to add */
     size_t total_weight;  /* of those */
 } Pattern;
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "elements are copied from the low end");
+
+/* The bytes of `value` / `divisor`, in the low end. Integers wrap round, as NCCL's sums do. */
+static uint64_t element_bits(DataType type, uint64_t value, uint64_t divisor)
+{
+    const TypeInfo *info = &types[type];
+    if (!info->bias)
+        return value / divisor;
+    /* Scaled to the type's bias, a double has the type's exponent, and a longer fraction. */
+    double scaled = ldexp((double)value / (double)divisor, info->bias - (DBL_MAX_EXP - 1));
+    uint64_t bits = 0;
+    memcpy(&bits, &scaled, sizeof bits);
+    return bits >> (DBL_MANT_DIG - 1 - info->fraction_bits);
+}
 
 static size_t weight(const Pattern *pattern, size_t rank)
 {
@@ -111,8 +128,7 @@ static size_t output(const Pattern *pattern, size_t i)
 
 static bool copy(Worker *worker, void *to, const void *from, size_t bytes)
 {
-    return CUDA(&worker->reply, cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault,
-                worker->stream) &&
+    return CUDA(worker, cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, worker->stream) &&
            worker_wait(worker);
 }
 
@@ -146,9 +162,9 @@ static bool check_elements(Worker *worker, const Pattern *pattern, size_t first,
         uint64_t right = element_bits(pattern->type, output(pattern, i), divisor) &
                          UINT64_MAX >> (64 - 8 * type->size);
         if (MAX(found, right) - MIN(found, right) > slack)
-            return reply_fail(&worker->reply, STATUS_FAILED,
-                              "wrong result: element %zu is 0x%" PRIx64 " instead of 0x%" PRIx64, i,
-                              found, right);
+            return worker_fail(worker, STATUS_FAILED,
+                               "wrong result: element %zu is 0x%" PRIx64 " instead of 0x%" PRIx64,
+                               i, found, right);
     }
     return true;
 }
@@ -175,9 +191,9 @@ static bool check_kernel(Worker *worker, const Op *op)
     int runs = 0;
     return copy(worker, &runs, worker->receive + op->offset, sizeof runs) &&
            (runs == op->shared_calls ||
-            reply_fail(&worker->reply, STATUS_FAILED,
-                       "wrong result: the kernel ran %d times instead of %d", runs,
-                       op->shared_calls));
+            worker_fail(worker, STATUS_FAILED,
+                        "wrong result: the kernel ran %d times instead of %d", runs,
+                        op->shared_calls));
 }
 
 bool ops_prepare(Worker *worker, OpList ops)

@@ -1,35 +1,33 @@
 #include "measure/worker/gpus.h"
 
-#include "measure/worker/reply.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool explain_no_gpu(cudaError_t result, int driver, Reply *reply)
+static bool explain_no_gpu(Worker *worker, cudaError_t result, int driver)
 {
     if (driver == 0)
-        return reply_fail(reply, STATUS_FAILED, "no NVIDIA driver is loaded");
+        return worker_fail(worker, STATUS_FAILED, "no NVIDIA driver is loaded");
     if (result == cudaErrorInsufficientDriver)
-        return reply_fail(reply, STATUS_FAILED,
-                          "the NVIDIA driver supports CUDA %d.%d, which is too old for this build "
-                          "(CUDA %d); update it, or build with an older toolkit",
-                          driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+        return worker_fail(worker, STATUS_FAILED,
+                           "the NVIDIA driver supports CUDA %d.%d, which is too old for this build "
+                           "(CUDA %d); update it, or build with an older toolkit",
+                           driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
     if (result != cudaErrorNoDevice && result != cudaSuccess)
-        return reply_check_cuda(reply, "cudaGetDeviceCount", result);
+        return worker_check_cuda(worker, "cudaGetDeviceCount", result);
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (visible)
-        return reply_fail(reply, STATUS_FAILED, "no GPU is visible (CUDA_VISIBLE_DEVICES is '%s')",
-                          visible);
-    return reply_fail(reply, STATUS_FAILED, "no GPU is visible");
+        return worker_fail(worker, STATUS_FAILED,
+                           "no GPU is visible (CUDA_VISIBLE_DEVICES is '%s')", visible);
+    return worker_fail(worker, STATUS_FAILED, "no GPU is visible");
 }
 
-static bool describe(int device, Gpu *gpu, Reply *reply)
+static bool describe(Worker *worker, int device, Gpu *gpu)
 {
     struct cudaDeviceProp properties;
-    if (!CUDA(reply, cudaGetDeviceProperties, &properties, device) ||
-        !CUDA(reply, cudaDeviceGetPCIBusId, gpu->bus_id, sizeof gpu->bus_id, device))
+    if (!CUDA(worker, cudaGetDeviceProperties, &properties, device) ||
+        !CUDA(worker, cudaDeviceGetPCIBusId, gpu->bus_id, sizeof gpu->bus_id, device))
         return false;
     for (char *c = gpu->bus_id; *c; c++)
         *c = (char)tolower(*c);
@@ -46,41 +44,41 @@ static bool describe(int device, Gpu *gpu, Reply *reply)
     return true;
 }
 
-bool gpus_list(const Nvml *nvml, Reply *reply)
+bool gpus_list(Worker *worker)
 {
-    GpuList *list = &reply->gpus;
+    GpuList *list = &worker->reply.gpus;
     int driver = 0;
     cudaDriverGetVersion(&driver);
     cudaError_t result = cudaGetDeviceCount(&list->count);
     if (result != cudaSuccess || list->count == 0)
-        return explain_no_gpu(result, driver, reply);
+        return explain_no_gpu(worker, result, driver);
     if (list->count > MAX_VISIBLE_GPUS)
-        return reply_fail(reply, STATUS_FAILED,
-                          "%d GPUs are visible; set CUDA_VISIBLE_DEVICES to at most %d",
-                          list->count, MAX_VISIBLE_GPUS);
+        return worker_fail(worker, STATUS_FAILED,
+                           "%d GPUs are visible; set CUDA_VISIBLE_DEVICES to at most %d",
+                           list->count, MAX_VISIBLE_GPUS);
 
-    if (!nvml_driver_version(nvml, list->driver, sizeof list->driver))
+    if (!nvml_driver_version(&worker->nvml, list->driver, sizeof list->driver))
         snprintf(list->driver, sizeof list->driver, "cuda%d.%d", driver / 1000, driver % 1000 / 10);
     for (int device = 0; device < list->count; device++) {
-        if (!describe(device, &list->gpus[device], reply))
+        if (!describe(worker, device, &list->gpus[device]))
             return false;
     }
     return true;
 }
 
-bool gpus_find(const Gpu *wanted, int *device, Reply *reply)
+bool gpus_find_own(Worker *worker, int *device)
 {
     int count = 0;
     Gpu gpu;
-    if (!CUDA(reply, cudaGetDeviceCount, &count))
+    if (!CUDA(worker, cudaGetDeviceCount, &count))
         return false;
     for (*device = 0; *device < count; ++*device) {
-        if (!describe(*device, &gpu, reply))
+        if (!describe(worker, *device, &gpu))
             return false;
-        if (strcmp(gpu.uuid, wanted->uuid) == 0)
+        if (strcmp(gpu.uuid, worker->request.gpu.uuid) == 0)
             return true;
     }
-    return reply_fail(reply, STATUS_FAILED,
-                      "this rank's GPU, %s, is not visible with this case's settings",
-                      wanted->uuid);
+    return worker_fail(worker, STATUS_FAILED,
+                       "this rank's GPU, %s, is not visible with this case's settings",
+                       worker->request.gpu.uuid);
 }

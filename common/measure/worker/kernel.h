@@ -1,27 +1,19 @@
-/* The tiny kernel of `compute`. The driver compiles it from text, so the build needs no nvcc. */
+/* The worker's own kernels. The driver compiles them from text, so the build needs no nvcc. */
 #pragma once
 
-#include "measure/worker/reply.h"
-#include "sensors/constants.h"
+#include "measure/worker/worker.h"
 
-#define DRIVER_LIBRARY "libcuda.so.1"
+/* Loads the tiny kernel of `compute`, and launches it once, which is when the driver loads it. */
+bool kernel_warm(Worker *worker);
 
-/* The driver's cuModuleLoadData and cuLaunchKernel. */
-typedef int LoadModule(void **module, const void *text);
-typedef int LaunchKernel(void *function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
-                         unsigned threads_x, unsigned threads_y, unsigned threads_z,
-                         unsigned shared_bytes, cudaStream_t stream, void **arguments,
-                         void **extra);
+/* It adds 1 to a 32-bit counter on the device. */
+bool kernel_launch(Worker *worker, void *counter);
 
-typedef struct {
-    LaunchKernel *launch;
-    void *function;
-} Kernel;
-
-/* Loads PTX text into the current context, and finds its one kernel, which is named `run`. */
-bool kernel_load(Kernel *kernel, const char *text, Reply *reply);
-
-/* The text of a kernel that adds 1 to the 32-bit counter that it is given. */
-extern const char counting_kernel[];
-
-bool kernel_launch(const Kernel *kernel, void *counter, cudaStream_t stream, Reply *reply);
+/*
+ * The driver takes tens of MiB, once per context, when the first module that calls printf or assert
+ * on the device is loaded. That happens inside the call that loads the library's kernels, so the
+ * recorder cannot tell the two apart. Loading such a module of our own can: it is free where that
+ * is paid. This returns what the context has paid, or 0, and leaves the worker fit for nothing
+ * more.
+ */
+int64_t kernel_weigh_printf(Worker *worker);

@@ -1,7 +1,7 @@
 #include "measure/worker/requests.h"
 
 #include "measure/worker/gpus.h"
-#include "measure/worker/printf_support.h"
+#include "measure/worker/kernel.h"
 #include "measure/worker/steps.h"
 #include "model/recording.h"
 #include "sensors/host.h"
@@ -28,8 +28,8 @@ static void run_step(Worker *worker)
     worker->reply.step.bus_bytes_per_s = UNKNOWN;
     if (step_functions[step->kind](worker, step) && worker_wait(worker) &&
         (!worker->reserve_stack ||
-         reply_check_cuda(&worker->reply, "cuCtxSetLimit", worker->reserve_stack())))
-        reply_check_cuda(&worker->reply, "cudaDeviceSynchronize", cudaDeviceSynchronize());
+         worker_check_cuda(worker, "cuCtxSetLimit", worker->reserve_stack())))
+        worker_check_cuda(worker, "cudaDeviceSynchronize", cudaDeviceSynchronize());
     worker->reply.step.seconds = worker_clock_s() - start_s;
 }
 
@@ -39,8 +39,8 @@ static void take_sample(Worker *worker)
     size_t free_bytes = 0;
     size_t total_bytes = 0;
     size_t stack_bytes = 0;
-    if (!CUDA(&worker->reply, cudaMemGetInfo, &free_bytes, &total_bytes) ||
-        !CUDA(&worker->reply, cudaDeviceGetLimit, &stack_bytes, cudaLimitStackSize))
+    if (!CUDA(worker, cudaMemGetInfo, &free_bytes, &total_bytes) ||
+        !CUDA(worker, cudaDeviceGetLimit, &stack_bytes, cudaLimitStackSize))
         return;
     worker->free_bytes = (int64_t)free_bytes;
     sample->device_used_bytes = (int64_t)(total_bytes - free_bytes);
@@ -64,21 +64,6 @@ static bool release(void *memory)
     return cudaFree(memory) == cudaSuccess;
 }
 
-static bool load_library(Worker *worker)
-{
-    Reply *reply = &worker->reply;
-    const char *path = worker->request.path;
-    bool is_nccl = worker->request.kind == REQUEST_LOAD_NCCL;
-    Problem problem;
-    if (is_nccl ? !nccl_load(&worker->nccl, path, &problem)
-                : !nvshmem_load(&worker->nvshmem, path, &problem))
-        return reply_fail(reply, STATUS_FAILED, "%s", problem.text);
-    reply->library.version_code =
-        is_nccl ? worker->nccl.version_code : worker->nvshmem.version_code;
-    return is_nccl ? reply_locate(reply, worker->nccl.library, "ncclGetVersion")
-                   : reply_locate(reply, worker->nvshmem.library, "nvshmem_malloc");
-}
-
 void worker_serve(Worker *worker)
 {
     Reply *reply = &worker->reply;
@@ -86,15 +71,15 @@ void worker_serve(Worker *worker)
     switch (worker->request.kind) {
     case REQUEST_GPUS:
         nvml_load(&worker->nvml);
-        gpus_list(&worker->nvml, reply);
+        gpus_list(worker);
         break;
     case REQUEST_LOAD_NCCL:
     case REQUEST_LOAD_NVSHMEM:
-        load_library(worker);
+        library_load(worker);
         break;
     case REQUEST_UNIQUE_ID:
         if (worker->request.step.kind == STEP_NVSHMEM_INIT)
-            nvshmem_make_id(&worker->nvshmem, reply);
+            nvshmem_make_id(worker);
         else if (worker->nccl.library)
             NCCL(worker, GetUniqueId, &reply->id);
         break;
@@ -109,7 +94,7 @@ void worker_serve(Worker *worker)
         take_sample(worker);
         break;
     case REQUEST_WEIGH_PRINTF:
-        reply->printf_bytes = printf_support_weigh(&worker->nvml);
+        reply->printf_bytes = kernel_weigh_printf(worker);
         break;
     }
 }

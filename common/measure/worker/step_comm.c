@@ -12,15 +12,20 @@
 static bool is_known(Worker *worker, const char *field, int since)
 {
     return worker->nccl.version_code >= since ||
-           reply_fail(&worker->reply, STATUS_SKIPPED,
-                      NOTE_RELEASE_LACKS "config field %s, which came in 2.%d", field,
-                      since / 100 % 100);
+           worker_fail(worker, STATUS_SKIPPED,
+                       NOTE_RELEASE_LACKS "config field %s, which came in 2.%d", field,
+                       since / 100 % 100);
 }
 
 /* Sets `*chosen` to `config`, or to NULL when the step sets no field. */
 static bool configure(Worker *worker, const Config *wanted, NcclConfig *config, NcclConfig **chosen)
 {
-    *config = nccl_default_config();
+#define UNSET_FIELD(field, since) .field = ABI_NCCL_CONFIG_UNSET,
+    *config = (NcclConfig){.size = sizeof(NcclConfig),
+                           .magic = ABI_NCCL_CONFIG_MAGIC,
+                           .version = ABI_NCCL_CONFIG_VERSION,
+                           CONFIG_FIELDS(UNSET_FIELD)};
+    config->blocking = 1; /* 2.16 refuses to have it unset */
     bool any = *wanted->net_name;
     bool known = !any || is_known(worker, "net_name", CONFIG_NET_NAME_SINCE);
     config->net_name = any ? wanted->net_name : NULL;
@@ -50,9 +55,8 @@ static bool finish(Worker *worker, const Step *step)
            NCCL(worker, CommCount, comm->handle, &comm->ranks) &&
            NCCL(worker, CommUserRank, comm->handle, &comm->rank) &&
            ((comm->rank == planned->rank && comm->ranks == planned->ranks) ||
-            reply_fail(&worker->reply, STATUS_FAILED,
-                       "NCCL made this rank %d of %d, instead of %d of %d", comm->rank, comm->ranks,
-                       planned->rank, planned->ranks));
+            worker_fail(worker, STATUS_FAILED, "NCCL made this rank %d of %d, instead of %d of %d",
+                        comm->rank, comm->ranks, planned->rank, planned->ranks));
 }
 
 bool step_init(Worker *worker, const Step *step)
@@ -63,8 +67,7 @@ bool step_init(Worker *worker, const Step *step)
     NcclConfig storage;
     NcclConfig *config = NULL;
     if (!worker->nccl.library)
-        return reply_fail(&worker->reply, STATUS_SKIPPED,
-                          "no NCCL was found; name one with --nccl");
+        return worker_fail(worker, STATUS_SKIPPED, "no NCCL was found; name one with --nccl");
     return configure(worker, &step->config, &storage, &config) &&
            (own->leader == NO_GROUP ||
             (config ? NCCL(worker, CommInitRankConfig, made, own->ranks, id, own->rank, config)

@@ -4,17 +4,16 @@
 
 static bool exists(Worker *worker, const Graph *graph)
 {
-    return graph->executable || reply_fail(&worker->reply, STATUS_SKIPPED,
-                                           "the capture of its graph" NOTE_NEEDS_SKIPPED);
+    return graph->executable ||
+           worker_fail(worker, STATUS_SKIPPED, "the capture of its graph" NOTE_NEEDS_SKIPPED);
 }
 
 static bool capture(Worker *worker, OpList ops, cudaGraph_t *captured)
 {
-    Reply *reply = &worker->reply;
     /* Thread-local, so that NCCL's and the emulated HCA's threads may go on using CUDA. */
     return ops_can_run(worker, ops) &&
-           CUDA(reply, cudaStreamBeginCapture, worker->stream, cudaStreamCaptureModeThreadLocal) &&
-           ops_enqueue(worker, ops) && CUDA(reply, cudaStreamEndCapture, worker->stream, captured);
+           CUDA(worker, cudaStreamBeginCapture, worker->stream, cudaStreamCaptureModeThreadLocal) &&
+           ops_enqueue(worker, ops) && CUDA(worker, cudaStreamEndCapture, worker->stream, captured);
 }
 
 /* As PyTorch does, it keeps only the executable, and frees at a launch what the last one left. */
@@ -27,9 +26,8 @@ bool step_capture(Worker *worker, const Step *step)
     for (const Op *op = graph->ops.first; op < graph->ops.end; op++)
         flags |= op->kind == OP_ALLOC ? cudaGraphInstantiateFlagAutoFreeOnLaunch : 0;
     return capture(worker, graph->ops, &captured) &&
-           CUDA(&worker->reply, cudaGraphInstantiateWithFlags, &graph->executable, captured,
-                flags) &&
-           CUDA(&worker->reply, cudaGraphDestroy, captured);
+           CUDA(worker, cudaGraphInstantiateWithFlags, &graph->executable, captured, flags) &&
+           CUDA(worker, cudaGraphDestroy, captured);
 }
 
 bool step_graph_update(Worker *worker, const Step *step)
@@ -40,8 +38,8 @@ bool step_graph_update(Worker *worker, const Step *step)
     if (!exists(worker, graph) || !capture(worker, worker_ops(worker, step), &captured))
         return false;
     graph->ops = worker_ops(worker, step);
-    return CUDA(&worker->reply, cudaGraphExecUpdate, graph->executable, captured, &outcome) &&
-           CUDA(&worker->reply, cudaGraphDestroy, captured);
+    return CUDA(worker, cudaGraphExecUpdate, graph->executable, captured, &outcome) &&
+           CUDA(worker, cudaGraphDestroy, captured);
 }
 
 bool step_upload(Worker *worker, const Step *step)
@@ -49,7 +47,7 @@ bool step_upload(Worker *worker, const Step *step)
     for (int i = 0; i < step->graphs; i++) {
         const Graph *graph = &worker->graphs[step->graph + i];
         if (!exists(worker, graph) ||
-            !CUDA(&worker->reply, cudaGraphUpload, graph->executable, worker->stream))
+            !CUDA(worker, cudaGraphUpload, graph->executable, worker->stream))
             return false;
     }
     return true;
@@ -59,7 +57,7 @@ bool step_launch(Worker *worker, const Step *step)
 {
     const Graph *graph = &worker->graphs[step->graph];
     return exists(worker, graph) && ops_prepare(worker, graph->ops) &&
-           CUDA(&worker->reply, cudaGraphLaunch, graph->executable, worker->stream) &&
+           CUDA(worker, cudaGraphLaunch, graph->executable, worker->stream) &&
            ops_check(worker, graph->ops);
 }
 
@@ -67,8 +65,7 @@ bool step_graph_destroy(Worker *worker, const Step *step)
 {
     for (int i = 0; i < step->graphs; i++) {
         Graph *graph = &worker->graphs[step->graph + i];
-        if (!exists(worker, graph) ||
-            !CUDA(&worker->reply, cudaGraphExecDestroy, graph->executable))
+        if (!exists(worker, graph) || !CUDA(worker, cudaGraphExecDestroy, graph->executable))
             return false;
         *graph = (Graph){0};
     }

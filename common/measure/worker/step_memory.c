@@ -21,7 +21,7 @@ bool step_alloc(Worker *worker, const Step *step)
         int64_t share = (worker->free_bytes - step->bytes) / worker->request.fillers;
         buffer->bytes = share > 0 ? share / GRANULE_BYTES * GRANULE_BYTES : 0;
     }
-    return !buffer->bytes || CUDA(&worker->reply, cudaMalloc, &buffer->memory, buffer->bytes);
+    return !buffer->bytes || CUDA(worker, cudaMalloc, &buffer->memory, buffer->bytes);
 }
 
 bool step_mem_alloc(Worker *worker, const Step *step)
@@ -35,19 +35,18 @@ bool step_mem_alloc(Worker *worker, const Step *step)
 
 bool step_managed(Worker *worker, const Step *step)
 {
-    Reply *reply = &worker->reply;
     Buffer *buffer = make(worker, step);
     size_t free_bytes = 0;
     size_t total_bytes = 0;
-    if (!CUDA(reply, cudaMemGetInfo, &free_bytes, &total_bytes))
+    if (!CUDA(worker, cudaMemGetInfo, &free_bytes, &total_bytes))
         return false;
     /* Managed memory never fails to allocate: it thrashes, and can hang the GPU. */
     if (buffer->bytes * worker->request.ranks_on_gpu > free_bytes / 2)
-        return reply_fail(reply, STATUS_OOM, "it would take over half of the GPU's free memory");
-    if (!CUDA(reply, cudaMallocManaged, &buffer->memory, buffer->bytes, cudaMemAttachGlobal))
+        return worker_fail(worker, STATUS_OOM, "it would take over half of the GPU's free memory");
+    if (!CUDA(worker, cudaMallocManaged, &buffer->memory, buffer->bytes, cudaMemAttachGlobal))
         return false;
     memset(buffer->memory, 1, buffer->bytes);
-    return CUDA(reply, cudaMemsetAsync, buffer->memory, 2, buffer->bytes, worker->stream);
+    return CUDA(worker, cudaMemsetAsync, buffer->memory, 2, buffer->bytes, worker->stream);
 }
 
 bool step_free(Worker *worker, const Step *step)
@@ -57,7 +56,7 @@ bool step_free(Worker *worker, const Step *step)
         return false;
     if (buffer->made_by == STEP_MEM_ALLOC && buffer->memory)
         return NCCL(worker, MemFree, buffer->memory);
-    return CUDA(&worker->reply, cudaFree, buffer->memory);
+    return CUDA(worker, cudaFree, buffer->memory);
 }
 
 /* Sets `*comm` to NULL on a rank that lacks the buffer or is not a member, and so has nothing to

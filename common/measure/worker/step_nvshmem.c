@@ -4,16 +4,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool check(Reply *reply, const char *function, int result)
+static bool check(Worker *worker, const char *function, int result)
 {
-    return !result || reply_fail(reply, STATUS_FAILED, "%s returned %d", function, result);
+    return !result || worker_fail(worker, STATUS_FAILED, "%s returned %d", function, result);
 }
 
-bool nvshmem_make_id(const Nvshmem *nvshmem, Reply *reply)
+bool nvshmem_make_id(Worker *worker)
 {
     int version = NVSHMEM_VERSION_OF(UniqueId);
-    memcpy(&reply->id, &version, sizeof version);
-    return check(reply, "nvshmemx_get_uniqueid", nvshmem->get_unique_id(&reply->id));
+    memcpy(&worker->reply.id, &version, sizeof version);
+    return check(worker, "nvshmemx_get_uniqueid", worker->nvshmem.get_unique_id(&worker->reply.id));
 }
 
 bool step_nvshmem_init(Worker *worker, const Step *step)
@@ -28,12 +28,12 @@ bool step_nvshmem_init(Worker *worker, const Step *step)
                  .id_args = {NVSHMEM_VERSION_OF(NvshmemIdArgs), &worker->nvshmem_id, request->rank,
                              request->ranks}},
     };
-    if (!check(&worker->reply, "nvshmemx_hostlib_init_attr",
+    if (!check(worker, "nvshmemx_hostlib_init_attr",
                worker->nvshmem.init(NVSHMEM_INIT_WITH_UNIQUE_ID, &attr)))
         return false;
     int pes = worker->nvshmem.count_pes();
-    return pes == request->ranks || reply_fail(&worker->reply, STATUS_FAILED,
-                                               "NVSHMEM has %d PEs, not %d", pes, request->ranks);
+    return pes == request->ranks ||
+           worker_fail(worker, STATUS_FAILED, "NVSHMEM has %d PEs, not %d", pes, request->ranks);
 }
 
 bool step_nvshmem_malloc(Worker *worker, const Step *step)
@@ -41,8 +41,8 @@ bool step_nvshmem_malloc(Worker *worker, const Step *step)
     void *memory = worker->nvshmem.allocate(step->bytes);
     worker->buffers[step->buffer] =
         (Buffer){.memory = memory, .bytes = step->bytes, .made_by = step->kind};
-    return memory || reply_fail(&worker->reply, STATUS_OOM,
-                                "nvshmem_malloc found no room for %" PRId64 " bytes", step->bytes);
+    return memory || worker_fail(worker, STATUS_OOM,
+                                 "nvshmem_malloc found no room for %" PRId64 " bytes", step->bytes);
 }
 
 bool step_nvshmem_free(Worker *worker, const Step *step)

@@ -1,5 +1,6 @@
 /* The set-up steps. They take every cost that is ours, so that none of it is charged to NCCL. */
 #include "measure/worker/gpus.h"
+#include "measure/worker/kernel.h"
 #include "measure/worker/steps.h"
 #include "model/emulation.h"
 #include "sensors/symbols.h"
@@ -9,15 +10,15 @@
 #include <unistd.h>
 
 /* The emulated HCA is preloaded when the case uses it. Its thread and buffers are not NCCL's. */
-static bool start_emulated_hca(Reply *reply)
+static bool start_emulated_hca(Worker *worker)
 {
     int (*start)(void) = NULL;
     if (!getenv(EMULATION_FABRIC))
         return true;
     /* The system's own verbs library must never stand in for it. */
     int failure = symbol_bind(RTLD_DEFAULT, "emulated_hca_start", &start) ? start() : ENOENT;
-    return !failure ||
-           reply_fail(reply, STATUS_FAILED, "cannot start the emulated HCA: %s", strerror(failure));
+    return !failure || worker_fail(worker, STATUS_FAILED, "cannot start the emulated HCA: %s",
+                                   strerror(failure));
 }
 
 /* Without the binder, NCCL would see this machine as it is, and the figures would be no twin's. */
@@ -29,45 +30,36 @@ static bool join_twin(Worker *worker)
     if (!skips)
         return true;
     if (!symbol_bind(RTLD_DEFAULT, "twin_is_bound", &is_bound) || !is_bound())
-        return reply_fail(&worker->reply, STATUS_FAILED,
-                          "the twin did not reach NCCL; does this system ignore LD_AUDIT?");
+        return worker_fail(worker, STATUS_FAILED,
+                           "the twin did not reach NCCL; does this system ignore LD_AUDIT?");
     if (*skips != '1')
         return true;
     symbol_bind(RTLD_DEFAULT, "twin_reserve_stack", &worker->reserve_stack);
     symbol_bind(RTLD_DEFAULT, "twin_load_idle_kernels", &load_idle_kernels);
-    return reply_check_cuda(&worker->reply, "cuModuleLoadData", load_idle_kernels());
+    return worker_check_cuda(worker, "cuModuleLoadData", load_idle_kernels());
 }
 
 bool step_context(Worker *worker, const Step *step)
 {
     (void)step;
-    Reply *reply = &worker->reply;
     int device = 0;
     nvml_load(&worker->nvml);
     nvml_open_gpu(&worker->nvml, &worker->request.gpu);
-    return gpus_find(&worker->request.gpu, &device, reply) && CUDA(reply, cudaSetDevice, device) &&
-           CUDA(reply, cudaFree, NULL) &&
-           CUDA(reply, cudaStreamCreateWithFlags, &worker->stream, cudaStreamNonBlocking) &&
-           start_emulated_hca(reply) && join_twin(worker);
+    return gpus_find_own(worker, &device) && CUDA(worker, cudaSetDevice, device) &&
+           CUDA(worker, cudaFree, NULL) &&
+           CUDA(worker, cudaStreamCreateWithFlags, &worker->stream, cudaStreamNonBlocking) &&
+           start_emulated_hca(worker) && join_twin(worker);
 }
 
 static bool read_ops(Worker *worker, size_t count)
 {
     ssize_t bytes = (ssize_t)(count * sizeof(Op));
     return pread(WORKER_OPS_FD, worker->ops, bytes, 0) == bytes ||
-           reply_fail(&worker->reply, STATUS_FAILED, "cannot read the plan's calls");
-}
-
-/* Its first launch is when the driver loads it. */
-static bool warm_kernel(Worker *worker)
-{
-    return kernel_load(&worker->kernel, counting_kernel, &worker->reply) &&
-           kernel_launch(&worker->kernel, worker->receive, worker->stream, &worker->reply);
+           worker_fail(worker, STATUS_FAILED, "cannot read the plan's calls");
 }
 
 bool step_buffers(Worker *worker, const Step *step)
 {
-    Reply *reply = &worker->reply;
     size_t bytes = step->bytes;
     worker->comms = calloc(step->all_comms + 1, sizeof(Comm));
     worker->graphs = calloc(step->all_graphs + 1, sizeof(Graph));
@@ -77,7 +69,7 @@ bool step_buffers(Worker *worker, const Step *step)
     worker->staging = calloc(bytes, 1);
     if (!worker->comms || !worker->graphs || !worker->buffers || !worker->ops ||
         !worker->op_memory || !worker->staging)
-        return reply_fail(reply, STATUS_OOM, "cannot allocate %zu bytes on the host", bytes);
+        return worker_fail(worker, STATUS_OOM, "cannot allocate %zu bytes on the host", bytes);
     worker->comm_count = step->all_comms;
     /* Or their pages would come in one by one, and look like a slow leak. */
     explicit_bzero(worker->graphs, step->all_graphs * sizeof(Graph));
@@ -85,11 +77,11 @@ bool step_buffers(Worker *worker, const Step *step)
 
     /* Copying each way makes the driver set up its staging now, and touches every page of ours. */
     return read_ops(worker, step->all_ops) &&
-           CUDA(reply, cudaMalloc, (void **)&worker->send, bytes) &&
-           CUDA(reply, cudaMalloc, (void **)&worker->receive, bytes) &&
-           CUDA(reply, cudaMemcpyAsync, worker->send, worker->staging, bytes,
+           CUDA(worker, cudaMalloc, (void **)&worker->send, bytes) &&
+           CUDA(worker, cudaMalloc, (void **)&worker->receive, bytes) &&
+           CUDA(worker, cudaMemcpyAsync, worker->send, worker->staging, bytes,
                 cudaMemcpyHostToDevice, worker->stream) &&
-           CUDA(reply, cudaMemcpyAsync, worker->staging, worker->send, bytes,
+           CUDA(worker, cudaMemcpyAsync, worker->staging, worker->send, bytes,
                 cudaMemcpyDeviceToHost, worker->stream) &&
-           (!step->any_computes || warm_kernel(worker));
+           (!step->any_computes || kernel_warm(worker));
 }

@@ -1,5 +1,7 @@
 #include "measure/worker/worker.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,13 +15,31 @@ double worker_clock_s(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+void worker_set_failure(Worker *worker, Status status, const char *format, ...)
+{
+    if (worker->reply.status != STATUS_OK)
+        return;
+    worker->reply.status = status;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(worker->reply.note, sizeof worker->reply.note, format, args);
+    va_end(args);
+}
+
+bool worker_check_cuda(Worker *worker, const char *function, cudaError_t result)
+{
+    return result == cudaSuccess ||
+           worker_fail(worker, result == cudaErrorMemoryAllocation ? STATUS_OOM : STATUS_FAILED,
+                       "%s: %s", function, cudaGetErrorString(result));
+}
+
 static bool fail_in_nccl(Worker *worker, const char *function, int result)
 {
     /* What follows the error's name is advice to turn on the log, which we read already. */
     const char *cause = worker->nccl.GetErrorString(result);
     const char *advice = strstr(cause, " (run with");
     int length = (int)(advice ? (size_t)(advice - cause) : strlen(cause));
-    return reply_fail(&worker->reply, STATUS_FAILED, "%s: %.*s", function, length, cause);
+    return worker_fail(worker, STATUS_FAILED, "%s: %.*s", function, length, cause);
 }
 
 /* False when a communicator has an error. Sets `*busy` when one has a call in progress. */
@@ -63,15 +83,14 @@ bool worker_check_nccl(Worker *worker, const char *function, int result)
 bool worker_has_comm(Worker *worker, int comm)
 {
     return worker->comms[comm].was_made ||
-           reply_fail(&worker->reply, STATUS_SKIPPED,
-                      "the step that makes its communicator" NOTE_NEEDS_SKIPPED);
+           worker_fail(worker, STATUS_SKIPPED,
+                       "the step that makes its communicator" NOTE_NEEDS_SKIPPED);
 }
 
 bool worker_has_buffer(Worker *worker, int buffer)
 {
     return worker->buffers[buffer].made_by != STEP_CONTEXT ||
-           reply_fail(&worker->reply, STATUS_SKIPPED,
-                      "the step that makes its buffer" NOTE_NEEDS_SKIPPED);
+           worker_fail(worker, STATUS_SKIPPED, "the step that makes its buffer" NOTE_NEEDS_SKIPPED);
 }
 
 bool worker_wait(Worker *worker)
@@ -82,5 +101,5 @@ bool worker_wait(Worker *worker)
             return false;
         usleep(POLL_US);
     }
-    return reply_check_cuda(&worker->reply, "cudaStreamQuery", state);
+    return worker_check_cuda(worker, "cudaStreamQuery", state);
 }

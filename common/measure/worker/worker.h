@@ -1,11 +1,13 @@
-/* The state of a worker, and the functions that its steps share. */
+/* The state of a worker, and what its steps share. One that fails says why in the reply, and
+ * returns false. */
 #pragma once
 
-#include "measure/worker/kernel.h"
-#include "measure/worker/reply.h"
+#include "measure/worker/protocol.h"
 #include "sensors/nccl.h"
 #include "sensors/nvml.h"
 #include "sensors/nvshmem.h"
+
+#include <cuda_runtime_api.h>
 
 typedef struct {
     const Op *first, *end;
@@ -29,6 +31,12 @@ typedef struct {
     OpList ops;
 } Graph;
 
+/* The driver's cuLaunchKernel. */
+typedef int LaunchKernel(void *function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
+                         unsigned threads_x, unsigned threads_y, unsigned threads_z,
+                         unsigned shared_bytes, cudaStream_t stream, void **arguments,
+                         void **extra);
+
 typedef struct {
     Request request; /* the one being served */
     Reply reply;
@@ -38,7 +46,8 @@ typedef struct {
     UniqueId nvshmem_id;
     Nvml nvml;
     cudaStream_t stream;
-    Kernel kernel;
+    LaunchKernel *launch_kernel;
+    void *kernel;
     /* Set on a twin that leaves NCCL's launches out. Then there is no result of NCCL's to check. */
     int (*reserve_stack)(void);
     int64_t free_bytes; /* on the GPU at the last sample, when no rank was in a step */
@@ -60,6 +69,18 @@ static inline OpList worker_ops(const Worker *worker, const Step *step)
     return (OpList){worker->ops + step->first_op, worker->ops + step->first_op + step->op_count};
 }
 
+/* The first failure stays: what goes wrong while cleaning up after it is not the cause. */
+void worker_set_failure(Worker *worker, Status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#define worker_fail(...) (worker_set_failure(__VA_ARGS__), false)
+
+/* The driver's error codes will do too, as they are the runtime's. */
+bool worker_check_cuda(Worker *worker, const char *function, cudaError_t result);
+
+/* CUDA(worker, cudaMalloc, &pointer, size) is true when the call succeeded. */
+#define CUDA(worker, function, ...) worker_check_cuda(worker, #function, function(__VA_ARGS__))
+
 /* Also waits for a non-blocking call to finish. */
 bool worker_check_nccl(Worker *worker, const char *function, int result);
 
@@ -70,8 +91,8 @@ bool worker_check_nccl(Worker *worker, const char *function, int result);
 /* True when the loaded NCCL has the function. Otherwise the step is skipped. */
 #define NCCL_HAS(worker, function, since)                                                          \
     ((worker)->nccl.function ||                                                                    \
-     reply_fail(&(worker)->reply, STATUS_SKIPPED,                                                  \
-                "this NCCL has no nccl" #function ", which came in " since))
+     worker_fail(worker, STATUS_SKIPPED,                                                           \
+                 "this NCCL has no nccl" #function ", which came in " since))
 
 /* Waits until no communicator has a call in progress. */
 bool worker_settle(Worker *worker);
