@@ -15,21 +15,8 @@ const char *const collective_names[] = {
     [COLLECTIVES] = NULL,
 };
 
-const char *const type_names[] = {
-    [TYPE_FLOAT32] = "float32",
-    [TYPE_FLOAT64] = "float64",
-    [TYPE_FLOAT16] = "float16",
-    [TYPE_BFLOAT16] = "bfloat16",
-    [TYPE_INT8] = "int8",
-    [TYPE_UINT8] = "uint8",
-    [TYPE_INT32] = "int32",
-    [TYPE_UINT32] = "uint32",
-    [TYPE_INT64] = "int64",
-    [TYPE_UINT64] = "uint64",
-    [TYPE_FLOAT8_E4M3] = "float8_e4m3",
-    [TYPE_FLOAT8_E5M2] = "float8_e5m2",
-    [TYPES] = NULL,
-};
+#define TYPE_NAME(constant, name, ...) name,
+const char *const type_names[] = {TYPE_TABLE(TYPE_NAME) NULL};
 
 const char *const reduction_names[] = {
     [REDUCTION_SUM] = "sum", [REDUCTION_PROD] = "prod", [REDUCTION_MAX] = "max",

@@ -25,22 +25,25 @@ typedef enum {
     COLLECTIVES,
 } Collective;
 
-typedef enum {
-    TYPE_FLOAT32,
-    TYPE_FLOAT64,
-    TYPE_FLOAT16,
-    TYPE_BFLOAT16,
-    TYPE_INT8,
-    TYPE_UINT8,
-    TYPE_INT32,
-    TYPE_UINT32,
-    TYPE_INT64,
-    TYPE_UINT64,
-    TYPE_FLOAT8_E4M3,
-    TYPE_FLOAT8_E5M2,
-    TYPES,
-} DataType;
+/* Every data type: its constant, its name, and its TypeInfo in sensors/types.h. */
+#define TYPE_TABLE(X)                                                                              \
+    X(TYPE_FLOAT32, "float32", ABI_NCCL_FLOAT32, 4, 23, 127)                                       \
+    X(TYPE_FLOAT64, "float64", ABI_NCCL_FLOAT64, 8, 52, 1023)                                      \
+    X(TYPE_FLOAT16, "float16", ABI_NCCL_FLOAT16, 2, 10, 15)                                        \
+    X(TYPE_BFLOAT16, "bfloat16", ABI_NCCL_BFLOAT16, 2, 7, 127)                                     \
+    X(TYPE_INT8, "int8", ABI_NCCL_INT8, 1, 0, 0)                                                   \
+    X(TYPE_UINT8, "uint8", ABI_NCCL_UINT8, 1, 0, 0)                                                \
+    X(TYPE_INT32, "int32", ABI_NCCL_INT32, 4, 0, 0)                                                \
+    X(TYPE_UINT32, "uint32", ABI_NCCL_UINT32, 4, 0, 0)                                             \
+    X(TYPE_INT64, "int64", ABI_NCCL_INT64, 8, 0, 0)                                                \
+    X(TYPE_UINT64, "uint64", ABI_NCCL_UINT64, 8, 0, 0)                                             \
+    X(TYPE_FLOAT8_E4M3, "float8_e4m3", ABI_NCCL_FLOAT8_E4M3, 1, 3, 7)                              \
+    X(TYPE_FLOAT8_E5M2, "float8_e5m2", ABI_NCCL_FLOAT8_E5M2, 1, 2, 15)
 
+#define TYPE_CONSTANT(constant, ...) constant,
+typedef enum { TYPE_TABLE(TYPE_CONSTANT) TYPES } DataType;
+
+/* These have NCCL's own numbers. */
 typedef enum {
     REDUCTION_SUM,
     REDUCTION_PROD,

@@ -1,2 +1,1 @@
-sensor_sources += files('host.c', 'nvml.c', 'types.c')
-core_sources += files('types.c')
+sensor_sources += files('host.c', 'nvml.c')

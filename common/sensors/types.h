@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/op.h"
+#include "sensors/constants.h"
 
 typedef struct {
     int nccl_code;
@@ -9,4 +10,5 @@ typedef struct {
     int fraction_bits, bias; /* of a float; else 0 */
 } TypeInfo;
 
-extern const TypeInfo types[TYPES];
+#define TYPE_INFO(constant, name, ...) {__VA_ARGS__},
+static const TypeInfo types[TYPES] = {TYPE_TABLE(TYPE_INFO)};

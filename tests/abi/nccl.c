@@ -1,6 +1,7 @@
 /* Compiled against the oldest NCCL that we measure, and against the newest. */
 #include "same.h"
 
+#include "model/op.h"
 #include "sensors/constants.h"
 #include "sensors/nccl.h"
 
@@ -15,6 +16,11 @@ SAME_VALUE(ABI_NCCL_PROD, ncclProd);
 SAME_VALUE(ABI_NCCL_MAX, ncclMax);
 SAME_VALUE(ABI_NCCL_MIN, ncclMin);
 SAME_VALUE(ABI_NCCL_AVG, ncclAvg);
+SAME_VALUE(REDUCTION_SUM, ncclSum);
+SAME_VALUE(REDUCTION_PROD, ncclProd);
+SAME_VALUE(REDUCTION_MAX, ncclMax);
+SAME_VALUE(REDUCTION_MIN, ncclMin);
+SAME_VALUE(REDUCTION_AVG, ncclAvg);
 SAME_VALUE(ABI_NCCL_INT8, ncclInt8);
 SAME_VALUE(ABI_NCCL_UINT8, ncclUint8);
 SAME_VALUE(ABI_NCCL_INT32, ncclInt32);

@@ -105,16 +105,11 @@ static bool enqueue_point_to_point(Worker *worker, const Transfer *transfer)
 
 static bool enqueue_one(Worker *worker, const Transfer *transfer)
 {
-    static const int reductions[REDUCTIONS] = {
-        [REDUCTION_SUM] = ABI_NCCL_SUM, [REDUCTION_PROD] = ABI_NCCL_PROD,
-        [REDUCTION_MAX] = ABI_NCCL_MAX, [REDUCTION_MIN] = ABI_NCCL_MIN,
-        [REDUCTION_AVG] = ABI_NCCL_AVG,
-    };
     const char *in = transfer->send;
     char *out = transfer->receive;
     size_t count = transfer->share;
     int type = types[transfer->op->type].nccl_code;
-    int reduction = reductions[transfer->op->reduction];
+    int reduction = transfer->op->reduction;
     int root = transfer->op->root;
     NcclComm *comm = transfer->comm->handle;
     cudaStream_t stream = worker->stream;
