@@ -68,7 +68,7 @@ static void add_cycle(const Case *item, Pattern pattern, int cycle, Plan *steps)
                       "", cycle);
         break;
     }
-    plan_end_cycle(steps, cycle);
+    plan_add(steps, (Step){.kind = STEP_CYCLE, .index = cycle});
 }
 
 static void plan(const Case *item, Plan *steps)

@@ -1,11 +1,13 @@
-#include "model/groups.h"
+/* The groups into which each of a plan's communicators divides the case's ranks. */
+#include "model/plan.h"
 
 static int leader_of(const Groups *groups, int rank)
 {
     return groups ? groups->leaders[rank] : 0;
 }
 
-bool grouping_is_whole(const Grouping *grouping)
+/* Whether it gives the parent's groups as they are. */
+static bool is_whole(const Grouping *grouping)
 {
     return !grouping->ranks.count && grouping->groups <= 1 && grouping->stride <= 1 &&
            !grouping->alone;
@@ -33,7 +35,8 @@ static int smallest_group(const int *leaders, int ranks)
     return smallest;
 }
 
-GBytes *groups_divide(const Groups *parent, const Grouping *grouping, int ranks)
+/* The bytes of a Groups. */
+static GBytes *divide(const Groups *parent, const Grouping *grouping, int ranks)
 {
     gsize bytes = sizeof(Groups) + ranks * sizeof(int);
     Groups *groups = g_malloc(bytes);
@@ -61,18 +64,8 @@ GBytes *groups_divide(const Groups *parent, const Grouping *grouping, int ranks)
     return g_bytes_new_take(groups, bytes);
 }
 
-Membership groups_membership(const Groups *groups, int rank, int ranks)
-{
-    Membership membership = {.leader = leader_of(groups, rank)};
-    for (int other = 0; other < ranks; other++) {
-        bool is_fellow = leader_of(groups, other) == membership.leader;
-        membership.ranks += is_fellow;
-        membership.rank += is_fellow && other < rank;
-    }
-    return membership;
-}
-
-RankSet groups_within_parent(const Groups *groups, const Groups *parent, int rank, int ranks)
+/* The members of the rank's group, as its group of `parent` numbers them. */
+static RankSet within_parent(const Groups *groups, const Groups *parent, int rank, int ranks)
 {
     RankSet set = {0};
     bool follows = false;
@@ -91,4 +84,43 @@ RankSet groups_within_parent(const Groups *groups, const Groups *parent, int ran
         number++;
     }
     return set;
+}
+
+static const Groups *parent_groups(const Plan *plan, const Step *step)
+{
+    return step->kind == STEP_INIT ? NULL : plan->groups->pdata[step->parent];
+}
+
+/* A loop makes the same groups many times, so each that differs is kept once. */
+void plan_add_groups(Plan *plan, const Step *step)
+{
+    g_ptr_array_set_size(plan->groups, plan_step(plan, PLAN_SETUP_STEPS - 1)->all_comms);
+    const Groups *groups = parent_groups(plan, step);
+    if (plan->ranks && !is_whole(&step->members)) {
+        g_autoptr(GBytes) made = divide(groups, &step->members, plan->ranks);
+        if (!g_hash_table_contains(plan->distinct_groups, made))
+            g_hash_table_add(plan->distinct_groups, g_bytes_ref(made));
+        groups = g_bytes_get_data(g_hash_table_lookup(plan->distinct_groups, made), NULL);
+    }
+    plan->groups->pdata[step->comm] = (Groups *)groups;
+}
+
+int plan_smallest_group(const Plan *plan, int comm)
+{
+    const Groups *groups = plan->groups->pdata[comm];
+    return groups ? groups->smallest : plan->ranks;
+}
+
+Membership plan_membership(const Plan *plan, const Step *step, int rank)
+{
+    const Groups *groups = plan->groups->pdata[step->comm];
+    Membership membership = {.leader = leader_of(groups, rank)};
+    for (int other = 0; other < plan->ranks; other++) {
+        bool is_fellow = leader_of(groups, other) == membership.leader;
+        membership.ranks += is_fellow;
+        membership.rank += is_fellow && other < rank;
+    }
+    if (step->kind == STEP_SHRINK && membership.leader != NO_GROUP)
+        membership.of_parent = within_parent(groups, parent_groups(plan, step), rank, plan->ranks);
+    return membership;
 }

@@ -44,25 +44,6 @@ void plan_free(Plan *plan)
     g_free(plan);
 }
 
-static const Groups *parent_groups(const Plan *plan, const Step *step)
-{
-    return step->kind == STEP_INIT ? NULL : plan->groups->pdata[step->parent];
-}
-
-/* A loop makes the same groups many times, so each that differs is kept once. */
-static void add_groups(Plan *plan, const Step *step)
-{
-    g_ptr_array_set_size(plan->groups, buffers_step(plan)->all_comms);
-    const Groups *groups = parent_groups(plan, step);
-    if (plan->ranks && !grouping_is_whole(&step->members)) {
-        g_autoptr(GBytes) made = groups_divide(groups, &step->members, plan->ranks);
-        if (!g_hash_table_contains(plan->distinct_groups, made))
-            g_hash_table_add(plan->distinct_groups, g_bytes_ref(made));
-        groups = g_bytes_get_data(g_hash_table_lookup(plan->distinct_groups, made), NULL);
-    }
-    plan->groups->pdata[step->comm] = (Groups *)groups;
-}
-
 void plan_add(Plan *plan, Step step)
 {
     Step *buffers = buffers_step(plan);
@@ -76,7 +57,7 @@ void plan_add(Plan *plan, Step step)
         buffers->all_graphs = MAX(buffers->all_graphs, step.graph + step.graphs);
     }
     if (step_kind_makes_comm(step.kind))
-        add_groups(plan, &step);
+        plan_add_groups(plan, &step);
     plan->reads_device |= step.kind == STEP_MANAGED;
     plan->fills_gpu |= step.leaves_free;
     append(plan, &step);
@@ -89,7 +70,7 @@ static Op likeness_of(const Op *op)
     return likeness;
 }
 
-bool ops_are_alike(const Op *one, const Op *other)
+gboolean ops_are_alike(gconstpointer one, gconstpointer other)
 {
     Op both[] = {likeness_of(one), likeness_of(other)};
     return memcmp(&both[0], &both[1], sizeof(Op)) == 0;
@@ -101,15 +82,10 @@ static guint hash_likeness(gconstpointer data)
     return g_int64_hash(&op->bytes) * 31 + (((guint)op->comm * 31 + op->root) * 31 + op->to);
 }
 
-static gboolean are_alike(gconstpointer one, gconstpointer other)
-{
-    return ops_are_alike(one, other);
-}
-
 /* Gives each op its room in the scratch buffers, and grows those to fit. */
 static void place_ops(Plan *plan, Op *ops, int count)
 {
-    g_autoptr(GHashTable) firsts = g_hash_table_new(hash_likeness, are_alike);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(hash_likeness, ops_are_alike);
     Step *buffers = buffers_step(plan);
     int64_t bytes = 0;
     int64_t unshared_bytes = 0;
@@ -160,31 +136,10 @@ void plan_add_bandwidth(Plan *plan, int64_t bytes)
                  1);
 }
 
-void plan_end_cycle(Plan *plan, int index)
-{
-    plan_add(plan, (Step){.kind = STEP_CYCLE, .index = index});
-}
-
 bool plan_has_step(const Plan *plan, StepKind kind)
 {
     bool found = false;
     for (guint seq = 0; seq < plan->steps->len; seq++)
         found |= plan_step(plan, seq)->kind == kind;
     return found;
-}
-
-int plan_smallest_group(const Plan *plan, int comm)
-{
-    const Groups *groups = plan->groups->pdata[comm];
-    return groups ? groups->smallest : plan->ranks;
-}
-
-Membership plan_membership(const Plan *plan, const Step *step, int rank)
-{
-    const Groups *groups = plan->groups->pdata[step->comm];
-    Membership membership = groups_membership(groups, rank, plan->ranks);
-    if (step->kind == STEP_SHRINK && membership.leader != NO_GROUP)
-        membership.of_parent =
-            groups_within_parent(groups, parent_groups(plan, step), rank, plan->ranks);
-    return membership;
 }

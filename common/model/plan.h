@@ -1,11 +1,16 @@
 /* A plan is the list of steps that every worker of a case runs. */
 #pragma once
 
-#include "model/groups.h"
 #include "model/names.h"
 #include "model/step.h"
 
 #include <glib.h>
+
+/* How a communicator divides a case's ranks. NULL stands for one group of all. */
+typedef struct {
+    int smallest;  /* the ranks in the group that has fewest */
+    int leaders[]; /* by rank of the case, as in a Membership */
+} Groups;
 
 typedef struct {
     GArray *steps;
@@ -45,9 +50,6 @@ void plan_add_call(Plan *plan, Op op, const char *suffix, int index);
 /* Appends a step that times all-reduces on the first communicator. */
 void plan_add_bandwidth(Plan *plan, int64_t bytes);
 
-/* Appends the step that ends cycle `index` of a loop that is judged for leaks. */
-void plan_end_cycle(Plan *plan, int index);
-
 static inline const Step *plan_step(const Plan *plan, guint seq)
 {
     return &g_array_index(plan->steps, Step, seq);
@@ -58,10 +60,13 @@ static inline const Op *plan_ops(const Plan *plan, const Step *step)
     return step->op_count ? &g_array_index(plan->ops, Op, step->first_op) : NULL;
 }
 
-/* Whether they differ at most in their number of calls and their group. */
-bool ops_are_alike(const Op *one, const Op *other);
+/* Whether two Ops differ at most in their number of calls and their group. */
+gboolean ops_are_alike(gconstpointer one, gconstpointer other);
 
 bool plan_has_step(const Plan *plan, StepKind kind);
+
+/* For plan_add(): works out the groups of the communicator that the step makes. */
+void plan_add_groups(Plan *plan, const Step *step);
 
 /* The ranks in the communicator's smallest group, or 0 when the plan's ranks are not known. */
 int plan_smallest_group(const Plan *plan, int comm);

@@ -49,7 +49,7 @@ static bool unroll(Compiler *compiler, const Value *steps)
     for (Statement statement;;) {
         WalkEvent event = walk_next(&walk, &statement);
         if (event == WALK_CYCLE)
-            plan_end_cycle(compiler->plan, 1);
+            plan_add(compiler->plan, (Step){.kind = STEP_CYCLE, .index = 1});
         else if (event != WALK_STATEMENT || !add_step(compiler, &statement, walk.depth))
             return event == WALK_END;
     }
