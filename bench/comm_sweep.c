@@ -41,11 +41,10 @@ static void plan(const Case *item, Plan *steps)
                                .index = index,
                                .comm = comm,
                                .config.split_share = {shares, shares}});
-        Traffic traffic = {.comm = comm, .index = index};
         if (traffic_is_mixed(item))
-            traffic_add_mix(steps, traffic, bytes, traffic_large_bytes(bytes));
+            traffic_add_mix(steps, comm, index, bytes, traffic_large_bytes(bytes));
         else
-            traffic_add_call(steps, traffic, COLLECTIVE_ALLREDUCE, bytes, "");
+            plan_add_call(steps, (Op){.comm = comm, .bytes = bytes}, "", index);
     }
     for (int index = 1; index <= comms; index++)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});

@@ -32,15 +32,14 @@ static void plan(const Case *item, Plan *steps)
     /* What the timed size connects is part of each communicator's cost. */
     int64_t large = timed ? case_number(item, "large") : traffic_large_bytes(bytes);
     for (int comm = 0; comm < comms; comm++) {
-        Traffic traffic = {.comm = comm, .index = comm + 1};
         plan_add(steps, (Step){.kind = STEP_INIT, .index = comm + 1, .comm = comm});
         if (traffic_is_mixed(item)) {
-            traffic_add_mix(steps, traffic, bytes, large);
+            traffic_add_mix(steps, comm, comm + 1, bytes, large);
             continue;
         }
-        traffic_add_call(steps, traffic, COLLECTIVE_ALLREDUCE, bytes, "");
+        plan_add_call(steps, (Op){.comm = comm, .bytes = bytes}, "", comm + 1);
         if (timed)
-            traffic_add_call(steps, traffic, COLLECTIVE_ALLREDUCE, large, "_large");
+            plan_add_call(steps, (Op){.comm = comm, .bytes = large}, "_large", comm + 1);
     }
     if (timed)
         plan_add_bandwidth(steps, large);

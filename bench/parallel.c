@@ -49,47 +49,61 @@ static int count_ranks(Words *values, GError **error)
 }
 
 /* A loss, and the metrics of a validation pass. */
-static void add_scalars(const Case *item, Traffic traffic, Plan *steps)
+static void add_scalars(const Case *item, int comm, Plan *steps)
 {
     (void)item;
-    traffic_add_call(steps, traffic, COLLECTIVE_ALLREDUCE, sizeof(float), "_tiny");
-    traffic_add_call(steps, traffic, COLLECTIVE_ALLGATHER, sizeof(float), "_tiny");
+    Op op = {.comm = comm, .bytes = sizeof(float)};
+    plan_add_call(steps, op, "_tiny", 0);
+    op.collective = COLLECTIVE_ALLGATHER;
+    plan_add_call(steps, op, "_tiny", 0);
 }
 
 /* Activations or gradients, whole or sharded, and their norm. */
-static void add_tensors(const Case *item, Traffic traffic, Plan *steps)
+static void add_tensors(const Case *item, int comm, Plan *steps)
 {
     int64_t bytes = case_number(item, "size");
-    traffic_add_mix(steps, traffic, bytes, traffic_large_bytes(bytes));
+    traffic_add_mix(steps, comm, 0, bytes, traffic_large_bytes(bytes));
 }
 
 /* Activations to the next stage, and gradients back. */
-static void add_handovers(const Case *item, Traffic traffic, Plan *steps)
+static void add_handovers(const Case *item, int comm, Plan *steps)
 {
     int count = 2 * (ways(item->params, "pp") - 1);
     g_autofree Op *ops = g_new(Op, count);
     for (int i = 0; i < count; i++)
         ops[i] = (Op){.kind = OP_SEND,
-                      .comm = traffic.comm,
+                      .comm = comm,
                       .bytes = case_number(item, "size"),
                       .root = i / 2 + i % 2,
                       .to = i / 2 + 1 - i % 2,
                       .group = 1};
-    traffic_add_step(steps, traffic, (Step){.kind = STEP_COLLECTIVE, .name = "send"}, ops, count);
+    plan_add_ops(steps, (Step){.kind = STEP_COLLECTIVE, .name = "send"}, ops, count);
 }
 
 /* Tokens to their experts. */
-static void add_tokens(const Case *item, Traffic traffic, Plan *steps)
+static void add_tokens(const Case *item, int comm, Plan *steps)
 {
-    traffic_add_call(steps, traffic, COLLECTIVE_ALLTOALL, case_number(item, "size"), "");
+    Op op = {.collective = COLLECTIVE_ALLTOALL, .comm = comm, .bytes = case_number(item, "size")};
+    plan_add_call(steps, op, "", 0);
 }
 
 typedef struct {
     const char *name;
     int ranks;
     Grouping members;
-    void (*add_traffic)(const Case *, Traffic, Plan *);
+    void (*add_traffic)(const Case *, int comm, Plan *);
 } Group;
+
+/* Gives the steps from `first` on to a communicator, whose name then starts theirs: "tp_init". */
+static void name_steps(Plan *plan, guint first, const char *comm)
+{
+    for (guint seq = first; seq < plan->steps->len; seq++) {
+        Step *step = &g_array_index(plan->steps, Step, seq);
+        g_autofree char *name = g_strconcat(comm, "_", step->name, NULL);
+        g_strlcpy(step->name, name, sizeof step->name);
+        g_strlcpy(step->comm_name, comm, sizeof step->comm_name);
+    }
+}
 
 static void plan(const Case *item, Plan *steps)
 {
@@ -111,13 +125,15 @@ static void plan(const Case *item, Plan *steps)
         for (const Group *group = all; group < all + G_N_ELEMENTS(all); group++) {
             if (group->ranks == 1)
                 continue;
-            Traffic traffic = {.comm = comm++, .name = group->name};
-            Step make = {.kind = splits && traffic.comm ? STEP_SPLIT : STEP_INIT,
-                         .members = group->members};
+            guint first = steps->steps->len;
             if (pass == 0)
-                traffic_add_step(steps, traffic, make, NULL, 0);
+                plan_add(steps, (Step){.kind = splits && comm ? STEP_SPLIT : STEP_INIT,
+                                       .comm = comm,
+                                       .members = group->members});
             if (pass == splits)
-                group->add_traffic(item, traffic, steps);
+                group->add_traffic(item, comm, steps);
+            name_steps(steps, first, group->name);
+            comm++;
         }
     }
 }
