@@ -1,7 +1,10 @@
 /* What each InfiniBand adapter costs per communicator, and what it buys in bandwidth. */
+#include "base/lists.h"
 #include "benchmarks.h"
-#include "tables/hca_table.h"
+#include "tables/summary.h"
 #include "traffic.h"
+
+#define ENOUGH_BANDWIDTH 0.95
 
 static const Param params[] = {
     {.name = "comms",
@@ -47,6 +50,179 @@ static void plan(const Case *item, Plan *steps)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
 }
 
+/* One case that has figures. */
+typedef struct {
+    const CaseResult *item;
+    HcaCounts used; /* per node */
+    int64_t bus_bytes_per_s;
+} Point;
+
+/* nccl-tests averages the ranks' times, which is the harmonic mean of their bandwidths. */
+static int64_t bus_bandwidth(const CaseResult *item)
+{
+    int seq = case_find_step(item, "bandwidth", 0);
+    if (seq < 0)
+        return UNKNOWN;
+    g_autofree int64_t *of_repeats = g_new(int64_t, item->repeats);
+    for (int repeat = 0; repeat < item->repeats; repeat++) {
+        double seconds_per_byte = 0;
+        for (int rank = 0; rank < item->key.ranks; rank++) {
+            int64_t rate = case_cell(item, repeat, seq, rank)->bus_bytes_per_s;
+            if (rate <= 0)
+                return UNKNOWN;
+            seconds_per_byte += 1 / (double)rate / item->key.ranks;
+        }
+        of_repeats[repeat] = (int64_t)(1 / seconds_per_byte);
+    }
+    return median(of_repeats, item->repeats);
+}
+
+/* How many HCAs the case names: 0 for a list that only excludes some. */
+static int count_asked(const CaseResult *item, const char *list)
+{
+    if (!list)
+        return case_key_count(&item->key, "hcas", 0);
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    return *list == '^' ? 0 : (int)g_strv_length(names);
+}
+
+static void add_usage(Table *table, const Point *point, int asked)
+{
+    const char *remark = point->used.fewest < asked ? " (fewer)" : "";
+    if (asked && point->used.most > asked)
+        remark = " (more)";
+    if (point->used.fewest == point->used.most)
+        table_cell(table, "%d%s", point->used.most, remark);
+    else
+        table_cell(table, "%d-%d%s", point->used.fewest, point->used.most, remark);
+
+    int64_t channels = case_first_facts(point->item)->channels;
+    if (channels == UNKNOWN)
+        table_cell(table, "-");
+    else
+        table_cell(table, "%d", (int)channels);
+    g_autofree char *states = circumstances_join(point->item->facts, FACT_GPUDIRECT);
+    table_cell(table, "%s", states);
+}
+
+/* Also adds the case's point to `points`, if it has figures. */
+static void add_row(Summary *summary, const CaseResult *item, GArray *points)
+{
+    g_autoptr(Words) values = words_parse(item->key.params);
+    const char *list = words_get(values, "hca_list");
+    summary_start_row(summary, item);
+    const char *modelled = fabric_named(item->key.fabric)->modelled;
+    table_cell(summary->table, "%s%s%s", list ? list : words_get(values, "hcas"),
+               modelled ? " " : "", modelled ? modelled : "");
+    if (!summary_has_figures(item))
+        return;
+
+    Point point = {item, case_hcas_used(item), bus_bandwidth(item)};
+    g_autoptr(GArray) marks = case_item_marks(item, ITEM_COMMUNICATOR);
+    g_array_append_val(points, point);
+    add_usage(summary->table, &point, count_asked(item, list));
+    for (Metric metric = METRIC_GPU; metric <= METRIC_HOST_PINNED; metric++) {
+        summary_growth(summary, item, metric, AFTER_SETUP,
+                       marks->len ? g_array_index(marks, int, 0) : -1);
+        table_mib(summary->table, case_item_cost(item, ITEM_COMMUNICATOR, metric));
+    }
+    if (point.bus_bytes_per_s != UNKNOWN)
+        table_cell(summary->table, "%.1f", (double)point.bus_bytes_per_s / 1e9);
+}
+
+/* False when there is no curve to speak of. */
+static bool write_slope(const GArray *points, GString *out)
+{
+    const Point *low = &g_array_index(points, Point, 0);
+    const Point *high = &g_array_index(points, Point, points->len - 1);
+    int span = high->used.most - low->used.most;
+    if (!span) {
+        g_string_append_printf(out, "no cost per HCA can be given, as NCCL used %d in every case.",
+                               low->used.most);
+        return false;
+    }
+    /* With one communicator its one-time costs are in both ends of the slope, and cancel. */
+    int64_t gpu = case_communicator_cost(high->item, METRIC_GPU) -
+                  case_communicator_cost(low->item, METRIC_GPU);
+    int64_t pinned = known_difference(case_communicator_cost(high->item, METRIC_HOST_PINNED),
+                                      case_communicator_cost(low->item, METRIC_HOST_PINNED));
+    g_string_append_printf(out, "from %d to %d HCAs, each costs %.1f MiB of GPU memory",
+                           low->used.most, high->used.most, shown_mib(gpu / span));
+    if (pinned != UNKNOWN)
+        g_string_append_printf(out, " and %.1f MiB of pinned host memory",
+                               shown_mib(pinned / span));
+    g_string_append(out, " per communicator on the worst rank.");
+    if (points->len > 2 && fabric_named(low->item->key.fabric)->node == NODE_IS_DESCRIBED)
+        g_string_append(out, " That is a mean: on a twin the cost is no straight line.");
+    return true;
+}
+
+/* Only traffic between real nodes says what a job would get. */
+static void write_advice(const GArray *points, GString *out)
+{
+    const CaseResult *item = g_array_index(points, Point, 0).item;
+    if (fabric_named(item->key.fabric)->node != NODE_IS_MACHINE || item->key.nodes < 2)
+        return;
+    int64_t best = 0;
+    for (guint i = 0; i < points->len; i++)
+        best = MAX(best, g_array_index(points, Point, i).bus_bytes_per_s);
+    for (guint i = 0; best && i < points->len; i++) {
+        const Point *point = &g_array_index(points, Point, i);
+        if ((double)point->bus_bytes_per_s < ENOUGH_BANDWIDTH * (double)best)
+            continue;
+        g_string_append_printf(out,
+                               " The fewest that reach %.0f%% of the best bandwidth: %d (%.1f of "
+                               "%.1f GB/s).",
+                               ENOUGH_BANDWIDTH * 100, point->used.most,
+                               (double)point->bus_bytes_per_s / 1e9, (double)best / 1e9);
+        return;
+    }
+}
+
+static int compare_used(gconstpointer a, gconstpointer b)
+{
+    return ((const Point *)a)->used.most - ((const Point *)b)->used.most;
+}
+
+static void summarise(const GPtrArray *cases, GString *out)
+{
+    static const char *const headers[] = {
+        "HCAs\nasked",  "HCAs\nused",    "channels",        "GPUDirect", "GPU\nfirst",
+        "GPU\nfurther", "pinned\nfirst", "pinned\nfurther", "bus\nGB/s", NULL,
+    };
+    static const char *const axis[] = {"hcas", "hca_list", NULL};
+    g_autoptr(Summary) summary = summary_new(cases, headers, axis);
+
+    /* A curve is the cases that differ in nothing but their HCAs. */
+    g_autoptr(GPtrArray) curves = g_ptr_array_new();
+    g_autoptr(GHashTable) by_name = lists_new(g_str_hash, g_str_equal, g_free);
+    for (guint i = 0; i < cases->len; i++) {
+        CaseResult *item = cases->pdata[i];
+        GPtrArray *curve = lists_add(by_name, summary_case_name(summary, item), item);
+        if (curve->len == 1)
+            g_ptr_array_add(curves, curve);
+    }
+
+    g_autoptr(GString) conclusions = g_string_new(NULL);
+    for (guint curve = 0; curve < curves->len; curve++) {
+        const GPtrArray *members = curves->pdata[curve];
+        g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
+        for (guint i = 0; i < members->len; i++)
+            add_row(summary, members->pdata[i], points);
+        if (points->len < 2)
+            continue;
+        g_array_sort(points, compare_used);
+        g_autofree char *name = summary_case_name(summary, members->pdata[0]);
+        g_string_append_printf(conclusions, "%s: ", name);
+        if (write_slope(points, conclusions))
+            write_advice(points, conclusions);
+        g_string_append_c(conclusions, '\n');
+    }
+    summary_write_table(summary, "Memory of the first and of each further communicator", out);
+    g_string_append(out, conclusions->str);
+    summary_write_notes(summary, out);
+}
+
 const Benchmark ib_hca_sweep_benchmark = {
     .name = "ib_hca_sweep",
     .summary = "Measures what each HCA costs, over 1, 2, 4 ... all of them. With none, it emulates "
@@ -54,5 +230,5 @@ const Benchmark ib_hca_sweep_benchmark = {
     .params = params,
     .sweeps_hcas = true,
     .plan = plan,
-    .summarise = hca_table_write,
+    .summarise = summarise,
 };

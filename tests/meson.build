@@ -18,7 +18,8 @@ fixture = declare_dependency(
 
 unit_tests = {
   'agreement': all_benchmarks, 'bisect': [], 'explain': [], 'file': [], 'gate': [],
-  'gate_properties': [], 'gate_rules': [], 'groups': [], 'growth': all_benchmarks, 'hca_table': [],
+  'gate_properties': [], 'gate_rules': [], 'groups': [], 'growth': all_benchmarks,
+  'hca_table': all_benchmarks,
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
   'profile': all_benchmarks, 'recording': all_benchmarks,
   'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [],

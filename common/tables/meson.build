@@ -1,4 +1,4 @@
 core_sources += files(
-  'coverage.c', 'hca_table.c', 'leak_table.c', 'leaks.c', 'owner_table.c', 'step_table.c',
+  'coverage.c', 'leak_table.c', 'leaks.c', 'owner_table.c', 'step_table.c',
   'summary.c',
 )

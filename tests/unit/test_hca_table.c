@@ -1,7 +1,7 @@
 /* The conclusions under the HCA table, from rows that only a cluster could produce. */
 #include "fixture.h"
 
-#include "tables/hca_table.h"
+#include "benchmarks.h"
 
 #include <stdlib.h>
 
@@ -51,7 +51,7 @@ static char *table_of(void (*edit)(Row *))
              {"2.28.9", STEPS("60,80"), .params = "comms=2 hcas=2", .edit = edit},
              {"2.28.9", STEPS("160,80"), .params = "comms=2 hcas=4", .edit = edit}));
     GString *out = g_string_new(NULL);
-    hca_table_write(results->cases, out);
+    ib_hca_sweep_benchmark.summarise(results->cases, out);
     return g_string_free(out, FALSE);
 }
 
