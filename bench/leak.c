@@ -1,7 +1,6 @@
 /* Repeats what long jobs repeat, and judges whether anything keeps growing. */
 #include "benchmarks.h"
 #include "tables/leak_table.h"
-#include "tables/summary.h"
 
 typedef enum { DESTROY, ABORT, CAPTURE, CALLS, CALLS_ALONE, VALIDATION } Pattern;
 static const char *const patterns[] = {"destroy",     "abort",      "capture", "calls",
@@ -92,7 +91,7 @@ static void summarise(const GPtrArray *cases, GString *out)
 {
     g_autoptr(Summary) summary = summary_new(cases, (const char *const[]){NULL}, NULL);
     summary_write_heading(summary, "Leaks", out);
-    leaks_write(cases, out);
+    leaks_write(summary, out);
     summary_write_notes(summary, out);
 }
 

@@ -1,7 +1,5 @@
 #include "tables/leak_table.h"
 
-#include "tables/summary.h"
-
 #include <math.h>
 
 const char *const leak_outcome_words[LEAK_OUTCOMES] = {"LEAK", "no verdict", "no leak"};
@@ -73,12 +71,11 @@ GPtrArray *leak_verdict_lines(const LeakVerdict *verdict)
     return lines;
 }
 
-void leaks_write(const GPtrArray *cases, GString *out)
+void leaks_write(const Summary *summary, GString *out)
 {
-    g_autoptr(Summary) summary = summary_new(cases, (const char *const[]){NULL}, NULL);
     bool any_clean = false;
-    for (guint i = 0; i < cases->len; i++) {
-        g_autoptr(LeakVerdict) verdict = leak_verdict_new(cases->pdata[i]);
+    for (guint i = 0; i < summary->cases->len; i++) {
+        g_autoptr(LeakVerdict) verdict = leak_verdict_new(summary->cases->pdata[i]);
         if (!verdict->ends->len)
             continue;
         g_autofree char *name = summary_case_name(summary, verdict->item);

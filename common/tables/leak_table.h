@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tables/leaks.h"
+#include "tables/summary.h"
 
 /* "LEAK", "no verdict" and "no leak". */
 extern const char *const leak_outcome_words[LEAK_OUTCOMES];
@@ -15,5 +16,5 @@ char *leak_finding_describe(const LeakVerdict *verdict, const LeakFinding *findi
 /* A line for each finding, and for what is not known or how much a clean loop would have shown. */
 GPtrArray *leak_verdict_lines(const LeakVerdict *verdict);
 
-/* Appends the verdict on each of the CaseResults that has a loop to judge. */
-void leaks_write(const GPtrArray *cases, GString *out);
+/* Appends the verdict on each of the summary's cases that has a loop to judge. */
+void leaks_write(const Summary *summary, GString *out);

@@ -100,6 +100,6 @@ void step_table_write(const GPtrArray *cases, GString *out)
     summary_write_table(summary, steps, out);
     summary_free(owner_table_write(cases, owners, out));
     g_string_append(out, managed->str);
-    leaks_write(cases, out);
+    leaks_write(summary, out);
     summary_write_notes(summary, out);
 }

@@ -6,27 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Everything but the label that can tell one case of a benchmark from another. */
-static Words *settings_of(const CaseResult *item, Words *hidden)
-{
-    Words *settings = case_key_settings(&item->key);
-    words_remove(settings, hidden);
-    return settings;
-}
-
-static Words *common_settings(const GPtrArray *cases, Words *hidden)
-{
-    Words *common = settings_of(cases->pdata[0], hidden);
-    for (guint i = 1; i < cases->len; i++) {
-        g_autoptr(Words) settings = settings_of(cases->pdata[i], hidden);
-        words_intersect(common, settings);
-    }
-    return common;
-}
-
 static char *own_settings(const Summary *summary, const CaseResult *item, Words *hidden)
 {
-    g_autoptr(Words) settings = settings_of(item, hidden);
+    g_autoptr(Words) settings = case_key_settings(&item->key);
+    words_remove(settings, hidden);
     job_params_spell_out(settings, summary->any);
     words_remove(settings, summary->common);
     return words_format(settings);
@@ -39,10 +22,12 @@ Summary *summary_new(const GPtrArray *cases, const char *const *headers, const c
     summary->hidden = words_new();
     for (; hidden && *hidden; hidden++)
         words_set(summary->hidden, *hidden, NULL);
-    summary->common = common_settings(cases, summary->hidden);
+    summary->common = case_key_settings(&((const CaseResult *)cases->pdata[0])->key);
+    words_remove(summary->common, summary->hidden);
     summary->any = words_new();
     for (guint i = 0; i < cases->len; i++) {
-        g_autoptr(Words) settings = settings_of(cases->pdata[i], NULL);
+        g_autoptr(Words) settings = case_key_settings(&((const CaseResult *)cases->pdata[i])->key);
+        words_intersect(summary->common, settings);
         words_merge(summary->any, settings);
     }
     for (guint i = 0; i < cases->len; i++) {
