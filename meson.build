@@ -78,7 +78,7 @@ benchmarks = [
   'comm_sweep', 'footprint', 'graph_sweep', 'ib_hca_sweep', 'leak', 'nvshmem', 'parallel',
 ]
 foreach file : run_command('ls', meson.current_source_dir() / 'bench', check: true).stdout().split()
-  is_known = file.split('.')[0] in benchmarks + ['benchmarks', 'conclusion', 'traffic']
+  is_known = file.split('.')[0] in benchmarks + ['benchmarks', 'traffic']
   assert(is_known or not file.endswith('.c'), file + ' is not in `benchmarks`')
 endforeach
 config.set('BENCHMARK_TABLE(X)', 'X(' + ') X('.join(benchmarks) + ')')
@@ -133,12 +133,10 @@ if with_bench
   )
   subdir('preload/emulated-hca')
   executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_program)
-  conclusion = static_library('conclusion', 'bench/conclusion.c', dependencies: supervisor)
   foreach name, benchmark : programs
     commands += {'bench_' + name: executable(
       'bench_' + name, 'tools/bench/main.c',
       c_args: '-DBENCHMARK=' + benchmark,
-      link_with: conclusion,
       dependencies: [all_benchmarks, supervisor],
       kwargs: as_program,
     )}
