@@ -2,40 +2,23 @@
 #include "hca.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <sys/queue.h>
 #include <unistd.h>
 
-typedef struct Peer {
-    int node;
-    int fd; /* -1 while not connected */
-    SLIST_ENTRY(Peer) link;
-} Peer;
+/* As many as LIDs can name. */
+#define NODES (UINT16_MAX / EMULATED_HCAS + 1)
 
 /* One request at a time, which keeps every queue pair's in order. */
 static struct {
     pthread_mutex_t lock;
-    SLIST_HEAD(, Peer) peers;
+    int peers[NODES]; /* the socket to each, or -1 */
     Bounce bounce;
 } requester = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 bool requester_start(void)
 {
+    for (int node = 0; node < NODES; node++)
+        requester.peers[node] = -1;
     return bounce_init(&requester.bounce);
-}
-
-static Peer *reach(int node)
-{
-    Peer *peer = SLIST_FIRST(&requester.peers);
-    while (peer && peer->node != node)
-        peer = SLIST_NEXT(peer, link);
-    if (!peer && (peer = malloc(sizeof *peer))) {
-        *peer = (Peer){.node = node, .fd = -1};
-        SLIST_INSERT_HEAD(&requester.peers, peer, link);
-    }
-    if (peer && peer->fd < 0)
-        peer->fd = wire_connect(node);
-    return peer && peer->fd >= 0 ? peer : NULL;
 }
 
 /* False when the exchange broke off, and the connection is of no more use. */
@@ -57,10 +40,13 @@ enum ibv_wc_status requester_run(const Packet *packet, const struct ibv_pd *pd, 
     /* This is what an HCA reports when its peer has stopped answering. */
     WireStatus status = IBV_WC_RETRY_EXC_ERR;
     pthread_mutex_lock(&requester.lock);
-    Peer *peer = reach(node_of_lid(packet->lid));
-    if (peer && !exchange(peer->fd, packet, pd, local, &status)) {
-        close(peer->fd);
-        peer->fd = -1;
+    int node = node_of_lid(packet->lid);
+    int *peer = &requester.peers[node];
+    if (*peer < 0)
+        *peer = wire_connect(node);
+    if (*peer >= 0 && !exchange(*peer, packet, pd, local, &status)) {
+        close(*peer);
+        *peer = -1;
         status = IBV_WC_RETRY_EXC_ERR;
     }
     pthread_mutex_unlock(&requester.lock);
