@@ -2,6 +2,7 @@
 #include "device.h"
 #include "file_identity.h"
 #include "hooks.h"
+#include "sensors/symbols.h"
 #include "settings.h"
 
 #include <stdlib.h>
@@ -37,8 +38,17 @@ bool binder_wants(unsigned user, const char *name)
            (name_is_of_driver(name) || hook_named(nvml_hooks, name) || strcmp(name, "getenv") == 0);
 }
 
+/* Between nodes, NCCL's proxies wait for kernels that were left out, and so would its destroy. */
+static int abort_instead(void *comm)
+{
+    int (*comm_abort)(void *comm) = NULL;
+    symbol_bind(RTLD_DEFAULT, "ncclCommAbort", &comm_abort);
+    return comm_abort(comm);
+}
+
 static const Hook *choose_hook(unsigned user, unsigned owner, const char *name)
 {
+    static const Hook teardown_hooks[] = {{"ncclCommDestroy", (Function)abort_instead, NULL}, {0}};
     if (owner == NCCL)
         return user != NCCL && setting(TWIN_ABORTS) ? hook_named(teardown_hooks, name) : NULL;
     if (user != NCCL)

@@ -10,7 +10,7 @@
 #include "abi.h"
 #include "binder.h"
 
-extern const Hook nvml_hooks[], teardown_hooks[];
+extern const Hook nvml_hooks[];
 
 /* These two go together, so that no kernel can ever run on memory that is not there. */
 extern const Hook multicast_hooks[], launch_hooks[];

@@ -1,5 +1,5 @@
 twin_sources = files(
-  'bindings.c', 'device.c', 'launch.c', 'multicast.c', 'nvml.c', 'settings.c', 'teardown.c',
+  'bindings.c', 'device.c', 'launch.c', 'multicast.c', 'nvml.c', 'settings.c',
 )
 shared_library(
   'gpumem-twin', twin_sources,
