@@ -2,7 +2,6 @@
 #include "measure/fabrics/staging.h"
 
 #include "model/emulation.h"
-#include "sweep/site/hca.h"
 
 /*
  * NCCL uses only as many HCAs as the GPUs' links can feed. This one GPU stands for all of a node's,
@@ -11,15 +10,16 @@
 #define HCA_LANES 64
 #define GPU_LANES (EMULATED_HCAS * HCA_LANES)
 
-static char *selector_of(int count)
+/* The value of NCCL_IB_HCA. A count is spread over `all` of the node's, as it is on a real one. */
+static char *select_hcas(const Case *item, int all)
 {
-    g_autoptr(GArray) hcas = g_array_new(FALSE, FALSE, sizeof(Hca));
-    for (int i = 0; i < EMULATED_HCAS; i++) {
-        Hca hca = {.port = 1};
-        g_snprintf(hca.name, sizeof hca.name, EMULATED_HCA_NAME, i);
-        g_array_append_val(hcas, hca);
-    }
-    return hcas_selector(hcas, count);
+    if (words_has(item->params, "hca_list"))
+        return g_strdup(words_get(item->params, "hca_list"));
+    int count = words_has(item->params, "hcas") ? (int)case_number(item, "hcas") : all;
+    GString *list = g_string_new(NULL);
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(list, "%c" EMULATED_HCA_NAME ":1", i ? ',' : '=', i * all / count);
+    return g_string_free(list, FALSE);
 }
 
 /* With every attribute given, NCCL does not look the device up in sysfs. */
@@ -50,10 +50,11 @@ static char *topology_of(const char *gpu_bus_id)
     return g_string_free(xml, FALSE);
 }
 
-void stage_emulated_hcas(const CaseRun *case_run, const char *hcas, const char *link_rate,
+void stage_emulated_hcas(const CaseRun *case_run, int all, const char *link_rate,
                          const char *gpudirect, Staging *staging)
 {
     Words *settings = staging->imposed;
+    g_autofree char *hcas = select_hcas(case_run->item, all);
     g_ptr_array_add(staging->preloads, (char *)EMULATION_DIR "/" EMULATION_LIBRARY);
     words_set(settings, EMULATION_FABRIC, case_run->token);
     words_set_number(settings, EMULATION_NODE, case_run->rank);
@@ -71,8 +72,8 @@ void stage_emulated_hcas(const CaseRun *case_run, const char *hcas, const char *
 void stage_emulated_ib(const CaseRun *case_run, Staging *staging)
 {
     const Case *item = case_run->item;
-    const char *list = words_get(item->params, "hca_list");
-    g_autofree char *hcas = list ? g_strdup(list) : selector_of((int)case_number(item, "hcas"));
+    /* The case gets the first HCAs, as all are equally near. */
+    int hcas = words_has(item->params, "hcas") ? (int)case_number(item, "hcas") : 0;
     stage_node(case_run, case_run->rank, staging);
     staging->topology = topology_of(case_run->site->seats[case_run->rank].gpu.bus_id);
     stage_emulated_hcas(case_run, hcas, words_get(item->params, "link_rate"),

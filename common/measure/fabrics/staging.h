@@ -30,8 +30,8 @@ void stage_node(const CaseRun *case_run, int number, Staging *staging);
 /* Has NCCL use TCP between nodes, whatever else the machine has. */
 void stage_sockets(Staging *staging);
 
-/* Gives the rank the emulated HCAs that `hcas`, a value of NCCL_IB_HCA, selects. */
-void stage_emulated_hcas(const CaseRun *case_run, const char *hcas, const char *link_rate,
+/* Gives the rank those that its case chooses among `all` emulated HCAs. */
+void stage_emulated_hcas(const CaseRun *case_run, int all, const char *link_rate,
                          const char *gpudirect, Staging *staging);
 
 void stage_emulated_ib(const CaseRun *case_run, Staging *staging);

@@ -98,30 +98,6 @@ static const char *why_kernels_must_run(const Case *item, Words *settings, const
     return NULL;
 }
 
-/* A count is spread over the node, as it is on a real one. */
-static char *select_hcas(const Case *item)
-{
-    if (words_has(item->params, "hca_list"))
-        return g_strdup(words_get(item->params, "hca_list"));
-    int all = item->machine->hcas;
-    int count = words_has(item->params, "hcas") ? (int)case_number(item, "hcas") : all;
-    GString *list = g_string_new(NULL);
-    for (int i = 0; i < count; i++)
-        g_string_append_printf(list, "%c" EMULATED_HCA_NAME ":1", i ? ',' : '=', i * all / count);
-    return g_string_free(list, FALSE);
-}
-
-static void stage_network(const CaseRun *case_run, Staging *staging)
-{
-    if (!twin_has_hcas(case_run->item)) {
-        stage_sockets(staging);
-        return;
-    }
-    g_autofree char *hcas = select_hcas(case_run->item);
-    /* The topology file has the last word on each HCA's rate and GPUDirect. */
-    stage_emulated_hcas(case_run, hcas, "400", "on", staging);
-}
-
 static void stage_gpus(const CaseRun *case_run, Staging *staging)
 {
     const Case *item = case_run->item;
@@ -151,7 +127,11 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
     bool skips_kernels = twin_has_nvls(item, settings, item->ranks / item->nodes);
     bool aborts = skips_kernels && item->nodes > 1;
     stage_gpus(case_run, staging);
-    stage_network(case_run, staging);
+    /* The topology file has the last word on each HCA's rate and GPUDirect. */
+    if (twin_has_hcas(item))
+        stage_emulated_hcas(case_run, item->machine->hcas, "400", "on", staging);
+    else
+        stage_sockets(staging);
     words_set_number(staging->imposed, TWIN_SKIPS_KERNELS, skips_kernels);
     words_set_number(staging->imposed, TWIN_ABORTS, aborts);
     staging->modelled = modelled_format((Modelled){.idles_kernels = skips_kernels,
