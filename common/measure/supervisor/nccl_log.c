@@ -42,8 +42,8 @@ struct NcclLog {
 
     int64_t channels;
     StringSet *transports, *networks;
-    GHashTable *devices; /* NCCL's number for a device -> its ports, as words */
-    GHashTable *used;    /* the numbers of those that carry a connection */
+    Words *devices;  /* NCCL's number for a device -> its ports, as words */
+    StringSet *used; /* the numbers of those that carry a connection */
     bool with_gdr, without_gdr;
     Words *settings;
 
@@ -63,8 +63,8 @@ NcclLog *nccl_log_new(void)
     log->channels = UNKNOWN;
     log->transports = string_set_new();
     log->networks = string_set_new();
-    log->devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    log->used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    log->devices = words_new();
+    log->used = string_set_new();
     log->settings = words_new();
     log->warnings = g_ptr_array_new_with_free_func(g_free);
     return log;
@@ -79,8 +79,8 @@ void nccl_log_free(NcclLog *log)
     g_string_free(log->line, TRUE);
     g_tree_unref(log->transports);
     g_tree_unref(log->networks);
-    g_hash_table_unref(log->devices);
-    g_hash_table_unref(log->used);
+    g_tree_unref(log->devices);
+    g_tree_unref(log->used);
     g_tree_unref(log->settings);
     g_ptr_array_unref(log->warnings);
     g_free(log->last_other_line);
@@ -93,13 +93,10 @@ static void add_name(StringSet *set, char *name)
         string_set_add(set, g_strdelimit(name, " ", '_'));
 }
 
-/* Takes `value`. */
-static void set_for_device(GHashTable *table, const char *number, char *value)
+static void set_name(Words *words, const char *name, const char *value)
 {
-    if (g_hash_table_size(table) < MAX_NAMES || g_hash_table_contains(table, number))
-        g_hash_table_insert(table, g_strdup(number), value);
-    else
-        g_free(value);
+    if (g_tree_nnodes(words) < MAX_NAMES || words_has(words, name))
+        words_set(words, name, value);
 }
 
 /* As many whole words as fit. */
@@ -128,18 +125,16 @@ static void read_ports(NcclLog *log, const char *text)
         }
         g_string_append_printf(ports, "%s%s", ports->len ? " " : "", port);
         if (device)
-            set_for_device(log->devices, device, g_strdup(ports->str));
+            set_name(log->devices, device, ports->str);
     }
 }
 
 /* A fused device is named "mlx5_0+mlx5_1", with no ports. Two ports of one HCA repeat its name. */
-static char *ports_of_fused(const NcclLog *log, const char *fused_name)
+static void read_fused(NcclLog *log, const char *device, const char *fused_name)
 {
     g_autoptr(StringSet) known = string_set_new();
-    GHashTableIter devices;
-    g_hash_table_iter_init(&devices, log->devices);
-    for (gpointer ports = NULL; g_hash_table_iter_next(&devices, NULL, &ports);)
-        string_set_add_words(known, ports);
+    for (WordsIter other = {0}; words_next(log->devices, &other);)
+        string_set_add_words(known, other.value);
 
     g_autoptr(StringSet) found = string_set_new();
     g_auto(GStrv) names = g_strsplit(fused_name, "+", -1);
@@ -151,7 +146,8 @@ static char *ports_of_fused(const NcclLog *log, const char *fused_name)
             port = g_tree_node_next(port);
         string_set_add(found, port ? g_tree_node_key(port) : *name);
     }
-    return string_set_join(found, " ");
+    g_autofree char *ports = string_set_join(found, " ");
+    set_name(log->devices, device, ports);
 }
 
 static void read_connection(NcclLog *log, char **groups)
@@ -159,7 +155,7 @@ static void read_connection(NcclLog *log, char **groups)
     add_name(log->transports, groups[1]);
     if (g_str_equal(groups[1], "NET/Socket"))
         return;
-    set_for_device(log->used, groups[2], NULL);
+    add_name(log->used, groups[2]);
     *(strstr(groups[3], "GDRDMA") ? &log->with_gdr : &log->without_gdr) = true;
 }
 
@@ -182,16 +178,15 @@ static void read_match(NcclLog *log, Pattern pattern, const char *text, char **g
         read_connection(log, groups);
         break;
     case SETTING:
-        if (g_tree_nnodes(log->settings) < MAX_NAMES)
-            words_set(log->settings, groups[1], groups[2]);
+        set_name(log->settings, groups[1], groups[2]);
         break;
     case PORT:
         if (g_str_has_prefix(text, "NET/IB : Using"))
             read_ports(log, text);
         break;
     default:
-        if (pattern == FUSED || !g_hash_table_contains(log->devices, groups[1]))
-            set_for_device(log->devices, groups[1], ports_of_fused(log, groups[2]));
+        if (pattern == FUSED || !words_has(log->devices, groups[1]))
+            read_fused(log, groups[1], groups[2]);
     }
 }
 
@@ -259,10 +254,9 @@ void nccl_log_feed(NcclLog *log, const char *bytes, size_t length)
 void nccl_log_usage(const NcclLog *log, Words *given, Facts *facts)
 {
     g_autoptr(StringSet) hcas = string_set_new();
-    GHashTableIter used;
-    g_hash_table_iter_init(&used, log->used);
-    for (gpointer number = NULL; g_hash_table_iter_next(&used, &number, NULL);) {
-        const char *ports = g_hash_table_lookup(log->devices, number);
+    for (GTreeNode *node = g_tree_node_first(log->used); node; node = g_tree_node_next(node)) {
+        const char *number = g_tree_node_key(node);
+        const char *ports = words_get(log->devices, number);
         g_autofree char *unnamed = g_strconcat("device", number, NULL);
         string_set_add_words(hcas, ports ? ports : unnamed);
     }
