@@ -6,7 +6,7 @@ supervisor_sources += files(
   'supervisor/attempt.c', 'supervisor/banner.c', 'supervisor/case_run.c', 'supervisor/child.c',
   'supervisor/environment.c', 'supervisor/executor.c',
   'supervisor/explainer.c', 'supervisor/launcher.c', 'supervisor/measure.c',
-  'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/readings.c',
+  'supervisor/nccl_log.c', 'supervisor/node.c',
   'supervisor/schedule.c', 'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
 )
 worker_sources += files(

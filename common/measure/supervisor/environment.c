@@ -19,9 +19,8 @@ Words *environment_base(void)
 }
 
 /* We read NCCL's log, so a user's wishes for it can add to ours but not replace them. */
-static Words *log_settings(Words *environment)
+static void add_log_settings(Words *settings, Words *environment)
 {
-    Words *settings = words_new();
     const char *more = words_get(environment, "NCCL_DEBUG_SUBSYS");
     bool adds = more && *more && *more != '^';
     g_autofree char *subsystems = g_strconcat(NCCL_LOG_SUBSYSTEMS, adds ? "," : NULL, more, NULL);
@@ -29,7 +28,6 @@ static Words *log_settings(Words *environment)
     words_set(settings, "NCCL_DEBUG", traces ? "TRACE" : "INFO");
     words_set(settings, "NCCL_DEBUG_SUBSYS", subsystems);
     words_set(settings, "NCCL_DEBUG_FILE", "/dev/stdout");
-    return settings;
 }
 
 static const Version *nccl_of(const Case *item)
@@ -164,8 +162,7 @@ Words *environment_for_case(const Case *item, const Staging *staging, const char
     Words *environment = environment_base();
     words_merge(environment, item->env);
     g_autoptr(Words) imposed = words_copy(staging->imposed);
-    g_autoptr(Words) log = log_settings(environment);
-    words_merge(imposed, log);
+    add_log_settings(imposed, environment);
     g_autoptr(Words) others = environment_seen(nccl_of(item), environment, NULL);
     words_remove(others, item->env);
     words_remove(others, imposed);

@@ -5,15 +5,9 @@
 
 #include <string.h>
 
-/* The cells of a case that failed are in order too, and only its last step lacks figures. */
-static const Cell *cell_at(const CaseResult *rows, guint seq, int rank)
-{
-    return &g_array_index(rows->cells, Cell, (gsize)seq * rows->key.ranks + rank);
-}
-
 static int fullest_rank(const CaseResult *rows)
 {
-    const Cell *fullest = cell_at(rows, 0, 0);
+    const Cell *fullest = case_cell(rows, 0, 0, 0);
     for (guint i = 0; i < rows->cells->len; i++) {
         const Cell *cell = &g_array_index(rows->cells, Cell, i);
         if (cell->level[METRIC_GPU] > fullest->level[METRIC_GPU])
@@ -53,7 +47,8 @@ static void add_steps(const Holder *holder, const CaseResult *rows, const RankRu
 {
     for (guint seq = PLAN_SETUP_STEPS; seq < run->outcomes->len; seq++) {
         const Outcome *after = rank_run_outcome(run, seq);
-        const Cell *cell = cell_at(rows, seq, explanation->rank);
+        /* With one repeat, a case that failed has its cells in their places too. */
+        const Cell *cell = case_cell(rows, 0, (int)seq, explanation->rank);
         if (after->status != STATUS_OK)
             continue;
         const Sample *before = &rank_run_outcome(run, seq - 1)->sample;

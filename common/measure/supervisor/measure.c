@@ -1,9 +1,106 @@
+/*
+ * Chooses the figure for each step from the two raw readings, and decides whether to trust it.
+ *
+ * NVML's per-process figure is trusted as it is. The device-wide one moves with anything else on
+ * the GPU, so it needs a second opinion: NVML's figure, or the same step of another attempt.
+ */
 #include "measure/supervisor/measure.h"
 
 #include "measure/fabrics/staging.h"
 #include "measure/supervisor/explainer.h"
-#include "measure/supervisor/readings.h"
 #include "results/levels.h"
+
+#define MAX_ATTEMPTS 3
+
+typedef struct {
+    Reading reading;
+    int64_t delta_bytes;
+    bool confirmed;
+} Figure;
+
+static const RankRun *run_of(const GPtrArray *attempts, guint attempt, guint rank)
+{
+    const Attempt *runs = attempts->pdata[attempt];
+    return runs->pdata[rank];
+}
+
+/* How far a reading moved: across one step, and since the set-up. */
+typedef struct {
+    int64_t step, so_far;
+} Movement;
+
+static Movement movement(const RankRun *run, guint seq, size_t field)
+{
+    const guint steps[] = {seq, seq - 1, MIN(seq, PLAN_SETUP_STEPS) - 1};
+    int64_t levels[G_N_ELEMENTS(steps)];
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        levels[i] = G_STRUCT_MEMBER(int64_t, &rank_run_outcome(run, steps[i])->sample, field);
+    return (Movement){known_difference(levels[0], levels[1]),
+                      known_difference(levels[0], levels[2])};
+}
+
+#define DEVICE offsetof(Sample, device_used_bytes)
+#define PROCESS offsetof(Sample, process_bytes)
+
+static bool is_close(int64_t a, int64_t b)
+{
+    return a != UNKNOWN && b != UNKNOWN && ABS(a - b) <= GRANULE_BYTES;
+}
+
+/* The totals too, or a granule's drift at each step would add up unseen. */
+static bool agree(Movement a, Movement b)
+{
+    return is_close(a.step, b.step) && is_close(a.so_far, b.so_far);
+}
+
+/*
+ * The figure for a step that was ok in the last of `attempts`. One that is not confirmed is the
+ * best to be had if no further attempt is made.
+ */
+static Figure figure_of(const Plan *plan, const GPtrArray *attempts, guint rank, guint seq)
+{
+    const RankRun *run = run_of(attempts, attempts->len - 1, rank);
+    const Sample *after = &rank_run_outcome(run, seq)->sample;
+    Reading device_wide = run->sharers > 1 ? READING_DIVIDED : READING_DEVICE;
+    /* Before its context exists a process holds nothing, and cannot ask what the device holds. */
+    if (seq == 0)
+        return (Figure){after->process_bytes == UNKNOWN ? device_wide : READING_PROCESS,
+                        after->process_bytes, true};
+
+    const Sample *before = &rank_run_outcome(run, seq - 1)->sample;
+    Movement process =
+        plan->reads_device ? (Movement){UNKNOWN, UNKNOWN} : movement(run, seq, PROCESS);
+    bool has_company = run->sharers > 1 || before->gpu_processes > 1 || after->gpu_processes > 1;
+    if (has_company && process.step != UNKNOWN)
+        return (Figure){READING_PROCESS, process.step, true};
+
+    Movement device = movement(run, seq, DEVICE);
+    bool confirmed = agree(device, process);
+    for (guint earlier = 0; earlier + 1 < attempts->len; earlier++)
+        confirmed |= agree(device, movement(run_of(attempts, earlier, rank), seq, DEVICE));
+    /* Something that NVML does not list is moving the device's figure, but it cannot move ours. */
+    if (!confirmed && process.step != UNKNOWN)
+        return (Figure){READING_PROCESS, process.step, false};
+    bool disturbed = !confirmed && attempts->len > 1;
+    return (Figure){disturbed ? READING_DISTURBED : device_wide, device.step / run->sharers,
+                    confirmed};
+}
+
+static bool needs_another_attempt(const Plan *plan, const GPtrArray *attempts)
+{
+    const Attempt *last = attempts->pdata[attempts->len - 1];
+    if (attempts->len == MAX_ATTEMPTS || attempt_failed(last))
+        return false;
+    for (guint rank = 0; rank < last->len; rank++) {
+        const RankRun *run = last->pdata[rank];
+        for (guint seq = PLAN_SETUP_STEPS; seq < run->outcomes->len; seq++) {
+            if (rank_run_outcome(run, seq)->status == STATUS_OK &&
+                !figure_of(plan, attempts, rank, seq).confirmed)
+                return true;
+        }
+    }
+    return false;
+}
 
 static void set_outcome(Row *row, const Outcome *outcome)
 {
@@ -22,8 +119,7 @@ static void set_outcome(Row *row, const Outcome *outcome)
 static void add_rows(const CaseRun *case_run, const GPtrArray *attempts, guint rank,
                      Results *results, GString *csv)
 {
-    const Attempt *last = attempts->pdata[attempts->len - 1];
-    const RankRun *run = last->pdata[rank];
+    const RankRun *run = run_of(attempts, attempts->len - 1, rank);
     int64_t held_bytes = 0;
     for (guint seq = 0; seq < run->outcomes->len; seq++) {
         const Step *step = plan_step(case_run->plan, seq);
@@ -38,7 +134,7 @@ static void add_rows(const CaseRun *case_run, const GPtrArray *attempts, guint r
         row.note = run->notes->pdata[seq];
         set_outcome(&row, rank_run_outcome(run, seq));
         if (row.status == STATUS_OK) {
-            Figure figure = readings_figure(case_run->plan, attempts, rank, seq);
+            Figure figure = figure_of(case_run->plan, attempts, rank, seq);
             held_bytes += seq < PLAN_SETUP_STEPS ? 0 : figure.delta_bytes;
             row.reading = figure.reading;
             row.gpu_delta_bytes = figure.delta_bytes;
@@ -87,7 +183,7 @@ char *measure(CaseRun *case_run, GString *csv, Explanations *explanations)
             fabric_check(case_run, attempt);
             case_run->company = case_run->has_company ? judge_company(attempt) : COMPANY_HARMLESS;
             again = case_run->company == COMPANY_HARMLESS &&
-                    readings_need_another_attempt(case_run->plan, attempts);
+                    needs_another_attempt(case_run->plan, attempts);
         }
         team_broadcast(case_run->team, 0, &again, sizeof again);
     }
