@@ -126,22 +126,18 @@ static bool copy_on_gpu(void *to, const void *from, size_t length, const Bounce 
            cudaStreamSynchronize(bounce->stream) == cudaSuccess;
 }
 
-static bool copy(const Region *region, Span span, Bounce *bounce, Direction direction)
-{
-    char *memory = (char *)region->verbs.addr + (span.address - (uintptr_t)region->verbs.addr);
-    char *to = direction == TO_MEMORY ? memory : bounce->bytes;
-    const char *from = direction == TO_MEMORY ? bounce->bytes : memory;
-    if (region->on_gpu)
-        return copy_on_gpu(to, from, span.length, bounce);
-    write_in_order(to, from, span.length);
-    return true;
-}
-
 bool memory_copy(const struct ibv_pd *pd, Span span, Bounce *bounce, Direction direction)
 {
+    char *memory = (char *)(uintptr_t)span.address; // NOLINT(performance-no-int-to-ptr)
+    char *to = direction == TO_MEMORY ? memory : bounce->bytes;
+    const char *from = direction == TO_MEMORY ? bounce->bytes : memory;
     pthread_rwlock_rdlock(&regions.lock);
     const Region *region = find_region(pd, span);
-    bool copied = region && copy(region, span, bounce, direction);
+    bool copied = region != NULL;
+    if (region && region->on_gpu)
+        copied = copy_on_gpu(to, from, span.length, bounce);
+    else if (region)
+        write_in_order(to, from, span.length);
     pthread_rwlock_unlock(&regions.lock);
     return copied;
 }

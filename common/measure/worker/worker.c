@@ -42,30 +42,23 @@ static bool fail_in_nccl(Worker *worker, const char *function, int result)
     return worker_fail(worker, STATUS_FAILED, "%s: %.*s", function, length, cause);
 }
 
-/* False when a communicator has an error. Sets `*busy` when one has a call in progress. */
-static bool poll_comms(Worker *worker, const char *function, bool *busy)
-{
-    *busy = false;
-    for (int i = 0; i < worker->comm_count; i++) {
-        NcclComm *handle = worker->comms[i].handle;
-        int state = NCCL_SUCCESS;
-        int result = handle ? worker->nccl.CommGetAsyncError(handle, &state) : NCCL_SUCCESS;
-        *busy |= state == NCCL_IN_PROGRESS;
-        if (result != NCCL_SUCCESS || (state != NCCL_SUCCESS && state != NCCL_IN_PROGRESS))
-            return fail_in_nccl(worker, function, result ? result : state);
-    }
-    return true;
-}
-
+/* Waits while any communicator has a call in progress. False when one has an error. */
 static bool settle(Worker *worker, const char *function)
 {
-    bool busy = false;
-    while (poll_comms(worker, function, &busy)) {
+    for (;;) {
+        bool busy = false;
+        for (int i = 0; i < worker->comm_count; i++) {
+            NcclComm *handle = worker->comms[i].handle;
+            int state = NCCL_SUCCESS;
+            int result = handle ? worker->nccl.CommGetAsyncError(handle, &state) : NCCL_SUCCESS;
+            busy |= state == NCCL_IN_PROGRESS;
+            if (result != NCCL_SUCCESS || (state != NCCL_SUCCESS && state != NCCL_IN_PROGRESS))
+                return fail_in_nccl(worker, function, result ? result : state);
+        }
         if (!busy)
             return true;
         usleep(POLL_US);
     }
-    return false;
 }
 
 bool worker_settle(Worker *worker)
