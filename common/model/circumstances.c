@@ -80,29 +80,20 @@ static Words *inherited_by(const Circumstances *all)
     return values;
 }
 
-static void difference_clear(gpointer data)
-{
-    Difference *difference = data;
-    g_free(difference->setting);
-    g_free(difference->before);
-    g_free(difference->now);
-}
-
 static void add_difference(GArray *all, Fact fact, const char *setting, const char *before,
                            const char *now)
 {
-    if (g_strcmp0(before, now) != 0)
-        g_array_append_vals(all,
-                            &(Difference){fact, g_strdup(setting),
-                                          g_strdup(before ? before : "unset"),
-                                          g_strdup(now ? now : "unset")},
-                            1);
+    if (g_strcmp0(before, now) == 0)
+        return;
+    Difference difference = {fact, g_intern_string(setting),
+                             g_intern_string(before ? before : "unset"),
+                             g_intern_string(now ? now : "unset")};
+    g_array_append_val(all, difference);
 }
 
 GArray *circumstances_differences(const Circumstances *before, const Circumstances *now)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(Difference));
-    g_array_set_clear_func(all, difference_clear);
     for (Fact fact = 0; fact < FACT_INHERITED; fact++) {
         g_autofree char *was = circumstances_join(before, fact);
         g_autofree char *is = circumstances_join(now, fact);

@@ -63,11 +63,11 @@ bool circumstances_used(const Circumstances *all, const char *kind);
 
 typedef struct {
     Fact fact;
-    char *setting;      /* which one, for FACT_INHERITED */
-    char *before, *now; /* empty if it was not recorded; "unset" for a setting */
+    const char *setting;      /* which one, for FACT_INHERITED */
+    const char *before, *now; /* empty if it was not recorded; "unset" for a setting */
 } Difference;
 
-/* An array of Difference, in the order of Fact. */
+/* An array of Difference, in the order of Fact. Their texts are interned. */
 GArray *circumstances_differences(const Circumstances *before, const Circumstances *now);
 
 /* "driver: 580.1 -> 590.2", or "inherited NCCL_ALGO: unset -> Ring". */

@@ -8,13 +8,13 @@
 #define ABORTS "abort"
 #define REAL_SM "-on-sm"
 
-const char *modelled_format(Modelled modelled)
+const char *modelled_format(bool idles_kernels, bool aborts, int described_sm, int real_sm)
 {
-    g_autoptr(GString) text = g_string_new(modelled.idles_kernels ? IDLES_KERNELS : "");
-    if (modelled.aborts)
+    g_autoptr(GString) text = g_string_new(idles_kernels ? IDLES_KERNELS : "");
+    if (aborts)
         g_string_append(text, " " ABORTS);
-    if (modelled.described_sm != modelled.real_sm)
-        g_string_append_printf(text, " sm%d" REAL_SM "%d", modelled.described_sm, modelled.real_sm);
+    if (described_sm != real_sm)
+        g_string_append_printf(text, " sm%d" REAL_SM "%d", described_sm, real_sm);
     return g_intern_string(g_strchug(text->str));
 }
 

@@ -55,24 +55,17 @@ static double rise_of_highs(const int64_t *levels, int cycles, int64_t resolutio
                                               : 0;
 }
 
-static double growth_of(const int64_t *levels, int cycles, int64_t resolution)
+Trend trend_of(const int64_t *levels, int cycles, int64_t resolution)
 {
     /* The time between highs gives the better rate where growth comes in steps. */
     double by_highs = rise_of_highs(levels, cycles, resolution);
-    return by_highs > 0 ? by_highs : rise_of_band(levels, cycles, resolution);
-}
-
-Trend trend_of(const int64_t *levels, int cycles, int64_t resolution)
-{
-    Trend trend = {.per_cycle = growth_of(levels, cycles, resolution)};
-    if (trend.per_cycle > 0) {
-        trend.kind = TREND_GROWTH;
-        return trend;
-    }
+    double growth = by_highs > 0 ? by_highs : rise_of_band(levels, cycles, resolution);
+    if (growth > 0)
+        return (Trend){.kind = TREND_GROWTH, .per_cycle = growth};
     double faint = rise_of_band(levels, cycles, MAX(resolution / FAINT_SHARE, 1));
     if (faint * cycles >= (double)resolution)
         return (Trend){.kind = TREND_RISING, .per_cycle = faint};
-    trend.settled = band_of(levels + cycles - cycles / 4, cycles / 4).high;
+    Trend trend = {.settled = band_of(levels + cycles - cycles / 4, cycles / 4).high};
     if (trend.settled < resolution)
         return trend;
     while (trend.settled - levels[trend.settled_at++] >= resolution)

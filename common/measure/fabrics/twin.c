@@ -134,10 +134,8 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
         stage_sockets(staging);
     words_set_number(staging->imposed, TWIN_SKIPS_KERNELS, skips_kernels);
     words_set_number(staging->imposed, TWIN_ABORTS, aborts);
-    staging->modelled = modelled_format((Modelled){.idles_kernels = skips_kernels,
-                                                   .aborts = aborts,
-                                                   .described_sm = item->machine->sm,
-                                                   .real_sm = case_run->site->seats[0].gpu.sm});
+    staging->modelled =
+        modelled_format(skips_kernels, aborts, item->machine->sm, case_run->site->seats[0].gpu.sm);
     if (!version_at_least(item->nccl->version, 2, 18, 0))
         staging->skip = "the twin needs NCCL 2.18 or later";
     else if (skips_kernels && case_run->plan)
