@@ -1,4 +1,4 @@
 core_sources += files(
-  'calls.c', 'clocks.c', 'comms.c', 'fold.c', 'graph_cycles.c', 'handles.c', 'job_settings.c',
+  'calls.c', 'clocks.c', 'comms.c', 'graph_cycles.c', 'handles.c', 'job_settings.c',
   'omissions.c', 'order.c', 'replay.c', 'steps.c', 'timeline.c', 'yaml.c',
 )

@@ -68,8 +68,5 @@ void replay_add_in_order(Replay *replay, const GPtrArray *order);
 /* job_settings.c. Sets its `env`. */
 void replay_add_settings(Replay *replay, const Recording *recording);
 
-/* fold.c. A new list, with a repeat for each run of equal steps, or of equal runs of them. */
-GPtrArray *fold_steps(GPtrArray *steps);
-
 /* yaml.c. The matrix that has a workload for each Replay. */
 char *replays_to_yaml(const GPtrArray *replays, int attempts);
