@@ -1,6 +1,5 @@
 /* A job that captures and destroys a graph at every step has more steps than a workload may. */
 #include "replay/parts.h"
-#include "replay/replay.h"
 
 /* Of each distinct graph, as the first makes its connections and the next few show a leak. */
 #define KEPT_CAPTURES 8

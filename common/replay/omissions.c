@@ -1,4 +1,4 @@
-#include "replay/omissions.h"
+#include "replay/parts.h"
 
 bool omission_is_harmless(const char *sentence)
 {

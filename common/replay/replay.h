@@ -9,3 +9,6 @@
 
 /* The text of a matrix, with a workload for each distinct attempt: `job`, `job2` and so on. */
 char *replay_write(const Recording *recording, GError **error);
+
+/* Whether a replay has all the work that takes memory despite this omission. False if unknown. */
+bool omission_is_harmless(const char *sentence);

@@ -1,6 +1,4 @@
-#include "replay/steps.h"
-
-#include "model/recording.h"
+#include "replay/parts.h"
 
 #include <string.h>
 

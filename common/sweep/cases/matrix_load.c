@@ -2,7 +2,6 @@
 #include "sweep/cases/matrix.h"
 
 #include "base/process.h"
-#include "replay/omissions.h"
 #include "replay/replay.h"
 #include "sweep/workload/workload.h"
 
