@@ -3,11 +3,10 @@ supervisor_sources += files(
   'fabrics/twin_usage.c',
 )
 supervisor_sources += files(
-  'supervisor/attempt.c', 'supervisor/banner.c', 'supervisor/case_run.c', 'supervisor/child.c',
-  'supervisor/environment.c', 'supervisor/executor.c',
-  'supervisor/explainer.c', 'supervisor/launcher.c', 'supervisor/measure.c',
-  'supervisor/nccl_log.c', 'supervisor/node.c',
-  'supervisor/schedule.c', 'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
+  'supervisor/attempt.c', 'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',
+  'supervisor/executor.c', 'supervisor/explainer.c', 'supervisor/launcher.c', 'supervisor/measure.c',
+  'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/schedule.c', 'supervisor/supervisor.c',
+  'supervisor/survey.c', 'supervisor/team.c',
 )
 worker_sources += files(
   'worker/collective.c', 'worker/collective_data.c', 'worker/gpus.c', 'worker/kernel.c',

@@ -1,7 +1,6 @@
 #include "measure/supervisor/supervisor.h"
 
 #include "base/text.h"
-#include "measure/supervisor/banner.h"
 #include "measure/supervisor/environment.h"
 #include "measure/supervisor/launcher.h"
 #include "measure/supervisor/schedule.h"
@@ -161,8 +160,8 @@ static void supervise(const Options *options, Conclusion *conclude, Child **aske
         !prepare(&self, asked, &libraries, warnings, error))
         return;
     if (self.world.rank == 0)
-        banner_say(self.site, libraries, self.cases, options->rows_only || options->explain,
-                   warnings);
+        survey_announce(self.site, libraries, self.cases, options->rows_only || options->explain,
+                        warnings);
     if (schedule_run(&self, error) && self.world.rank == 0 &&
         (!options->explain || explanations_write(self.explanations, options->explain, error)))
         conclude(options, self.results, self.output, error);

@@ -18,3 +18,7 @@ Site *survey_site(const Team *world, const Node *node, Child *asked, GError **er
  * Rank 0 prints the `warnings` that it adds. */
 GPtrArray *survey_libraries(const Team *world, const Options *options, GString *warnings,
                             GError **error);
+
+/* Says what was found, and what would mislead there. Each warning is also a line of `warnings`. */
+void survey_announce(const Site *site, const GPtrArray *libraries, const GPtrArray *cases,
+                     bool is_probe, GString *warnings);
