@@ -2,7 +2,6 @@
 
 #include "measure/worker/gpus.h"
 #include "measure/worker/kernel.h"
-#include "measure/worker/steps.h"
 #include "model/recording.h"
 #include "sensors/host.h"
 #include "sensors/symbols.h"

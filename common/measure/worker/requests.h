@@ -1,7 +1,16 @@
-/* What a worker does for each request of its supervisor's. */
+/* What a worker does for each request of its supervisor's, with one function per kind of step. */
 #pragma once
 
 #include "measure/worker/worker.h"
 
+#define DECLARE_STEP(constant, word, ...) bool step_##word(Worker *worker, const Step *step);
+STEP_KIND_TABLE(DECLARE_STEP)
+
 /* Serves `worker->request` and fills `worker->reply`. */
 void worker_serve(Worker *worker);
+
+/* Loads the NCCL or NVSHMEM that the request names, and says in the reply which it is. */
+bool library_load(Worker *worker);
+
+/* Puts the id for the next init in the reply. */
+bool nvshmem_make_id(Worker *worker);

@@ -1,5 +1,5 @@
 /* Steps that make, end, suspend and resume communicators. */
-#include "measure/worker/steps.h"
+#include "measure/worker/requests.h"
 
 #include "sensors/constants.h"
 

@@ -1,5 +1,5 @@
 /* NVSHMEM's steps, and the id that its init needs. */
-#include "measure/worker/steps.h"
+#include "measure/worker/requests.h"
 
 #include <inttypes.h>
 #include <string.h>
