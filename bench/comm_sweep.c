@@ -1,7 +1,6 @@
 /* What the first communicator costs, and what each further one adds. */
 #include "benchmarks.h"
 #include "tables/summary.h"
-#include "traffic.h"
 
 typedef enum { BY_INIT, BY_SPLIT, BY_SHARED_SPLIT } Creation;
 static const char *const creations[] = {"init", "split", "split-shared", NULL};

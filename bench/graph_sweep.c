@@ -1,6 +1,5 @@
 /* What each live CUDA graph of captured collectives costs. */
 #include "benchmarks.h"
-#include "model/job_params.h"
 #include "tables/summary.h"
 
 enum { COLLECTIVE, GRAPHS, OPS, SIZE, COMPUTE };

@@ -2,7 +2,6 @@
 #include "base/lists.h"
 #include "benchmarks.h"
 #include "tables/summary.h"
-#include "traffic.h"
 
 #define ENOUGH_BANDWIDTH 0.95
 

@@ -1,6 +1,4 @@
-#include "traffic.h"
-
-#include "base/quantity.h"
+#include "benchmarks.h"
 
 #define LARGE_FACTOR 32
 
