@@ -8,24 +8,16 @@ char *param_canonical(const Param *param, const char *text, GError **error)
 {
     int64_t number = 0;
     int choice = 0;
-    switch (param->kind) {
-    case PARAM_COUNT:
-        if (!parse_count(text, param->min, param->max, &number, error))
-            return NULL;
-        return g_strdup_printf("%" PRId64, number);
-    case PARAM_SIZE:
-        if (!parse_size(text, param->min, param->max, &number, error))
-            return NULL;
-        return g_strdup_printf("%" PRId64, number);
-    case PARAM_CHOICE:
+    if (param->kind == PARAM_CHOICE)
         return parse_choice(text, param->choices, &choice, error) ? g_strdup(text) : NULL;
-    case PARAM_ANY:
-        if (parse_size(text, 0, INT64_MAX, &number, NULL))
-            return g_strdup_printf("%" PRId64, number);
-        break;
-    case PARAM_TEXT:
-        break;
+    if (param->kind == PARAM_COUNT || param->kind == PARAM_SIZE) {
+        bool valid = param->kind == PARAM_COUNT
+                         ? parse_count(text, param->min, param->max, &number, error)
+                         : parse_size(text, param->min, param->max, &number, error);
+        return valid ? g_strdup_printf("%" PRId64, number) : NULL;
     }
+    if (param->kind == PARAM_ANY && parse_size(text, 0, INT64_MAX, &number, NULL))
+        return g_strdup_printf("%" PRId64, number);
     if (!*text) {
         error_set(error, EXIT_BAD_INPUT, "the value is empty");
         return NULL;
