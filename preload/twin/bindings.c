@@ -1,5 +1,4 @@
 /* Which bindings the twin takes over: NCCL's of the driver and of NVML. */
-#include "device.h"
 #include "file_identity.h"
 #include "hooks.h"
 #include "sensors/symbols.h"

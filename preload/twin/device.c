@@ -1,5 +1,7 @@
-#include "device.h"
-
+/*
+ * What the driver tells NCCL of the device: its bus id, and whether it has multicast. The CUDA
+ * runtime checks the UUID, the PCI attributes and the count against the driver, so those stay true.
+ */
 #include "base/quantity.h"
 #include "hooks.h"
 #include "sensors/launcher_rank.h"

@@ -15,6 +15,9 @@ extern const Hook nvml_hooks[];
 /* These two go together, so that no kernel can ever run on memory that is not there. */
 extern const Hook multicast_hooks[], launch_hooks[];
 
+/* device.c. The hook for one of the driver's functions, or NULL. */
+const Hook *driver_hook(const char *name);
+
 /* For any of the driver's functions, whatever its arguments. */
 static inline int driver_refuses(void)
 {
