@@ -1,20 +1,16 @@
 supervisor_sources += files(
-  'fabrics/emulated_ib.c', 'fabrics/hcas.c', 'fabrics/hooks.c', 'fabrics/ib.c', 'fabrics/native.c',
-  'fabrics/socket.c', 'fabrics/twin.c', 'fabrics/twin_limits.c', 'fabrics/twin_usage.c',
-  'fabrics/twin_traits.c', 'fabrics/nodes.c',
+  'fabrics/emulated_ib.c', 'fabrics/network.c', 'fabrics/staging.c', 'fabrics/twin.c',
+  'fabrics/twin_usage.c',
 )
 supervisor_sources += files(
-  'supervisor/attempt.c', 'supervisor/banner.c', 'supervisor/case_run.c', 'supervisor/child.c',
-  'supervisor/environment.c', 'supervisor/executor.c',
-  'supervisor/explainer.c', 'supervisor/launcher.c', 'supervisor/measure.c',
-  'supervisor/nccl_conf.c', 'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/readings.c',
-  'supervisor/schedule.c', 'supervisor/supervisor.c', 'supervisor/survey.c', 'supervisor/team.c',
-  'supervisor/worker_recording.c',
+  'supervisor/attempt.c', 'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',
+  'supervisor/executor.c', 'supervisor/explainer.c', 'supervisor/launcher.c', 'supervisor/measure.c',
+  'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/schedule.c', 'supervisor/supervisor.c',
+  'supervisor/survey.c', 'supervisor/team.c',
 )
 worker_sources += files(
-  'worker/collective.c', 'worker/collective_data.c', 'worker/element.c', 'worker/gpus.c',
-  'worker/kernel.c', 'worker/printf_support.c', 'worker/reply.c', 'worker/requests.c',
-  'worker/step_collective.c',
-  'worker/step_comm.c', 'worker/step_graph.c', 'worker/step_memory.c', 'worker/step_nvshmem.c',
-  'worker/step_setup.c', 'worker/worker.c',
+  'worker/collective.c', 'worker/collective_data.c', 'worker/gpus.c', 'worker/kernel.c',
+  'worker/libraries.c', 'worker/requests.c', 'worker/step_collective.c', 'worker/step_comm.c',
+  'worker/step_graph.c', 'worker/step_memory.c', 'worker/step_nvshmem.c', 'worker/step_setup.c',
+  'worker/worker.c',
 )

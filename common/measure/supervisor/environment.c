@@ -2,9 +2,10 @@
 
 #include "base/process.h"
 #include "measure/supervisor/launcher.h"
-#include "measure/supervisor/nccl_conf.h"
 #include "measure/supervisor/nccl_log.h"
-#include "measure/worker/protocol.h"
+
+#include <pwd.h>
+#include <unistd.h>
 
 Words *environment_base(void)
 {
@@ -18,9 +19,8 @@ Words *environment_base(void)
 }
 
 /* We read NCCL's log, so a user's wishes for it can add to ours but not replace them. */
-static Words *log_settings(Words *environment)
+static void add_log_settings(Words *settings, Words *environment)
 {
-    Words *settings = words_new();
     const char *more = words_get(environment, "NCCL_DEBUG_SUBSYS");
     bool adds = more && *more && *more != '^';
     g_autofree char *subsystems = g_strconcat(NCCL_LOG_SUBSYSTEMS, adds ? "," : NULL, more, NULL);
@@ -28,7 +28,6 @@ static Words *log_settings(Words *environment)
     words_set(settings, "NCCL_DEBUG", traces ? "TRACE" : "INFO");
     words_set(settings, "NCCL_DEBUG_SUBSYS", subsystems);
     words_set(settings, "NCCL_DEBUG_FILE", "/dev/stdout");
-    return settings;
 }
 
 static const Version *nccl_of(const Case *item)
@@ -36,10 +35,45 @@ static const Version *nccl_of(const Case *item)
     return item->nccl ? &item->nccl->version : NULL;
 }
 
-static void read_conf(const Version *nccl, Words *environment, Words *conf, Words *origins)
+/* The first file to set a name wins. */
+static void read_conf_file(const char *path, Words *settings, Words *origins)
 {
-    g_auto(GStrv) paths = nccl ? nccl_conf_paths(*nccl, environment) : g_new0(char *, 1);
-    nccl_conf_read((const char *const *)paths, conf, origins);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (int i = 0; lines[i]; i++) {
+        /* As NCCL does: nothing is trimmed, and a line with no "=" is passed over. */
+        g_auto(GStrv) parts = g_strsplit(lines[i], "=", 2);
+        if (lines[i][0] == '#' || g_strv_length(parts) < 2 || words_has(settings, parts[0]))
+            continue;
+        g_autofree char *origin = g_strdup_printf("%s:%d", path, i + 1);
+        words_set(settings, parts[0], parts[1]);
+        if (origins)
+            words_set(origins, parts[0], origin);
+    }
+}
+
+static const char *home_dir(Version version, Words *environment)
+{
+    if (version_at_least(version, 2, 30, 0))
+        return words_get(environment, "HOME");
+    const struct passwd *user = getpwuid(getuid());
+    return user ? user->pw_dir : NULL;
+}
+
+/* From these files NCCL sets every variable that its environment leaves unset. */
+static void read_conf(Version version, Words *environment, Words *settings, Words *origins)
+{
+    const char *chosen = words_get(environment, "NCCL_CONF_FILE");
+    const char *home = home_dir(version, environment);
+    if (chosen && *chosen && version_at_least(version, 2, 23, 0)) {
+        read_conf_file(chosen, settings, origins);
+    } else if (home) {
+        g_autofree char *own = g_build_filename(home, ".nccl.conf", NULL);
+        read_conf_file(own, settings, origins);
+    }
+    read_conf_file("/etc/nccl.conf", settings, origins);
 }
 
 static bool check_setting(const Case *item, const WordsIter *word, Words *fabric, Words *origins,
@@ -65,11 +99,8 @@ static bool check_setting(const Case *item, const WordsIter *word, Words *fabric
 
 bool environment_check(const Case *item, const Staging *staging, GError **error)
 {
-    g_autoptr(Words) environment = environment_base();
-    g_autoptr(Words) conf = words_new();
     g_autoptr(Words) origins = words_new();
-    words_merge(environment, item->env);
-    read_conf(nccl_of(item), environment, conf, origins);
+    g_tree_unref(environment_seen_in_case(item, origins));
     for (WordsIter word = {0}; words_next(item->env, &word);) {
         if (!check_setting(item, &word, staging->imposed, origins, error))
             return false;
@@ -88,7 +119,8 @@ bool environment_check(const Case *item, const Staging *staging, GError **error)
 Words *environment_seen(const Version *nccl, Words *environment, Words *origins)
 {
     g_autoptr(Words) all = words_new();
-    read_conf(nccl, environment, all, origins);
+    if (nccl)
+        read_conf(*nccl, environment, all, origins);
     words_merge(all, environment);
     Words *seen = words_new();
     for (WordsIter word = {0}; words_next(all, &word);) {
@@ -97,6 +129,13 @@ Words *environment_seen(const Version *nccl, Words *environment, Words *origins)
             words_set(seen, word.name, word.value);
     }
     return seen;
+}
+
+Words *environment_seen_in_case(const Case *item, Words *origins)
+{
+    g_autoptr(Words) environment = environment_base();
+    words_merge(environment, item->env);
+    return environment_seen(nccl_of(item), environment, origins);
 }
 
 static void prepend(Words *environment, const char *name, const char *entry)
@@ -118,17 +157,17 @@ void environment_preload(Words *environment, const char *library, bool audits)
         prepend(environment, "LD_AUDIT", name);
 }
 
-Words *environment_for_case(const Case *item, const Staging *staging, char **inherited)
+Words *environment_for_case(const Case *item, const Staging *staging, const char **inherited)
 {
     Words *environment = environment_base();
     words_merge(environment, item->env);
     g_autoptr(Words) imposed = words_copy(staging->imposed);
-    g_autoptr(Words) log = log_settings(environment);
-    words_merge(imposed, log);
+    add_log_settings(imposed, environment);
     g_autoptr(Words) others = environment_seen(nccl_of(item), environment, NULL);
     words_remove(others, item->env);
     words_remove(others, imposed);
-    *inherited = words_format(others);
+    g_autofree char *text = words_format(others);
+    *inherited = g_intern_string(text);
     words_merge(environment, imposed);
 
     for (WordsIter word = {0}; words_next(staging->defaults, &word);) {
@@ -140,15 +179,4 @@ Words *environment_for_case(const Case *item, const Staging *staging, char **inh
         environment_preload(environment, library, g_strcmp0(library, staging->binder) == 0);
     }
     return environment;
-}
-
-GStrv environment_to_strv(Words *environment)
-{
-    GPtrArray *entries = g_ptr_array_new();
-    for (WordsIter word = {0}; words_next(environment, &word);) {
-        if (word.value)
-            g_ptr_array_add(entries, g_strconcat(word.name, "=", word.value, NULL));
-    }
-    g_ptr_array_add(entries, NULL);
-    return (GStrv)g_ptr_array_free(entries, FALSE);
 }

@@ -2,10 +2,10 @@
 
 #include "measure/supervisor/child.h"
 #include "measure/supervisor/environment.h"
-#include "measure/supervisor/worker_recording.h"
-#include "results/row.h"
+#include "model/recording.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 
 /* Supervisors tell each other this often whether their workers are still busy, or have failed. */
 #define TICK_MS 25
@@ -33,7 +33,7 @@ static void show_progress(Executor *executor)
 {
     const CaseRun *case_run = executor->case_run;
     gint64 now_us = g_get_monotonic_time();
-    if (case_run->lane || case_run->team->rank || now_us < executor->next_word_us)
+    if (case_run->lane || case_run->rank || now_us < executor->next_word_us)
         return;
     const Step *step = plan_step(case_run->plan, executor->seq);
     g_autofree char *title = step_title(step->name, step->index);
@@ -129,7 +129,7 @@ static bool find_workers_in_nvml(Executor *executor)
     team_share(case_run->team, &mine, pids, sizeof mine);
     executor->has_process_figure = true;
     for (int rank = 0; rank < case_run->team->size; rank++) {
-        if (rank != case_run->team->rank && (pids[rank] == mine || pids[rank] == UNKNOWN) &&
+        if (rank != case_run->rank && (pids[rank] == mine || pids[rank] == UNKNOWN) &&
             seats_share_gpu(&case_run->site->seats[rank], executor->seat))
             executor->has_process_figure = false;
     }
@@ -235,15 +235,18 @@ static FILE *open_log(const CaseRun *case_run)
     return file;
 }
 
-static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *run)
+static void run_plan(const CaseRun *case_run, Words *environment, const char *topology,
+                     RankRun *run)
 {
-    const Seat *seat = &case_run->site->seats[case_run->team->rank];
-    g_autoptr(Child) child = child_start(spec);
+    const Seat *seat = &case_run->site->seats[case_run->rank];
+    g_autoptr(Child) child =
+        child_start(environment, topology, case_run->plan->ops, case_run->options->timeout_s);
+    child->log_file = open_log(case_run);
     Executor executor = {
         .case_run = case_run,
         .seat = seat,
         .child = child,
-        .request = {.rank = case_run->team->rank,
+        .request = {.rank = case_run->rank,
                     .ranks = case_run->team->size,
                     .ranks_on_gpu = case_run->layout.most_on_a_gpu,
                     .lane = case_run->lane,
@@ -258,40 +261,67 @@ static void run_plan(const CaseRun *case_run, const ChildSpec *spec, RankRun *ru
         add_failure(&executor, run);
     else if (case_run->options->explain)
         weigh_printf(&executor, run);
-    run->usage = nccl_log_usage(child->log);
+    if (child->log_file && (ferror(child->log_file) | fclose(child->log_file)))
+        say("warning: %s is cut short, as it could not all be written; is the disk full?",
+            case_run->log_path);
     const Library *nccl = case_run->item->nccl;
-    g_autoptr(Words) given =
-        environment_seen(nccl ? &nccl->version : NULL, spec->environment, NULL);
-    run->set_inside = nccl_log_settings_besides(child->log, given);
+    g_autoptr(Words) given = environment_seen(nccl ? &nccl->version : NULL, environment, NULL);
+    nccl_log_usage(child->log, given, &run->facts);
 }
 
-Attempt *executor_run(const CaseRun *case_run)
+/* Adds the recorder to the worker's environment. Returns a new folder for its file, or NULL. */
+static char *start_recording(const Case *item, Words *environment)
 {
-    g_autoptr(RankRun) run = rank_run_new();
+    char *folder = g_dir_make_tmp("ncclmem-XXXXXX", NULL);
+    if (!folder)
+        return NULL;
+    words_set(environment, RECORDER_FOLDER, folder);
+    words_set(environment, RECORDER_STEPS, item->nccl ? item->nccl->path : "");
+    /* It comes before a twin, and so sees only the calls that reach the driver. */
+    environment_preload(environment, RECORDER_DIR "/" RECORDER_LIBRARY, true);
+    return folder;
+}
+
+/* The text of that file, or NULL. The folder is removed. */
+static char *take_recording(const char *folder)
+{
+    char *text = NULL;
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!text && g_str_has_suffix(name, RECORDING_SUFFIX))
+            g_file_get_contents(path, &text, NULL, NULL);
+        g_unlink(path);
+    }
+    g_rmdir(folder);
+    return text;
+}
+
+Attempt *executor_run(CaseRun *case_run)
+{
+    g_autoptr(RankRun) run = rank_run_new(case_run->row.facts);
+    const Seat *seat = &case_run->site->seats[case_run->rank];
+    run->facts.gpu = seat->gpu.name;
+    run->facts.driver = seat->view.visible.driver;
+    run->facts.host = seat->view.host;
+    for (int rank = 0; rank < case_run->site->size; rank++)
+        run->sharers += seats_share_gpu(&case_run->site->seats[rank], seat);
     g_autofree char *random = g_uuid_string_random();
-    g_autofree char *token = team_broadcast_text(case_run->team, 0, random);
-    Placement placement = case_run_placement(case_run, case_run->team->rank);
-    placement.token = token;
-    g_auto(Staging) staging = fabric_stage(&placement);
-    g_autoptr(Words) environment = environment_for_case(case_run->item, &staging, &run->inherited);
+    g_strlcpy(case_run->token, random, sizeof case_run->token);
+    team_broadcast(case_run->team, 0, case_run->token, sizeof case_run->token);
+    g_auto(Staging) staging = fabric_stage(case_run);
+    run->facts.modelled = staging.modelled;
+    g_autoptr(Words) environment =
+        environment_for_case(case_run->item, &staging, &run->facts.inherited);
     g_autofree char *folder =
-        case_run->options->explain ? worker_recording_start(case_run->item, environment) : NULL;
+        case_run->options->explain ? start_recording(case_run->item, environment) : NULL;
     if (staging.skip) {
         for (guint seq = 0; seq < case_run->plan->steps->len; seq++)
             rank_run_add(run, outcome_blank(STATUS_SKIPPED), staging.skip);
     } else {
-        FILE *log_file = open_log(case_run);
-        run_plan(case_run,
-                 &(ChildSpec){environment, staging.topology, log_file, case_run->options->timeout_s,
-                              case_run->plan->ops},
-                 run);
-        if (log_file && (ferror(log_file) | fclose(log_file)))
-            say("warning: %s is cut short, as it could not all be written; is the disk full?",
-                case_run->log_path);
+        run_plan(case_run, environment, staging.topology, run);
     }
-    run->recording = folder ? worker_recording_take(folder) : NULL;
+    run->recording = folder ? take_recording(folder) : NULL;
     /* The gather also keeps the next case from starting while a worker of this one holds memory. */
-    g_autoptr(GBytes) mine = rank_run_pack(run);
-    g_autoptr(GPtrArray) packed = team_gather(case_run->team, mine);
-    return attempt_unpack(packed);
+    return attempt_gather(case_run->team, run);
 }

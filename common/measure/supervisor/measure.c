@@ -1,39 +1,105 @@
+/*
+ * Chooses the figure for each step from the two raw readings, and decides whether to trust it.
+ *
+ * NVML's per-process figure is trusted as it is. The device-wide one moves with anything else on
+ * the GPU, so it needs a second opinion: NVML's figure, or the same step of another attempt.
+ */
 #include "measure/supervisor/measure.h"
 
+#include "measure/fabrics/staging.h"
 #include "measure/supervisor/explainer.h"
-#include "measure/supervisor/readings.h"
-#include "results/results.h"
+#include "results/levels.h"
 
-/* Per rank: how many of the case's ranks are on its GPU. */
-static int *count_sharers(const Site *members)
+#define MAX_ATTEMPTS 3
+
+typedef struct {
+    Reading reading;
+    int64_t delta_bytes;
+    bool confirmed;
+} Figure;
+
+static const RankRun *run_of(const GPtrArray *attempts, guint attempt, guint rank)
 {
-    int *sharers = g_new0(int, members->size);
-    for (int a = 0; a < members->size; a++) {
-        for (int b = 0; b < members->size; b++)
-            sharers[a] += seats_share_gpu(&members->seats[a], &members->seats[b]);
-    }
-    return sharers;
+    const Attempt *runs = attempts->pdata[attempt];
+    return runs->pdata[rank];
 }
 
-static Facts facts_of(const Facts *of_case, const Seat *seat, const RankRun *run)
+/* How far a reading moved: across one step, and since the set-up. */
+typedef struct {
+    int64_t step, so_far;
+} Movement;
+
+static Movement movement(const RankRun *run, guint seq, size_t field)
 {
-    return (Facts){
-        .gpu = seat->gpu.name,
-        .driver = seat->view.visible.driver,
-        .host = seat->view.host,
-        .build = of_case->build,
-        .workload = of_case->workload,
-        .modelled = of_case->modelled,
-        .omitted = of_case->omitted,
-        .approximated = of_case->approximated,
-        .inherited = run->inherited,
-        .set_inside = run->set_inside,
-        .transport = run->usage.transport,
-        .net_plugin = run->usage.net_plugin,
-        .hcas = run->usage.hcas,
-        .gpudirect = run->usage.gpudirect,
-        .channels = run->usage.channels,
-    };
+    const guint steps[] = {seq, seq - 1, MIN(seq, PLAN_SETUP_STEPS) - 1};
+    int64_t levels[G_N_ELEMENTS(steps)];
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        levels[i] = G_STRUCT_MEMBER(int64_t, &rank_run_outcome(run, steps[i])->sample, field);
+    return (Movement){known_difference(levels[0], levels[1]),
+                      known_difference(levels[0], levels[2])};
+}
+
+#define DEVICE offsetof(Sample, device_used_bytes)
+#define PROCESS offsetof(Sample, process_bytes)
+
+static bool is_close(int64_t a, int64_t b)
+{
+    return a != UNKNOWN && b != UNKNOWN && ABS(a - b) <= GRANULE_BYTES;
+}
+
+/* The totals too, or a granule's drift at each step would add up unseen. */
+static bool agree(Movement a, Movement b)
+{
+    return is_close(a.step, b.step) && is_close(a.so_far, b.so_far);
+}
+
+/*
+ * The figure for a step that was ok in the last of `attempts`. One that is not confirmed is the
+ * best to be had if no further attempt is made.
+ */
+static Figure figure_of(const Plan *plan, const GPtrArray *attempts, guint rank, guint seq)
+{
+    const RankRun *run = run_of(attempts, attempts->len - 1, rank);
+    const Sample *after = &rank_run_outcome(run, seq)->sample;
+    Reading device_wide = run->sharers > 1 ? READING_DIVIDED : READING_DEVICE;
+    /* Before its context exists a process holds nothing, and cannot ask what the device holds. */
+    if (seq == 0)
+        return (Figure){after->process_bytes == UNKNOWN ? device_wide : READING_PROCESS,
+                        after->process_bytes, true};
+
+    const Sample *before = &rank_run_outcome(run, seq - 1)->sample;
+    Movement process =
+        plan->reads_device ? (Movement){UNKNOWN, UNKNOWN} : movement(run, seq, PROCESS);
+    bool has_company = run->sharers > 1 || before->gpu_processes > 1 || after->gpu_processes > 1;
+    if (has_company && process.step != UNKNOWN)
+        return (Figure){READING_PROCESS, process.step, true};
+
+    Movement device = movement(run, seq, DEVICE);
+    bool confirmed = agree(device, process);
+    for (guint earlier = 0; earlier + 1 < attempts->len; earlier++)
+        confirmed |= agree(device, movement(run_of(attempts, earlier, rank), seq, DEVICE));
+    /* Something that NVML does not list is moving the device's figure, but it cannot move ours. */
+    if (!confirmed && process.step != UNKNOWN)
+        return (Figure){READING_PROCESS, process.step, false};
+    bool disturbed = !confirmed && attempts->len > 1;
+    return (Figure){disturbed ? READING_DISTURBED : device_wide, device.step / run->sharers,
+                    confirmed};
+}
+
+static bool needs_another_attempt(const Plan *plan, const GPtrArray *attempts)
+{
+    const Attempt *last = attempts->pdata[attempts->len - 1];
+    if (attempts->len == MAX_ATTEMPTS || attempt_failed(last))
+        return false;
+    for (guint rank = 0; rank < last->len; rank++) {
+        const RankRun *run = last->pdata[rank];
+        for (guint seq = PLAN_SETUP_STEPS; seq < run->outcomes->len; seq++) {
+            if (rank_run_outcome(run, seq)->status == STATUS_OK &&
+                !figure_of(plan, attempts, rank, seq).confirmed)
+                return true;
+        }
+    }
+    return false;
 }
 
 static void set_outcome(Row *row, const Outcome *outcome)
@@ -49,75 +115,47 @@ static void set_outcome(Row *row, const Outcome *outcome)
     row->stack_limit_bytes = outcome->sample.stack_limit_bytes;
 }
 
-/* Where rows go, and the one that says most about how the case went. */
-typedef struct {
-    Results *results;
-    GString *csv;
-    int gravity;
-    char *remark;
-    bool disturbed;
-} Sink;
-
-static void emit(Sink *sink, const Row *row)
+/* `results` gets them as a case of one repeat. */
+static void add_rows(const CaseRun *case_run, const GPtrArray *attempts, guint rank,
+                     Results *results, GString *csv)
 {
-    row_write(row, sink->csv);
-    const Cell *cell = results_add(sink->results, row, 0, NULL);
-    sink->disturbed |= row->reading == READING_DISTURBED && !cell_is_setup(cell);
-    int gravity = cell_gravity(cell);
-    if (gravity <= sink->gravity)
-        return;
-    g_free(sink->remark);
-    sink->remark = cell_describe(cell);
-    sink->gravity = gravity;
-}
-
-/* `of_case` has the columns that all the case's rows share. */
-static void emit_rank(const CaseRun *case_run, const GPtrArray *attempts, guint rank, int sharers,
-                      const Row *of_case, Sink *sink)
-{
-    const Attempt *last = attempts->pdata[attempts->len - 1];
-    const RankRun *run = last->pdata[rank];
+    const RankRun *run = run_of(attempts, attempts->len - 1, rank);
     int64_t held_bytes = 0;
     for (guint seq = 0; seq < run->outcomes->len; seq++) {
-        Row row = *of_case;
+        const Step *step = plan_step(case_run->plan, seq);
+        Row row = case_run->row;
         row.rank = rank;
-        row.facts = facts_of(&of_case->facts, &case_run->site->seats[rank], run);
+        row.facts = run->facts;
         row.seq = seq;
-        row.step = plan_step(case_run->plan, seq)->name;
-        row.kind = step_kinds[plan_step(case_run->plan, seq)->kind].word;
-        row.comm = plan_step(case_run->plan, seq)->comm_name;
-        row.index = plan_step(case_run->plan, seq)->index;
+        row.step = step->name;
+        row.kind = step_kinds[step->kind].word;
+        row.comm = step->comm_name;
+        row.index = step->index;
         row.note = run->notes->pdata[seq];
         set_outcome(&row, rank_run_outcome(run, seq));
         if (row.status == STATUS_OK) {
-            Figure figure = readings_figure(case_run->plan, attempts, rank, seq, sharers);
+            Figure figure = figure_of(case_run->plan, attempts, rank, seq);
             held_bytes += seq < PLAN_SETUP_STEPS ? 0 : figure.delta_bytes;
             row.reading = figure.reading;
             row.gpu_delta_bytes = figure.delta_bytes;
             row.gpu_held_bytes = held_bytes;
         }
-        emit(sink, &row);
+        row_write(&row, csv);
+        row.repeat = 0;
+        results_add(results, &row, 0, NULL);
     }
 }
 
-static char *emit_rows(const CaseRun *case_run, int repeat, const GPtrArray *attempts,
-                       const int *sharers, Sink *sink)
+static char *remark_on(const CaseResult *rows, guint attempts)
 {
-    Placement placement = case_run_placement(case_run, 0);
-    g_auto(Staging) staging = fabric_stage(&placement);
-    Row of_case = case_run_row(case_run);
-    of_case.facts.modelled = staging.modelled;
-    of_case.repeat = repeat;
-    for (int rank = 0; rank < case_run->site->size; rank++)
-        emit_rank(case_run, attempts, rank, sharers[rank], &of_case, sink);
-
-    if (sink->remark)
-        return sink->remark;
-    if (sink->disturbed)
+    const Cell *trouble = case_trouble(rows);
+    if (trouble)
+        return cell_describe(trouble);
+    if (case_has_reading(rows, READING_DISTURBED))
         return g_strdup("disturbed");
-    return attempts->len == 1 ? g_strdup("ok")
-                              : g_strdup_printf("ok, run %u times to confirm a device-wide reading",
-                                                attempts->len);
+    return attempts == 1
+               ? g_strdup("ok")
+               : g_strdup_printf("ok, run %u times to confirm a device-wide reading", attempts);
 }
 
 static Company judge_company(const Attempt *attempt)
@@ -133,38 +171,28 @@ static Company judge_company(const Attempt *attempt)
     return attempt_failed(attempt) ? COMPANY_SUSPECTED : COMPANY_HARMLESS;
 }
 
-Measurement measure(const CaseRun *case_run, int repeat, Explanations *explanations)
+char *measure(CaseRun *case_run, GString *csv, Explanations *explanations)
 {
-    bool leads = case_run->team->rank == 0;
-    Measurement measurement = {.csv = g_string_new(NULL)};
-    g_autofree int *sharers = leads ? count_sharers(case_run->site) : NULL;
+    Attempt *attempt = NULL;
     g_autoptr(GPtrArray) attempts =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (bool again = true; again;) {
-        Attempt *attempt = executor_run(case_run);
+        attempt = executor_run(case_run);
         g_ptr_array_add(attempts, attempt);
-        if (leads) {
-            fabric_check(case_run_placement(case_run, 0), case_run->plan, attempt);
-            measurement.company = case_run->has_company ? judge_company(attempt) : COMPANY_HARMLESS;
-            again = measurement.company == COMPANY_HARMLESS &&
-                    readings_need_another_attempt(case_run->plan, attempts, sharers);
+        if (case_run->rank == 0) {
+            fabric_check(case_run, attempt);
+            case_run->company = case_run->has_company ? judge_company(attempt) : COMPANY_HARMLESS;
+            again = case_run->company == COMPANY_HARMLESS &&
+                    needs_another_attempt(case_run->plan, attempts);
         }
         team_broadcast(case_run->team, 0, &again, sizeof again);
     }
-    if (!leads)
-        return measurement;
+    if (case_run->rank != 0)
+        return NULL;
     g_autoptr(Results) results = results_new("the case");
-    Sink sink = {.results = results, .csv = measurement.csv};
-    measurement.remark = emit_rows(case_run, repeat, attempts, sharers, &sink);
-    if (case_run->options->explain && results_seal(results, NULL))
-        explain_case_run(case_run, results->cases->pdata[0], attempts->pdata[attempts->len - 1],
-                         explanations);
-    return measurement;
-}
-
-void measurement_clear(Measurement *measurement)
-{
-    if (measurement->csv)
-        g_string_free(measurement->csv, TRUE);
-    g_free(measurement->remark);
+    for (guint rank = 0; rank < attempt->len; rank++)
+        add_rows(case_run, attempts, rank, results, csv);
+    if (results_seal(results, NULL) && case_run->options->explain)
+        explain_case_run(case_run, results->cases->pdata[0], attempt, explanations);
+    return remark_on(results->cases->pdata[0], attempts->len);
 }

@@ -1,7 +1,6 @@
 #include "measure/supervisor/supervisor.h"
 
 #include "base/text.h"
-#include "measure/supervisor/banner.h"
 #include "measure/supervisor/environment.h"
 #include "measure/supervisor/launcher.h"
 #include "measure/supervisor/schedule.h"
@@ -24,20 +23,19 @@ static void schedule_clear(Schedule *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Schedule, schedule_clear)
 
 /* The names that a fabric sets are the same on every rank. */
-static Placement place_anywhere(const Schedule *self, guint position)
+static Staging stage_anywhere(const Schedule *self, const Case *item)
 {
-    const Case *item = self->cases->pdata[position];
-    return (Placement){item, self->node, self->site, site_layout(self->site, item->ranks),
-                       0,    "",         NULL};
+    Layout layout = site_layout(self->site, item->ranks);
+    return fabric_stage(
+        &(CaseRun){.item = item, .node = self->node, .site = self->site, .layout = layout});
 }
 
 /* Each rank checks for itself, as each has its own nccl.conf and file system. */
 static bool check_cases(const Schedule *self, GError **error)
 {
     for (guint i = 0; i < self->cases->len; i++) {
-        Placement placement = place_anywhere(self, i);
-        g_auto(Staging) staging = fabric_stage(&placement);
-        if (!environment_check(placement.item, &staging, error))
+        g_auto(Staging) staging = stage_anywhere(self, self->cases->pdata[i]);
+        if (!environment_check(self->cases->pdata[i], &staging, error))
             return false;
     }
     const char *log_dir = self->options->log_dir;
@@ -61,23 +59,15 @@ static bool check_python(const Options *options, const GPtrArray *libraries, GEr
                folder);
 }
 
-/* Collective. Rank 0 gets from each rank what it would inherit in each case, a line each. */
+/* Collective. Rank 0 gets from each rank an array of what it would inherit in each case. */
 static GPtrArray *gather_inherited(const Schedule *self)
 {
-    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autofree const char **inherited = g_new(const char *, self->cases->len);
     for (guint i = 0; i < self->cases->len; i++) {
-        Placement placement = place_anywhere(self, i);
-        g_auto(Staging) staging = fabric_stage(&placement);
-        g_autofree char *inherited = NULL;
-        g_tree_unref(environment_for_case(placement.item, &staging, &inherited));
-        g_string_append_printf(lines, "%s\n", inherited);
+        g_auto(Staging) staging = stage_anywhere(self, self->cases->pdata[i]);
+        g_tree_unref(environment_for_case(self->cases->pdata[i], &staging, &inherited[i]));
     }
-    g_autoptr(GBytes) mine = g_bytes_new(lines->str, lines->len + 1);
-    g_autoptr(GPtrArray) parts = team_gather(&self->world, mine);
-    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    for (guint rank = 0; rank < parts->len; rank++)
-        g_ptr_array_add(all, g_strsplit(g_bytes_get_data(parts->pdata[rank], NULL), "\n", -1));
-    return all;
+    return team_gather(&self->world, g_variant_new_bytestring_array(inherited, self->cases->len));
 }
 
 static bool claim_case(Schedule *self, Resume *resume, guint position, const GPtrArray *inherited,
@@ -85,13 +75,13 @@ static bool claim_case(Schedule *self, Resume *resume, guint position, const GPt
 {
     g_auto(CaseRun) case_run =
         case_run_new(self->cases->pdata[position], self->options, self->node, self->site, 0);
-    Row row = case_run_row(&case_run);
+    Row row = case_run.row;
     g_autoptr(GPtrArray) now = g_ptr_array_new_with_free_func(g_free);
     for (int rank = 0; rank < self->site->size; rank++) {
         const Seat *seat = &self->site->seats[rank];
         row.facts.gpu = seat->gpu.name;
         row.facts.driver = seat->view.visible.driver;
-        row.facts.inherited = ((char **)inherited->pdata[rank])[position];
+        g_variant_get_child(inherited->pdata[rank], position, "^&ay", &row.facts.inherited);
         if (seat->order < row.ranks)
             g_ptr_array_add(now, g_memdup2(&row.facts, sizeof row.facts));
     }
@@ -162,14 +152,16 @@ static void supervise(const Options *options, Conclusion *conclude, Child **aske
                       GString *warnings, GError **error)
 {
     g_autoptr(GPtrArray) libraries = NULL;
-    g_auto(Schedule) self = {
-        .options = options, .world = team_world(), .explanations = explanations_new()};
+    g_auto(Schedule) self = {.options = options,
+                             .world = team_world(),
+                             .may_share = true,
+                             .explanations = explanations_new()};
     if (!launcher_check_size(self.world.size, error) ||
         !prepare(&self, asked, &libraries, warnings, error))
         return;
     if (self.world.rank == 0)
-        banner_say(self.site, libraries, self.cases, options->rows_only || options->explain,
-                   warnings);
+        survey_announce(self.site, libraries, self.cases, options->rows_only || options->explain,
+                        warnings);
     if (schedule_run(&self, error) && self.world.rank == 0 &&
         (!options->explain || explanations_write(self.explanations, options->explain, error)))
         conclude(options, self.results, self.output, error);

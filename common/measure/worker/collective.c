@@ -1,8 +1,8 @@
 /* From ops to NCCL's calls. */
 #include "measure/worker/collective.h"
 
-#include "measure/worker/element.h"
-#include "sensors/constants.h"
+#include "measure/worker/kernel.h"
+#include "sensors/types.h"
 
 #define FLOAT8_SINCE 22400
 
@@ -10,8 +10,8 @@ static bool knows_type(Worker *worker, DataType type)
 {
     return (type != TYPE_FLOAT8_E4M3 && type != TYPE_FLOAT8_E5M2) ||
            worker->nccl.version_code >= FLOAT8_SINCE ||
-           reply_fail(&worker->reply, STATUS_SKIPPED,
-                      NOTE_RELEASE_LACKS "8-bit floats, which came in 2.24");
+           worker_fail(worker, STATUS_SKIPPED,
+                       NOTE_RELEASE_LACKS "8-bit floats, which came in 2.24");
 }
 
 bool ops_can_run(Worker *worker, OpList ops)
@@ -105,16 +105,11 @@ static bool enqueue_point_to_point(Worker *worker, const Transfer *transfer)
 
 static bool enqueue_one(Worker *worker, const Transfer *transfer)
 {
-    static const int reductions[REDUCTIONS] = {
-        [REDUCTION_SUM] = ABI_NCCL_SUM, [REDUCTION_PROD] = ABI_NCCL_PROD,
-        [REDUCTION_MAX] = ABI_NCCL_MAX, [REDUCTION_MIN] = ABI_NCCL_MIN,
-        [REDUCTION_AVG] = ABI_NCCL_AVG,
-    };
     const char *in = transfer->send;
     char *out = transfer->receive;
     size_t count = transfer->share;
     int type = types[transfer->op->type].nccl_code;
-    int reduction = reductions[transfer->op->reduction];
+    int reduction = transfer->op->reduction;
     int root = transfer->op->root;
     NcclComm *comm = transfer->comm->handle;
     cudaStream_t stream = worker->stream;
@@ -142,12 +137,10 @@ static bool enqueue_local(Worker *worker, const Op *op, OpList ops)
 {
     void **allocated = &worker->op_memory[ops.first - worker->ops];
     if (op->kind == OP_COMPUTE)
-        return kernel_launch(&worker->kernel, worker->receive + op->offset, worker->stream,
-                             &worker->reply);
+        return kernel_launch(worker, worker->receive + op->offset);
     if (op->kind == OP_ALLOC)
-        return CUDA(&worker->reply, cudaMallocAsync, &allocated[op - ops.first], op->bytes,
-                    worker->stream);
-    return CUDA(&worker->reply, cudaFreeAsync, allocated[op->buffer], worker->stream);
+        return CUDA(worker, cudaMallocAsync, &allocated[op - ops.first], op->bytes, worker->stream);
+    return CUDA(worker, cudaFreeAsync, allocated[op->buffer], worker->stream);
 }
 
 bool ops_enqueue(Worker *worker, OpList ops)

@@ -26,7 +26,7 @@ static bool walk_repeat(const Statement *statement, StatementAdder *add)
         if (!walk_steps(compiler, steps, add))
             return false;
         if (checks_leaks)
-            plan_end_cycle(compiler->plan, 1);
+            plan_add(compiler->plan, (Step){.kind = STEP_CYCLE, .index = 1});
     }
     compiler->loops--;
     return true;
