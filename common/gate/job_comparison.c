@@ -7,6 +7,8 @@
 /* In place of an owner: the sum of those for which owner_is_measured() holds. */
 #define OWNER_MEASURED (OWNER_TOTAL + 1)
 
+#define LEAST_WORK_SHARE 4
+
 /* An owner with no name stands for all that have its word. */
 static bool owner_includes(Share owner, const Account *account)
 {
@@ -263,6 +265,11 @@ JobComparison *job_comparison_new(const Recording *before, const Recording *afte
     /* A rise that shows in a part of the second recording is a rise all the same. */
     bool comparable = !comparison->obstacles->len;
     check_whole(&comparison->after, comparison->obstacles);
+    if (holder_last(comparison->after.fullest)->work <
+        holder_last(comparison->before.fullest)->work / LEAST_WORK_SHARE)
+        lines_add(comparison->obstacles,
+                  "%s did under a quarter of the first one's work, so it may have stopped early",
+                  after->path);
     jobs_find_blind_rules(after, rules, comparison->obstacles);
     comparison->verdict = comparison->obstacles->len ? VERDICT_UNJUDGED : VERDICT_PASS;
     judge_owners(comparison, rules, comparable);

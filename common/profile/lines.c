@@ -8,24 +8,21 @@
 
 typedef enum { OF_PLUMBING, OF_A_PACKAGE, OF_THE_USER } Author;
 
-/* The first pattern that matches a file counts. */
+/* The first of these that is in the file's path counts. */
 static Author author_of(const char *file)
 {
     static const struct {
-        const char *pattern;
+        const char *part;
         Author author;
     } known[] = {
-        {"*" PACKAGES "torch/*", OF_PLUMBING},
-        {"*/pytorch/torch/*", OF_PLUMBING},
-        {"*" PACKAGES "triton/*", OF_PLUMBING},
-        {"*/torchinductor_*", OF_PLUMBING},
-        {"<frozen *", OF_PLUMBING},
-        {"<eval_with_key>*", OF_PLUMBING},
-        {"*" PACKAGES "*", OF_A_PACKAGE},
-        {"*/lib*/python3.*/*", OF_PLUMBING},
+        {PACKAGES "torch/", OF_PLUMBING},  {"/pytorch/torch/", OF_PLUMBING},
+        {PACKAGES "triton/", OF_PLUMBING}, {"/torchinductor_", OF_PLUMBING},
+        {"<frozen ", OF_PLUMBING},         {"<eval_with_key>", OF_PLUMBING},
+        {PACKAGES, OF_A_PACKAGE},          {"/lib/python3.", OF_PLUMBING},
+        {"/lib64/python3.", OF_PLUMBING},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-        if (g_pattern_match_simple(known[i].pattern, file))
+        if (strstr(file, known[i].part))
             return known[i].author;
     }
     return OF_THE_USER;

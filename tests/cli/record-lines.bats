@@ -13,7 +13,7 @@ start()
 torch.allocate(2000 * MIB)
 weights, kept = block(int(os.environ.get("WEIGHTS", 100))), []
 tensors.tensor_on_cpu(500 * MIB)
-for step in range(24):
+for step in range(int(os.environ.get("STEPS", 24))):
     passing = [block(64) for _ in range(4)]
     launch(100)
     del passing
@@ -65,6 +65,9 @@ KEPT="train.py:3 in block, from train.py:12"
     record_steps again
     run -0 ncclmem compare before again
     says "ok  live tensors: 356 MiB"
+    STEPS=2 record_steps short
+    run -2 ncclmem compare before short
+    says "may have stopped early"
     WEIGHTS=400 record_steps larger
     run -1 ncclmem compare before larger
     equal "${lines[0]}" "REGRESSION  live tensors: 356 -> 656 MiB"
