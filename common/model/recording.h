@@ -51,9 +51,10 @@ typedef void RecorderMark(int64_t nvml_pid);
 #define RECORDING_MAX_CHANGES 8192 /* of accounts, in one line */
 #define RECORDING_MAX_LIBRARIES 4096
 #define RECORDING_MAX_PYTHON_FRAMES 262143 /* distinct ones, with their callers; a mask of bits */
-#define RECORDING_MAX_PYTHON_DEPTH 128
-#define RECORDING_MAX_FRAMES 20     /* of one call site */
-#define RECORDING_MAX_CALLS 16384   /* distinct calls, groups and captures */
+#define RECORDING_MAX_PYTHON_DEPTH                                                                 \
+    256                           /* half from a thread, and half from the one that it works for */
+#define RECORDING_MAX_FRAMES 20   /* of one call site */
+#define RECORDING_MAX_CALLS 16384 /* distinct calls, groups and captures */
 #define RECORDING_MAX_ENTRIES 10000 /* in one group or capture */
 
 /* In a capture, this stands for the job's own kernels. */
@@ -83,10 +84,10 @@ typedef enum { OWNER_TABLE(OWNER_CONSTANT) OWNERS } Owner;
 #define OWNER_WORD(constant, word, title) word,
 static const char *const owner_words[OWNERS + 1] = {OWNER_TABLE(OWNER_WORD) NULL};
 
-/* The names under OWNER_HOST. */
-enum { HOST_HEAP, HOST_FREE_HEAP, HOST_MAPPINGS, HOST_HELPERS, HOST_KINDS };
+/* The names under OWNER_HOST. The last has what has changed since the others were read. */
+enum { HOST_HEAP, HOST_FREE_HEAP, HOST_MAPPINGS, HOST_HELPERS, HOST_UNREAD, HOST_KINDS };
 static const char *const host_kinds[HOST_KINDS] = {"heap in use", "free heap", "other mappings",
-                                                   "helpers"};
+                                                   "helpers", ""};
 
 /* Whether it adds to the total on the GPU. Tensors are a part of their allocator's memory. */
 static inline bool owner_is_on_gpu(Owner owner)

@@ -65,7 +65,8 @@ typedef enum { IN_BYTES, IN_ALLOCATIONS } Measure;
 static Rise find_rise(const Holder *holder, const Track *track, Measure measure)
 {
     g_autofree Level *levels = g_new(Level, track->held->len);
-    Course course = {levels, 0, holder_last(holder)->work, 1, G_MAXINT64};
+    Course course = {levels, 0,          holder_last(holder)->work,
+                     1,      G_MAXINT64, measure == IN_ALLOCATIONS};
     for (; course.count < track->held->len; course.count++) {
         const Held *held = held_in(track, course.count);
         int64_t work = holder_moment(holder, held->moment)->work;
@@ -100,11 +101,16 @@ static Growth growth_of(const Holder *holder, const Track *track, Rise rise, Mea
                      .bytes_per_s = (double)(top->bytes - first->bytes) * G_USEC_PER_SEC /
                                     (double)MAX(taken_us, 1),
                      .seconds_left = NAN};
-    if (measure == IN_ALLOCATIONS) {
-        growth.count = top->count;
-        growth.each_bytes = top->bytes / MAX(top->count, 1);
-        growth.risen_bytes = rise.size * growth.each_bytes;
-    }
+    if (measure == IN_BYTES)
+        return growth;
+    const Held *base = held_in(track, rise.base);
+    growth.risen_bytes = MAX(top->bytes - base->bytes, 0);
+    growth.each_bytes = growth.risen_bytes / MAX(top->count - base->count, 1);
+    /* The line may have made other things too, such as a workspace. Those are then left out. */
+    bool is_all_alike = ABS(top->count * growth.each_bytes - top->bytes) <= top->bytes / 4;
+    growth.count = is_all_alike ? top->count : top->count - base->count;
+    growth.owner.bytes = is_all_alike ? top->bytes : growth.risen_bytes;
+    growth.each_bytes = growth.owner.bytes / MAX(growth.count, 1);
     return growth;
 }
 
@@ -175,13 +181,14 @@ static void add_growth(const Judging *judging, Growth growth)
 }
 
 /*
- * Adds the owner's lines whose allocations keep adding up, if together they come to a granule.
- * Returns whether it did. A line that replaces its one tensor by a larger is not among them.
+ * Adds the owner's lines whose allocations keep adding up, and returns whether it did. Together
+ * they must come to a granule, and show in the owner's sum: one line may just take over from
+ * another.
  */
 static bool judge_counts(const Judging *judging, const Track *whole)
 {
     guint before = judging->found->len;
-    int64_t risen_bytes = 0;
+    Held risen = {0};
     for (guint i = 0; !owner_is_measured(whole->owner.owner) && i < judging->tracks->len; i++) {
         const Track *track = judging->tracks->pdata[i];
         Rise rise =
@@ -189,10 +196,13 @@ static bool judge_counts(const Judging *judging, const Track *whole)
         if (!rise.goes_on)
             continue;
         Growth growth = growth_of(judging->holder, track, rise, IN_ALLOCATIONS);
-        risen_bytes += growth.risen_bytes;
+        risen.bytes += growth.risen_bytes;
+        risen.count += rise.size;
         add_growth(judging, growth);
     }
-    if (risen_bytes < GRANULE_BYTES)
+    if (risen.bytes < GRANULE_BYTES ||
+        (find_rise(judging->holder, whole, IN_ALLOCATIONS).size < risen.count / 2 &&
+         find_rise(judging->holder, whole, IN_BYTES).size < risen.bytes / 2))
         g_array_set_size(judging->found, before);
     return judging->found->len > before;
 }
@@ -212,16 +222,31 @@ static bool judge_level(const Judging *judging, const Track *track, Growth *grow
     return true;
 }
 
+static bool is_found(const Judging *judging, const char *line)
+{
+    for (guint i = 0; i < judging->found->len; i++) {
+        if (g_array_index(judging->found, Growth, i).line == line)
+            return true;
+    }
+    return false;
+}
+
 /* Returns how far its lines rose in all. */
 static int64_t judge_tensors(const Judging *judging, const Track *tensors)
 {
-    bool grows = judge_counts(judging, tensors);
-    for (guint i = 0; !grows && i < judging->tracks->len; i++) {
+    const Holder *holder = judging->holder;
+    judge_counts(judging, tensors);
+    for (guint i = 0; i < judging->tracks->len; i++) {
         const Track *track = judging->tracks->pdata[i];
         Growth growth;
-        if (track->whole != tensors || !judge_level(judging, track, &growth))
+        if (track->whole != tensors || !judge_level(judging, track, &growth) ||
+            is_found(judging, track->line))
             continue;
-        growth.kind = GROWTH_ROSE;
+        /* A KV cache is replaced by a larger one just as a log that is joined up is, and then ends.
+         */
+        if (!holder->shortage.count &&
+            (!holder->total_bytes || growth.risen_bytes < free_at_last_work(holder)))
+            growth.kind = GROWTH_ROSE;
         add_growth(judging, growth);
     }
     int64_t risen_bytes = 0;
@@ -230,40 +255,62 @@ static int64_t judge_tensors(const Judging *judging, const Track *tensors)
     return risen_bytes;
 }
 
-/* Pinned and other host memory are judged by their parts, where the recording has those. */
-static bool has_parts(const Judging *judging, const Track *track)
+/* An allocator whose tensors are known is never growth itself. */
+static void judge_reserved(const Judging *judging, const Track *tensors)
 {
-    for (guint i = 0; track->owner.owner >= OWNER_PINNED && i < judging->tracks->len; i++) {
-        const Share *other = &((const Track *)judging->tracks->pdata[i])->owner;
-        if (other->owner == track->owner.owner && *other->name && !*track->owner.name &&
-            !g_str_equal(other->name, host_kinds[HOST_HELPERS]))
-            return true;
+    int64_t tensors_rise_bytes = judge_tensors(judging, tensors);
+    const Track *reserved = tracks_find(judging->tracks, OWNER_ALLOCATOR, TENSORS_ALLOCATOR);
+    Growth growth;
+    if (!reserved || !judge_level(judging, reserved, &growth) ||
+        growth.risen_bytes < CACHE_FACTOR * tensors_rise_bytes)
+        return;
+    bool is_cache = growth.owner.bytes - tensors->owner.bytes >= growth.risen_bytes / 2;
+    growth.kind = is_cache ? GROWTH_OF_CACHE : GROWTH_ROSE;
+    add_growth(judging, growth);
+}
+
+/* By its parts. The whole counts where they tell nothing, as when they are not known. */
+static void judge_host(const Judging *judging, Owner owner)
+{
+    Growth whole;
+    bool has_risen = judge_level(judging, tracks_find(judging->tracks, owner, ""), &whole);
+    bool is_told = false;
+    for (guint i = 0; i < judging->tracks->len; i++) {
+        const Track *track = judging->tracks->pdata[i];
+        Growth growth;
+        if (track->whole || track->owner.owner != owner || !*track->owner.name)
+            continue;
+        bool grows = judge_counts(judging, track);
+        /* malloc() goes on counting free pages that it has given back. */
+        bool is_free = g_str_equal(track->owner.name, host_kinds[HOST_FREE_HEAP]);
+        is_told |= grows;
+        if (grows || (is_free && !has_risen) || !judge_level(judging, track, &growth))
+            continue;
+        growth.kind = is_free ? GROWTH_OF_CACHE : growth.kind;
+        is_told |= growth.kind != GROWTH_ROSE || (has_risen && whole.kind == GROWTH_ROSE);
+        add_growth(judging, growth);
     }
-    return false;
+    if (has_risen && !is_told)
+        add_growth(judging, whole);
 }
 
 static void judge_holder(const Judging *judging)
 {
     const Track *tensors = tracks_find(judging->tracks, OWNER_TENSORS, "");
-    int64_t tensors_rise_bytes = tensors ? judge_tensors(judging, tensors) : 0;
-    Growth growth;
-    bool host_rose = judge_level(judging, tracks_find(judging->tracks, OWNER_HOST, ""), &growth);
+    if (tensors)
+        judge_reserved(judging, tensors);
     for (guint i = 0; i < judging->tracks->len; i++) {
         const Track *track = judging->tracks->pdata[i];
         Share owner = track->owner;
-        if (track->whole || track == tensors || has_parts(judging, track) ||
-            judge_counts(judging, track) || !judge_level(judging, track, &growth))
-            continue;
-        bool has_tensors = tensors && owner_holds_tensors(owner.owner, owner.name);
-        bool is_free_heap =
-            owner.owner == OWNER_HOST && g_str_equal(owner.name, host_kinds[HOST_FREE_HEAP]);
-        /* malloc() goes on counting free pages that it has given back. */
-        if ((has_tensors && growth.risen_bytes < CACHE_FACTOR * tensors_rise_bytes) ||
-            (is_free_heap && !host_rose))
-            continue;
-        growth.kind = has_tensors || is_free_heap ? GROWTH_OF_CACHE : growth.kind;
-        add_growth(judging, growth);
+        Growth growth;
+        bool is_judged_apart = owner.owner >= OWNER_PINNED || track == tensors ||
+                               (tensors && owner_holds_tensors(owner.owner, owner.name));
+        if (!track->whole && !is_judged_apart && !judge_counts(judging, track) &&
+            judge_level(judging, track, &growth))
+            add_growth(judging, growth);
     }
+    judge_host(judging, OWNER_PINNED);
+    judge_host(judging, OWNER_HOST);
 }
 
 /* All ranks on one GPU fill it together. */

@@ -18,7 +18,7 @@
 
 /* The share of the work that a rise must last, and that one must which is freed before the end. */
 #define LEAST_SPAN 0.2
-#define LEAST_SPAN_IF_FREED 0.5
+#define LEAST_SPAN_IF_FREED 0.35
 
 typedef struct {
     guint at;
@@ -44,10 +44,10 @@ static guint highest(const Course *course, guint from, guint to)
 }
 
 /* The steps of what stays until `end`, which at any time is the least that is held from then on. */
-static GArray *find_steps(const Course *course, guint base, guint end)
+static GArray *find_steps(const Course *course, guint base, guint end, int64_t cap)
 {
     g_autofree int64_t *kept = g_new(int64_t, end + 1);
-    kept[end] = course->levels[end].level;
+    kept[end] = MIN(course->levels[end].level, cap);
     for (guint at = end; at-- > base;)
         kept[at] = MIN(course->levels[at].level, kept[at + 1]);
     GArray *steps = g_array_new(FALSE, FALSE, sizeof(Step));
@@ -83,9 +83,9 @@ static Shape shape_of(const GArray *steps)
 
 /* Whether the level that began to rise late was as high before, as one that each epoch clears is.
  */
-static bool is_a_cycle(const Course *course, Rise rise)
+static bool was_as_high(const Course *course, guint base, Rise rise)
 {
-    int64_t earlier = course->levels[highest(course, rise.base, rise.first - 1)].level;
+    int64_t earlier = course->levels[highest(course, base, rise.first - 1)].level;
     return course->levels[rise.first].work > course->all_work * 2 / 5 &&
            earlier > course->levels[rise.top].level - rise.size / 2;
 }
@@ -113,9 +113,10 @@ static bool keeps_its_pace(const Course *course, GArray *steps, int64_t until)
     return span >= LEAST_SPAN || shape.sum >= span * (double)course->room;
 }
 
-static Rise rise_to(const Course *course, guint base, guint end, int64_t until)
+/* `cap` is the most that can be said to stay. */
+static Rise rise_to(const Course *course, guint base, guint end, int64_t until, int64_t cap)
 {
-    g_autoptr(GArray) steps = find_steps(course, base, MAX(base, end));
+    g_autoptr(GArray) steps = find_steps(course, base, MAX(base, end), cap);
     if (!steps->len)
         return (Rise){0};
     Rise rise = {.size = (int64_t)shape_of(steps).sum,
@@ -123,7 +124,9 @@ static Rise rise_to(const Course *course, guint base, guint end, int64_t until)
                  .base = base,
                  .first = g_array_index(steps, Step, 0).at,
                  .top = end};
-    rise.goes_on = !is_a_cycle(course, rise) && keeps_its_pace(course, steps, until);
+    for (guint at = base; at < rise.first; at++)
+        rise.base = course->levels[at].level < course->levels[rise.base].level ? at : rise.base;
+    rise.goes_on = !was_as_high(course, base, rise) && keeps_its_pace(course, steps, until);
     return rise;
 }
 
@@ -135,30 +138,62 @@ static guint last_trough(const Course *course, guint from, guint end)
     return end;
 }
 
+/*
+ * What would stay if the level fell once more as far as it has, though not below its last deep
+ * trough. In a job of a few steps, the layers of the last one would otherwise read as a leak.
+ */
+static int64_t after_another_fall(const Course *course, guint base, guint end)
+{
+    int64_t high = 0;
+    int64_t fall = 0;
+    int64_t trough = 0;
+    for (guint at = base; at < course->count; at++) {
+        const Level *now = &course->levels[at];
+        bool has_lasted = at + 1 == course->count || now[1].work > now->work;
+        bool is_clean_up = at > end && now->level <= course->levels[base].level;
+        if (!has_lasted || is_clean_up)
+            continue;
+        high = MAX(high, now->level);
+        fall = MAX(fall, high - now->level);
+        if (fall && 2 * (high - now->level) >= fall && now->level < now[-1].level)
+            trough = now->level;
+    }
+    return MAX(course->levels[end].level - fall, trough);
+}
+
+/* Up to its top, if most of it was freed after that and has not begun to come back. */
+static Rise rise_until_freed(const Course *course, guint base, guint end)
+{
+    guint top = highest(course, base, end);
+    int64_t half = (course->levels[base].level + course->levels[top].level) / 2;
+    if (top == end || course->levels[end].level >= half)
+        return (Rise){0};
+    Rise rise = rise_to(course, base, top, course->levels[top + 1].work, G_MAXINT64);
+    guint trough = last_trough(course, top, end);
+    rise.goes_on &= course->levels[end].level - course->levels[trough].level <= rise.size / 16;
+    return rise;
+}
+
 Rise rise_of(Course course)
 {
     guint base = level_at(&course, course.all_work / QUARTER);
     guint late = level_at(&course, course.all_work - course.all_work / QUARTER);
     /* What a job frees after its last work, it had kept. */
     guint end = highest(&course, level_at(&course, course.all_work - 1), course.count - 1);
-    Rise to_end = rise_to(&course, base, end, course.all_work);
+    int64_t cap = course.is_cyclic ? after_another_fall(&course, base, end) : G_MAXINT64;
+    Rise to_end = rise_to(&course, base, end, course.all_work, cap);
     if (to_end.goes_on)
         return to_end;
+    Rise freed = rise_until_freed(&course, base, end);
+    if (freed.goes_on)
+        return freed;
 
     /* A cache that is emptied now and then can hide a leak, which its troughs still show. */
     guint trough = last_trough(&course, late, end);
     if (trough <= late)
         return to_end;
-    Rise to_trough = rise_to(&course, base, trough, course.all_work);
-    if (to_trough.goes_on)
-        return to_trough;
-
-    guint top = highest(&course, late, trough - 1);
-    Rise to_top = rise_to(&course, base, top, course.levels[top + 1].work);
-    if (to_top.goes_on)
-        return to_top;
-
+    Rise to_trough = rise_to(&course, base, trough, course.all_work, cap);
     /* A level that comes and goes has risen only if its troughs have, or it ends on a new high. */
     bool ends_high = course.levels[end].level > course.levels[highest(&course, base, trough)].level;
-    return ends_high ? to_end : to_trough;
+    return ends_high && !to_trough.goes_on ? to_end : to_trough;
 }

@@ -16,13 +16,15 @@ typedef struct {
     int64_t all_work;   /* the job's */
     int64_t resolution; /* a smaller step is noise */
     int64_t room;       /* how far it could rise before the job fails, or G_MAXINT64 */
+    bool is_cyclic;     /* each fall is one of a cycle, and so may come again */
 } Course;
 
 typedef struct {
     int64_t size; /* what was added after the warm-up and has stayed. With 0, so is the rest */
     bool goes_on;
     int steps;
-    guint base, first, top; /* the levels at the warm-up's end, at its first step and at its last */
+    guint base, first,
+        top; /* the level that it rose from, and those at its first step and its last */
 } Rise;
 
 Rise rise_of(Course course);

@@ -142,7 +142,8 @@ void accounts_write_gpu(int gpu)
     levels->written_bytes = levels->total_bytes;
     journal_add("at %lld %lld %d %lld %lld %lld", (long long)levels->written_us,
                 (long long)levels->written_work, gpu, (long long)levels->free_bytes,
-                (long long)levels->by_owner[OWNER_PINNED], (long long)levels->by_owner[OWNER_HOST]);
+                (long long)levels->by_owner[OWNER_PINNED],
+                (long long)MAX(levels->by_owner[OWNER_HOST], 0));
     for (Account *account = levels->changed; account; account = account->next_changed) {
         journal_add(" %d %lld,%d", account->number, (long long)account->bytes, account->count);
         account->has_changed = false;

@@ -2,6 +2,7 @@
 
 #include "accounts.h"
 #include "journal.h"
+#include "python.h"
 #include "sensors/host.h"
 
 #include <glob.h>
@@ -52,23 +53,33 @@ static int64_t read_descendants(void)
     return bytes;
 }
 
-void host_memory_read(bool is_the_end)
+static void read_kinds(int64_t resident_bytes, int64_t bytes[HOST_KINDS])
 {
-    static Heap heap;
-    static int64_t spent_us;
-    int64_t start_us = journal_time_us();
-    if (spent_us > ALLOWANCE_US + start_us / ALLOWANCE_SHARE)
-        return;
-    heap = is_the_end ? heap : host_heap();
-    int64_t resident_bytes = read_host_rss_bytes();
-    int64_t bytes[HOST_KINDS] = {[HOST_HELPERS] = read_descendants()};
+    Heap heap = host_heap();
     /* malloc() also counts pages that were never touched, or that it has given back. */
     bytes[HOST_HEAP] = MIN(MAX(heap.used_bytes, 0), resident_bytes);
     bytes[HOST_FREE_HEAP] = MIN(MAX(heap.free_bytes, 0), resident_bytes - bytes[HOST_HEAP]);
     bytes[HOST_MAPPINGS] = resident_bytes - bytes[HOST_HEAP] - bytes[HOST_FREE_HEAP];
+    bytes[HOST_HELPERS] = read_descendants();
+}
+
+void host_memory_read(bool is_the_end)
+{
+    static int64_t bytes[HOST_KINDS];
+    static int64_t spent_us;
+    int64_t resident_bytes = read_host_rss_bytes();
+    int64_t start_us = journal_time_us();
+    if (resident_bytes == UNKNOWN)
+        return;
+    /* What the interpreter frees as it ends was in use. */
+    if (!is_the_end && !python_is_ending() &&
+        spent_us < ALLOWANCE_US + start_us / ALLOWANCE_SHARE) {
+        read_kinds(resident_bytes, bytes);
+        spent_us += journal_time_us() - start_us;
+    }
+    bytes[HOST_UNREAD] =
+        resident_bytes - bytes[HOST_HEAP] - bytes[HOST_FREE_HEAP] - bytes[HOST_MAPPINGS];
     recorder_lock();
-    if (resident_bytes != UNKNOWN)
-        accounts_set_host(bytes);
+    accounts_set_host(bytes);
     recorder_unlock();
-    spent_us += journal_time_us() - start_us;
 }

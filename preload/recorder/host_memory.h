@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 /*
- * Brings the accounts up to date, unless such readings have taken too much of the job's time. At
- * the end the heap is taken to be as it was, as the thread that exits may hold malloc()'s lock.
+ * Brings the accounts up to date. The kinds are left as they were if reading
+ * them has taken too long, and at the end, when the thread that exits may hold malloc()'s lock.
  */
 void host_memory_read(bool is_the_end);

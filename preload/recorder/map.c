@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_SIZE 64
+#define FIRST_SIZE 1024
 
 typedef struct Node {
     struct Node *next;

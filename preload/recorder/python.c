@@ -137,7 +137,8 @@ void python_read_stack(PythonStack *stack)
     int minor = python.minor;
     uint64_t hash = 0;
     int depth = 0;
-    for (const char *frame = innermost_frame(minor); frame && depth < RECORDING_MAX_PYTHON_DEPTH;
+    for (const char *frame = innermost_frame(minor);
+         frame && depth < RECORDING_MAX_PYTHON_DEPTH / 2;
          frame = pointer_at(frame, python.at[CALLER])) {
         if (minor > 10 && number_at(frame, python.at[OWNER], 1) >= FIRST_INNER_OWNER)
             continue;

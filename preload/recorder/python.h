@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     uint64_t hash; /* one stack may have several, but no two have the same */
     int depth;
-    PythonFrame frames[RECORDING_MAX_PYTHON_DEPTH]; /* innermost first */
+    PythonFrame frames[RECORDING_MAX_PYTHON_DEPTH / 2]; /* innermost first */
 } PythonStack;
 
 /* Looks for the interpreter, which takes the loader's lock. False if there is one that we cannot

@@ -8,20 +8,27 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #define CACHE_SLOTS 65536
 #define CACHE_WAYS 4
+
+/* A recursive model has ever new stacks. Once half of the frames are taken, only so many are kept.
+ */
+#define SHORT_DEPTH 6
 
 /* Each slot has a stack's number in its low bits, and the rest of its hash above those. */
 #define NUMBER_MASK (UINT64_C(0) + RECORDING_MAX_PYTHON_FRAMES)
 
 static atomic_uint_least64_t cache[CACHE_SLOTS];
-static atomic_int backward_stack;
+static Map numbers;
+
+/* How many threads are in a backward pass, and the stack of that one if there is only one. */
+static atomic_int lenders, lent_stack;
 
 /* Locked. NO_STACK when there are too many. */
 static int frame_number(int caller, const PythonPlace *place)
 {
-    static Map numbers;
     uint64_t key = hash_mix(caller, (uint64_t)place->line << 32);
     key = hash_bytes(key, place->file, strlen(place->file) + 1);
     key = hash_bytes(key, place->function, strlen(place->function));
@@ -40,12 +47,13 @@ static int frame_number(int caller, const PythonPlace *place)
     return entry ? entry->number : NO_STACK;
 }
 
-static int spell_out(const PythonStack *stack)
+static int spell_out(const PythonStack *stack, int root)
 {
     static PythonPlace place;
-    int number = NO_STACK;
     recorder_lock();
-    for (int at = stack->depth - 1; at >= 0; at--) {
+    bool is_short = numbers.count > RECORDING_MAX_PYTHON_FRAMES / 2 && stack->depth > SHORT_DEPTH;
+    int number = is_short ? NO_STACK : root;
+    for (int at = (is_short ? SHORT_DEPTH : stack->depth) - 1; at >= 0; at--) {
         python_read_place(stack->frames[at], &place);
         if (place.line && (number = frame_number(number, &place)) == NO_STACK)
             break;
@@ -54,12 +62,22 @@ static int spell_out(const PythonStack *stack)
     return number;
 }
 
+static bool is_autograds_thread(void)
+{
+    static _Thread_local char name[16];
+    if (!*name)
+        prctl(PR_GET_NAME, name);
+    return strncmp(name, "pt_autograd", strlen("pt_autograd")) == 0;
+}
+
 int stack_current(void)
 {
     PythonStack stack;
     python_read_stack(&stack);
+    int root = lent_stack && is_autograds_thread() ? lent_stack : NO_STACK;
     if (!stack.depth)
-        return nccl_task.is_running ? nccl_task.stack : backward_stack;
+        return nccl_task.is_running && !root ? nccl_task.stack : root;
+    stack.hash = hash_mix(stack.hash, root);
     atomic_uint_least64_t *ways = &cache[stack.hash % CACHE_SLOTS / CACHE_WAYS * CACHE_WAYS];
     uint64_t tag = stack.hash & ~NUMBER_MASK;
     uint64_t to_fill = stack.hash % CACHE_WAYS;
@@ -69,16 +87,25 @@ int stack_current(void)
             return (int)(there & NUMBER_MASK);
         to_fill = there ? to_fill : (uint64_t)way;
     }
-    int number = spell_out(&stack);
+    int number = spell_out(&stack, root);
     ways[to_fill] = tag | (uint64_t)number;
     return number;
 }
 
-/* One pass may start another, as a checkpoint does. */
+/* A checkpoint starts a pass on autograd's own thread. One that an exception ends never gets back
+ * here. */
 Word stack_lend_to_backward(const Call *call)
 {
-    int outer = atomic_exchange(&backward_stack, stack_current());
+    static _Thread_local bool is_lending;
+    if (is_autograds_thread())
+        return call_real(call);
+    int stack = stack_current();
+    lenders += !is_lending;
+    is_lending = true;
+    lent_stack = lenders == 1 ? stack : NO_STACK;
     Word result = call_real(call);
-    backward_stack = outer;
+    lent_stack = NO_STACK;
+    lenders -= is_lending;
+    is_lending = false;
     return result;
 }

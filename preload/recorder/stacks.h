@@ -6,8 +6,8 @@
 #define NO_STACK 0
 
 /*
- * This thread's. One with no frames works for another: NCCL's for the call that started it, and any
- * other for a backward pass that is running. It takes the lock only for a stack that is new.
+ * This thread's. One of NCCL's has that of the call which started it, and autograd's stands on that
+ * of the backward pass. It takes the lock only for a stack that is new.
  */
 int stack_current(void);
 

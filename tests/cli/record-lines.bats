@@ -107,6 +107,60 @@ END
     says "10,000 of 0.0005 MiB, 4.9 MiB in all, made at train.py:4."
 }
 
+@test "the layers of a few passes, a queue that changes hands and scalars beside a workspace are no growth" {
+    write_job <<'END'
+def make(size):
+    return Tensor(new(size), size)
+def layer():
+    launch(20)
+    return make(8 * MIB)
+start()
+if sys.argv[1] == "queue":
+    queue = [make(8 * MIB) for _ in range(60)]
+    for step in range(60):
+        queue[step] = layer()
+elif sys.argv[1] == "scalars":
+    kept = [(make(512 if step else 32 * MIB), launch(20)) for step in range(100)]
+else:
+    for _ in range(int(sys.argv[1])):
+        out = [layer() for _ in range(32)]
+END
+    for kind in 2 3 4 queue scalars; do
+        ncclmem record -o $kind -- "${TRAIN[@]}" $kind
+        run -0 ncclmem show $kind
+    done
+}
+
+@test "a tensor that is joined up grows if the GPU cannot take that, and is not hidden by another leak" {
+    write_job <<'END'
+start()
+torch.allocate(600 * MIB)
+for step in range(1, 60):
+    joined = Tensor(new(8 * step * MIB), 8 * step * MIB)
+    tensors.tensors_keep(MIB, 1)
+    launch(50)
+END
+    STANDIN_GPU_MIB=1024 ncclmem record -o tight -- "${TRAIN[@]}"
+    run -1 ncclmem show tight
+    [[ $(grep -m 1 GROWING <<<"$output") == "GROWING: rank 0 gained "*"made at train.py:5. "* ]]
+    ncclmem record -o roomy -- "${TRAIN[@]}"
+    run -1 ncclmem show roomy
+    [[ $(grep ^Rose <<<"$output") == *"made at train.py:5." ]]
+}
+
+@test "an allocator that its tensors have filled is no cache" {
+    record <<'END'
+start()
+launch(500)
+torch.allocate(400 * MIB)
+tensors.tensor_delete(new(396 * MIB), 396 * MIB)
+launch(500)
+END
+    run -0 ncclmem show run
+    says "Rose: rank 0 gained 40"
+    never_says Cache
+}
+
 @test "when memory runs out, the line that asked and the lines that held it are named" {
     STANDIN_GPU_MIB=1024 record <<'END'
 start()
@@ -136,6 +190,29 @@ END
         "[(70, 'train.py:3'), (20, 'train.py:4')]"
     run -0 ncclmem show run --format workload
     never_says train.py
+}
+
+@test "Python on autograd's thread stands on the backward pass, and two passes at once lend no line" {
+    [ "$(uname -m)" = x86_64 ] || skip "the backward pass is followed on x86-64 only"
+    record <<'END'
+import threading
+def backward(work):
+    def on_thread(_):
+        ctypes.CDLL(None).prctl(15, b"pt_autograd_0", 0, 0, 0)
+        work()
+    tensors.run_pass(ctypes.CFUNCTYPE(None, c_void_p)(on_thread))
+def beside():
+    ctypes.CDLL(None).prctl(15, b"inherited", 0, 0, 0)
+    other = threading.Thread(target=tensors.tensor_in_backward, args=(30 * MIB,))
+    other.start()
+    other.join()
+start()
+backward(lambda: new(50 * MIB))
+backward(beside)
+END
+    run -0 ncclmem show run --format folded
+    says "train.py:14 in <module>;$PWD/train.py:7 in backward;$PWD/train.py:6 in on_thread;$PWD/train.py:14 in <lambda> $((50 << 20))"
+    has_row "PyTorch's allocator;live tensors $((30 << 20))"
 }
 
 @test "under cudaMallocAsync each allocation from PyTorch's pool is a tensor" {

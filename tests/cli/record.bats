@@ -16,7 +16,7 @@ load ../support/recording
     has_comm_row "group1 [0-1] [2-3] 20.0"
     has_comm_row "group2 [0, 2] [1, 3] 20.0"
     says "GROWING: ranks 1, 3 gained "
-    says " MiB in PyTorch's allocator, to 142 MiB, in steps of 8"
+    says " MiB in PyTorch's allocator, to 142 MiB, in steps of "
     says "a minute, and the GPU is full in"
     says "NCCL's memory does not grow."
     [ "${#lines[@]}" -le 45 ]

@@ -2,6 +2,7 @@
 #include "c10.h"
 
 #include <stdatomic.h>
+#include <sys/prctl.h>
 
 enum { OF_CPU, OF_CUDA };
 
@@ -11,6 +12,7 @@ void tensor_on_cpu(int64_t bytes);
 void tensors_keep(int64_t bytes, int64_t count);
 void tensors_churn(int64_t count);
 void tensor_in_backward(int64_t bytes);
+void run_pass(void *(*function)(void *));
 
 static void report(uint64_t address, int64_t bytes, int8_t type)
 {
@@ -51,6 +53,7 @@ void tensors_churn(int64_t count)
 
 static void *make_gradient(void *bytes)
 {
+    prctl(PR_SET_NAME, "pt_autograd_0");
     tensor_new(*(int64_t *)bytes);
     return NULL;
 }
@@ -58,4 +61,9 @@ static void *make_gradient(void *bytes)
 void tensor_in_backward(int64_t bytes)
 {
     run_backward(make_gradient, &bytes);
+}
+
+void run_pass(void *(*function)(void *))
+{
+    run_backward(function, NULL);
 }

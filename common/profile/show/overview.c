@@ -186,7 +186,7 @@ GPtrArray *overview_growth(const Overview *overview)
         lines_add(lines, "%s%u rank%s launched too few kernels to tell.",
                   lines->len ? "" : "No growth was found, but ", verdict->unjudged,
                   plural(verdict->unjudged));
-    else if (!grows && verdict->found[GROWTH_ROSE]->len)
+    else if (!grows && verdict->found[GROWTH_ROSE]->len && !overview->out_of_memory)
         lines_add(lines,
                   "No rise is shown to go on. A longer run would tell a leak from a warm-up.");
     else if (!lines->len)
