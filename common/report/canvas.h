@@ -1,8 +1,9 @@
 /* What all kinds of chart are drawn with, from top to bottom. Lengths are in pixels. */
 #pragma once
 
+#include "base/text.h"
+#include "base/xml.h"
 #include "report/chart.h"
-#include "report/markup.h"
 
 #define TEXT_SIZE 12.0
 #define LINE_HEIGHT 17.0
@@ -29,6 +30,9 @@ double axis_at(const Scale *axis, double value);
 /* No less than the text takes in common fonts. SVG cannot wrap, and the font is the reader's. */
 double text_width(const char *text, double size);
 
+/* At most `most` characters of `text`, with an ellipsis for its middle. */
+char *shorten(const char *text, glong most);
+
 /* One line, whose middle is at `y`. Its middle is left out if it is wider than `room`. */
 void canvas_text(Canvas *canvas, const char *style, double x, double y, double room,
                  const char *text);
@@ -46,6 +50,4 @@ void canvas_x_axis(Canvas *canvas, const Scale *axis, double top, const char *ti
 /* The two kinds of chart. */
 
 void bars_draw(const Chart *chart, Canvas *canvas);
-void bars_write_table(const Chart *chart, GString *out);
-
 void chart_lines_draw(const Chart *chart, Canvas *canvas);

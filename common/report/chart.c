@@ -10,7 +10,6 @@ static void bar_free(gpointer data)
 {
     Bar *bar = data;
     g_free(bar->name);
-    g_free(bar->why);
     g_free(bar->cause);
     g_free(bar);
 }
@@ -88,7 +87,5 @@ void chart_write_figure(const Chart *chart, GString *out)
     put(out, "<figure id=\"%s\">\n", chart->name);
     write_svg(chart, WIDE, NULL, out);
     write_svg(chart, NARROW, NULL, out);
-    if (chart->bars->len)
-        bars_write_table(chart, out);
     put(out, "</figure>\n");
 }

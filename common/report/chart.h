@@ -11,8 +11,7 @@
 
 typedef struct {
     char *name;
-    const char *state; /* a word, when there is no figure */
-    char *why;
+    const char *state;          /* a word, when there is no figure */
     int64_t parts[COLOURS + 1]; /* in bytes, by position in the chart's `parts` */
     int64_t total;
     int64_t jump; /* since the last bar with a figure; 0 when that is within the gate's tolerance */
@@ -36,9 +35,9 @@ typedef struct {
     char *title, *subtitle;
     GPtrArray *notes;
 
-    GPtrArray *bars;  /* of Bar */
-    GPtrArray *parts; /* the names of what they are stacked from, borrowed */
-    const char *total_title;
+    GPtrArray *bars;         /* of Bar */
+    GPtrArray *parts;        /* the names of what they are stacked from, borrowed */
+    const char *total_title; /* what a whole bar is, for the axis */
 
     GPtrArray *lines; /* or else lines */
     GHashTable *lines_by_points;
@@ -54,7 +53,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 /* A whole SVG file, with its own style and background. */
 char *chart_file(const Chart *chart);
 
-/* Appends the chart for wide and for narrow screens, and the figures of its bars as a table. */
+/* Appends the chart for wide and for narrow screens. */
 void chart_write_figure(const Chart *chart, GString *out);
 
 /* The style that the charts of a page share. */

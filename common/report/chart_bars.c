@@ -150,42 +150,8 @@ void bars_draw(const Chart *chart, Canvas *canvas)
         draw_row(chart, chart->bars->pdata[i], &layout, &rows);
     double top = layout.names_above ? rows.y : canvas->y;
     canvas->y = rows.y + 4;
+    g_autofree char *title = g_strconcat(chart->total_title, ", in MiB", NULL);
     if (chart->parts->len)
-        canvas_x_axis(canvas, &layout.axis, top, "MiB");
+        canvas_x_axis(canvas, &layout.axis, top, title);
     g_string_append(canvas->out, drawn->str);
-}
-
-static void write_row(const Bar *bar, const bool *used, GString *out)
-{
-    put(out, "<tr><th>%s</th>", bar->name);
-    int columns = 2;
-    for (int part = 0; part <= COLOURS; part++) {
-        columns += used[part];
-        if (used[part] && !bar->state)
-            put_number_cell(out, in_mib(bar->parts[part]));
-    }
-    if (bar->state) {
-        put(out, "<td colspan=\"%d\">%s</td></tr>\n", columns, bar->why);
-        return;
-    }
-    put_number_cell(out, in_mib(bar->total));
-    g_autofree char *jump = jump_text(bar);
-    if (bar->jump)
-        put(out, "<td class=\"tight\">%s %s</td>", jump, bar->cause);
-    put(out, "</tr>\n");
-}
-
-void bars_write_table(const Chart *chart, GString *out)
-{
-    bool used[COLOURS + 1] = {false};
-    put(out, "<details><summary>Figures</summary><div class=\"scroll\"><table>\n<tr><th>MiB</th>");
-    for (guint part = 0; part < chart->parts->len; part++) {
-        used[part] = is_used(chart, part);
-        if (used[part])
-            put(out, "<th class=\"number\">%s</th>", (const char *)chart->parts->pdata[part]);
-    }
-    put(out, "<th class=\"number\">%s</th></tr>\n", chart->total_title);
-    for (guint i = 0; i < chart->bars->len; i++)
-        write_row(chart->bars->pdata[i], used, out);
-    put(out, "</table></div></details>\n");
 }

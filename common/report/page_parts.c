@@ -63,6 +63,12 @@ void page_list(Page *page, char *const *lines, guint count)
     g_string_append(page->body, count ? "</ul>\n" : "");
 }
 
+void put_number_cell(GString *out, double number)
+{
+    g_autofree char *text = format_number(number, false);
+    put(out, "<td class=\"number\">%s</td>", text);
+}
+
 static char *all_but_release(const Entry *entry)
 {
     g_autofree char *title = case_key_title(&entry->item->key, NULL);

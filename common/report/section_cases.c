@@ -1,8 +1,6 @@
 /* Every case in a table, and those that have no figures, with the reason. */
 #include "report/sections.h"
 
-#include <math.h>
-
 static void add_box(Page *page, Tone tone, const char *title, const GPtrArray *lines)
 {
     if (!lines->len)
@@ -66,7 +64,10 @@ void section_troubles(Page *page)
 
 static void put_mib(int64_t bytes, GString *out)
 {
-    put_number_cell(out, bytes == UNKNOWN ? NAN : in_mib(bytes));
+    if (bytes == UNKNOWN)
+        put(out, "<td class=\"number\">–</td>");
+    else
+        put_number_cell(out, in_mib(bytes));
 }
 
 static void add_row(const Entry *entry, GString *out)

@@ -158,7 +158,7 @@ static Chart *chart_of(const GPtrArray *family, bool by_release)
         const Entry *entry = family->pdata[i];
         g_autofree char *own = entry_settings(entry, shared);
         const char *plain = by_release || family->len == 1 ? entry->item->label : "(default)";
-        Bar bar = {g_strdup(*own ? own : plain), entry->state, .why = g_strdup(entry->why)};
+        Bar bar = {.name = g_strdup(*own ? own : plain), .state = entry->state};
         g_ptr_array_add(chart->bars, g_memdup2(&bar, sizeof bar));
     }
     stack_steps(chart, family);

@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "report/canvas.h"
 #include "report/entries.h"
-#include "report/markup.h"
 #include "report/page.h"
 
 typedef struct {
@@ -42,6 +42,8 @@ void page_open_box(Page *page, Tone tone, const char *badge, const char *title, 
 
 /* Adds a list of lines, if there are any. One that names thousands of ranks is shortened. */
 void page_list(Page *page, char *const *lines, guint count);
+
+void put_number_cell(GString *out, double number);
 
 /*
  * The entries that share a chart: those that differ only in their release, and then those of one

@@ -27,7 +27,8 @@ only_label() { # LABEL
 @test "the page has the figures of the benchmarks' own tables" {
     run -0 ncclmem report "$H200"/*.csv -o page.html
     read_page page.html
-    has_row " 2.19.3 84 78 3,848 4,010 ▲ +3,888 capture +3,840 "
+    says $' 2.19.3 \n init: 84 MiB \n'
+    says $' capture: 3,848 MiB \n 3,848 \n 4,010 \n ▲ +3,888 \n capture +3,840 \n'
     says "2.19.3 to 2.21.5: 128.3 MiB per graph"
     says "2.16.5 to 2.18.3: 353 MiB per communicator"
     says "2.28.9: 52 MiB per HCA"

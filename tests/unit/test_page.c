@@ -1,8 +1,6 @@
 /* The figures of the report's charts. */
 #include "pages.h"
 
-#include "report/markup.h"
-
 static Report report_of(const Run *runs)
 {
     return report_with(runs, NULL, NULL);
