@@ -1,6 +1,9 @@
-/* The frame around a chart: its headings and notes, as a file or as a figure of the page. */
+/* A chart's data, and its frame: the headings and notes, as a file or as a figure of the page. */
 #include "assets.h"
+#include "base/sort.h"
 #include "report/canvas.h"
+
+#include <string.h>
 
 #define WIDE 880
 #define NARROW 350
@@ -14,15 +17,22 @@ static void bar_free(gpointer data)
     g_free(bar);
 }
 
+static void line_free(gpointer data)
+{
+    Line *line = data;
+    g_free(line->name);
+    g_array_unref(line->points);
+    g_array_unref(line->members);
+    g_free(line);
+}
+
 Chart *chart_new(void)
 {
     Chart *chart = g_new0(Chart, 1);
     chart->notes = g_ptr_array_new_with_free_func(g_free);
     chart->parts = g_ptr_array_new();
     chart->bars = g_ptr_array_new_with_free_func(bar_free);
-    chart->lines = g_ptr_array_new_with_free_func((GDestroyNotify)line_free);
-    chart->lines_by_points =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    chart->lines = g_ptr_array_new_with_free_func(line_free);
     return chart;
 }
 
@@ -36,9 +46,46 @@ void chart_free(Chart *chart)
     g_ptr_array_unref(chart->notes);
     g_ptr_array_unref(chart->parts);
     g_ptr_array_unref(chart->bars);
-    g_hash_table_unref(chart->lines_by_points);
     g_ptr_array_unref(chart->lines);
     g_free(chart);
+}
+
+void chart_lines_add(Chart *chart, GArray *points, guint member)
+{
+    for (guint i = 0; i < chart->lines->len; i++) {
+        Line *line = chart->lines->pdata[i];
+        if (line->points->len == points->len &&
+            memcmp(line->points->data, points->data, points->len * sizeof(Point)) == 0) {
+            g_array_append_val(line->members, member);
+            return;
+        }
+    }
+    Line line = {NULL, g_array_ref(points), g_array_new(FALSE, FALSE, sizeof(guint)), INT64_MIN};
+    g_array_append_val(line.members, member);
+    for (guint i = 0; i < points->len; i++)
+        line.peak = MAX(line.peak, line_point(points, i).y);
+    g_ptr_array_add(chart->lines, g_memdup2(&line, sizeof line));
+}
+
+static int highest_first(gconstpointer left, gconstpointer right)
+{
+    return ORDER_OF((*(const Line *const *)right)->peak, (*(const Line *const *)left)->peak);
+}
+
+void chart_lines_sort(Chart *chart)
+{
+    g_ptr_array_sort(chart->lines, highest_first);
+}
+
+void chart_lines_fold(Chart *chart)
+{
+    guint count = chart->lines->len;
+    if (count <= COLOURS)
+        return;
+    chart_lines_sort(chart);
+    g_ptr_array_remove_range(chart->lines, COLOURS - 1, count - COLOURS);
+    lines_add(chart->notes, "Of %u lines, these are the %d that reach highest, and the lowest.",
+              count, COLOURS - 1);
 }
 
 char *chart_style(void)

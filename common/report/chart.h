@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* How many parts or lines get a colour of their own. The rest share grey. */
+/* How many parts or lines get a colour of their own. Further parts share grey. */
 #define COLOURS 8
 
 typedef struct {
@@ -26,8 +26,8 @@ typedef struct {
 typedef struct {
     char *name;
     GArray *points;  /* of Point, by x */
-    GArray *floor;   /* when the line stands for many: their least values, and `points` the most */
     GArray *members; /* of guint: the caller's numbers for all that had these very points */
+    int64_t peak;
 } Line;
 
 typedef struct {
@@ -40,7 +40,6 @@ typedef struct {
     const char *total_title; /* what a whole bar is, for the axis */
 
     GPtrArray *lines; /* or else lines */
-    GHashTable *lines_by_points;
     const char *x_title;
     const char *per; /* if set, the legend gives each line's mean slope "per" this */
     bool counts;     /* y is a count, and not bytes */
@@ -59,19 +58,13 @@ void chart_write_figure(const Chart *chart, GString *out);
 /* The style that the charts of a page share. */
 char *chart_style(void);
 
-/* Lines, from chart_fold.c. */
-
-/* By x, and then by y. */
-int point_compare(gconstpointer left, gconstpointer right);
-
-/* Adds a line of at least one point, unless one has those points already. It then gains a member.
- */
+/* Adds a line of at least one point. If one has those points already, that gains a member. */
 void chart_lines_add(Chart *chart, GArray *points, guint member);
 
-/* Puts those first that end highest. */
+/* Puts those first that reach highest. */
 void chart_lines_sort(Chart *chart);
 
-/* Where there are more lines than colours, makes a band of all but those that end highest. */
+/* Where there are more lines than colours, keeps the highest ones and the lowest, and says so. */
 void chart_lines_fold(Chart *chart);
 
 static inline Point line_point(const GArray *points, guint index)
@@ -83,5 +76,3 @@ static inline Point line_end(const GArray *points)
 {
     return line_point(points, points->len - 1);
 }
-
-void line_free(Line *line);

@@ -12,15 +12,6 @@ typedef struct {
     bool is_flat;
 } Plot;
 
-static void extend(Point *low, Point *high, const GArray *points)
-{
-    for (guint i = 0; points && i < points->len; i++) {
-        Point point = line_point(points, i);
-        *low = (Point){MIN(low->x, point.x), MIN(low->y, point.y)};
-        *high = (Point){MAX(high->x, point.x), MAX(high->y, point.y)};
-    }
-}
-
 /* Its axes are not placed yet. */
 static Plot plot_of(const Chart *chart, bool is_narrow)
 {
@@ -28,8 +19,11 @@ static Plot plot_of(const Chart *chart, bool is_narrow)
     Point high = {0, 0};
     for (guint i = 0; i < chart->lines->len; i++) {
         const Line *line = chart->lines->pdata[i];
-        extend(&low, &high, line->points);
-        extend(&low, &high, line->floor);
+        for (guint j = 0; j < line->points->len; j++) {
+            Point point = line_point(line->points, j);
+            low = (Point){MIN(low.x, point.x), MIN(low.y, point.y)};
+            high = (Point){MAX(high.x, point.x), MAX(high.y, point.y)};
+        }
     }
     Plot plot = {.unit = (double)MIB, .unit_name = "MiB"};
     if (chart->counts)
@@ -51,38 +45,26 @@ static void draw_legend(const Chart *chart, const Plot *plot, Canvas *canvas)
         /* The name gives way, so that the rate is never cut. */
         g_autofree char *name = shorten(line->name, canvas->is_narrow ? 70 : 200);
         g_autoptr(GString) text = g_string_new(name);
-        if (chart->per && !line->floor && last.x > first.x) {
+        if (chart->per && last.x > first.x) {
             double slope = (double)(last.y - first.y) / (double)(last.x - first.x);
             g_autofree char *number = format_number(slope / plot->unit, false);
             g_string_append_printf(text, ": %s %s per %s", number, plot->unit_name, chart->per);
         }
-        g_autofree char *style = g_strdup_printf("key s%u", line->floor ? COLOURS : i);
+        g_autofree char *style = g_strdup_printf("key s%u", i);
         canvas_key(canvas, style, text->str);
     }
     canvas_end_legend(canvas);
 }
 
-static void put_vertex(const Plot *plot, Point point, GString *out)
-{
-    put(out, "%.1f,%.1f ", axis_at(&plot->x, (double)point.x),
-        axis_at(&plot->y, (double)point.y / plot->unit));
-}
-
 static void draw_line(const Plot *plot, const Line *line, guint colour, GString *out)
 {
     const GArray *points = line->points;
-    const GArray *floor = line->floor;
-    const char *element = floor ? "polygon" : "polyline";
-    put(out, "<%s class=\"%s s%u\" points=\"", element, floor ? "band" : "line",
-        floor ? COLOURS : colour);
+    put(out, "<polyline class=\"line s%u\" points=\"", colour);
     for (guint i = 0; i < points->len; i++)
-        put_vertex(plot, line_point(points, i), out);
-    for (guint i = floor ? floor->len : 0; i-- > 0;)
-        put_vertex(plot, line_point(floor, i), out);
-    put(out, "\"><title>%s</title></%s>\n", line->name, element);
-    for (guint i = 0; !floor && i < points->len; i++) {
-        if (points->len > MOST_DOTS && i < points->len - 1)
-            continue;
+        put(out, "%.1f,%.1f ", axis_at(&plot->x, (double)line_point(points, i).x),
+            axis_at(&plot->y, (double)line_point(points, i).y / plot->unit));
+    put(out, "\"><title>%s</title></polyline>\n", line->name);
+    for (guint i = points->len > MOST_DOTS ? points->len - 1 : 0; i < points->len; i++) {
         Point point = line_point(points, i);
         double y = (double)point.y / plot->unit;
         g_autofree char *number = format_number(y, false);

@@ -1,4 +1,5 @@
 /* How memory grows with the number of HCAs, communicators and graphs. */
+#include "base/sort.h"
 #include "report/sections.h"
 
 #define LEGEND "Worst rank"
@@ -88,6 +89,13 @@ static void add_curve(const Curve *curve, const GPtrArray *family, GPtrArray *ch
     finish(chart, family, family, shared, charts);
 }
 
+static int compare_points(gconstpointer left, gconstpointer right)
+{
+    const Point *a = left;
+    const Point *b = right;
+    return a->x != b->x ? ORDER_OF(a->x, b->x) : ORDER_OF(a->y, b->y);
+}
+
 /* What a communicator costs in each case: a further one, or the first where there is no other. */
 static GArray *hca_points(const GPtrArray *series)
 {
@@ -98,7 +106,7 @@ static GArray *hca_points(const GPtrArray *series)
         if (cost != UNKNOWN)
             g_array_append_vals(points, &(Point){case_hcas_used(entry->item).most, cost}, 1);
     }
-    g_array_sort(points, point_compare);
+    g_array_sort(points, compare_points);
     return points;
 }
 

@@ -2,10 +2,6 @@
 #include "report/sections.h"
 #include "tables/leak_table.h"
 
-#include <string.h>
-
-#define LONGEST_RANKS 60
-
 /* One rank's rise since the first cycle, whose one-time costs would dwarf a slow leak. NULL if any
  * of it is unknown. */
 static GArray *trace(const Entry *entry, Metric metric, int repeat, int rank)
@@ -29,14 +25,9 @@ static GArray *trace(const Entry *entry, Metric metric, int repeat, int rank)
 static char *name_ranks_of(const Line *line, int ranks)
 {
     g_autofree bool *chosen = g_new0(bool, ranks);
-    int count = 0;
-    for (guint i = 0; i < line->members->len; i++) {
-        count += !chosen[g_array_index(line->members, guint, i)];
+    for (guint i = 0; i < line->members->len; i++)
         chosen[g_array_index(line->members, guint, i)] = true;
-    }
-    g_autofree char *name = format_ranks(chosen, ranks);
-    return strlen(name) > LONGEST_RANKS ? g_strdup_printf("%d ranks", count)
-                                        : g_steal_pointer(&name);
+    return format_ranks(chosen, ranks);
 }
 
 /* Repeats are not reduced to a median, which would hide a leak that changes its rank. */
@@ -63,8 +54,7 @@ static void add_chart(Page *page, const Entry *entry, Metric metric)
     bool is_mean = metric == METRIC_GPU && case_has_reading(item, READING_DIVIDED);
     for (guint i = 0; i < chart->lines->len; i++) {
         Line *line = chart->lines->pdata[i];
-        if (!line->name)
-            line->name = is_mean ? format_ranks(NULL, 0) : name_ranks_of(line, item->key.ranks);
+        line->name = is_mean ? format_ranks(NULL, 0) : name_ranks_of(line, item->key.ranks);
     }
     if (item->repeats > 1)
         lines_add(chart->notes, "Each of the %d repeats is drawn.", item->repeats);

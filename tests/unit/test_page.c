@@ -257,10 +257,10 @@ static void test_many_ranks(void)
     const Chart *chart = find_chart(&report, "leaks-heap");
     g_assert_cmpuint(chart->lines->len, ==, COLOURS);
     g_assert_cmpstr(((const Line *)chart->lines->pdata[0])->name, ==, "rank 1023");
-    const Line *band = chart->lines->pdata[COLOURS - 1];
-    g_assert_cmpstr(band->name, ==, "the range of the other 1017");
-    g_assert_cmpint(line_end(band->points).y, ==, MIB * 14 * 1016);
-    g_assert_cmpint(line_end(band->floor).y, ==, 0);
+    const Line *lowest = chart->lines->pdata[COLOURS - 1];
+    g_assert_cmpstr(lowest->name, ==, "rank 0");
+    g_assert_cmpint(line_end(lowest->points).y, ==, 0);
+    assert_contains(report.html, "Of 1024 lines, these are the 7 that reach highest");
     assert_contains(report.html, "node0, node1, ");
 }
 
