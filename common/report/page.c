@@ -14,26 +14,14 @@ static char *assemble(const Page *page)
     static const char *const style_lines[] = {PAGE_CSS, NULL};
     g_autofree char *style = g_strjoinv("\n", (char **)style_lines);
     g_autofree char *charts = chart_style();
-    g_autoptr(StringSet) models = string_set_new();
-    for (guint i = 0; i < page->entries->len; i++)
-        circumstances_collect(((const Entry *)page->entries->pdata[i])->item->facts, FACT_GPU,
-                              models);
-    for (guint i = 0; page->input.explanations && i < page->input.explanations->len; i++)
-        string_set_add(models,
-                       ((const Explanation *)page->input.explanations->pdata[i])->facts.gpu);
-    g_autofree char *gpus = string_set_join(models, ", ");
-
     GString *out = g_string_new(NULL);
-    put(out,
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-        "style-src 'unsafe-inline'\">\n"
-        "<title>ncclmem report%s%s</title>\n",
-        *gpus ? ": " : "", gpus);
+    put(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+             "style-src 'unsafe-inline'\">\n"
+             "<title>ncclmem report</title>\n");
     g_string_append_printf(out, "<style>\n%s%s</style>\n", style, charts);
-    put(out, "</head>\n<body>\n<header>\n<p>ncclmem report</p>\n<h1>Memory costs%s%s</h1>\n",
-        *gpus ? " on " : "", gpus);
+    put(out, "</head>\n<body>\n<header>\n<p>ncclmem report</p>\n<h1>Memory costs</h1>\n");
     g_string_append_printf(out,
                            "</header>\n<div class=\"tiles\">\n%s</div>\n<nav>\n%s</nav>\n"
                            "<main>\n%s</main>\n<footer>Written by ncclmem " NCCLMEM_VERSION

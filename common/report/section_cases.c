@@ -44,17 +44,11 @@ void section_troubles(Page *page)
     guint all = page->entries->len;
     g_autofree char *figure = g_strdup_printf("%u of %u", all - skipped->len - broken->len, all);
     g_autoptr(GPtrArray) unfinished = find_unfinished(page->input.files);
-    g_autoptr(GString) detail = g_string_new(NULL);
-    if (broken->len)
-        g_string_append_printf(detail, ", %u failed or unsound", broken->len);
-    if (skipped->len)
-        g_string_append_printf(detail, ", %u skipped", skipped->len);
-    if (unfinished->len)
-        g_string_append(detail, ", not every file is whole");
-    page_tile(page, detail->len ? "troubles" : "cases",
+    bool has_troubles = broken->len || skipped->len || unfinished->len;
+    page_tile(page, has_troubles ? "troubles" : "cases",
               broken->len || unfinished->len ? TONE_BAD : TONE_PLAIN, "Cases measured", figure,
-              detail->len ? detail->str + 2 : "none failed or skipped");
-    if (detail->len)
+              has_troubles ? "see what was not" : "none failed or skipped");
+    if (has_troubles)
         page_heading(page, "troubles", "Not measured",
                      "What has no figures that can be trusted for every step, and why.");
     page_list(page, (char **)unfinished->pdata, unfinished->len);

@@ -134,8 +134,9 @@ static void test_troubles(void)
                  "2.1.1: init=100 (100); 2.2.1: oom; 2.3.1: disturbed; 2.4.1: incomplete; "
                  "2.5.1: unknown; 2.6.1: skipped; 2.7.1: skipped; 2.8.1: skipped; "
                  "2.9.1: init=100 use=50 (150) +50! use; ");
-    assert_contains(report.html,
-                    "<b>2 of 9</b><span>4 failed or unsound, 3 skipped, not every file is whole");
+    assert_contains(report.html, "<b>2 of 9</b><span>see what was not");
+    assert_contains(report.html, "4 cases</b> failed or unsound");
+    assert_contains(report.html, "3 cases</b> skipped");
     assert_contains(report.html, "test.csv lacks rows");
     assert_contains(report.html, "oom at use on rank 0: the reason");
     assert_contains(report.html, ">no figure: disturbed</text>");
