@@ -2,6 +2,10 @@
 #include "report/sections.h"
 #include "tables/leak_table.h"
 
+#include <string.h>
+
+#define LONGEST_RANKS 60
+
 /* One rank's rise since the first cycle, whose one-time costs would dwarf a slow leak. NULL if any
  * of it is unknown. */
 static GArray *trace(const Entry *entry, Metric metric, int repeat, int rank)
@@ -25,9 +29,14 @@ static GArray *trace(const Entry *entry, Metric metric, int repeat, int rank)
 static char *name_ranks_of(const Line *line, int ranks)
 {
     g_autofree bool *chosen = g_new0(bool, ranks);
-    for (guint i = 0; i < line->members->len; i++)
+    int count = 0;
+    for (guint i = 0; i < line->members->len; i++) {
+        count += !chosen[g_array_index(line->members, guint, i)];
         chosen[g_array_index(line->members, guint, i)] = true;
-    return format_ranks(chosen, ranks);
+    }
+    g_autofree char *name = format_ranks(chosen, ranks);
+    return strlen(name) > LONGEST_RANKS ? g_strdup_printf("%d ranks", count)
+                                        : g_steal_pointer(&name);
 }
 
 /* Repeats are not reduced to a median, which would hide a leak that changes its rank. */
