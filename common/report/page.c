@@ -4,8 +4,8 @@
 #include "config.h"
 
 static void (*const sections[])(Page *) = {
-    section_gate,  section_recordings, section_peaks, section_explanations, section_curves,
-    section_leaks, section_troubles,   section_site,  section_cases,
+    section_gate,   section_recordings, section_peaks, section_explanations,
+    section_curves, section_leaks,      section_cases,
 };
 
 /* Puts the head and the foot around what the sections wrote. */

@@ -1,5 +1,6 @@
-/* Every case in a table, and those that have no figures, with the reason. */
+/* The cases of the result files: those with no figures, where they ran, and all in a table. */
 #include "report/sections.h"
+#include "tables/coverage.h"
 
 static void add_box(Page *page, Tone tone, const char *title, const GPtrArray *lines)
 {
@@ -27,10 +28,8 @@ static GPtrArray *find_unfinished(const GPtrArray *files)
     return lines;
 }
 
-void section_troubles(Page *page)
+static void add_troubles(Page *page)
 {
-    if (!page->entries->len)
-        return;
     g_autoptr(GPtrArray) skipped = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) broken = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < page->entries->len; i++) {
@@ -54,6 +53,37 @@ void section_troubles(Page *page)
     page_list(page, (char **)unfinished->pdata, unfinished->len);
     add_box(page, TONE_BAD, "failed or unsound", broken);
     add_box(page, TONE_WARNING, "skipped", skipped);
+}
+
+static void add_site(Page *page)
+{
+    static const Fact facts[] = {FACT_GPU, FACT_DRIVER, FACT_NET_PLUGIN, FACT_HOST, FACT_INHERITED};
+    page_heading(page, "site", "Where it ran",
+                 "Costs depend on the GPU model and the transport, so the figures hold for these "
+                 "and no others.");
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) cases = entries_cases(page->entries);
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        g_autofree char *values = cases_join_fact(cases, facts[i], ", ");
+        if (*values)
+            lines_add(lines, "%s: %s", fact_info[facts[i]].title, values);
+    }
+    /* A case with no figures covers nothing. */
+    g_autoptr(GPtrArray) measured = g_ptr_array_new();
+    for (guint i = 0; i < cases->len; i++) {
+        if (!((const Entry *)page->entries->pdata[i])->state)
+            g_ptr_array_add(measured, cases->pdata[i]);
+    }
+    g_ptr_array_add(lines, cases_describe_coverage(measured));
+    g_autoptr(StringSet) caveats = cases_caveats(cases);
+    string_set_copy_to(caveats, lines);
+    guint superseded = page->entries->len - page->drawn->len;
+    if (superseded)
+        lines_add(lines,
+                  "%u case%s in a later file too. Bars and curves show "
+                  "the last; the table of all cases has each.",
+                  superseded, superseded == 1 ? " is" : "s are");
+    page_list(page, (char **)lines->pdata, lines->len);
 }
 
 static void put_mib(int64_t bytes, GString *out)
@@ -82,10 +112,8 @@ static void add_row(const Entry *entry, GString *out)
         entry->is_superseded ? " (in a later file too)" : "");
 }
 
-void section_cases(Page *page)
+static void add_table(Page *page)
 {
-    if (!page->entries->len)
-        return;
     page_heading(page, "cases", "All cases",
                  "MiB gained since the set-up, on the worst rank. Repeats are reduced to their "
                  "median.");
@@ -98,4 +126,13 @@ void section_cases(Page *page)
     for (guint i = 0; i < page->entries->len; i++)
         add_row(page->entries->pdata[i], page->body);
     put(page->body, "</table></div></details>\n");
+}
+
+void section_cases(Page *page)
+{
+    if (!page->entries->len)
+        return;
+    add_troubles(page);
+    add_site(page);
+    add_table(page);
 }

@@ -16,13 +16,11 @@ typedef struct {
 } Page;
 
 void section_gate(Page *page);
-void section_troubles(Page *page);
 void section_recordings(Page *page);
 void section_peaks(Page *page);
 void section_explanations(Page *page);
 void section_curves(Page *page);
 void section_leaks(Page *page);
-void section_site(Page *page);
 void section_cases(Page *page);
 
 /* Adds a heading, its entry in the contents, and a sentence on what follows. */
