@@ -1,4 +1,2 @@
-core_sources += files(
-  'bounded.c', 'check_fabrics.c', 'check_host.c', 'check_launcher.c', 'diagnosis.c',
-)
+core_sources += files('bounded.c', 'diagnosis.c', 'doctor.c')
 supervisor_sources += files('probe.c')

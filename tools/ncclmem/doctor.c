@@ -2,57 +2,8 @@
 #include "commands.h"
 #include "usage.h"
 
-#include "base/text.h"
-#include "doctor/checks.h"
+#include "doctor/doctor.h"
 #include "sweep/cases/options.h"
-
-static ExitCode conclude(const Doctor *doctor, GError **error)
-{
-    bool any_failed = diagnoses_find(doctor->diagnoses, HEALTH_FAILED, "") != NULL;
-    bool measures = doctor->fabrics->len > 0;
-    g_autofree char *text = g_strconcat(
-        measures ? "\nncclmem can measure here, with --fabric " : "\nncclmem cannot measure here",
-        doctor->fabrics->str, any_failed ? "; see each FAIL above.\n" : ".\n", NULL);
-    print_text(text, error);
-    if (!measures)
-        return EXIT_CANNOT_MEASURE;
-    return any_failed ? EXIT_CASE_FAILED : EXIT_DONE;
-}
-
-/* Each check's diagnoses are shown before the next starts, as that may take a while. */
-static ExitCode examine(Doctor *doctor, GError **error)
-{
-    static void (*const checks[])(Doctor *) = {check_host, check_launcher, check_fabrics};
-    guint shown = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-        checks[i](doctor);
-        g_autoptr(GString) text = g_string_new(NULL);
-        while (shown < doctor->diagnoses->len)
-            g_string_append_printf(text, "%s\n", (const char *)doctor->diagnoses->pdata[shown++]);
-        if (!print_text(text->str, error))
-            return EXIT_BAD_INPUT;
-    }
-    return conclude(doctor, error);
-}
-
-static bool read_flags(char **operands, const char *timeout, Doctor *doctor, GError **error)
-{
-    int64_t timeout_s = DEFAULT_TIMEOUT_S;
-    const char *flag = NULL;
-    if (*operands)
-        return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help", *operands);
-    if (timeout && !parse_count(timeout, 1, MAX_TIMEOUT_S, &timeout_s, error))
-        flag = "timeout";
-    else if (doctor->nccl && !library_check_single(doctor->nccl, error))
-        flag = "nccl";
-    else if (doctor->flags.launcher &&
-             !g_shell_parse_argv(doctor->flags.launcher, NULL, NULL, error))
-        flag = "launcher";
-    if (flag)
-        g_prefix_error(error, "--%s: ", flag);
-    doctor->timeout_s = (int)timeout_s;
-    return !flag;
-}
 
 ExitCode command_doctor(GStrv *args, GError **error)
 {
@@ -76,10 +27,14 @@ ExitCode command_doctor(GStrv *args, GError **error)
         NULL};
     if (!usage_parse(args, usage, error))
         return EXIT_DONE;
-    g_autoptr(GPtrArray) diagnoses = diagnoses_new();
-    g_autoptr(GString) working = g_string_new(NULL);
-    Doctor doctor = {.flags = flags, .nccl = nccl, .diagnoses = diagnoses, .fabrics = working};
-    if (!read_flags(*args + 1, timeout, &doctor, error))
-        return EXIT_BAD_INPUT;
-    return examine(&doctor, error);
+    int64_t timeout_s = DEFAULT_TIMEOUT_S;
+    if ((*args)[1])
+        error_set(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help", (*args)[1]);
+    else if (timeout && !parse_count(timeout, 1, MAX_TIMEOUT_S, &timeout_s, error))
+        g_prefix_error(error, "--timeout: ");
+    else if (nccl && !library_check_single(nccl, error))
+        g_prefix_error(error, "--nccl: ");
+    else if (flags.launcher && !g_shell_parse_argv(flags.launcher, NULL, NULL, error))
+        g_prefix_error(error, "--launcher: ");
+    return *error ? EXIT_BAD_INPUT : doctor_examine(&flags, nccl, (int)timeout_s, error);
 }
