@@ -52,15 +52,6 @@ static void report_no_gpu(Probe *probe, const Child *child)
                   module ? (int)strcspn(module, "\n") : 0, module ? module : "");
 }
 
-static void report_gpus(Probe *probe, const GpuList *list)
-{
-    g_autoptr(StringSet) models = string_set_new();
-    for (int i = 0; i < list->count; i++)
-        string_set_add(models, list->gpus[i].name);
-    g_autofree char *names = string_set_join(models, " or ");
-    found_ok(probe->diagnoses, "GPUs", "%d x %s", list->count, names);
-}
-
 static void probe_gpus(Probe *probe)
 {
     g_autoptr(Child) child = child_start_asking(&(Request){.kind = REQUEST_GPUS}, probe->timeout_s);
@@ -69,8 +60,13 @@ static void probe_gpus(Probe *probe)
         report_no_gpu(probe, child);
         return;
     }
-    report_driver(probe, child->reply.gpus.driver);
-    report_gpus(probe, &child->reply.gpus);
+    const GpuList *list = &child->reply.gpus;
+    report_driver(probe, list->driver);
+    g_autoptr(StringSet) models = string_set_new();
+    for (int i = 0; i < list->count; i++)
+        string_set_add(models, list->gpus[i].name);
+    g_autofree char *names = string_set_join(models, " or ");
+    found_ok(probe->diagnoses, "GPUs", "%d x %s", list->count, names);
 }
 
 /* The first library that an item stands for, as a worker has loaded it. */

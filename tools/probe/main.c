@@ -1,5 +1,4 @@
 /* `ncclmem doctor` starts this as it would a benchmark. Rank 0 prints what every node has. */
-#include "base/flags.h"
 #include "base/lists.h"
 #include "base/text.h"
 #include "doctor/probe.h"
@@ -101,12 +100,9 @@ static bool run(GStrv *args, GError **error)
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("- started by `ncclmem doctor`");
-    Questions asked = {0};
-    if (!flags_parse(context, entries, args, &asked, error))
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse_strv(context, args, error))
         return false;
-    g_autofree char *answer = flags_answer(context, asked);
-    if (answer)
-        return print_text(answer, error);
 
     g_autoptr(GPtrArray) diagnoses = alone ? probe_node(nccl, timeout_s) : diagnoses_new();
     if (!alone) {
