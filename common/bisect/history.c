@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/lists.h"
 #include "bisect/finding.h"
-#include "model/job_params.h"
 #include "profile/fingerprint.h"
 #include "results/csv/reader.h"
 #include "results/levels.h"
@@ -103,22 +102,8 @@ static GHashTable *index_by_stem(const Results *results, const char *label)
     return index;
 }
 
-/* Says so, once, if the rows that a case lacks are there with the old defaults. */
-static void mention_old_defaults(History *history, const Case *wanted, GHashTable *by_stem)
-{
-    CaseKey key = case_key(wanted, 0);
-    const Param *param = wanted->benchmark->steps ? NULL : job_params_revert(&key);
-    g_autofree char *stem = stem_of(key);
-    if (!param || history->has_old_defaults || !g_hash_table_contains(by_stem, stem))
-        return;
-    history->has_old_defaults = true;
-    say("%s has %s with the old defaults, which cannot stand for a probe; give --%s %s to search "
-        "those rows",
-        history->results_path, key.bench, param->name, param->implied);
-}
-
 /* Gives the candidate the runs of WHAT in `results`, and settles it if none is lacking. */
-static bool adopt_cases(History *history, Candidate *candidate, const Results *results,
+static bool adopt_cases(const History *history, Candidate *candidate, const Results *results,
                         GError **error)
 {
     Subject subject = history_subject(history, candidate, NULL);
@@ -143,8 +128,6 @@ static bool adopt_cases(History *history, Candidate *candidate, const Results *r
                 g_ptr_array_add(candidate->cases, item);
             found |= is_run_of(wanted, item, false);
         }
-        if (!found)
-            mention_old_defaults(history, wanted, by_stem);
         candidate->is_settled &= found;
     }
     return expected != NULL;

@@ -11,7 +11,6 @@ typedef struct {
     Results *recorded; /* what that file had at the start */
     GPtrArray *candidates;
     bool may_lack_releases;
-    bool has_old_defaults; /* in recorded rows of a case that is lacking */
 } History;
 
 /* `results_path` may be NULL. It refuses recorded rows that cannot stand for their candidate. */

@@ -44,10 +44,10 @@ RESULTS=$BATS_TEST_DIRNAME/../../results/h200
         "comm_sweep comms=8 create=init" "footprint large=33554432 small=1024" "w traffic=4096"
 }
 
-@test "a search says how to use rows that have the old defaults" {
+@test "a search uses rows that have the old defaults only when it is given those" {
     rm -r cache
     run -3 ncclmem bisect --offline --good 2.18.3 --bad 2.19.3 --results "$RESULTS/graphs.csv" graph_sweep
-    says_once "give --compute off to search those rows"
+    run -1 ncclmem bisect --offline --good 2.18.3 --bad 2.19.3 --results "$RESULTS/graphs.csv" graph_sweep --compute off
 }
 
 @test "headroom leaves out the job's own cache, and counts a group that is made after it" {
