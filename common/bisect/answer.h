@@ -6,8 +6,5 @@
 /* Appends the answer. Its first line has the gist. */
 void answer_write(const Bisection *bisection, GString *out);
 
-/* Of the `command` that was typed, and the `answer` that it printed. `matrix` may be NULL. */
-void bug_report_write(const Matrix *matrix, const char *command, const char *answer, GString *out);
-
 /* For a FINDING_LEAK: appends the steps of a cycle in which the two differ. */
 void leak_write_steps(const Finding *finding, GString *out);

@@ -1,4 +1,4 @@
 core_sources += files(
-  'answer.c', 'bisection.c', 'bug_report.c', 'candidates.c', 'finding.c', 'history.c',
+  'answer.c', 'bisection.c', 'candidates.c', 'finding.c', 'history.c',
   'pair_findings.c',
 )

@@ -6,8 +6,12 @@
 #include "base/file.h"
 #include "benchmarks.h"
 #include "bisect/answer.h"
+#include "config.h"
+#include "gate/formats.h"
 #include "profile/explain/text.h"
 #include "tune/tuning.h"
+
+#include <string.h>
 
 /* The command line. */
 typedef struct {
@@ -163,6 +167,19 @@ static bool tune(const Bisection *bisection, GString *out, GError **error)
     return tuning != NULL;
 }
 
+/* In a fence that is longer than any run of backticks in the text, so that nothing can end it. */
+static void write_block(const char *heading, const char *language, const char *text, GString *out)
+{
+    size_t longest = 2;
+    for (const char *c = text; *c; c++)
+        longest = MAX(longest, strspn(c, "`"));
+    g_autofree char *fence = g_strnfill(longest + 1, '`');
+    g_autofree char *valid = g_strchomp(g_utf8_make_valid(text, -1));
+    if (*valid)
+        g_string_append_printf(out, "\n%s\n\n%s%s\n%s\n%s\n", heading, fence, language, valid,
+                               fence);
+}
+
 /* What was found before an error is printed and reported all the same. */
 static void answer(const Flags *flags, const char *command, const Bisection *bisection,
                    GError **error)
@@ -175,7 +192,15 @@ static void answer(const Flags *flags, const char *command, const Bisection *bis
     if (!flags->report)
         return;
     g_autoptr(GString) report = g_string_new(NULL);
-    bug_report_write(bisection->history->subject->options->matrix, command, text->str, report);
+    g_autofree char *headline = g_strndup(text->str, strcspn(text->str, "\n"));
+    markdown_write("# ", headline, "\n", report);
+    g_string_append(report, "\nMeasured with ncclmem " NCCLMEM_VERSION ".\n");
+    write_block("## To reproduce", "sh", command, report);
+    const Matrix *matrix = bisection->history->subject->options->matrix;
+    g_autofree char *yaml = NULL;
+    if (matrix && g_file_get_contents(matrix->document->path, &yaml, NULL, NULL))
+        write_block("The matrix is:", "yaml", yaml, report);
+    write_block("## The answer", "text", text->str, report);
     file_write(flags->report, report->str, report->len, *error ? NULL : error);
 }
 
