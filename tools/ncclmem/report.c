@@ -15,19 +15,10 @@
 
 /* The command line. */
 typedef struct {
-    char *output, *svg, *baseline;
-    Rules rules;
+    const char *output, *svg, *baseline;
+    const Rules *rules;
     char **operands;
 } Flags;
-
-static void flags_clear(Flags *flags)
-{
-    g_free(flags->output);
-    g_free(flags->svg);
-    g_free(flags->baseline);
-    rules_clear(&flags->rules);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
 static bool is_read_from(const char *input, const char *path)
 {
@@ -37,7 +28,7 @@ static bool is_read_from(const char *input, const char *path)
 static bool check_not_input(const Flags *flags, const char *path, GError **error)
 {
     bool is_input = is_read_from(flags->baseline, path);
-    for (char **rules = flags->rules.files; rules && *rules; rules++)
+    for (char **rules = flags->rules->files; rules && *rules; rules++)
         is_input |= is_read_from(*rules, path);
     for (char **operand = flags->operands; *operand; operand++)
         is_input |= is_read_from(*operand, path);
@@ -51,7 +42,7 @@ static bool check_flags(const Flags *flags, GError **error)
         return fail(error, EXIT_BAD_INPUT, "give at least one result file; see --help");
     if (!flags->output && !flags->svg)
         return fail(error, EXIT_BAD_INPUT, "say where to write: -o PAGE.html, --svg DIR, or both");
-    if (!flags->baseline && flags->rules.is_given)
+    if (!flags->baseline && flags->rules->is_given)
         return fail(error, EXIT_BAD_INPUT, "the gate's rules, --from and --to need --baseline");
     if (!flags->output || g_str_equal(flags->output, "-"))
         return true;
@@ -127,7 +118,7 @@ static bool report_on_jobs(const Flags *flags, PageInput input, GError **error)
                     "--baseline is a recording, so give one recording and no result file");
     g_autoptr(Recording) baseline = recording_read(flags->baseline, error);
     g_autoptr(JobComparison) comparison =
-        baseline ? job_comparison_new(baseline, input.recordings->pdata[0], &flags->rules, error)
+        baseline ? job_comparison_new(baseline, input.recordings->pdata[0], flags->rules, error)
                  : NULL;
     g_autoptr(GateReport) gate = comparison ? job_comparison_report(comparison) : NULL;
     input.baseline = flags->baseline;
@@ -153,7 +144,7 @@ static bool report(const Flags *flags, GError **error)
         return fail(error, EXIT_BAD_INPUT, "there are no results to hold against --baseline");
     g_autoptr(Results) baseline = results_read(flags->baseline, error);
     g_autoptr(GateReport) gate =
-        baseline ? judge(saved.files, baseline, &flags->rules, error) : NULL;
+        baseline ? judge(saved.files, baseline, flags->rules, error) : NULL;
     if (!gate)
         return false;
     input.baseline = baseline->source;
@@ -163,13 +154,15 @@ static bool report(const Flags *flags, GError **error)
 
 ExitCode command_report(GStrv *args, GError **error)
 {
-    g_auto(Flags) flags = {0};
+    g_autofree char *output = NULL;
+    g_autofree char *svg = NULL;
+    g_autofree char *baseline = NULL;
+    g_auto(Rules) rules = {0};
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output, "Write the page here; - is stdout",
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the page here; - is stdout",
          "FILE"},
-        {"svg", 0, 0, G_OPTION_ARG_FILENAME, &flags.svg, "Write each chart as a file in here",
-         "DIR"},
-        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &flags.baseline,
+        {"svg", 0, 0, G_OPTION_ARG_FILENAME, &svg, "Write each chart as a file in here", "DIR"},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
          "Add the gate's verdict against these results, or this recording", "FILE"},
         {0},
     };
@@ -177,8 +170,8 @@ ExitCode command_report(GStrv *args, GError **error)
                           "Draws results as one HTML page that works offline.",
                           "Exit codes: 0 written, whatever the gate's verdict; 2 bad input.",
                           entries, false};
-    if (!usage_parse_rules(args, usage, RULES_OF_REPORT, &flags.rules, error))
+    if (!usage_parse_rules(args, usage, RULES_OF_REPORT, &rules, error))
         return EXIT_DONE;
-    flags.operands = *args + 1;
+    Flags flags = {output, svg, baseline, &rules, *args + 1};
     return check_flags(&flags, error) && report(&flags, error) ? EXIT_DONE : EXIT_BAD_INPUT;
 }
