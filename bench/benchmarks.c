@@ -2,7 +2,7 @@
 
 #include "base/lists.h"
 #include "results/results.h"
-#include "tables/step_table.h"
+#include "tables/summary.h"
 
 #define ADDRESS_OF(name) &name##_benchmark,
 const Benchmark *const benchmarks[] = {BENCHMARK_TABLE(ADDRESS_OF) NULL};

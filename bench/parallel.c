@@ -1,6 +1,6 @@
 /* What the process groups of a tensor-, pipeline-, data- and expert-parallel job cost together. */
 #include "benchmarks.h"
-#include "tables/owner_table.h"
+#include "tables/summary.h"
 
 #define MOST_WAYS 4096
 

@@ -5,8 +5,8 @@
 #include "model/plan.h"
 #include "results/levels.h"
 #include "results/tally.h"
-#include "tables/coverage.h"
 #include "tables/leak_table.h"
+#include "tables/summary.h"
 
 #include <math.h>
 

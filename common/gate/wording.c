@@ -2,7 +2,7 @@
 #include "gate/formats.h"
 
 #include "results/levels.h"
-#include "tables/coverage.h"
+#include "tables/summary.h"
 
 const char *verdict_word(Verdict verdict)
 {

@@ -1,6 +1,6 @@
 /* The cases of the result files: those with no figures, where they ran, and all in a table. */
 #include "report/sections.h"
-#include "tables/coverage.h"
+#include "tables/summary.h"
 
 static void add_box(Page *page, Tone tone, const char *title, const GPtrArray *lines)
 {

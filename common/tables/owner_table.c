@@ -1,4 +1,4 @@
-#include "tables/owner_table.h"
+#include "tables/summary.h"
 
 #include "results/tally.h"
 

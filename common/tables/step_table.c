@@ -1,9 +1,8 @@
-#include "tables/step_table.h"
 
 #include "model/plan.h"
 #include "results/tally.h"
 #include "tables/leak_table.h"
-#include "tables/owner_table.h"
+#include "tables/summary.h"
 
 static int64_t figure_of(const Tally *tally, int rank)
 {

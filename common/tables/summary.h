@@ -1,5 +1,4 @@
-/* The frame of a benchmark's table: a heading, a row per case, and notes on what the figures cover.
- */
+/* Tables of cases. Each has a heading, rows for each case, and notes on what the figures cover. */
 #pragma once
 
 #include "base/table.h"
@@ -55,3 +54,13 @@ void summary_write_notes(const Summary *summary, GString *out);
 void summary_write(const GPtrArray *cases, const char *title, const char *const *headers,
                    void (*add_figures)(Summary *, const CaseResult *), const char *legend,
                    GString *out);
+
+/* Who holds each case's GPU memory at its peak. The notes are left for the caller to write. */
+Summary *owner_table_write(const GPtrArray *cases, const char *title, GString *out);
+
+/* For any plan: what the steps of each name cost, its leak verdict and its managed memory. */
+void step_table_write(const GPtrArray *cases, GString *out);
+
+/* "Transports covered: NET/IB (emulated). Not covered: NVLS, P2P, SHM." Costs differ by transport.
+ */
+char *cases_describe_coverage(const GPtrArray *cases);

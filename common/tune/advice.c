@@ -4,7 +4,7 @@
 #include "base/table.h"
 #include "model/fabric.h"
 #include "results/levels.h"
-#include "tables/coverage.h"
+#include "tables/summary.h"
 
 #include <math.h>
 

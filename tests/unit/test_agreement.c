@@ -3,7 +3,7 @@
 
 #include "benchmarks.h"
 #include "gate/formats.h"
-#include "tables/step_table.h"
+#include "tables/summary.h"
 #include "tune/trial.h"
 
 #include <jansson.h>
