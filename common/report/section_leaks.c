@@ -91,20 +91,6 @@ static void add_loop(Page *page, const Entry *entry, bool is_only)
     put(page->body, "</details>\n");
 }
 
-static void add_tile(Page *page, const guint counts[LEAK_OUTCOMES])
-{
-    static const char *const figures[LEAK_OUTCOMES] = {"LEAK", "No verdict", "None"};
-    LeakOutcome gravest = LEAK_FOUND;
-    while (gravest < LEAK_NONE && !counts[gravest])
-        gravest++;
-    guint all = counts[LEAK_FOUND] + counts[LEAK_UNJUDGED] + counts[LEAK_NONE];
-    g_autofree char *detail =
-        gravest == LEAK_NONE
-            ? g_strdup_printf("in %u loop%s", all, plural(all))
-            : g_strdup_printf("in %u of %u loop%s", counts[gravest], all, plural(all));
-    page_tile(page, "leaks", outcome_tones[gravest], "Leaks", figures[gravest], detail);
-}
-
 static int gravest_first(gconstpointer left, gconstpointer right)
 {
     return (int)(*(const Entry *const *)left)->leaks->outcome -
@@ -114,22 +100,25 @@ static int gravest_first(gconstpointer left, gconstpointer right)
 void section_leaks(Page *page)
 {
     g_autoptr(GPtrArray) loops = g_ptr_array_new();
-    guint counts[LEAK_OUTCOMES] = {0};
     /* A clean run in a later file does not undo a leak, so no entry is left out here. */
     for (guint i = 0; i < page->entries->len; i++) {
         Entry *entry = page->entries->pdata[i];
-        if (!entry->leaks)
-            continue;
-        g_ptr_array_add(loops, entry);
-        counts[entry->leaks->outcome]++;
+        if (entry->leaks)
+            g_ptr_array_add(loops, entry);
     }
     if (!loops->len)
         return;
-    add_tile(page, counts);
+    g_ptr_array_sort(loops, gravest_first);
+    LeakOutcome gravest = ((const Entry *)loops->pdata[0])->leaks->outcome;
+    guint count = 0;
+    for (guint i = 0; i < loops->len; i++)
+        count += ((const Entry *)loops->pdata[i])->leaks->outcome == gravest;
+    g_autofree char *share =
+        g_strdup_printf("in %u of %u loop%s", count, loops->len, plural(loops->len));
+    page_tile(page, "leaks", outcome_tones[gravest], "Leaks", leak_outcome_words[gravest], share);
     page_heading(page, "leaks", "Leaks",
                  "Whether anything keeps growing as a loop repeats. \"No leak\" clears NCCL in "
                  "these calls, and says nothing of the framework above it.");
-    g_ptr_array_sort(loops, gravest_first);
     for (guint i = 0; i < loops->len; i++)
         add_loop(page, loops->pdata[i], loops->len == 1);
 }
