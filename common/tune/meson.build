@@ -1,1 +1,1 @@
-core_sources += files('advice.c', 'settings.c', 'trial.c', 'tuning.c')
+core_sources += files('advice.c', 'settings.c', 'tuning.c')

@@ -1,10 +1,45 @@
 /* Tries the settings singly, then the winners together. docs/tune.md gives the method. */
 #pragma once
 
-#include "base/text.h"
-#include "tune/trial.h"
+#include "bisect/finding.h"
+#include "launch/subject.h"
+#include "tune/settings.h"
 
 #define DEFAULT_MOST_SLOWDOWN 0.1
+
+/* One case's figures, on its worst rank. Any may be UNKNOWN. */
+typedef struct {
+    int64_t gpu_bytes, host_bytes; /* the peaks; the host's is private and pinned together */
+    int64_t init_bytes;            /* on the GPU after the first init */
+    int64_t bus_bytes_per_s;       /* on the slowest rank */
+} Figures;
+
+/* Some settings, and how the cases went with them. */
+typedef struct {
+    Words *change;          /* on top of what the user has; a NULL value takes a setting away */
+    const Setting *setting; /* the one that the change adds last; NULL when it is empty */
+    GArray *figures;        /* of Figures, one per case */
+    char *trouble;          /* what went wrong in some case, or NULL */
+    bool cures;             /* its last case is as the better end of the finding to undo */
+    bool is_timed;          /* as far as its cases can be */
+} Trial;
+
+/* An array of Trial. */
+GPtrArray *trials_new(void);
+
+/* Takes `change`. */
+Trial *trials_add(GPtrArray *trials, Words *change, const Setting *setting);
+
+static inline Figures *trial_figures(const Trial *trial, guint position)
+{
+    return &g_array_index(trial->figures, Figures, position);
+}
+
+/* Appends the figures of one more case. */
+void trial_add_case(Trial *trial, const CaseResult *item);
+
+/* Real timings need a real fabric, and a GPU for each rank alone. */
+bool case_can_be_timed(const CaseResult *item);
 
 /* Why a trial is, or is not, one to advise. */
 typedef enum {

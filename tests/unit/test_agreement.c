@@ -4,7 +4,7 @@
 #include "benchmarks.h"
 #include "gate/formats.h"
 #include "tables/summary.h"
-#include "tune/trial.h"
+#include "tune/tuning.h"
 
 #include <jansson.h>
 
