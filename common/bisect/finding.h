@@ -46,15 +46,6 @@ GArray *findings_between(const GPtrArray *before, const GPtrArray *after, const 
 bool cases_check_alike(const CaseResult *one, const CaseResult *other, const Rules *rules,
                        GError **error);
 
-/* Makes it a level for a step that frees, and otherwise the growth across the step. */
-void finding_choose_kind(Finding *finding);
-
-/* Sets its figures, at the rank that moved furthest that way. False when none did. */
-bool finding_read(Finding *finding, bool grows);
-
-/* The first row of a step with that name that is not ok, or NULL. */
-const Cell *case_trouble_at(const CaseResult *item, const char *step);
-
 /* How many times its tolerance the difference is. Trouble outweighs a leak, and that all else. */
 double finding_weight(const Finding *finding);
 

@@ -1,4 +1,1 @@
-core_sources += files(
-  'answer.c', 'bisection.c', 'candidates.c', 'finding.c', 'history.c',
-  'pair_findings.c',
-)
+core_sources += files('answer.c', 'bisection.c', 'candidates.c', 'finding.c', 'history.c')
