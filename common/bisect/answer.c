@@ -1,4 +1,5 @@
-#include "bisect/answer.h"
+/* A bisection's answer, in words. */
+#include "bisect/bisection.h"
 
 #include "base/table.h"
 #include "gate/formats.h"

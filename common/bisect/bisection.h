@@ -40,3 +40,9 @@ double bisection_share(const Bisection *bisection, Range range);
 
 /* Why a candidate is of no use for what is followed, or for a survey; or NULL. */
 char *bisection_obstacle(const Bisection *bisection, int position);
+
+/* Appends the answer. Its first line has the gist. */
+void answer_write(const Bisection *bisection, GString *out);
+
+/* For a FINDING_LEAK: appends the steps of a cycle in which the two differ. */
+void leak_write_steps(const Finding *finding, GString *out);

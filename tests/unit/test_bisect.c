@@ -1,7 +1,6 @@
 /* The search, on histories that are written by hand or generated, and recorded in a file. */
 #include "fixture.h"
 
-#include "bisect/answer.h"
 #include "bisect/bisection.h"
 
 #define MOST_RELEASES 40

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "benchmarks.h"
-#include "bisect/answer.h"
+#include "bisect/bisection.h"
 #include "config.h"
 #include "gate/formats.h"
 #include "profile/explain/text.h"
