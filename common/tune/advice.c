@@ -85,30 +85,6 @@ static void write_case(const Tuning *tuning, guint position, GString *out)
     g_string_append_c(out, '\n');
 }
 
-/* In the case in which the advice saves most. */
-static void write_saving(const Tuning *tuning, GString *out)
-{
-    int64_t was = 0;
-    int64_t now = 0;
-    for (guint i = 0; i < tuning->cases->len && was != UNKNOWN; i++) {
-        int64_t plain = trial_figures(tuning_plain(tuning), i)->gpu_bytes;
-        int64_t advised = trial_figures(tuning_advised(tuning), i)->gpu_bytes;
-        if (plain == UNKNOWN || plain - advised > was - now) {
-            was = plain;
-            now = advised;
-        }
-    }
-    if (was == UNKNOWN)
-        g_string_append_printf(
-            out, "This takes it from running out of memory to a peak of %.0f MiB", in_mib(now));
-    else if (was == now)
-        g_string_append(out, "This saves host memory");
-    else
-        g_string_append_printf(out, "This takes the GPU's peak from %.0f to %.0f MiB (%+.0f%%)",
-                               in_mib(was), in_mib(now), 100 * (double)(now - was) / (double)was);
-    g_string_append(out, tuning->cases->len > 1 ? ", at best:\n\n" : ":\n\n");
-}
-
 static void write_skips(const Tuning *tuning, GString *out)
 {
     const GPtrArray *all = tuning->aim.as_it_is->cases;
@@ -175,7 +151,6 @@ void tuning_write(const Tuning *tuning, GString *out)
                                  : "\nNo setting saves enough here to be worth its risk.\n");
         return;
     }
-    g_string_append_c(out, '\n');
-    write_saving(tuning, out);
+    g_string_append(out, "\nThese give the advised row:\n\n");
     write_exports(tuning, out);
 }

@@ -185,7 +185,8 @@ END
     says "status at capture goes from ok to oom"
     says "note: a case failed, so this covers only the steps that both finished"
     never_says " upload"
-    says "This takes it from running out of memory to a peak of 104 MiB"
+    grep -qE ' as it is \(fails\): oom ' <<<"$output"
+    grep -qE '^ *104.0 .* \(advised\)$' <<<"$output"
     has_row "export NCCL_CUMEM_ENABLE=0"
 }
 

@@ -17,7 +17,7 @@ exports() {
 END
     run -0 inquire tune graph_sweep --compute off --graphs 2 --ops 8 --hcas 8 --nccl 2.19.3 --table table.yaml
     equal "$(exports)" "export NCCL_MAX_CTAS=4" "export NCCL_CUMEM_ENABLE=0"
-    says "This takes the GPU's peak from 276 to 124 MiB (-55%)"
+    grep -qE '^ *124.0 +152.0 .* \(advised\)$' <<<"$output"
     grep -qE '^ *156.0 .* NCCL_MAX_CTAS=4$' <<<"$output"
     says "# Risk: fewer channels."
     says "Transports covered: NET/IB (emulated). Not covered: NET/Socket, NVLS, P2P, SHM."
@@ -39,7 +39,7 @@ END
     echo '[name: NCCL_MIN_NCHANNELS, name: NCCL_MIN_CTAS]' >table.yaml
     NCCL_MIN_NCHANNELS=12 NCCL_MIN_CTAS=1 run -0 inquire tune comm_sweep --traffic single --comms 1 --nccl 2.30.7 --table table.yaml
     says "without NCCL_MIN_NCHANNELS (advised)"
-    says "This takes the GPU's peak from 200 to 100 MiB"
+    grep -qE '^ *100.0 +100.0 .* \(advised\)$' <<<"$output"
     equal "$(exports)" "unset NCCL_MIN_NCHANNELS"
     echo NCCL_MIN_CTAS=9 >nccl.conf
     NCCL_CONF_FILE=$PWD/nccl.conf run -0 inquire tune comm_sweep --traffic single --comms 1 --nccl 2.30.7 --table table.yaml
