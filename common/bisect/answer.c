@@ -1,13 +1,9 @@
 /* A bisection's answer, in words. */
 #include "bisect/bisection.h"
 
-#include "base/table.h"
 #include "gate/formats.h"
-#include "model/plan.h"
-#include "results/levels.h"
 #include "results/tally.h"
 #include "tables/leak_table.h"
-#include "tables/summary.h"
 
 #include <math.h>
 

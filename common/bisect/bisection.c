@@ -1,7 +1,5 @@
 #include "bisect/bisection.h"
 
-#include "results/levels.h"
-
 /* `finding` may be NULL, for any. */
 static char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
 {

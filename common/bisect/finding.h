@@ -2,7 +2,6 @@
  * followed. */
 #pragma once
 
-#include "base/text.h"
 #include "gate/judgement.h"
 
 typedef enum {

@@ -5,7 +5,6 @@
 #include "bisect/finding.h"
 #include "profile/fingerprint.h"
 #include "results/csv/reader.h"
-#include "results/levels.h"
 #include "sweep/cases/expand.h"
 
 #include <fcntl.h>

@@ -1,10 +1,7 @@
 #include "doctor/probe.h"
 
-#include "base/text.h"
 #include "measure/supervisor/child.h"
 #include "measure/supervisor/environment.h"
-#include "sweep/library/library.h"
-#include "sweep/site/hca.h"
 
 #include <stdlib.h>
 #include <string.h>

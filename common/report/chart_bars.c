@@ -1,5 +1,4 @@
 /* Draws stacked bars, a row each, with the jumps in a column beside them. */
-#include "base/text.h"
 #include "report/canvas.h"
 
 #define ROW 25.0

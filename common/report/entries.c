@@ -2,7 +2,6 @@
 
 #include "base/lists.h"
 #include "model/job_params.h"
-#include "model/release.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* The cases of all files in one order, with what can be drawn of each, and ways to group them. */
 #pragma once
 
-#include "base/words.h"
 #include "model/fabric.h"
 #include "report/chart.h"
 #include "results/figures.h"

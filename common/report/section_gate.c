@@ -1,5 +1,4 @@
 /* The gate's verdict, in the words of `ncclmem compare`. */
-#include "gate/formats.h"
 #include "report/sections.h"
 
 /* The gravest come first, and only so many are unfolded. */

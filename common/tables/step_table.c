@@ -1,8 +1,6 @@
 
-#include "model/plan.h"
 #include "results/tally.h"
 #include "tables/leak_table.h"
-#include "tables/summary.h"
 
 static int64_t figure_of(const Tally *tally, int rank)
 {

@@ -3,7 +3,6 @@
 #include "model/fabric.h"
 #include "model/job_params.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static char *own_settings(const Summary *summary, const CaseResult *item, Words *hidden)

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "base/words.h"
 #include "results/figures.h"
-#include "results/levels.h"
 
 typedef struct {
     const GPtrArray *cases;

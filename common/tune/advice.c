@@ -1,9 +1,6 @@
 /* What a tuning found, in words. */
 #include "tune/tuning.h"
 
-#include "base/table.h"
-#include "model/fabric.h"
-#include "results/levels.h"
 #include "tables/summary.h"
 
 #include <math.h>

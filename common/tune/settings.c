@@ -1,7 +1,6 @@
 #include "tune/settings.h"
 
 #include "assets.h"
-#include "base/text.h"
 #include "results/levels.h"
 
 #include <string.h>

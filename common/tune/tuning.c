@@ -1,7 +1,6 @@
 #include "tune/tuning.h"
 
 #include "base/sort.h"
-#include "results/figures.h"
 
 #include <math.h>
 

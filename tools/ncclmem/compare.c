@@ -3,7 +3,6 @@
 #include "rule_flags.h"
 #include "usage.h"
 
-#include "base/text.h"
 #include "gate/formats.h"
 #include "results/csv/reader.h"
 

@@ -3,7 +3,6 @@
 #include "usage.h"
 
 #include "doctor/doctor.h"
-#include "sweep/cases/options.h"
 
 ExitCode command_doctor(GStrv *args, GError **error)
 {

@@ -2,9 +2,7 @@
 #include "commands.h"
 #include "usage.h"
 
-#include "base/text.h"
 #include "benchmarks.h"
-#include "sweep/cases/options.h"
 #include "sweep/library/download.h"
 
 static bool fetch_all(char **requests, Wheels wheels, GError **error)

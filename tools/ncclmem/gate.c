@@ -7,8 +7,6 @@
 #include "benchmarks.h"
 #include "gate/formats.h"
 #include "results/csv/reader.h"
-#include "results/levels.h"
-#include "sweep/library/library.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -3,8 +3,6 @@
 #include "usage.h"
 
 #include "base/file.h"
-#include "base/text.h"
-#include "gate/formats.h"
 #include "report/page.h"
 #include "results/csv/reader.h"
 #include "rule_flags.h"

@@ -1,7 +1,5 @@
 #include "rule_flags.h"
 
-#include "base/text.h"
-
 /* As they were typed. */
 typedef struct {
     GStrv files, tolerances, ignored, budgets;

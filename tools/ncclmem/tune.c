@@ -2,7 +2,6 @@
 #include "commands.h"
 #include "usage.h"
 
-#include "base/text.h"
 #include "benchmarks.h"
 #include "tune/tuning.h"
 
