@@ -111,22 +111,6 @@ static Results *launch(const Trial *trial, const Subject *subject, bool timed, G
     return subject_measure(&varied, file, error);
 }
 
-/* `cases` are the CaseResults of the subject as it is. `undo` may be NULL. */
-static bool trial_measure(Trial *trial, const Subject *subject, const GPtrArray *cases,
-                          const Finding *undo, GError **error)
-{
-    g_autoptr(Results) results = launch(trial, subject, false, error);
-    for (guint i = 0; results && i < cases->len; i++) {
-        const CaseResult *item = find_case(results, cases->pdata[i], trial);
-        trial_add_case(trial, item);
-        int64_t figure = item && undo ? finding_figure(undo, item) : UNKNOWN;
-        trial->cures =
-            figure != UNKNOWN && !tolerance_exceeded(metrics[METRIC_GPU].tolerance,
-                                                     MIN(undo->at_before, undo->at_after), figure);
-    }
-    return results != NULL;
-}
-
 /* Adds the bandwidth to a trial that was measured, once, for those cases that can be timed. */
 static bool trial_time(Trial *trial, const Subject *subject, const GPtrArray *cases, GError **error)
 {
@@ -260,8 +244,18 @@ static void add_singles(Tuning *tuning, const Setting *setting)
 static bool measure(const Tuning *tuning, Trial *trial, const Subject *subject, GError **error)
 {
     Trial *plain = tuning->trials->pdata[0];
-    if (!trial_measure(trial, subject, tuning->cases, tuning->aim.undo, error))
+    const Finding *undo = tuning->aim.undo;
+    g_autoptr(Results) results = launch(trial, subject, false, error);
+    if (!results)
         return false;
+    for (guint i = 0; i < tuning->cases->len; i++) {
+        const CaseResult *item = find_case(results, tuning->cases->pdata[i], trial);
+        trial_add_case(trial, item);
+        int64_t figure = item && undo ? finding_figure(undo, item) : UNKNOWN;
+        trial->cures =
+            figure != UNKNOWN && !tolerance_exceeded(metrics[METRIC_GPU].tolerance,
+                                                     MIN(undo->at_before, undo->at_after), figure);
+    }
     if (memory_merit(trial, plain) != MERIT_SAVES)
         return true;
     return trial_time(plain, subject, tuning->cases, error) &&
