@@ -29,14 +29,12 @@ static ExitCode without_command(GStrv *args, GError **error)
 int main(int argc, char **argv)
 {
     Command *run = without_command;
-    g_autofree char *name = g_strdup("ncclmem");
     for (size_t i = 0; argc > 1 && i < G_N_ELEMENTS(commands); i++) {
-        if (!g_str_equal(argv[1], commands[i].name))
-            continue;
-        run = commands[i].run;
-        g_free(name);
-        name = g_strconcat("ncclmem ", commands[i].name, NULL);
+        if (g_str_equal(argv[1], commands[i].name))
+            run = commands[i].run;
     }
+    g_autofree char *name =
+        g_strconcat("ncclmem", run == without_command ? NULL : " ", argv[1], NULL);
     g_set_prgname(name);
 
     g_auto(GStrv) args = g_strdupv(run == without_command ? argv : argv + 1);
