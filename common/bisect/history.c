@@ -89,18 +89,6 @@ static char *stem_of(CaseKey key)
     return g_strjoin("\n", key.bench, own, key.env, NULL);
 }
 
-/* From each stem to the list of the label's cases that have it. */
-static GHashTable *index_by_stem(const Results *results, const char *label)
-{
-    GHashTable *index = lists_new(g_str_hash, g_str_equal, g_free);
-    for (guint i = 0; i < results->cases->len; i++) {
-        CaseResult *item = results->cases->pdata[i];
-        if (g_str_equal(item->label, label))
-            lists_add(index, stem_of(item->key), item);
-    }
-    return index;
-}
-
 /* Gives the candidate the runs of WHAT in `results`, and settles it if none is lacking. */
 static bool adopt_cases(const History *history, Candidate *candidate, const Results *results,
                         GError **error)
@@ -110,7 +98,12 @@ static bool adopt_cases(const History *history, Candidate *candidate, const Resu
     g_autoptr(GPtrArray) sweeps = subject_sweeps(&subject);
     g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
     g_autoptr(GPtrArray) expected = sweeps_expand(sweeps, options->only, libraries, NULL, error);
-    g_autoptr(GHashTable) by_stem = index_by_stem(results, candidate->label);
+    g_autoptr(GHashTable) by_stem = lists_new(g_str_hash, g_str_equal, g_free);
+    for (guint i = 0; i < results->cases->len; i++) {
+        CaseResult *item = results->cases->pdata[i];
+        if (g_str_equal(item->label, candidate->label))
+            lists_add(by_stem, stem_of(item->key), item);
+    }
     candidate->is_settled = true;
     for (guint i = 0; expected && i < expected->len; i++) {
         const Case *wanted = expected->pdata[i];
