@@ -109,45 +109,34 @@ static GateReport *judge(const GPtrArray *files, const Results *baseline, const 
     return gate_compare(baseline, &all, rules, error);
 }
 
-static bool report_on_jobs(const Flags *flags, PageInput input, GError **error)
-{
-    if (input.recordings->len != 1 || input.files->len)
-        return fail(error, EXIT_BAD_INPUT,
-                    "--baseline is a recording, so give one recording and no result file");
-    g_autoptr(Recording) baseline = recording_read(flags->baseline, error);
-    g_autoptr(JobComparison) comparison =
-        baseline ? job_comparison_new(baseline, input.recordings->pdata[0], flags->rules, error)
-                 : NULL;
-    g_autoptr(GateReport) gate = comparison ? job_comparison_report(comparison) : NULL;
-    input.baseline = flags->baseline;
-    input.gate = gate;
-    return gate && write_page(flags, &input, error);
-}
-
 static bool report(const Flags *flags, GError **error)
 {
     g_auto(Saved) saved = {0};
     if (!saved_read(flags->operands, &saved, error))
         return false;
-    PageInput input = {
-        .files = saved.files, .explanations = saved.explanations, .recordings = saved.recordings};
-    if (!flags->baseline)
-        return saved.files->len || saved.explanations->len || saved.recordings->len
-                   ? write_page(flags, &input, error)
-                   : fail(error, EXIT_BAD_INPUT, "there are no results to draw");
-
-    if (is_recording(flags->baseline))
-        return report_on_jobs(flags, input, error);
-    if (!saved.files->len)
-        return fail(error, EXIT_BAD_INPUT, "there are no results to hold against --baseline");
-    g_autoptr(Results) baseline = results_read(flags->baseline, error);
-    g_autoptr(GateReport) gate =
-        baseline ? judge(saved.files, baseline, flags->rules, error) : NULL;
-    if (!gate)
-        return false;
-    input.baseline = baseline->source;
-    input.gate = gate;
-    return write_page(flags, &input, error);
+    g_autoptr(Recording) job = NULL;
+    g_autoptr(JobComparison) comparison = NULL;
+    g_autoptr(Results) baseline = NULL;
+    g_autoptr(GateReport) gate = NULL;
+    if (flags->baseline && is_recording(flags->baseline)) {
+        if (saved.recordings->len != 1 || saved.files->len)
+            return fail(error, EXIT_BAD_INPUT,
+                        "--baseline is a recording, so give one recording and no result file");
+        job = recording_read(flags->baseline, error);
+        if (job)
+            comparison = job_comparison_new(job, saved.recordings->pdata[0], flags->rules, error);
+        gate = comparison ? job_comparison_report(comparison) : NULL;
+    } else if (flags->baseline) {
+        if (!saved.files->len)
+            return fail(error, EXIT_BAD_INPUT, "there are no results to hold against --baseline");
+        baseline = results_read(flags->baseline, error);
+        gate = baseline ? judge(saved.files, baseline, flags->rules, error) : NULL;
+    } else if (!saved.files->len && !saved.explanations->len && !saved.recordings->len) {
+        return fail(error, EXIT_BAD_INPUT, "there are no results to draw");
+    }
+    PageInput input = {saved.files, saved.explanations, saved.recordings,
+                       baseline ? baseline->source : flags->baseline, gate};
+    return !*error && write_page(flags, &input, error);
 }
 
 ExitCode command_report(GStrv *args, GError **error)
