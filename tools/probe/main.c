@@ -88,8 +88,9 @@ static void examine_job(const char *nccl, int timeout_s, GPtrArray *diagnoses)
     merge_nodes(nodes, diagnoses);
 }
 
-static bool run(GStrv *args, GError **error)
+int main(int argc, char **argv)
 {
+    g_autoptr(GError) error = NULL;
     g_autofree char *nccl = NULL;
     gboolean alone = FALSE;
     int timeout_s = 60;
@@ -101,8 +102,8 @@ static bool run(GStrv *args, GError **error)
     };
     g_autoptr(GOptionContext) context = g_option_context_new("- started by `ncclmem doctor`");
     g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse_strv(context, args, error))
-        return false;
+    if (!g_option_context_parse(context, &argc, &argv, &error))
+        return (int)error_report(error);
 
     g_autoptr(GPtrArray) diagnoses = alone ? probe_node(nccl, timeout_s) : diagnoses_new();
     if (!alone) {
@@ -113,12 +114,5 @@ static bool run(GStrv *args, GError **error)
         MPI_Finalize();
     }
     g_autofree char *text = diagnoses_encode(diagnoses);
-    return print_text(text, error);
-}
-
-int main(int argc G_GNUC_UNUSED, char **argv)
-{
-    g_auto(GStrv) args = g_strdupv(argv);
-    g_autoptr(GError) error = NULL;
-    return run(&args, &error) ? EXIT_DONE : (int)error_report(error);
+    return print_text(text, &error) ? EXIT_DONE : (int)error_report(error);
 }
