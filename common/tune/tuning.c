@@ -354,15 +354,6 @@ bool tuning_check(const Subject *subject, GError **error)
            fail(error, EXIT_BAD_INPUT, "tuning makes variants of its own; give yours with --env");
 }
 
-/* One at a time, as only that shows whether each rank has a GPU to itself. */
-static Results *measure_as_it_is(const Subject *subject, GError **error)
-{
-    g_autoptr(Scratch) file = scratch_new(".csv");
-    Subject singly = *subject;
-    singly.variation.runs_cases_singly = true;
-    return subject_measure(&singly, file, error);
-}
-
 Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim aim, GError **error)
 {
     g_autoptr(Tuning) tuning = g_new(Tuning, 1);
@@ -370,8 +361,13 @@ Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim a
                        .cases = g_ptr_array_new(),
                        .trials = trials_new(),
                        .ladder = g_ptr_array_new()};
-    if (!aim.as_it_is)
-        tuning->aim.as_it_is = tuning->results = measure_as_it_is(subject, error);
+    if (!aim.as_it_is) {
+        /* One at a time, as only that shows whether each rank has a GPU to itself. */
+        g_autoptr(Scratch) file = scratch_new(".csv");
+        Subject singly = *subject;
+        singly.variation.runs_cases_singly = true;
+        tuning->aim.as_it_is = tuning->results = subject_measure(&singly, file, error);
+    }
     if (!tuning->aim.as_it_is || !choose_cases(tuning, error))
         return NULL;
     for (guint i = 0; i < settings->list->len; i++)
