@@ -77,12 +77,8 @@ static void add_site(Page *page)
     g_ptr_array_add(lines, cases_describe_coverage(measured));
     g_autoptr(StringSet) caveats = cases_caveats(cases);
     string_set_copy_to(caveats, lines);
-    guint superseded = page->entries->len - page->drawn->len;
-    if (superseded)
-        lines_add(lines,
-                  "%u case%s in a later file too. Bars and curves show "
-                  "the last; the table of all cases has each.",
-                  superseded, superseded == 1 ? " is" : "s are");
+    if (page->drawn->len < page->entries->len)
+        lines_add(lines, "Where a case is in a later file too, bars and curves show the last.");
     page_list(page, (char **)lines->pdata, lines->len);
 }
 

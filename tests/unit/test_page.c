@@ -157,7 +157,7 @@ static void test_several_files(void)
     assert_chart(&report, "releases", "2.1.1: init=100 (100); 2.2.1: init=200 (200) +100! init; ");
     assert_chart(&report, "settings", "2.3.1: init=900 (900); ");
     assert_contains(report.html, "These runs also differ in driver");
-    assert_contains(report.html, "1 case is in a later file too");
+    assert_contains(report.html, "a case is in a later file too, bars and curves show the last");
     assert_contains(report.html, "<td class=\"number\">777</td>");
 }
 
