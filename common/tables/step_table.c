@@ -67,8 +67,6 @@ static void write_managed(const CaseResult *item, int seq, const char *name, GSt
     if (ABS(apart) > GRANULE_BYTES)
         g_string_append_printf(out, "  They disagree: NVML's whole-GPU figure misses %.1f MiB.\n",
                                in_mib(apart));
-    if (ABS(missed) <= GRANULE_BYTES && ABS(apart) <= GRANULE_BYTES)
-        g_string_append(out, "  Those that are known agree.\n");
 }
 
 void step_table_write(const GPtrArray *cases, GString *out)
