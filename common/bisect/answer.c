@@ -1,11 +1,8 @@
-#include "bisect/answer.h"
+/* A bisection's answer, in words. */
+#include "bisect/bisection.h"
 
-#include "base/table.h"
 #include "gate/formats.h"
-#include "model/plan.h"
-#include "results/levels.h"
 #include "results/tally.h"
-#include "tables/coverage.h"
 #include "tables/leak_table.h"
 
 #include <math.h>

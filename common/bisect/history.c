@@ -3,10 +3,8 @@
 #include "base/file.h"
 #include "base/lists.h"
 #include "bisect/finding.h"
-#include "model/job_params.h"
 #include "profile/fingerprint.h"
 #include "results/csv/reader.h"
-#include "results/levels.h"
 #include "sweep/cases/expand.h"
 
 #include <fcntl.h>
@@ -91,34 +89,8 @@ static char *stem_of(CaseKey key)
     return g_strjoin("\n", key.bench, own, key.env, NULL);
 }
 
-/* From each stem to the list of the label's cases that have it. */
-static GHashTable *index_by_stem(const Results *results, const char *label)
-{
-    GHashTable *index = lists_new(g_str_hash, g_str_equal, g_free);
-    for (guint i = 0; i < results->cases->len; i++) {
-        CaseResult *item = results->cases->pdata[i];
-        if (g_str_equal(item->label, label))
-            lists_add(index, stem_of(item->key), item);
-    }
-    return index;
-}
-
-/* Says so, once, if the rows that a case lacks are there with the old defaults. */
-static void mention_old_defaults(History *history, const Case *wanted, GHashTable *by_stem)
-{
-    CaseKey key = case_key(wanted, 0);
-    const Param *param = wanted->benchmark->steps ? NULL : job_params_revert(&key);
-    g_autofree char *stem = stem_of(key);
-    if (!param || history->has_old_defaults || !g_hash_table_contains(by_stem, stem))
-        return;
-    history->has_old_defaults = true;
-    say("%s has %s with the old defaults, which cannot stand for a probe; give --%s %s to search "
-        "those rows",
-        history->results_path, key.bench, param->name, param->implied);
-}
-
 /* Gives the candidate the runs of WHAT in `results`, and settles it if none is lacking. */
-static bool adopt_cases(History *history, Candidate *candidate, const Results *results,
+static bool adopt_cases(const History *history, Candidate *candidate, const Results *results,
                         GError **error)
 {
     Subject subject = history_subject(history, candidate, NULL);
@@ -126,7 +98,12 @@ static bool adopt_cases(History *history, Candidate *candidate, const Results *r
     g_autoptr(GPtrArray) sweeps = subject_sweeps(&subject);
     g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
     g_autoptr(GPtrArray) expected = sweeps_expand(sweeps, options->only, libraries, NULL, error);
-    g_autoptr(GHashTable) by_stem = index_by_stem(results, candidate->label);
+    g_autoptr(GHashTable) by_stem = lists_new(g_str_hash, g_str_equal, g_free);
+    for (guint i = 0; i < results->cases->len; i++) {
+        CaseResult *item = results->cases->pdata[i];
+        if (g_str_equal(item->label, candidate->label))
+            lists_add(by_stem, stem_of(item->key), item);
+    }
     candidate->is_settled = true;
     for (guint i = 0; expected && i < expected->len; i++) {
         const Case *wanted = expected->pdata[i];
@@ -143,8 +120,6 @@ static bool adopt_cases(History *history, Candidate *candidate, const Results *r
                 g_ptr_array_add(candidate->cases, item);
             found |= is_run_of(wanted, item, false);
         }
-        if (!found)
-            mention_old_defaults(history, wanted, by_stem);
         candidate->is_settled &= found;
     }
     return expected != NULL;

@@ -6,13 +6,12 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* How many parts or lines get a colour of their own. The rest share grey. */
+/* How many parts or lines get a colour of their own. Further parts share grey. */
 #define COLOURS 8
 
 typedef struct {
     char *name;
-    const char *state; /* a word, when there is no figure */
-    char *why;
+    const char *state;          /* a word, when there is no figure */
     int64_t parts[COLOURS + 1]; /* in bytes, by position in the chart's `parts` */
     int64_t total;
     int64_t jump; /* since the last bar with a figure; 0 when that is within the gate's tolerance */
@@ -27,8 +26,8 @@ typedef struct {
 typedef struct {
     char *name;
     GArray *points;  /* of Point, by x */
-    GArray *floor;   /* when the line stands for many: their least values, and `points` the most */
     GArray *members; /* of guint: the caller's numbers for all that had these very points */
+    int64_t peak;
 } Line;
 
 typedef struct {
@@ -36,12 +35,11 @@ typedef struct {
     char *title, *subtitle;
     GPtrArray *notes;
 
-    GPtrArray *bars;  /* of Bar */
-    GPtrArray *parts; /* the names of what they are stacked from, borrowed */
-    const char *total_title;
+    GPtrArray *bars;         /* of Bar */
+    GPtrArray *parts;        /* the names of what they are stacked from, borrowed */
+    const char *total_title; /* what a whole bar is, for the axis */
 
     GPtrArray *lines; /* or else lines */
-    GHashTable *lines_by_points;
     const char *x_title;
     const char *per; /* if set, the legend gives each line's mean slope "per" this */
     bool counts;     /* y is a count, and not bytes */
@@ -51,31 +49,22 @@ Chart *chart_new(void);
 void chart_free(Chart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 
-/* Adds a note on where it ran. Any of the three may be empty. */
-void chart_note_site(Chart *chart, const char *gpu, const char *driver, const char *transport);
-
 /* A whole SVG file, with its own style and background. */
 char *chart_file(const Chart *chart);
 
-/* Appends the chart for wide and for narrow screens, and the figures of its bars as a table. */
+/* Appends the chart for wide and for narrow screens. */
 void chart_write_figure(const Chart *chart, GString *out);
 
 /* The style that the charts of a page share. */
 char *chart_style(void);
 
-/* Lines, from chart_fold.c. */
-
-/* By x, and then by y. */
-int point_compare(gconstpointer left, gconstpointer right);
-
-/* Adds a line of at least one point, unless one has those points already. It then gains a member.
- */
+/* Adds a line of at least one point. If one has those points already, that gains a member. */
 void chart_lines_add(Chart *chart, GArray *points, guint member);
 
-/* Puts those first that end highest. */
+/* Puts those first that reach highest. */
 void chart_lines_sort(Chart *chart);
 
-/* Where there are more lines than colours, makes a band of all but those that end highest. */
+/* Where there are more lines than colours, keeps the highest ones and the lowest, and says so. */
 void chart_lines_fold(Chart *chart);
 
 static inline Point line_point(const GArray *points, guint index)
@@ -87,5 +76,3 @@ static inline Point line_end(const GArray *points)
 {
     return line_point(points, points->len - 1);
 }
-
-void line_free(Line *line);

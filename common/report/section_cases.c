@@ -1,7 +1,6 @@
-/* Every case in a table, and those that have no figures, with the reason. */
+/* The cases of the result files: those with no figures, where they ran, and all in a table. */
 #include "report/sections.h"
-
-#include <math.h>
+#include "tables/summary.h"
 
 static void add_box(Page *page, Tone tone, const char *title, const GPtrArray *lines)
 {
@@ -29,10 +28,8 @@ static GPtrArray *find_unfinished(const GPtrArray *files)
     return lines;
 }
 
-void section_troubles(Page *page)
+static void add_troubles(Page *page)
 {
-    if (!page->entries->len)
-        return;
     g_autoptr(GPtrArray) skipped = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) broken = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < page->entries->len; i++) {
@@ -46,17 +43,11 @@ void section_troubles(Page *page)
     guint all = page->entries->len;
     g_autofree char *figure = g_strdup_printf("%u of %u", all - skipped->len - broken->len, all);
     g_autoptr(GPtrArray) unfinished = find_unfinished(page->input.files);
-    g_autoptr(GString) detail = g_string_new(NULL);
-    if (broken->len)
-        g_string_append_printf(detail, ", %u failed or unsound", broken->len);
-    if (skipped->len)
-        g_string_append_printf(detail, ", %u skipped", skipped->len);
-    if (unfinished->len)
-        g_string_append(detail, ", not every file is whole");
-    page_tile(page, detail->len ? "troubles" : "cases",
+    bool has_troubles = broken->len || skipped->len || unfinished->len;
+    page_tile(page, has_troubles ? "troubles" : "cases",
               broken->len || unfinished->len ? TONE_BAD : TONE_PLAIN, "Cases measured", figure,
-              detail->len ? detail->str + 2 : "none failed or skipped");
-    if (detail->len)
+              has_troubles ? "see what was not" : "none failed or skipped");
+    if (has_troubles)
         page_heading(page, "troubles", "Not measured",
                      "What has no figures that can be trusted for every step, and why.");
     page_list(page, (char **)unfinished->pdata, unfinished->len);
@@ -64,9 +55,39 @@ void section_troubles(Page *page)
     add_box(page, TONE_WARNING, "skipped", skipped);
 }
 
+static void add_site(Page *page)
+{
+    static const Fact facts[] = {FACT_GPU, FACT_DRIVER, FACT_NET_PLUGIN, FACT_HOST, FACT_INHERITED};
+    page_heading(page, "site", "Where it ran",
+                 "Costs depend on the GPU model and the transport, so the figures hold for these "
+                 "and no others.");
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) cases = entries_cases(page->entries);
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        g_autofree char *values = cases_join_fact(cases, facts[i], ", ");
+        if (*values)
+            lines_add(lines, "%s: %s", fact_info[facts[i]].title, values);
+    }
+    /* A case with no figures covers nothing. */
+    g_autoptr(GPtrArray) measured = g_ptr_array_new();
+    for (guint i = 0; i < cases->len; i++) {
+        if (!((const Entry *)page->entries->pdata[i])->state)
+            g_ptr_array_add(measured, cases->pdata[i]);
+    }
+    g_ptr_array_add(lines, cases_describe_coverage(measured));
+    g_autoptr(StringSet) caveats = cases_caveats(cases);
+    string_set_copy_to(caveats, lines);
+    if (page->drawn->len < page->entries->len)
+        lines_add(lines, "Where a case is in a later file too, bars and curves show the last.");
+    page_list(page, (char **)lines->pdata, lines->len);
+}
+
 static void put_mib(int64_t bytes, GString *out)
 {
-    put_number_cell(out, bytes == UNKNOWN ? NAN : in_mib(bytes));
+    if (bytes == UNKNOWN)
+        put(out, "<td class=\"number\">–</td>");
+    else
+        put_number_cell(out, in_mib(bytes));
 }
 
 static void add_row(const Entry *entry, GString *out)
@@ -87,10 +108,8 @@ static void add_row(const Entry *entry, GString *out)
         entry->is_superseded ? " (in a later file too)" : "");
 }
 
-void section_cases(Page *page)
+static void add_table(Page *page)
 {
-    if (!page->entries->len)
-        return;
     page_heading(page, "cases", "All cases",
                  "MiB gained since the set-up, on the worst rank. Repeats are reduced to their "
                  "median.");
@@ -103,4 +122,13 @@ void section_cases(Page *page)
     for (guint i = 0; i < page->entries->len; i++)
         add_row(page->entries->pdata[i], page->body);
     put(page->body, "</table></div></details>\n");
+}
+
+void section_cases(Page *page)
+{
+    if (!page->entries->len)
+        return;
+    add_troubles(page);
+    add_site(page);
+    add_table(page);
 }

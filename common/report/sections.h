@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "report/canvas.h"
 #include "report/entries.h"
-#include "report/markup.h"
 #include "report/page.h"
 
 typedef struct {
@@ -16,13 +16,11 @@ typedef struct {
 } Page;
 
 void section_gate(Page *page);
-void section_troubles(Page *page);
 void section_recordings(Page *page);
 void section_peaks(Page *page);
 void section_explanations(Page *page);
 void section_curves(Page *page);
 void section_leaks(Page *page);
-void section_site(Page *page);
 void section_cases(Page *page);
 
 /* Adds a heading, its entry in the contents, and a sentence on what follows. */
@@ -42,6 +40,8 @@ void page_open_box(Page *page, Tone tone, const char *badge, const char *title, 
 
 /* Adds a list of lines, if there are any. One that names thousands of ranks is shortened. */
 void page_list(Page *page, char *const *lines, guint count);
+
+void put_number_cell(GString *out, double number);
 
 /*
  * The entries that share a chart: those that differ only in their release, and then those of one

@@ -27,7 +27,8 @@ only_label() { # LABEL
 @test "the page has the figures of the benchmarks' own tables" {
     run -0 ncclmem report "$H200"/*.csv -o page.html
     read_page page.html
-    has_row " 2.19.3 84 78 3,848 4,010 ▲ +3,888 capture +3,840 "
+    says $' 2.19.3 \n init: 84 MiB \n'
+    says $' capture: 3,848 MiB \n 3,848 \n 4,010 \n ▲ +3,888 \n capture +3,840 \n'
     says "2.19.3 to 2.21.5: 128.3 MiB per graph"
     says "2.16.5 to 2.18.3: 353 MiB per communicator"
     says "2.28.9: 52 MiB per HCA"
@@ -103,11 +104,11 @@ only_label() { # LABEL
     cp "$ROOT/results/h200/explain-graphs.json" explanation.json
     run -0 ncclmem report explanation.json -o page.html
     read_page page.html
-    says "graph work buffers: 3,840 MiB"
+    has_row " 3840.0 graph work buffers"
     never_says "All cases"
     run -0 ncclmem report graphs.csv explanation.json -o page.html
     read_page page.html
-    says "graph work buffers: 3,840 MiB"
+    has_row " 3840.0 graph work buffers"
     says "All cases"
     run -2 ncclmem report explanation.json --baseline graphs.csv -o page.html
     says "there are no results to hold against --baseline"

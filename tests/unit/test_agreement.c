@@ -3,8 +3,8 @@
 
 #include "benchmarks.h"
 #include "gate/formats.h"
-#include "tables/step_table.h"
-#include "tune/trial.h"
+#include "tables/summary.h"
+#include "tune/tuning.h"
 
 #include <jansson.h>
 

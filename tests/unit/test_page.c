@@ -1,8 +1,6 @@
 /* The figures of the report's charts. */
 #include "pages.h"
 
-#include "report/markup.h"
-
 static Report report_of(const Run *runs)
 {
     return report_with(runs, NULL, NULL);
@@ -136,8 +134,9 @@ static void test_troubles(void)
                  "2.1.1: init=100 (100); 2.2.1: oom; 2.3.1: disturbed; 2.4.1: incomplete; "
                  "2.5.1: unknown; 2.6.1: skipped; 2.7.1: skipped; 2.8.1: skipped; "
                  "2.9.1: init=100 use=50 (150) +50! use; ");
-    assert_contains(report.html,
-                    "<b>2 of 9</b><span>4 failed or unsound, 3 skipped, not every file is whole");
+    assert_contains(report.html, "<b>2 of 9</b><span>see what was not");
+    assert_contains(report.html, "4 cases</b> failed or unsound");
+    assert_contains(report.html, "3 cases</b> skipped");
     assert_contains(report.html, "test.csv lacks rows");
     assert_contains(report.html, "oom at use on rank 0: the reason");
     assert_contains(report.html, ">no figure: disturbed</text>");
@@ -158,7 +157,7 @@ static void test_several_files(void)
     assert_chart(&report, "releases", "2.1.1: init=100 (100); 2.2.1: init=200 (200) +100! init; ");
     assert_chart(&report, "settings", "2.3.1: init=900 (900); ");
     assert_contains(report.html, "These runs also differ in driver");
-    assert_contains(report.html, "1 case is in a later file too");
+    assert_contains(report.html, "a case is in a later file too, bars and curves show the last");
     assert_contains(report.html, "<td class=\"number\">777</td>");
 }
 
@@ -259,10 +258,10 @@ static void test_many_ranks(void)
     const Chart *chart = find_chart(&report, "leaks-heap");
     g_assert_cmpuint(chart->lines->len, ==, COLOURS);
     g_assert_cmpstr(((const Line *)chart->lines->pdata[0])->name, ==, "rank 1023");
-    const Line *band = chart->lines->pdata[COLOURS - 1];
-    g_assert_cmpstr(band->name, ==, "the range of the other 1017");
-    g_assert_cmpint(line_end(band->points).y, ==, MIB * 14 * 1016);
-    g_assert_cmpint(line_end(band->floor).y, ==, 0);
+    const Line *lowest = chart->lines->pdata[COLOURS - 1];
+    g_assert_cmpstr(lowest->name, ==, "rank 0");
+    g_assert_cmpint(line_end(lowest->points).y, ==, 0);
+    assert_contains(report.html, "Of 1024 lines, these are the 7 that reach highest");
     assert_contains(report.html, "node0, node1, ");
 }
 
@@ -289,12 +288,10 @@ static void test_long_loop(void)
 static void test_explanation(void)
 {
     g_auto(Report) report = report_with(NULL, NULL, explain("x"));
-    assert_chart(&report, "explained",
-                 "x 1-2: graph work buffers=256 unattributed=4 (260); "
-                 "destroy: graph work buffers=-256 unattributed=6 (-250); ");
+    assert_contains(report.html, "x, driver x; MiB on rank 0");
+    assert_contains(report.html, "graph work buffers");
     assert_contains(report.html, "x: 128 allocations of 4 KiB (x)");
-    assert_contains(report.html, "98% placed");
-    assert_lacks(report.html, "width=\"-");
+    assert_contains(report.html, "x: 98.0% of the GPU memory that moved has a cause");
 }
 
 static void test_many_sources(void)
@@ -310,8 +307,8 @@ static void test_many_sources(void)
                                   false,
                                   {size * MIB, 0}});
     g_auto(Report) report = report_with(NULL, NULL, all);
-    assert_contains(report.html, "1 allocation of 4 MiB (call)");
-    assert_contains(report.html, " 6.0              others\n");
+    assert_contains(report.html, "1 allocation of 6 MiB (call)");
+    assert_contains(report.html, " 15.0              others");
 }
 
 static void test_names_differ(void)

@@ -1,5 +1,4 @@
 /* `ncclmem doctor` starts this as it would a benchmark. Rank 0 prints what every node has. */
-#include "base/flags.h"
 #include "base/lists.h"
 #include "base/text.h"
 #include "doctor/probe.h"
@@ -89,8 +88,9 @@ static void examine_job(const char *nccl, int timeout_s, GPtrArray *diagnoses)
     merge_nodes(nodes, diagnoses);
 }
 
-static bool run(GStrv *args, GError **error)
+int main(int argc, char **argv)
 {
+    g_autoptr(GError) error = NULL;
     g_autofree char *nccl = NULL;
     gboolean alone = FALSE;
     int timeout_s = 60;
@@ -101,12 +101,9 @@ static bool run(GStrv *args, GError **error)
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("- started by `ncclmem doctor`");
-    Questions asked = {0};
-    if (!flags_parse(context, entries, args, &asked, error))
-        return false;
-    g_autofree char *answer = flags_answer(context, asked);
-    if (answer)
-        return print_text(answer, error);
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, &error))
+        return (int)error_report(error);
 
     g_autoptr(GPtrArray) diagnoses = alone ? probe_node(nccl, timeout_s) : diagnoses_new();
     if (!alone) {
@@ -117,12 +114,5 @@ static bool run(GStrv *args, GError **error)
         MPI_Finalize();
     }
     g_autofree char *text = diagnoses_encode(diagnoses);
-    return print_text(text, error);
-}
-
-int main(int argc G_GNUC_UNUSED, char **argv)
-{
-    g_auto(GStrv) args = g_strdupv(argv);
-    g_autoptr(GError) error = NULL;
-    return run(&args, &error) ? EXIT_DONE : (int)error_report(error);
+    return print_text(text, &error) ? EXIT_DONE : (int)error_report(error);
 }
