@@ -32,10 +32,7 @@ static void start(void)
         snprintf(device->name, sizeof device->name, EMULATED_HCA_NAME, i);
         snprintf(device->dev_name, sizeof device->dev_name, "emulated%d", i);
     }
-    if (!*settings()->fabric)
-        library.start_failure = EINVAL;
-    else
-        library.start_failure = requester_start() ? responder_start() : ENOMEM;
+    library.start_failure = *settings()->fabric ? wire_start() : EINVAL;
 }
 
 int emulated_hca_start(void)

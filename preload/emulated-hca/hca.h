@@ -101,18 +101,11 @@ typedef struct {
     Span remote;
 } Packet;
 
-/* A Packet is answered with a status. If that is success the data follows, and then a second one.
- */
-typedef int32_t WireStatus;
+/* Returns 0 or an errno. */
+int wire_start(void);
 
-int wire_listen(void);
-int wire_accept(int listener);
-int wire_connect(int node);
-bool wire_send(int fd, const void *data, size_t size);
-bool wire_receive(int fd, void *data, size_t size);
-
-/* Sends a span of any length, or receives one. */
-bool wire_move(int fd, const struct ibv_pd *pd, Span span, Bounce *bounce, Direction direction);
+/* Carries a packet out, with `local` as the source of a write or the destination of a read. */
+enum ibv_wc_status wire_request(const Packet *packet, const struct ibv_pd *pd, Span local);
 
 /* qp.c */
 
@@ -124,14 +117,3 @@ enum ibv_wc_status qp_admit(const Packet *packet, const struct ibv_pd **pd);
 
 /* Consumes the receive that a write with immediate completes. */
 enum ibv_wc_status qp_deliver(const Packet *packet);
-
-/* requester.c */
-
-bool requester_start(void);
-
-/* Carries a packet out, with `local` as the source of a write or the destination of a read. */
-enum ibv_wc_status requester_run(const Packet *packet, const struct ibv_pd *pd, Span local);
-
-/* responder.c */
-
-int responder_start(void);

@@ -159,10 +159,10 @@ static enum ibv_wc_status carry_out(const Qp *pair, const struct ibv_send_wr *re
         .immediate = request->imm_data,
         .remote = {request->wr.rdma.remote_addr, local.length, request->wr.rdma.rkey},
     };
-    enum ibv_wc_status status = requester_run(&packet, pd, local);
+    enum ibv_wc_status status = wire_request(&packet, pd, local);
     for (int tries = 1; status == IBV_WC_RNR_RETRY_EXC_ERR && tries < RNR_TRIES; tries++) {
         usleep(RNR_NAP_US);
-        status = requester_run(&packet, pd, local);
+        status = wire_request(&packet, pd, local);
     }
     return status;
 }
