@@ -2,7 +2,6 @@
 #include "file_identity.h"
 #include "hooks.h"
 #include "sensors/symbols.h"
-#include "settings.h"
 
 #include <stdlib.h>
 #include <string.h>

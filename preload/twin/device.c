@@ -5,7 +5,6 @@
 #include "base/quantity.h"
 #include "hooks.h"
 #include "sensors/launcher_rank.h"
-#include "settings.h"
 
 #include <stdint.h>
 #include <stdio.h>

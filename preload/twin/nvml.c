@@ -2,7 +2,6 @@
 #include "hooks.h"
 #include "model/gpu.h"
 #include "sensors/constants.h"
-#include "settings.h"
 
 #include <strings.h>
 

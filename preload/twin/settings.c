@@ -1,4 +1,4 @@
-#include "settings.h"
+#include "hooks.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
