@@ -1,7 +1,6 @@
 /* From ops to NCCL's calls. */
 #include "measure/worker/collective.h"
 
-#include "measure/worker/kernel.h"
 #include "sensors/types.h"
 
 #define FLOAT8_SINCE 22400

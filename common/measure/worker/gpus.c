@@ -1,4 +1,5 @@
-#include "measure/worker/gpus.h"
+/* The GPUs that this process can see. */
+#include "measure/worker/requests.h"
 
 #include <ctype.h>
 #include <stdio.h>

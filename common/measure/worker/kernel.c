@@ -1,4 +1,5 @@
-#include "measure/worker/kernel.h"
+/* The worker's own kernels. The driver compiles them from text, so the build needs no nvcc. */
+#include "measure/worker/worker.h"
 
 #include "sensors/constants.h"
 #include "sensors/symbols.h"

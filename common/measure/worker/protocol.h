@@ -29,7 +29,7 @@ typedef enum {
     REQUEST_STEP,         /* run a step and wait for the device */
     REQUEST_FIND_SELF, /* find this process in NVML's list; no other may be doing so on the GPU */
     REQUEST_SAMPLE,
-    REQUEST_WEIGH_PRINTF, /* after the last step: see kernel.h */
+    REQUEST_WEIGH_PRINTF, /* after the last step: see kernel_weigh_printf() */
 } RequestKind;
 
 typedef struct {

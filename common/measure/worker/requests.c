@@ -1,7 +1,5 @@
 #include "measure/worker/requests.h"
 
-#include "measure/worker/gpus.h"
-#include "measure/worker/kernel.h"
 #include "model/recording.h"
 #include "sensors/host.h"
 #include "sensors/symbols.h"

@@ -14,3 +14,9 @@ bool library_load(Worker *worker);
 
 /* Puts the id for the next init in the reply. */
 bool nvshmem_make_id(Worker *worker);
+
+/* Fills the reply's `gpus`, or says why there are none and what to do. Makes no context. */
+bool gpus_list(Worker *worker);
+
+/* Goes by UUID, as the MIG slices of one GPU have the same bus id. */
+bool gpus_find_own(Worker *worker, int *device);

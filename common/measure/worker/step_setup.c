@@ -1,6 +1,4 @@
 /* The set-up steps. They take every cost that is ours, so that none of it is charged to NCCL. */
-#include "measure/worker/gpus.h"
-#include "measure/worker/kernel.h"
 #include "measure/worker/requests.h"
 #include "model/emulation.h"
 #include "sensors/symbols.h"
