@@ -72,7 +72,7 @@ static void assert_note(NcclLog *log, const char *output, const char *expected, 
     nccl_log_feed(log, output, strlen(output));
     nccl_log_append_warnings(log, note);
     g_assert_cmpstr(note->str, ==, expected);
-    g_assert_true(nccl_log_ran_out_of_memory(log) == out_of_memory);
+    g_assert_true(log->out_of_memory == out_of_memory);
 }
 
 static void test_warnings(void)

@@ -169,7 +169,7 @@ void child_poll(Child *child, int wait_ms)
         read_output(child);
     }
     /* NCCL's result code is the same for every CUDA error, so only its warning tells. */
-    if (child->reply.status == STATUS_FAILED && nccl_log_ran_out_of_memory(child->log))
+    if (child->reply.status == STATUS_FAILED && child->log->out_of_memory)
         child->reply.status = STATUS_OOM;
 }
 

@@ -198,7 +198,7 @@ static const char *advise(const Executor *executor, Status status, const char *n
                              0, 0))
         return "; this build of the library has no code for this GPU, so use a newer release. If "
                "the cache has had this one for long, remove it there and fetch it again";
-    return nccl_log_could_not_pin(executor->child->log)
+    return executor->child->log->cannot_pin
                ? "; raise the limit on locked memory, with `ulimit -l unlimited`"
                : "";
 }

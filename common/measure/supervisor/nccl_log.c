@@ -9,56 +9,13 @@
 #define MAX_NAMES 256
 #define MAX_LIST_BYTES 16384
 
-typedef enum {
-    CHANNELS,
-    NETWORK,
-    LOCAL,
-    NVLS,
-    NET,
-    PORT,
-    DEVICE,
-    FUSED,
-    SETTING,
-    PATTERNS
-} Pattern;
-
-static const char *const patterns[PATTERNS] = {
-    [CHANNELS] = "^([0-9]{1,6}) coll channels",
-    [NETWORK] = "^Using network (.+)",
-    [LOCAL] = " via (P2P/\\w+|SHM)|^(NVLS) comm ",
-    /* From 2.22 its buffers wait for their first use. Until 2.20 the count is there without it. */
-    [NVLS] = "^[0-9]+ coll channels, [0-9]+ collnet channels, [1-9][0-9]* nvls channels",
-    [NET] = " via ((?:COLL)?NET/.+?)/(\\d+)(.*)",
-    /* "[0]mlx5_0:1/IB", or "[0]={[0] mlx5_0:1/IB, [1] mlx5_1:1/IB}" where 2.20 to 2.23 fuse. */
-    [PORT] = "(?:\\[(\\d+)\\](?:=\\{\\[\\d+\\] )?|, \\[\\d+\\] )([^ {}\\[\\]/]+:\\d+)/",
-    [DEVICE] = " for HCA (\\d+) '(.+)'",
-    [FUSED] = "Made virtual device \\[(\\d+)\\] name=(\\S+\\+\\S+)",
-    [SETTING] = "^(NCCL_[A-Z0-9_]{1,64}) set by environment to (\\S{1,128}?)\\.?$",
-};
-
-struct NcclLog {
-    GRegex *regexes[PATTERNS];
-    GString *line;
-
-    int64_t channels;
-    StringSet *transports, *networks;
-    Words *devices;  /* NCCL's number for a device -> its ports, as words */
-    StringSet *used; /* the numbers of those that carry a connection */
-    bool with_gdr, without_gdr;
-    Words *settings;
-
-    GPtrArray *warnings;
-    char *last_other_line;
-    bool out_of_memory, cannot_pin;
-};
+/* "[0]mlx5_0:1/IB", or "[0]={[0] mlx5_0:1/IB, [1] mlx5_1:1/IB}" where 2.20 to 2.23 fuse. */
+#define PORT_PATTERN "(?:\\[(\\d+)\\](?:=\\{\\[\\d+\\] )?|, \\[\\d+\\] )([^ {}\\[\\]/]+:\\d+)/"
 
 NcclLog *nccl_log_new(void)
 {
     NcclLog *log = g_new0(NcclLog, 1);
-    /* Lines are made valid UTF-8, and matched as that, so that no match stops inside a character.
-     */
-    for (int i = 0; i < PATTERNS; i++)
-        log->regexes[i] = g_regex_new(patterns[i], 0, 0, NULL);
+    log->regexes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_regex_unref);
     log->line = g_string_new(NULL);
     log->channels = UNKNOWN;
     log->transports = string_set_new();
@@ -74,8 +31,7 @@ void nccl_log_free(NcclLog *log)
 {
     if (!log)
         return;
-    for (int i = 0; i < PATTERNS; i++)
-        g_regex_unref(log->regexes[i]);
+    g_hash_table_unref(log->regexes);
     g_string_free(log->line, TRUE);
     g_tree_unref(log->transports);
     g_tree_unref(log->networks);
@@ -85,6 +41,24 @@ void nccl_log_free(NcclLog *log)
     g_ptr_array_unref(log->warnings);
     g_free(log->last_other_line);
     g_free(log);
+}
+
+/* Lines are made valid UTF-8, and matched as that, so that no match stops inside a character. */
+static GRegex *compiled(NcclLog *log, const char *pattern)
+{
+    if (!g_hash_table_contains(log->regexes, pattern))
+        g_hash_table_insert(log->regexes, (char *)pattern, g_regex_new(pattern, 0, 0, NULL));
+    return g_hash_table_lookup(log->regexes, pattern);
+}
+
+/* Replaces `*groups` by those of the match. */
+static bool matches(NcclLog *log, const char *text, const char *pattern, GStrv *groups)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    g_strfreev(*groups);
+    bool found = g_regex_match(compiled(log, pattern), text, 0, &match);
+    *groups = found ? g_match_info_fetch_all(match) : NULL;
+    return *groups != NULL;
 }
 
 static void add_name(StringSet *set, char *name)
@@ -114,7 +88,7 @@ static void read_ports(NcclLog *log, const char *text)
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *device = NULL;
     g_autoptr(GString) ports = g_string_new(NULL);
-    g_regex_match(log->regexes[PORT], text, 0, &match);
+    g_regex_match(compiled(log, PORT_PATTERN), text, 0, &match);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *number = g_match_info_fetch(match, 1);
         g_autofree char *port = g_match_info_fetch(match, 2);
@@ -159,37 +133,6 @@ static void read_connection(NcclLog *log, char **groups)
     *(strstr(groups[3], "GDRDMA") ? &log->with_gdr : &log->without_gdr) = true;
 }
 
-static void read_match(NcclLog *log, Pattern pattern, const char *text, char **groups)
-{
-    switch (pattern) {
-    case CHANNELS:
-        log->channels = MAX(log->channels, strtol(groups[1], NULL, 10));
-        break;
-    case NETWORK:
-        add_name(log->networks, groups[1]);
-        break;
-    case LOCAL:
-        add_name(log->transports, *groups[1] ? groups[1] : groups[2]);
-        break;
-    case NVLS:
-        string_set_add(log->transports, "NVLS");
-        break;
-    case NET:
-        read_connection(log, groups);
-        break;
-    case SETTING:
-        set_name(log->settings, groups[1], groups[2]);
-        break;
-    case PORT:
-        if (g_str_has_prefix(text, "NET/IB : Using"))
-            read_ports(log, text);
-        break;
-    default:
-        if (pattern == FUSED || !words_has(log->devices, groups[1]))
-            read_fused(log, groups[1], groups[2]);
-    }
-}
-
 static void read_warning(NcclLog *log, const char *text)
 {
     static const char *const signs[] = {"out of memory",         "Cannot allocate memory",
@@ -210,13 +153,30 @@ static void read_info(NcclLog *log, const char *text)
     /* Only a notice to NCCL, but the reason why init fails when IB is required. */
     if (g_str_has_prefix(text, "NET/IB : No device found"))
         read_warning(log, text);
-    for (int pattern = 0; pattern < PATTERNS; pattern++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(log->regexes[pattern], text, 0, &match))
-            continue;
-        g_auto(GStrv) groups = g_match_info_fetch_all(match);
-        read_match(log, pattern, text, groups);
-    }
+    if (g_str_has_prefix(text, "NET/IB : Using"))
+        read_ports(log, text);
+    g_auto(GStrv) groups = NULL;
+    if (matches(log, text, "^([0-9]{1,6}) coll channels", &groups))
+        log->channels = MAX(log->channels, strtol(groups[1], NULL, 10));
+    if (matches(log, text, "^Using network (.+)", &groups))
+        add_name(log->networks, groups[1]);
+    if (matches(log, text, " via (P2P/\\w+|SHM)|^(NVLS) comm ", &groups))
+        add_name(log->transports, *groups[1] ? groups[1] : groups[2]);
+    /* From 2.22 its buffers wait for their first use. Until 2.20 the count is there without it. */
+    if (matches(log, text,
+                "^[0-9]+ coll channels, [0-9]+ collnet channels, [1-9][0-9]* nvls channels",
+                &groups))
+        string_set_add(log->transports, "NVLS");
+    if (matches(log, text, " via ((?:COLL)?NET/.+?)/(\\d+)(.*)", &groups))
+        read_connection(log, groups);
+    if (matches(log, text, " for HCA (\\d+) '(.+)'", &groups) &&
+        !words_has(log->devices, groups[1]))
+        read_fused(log, groups[1], groups[2]);
+    if (matches(log, text, "Made virtual device \\[(\\d+)\\] name=(\\S+\\+\\S+)", &groups))
+        read_fused(log, groups[1], groups[2]);
+    if (matches(log, text, "^(NCCL_[A-Z0-9_]{1,64}) set by environment to (\\S{1,128}?)\\.?$",
+                &groups))
+        set_name(log->settings, groups[1], groups[2]);
 }
 
 static const char *text_after(const char *line, const char *marker)
@@ -286,14 +246,4 @@ void nccl_log_append_warnings(const NcclLog *log, GString *note)
                                i ? "" : "NCCL warned: ", (const char *)log->warnings->pdata[i]);
     if (!log->warnings->len && log->last_other_line)
         g_string_append_printf(note, "; its last output was: %s", log->last_other_line);
-}
-
-bool nccl_log_ran_out_of_memory(const NcclLog *log)
-{
-    return log->out_of_memory;
-}
-
-bool nccl_log_could_not_pin(const NcclLog *log)
-{
-    return log->cannot_pin;
 }

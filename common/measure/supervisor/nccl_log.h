@@ -6,7 +6,21 @@
 /* The subsystems whose lines we need. Every release from 2.16 on knows all three. */
 #define NCCL_LOG_SUBSYSTEMS "INIT,NET,ENV"
 
-typedef struct NcclLog NcclLog;
+typedef struct {
+    GHashTable *regexes; /* by the address of their pattern */
+    GString *line;
+
+    int64_t channels;
+    StringSet *transports, *networks;
+    Words *devices;  /* NCCL's number for a device -> its ports, as words */
+    StringSet *used; /* the numbers of those that carry a connection */
+    bool with_gdr, without_gdr;
+    Words *settings;
+
+    GPtrArray *warnings;
+    char *last_other_line;
+    bool out_of_memory, cannot_pin; /* a warning was about a lack of memory, or of locked memory */
+} NcclLog;
 
 NcclLog *nccl_log_new(void);
 void nccl_log_free(NcclLog *log);
@@ -26,9 +40,3 @@ void nccl_log_forget_warnings(NcclLog *log);
 
 /* Appends what was said since: NCCL's first warnings, or else the worker's last other line. */
 void nccl_log_append_warnings(const NcclLog *log, GString *note);
-
-/* Whether a warning since then was about a lack of memory. */
-bool nccl_log_ran_out_of_memory(const NcclLog *log);
-
-/* Or about the limit on locked memory. */
-bool nccl_log_could_not_pin(const NcclLog *log);
