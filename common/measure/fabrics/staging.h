@@ -1,7 +1,6 @@
 /* What each fabric does to a worker. Its traits are its row in model/fabric.h. */
 #pragma once
 
-#include "measure/supervisor/attempt.h"
 #include "measure/supervisor/case_run.h"
 
 /* What a worker starts with. It is empty until the fabric fills it. */

@@ -1,4 +1,5 @@
-#include "measure/supervisor/executor.h"
+/* Runs one plan in fresh workers, one per rank, in step with each other. */
+#include "measure/supervisor/case_run.h"
 
 #include "measure/supervisor/child.h"
 #include "measure/supervisor/environment.h"

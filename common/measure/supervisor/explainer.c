@@ -1,4 +1,5 @@
-#include "measure/supervisor/explainer.h"
+/* Turns the recording of a case's worker into its explanation. */
+#include "measure/supervisor/case_run.h"
 
 #include "profile/sources.h"
 #include "results/levels.h"

@@ -4,10 +4,9 @@
  * NVML's per-process figure is trusted as it is. The device-wide one moves with anything else on
  * the GPU, so it needs a second opinion: NVML's figure, or the same step of another attempt.
  */
-#include "measure/supervisor/measure.h"
+#include "measure/supervisor/case_run.h"
 
 #include "measure/fabrics/staging.h"
-#include "measure/supervisor/explainer.h"
 #include "results/levels.h"
 
 #define MAX_ATTEMPTS 3

@@ -1,6 +1,5 @@
 #include "measure/supervisor/schedule.h"
 
-#include "measure/supervisor/measure.h"
 #include "results/csv/reader.h"
 #include "sweep/cases/wave.h"
 
