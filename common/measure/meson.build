@@ -1,6 +1,5 @@
 supervisor_sources += files(
   'fabrics/emulated_ib.c', 'fabrics/network.c', 'fabrics/staging.c', 'fabrics/twin.c',
-  'fabrics/twin_usage.c',
 )
 supervisor_sources += files(
   'supervisor/attempt.c', 'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',

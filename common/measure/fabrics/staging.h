@@ -42,11 +42,5 @@ void stage_real_hcas(const CaseRun *case_run, Staging *staging);
 /* Keeps a case that is about HCAs from passing when NCCL quietly did without them. */
 char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank);
 
-/* Holds what NCCL used against what the twin's description implies. */
+/* Keeps a twin from passing when NCCL quietly took it for another machine. */
 char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt);
-
-/* Whether NCCL will set NVLS up for a communicator that has this many ranks on each node. */
-bool twin_has_nvls(const Case *item, Words *settings, int ranks_on_node);
-
-/* Whether NCCL is shown the machine's HCAs. */
-bool twin_has_hcas(const Case *item);
