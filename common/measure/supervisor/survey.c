@@ -43,23 +43,16 @@ Site *survey_site(const Team *world, const Node *node, Child *asked, GError **er
     return site_new(views, world->size);
 }
 
-typedef struct {
-    const Options *options;
-    GPtrArray *libraries;
-    GString *warnings;
-    GString *builds; /* described, for comparing between ranks */
-} Search;
-
-static bool identify(const Search *search, Library *library, GError **error)
+static bool identify(const Options *options, Library *library, GError **error)
 {
     const Product *product = library->product;
     Reply reply;
     RequestKind kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM;
-    if (await_reply(start_asking(search->options, library->path, kind), &reply, error))
+    if (await_reply(start_asking(options, library->path, kind), &reply, error))
         return library_identify(library, reply.library.path,
                                 version_from_code(reply.library.version_code), error);
     /* Its cases will fail, and say why. */
-    if (search->options->rows_only && !g_str_equal(library->name, "system")) {
+    if (options->rows_only && !g_str_equal(library->name, "system")) {
         Version version;
         g_clear_error(error);
         return library_identify(library, library->path,
@@ -73,21 +66,20 @@ static bool identify(const Search *search, Library *library, GError **error)
     return false;
 }
 
-static bool find_request(const Search *search, const Library *wanted, GError **error)
+static bool find_request(const Options *options, const Library *wanted, GPtrArray *libraries,
+                         GString *warnings, GError **error)
 {
-    guint first = search->libraries->len;
+    guint first = libraries->len;
     bool is_optional = g_str_equal(wanted->asked, SYSTEM_IF_ANY);
-    if (!library_locate(wanted->asked, (Wheels){wanted->product, search->options->cuda},
-                        search->libraries, search->warnings, error))
+    if (!library_locate(wanted->asked, (Wheels){wanted->product, options->cuda}, libraries,
+                        warnings, error))
         return false;
-    for (guint i = first; i < search->libraries->len; i++) {
-        Library *library = search->libraries->pdata[i];
-        if (!identify(search, library, is_optional ? NULL : error)) {
-            g_ptr_array_remove_index(search->libraries, i);
+    for (guint i = first; i < libraries->len; i++) {
+        Library *library = libraries->pdata[i];
+        if (!identify(options, library, is_optional ? NULL : error)) {
+            g_ptr_array_remove_index(libraries, i);
             return is_optional;
         }
-        g_autofree char *version = version_format(library->version);
-        g_string_append_printf(search->builds, "%s%s (%s)", i ? ", " : "", version, library->build);
     }
     return true;
 }
@@ -96,17 +88,21 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
                             GError **error)
 {
     g_autoptr(GPtrArray) libraries = libraries_new();
-    g_autoptr(GString) builds = g_string_new(NULL);
-    Search search = {options, libraries, warnings, builds};
     g_autoptr(GPtrArray) wanted = sweeps_placeholders(options->sweeps);
     bool found = true;
     for (guint i = 0; found && i < wanted->len; i++)
-        found = find_request(&search, wanted->pdata[i], error);
+        found = find_request(options, wanted->pdata[i], libraries, warnings, error);
     if (found)
         libraries_label(libraries, error);
     if (!team_agree(world, error))
         return NULL;
 
+    g_autoptr(GString) builds = g_string_new(NULL);
+    for (guint i = 0; i < libraries->len; i++) {
+        const Library *library = libraries->pdata[i];
+        g_autofree char *version = version_format(library->version);
+        g_string_append_printf(builds, "%s%s (%s)", i ? ", " : "", version, library->build);
+    }
     g_autofree char *first = team_broadcast_text(world, 0, builds->str);
     if (!g_str_equal(first, builds->str))
         error_set(error, EXIT_CANNOT_MEASURE,
