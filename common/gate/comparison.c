@@ -69,7 +69,7 @@ static Judgement *judge_current(const Pairing *pairing, const CaseResult *item, 
         else
             judgement_remark(judgement, VERDICT_UNJUDGED,
                              "this case has no baseline; --allow-new accepts that");
-        judge_alone(judgement, rules);
+        judge_case(judgement, rules);
         return judgement;
     }
     const char *respelling = rules->from ? NULL : catalog_respelling(pairing->baseline, item);
@@ -260,7 +260,7 @@ GateReport *gate_compare(const Results *baseline, const Results *current, const 
         judge_pairs(report, before, now, had, has, rules);
     for (guint i = 0; !baseline && i < now->len; i++) {
         Judgement *judgement = judgement_new(NULL, now->pdata[i]);
-        judge_alone(judgement, rules);
+        judge_case(judgement, rules);
         gate_report_add(report, judgement_findings(judgement));
     }
     find_unused_rules(report, now, rules);

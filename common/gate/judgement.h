@@ -86,20 +86,11 @@ void judgement_remark_on_steps(Judgement *judgement, Verdict verdict, StepSet st
 /* Makes it a regression, unless the breach has no `to`. */
 void judgement_add_breach(Judgement *judgement, Breach breach);
 
-/* Judges a case that is in both files. */
+/* Judges the current case by every rule. It need not have a baseline. */
 void judge_case(Judgement *judgement, const Rules *rules);
-
-/* Judges a case that has no baseline, by its soundness, budgets, leaks and skips. */
-void judge_alone(Judgement *judgement, const Rules *rules);
 
 /* Only holds one case's figures against the other's: no budget, leak or skip of both counts. */
 void judge_pair(Judgement *judgement, const Rules *rules);
-
-/* Judges the current case by its budgets and its leaks. */
-void judge_limits(Judgement *judgement, const Rules *rules);
-
-/* Keeps a case from passing if any of the work that was asked of it was not measured. */
-void judge_unmeasured(Judgement *judgement, const Rules *rules);
 
 /* Applies the two rules to one metric over `pairs`, which all have a figure for it. */
 void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs);
