@@ -116,18 +116,6 @@ static GArray *pair_steps(Judgement *judgement, const Rules *rules)
     return pairs;
 }
 
-static bool has_figure(const CaseResult *item, Metric metric, int seq)
-{
-    int start = metric == METRIC_GPU ? -1 : item->setup_steps - 1;
-    bool known = true;
-    for (int repeat = 0; repeat < item->repeats; repeat++) {
-        for (int rank = 0; rank < item->key.ranks; rank++)
-            known &= case_cell(item, repeat, seq, rank)->level[metric] != UNKNOWN &&
-                     (start < 0 || case_cell(item, repeat, start, rank)->level[metric] != UNKNOWN);
-    }
-    return known;
-}
-
 /* A baseline may do without the host's figures, but with no GPU figure it guards nothing. */
 static void remark_on_lack(Judgement *judgement, Metric metric, const CaseResult *item,
                            StepSet steps)
@@ -163,13 +151,15 @@ static GArray *judge_known_steps(Judgement *judgement, const Rules *rules, Metri
 {
     StepSet baseline_lacks = {0};
     StepSet current_lacks = {0};
+    g_autofree int64_t *unused = g_new(int64_t, judgement->current->key.ranks);
     GArray *known = g_array_sized_new(FALSE, FALSE, sizeof(StepPair), pairs->len);
     for (guint i = 0; i < pairs->len; i++) {
         StepPair pair = g_array_index(pairs, StepPair, i);
         const Cell *cell = case_cell(judgement->current, 0, pair.current, 0);
-        if (!has_figure(judgement->baseline, metric, pair.baseline))
+        if (!case_growth_by_rank(judgement->baseline, metric, AFTER_SETUP, pair.baseline, unused))
             add_step(&baseline_lacks, cell);
-        else if (!has_figure(judgement->current, metric, pair.current))
+        else if (!case_growth_by_rank(judgement->current, metric, AFTER_SETUP, pair.current,
+                                      unused))
             add_step(&current_lacks, cell);
         else
             g_array_append_val(known, pair);
