@@ -3,15 +3,6 @@
 
 #include "base/xml.h"
 
-/* On one line. */
-static void write_escaped(const char *text, GString *out)
-{
-    g_autofree char *plain = g_utf8_make_valid(text, -1);
-    for (char *c = plain; *c; c++)
-        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
-    put(out, "%s", plain);
-}
-
 static const char *const elements[VERDICTS] = {[VERDICT_PASS] = "system-out",
                                                [VERDICT_SKIPPED] = "skipped",
                                                [VERDICT_UNJUDGED] = "error",
@@ -22,21 +13,13 @@ static const char *const elements[VERDICTS] = {[VERDICT_PASS] = "system-out",
 static void write_test(const char *group, const char *name, Verdict verdict, const GPtrArray *lines,
                        const char *message, GString *out)
 {
-    g_string_append(out, "<testcase classname=\"ncclmem.");
-    write_escaped(group, out);
-    g_string_append(out, "\" name=\"");
-    write_escaped(name, out);
-    g_string_append_printf(out, "\">\n<%s", elements[verdict]);
-    if (verdict != VERDICT_PASS) {
-        g_string_append(out, " message=\"");
-        write_escaped(message, out);
-        g_string_append_c(out, '"');
-    }
-    g_string_append_c(out, '>');
-    for (guint i = 0; i < lines->len; i++) {
-        write_escaped(lines->pdata[i], out);
-        g_string_append_c(out, '\n');
-    }
+    put(out, "<testcase classname=\"ncclmem.%s\" name=\"%s\">\n", group, name);
+    if (verdict == VERDICT_PASS)
+        g_string_append_printf(out, "<%s>", elements[verdict]);
+    else
+        put(out, "<%s message=\"%s\">", elements[verdict], message);
+    for (guint i = 0; i < lines->len; i++)
+        put(out, "%s\n", (const char *)lines->pdata[i]);
     g_string_append_printf(out, "</%s>\n</testcase>\n", elements[verdict]);
 }
 
