@@ -7,6 +7,55 @@
 
 #include <string.h>
 
+const char *verdict_word(Verdict verdict)
+{
+    static const char *const words[VERDICTS] = {[VERDICT_PASS] = "ok",
+                                                [VERDICT_SKIPPED] = "skipped",
+                                                [VERDICT_UNJUDGED] = "CANNOT JUDGE",
+                                                [VERDICT_STALE] = "STALE",
+                                                [VERDICT_REGRESSED] = "REGRESSION"};
+    return words[verdict];
+}
+
+void metric_write_amount(Metric metric, int64_t amount, GString *out)
+{
+    if (metrics[metric].in_bytes)
+        g_string_append_printf(out, "%.*f MiB", amount % MIB ? 1 : 0, in_mib(amount));
+    else
+        g_string_append_printf(out, "%" G_GINT64_FORMAT, amount);
+}
+
+GPtrArray *judgement_causes(const Judgement *judgement)
+{
+    static const char *const grains[] = {"per rank",
+                                         "divided, a mean that can hide one rank's growth"};
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    const CaseResult *before = judgement->baseline;
+    const CaseResult *now = judgement->current;
+    if (!before || !now || before->failure)
+        return lines;
+    if (!g_str_equal(before->key.fabric, now->key.fabric))
+        lines_add(lines, "fabric: %s -> %s", before->key.fabric, now->key.fabric);
+    /* Where the labels are the versions, the report has said this already. */
+    if (!g_str_equal(before->nccl, now->nccl) &&
+        (!g_str_equal(before->label, before->nccl) || !g_str_equal(now->label, now->nccl)))
+        lines_add(lines, "NCCL: %s -> %s", before->nccl, now->nccl);
+    g_autoptr(GArray) differences = circumstances_differences(before->facts, now->facts);
+    for (guint i = 0; i < differences->len; i++) {
+        const Difference *difference = &g_array_index(differences, Difference, i);
+        /* Another release is another build, which would only seem to blame its CUDA. */
+        if (difference->fact == FACT_BUILD && !g_str_equal(before->nccl, now->nccl))
+            continue;
+        if (difference->setting || (*difference->before && *difference->now) ||
+            (difference->fact == FACT_SET_INSIDE && *difference->now))
+            g_ptr_array_add(lines, difference_describe(difference));
+    }
+    bool is_divided = case_has_reading(now, READING_DIVIDED);
+    if (is_divided != case_has_reading(before, READING_DIVIDED))
+        lines_add(lines, "GPU readings: %s -> %s", grains[!is_divided], grains[is_divided]);
+    return lines;
+}
+
 /* "+128.0 MiB", or "+2.0 threads": what a step adds, named unless it is GPU memory. */
 static void write_difference(Metric metric, int64_t total, int items, GString *out)
 {

@@ -63,7 +63,7 @@ extern const char *const compare_formats[];
 /* `format` is a position in compare_formats. */
 char *gate_report_write(const GateReport *report, int format);
 
-/* The words, from wording.c and findings.c. */
+/* The words, from findings.c. */
 
 const char *verdict_word(Verdict verdict);
 
@@ -91,9 +91,6 @@ GPtrArray *judgement_differences(const Judgement *judgement, Metric metric);
 
 /* All of them, for a format that cannot fold. */
 GPtrArray *findings_as_lines(const Findings *findings);
-
-/* For a report on cases: notes what was modelled, and sums up the counts and the transports. */
-void gate_report_conclude(GateReport *report);
 
 /* The formats that have a file of their own. */
 
