@@ -32,7 +32,7 @@ static bool is_default(const char *field, long value)
            (g_str_has_suffix(field, "_share") && value == 0);
 }
 
-static char *config_of(const Member *member, StringSet *left_out)
+static const char *config_of(const Member *member, StringSet *left_out)
 {
 #define FIELD_NAME(field, since) #field,
     static const char *const known[] = {CONFIG_FIELDS(FIELD_NAME) NULL};
@@ -44,7 +44,8 @@ static char *config_of(const Member *member, StringSet *left_out)
         else if (!is_default(field.name, strtol(field.value, NULL, 10)))
             words_set(config, field.name, field.value);
     }
-    return words_format(config);
+    g_autofree char *text = words_format(config);
+    return g_intern_string(text);
 }
 
 static StepKind made_by(const Family *family)
@@ -69,7 +70,7 @@ static void add_family(const Translator *translator, Family *family, GArray *all
         return;
     }
     ReplayComm *comm = g_new(ReplayComm, 1);
-    *comm = (ReplayComm){.name = g_strdup(family->name),
+    *comm = (ReplayComm){.name = g_intern_string(family->name),
                          .made_by = made_by(family),
                          .parent = parent,
                          .ranks = g_steal_pointer(&ranks),

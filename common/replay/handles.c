@@ -36,9 +36,7 @@ static void create(const Handles *handles, const ReplayStep *step)
     for (guint i = 0; i < handles->ended->len; i++) {
         const ReplayComm *ended = handles->ended->pdata[i];
         if (replay_comms_alike(ended, step->comm)) {
-            char *name = g_strdup(ended->name);
-            g_free(step->comm->name);
-            step->comm->name = name;
+            step->comm->name = ended->name;
             g_ptr_array_remove_index(handles->ended, i);
             break;
         }

@@ -6,12 +6,12 @@
 
 /* The communicators that one step makes. Only this says which ranks run a step. */
 typedef struct ReplayComm {
-    char *name;
+    const char *name; /* interned, as is `config` */
     StepKind made_by;
     struct ReplayComm *parent; /* NULL for an init */
     GArray *ranks;             /* of int, sorted: the members of them all */
     int groups, stride;        /* how those are divided, as in a workload */
-    char *config;              /* the fields that are not the default, as words_format() writes */
+    const char *config;        /* the fields that are not the default, as words */
     int graphs, most_graphs;   /* that use it: in the replay, and on any one rank of the job */
 } ReplayComm;
 
@@ -113,8 +113,8 @@ typedef struct {
     int64_t time_us;
 } Arrival;
 
-/* timeline.c. Adds the steps of all ranks. False if they have over `most_calls` distinct calls. */
-bool replay_add_job(Replay *replay, const Recording *recording, int size_bits, int most_calls);
+/* timeline.c. The steps of all ranks. NULL if they have too many sizes, which fewer bits merge. */
+Replay *replay_of_job(const Recording *recording, int size_bits);
 
 /* order.c. Merges a GArray of Arrival for each rank into one list of JobSteps. */
 GPtrArray *order_steps(const GPtrArray *arrivals);

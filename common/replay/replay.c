@@ -3,23 +3,6 @@
 
 #include "replay/parts.h"
 
-/* With more distinct calls than this, their sizes are rounded. */
-#define MOST_DISTINCT_CALLS 200
-
-static Replay *replay_with_few_calls(const Recording *attempt)
-{
-    static const int size_bits[] = {EXACT_SIZE_BITS, 3};
-    for (size_t i = 0; i < G_N_ELEMENTS(size_bits); i++) {
-        Replay *replay = replay_new();
-        if (replay_add_job(replay, attempt, size_bits[i], MOST_DISTINCT_CALLS))
-            return replay;
-        replay_free(replay);
-    }
-    Replay *replay = replay_new();
-    replay_add_job(replay, attempt, 1, G_MAXINT);
-    return replay;
-}
-
 static void collect_unreplayed(const Recording *recording, StringSet *left_out)
 {
     g_autofree char *unwrapped = recording_gaps_named(recording, "unwrapped");
@@ -46,7 +29,9 @@ static void collect_unreplayed(const Recording *recording, StringSet *left_out)
 static Replay *replay_of(const Recording *attempt, GPtrArray *left_out)
 {
     recording_align_clocks(attempt);
-    g_autoptr(Replay) replay = replay_with_few_calls(attempt);
+    g_autoptr(Replay) replay = replay_of_job(attempt, EXACT_SIZE_BITS);
+    replay = replay ? replay : replay_of_job(attempt, 3);
+    replay = replay ? replay : replay_of_job(attempt, 1);
     replay->attempt = attempt->attempt;
     if (replay->steps->len) {
         replay->version = ((const Communicator *)attempt->comms->pdata[0])->first->version;

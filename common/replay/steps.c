@@ -2,12 +2,9 @@
 
 #include <string.h>
 
-static void comm_free(gpointer data)
+static void comm_free(gpointer comm)
 {
-    ReplayComm *comm = data;
-    g_free(comm->name);
-    g_array_unref(comm->ranks);
-    g_free(comm->config);
+    g_array_unref(((ReplayComm *)comm)->ranks);
     g_free(comm);
 }
 
@@ -50,13 +47,13 @@ ReplayStep *replay_steps_add(GPtrArray *steps, ReplayStep step)
 
 static bool have_one_name(const ReplayComm *a, const ReplayComm *b)
 {
-    return a == b || (a && b && g_str_equal(a->name, b->name));
+    return a == b || (a && b && a->name == b->name);
 }
 
 bool replay_comms_alike(const ReplayComm *a, const ReplayComm *b)
 {
     return a->made_by == b->made_by && have_one_name(a->parent, b->parent) &&
-           a->groups == b->groups && a->stride == b->stride && g_str_equal(a->config, b->config) &&
+           a->groups == b->groups && a->stride == b->stride && a->config == b->config &&
            a->ranks->len == b->ranks->len &&
            memcmp(a->ranks->data, b->ranks->data, a->ranks->len * sizeof(int)) == 0;
 }

@@ -3,6 +3,9 @@
 
 #include "base/lists.h"
 
+/* With more distinct calls than this, their sizes are rounded. */
+#define MOST_DISTINCT_CALLS 200
+
 typedef struct {
     Translator translator;
     GPtrArray *distinct;     /* one of each ReplayStep */
@@ -219,8 +222,9 @@ static void note_different_graphs(const Replay *replay)
     }
 }
 
-bool replay_add_job(Replay *replay, const Recording *recording, int size_bits, int most_calls)
+Replay *replay_of_job(const Recording *recording, int size_bits)
 {
+    g_autoptr(Replay) replay = replay_new();
     g_autoptr(GHashTable) comm_of = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) distinct = replay_steps_new();
     g_autoptr(GHashTable) occurrences = lists_new(replay_step_hash, replay_steps_equal, NULL);
@@ -230,12 +234,12 @@ bool replay_add_job(Replay *replay, const Recording *recording, int size_bits, i
     g_autoptr(GPtrArray) arrivals = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < recording->holders->len; i++) {
         g_ptr_array_add(arrivals, add_rank(&timeline, recording->holders->pdata[i]));
-        if (timeline.calls > most_calls)
-            return false;
+        if (timeline.calls > MOST_DISTINCT_CALLS && size_bits > 1)
+            return NULL;
     }
     note_different_graphs(replay);
     g_autoptr(GPtrArray) order = order_steps(arrivals);
     drop_graph_cycles(order, replay->left_out);
     replay_add_in_order(replay, order);
-    return true;
+    return g_steal_pointer(&replay);
 }
