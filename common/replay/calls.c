@@ -27,24 +27,23 @@ static DataType type_of(const RecordedCall *call, StringSet *left_out)
     return TYPE_UINT8;
 }
 
-static int64_t size_of(const Translator *translator, int64_t count, int64_t unit_bytes)
+static int64_t size_of(StringSet *left_out, int64_t count, int64_t unit_bytes, int size_bits)
 {
-    StringSet *left_out = translator->replay->left_out;
     int64_t most = MAX(MOST_BYTES / unit_bytes, 1);
     if (count > most)
         omission_add(left_out, "A call of over 16G is replayed as one of 16G.");
     count = CLAMP(count, 1, most);
-    int64_t rounded = MIN((int64_t)count_rounded_up(count, translator->size_bits), most);
+    int64_t rounded = MIN((int64_t)count_rounded_up(count, size_bits), most);
     if (rounded != count)
         omission_add(left_out, "The job has so many sizes that they are rounded up.");
     return rounded * unit_bytes;
 }
 
 /* The step that makes a `kind` of call with the size, type, reduction and root of `call`. */
-static ReplayStep call_step(const Translator *translator, const Member *member,
-                            const RecordedCall *call, Collective kind)
+static ReplayStep call_step(const Replay *replay, const Member *member, const RecordedCall *call,
+                            Collective kind, bool is_captured)
 {
-    StringSet *left_out = translator->replay->left_out;
+    StringSet *left_out = replay->left_out;
     const Communicator *first = family_first(member->whole->family);
     if (call->kind >= CALL_SEND && communicator_has_uneven_splits(first)) {
         omission_add(left_out, "An all-to-all with uneven splits is replayed with even ones.");
@@ -53,8 +52,9 @@ static ReplayStep call_step(const Translator *translator, const Member *member,
     bool counts_per_rank = kind != COLLECTIVE_ALLREDUCE && kind != COLLECTIVE_BROADCAST &&
                            kind != COLLECTIVE_REDUCE && kind != COLLECTIVE_SENDRECV;
     Op op = {.collective = kind, .type = type_of(call, left_out)};
-    op.bytes = size_of(translator, call->count,
-                       (int64_t)types[op.type].size * (counts_per_rank ? member->ranks : 1));
+    int64_t unit_bytes = (int64_t)types[op.type].size * (counts_per_rank ? member->ranks : 1);
+    op.bytes = size_of(left_out, call->count, unit_bytes,
+                       is_captured ? EXACT_SIZE_BITS : replay->size_bits);
     if (op_reduces(&op) && call->reduction > ABI_NCCL_AVG)
         omission_add(left_out, "A reduction of the job's own is replayed as a sum.");
     else if (op_reduces(&op) && call->reduction > ABI_NCCL_SUM)
@@ -63,7 +63,7 @@ static ReplayStep call_step(const Translator *translator, const Member *member,
         kind == COLLECTIVE_SCATTER)
         op.root = MAX(position_of(member->whole, call->peer), 0);
     return (ReplayStep){
-        .kind = STEP_COLLECTIVE, .comm = translate_member(translator, member), .op = op};
+        .kind = STEP_COLLECTIVE, .comm = translate_member(replay, member), .op = op};
 }
 
 /*
@@ -93,7 +93,7 @@ static bool is_all_to_all(const Member *member, const GPtrArray *transfers)
 }
 
 /* Takes the transfers into one call that all ranks make, if they are such or are captured. */
-static void merge_transfers(const Translator *translator, const Holder *rank, GPtrArray *transfers,
+static void merge_transfers(const Replay *replay, const Holder *rank, GPtrArray *transfers,
                             bool is_captured, GPtrArray *calls)
 {
     const RecordedCall *largest = transfers->pdata[0];
@@ -103,11 +103,12 @@ static void merge_transfers(const Translator *translator, const Holder *rank, GP
     }
     const Member *member = process_member(rank->process, largest->comm);
     if (is_all_to_all(member, transfers)) {
-        replay_steps_add(calls, call_step(translator, member, largest, COLLECTIVE_ALLTOALL));
+        replay_steps_add(calls,
+                         call_step(replay, member, largest, COLLECTIVE_ALLTOALL, is_captured));
     } else if (is_captured) {
-        replay_steps_add(calls, call_step(translator, member, largest, COLLECTIVE_SENDRECV));
+        replay_steps_add(calls, call_step(replay, member, largest, COLLECTIVE_SENDRECV, true));
         omission_add(
-            translator->replay->left_out,
+            replay->left_out,
             "A send or receive in a graph is replayed as one to the next rank, by every rank.");
     } else {
         return;
@@ -119,7 +120,7 @@ static void merge_transfers(const Translator *translator, const Holder *rank, GP
  * Adds what every rank does alike as one step, if there is any, and returns the other sends and
  * receives. NCCL ignores a collective of no elements, but it connects for such a send.
  */
-static GPtrArray *add_collectives(const Translator *translator, const Holder *rank,
+static GPtrArray *add_collectives(const Replay *replay, const Holder *rank,
                                   const RecordedCall *group, bool is_captured, GPtrArray *steps)
 {
     g_autoptr(GPtrArray) calls = replay_steps_new();
@@ -128,15 +129,15 @@ static GPtrArray *add_collectives(const Translator *translator, const Holder *ra
         const RecordedCall *call =
             group->kind == CALL_GROUP ? call_entry(rank->process, group, i) : group;
         const Member *member = process_member(rank->process, call->comm);
-        if (member->holder != rank || !translate_member(translator, member))
+        if (member->holder != rank || !translate_member(replay, member))
             continue;
         if (call->kind >= CALL_SEND)
             g_ptr_array_add(transfers, (RecordedCall *)call);
         else if (call->count > 0)
-            replay_steps_add(calls, call_step(translator, member, call, call->kind));
+            replay_steps_add(calls, call_step(replay, member, call, call->kind, is_captured));
     }
     if (transfers->len)
-        merge_transfers(translator, rank, transfers, is_captured, calls);
+        merge_transfers(replay, rank, transfers, is_captured, calls);
     if (calls->len == 1)
         replay_steps_add(steps, *(ReplayStep *)calls->pdata[0]);
     else if (calls->len)
@@ -144,15 +145,15 @@ static GPtrArray *add_collectives(const Translator *translator, const Holder *ra
     return transfers;
 }
 
-void translate_call(const Translator *translator, const Holder *rank, const RecordedCall *call,
+void translate_call(const Replay *replay, const Holder *rank, const RecordedCall *call,
                     GPtrArray *made, GPtrArray *received)
 {
-    g_autoptr(GPtrArray) transfers = add_collectives(translator, rank, call, false, made);
+    g_autoptr(GPtrArray) transfers = add_collectives(replay, rank, call, false, made);
     for (guint i = 0; i < transfers->len; i++) {
         const RecordedCall *transfer = transfers->pdata[i];
         const Member *member = process_member(rank->process, transfer->comm);
         bool sends = transfer->kind == CALL_SEND;
-        ReplayStep step = call_step(translator, member, transfer, COLLECTIVE_SENDRECV);
+        ReplayStep step = call_step(replay, member, transfer, COLLECTIVE_SENDRECV, false);
         step.op.kind = OP_SEND;
         step.op.root = position_of(member->whole, sends ? member->rank : transfer->peer);
         step.op.to = position_of(member->whole, sends ? transfer->peer : member->rank);
@@ -161,10 +162,8 @@ void translate_call(const Translator *translator, const Holder *rank, const Reco
     }
 }
 
-GPtrArray *translate_capture(const Translator *translator, const Holder *rank,
-                             const RecordedCall *capture)
+GPtrArray *translate_capture(const Replay *replay, const Holder *rank, const RecordedCall *capture)
 {
-    Translator exact = {translator->replay, translator->comm_of, EXACT_SIZE_BITS};
     g_autoptr(GPtrArray) steps = replay_steps_new();
     g_autoptr(GHashTable) step_of = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < capture->length; i++) {
@@ -176,7 +175,7 @@ GPtrArray *translate_capture(const Translator *translator, const Holder *rank,
         } else if (call->kind == CALL_COMPUTE) {
             replay_steps_add(steps, (ReplayStep){.kind = STEP_COMPUTE});
         } else {
-            g_ptr_array_unref(add_collectives(&exact, rank, call, true, steps));
+            g_ptr_array_unref(add_collectives(replay, rank, call, true, steps));
             if (steps->len > before)
                 g_hash_table_insert(step_of, (RecordedCall *)call, steps->pdata[before]);
         }

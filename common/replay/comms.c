@@ -7,9 +7,9 @@
 
 #include <stdlib.h>
 
-ReplayComm *translate_member(const Translator *translator, const Member *member)
+ReplayComm *translate_member(const Replay *replay, const Member *member)
 {
-    return member->whole ? g_hash_table_lookup(translator->comm_of, member->whole->family) : NULL;
+    return member->whole ? g_hash_table_lookup(replay->comm_of, member->whole->family) : NULL;
 }
 
 /* Turns the job's ranks into their positions in `all`, and returns how many ranges those are. */
@@ -59,10 +59,9 @@ static StepKind made_by(const Family *family)
     return shrinks ? STEP_SHRINK : STEP_SPLIT;
 }
 
-static void add_family(const Translator *translator, Family *family, GArray *all_ranks)
+static void add_family(Replay *replay, Family *family, GArray *all_ranks)
 {
-    Replay *replay = translator->replay;
-    ReplayComm *parent = g_hash_table_lookup(translator->comm_of, family->parent);
+    ReplayComm *parent = g_hash_table_lookup(replay->comm_of, family->parent);
     g_autoptr(GArray) ranks = family_ranks(family);
     if (renumber(ranks, all_ranks) > MAX_RANK_RANGES || (family->parent && !parent)) {
         omission_add(replay->left_out, "%s and its calls: a step lists at most %d ranges of ranks.",
@@ -78,10 +77,10 @@ static void add_family(const Translator *translator, Family *family, GArray *all
                          .stride = family->stride,
                          .config = config_of(family_first(family)->first, replay->left_out)};
     g_ptr_array_add(replay->comms, comm);
-    g_hash_table_insert(translator->comm_of, family, comm);
+    g_hash_table_insert(replay->comm_of, family, comm);
 }
 
-void translate_comms(const Translator *translator, const Recording *recording)
+void translate_comms(Replay *replay, const Recording *recording)
 {
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
     for (guint i = 0; i < recording->holders->len; i++) {
@@ -89,7 +88,7 @@ void translate_comms(const Translator *translator, const Recording *recording)
         if (holder->has_comms)
             g_array_append_val(ranks, holder->rank);
     }
-    translator->replay->ranks = (int)ranks->len;
+    replay->ranks = (int)ranks->len;
     for (guint i = 0; i < recording->families->len; i++)
-        add_family(translator, recording->families->pdata[i], ranks);
+        add_family(replay, recording->families->pdata[i], ranks);
 }

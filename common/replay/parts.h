@@ -25,7 +25,7 @@ typedef struct {
     GPtrArray *steps; /* of a group, a capture or a repeat */
 } ReplayStep;
 
-/* One attempt of a recorded job as typed steps. It holds no pointer into the recording. */
+/* One attempt of a recorded job as typed steps. */
 typedef struct {
     int attempt, alike; /* which one it is, and how many others it stands for */
     int version;        /* NCCL's code for it, or 0 */
@@ -34,10 +34,12 @@ typedef struct {
     GPtrArray *comms;    /* each after its parent */
     GPtrArray *steps;    /* in order, each valid after those before it */
     StringSet *left_out; /* sentences */
+    GHashTable *comm_of; /* from a Family; absent if it cannot be replayed */
+    int size_bits;       /* to which the sizes of calls outside graphs are rounded up */
 } Replay;
 
 /* steps.c */
-Replay *replay_new(void);
+Replay *replay_new(int size_bits);
 void replay_free(Replay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
 
@@ -67,31 +69,24 @@ void omission_add(StringSet *sentences, const char *format, ...) G_GNUC_PRINTF(2
 
 #define EXACT_SIZE_BITS 63
 
-typedef struct {
-    Replay *replay;
-    GHashTable *comm_of; /* from a Family; absent if it cannot be replayed */
-    int size_bits;       /* to which the sizes of calls outside graphs are rounded up */
-} Translator;
-
 /* clocks.c. Gives each family its start, and each event its time in a replay. */
 void recording_align_clocks(const Recording *recording);
 
 /* comms.c. Sets the replay's ranks and communicators, and fills `comm_of`. */
-void translate_comms(const Translator *translator, const Recording *recording);
+void translate_comms(Replay *replay, const Recording *recording);
 
 /* NULL if its communicator is not replayed. */
-ReplayComm *translate_member(const Translator *translator, const Member *member);
+ReplayComm *translate_member(const Replay *replay, const Member *member);
 
 /*
  * calls.c. One rank's part of a call or group outside any graph. `made` gets its collectives as one
  * step and then its sends, and `received` the sends of others that it took.
  */
-void translate_call(const Translator *translator, const Holder *rank, const RecordedCall *call,
+void translate_call(const Replay *replay, const Holder *rank, const RecordedCall *call,
                     GPtrArray *made, GPtrArray *received);
 
 /* One rank's part of a capture, or NULL if it has no call there. */
-GPtrArray *translate_capture(const Translator *translator, const Holder *rank,
-                             const RecordedCall *capture);
+GPtrArray *translate_capture(const Replay *replay, const Holder *rank, const RecordedCall *capture);
 
 /* A step that stands once for all the ranks that took part in it. */
 typedef struct JobStep {

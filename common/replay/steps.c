@@ -8,12 +8,14 @@ static void comm_free(gpointer comm)
     g_free(comm);
 }
 
-Replay *replay_new(void)
+Replay *replay_new(int size_bits)
 {
     Replay replay = {.env = words_new(),
                      .comms = g_ptr_array_new_with_free_func(comm_free),
                      .steps = replay_steps_new(),
-                     .left_out = string_set_new()};
+                     .left_out = string_set_new(),
+                     .comm_of = g_hash_table_new(NULL, NULL),
+                     .size_bits = size_bits};
     return g_memdup2(&replay, sizeof replay);
 }
 
@@ -23,6 +25,7 @@ void replay_free(Replay *replay)
     g_ptr_array_unref(replay->comms);
     g_ptr_array_unref(replay->steps);
     g_tree_unref(replay->left_out);
+    g_hash_table_unref(replay->comm_of);
     g_free(replay);
 }
 

@@ -7,7 +7,7 @@
 #define MOST_DISTINCT_CALLS 200
 
 typedef struct {
-    Translator translator;
+    Replay *replay;
     GPtrArray *distinct;     /* one of each ReplayStep */
     GHashTable *occurrences; /* from each of those, to a GPtrArray of its JobSteps */
     guint serial;
@@ -97,7 +97,7 @@ static void add_call(const Rank *rank, const Event *event)
     const RecordedCall *call = process_call(rank->holder->process, event->number);
     g_autoptr(GPtrArray) made = replay_steps_new();
     g_autoptr(GPtrArray) received = replay_steps_new();
-    translate_call(&rank->timeline->translator, rank->holder, call, made, received);
+    translate_call(rank->timeline->replay, rank->holder, call, made, received);
     for (guint i = 0; i < made->len; i++) {
         JobStep *step = only_occurrence(rank->timeline, *(ReplayStep *)made->pdata[i]);
         step->step.times = MAX(step->step.times, call->made);
@@ -125,8 +125,8 @@ static void add_capture(const Rank *rank, const Event *event)
     const Process *process = rank->holder->process;
     int call = g_array_index(process->graphs, int, event->number);
     if (!rank->captures[call]) {
-        g_autoptr(GPtrArray) steps = translate_capture(&rank->timeline->translator, rank->holder,
-                                                       process_call(process, call));
+        g_autoptr(GPtrArray) steps =
+            translate_capture(rank->timeline->replay, rank->holder, process_call(process, call));
         if (!steps)
             return;
         rank->captures[call] =
@@ -161,7 +161,7 @@ static void add_comm_event(const Rank *rank, const Event *event)
 {
     Timeline *timeline = rank->timeline;
     const Member *member = process_member(rank->holder->process, event->number);
-    ReplayComm *comm = translate_member(&timeline->translator, member);
+    ReplayComm *comm = translate_member(timeline->replay, member);
     if (!comm || member->holder != rank->holder)
         return;
     if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME) {
@@ -174,7 +174,7 @@ static void add_comm_event(const Rank *rank, const Event *event)
         end->step.kind = event->kind == EVENT_ABORT ? STEP_ABORT : STEP_DESTROY;
         make(rank, end, event->time_us, event->replay_us);
     } else {
-        omission_add(timeline->translator.replay->left_out,
+        omission_add(timeline->replay->left_out,
                      "Only some ranks ended %s, and the replay keeps it on all.", comm->name);
     }
 }
@@ -190,7 +190,7 @@ static GArray *add_rank(Timeline *timeline, const Holder *holder)
     Rank rank = {timeline, holder, arrivals, counts, captures, graphs};
     for (int i = 1; i < (int)process->members->len; i++) {
         const Member *member = process_member(process, i);
-        ReplayComm *comm = translate_member(&timeline->translator, member);
+        ReplayComm *comm = translate_member(timeline->replay, member);
         if (comm && member->holder == holder)
             make(&rank,
                  only_occurrence(timeline, (ReplayStep){.kind = comm->made_by, .comm = comm}),
@@ -224,12 +224,11 @@ static void note_different_graphs(const Replay *replay)
 
 Replay *replay_of_job(const Recording *recording, int size_bits)
 {
-    g_autoptr(Replay) replay = replay_new();
-    g_autoptr(GHashTable) comm_of = g_hash_table_new(NULL, NULL);
+    g_autoptr(Replay) replay = replay_new(size_bits);
     g_autoptr(GPtrArray) distinct = replay_steps_new();
     g_autoptr(GHashTable) occurrences = lists_new(replay_step_hash, replay_steps_equal, NULL);
-    Timeline timeline = {{replay, comm_of, size_bits}, distinct, occurrences, 0, 0};
-    translate_comms(&timeline.translator, recording);
+    Timeline timeline = {replay, distinct, occurrences, 0, 0};
+    translate_comms(replay, recording);
 
     g_autoptr(GPtrArray) arrivals = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < recording->holders->len; i++) {
