@@ -120,20 +120,15 @@ static GArray *pair_steps(Judgement *judgement, const Rules *rules)
 static void remark_on_lack(Judgement *judgement, Metric metric, const CaseResult *item,
                            StepSet steps)
 {
-    if (!steps.count)
-        return;
-    const char *title = metrics[metric].title;
-    g_autofree char *step = step_title(steps.first->step, steps.first->index);
-    g_autofree char *others = g_strdup_printf(" and %d more steps", steps.count - 1);
+    g_autofree char *what = g_strdup_printf("the %s run has no figure for %s",
+                                            side_of(judgement, item), metrics[metric].title);
     g_autofree char *way_out = g_strdup_printf("; --ignore %s leaves it out", metrics[metric].name);
     bool can_ignore = metric != METRIC_GPU && !judgement_breach(judgement, metric);
     if (metric != METRIC_GPU && item == judgement->baseline)
-        judgement_remark(judgement, VERDICT_PASS,
-                         "%s was not judged after %s%s, as the baseline has no figure", title, step,
-                         steps.count > 1 ? others : "");
+        judgement_remark_on_steps(judgement, VERDICT_PASS, steps, what, ", so that was not judged");
     else
-        judgement_remark(judgement, VERDICT_UNJUDGED, "the %s run has no figure for %s after %s%s",
-                         side_of(judgement, item), title, step, can_ignore ? way_out : "");
+        judgement_remark_on_steps(judgement, VERDICT_UNJUDGED, steps, what,
+                                  can_ignore ? way_out : "");
 }
 
 static void apply_rules(Judgement *judgement, const Rules *rules, Metric metric,
