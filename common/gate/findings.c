@@ -215,16 +215,10 @@ static char *describe_gist(const Judgement *judgement)
     return g_strdup(gist->str);
 }
 
-static gpointer copy_line(gconstpointer line, gpointer unused G_GNUC_UNUSED)
+static void add_lines(GPtrArray *lines, const char *lead, const GPtrArray *texts)
 {
-    return g_strdup(line);
-}
-
-static void add_causes(const Judgement *judgement, const char *lead, GPtrArray *lines)
-{
-    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
-    for (guint i = 0; i < causes->len; i++)
-        lines_add(lines, "%s: %s", lead, (char *)causes->pdata[i]);
+    for (guint i = 0; i < texts->len; i++)
+        lines_add(lines, "%s%s", lead, (const char *)texts->pdata[i]);
 }
 
 /* Those that the case `fails` on, or else the others. */
@@ -264,15 +258,16 @@ Findings judgement_findings(Judgement *judgement)
     GPtrArray *lines = findings.lines;
     add_changes(judgement, &findings);
     add_leaks(judgement, true, lines);
-    g_ptr_array_extend(lines, judgement->remarks, copy_line, NULL);
+    add_lines(lines, "", judgement->remarks);
     for (guint i = 0; i < judgement->breaches->len; i++)
         g_ptr_array_add(lines, describe_breach(&g_array_index(judgement->breaches, Breach, i)));
     if (fails_though_peak_fell(judgement))
         lines_add(lines, "the peak fell; if only that matters to you, use --judge peak");
+    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
     if (lines->len && judgement->verdict != VERDICT_SKIPPED)
-        add_causes(judgement, "possible cause", lines);
+        add_lines(lines, "possible cause: ", causes);
     else
-        add_causes(judgement, "changed", findings.asides);
+        add_lines(findings.asides, "changed: ", causes);
     add_leaks(judgement, false, lines);
     return findings;
 }
@@ -288,8 +283,9 @@ GPtrArray *judgement_differences(const Judgement *judgement, Metric metric)
         if (change->metric == metric)
             g_ptr_array_add(lines, describe_change(change, judgement->subject));
     }
-    g_ptr_array_extend(lines, judgement->remarks, copy_line, NULL);
-    add_causes(judgement, "possible cause", lines);
+    add_lines(lines, "", judgement->remarks);
+    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
+    add_lines(lines, "possible cause: ", causes);
     return lines;
 }
 
@@ -314,7 +310,7 @@ GPtrArray *findings_as_lines(const Findings *findings)
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     if (findings->headline)
         lines_add(lines, "%s", findings->headline);
-    g_ptr_array_extend(lines, findings->lines, copy_line, NULL);
+    add_lines(lines, "", findings->lines);
     for (char **row = findings->table; row && *row; row++)
         lines_add(lines, "  %s", *row);
     for (guint i = 0; i < findings->asides->len; i++)

@@ -207,12 +207,13 @@ static Loop *loop_new(Check *check, const Rules *rules, guint first)
     return loop;
 }
 
-/* Returns the loops that the steps make up. */
-static GPtrArray *judge_levels(Check *check, const Rules *rules)
+/* Each rule keeps only its worst breach. */
+static void judge_steps(Check *check, const Rules *rules)
 {
-    GPtrArray *loops = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) loops = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL); /* a file's names are interned */
-    Breach worst = {0};
+    Breach worst_level = {0};
+    Breach worst_loop = {0};
     for (guint index = 0; index < check->pairs->len; index++) {
         const char *name = cell_at(check, index)->step;
         Loop *loop = g_hash_table_lookup(by_name, name);
@@ -222,21 +223,15 @@ static GPtrArray *judge_levels(Check *check, const Rules *rules)
             g_hash_table_insert(by_name, (char *)name, loop);
         }
         take_step(check, loop, index);
-        judge_level(check, loop, &worst);
+        judge_level(check, loop, &worst_level);
     }
-    judgement_add_breach(check->judgement, worst);
-    return loops;
-}
-
-static void judge_loops(Check *check, const GPtrArray *loops)
-{
-    Breach worst = {0};
     for (guint i = 0; i < loops->len; i++) {
         const Loop *loop = loops->pdata[i];
         if (loop->last > loop->first)
-            judge_loop(check, loop, &worst);
+            judge_loop(check, loop, &worst_loop);
     }
-    judgement_add_breach(check->judgement, worst);
+    judgement_add_breach(check->judgement, worst_level);
+    judgement_add_breach(check->judgement, worst_loop);
 }
 
 void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const GArray *pairs)
@@ -256,8 +251,7 @@ void judge_metric(Judgement *judgement, const Rules *rules, Metric metric, const
                    .gaps = gaps,
                    .baseline = baseline,
                    .current = current};
-    g_autoptr(GPtrArray) loops = judge_levels(&check, rules);
-    judge_loops(&check, loops);
+    judge_steps(&check, rules);
 }
 
 void judge_peak(Judgement *judgement, const Rules *rules)
