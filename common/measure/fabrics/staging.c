@@ -12,39 +12,34 @@ static void stage_native(const CaseRun *case_run, Staging *staging)
         staging->skip = NOTE_CANNOT_SHARE_GPU " natively; use --fabric socket";
 }
 
-static void stage(const CaseRun *case_run, Staging *staging)
-{
-    switch (case_run->item->fabric) {
-    case FABRIC_NATIVE:
-        stage_native(case_run, staging);
-        break;
-    case FABRIC_SOCKET:
-        stage_node(case_run, case_run->rank, staging);
-        stage_sockets(staging);
-        break;
-    case FABRIC_IB:
-        stage_node(case_run, case_run->rank, staging);
-        stage_real_hcas(case_run, staging);
-        break;
-    case FABRIC_EMULATED_IB:
-        stage_emulated_ib(case_run, staging);
-        break;
-    case FABRIC_TWIN:
-        stage_twin(case_run, staging);
-        break;
-    case FABRIC_AUTO:
-    case FABRICS:
-        g_assert_not_reached();
-    }
-}
-
 Staging fabric_stage(const CaseRun *case_run)
 {
     Staging staging = {.imposed = words_new(),
                        .defaults = words_new(),
                        .preloads = g_ptr_array_new(),
                        .modelled = ""};
-    stage(case_run, &staging);
+    switch (case_run->item->fabric) {
+    case FABRIC_NATIVE:
+        stage_native(case_run, &staging);
+        break;
+    case FABRIC_SOCKET:
+        stage_node(case_run, case_run->rank, &staging);
+        stage_sockets(&staging);
+        break;
+    case FABRIC_IB:
+        stage_node(case_run, case_run->rank, &staging);
+        stage_real_hcas(case_run, &staging);
+        break;
+    case FABRIC_EMULATED_IB:
+        stage_emulated_ib(case_run, &staging);
+        break;
+    case FABRIC_TWIN:
+        stage_twin(case_run, &staging);
+        break;
+    case FABRIC_AUTO:
+    case FABRICS:
+        g_assert_not_reached();
+    }
     if (staging.topology)
         words_set(staging.imposed, "NCCL_TOPO_FILE",
                   "/proc/self/fd/" G_STRINGIFY(WORKER_TOPOLOGY_FD));

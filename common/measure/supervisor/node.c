@@ -37,32 +37,25 @@ static GArray *find_usable_hcas(void)
     return hcas;
 }
 
-Node *node_open(const Team *world, GError **error)
+bool node_open(Node *node, const Team *world, GError **error)
 {
-    g_autoptr(Node) node = g_new0(Node, 1);
-
     node->topology = topology_load(error);
     if (!team_agree(world, error))
-        return NULL;
+        return false;
 
     g_auto(Team) neighbours = team_node(world);
     node->id = world->rank;
     team_broadcast(&neighbours, 0, &node->id, sizeof node->id);
     node->job_cpus = find_job_cpus(node->topology, &neighbours);
     node->hcas = find_usable_hcas();
-    return g_steal_pointer(&node);
+    return true;
 }
 
-void node_free(Node *node)
+void node_clear(Node *node)
 {
-    if (!node)
-        return;
-
-    if (node->topology)
-        hwloc_topology_destroy(node->topology);
+    g_clear_pointer(&node->topology, hwloc_topology_destroy);
     hwloc_bitmap_free(node->job_cpus);
     g_clear_pointer(&node->hcas, g_array_unref);
-    g_free(node);
 }
 
 void node_place_worker(const Node *node, pid_t pid, const Gpu *gpu)

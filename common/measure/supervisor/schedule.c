@@ -62,7 +62,7 @@ static GVariant *run_slot(const Schedule *schedule, const Team *team, const Slot
 {
     const Options *options = schedule->options;
     gint64 start_us = g_get_monotonic_time();
-    g_auto(CaseRun) case_run = case_run_new(case_of(schedule, slot->run), options, schedule->node,
+    g_auto(CaseRun) case_run = case_run_new(case_of(schedule, slot->run), options, &schedule->node,
                                             schedule->site, slot->first);
     case_run.team = team;
     case_run.rank = team->rank;

@@ -9,7 +9,7 @@
 typedef struct {
     const Options *options;
     Team world;
-    Node *node;
+    Node node;
     Site *site;
     GPtrArray *cases;
     bool *spared;   /* per case: --resume found it done */

@@ -18,7 +18,7 @@ static void schedule_clear(Schedule *self)
     output_free(self->output);
     g_clear_pointer(&self->cases, g_ptr_array_unref);
     site_free(self->site);
-    node_free(self->node);
+    node_clear(&self->node);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Schedule, schedule_clear)
 
@@ -27,7 +27,7 @@ static Staging stage_anywhere(const Schedule *self, const Case *item)
 {
     Layout layout = site_layout(self->site, item->ranks);
     return fabric_stage(
-        &(CaseRun){.item = item, .node = self->node, .site = self->site, .layout = layout});
+        &(CaseRun){.item = item, .node = &self->node, .site = self->site, .layout = layout});
 }
 
 /* Each rank checks for itself, as each has its own nccl.conf and file system. */
@@ -74,7 +74,7 @@ static bool claim_case(Schedule *self, Resume *resume, guint position, const GPt
                        GError **error)
 {
     g_auto(CaseRun) case_run =
-        case_run_new(self->cases->pdata[position], self->options, self->node, self->site, 0);
+        case_run_new(self->cases->pdata[position], self->options, &self->node, self->site, 0);
     Row row = case_run.row;
     g_autoptr(GPtrArray) now = g_ptr_array_new_with_free_func(g_free);
     for (int rank = 0; rank < self->site->size; rank++) {
@@ -130,9 +130,8 @@ static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GStrin
 {
     const Team *world = &self->world;
     const Options *options = self->options;
-    self->node = node_open(world, error);
-    if (self->node)
-        self->site = survey_site(world, self->node, g_steal_pointer(asked), error);
+    if (node_open(&self->node, world, error))
+        self->site = survey_site(world, &self->node, g_steal_pointer(asked), error);
     if (self->site)
         *libraries = survey_libraries(world, options, warnings, error);
     if (!*libraries)
