@@ -35,8 +35,7 @@ typedef int NcclRooted(const void *send, void *receive, size_t count, int type, 
                        NcclComm *comm, struct CUstream_st *stream);
 
 typedef struct {
-    void *library;
-    int version_code;
+    int version_code; /* 0 until a library is loaded */
     int (*GetVersion)(int *code);
     int (*GetUniqueId)(UniqueId *id);
     const char *(*GetErrorString)(int result);

@@ -56,7 +56,6 @@ static bool bind_nccl(Worker *worker, void *library)
     if (!bind_required(nccl, library))
         return worker_fail(worker, STATUS_FAILED, "%s", dlerror());
     bind_optional(nccl, library);
-    nccl->library = library;
     return identify(worker, library, "ncclGetVersion", nccl->version_code);
 }
 

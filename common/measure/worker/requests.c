@@ -77,7 +77,7 @@ void worker_serve(Worker *worker)
     case REQUEST_UNIQUE_ID:
         if (worker->request.step.kind == STEP_NVSHMEM_INIT)
             nvshmem_make_id(worker);
-        else if (worker->nccl.library)
+        else if (worker->nccl.version_code)
             NCCL(worker, GetUniqueId, &reply->id);
         break;
     case REQUEST_STEP:

@@ -66,7 +66,7 @@ bool step_init(Worker *worker, const Step *step)
     UniqueId id = worker->request.id;
     NcclConfig storage;
     NcclConfig *config = NULL;
-    if (!worker->nccl.library)
+    if (!worker->nccl.version_code)
         return worker_fail(worker, STATUS_SKIPPED, "no NCCL was found; name one with --nccl");
     return configure(worker, &step->config, &storage, &config) &&
            (own->leader == NO_GROUP ||

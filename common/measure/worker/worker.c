@@ -33,8 +33,27 @@ bool worker_check_cuda(Worker *worker, const char *function, cudaError_t result)
                        "%s: %s", function, cudaGetErrorString(result));
 }
 
-static bool fail_in_nccl(Worker *worker, const char *function, int result)
+/* The first error of any communicator, or else whether one has a call in progress. */
+static int poll_comms(const Worker *worker)
 {
+    bool busy = false;
+    for (int i = 0; i < worker->comm_count; i++) {
+        NcclComm *handle = worker->comms[i].handle;
+        int state = NCCL_SUCCESS;
+        int result = handle ? worker->nccl.CommGetAsyncError(handle, &state) : NCCL_SUCCESS;
+        busy |= state == NCCL_IN_PROGRESS;
+        if (result != NCCL_SUCCESS || (state != NCCL_SUCCESS && state != NCCL_IN_PROGRESS))
+            return result ? result : state;
+    }
+    return busy ? NCCL_IN_PROGRESS : NCCL_SUCCESS;
+}
+
+bool worker_check_nccl(Worker *worker, const char *function, int result)
+{
+    while (result == NCCL_IN_PROGRESS && (result = poll_comms(worker)) == NCCL_IN_PROGRESS)
+        usleep(POLL_US);
+    if (result == NCCL_SUCCESS)
+        return true;
     /* What follows the error's name is advice to turn on the log, which we read already. */
     const char *cause = worker->nccl.GetErrorString(result);
     const char *advice = strstr(cause, " (run with");
@@ -42,35 +61,9 @@ static bool fail_in_nccl(Worker *worker, const char *function, int result)
     return worker_fail(worker, STATUS_FAILED, "%s: %.*s", function, length, cause);
 }
 
-/* Waits while any communicator has a call in progress. False when one has an error. */
-static bool settle(Worker *worker, const char *function)
-{
-    for (;;) {
-        bool busy = false;
-        for (int i = 0; i < worker->comm_count; i++) {
-            NcclComm *handle = worker->comms[i].handle;
-            int state = NCCL_SUCCESS;
-            int result = handle ? worker->nccl.CommGetAsyncError(handle, &state) : NCCL_SUCCESS;
-            busy |= state == NCCL_IN_PROGRESS;
-            if (result != NCCL_SUCCESS || (state != NCCL_SUCCESS && state != NCCL_IN_PROGRESS))
-                return fail_in_nccl(worker, function, result ? result : state);
-        }
-        if (!busy)
-            return true;
-        usleep(POLL_US);
-    }
-}
-
 bool worker_settle(Worker *worker)
 {
-    return settle(worker, "NCCL, in the background");
-}
-
-bool worker_check_nccl(Worker *worker, const char *function, int result)
-{
-    if (result == NCCL_IN_PROGRESS)
-        return settle(worker, function);
-    return result == NCCL_SUCCESS || fail_in_nccl(worker, function, result);
+    return worker_check_nccl(worker, "NCCL, in the background", NCCL_IN_PROGRESS);
 }
 
 bool worker_has_comm(Worker *worker, int comm)
