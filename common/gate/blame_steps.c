@@ -9,7 +9,6 @@
 #include "gate/judgement.h"
 
 #include "base/sort.h"
-#include "results/levels.h"
 
 /* One rank, or one position among the sorted ranks, after the steps so far. */
 typedef struct {

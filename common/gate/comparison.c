@@ -2,7 +2,6 @@
 #include "gate/formats.h"
 
 #include "base/sort.h"
-#include "base/text.h"
 #include "gate/catalog.h"
 #include "model/job_params.h"
 #include "tables/coverage.h"

@@ -1,8 +1,6 @@
 /* What the gate found in one case, in the order in which every format gives it. */
 #include "gate/formats.h"
 
-#include "model/plan.h"
-#include "results/levels.h"
 #include "tables/leak_table.h"
 
 #include <string.h>

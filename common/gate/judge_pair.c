@@ -1,9 +1,6 @@
 /* Whether two cases can be compared, and which of their steps go together. */
 #include "gate/judgement.h"
 
-#include "model/plan.h"
-#include "results/levels.h"
-
 static const char *side_of(const Judgement *judgement, const CaseResult *item)
 {
     return item == judgement->current ? "current" : "baseline";

@@ -1,7 +1,6 @@
 /* One rank's part of a recorded call, group or capture, as steps. */
 #include "replay/parts.h"
 
-#include "sensors/constants.h"
 #include "sensors/types.h"
 
 #define MOST_BYTES (16 * GIB)

@@ -1,5 +1,4 @@
 /* Makes a replay of each attempt of a job, and keeps those that differ. */
-#include "replay/replay.h"
 
 #include "replay/parts.h"
 

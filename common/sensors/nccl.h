@@ -4,7 +4,6 @@
 #include "model/config.h"
 
 #include <stddef.h>
-#include <stdint.h>
 
 typedef struct NcclComm NcclComm;
 struct CUstream_st;

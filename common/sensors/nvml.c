@@ -3,7 +3,6 @@
 #include "sensors/constants.h"
 #include "sensors/symbols.h"
 
-#include <limits.h>
 #include <stdio.h>
 
 #define PROBE_TRIES 3

@@ -3,8 +3,6 @@
 
 #include "sensors/nccl.h"
 
-#include <stddef.h>
-
 /* Each of NVSHMEM's structures starts with its version and size. */
 #define NVSHMEM_VERSION_OF(type) ((1 << 16) + (int)sizeof(type))
 

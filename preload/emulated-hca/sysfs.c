@@ -9,7 +9,6 @@
 #include "sensors/symbols.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>

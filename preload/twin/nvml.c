@@ -1,7 +1,6 @@
 /* An NVML that has the described GPUs. Given a full topology file, NCCL asks it for no links. */
 #include "hooks.h"
 #include "model/gpu.h"
-#include "sensors/constants.h"
 
 #include <strings.h>
 

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "measure/supervisor/case_run.h"
-#include "profile/explain/explanation.h"
 #include "results/output.h"
-#include "results/results.h"
 
 typedef struct {
     const Options *options;

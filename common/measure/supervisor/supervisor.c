@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "measure/supervisor/environment.h"
 #include "measure/supervisor/launcher.h"
-#include "measure/supervisor/schedule.h"
 #include "measure/supervisor/survey.h"
 #include "results/resume.h"
 #include "sweep/cases/expand.h"

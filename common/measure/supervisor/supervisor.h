@@ -2,7 +2,6 @@
 #pragma once
 
 #include "measure/supervisor/schedule.h"
-#include "sweep/cases/options.h"
 
 /* Prints the tables and finishes the output, on rank 0. The tables belong to a later stage. */
 typedef bool Conclusion(const Options *options, Results *results, Output *output, GError **error);

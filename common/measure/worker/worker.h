@@ -3,7 +3,6 @@
 #pragma once
 
 #include "measure/worker/protocol.h"
-#include "sensors/nccl.h"
 #include "sensors/nvml.h"
 #include "sensors/nvshmem.h"
 
