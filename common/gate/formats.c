@@ -1,5 +1,9 @@
 #include "gate/formats.h"
 
+#include "base/xml.h"
+
+#include <string.h>
+
 GateReport *gate_report_new(Verdict verdict, const char *noun)
 {
     GateReport *report = g_new(GateReport, 1);
@@ -53,12 +57,108 @@ static void write_text(const GateReport *report, GString *out)
     g_string_append_printf(out, "%s\n", report->conclusion);
 }
 
+void markdown_write(const char *before, const char *text, const char *after, GString *out)
+{
+    g_string_append(out, before);
+    for (const char *c = text; *c; c++) {
+        if (strchr("\\`*_[]<>&|~#!@$", *c))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, g_ascii_iscntrl(*c) ? ' ' : *c);
+    }
+    g_string_append(out, after);
+}
+
+static void write_list_item(const Findings *findings, GString *out)
+{
+    g_autofree char *title = findings_title(findings);
+    markdown_write("- **", verdict_word(findings->verdict), "** ", out);
+    markdown_write("", title, "\n", out);
+    if (findings->headline)
+        markdown_write("  - **", findings->headline, "**\n", out);
+    for (guint i = 0; i < findings->lines->len; i++)
+        markdown_write("  - ", findings->lines->pdata[i], "\n", out);
+    /* An indented block, unlike a fenced one, cannot be ended by what is in it. */
+    for (char **row = findings->table; row && *row; row++)
+        g_string_append_printf(out, "%s        %s\n", row == findings->table ? "\n" : "", *row);
+    if (!findings->asides->len)
+        return;
+    g_string_append(out, "\n  <details><summary>" ASIDES_TITLE "</summary>\n\n");
+    for (guint i = 0; i < findings->asides->len; i++)
+        markdown_write("  - ", findings->asides->pdata[i], "\n", out);
+    g_string_append(out, "\n  </details>\n\n");
+}
+
+/* For a job summary or a pull request. */
+static void write_markdown(const GateReport *report, GString *out)
+{
+    markdown_write("## NCCL memory\n\n**", report->conclusion, "**\n\n", out);
+    guint first_pass = report->items->len - report->counts[VERDICT_PASS];
+    for (guint i = 0; i < first_pass; i++)
+        write_list_item(gate_report_item(report, i), out);
+    for (guint i = 0; i < report->notes->len; i++)
+        markdown_write("\n", report->notes->pdata[i], "\n", out);
+    if (!report->counts[VERDICT_PASS])
+        return;
+    g_string_append_printf(out, "\n<details><summary>%c%ss that passed</summary>\n\n",
+                           g_ascii_toupper(*report->noun), report->noun + 1);
+    for (guint i = first_pass; i < report->items->len; i++)
+        write_list_item(gate_report_item(report, i), out);
+    g_string_append(out, "\n</details>\n");
+}
+
+static const char *const junit_elements[VERDICTS] = {[VERDICT_PASS] = "system-out",
+                                                     [VERDICT_SKIPPED] = "skipped",
+                                                     [VERDICT_UNJUDGED] = "error",
+                                                     [VERDICT_STALE] = "failure",
+                                                     [VERDICT_REGRESSED] = "failure"};
+
+/* `message` is for any verdict but a pass. */
+static void write_testcase(const char *group, const char *name, Verdict verdict,
+                           const GPtrArray *lines, const char *message, GString *out)
+{
+    put(out, "<testcase classname=\"ncclmem.%s\" name=\"%s\">\n", group, name);
+    if (verdict == VERDICT_PASS)
+        g_string_append_printf(out, "<%s>", junit_elements[verdict]);
+    else
+        put(out, "<%s message=\"%s\">", junit_elements[verdict], message);
+    for (guint i = 0; i < lines->len; i++)
+        put(out, "%s\n", (const char *)lines->pdata[i]);
+    g_string_append_printf(out, "</%s>\n</testcase>\n", junit_elements[verdict]);
+}
+
+/* A test per case or owner, and one for the files as a whole. */
+static void write_junit(const GateReport *report, GString *out)
+{
+    const int *counts = report->counts;
+    g_string_append_printf(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+        "<testsuite name=\"ncclmem\" tests=\"%u\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n",
+        report->items->len + 1, counts[VERDICT_REGRESSED] + counts[VERDICT_STALE],
+        counts[VERDICT_UNJUDGED] + (report->verdict_on_files == VERDICT_UNJUDGED),
+        counts[VERDICT_SKIPPED]);
+    for (guint i = 0; i < report->items->len; i++) {
+        const Findings *findings = gate_report_item(report, i);
+        g_autoptr(GPtrArray) lines = findings_as_lines(findings);
+        const char *first = findings->lines->len ? findings->lines->pdata[0] : "";
+        g_autofree char *message =
+            findings->gist ? g_strconcat(findings->gist, "; ", first, NULL) : g_strdup(first);
+        write_testcase(findings->group, findings->name, findings->verdict, lines, message, out);
+    }
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    g_ptr_array_extend(lines, report->notes, NULL, NULL);
+    g_ptr_array_add(lines, report->conclusion);
+    write_testcase("gate", "the files can be compared", report->verdict_on_files, lines,
+                   lines->pdata[0], out);
+    g_string_append(out, "</testsuite>\n</testsuites>\n");
+}
+
 const char *const compare_formats[] = {"text", "markdown", "junit", "json", NULL};
 
 char *gate_report_write(const GateReport *report, int format)
 {
     static void (*const writers[])(const GateReport *, GString *) = {
-        write_text, gate_report_write_markdown, gate_report_write_junit, gate_report_write_json};
+        write_text, write_markdown, write_junit, gate_report_write_json};
     GString *out = g_string_new(NULL);
     writers[format](report, out);
     return g_string_free(out, FALSE);

@@ -92,11 +92,8 @@ GPtrArray *judgement_differences(const Judgement *judgement, Metric metric);
 /* All of them, for a format that cannot fold. */
 GPtrArray *findings_as_lines(const Findings *findings);
 
-/* The formats that have a file of their own. */
-
 /* Appends users' text, which must never become markup, between two pieces of ours. */
 void markdown_write(const char *before, const char *text, const char *after, GString *out);
 
-void gate_report_write_markdown(const GateReport *report, GString *out);
-void gate_report_write_junit(const GateReport *report, GString *out);
+/* json.c */
 void gate_report_write_json(const GateReport *report, GString *out);
