@@ -93,21 +93,18 @@ static int64_t along(int64_t worst, int64_t move)
     return worst < 0 ? -move : move;
 }
 
-/* How many positions moved more than half as far as the worst. */
-static int count_affected(const Tally *sorted, int ranks, int64_t worst)
+/*
+ * Flags the ranks that moved furthest: as many as there are positions that moved more than half as
+ * far as the worst. Of those that moved alike, the lowest come first.
+ */
+static bool *flag_furthest(const Tally *sorted, const Tally *by_rank, int ranks, int64_t worst)
 {
     int count = 0;
-    for (int position = 0; position < ranks; position++)
-        count += 2 * along(worst, sorted->tracks[position].total) > ABS(worst);
-    return count;
-}
-
-/* Flags the `count` ranks that moved furthest. Of those that moved alike, the lowest come first. */
-static bool *flag_furthest(const Tally *by_rank, int ranks, int64_t worst, int count)
-{
     g_autofree int64_t *lags = g_new(int64_t, ranks);
-    for (int rank = 0; rank < ranks; rank++)
-        lags[rank] = -along(worst, by_rank->tracks[rank].total);
+    for (int i = 0; i < ranks; i++) {
+        count += 2 * along(worst, sorted->tracks[i].total) > ABS(worst);
+        lags[i] = -along(worst, by_rank->tracks[i].total);
+    }
     g_autofree int *furthest_first = ranks_by_value(lags, ranks);
     bool *flags = g_new0(bool, ranks);
     for (int i = 0; i < count; i++)
@@ -170,8 +167,7 @@ void blame_steps(Judgement *judgement, Metric metric, const GArray *pairs)
         if (can_name_ranks) {
             if (!by_rank)
                 by_rank = tally_steps(judgement, metric, pairs, case_growth_by_rank);
-            int count = count_affected(tally, ranks, change.total);
-            change.ranks = flag_furthest(by_rank->pdata[i], ranks, change.total, count);
+            change.ranks = flag_furthest(tally, by_rank->pdata[i], ranks, change.total);
         }
         g_array_append_val(judgement->changes, change);
     }
