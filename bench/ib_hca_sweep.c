@@ -49,13 +49,6 @@ static void plan(const Case *item, Plan *steps)
         plan_add(steps, (Step){.kind = STEP_DESTROY, .index = index, .comm = comms - index});
 }
 
-/* One case that has figures. */
-typedef struct {
-    const CaseResult *item;
-    HcaCounts used; /* per node */
-    int64_t bus_bytes_per_s;
-} Point;
-
 /* nccl-tests averages the ranks' times, which is the harmonic mean of their bandwidths. */
 static int64_t bus_bandwidth(const CaseResult *item)
 {
@@ -85,27 +78,27 @@ static int count_asked(const CaseResult *item, const char *list)
     return *list == '^' ? 0 : (int)g_strv_length(names);
 }
 
-static void add_usage(Table *table, const Point *point, int asked)
+static void add_usage(Table *table, const CaseResult *item, int asked)
 {
-    const char *remark = point->used.fewest < asked ? " (fewer)" : "";
-    if (asked && point->used.most > asked)
+    HcaCounts used = case_hcas_used(item); /* per node */
+    const char *remark = used.fewest < asked ? " (fewer)" : "";
+    if (asked && used.most > asked)
         remark = " (more)";
-    if (point->used.fewest == point->used.most)
-        table_cell(table, "%d%s", point->used.most, remark);
+    if (used.fewest == used.most)
+        table_cell(table, "%d%s", used.most, remark);
     else
-        table_cell(table, "%d-%d%s", point->used.fewest, point->used.most, remark);
+        table_cell(table, "%d-%d%s", used.fewest, used.most, remark);
 
-    int64_t channels = case_first_facts(point->item)->channels;
+    int64_t channels = case_first_facts(item)->channels;
     if (channels == UNKNOWN)
         table_cell(table, "-");
     else
         table_cell(table, "%d", (int)channels);
-    g_autofree char *states = circumstances_join(point->item->facts, FACT_GPUDIRECT);
+    g_autofree char *states = circumstances_join(item->facts, FACT_GPUDIRECT);
     table_cell(table, "%s", states);
 }
 
-/* Also adds the case's point to `points`, if it has figures. */
-static void add_row(Summary *summary, const CaseResult *item, GArray *points)
+static void add_row(Summary *summary, const CaseResult *item)
 {
     g_autoptr(Words) values = words_parse(item->key.params);
     const char *list = words_get(values, "hca_list");
@@ -116,71 +109,71 @@ static void add_row(Summary *summary, const CaseResult *item, GArray *points)
     if (!summary_has_figures(item))
         return;
 
-    Point point = {item, case_hcas_used(item), bus_bandwidth(item)};
     g_autoptr(GArray) marks = case_item_marks(item, ITEM_COMMUNICATOR);
-    g_array_append_val(points, point);
-    add_usage(summary->table, &point, count_asked(item, list));
+    add_usage(summary->table, item, count_asked(item, list));
     for (Metric metric = METRIC_GPU; metric <= METRIC_HOST_PINNED; metric++) {
         summary_growth(summary, item, metric, AFTER_SETUP,
                        marks->len ? g_array_index(marks, int, 0) : -1);
         table_mib(summary->table, case_item_cost(item, ITEM_COMMUNICATOR, metric));
     }
-    if (point.bus_bytes_per_s != UNKNOWN)
-        table_cell(summary->table, "%.1f", (double)point.bus_bytes_per_s / 1e9);
+    int64_t bus_bytes_per_s = bus_bandwidth(item);
+    if (bus_bytes_per_s != UNKNOWN)
+        table_cell(summary->table, "%.1f", (double)bus_bytes_per_s / 1e9);
 }
 
 /* False when there is no curve to speak of. */
-static bool write_slope(const GArray *points, GString *out)
+static bool write_slope(const GPtrArray *points, GString *out)
 {
-    const Point *low = &g_array_index(points, Point, 0);
-    const Point *high = &g_array_index(points, Point, points->len - 1);
-    int span = high->used.most - low->used.most;
+    const CaseResult *low = points->pdata[0];
+    const CaseResult *high = points->pdata[points->len - 1];
+    int fewest = case_hcas_used(low).most;
+    int span = case_hcas_used(high).most - fewest;
     if (!span) {
         g_string_append_printf(out, "no cost per HCA can be given, as NCCL used %d in every case.",
-                               low->used.most);
+                               fewest);
         return false;
     }
     /* With one communicator its one-time costs are in both ends of the slope, and cancel. */
-    int64_t gpu = case_communicator_cost(high->item, METRIC_GPU) -
-                  case_communicator_cost(low->item, METRIC_GPU);
-    int64_t pinned = known_difference(case_communicator_cost(high->item, METRIC_HOST_PINNED),
-                                      case_communicator_cost(low->item, METRIC_HOST_PINNED));
-    g_string_append_printf(out, "from %d to %d HCAs, each costs %.1f MiB of GPU memory",
-                           low->used.most, high->used.most, shown_mib(gpu / span));
+    int64_t gpu =
+        case_communicator_cost(high, METRIC_GPU) - case_communicator_cost(low, METRIC_GPU);
+    int64_t pinned = known_difference(case_communicator_cost(high, METRIC_HOST_PINNED),
+                                      case_communicator_cost(low, METRIC_HOST_PINNED));
+    g_string_append_printf(out, "from %d to %d HCAs, each costs %.1f MiB of GPU memory", fewest,
+                           fewest + span, shown_mib(gpu / span));
     if (pinned != UNKNOWN)
         g_string_append_printf(out, " and %.1f MiB of pinned host memory",
                                shown_mib(pinned / span));
     g_string_append(out, " per communicator on the worst rank.");
-    if (points->len > 2 && fabric_named(low->item->key.fabric)->node == NODE_IS_DESCRIBED)
+    if (points->len > 2 && fabric_named(low->key.fabric)->node == NODE_IS_DESCRIBED)
         g_string_append(out, " That is a mean: on a twin the cost is no straight line.");
     return true;
 }
 
 /* Only traffic between real nodes says what a job would get. */
-static void write_advice(const GArray *points, GString *out)
+static void write_advice(const GPtrArray *points, GString *out)
 {
-    const CaseResult *item = g_array_index(points, Point, 0).item;
+    const CaseResult *item = points->pdata[0];
     if (fabric_named(item->key.fabric)->node != NODE_IS_MACHINE || item->key.nodes < 2)
         return;
     int64_t best = 0;
     for (guint i = 0; i < points->len; i++)
-        best = MAX(best, g_array_index(points, Point, i).bus_bytes_per_s);
+        best = MAX(best, bus_bandwidth(points->pdata[i]));
     for (guint i = 0; best && i < points->len; i++) {
-        const Point *point = &g_array_index(points, Point, i);
-        if ((double)point->bus_bytes_per_s < ENOUGH_BANDWIDTH * (double)best)
+        int64_t own = bus_bandwidth(points->pdata[i]);
+        if ((double)own < ENOUGH_BANDWIDTH * (double)best)
             continue;
         g_string_append_printf(out,
                                " The fewest that reach %.0f%% of the best bandwidth: %d (%.1f of "
                                "%.1f GB/s).",
-                               ENOUGH_BANDWIDTH * 100, point->used.most,
-                               (double)point->bus_bytes_per_s / 1e9, (double)best / 1e9);
+                               ENOUGH_BANDWIDTH * 100, case_hcas_used(points->pdata[i]).most,
+                               (double)own / 1e9, (double)best / 1e9);
         return;
     }
 }
 
 static int compare_used(gconstpointer a, gconstpointer b)
 {
-    return ((const Point *)a)->used.most - ((const Point *)b)->used.most;
+    return case_hcas_used(*(CaseResult **)a).most - case_hcas_used(*(CaseResult **)b).most;
 }
 
 static void summarise(const GPtrArray *cases, GString *out)
@@ -205,12 +198,15 @@ static void summarise(const GPtrArray *cases, GString *out)
     g_autoptr(GString) conclusions = g_string_new(NULL);
     for (guint curve = 0; curve < curves->len; curve++) {
         const GPtrArray *members = curves->pdata[curve];
-        g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
-        for (guint i = 0; i < members->len; i++)
-            add_row(summary, members->pdata[i], points);
+        g_autoptr(GPtrArray) points = g_ptr_array_new();
+        for (guint i = 0; i < members->len; i++) {
+            add_row(summary, members->pdata[i]);
+            if (summary_has_figures(members->pdata[i]))
+                g_ptr_array_add(points, members->pdata[i]);
+        }
         if (points->len < 2)
             continue;
-        g_array_sort(points, compare_used);
+        g_ptr_array_sort(points, compare_used);
         g_autofree char *name = summary_case_name(summary, members->pdata[0]);
         g_string_append_printf(conclusions, "%s: ", name);
         if (write_slope(points, conclusions))
