@@ -95,7 +95,11 @@ void fabric_check(const CaseRun *case_run, Attempt *attempt)
         if (faults->pdata[rank] && !stopped)
             stopped = g_strdup_printf(NOTE_STOPPED "rank %d did not use the fabric", rank);
     }
-    for (guint rank = 0; stopped && rank < attempt->len; rank++)
-        rank_run_fail_at(attempt->pdata[rank], seq,
-                         faults->pdata[rank] ? faults->pdata[rank] : stopped);
+    for (guint rank = 0; stopped && rank < attempt->len; rank++) {
+        RankRun *run = attempt->pdata[rank];
+        g_array_set_size(run->outcomes, seq);
+        g_ptr_array_set_size(run->notes, (int)seq);
+        rank_run_add(run, outcome_blank(STATUS_FAILED),
+                     faults->pdata[rank] ? faults->pdata[rank] : stopped);
+    }
 }

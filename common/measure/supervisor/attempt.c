@@ -33,13 +33,6 @@ void rank_run_add(RankRun *run, Outcome outcome, const char *note)
     g_ptr_array_add(run->notes, g_strdup(note));
 }
 
-void rank_run_fail_at(RankRun *run, guint seq, const char *note)
-{
-    g_array_set_size(run->outcomes, seq);
-    g_ptr_array_set_size(run->notes, (int)seq);
-    rank_run_add(run, outcome_blank(STATUS_FAILED), note);
-}
-
 static GVariant *pack(const RankRun *run)
 {
     const char *texts[FACTS];

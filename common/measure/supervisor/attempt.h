@@ -35,9 +35,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankRun, rank_run_free)
 
 void rank_run_add(RankRun *run, Outcome outcome, const char *note);
 
-/* Drops the steps from `seq` on, and makes that one a failure. */
-void rank_run_fail_at(RankRun *run, guint seq, const char *note);
-
 static inline const Outcome *rank_run_outcome(const RankRun *run, guint seq)
 {
     return &g_array_index(run->outcomes, Outcome, seq);
