@@ -1,5 +1,5 @@
 /* The process that holds the CUDA context and NCCL for one case. A supervisor starts it. */
-#include "measure/worker/requests.h"
+#include "measure/worker/worker.h"
 #include "sensors/host.h"
 
 #include <errno.h>

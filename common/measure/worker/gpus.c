@@ -1,5 +1,5 @@
 /* The GPUs that this process can see. */
-#include "measure/worker/requests.h"
+#include "measure/worker/worker.h"
 
 #include <ctype.h>
 #include <stdio.h>

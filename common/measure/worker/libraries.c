@@ -1,5 +1,5 @@
 /* Loads NCCL and NVSHMEM, and binds the functions that steps call. */
-#include "measure/worker/requests.h"
+#include "measure/worker/worker.h"
 
 #include "sensors/symbols.h"
 

@@ -1,4 +1,5 @@
-#include "measure/worker/requests.h"
+/* Serves each request of the supervisor's. */
+#include "measure/worker/worker.h"
 
 #include "model/recording.h"
 #include "sensors/host.h"

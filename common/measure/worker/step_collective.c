@@ -1,6 +1,5 @@
 /* Steps that run ops directly on the stream. */
 #include "measure/worker/collective.h"
-#include "measure/worker/requests.h"
 
 #define WARM_UP_CALLS 2
 

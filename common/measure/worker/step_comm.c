@@ -1,5 +1,5 @@
 /* Steps that make, end, suspend and resume communicators. */
-#include "measure/worker/requests.h"
+#include "measure/worker/worker.h"
 
 #include "sensors/constants.h"
 

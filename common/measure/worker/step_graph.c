@@ -1,6 +1,5 @@
 /* Steps that capture, update, launch and destroy CUDA graphs. */
 #include "measure/worker/collective.h"
-#include "measure/worker/requests.h"
 
 static bool exists(Worker *worker, const Graph *graph)
 {

@@ -1,5 +1,5 @@
 /* Steps that allocate and free a workload's own buffers, and register them with NCCL. */
-#include "measure/worker/requests.h"
+#include "measure/worker/worker.h"
 
 #include "sensors/constants.h"
 

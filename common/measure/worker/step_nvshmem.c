@@ -1,5 +1,5 @@
 /* NVSHMEM's steps, and the id that its init needs. */
-#include "measure/worker/requests.h"
+#include "measure/worker/worker.h"
 
 #include <inttypes.h>
 #include <string.h>

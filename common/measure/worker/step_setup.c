@@ -1,5 +1,5 @@
 /* The set-up steps. They take every cost that is ours, so that none of it is charged to NCCL. */
-#include "measure/worker/requests.h"
+#include "measure/worker/worker.h"
 #include "model/emulation.h"
 #include "sensors/symbols.h"
 
