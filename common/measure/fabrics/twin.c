@@ -100,24 +100,6 @@ static const char *why_kernels_must_run(const Case *item, Words *settings, const
     return NULL;
 }
 
-static void stage_gpus(const CaseRun *case_run, Staging *staging)
-{
-    const Case *item = case_run->item;
-    const Machine *machine = item->machine;
-    int per_node = item->ranks / item->nodes;
-    stage_node(case_run, case_run->rank / per_node, staging);
-    staging->topology = g_strdup(machine->topology);
-    staging->binder = TWIN_DIR "/" TWIN_LIBRARY;
-    g_ptr_array_add(staging->preloads, (char *)staging->binder);
-    Words *imposed = staging->imposed;
-    words_set(imposed, TWIN_NCCL, item->nccl->path);
-    g_autoptr(Words) described = machine_twin_settings(machine);
-    words_merge(imposed, described);
-    words_set_number(imposed, TWIN_GPU, case_run->rank % per_node);
-    /* From 2.30 NCCL tells GPUs apart by UUID, which stays true. */
-    words_set(imposed, "NCCL_MULTI_RANK_GPU_ENABLE", "1");
-}
-
 /*
  * All ranks leave all launches out, or none does. One that launched for a communicator without NVLS
  * would wait for ever for a peer that has another with it.
@@ -126,9 +108,20 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
 {
     const Case *item = case_run->item;
     g_autoptr(Words) settings = environment_seen_in_case(item, NULL);
-    bool skips_kernels = twin_has_nvls(item, settings, item->ranks / item->nodes);
+    int per_node = item->ranks / item->nodes;
+    bool skips_kernels = twin_has_nvls(item, settings, per_node);
     bool aborts = skips_kernels && item->nodes > 1;
-    stage_gpus(case_run, staging);
+
+    stage_node(case_run, case_run->rank / per_node, staging);
+    staging->topology = g_strdup(item->machine->topology);
+    staging->binder = TWIN_DIR "/" TWIN_LIBRARY;
+    g_ptr_array_add(staging->preloads, (char *)staging->binder);
+    words_set(staging->imposed, TWIN_NCCL, item->nccl->path);
+    g_autoptr(Words) described = machine_twin_settings(item->machine);
+    words_merge(staging->imposed, described);
+    words_set_number(staging->imposed, TWIN_GPU, case_run->rank % per_node);
+    /* From 2.30 NCCL tells GPUs apart by UUID, which stays true. */
+    words_set(staging->imposed, "NCCL_MULTI_RANK_GPU_ENABLE", "1");
     /* The topology file has the last word on each HCA's rate and GPUDirect. */
     if (twin_has_hcas(item))
         stage_emulated_hcas(case_run, item->machine->hcas, "400", "on", staging);
