@@ -1,4 +1,5 @@
-#include "measure/supervisor/attempt.h"
+/* What came of running a case's plan once. */
+#include "measure/supervisor/case_run.h"
 
 Outcome outcome_blank(Status status)
 {
