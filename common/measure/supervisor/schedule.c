@@ -1,4 +1,5 @@
-#include "measure/supervisor/schedule.h"
+/* Runs a sweep's cases, in waves of up to --jobs at once, and brings their rows to rank 0. */
+#include "measure/supervisor/supervisor.h"
 
 #include "results/csv/reader.h"
 #include "sweep/cases/wave.h"
