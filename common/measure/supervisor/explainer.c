@@ -124,8 +124,7 @@ static void add_notes(const Holder *holder, const CaseResult *rows, const RankRu
     else if (holder && !has_process_figure(run))
         lines_add(notes, "NVML has no figure for the process here, so only allocations are placed");
     if (case_has_reading(rows, READING_DISTURBED))
-        g_ptr_array_add(notes,
-                        g_strdup("a reading was disturbed, so the totals cannot be trusted"));
+        lines_add(notes, "a reading was disturbed, so the totals cannot be trusted");
 }
 
 /* The worker on its GPU, or NULL. */

@@ -16,6 +16,7 @@ static void schedule_clear(Schedule *self)
     results_free(self->results);
     output_free(self->output);
     g_clear_pointer(&self->cases, g_ptr_array_unref);
+    g_clear_pointer(&self->libraries, g_ptr_array_unref);
     site_free(self->site);
     node_clear(&self->node);
 }
@@ -124,19 +125,18 @@ static void open_results(Schedule *self, GError **error)
 
 /* Everything that can stop a run from starting. The output comes last, so a refusal leaves it be.
  */
-static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GString *warnings,
-                    GError **error)
+static bool prepare(Schedule *self, Child **asked, GString *warnings, GError **error)
 {
     const Team *world = &self->world;
     const Options *options = self->options;
     if (node_open(&self->node, world, error))
         self->site = survey_site(world, &self->node, g_steal_pointer(asked), error);
     if (self->site)
-        *libraries = survey_libraries(world, options, warnings, error);
-    if (!*libraries)
+        self->libraries = survey_libraries(world, options, warnings, error);
+    if (!self->libraries)
         return false;
-    self->cases = sweeps_expand(options->sweeps, options->only, *libraries, self->site, error);
-    if (self->cases && check_python(options, *libraries, error))
+    self->cases = sweeps_expand(options->sweeps, options->only, self->libraries, self->site, error);
+    if (self->cases && check_python(options, self->libraries, error))
         check_cases(self, error);
     if (!team_agree(world, error) || !self->cases)
         return false;
@@ -149,17 +149,15 @@ static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GStrin
 static void supervise(const Options *options, Conclusion *conclude, Child **asked,
                       GString *warnings, GError **error)
 {
-    g_autoptr(GPtrArray) libraries = NULL;
     g_auto(Schedule) self = {.options = options,
                              .world = team_world(),
                              .may_share = true,
                              .explanations = explanations_new()};
-    if (!launcher_check_size(self.world.size, error) ||
-        !prepare(&self, asked, &libraries, warnings, error))
+    if (!launcher_check_size(self.world.size, error) || !prepare(&self, asked, warnings, error))
         return;
     if (self.world.rank == 0)
-        survey_announce(self.site, libraries, self.cases, options->rows_only || options->explain,
-                        warnings);
+        survey_announce(self.site, self.libraries, self.cases,
+                        options->rows_only || options->explain, warnings);
     if (schedule_run(&self, error) && self.world.rank == 0 &&
         (!options->explain || explanations_write(self.explanations, options->explain, error)))
         conclude(options, self.results, self.output, error);

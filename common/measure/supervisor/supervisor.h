@@ -15,7 +15,7 @@ typedef struct {
     Team world;
     Node node;
     Site *site;
-    GPtrArray *cases;
+    GPtrArray *libraries, *cases;
     bool *spared;   /* per case: --resume found it done */
     bool may_share; /* a GPU between cases */
     /* On rank 0. */
