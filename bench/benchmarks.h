@@ -18,6 +18,11 @@ void benchmarks_write_tables(const GPtrArray *cases, GString *out);
 /* The fields of a Param that is the size of a message: from one float up. */
 #define MESSAGE_SIZE .kind = PARAM_SIZE, .min = 4, .max = 16 * GIB
 
+/* Those of the number of communicators, but for its default. */
+#define COMMS_PARAM                                                                                \
+    .name = "comms", .kind = PARAM_COUNT, .min = 1, .max = 4096,                                   \
+    .help = "Communicators alive at once"
+
 /*
  * traffic.c. The calls that a benchmark makes on a new communicator. NCCL connects each algorithm
  * at its first use, so these decide what the communicator costs.

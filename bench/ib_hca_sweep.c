@@ -6,12 +6,7 @@
 #define ENOUGH_BANDWIDTH 0.95
 
 static const Param params[] = {
-    {.name = "comms",
-     .kind = PARAM_COUNT,
-     .min = 1,
-     .max = 4096,
-     .fallback = "3",
-     .help = "Communicators alive at once"},
+    {COMMS_PARAM, .fallback = "3"},
     {.name = "size",
      MESSAGE_SIZE,
      .fallback = "4M",
