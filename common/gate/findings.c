@@ -302,16 +302,3 @@ char *findings_title(const Findings *findings)
 {
     return g_strconcat(findings->name, findings->gist ? ": " : NULL, findings->gist, NULL);
 }
-
-GPtrArray *findings_as_lines(const Findings *findings)
-{
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    if (findings->headline)
-        lines_add(lines, "%s", findings->headline);
-    add_lines(lines, "", findings->lines);
-    for (char **row = findings->table; row && *row; row++)
-        lines_add(lines, "  %s", *row);
-    for (guint i = 0; i < findings->asides->len; i++)
-        lines_add(lines, "%s%s", i ? "      " : "also: ", (char *)findings->asides->pdata[i]);
-    return lines;
-}

@@ -41,6 +41,21 @@ void gate_report_add(GateReport *report, Findings findings)
     report->counts[findings.verdict]++;
 }
 
+/* All of them, for a format that cannot fold. */
+static GPtrArray *findings_as_lines(const Findings *findings)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    if (findings->headline)
+        lines_add(lines, "%s", findings->headline);
+    for (guint i = 0; i < findings->lines->len; i++)
+        lines_add(lines, "%s", (char *)findings->lines->pdata[i]);
+    for (char **row = findings->table; row && *row; row++)
+        lines_add(lines, "  %s", *row);
+    for (guint i = 0; i < findings->asides->len; i++)
+        lines_add(lines, "%s%s", i ? "      " : "also: ", (char *)findings->asides->pdata[i]);
+    return lines;
+}
+
 static void write_text(const GateReport *report, GString *out)
 {
     for (guint i = 0; i < report->items->len; i++) {

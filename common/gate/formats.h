@@ -89,9 +89,6 @@ char *findings_title(const Findings *findings);
 /* How the two differ in one metric, with no word of limits, a line each. */
 GPtrArray *judgement_differences(const Judgement *judgement, Metric metric);
 
-/* All of them, for a format that cannot fold. */
-GPtrArray *findings_as_lines(const Findings *findings);
-
 /* Appends users' text, which must never become markup, between two pieces of ours. */
 void markdown_write(const char *before, const char *text, const char *after, GString *out);
 
