@@ -1,4 +1,4 @@
-/* The devices, their one port each as the environment describes it, and protection domains. */
+/* The devices, their one port each, and protection domains. */
 #include "hca.h"
 
 #include <endian.h>
@@ -17,55 +17,10 @@
 #define DEFAULT_PKEY 0xffff
 #define PHYSICAL_LINK_UP 5
 
-/* Unicast LIDs end at 0xBFFF. */
-#define MAX_NODES (0xBFFF / EMULATED_HCAS)
-
-enum { SPEED_EDR = 32, SPEED_HDR = 64, SPEED_NDR = 128 };
-enum { WIDTH_1X = 1, WIDTH_4X = 2, WIDTH_8X = 4 };
-
-static const struct {
-    const char *gbps;
-    uint8_t speed, width;
-} rates[] = {
-    {"25", SPEED_EDR, WIDTH_1X},  {"50", SPEED_HDR, WIDTH_1X},  {"100", SPEED_EDR, WIDTH_4X},
-    {"200", SPEED_HDR, WIDTH_4X}, {"400", SPEED_NDR, WIDTH_4X}, {"800", SPEED_NDR, WIDTH_8X},
-};
-
 static struct {
-    Settings settings;
     Device devices[EMULATED_HCAS];
     int start_failure;
 } library;
-
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value ? value : "";
-}
-
-static void read_settings(void)
-{
-    for (size_t i = 0; i < sizeof rates / sizeof *rates; i++) {
-        if (strcmp(variable(EMULATION_LINK_RATE), rates[i].gbps) == 0) {
-            library.settings.speed = rates[i].speed;
-            library.settings.width = rates[i].width;
-        }
-    }
-    library.settings.gpudirect = strcmp(variable(EMULATION_GPUDIRECT), "on") == 0;
-    long node = strtol(variable(EMULATION_NODE), NULL, 10);
-    if (!library.settings.speed || node < 0 || node >= MAX_NODES)
-        return;
-    library.settings.node = (int)node;
-    snprintf(library.settings.fabric, sizeof library.settings.fabric, "%s",
-             variable(EMULATION_FABRIC));
-}
-
-const Settings *settings(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_settings);
-    return &library.settings;
-}
 
 static void start(void)
 {

@@ -21,7 +21,7 @@
 /* Data moves in pieces of at most this. */
 #define CHUNK_BYTES (1 << 20)
 
-/* device.c */
+/* settings.c */
 
 typedef struct {
     char fabric[64]; /* empty when the settings are missing or wrong: then there are no devices */
@@ -41,6 +41,8 @@ static inline int node_of_lid(uint16_t lid)
 {
     return (lid - 1) / EMULATED_HCAS;
 }
+
+/* device.c */
 
 /* Starts the responder, on the calling thread's GPU. Returns 0 or an errno, the same every time. */
 EXPORT int emulated_hca_start(void);
