@@ -32,7 +32,7 @@ static void start(void)
         snprintf(device->name, sizeof device->name, EMULATED_HCA_NAME, i);
         snprintf(device->dev_name, sizeof device->dev_name, "emulated%d", i);
     }
-    library.start_failure = *settings()->fabric ? wire_start() : EINVAL;
+    library.start_failure = *settings()->fabric ? wire_start(qp_admit, qp_deliver) : EINVAL;
 }
 
 int emulated_hca_start(void)

@@ -101,8 +101,14 @@ typedef struct {
     Span remote;
 } Packet;
 
-/* Returns 0 or an errno. */
-int wire_start(void);
+/* Whether the packet's destination takes it. If so, sets `*pd` to that queue pair's. */
+typedef enum ibv_wc_status PacketAdmit(const Packet *packet, const struct ibv_pd **pd);
+
+/* Consumes the receive that a write with immediate completes. */
+typedef enum ibv_wc_status PacketDeliver(const Packet *packet);
+
+/* Starts the responder, which hands incoming packets to these. Returns 0 or an errno. */
+int wire_start(PacketAdmit *admit, PacketDeliver *deliver);
 
 /* Carries a packet out, with `local` as the source of a write or the destination of a read. */
 enum ibv_wc_status wire_request(const Packet *packet, const struct ibv_pd *pd, Span local);
@@ -112,8 +118,5 @@ enum ibv_wc_status wire_request(const Packet *packet, const struct ibv_pd *pd, S
 int qp_post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad);
 int qp_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_recv_wr **bad);
 
-/* Whether the packet's destination takes it. If so, sets `*pd` to that queue pair's. */
-enum ibv_wc_status qp_admit(const Packet *packet, const struct ibv_pd **pd);
-
-/* Consumes the receive that a write with immediate completes. */
-enum ibv_wc_status qp_deliver(const Packet *packet);
+PacketAdmit qp_admit;
+PacketDeliver qp_deliver;

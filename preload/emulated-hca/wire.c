@@ -29,6 +29,8 @@ static struct {
 
 static struct {
     int listener, poller;
+    PacketAdmit *admit;
+    PacketDeliver *deliver;
     Bounce bounce;
 } responder;
 
@@ -141,7 +143,7 @@ static bool serve(int fd)
     const struct ibv_pd *pd = NULL;
     if (!wire_receive(fd, &packet, sizeof packet))
         return false;
-    WireStatus status = qp_admit(&packet, &pd);
+    WireStatus status = responder.admit(&packet, &pd);
     if (!wire_send(fd, &status, sizeof status))
         return false;
     if (status != IBV_WC_SUCCESS)
@@ -150,7 +152,7 @@ static bool serve(int fd)
     if (!wire_move(fd, pd, packet.remote, &responder.bounce, direction))
         return false;
     if (packet.opcode == IBV_WR_RDMA_WRITE_WITH_IMM)
-        status = qp_deliver(&packet);
+        status = responder.deliver(&packet);
     return wire_send(fd, &status, sizeof status);
 }
 
@@ -176,8 +178,10 @@ static void *respond(void *unused)
     return unused;
 }
 
-int wire_start(void)
+int wire_start(PacketAdmit *admit, PacketDeliver *deliver)
 {
+    responder.admit = admit;
+    responder.deliver = deliver;
     for (int node = 0; node < NODES; node++)
         requester.peers[node] = -1;
     if (!bounce_init(&requester.bounce) || !bounce_init(&responder.bounce))
