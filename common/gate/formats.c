@@ -121,6 +121,17 @@ static void write_markdown(const GateReport *report, GString *out)
     g_string_append(out, "\n</details>\n");
 }
 
+/* As markdown_write(), for XML. */
+static void xml_write(const char *before, const char *text, const char *after, GString *out)
+{
+    g_autofree char *plain = g_utf8_make_valid(text, -1);
+    for (char *c = plain; *c; c++)
+        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+    g_string_append(out, before);
+    put(out, "%s", plain);
+    g_string_append(out, after);
+}
+
 static const char *const junit_elements[VERDICTS] = {[VERDICT_PASS] = "system-out",
                                                      [VERDICT_SKIPPED] = "skipped",
                                                      [VERDICT_UNJUDGED] = "error",
@@ -131,13 +142,14 @@ static const char *const junit_elements[VERDICTS] = {[VERDICT_PASS] = "system-ou
 static void write_testcase(const char *group, const char *name, Verdict verdict,
                            const GPtrArray *lines, const char *message, GString *out)
 {
-    put(out, "<testcase classname=\"ncclmem.%s\" name=\"%s\">\n", group, name);
-    if (verdict == VERDICT_PASS)
-        g_string_append_printf(out, "<%s>", junit_elements[verdict]);
-    else
-        put(out, "<%s message=\"%s\">", junit_elements[verdict], message);
+    xml_write("<testcase classname=\"ncclmem.", group, "\"", out);
+    xml_write(" name=\"", name, "\">\n<", out);
+    g_string_append(out, junit_elements[verdict]);
+    if (verdict != VERDICT_PASS)
+        xml_write(" message=\"", message, "\"", out);
+    g_string_append_c(out, '>');
     for (guint i = 0; i < lines->len; i++)
-        put(out, "%s\n", (const char *)lines->pdata[i]);
+        xml_write("", lines->pdata[i], "\n", out);
     g_string_append_printf(out, "</%s>\n</testcase>\n", junit_elements[verdict]);
 }
 
