@@ -9,7 +9,7 @@ supervisor_sources += files(
 )
 worker_sources += files(
   'worker/collective.c', 'worker/collective_data.c', 'worker/gpus.c', 'worker/kernel.c',
-  'worker/libraries.c', 'worker/requests.c', 'worker/step_collective.c', 'worker/step_comm.c',
-  'worker/step_graph.c', 'worker/step_memory.c', 'worker/step_nvshmem.c', 'worker/step_setup.c',
+  'worker/libraries.c', 'worker/requests.c', 'worker/step_comm.c',
+  'worker/step_memory.c', 'worker/step_nvshmem.c', 'worker/step_ops.c', 'worker/step_setup.c',
   'worker/worker.c',
 )
