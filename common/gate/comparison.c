@@ -227,45 +227,25 @@ static void add_caveats(const CaseResult *item, StringSet *caveats)
     case_collect_caveats(&item->key, &facts, caveats);
 }
 
-/* Notes what was modelled, and sums up the counts and the transports. */
-static void word_conclusion(GateReport *report)
+static void conclude(GateReport *report, const Results *baseline, const Results *current)
 {
     const int *counts = report->counts;
+    Verdict verdict = report->verdict_on_files;
     g_autoptr(GPtrArray) compared = g_ptr_array_new();
     g_autoptr(StringSet) caveats = string_set_new();
     bool is_of_peaks = false;
+    g_array_sort(report->items, compare_gravity);
     for (guint i = 0; i < report->items->len; i++) {
         const Judgement *judgement = gate_report_item(report, i)->judgement;
+        if (judgement->verdict != VERDICT_SKIPPED)
+            verdict = MAX(verdict, judgement->verdict);
         if (judgement->compared)
             g_ptr_array_add(compared, (CaseResult *)judgement->current);
         is_of_peaks |= judgement->is_of_peak;
         add_caveats(judgement->baseline, caveats);
         add_caveats(judgement->current, caveats);
     }
-    if (report->verdict == VERDICT_PASS && !counts[VERDICT_PASS])
-        report->word = "NO REGRESSION";
-    string_set_copy_to(caveats, report->notes);
-    g_autofree char *covered = cases_describe_coverage(compared);
-    g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);
-    g_autofree char *skipped = g_strdup_printf(", %d skipped", counts[VERDICT_SKIPPED]);
-    report->conclusion = g_strdup_printf(
-        "%s: %d regressed, %s%d could not be judged, %d passed%s.%s %s", report->word,
-        counts[VERDICT_REGRESSED], counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
-        counts[VERDICT_PASS], counts[VERDICT_SKIPPED] ? skipped : "",
-        is_of_peaks ? " Only the GPU's peaks were judged." : "", covered);
-}
-
-static void conclude(GateReport *report, const Results *baseline, const Results *current)
-{
-    Verdict verdict = report->verdict_on_files;
-    bool compared = false;
-    for (guint i = 0; i < report->items->len; i++) {
-        const Judgement *judgement = gate_report_item(report, i)->judgement;
-        if (judgement->verdict != VERDICT_SKIPPED)
-            verdict = MAX(verdict, judgement->verdict);
-        compared |= judgement->compared;
-    }
-    if (!compared && verdict == VERDICT_PASS) {
+    if (!compared->len && verdict == VERDICT_PASS) {
         lines_add(report->notes, "There is nothing to compare.");
         report->verdict_on_files = VERDICT_UNJUDGED;
     }
@@ -276,9 +256,19 @@ static void conclude(GateReport *report, const Results *baseline, const Results 
     if (baseline && baseline != current)
         find_cut(report, baseline);
     find_cut(report, current);
-    g_array_sort(report->items, compare_gravity);
+    string_set_copy_to(caveats, report->notes);
+
     gate_report_set_verdict(report, MAX(verdict, report->verdict_on_files));
-    word_conclusion(report);
+    if (report->verdict == VERDICT_PASS && !counts[VERDICT_PASS])
+        report->word = "NO REGRESSION";
+    g_autofree char *covered = cases_describe_coverage(compared);
+    g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);
+    g_autofree char *skipped = g_strdup_printf(", %d skipped", counts[VERDICT_SKIPPED]);
+    report->conclusion = g_strdup_printf(
+        "%s: %d regressed, %s%d could not be judged, %d passed%s.%s %s", report->word,
+        counts[VERDICT_REGRESSED], counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
+        counts[VERDICT_PASS], counts[VERDICT_SKIPPED] ? skipped : "",
+        is_of_peaks ? " Only the GPU's peaks were judged." : "", covered);
 }
 
 GateReport *gate_compare(const Results *baseline, const Results *current, const Rules *rules,
