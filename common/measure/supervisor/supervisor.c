@@ -22,21 +22,23 @@ static void schedule_clear(Schedule *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Schedule, schedule_clear)
 
-/* The names that a fabric sets are the same on every rank. */
-static Staging stage_anywhere(const Schedule *self, const Case *item)
-{
-    Layout layout = site_layout(self->site, item->ranks);
-    return fabric_stage(
-        &(CaseRun){.item = item, .node = &self->node, .site = self->site, .layout = layout});
-}
-
-/* Each rank checks for itself, as each has its own nccl.conf and file system. */
-static bool check_cases(const Schedule *self, GError **error)
+/*
+ * Each rank checks for itself, as each has its own nccl.conf and file system. `inherited` gets what
+ * it would inherit in each case.
+ */
+static bool check_cases(const Schedule *self, GPtrArray *inherited, GError **error)
 {
     for (guint i = 0; i < self->cases->len; i++) {
-        g_auto(Staging) staging = stage_anywhere(self, self->cases->pdata[i]);
-        if (!environment_check(self->cases->pdata[i], &staging, error))
+        const Case *item = self->cases->pdata[i];
+        Layout layout = site_layout(self->site, item->ranks);
+        /* The names that a fabric sets are the same on every rank. */
+        g_auto(Staging) staging = fabric_stage(
+            &(CaseRun){.item = item, .node = &self->node, .site = self->site, .layout = layout});
+        if (!environment_check(item, &staging, error))
             return false;
+        const char *settings = NULL;
+        g_tree_unref(environment_for_case(item, &staging, &settings));
+        g_ptr_array_add(inherited, (char *)settings);
     }
     const char *log_dir = self->options->log_dir;
     if (log_dir && g_mkdir_with_parents(log_dir, 0777) != 0)
@@ -57,17 +59,6 @@ static bool check_python(const Options *options, const GPtrArray *libraries, GEr
                "PyTorch could fail this gate; say which to watch, with --nccl torch=%s or --nccl "
                "system",
                folder);
-}
-
-/* Collective. Rank 0 gets from each rank an array of what it would inherit in each case. */
-static GPtrArray *gather_inherited(const Schedule *self)
-{
-    g_autofree const char **inherited = g_new(const char *, self->cases->len);
-    for (guint i = 0; i < self->cases->len; i++) {
-        g_auto(Staging) staging = stage_anywhere(self, self->cases->pdata[i]);
-        g_tree_unref(environment_for_case(self->cases->pdata[i], &staging, &inherited[i]));
-    }
-    return team_gather(&self->world, g_variant_new_bytestring_array(inherited, self->cases->len));
 }
 
 static bool claim_case(Schedule *self, Resume *resume, guint position, const GPtrArray *inherited,
@@ -109,11 +100,13 @@ static bool resume_output(Schedule *self, const GPtrArray *inherited, GError **e
     return self->output != NULL;
 }
 
-/* Collective. */
-static void open_results(Schedule *self, GError **error)
+/* Collective. `own` is what this rank would inherit in each case. */
+static void open_results(Schedule *self, const GPtrArray *own, GError **error)
 {
     const Options *options = self->options;
-    g_autoptr(GPtrArray) inherited = options->resume ? gather_inherited(self) : NULL;
+    g_autoptr(GPtrArray) inherited =
+        team_gather(&self->world, g_variant_new_bytestring_array((const char *const *)own->pdata,
+                                                                 options->resume ? own->len : 0));
     if (self->world.rank != 0)
         return;
     self->results = results_new("the sweep");
@@ -136,12 +129,13 @@ static bool prepare(Schedule *self, Child **asked, GString *warnings, GError **e
     if (!self->libraries)
         return false;
     self->cases = sweeps_expand(options->sweeps, options->only, self->libraries, self->site, error);
+    g_autoptr(GPtrArray) inherited = g_ptr_array_new();
     if (self->cases && check_python(options, self->libraries, error))
-        check_cases(self, error);
+        check_cases(self, inherited, error);
     if (!team_agree(world, error) || !self->cases)
         return false;
     self->spared = g_new0(bool, self->cases->len);
-    open_results(self, error);
+    open_results(self, inherited, error);
     team_broadcast(world, 0, self->spared, self->cases->len * sizeof *self->spared);
     return team_agree(world, error);
 }
