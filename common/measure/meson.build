@@ -2,7 +2,7 @@ supervisor_sources += files(
   'fabrics/emulated_ib.c', 'fabrics/network.c', 'fabrics/staging.c', 'fabrics/twin.c',
 )
 supervisor_sources += files(
-  'supervisor/attempt.c', 'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',
+  'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',
   'supervisor/executor.c', 'supervisor/explainer.c', 'supervisor/launcher.c', 'supervisor/measure.c',
   'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/schedule.c', 'supervisor/supervisor.c',
   'supervisor/survey.c', 'supervisor/team.c',

@@ -38,7 +38,7 @@ CaseRun case_run_new(const Case *item, const Options *options, const Node *node,
 void case_run_clear(CaseRun *case_run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CaseRun, case_run_clear)
 
-/* attempt.c. What came of one step on one rank. */
+/* What came of one step on one rank. */
 typedef struct {
     Status status;
     int64_t microseconds;
