@@ -83,13 +83,15 @@ sweep() { # RANKS FLAG...
 
 @test "a fall back to sockets fails the case, and says why" {
     run -4 sweep 2 --fabric ib
-    says "NCCL fell back to sockets: $(hostname) has no active HCA"
+    says "NCCL fell back to sockets: $(hostname) has 0 usable HCAs"
+    says "--fabric emulated-ib needs no HCA"
     equal "$(rows out.csv step,status | tail -n 1)" "allreduce failed"
     on_machine eight-gpus
     run -4 sweep 2 --hca-list mlx4_0
-    says "NCCL_IB_HCA=mlx4_0 may match no active port"
+    says "has 9 usable HCAs. Check that NCCL_IB_HCA and --hca-list name one"
     RANK1_NCCL_IB_DISABLE=1 run -4 sweep 2 --hcas 2
-    says "on rank 1: NCCL fell back to sockets: check that libibverbs is installed"
+    says "on rank 1: NCCL fell back to sockets"
+    says "that libibverbs is installed"
 }
 
 @test "a case that bypasses the HCAs fails" {

@@ -34,29 +34,18 @@ void stage_real_hcas(const CaseRun *case_run, Staging *staging)
         words_set(staging->defaults, "NCCL_MNNVL_ENABLE", "0");
 }
 
-static char *why_sockets(const Case *item, const Seat *seat)
-{
-    const char *list = words_get(item->params, "hca_list");
-    if (seat->view.hcas == 0)
-        return g_strdup_printf(
-            "%s has no active HCA that NCCL_IB_HCA allows (--fabric emulated-ib needs none)",
-            seat->view.host);
-    if (list)
-        return g_strdup_printf("NCCL_IB_HCA=%s may match no active port on %s", list,
-                               seat->view.host);
-    return g_strdup("check that libibverbs is installed, that /dev/infiniband can be opened, and "
-                    "that neither NCCL_IB_DISABLE nor NCCL_NET is set");
-}
-
 char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank)
 {
     const Seat *seats = case_run->site->seats;
     const Seat *seat = &seats[rank];
     const Facts *usage = &((const RankRun *)attempt->pdata[rank])->facts;
-    if (strstr(usage->transport, "NET/Socket")) {
-        g_autofree char *why = why_sockets(case_run->item, seat);
-        return g_strdup_printf("NCCL fell back to sockets: %s", why);
-    }
+    if (strstr(usage->transport, "NET/Socket"))
+        return g_strdup_printf(
+            "NCCL fell back to sockets: %s has %d usable HCA%s. Check that NCCL_IB_HCA and "
+            "--hca-list name one, that libibverbs is installed, that /dev/infiniband can be "
+            "opened, and that neither NCCL_IB_DISABLE nor NCCL_NET is set; --fabric emulated-ib "
+            "needs no HCA",
+            seat->view.host, seat->view.hcas, plural(seat->view.hcas));
     /* NCCL gives only some of a node's ranks a network connection, so one of them is enough. */
     for (guint other = 0; other < attempt->len; other++) {
         if (seats[other].view.node == seat->view.node &&
