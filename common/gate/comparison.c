@@ -2,9 +2,9 @@
 #include "gate/formats.h"
 
 #include "base/sort.h"
-#include "base/text.h"
 #include "gate/catalog.h"
 #include "model/job_params.h"
+#include "tables/coverage.h"
 
 static StringSet *labels_of(const GPtrArray *cases)
 {
@@ -69,7 +69,7 @@ static Judgement *judge_current(const Pairing *pairing, const CaseResult *item, 
         else
             judgement_remark(judgement, VERDICT_UNJUDGED,
                              "this case has no baseline; --allow-new accepts that");
-        judge_alone(judgement, rules);
+        judge_case(judgement, rules);
         return judgement;
     }
     const char *respelling = rules->from ? NULL : catalog_respelling(pairing->baseline, item);
@@ -218,17 +218,34 @@ static void find_cut(GateReport *report, const Results *results)
     }
 }
 
+static void add_caveats(const CaseResult *item, StringSet *caveats)
+{
+    if (!item)
+        return;
+    Facts facts = *case_first_facts(item);
+    facts.omitted = NULL; /* the case's own verdict has it */
+    case_collect_caveats(&item->key, &facts, caveats);
+}
+
 static void conclude(GateReport *report, const Results *baseline, const Results *current)
 {
+    const int *counts = report->counts;
     Verdict verdict = report->verdict_on_files;
-    bool compared = false;
+    g_autoptr(GPtrArray) compared = g_ptr_array_new();
+    g_autoptr(StringSet) caveats = string_set_new();
+    bool is_of_peaks = false;
+    g_array_sort(report->items, compare_gravity);
     for (guint i = 0; i < report->items->len; i++) {
         const Judgement *judgement = gate_report_item(report, i)->judgement;
         if (judgement->verdict != VERDICT_SKIPPED)
             verdict = MAX(verdict, judgement->verdict);
-        compared |= judgement->compared;
+        if (judgement->compared)
+            g_ptr_array_add(compared, (CaseResult *)judgement->current);
+        is_of_peaks |= judgement->is_of_peak;
+        add_caveats(judgement->baseline, caveats);
+        add_caveats(judgement->current, caveats);
     }
-    if (!compared && verdict == VERDICT_PASS) {
+    if (!compared->len && verdict == VERDICT_PASS) {
         lines_add(report->notes, "There is nothing to compare.");
         report->verdict_on_files = VERDICT_UNJUDGED;
     }
@@ -239,9 +256,19 @@ static void conclude(GateReport *report, const Results *baseline, const Results 
     if (baseline && baseline != current)
         find_cut(report, baseline);
     find_cut(report, current);
-    g_array_sort(report->items, compare_gravity);
+    string_set_copy_to(caveats, report->notes);
+
     gate_report_set_verdict(report, MAX(verdict, report->verdict_on_files));
-    gate_report_conclude(report);
+    if (report->verdict == VERDICT_PASS && !counts[VERDICT_PASS])
+        report->word = "NO REGRESSION";
+    g_autofree char *covered = cases_describe_coverage(compared);
+    g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);
+    g_autofree char *skipped = g_strdup_printf(", %d skipped", counts[VERDICT_SKIPPED]);
+    report->conclusion = g_strdup_printf(
+        "%s: %d regressed, %s%d could not be judged, %d passed%s.%s %s", report->word,
+        counts[VERDICT_REGRESSED], counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
+        counts[VERDICT_PASS], counts[VERDICT_SKIPPED] ? skipped : "",
+        is_of_peaks ? " Only the GPU's peaks were judged." : "", covered);
 }
 
 GateReport *gate_compare(const Results *baseline, const Results *current, const Rules *rules,
@@ -260,7 +287,7 @@ GateReport *gate_compare(const Results *baseline, const Results *current, const 
         judge_pairs(report, before, now, had, has, rules);
     for (guint i = 0; !baseline && i < now->len; i++) {
         Judgement *judgement = judgement_new(NULL, now->pdata[i]);
-        judge_alone(judgement, rules);
+        judge_case(judgement, rules);
         gate_report_add(report, judgement_findings(judgement));
     }
     find_unused_rules(report, now, rules);

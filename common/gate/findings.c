@@ -1,11 +1,58 @@
 /* What the gate found in one case, in the order in which every format gives it. */
 #include "gate/formats.h"
 
-#include "model/plan.h"
-#include "results/levels.h"
 #include "tables/leak_table.h"
 
 #include <string.h>
+
+const char *verdict_word(Verdict verdict)
+{
+    static const char *const words[VERDICTS] = {[VERDICT_PASS] = "ok",
+                                                [VERDICT_SKIPPED] = "skipped",
+                                                [VERDICT_UNJUDGED] = "CANNOT JUDGE",
+                                                [VERDICT_STALE] = "STALE",
+                                                [VERDICT_REGRESSED] = "REGRESSION"};
+    return words[verdict];
+}
+
+void metric_write_amount(Metric metric, int64_t amount, GString *out)
+{
+    if (metrics[metric].in_bytes)
+        g_string_append_printf(out, "%.*f MiB", amount % MIB ? 1 : 0, in_mib(amount));
+    else
+        g_string_append_printf(out, "%" G_GINT64_FORMAT, amount);
+}
+
+GPtrArray *judgement_causes(const Judgement *judgement)
+{
+    static const char *const grains[] = {"per rank",
+                                         "divided, a mean that can hide one rank's growth"};
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    const CaseResult *before = judgement->baseline;
+    const CaseResult *now = judgement->current;
+    if (!before || !now || before->failure)
+        return lines;
+    if (!g_str_equal(before->key.fabric, now->key.fabric))
+        lines_add(lines, "fabric: %s -> %s", before->key.fabric, now->key.fabric);
+    /* Where the labels are the versions, the report has said this already. */
+    if (!g_str_equal(before->nccl, now->nccl) &&
+        (!g_str_equal(before->label, before->nccl) || !g_str_equal(now->label, now->nccl)))
+        lines_add(lines, "NCCL: %s -> %s", before->nccl, now->nccl);
+    g_autoptr(GArray) differences = circumstances_differences(before->facts, now->facts);
+    for (guint i = 0; i < differences->len; i++) {
+        const Difference *difference = &g_array_index(differences, Difference, i);
+        /* Another release is another build, which would only seem to blame its CUDA. */
+        if (difference->fact == FACT_BUILD && !g_str_equal(before->nccl, now->nccl))
+            continue;
+        if (difference->setting || (*difference->before && *difference->now) ||
+            (difference->fact == FACT_SET_INSIDE && *difference->now))
+            g_ptr_array_add(lines, difference_describe(difference));
+    }
+    bool is_divided = case_has_reading(now, READING_DIVIDED);
+    if (is_divided != case_has_reading(before, READING_DIVIDED))
+        lines_add(lines, "GPU readings: %s -> %s", grains[!is_divided], grains[is_divided]);
+    return lines;
+}
 
 /* "+128.0 MiB", or "+2.0 threads": what a step adds, named unless it is GPU memory. */
 static void write_difference(Metric metric, int64_t total, int items, GString *out)
@@ -166,16 +213,10 @@ static char *describe_gist(const Judgement *judgement)
     return g_strdup(gist->str);
 }
 
-static gpointer copy_line(gconstpointer line, gpointer unused G_GNUC_UNUSED)
+static void add_lines(GPtrArray *lines, const char *lead, const GPtrArray *texts)
 {
-    return g_strdup(line);
-}
-
-static void add_causes(const Judgement *judgement, const char *lead, GPtrArray *lines)
-{
-    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
-    for (guint i = 0; i < causes->len; i++)
-        lines_add(lines, "%s: %s", lead, (char *)causes->pdata[i]);
+    for (guint i = 0; i < texts->len; i++)
+        lines_add(lines, "%s%s", lead, (const char *)texts->pdata[i]);
 }
 
 /* Those that the case `fails` on, or else the others. */
@@ -215,15 +256,16 @@ Findings judgement_findings(Judgement *judgement)
     GPtrArray *lines = findings.lines;
     add_changes(judgement, &findings);
     add_leaks(judgement, true, lines);
-    g_ptr_array_extend(lines, judgement->remarks, copy_line, NULL);
+    add_lines(lines, "", judgement->remarks);
     for (guint i = 0; i < judgement->breaches->len; i++)
         g_ptr_array_add(lines, describe_breach(&g_array_index(judgement->breaches, Breach, i)));
     if (fails_though_peak_fell(judgement))
         lines_add(lines, "the peak fell; if only that matters to you, use --judge peak");
+    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
     if (lines->len && judgement->verdict != VERDICT_SKIPPED)
-        add_causes(judgement, "possible cause", lines);
+        add_lines(lines, "possible cause: ", causes);
     else
-        add_causes(judgement, "changed", findings.asides);
+        add_lines(findings.asides, "changed: ", causes);
     add_leaks(judgement, false, lines);
     return findings;
 }
@@ -239,8 +281,9 @@ GPtrArray *judgement_differences(const Judgement *judgement, Metric metric)
         if (change->metric == metric)
             g_ptr_array_add(lines, describe_change(change, judgement->subject));
     }
-    g_ptr_array_extend(lines, judgement->remarks, copy_line, NULL);
-    add_causes(judgement, "possible cause", lines);
+    add_lines(lines, "", judgement->remarks);
+    g_autoptr(GPtrArray) causes = judgement_causes(judgement);
+    add_lines(lines, "possible cause: ", causes);
     return lines;
 }
 
@@ -258,17 +301,4 @@ void findings_clear(Findings *findings)
 char *findings_title(const Findings *findings)
 {
     return g_strconcat(findings->name, findings->gist ? ": " : NULL, findings->gist, NULL);
-}
-
-GPtrArray *findings_as_lines(const Findings *findings)
-{
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    if (findings->headline)
-        lines_add(lines, "%s", findings->headline);
-    g_ptr_array_extend(lines, findings->lines, copy_line, NULL);
-    for (char **row = findings->table; row && *row; row++)
-        lines_add(lines, "  %s", *row);
-    for (guint i = 0; i < findings->asides->len; i++)
-        lines_add(lines, "%s%s", i ? "      " : "also: ", (char *)findings->asides->pdata[i]);
-    return lines;
 }

@@ -63,7 +63,7 @@ extern const char *const compare_formats[];
 /* `format` is a position in compare_formats. */
 char *gate_report_write(const GateReport *report, int format);
 
-/* The words, from wording.c and findings.c. */
+/* The words, from findings.c. */
 
 const char *verdict_word(Verdict verdict);
 
@@ -89,17 +89,8 @@ char *findings_title(const Findings *findings);
 /* How the two differ in one metric, with no word of limits, a line each. */
 GPtrArray *judgement_differences(const Judgement *judgement, Metric metric);
 
-/* All of them, for a format that cannot fold. */
-GPtrArray *findings_as_lines(const Findings *findings);
-
-/* For a report on cases: notes what was modelled, and sums up the counts and the transports. */
-void gate_report_conclude(GateReport *report);
-
-/* The formats that have a file of their own. */
-
 /* Appends users' text, which must never become markup, between two pieces of ours. */
 void markdown_write(const char *before, const char *text, const char *after, GString *out);
 
-void gate_report_write_markdown(const GateReport *report, GString *out);
-void gate_report_write_junit(const GateReport *report, GString *out);
+/* json.c */
 void gate_report_write_json(const GateReport *report, GString *out);

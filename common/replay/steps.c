@@ -2,21 +2,20 @@
 
 #include <string.h>
 
-static void comm_free(gpointer data)
+static void comm_free(gpointer comm)
 {
-    ReplayComm *comm = data;
-    g_free(comm->name);
-    g_array_unref(comm->ranks);
-    g_free(comm->config);
+    g_array_unref(((ReplayComm *)comm)->ranks);
     g_free(comm);
 }
 
-Replay *replay_new(void)
+Replay *replay_new(int size_bits)
 {
     Replay replay = {.env = words_new(),
                      .comms = g_ptr_array_new_with_free_func(comm_free),
                      .steps = replay_steps_new(),
-                     .left_out = string_set_new()};
+                     .left_out = string_set_new(),
+                     .comm_of = g_hash_table_new(NULL, NULL),
+                     .size_bits = size_bits};
     return g_memdup2(&replay, sizeof replay);
 }
 
@@ -26,6 +25,7 @@ void replay_free(Replay *replay)
     g_ptr_array_unref(replay->comms);
     g_ptr_array_unref(replay->steps);
     g_tree_unref(replay->left_out);
+    g_hash_table_unref(replay->comm_of);
     g_free(replay);
 }
 
@@ -50,13 +50,13 @@ ReplayStep *replay_steps_add(GPtrArray *steps, ReplayStep step)
 
 static bool have_one_name(const ReplayComm *a, const ReplayComm *b)
 {
-    return a == b || (a && b && g_str_equal(a->name, b->name));
+    return a == b || (a && b && a->name == b->name);
 }
 
 bool replay_comms_alike(const ReplayComm *a, const ReplayComm *b)
 {
     return a->made_by == b->made_by && have_one_name(a->parent, b->parent) &&
-           a->groups == b->groups && a->stride == b->stride && g_str_equal(a->config, b->config) &&
+           a->groups == b->groups && a->stride == b->stride && a->config == b->config &&
            a->ranks->len == b->ranks->len &&
            memcmp(a->ranks->data, b->ranks->data, a->ranks->len * sizeof(int)) == 0;
 }

@@ -101,37 +101,22 @@ typedef struct {
     Span remote;
 } Packet;
 
-/* A Packet is answered with a status. If that is success the data follows, and then a second one.
- */
-typedef int32_t WireStatus;
+/* Whether the packet's destination takes it. If so, sets `*pd` to that queue pair's. */
+typedef enum ibv_wc_status PacketAdmit(const Packet *packet, const struct ibv_pd **pd);
 
-int wire_listen(void);
-int wire_accept(int listener);
-int wire_connect(int node);
-bool wire_send(int fd, const void *data, size_t size);
-bool wire_receive(int fd, void *data, size_t size);
+/* Consumes the receive that a write with immediate completes. */
+typedef enum ibv_wc_status PacketDeliver(const Packet *packet);
 
-/* Sends a span of any length, or receives one. */
-bool wire_move(int fd, const struct ibv_pd *pd, Span span, Bounce *bounce, Direction direction);
+/* Starts the responder, which hands incoming packets to these. Returns 0 or an errno. */
+int wire_start(PacketAdmit *admit, PacketDeliver *deliver);
+
+/* Carries a packet out, with `local` as the source of a write or the destination of a read. */
+enum ibv_wc_status wire_request(const Packet *packet, const struct ibv_pd *pd, Span local);
 
 /* qp.c */
 
 int qp_post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad);
 int qp_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_recv_wr **bad);
 
-/* Whether the packet's destination takes it. If so, sets `*pd` to that queue pair's. */
-enum ibv_wc_status qp_admit(const Packet *packet, const struct ibv_pd **pd);
-
-/* Consumes the receive that a write with immediate completes. */
-enum ibv_wc_status qp_deliver(const Packet *packet);
-
-/* requester.c */
-
-bool requester_start(void);
-
-/* Carries a packet out, with `local` as the source of a write or the destination of a read. */
-enum ibv_wc_status requester_run(const Packet *packet, const struct ibv_pd *pd, Span local);
-
-/* responder.c */
-
-int responder_start(void);
+PacketAdmit qp_admit;
+PacketDeliver qp_deliver;

@@ -12,39 +12,34 @@ static void stage_native(const CaseRun *case_run, Staging *staging)
         staging->skip = NOTE_CANNOT_SHARE_GPU " natively; use --fabric socket";
 }
 
-static void stage(const CaseRun *case_run, Staging *staging)
-{
-    switch (case_run->item->fabric) {
-    case FABRIC_NATIVE:
-        stage_native(case_run, staging);
-        break;
-    case FABRIC_SOCKET:
-        stage_node(case_run, case_run->rank, staging);
-        stage_sockets(staging);
-        break;
-    case FABRIC_IB:
-        stage_node(case_run, case_run->rank, staging);
-        stage_real_hcas(case_run, staging);
-        break;
-    case FABRIC_EMULATED_IB:
-        stage_emulated_ib(case_run, staging);
-        break;
-    case FABRIC_TWIN:
-        stage_twin(case_run, staging);
-        break;
-    case FABRIC_AUTO:
-    case FABRICS:
-        g_assert_not_reached();
-    }
-}
-
 Staging fabric_stage(const CaseRun *case_run)
 {
     Staging staging = {.imposed = words_new(),
                        .defaults = words_new(),
                        .preloads = g_ptr_array_new(),
                        .modelled = ""};
-    stage(case_run, &staging);
+    switch (case_run->item->fabric) {
+    case FABRIC_NATIVE:
+        stage_native(case_run, &staging);
+        break;
+    case FABRIC_SOCKET:
+        stage_node(case_run, case_run->rank, &staging);
+        stage_sockets(&staging);
+        break;
+    case FABRIC_IB:
+        stage_node(case_run, case_run->rank, &staging);
+        stage_real_hcas(case_run, &staging);
+        break;
+    case FABRIC_EMULATED_IB:
+        stage_emulated_ib(case_run, &staging);
+        break;
+    case FABRIC_TWIN:
+        stage_twin(case_run, &staging);
+        break;
+    case FABRIC_AUTO:
+    case FABRICS:
+        g_assert_not_reached();
+    }
     if (staging.topology)
         words_set(staging.imposed, "NCCL_TOPO_FILE",
                   "/proc/self/fd/" G_STRINGIFY(WORKER_TOPOLOGY_FD));
@@ -100,7 +95,11 @@ void fabric_check(const CaseRun *case_run, Attempt *attempt)
         if (faults->pdata[rank] && !stopped)
             stopped = g_strdup_printf(NOTE_STOPPED "rank %d did not use the fabric", rank);
     }
-    for (guint rank = 0; stopped && rank < attempt->len; rank++)
-        rank_run_fail_at(attempt->pdata[rank], seq,
-                         faults->pdata[rank] ? faults->pdata[rank] : stopped);
+    for (guint rank = 0; stopped && rank < attempt->len; rank++) {
+        RankRun *run = attempt->pdata[rank];
+        g_array_set_size(run->outcomes, seq);
+        g_ptr_array_set_size(run->notes, (int)seq);
+        rank_run_add(run, outcome_blank(STATUS_FAILED),
+                     faults->pdata[rank] ? faults->pdata[rank] : stopped);
+    }
 }

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "measure/supervisor/environment.h"
 #include "measure/supervisor/launcher.h"
-#include "measure/supervisor/schedule.h"
 #include "measure/supervisor/survey.h"
 #include "results/resume.h"
 #include "sweep/cases/expand.h"
@@ -17,26 +16,29 @@ static void schedule_clear(Schedule *self)
     results_free(self->results);
     output_free(self->output);
     g_clear_pointer(&self->cases, g_ptr_array_unref);
+    g_clear_pointer(&self->libraries, g_ptr_array_unref);
     site_free(self->site);
-    node_free(self->node);
+    node_clear(&self->node);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Schedule, schedule_clear)
 
-/* The names that a fabric sets are the same on every rank. */
-static Staging stage_anywhere(const Schedule *self, const Case *item)
-{
-    Layout layout = site_layout(self->site, item->ranks);
-    return fabric_stage(
-        &(CaseRun){.item = item, .node = self->node, .site = self->site, .layout = layout});
-}
-
-/* Each rank checks for itself, as each has its own nccl.conf and file system. */
-static bool check_cases(const Schedule *self, GError **error)
+/*
+ * Each rank checks for itself, as each has its own nccl.conf and file system. `inherited` gets what
+ * it would inherit in each case.
+ */
+static bool check_cases(const Schedule *self, GPtrArray *inherited, GError **error)
 {
     for (guint i = 0; i < self->cases->len; i++) {
-        g_auto(Staging) staging = stage_anywhere(self, self->cases->pdata[i]);
-        if (!environment_check(self->cases->pdata[i], &staging, error))
+        const Case *item = self->cases->pdata[i];
+        Layout layout = site_layout(self->site, item->ranks);
+        /* The names that a fabric sets are the same on every rank. */
+        g_auto(Staging) staging = fabric_stage(
+            &(CaseRun){.item = item, .node = &self->node, .site = self->site, .layout = layout});
+        if (!environment_check(item, &staging, error))
             return false;
+        const char *settings = NULL;
+        g_tree_unref(environment_for_case(item, &staging, &settings));
+        g_ptr_array_add(inherited, (char *)settings);
     }
     const char *log_dir = self->options->log_dir;
     if (log_dir && g_mkdir_with_parents(log_dir, 0777) != 0)
@@ -59,22 +61,11 @@ static bool check_python(const Options *options, const GPtrArray *libraries, GEr
                folder);
 }
 
-/* Collective. Rank 0 gets from each rank an array of what it would inherit in each case. */
-static GPtrArray *gather_inherited(const Schedule *self)
-{
-    g_autofree const char **inherited = g_new(const char *, self->cases->len);
-    for (guint i = 0; i < self->cases->len; i++) {
-        g_auto(Staging) staging = stage_anywhere(self, self->cases->pdata[i]);
-        g_tree_unref(environment_for_case(self->cases->pdata[i], &staging, &inherited[i]));
-    }
-    return team_gather(&self->world, g_variant_new_bytestring_array(inherited, self->cases->len));
-}
-
 static bool claim_case(Schedule *self, Resume *resume, guint position, const GPtrArray *inherited,
                        GError **error)
 {
     g_auto(CaseRun) case_run =
-        case_run_new(self->cases->pdata[position], self->options, self->node, self->site, 0);
+        case_run_new(self->cases->pdata[position], self->options, &self->node, self->site, 0);
     Row row = case_run.row;
     g_autoptr(GPtrArray) now = g_ptr_array_new_with_free_func(g_free);
     for (int rank = 0; rank < self->site->size; rank++) {
@@ -109,11 +100,13 @@ static bool resume_output(Schedule *self, const GPtrArray *inherited, GError **e
     return self->output != NULL;
 }
 
-/* Collective. */
-static void open_results(Schedule *self, GError **error)
+/* Collective. `own` is what this rank would inherit in each case. */
+static void open_results(Schedule *self, const GPtrArray *own, GError **error)
 {
     const Options *options = self->options;
-    g_autoptr(GPtrArray) inherited = options->resume ? gather_inherited(self) : NULL;
+    g_autoptr(GPtrArray) inherited =
+        team_gather(&self->world, g_variant_new_bytestring_array((const char *const *)own->pdata,
+                                                                 options->resume ? own->len : 0));
     if (self->world.rank != 0)
         return;
     self->results = results_new("the sweep");
@@ -125,25 +118,24 @@ static void open_results(Schedule *self, GError **error)
 
 /* Everything that can stop a run from starting. The output comes last, so a refusal leaves it be.
  */
-static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GString *warnings,
-                    GError **error)
+static bool prepare(Schedule *self, Child **asked, GString *warnings, GError **error)
 {
     const Team *world = &self->world;
     const Options *options = self->options;
-    self->node = node_open(world, error);
-    if (self->node)
-        self->site = survey_site(world, self->node, g_steal_pointer(asked), error);
+    if (node_open(&self->node, world, error))
+        self->site = survey_site(world, &self->node, g_steal_pointer(asked), error);
     if (self->site)
-        *libraries = survey_libraries(world, options, warnings, error);
-    if (!*libraries)
+        self->libraries = survey_libraries(world, options, warnings, error);
+    if (!self->libraries)
         return false;
-    self->cases = sweeps_expand(options->sweeps, options->only, *libraries, self->site, error);
-    if (self->cases && check_python(options, *libraries, error))
-        check_cases(self, error);
+    self->cases = sweeps_expand(options->sweeps, options->only, self->libraries, self->site, error);
+    g_autoptr(GPtrArray) inherited = g_ptr_array_new();
+    if (self->cases && check_python(options, self->libraries, error))
+        check_cases(self, inherited, error);
     if (!team_agree(world, error) || !self->cases)
         return false;
     self->spared = g_new0(bool, self->cases->len);
-    open_results(self, error);
+    open_results(self, inherited, error);
     team_broadcast(world, 0, self->spared, self->cases->len * sizeof *self->spared);
     return team_agree(world, error);
 }
@@ -151,17 +143,15 @@ static bool prepare(Schedule *self, Child **asked, GPtrArray **libraries, GStrin
 static void supervise(const Options *options, Conclusion *conclude, Child **asked,
                       GString *warnings, GError **error)
 {
-    g_autoptr(GPtrArray) libraries = NULL;
     g_auto(Schedule) self = {.options = options,
                              .world = team_world(),
                              .may_share = true,
                              .explanations = explanations_new()};
-    if (!launcher_check_size(self.world.size, error) ||
-        !prepare(&self, asked, &libraries, warnings, error))
+    if (!launcher_check_size(self.world.size, error) || !prepare(&self, asked, warnings, error))
         return;
     if (self.world.rank == 0)
-        survey_announce(self.site, libraries, self.cases, options->rows_only || options->explain,
-                        warnings);
+        survey_announce(self.site, self.libraries, self.cases,
+                        options->rows_only || options->explain, warnings);
     if (schedule_run(&self, error) && self.world.rank == 0 &&
         (!options->explain || explanations_write(self.explanations, options->explain, error)))
         conclude(options, self.results, self.output, error);

@@ -1,5 +1,5 @@
 /* Loads NCCL and NVSHMEM, and binds the functions that steps call. */
-#include "measure/worker/requests.h"
+#include "measure/worker/worker.h"
 
 #include "sensors/symbols.h"
 
@@ -56,7 +56,6 @@ static bool bind_nccl(Worker *worker, void *library)
     if (!bind_required(nccl, library))
         return worker_fail(worker, STATUS_FAILED, "%s", dlerror());
     bind_optional(nccl, library);
-    nccl->library = library;
     return identify(worker, library, "ncclGetVersion", nccl->version_code);
 }
 

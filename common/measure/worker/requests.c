@@ -1,7 +1,6 @@
-#include "measure/worker/requests.h"
+/* Serves each request of the supervisor's. */
+#include "measure/worker/worker.h"
 
-#include "measure/worker/gpus.h"
-#include "measure/worker/kernel.h"
 #include "model/recording.h"
 #include "sensors/host.h"
 #include "sensors/symbols.h"
@@ -79,7 +78,7 @@ void worker_serve(Worker *worker)
     case REQUEST_UNIQUE_ID:
         if (worker->request.step.kind == STEP_NVSHMEM_INIT)
             nvshmem_make_id(worker);
-        else if (worker->nccl.library)
+        else if (worker->nccl.version_code)
             NCCL(worker, GetUniqueId, &reply->id);
         break;
     case REQUEST_STEP:

@@ -1,5 +1,5 @@
 /* Steps that make, end, suspend and resume communicators. */
-#include "measure/worker/requests.h"
+#include "measure/worker/worker.h"
 
 #include "sensors/constants.h"
 
@@ -66,7 +66,7 @@ bool step_init(Worker *worker, const Step *step)
     UniqueId id = worker->request.id;
     NcclConfig storage;
     NcclConfig *config = NULL;
-    if (!worker->nccl.library)
+    if (!worker->nccl.version_code)
         return worker_fail(worker, STATUS_SKIPPED, "no NCCL was found; name one with --nccl");
     return configure(worker, &step->config, &storage, &config) &&
            (own->leader == NO_GROUP ||

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "measure/worker/protocol.h"
-#include "sensors/nccl.h"
 #include "sensors/nvml.h"
 #include "sensors/nvshmem.h"
 
@@ -105,3 +104,37 @@ bool worker_has_comm(Worker *worker, int comm);
 bool worker_has_buffer(Worker *worker, int buffer);
 
 double worker_clock_s(void);
+
+/* Loads the tiny kernel of `compute`, and launches it once, which is when the driver loads it. */
+bool kernel_warm(Worker *worker);
+
+/* It adds 1 to a 32-bit counter on the device. */
+bool kernel_launch(Worker *worker, void *counter);
+
+/*
+ * The driver takes tens of MiB, once per context, when the first module that calls printf or assert
+ * on the device is loaded. That happens inside the call that loads the library's kernels, so the
+ * recorder cannot tell the two apart. Loading such a module of our own can: it is free where that
+ * is paid. This returns what the context has paid, or 0, and leaves the worker fit for nothing
+ * more.
+ */
+int64_t kernel_weigh_printf(Worker *worker);
+
+/* What a worker does for each request of its supervisor's, with one function per kind of step. */
+#define DECLARE_STEP(constant, word, ...) bool step_##word(Worker *worker, const Step *step);
+STEP_KIND_TABLE(DECLARE_STEP)
+
+/* Serves `worker->request` and fills `worker->reply`. */
+void worker_serve(Worker *worker);
+
+/* Loads the NCCL or NVSHMEM that the request names, and says in the reply which it is. */
+bool library_load(Worker *worker);
+
+/* Puts the id for the next init in the reply. */
+bool nvshmem_make_id(Worker *worker);
+
+/* Fills the reply's `gpus`, or says why there are none and what to do. Makes no context. */
+bool gpus_list(Worker *worker);
+
+/* Goes by UUID, as the MIG slices of one GPU have the same bus id. */
+bool gpus_find_own(Worker *worker, int *device);
