@@ -328,8 +328,45 @@ bool value_check_text(const Value *value, GError **error)
                       value->kind == VALUE_NULL ? ", but it is empty" : "");
 }
 
-bool value_read_boolean(const Value *map, const char *key, bool *truth, GError **error)
+const char *field_text(Fields fields, const char *key, const char *fallback)
 {
-    const Value *value = value_get(map, key);
-    return !value || parse_boolean(value->text, truth, error) || value_blame(value, error);
+    const Value *value = value_get(fields.map, key);
+    if (!value)
+        return fallback;
+    bool is_param =
+        *value->text == '$' && fields.params && words_has(fields.params, value->text + 1);
+    return is_param ? words_get(fields.params, value->text + 1) : value->text;
+}
+
+static bool field_blame(Fields fields, const char *key)
+{
+    return value_blame_key(value_get(fields.map, key), key, fields.error);
+}
+
+bool field_count(Fields fields, const char *key, int min, int max, int *count)
+{
+    const char *text = field_text(fields, key, NULL);
+    int64_t number = *count;
+    if (text && !parse_count(text, min, max, &number, fields.error))
+        return field_blame(fields, key);
+    *count = (int)number;
+    return true;
+}
+
+bool field_size(Fields fields, const char *key, int64_t min, int64_t max, int64_t *bytes)
+{
+    const char *text = field_text(fields, key, NULL);
+    return !text || parse_size(text, min, max, bytes, fields.error) || field_blame(fields, key);
+}
+
+bool field_choice(Fields fields, const char *key, const char *const *choices, int *choice)
+{
+    const char *text = field_text(fields, key, NULL);
+    return !text || parse_choice(text, choices, choice, fields.error) || field_blame(fields, key);
+}
+
+bool field_flag(Fields fields, const char *key, bool *truth)
+{
+    const char *text = field_text(fields, key, NULL);
+    return !text || parse_boolean(text, truth, fields.error) || field_blame(fields, key);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/words.h"
 
 #define DOCUMENT_MAX_DEPTH 64
 #define DOCUMENT_MAX_KEYS 1000 /* in one map */
@@ -57,5 +58,17 @@ const Value *value_item(const Value *list, guint index);
 /* Refuses anything but text. */
 bool value_check_text(const Value *value, GError **error);
 
-/* Leaves `*truth` as it is when the map lacks the key. */
-bool value_read_boolean(const Value *map, const char *key, bool *truth, GError **error);
+/* A map, or NULL, whose values are read by key. With `params`, "$name" stands for one of those. */
+typedef struct {
+    const Value *map;
+    Words *params;
+    GError **error;
+} Fields;
+
+const char *field_text(Fields fields, const char *key, const char *fallback);
+
+/* Each leaves its result as it was when the key is absent. Errors name the key and its line. */
+bool field_count(Fields fields, const char *key, int min, int max, int *count);
+bool field_size(Fields fields, const char *key, int64_t min, int64_t max, int64_t *bytes);
+bool field_choice(Fields fields, const char *key, const char *const *choices, int *choice);
+bool field_flag(Fields fields, const char *key, bool *truth);

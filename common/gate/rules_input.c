@@ -98,7 +98,7 @@ static bool read_switch(Rules *rules, const Value *root, const char *key, bool *
 {
     const Value *value = value_get(root, key);
     rules->switches = rules->switches ? rules->switches : words_new();
-    return !value || (value_read_boolean(root, key, truth, error) &&
+    return !value || (field_flag((Fields){root, .error = error}, key, truth) &&
                       (words_set_once(rules->switches, key, *truth ? "true" : "false", error) ||
                        value_blame(value, error)));
 }

@@ -12,6 +12,6 @@ core_sources += files(
 supervisor_sources += files('site/hca.c', 'site/topology.c')
 core_sources += files('site/site.c')
 core_sources += files(
-  'workload/arguments.c', 'workload/calls.c', 'workload/comm_statements.c', 'workload/handles.c',
-  'workload/memory_statements.c', 'workload/statements.c', 'workload/walk.c', 'workload/workload.c',
+  'workload/arguments.c', 'workload/calls.c', 'workload/handles.c', 'workload/statements.c',
+  'workload/workload.c',
 )

@@ -25,6 +25,7 @@ static bool read_setting(const Value *entry, Setting *setting, GError **error)
     const Value *name = value_get(entry, "name");
     const Value *risk = value_get(entry, "risk");
     const Value *releases = value_get(entry, "releases");
+    Fields fields = {entry, .error = error};
     if (!name || !is_identifier(name->text))
         return value_fail(entry, error, "a setting needs the `name` of a variable");
     if (value_get(entry, "try") && (!risk || !*risk->text))
@@ -35,9 +36,9 @@ static bool read_setting(const Value *entry, Setting *setting, GError **error)
     return read_list(entry, "try", &setting->values, error) &&
            read_list(entry, "transports", &setting->transports, error) &&
            read_list(entry, "steps", &setting->steps, error) &&
-           value_read_boolean(entry, "drastic", &setting->drastic, error) &&
-           value_read_boolean(entry, "untimed", &setting->untimed, error) &&
-           value_read_boolean(entry, "with_others", &setting->with_others, error);
+           field_flag(fields, "drastic", &setting->drastic) &&
+           field_flag(fields, "untimed", &setting->untimed) &&
+           field_flag(fields, "with_others", &setting->with_others);
 }
 
 Settings *settings_load(const char *path, GError **error)

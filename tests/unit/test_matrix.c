@@ -198,8 +198,7 @@ static const char *const mistakes[][2] = {
     {STEPS "  - init\n  - alloc\n  - group: {steps: [reduce: {buffer: buffer}, allreduce: {buffer: "
            "buffer}]}\n",
      "another call"},
-    {STEPS "  - init\n  - allreduce: {ranks: 0}\n",
-     "m.yaml:5: allreduce takes no ranks: every member"},
+    {STEPS "  - init\n  - allreduce: {ranks: 0}\n", "m.yaml:5: 'ranks' is not one of comm, size"},
     {STEPS
      "  - init\n  - split: {comm: a, ranks: [0, 2]}\n  - split: {comm: b, from: a, ranks: 0-2}\n",
      "m.yaml:6: split: rank 1 is not a member of 'a'"},

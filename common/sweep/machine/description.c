@@ -18,35 +18,6 @@ typedef struct {
     int64_t multicast_bytes;
 } Description;
 
-/* Each leaves the fallback in place when the key is not there. */
-static bool read_count(const Value *root, const char *key, int min, int max, int *count,
-                       GError **error)
-{
-    const Value *value = value_get(root, key);
-    int64_t read = *count;
-    if (value && !parse_count(value->text, min, max, &read, error))
-        return value_blame_key(value, key, error);
-    *count = (int)read;
-    return true;
-}
-
-static bool read_choice(const Value *root, const char *key, const char *const *choices, int *choice,
-                        GError **error)
-{
-    const Value *value = value_get(root, key);
-    return !value || parse_choice(value->text, choices, choice, error) ||
-           value_blame_key(value, key, error);
-}
-
-static bool read_granularity(const Value *root, int64_t *bytes, GError **error)
-{
-    const Value *value = value_get(root, "multicast_granularity");
-    if (value && !parse_size(value->text, GRANULE_BYTES, GIB, bytes, error))
-        return value_blame_key(value, "multicast_granularity", error);
-    return !(*bytes & (*bytes - 1)) ||
-           value_fail(value, error, "multicast_granularity: it must be a power of two");
-}
-
 static bool read_keys(const Value *root, Description *node, GError **error)
 {
     static const char *const keys[] = {
@@ -59,20 +30,22 @@ static bool read_keys(const Value *root, Description *node, GError **error)
         return false;
     if (!value_get(root, "gpus") || !value_get(root, "sm"))
         return value_fail(root, error, "a machine needs `gpus` and `sm`");
-    return read_count(root, "gpus", 1, MOST_GPUS, &node->gpus, error) &&
-           read_count(root, "sm", 50, 999, &node->sm, error) &&
-           read_choice(root, "nvlink", nvlinks, &node->nvlink, error) &&
-           read_count(root, "links", 1, 99, &node->links, error) &&
-           value_read_boolean(root, "nvls", &node->nvls, error) &&
-           read_granularity(root, &node->multicast_bytes, error) &&
-           read_choice(root, "cpu", cpus, &node->cpu, error) &&
-           read_count(root, "sockets", 1, node->gpus, &node->sockets, error) &&
-           read_count(root, "pcie", 3, 6, &node->pcie, error) &&
-           read_count(root, "gpus_per_switch", 0, node->gpus, &node->gpus_per_switch, error) &&
-           value_read_boolean(root, "p2p", &node->p2p, error) &&
-           read_count(root, "hcas", 0, MIN(EMULATED_HCAS, 4 * node->gpus), &node->hcas, error) &&
-           read_count(root, "link_rate", 1, 1600, &node->link_rate, error) &&
-           value_read_boolean(root, "gpudirect", &node->gpudirect, error);
+    Fields fields = {root, .error = error};
+    return field_count(fields, "gpus", 1, MOST_GPUS, &node->gpus) &&
+           field_count(fields, "sm", 50, 999, &node->sm) &&
+           field_choice(fields, "nvlink", nvlinks, &node->nvlink) &&
+           field_count(fields, "links", 1, 99, &node->links) &&
+           field_flag(fields, "nvls", &node->nvls) &&
+           field_size(fields, "multicast_granularity", GRANULE_BYTES, GIB,
+                      &node->multicast_bytes) &&
+           field_choice(fields, "cpu", cpus, &node->cpu) &&
+           field_count(fields, "sockets", 1, node->gpus, &node->sockets) &&
+           field_count(fields, "pcie", 3, 6, &node->pcie) &&
+           field_count(fields, "gpus_per_switch", 0, node->gpus, &node->gpus_per_switch) &&
+           field_flag(fields, "p2p", &node->p2p) &&
+           field_count(fields, "hcas", 0, MIN(EMULATED_HCAS, 4 * node->gpus), &node->hcas) &&
+           field_count(fields, "link_rate", 1, 1600, &node->link_rate) &&
+           field_flag(fields, "gpudirect", &node->gpudirect);
 }
 
 static bool check_keys_agree(const Value *root, const Description *node, GError **error)
@@ -81,6 +54,8 @@ static bool check_keys_agree(const Value *root, const Description *node, GError 
         bool is_wrong;
         const char *key, *why;
     } rules[] = {
+        {(node->multicast_bytes & (node->multicast_bytes - 1)) != 0, "multicast_granularity",
+         "it must be a power of two"},
         {node->nvlink && !node->links, "nvlink", "say how many `links` each GPU has"},
         {node->links && !node->nvlink, "links", "say in `nvlink` where they go"},
         {node->nvlink && node->gpus == 1, "nvlink", "it needs two GPUs"},

@@ -37,9 +37,7 @@ static int find_allocation(const Calls *calls, const char *name)
 static bool use_buffer(const Statement *statement, Op *op)
 {
     const Calls *calls = statement->compiler->calls;
-    const char *name = NULL;
-    if (!arg_text(statement, "buffer", &name))
-        return false;
+    const char *name = field_text(statement->args, "buffer", NULL);
     if (!name)
         return true;
     if (find_allocation(calls, name) >= 0)
@@ -72,6 +70,19 @@ static bool use_buffer(const Statement *statement, Op *op)
     return true;
 }
 
+static bool read_type(Fields args, int *type)
+{
+    static const char *const short_names[TYPES] = {
+        [TYPE_FLOAT32] = "fp32",  [TYPE_FLOAT64] = "fp64",    [TYPE_FLOAT16] = "fp16",
+        [TYPE_BFLOAT16] = "bf16", [TYPE_FLOAT8_E4M3] = "fp8",
+    };
+    for (*type = 0; *type < TYPES; ++*type) {
+        if (g_strcmp0(field_text(args, "type", "fp32"), short_names[*type]) == 0)
+            return true;
+    }
+    return field_choice(args, "type", type_names, type);
+}
+
 /* Reads the keys of any call, of which the caller has refused those that this one does not take. */
 static bool add_call(const Statement *statement, Op op)
 {
@@ -81,14 +92,18 @@ static bool add_call(const Statement *statement, Op op)
         return false;
     int ranks = plan_smallest_group(statement->compiler->plan, comm->number);
     int last_rank = ranks ? ranks - 1 : G_MAXINT;
+    int type = TYPE_FLOAT32;
     int reduction = REDUCTION_SUM;
     op.comm = comm->number;
-    if (!arg_size(statement, "size", 16 * GIB, &op.bytes) || !arg_type(statement, &op.type) ||
-        !arg_count(statement, "calls", 1, MAX_CALLS, &op.calls) ||
-        !arg_choice(statement, "op", reduction_names, &reduction) ||
-        !arg_count(statement, op.kind == OP_SEND ? "from" : "root", 0, last_rank, &op.root) ||
-        !arg_count(statement, "to", 0, last_rank, &op.to))
+    if (!field_size(statement->args, "size", 1, 16 * GIB, &op.bytes) ||
+        !read_type(statement->args, &type) ||
+        !field_count(statement->args, "calls", 1, MAX_CALLS, &op.calls) ||
+        !field_choice(statement->args, "op", reduction_names, &reduction) ||
+        !field_count(statement->args, op.kind == OP_SEND ? "from" : "root", 0, last_rank,
+                     &op.root) ||
+        !field_count(statement->args, "to", 0, last_rank, &op.to))
         return false;
+    op.type = type;
     op.reduction = reduction;
     if (!calls->comm)
         step_set_comm(calls->step, comm);
@@ -111,7 +126,7 @@ static bool add_collective(const Statement *statement, Collective collective)
 
 static bool add_send(const Statement *statement)
 {
-    if (!value_get(statement->args, "from") || !value_get(statement->args, "to"))
+    if (!value_get(statement->args.map, "from") || !value_get(statement->args.map, "to"))
         return statement_fail(statement, "send needs `from` and `to`");
     return add_call(statement, (Op){.kind = OP_SEND, .bytes = DEFAULT_BYTES});
 }
@@ -125,23 +140,20 @@ static bool add_barrier(const Statement *statement)
 static bool add_compute(const Statement *statement)
 {
     Op op = {.kind = OP_COMPUTE};
-    return arg_count(statement, "calls", 1, MAX_CALLS, &op.calls) && append(statement, op, NULL);
+    return field_count(statement->args, "calls", 1, MAX_CALLS, &op.calls) &&
+           append(statement, op, NULL);
 }
 
 static bool add_alloc(const Statement *statement)
 {
     Op op = {.kind = OP_ALLOC, .bytes = DEFAULT_ALLOCATION_BYTES};
-    const char *name = "buffer";
-    return arg_text(statement, "buffer", &name) &&
-           arg_size(statement, "size", MAX_ALLOCATION_BYTES, &op.bytes) &&
-           append(statement, op, name);
+    return field_size(statement->args, "size", 1, MAX_ALLOCATION_BYTES, &op.bytes) &&
+           append(statement, op, field_text(statement->args, "buffer", "buffer"));
 }
 
 static bool add_free(const Statement *statement)
 {
-    const char *name = "buffer";
-    if (!arg_text(statement, "buffer", &name))
-        return false;
+    const char *name = field_text(statement->args, "buffer", "buffer");
     int allocation = find_allocation(statement->compiler->calls, name);
     if (allocation < 0)
         return statement_fail(statement, "free: this capture has allocated no buffer '%s'", name);
@@ -153,7 +165,7 @@ static bool add_group(const Statement *statement)
 {
     Calls *calls = statement->compiler->calls;
     calls->group = (int)calls->ops->len + 1;
-    bool valid = compile_entries(statement, value_get(statement->args, "steps"));
+    bool valid = compile_entries(statement, value_get(statement->args.map, "steps"));
     calls->group = 0;
     return valid;
 }
@@ -195,7 +207,7 @@ static bool add_entry(const Statement *statement)
 {
     const Calls *calls = statement->compiler->calls;
     g_autoptr(GPtrArray) verbs = g_ptr_array_new();
-    if (value_get(statement->args, "name"))
+    if (value_get(statement->args.map, "name"))
         return statement_fail(statement, "only the whole %s takes a name",
                               calls->group ? "group" : calls->step->name);
     return compile_call(statement, verbs);

@@ -12,7 +12,7 @@ typedef enum { HANDLE_COMM, HANDLE_GRAPH, HANDLE_BUFFER, HANDLE_KINDS } HandleKi
 /* A communicator, graph or buffer, as it stands at the step being compiled. */
 typedef struct Handle {
     HandleKind kind;
-    char *name;
+    const char *name;
     int number;
     StepKind made_by;
     const Value *made_at;
@@ -58,30 +58,26 @@ typedef struct {
     Compiler *compiler;
     const Value *at;
     const char *verb;
-    const Value *args; /* a map, or NULL */
+    Fields args;
 } Statement;
 
 #define statement_fail(statement, ...)                                                             \
     value_fail((statement)->at, (statement)->compiler->error, __VA_ARGS__)
 
-/* arguments.c. A key that is absent leaves the result as it was. Errors name the value's line. */
+/* arguments.c */
 
 bool statement_read(Compiler *compiler, const Value *item, Statement *statement);
-bool arg_text(const Statement *statement, const char *key, const char **text);
-bool arg_count(const Statement *statement, const char *key, int min, int max, int *count);
-bool arg_size(const Statement *statement, const char *key, int64_t max, int64_t *bytes);
-bool arg_choice(const Statement *statement, const char *key, const char *const *choices,
-                int *choice);
-bool arg_flag(const Statement *statement, const char *key, bool *flag);
-bool arg_type(const Statement *statement, DataType *type);
+
+/*
+ * Refuses a key that is not among `keys` (space-separated) or `name`, and a value that is no text
+ * or names no parameter. Call it before reading any.
+ */
+bool statement_check_keys(const Statement *statement, const char *keys);
+
 bool arg_ranks(const Statement *statement, RankSet *ranks);
 bool arg_config(const Statement *statement, Config *config);
 
-/* Refuses a key that is not among `keys` (space-separated) or `name`. */
-bool statement_check_keys(const Statement *statement, const char *keys);
-
-/* walk.c. Gives each statement of a list to `add`, with the repeats unrolled. */
-
+/* Gives each statement of a list to `add`, with the repeats unrolled. */
 typedef bool StatementAdder(const Statement *statement);
 bool walk_steps(Compiler *compiler, const Value *steps, StatementAdder *add);
 
@@ -116,15 +112,5 @@ bool compile_call(const Statement *statement, GPtrArray *verbs);
 /* The `steps` of a group or a capture. */
 bool compile_entries(const Statement *statement, const Value *steps);
 
-/* Each compiles one statement into a step whose kind is set. */
-typedef bool StatementCompiler(const Statement *statement, Step *step);
-
-/* comm_statements.c */
-StatementCompiler compile_init, compile_child_comm, compile_end_comm, compile_suspension;
-
-/* memory_statements.c */
-StatementCompiler compile_allocation, compile_free, compile_registration, compile_deregistration,
-    compile_nvshmem_init, compile_nvshmem_finalize;
-
-/* statements.c. It takes any statement but `repeat`, and sets the kind too. */
-StatementCompiler compile_statement;
+/* statements.c. Compiles any statement but `repeat` into a step. */
+bool compile_statement(const Statement *statement, Step *step);

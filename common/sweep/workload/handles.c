@@ -11,36 +11,30 @@ static const struct {
 
 void handle_free(gpointer handle)
 {
-    Handle *self = handle;
-    g_free(self->name);
-    g_ptr_array_unref(self->needs);
-    g_free(self);
+    g_ptr_array_unref(((Handle *)handle)->needs);
+    g_free(handle);
 }
 
 Handle *handle_make(const Statement *statement, HandleKind kind)
 {
     Compiler *compiler = statement->compiler;
-    const char *name = kinds[kind].fallback;
-    if (!arg_text(statement, kinds[kind].key, &name))
-        return NULL;
+    const char *name = field_text(statement->args, kinds[kind].key, kinds[kind].fallback);
     Handle *before = g_hash_table_lookup(compiler->latest[kind], name);
     Handle *handle = g_new(Handle, 1);
     *handle = (Handle){.kind = kind,
-                       .name = g_strdup(name),
+                       .name = name,
                        .number = (int)compiler->handles[kind]->len,
                        .made_at = statement->at,
                        .hides = before && !before->ended_by ? before : NULL,
                        .needs = g_ptr_array_new()};
     g_ptr_array_add(compiler->handles[kind], handle);
-    g_hash_table_insert(compiler->latest[kind], handle->name, handle);
+    g_hash_table_insert(compiler->latest[kind], (char *)handle->name, handle);
     return handle;
 }
 
 Handle *handle_find(const Statement *statement, HandleKind kind, const char *key)
 {
-    const char *name = kinds[kind].fallback;
-    if (!arg_text(statement, key, &name))
-        return NULL;
+    const char *name = field_text(statement->args, key, kinds[kind].fallback);
     Handle *handle = g_hash_table_lookup(statement->compiler->latest[kind], name);
     if (handle && !handle->ended_by)
         return handle;
@@ -101,7 +95,7 @@ bool handle_end(const Statement *statement, Handle *handle)
 {
     const Compiler *compiler = statement->compiler;
     bool is_forced = false;
-    if (!arg_flag(statement, "force", &is_forced))
+    if (!field_flag(statement->args, "force", &is_forced))
         return false;
     const Handle *user = is_forced ? NULL : find_user(compiler, handle);
     /* NCCL would wait for ever for such a graph to be destroyed. */
@@ -121,7 +115,7 @@ bool handle_end(const Statement *statement, Handle *handle)
     Handle *latest = g_hash_table_lookup(compiler->latest[handle->kind], handle->name);
     while (latest->ended_by && latest->hides)
         latest = latest->hides;
-    g_hash_table_insert(compiler->latest[handle->kind], latest->name, latest);
+    g_hash_table_insert(compiler->latest[handle->kind], (char *)latest->name, latest);
     return true;
 }
 

@@ -5,9 +5,7 @@ static bool name_step(const Statement *statement, Step *step)
 {
     static const char *const reserved[] = {"context", "buffers", "cycle", "init",
                                            "split",   "managed", NULL};
-    const char *name = NULL;
-    if (!arg_text(statement, "name", &name))
-        return false;
+    const char *name = field_text(statement->args, "name", NULL);
     if (!name)
         return true;
 
@@ -81,7 +79,7 @@ bool workload_uses_nvshmem(const Value *steps)
         Statement statement;
         if (statement_read(&(Compiler){0}, value_item(steps, i), &statement) &&
             (g_str_equal(statement.verb, step_kinds[STEP_NVSHMEM_INIT].word) ||
-             workload_uses_nvshmem(value_get(statement.args, "steps"))))
+             workload_uses_nvshmem(value_get(statement.args.map, "steps"))))
             return true;
     }
     return false;
