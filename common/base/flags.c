@@ -1,30 +1,15 @@
 #include "base/flags.h"
 
-#include "base/words.h"
 #include "config.h"
 
-bool flag_take_one(const char *name, char *const *values, guint count, char **text, GError **error)
+bool flag_check_once(const char *name, char *const *values, guint count, GError **error)
 {
-    g_autoptr(Words) given = words_new();
-    g_autofree char *flag = g_strconcat("--", name, NULL);
-    for (guint i = 0; i < count; i++) {
-        if (!words_set_once(given, flag, values[i], error))
-            return false;
+    for (guint i = 1; i < count; i++) {
+        if (!g_str_equal(values[0], values[i]))
+            return fail(error, EXIT_BAD_INPUT, "--%s is given twice, as '%s' and as '%s'", name,
+                        values[0], values[i]);
     }
-    *text = g_strdup(values[0]);
     return true;
-}
-
-void flags_declare(GOptionContext *context, const GOptionEntry *entries, Questions *asked)
-{
-    const GOptionEntry standard[] = {
-        {"help", 'h', 0, G_OPTION_ARG_NONE, &asked->help, "Show this help", NULL},
-        {"version", 0, 0, G_OPTION_ARG_NONE, &asked->version, "Show ncclmem's version", NULL},
-        {0},
-    };
-    g_option_context_set_help_enabled(context, FALSE);
-    g_option_context_add_main_entries(context, entries, NULL);
-    g_option_context_add_main_entries(context, standard, NULL);
 }
 
 /* GLib keeps the last value of a text flag, so each is parsed as a list. */
@@ -42,14 +27,23 @@ bool flags_parse(GOptionContext *context, const GOptionEntry *entries, GStrv *ar
             as_lists[i].arg_data = &lists[i];
         }
     }
-    flags_declare(context, as_lists, asked);
+    const GOptionEntry standard[] = {
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &asked->help, "Show this help", NULL},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &asked->version, "Show ncclmem's version", NULL},
+        {0},
+    };
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_add_main_entries(context, as_lists, NULL);
+    g_option_context_add_main_entries(context, standard, NULL);
     g_autoptr(GError) cause = NULL;
     bool valid = g_option_context_parse_strv(context, args, &cause) ||
                  fail(error, EXIT_BAD_INPUT, "%s; see --help", cause->message);
     for (guint i = 0; i < count; i++) {
-        if (valid && lists[i])
-            valid = flag_take_one(entries[i].long_name, lists[i], g_strv_length(lists[i]),
-                                  entries[i].arg_data, error);
+        if (!lists[i])
+            continue;
+        valid = valid &&
+                flag_check_once(entries[i].long_name, lists[i], g_strv_length(lists[i]), error);
+        *(char **)entries[i].arg_data = g_strdup(lists[i][0]);
         g_strfreev(lists[i]);
     }
     return valid;

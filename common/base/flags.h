@@ -8,11 +8,8 @@ typedef struct {
     gboolean help, version;
 } Questions;
 
-/* Adds `entries` and those two to the context. */
-void flags_declare(GOptionContext *context, const GOptionEntry *entries, Questions *asked);
-
 /*
- * Declares and parses them, and leaves the program's name and its operands in `args`.
+ * Parses `entries` and those two, and leaves the program's name and its operands in `args`.
  *
  * Declare text flags as G_OPTION_ARG_FILENAME: those reach us as typed, whatever the locale. One
  * that is given twice with two values is refused.
@@ -23,5 +20,5 @@ bool flags_parse(GOptionContext *context, const GOptionEntry *entries, GStrv *ar
 /* The text to print, or NULL if nothing was asked. */
 char *flags_answer(GOptionContext *context, Questions asked);
 
-/* Sets `*text` to the value that a flag was given `count` times, unless those differ. */
-bool flag_take_one(const char *name, char *const *values, guint count, char **text, GError **error);
+/* Refuses a flag that was given `count` values, unless they are all the same. */
+bool flag_check_once(const char *name, char *const *values, guint count, GError **error);

@@ -48,13 +48,3 @@ const FabricInfo *fabric_named(const char *name)
     parse_fabric(name, &fabric, NULL);
     return &fabrics[fabric];
 }
-
-char *fabrics_taking(int param)
-{
-    GString *list = g_string_new(NULL);
-    for (Fabric fabric = FABRIC_AUTO + 1; fabric < FABRICS; fabric++) {
-        if (fabric_takes(fabric, param))
-            g_string_append_printf(list, "%s%s", list->len ? " or " : "", fabrics[fabric].name);
-    }
-    return g_string_free(list, FALSE);
-}

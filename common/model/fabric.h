@@ -63,9 +63,6 @@ bool parse_fabric(const char *text, Fabric *fabric, GError **error);
 /* By its name in a result file. One that this release does not know has the traits of `auto`. */
 const FabricInfo *fabric_named(const char *name);
 
-/* "native or ib": those that take one of fabric_params. */
-char *fabrics_taking(int param);
-
 static inline bool fabric_takes(Fabric fabric, int param)
 {
     return fabrics[fabric].params & 1U << param;

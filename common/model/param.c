@@ -36,13 +36,3 @@ char *param_flag(const Param *param)
 {
     return g_strdelimit(g_strdup(param->name), "_", '-');
 }
-
-char *param_help(const Param *param)
-{
-    GString *help = g_string_new(param->help);
-    for (int i = 0; param->choices && param->choices[i]; i++)
-        g_string_append_printf(help, "%s%s", i ? ", " : ": ", param->choices[i]);
-    if (param->fallback)
-        g_string_append_printf(help, " (default %s)", param->fallback);
-    return g_string_free(help, FALSE);
-}

@@ -32,6 +32,3 @@ const Param *params_find(const Param *params, const char *name);
 
 /* "link-rate" for link_rate. */
 char *param_flag(const Param *param);
-
-/* The help text, with the choices and the default. */
-char *param_help(const Param *param);

@@ -3,7 +3,6 @@
 
 #include "benchmarks.h"
 #include "sweep/cases/expand.h"
-#include "sweep/cases/filter.h"
 #include "sweep/cases/matrix.h"
 #include "sweep/workload/workload.h"
 

@@ -114,11 +114,8 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
                   builds->str, first);
     if (!team_agree(world, error))
         return NULL;
-    /* The rows have the omissions, so they are not among the warnings that are handed on. */
-    g_autoptr(GString) said = g_string_new(warnings->str);
-    options_write_omissions(options, said);
     if (world->rank == 0)
-        fputs(said->str, stderr);
+        fputs(warnings->str, stderr);
     return g_steal_pointer(&libraries);
 }
 

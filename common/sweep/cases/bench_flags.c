@@ -99,8 +99,12 @@ static void add_params(GArray *entries, const Param *params)
 {
     for (const Param *param = params; param->name; param++) {
         g_autofree char *name = param_flag(param);
-        g_autofree char *help = param_help(param);
-        add_flag(entries, (Flag){name, 0, param->kind == PARAM_TEXT ? "VALUE" : "LIST", help});
+        g_autoptr(GString) help = g_string_new(param->help);
+        for (int i = 0; param->choices && param->choices[i]; i++)
+            g_string_append_printf(help, "%s%s", i ? ", " : ": ", param->choices[i]);
+        if (param->fallback)
+            g_string_append_printf(help, " (default %s)", param->fallback);
+        add_flag(entries, (Flag){name, 0, param->kind == PARAM_TEXT ? "VALUE" : "LIST", help->str});
     }
 }
 

@@ -46,22 +46,16 @@ char *case_workload_digest(const Case *item)
     return plan ? plan_digest(plan) : g_strdup("");
 }
 
-static char *params_text(const Case *item)
+CaseKey case_key(const Case *item, int nodes)
 {
     g_autoptr(Words) shown = words_copy(item->params);
     for (const Param *param = item->benchmark->params; param->name; param++) {
-        if (!param->implied)
-            continue;
-        g_autofree char *implied = param_canonical(param, param->implied, NULL);
-        if (g_str_equal(words_get(shown, param->name), implied))
+        g_autofree char *implied =
+            param->implied ? param_canonical(param, param->implied, NULL) : NULL;
+        if (implied && g_str_equal(words_get(shown, param->name), implied))
             g_tree_remove(shown, param->name);
     }
-    return words_format(shown);
-}
-
-CaseKey case_key(const Case *item, int nodes)
-{
-    g_autofree char *params = params_text(item);
+    g_autofree char *params = words_format(shown);
     g_autofree char *env = words_format(item->env);
     return (CaseKey){item->benchmark->name, g_intern_string(params),
                      g_intern_string(env),  fabrics[item->fabric].name,

@@ -25,7 +25,7 @@ static GPtrArray *locate_libraries(const Options *options, GString *out)
     return libraries;
 }
 
-void options_write_omissions(const Options *options, GString *out)
+static void write_omissions(const Options *options, GString *out)
 {
     for (guint i = 0; options->matrix && i < options->matrix->workloads->len; i++) {
         const Benchmark *workload = options->matrix->workloads->pdata[i];
@@ -66,35 +66,24 @@ static void write_plan(const Plan *plan, GString *out)
     }
 }
 
-static char *dry_run_text(const Options *options, GError **error)
+bool options_answer(const Options *options, GError **error)
 {
+    if (options->answer)
+        return print_text(options->answer, error);
     g_autoptr(GString) out = g_string_new(NULL);
-    options_write_omissions(options, out);
+    write_omissions(options, out);
     g_autoptr(GPtrArray) libraries = locate_libraries(options, out);
     g_autoptr(GPtrArray) cases =
         sweeps_expand(options->sweeps, options->only, libraries, NULL, error);
     if (!cases)
-        return NULL;
-    bool left_open = false;
+        return false;
     for (guint i = 0; i < cases->len; i++) {
         const Case *item = cases->pdata[i];
         g_autofree char *title = case_title(item);
         g_autoptr(Plan) plan = case_plan(item, NULL);
         g_string_append_printf(out, "[%u/%u] %s\n", i + 1, cases->len, title);
         write_plan(plan, out);
-        left_open |= !item->ranks || item->fabric == FABRIC_AUTO;
     }
-    g_string_append_printf(out, "%u case%s.%s\n", cases->len, plural(cases->len),
-                           left_open
-                               ? " Ranks, fabric and HCA counts that were not given depend on "
-                                 "the machine."
-                               : "");
-    return g_string_free(g_steal_pointer(&out), FALSE);
-}
-
-bool options_answer(const Options *options, GError **error)
-{
-    g_autofree char *text =
-        options->answer ? g_strdup(options->answer) : dry_run_text(options, error);
-    return text && print_text(text, error);
+    g_string_append_printf(out, "%u case%s.\n", cases->len, plural(cases->len));
+    return print_text(out->str, error);
 }

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 #include "model/emulation.h"
-#include "sweep/cases/filter.h"
-#include "sweep/cases/twins.h"
 
 #include <stdlib.h>
 
@@ -43,7 +41,7 @@ static GPtrArray *points_of(const Axes *axes)
 /* With the values that the sweep gives the parameter, or else its defaults. */
 static void add_axis(Axes *axes, const Sweep *sweep, const Param *param)
 {
-    const GPtrArray *given = sweep_values(sweep, param);
+    const GPtrArray *given = axes_values(sweep->params, param->name);
     for (guint i = 0; given && i < given->len; i++)
         axes_add(axes, param->name, given->pdata[i]);
     g_auto(GStrv) defaults = g_strsplit(given || !param->fallback ? "" : param->fallback, ",", -1);
@@ -51,11 +49,6 @@ static void add_axis(Axes *axes, const Sweep *sweep, const Param *param)
         g_autofree char *value = param_canonical(param, *text, NULL);
         axes_add(axes, param->name, value);
     }
-}
-
-static const GPtrArray *fabric_values(const Sweep *sweep, int param)
-{
-    return sweep_values(sweep, &fabric_params[param]);
 }
 
 static void add_count(Axes *axes, const char *name, int count)
@@ -135,7 +128,8 @@ static GPtrArray *param_points(Expansion *expansion, const Case *base, const Lay
         add_count(axes, "nodes", base->nodes);
     }
     for (int param = PARAM_HCA_LIST + 1; param < FABRIC_PARAMS; param++) {
-        if (fabric_takes(fabric, param) && (fabric != FABRIC_AUTO || fabric_values(sweep, param))) {
+        if (fabric_takes(fabric, param) &&
+            (fabric != FABRIC_AUTO || sweep_fabric_values(sweep, param))) {
             add_axis(axes, sweep, &fabric_params[param]);
             expansion->used[param] = true;
         }
@@ -147,7 +141,7 @@ static GPtrArray *param_points(Expansion *expansion, const Case *base, const Lay
     GPtrArray *points = g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
     for (int param = PARAM_HCAS; param <= PARAM_HCA_LIST; param++) {
         expansion->used[param] = true;
-        if (!fabric_values(sweep, param))
+        if (!sweep_fabric_values(sweep, param))
             continue;
         add_axis(axes, sweep, &fabric_params[param]);
         g_ptr_array_extend_and_steal(points, points_of(axes));
@@ -225,7 +219,7 @@ static bool check_fabric(const Sweep *sweep, Fabric fabric, const Layout *layout
                         ? "a twin's share one GPU; launch on one node"
                         : "emulated HCAs reach only one; launch on one node, or on nodes that have "
                           "HCAs");
-    const GPtrArray *counts = fabric_values(sweep, PARAM_HCAS);
+    const GPtrArray *counts = sweep_fabric_values(sweep, PARAM_HCAS);
     for (guint i = 0; info->emulated_hcas && counts && i < counts->len; i++) {
         int64_t count = 0;
         if (!parse_count(counts->pdata[i], 1, EMULATED_HCAS, &count, NULL))
@@ -298,25 +292,12 @@ static bool add_cases_of_fabric(Expansion *expansion, int ranks, Fabric fabric, 
     Layout layout = site ? site_layout(site, ranks) : (Layout){0};
     bool wants_hcas = sweep->benchmark->sweeps_hcas;
     for (int param = 0; param < FABRIC_PARAMS; param++)
-        wants_hcas |= fabric_values(sweep, param) != NULL;
+        wants_hcas |= sweep_fabric_values(sweep, param) != NULL;
     if (fabric == FABRIC_AUTO && of_nvshmem)
         fabric = FABRIC_NATIVE;
     if (fabric == FABRIC_AUTO && site)
         fabric = layout_fabric(&layout, wants_hcas);
     return add_cases(expansion, (Case){.ranks = ranks, fabric}, error);
-}
-
-static bool add_cases_of_ranks(Expansion *expansion, int ranks, GError **error)
-{
-    const GPtrArray *given = axes_values(expansion->sweep->common, "fabric");
-    for (guint i = 0; i < (given ? given->len : 1); i++) {
-        Fabric fabric = FABRIC_AUTO;
-        if (given)
-            parse_fabric(given->pdata[i], &fabric, NULL);
-        if (!add_cases_of_fabric(expansion, ranks, fabric, error))
-            return false;
-    }
-    return true;
 }
 
 static bool check_all_params_used(const Expansion *expansion, GError **error)
@@ -328,11 +309,16 @@ static bool check_all_params_used(const Expansion *expansion, GError **error)
         return fail(error, EXIT_BAD_INPUT,
                     "--nodes counts a twin's, so it needs --machine; real ones are the launcher's");
     for (int param = 0; param < FABRIC_PARAMS; param++) {
-        if (expansion->used[param] || !fabric_values(expansion->sweep, param))
+        if (expansion->used[param] || !sweep_fabric_values(expansion->sweep, param))
             continue;
         g_autofree char *flag = param_flag(&fabric_params[param]);
-        g_autofree char *takers = fabrics_taking(param);
-        return fail(error, EXIT_BAD_INPUT, "--%s needs --fabric %s", flag, takers);
+        g_autoptr(GString) takers = g_string_new(NULL);
+        for (Fabric fabric = FABRIC_AUTO + 1; fabric < FABRICS; fabric++) {
+            if (fabric_takes(fabric, param))
+                g_string_append_printf(takers, "%s%s", takers->len ? " or " : "",
+                                       fabrics[fabric].name);
+        }
+        return fail(error, EXIT_BAD_INPUT, "--%s needs --fabric %s", flag, takers->str);
     }
     return true;
 }
@@ -367,10 +353,14 @@ static bool expand(Expansion expansion, const GPtrArray *libraries, GError **err
     g_autoptr(GArray) counts = sweep_rank_counts(sweep, error);
     if (!counts)
         return false;
+    const GPtrArray *given = axes_values(sweep->common, "fabric");
     for (guint i = 0; i < MAX(counts->len, 1); i++) {
         int ranks = counts->len ? g_array_index(counts, int, i) : 0;
-        if (!add_cases_of_ranks(&expansion, ranks, error))
-            return false;
+        for (guint j = 0; j < (given ? given->len : 1); j++) {
+            Fabric fabric = given ? (Fabric)(fabric_named(given->pdata[j]) - fabrics) : FABRIC_AUTO;
+            if (!add_cases_of_fabric(&expansion, ranks, fabric, error))
+                return false;
+        }
     }
     return check_all_params_used(&expansion, error);
 }

@@ -14,3 +14,22 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
 
 /* The most ranks that it names, or that one of its twins has; or 0. */
 int sweep_most_ranks(const Sweep *sweep);
+
+/* twins.c */
+
+/* Cases with only their ranks, fabric, machine and nodes. `ranks` is 0 to leave them open. */
+GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error);
+
+/* Refuses a twin among the cases that cannot fit on the site's GPU, or has too few MPI ranks. */
+bool twins_check_site(const GPtrArray *cases, const Site *site, GError **error);
+
+/*
+ * filter.c, for --only and for a matrix's `exclude`. A filter is Axes: a case matches when, for
+ * every name, it has one of the values. A name is bench, nccl, nvshmem, ranks, fabric, a parameter
+ * or a variable.
+ */
+
+/* From "graph_sweep,nccl=2.19.3": a word with no "=" is a benchmark. */
+Axes *filter_parse(const char *text, GError **error);
+
+bool filter_matches(const Axes *filter, const Case *item);

@@ -1,4 +1,4 @@
-#include "sweep/cases/filter.h"
+#include "sweep/cases/expand.h"
 
 #include "base/text.h"
 

@@ -23,3 +23,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
 /* From a file, the shipped matrix of that name, or a recording. */
 Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError **error);
+
+/* Adds a sweep to the demand without expanding it. The error is for a limit, and names no line. */
+bool matrix_add_demand(Demand *demand, const Sweep *sweep, GError **error);

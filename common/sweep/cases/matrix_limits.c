@@ -1,5 +1,5 @@
 /* Refuses a matrix that is too large before it is expanded, as that could take hours. */
-#include "sweep/cases/matrix_axes.h"
+#include "sweep/cases/matrix.h"
 
 #include "base/quantity.h"
 #include "sweep/workload/workload.h"

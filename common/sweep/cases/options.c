@@ -1,7 +1,7 @@
 #include "sweep/cases/options.h"
 
 #include "base/text.h"
-#include "sweep/cases/filter.h"
+#include "sweep/cases/expand.h"
 
 #define MAX_REPEAT 1000
 #define MAX_JOBS 256
@@ -49,12 +49,17 @@ static bool read_choice(Options *options, const char *name, const char *text, GE
 
 static bool read_choices(const Axes *typed, Options *options, GError **error)
 {
+    static const char *const single[] = {"output",  "log-dir", "cuda",        "repeat", "jobs",
+                                         "timeout", "explain", "status-file", NULL};
     g_autoptr(GArray) known = option_entries_new(NULL);
     bench_flags_add(known, options->flags->benchmark);
     for (guint i = 0; i < typed->len; i++) {
         const Axis *flag = typed->pdata[i];
         if (!option_entries_find(known, flag->name))
             return fail(error, EXIT_BAD_INPUT, "Unknown option --%s; see --help", flag->name);
+        if (g_strv_contains(single, flag->name) &&
+            !flag_check_once(flag->name, (char **)flag->values->pdata, flag->values->len, error))
+            return false;
         for (guint j = 0; j < flag->values->len; j++) {
             if (!read_choice(options, flag->name, flag->values->pdata[j], error)) {
                 g_prefix_error(error, "--%s: ", flag->name);
@@ -65,19 +70,18 @@ static bool read_choices(const Axes *typed, Options *options, GError **error)
     return true;
 }
 
-static bool read_text(const Axes *typed, const char *name, char **text, GError **error)
+/* Interned, or NULL if the flag was not given. */
+static const char *text_of(const Axes *typed, const char *name)
 {
     const GPtrArray *values = axes_values(typed, name);
-    return !values || flag_take_one(name, (char **)values->pdata, values->len, text, error);
+    return values ? g_intern_string(values->pdata[0]) : NULL;
 }
 
 /* A number from its flag, or else from the matrix. A `max` of 0 stands for a CUDA flavour. */
 static bool read_number(const Axes *typed, const Matrix *matrix, const char *name, int max,
                         int *number, GError **error)
 {
-    g_autofree char *given = NULL;
-    if (!read_text(typed, name, &given, error))
-        return false;
+    const char *given = text_of(typed, name);
     const Value *value = matrix && !given ? value_get(matrix->document->root, name) : NULL;
     const char *text = value ? value->text : given;
     int64_t count = *number;
@@ -100,13 +104,8 @@ static bool read_numbers(const Axes *typed, Options *options, GError **error)
            read_number(typed, matrix, "timeout", MAX_TIMEOUT_S, &options->timeout_s, error);
 }
 
-static bool read_files(const Axes *typed, Options *options, GError **error)
+static bool check_files(const Options *options, GError **error)
 {
-    if (!read_text(typed, "output", &options->output, error) ||
-        !read_text(typed, "log-dir", &options->log_dir, error) ||
-        !read_text(typed, "explain", &options->explain, error) ||
-        !read_text(typed, "status-file", &options->status_file, error))
-        return false;
     if (options->output && !*options->output)
         return fail(error, EXIT_BAD_INPUT, "--output: the file name is empty");
     if (options->resume && (!options->output || g_str_equal(options->output, "-")))
@@ -156,6 +155,10 @@ Options *options_read(const Program *program, const Axes *typed, char **operands
     g_autoptr(Options) options = g_new(Options, 1);
     *options = (Options){.only = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                          .cuda = ANY,
+                         .output = text_of(typed, "output"),
+                         .log_dir = text_of(typed, "log-dir"),
+                         .explain = text_of(typed, "explain"),
+                         .status_file = text_of(typed, "status-file"),
                          .repeat = 1,
                          .jobs = 1,
                          .timeout_s = DEFAULT_TIMEOUT_S,
@@ -164,8 +167,8 @@ Options *options_read(const Program *program, const Axes *typed, char **operands
                          .timed = axes_values(typed, "timed"),
                          .rows_only = axes_values(typed, "rows-only"),
                          .needs_pythons_nccl = axes_values(typed, "needs-pythons-nccl")};
-    if (!read_sweeps(program, typed, operands, options, error) ||
-        !read_files(typed, options, error) || !read_numbers(typed, options, error))
+    if (!read_sweeps(program, typed, operands, options, error) || !check_files(options, error) ||
+        !read_numbers(typed, options, error))
         return NULL;
     if (options->explain || axes_values(typed, "one-at-a-time"))
         options->jobs = 1;
@@ -174,9 +177,11 @@ Options *options_read(const Program *program, const Axes *typed, char **operands
     return g_steal_pointer(&options);
 }
 
-static GOptionContext *context_of(const Benchmark *benchmark, Axes *typed)
+/* Collects the flags in `typed`, and sets `*answer` if they or `asked` ask for one. */
+static bool parse_flags(const Benchmark *benchmark, const GOptionEntry *more, Questions asked,
+                        GStrv *args, Axes *typed, char **answer, GError **error)
 {
-    GOptionContext *context = bench_flags_context(benchmark ? NULL : "MATRIX", typed);
+    g_autoptr(GOptionContext) context = bench_flags_context(benchmark ? NULL : "MATRIX", typed);
     g_option_context_set_summary(
         context, benchmark ? benchmark->summary
                            : "Measures the sweeps of a matrix file, or of a shipped one such as "
@@ -186,32 +191,30 @@ static GOptionContext *context_of(const Benchmark *benchmark, Axes *typed)
         "Benchmarks are started with mpirun. A LIST has commas, and is swept. Sizes take K, M and "
         "G.\n"
         "Exit codes: 0 done, 1 a leak, 2 bad usage, 3 cannot measure here, 4 a case failed.");
-    return context;
+    g_autoptr(GArray) entries = option_entries_new(more);
+    bench_flags_add(entries, benchmark);
+    bool valid =
+        flags_parse(context, &g_array_index(entries, GOptionEntry, 0), args, &asked, error);
+    *answer = valid ? flags_answer(context, asked) : NULL;
+    return valid;
 }
 
 char *options_answer_text(const Benchmark *benchmark, const GOptionEntry *more, Questions asked)
 {
-    g_autoptr(GOptionContext) context = context_of(benchmark, NULL);
-    g_autoptr(GArray) entries = option_entries_new(more);
-    bench_flags_add(entries, benchmark);
-    flags_declare(context, &g_array_index(entries, GOptionEntry, 0), &asked);
-    return flags_answer(context, asked);
+    char *answer = NULL;
+    parse_flags(benchmark, more, asked, &(GStrv){NULL}, NULL, &answer, NULL);
+    return answer;
 }
 
 Options *options_parse(const Program *program, char **argv, GError **error)
 {
     g_autoptr(Axes) typed = axes_new();
-    g_autoptr(GOptionContext) context = context_of(program->benchmark, typed);
-    g_autoptr(GArray) entries = option_entries_new(NULL);
-    bench_flags_add(entries, program->benchmark);
     g_auto(GStrv) args = g_strdupv(argv);
-    Questions asked = {0};
-    if (!flags_parse(context, &g_array_index(entries, GOptionEntry, 0), &args, &asked, error))
+    char *answer = NULL;
+    if (!parse_flags(program->benchmark, NULL, (Questions){0}, &args, typed, &answer, error))
         return NULL;
-    char *answer = flags_answer(context, asked);
-    if (answer)
-        return g_memdup2(&(Options){.answer = answer}, sizeof(Options));
-    return options_read(program, typed, args + 1, error);
+    return answer ? g_memdup2(&(Options){.answer = answer}, sizeof(Options))
+                  : options_read(program, typed, args + 1, error);
 }
 
 Plan *options_plan(const Options *options, const Case *item)
@@ -232,10 +235,6 @@ void options_free(Options *options)
     sweep_free(options->flags);
     matrix_free(options->matrix);
     g_clear_pointer(&options->only, g_ptr_array_unref);
-    g_free(options->output);
-    g_free(options->log_dir);
-    g_free(options->explain);
-    g_free(options->status_file);
     g_free(options->answer);
     g_free(options);
 }

@@ -9,14 +9,14 @@
 
 typedef struct {
     GPtrArray *sweeps;
-    Sweep *flags;      /* the axes that were given as flags */
-    Matrix *matrix;    /* where they came from, or NULL */
-    GPtrArray *only;   /* of filters; empty for every case */
-    int cuda;          /* or ANY */
-    char *output;      /* NULL for no CSV, "-" for stdout */
-    char *log_dir;     /* or NULL */
-    char *explain;     /* the file for explanations, or NULL for an ordinary run */
-    char *status_file; /* takes the exit code and the warnings, or is NULL */
+    Sweep *flags;            /* the axes that were given as flags */
+    Matrix *matrix;          /* where they came from, or NULL */
+    GPtrArray *only;         /* of filters; empty for every case */
+    int cuda;                /* or ANY */
+    const char *output;      /* NULL for no CSV, "-" for stdout */
+    const char *log_dir;     /* or NULL */
+    const char *explain;     /* the file for explanations, or NULL for an ordinary run */
+    const char *status_file; /* takes the exit code and the warnings, or is NULL */
     int repeat;
     int timeout_s;
     int jobs;
@@ -41,9 +41,6 @@ Options *options_parse(const Program *program, char **argv, GError **error);
 
 /* What a benchmark's program would answer, if it had `more` flags. */
 char *options_answer_text(const Benchmark *benchmark, const GOptionEntry *more, Questions asked);
-
-/* Appends lines on what the matrix's workloads lack of the jobs that they replay. */
-void options_write_omissions(const Options *options, GString *out);
 
 /* The steps that a case runs under these options. */
 Plan *options_plan(const Options *options, const Case *item);

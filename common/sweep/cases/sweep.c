@@ -144,9 +144,9 @@ void sweep_override(Sweep *sweep, const Sweep *other)
         g_ptr_array_add(sweep->variants, g_tree_ref(other->variants->pdata[i]));
 }
 
-const GPtrArray *sweep_values(const Sweep *sweep, const Param *param)
+const GPtrArray *sweep_fabric_values(const Sweep *sweep, int param)
 {
-    return axes_values(sweep->params, param->name);
+    return axes_values(sweep->params, fabric_params[param].name);
 }
 
 GPtrArray *sweep_requests(const Sweep *sweep, const Product *product)

@@ -42,8 +42,8 @@ bool sweep_may_have_twins(const Sweep *sweep);
  */
 void sweep_override(Sweep *sweep, const Sweep *other);
 
-/* The values that were given for a parameter, or NULL. */
-const GPtrArray *sweep_values(const Sweep *sweep, const Param *param);
+/* The values that were given for one of fabric_params, or NULL. */
+const GPtrArray *sweep_fabric_values(const Sweep *sweep, int param);
 
 /* The items of --nccl or --nvshmem that the sweep needs: `system`, unless others were given. */
 GPtrArray *sweep_requests(const Sweep *sweep, const Product *product);

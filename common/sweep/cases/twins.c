@@ -1,4 +1,5 @@
-#include "sweep/cases/twins.h"
+/* The twins of a sweep: its machines, how many nodes of each, and whether they can run here. */
+#include "sweep/cases/expand.h"
 
 #include "base/text.h"
 #include "model/emulation.h"
@@ -34,7 +35,7 @@ static bool check_hcas(const Sweep *sweep, const Machine *machine, GError **erro
             error, EXIT_BAD_INPUT,
             "%s has %d HCAs, and a twin's nodes are joined by 1 to %d; it can have one node",
             machine->request, machine->hcas, EMULATED_HCAS);
-    const GPtrArray *counts = sweep_values(sweep, &fabric_params[PARAM_HCAS]);
+    const GPtrArray *counts = sweep_fabric_values(sweep, PARAM_HCAS);
     for (guint i = 0; counts && i < counts->len; i++) {
         if (number_at(counts, i) > machine->hcas)
             return fail(error, EXIT_BAD_INPUT, "--hcas %d: %s has only %d", number_at(counts, i),
@@ -61,9 +62,8 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
             return NULL;
         }
     }
-    bool wants_hcas = sweep->benchmark->sweeps_hcas ||
-                      sweep_values(sweep, &fabric_params[PARAM_HCAS]) ||
-                      sweep_values(sweep, &fabric_params[PARAM_HCA_LIST]);
+    bool wants_hcas = sweep->benchmark->sweeps_hcas || sweep_fabric_values(sweep, PARAM_HCAS) ||
+                      sweep_fabric_values(sweep, PARAM_HCA_LIST);
     g_autoptr(GArray) twins = g_array_new(FALSE, FALSE, sizeof(Case));
     guint counts = nodes ? nodes->len : 1;
     guint alone = 0;
