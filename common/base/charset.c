@@ -49,13 +49,11 @@ char *text_decode(const char *bytes, gsize length, const char *path, GError **er
     g_autoptr(GString) text = g_string_new(NULL);
     bool is_whole = append_as_utf8(text, bytes, length, wide_charset(bytes, length)) == length;
     const char *end = NULL;
-    if (!g_utf8_validate_len(text->str, text->len, &end) || !is_whole) {
-        error_set(
+    if (!g_utf8_validate_len(text->str, text->len, &end) || !is_whole)
+        return fail_null(
             error, EXIT_BAD_INPUT,
             "%s:%d: this is not text in UTF-8 or UTF-16 with a byte order mark; save it as UTF-8",
             path, text_line_at(text->str, end - text->str));
-        return NULL;
-    }
     bool has_mark = g_str_has_prefix(text->str, UTF8_BYTE_ORDER_MARK);
     return g_strdup(text->str + (has_mark ? strlen(UTF8_BYTE_ORDER_MARK) : 0));
 }

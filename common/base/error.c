@@ -3,14 +3,9 @@
 #include <errno.h>
 #include <stdio.h>
 
-GQuark error_domain(void)
-{
-    return g_quark_from_static_string("ncclmem");
-}
-
 ExitCode error_exit_code(const GError *error)
 {
-    return error->domain == error_domain() ? (ExitCode)error->code : EXIT_BAD_INPUT;
+    return error->domain == ERROR_DOMAIN ? (ExitCode)error->code : EXIT_BAD_INPUT;
 }
 
 ExitCode error_report(const GError *error)

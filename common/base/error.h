@@ -12,12 +12,12 @@ typedef enum {
     EXIT_CASE_FAILED = 4,
 } ExitCode;
 
-GQuark error_domain(void);
+#define ERROR_DOMAIN g_quark_from_static_string("ncclmem")
+#define error_set(error, code, ...) g_set_error(error, ERROR_DOMAIN, code, __VA_ARGS__)
 
-#define error_set(error, code, ...) g_set_error(error, error_domain(), code, __VA_ARGS__)
-
-/* Sets the error and yields false, for `return fail(...)`. */
+/* They set the error and yield false or NULL, for `return fail(...)`. */
 #define fail(error, code, ...) (error_set(error, code, __VA_ARGS__), false)
+#define fail_null(error, code, ...) (error_set(error, code, __VA_ARGS__), NULL)
 
 /* The exit code that an error stands for. Errors of GLib's own domains are bad input. */
 ExitCode error_exit_code(const GError *error);

@@ -1,5 +1,7 @@
 #include "base/process.h"
 
+#include "base/text.h"
+
 #include <sys/prctl.h>
 
 void die_with_parent(gpointer signal)
@@ -12,4 +14,23 @@ char *beside_program(const char *name)
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     return g_build_filename(folder, name, NULL);
+}
+
+char *shipped_names(const char *folder)
+{
+    g_autofree char *path = beside_program(folder);
+    g_autoptr(StringSet) names = string_set_new();
+    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    for (const char *file = NULL; dir && (file = g_dir_read_name(dir));) {
+        g_autofree char *stem = g_strndup(file, strcspn(file, "."));
+        string_set_add(names, g_str_has_suffix(file, ".yaml") ? stem : "");
+    }
+    return string_set_join(names, ", ");
+}
+
+char *shipped_path(const char *folder, const char *name)
+{
+    g_autofree char *file = g_strdup_printf("%s/%s.yaml", folder, name);
+    g_autofree char *path = beside_program(file);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
 }

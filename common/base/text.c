@@ -99,10 +99,8 @@ GStrv split_lists(const char *const *lists, GError **error)
             empty |= !*g_strstrip(*item);
             g_strv_builder_add(builder, *item);
         }
-        if (empty) {
-            error_set(error, EXIT_BAD_INPUT, "'%s' has an empty item", *lists);
-            return NULL;
-        }
+        if (empty)
+            return fail_null(error, EXIT_BAD_INPUT, "'%s' has an empty item", *lists);
     }
     return g_strv_builder_end(builder);
 }

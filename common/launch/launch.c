@@ -40,15 +40,13 @@ GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, c
         g_prefix_error(error, "--launcher: ");
         return NULL;
     }
-    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) {
-        error_set(error, EXIT_CANNOT_MEASURE, "%s is missing; build with -Dbench=enabled", path);
-        return NULL;
-    }
-    if (g_strv_contains((const char *const *)args, ":")) {
-        error_set(error, EXIT_BAD_INPUT,
-                  "mpirun would start what follows a lone ':' as a program; write ./: for a file");
-        return NULL;
-    }
+    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        return fail_null(error, EXIT_CANNOT_MEASURE, "%s is missing; build with -Dbench=enabled",
+                         path);
+    if (g_strv_contains((const char *const *)args, ":"))
+        return fail_null(
+            error, EXIT_BAD_INPUT,
+            "mpirun would start what follows a lone ':' as a program; write ./: for a file");
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_addv(command, (const char **)words);
     g_strv_builder_add(command, path);

@@ -42,10 +42,9 @@ Subject *subject_new(const CommandRequest *request, const Benchmark *const *benc
                      GError **error)
 {
     char **operands = request->operands;
-    if (!*operands || **operands == '-') {
-        error_set(error, EXIT_BAD_INPUT, "name a benchmark, a matrix or a recording; see --help");
-        return NULL;
-    }
+    if (!*operands || **operands == '-')
+        return fail_null(error, EXIT_BAD_INPUT,
+                         "name a benchmark, a matrix or a recording; see --help");
     Program program = {.benchmarks = benchmarks};
     if (program_choose(&program, *operands, !request->is_plain_run))
         operands++;
@@ -54,11 +53,10 @@ Subject *subject_new(const CommandRequest *request, const Benchmark *const *benc
         return NULL;
     const char *name = program.benchmark ? program.benchmark->name : "matrix";
     if (!request->is_plain_run &&
-        (options->output || options->explain || options->rows_only || options->timed)) {
-        error_set(error, EXIT_BAD_INPUT,
-                  "this command chooses where " PROGRAM_PREFIX "%s writes; see --help", name);
-        return NULL;
-    }
+        (options->output || options->explain || options->rows_only || options->timed))
+        return fail_null(error, EXIT_BAD_INPUT,
+                         "this command chooses where " PROGRAM_PREFIX "%s writes; see --help",
+                         name);
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     g_strv_builder_addv(args, (const char **)operands);
     bench_flags_write(request->typed, args);

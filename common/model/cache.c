@@ -1,6 +1,5 @@
 #include "model/cache.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -70,38 +69,21 @@ GArray *cache_releases(Wheels wheels)
 
 GArray *cache_read_index(Wheels wheels)
 {
-    GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
     g_autofree char *path = flavour_file(wheels, "index");
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return versions;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        Version version;
-        if (version_parse(*line, &version))
-            g_array_append_val(versions, version);
-    }
-    versions_sort(versions);
-    return versions;
+    g_file_get_contents(path, &text, NULL, NULL);
+    return versions_parse(text);
 }
 
-bool cache_write_index(Wheels wheels, const GArray *versions, GError **error)
+void cache_write_index(Wheels wheels, const char *versions)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < versions->len; i++) {
-        g_autofree char *name = version_format(g_array_index(versions, Version, i));
-        g_string_append_printf(text, "%s\n", name);
-    }
     g_autofree char *path = flavour_file(wheels, "index");
-    return cache_prepare(wheels, error) && g_file_set_contents(path, text->str, -1, error);
+    if (cache_prepare(wheels))
+        g_file_set_contents(path, versions, -1, NULL);
 }
 
-bool cache_prepare(Wheels wheels, GError **error)
+bool cache_prepare(Wheels wheels)
 {
     g_autofree char *dir = flavour_dir(wheels);
-    if (g_mkdir_with_parents(dir, 0777) != 0)
-        return fail(error, EXIT_BAD_INPUT,
-                    "cannot create %s: %s; set NCCLMEM_CACHE to a folder that you can write", dir,
-                    g_strerror(errno));
-    return true;
+    return g_mkdir_with_parents(dir, 0777) == 0;
 }

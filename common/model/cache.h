@@ -43,7 +43,7 @@ GArray *cache_releases(Wheels wheels);
 
 /* The releases that the index last offered, oldest first. Empty when it was never asked. */
 GArray *cache_read_index(Wheels wheels);
-bool cache_write_index(Wheels wheels, const GArray *versions, GError **error);
+void cache_write_index(Wheels wheels, const char *versions);
 
-/* Creates their folder if need be. */
-bool cache_prepare(Wheels wheels, GError **error);
+/* Creates their folder if need be. Sets errno. */
+bool cache_prepare(Wheels wheels);

@@ -18,10 +18,8 @@ char *param_canonical(const Param *param, const char *text, GError **error)
     }
     if (param->kind == PARAM_ANY && parse_size(text, 0, INT64_MAX, &number, NULL))
         return g_strdup_printf("%" PRId64, number);
-    if (!*text) {
-        error_set(error, EXIT_BAD_INPUT, "the value is empty");
-        return NULL;
-    }
+    if (!*text)
+        return fail_null(error, EXIT_BAD_INPUT, "the value is empty");
     return g_strdup(text);
 }
 

@@ -81,6 +81,19 @@ void versions_sort(GArray *versions)
     g_array_sort(versions, compare_elements);
 }
 
+GArray *versions_parse(const char *text)
+{
+    GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
+    g_auto(GStrv) words = g_strsplit_set(text ? text : "", ", \r\n", -1);
+    for (char **word = words; *word; word++) {
+        Version version;
+        if (version_parse(*word, &version))
+            g_array_append_val(versions, version);
+    }
+    versions_sort(versions);
+    return versions;
+}
+
 bool versions_contain(const GArray *versions, Version version)
 {
     for (guint i = 0; i < versions->len; i++) {

@@ -23,6 +23,9 @@ Version version_from_code(int code);
 void versions_sort(GArray *versions);
 bool versions_contain(const GArray *versions, Version version);
 
+/* Such an array of the words that are versions, in a text that may be NULL. */
+GArray *versions_parse(const char *text);
+
 /* The CUDA major versions that NVIDIA builds wheels for, in the order that we prefer them. */
 #define CUDA_FLAVOURS 3
 extern const int cuda_flavours[CUDA_FLAVOURS];

@@ -142,10 +142,8 @@ static bool check_row(const CaseResult *item, const Row *row, GError **error)
 const Cell *results_add(Results *results, const Row *row, guint line, GError **error)
 {
     CaseResult *item = results->latest = find_or_add_case(results, row);
-    if (results->cases->len > MAX_FILE_CASES) {
-        error_set(error, EXIT_BAD_INPUT, "the file has over %d cases", MAX_FILE_CASES);
-        return NULL;
-    }
+    if (results->cases->len > MAX_FILE_CASES)
+        return fail_null(error, EXIT_BAD_INPUT, "the file has over %d cases", MAX_FILE_CASES);
     if (!check_row(item, row, error))
         return NULL;
     static const Cell none;

@@ -7,7 +7,7 @@ core_sources += files('library/download.c', 'library/library.c', 'library/locate
 core_sources += files(
   'machine/description.c', 'machine/dump.c', 'machine/layout.c', 'machine/machine.c',
 )
-supervisor_sources += files('site/hca.c', 'site/topology.c')
+supervisor_sources += files('site/hca.c')
 core_sources += files('site/site.c')
 core_sources += files(
   'workload/arguments.c', 'workload/calls.c', 'workload/handles.c', 'workload/statements.c',

@@ -98,10 +98,10 @@ static GArray *sweep_rank_counts(const Sweep *sweep, GError **error)
     for (guint i = 0; points && i < counts->len; i++) {
         if (g_hash_table_contains(seen, GINT_TO_POINTER(g_array_index(counts, int, i))))
             continue;
-        error_set(error, EXIT_BAD_INPUT,
-                  "no case of %s has %d ranks, as its parameters decide them; leave `ranks` out",
-                  sweep->benchmark->name, g_array_index(counts, int, i));
-        return NULL;
+        return fail_null(
+            error, EXIT_BAD_INPUT,
+            "no case of %s has %d ranks, as its parameters decide them; leave `ranks` out",
+            sweep->benchmark->name, g_array_index(counts, int, i));
     }
     return g_steal_pointer(&counts);
 }
@@ -378,17 +378,13 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
             return NULL;
     }
     for (guint i = 0; only && i < only->len; i++) {
-        if (!g_hash_table_contains(matched, only->pdata[i])) {
-            error_set(
+        if (!g_hash_table_contains(matched, only->pdata[i]))
+            return fail_null(
                 error, EXIT_BAD_INPUT,
                 "no case is left after --only number %u; --dry-run without it lists the cases",
                 i + 1);
-            return NULL;
-        }
     }
-    if (!cases->len) {
-        error_set(error, EXIT_BAD_INPUT, "no case is left after `exclude`");
-        return NULL;
-    }
+    if (!cases->len)
+        return fail_null(error, EXIT_BAD_INPUT, "no case is left after `exclude`");
     return !site || twins_check_site(cases, site, error) ? g_steal_pointer(&cases) : NULL;
 }

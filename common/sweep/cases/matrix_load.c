@@ -7,36 +7,15 @@
 
 #include <string.h>
 
-static char *find_file(const char *name, GError **error)
-{
-    if (g_file_test(name, G_FILE_TEST_EXISTS))
-        return g_strdup(name);
-    g_autofree char *folder = beside_program("matrices");
-    g_autofree char *shipped = g_strdup_printf("%s/%s.yaml", folder, name);
-    if (g_file_test(shipped, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&shipped);
-
-    g_autoptr(StringSet) names = string_set_new();
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    for (const char *file = NULL; dir && (file = g_dir_read_name(dir));) {
-        g_autofree char *stem = g_strndup(file, strcspn(file, "."));
-        string_set_add(names, stem);
-    }
-    g_autofree char *known = string_set_join(names, ", ");
-    error_set(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)", name, known);
-    return NULL;
-}
-
 G_STATIC_ASSERT(REPLAY_MAX_STEPS + PLAN_SETUP_STEPS == MAX_WORKLOAD_STEPS);
 G_STATIC_ASSERT(REPLAY_MAX_ENTRIES == MAX_WORKLOAD_ENTRIES);
 
-static Matrix *load_recording(const char *path, const Benchmark *const *benchmarks, GError **error)
+static Document *load_recording(const char *path, GError **error)
 {
     g_autoptr(Recording) recording = recording_read(path, error);
     g_autofree char *text = recording ? replay_write(recording, error) : NULL;
     g_autofree char *name = g_strdup_printf("`ncclmem show --format workload %s`", path);
-    Document *document = text ? document_parse(text, strlen(text), name, error) : NULL;
-    return document ? matrix_new(document, benchmarks, error) : NULL;
+    return text ? document_parse(text, strlen(text), name, error) : NULL;
 }
 
 /* A stored workload may list what it lacks in a comment at its top, in place of the two keys. */
@@ -62,12 +41,17 @@ static void read_listed_omissions(const char *path, Benchmark *workload)
 
 Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError **error)
 {
-    g_autofree char *path = find_file(name, error);
-    if (path && is_recording(path))
-        return load_recording(path, benchmarks, error);
-    Document *document = path ? document_load(path, error) : NULL;
+    g_autofree char *path =
+        g_file_test(name, G_FILE_TEST_EXISTS) ? g_strdup(name) : shipped_path("matrices", name);
+    if (!path) {
+        g_autofree char *known = shipped_names("matrices");
+        return fail_null(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)",
+                         name, known);
+    }
+    bool is_replay = is_recording(path);
+    Document *document = is_replay ? load_recording(path, error) : document_load(path, error);
     Matrix *matrix = document ? matrix_new(document, benchmarks, error) : NULL;
-    if (matrix && matrix->workloads->len)
+    if (matrix && !is_replay && matrix->workloads->len)
         read_listed_omissions(path, matrix->workloads->pdata[0]);
     return matrix;
 }

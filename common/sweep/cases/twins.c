@@ -1,6 +1,7 @@
 /* The twins of a sweep: its machines, how many nodes of each, and whether they can run here. */
 #include "sweep/cases/expand.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "model/emulation.h"
 #include "sweep/cases/wave.h"
@@ -50,17 +51,14 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
     const GPtrArray *machines = axes_values(sweep->common, "machine");
     const GPtrArray *nodes = axes_values(sweep->common, "nodes");
     if (!machines) {
-        g_auto(GStrv) names = machines_shipped();
-        g_autofree char *list = g_strjoinv(", ", names);
-        error_set(error, EXIT_BAD_INPUT, "the twin needs --machine: a file, or one of %s", list);
-        return NULL;
+        g_autofree char *list = shipped_names("machines");
+        return fail_null(error, EXIT_BAD_INPUT, "the twin needs --machine: a file, or one of %s",
+                         list);
     }
     for (const Param *param = sweep->benchmark->params; param->name; param++) {
-        if (g_str_equal(param->name, "machine") || g_str_equal(param->name, "nodes")) {
-            error_set(error, EXIT_BAD_INPUT, "on a twin, '%s' cannot be the name of a parameter",
-                      param->name);
-            return NULL;
-        }
+        if (g_str_equal(param->name, "machine") || g_str_equal(param->name, "nodes"))
+            return fail_null(error, EXIT_BAD_INPUT,
+                             "on a twin, '%s' cannot be the name of a parameter", param->name);
     }
     bool wants_hcas = sweep->benchmark->sweeps_hcas || sweep_fabric_values(sweep, PARAM_HCAS) ||
                       sweep_fabric_values(sweep, PARAM_HCA_LIST);
@@ -80,10 +78,8 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
         alone += twin.nodes == 1;
         g_array_append_val(twins, twin);
     }
-    if (wants_hcas && alone && (alone == twins->len || sweep->benchmark->sweeps_hcas)) {
-        error_set(error, EXIT_BAD_INPUT, "one node uses no HCA; give --nodes 2 or more");
-        return NULL;
-    }
+    if (wants_hcas && alone && (alone == twins->len || sweep->benchmark->sweeps_hcas))
+        return fail_null(error, EXIT_BAD_INPUT, "one node uses no HCA; give --nodes 2 or more");
     return g_steal_pointer(&twins);
 }
 

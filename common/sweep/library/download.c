@@ -20,6 +20,7 @@ static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *
     g_strv_builder_add_many(builder, "python3", "-m", "pip", "--disable-pip-version-check",
                             "--no-input", NULL);
     g_strv_builder_addv(builder, (const char **)args);
+    g_strv_builder_add(builder, "--only-binary=:all:");
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     /* A pip that outlived us would go on writing into a folder that the next fetch is using. */
     g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGKILL),
@@ -31,43 +32,29 @@ static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *
     return pip;
 }
 
-static GArray *parse_listing(const char *listing)
-{
-    GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
-    const char *start = strstr(listing, "Available versions:");
-    g_autofree char *line = start ? g_strndup(start, strcspn(start, "\n")) : g_strdup("");
-    g_auto(GStrv) words = g_strsplit_set(line, ", \r", -1);
-    for (char **word = words; *word; word++) {
-        Version version;
-        if (version_parse(*word, &version))
-            g_array_append_val(versions, version);
-    }
-    versions_sort(versions);
-    return versions;
-}
-
 GArray *download_list(Wheels wheels, GError **error)
 {
     g_autofree char *package = g_strdup_printf("nvidia-%s-cu%d", wheels.product->name, wheels.cuda);
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_subprocess_launcher_unsetenv(launcher, "PIP_QUIET");
-    const char *args[] = {"index", "versions", "--only-binary=:all:", package, NULL};
+    const char *args[] = {"index", "versions", package, NULL};
     g_autoptr(GSubprocess) pip = start_pip(launcher, args, error);
     g_autofree char *listing = NULL;
     if (!pip || !g_subprocess_communicate_utf8(pip, NULL, NULL, &listing, NULL, error))
         return NULL;
 
-    g_autoptr(GArray) versions = parse_listing(listing);
+    const char *start = strstr(listing, "Available versions:");
+    g_autofree char *line = start ? g_strndup(start, strcspn(start, "\n")) : NULL;
+    g_autoptr(GArray) versions = versions_parse(line);
     if (!versions->len) {
         const char *last_line = strrchr(g_strchomp(listing), '\n');
-        error_set(error, EXIT_CANNOT_MEASURE,
-                  "pip lists no release of %s (%s); check the network and `pip config list`",
-                  package, last_line ? last_line + 1 : listing);
-        return NULL;
+        return fail_null(error, EXIT_CANNOT_MEASURE,
+                         "pip lists no release of %s (%s); check the network and `pip config list`",
+                         package, last_line ? last_line + 1 : listing);
     }
     /* The stored copy only sharpens a warning, so a read-only cache may do without it. */
-    cache_write_index(wheels, versions, NULL);
+    cache_write_index(wheels, line);
     return g_steal_pointer(&versions);
 }
 
@@ -93,15 +80,8 @@ static bool install_wheel(const char *requirement, const char *scratch, const ch
     /* These guard a Python environment, and we install into none. */
     g_subprocess_launcher_setenv(launcher, "PIP_REQUIRE_VIRTUALENV", "0", TRUE);
     g_subprocess_launcher_setenv(launcher, "PIP_USER", "0", TRUE);
-    const char *args[] = {"install",
-                          "--no-deps",
-                          "--no-cache-dir",
-                          "--only-binary=:all:",
-                          "--no-compile",
-                          "--target",
-                          target,
-                          requirement,
-                          NULL};
+    const char *args[] = {"install",  "--no-deps", "--no-cache-dir", "--no-compile",
+                          "--target", target,      requirement,      NULL};
     g_autoptr(GSubprocess) pip = start_pip(launcher, args, error);
     if (!pip)
         return false;
@@ -145,14 +125,12 @@ static bool download_release(Wheels wheels, Version version, const char *library
         is_cached ? "already cached" : "fetching");
     if (is_cached)
         return true;
-    if (!cache_prepare(wheels, error))
-        return false;
     g_autofree char *release_dir = cache_release_dir(wheels, version);
     /* pip then takes the newest ".post", which can have code for more GPUs. */
     g_autofree char *requirement = g_strdup_printf("nvidia-%s-cu%d==%s%s", wheels.product->name,
                                                    wheels.cuda, name, version.post ? "" : ".*");
     g_autofree char *path = g_strconcat(release_dir, ".lock", NULL);
-    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    int lock = cache_prepare(wheels) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
     bool done = false;
     if (lock < 0 || flock(lock, LOCK_EX) != 0)
         error_set(error, EXIT_BAD_INPUT,
@@ -166,26 +144,6 @@ static bool download_release(Wheels wheels, Version version, const char *library
     return done;
 }
 
-/* Only a query that is not exact needs the index. */
-static GArray *resolve(const char *text, const ReleaseQuery *query, Wheels wheels, GError **error)
-{
-    g_autoptr(GArray) available = NULL;
-    if (release_query_is_exact(query)) {
-        available = g_array_new(FALSE, FALSE, sizeof(Version));
-        g_array_append_val(available, query->low);
-    } else {
-        available = download_list(wheels, error);
-    }
-    g_autoptr(GArray) selected = available ? release_query_select(query, available) : NULL;
-    if (selected && !selected->len) {
-        error_set(error, EXIT_BAD_INPUT,
-                  "no wheel for CUDA %d matches %s; `%s --list` shows what exists", wheels.cuda,
-                  text, wheels.product->fetch_command);
-        return NULL;
-    }
-    return g_steal_pointer(&selected);
-}
-
 bool download_query(const char *text, Wheels wheels, GString *paths, GError **error)
 {
     ReleaseQuery query;
@@ -193,15 +151,22 @@ bool download_query(const char *text, Wheels wheels, GString *paths, GError **er
         return false;
     if (query.cuda != ANY || wheels.cuda == ANY)
         wheels.cuda = query.cuda == ANY ? cuda_flavours[0] : query.cuda;
-    g_autoptr(GArray) versions = resolve(text, &query, wheels, error);
-    for (guint i = 0; versions && i < versions->len; i++) {
+    /* Only a query that is not exact needs the index. */
+    g_autofree char *exact = release_query_is_exact(&query) ? version_format(query.low) : NULL;
+    g_autoptr(GArray) available = exact ? versions_parse(exact) : download_list(wheels, error);
+    if (!available)
+        return false;
+    g_autoptr(GArray) versions = release_query_select(&query, available);
+    for (guint i = 0; i < versions->len; i++) {
         Version version = g_array_index(versions, Version, i);
         g_autofree char *library = cache_library(wheels, version);
         if (!download_release(wheels, version, library, error))
             return false;
         g_string_append_printf(paths, "%s\n", library);
     }
-    return versions != NULL;
+    return versions->len || fail(error, EXIT_BAD_INPUT,
+                                 "no wheel for CUDA %d matches %s; `%s --list` shows what exists",
+                                 wheels.cuda, text, wheels.product->fetch_command);
 }
 
 bool request_fetch(const char *request, Wheels wheels, GError **error)

@@ -158,9 +158,9 @@ bool description_read(const Value *root, Machine *machine, GError **error)
     for (int socket = 0; socket < node.sockets; socket++)
         write_socket(&node, socket, xml);
     g_string_append(xml, "</system>");
-    g_autoptr(Element) system = dump_parse(xml->str, xml->len, root->path, error);
+    g_autoptr(GPtrArray) dump = dump_parse(xml->str, xml->len, root->path, error);
     machine->p2p = true; /* so that the layout is read with no guess of its own */
-    if (!system || !layout_read(system, root->path, machine, error))
+    if (!dump || !layout_read(dump, root->path, machine, error))
         return false;
     const Value *summary = value_get(root, "summary");
     machine->summary = g_intern_string(summary ? summary->text : "");

@@ -62,15 +62,15 @@ static const Attribute attributes[] = {
 };
 
 typedef struct {
-    Element *root, *open;
+    GPtrArray *all;
+    Element *open;
     int line, elements, depth;
     int ignored; /* how deep we are in an element that NCCL does not know either */
 } Reader;
 
-void element_free(Element *element)
+static void element_free(gpointer data)
 {
-    if (!element)
-        return;
+    Element *element = data;
     g_tree_unref(element->attributes);
     g_ptr_array_unref(element->children);
     g_free(element);
@@ -92,12 +92,6 @@ static bool read_attribute(const Attribute *known, const char **names, const cha
     return true;
 }
 
-static bool may_be_in(const char *parents, const Element *parent)
-{
-    g_auto(GStrv) names = g_strsplit(parents, " ", -1);
-    return parent ? g_strv_contains((const char *const *)names, parent->tag) : !*names;
-}
-
 static void start_element(GMarkupParseContext *context G_GNUC_UNUSED, const char *tag,
                           const char **names, const char **values, gpointer data, GError **error)
 {
@@ -108,21 +102,20 @@ static void start_element(GMarkupParseContext *context G_GNUC_UNUSED, const char
     if (++reader->elements > MAX_ELEMENTS || ++reader->depth > MAX_DEPTH) {
         error_set(error, EXIT_BAD_INPUT, "it has over %d elements, or is over %d deep",
                   MAX_ELEMENTS, MAX_DEPTH);
-    } else if (!reader->open && (reader->root || kind != 0)) {
+    } else if (!reader->open && (reader->all->len || kind != 0)) {
         error_set(error, EXIT_BAD_INPUT,
                   "a topology is one <system>, as NCCL_TOPO_DUMP_FILE writes it");
     } else if (reader->ignored || kind == G_N_ELEMENTS(tags)) {
         reader->ignored++;
-    } else if (reader->open && !may_be_in(tags[kind].parents, reader->open)) {
+    } else if (reader->open && !strstr(tags[kind].parents, reader->open->tag)) {
         error_set(error, EXIT_BAD_INPUT, "<%s> cannot be in <%s>", tag, reader->open->tag);
     } else {
         Element *element = g_new(Element, 1);
-        *element = (Element){tags[kind].tag, reader->line, words_new(), reader->open,
-                             g_ptr_array_new_with_free_func((GDestroyNotify)element_free)};
+        *element =
+            (Element){tags[kind].tag, reader->line, words_new(), reader->open, g_ptr_array_new()};
         if (reader->open)
             g_ptr_array_add(reader->open->children, element);
-        else
-            reader->root = element;
+        g_ptr_array_add(reader->all, element);
         reader->open = element;
         bool valid = true;
         for (size_t i = 0; valid && i < G_N_ELEMENTS(attributes); i++)
@@ -143,11 +136,12 @@ static void end_element(GMarkupParseContext *context G_GNUC_UNUSED, const char *
 }
 
 /* Gives the text a line at a time: GLib's own count is one ahead at the end of a line. */
-Element *dump_parse(const char *text, size_t length, const char *path, GError **error)
+GPtrArray *dump_parse(const char *text, size_t length, const char *path, GError **error)
 {
     static const GMarkupParser parser = {.start_element = start_element,
                                          .end_element = end_element};
-    Reader reader = {0};
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(element_free);
+    Reader reader = {.all = all};
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
     g_autoptr(GError) cause = NULL;
     for (const char *start = text; !cause && start < text + length;) {
@@ -157,14 +151,12 @@ Element *dump_parse(const char *text, size_t length, const char *path, GError **
         g_markup_parse_context_parse(context, start, end - start, &cause);
         start = end;
     }
-    if (!cause && g_markup_parse_context_end_parse(context, &cause) && reader.root)
-        return reader.root;
-    element_free(reader.root);
+    if (!cause && g_markup_parse_context_end_parse(context, &cause) && all->len)
+        return g_steal_pointer(&all);
     const char *said = cause ? cause->message : "it has no <system>";
     const char *after_place = cause && cause->domain == G_MARKUP_ERROR ? strstr(said, ": ") : NULL;
-    error_set(error, EXIT_BAD_INPUT, "%s:%d: %s", path, MAX(reader.line, 1),
-              after_place ? after_place + 2 : said);
-    return NULL;
+    return fail_null(error, EXIT_BAD_INPUT, "%s:%d: %s", path, MAX(reader.line, 1),
+                     after_place ? after_place + 2 : said);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a dump is at most MAX_DEPTH deep. */

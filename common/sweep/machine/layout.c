@@ -29,17 +29,12 @@ static int number_of(const Element *element, const char *name)
     return (int)strtol(text_of(element, name), NULL, 10);
 }
 
-/* Those with the tag, or all for NULL, in the order of the file. */
-static GPtrArray *find_all(Element *system, const char *tag)
+static GPtrArray *find_all(const GPtrArray *all, const char *tag)
 {
     GPtrArray *found = g_ptr_array_new();
-    g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    for (g_ptr_array_add(pending, system); pending->len;) {
-        Element *element = g_ptr_array_steal_index(pending, pending->len - 1);
-        if (!tag || g_str_equal(element->tag, tag))
-            g_ptr_array_add(found, element);
-        for (guint i = element->children->len; i > 0; i--)
-            g_ptr_array_add(pending, element->children->pdata[i - 1]);
+    for (guint i = 0; i < all->len; i++) {
+        if (g_str_equal(((const Element *)all->pdata[i])->tag, tag))
+            g_ptr_array_add(found, all->pdata[i]);
     }
     return found;
 }
@@ -91,15 +86,14 @@ static void move_bus_id(Element *element, const char *name, StringSet *domains)
         words_set(element->attributes, name, moved);
 }
 
-static bool move_bus_ids(Element *system, const char *path, GError **error)
+static bool move_bus_ids(GPtrArray *all, const char *path, GError **error)
 {
-    g_autoptr(GPtrArray) devices = find_all(system, "pci");
+    g_autoptr(GPtrArray) devices = find_all(all, "pci");
     g_autoptr(StringSet) domains = string_set_new();
     for (guint i = 0; i < devices->len; i++) {
         g_autofree char *domain = domain_of(text_of(devices->pdata[i], "busid"));
         string_set_add(domains, domain);
     }
-    g_autoptr(GPtrArray) all = find_all(system, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < all->len; i++) {
         Element *element = all->pdata[i];
@@ -195,9 +189,9 @@ static bool is_direct(const Element *net, const GPtrArray *gpus)
 }
 
 /* A socket's interface has port 0, and cannot be had here. */
-static void read_hcas(Element *system, const GPtrArray *gpus, Machine *machine)
+static void read_hcas(GPtrArray *all, const GPtrArray *gpus, Machine *machine)
 {
-    g_autoptr(GPtrArray) nets = find_all(system, "net");
+    g_autoptr(GPtrArray) nets = find_all(all, "net");
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_ptr_array_sort(nets, compare_devs);
     int direct = 0;
@@ -206,6 +200,7 @@ static void read_hcas(Element *system, const GPtrArray *gpus, Machine *machine)
         if (number_of(net, "port") < 1 || !number_of(net, "net") ||
             !g_hash_table_add(seen, g_strdup(text_of(net, "name")))) {
             g_ptr_array_remove(net->parent->children, net);
+            g_ptr_array_remove(all, net);
             continue;
         }
         g_autofree char *name = g_strdup_printf(EMULATED_HCA_NAME, machine->hcas++);
@@ -219,9 +214,10 @@ static void read_hcas(Element *system, const GPtrArray *gpus, Machine *machine)
     machine->has_gpudirect = direct && direct == machine->hcas;
 }
 
-bool layout_read(Element *system, const char *path, Machine *machine, GError **error)
+bool layout_read(GPtrArray *all, const char *path, Machine *machine, GError **error)
 {
-    g_autoptr(GPtrArray) gpus = find_all(system, "gpu");
+    Element *system = all->pdata[0];
+    g_autoptr(GPtrArray) gpus = find_all(all, "gpu");
     if (!gpus->len)
         return element_fail(
             system, path, error,
@@ -229,12 +225,11 @@ bool layout_read(Element *system, const char *path, Machine *machine, GError **e
             "the real node, and name the file that NCCL then writes",
             "gpu");
     g_ptr_array_sort(gpus, compare_devs);
-    if (!settle_cpus(system, path, error) || !move_bus_ids(system, path, error) ||
+    if (!settle_cpus(system, path, error) || !move_bus_ids(all, path, error) ||
         !read_gpus(gpus, path, machine, error))
         return false;
     read_links(gpus, machine);
-    read_hcas(system, gpus, machine);
-    g_autoptr(GPtrArray) all = find_all(system, NULL);
+    read_hcas(all, gpus, machine);
     if (all->len > MOST_ELEMENTS)
         return element_fail((const Element *)all->pdata[MOST_ELEMENTS], path, error,
                             "NCCL reads no more than %d elements", MOST_ELEMENTS);

@@ -10,10 +10,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define SHIPPED_DIR "machines"
-#define SHIPPED_SUFFIX ".yaml"
-#define DIGEST_DIGITS 8
-
 void machine_free(Machine *machine)
 {
     if (!machine)
@@ -30,19 +26,6 @@ Words *machine_twin_settings(const Machine *machine)
     words_set_number(settings, TWIN_P2P, machine->p2p);
     words_set_number(settings, TWIN_MULTICAST_BYTES, machine->multicast_bytes);
     return settings;
-}
-
-GStrv machines_shipped(void)
-{
-    g_autofree char *folder = beside_program(SHIPPED_DIR);
-    g_autoptr(StringSet) names = string_set_new();
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    for (const char *file = NULL; dir && (file = g_dir_read_name(dir));) {
-        g_autofree char *stem = g_strndup(file, strcspn(file, "."));
-        string_set_add(names, g_str_has_suffix(file, SHIPPED_SUFFIX) ? stem : "");
-    }
-    g_autofree char *list = string_set_join(names, " ");
-    return g_strsplit(list, " ", -1);
 }
 
 /* A name has neither a folder nor a suffix, so no file that lies about can take its place. */
@@ -65,21 +48,11 @@ static bool read_either(const char *bytes, size_t length, const char *path, Mach
     if (!text)
         return false;
     if (text[strspn(text, " \t\r\n")] == '<' || g_str_has_suffix(path, ".xml")) {
-        g_autoptr(Element) system = dump_parse(text, strlen(text), path, error);
-        return system && layout_read(system, path, machine, error);
+        g_autoptr(GPtrArray) dump = dump_parse(text, strlen(text), path, error);
+        return dump && layout_read(dump, path, machine, error);
     }
     g_autoptr(Document) document = document_parse(bytes, length, path, error);
     return document && description_read(document->root, machine, error);
-}
-
-/* Of what NCCL is shown, so that neither a comment nor an editor's habits make another case. */
-static char *digest_of(const Machine *machine)
-{
-    g_autofree char *shown =
-        g_strdup_printf("%s%d %" PRId64, machine->topology, machine->p2p, machine->multicast_bytes);
-    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, shown, -1);
-    digest[DIGEST_DIGITS] = '\0';
-    return digest;
 }
 
 Machine *machine_parse(const char *bytes, size_t length, const char *path, GError **error)
@@ -89,33 +62,29 @@ Machine *machine_parse(const char *bytes, size_t length, const char *path, GErro
     if (!read_either(bytes, length, path, machine, error))
         return NULL;
     g_autofree char *file = g_filename_display_basename(path);
-    g_autofree char *digest = digest_of(machine);
-    g_autofree char *name = g_strconcat(file, "@", digest, NULL);
+    /* Of what NCCL is shown, so that neither a comment nor an editor's habits make another case. */
+    g_autofree char *shown =
+        g_strdup_printf("%s%d %" PRId64, machine->topology, machine->p2p, machine->multicast_bytes);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, shown, -1);
+    g_autofree char *name = g_strdup_printf("%s@%.8s", file, digest);
     machine->name = g_intern_string(name);
     machine->request = g_intern_string(path);
     return g_steal_pointer(&machine);
 }
 
-static Machine *load_file(const char *path, GError **error)
+static Machine *load(const char *request, GError **error)
 {
+    g_autofree char *path =
+        is_name(request) ? shipped_path("machines", request) : g_strdup(request);
+    if (!path) {
+        g_autofree char *names = shipped_names("machines");
+        return fail_null(error, EXIT_BAD_INPUT,
+                         "'%s' is not one of %s; a file's name needs a . or a /", request, names);
+    }
     size_t length = 0;
     g_autofree char *bytes = file_read(path, &length, error);
-    return bytes ? machine_parse(bytes, length, path, error) : NULL;
-}
-
-static Machine *load_shipped(const char *request, GError **error)
-{
-    g_auto(GStrv) names = machines_shipped();
-    int choice = 0;
-    g_autoptr(GError) cause = NULL;
-    if (!parse_choice(request, (const char *const *)names, &choice, &cause)) {
-        error_set(error, EXIT_BAD_INPUT, "%s; a file's name needs a . or a /", cause->message);
-        return NULL;
-    }
-    g_autofree char *file = g_strconcat(SHIPPED_DIR "/", request, SHIPPED_SUFFIX, NULL);
-    g_autofree char *path = beside_program(file);
-    Machine *machine = load_file(path, error);
-    if (machine)
+    Machine *machine = bytes ? machine_parse(bytes, length, path, error) : NULL;
+    if (machine && is_name(request))
         machine->name = machine->request = g_intern_string(request);
     return machine;
 }
@@ -127,7 +96,7 @@ const Machine *machine_find(const char *request, GError **error)
     Machine *machine = g_hash_table_lookup(interned, request);
     if (machine)
         return machine;
-    machine = is_name(request) ? load_shipped(request, error) : load_file(request, error);
+    machine = load(request, error);
     if (machine)
         g_hash_table_insert(interned, (char *)machine->request, machine);
     return machine;

@@ -38,8 +38,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
 /* The settings that describe it to the twin's library. */
 Words *machine_twin_settings(const Machine *machine);
 
-/* Their names, sorted. */
-GStrv machines_shipped(void);
-
 /* A request in a file that is in `folder`, as it would be typed here. */
 char *machine_request_from(const char *request, const char *folder);

@@ -14,13 +14,10 @@ typedef struct Element {
     GPtrArray *children;
 } Element;
 
-void element_free(Element *element);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Element, element_free)
-
 /* dump.c */
 
-/* The <system> of a topology file. `text` is UTF-8. */
-Element *dump_parse(const char *text, size_t length, const char *path, GError **error);
+/* Every Element of a topology file, in order, so the first is its <system>. `text` is UTF-8. */
+GPtrArray *dump_parse(const char *text, size_t length, const char *path, GError **error);
 
 /* In the only form that NCCL's own parser takes. */
 void dump_write(const Element *element, GString *out);
@@ -28,7 +25,7 @@ void dump_write(const Element *element, GString *out);
 /* layout.c */
 
 /* Fills a machine from its dump, whose bus ids and HCAs it renames on the way. */
-bool layout_read(Element *system, const char *path, Machine *machine, GError **error);
+bool layout_read(GPtrArray *all, const char *path, Machine *machine, GError **error);
 
 /* description.c */
 

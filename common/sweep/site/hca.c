@@ -1,5 +1,6 @@
 #include "sweep/site/hca.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,6 +72,66 @@ GArray *hcas_discover_here(void)
     return hcas;
 }
 
+hwloc_topology_t topology_load(GError **error)
+{
+    hwloc_topology_t topology = NULL;
+    if (hwloc_topology_init(&topology) == 0) {
+        hwloc_topology_set_type_filter(topology, HWLOC_OBJ_BRIDGE, HWLOC_TYPE_FILTER_KEEP_ALL);
+        hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
+        if (hwloc_topology_load(topology) == 0)
+            return topology;
+    }
+    error_set(error, EXIT_CANNOT_MEASURE, "hwloc cannot read this machine: %s", g_strerror(errno));
+    if (topology)
+        hwloc_topology_destroy(topology);
+    return NULL;
+}
+
+/* How far apart two PCI devices are. */
+typedef enum {
+    DISTANCE_SWITCH,
+    DISTANCE_HOST_BRIDGE,
+    DISTANCE_PACKAGE,
+    DISTANCE_MACHINE,
+    DISTANCE_UNKNOWN,
+} Distance;
+
+/* hwloc's own helper compares depths, which I/O objects do not have. */
+static hwloc_obj_t common_ancestor(hwloc_obj_t a, hwloc_obj_t b)
+{
+    for (; a; a = a->parent) {
+        for (hwloc_obj_t above_b = b; above_b; above_b = above_b->parent) {
+            if (above_b == a)
+                return a;
+        }
+    }
+    return NULL;
+}
+
+static Distance topology_distance(hwloc_topology_t topology, const char *bus_id,
+                                  const char *other_bus_id)
+{
+    hwloc_obj_t common = common_ancestor(hwloc_get_pcidev_by_busidstring(topology, bus_id),
+                                         hwloc_get_pcidev_by_busidstring(topology, other_bus_id));
+    if (!common)
+        return DISTANCE_UNKNOWN;
+    if (!hwloc_obj_type_is_io(common->type))
+        return common->type == HWLOC_OBJ_MACHINE ? DISTANCE_MACHINE : DISTANCE_PACKAGE;
+    bool is_host_bridge = common->type == HWLOC_OBJ_BRIDGE &&
+                          common->attr->bridge.upstream_type == HWLOC_OBJ_BRIDGE_HOST;
+    return is_host_bridge ? DISTANCE_HOST_BRIDGE : DISTANCE_SWITCH;
+}
+
+void topology_keep_local_cpus(hwloc_topology_t topology, const char *bus_id, hwloc_bitmap_t cpus)
+{
+    hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(topology, bus_id);
+    if (!device)
+        return;
+    hwloc_const_cpuset_t local = hwloc_get_non_io_ancestor_obj(topology, device)->cpuset;
+    if (hwloc_bitmap_intersects(cpus, local))
+        hwloc_bitmap_and(cpus, cpus, local);
+}
+
 /* What makes one candidate better than another: lower is better, and earlier counts for more. */
 enum { BY_DISTANCE, BY_RATE, BY_GPU_LOAD, BY_SPREAD, CRITERIA };
 
@@ -78,13 +139,6 @@ typedef struct {
     double cost[CRITERIA];
     int gpu; /* the one that it would serve */
 } Score;
-
-typedef struct {
-    hwloc_topology_t topology;
-    const char *const *gpus;
-    int *served; /* per GPU: how many chosen HCAs serve it */
-    const GArray *chosen;
-} Ranking;
 
 static bool is_better(const Score *a, const Score *b)
 {
@@ -95,21 +149,22 @@ static bool is_better(const Score *a, const Score *b)
     return false;
 }
 
-static Score score_of(const Ranking *ranking, const Hca *hca)
+/* `served` has, for each of the GPUs, how many of the `chosen` HCAs serve it. */
+static Score score_of(const Hca *hca, hwloc_topology_t topology, const char *const *gpus,
+                      const int *served, const GArray *chosen)
 {
     Score best = {.cost[BY_DISTANCE] = DISTANCE_UNKNOWN + 1};
-    for (int gpu = 0; ranking->gpus[gpu]; gpu++) {
+    for (int gpu = 0; gpus[gpu]; gpu++) {
         Score score = {.gpu = gpu};
-        score.cost[BY_DISTANCE] =
-            topology_distance(ranking->topology, hca->bus_id, ranking->gpus[gpu]);
-        score.cost[BY_GPU_LOAD] = ranking->served[gpu];
+        score.cost[BY_DISTANCE] = topology_distance(topology, hca->bus_id, gpus[gpu]);
+        score.cost[BY_GPU_LOAD] = served[gpu];
         if (is_better(&score, &best))
             best = score;
     }
     best.cost[BY_RATE] = -hca->rate_gbps;
-    for (guint i = 0; i < ranking->chosen->len; i++)
-        best.cost[BY_SPREAD] -= (double)topology_distance(
-            ranking->topology, hca->bus_id, g_array_index(ranking->chosen, Hca, i).bus_id);
+    for (guint i = 0; i < chosen->len; i++)
+        best.cost[BY_SPREAD] -=
+            (double)topology_distance(topology, hca->bus_id, g_array_index(chosen, Hca, i).bus_id);
     return best;
 }
 
@@ -161,14 +216,13 @@ void hcas_rank(GArray *hcas, hwloc_topology_t topology, const char *const *gpus)
     g_autoptr(GArray) left = g_array_copy(hcas);
     g_array_sort(left, compare_names);
     g_autofree int *served = g_new0(int, g_strv_length((char **)gpus) + 1);
-    Ranking ranking = {topology, gpus, served, hcas};
     g_array_set_size(hcas, 0);
     while (left->len) {
         guint winner = 0;
-        Score best = score_of(&ranking, &g_array_index(left, Hca, 0));
-        for (guint i = 1; i < left->len; i++) {
-            Score score = score_of(&ranking, &g_array_index(left, Hca, i));
-            if (is_better(&score, &best)) {
+        Score best = {0};
+        for (guint i = 0; i < left->len; i++) {
+            Score score = score_of(&g_array_index(left, Hca, i), topology, gpus, served, hcas);
+            if (!i || is_better(&score, &best)) {
                 best = score;
                 winner = i;
             }

@@ -1,8 +1,10 @@
 /* This node's InfiniBand and RoCE adapters, and the choice of some of them for NCCL_IB_HCA. */
 #pragma once
 
+#include "base/error.h"
 #include "model/gpu.h"
-#include "sweep/site/topology.h"
+
+#include <hwloc.h>
 
 /* One active port. NCCL treats each as a device of its own, and so do we. */
 typedef struct {
@@ -28,3 +30,12 @@ void hcas_rank(GArray *hcas, hwloc_topology_t topology, const char *const *gpus)
 
 /* The NCCL_IB_HCA that selects exactly the first `count`, or all when there are fewer. */
 char *hcas_selector(const GArray *hcas, int count);
+
+/* Loads the topology with its PCI devices. Free it with hwloc_topology_destroy(). */
+hwloc_topology_t topology_load(GError **error);
+
+/*
+ * Narrows `cpus`, the job's, to those next to the device. It is left as it is when the job has none
+ * of them, or hwloc does not know the device.
+ */
+void topology_keep_local_cpus(hwloc_topology_t topology, const char *bus_id, hwloc_bitmap_t cpus);
