@@ -129,24 +129,20 @@ static bool merge(Value *map, GError **error)
     return true;
 }
 
+static bool open_value(Builder *builder, const yaml_event_t *event, GError **error)
+{
+    Value *value = event->type == YAML_MAPPING_START_EVENT
+                       ? value_new(builder, VALUE_MAP, event, event->data.mapping_start.anchor)
+                       : value_new(builder, VALUE_LIST, event, event->data.sequence_start.anchor);
+    g_ptr_array_add(builder->open, value);
+    return builder->open->len <= DOCUMENT_MAX_DEPTH ||
+           value_fail(value, error, "this is nested over %d levels deep", DOCUMENT_MAX_DEPTH);
+}
+
 static bool close_value(Builder *builder, GError **error)
 {
     Value *value = g_ptr_array_steal_index(builder->open, builder->open->len - 1);
     return merge(value, error) && attach(builder, value, error);
-}
-
-static bool is_null(const yaml_event_t *event)
-{
-    static const char *const spellings[] = {"", "~", "null", "Null", "NULL", NULL};
-    return event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-           g_strv_contains(spellings, (const char *)event->data.scalar.value);
-}
-
-static bool open_value(Builder *builder, Value *value, GError **error)
-{
-    g_ptr_array_add(builder->open, value);
-    return builder->open->len <= DOCUMENT_MAX_DEPTH ||
-           value_fail(value, error, "this is nested over %d levels deep", DOCUMENT_MAX_DEPTH);
 }
 
 static bool take_alias(Builder *builder, const yaml_event_t *event, GError **error)
@@ -174,12 +170,15 @@ static bool check_neighbour(Builder *builder, const Value *value, const yaml_eve
 
 static bool take_scalar(Builder *builder, const yaml_event_t *event, GError **error)
 {
-    Value *value = value_new(builder, is_null(event) ? VALUE_NULL : VALUE_TEXT, event,
-                             event->data.scalar.anchor);
+    static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
+    bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    bool is_null = is_plain && g_strv_contains(nulls, (const char *)event->data.scalar.value);
+    Value *value =
+        value_new(builder, is_null ? VALUE_NULL : VALUE_TEXT, event, event->data.scalar.anchor);
     value->is_left_out = value->kind == VALUE_NULL && !event->data.scalar.length;
     if (value->kind == VALUE_TEXT && value->bytes != event->data.scalar.length)
         return value_fail(value, error, "this holds a NUL character");
-    if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+    if (!is_plain)
         return attach(builder, value, error);
     /* It would go to NCCL as part of a setting, which NCCL would then ignore. */
     for (size_t i = 0; i < G_N_ELEMENTS(lookalikes); i++) {
@@ -198,12 +197,8 @@ static bool take_event(Builder *builder, const yaml_event_t *event, GError **err
     case YAML_SCALAR_EVENT:
         return take_scalar(builder, event, error);
     case YAML_SEQUENCE_START_EVENT:
-        return open_value(builder,
-                          value_new(builder, VALUE_LIST, event, event->data.sequence_start.anchor),
-                          error);
     case YAML_MAPPING_START_EVENT:
-        return open_value(
-            builder, value_new(builder, VALUE_MAP, event, event->data.mapping_start.anchor), error);
+        return open_value(builder, event, error);
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:
         return close_value(builder, error);

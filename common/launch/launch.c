@@ -20,20 +20,17 @@ int launch_usual_ranks(void)
     return MAX(gpus, 2);
 }
 
-static char *default_launcher(int ranks)
-{
-    /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which we do not need. */
-    g_setenv("OMPI_MCA_pml", "^cm", FALSE);
-    /* Ranks may outnumber cores. These are for Open MPI 4 and 5, as MPICH refuses the flag. */
-    g_setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", FALSE);
-    g_setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", FALSE);
-    return g_strdup_printf("mpirun -np %d", ranks);
-}
-
 GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, char **args,
                      GError **error)
 {
-    g_autofree char *fallback = flags->launcher ? NULL : default_launcher(ranks);
+    if (!flags->launcher) {
+        /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which we do not need. */
+        g_setenv("OMPI_MCA_pml", "^cm", FALSE);
+        /* Ranks may outnumber cores. These are for Open MPI 4 and 5, as MPICH refuses the flag. */
+        g_setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", FALSE);
+        g_setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", FALSE);
+    }
+    g_autofree char *fallback = g_strdup_printf("mpirun -np %d", ranks);
     g_autofree char *path = beside_program(program);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {

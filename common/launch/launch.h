@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "launch/scratch.h"
 
 /* The flags of every command that starts benchmarks. */
 typedef struct {
@@ -26,18 +25,24 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LaunchFlags, launch_flags_clear)
         "offline", 0, 0, G_OPTION_ARG_NONE, &(flags).offline, "Fetch nothing", NULL                \
     }
 
-/* What a launch needs when no sweep names its ranks: one per GPU of this machine, and at least 2.
- */
+/* The ranks of a launch whose sweeps name none: one per GPU of this machine, and at least 2. */
 int launch_usual_ranks(void);
 
-/* The launcher's words, the path of `program`, then `args`. `ranks` are for the default launcher.
- */
+/* The launcher's words, the path of `program`, then `args`. `ranks` are for mpirun here. */
 GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, char **args,
                      GError **error);
 
-/* Shows the command on stderr and runs it. An exit code of 1 is taken for the launcher's failure.
- */
+/* Shows the command on stderr and runs it. Exit code 1 is taken for the launcher's failure. */
 bool launch_run(char **command, ExitCode *code, GError **error);
 
 /* The words as a shell would need them typed. */
 char *launch_quote(char **words);
+
+/*
+ * A name for a file that rank 0 writes for us. The file goes with it, or when a signal ends us.
+ * They are freed in the reverse order of their making, as g_autoptr does it.
+ */
+typedef char Scratch;
+Scratch *scratch_new(const char *suffix);
+void scratch_free(Scratch *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)

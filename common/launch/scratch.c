@@ -1,4 +1,4 @@
-#include "launch/scratch.h"
+#include "launch/launch.h"
 
 #include "results/output.h"
 

@@ -235,7 +235,7 @@ bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, 
 static bool check_machine(const CaseResult *item, GError **error)
 {
     const Cell *failure = item->failure;
-    if (failure && cell_is_setup(failure) && !cell_lacks_library(failure)) {
+    if (failure && cell_is_setup(failure) && !g_str_has_prefix(failure->note, NOTE_CANNOT_LOAD)) {
         g_autofree char *what = cell_describe(failure);
         return fail(error, EXIT_CANNOT_MEASURE, "cannot measure here: %s", what);
     }

@@ -9,7 +9,7 @@ typedef struct {
     const char *gpu, *driver, *host, *build, *inherited, *workload;
     const char *transport, *net_plugin, *hcas, *gpudirect;
     const char *set_inside;             /* settings that a plugin made, in the process */
-    const char *modelled;               /* see modelled.h */
+    const char *modelled;               /* what a twin did not do as its machine would */
     const char *omitted, *approximated; /* what a replay lacks of its job, in sentences */
     int64_t channels;
 } Facts;
@@ -40,8 +40,7 @@ typedef struct {
     const char *waiver; /* its word in --ignore, or NULL */
     size_t offset;
     bool is_list;  /* of words */
-    bool is_given; /* by the machine or the user, so that no library is to blame for a change in it
-                    */
+    bool is_given; /* by the machine or the user, so no library is to blame for a change */
 } FactInfo;
 
 extern const FactInfo fact_info[FACTS];
@@ -80,3 +79,12 @@ char *difference_describe(const Difference *difference);
  */
 char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library,
                          bool may_connect_less);
+
+/*
+ * "idle-kernels abort sm80-on-sm90", or any part of that, interned: a kernel that does nothing ran
+ * for each of NCCL's, every destroy was an abort, and the GPUs are of different generations.
+ */
+const char *modelled_format(bool idles_kernels, bool aborts, int described_sm, int real_sm);
+
+/* Adds a sentence for each word of such a text that it knows, which every answer must have. */
+void modelled_collect_caveats(const char *text, const char *machine, StringSet *caveats);

@@ -1,8 +1,7 @@
 /* What the supervisor agrees on with the emulated HCA and with the twin. Free of GLib. */
 #pragma once
 
-/* The library's folder, from that of the programs, and its name, which is the one that NCCL opens.
- */
+/* The library's folder, from that of the programs, and its name, the one that NCCL opens. */
 #define EMULATION_DIR "preload/emulated-hca"
 #define EMULATION_LIBRARY "libibverbs.so"
 

@@ -6,6 +6,9 @@
 const FabricInfo fabrics[FABRICS] = {{.name = "auto", .params = G_MAXUINT, .spans_machines = true},
                                      FABRIC_TABLE(FABRIC_INFO)};
 
+#define FABRIC_NAME(constant, name, ...) name,
+const char *const fabric_names[] = {"auto", FABRIC_TABLE(FABRIC_NAME) NULL};
+
 static const char *const link_rates[] = {"25", "50", "100", "200", "400", "800", NULL};
 static const char *const on_or_off[] = {"on", "off", NULL};
 
@@ -31,20 +34,9 @@ const Param fabric_params[] = {
     [FABRIC_PARAMS] = {0},
 };
 
-bool parse_fabric(const char *text, Fabric *fabric, GError **error)
-{
-    const char *names[FABRICS + 1] = {NULL};
-    for (int i = 0; i < FABRICS; i++)
-        names[i] = fabrics[i].name;
-    int choice = FABRIC_AUTO;
-    bool known = parse_choice(text, names, &choice, error);
-    *fabric = known ? (Fabric)choice : FABRIC_AUTO;
-    return known;
-}
-
 const FabricInfo *fabric_named(const char *name)
 {
-    Fabric fabric = FABRIC_AUTO;
-    parse_fabric(name, &fabric, NULL);
+    int fabric = FABRIC_AUTO;
+    parse_choice(name, fabric_names, &fabric, NULL);
     return &fabrics[fabric];
 }

@@ -57,8 +57,7 @@ typedef enum { FABRIC_AUTO, FABRIC_TABLE(FABRIC_CONSTANT) FABRICS } Fabric;
 
 /* `auto` takes every parameter, as it may turn out to be any fabric. */
 extern const FabricInfo fabrics[FABRICS];
-
-bool parse_fabric(const char *text, Fabric *fabric, GError **error);
+extern const char *const fabric_names[]; /* NULL-terminated */
 
 /* By its name in a result file. One that this release does not know has the traits of `auto`. */
 const FabricInfo *fabric_named(const char *name);

@@ -22,8 +22,7 @@ static inline bool rank_set_has(const RankSet *set, int rank)
     return set->count == 0;
 }
 
-/* How each group of a parent is divided, in the order of the fields. An init's parent is the case.
- */
+/* How each group of a parent is divided, field by field. An init's parent is the case. */
 typedef struct {
     RankSet ranks; /* those of the case that take part */
     int groups;    /* into this many runs of neighbours, if more than 1 */

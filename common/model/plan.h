@@ -65,9 +65,6 @@ gboolean ops_are_alike(gconstpointer one, gconstpointer other);
 
 bool plan_has_step(const Plan *plan, StepKind kind);
 
-/* For plan_add(): works out the groups of the communicator that the step makes. */
-void plan_add_groups(Plan *plan, const Step *step);
-
 /* The ranks in the communicator's smallest group, or 0 when the plan's ranks are not known. */
 int plan_smallest_group(const Plan *plan, int comm);
 

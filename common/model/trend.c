@@ -35,8 +35,7 @@ static double rise_of_band(const int64_t *levels, int cycles, int64_t resolution
     return rises ? (double)(fourth.low - second.low) / (2 * quarter) : 0;
 }
 
-/* The same for growth that starts late or comes in rare steps: new highs whose next is not overdue.
- */
+/* Likewise if growth starts late or comes in rare steps: new highs whose next is not overdue. */
 static double rise_of_highs(const int64_t *levels, int cycles, int64_t resolution)
 {
     int64_t high = band_of(levels, cycles / 4).high;

@@ -1,5 +1,4 @@
-/* The figures by which a whole case is known. Every table, verdict and page takes them from here.
- */
+/* The figures that sum up a whole case. Every table, verdict and page takes them from here. */
 #pragma once
 
 #include "results/levels.h"

@@ -1,8 +1,8 @@
 #include "results/levels.h"
 
 #include "base/sort.h"
+#include "model/circumstances.h"
 #include "model/fabric.h"
-#include "model/modelled.h"
 #include "model/plan.h"
 
 int case_find_step(const CaseResult *item, const char *step, int index)
@@ -186,20 +186,14 @@ bool case_has_step(const CaseResult *item, const char *step)
     return false;
 }
 
-bool case_is_of_nvshmem(const CaseResult *item)
-{
-    return item->of_nvshmem;
-}
-
 const char *case_library_title(const CaseResult *item)
 {
-    return case_is_of_nvshmem(item) ? "NVSHMEM" : "NCCL";
+    return item->of_nvshmem ? "NVSHMEM" : "NCCL";
 }
 
 char *case_library_name(const CaseResult *item)
 {
-    bool hides_version =
-        !case_is_of_nvshmem(item) && *item->nccl && !strstr(item->label, item->nccl);
+    bool hides_version = !item->of_nvshmem && *item->nccl && !strstr(item->label, item->nccl);
     return g_strconcat(item->label, hides_version ? " (" : NULL, item->nccl, ")", NULL);
 }
 

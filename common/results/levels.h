@@ -58,8 +58,6 @@ bool case_has_started(const CaseResult *item);
 /* Whether any row is of a step with this name or kind, even in a case that is not whole. */
 bool case_has_step(const CaseResult *item, const char *step);
 
-bool case_is_of_nvshmem(const CaseResult *item);
-
 /* "NCCL" or "NVSHMEM" */
 const char *case_library_title(const CaseResult *item);
 

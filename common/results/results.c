@@ -203,18 +203,8 @@ gboolean cell_same_step(gconstpointer left, gconstpointer right)
     return a->index == b->index && g_str_equal(a->step, b->step);
 }
 
-int cell_gravity(const Cell *cell)
-{
-    return g_str_has_prefix(cell->note, NOTE_STOPPED) ? STATUS_OK : cell->status;
-}
-
 bool results_are_partial(const Results *results)
 {
     return g_regex_match_simple("\\" PARTIAL_SUFFIX "(\\.[0-9]+)?$", results->source, G_REGEX_RAW,
                                 0);
-}
-
-bool cell_lacks_library(const Cell *cell)
-{
-    return g_str_has_prefix(cell->note, NOTE_CANNOT_LOAD);
 }

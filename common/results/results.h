@@ -52,8 +52,7 @@ Results *results_new(const char *source);
 void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 
-/* Copies a row in; its cell is valid until the next. The error does not name the file or the line.
- */
+/* Copies a row in; its cell is valid until the next. The error names no file or line. */
 const Cell *results_add(Results *results, const Row *row, guint line, GError **error);
 
 /* NULL when there is no such case. */
@@ -99,10 +98,3 @@ char *cell_describe(const Cell *cell);
 /* For hash tables of cells that go by the step's name and index. */
 guint cell_step_hash(gconstpointer cell);
 gboolean cell_same_step(gconstpointer left, gconstpointer right);
-
-/* Of the rows of one step, that with the most says best what went wrong. A stopped rank has none.
- */
-int cell_gravity(const Cell *cell);
-
-/* Whether the row failed because its library could not be loaded. */
-bool cell_lacks_library(const Cell *cell);

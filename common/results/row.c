@@ -97,30 +97,19 @@ const Column columns[] = {
 _Static_assert((G_N_ELEMENTS(columns) - 1) * sizeof(int64_t) == sizeof(Row),
                "every field of a Row needs a column");
 
-static const char **text_of(const Row *row, const Column *column)
-{
-    return (const char **)((char *)row + column->offset);
-}
-
-static int64_t *number_of(const Row *row, const Column *column)
-{
-    return (int64_t *)((char *)row + column->offset);
-}
-
 Row row_blank(void)
 {
     Row row = {0};
     for (const Column *column = columns; column->name; column++) {
         if (column->kind == COLUMN_TEXT)
-            *text_of(&row, column) = "";
+            G_STRUCT_MEMBER(const char *, &row, column->offset) = "";
         else
-            *number_of(&row, column) = UNKNOWN;
+            G_STRUCT_MEMBER(int64_t, &row, column->offset) = UNKNOWN;
     }
     return row;
 }
 
-/* Where the decimal mark is a comma, a spreadsheet makes 1.234.567 of 1.234567. That stays unknown.
- */
+/* With a decimal comma, a spreadsheet makes 1.234.567 of 1.234567. That stays unknown. */
 static bool parse_seconds(const char *text, int64_t *microseconds, GError **error)
 {
     char *end = NULL;
@@ -170,15 +159,16 @@ static bool parse_field(Row *row, const Column *column, const char *text, char d
     bool is_plain = csv_is_plain(text);
     if (!is_plain && !column->mandatory && csv_is_missing(text))
         return true;
+    void *field = G_STRUCT_MEMBER_P(row, column->offset);
     switch (column->kind) {
     case COLUMN_NUMBER:
-        return parse_number(column, text, decimal_mark, number_of(row, column), error);
+        return parse_number(column, text, decimal_mark, field, error);
     case COLUMN_SECONDS:
-        return parse_seconds(text, number_of(row, column), error);
+        return parse_seconds(text, field, error);
     case COLUMN_CHOICE:
-        return parse_word(column, text, number_of(row, column), error);
+        return parse_word(column, text, field, error);
     case COLUMN_TEXT:
-        *text_of(row, column) = is_plain ? text : csv_unguard(text);
+        *(const char **)field = is_plain ? text : csv_unguard(text);
         break;
     }
     return true;
@@ -219,9 +209,9 @@ void row_write(const Row *row, GString *out)
 {
     for (const Column *column = columns; column->name; column++) {
         if (column->kind == COLUMN_TEXT)
-            csv_write_field(*text_of(row, column), out);
+            csv_write_field(G_STRUCT_MEMBER(const char *, row, column->offset), out);
         else
-            write_number(column, *number_of(row, column), out);
+            write_number(column, G_STRUCT_MEMBER(int64_t, row, column->offset), out);
         g_string_append(out, column[1].name ? "," : CSV_NEWLINE);
     }
 }

@@ -82,7 +82,7 @@ static const Cell *find_failure(const CaseResult *item)
         const Cell *cell = &g_array_index(item->cells, Cell, i);
         if (failure && (cell->repeat != failure->repeat || cell->seq != failure->seq))
             break;
-        int gravity = cell_gravity(cell);
+        int gravity = g_str_has_prefix(cell->note, NOTE_STOPPED) ? STATUS_OK : cell->status;
         if (status_ends_case(cell->status) && gravity > worst) {
             failure = cell;
             worst = gravity;

@@ -87,7 +87,7 @@ bool setting_applies(const Setting *setting, const CaseResult *item)
 {
     Version version;
     bool is_understood = g_str_has_prefix(setting->name, "NVSHMEM_")
-                             ? case_is_of_nvshmem(item)
+                             ? item->of_nvshmem
                              : version_parse(item->nccl, &version) &&
                                    release_query_holds(&setting->releases, version);
     return is_understood && has_any(item, case_has_step, setting->steps) &&

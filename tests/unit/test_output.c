@@ -2,7 +2,7 @@
 #include "fixture.h"
 
 #include "gate/formats.h"
-#include "launch/scratch.h"
+#include "launch/launch.h"
 #include "results/output.h"
 #include "results/resume.h"
 

@@ -32,7 +32,7 @@ static bool may_lose_a_release(const Subject *subject, const Results *current)
     const GPtrArray *requests = subject_given(subject, nccl_product.name);
     bool may_lose = !requests;
     for (guint i = 0; i < current->cases->len; i++)
-        may_lose |= case_is_of_nvshmem(current->cases->pdata[i]);
+        may_lose |= ((const CaseResult *)current->cases->pdata[i])->of_nvshmem;
     for (guint i = 0; requests && i < requests->len; i++) {
         ReleaseQuery query;
         may_lose |= release_query_parse(library_request_target(requests->pdata[i]), &query, NULL) &&

@@ -2,8 +2,8 @@
 #include "measure/fabrics/staging.h"
 
 #include "measure/supervisor/environment.h"
+#include "model/circumstances.h"
 #include "model/emulation.h"
-#include "model/modelled.h"
 
 #include <stdlib.h>
 

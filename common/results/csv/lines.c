@@ -19,12 +19,6 @@ void lines_clear(Lines *lines)
     g_string_free(lines->unconverted, TRUE);
 }
 
-static int64_t size_of(FILE *file)
-{
-    struct stat status;
-    return fileno(file) >= 0 && fstat(fileno(file), &status) == 0 ? status.st_size : 0;
-}
-
 static bool read_chunk(Lines *lines, GError **error)
 {
     char chunk[CHUNK_BYTES];
@@ -35,7 +29,9 @@ static bool read_chunk(Lines *lines, GError **error)
         lines->charset = wide_charset(chunk, got);
     g_string_append_len(lines->unconverted, chunk, (gssize)got);
     lines->bytes_read += (int64_t)got;
-    return MAX(size_of(lines->file), lines->bytes_read) <= MAX_FILE_BYTES ||
+    struct stat status = {0}; /* a file in memory has none */
+    fstat(fileno(lines->file), &status);
+    return MAX(status.st_size, lines->bytes_read) <= MAX_FILE_BYTES ||
            fail(error, EXIT_BAD_INPUT, "the file is over %d GiB", (int)(MAX_FILE_BYTES / GIB));
 }
 

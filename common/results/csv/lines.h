@@ -1,5 +1,4 @@
-/* The lines of a file, one at a time and in UTF-8, so that a file of any length takes little
- * memory. */
+/* A file's lines, one at a time and in UTF-8, so that any length takes little memory. */
 #pragma once
 
 #include "base/error.h"

@@ -13,8 +13,7 @@ typedef enum {
     NUMBER_AMBIGUOUS, /* 1.024, whose mark could be for decimals or for thousands */
 } NumberFit;
 
-/* A quick way for the two forms that nearly every number has, 123 and 123.0. False for any other.
- */
+/* A quick way for the forms that nearly every number has, 123 and 123.0. False for any other. */
 static inline bool number_read_plain(const char *text, int64_t *number)
 {
     const char *first = text + (*text == '-');

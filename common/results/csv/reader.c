@@ -14,8 +14,7 @@
 #define MOST_FIELDS_OF_A_TITLE 9
 #define FEWEST_NAMES_OF_A_HEADER 5
 
-/* A user may name a build by its date, but not with slashes, nor in the years that a patch gives.
- */
+/* A build may be named by its date, but not with slashes, nor in the years that a patch gives. */
 #define DATE_FROM_VERSION                                                                          \
     "\\d+/\\d+/\\d+|\\d\\d?[.-]\\d\\d?[.-]20[01]\\d$|20[01]\\d[.-]\\d\\d?[.-]\\d\\d?( |$)"
 #define ANY_DATE                                                                                   \
@@ -346,22 +345,16 @@ static gpointer run_task(gpointer data)
 
 bool results_read_pair(char *const paths[2], Results **first, Results **second, GError **error)
 {
-    *first = *second = NULL;
     if (g_str_equal(paths[0], "-") && g_str_equal(paths[1], "-"))
         return fail(error, EXIT_BAD_INPUT, "only one of the files can be stdin");
     ReadTask task = {.path = paths[1]};
     numbers_prepare_for_threads();
     GThread *thread = g_thread_try_new("reader", run_task, &task, NULL);
-    g_autoptr(Results) own = results_read(paths[0], error);
-    g_autoptr(Results) other = thread ? g_thread_join(thread) : run_task(&task);
-    g_autoptr(GError) cause = task.error;
-    if (own && cause)
-        g_propagate_error(error, g_steal_pointer(&cause));
-    if (!own || !other)
-        return false;
-    *first = g_steal_pointer(&own);
-    *second = g_steal_pointer(&other);
-    return true;
+    *first = results_read(paths[0], error);
+    *second = thread ? g_thread_join(thread) : run_task(&task);
+    if (task.error)
+        g_propagate_error(*first ? error : NULL, task.error);
+    return *first && *second;
 }
 
 Results *results_read_text(const char *text, gsize length, const char *source, GError **error)

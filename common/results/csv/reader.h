@@ -6,8 +6,7 @@
 /* The sealed results of a file, or of stdin for "-". An error names the file, line and cause. */
 Results *results_read(const char *path, GError **error);
 
-/* Reads two files at once. After an error, which is the first file's if both have one, both are
- * NULL. */
+/* Reads two files at once. If both have an error, it sets the first's. Free both in any case. */
 bool results_read_pair(char *const paths[2], Results **first, Results **second, GError **error);
 
 /* As results_read(), for a file that is in memory, which `source` names. */

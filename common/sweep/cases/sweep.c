@@ -43,7 +43,6 @@ void sweep_free(Sweep *sweep)
 bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError **error)
 {
     int64_t count = 0;
-    Fabric fabric = FABRIC_AUTO;
     bool valid = false;
     if (g_str_equal(axis, "ranks"))
         valid = parse_count(text, 1, MAX_CASE_RANKS, &count, error);
@@ -52,7 +51,7 @@ bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError *
     else if (g_str_equal(axis, "machine"))
         valid = machine_find(text, error) != NULL;
     else if (g_str_equal(axis, "fabric"))
-        valid = parse_fabric(text, &fabric, error);
+        valid = parse_choice(text, fabric_names, &(int){0}, error);
     else
         valid = library_check_request(text, error);
     if (valid)
@@ -120,13 +119,10 @@ bool sweep_add_variant(Sweep *sweep, const char *text, GError **error)
 
 bool sweep_may_have_twins(const Sweep *sweep)
 {
-    const GPtrArray *given = axes_values(sweep->common, "fabric");
-    bool may = !given;
-    for (guint i = 0; given && i < given->len; i++) {
-        const FabricInfo *fabric = fabric_named(given->pdata[i]);
-        may |= fabric == &fabrics[FABRIC_AUTO] || fabric->node == NODE_IS_DESCRIBED;
-    }
-    return may;
+    GPtrArray *given = axes_values(sweep->common, "fabric");
+    return !given ||
+           g_ptr_array_find_with_equal_func(given, fabric_names[FABRIC_AUTO], g_str_equal, NULL) ||
+           g_ptr_array_find_with_equal_func(given, fabric_names[FABRIC_TWIN], g_str_equal, NULL);
 }
 
 void sweep_override(Sweep *sweep, const Sweep *other)

@@ -1,5 +1,4 @@
-/* A sweep is a benchmark and the values of each of its axes. Its cases are all their combinations.
- */
+/* A sweep is a benchmark and the values of its axes. Its cases are all their combinations. */
 #pragma once
 
 #include "sweep/cases/axis.h"
@@ -26,8 +25,7 @@ Sweep *sweep_copy(const Sweep *sweep);
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 
-/* Each adds one value, as a user typed it, to an axis. A variable's value may be NULL, for "unset".
- */
+/* Each adds one value, as a user typed it, to an axis. A variable's may be NULL, for "unset". */
 bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError **error);
 bool sweep_add_param(Sweep *sweep, const Param *param, const char *text, GError **error);
 bool sweep_add_env(Sweep *sweep, const char *name, const char *value, GError **error);
@@ -38,8 +36,7 @@ bool sweep_add_variant(Sweep *sweep, const char *text, GError **error);
 /* False when it names fabrics, and none of them is the twin or can turn out to be. */
 bool sweep_may_have_twins(const Sweep *sweep);
 
-/* Takes over every axis that `other` has. Its machine replaces a fabric, and its fabric a machine.
- */
+/* Takes every axis that `other` has. Its machine replaces a fabric, and its fabric a machine. */
 void sweep_override(Sweep *sweep, const Sweep *other);
 
 /* The values that were given for one of fabric_params, or NULL. */

@@ -1,5 +1,4 @@
-/* The builds under test: from an item of --nccl or --nvshmem to a file, and from that to a label.
- */
+/* The builds under test: from an item of --nccl or --nvshmem to a file, and on to a label. */
 #pragma once
 
 #include "model/cache.h"

@@ -13,8 +13,7 @@ static int count_one_more(GHashTable *counts, const Gpu *gpu)
     return before;
 }
 
-/* Ranks with the least choice go first, so that one that sees all does not take another's only GPU.
- */
+/* Ranks with the least choice go first, lest one that sees all take another's only GPU. */
 static void assign_gpus(Site *site)
 {
     g_autoptr(GHashTable) users = g_hash_table_new(g_str_hash, g_str_equal);
