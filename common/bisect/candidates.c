@@ -1,7 +1,6 @@
 #include "bisect/candidates.h"
 
 #include "base/text.h"
-#include "sweep/library/download.h"
 #include "sweep/library/library.h"
 
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #include "model/nccl_swap.h"
 #include "profile/functions.h"
 #include "profile/recording/recording.h"
-#include "sweep/library/download.h"
+#include "sweep/library/library.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "base/words.h"
 #include "model/key.h"
 #include "model/param.h"
 

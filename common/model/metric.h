@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "model/sample.h"
 
-#include <stdint.h>
-
 /* A figure regresses when it exceeds the baseline's by more than both. */
 typedef struct {
     int64_t absolute;

@@ -29,8 +29,3 @@ const Param *params_find(const Param *params, const char *name)
         params++;
     return params->name ? params : NULL;
 }
-
-char *param_flag(const Param *param)
-{
-    return g_strdelimit(g_strdup(param->name), "_", '-');
-}

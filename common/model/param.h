@@ -29,6 +29,3 @@ char *param_canonical(const Param *param, const char *text, GError **error);
 
 /* The one with this name, in a list that ends with an empty entry; or NULL. */
 const Param *params_find(const Param *params, const char *name);
-
-/* "link-rate" for link_rate. */
-char *param_flag(const Param *param);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "model/names.h"
-#include "model/step.h"
 
 #include <glib.h>
 

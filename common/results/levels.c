@@ -1,9 +1,7 @@
 #include "results/levels.h"
 
 #include "base/sort.h"
-#include "model/circumstances.h"
 #include "model/fabric.h"
-#include "model/plan.h"
 
 int case_find_step(const CaseResult *item, const char *step, int index)
 {

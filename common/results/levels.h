@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "base/text.h"
 #include "model/release.h"
 #include "results/results.h"
 

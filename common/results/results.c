@@ -1,6 +1,5 @@
 #include "results/results.h"
 
-#include "model/plan.h"
 #include "results/output.h"
 
 #include <string.h>

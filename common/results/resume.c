@@ -4,8 +4,6 @@
 #include "results/levels.h"
 #include "results/output.h"
 
-#include <string.h>
-
 Resume *resume_open(const char *output, GError **error)
 {
     g_autoptr(Resume) resume = g_new0(Resume, 1);

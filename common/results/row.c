@@ -1,6 +1,5 @@
 #include "results/row.h"
 
-#include "base/text.h"
 #include "results/csv/csv.h"
 #include "results/csv/number.h"
 

@@ -1,8 +1,6 @@
 /* One row of a result file, and the table of its columns. docs/results.md describes them. */
 #pragma once
 
-#include "base/error.h"
-#include "base/quantity.h"
 #include "model/circumstances.h"
 #include "model/key.h"
 #include "model/sample.h"

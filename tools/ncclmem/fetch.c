@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "benchmarks.h"
 #include "sweep/cases/options.h"
-#include "sweep/library/download.h"
+#include "sweep/library/library.h"
 
 static bool fetch_all(char **requests, Wheels wheels, GError **error)
 {

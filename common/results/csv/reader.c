@@ -1,6 +1,5 @@
 #include "results/csv/reader.h"
 
-#include "base/text.h"
 #include "results/csv/csv.h"
 #include "results/csv/number.h"
 

@@ -98,7 +98,7 @@ static void add_flag(GArray *entries, Flag flag)
 static void add_params(GArray *entries, const Param *params)
 {
     for (const Param *param = params; param->name; param++) {
-        g_autofree char *name = param_flag(param);
+        g_autofree char *name = g_strdelimit(g_strdup(param->name), "_", '-');
         g_autoptr(GString) help = g_string_new(param->help);
         for (int i = 0; param->choices && param->choices[i]; i++)
             g_string_append_printf(help, "%s%s", i ? ", " : ": ", param->choices[i]);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/document.h"
-#include "base/words.h"
 #include "model/fabric.h"
 #include "model/key.h"
 #include "model/plan.h"

@@ -1,9 +1,8 @@
 /* What a benchmark prints when it is not to measure: --help, --version and --dry-run. */
 #include "sweep/cases/options.h"
 
-#include "base/text.h"
 #include "model/canonical.h"
-#include "model/circumstances.h"
+#include "results/levels.h"
 #include "sweep/cases/expand.h"
 
 #include <string.h>
@@ -23,19 +22,6 @@ static GPtrArray *locate_libraries(const Options *options, GString *out)
         libraries_add(libraries, one->product, one->asked, library_request_target(one->asked), "");
     }
     return libraries;
-}
-
-static void write_omissions(const Options *options, GString *out)
-{
-    for (guint i = 0; options->matrix && i < options->matrix->workloads->len; i++) {
-        const Benchmark *workload = options->matrix->workloads->pdata[i];
-        if (*workload->omitted)
-            g_string_append_printf(out, "%s: " OMITTED_LEAD "%s\n", workload->name,
-                                   workload->omitted);
-        if (*workload->approximated)
-            g_string_append_printf(out, "%s: " APPROXIMATED_LEAD "%s\n", workload->name,
-                                   workload->approximated);
-    }
 }
 
 /* A list that is one round many times over, as a model's layers are, is written as that round. */
@@ -71,19 +57,24 @@ bool options_answer(const Options *options, GError **error)
     if (options->answer)
         return print_text(options->answer, error);
     g_autoptr(GString) out = g_string_new(NULL);
-    write_omissions(options, out);
     g_autoptr(GPtrArray) libraries = locate_libraries(options, out);
     g_autoptr(GPtrArray) cases =
         sweeps_expand(options->sweeps, options->only, libraries, NULL, error);
     if (!cases)
         return false;
+    g_autoptr(StringSet) caveats = string_set_new();
     for (guint i = 0; i < cases->len; i++) {
         const Case *item = cases->pdata[i];
         g_autofree char *title = case_title(item);
         g_autoptr(Plan) plan = case_plan(item, NULL);
         g_string_append_printf(out, "[%u/%u] %s\n", i + 1, cases->len, title);
         write_plan(plan, out);
+        Facts facts = {.omitted = item->benchmark->omitted,
+                       .approximated = item->benchmark->approximated};
+        CaseKey key = case_key(item, 0);
+        case_collect_caveats(&key, &facts, caveats);
     }
+    string_set_write_lines(caveats, out);
     g_string_append_printf(out, "%u case%s.\n", cases->len, plural(cases->len));
     return print_text(out->str, error);
 }

@@ -311,7 +311,7 @@ static bool check_all_params_used(const Expansion *expansion, GError **error)
     for (int param = 0; param < FABRIC_PARAMS; param++) {
         if (expansion->used[param] || !sweep_fabric_values(expansion->sweep, param))
             continue;
-        g_autofree char *flag = param_flag(&fabric_params[param]);
+        g_autofree char *flag = g_strdelimit(g_strdup(fabric_params[param].name), "_", '-');
         g_autoptr(GString) takers = g_string_new(NULL);
         for (Fabric fabric = FABRIC_AUTO + 1; fabric < FABRICS; fabric++) {
             if (fabric_takes(fabric, param))

@@ -247,7 +247,7 @@ static Sweep *add_sweep(Matrix *matrix, const Benchmark *benchmark, const Value 
         sweep_override(sweep, layer);
     }
     sweep->origin = include ? include : entry;
-    if (matrix_add_demand(&matrix->demand, sweep, error))
+    if (matrix_add_demand(matrix, sweep, error))
         return sweep;
     value_locate(sweep->origin, error);
     return NULL;

@@ -1,19 +1,13 @@
 /* A matrix file: several sweeps, of benchmarks or of workloads. docs/matrices.md describes it. */
 #pragma once
 
-#include "base/document.h"
 #include "sweep/cases/sweep.h"
-
-/* What a matrix asks for, before `exclude`. */
-typedef struct {
-    double cases, steps, settings_bytes;
-} Demand;
 
 typedef struct {
     Document *document;
     GPtrArray *sweeps;
-    GPtrArray *workloads; /* the Benchmarks that the file spells out */
-    Demand demand;
+    GPtrArray *workloads;                /* the Benchmarks that the file spells out */
+    double cases, steps, settings_bytes; /* its demand: what it asks for, before `exclude` */
 } Matrix;
 
 /* Takes the document. `benchmarks` is NULL-terminated. Errors name the line. */
@@ -25,4 +19,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError **error);
 
 /* Adds a sweep to the demand without expanding it. The error is for a limit, and names no line. */
-bool matrix_add_demand(Demand *demand, const Sweep *sweep, GError **error);
+bool matrix_add_demand(Matrix *matrix, const Sweep *sweep, GError **error);

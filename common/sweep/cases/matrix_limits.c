@@ -59,22 +59,22 @@ static int count_steps(const Sweep *sweep)
     return MAX((int)plan->steps->len - PLAN_SETUP_STEPS, entries / ENTRIES_PER_STEP);
 }
 
-bool matrix_add_demand(Demand *demand, const Sweep *sweep, GError **error)
+bool matrix_add_demand(Matrix *matrix, const Sweep *sweep, GError **error)
 {
     g_autoptr(GPtrArray) nvshmems = sweep_requests(sweep, &nvshmem_product);
     double cases = count_points(sweep->common) * count_points(sweep->params) *
                    count_points(sweep->env) * MAX(nvshmems->len, 1);
     gsize bytes = count_bytes(sweep->common) + count_bytes(sweep->params) + count_bytes(sweep->env);
-    demand->cases += cases;
-    demand->settings_bytes += cases * (double)bytes;
-    demand->steps += sweep->benchmark->steps ? cases * count_steps(sweep) : 0;
-    if (demand->cases > MAX_CASES)
+    matrix->cases += cases;
+    matrix->settings_bytes += cases * (double)bytes;
+    matrix->steps += sweep->benchmark->steps ? cases * count_steps(sweep) : 0;
+    if (matrix->cases > MAX_CASES)
         return fail(error, EXIT_BAD_INPUT, "the matrix has more than %d cases", MAX_CASES);
-    if (bytes > MAX_CASE_SETTINGS_BYTES || demand->settings_bytes > MAX_SETTINGS_BYTES)
+    if (bytes > MAX_CASE_SETTINGS_BYTES || matrix->settings_bytes > MAX_SETTINGS_BYTES)
         return fail(error, EXIT_BAD_INPUT,
                     "parameters and settings take over %d KiB in one case, or %d MiB in all",
                     (int)(MAX_CASE_SETTINGS_BYTES / KIB), (int)(MAX_SETTINGS_BYTES / MIB));
-    return demand->steps <= MAX_STEPS ||
+    return matrix->steps <= MAX_STEPS ||
            fail(error, EXIT_BAD_INPUT, "the matrix's workloads have more than %d steps in all",
                 MAX_STEPS);
 }

@@ -95,15 +95,6 @@ static bool read_number(const Axes *typed, const Matrix *matrix, const char *nam
     return value && value_blame(value, error);
 }
 
-static bool read_numbers(const Axes *typed, Options *options, GError **error)
-{
-    const Matrix *matrix = options->matrix;
-    return read_number(typed, matrix, "cuda", 0, &options->cuda, error) &&
-           read_number(typed, matrix, "repeat", MAX_REPEAT, &options->repeat, error) &&
-           read_number(typed, matrix, "jobs", MAX_JOBS, &options->jobs, error) &&
-           read_number(typed, matrix, "timeout", MAX_TIMEOUT_S, &options->timeout_s, error);
-}
-
 static bool check_files(const Options *options, GError **error)
 {
     if (options->output && !*options->output)
@@ -168,7 +159,10 @@ Options *options_read(const Program *program, const Axes *typed, char **operands
                          .rows_only = axes_values(typed, "rows-only"),
                          .needs_pythons_nccl = axes_values(typed, "needs-pythons-nccl")};
     if (!read_sweeps(program, typed, operands, options, error) || !check_files(options, error) ||
-        !read_numbers(typed, options, error))
+        !read_number(typed, options->matrix, "cuda", 0, &options->cuda, error) ||
+        !read_number(typed, options->matrix, "repeat", MAX_REPEAT, &options->repeat, error) ||
+        !read_number(typed, options->matrix, "jobs", MAX_JOBS, &options->jobs, error) ||
+        !read_number(typed, options->matrix, "timeout", MAX_TIMEOUT_S, &options->timeout_s, error))
         return NULL;
     if (options->explain || axes_values(typed, "one-at-a-time"))
         options->jobs = 1;

@@ -1,7 +1,6 @@
 #include "sweep/cases/sweep.h"
 
 #include "base/text.h"
-#include "sweep/library/download.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
-#include "sweep/library/download.h"
+/* Fills the cache through pip. */
+#include "sweep/library/library.h"
 
 #include "base/process.h"
 

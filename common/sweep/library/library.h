@@ -53,3 +53,19 @@ bool library_identify(Library *library, const char *path, Version version, GErro
 
 /* Gives each identified library a label, which only the same build of it shares. */
 bool libraries_label(GPtrArray *libraries, GError **error);
+
+/* download.c fills the cache through pip, which knows a site's mirror, proxy and certificates. */
+
+/* The releases that the package index offers, oldest first. The cache remembers them. */
+GArray *download_list(Wheels wheels, GError **error);
+
+/*
+ * Puts the releases that a query names in the cache, with pip's progress on stderr, and appends
+ * their libraries' paths, a line each. The wheels' flavour may be ANY. An interrupted download
+ * leaves no release behind, and a second one at the same time waits.
+ */
+bool download_query(const char *text, Wheels wheels, GString *paths, GError **error);
+
+/* The same for an item of --nccl. A release that is cached in a flavour that will do needs no
+ * network, and a path needs none. */
+bool request_fetch(const char *request, Wheels wheels, GError **error);

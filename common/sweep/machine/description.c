@@ -1,7 +1,7 @@
 /* Our own short description of a node, and the dump that such a node would give. */
 #include "sweep/machine/parts.h"
 
-#include "base/text.h"
+#include "base/quantity.h"
 #include "model/emulation.h"
 
 #define MOST_GPUS 16

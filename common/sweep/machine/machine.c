@@ -3,7 +3,6 @@
 #include "base/charset.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "model/emulation.h"
 #include "sweep/machine/parts.h"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/document.h"
-#include "base/words.h"
 #include "sweep/machine/machine.h"
 
 /* An element that NCCL knows, with only the attributes that it reads, and all of those. */

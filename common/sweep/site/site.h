@@ -4,9 +4,6 @@
 #include "model/fabric.h"
 #include "model/gpu.h"
 
-#include <glib.h>
-#include <stdbool.h>
-
 /* What one MPI rank can see. */
 typedef struct {
     char host[72];

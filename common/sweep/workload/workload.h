@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/document.h"
-#include "base/words.h"
 #include "model/plan.h"
 
 #define MAX_WORKLOAD_STEPS 50000
