@@ -57,8 +57,7 @@ static bool leaves_hca_count_open(const Options *options, const Case *wanted)
     bool open = false;
     for (guint i = 0; wanted->benchmark->sweeps_hcas && i < options->sweeps->len; i++) {
         const Sweep *sweep = options->sweeps->pdata[i];
-        open |= sweep->benchmark == wanted->benchmark &&
-                !sweep_fabric_values(sweep, PARAM_HCAS) &&
+        open |= sweep->benchmark == wanted->benchmark && !sweep_fabric_values(sweep, PARAM_HCAS) &&
                 !sweep_fabric_values(sweep, PARAM_HCA_LIST);
     }
     return open;

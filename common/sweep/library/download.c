@@ -21,7 +21,6 @@ static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *
     g_strv_builder_add_many(builder, "python3", "-m", "pip", "--disable-pip-version-check",
                             "--no-input", NULL);
     g_strv_builder_addv(builder, (const char **)args);
-    g_strv_builder_add(builder, "--only-binary=:all:");
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     /* A pip that outlived us would go on writing into a folder that the next fetch is using. */
     g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGKILL),
@@ -39,7 +38,7 @@ GArray *download_list(Wheels wheels, GError **error)
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_subprocess_launcher_unsetenv(launcher, "PIP_QUIET");
-    const char *args[] = {"index", "versions", package, NULL};
+    const char *args[] = {"index", "versions", "--only-binary=:all:", package, NULL};
     g_autoptr(GSubprocess) pip = start_pip(launcher, args, error);
     g_autofree char *listing = NULL;
     if (!pip || !g_subprocess_communicate_utf8(pip, NULL, NULL, &listing, NULL, error))
@@ -81,8 +80,15 @@ static bool install_wheel(const char *requirement, const char *scratch, const ch
     /* These guard a Python environment, and we install into none. */
     g_subprocess_launcher_setenv(launcher, "PIP_REQUIRE_VIRTUALENV", "0", TRUE);
     g_subprocess_launcher_setenv(launcher, "PIP_USER", "0", TRUE);
-    const char *args[] = {"install",  "--no-deps", "--no-cache-dir", "--no-compile",
-                          "--target", target,      requirement,      NULL};
+    const char *args[] = {"install",
+                          "--no-deps",
+                          "--no-cache-dir",
+                          "--only-binary=:all:",
+                          "--no-compile",
+                          "--target",
+                          target,
+                          requirement,
+                          NULL};
     g_autoptr(GSubprocess) pip = start_pip(launcher, args, error);
     if (!pip)
         return false;
