@@ -1,6 +1,7 @@
 #include "bisect/candidates.h"
 
-#include "sweep/library/download.h"
+#include "base/text.h"
+#include "sweep/library/library.h"
 
 #include <stdlib.h>
 #include <string.h>

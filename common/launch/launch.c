@@ -20,35 +20,30 @@ int launch_usual_ranks(void)
     return MAX(gpus, 2);
 }
 
-static char *default_launcher(int ranks)
-{
-    /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which we do not need. */
-    g_setenv("OMPI_MCA_pml", "^cm", FALSE);
-    /* Ranks may outnumber cores. These are for Open MPI 4 and 5, as MPICH refuses the flag. */
-    g_setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", FALSE);
-    g_setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", FALSE);
-    return g_strdup_printf("mpirun -np %d", ranks);
-}
-
 GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, char **args,
                      GError **error)
 {
-    g_autofree char *fallback = flags->launcher ? NULL : default_launcher(ranks);
+    if (!flags->launcher) {
+        /* Open MPI spends 0.2 s of each launch on looking for Omni-Path, which we do not need. */
+        g_setenv("OMPI_MCA_pml", "^cm", FALSE);
+        /* Ranks may outnumber cores. These are for Open MPI 4 and 5, as MPICH refuses the flag. */
+        g_setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", FALSE);
+        g_setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", FALSE);
+    }
+    g_autofree char *fallback = g_strdup_printf("mpirun -np %d", ranks);
     g_autofree char *path = beside_program(program);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {
         g_prefix_error(error, "--launcher: ");
         return NULL;
     }
-    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) {
-        error_set(error, EXIT_CANNOT_MEASURE, "%s is missing; build with -Dbench=enabled", path);
-        return NULL;
-    }
-    if (g_strv_contains((const char *const *)args, ":")) {
-        error_set(error, EXIT_BAD_INPUT,
-                  "mpirun would start what follows a lone ':' as a program; write ./: for a file");
-        return NULL;
-    }
+    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        return fail_null(error, EXIT_CANNOT_MEASURE, "%s is missing; build with -Dbench=enabled",
+                         path);
+    if (g_strv_contains((const char *const *)args, ":"))
+        return fail_null(
+            error, EXIT_BAD_INPUT,
+            "mpirun would start what follows a lone ':' as a program; write ./: for a file");
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_addv(command, (const char **)words);
     g_strv_builder_add(command, path);

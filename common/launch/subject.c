@@ -42,10 +42,9 @@ Subject *subject_new(const CommandRequest *request, const Benchmark *const *benc
                      GError **error)
 {
     char **operands = request->operands;
-    if (!*operands || **operands == '-') {
-        error_set(error, EXIT_BAD_INPUT, "name a benchmark, a matrix or a recording; see --help");
-        return NULL;
-    }
+    if (!*operands || **operands == '-')
+        return fail_null(error, EXIT_BAD_INPUT,
+                         "name a benchmark, a matrix or a recording; see --help");
     Program program = {.benchmarks = benchmarks};
     if (program_choose(&program, *operands, !request->is_plain_run))
         operands++;
@@ -54,11 +53,10 @@ Subject *subject_new(const CommandRequest *request, const Benchmark *const *benc
         return NULL;
     const char *name = program.benchmark ? program.benchmark->name : "matrix";
     if (!request->is_plain_run &&
-        (options->output || options->explain || options->rows_only || options->timed)) {
-        error_set(error, EXIT_BAD_INPUT,
-                  "this command chooses where " PROGRAM_PREFIX "%s writes; see --help", name);
-        return NULL;
-    }
+        (options->output || options->explain || options->rows_only || options->timed))
+        return fail_null(error, EXIT_BAD_INPUT,
+                         "this command chooses where " PROGRAM_PREFIX "%s writes; see --help",
+                         name);
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     g_strv_builder_addv(args, (const char **)operands);
     bench_flags_write(request->typed, args);
@@ -237,7 +235,7 @@ bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, 
 static bool check_machine(const CaseResult *item, GError **error)
 {
     const Cell *failure = item->failure;
-    if (failure && cell_is_setup(failure) && !cell_lacks_library(failure)) {
+    if (failure && cell_is_setup(failure) && !g_str_has_prefix(failure->note, NOTE_CANNOT_LOAD)) {
         g_autofree char *what = cell_describe(failure);
         return fail(error, EXIT_CANNOT_MEASURE, "cannot measure here: %s", what);
     }

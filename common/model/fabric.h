@@ -57,14 +57,10 @@ typedef enum { FABRIC_AUTO, FABRIC_TABLE(FABRIC_CONSTANT) FABRICS } Fabric;
 
 /* `auto` takes every parameter, as it may turn out to be any fabric. */
 extern const FabricInfo fabrics[FABRICS];
-
-bool parse_fabric(const char *text, Fabric *fabric, GError **error);
+extern const char *const fabric_names[]; /* NULL-terminated */
 
 /* By its name in a result file. One that this release does not know has the traits of `auto`. */
 const FabricInfo *fabric_named(const char *name);
-
-/* "native or ib": those that take one of fabric_params. */
-char *fabrics_taking(int param);
 
 static inline bool fabric_takes(Fabric fabric, int param)
 {

@@ -18,10 +18,8 @@ char *param_canonical(const Param *param, const char *text, GError **error)
     }
     if (param->kind == PARAM_ANY && parse_size(text, 0, INT64_MAX, &number, NULL))
         return g_strdup_printf("%" PRId64, number);
-    if (!*text) {
-        error_set(error, EXIT_BAD_INPUT, "the value is empty");
-        return NULL;
-    }
+    if (!*text)
+        return fail_null(error, EXIT_BAD_INPUT, "the value is empty");
     return g_strdup(text);
 }
 
@@ -30,19 +28,4 @@ const Param *params_find(const Param *params, const char *name)
     while (params->name && !g_str_equal(params->name, name))
         params++;
     return params->name ? params : NULL;
-}
-
-char *param_flag(const Param *param)
-{
-    return g_strdelimit(g_strdup(param->name), "_", '-');
-}
-
-char *param_help(const Param *param)
-{
-    GString *help = g_string_new(param->help);
-    for (int i = 0; param->choices && param->choices[i]; i++)
-        g_string_append_printf(help, "%s%s", i ? ", " : ": ", param->choices[i]);
-    if (param->fallback)
-        g_string_append_printf(help, " (default %s)", param->fallback);
-    return g_string_free(help, FALSE);
 }

@@ -1,6 +1,5 @@
 #include "results/results.h"
 
-#include "model/plan.h"
 #include "results/output.h"
 
 #include <string.h>
@@ -142,10 +141,8 @@ static bool check_row(const CaseResult *item, const Row *row, GError **error)
 const Cell *results_add(Results *results, const Row *row, guint line, GError **error)
 {
     CaseResult *item = results->latest = find_or_add_case(results, row);
-    if (results->cases->len > MAX_FILE_CASES) {
-        error_set(error, EXIT_BAD_INPUT, "the file has over %d cases", MAX_FILE_CASES);
-        return NULL;
-    }
+    if (results->cases->len > MAX_FILE_CASES)
+        return fail_null(error, EXIT_BAD_INPUT, "the file has over %d cases", MAX_FILE_CASES);
     if (!check_row(item, row, error))
         return NULL;
     static const Cell none;
@@ -205,18 +202,8 @@ gboolean cell_same_step(gconstpointer left, gconstpointer right)
     return a->index == b->index && g_str_equal(a->step, b->step);
 }
 
-int cell_gravity(const Cell *cell)
-{
-    return g_str_has_prefix(cell->note, NOTE_STOPPED) ? STATUS_OK : cell->status;
-}
-
 bool results_are_partial(const Results *results)
 {
     return g_regex_match_simple("\\" PARTIAL_SUFFIX "(\\.[0-9]+)?$", results->source, G_REGEX_RAW,
                                 0);
-}
-
-bool cell_lacks_library(const Cell *cell)
-{
-    return g_str_has_prefix(cell->note, NOTE_CANNOT_LOAD);
 }

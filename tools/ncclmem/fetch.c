@@ -3,7 +3,8 @@
 #include "usage.h"
 
 #include "benchmarks.h"
-#include "sweep/library/download.h"
+#include "sweep/cases/options.h"
+#include "sweep/library/library.h"
 
 static bool fetch_all(char **requests, Wheels wheels, GError **error)
 {

@@ -1,9 +1,8 @@
 /* What a benchmark prints when it is not to measure: --help, --version and --dry-run. */
 #include "sweep/cases/options.h"
 
-#include "base/text.h"
 #include "model/canonical.h"
-#include "model/circumstances.h"
+#include "results/levels.h"
 #include "sweep/cases/expand.h"
 
 #include <string.h>
@@ -23,19 +22,6 @@ static GPtrArray *locate_libraries(const Options *options, GString *out)
         libraries_add(libraries, one->product, one->asked, library_request_target(one->asked), "");
     }
     return libraries;
-}
-
-void options_write_omissions(const Options *options, GString *out)
-{
-    for (guint i = 0; options->matrix && i < options->matrix->workloads->len; i++) {
-        const Benchmark *workload = options->matrix->workloads->pdata[i];
-        if (*workload->omitted)
-            g_string_append_printf(out, "%s: " OMITTED_LEAD "%s\n", workload->name,
-                                   workload->omitted);
-        if (*workload->approximated)
-            g_string_append_printf(out, "%s: " APPROXIMATED_LEAD "%s\n", workload->name,
-                                   workload->approximated);
-    }
 }
 
 /* A list that is one round many times over, as a model's layers are, is written as that round. */
@@ -66,35 +52,29 @@ static void write_plan(const Plan *plan, GString *out)
     }
 }
 
-static char *dry_run_text(const Options *options, GError **error)
+bool options_answer(const Options *options, GError **error)
 {
+    if (options->answer)
+        return print_text(options->answer, error);
     g_autoptr(GString) out = g_string_new(NULL);
-    options_write_omissions(options, out);
     g_autoptr(GPtrArray) libraries = locate_libraries(options, out);
     g_autoptr(GPtrArray) cases =
         sweeps_expand(options->sweeps, options->only, libraries, NULL, error);
     if (!cases)
-        return NULL;
-    bool left_open = false;
+        return false;
+    g_autoptr(StringSet) caveats = string_set_new();
     for (guint i = 0; i < cases->len; i++) {
         const Case *item = cases->pdata[i];
         g_autofree char *title = case_title(item);
         g_autoptr(Plan) plan = case_plan(item, NULL);
         g_string_append_printf(out, "[%u/%u] %s\n", i + 1, cases->len, title);
         write_plan(plan, out);
-        left_open |= !item->ranks || item->fabric == FABRIC_AUTO;
+        Facts facts = {.omitted = item->benchmark->omitted,
+                       .approximated = item->benchmark->approximated};
+        CaseKey key = case_key(item, 0);
+        case_collect_caveats(&key, &facts, caveats);
     }
-    g_string_append_printf(out, "%u case%s.%s\n", cases->len, plural(cases->len),
-                           left_open
-                               ? " Ranks, fabric and HCA counts that were not given depend on "
-                                 "the machine."
-                               : "");
-    return g_string_free(g_steal_pointer(&out), FALSE);
-}
-
-bool options_answer(const Options *options, GError **error)
-{
-    g_autofree char *text =
-        options->answer ? g_strdup(options->answer) : dry_run_text(options, error);
-    return text && print_text(text, error);
+    string_set_write_lines(caveats, out);
+    g_string_append_printf(out, "%u case%s.\n", cases->len, plural(cases->len));
+    return print_text(out->str, error);
 }

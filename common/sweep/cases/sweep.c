@@ -1,7 +1,6 @@
 #include "sweep/cases/sweep.h"
 
 #include "base/text.h"
-#include "sweep/library/download.h"
 
 #include <string.h>
 
@@ -43,7 +42,6 @@ void sweep_free(Sweep *sweep)
 bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError **error)
 {
     int64_t count = 0;
-    Fabric fabric = FABRIC_AUTO;
     bool valid = false;
     if (g_str_equal(axis, "ranks"))
         valid = parse_count(text, 1, MAX_CASE_RANKS, &count, error);
@@ -52,7 +50,7 @@ bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError *
     else if (g_str_equal(axis, "machine"))
         valid = machine_find(text, error) != NULL;
     else if (g_str_equal(axis, "fabric"))
-        valid = parse_fabric(text, &fabric, error);
+        valid = parse_choice(text, fabric_names, &(int){0}, error);
     else
         valid = library_check_request(text, error);
     if (valid)
@@ -120,13 +118,10 @@ bool sweep_add_variant(Sweep *sweep, const char *text, GError **error)
 
 bool sweep_may_have_twins(const Sweep *sweep)
 {
-    const GPtrArray *given = axes_values(sweep->common, "fabric");
-    bool may = !given;
-    for (guint i = 0; given && i < given->len; i++) {
-        const FabricInfo *fabric = fabric_named(given->pdata[i]);
-        may |= fabric == &fabrics[FABRIC_AUTO] || fabric->node == NODE_IS_DESCRIBED;
-    }
-    return may;
+    GPtrArray *given = axes_values(sweep->common, "fabric");
+    return !given ||
+           g_ptr_array_find_with_equal_func(given, fabric_names[FABRIC_AUTO], g_str_equal, NULL) ||
+           g_ptr_array_find_with_equal_func(given, fabric_names[FABRIC_TWIN], g_str_equal, NULL);
 }
 
 void sweep_override(Sweep *sweep, const Sweep *other)
@@ -144,9 +139,9 @@ void sweep_override(Sweep *sweep, const Sweep *other)
         g_ptr_array_add(sweep->variants, g_tree_ref(other->variants->pdata[i]));
 }
 
-const GPtrArray *sweep_values(const Sweep *sweep, const Param *param)
+const GPtrArray *sweep_fabric_values(const Sweep *sweep, int param)
 {
-    return axes_values(sweep->params, param->name);
+    return axes_values(sweep->params, fabric_params[param].name);
 }
 
 GPtrArray *sweep_requests(const Sweep *sweep, const Product *product)

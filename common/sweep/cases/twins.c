@@ -1,5 +1,7 @@
-#include "sweep/cases/twins.h"
+/* The twins of a sweep: its machines, how many nodes of each, and whether they can run here. */
+#include "sweep/cases/expand.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "model/emulation.h"
 #include "sweep/cases/wave.h"
@@ -34,7 +36,7 @@ static bool check_hcas(const Sweep *sweep, const Machine *machine, GError **erro
             error, EXIT_BAD_INPUT,
             "%s has %d HCAs, and a twin's nodes are joined by 1 to %d; it can have one node",
             machine->request, machine->hcas, EMULATED_HCAS);
-    const GPtrArray *counts = sweep_values(sweep, &fabric_params[PARAM_HCAS]);
+    const GPtrArray *counts = sweep_fabric_values(sweep, PARAM_HCAS);
     for (guint i = 0; counts && i < counts->len; i++) {
         if (number_at(counts, i) > machine->hcas)
             return fail(error, EXIT_BAD_INPUT, "--hcas %d: %s has only %d", number_at(counts, i),
@@ -49,21 +51,17 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
     const GPtrArray *machines = axes_values(sweep->common, "machine");
     const GPtrArray *nodes = axes_values(sweep->common, "nodes");
     if (!machines) {
-        g_auto(GStrv) names = machines_shipped();
-        g_autofree char *list = g_strjoinv(", ", names);
-        error_set(error, EXIT_BAD_INPUT, "the twin needs --machine: a file, or one of %s", list);
-        return NULL;
+        g_autofree char *list = shipped_names("machines");
+        return fail_null(error, EXIT_BAD_INPUT, "the twin needs --machine: a file, or one of %s",
+                         list);
     }
     for (const Param *param = sweep->benchmark->params; param->name; param++) {
-        if (g_str_equal(param->name, "machine") || g_str_equal(param->name, "nodes")) {
-            error_set(error, EXIT_BAD_INPUT, "on a twin, '%s' cannot be the name of a parameter",
-                      param->name);
-            return NULL;
-        }
+        if (g_str_equal(param->name, "machine") || g_str_equal(param->name, "nodes"))
+            return fail_null(error, EXIT_BAD_INPUT,
+                             "on a twin, '%s' cannot be the name of a parameter", param->name);
     }
-    bool wants_hcas = sweep->benchmark->sweeps_hcas ||
-                      sweep_values(sweep, &fabric_params[PARAM_HCAS]) ||
-                      sweep_values(sweep, &fabric_params[PARAM_HCA_LIST]);
+    bool wants_hcas = sweep->benchmark->sweeps_hcas || sweep_fabric_values(sweep, PARAM_HCAS) ||
+                      sweep_fabric_values(sweep, PARAM_HCA_LIST);
     g_autoptr(GArray) twins = g_array_new(FALSE, FALSE, sizeof(Case));
     guint counts = nodes ? nodes->len : 1;
     guint alone = 0;
@@ -80,10 +78,8 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
         alone += twin.nodes == 1;
         g_array_append_val(twins, twin);
     }
-    if (wants_hcas && alone && (alone == twins->len || sweep->benchmark->sweeps_hcas)) {
-        error_set(error, EXIT_BAD_INPUT, "one node uses no HCA; give --nodes 2 or more");
-        return NULL;
-    }
+    if (wants_hcas && alone && (alone == twins->len || sweep->benchmark->sweeps_hcas))
+        return fail_null(error, EXIT_BAD_INPUT, "one node uses no HCA; give --nodes 2 or more");
     return g_steal_pointer(&twins);
 }
 
