@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -42,33 +43,49 @@ static void close_if_open(int fd)
         close(fd);
 }
 
+/* Moves a descriptor clear of the worker's fixed ones, so that setting those up cannot clobber it.
+ */
+static int move_above_fixed(int fd)
+{
+    int lifted = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, WORKER_FDS);
+    close_if_open(fd);
+    return lifted;
+}
+
 /* A file in memory, or -1. */
 static int file_of(const char *name, const void *bytes, size_t size)
 {
-    int fd = memfd_create(name, MFD_CLOEXEC);
+    int fd = move_above_fixed(memfd_create(name, MFD_CLOEXEC));
     if (fd < 0 || !size || write(fd, bytes, size) == (ssize_t)size)
         return fd;
     close(fd);
     return -1;
 }
 
-/* `fds` become the worker's stdout, its stderr, and then its fixed descriptors. */
-static void spawn(Child *child, Words *environment, const int *fds, GError **error)
+/* Returns 0 or an errno. */
+static int spawn(Child *child, Words *environment, int socket, int output, int topology, int ops)
 {
-    static const int targets[] = {STDOUT_FILENO, STDERR_FILENO, WORKER_SOCKET_FD,
-                                  WORKER_TOPOLOGY_FD, WORKER_OPS_FD};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET_FD);
+    posix_spawn_file_actions_adddup2(&actions, topology, WORKER_TOPOLOGY_FD);
+    posix_spawn_file_actions_adddup2(&actions, ops, WORKER_OPS_FD);
+
     g_autofree char *program = beside_program(WORKER_PROGRAM);
+    const char *argv[] = {program, NULL};
     g_autoptr(GPtrArray) envp = g_ptr_array_new_with_free_func(g_free);
     for (WordsIter word = {0}; words_next(environment, &word);) {
         if (word.value)
             lines_add(envp, "%s=%s", word.name, word.value);
     }
     g_ptr_array_add(envp, NULL);
-    /* With these flags GLib uses posix_spawn(). A fork() is not safe under every MPI. */
-    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *[]){program, NULL}, (const char *const *)envp->pdata, flags, NULL, NULL,
-        -1, -1, -1, fds, targets, G_N_ELEMENTS(targets), &child->pid, NULL, NULL, NULL, error);
+    int failure =
+        posix_spawn(&child->pid, program, &actions, NULL, (char **)argv, (char **)envp->pdata);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
 }
 
 Child *child_start(Words *environment, const char *topology, const GArray *ops, int timeout_s)
@@ -81,23 +98,26 @@ Child *child_start(Words *environment, const char *topology, const GArray *ops, 
     int pipe_ends[] = {-1, -1};
     int topology_fd = file_of("ncclmem-topology", topology, topology ? strlen(topology) : 0);
     int ops_fd = file_of("ncclmem-ops", ops ? ops->data : NULL, ops ? ops->len * sizeof(Op) : 0);
-    g_autoptr(GError) error = NULL;
-    if (topology_fd >= 0 && ops_fd >= 0 &&
-        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
-        pipe2(pipe_ends, O_CLOEXEC) == 0 && fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) == 0)
-        spawn(child, environment,
-              (int[]){pipe_ends[1], pipe_ends[1], sockets[1], topology_fd, ops_fd}, &error);
-    expect_reply(child);
-    if (!child->pid)
-        give_up(child, STATUS_FAILED,
-                "cannot start " WORKER_PROGRAM ", which belongs beside this program: %s",
-                error ? error->message : g_strerror(errno));
-    close_if_open(sockets[1]);
-    close_if_open(pipe_ends[1]);
-    close_if_open(topology_fd);
-    close_if_open(ops_fd);
+    bool ready = topology_fd >= 0 && ops_fd >= 0 &&
+                 socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
+                 pipe2(pipe_ends, O_CLOEXEC) == 0 && fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) == 0;
+    int failure = ready ? 0 : errno;
+    int theirs[] = {move_above_fixed(sockets[1]), move_above_fixed(pipe_ends[1]), topology_fd,
+                    ops_fd};
+    if (ready)
+        failure = spawn(child, environment, theirs[0], theirs[1], theirs[2], theirs[3]);
+    for (size_t i = 0; i < G_N_ELEMENTS(theirs); i++)
+        close_if_open(theirs[i]);
     child->socket = sockets[0];
     child->output = pipe_ends[0];
+
+    expect_reply(child);
+    if (failure) {
+        child->pid = 0;
+        give_up(child, STATUS_FAILED,
+                "cannot start " WORKER_PROGRAM ", which belongs beside this program: %s",
+                g_strerror(failure));
+    }
     return child;
 }
 
