@@ -141,7 +141,8 @@ static void check_host(Doctor *doctor)
              system ? system : kernel.sysname, kernel.release, kernel.machine,
              g_get_num_processors(), geteuid() == 0 ? "root" : "a user");
 
-    g_auto(GStrv) names = machines_shipped();
+    g_autofree char *shipped = shipped_names("machines");
+    g_auto(GStrv) names = g_strsplit(shipped, ", ", -1);
     g_autoptr(GString) list = g_string_new("for --machine, besides your own files:");
     for (char **name = names; *name; name++) {
         g_autoptr(GError) error = NULL;

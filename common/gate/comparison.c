@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "gate/catalog.h"
 #include "model/job_params.h"
-#include "tables/coverage.h"
+#include "tables/summary.h"
 
 static StringSet *labels_of(const GPtrArray *cases)
 {

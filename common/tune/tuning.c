@@ -61,7 +61,7 @@ void trial_add_case(Trial *trial, const CaseResult *item)
 bool case_can_be_timed(const CaseResult *item)
 {
     return fabric_named(item->key.fabric)->is_timed && item->key.ranks > 1 &&
-           !case_is_of_nvshmem(item) && case_has_reading(item, READING_DEVICE) &&
+           !item->of_nvshmem && case_has_reading(item, READING_DEVICE) &&
            !case_has_reading(item, READING_PROCESS);
 }
 
