@@ -88,6 +88,18 @@ void chart_lines_fold(Chart *chart)
               count, COLOURS - 1);
 }
 
+void chart_note_site(Chart *chart, const char *gpu, const char *driver, const char *transport)
+{
+    const char *const facts[][2] = {{"", gpu}, {"driver ", driver}, {"transport ", transport}};
+    GString *note = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        if (*facts[i][1])
+            g_string_append_printf(note, "%s%s%s", note->len ? " · " : "", facts[i][0],
+                                   facts[i][1]);
+    }
+    g_ptr_array_add(chart->notes, g_string_free(note, FALSE));
+}
+
 char *chart_style(void)
 {
     static const char *const lines[] = {CHART_CSS, NULL};

@@ -49,6 +49,9 @@ Chart *chart_new(void);
 void chart_free(Chart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 
+/* Adds a note on where it ran. Any of the three may be empty. */
+void chart_note_site(Chart *chart, const char *gpu, const char *driver, const char *transport);
+
 /* A whole SVG file, with its own style and background. */
 char *chart_file(const Chart *chart);
 

@@ -174,21 +174,13 @@ GPtrArray *entries_cases(const GPtrArray *entries)
     return cases;
 }
 
-static void add_fact(const GPtrArray *cases, Fact fact, const char *title, GString *note)
-{
-    g_autofree char *values = cases_join_fact(cases, fact, " and ");
-    if (*values)
-        g_string_append_printf(note, "%s%s%s", note->len ? " · " : "", title, values);
-}
-
 static void add_notes(Chart *chart, const GPtrArray *entries)
 {
     g_autoptr(GPtrArray) cases = entries_cases(entries);
-    GString *site = g_string_new(NULL);
-    add_fact(cases, FACT_GPU, "", site);
-    add_fact(cases, FACT_DRIVER, "driver ", site);
-    add_fact(cases, FACT_TRANSPORT, "transport ", site);
-    g_ptr_array_add(chart->notes, g_string_free(site, FALSE));
+    g_autofree char *gpus = cases_join_fact(cases, FACT_GPU, " and ");
+    g_autofree char *drivers = cases_join_fact(cases, FACT_DRIVER, " and ");
+    g_autofree char *transports = cases_join_fact(cases, FACT_TRANSPORT, " and ");
+    chart_note_site(chart, gpus, drivers, transports);
     g_autoptr(StringSet) caveats = cases_caveats(cases);
     string_set_copy_to(caveats, chart->notes);
     bool is_divided = false;

@@ -60,9 +60,8 @@ void trial_add_case(Trial *trial, const CaseResult *item)
 
 bool case_can_be_timed(const CaseResult *item)
 {
-    return fabric_named(item->key.fabric)->is_timed && item->key.ranks > 1 &&
-           !item->of_nvshmem && case_has_reading(item, READING_DEVICE) &&
-           !case_has_reading(item, READING_PROCESS);
+    return fabric_named(item->key.fabric)->is_timed && item->key.ranks > 1 && !item->of_nvshmem &&
+           case_has_reading(item, READING_DEVICE) && !case_has_reading(item, READING_PROCESS);
 }
 
 static void add_bandwidth(Trial *trial, guint position, const CaseResult *item)

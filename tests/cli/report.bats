@@ -104,11 +104,11 @@ only_label() { # LABEL
     cp "$ROOT/results/h200/explain-graphs.json" explanation.json
     run -0 ncclmem report explanation.json -o page.html
     read_page page.html
-    has_row " 3840.0 graph work buffers"
+    says "graph work buffers: 3,840 MiB"
     never_says "All cases"
     run -0 ncclmem report graphs.csv explanation.json -o page.html
     read_page page.html
-    has_row " 3840.0 graph work buffers"
+    says "graph work buffers: 3,840 MiB"
     says "All cases"
     run -2 ncclmem report explanation.json --baseline graphs.csv -o page.html
     says "there are no results to hold against --baseline"

@@ -288,10 +288,12 @@ static void test_long_loop(void)
 static void test_explanation(void)
 {
     g_auto(Report) report = report_with(NULL, NULL, explain("x"));
-    assert_contains(report.html, "x, driver x; MiB on rank 0");
-    assert_contains(report.html, "graph work buffers");
+    assert_chart(&report, "explained",
+                 "x 1-2: graph work buffers=256 unattributed=4 (260); "
+                 "destroy: graph work buffers=-256 unattributed=6 (-250); ");
     assert_contains(report.html, "x: 128 allocations of 4 KiB (x)");
-    assert_contains(report.html, "x: 98.0% of the GPU memory that moved has a cause");
+    assert_contains(report.html, "98% placed");
+    assert_lacks(report.html, "width=\"-");
 }
 
 static void test_many_sources(void)
@@ -307,8 +309,8 @@ static void test_many_sources(void)
                                   false,
                                   {size * MIB, 0}});
     g_auto(Report) report = report_with(NULL, NULL, all);
-    assert_contains(report.html, "1 allocation of 6 MiB (call)");
-    assert_contains(report.html, " 15.0              others");
+    assert_contains(report.html, "1 allocation of 4 MiB (call)");
+    assert_contains(report.html, " 6.0              others\n");
 }
 
 static void test_names_differ(void)
