@@ -14,18 +14,18 @@ made: Counter[str] = Counter()
 
 def stack() -> str:
     frame: Any = sys._getframe(1)
-    frames = []
+    frames: list[str] = []
     while frame and len(frames) < MOST_FRAMES:
         frames.append(f"{frame.f_code.co_filename}:{frame.f_lineno} in {frame.f_code.co_name}")
         frame = frame.f_back
     return ";".join(reversed(frames))
 
 
-def make() -> None:
+def make() -> Any:
     made[stack() if new(512) else ""] += 512
 
 
-def recurse(depth: int) -> None:
+def recurse(depth: int) -> Any:
     return recurse(depth - 1) if depth else make()
 
 
