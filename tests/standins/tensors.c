@@ -23,7 +23,7 @@ static void report(uint64_t address, int64_t bytes, int8_t type)
 uint64_t tensor_new(int64_t bytes)
 {
     static atomic_uint_least64_t last;
-    uint64_t address = last += 512;
+    uint64_t address = atomic_fetch_add(&last, 512) + 512;
     report(address, bytes, OF_CUDA);
     return address;
 }
