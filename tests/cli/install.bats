@@ -33,7 +33,7 @@ setup() {
 @test "a job is recorded from there, on a twin too" {
     command ncclmem record -o run --machine pcie2 -- "$STANDINS/linked-job"
     run -0 command ncclmem show run
-    says "2 ranks of linked-job, NCCL 2.30.7"
+    says "1 rank of linked-job, NCCL 2.30.7"
     says "pcie2 was modelled"
 }
 

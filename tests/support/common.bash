@@ -14,6 +14,8 @@ common_setup() {
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0
     # By default every mpirun of a user makes and removes the same folder, and tests run side by side.
     export OMPI_MCA_orte_tmpdir_base=$PWD
+    # As mpirun ends, its libevent may print a warning about epoll among the program's own output.
+    export EVENT_NOEPOLL=1
     export LSAN_OPTIONS=suppressions=$SUPPORT/lsan.supp:print_suppressions=0
     mkdir "$STANDIN_DIR"
     on_machine no-hcas
