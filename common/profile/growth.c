@@ -26,9 +26,8 @@ static Thresholds thresholds_of(Owner owner)
 {
     if (owner == OWNER_HOST)
         return (Thresholds){32 * MIB, 128 * MIB, 128 * MIB};
-    /* Kernels load as they are first needed, for long and in small steps, but their number is
-     * fixed. */
-    bool is_lazy = owner == OWNER_CODE || owner == OWNER_CONTEXT;
+    /* Kernels and pinned blocks come as they are first needed, for long and in small steps. */
+    bool is_lazy = owner == OWNER_CODE || owner == OWNER_CONTEXT || owner == OWNER_PINNED;
     return (Thresholds){GRANULE_BYTES, 10 * MIB, is_lazy ? 64 * MIB : 10 * MIB};
 }
 
@@ -180,6 +179,13 @@ static void add_growth(const Judging *judging, Growth growth)
     g_array_append_val(judging->found, growth);
 }
 
+/* PyTorch keeps each pinned block for its next use, so one that stays may well be free. */
+static bool has_live_allocations(Share owner)
+{
+    return !owner_is_measured(owner.owner) &&
+           !(owner.owner == OWNER_PINNED && g_str_has_prefix(owner.name, "libtorch"));
+}
+
 /*
  * Adds the owner's lines whose allocations keep adding up, and returns whether it did. Together
  * they must come to a granule, and show in the owner's sum: one line may just take over from
@@ -189,7 +195,7 @@ static bool judge_counts(const Judging *judging, const Track *whole)
 {
     guint before = judging->found->len;
     Held risen = {0};
-    for (guint i = 0; !owner_is_measured(whole->owner.owner) && i < judging->tracks->len; i++) {
+    for (guint i = 0; has_live_allocations(whole->owner) && i < judging->tracks->len; i++) {
         const Track *track = judging->tracks->pdata[i];
         Rise rise =
             track->whole == whole ? find_rise(judging->holder, track, IN_ALLOCATIONS) : (Rise){0};

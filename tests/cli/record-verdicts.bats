@@ -120,6 +120,25 @@ END
     says "in call, from train.py:5"
 }
 
+@test "the blocks that PyTorch's pinned cache adds now and then are no growth, and a leak there is" {
+    write_job <<'END'
+start()
+library, kib = Library(sys.argv[1]), int(sys.argv[2])
+for step in range(40):
+    launch(100)
+    step % 5 or library.make("cuMemHostAlloc", kib << 10, 0)
+END
+    ncclmem record -o cache -- "${TRAIN[@]}" libtorch_cuda.so 4096
+    run -0 ncclmem show cache
+    says "Rose: rank 0 gained 24 MiB in pinned: libtorch_cuda.so"
+    ncclmem record -o leak -- "${TRAIN[@]}" libtorch_cuda.so 32768
+    run -1 ncclmem show leak
+    says "MiB in pinned: libtorch_cuda.so, to 256 MiB, in steps of 32 MiB, made at"
+    ncclmem record -o own -- "${TRAIN[@]}" libstaging.so 4096
+    run -1 ncclmem show own
+    says "more and more allocations in pinned: libstaging.so: 8 of 4 MiB"
+}
+
 @test "workers that hold a context are no ranks, and count towards the headroom" {
     record <<'END'
 import time
