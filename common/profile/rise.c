@@ -16,6 +16,8 @@
 #define LEAST_MIDDLE 0.41
 #define DUE_AFTER_GAPS 1.5
 
+#define OVERDUE_AFTER_CYCLES 4
+
 /* The share of the work that a rise must last, and that one must which is freed before the end. */
 #define LEAST_SPAN 0.2
 #define LEAST_SPAN_IF_FREED 0.35
@@ -141,12 +143,15 @@ static guint last_trough(const Course *course, guint from, guint end)
 /*
  * What would stay if the level fell once more as far as it has, though not below its last deep
  * trough. In a job of a few steps, the layers of the last one would otherwise read as a leak.
+ * Falls that are long overdue have ended, as they do once each level is the least of a whole cycle.
  */
 static int64_t after_another_fall(const Course *course, guint base, guint end)
 {
     int64_t high = 0;
     int64_t fall = 0;
-    int64_t trough = 0;
+    Level first = {0};
+    Level trough = {0};
+    int troughs = 0;
     for (guint at = base; at < course->count; at++) {
         const Level *now = &course->levels[at];
         bool has_lasted = at + 1 == course->count || now[1].work > now->work;
@@ -155,10 +160,15 @@ static int64_t after_another_fall(const Course *course, guint base, guint end)
             continue;
         high = MAX(high, now->level);
         fall = MAX(fall, high - now->level);
-        if (fall && 2 * (high - now->level) >= fall && now->level < now[-1].level)
-            trough = now->level;
+        if (!fall || 2 * (high - now->level) < fall || now->level >= now[-1].level)
+            continue;
+        trough = *now;
+        first = troughs++ ? first : trough;
     }
-    return MAX(course->levels[end].level - fall, trough);
+    bool have_ended =
+        troughs >= LEAST_LIKE_STEPS && (course->all_work - trough.work) * (troughs - 1) >
+                                           OVERDUE_AFTER_CYCLES * (trough.work - first.work);
+    return have_ended ? G_MAXINT64 : MAX(course->levels[end].level - fall, trough.level);
 }
 
 /* Up to its top, if most of it was freed after that and has not begun to come back. */

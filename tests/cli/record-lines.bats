@@ -131,6 +131,27 @@ END
     done
 }
 
+@test "one tensor that is kept of the many that a line makes is growth, however long the job" {
+    write_job <<'END'
+def layer():
+    launch(2)
+    return Tensor(new(MIB), MIB)
+start()
+kept = []
+for step in range(int(sys.argv[1])):
+    passing = [layer() for _ in range(32)]
+    kept += passing[:int(sys.argv[2])]
+    while passing:
+        launch(passing.pop() and 2)
+END
+    for steps in 8 20 50 65 80 95 110 130 160 200 400; do
+        for kept in 0 1; do
+            ncclmem record --force -o run -- "${TRAIN[@]}" $steps $kept
+            run -$kept ncclmem show run
+        done
+    done
+}
+
 @test "a tensor that is joined up grows if the GPU cannot take that, and is not hidden by another leak" {
     write_job <<'END'
 start()
