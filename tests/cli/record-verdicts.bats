@@ -97,11 +97,29 @@ END
     says "malloc_trim(0)"
 }
 
-@test "a forked loader's memory counts towards its rank" {
-    record_host 'os.fork() or (kept.append(b"x" * 36 * MIB), time.sleep(5 - 0.3 * step), os._exit(0))'
+@test "what forked loaders keep counts towards their rank, however slow their pages are to read" {
+    record <<'END'
+import time
+start()
+shared, workers = b"x" * 512 * MIB, []
+for _ in range(24):
+    orders, to_worker = os.pipe()
+    if not os.fork():
+        os.close(to_worker)
+        kept = [b"x" * 2 * MIB for _ in iter(lambda: os.read(orders, 1), b"")]
+        os._exit(0)
+    workers.append(to_worker)
+for step in range(20):
+    launch(100)
+    [os.write(worker, b".") for worker in workers]
+    time.sleep(0.3)
+launch(50)
+END
     run -1 ncclmem show run
     says "1 rank of python"
     says "MiB in host: helpers"
+    # The 512 MiB that each of them shares with the rank are not theirs.
+    equal "$(ncclmem show run --format json | from_json '900 < it["growth"][0]["held_bytes"] >> 20 < 1400')" True
 }
 
 @test "pinned and registered memory have an owner, a line and a peak of their own" {
