@@ -95,6 +95,8 @@ static Function take(const Hook *hook, Function real, Stem name, unsigned owner)
 {
     if (!hook || !hook->ours)
         return NULL;
+    if (hook->real) /* it has the function's own type */
+        return hook_take(hook, real);
     for (int i = 0; i < SLOTS; i++) {
         Slot *slot = binder_shared(&slots[i]);
         Function there = NULL;

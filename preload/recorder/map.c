@@ -43,7 +43,7 @@ static void link_node(Map *map, Node *node)
 static bool grow(Map *map)
 {
     size_t size = map->size ? 2 * map->size : FIRST_SIZE;
-    Map larger = {calloc(size, sizeof(Node *)), size, 0};
+    Map larger = {calloc(size, sizeof(Node *)), size, 0, map->spare};
     if (!larger.buckets)
         return false;
     for (size_t i = 0; i < map->size; i++) {
@@ -57,12 +57,21 @@ static bool grow(Map *map)
     return true;
 }
 
+static Node *new_node(Map *map, size_t size)
+{
+    Node *node = map->spare;
+    if (!node)
+        return malloc(sizeof *node + size);
+    map->spare = node->next;
+    return node;
+}
+
 void *map_add(Map *map, uint64_t key, size_t size)
 {
     void *entry = map_find(map, key);
     if (entry)
         return entry;
-    Node *node = map->count < map->size || grow(map) ? malloc(sizeof *node + size) : NULL;
+    Node *node = map->count < map->size || grow(map) ? new_node(map, size) : NULL;
     if (!node) {
         journal_give_up("the heap is full");
         return NULL;
@@ -81,7 +90,8 @@ void map_remove(Map *map, void *entry)
         return;
     *link = node->next;
     map->count--;
-    free(node);
+    node->next = map->spare;
+    map->spare = node;
 }
 
 void *map_next(const Map *map, const void *entry)

@@ -7,6 +7,7 @@
 typedef struct {
     struct Node **buckets;
     size_t size, count;
+    struct Node *spare; /* removed, and kept for the next: all entries have one size */
 } Map;
 
 /* An entry for what has a number in the file. */

@@ -110,9 +110,19 @@ static void write_views(bool is_exact)
     tensors.due_us = journal_time_us() + journal_time_us() / SHARE;
 }
 
+/* Stacks have low numbers, so this takes fewer lines of the processor's cache than the map. */
+static Maker *find_maker(uint64_t key)
+{
+    static Maker *by_stack[RECORDING_MAX_PYTHON_FRAMES + 1];
+    Maker **last = &by_stack[key / MAX_VISIBLE_GPUS];
+    if (!*last || (*last)->key != key)
+        *last = map_add(&tensors.makers, key, sizeof **last);
+    return *last;
+}
+
 static void change(uint64_t key, int64_t bytes, int count)
 {
-    Maker *maker = map_add(&tensors.makers, key, sizeof *maker);
+    Maker *maker = find_maker(key);
     if (!maker)
         return;
     catch_up(maker);
@@ -183,21 +193,27 @@ void tensors_write(bool is_exact)
     pthread_mutex_unlock(&tensors.lock);
 }
 
-/* (address, bytes or for a free less than 0, live, reserved, device). A device is two bytes. */
-static Word report_usage(const Call *call)
+typedef void Report(void *address, int64_t bytes, size_t live, size_t reserved, uint16_t device);
+static Report *real_report;
+
+/* A free has bytes below 0. This is called so often that it does without a Call. */
+static void report_usage(void *address, int64_t bytes, size_t live, size_t reserved,
+                         uint16_t device)
 {
-    enum { OF_CUDA = 1 };
-    int64_t bytes = (int64_t)call->args[1].number;
-    bool is_of_cuda = (uint8_t)call->args[4].number == OF_CUDA;
-    if (is_of_cuda && bytes > 0)
-        tensor_add((uint8_t)(call->args[4].number >> 8), call->args[0].number, bytes);
-    else if (is_of_cuda && bytes < 0)
-        tensor_remove(call->args[0].number);
-    return call_real(call);
+    enum { OF_CUDA = 1 }; /* in a device's low byte. The other has its index */
+    if ((uint8_t)device == OF_CUDA && journal_is_open() && !thread_is_in_recorder) {
+        thread_is_in_recorder = true;
+        if (bytes > 0)
+            tensor_add(device >> 8, (uintptr_t)address, bytes);
+        else if (bytes < 0)
+            tensor_remove((uintptr_t)address);
+        thread_is_in_recorder = false;
+    }
+    real_report(address, bytes, live, reserved, device);
 }
 
 const Hook torch_hooks[] = {
-    HOOK("_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE", report_usage),
+    {"_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE", (Function)report_usage, &real_report},
 #ifdef __x86_64__ /* elsewhere, the place for its result is in a register that no Call has */
     HOOK("_ZN5torch8autograd6Engine7executeE*", stack_lend_to_backward),
 #endif
