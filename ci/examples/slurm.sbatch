@@ -10,4 +10,5 @@
 #     ncclmem/build/ncclmem fetch --matrix smoke
 #     sbatch --wait ncclmem/ci/examples/slurm.sbatch [--update]
 set -euo pipefail
-ncclmem/ci/gate "$@" smoke nccl-baseline.csv --offline --launcher 'srun --mpi=pmix'
+# The matrix has a case on emulated HCAs, which reach only one node.
+ncclmem/ci/gate "$@" smoke nccl-baseline.csv --allow-skipped --offline --launcher 'srun --mpi=pmix'

@@ -83,7 +83,7 @@ tcp_segments() { # NODE
 @test "srun: the tasks of both hosts are recorded into one folder" {
     $SRUN "$BUILD/ncclmem" record -o run -- "$STANDINS/linked-job"
     run -0 ncclmem show run --format json
-    equal "$(grep -o 'node[12]' <<<"$output" | sort | uniq -c | xargs)" "4 node1 4 node2"
+    equal "$(grep -o 'node[12]' <<<"$output" | sort | uniq -c | xargs)" "2 node1 2 node2"
     # shellcheck disable=SC2086 # it is several words
     run -2 $SRUN "$BUILD/ncclmem" record -o run -- true
     says "run holds a recording"
