@@ -151,7 +151,8 @@ static int64_t after_another_fall(const Course *course, guint base, guint end)
     int64_t fall = 0;
     Level first = {0};
     Level trough = {0};
-    int troughs = 0;
+    int cycles = 0;
+    bool has_risen = true;
     for (guint at = base; at < course->count; at++) {
         const Level *now = &course->levels[at];
         bool has_lasted = at + 1 == course->count || now[1].work > now->work;
@@ -160,14 +161,17 @@ static int64_t after_another_fall(const Course *course, guint base, guint end)
             continue;
         high = MAX(high, now->level);
         fall = MAX(fall, high - now->level);
+        has_risen |= cycles && now->level > trough.level;
         if (!fall || 2 * (high - now->level) < fall || now->level >= now[-1].level)
             continue;
+        cycles += has_risen;
+        has_risen = false;
         trough = *now;
-        first = troughs++ ? first : trough;
+        first = cycles == 1 ? trough : first;
     }
     bool have_ended =
-        troughs >= LEAST_LIKE_STEPS && (course->all_work - trough.work) * (troughs - 1) >
-                                           OVERDUE_AFTER_CYCLES * (trough.work - first.work);
+        cycles >= LEAST_LIKE_STEPS && (course->all_work - trough.work) * (cycles - 1) >
+                                          OVERDUE_AFTER_CYCLES * (trough.work - first.work);
     return have_ended ? G_MAXINT64 : MAX(course->levels[end].level - fall, trough.level);
 }
 

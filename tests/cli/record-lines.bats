@@ -152,6 +152,17 @@ END
     done
 }
 
+@test "a backward pass is one fall, however slow, so a longer forward pass after it is no growth" {
+    record <<'END'
+start()
+for launches in 10, 60:
+    layers = [(launch(launches), Tensor(new(MIB), MIB)) for _ in range(32)]
+    while layers and launches == 10:
+        launch(layers.pop() and 20)
+END
+    run -0 ncclmem show run
+}
+
 @test "a tensor that is joined up grows if the GPU cannot take that, and is not hidden by another leak" {
     write_job <<'END'
 start()
