@@ -131,14 +131,12 @@ static void find_line(const Judging *judging, const Track *whole, Rise rise, Gro
     }
 }
 
-/* Whether both are made by one line and used alike, and the first is still there at that time. */
+/* Whether both are used alike, and the first is still there at that time. */
 static bool is_kept_alike(const Member *member, const Member *like, int64_t time_us)
 {
-    const Process *process = like->holder->process;
     return member->holder == like->holder && member->ranks == like->ranks &&
            member->is_used == like->is_used && !member->has_failed &&
-           (!member->has_ended || member->end_us > time_us) &&
-           stack_line(process, member->stack) == stack_line(process, like->stack);
+           (!member->has_ended || member->end_us > time_us);
 }
 
 /* Restates a rise of NCCL's as communicators, if those that are like its latest are most of it. */
@@ -157,7 +155,8 @@ static void count_comms(Growth *growth)
     int64_t bytes = 0;
     for (int i = 1; latest && i < (int)process->members->len; i++) {
         const Member *member = process_member(process, i);
-        if (member <= latest && is_kept_alike(member, latest, time_us)) {
+        if (member <= latest && is_kept_alike(member, latest, time_us) &&
+            stack_line(process, member->stack) == growth->line) {
             count++;
             bytes += member->most_bytes;
         }

@@ -167,7 +167,7 @@ static void add_row(const char *name, int64_t bytes, const char *detail, const c
 static void write_lines(const Overview *overview, GString *out)
 {
     const Holder *holder = overview->out_of_memory ? overview->out_of_memory : overview->fullest;
-    g_autoptr(GPtrArray) tracks = holder_tracks(holder);
+    g_autoptr(GPtrArray) tracks = overview_tracks(overview, holder);
     g_autoptr(GArray) lines = tracks_lines(tracks, holder, holder->shortage.moment);
     g_autofree char *title =
         g_strdup_printf("The largest lines, on rank %d %s", holder->rank,

@@ -230,20 +230,29 @@ void accounts_set_free(int gpu, int64_t bytes)
     books.gpus[gpu].free_bytes = bytes;
 }
 
-/* A process with several GPUs has these on each. Those that fall go first. */
+/* Those that fall go first. */
+static void set_host(int gpu, const int64_t bytes[HOST_KINDS])
+{
+    Account *accounts[HOST_KINDS];
+    for (int kind = 0; kind < HOST_KINDS; kind++) {
+        accounts[kind] = account_find((AccountKey){gpu, 0, OWNER_HOST, host_kinds[kind], NULL});
+        int64_t added_bytes = bytes[kind] - account_bytes(accounts[kind]);
+        if (added_bytes <= -HOST_STEP_BYTES)
+            account_charge(accounts[kind], added_bytes, 0);
+    }
+    for (int kind = 0; kind < HOST_KINDS; kind++) {
+        int64_t added_bytes = bytes[kind] - account_bytes(accounts[kind]);
+        if (added_bytes >= HOST_STEP_BYTES)
+            account_add(accounts[kind], added_bytes, 0);
+    }
+}
+
+/* A process with several GPUs has these on each. */
 void accounts_set_host(const int64_t bytes[HOST_KINDS])
 {
     for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
-        for (int turn = 0; books.gpus[gpu].is_used && turn < 2 * HOST_KINDS; turn++) {
-            int kind = turn % HOST_KINDS;
-            Account *account =
-                account_find((AccountKey){gpu, 0, OWNER_HOST, host_kinds[kind], NULL});
-            int64_t added_bytes = bytes[kind] - account_bytes(account);
-            if (added_bytes <= -HOST_STEP_BYTES)
-                account_charge(account, added_bytes, 0);
-            else if (added_bytes >= HOST_STEP_BYTES && turn >= HOST_KINDS)
-                account_add(account, added_bytes, 0);
-        }
+        if (books.gpus[gpu].is_used)
+            set_host(gpu, bytes);
     }
 }
 

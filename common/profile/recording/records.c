@@ -343,10 +343,14 @@ static void read_comm(Record *record)
     g_array_append_val(process->members, member);
 }
 
+static Member *take_member(Record *record)
+{
+    return process_member(record->process, take_known(record, record->process->members, 1));
+}
+
 static void read_member(Record *record)
 {
-    Member *member =
-        process_member(record->process, take_known(record, record->process->members, 1));
+    Member *member = take_member(record);
     int rank = take_int(record, G_MININT, G_MAXINT);
     int ranks = take_int(record, G_MININT, G_MAXINT);
     if (!is_done(record))
@@ -358,8 +362,7 @@ static void read_member(Record *record)
 
 static void read_maker(Record *record)
 {
-    Member *member =
-        process_member(record->process, take_known(record, record->process->members, 1));
+    Member *member = take_member(record);
     int stack = take_stack(record);
     if (is_done(record))
         member->stack = stack;
@@ -367,8 +370,7 @@ static void read_maker(Record *record)
 
 static void read_newcomers(Record *record)
 {
-    Member *member =
-        process_member(record->process, take_known(record, record->process->members, 1));
+    Member *member = take_member(record);
     uint64_t key = g_ascii_strtoull(take_word(record), NULL, 16);
     if (is_done(record))
         member->newcomers_key = key;
@@ -377,8 +379,7 @@ static void read_newcomers(Record *record)
 static void read_failure(Record *record)
 {
     take_time(record);
-    Member *member =
-        process_member(record->process, take_known(record, record->process->members, 1));
+    Member *member = take_member(record);
     member->has_failed |= is_done(record);
 }
 

@@ -107,10 +107,10 @@ static json_t *shortage_of(const Holder *holder, const GPtrArray *tracks)
                                    lines_of(tracks, holder, shortage->moment)));
 }
 
-static json_t *rank_of(const Holder *holder)
+static json_t *rank_of(const Overview *overview, const Holder *holder)
 {
     const Process *process = holder->process;
-    g_autoptr(GPtrArray) tracks = holder_tracks(holder);
+    g_autoptr(GPtrArray) tracks = overview_tracks(overview, holder);
     return json_pack("{si ss si ss sI sI so so so si so}", "rank", holder->rank, "host",
                      process->host, "pid", process->pid, "gpu", holder->uuid, "gpu_total_bytes",
                      (json_int_t)holder->total_bytes, "headroom_bytes",
@@ -182,7 +182,7 @@ void overview_write_json(const Overview *overview, GString *out)
     json_t *comms = json_array();
     json_t *rises = growths_of(found[GROWTH_ROSE]);
     for (guint i = 0; i < recording->holders->len; i++)
-        json_array_append_new(ranks, rank_of(recording->holders->pdata[i]));
+        json_array_append_new(ranks, rank_of(overview, recording->holders->pdata[i]));
     for (guint i = 0; i < recording->comms->len; i++)
         json_array_append_new(comms, comm_of(recording->comms->pdata[i]));
     json_t *verdict = json_pack(

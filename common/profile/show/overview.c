@@ -81,6 +81,11 @@ const char *overview_word(const Overview *overview)
     return verdict->unjudged ? "too short" : "no growth";
 }
 
+GPtrArray *overview_tracks(const Overview *overview, const Holder *holder)
+{
+    return holder == overview->fullest ? g_ptr_array_ref(overview->tracks) : holder_tracks(holder);
+}
+
 void overview_clear(Overview *overview)
 {
     growth_verdict_clear(&overview->verdict);

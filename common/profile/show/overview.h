@@ -23,6 +23,9 @@ Overview overview_of(const Recording *recording, unsigned ignored);
 void overview_clear(Overview *overview);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)
 
+/* A new reference to holder_tracks() of one of its ranks. */
+GPtrArray *overview_tracks(const Overview *overview, const Holder *holder);
+
 /* Growth outranks a recording that is not whole. */
 ExitCode overview_exit_code(const Overview *overview);
 

@@ -88,9 +88,9 @@ static GArray *rows_of(const Owners *owners)
 }
 
 /* What adds to the total is as it was at the rank's peak, and the rest at its own. */
-static GArray *shares_at_peaks(const Holder *holder)
+static GArray *shares_at_peaks(const Overview *overview, const Holder *holder)
 {
-    g_autoptr(GPtrArray) tracks = holder_tracks(holder);
+    g_autoptr(GPtrArray) tracks = overview_tracks(overview, holder);
     GArray *shares = tracks_own_peaks(tracks);
     g_autoptr(GArray) at_peak = holder_shares(holder, holder->peak);
     guint on_gpu = 0;
@@ -108,8 +108,8 @@ static void write_owners(const Overview *overview, GString *out)
     g_autoptr(GArray) at_failure =
         out_of_memory ? holder_shares(out_of_memory, out_of_memory->shortage.moment) : NULL;
     for (guint i = 0; i < holders->len; i++)
-        g_ptr_array_add(peaks, shares_at_peaks(holders->pdata[i]));
-    g_autoptr(GArray) own = shares_at_peaks(overview->fullest);
+        g_ptr_array_add(peaks, shares_at_peaks(overview, holders->pdata[i]));
+    g_autoptr(GArray) own = shares_at_peaks(overview, overview->fullest);
     g_autofree char *fullest = g_strdup_printf("rank %d\nat its peak", overview->fullest->rank);
     g_autofree char *failing =
         g_strdup_printf("rank %d when\nit ran out", out_of_memory ? out_of_memory->rank : 0);
@@ -137,9 +137,20 @@ static void write_owners(const Overview *overview, GString *out)
     g_string_append(out, "Each row below the total is at its own peak.\n");
 }
 
+/* A row for each, under the line. */
+static void add_frames(Table *table, const GPtrArray *frames)
+{
+    enum { COLUMNS_BEFORE_LINE = 3 };
+    for (guint i = 0; i < frames->len; i++) {
+        for (int column = 0; column < COLUMNS_BEFORE_LINE; column++)
+            table_cell(table, "%s", "");
+        table_cell(table, "%s", (char *)frames->pdata[i]);
+    }
+}
+
 static void write_lines(const Overview *overview, const Holder *holder, guint moment, GString *out)
 {
-    g_autoptr(GPtrArray) tracks = holder_tracks(holder);
+    g_autoptr(GPtrArray) tracks = overview_tracks(overview, holder);
     g_autoptr(GArray) lines = tracks_lines(tracks, holder, moment);
     g_autofree char *heading =
         g_strdup_printf("the largest lines, on rank %d %s", holder->rank,
@@ -158,8 +169,7 @@ static void write_lines(const Overview *overview, const Holder *holder, guint mo
         table_cell(table, "%" G_GINT64_FORMAT, line->held.count);
         table_cell(table, "%s", title);
         table_cell(table, "%s", line->track->line);
-        for (guint cell = 0; cell < 4 * texts->len; cell++)
-            table_cell(table, "%s", cell % 4 == 3 ? (char *)texts->pdata[cell / 4] : "");
+        add_frames(table, texts);
     }
     if (lines->len)
         table_write(table, g_string_append_c(out, '\n'));
