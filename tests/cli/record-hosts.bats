@@ -133,6 +133,7 @@ too_new_in() {
 
 @test "the libraries that go into a job need no more than glibc 2.28" {
     for library in "$BUILD"/preload/{recorder,twin}/*.so; do
+        [ -f "$library" ]
         equal "$(too_new_in "$library")" ""
         run -1 grep -E 'GLIBC_(2\.(29|[3-9][0-9])|ABI)' <(readelf -V "$library")
     done
