@@ -34,12 +34,13 @@ END
 @test "a graph that is kept at each step is growth, with the line that captures it" {
     record <<'END'
 start()
+wait_for_reading()
 for _ in range(40):
     ok(cuda.cuGraphLaunch(capture(lambda: launch(8)), stream))
 END
     run -1 ncclmem show run
     says "in CUDA graphs, to 80 MiB, in steps of 2 MiB, made at job.py:"
-    says "in capture, from train.py:4."
+    says "in capture, from train.py:5."
 }
 
 @test "kernels that load ever more rarely, and ever larger passing buffers, are no growth" {
@@ -99,7 +100,6 @@ END
 
 @test "what forked loaders keep counts towards their rank, however slow their pages are to read" {
     record <<'END'
-import time
 start()
 shared, workers = b"x" * 512 * MIB, []
 for _ in range(24):
@@ -112,7 +112,7 @@ for _ in range(24):
 for step in range(20):
     launch(100)
     [os.write(worker, b".") for worker in workers]
-    time.sleep(0.3)
+    wait_for_reading(host_mib=512 + 48 * step + 40)
 launch(50)
 END
     run -1 ncclmem show run

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from ctypes import byref, c_size_t, c_uint64, c_void_p
 from typing import Any, Callable, Optional
 
@@ -46,6 +47,17 @@ def launch(times: int = 1) -> None:
     arguments = (c_void_p * 1)(ctypes.addressof(scratch))
     for _ in range(times):
         ok(cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, arguments, None))
+
+
+def wait_for_reading(host_mib: int = 1) -> None:
+    """Returns just after the recorder's thread has written that much host memory, or gives up."""
+    path = f"{os.environ['NCCLMEM_RECORD_DIR']}/{os.uname().nodename}-{os.getpid()}.rec"
+    for _ in range(300):
+        time.sleep(0.01)
+        with open(path) as file:
+            levels = [line.split() for line in file if line[4:8] == " at " and line.endswith("\n")]
+        if levels and int(levels[-1][7]) >= host_mib * MIB:
+            return
 
 
 class Library:
