@@ -25,7 +25,7 @@ typedef struct {
 static Thresholds thresholds_of(Owner owner)
 {
     if (owner == OWNER_HOST)
-        return (Thresholds){32 * MIB, 128 * MIB, 128 * MIB};
+        return (Thresholds){8 * MIB, 128 * MIB, 96 * MIB};
     /* Kernels and pinned blocks come as they are first needed, for long and in small steps. */
     bool is_lazy = owner == OWNER_CODE || owner == OWNER_CONTEXT || owner == OWNER_PINNED;
     return (Thresholds){GRANULE_BYTES, 10 * MIB, is_lazy ? 64 * MIB : 10 * MIB};
@@ -64,8 +64,12 @@ typedef enum { IN_BYTES, IN_ALLOCATIONS } Measure;
 static Rise find_rise(const Holder *holder, const Track *track, Measure measure)
 {
     g_autofree Level *levels = g_new(Level, track->held->len);
-    Course course = {levels, 0,          holder_last(holder)->work,
-                     1,      G_MAXINT64, measure == IN_ALLOCATIONS};
+    Course course = {.levels = levels,
+                     .all_work = holder_last(holder)->work,
+                     .resolution = 1,
+                     .room = G_MAXINT64,
+                     .is_cyclic = measure == IN_ALLOCATIONS || track->owner.owner == OWNER_HOST ||
+                                  (track->owner.owner == OWNER_TENSORS && track->whole)};
     for (; course.count < track->held->len; course.count++) {
         const Held *held = held_in(track, course.count);
         int64_t work = holder_moment(holder, held->moment)->work;
@@ -83,6 +87,16 @@ static Rise find_rise(const Holder *holder, const Track *track, Measure measure)
     return rise_of(course);
 }
 
+/* What one occurrence adds to a level, or 0 if that is not known. */
+static int64_t step_bytes(const Track *track, Rise rise)
+{
+    /* The host and imports are seen only at readings, whose pace is not the job's. */
+    if (track->owner.owner != OWNER_IMPORTED)
+        return track->owner.owner == OWNER_HOST ? 0 : rise.size / rise.steps;
+    Held most = track_at(track, track->peak);
+    return most.count ? most.bytes / most.count : 0;
+}
+
 static Growth growth_of(const Holder *holder, const Track *track, Rise rise, Measure measure)
 {
     const Held *first = held_in(track, rise.first);
@@ -96,7 +110,7 @@ static Growth growth_of(const Holder *holder, const Track *track, Rise rise, Mea
                      .stack = track->stack,
                      .top = top->moment,
                      .risen_bytes = rise.size,
-                     .each_bytes = rise.size / rise.steps,
+                     .each_bytes = step_bytes(track, rise),
                      .bytes_per_s = (double)(top->bytes - first->bytes) * G_USEC_PER_SEC /
                                     (double)MAX(taken_us, 1),
                      .seconds_left = NAN};
@@ -216,13 +230,14 @@ static bool judge_counts(const Judging *judging, const Track *whole)
 static bool judge_level(const Judging *judging, const Track *track, Growth *growth)
 {
     Thresholds thresholds = thresholds_of(track->owner.owner);
-    Rise rise = track->owner.bytes < thresholds.rise_bytes
-                    ? (Rise){0}
-                    : find_rise(judging->holder, track, IN_BYTES);
-    if (rise.size < thresholds.rise_bytes)
+    if (track->owner.bytes < MIN(thresholds.rise_bytes, thresholds.growth_bytes))
         return false;
+    Rise rise = find_rise(judging->holder, track, IN_BYTES);
     rise.goes_on &= rise.size >= thresholds.growth_bytes;
+    if (!rise.goes_on && rise.size < thresholds.rise_bytes)
+        return false;
     *growth = growth_of(judging->holder, track, rise, IN_BYTES);
+    growth->is_warm_up = rise.late_size < thresholds.rise_bytes / 2;
     find_line(judging, track, rise, growth);
     return true;
 }
@@ -291,6 +306,10 @@ static void judge_host(const Judging *judging, Owner owner)
         is_told |= grows;
         if (grows || (is_free && !has_risen) || !judge_level(judging, track, &growth))
             continue;
+        /* A part's readings are the noisier. */
+        if (has_risen && whole.kind == GROWTH_GOES_ON &&
+            growth.risen_bytes > whole.risen_bytes * 3 / 4)
+            growth.kind = GROWTH_GOES_ON;
         growth.kind = is_free ? GROWTH_OF_CACHE : growth.kind;
         is_told |= growth.kind != GROWTH_ROSE || (has_risen && whole.kind == GROWTH_ROSE);
         add_growth(judging, growth);
@@ -318,6 +337,19 @@ static void judge_holder(const Judging *judging)
     judge_host(judging, OWNER_HOST);
 }
 
+/* A communicator also pins memory and makes streams. */
+static void mark_side_effects(GArray *found, unsigned ignored)
+{
+    for (guint i = 0; i < found->len && !(ignored >> OWNER_NCCL & 1); i++) {
+        const Growth *cause = &g_array_index(found, Growth, i);
+        for (guint j = 0; cause->are_comms && cause->line && j < found->len; j++) {
+            Growth *growth = &g_array_index(found, Growth, j);
+            growth->is_side_effect |= growth->line == cause->line && !growth->are_comms &&
+                                      growth->owner.owner != OWNER_TENSORS;
+        }
+    }
+}
+
 /* All ranks on one GPU fill it together. */
 static void find_time_left(const GArray *growths)
 {
@@ -337,9 +369,13 @@ static void find_time_left(const GArray *growths)
     }
 }
 
-static int largest_first(gconstpointer a, gconstpointer b)
+static int largest_first(gconstpointer first, gconstpointer second)
 {
-    return ORDER_OF(((const Growth *)b)->risen_bytes, ((const Growth *)a)->risen_bytes);
+    const Growth *a = first;
+    const Growth *b = second;
+    if (a->is_side_effect != b->is_side_effect)
+        return a->is_side_effect - b->is_side_effect;
+    return ORDER_OF(b->risen_bytes, a->risen_bytes);
 }
 
 GrowthVerdict growth_verdict(const Recording *recording, unsigned ignored)
@@ -357,9 +393,11 @@ GrowthVerdict growth_verdict(const Recording *recording, unsigned ignored)
         g_autoptr(GPtrArray) tracks = holder_tracks(holder);
         g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Growth));
         judge_holder(&(Judging){holder, tracks, found});
+        mark_side_effects(found, ignored);
         for (guint j = 0; j < found->len; j++) {
             const Growth *growth = &g_array_index(found, Growth, j);
-            if (!(ignored >> growth->owner.owner & 1))
+            bool is_over_early = growth->kind == GROWTH_ROSE && growth->is_warm_up;
+            if (!is_over_early && !(ignored >> growth->owner.owner & 1))
                 g_array_append_vals(verdict.found[growth->kind], growth, 1);
         }
     }

@@ -15,14 +15,16 @@ typedef struct {
     guint top;           /* the moment */
     int64_t risen_bytes; /* since the first quarter of its work */
     int64_t count;       /* of the allocations or communicators that it held; 0 for a level */
-    int64_t each_bytes;  /* for one of those on average, or for one step of a level */
+    int64_t each_bytes;  /* for one of those on average, or for one step of a level, or 0 */
     bool are_comms, are_unused;
+    bool is_warm_up;     /* it rose little after a third of the work */
+    bool is_side_effect; /* of communicators that grow from the same line */
     double bytes_per_s;
     double seconds_left; /* from its last work until its GPU is full, or NAN */
 } Growth;
 
 typedef struct {
-    GArray *found[GROWTH_KINDS]; /* of Growth: the largest rise first */
+    GArray *found[GROWTH_KINDS]; /* of Growth: the largest rise first, side effects last */
     guint unjudged;              /* ranks that have done too little work to tell */
 } GrowthVerdict;
 

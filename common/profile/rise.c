@@ -126,6 +126,10 @@ static Rise rise_to(const Course *course, guint base, guint end, int64_t until, 
                  .base = base,
                  .first = g_array_index(steps, Step, 0).at,
                  .top = end};
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = &g_array_index(steps, Step, i);
+        rise.late_size += 3 * step->work > (double)course->all_work ? (int64_t)step->size : 0;
+    }
     for (guint at = base; at < rise.first; at++)
         rise.base = course->levels[at].level < course->levels[rise.base].level ? at : rise.base;
     rise.goes_on = !was_as_high(course, base, rise) && keeps_its_pace(course, steps, until);

@@ -20,7 +20,8 @@ typedef struct {
 } Course;
 
 typedef struct {
-    int64_t size; /* what was added after the warm-up and has stayed. With 0, so is the rest */
+    int64_t size;      /* what was added after the warm-up and has stayed. With 0, so is the rest */
+    int64_t late_size; /* the part after a third of the work, as a first step may take that long */
     bool goes_on;
     int steps;
     guint base, first,

@@ -6,21 +6,19 @@
 #include "graphs.h"
 #include "hooks.h"
 #include "locks.h"
+#include "map.h"
 #include "measuring.h"
 #include "threads.h"
 
-#define KNOWN_BITS 16
-#define MOST_PROBES 32
-
-static atomic_uint_least64_t known[1 << KNOWN_BITS];
+static atomic_uint_least64_t known[LEVELLED_SLOTS];
 
 /* Whether this function of the driver's gets this kernel for the first time on this GPU. */
 static bool is_first(const Call *call, int kernel_at)
 {
     uint64_t key = call->args[kernel_at].number + gpu_current_of_several();
-    key = (key ^ (uintptr_t)call->real << 20) * UINT64_C(0x9e3779b97f4a7c15) | 1;
-    for (uint64_t i = 0; i < MOST_PROBES; i++) {
-        atomic_uint_least64_t *slot = &known[((key >> (64 - KNOWN_BITS)) + i) % (1 << KNOWN_BITS)];
+    key = hash_mix((uintptr_t)call->real << 20, key) | 1;
+    for (size_t level = FIRST_LEVEL; level < LEVELLED_SLOTS; level *= 2) {
+        atomic_uint_least64_t *slot = &known[place_in_level(key, level)];
         uint64_t there = atomic_load_explicit(slot, memory_order_relaxed);
         if (!there && atomic_compare_exchange_strong(slot, &there, key))
             return true;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define FIRST_SIZE 1024
+#define SLAB_NODES 64
 
 typedef struct Node {
     struct Node *next;
@@ -57,12 +58,20 @@ static bool grow(Map *map)
     return true;
 }
 
+static void keep_spare(Map *map, Node *node)
+{
+    node->next = map->spare;
+    map->spare = node;
+}
+
+/* One at a time, nodes would lie all over the job's heap, and each would cost a cache miss. */
 static Node *new_node(Map *map, size_t size)
 {
+    char *slab = map->spare ? NULL : calloc(SLAB_NODES, sizeof(Node) + size);
+    for (size_t i = 0; slab && i < SLAB_NODES; i++)
+        keep_spare(map, (Node *)(void *)(slab + i * (sizeof(Node) + size)));
     Node *node = map->spare;
-    if (!node)
-        return malloc(sizeof *node + size);
-    map->spare = node->next;
+    map->spare = node ? node->next : NULL;
     return node;
 }
 
@@ -90,8 +99,7 @@ void map_remove(Map *map, void *entry)
         return;
     *link = node->next;
     map->count--;
-    node->next = map->spare;
-    map->spare = node;
+    keep_spare(map, node);
 }
 
 void *map_next(const Map *map, const void *entry)

@@ -7,7 +7,7 @@
 typedef struct {
     struct Node **buckets;
     size_t size, count;
-    struct Node *spare; /* removed, and kept for the next: all entries have one size */
+    struct Node *spare; /* not in use: all entries have one size */
 } Map;
 
 /* An entry for what has a number in the file. */
@@ -30,4 +30,16 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t number)
 {
     hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15);
     return hash ^ hash >> 32;
+}
+
+/*
+ * A table with no lock has levels, each twice the one before, and a key takes the first free one of
+ * its places. So a job's few hundred keys share a few pages, which stay in the processor's caches.
+ */
+#define FIRST_LEVEL 256
+#define LEVELLED_SLOTS 131072
+
+static inline size_t place_in_level(uint64_t hash, size_t level)
+{
+    return level + (hash_mix(hash, level) & (level - 1));
 }

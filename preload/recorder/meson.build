@@ -7,10 +7,13 @@ recorder_sources = files(
   'host_memory.c', 'nccl_swap.c', 'python.c', 'stacks.c', 'tensors.c',
   '../../common/sensors/host.c', '../../common/sensors/nvml.c',
 )
+# The paths of a launch and of a tensor cross many files, and run when the caches are cold.
+as_one = cc.get_supported_link_arguments('-flto=auto')
 shared_library(
   'gpumem-recorder', recorder_sources,
   include_directories: includes,
   dependencies: binder,
+  c_args: as_one, link_args: as_one,
   install: true, install_dir: private_dir / 'preload/recorder',
   kwargs: as_bound_library,
 )

@@ -10,9 +10,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#define CACHE_SLOTS 65536
-#define CACHE_WAYS 4
-
 /* A recursive model has ever new stacks. Once half of the frames are taken, only so many are kept.
  */
 #define SHORT_DEPTH 6
@@ -20,7 +17,7 @@
 /* Each slot has a stack's number in its low bits, and the rest of its hash above those. */
 #define NUMBER_MASK (UINT64_C(0) + RECORDING_MAX_PYTHON_FRAMES)
 
-static atomic_uint_least64_t cache[CACHE_SLOTS];
+static atomic_uint_least64_t cache[LEVELLED_SLOTS];
 static Map numbers;
 
 /* How many threads are in a backward pass, and the stack of that one if there is only one. */
@@ -78,17 +75,18 @@ int stack_current(void)
     if (!stack.depth)
         return nccl_task.is_running && !root ? nccl_task.stack : root;
     stack.hash = hash_mix(stack.hash, root);
-    atomic_uint_least64_t *ways = &cache[stack.hash % CACHE_SLOTS / CACHE_WAYS * CACHE_WAYS];
     uint64_t tag = stack.hash & ~NUMBER_MASK;
-    uint64_t to_fill = stack.hash % CACHE_WAYS;
-    for (int way = 0; way < CACHE_WAYS; way++) {
-        uint64_t there = atomic_load_explicit(&ways[way], memory_order_relaxed);
+    atomic_uint_least64_t *slot = NULL;
+    for (size_t level = FIRST_LEVEL; level < LEVELLED_SLOTS; level *= 2) {
+        slot = &cache[place_in_level(stack.hash, level)];
+        uint64_t there = atomic_load_explicit(slot, memory_order_relaxed);
         if ((there & ~NUMBER_MASK) == tag)
             return (int)(there & NUMBER_MASK);
-        to_fill = there ? to_fill : (uint64_t)way;
+        if (!there)
+            break;
     }
     int number = spell_out(&stack, root);
-    ways[to_fill] = tag | (uint64_t)number;
+    *slot = tag | (uint64_t)number;
     return number;
 }
 

@@ -43,6 +43,53 @@ END
     says "in capture, from train.py:5."
 }
 
+@test "communicators come before what they pin, though that is more" {
+    record <<'END'
+start()
+nccl, made = load_nccl(), byref(c_void_p())
+for step in range(12):
+    launch(100)
+    nccl.ncclCommInitRank(made, 1, UniqueId(b"%d" % step), 0); cuda.cuMemHostAlloc(made, 400 * MIB, 0)
+launch(100)
+END
+    run -1 ncclmem show run
+    run -0 grep GROWING <<<"$output"
+    [[ ${lines[0]} == *"keeps making communicators"* && ${lines[1]} == *"with those communicators"* ]]
+    run -1 ncclmem show run --ignore nccl
+    never_says "with those communicators"
+}
+
+@test "a stream that takes a destroyed one's place costs the job no reading" {
+    # Each reading of this NVML raises the signal.
+    STANDIN_NVML=signals record <<'END'
+import signal
+readings = []
+signal.signal(signal.SIGUSR1, lambda *_: readings.append(1))
+start()
+nothing = ctypes.CFUNCTYPE(ctypes.c_int, c_void_p)(lambda _: 0)
+def readings_of(call):
+    readings.clear()
+    ok(call(0, 0, 0, 0, nothing))
+    return len(readings)
+create, destroy = cuda.cuStreamCreate_inner, cuda.cuStreamDestroy_inner
+assert [readings_of(call) > 0 for call in (create, destroy, create, create)] == [True, False, False, True]
+END
+}
+
+@test "an optimizer's state is warm-up until a third of the work, and a rise after that" {
+    for case in "280 No rank grows" "400 Rose: rank 0 gained 200 MiB"; do
+        rm -rf run
+        record <<END
+start()
+launch(${case%% *})
+Library("liboptimizer.so").make("cuMemAlloc_v2", 200 * MIB)
+launch(1000 - ${case%% *})
+END
+        run -0 ncclmem show run
+        says "${case#* }"
+    done
+}
+
 @test "kernels that load ever more rarely, and ever larger passing buffers, are no growth" {
     record <<'END'
 start()
@@ -78,6 +125,7 @@ END
     record_host 'touched(36 * MIB)'
     run -1 ncclmem show run
     says "MiB in host: heap in use, to 5"
+    never_says "in steps of"
     run -0 ncclmem show run --ignore host
 }
 
@@ -190,7 +238,7 @@ for step in range(14):
 launch(50)
 END
     run -1 ncclmem show run
-    says "in memory imported from other processes, to 1,792 MiB"
+    says "in memory imported from other processes, to 1,792 MiB, in steps of 128 MiB"
     says "made at train.py:6."
     never_says unattributed
 }

@@ -33,6 +33,7 @@ INNER(cuMemMap)
 INNER(cuMemRelease)
 INNER(cuMemUnmap)
 INNER(cuStreamCreate)
+INNER(cuStreamDestroy)
 
 #define MODULE_BYTES (2 * MIB)
 #define PRINTF_BYTES (20 * MIB)

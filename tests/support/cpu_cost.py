@@ -1,6 +1,6 @@
 """Times a step that waits for its CPU: plain, recorded, and under PyTorch's own recording of stacks.
 
-usage: cpu_cost.py NCCLMEM FOLDER
+usage: cpu_cost.py NCCLMEM FOLDER [PROCESSES_OF_EACH_KIND]
 """
 
 import os
@@ -10,12 +10,13 @@ import subprocess
 import sys
 import time
 
-TEAMS, ROUNDS, STEPS = 4, 40, 5
+ROUNDS, STEPS, WARM_UP_STEPS = 9, 3, 60
 CORES = 2
+Server = subprocess.Popen[str]
 
 
 def serve() -> None:
-    """For each line of input, the seconds of the median of a few steps."""
+    """The seconds of its warm-up, and then for each line of input, those of a median step."""
     import torch  # type: ignore[import-not-found]
 
     if "WITH_HISTORY" in os.environ:
@@ -33,45 +34,59 @@ def serve() -> None:
         torch.cuda.synchronize()
         return time.perf_counter() - start
 
+    print(sum(time_step() for _ in range(WARM_UP_STEPS)), flush=True)
     for _ in sys.stdin:
         time_step()  # The caches are cold.
         print(statistics.median(time_step() for _ in range(STEPS)), flush=True)
 
 
-def ask(server: "subprocess.Popen[str]") -> float:
+def pin(server: Server, cores: list[int]) -> None:
+    for thread in os.listdir(f"/proc/{server.pid}/task"):
+        os.sched_setaffinity(int(thread), cores)
+
+
+def answer(server: Server) -> float:
     assert server.stdout
-    print(file=server.stdin, flush=True)
     return float(server.stdout.readline())
 
 
-def time_team(commands: list[list[str]]) -> list[float]:
-    """Starts a process of each kind, has them take turns, and gives the median step of each."""
-    team = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-            for command in commands]
-    for server in team * 10:
-        ask(server)
-    steps: dict[int, list[float]] = {server.pid: [] for server in team}
+def take_turn(server: Server) -> float:
+    """Cores differ in speed, so each process is timed on the same ones, and waits on others."""
+    cores = sorted(os.sched_getaffinity(0))
+    pin(server, cores[-CORES:])
+    print(file=server.stdin, flush=True)
+    seconds = answer(server)
+    pin(server, cores[:-CORES] or cores)
+    return seconds
+
+
+def time_kinds(kinds: dict[str, list[str]], count: int) -> None:
+    """One process is faster than another of its kind for all its life, so each kind has many."""
+    servers = {name: [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+                      for _ in range(count)] for name, command in kinds.items()}
+    turns: dict[Server, list[float]] = {server: [] for own in servers.values() for server in own}
+    for server in turns:
+        answer(server)
     for _ in range(ROUNDS):
-        for server in random.sample(team, len(team)):
-            steps[server.pid].append(ask(server))
-    for server in team:
-        server.communicate()
-    return [statistics.median(steps[server.pid]) for server in team]
+        for server in random.sample(list(turns), len(turns)):
+            turns[server].append(take_turn(server))
+    for server in turns:
+        assert server.stdin
+        server.stdin.close()
+    for server in turns:
+        server.wait()
+    steps = {name: [statistics.median(turns[server]) for server in own] for name, own in servers.items()}
+    plain = statistics.mean(steps["plain"])
+    for name, own in steps.items():
+        print(f"{name}: {1e3 * statistics.mean(own):.2f} ms a step, {statistics.mean(own) / plain - 1:+.1%}, "
+              f"with a standard error of {statistics.stdev(own) / count ** 0.5 / plain:.1%} in {count} processes")
 
 
-def main(ncclmem: str, folder: str) -> None:
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-CORES:])
+def main(ncclmem: str, folder: str, count: str = "12") -> None:
     plain = [sys.executable, __file__]
-    kinds = {"plain": plain,
-             "recorded": [ncclmem, "record", "--append", "-o", folder, "--", *plain],
-             "PyTorch's history": ["env", "WITH_HISTORY=1", *plain]}
-    # One process is faster than another of its kind for all its life, so the error is over teams.
-    teams = [time_team(list(kinds.values())) for _ in range(int(os.environ.get("TEAMS", TEAMS)))]
-    for at, name in enumerate(kinds):
-        costs = [100 * (team[at] / team[0] - 1) for team in teams]
-        error = statistics.stdev(costs) / len(costs) ** 0.5
-        print(f"{name}: {1e3 * statistics.mean(team[at] for team in teams):.2f} ms a step, "
-              f"{statistics.mean(costs):+.1f}% with a standard error of {error:.1f}%")
+    time_kinds({"plain": plain,
+                "recorded": [ncclmem, "record", "--append", "-o", folder, "--", *plain],
+                "PyTorch's history": ["env", "WITH_HISTORY=1", *plain]}, int(count))
 
 
 if __name__ == "__main__":

@@ -53,6 +53,11 @@ static void add_claim(const Growth *growth, const GArray *ranks, bool are_equal,
     const char *keep = ranks->len > 1 ? "keep" : "keeps";
     const char *up_to = are_equal ? "" : "up to ";
     g_string_append_printf(text, "r%s ", who);
+    if (growth->is_side_effect) {
+        g_string_append_printf(text, "gained %s%s in %s with those communicators", up_to, risen,
+                               title);
+        return;
+    }
     if (growth->are_comms)
         g_string_append_printf(text, "%s making communicators that are %snever destroyed", keep,
                                growth->are_unused ? "never used and " : "");
@@ -64,7 +69,7 @@ static void add_claim(const Growth *growth, const GArray *ranks, bool are_equal,
         g_string_append_printf(text, "gained %s%s in %s, to %s", up_to, risen, title, held);
     if (growth->count)
         g_string_append_printf(text, ": %s%s of %s, %s in all", up_to, count, each, held);
-    else if (growth->kind == GROWTH_GOES_ON)
+    else if (growth->kind == GROWTH_GOES_ON && growth->each_bytes)
         g_string_append_printf(text, ", in steps of %s", each);
     if (growth->line)
         g_string_append_printf(text, ", made at %s", growth->line);

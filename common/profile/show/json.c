@@ -140,14 +140,15 @@ static json_t *growths_of(const GArray *growths)
     json_t *list = json_array();
     for (guint i = 0; i < growths->len; i++) {
         const Growth *growth = &g_array_index(growths, Growth, i);
-        json_t *figures =
-            json_pack("{si ss ss sI sI sI sI sb sf so}", "rank", growth->holder->rank, "owner",
-                      owner_words[growth->owner.owner], "name", growth->owner.name, "bytes",
-                      (json_int_t)growth->risen_bytes, "held_bytes",
-                      (json_int_t)growth->owner.bytes, "count", (json_int_t)growth->count,
-                      "each_bytes", (json_int_t)growth->each_bytes, "are_communicators",
-                      growth->are_comms, "bytes_per_s", growth->bytes_per_s, "seconds_left",
-                      isnan(growth->seconds_left) ? json_null() : json_real(growth->seconds_left));
+        json_t *figures = json_pack(
+            "{si ss ss sI sI sI so sb sf so}", "rank", growth->holder->rank, "owner",
+            owner_words[growth->owner.owner], "name", growth->owner.name, "bytes",
+            (json_int_t)growth->risen_bytes, "held_bytes", (json_int_t)growth->owner.bytes, "count",
+            (json_int_t)growth->count, "each_bytes",
+            growth->each_bytes ? json_integer(growth->each_bytes) : json_null(),
+            "are_communicators", growth->are_comms, "bytes_per_s", growth->bytes_per_s,
+            "seconds_left",
+            isnan(growth->seconds_left) ? json_null() : json_real(growth->seconds_left));
         json_array_append_new(list,
                               joined(figures, line_of(growth->holder->process, growth->stack)));
     }
