@@ -1,6 +1,7 @@
 summary: 4 H100 linked directly, each with an HCA of 400 Gb/s
 gpus: 4
 sm: 90
+memory: 81079M
 nvlink: direct
 links: 18
 sockets: 2

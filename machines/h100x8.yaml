@@ -1,6 +1,7 @@
 summary: 8 H100 on NVSwitch, each with an HCA of 400 Gb/s
 gpus: 8
 sm: 90
+memory: 81079M
 nvlink: switch
 links: 18
 # Not certain: it fits one public report. NCCL rounds its NVLS buffers up to it until 2.25.

@@ -17,8 +17,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define TOPOLOGY_FILE "machine.xml"
-
 /* The same in each task that one launch of mpirun or srun started, and "" for a task alone. */
 static char *launch_token(void)
 {
@@ -69,7 +67,8 @@ static bool clear_folder(const Job *job, GError **error)
             return fail(error, EXIT_BAD_INPUT, "cannot remove %s: %s", (char *)paths->pdata[i],
                         g_strerror(errno));
     }
-    static const char *const marks[] = {RECORDING_LOADED_FILE, RECORDING_LOST_FILE};
+    static const char *const marks[] = {RECORDING_LOADED_FILE, RECORDING_LOST_FILE,
+                                        RECORDING_TOPOLOGY_FILE};
     for (size_t i = 0; paths && i < G_N_ELEMENTS(marks); i++) {
         g_autofree char *mark = g_build_filename(job->folder, marks[i], NULL);
         g_unlink(mark);
@@ -124,9 +123,8 @@ static bool load_library(const char *name, GError **error)
     return true;
 }
 
-static bool show_twin(const Machine *machine, const char *folder, GError **error)
+static bool show_twin(const Machine *machine, const char *path, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, TOPOLOGY_FILE, NULL);
     g_autoptr(Words) settings = machine_twin_settings(machine);
     /* The job's kernels must really run, which they cannot on pretend multicast memory. */
     words_set(settings, TWIN_IMPOSES "NCCL_NVLS_ENABLE", "0");
@@ -139,6 +137,8 @@ static bool show_twin(const Machine *machine, const char *folder, GError **error
     words_set(settings, TWIN_IMPOSES "NCCL_SOCKET_IFNAME", "lo");
     for (WordsIter word = {0}; words_next(settings, &word);)
         g_setenv(word.name, word.value, TRUE);
+    for (WordsIter word = {0}; words_next(machine->env, &word);)
+        g_setenv(word.name, word.value, FALSE);
     say("%s: NCCL is shown a twin of one %s, with NVLS off. Every rank must use device 0.",
         g_get_prgname(), machine->request);
     return file_write(path, machine->topology, strlen(machine->topology), error) &&
@@ -210,6 +210,7 @@ bool job_prepare(const Job *job, GError **error)
 {
     g_autofree char *folder = g_canonicalize_filename(job->folder, NULL);
     g_autofree char *path = g_build_filename(job->folder, RECORDING_JOB_FILE, NULL);
+    g_autofree char *topology = g_build_filename(folder, RECORDING_TOPOLOGY_FILE, NULL);
     if (g_getenv(RECORDER_FOLDER))
         return fail(error, EXIT_BAD_INPUT, "this process is being recorded already, into %s",
                     g_getenv(RECORDER_FOLDER));
@@ -223,10 +224,12 @@ bool job_prepare(const Job *job, GError **error)
                     g_strerror(errno));
     flock(fd, LOCK_EX);
     bool is_taken = take_folder(job, fd, path, error) &&
-                    (!job->machine || show_twin(job->machine, folder, error)) &&
+                    (!job->machine || show_twin(job->machine, topology, error)) &&
                     (!job->nccl || impose_nccl(job->nccl, folder, error));
     close(fd);
     g_setenv(RECORDER_FOLDER, folder, TRUE);
+    if (!job->machine && !g_getenv("WORLD_SIZE") && !g_getenv("OMPI_COMM_WORLD_SIZE"))
+        g_setenv(RECORDER_TOPOLOGY, topology, TRUE);
     append_to("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=" G_STRINGIFY(RECORDER_TLS_BYTES));
     /* AddressSanitizer would otherwise stop a job that has any preload. */
     append_to("ASAN_OPTIONS", "verify_asan_link_order=0");

@@ -1,5 +1,7 @@
 #include "model/circumstances.h"
 
+#include "model/emulation.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +9,8 @@
 #define IDLES_KERNELS "idle-kernels"
 #define LACKS_KERNELS "no-kernels" /* in the files of version 0.2 */
 #define ABORTS "abort"
+#define BY_PARTS "parts"
+#define TOLD_SM "-told"
 #define REAL_SM "-on-sm"
 
 const FactInfo fact_info[FACTS] = {
@@ -169,39 +173,46 @@ char *circumstances_lost(const Circumstances *before, const Circumstances *now, 
     return string_set_join(lost, ", ");
 }
 
-const char *modelled_format(bool idles_kernels, bool aborts, int described_sm, int real_sm)
+const char *modelled_format(bool idles_kernels, bool aborts, bool by_parts, int described_sm,
+                            int real_sm)
 {
     g_autoptr(GString) text = g_string_new(idles_kernels ? IDLES_KERNELS : "");
     if (aborts)
         g_string_append(text, " " ABORTS);
+    if (by_parts)
+        g_string_append(text, " " BY_PARTS);
     if (described_sm != real_sm)
-        g_string_append_printf(text, " sm%d" REAL_SM "%d", described_sm, real_sm);
+        g_string_append_printf(text, " sm%d%s" REAL_SM "%d", described_sm,
+                               twin_tells_sm(described_sm, real_sm) ? TOLD_SM : "", real_sm);
     return g_intern_string(g_strchug(text->str));
 }
 
 void modelled_collect_caveats(const char *text, const char *machine, StringSet *caveats)
 {
+    static const char *const sentences[][2] = {
+        {IDLES_KERNELS, "Where NVLS is on, or by parts, a kernel that does nothing ran in the "
+                        "place of each of NCCL's, so results were not checked."},
+        {LACKS_KERNELS, "Where NVLS is on, NCCL's kernels were not launched: results were not "
+                        "checked, and captured graphs lack those kernels."},
+        {ABORTS, "Where NCCL's kernels did not run and there are several nodes, each destroy was "
+                 "an abort."},
+        {BY_PARTS, "By parts, each communicator ran alone on the GPUs that one of its groups "
+                   "spans, and the figures are sums."},
+    };
     g_auto(GStrv) words = g_strsplit_set(text, ", ", -1);
     for (char **word = words; *word; word++) {
-        if (g_str_equal(*word, IDLES_KERNELS))
-            string_set_add(caveats,
-                           "Where NVLS is on, a kernel that does nothing ran in the place of "
-                           "each of NCCL's, so results were not checked.");
-        if (g_str_equal(*word, LACKS_KERNELS))
-            string_set_add(caveats,
-                           "Where NVLS is on, NCCL's kernels were not launched: results were "
-                           "not checked, and captured graphs lack those kernels.");
-        if (g_str_equal(*word, ABORTS))
-            string_set_add(caveats,
-                           "Where NVLS is on and there are several nodes, each destroy was an "
-                           "abort.");
+        for (size_t i = 0; i < G_N_ELEMENTS(sentences); i++) {
+            if (g_str_equal(*word, sentences[i][0]))
+                string_set_add(caveats, sentences[i][1]);
+        }
         const char *real = g_str_has_prefix(*word, "sm") ? strstr(*word, REAL_SM) : NULL;
         if (!real)
             continue;
         g_autofree char *generation = g_strdup_printf(
-            "The GPU generation of %s, sm %ld, is not modelled: kernel code, stack and "
-            "NCCL's defaults are those of the real GPU, sm %ld.",
-            machine, strtol(*word + strlen("sm"), NULL, 10),
+            "The GPU generation of %s, sm %ld, %s are those of the real GPU, sm %ld.", machine,
+            strtol(*word + strlen("sm"), NULL, 10),
+            strstr(*word, TOLD_SM) ? "is what NCCL was told, but kernel code and stack"
+                                   : "is not modelled: kernel code, stack and NCCL's defaults",
             strtol(real + strlen(REAL_SM), NULL, 10));
         string_set_add(caveats, generation);
     }

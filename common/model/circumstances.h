@@ -81,10 +81,12 @@ char *circumstances_lost(const Circumstances *before, const Circumstances *now, 
                          bool may_connect_less);
 
 /*
- * "idle-kernels abort sm80-on-sm90", or any part of that, interned: a kernel that does nothing ran
- * for each of NCCL's, every destroy was an abort, and the GPUs are of different generations.
+ * "idle-kernels abort parts sm80-told-on-sm90", or any part of that, interned: a kernel that does
+ * nothing ran for each of NCCL's, every destroy was an abort, the case was measured by parts, and
+ * the GPUs are of different generations.
  */
-const char *modelled_format(bool idles_kernels, bool aborts, int described_sm, int real_sm);
+const char *modelled_format(bool idles_kernels, bool aborts, bool by_parts, int described_sm,
+                            int real_sm);
 
 /* Adds a sentence for each word of such a text that it knows, which every answer must have. */
 void modelled_collect_caveats(const char *text, const char *machine, StringSet *caveats);

@@ -1,6 +1,8 @@
 /* What the supervisor agrees on with the emulated HCA and with the twin. Free of GLib. */
 #pragma once
 
+#include <stdbool.h>
+
 /* The library's folder, from that of the programs, and its name, the one that NCCL opens. */
 #define EMULATION_DIR "preload/emulated-hca"
 #define EMULATION_LIBRARY "libibverbs.so"
@@ -35,3 +37,13 @@
 
 /* Before a variable's name: what NCCL gets for that one, whatever a job has set. */
 #define TWIN_IMPOSES "NCCLMEM_TWIN_IMPOSES_"
+
+/*
+ * Whether NCCL may be told the described compute capability. It sizes its kernels' shared memory by
+ * that, alike from sm 80 to 119, and from 90 it launches them in clusters. They run on the real
+ * GPU.
+ */
+static inline bool twin_tells_sm(int described, int real)
+{
+    return described >= 80 && described < 120 && real >= (described < 90 ? 80 : 90) && real < 120;
+}

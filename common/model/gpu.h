@@ -11,7 +11,8 @@ typedef struct {
     char bus_id[BUS_ID_SIZE]; /* "0000:1b:00.0" */
     char name[80];
     int64_t total_bytes;
-    int sm; /* its compute capability: 90 */
+    int sm;      /* its compute capability: 90 */
+    int threads; /* that it runs at once, each with a stack */
 } Gpu;
 
 typedef struct {

@@ -17,6 +17,10 @@
 #define RECORDER_LIBRARY "libgpumem-recorder.so"
 #define RECORDER_FOLDER "NCCLMEM_RECORD_DIR" /* where to write */
 
+/* The path for NCCL's dump of its node. It is set only if a launcher's ranks are all recorded. */
+#define RECORDER_TOPOLOGY "NCCLMEM_RECORD_TOPOLOGY"
+#define RECORDING_TOPOLOGY_FILE "machine.xml"
+
 /*
  * Set for a worker whose steps are explained, to the path of its NCCL or to "". The recorder then
  * waits for every reading, and keeps each size apart. The worker calls the function after each

@@ -9,6 +9,7 @@
 #include "libraries.h"
 #include "process.h"
 #include "sensors/constants.h"
+#include "topology.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -42,6 +43,8 @@ static Word handle(const Slot *slot, Call *call)
     if (!call->is_recorded)
         return call_real(call);
     thread_is_in_recorder = true;
+    if (call->is_of_nccl)
+        topology_note_call(call);
     /* PyTorch alone is no sign of a GPU. */
     bool is_on = slot->owner == TORCH ? journal_is_open() : recorder_start();
     Word result = is_on ? slot->handler(call) : call_real(call);
@@ -175,11 +178,18 @@ unsigned binder_watch(const char *path)
     return kind;
 }
 
+static const Hook *libc_hook(unsigned user, const char *name)
+{
+    static const Hook of_nccl[] = {HOOK("getenv", topology_getenv), {0}};
+    const Hook *hook = user == NCCL ? hook_named(of_nccl, name) : NULL;
+    return hook ? hook : hook_named(libc_hooks, name);
+}
+
 bool binder_wants(unsigned user, const char *name)
 {
     return user != OURSELVES &&
            (strncmp(name, "nccl", strlen("nccl")) == 0 || name_is_of_driver(name) ||
-            hook_named(libc_hooks, name) || hook_named(torch_hooks, name));
+            libc_hook(user, name) || hook_named(torch_hooks, name));
 }
 
 /* A library's calls of its own functions are left alone. NCCL makes some through the PLT. */
@@ -189,7 +199,8 @@ Function binder_choose(unsigned user, unsigned owner, const char *name, Function
         return NULL;
     Stem stem = stem_of(name);
     if (owner == LIBC || owner == TORCH)
-        return take(hook_named(owner == LIBC ? libc_hooks : torch_hooks, name), real, stem, owner);
+        return take(owner == LIBC ? libc_hook(user, name) : hook_named(torch_hooks, name), real,
+                    stem, owner);
     if (owner == NCCL)
         return take(nccl_hook_named(stem.text), real, stem, NCCL);
     return owner == DRIVER ? take_from_driver(stem, real) : NULL;

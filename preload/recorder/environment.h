@@ -9,6 +9,8 @@ typedef struct {
     char preloads[PATH_MAX];
     bool has_steps; /* see RECORDER_STEPS */
     char nccl[PATH_MAX];
+    char topology[PATH_MAX]; /* see RECORDER_TOPOLOGY */
+    int ranks_of_one_node;   /* the launcher's, if they are all on this node; or 0 */
     unsigned long long stderr_identity;
 } Environment;
 

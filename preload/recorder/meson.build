@@ -4,7 +4,7 @@ recorder_sources = files(
   'journal.c', 'kernels.c', 'libraries.c', 'locks.c', 'map.c', 'marks.c', 'measuring.c', 'memory.c',
   'notes.c', 'pool_hooks.c', 'pools.c', 'process.c', 'sequences.c', 'settings.c', 'sites.c',
   'suspects.c', 'threads.c', 'vmm.c',
-  'host_memory.c', 'nccl_swap.c', 'python.c', 'stacks.c', 'tensors.c',
+  'host_memory.c', 'nccl_swap.c', 'python.c', 'stacks.c', 'tensors.c', 'topology.c',
   '../../common/sensors/host.c', '../../common/sensors/nvml.c',
 )
 # The paths of a launch and of a tensor cross many files, and run when the caches are cold.

@@ -1,6 +1,7 @@
 /*
- * What the driver tells NCCL of the device: its bus id, and whether it has multicast. The CUDA
- * runtime checks the UUID, the PCI attributes and the count against the driver, so those stay true.
+ * What the driver tells NCCL of the device: its bus id, its compute capability and whether it has
+ * multicast. The CUDA runtime checks the UUID, the PCI attributes and the count against the driver,
+ * so those stay true.
  */
 #include "base/quantity.h"
 #include "hooks.h"
@@ -59,9 +60,16 @@ static int get_bus_id(char *bus_id, int size, int device)
 
 static int get_attribute(int *value, int attribute, int device)
 {
-    if (attribute != ABI_CU_ATTRIBUTE_MULTICAST)
+    int sm = (int)setting(TWIN_SM);
+    int real_major = 0;
+    if (attribute == ABI_CU_ATTRIBUTE_MAJOR || attribute == ABI_CU_ATTRIBUTE_MINOR)
+        real.DeviceGetAttribute(&real_major, ABI_CU_ATTRIBUTE_MAJOR, device);
+    if (twin_tells_sm(sm, 10 * real_major))
+        *value = attribute == ABI_CU_ATTRIBUTE_MAJOR ? sm / 10 : sm % 10;
+    else if (attribute == ABI_CU_ATTRIBUTE_MULTICAST)
+        *value = setting(TWIN_MULTICAST_BYTES) > 0;
+    else
         return real.DeviceGetAttribute(value, attribute, device);
-    *value = setting(TWIN_MULTICAST_BYTES) > 0;
     return ABI_CU_SUCCESS;
 }
 

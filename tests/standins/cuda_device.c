@@ -97,6 +97,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     snprintf(prop->name, sizeof prop->name, "%s", standin_text("STANDIN_GPU_NAME", "Stand-in GPU"));
     uuid_of(device, prop->uuid.bytes);
     prop->major = 9;
+    prop->multiProcessorCount = 31; /* for the stack's cost in twin_driver.c */
+    prop->maxThreadsPerMultiProcessor = 2048;
     prop->totalGlobalMem = books_total();
     return cudaSuccess;
 }

@@ -92,6 +92,9 @@ static bool has_p2p(void)
         CU(cuDeviceGetAttribute)(&other_attribute, 7, 0) || other_attribute != 7)
         abort();
     LOG("INFO", "stand-in is GPU %u of %u, sm %d.%d", index, count, sm[0], sm[1]);
+    CU(cuDeviceGetAttribute)(&sm[0], 75, 0);
+    CU(cuDeviceGetAttribute)(&sm[1], 76, 0);
+    LOG("INFO", "stand-in's driver says sm %d.%d", sm[0], sm[1]);
     return is_astray("p2p") ||
            (!status && !is_astray("shm") && !standin_number("NCCL_P2P_DISABLE", 0));
 }

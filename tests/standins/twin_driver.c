@@ -41,7 +41,10 @@ int cuDeviceGetPCIBusId(char *bus_id, int size, int device)
 int cuDeviceGetAttribute(int *value, int attribute, int device)
 {
     (void)device;
-    *value = attribute == MULTICAST_ATTRIBUTE ? 0 : attribute;
+    enum { MAJOR = 75, MINOR };
+    *value = attribute == MULTICAST_ATTRIBUTE || attribute == MINOR ? 0
+             : attribute == MAJOR                                   ? 9
+                                                                    : attribute;
     return cudaSuccess;
 }
 

@@ -119,6 +119,7 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
     words_set(staging->imposed, TWIN_NCCL, item->nccl->path);
     g_autoptr(Words) described = machine_twin_settings(item->machine);
     words_merge(staging->imposed, described);
+    words_merge(staging->defaults, item->machine->env);
     words_set_number(staging->imposed, TWIN_GPU, case_run->rank % per_node);
     /* From 2.30 NCCL tells GPUs apart by UUID, which stays true. */
     words_set(staging->imposed, "NCCL_MULTI_RANK_GPU_ENABLE", "1");
@@ -129,8 +130,8 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
         stage_sockets(staging);
     words_set_number(staging->imposed, TWIN_SKIPS_KERNELS, skips_kernels);
     words_set_number(staging->imposed, TWIN_ABORTS, aborts);
-    staging->modelled =
-        modelled_format(skips_kernels, aborts, item->machine->sm, case_run->site->seats[0].gpu.sm);
+    staging->modelled = modelled_format(skips_kernels, aborts, false, item->machine->sm,
+                                        case_run->site->seats[0].gpu.sm);
     if (!version_at_least(item->nccl->version, 2, 18, 0))
         staging->skip = "the twin needs NCCL 2.18 or later";
     else if (skips_kernels && case_run->plan)

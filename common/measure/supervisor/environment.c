@@ -135,7 +135,10 @@ Words *environment_seen_in_case(const Case *item, Words *origins)
 {
     g_autoptr(Words) environment = environment_base();
     words_merge(environment, item->env);
-    return environment_seen(nccl_of(item), environment, origins);
+    g_autoptr(Words) own = environment_seen(nccl_of(item), environment, origins);
+    Words *seen = item->machine ? words_copy(item->machine->env) : words_new();
+    words_merge(seen, own);
+    return seen;
 }
 
 static void prepend(Words *environment, const char *name, const char *entry)

@@ -35,6 +35,7 @@ static bool describe(Worker *worker, int device, Gpu *gpu)
     snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)sizeof gpu->name - 1, properties.name);
     gpu->total_bytes = (int64_t)properties.totalGlobalMem;
     gpu->sm = properties.major * 10 + properties.minor;
+    gpu->threads = properties.multiProcessorCount * properties.maxThreadsPerMultiProcessor;
 
     int length = 0;
     for (int i = 0; i < (int)sizeof properties.uuid.bytes; i++) {

@@ -2,6 +2,7 @@
 #include "sweep/machine/parts.h"
 
 #include "base/quantity.h"
+#include "base/text.h"
 #include "model/emulation.h"
 
 #define MOST_GPUS 16
@@ -15,15 +16,29 @@ enum { CPU_INTEL, CPU_AMD };
 typedef struct {
     int gpus, sm, nvlink, links, cpu, sockets, pcie, gpus_per_switch, hcas, link_rate;
     bool nvls, p2p, gpudirect;
-    int64_t multicast_bytes;
+    int64_t multicast_bytes, memory_bytes;
 } Description;
 
 static bool read_keys(const Value *root, Description *node, GError **error)
 {
-    static const char *const keys[] = {
-        "summary",   "gpus",    "sm",   "nvlink",          "links", "nvls", "multicast_granularity",
-        "cpu",       "sockets", "pcie", "gpus_per_switch", "p2p",   "hcas", "link_rate",
-        "gpudirect", NULL};
+    static const char *const keys[] = {"summary",
+                                       "gpus",
+                                       "sm",
+                                       "nvlink",
+                                       "links",
+                                       "nvls",
+                                       "multicast_granularity",
+                                       "cpu",
+                                       "sockets",
+                                       "pcie",
+                                       "gpus_per_switch",
+                                       "p2p",
+                                       "hcas",
+                                       "link_rate",
+                                       "gpudirect",
+                                       "memory",
+                                       "env",
+                                       NULL};
     static const char *const nvlinks[] = {"none", "switch", "direct", "pairs", NULL};
     static const char *const cpus[] = {"intel", "amd", NULL};
     if (!value_check_keys(root, keys, error))
@@ -33,6 +48,7 @@ static bool read_keys(const Value *root, Description *node, GError **error)
     Fields fields = {root, .error = error};
     return field_count(fields, "gpus", 1, MOST_GPUS, &node->gpus) &&
            field_count(fields, "sm", 50, 999, &node->sm) &&
+           field_size(fields, "memory", GIB, 1024 * GIB, &node->memory_bytes) &&
            field_choice(fields, "nvlink", nvlinks, &node->nvlink) &&
            field_count(fields, "links", 1, 99, &node->links) &&
            field_flag(fields, "nvls", &node->nvls) &&
@@ -48,6 +64,34 @@ static bool read_keys(const Value *root, Description *node, GError **error)
            field_flag(fields, "gpudirect", &node->gpudirect);
 }
 
+static bool read_env(const Value *map, Words *env, GError **error)
+{
+    if (map && map->kind != VALUE_MAP)
+        return value_fail(map, error, "env: expected `NAME: value` pairs");
+    for (guint i = 0; map && i < map->keys->len; i++) {
+        const Value *name = map->keys->pdata[i];
+        const Value *value = map->items->pdata[i];
+        if (!g_str_has_prefix(name->text, "NCCL_") || !is_identifier(name->text))
+            return value_fail(name, error, "env: '%s' is no setting of NCCL's", name->text);
+        if (!value_check_text(value, error))
+            return false;
+        words_set(env, name->text, value->text);
+    }
+    return true;
+}
+
+/* By compute capability. One that came later is not known, and may have any. */
+static int most_links(int sm)
+{
+    static const int known[][2] = {{60, 4}, {70, 6},  {75, 2},   {80, 12},
+                                   {86, 4}, {90, 18}, {100, 18}, {103, 18}};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        if (known[i][0] == sm)
+            return known[i][1];
+    }
+    return sm < 100 || sm == 120 ? 0 : G_MAXINT;
+}
+
 static bool check_keys_agree(const Value *root, const Description *node, GError **error)
 {
     const struct {
@@ -58,6 +102,7 @@ static bool check_keys_agree(const Value *root, const Description *node, GError 
          "it must be a power of two"},
         {node->nvlink && !node->links, "nvlink", "say how many `links` each GPU has"},
         {node->links && !node->nvlink, "links", "say in `nvlink` where they go"},
+        {node->links > most_links(node->sm), "links", "no GPU of that `sm` has so many"},
         {node->nvlink && node->gpus == 1, "nvlink", "it needs two GPUs"},
         {node->nvlink && !node->p2p, "p2p", "GPUs on NVLink always have it"},
         {node->nvlink == NVLINK_PAIRS && node->gpus % 2, "nvlink", "one GPU would have no pair"},
@@ -152,7 +197,8 @@ bool description_read(const Value *root, Machine *machine, GError **error)
                         .p2p = true,
                         .gpudirect = true,
                         .multicast_bytes = USUAL_MULTICAST_BYTES};
-    if (!read_keys(root, &node, error) || !check_keys_agree(root, &node, error))
+    if (!read_keys(root, &node, error) || !check_keys_agree(root, &node, error) ||
+        !read_env(value_get(root, "env"), machine->env, error))
         return false;
     g_autoptr(GString) xml = g_string_new("<system>");
     for (int socket = 0; socket < node.sockets; socket++)
@@ -164,6 +210,7 @@ bool description_read(const Value *root, Machine *machine, GError **error)
         return false;
     const Value *summary = value_get(root, "summary");
     machine->summary = g_intern_string(summary ? summary->text : "");
+    machine->memory_bytes = node.memory_bytes;
     machine->p2p = node.p2p;
     machine->starts_on_p2p &= node.p2p;
     machine->multicast_bytes = machine->multicast_bytes && node.nvls ? node.multicast_bytes : 0;

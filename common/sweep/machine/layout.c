@@ -152,6 +152,11 @@ static bool read_gpus(const GPtrArray *gpus, const char *path, Machine *machine,
                                 machine->sm);
         if (gpu->parent->children->len > 1)
             return element_fail(gpu, path, error, "a <%s> must be alone in its <pci>", gpu->tag);
+        if (has_link(gpu, gpu))
+            return element_fail(gpu, path, error,
+                                "this <%s> has an NVLink to itself, as a vendor's hint may; name "
+                                "the file that NCCL_TOPO_DUMP_FILE gives on the real node",
+                                gpu->tag);
         words_set_number(gpu->attributes, "dev", i);
         words_set(gpu->parent->attributes, "class", PCI_CLASS_GPU);
         g_string_append_printf(bus_ids, "%s%s", i ? " " : "", text_of(gpu->parent, "busid"));

@@ -14,6 +14,7 @@ void machine_free(Machine *machine)
     if (!machine)
         return;
     g_free(machine->topology);
+    g_tree_unref(machine->env);
     g_free(machine);
 }
 
@@ -58,12 +59,14 @@ Machine *machine_parse(const char *bytes, size_t length, const char *path, GErro
 {
     g_autoptr(Machine) machine = g_new0(Machine, 1);
     machine->summary = "";
+    machine->env = words_new();
     if (!read_either(bytes, length, path, machine, error))
         return NULL;
     g_autofree char *file = g_filename_display_basename(path);
     /* Of what NCCL is shown, so that neither a comment nor an editor's habits make another case. */
-    g_autofree char *shown =
-        g_strdup_printf("%s%d %" PRId64, machine->topology, machine->p2p, machine->multicast_bytes);
+    g_autofree char *env = words_format(machine->env);
+    g_autofree char *shown = g_strdup_printf("%s%d %" PRId64 "%s", machine->topology, machine->p2p,
+                                             machine->multicast_bytes, env);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, shown, -1);
     g_autofree char *name = g_strdup_printf("%s@%.8s", file, digest);
     machine->name = g_intern_string(name);

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#define MACHINE_MAX_NODES 16
+#define MACHINE_MAX_NODES 2048
 
 /* Its `const` strings are interned. */
 typedef struct {
@@ -14,6 +14,8 @@ typedef struct {
     const char *request; /* what was typed for it */
     const char *summary; /* "" unless its description has one */
     int gpus, sm, hcas;
+    int64_t memory_bytes;    /* of each GPU, or 0 if it does not say */
+    Words *env;              /* what its site sets, unless the user does */
     const char *bus_ids;     /* of its GPUs, in order, with spaces between */
     bool p2p;                /* its driver allows that */
     int64_t multicast_bytes; /* the recommended granularity; 0 without NVLS */
