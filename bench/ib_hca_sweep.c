@@ -89,7 +89,7 @@ static void add_usage(Table *table, const CaseResult *item, int asked)
         table_cell(table, "-");
     else
         table_cell(table, "%d", (int)channels);
-    g_autofree char *states = circumstances_join(item->facts, FACT_GPUDIRECT);
+    const char *states = circumstances_join(item->facts, FACT_GPUDIRECT);
     table_cell(table, "%s", states);
 }
 
@@ -182,7 +182,7 @@ static void summarise(const GPtrArray *cases, GString *out)
 
     /* A curve is the cases that differ in nothing but their HCAs. */
     g_autoptr(GPtrArray) curves = g_ptr_array_new();
-    g_autoptr(GHashTable) by_name = lists_new(g_str_hash, g_str_equal, g_free);
+    g_autoptr(GHashTable) by_name = lists_new(g_str_hash, g_str_equal, NULL);
     for (guint i = 0; i < cases->len; i++) {
         CaseResult *item = cases->pdata[i];
         GPtrArray *curve = lists_add(by_name, summary_case_name(summary, item), item);
@@ -202,7 +202,7 @@ static void summarise(const GPtrArray *cases, GString *out)
         if (points->len < 2)
             continue;
         g_ptr_array_sort(points, compare_used);
-        g_autofree char *name = summary_case_name(summary, members->pdata[0]);
+        const char *name = summary_case_name(summary, members->pdata[0]);
         g_string_append_printf(conclusions, "%s: ", name);
         if (write_slope(points, conclusions))
             write_advice(points, conclusions);

@@ -7,4 +7,4 @@
 GHashTable *lists_new(GHashFunc hash, GEqualFunc equal, GDestroyNotify free_key);
 
 /* Takes the key, and returns its list. */
-GPtrArray *lists_add(GHashTable *lists, gpointer key, gpointer item);
+GPtrArray *lists_add(GHashTable *lists, gconstpointer key, gpointer item);

@@ -9,18 +9,18 @@ void die_with_parent(gpointer signal)
     prctl(PR_SET_PDEATHSIG, GPOINTER_TO_INT(signal));
 }
 
-char *beside_program(const char *name)
+const char *beside_program(const char *name)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : ".");
-    return g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_intern_string(path);
 }
 
-char *shipped_names(const char *folder)
+const char *shipped_names(const char *folder)
 {
-    g_autofree char *path = beside_program(folder);
     g_autoptr(StringSet) names = string_set_new();
-    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) dir = g_dir_open(beside_program(folder), 0, NULL);
     for (const char *file = NULL; dir && (file = g_dir_read_name(dir));) {
         g_autofree char *stem = g_strndup(file, strcspn(file, "."));
         string_set_add(names, g_str_has_suffix(file, ".yaml") ? stem : "");
@@ -30,7 +30,6 @@ char *shipped_names(const char *folder)
 
 char *shipped_path(const char *folder, const char *name)
 {
-    g_autofree char *file = g_strdup_printf("%s/%s.yaml", folder, name);
-    g_autofree char *path = beside_program(file);
-    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+    const char *path = beside_program(text_format("%s/%s.yaml", folder, name));
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_strdup(path) : NULL;
 }

@@ -6,6 +6,15 @@
 
 static const char size_suffixes[] = "KMG";
 
+const char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_intern_string(text);
+}
+
 bool parse_count(const char *text, int64_t min, int64_t max, int64_t *count, GError **error)
 {
     gint64 value = 0;
@@ -39,11 +48,9 @@ bool parse_size(const char *text, int64_t min, int64_t max, int64_t *bytes, GErr
         *bytes = count * unit;
         return true;
     }
-    g_autofree char *low = format_size(min);
-    g_autofree char *high = format_size(max);
     return fail(error, EXIT_BAD_INPUT,
-                "'%s' is not a size from %s to %s (a whole number of bytes, K, M or G)", text, low,
-                high);
+                "'%s' is not a size from %s to %s (a whole number of bytes, K, M or G)", text,
+                format_size(min), format_size(max));
 }
 
 bool parse_choice(const char *text, const char *const *choices, int *choice, GError **error)
@@ -105,27 +112,27 @@ GStrv split_lists(const char *const *lists, GError **error)
     return g_strv_builder_end(builder);
 }
 
-char *format_size(int64_t bytes)
+const char *format_size(int64_t bytes)
 {
     int steps = 0;
     for (; size_suffixes[steps] && bytes && bytes % KIB == 0; steps++)
         bytes /= KIB;
-    return g_strdup_printf("%" PRId64 "%.1s", bytes, steps ? &size_suffixes[steps - 1] : "");
+    return text_format("%" PRId64 "%.1s", bytes, steps ? &size_suffixes[steps - 1] : "");
 }
 
-char *format_number(double number, bool has_sign)
+const char *format_number(double number, bool has_sign)
 {
     double size = fabs(number);
     int decimals = size == floor(size) ? 0 : 1;
     if (decimals && size < 0.1)
         decimals = (int)ceil(-log10(size));
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%.*f", decimals, size);
     for (gssize at = (gssize)strcspn(text->str, ".") - 3; at > 0; at -= 3)
         g_string_insert_c(text, at, ',');
     if (number < 0 || (number > 0 && has_sign))
         g_string_prepend_c(text, number < 0 ? '-' : '+');
-    return g_string_free(text, FALSE);
+    return g_intern_string(text->str);
 }
 
 char *format_ranges(const int *numbers, guint count, guint most)
@@ -143,10 +150,10 @@ char *format_ranges(const int *numbers, guint count, guint most)
     return g_string_free(list, FALSE);
 }
 
-char *format_ranks(const bool *chosen, int ranks)
+const char *format_ranks(const bool *chosen, int ranks)
 {
     if (!chosen)
-        return g_strdup("mean over a GPU's ranks");
+        return "mean over a GPU's ranks";
     g_autofree int *numbers = g_new(int, ranks);
     int count = 0;
     for (int rank = 0; rank < ranks; rank++) {
@@ -154,8 +161,7 @@ char *format_ranks(const bool *chosen, int ranks)
             numbers[count++] = rank;
     }
     g_autofree char *list = format_ranges(numbers, count, G_MAXUINT);
-    return count == ranks ? g_strdup("all ranks")
-                          : g_strdup_printf("rank%s %s", plural(count), list);
+    return count == ranks ? "all ranks" : text_format("rank%s %s", plural(count), list);
 }
 
 char *text_printable(const char *bytes)
@@ -212,13 +218,13 @@ bool string_set_has_prefix(StringSet *set, const char *prefix)
     return first && g_str_has_prefix(g_tree_node_key(first), prefix);
 }
 
-char *string_set_join(StringSet *set, const char *separator)
+const char *string_set_join(StringSet *set, const char *separator)
 {
-    GString *joined = g_string_new(NULL);
+    g_autoptr(GString) joined = g_string_new(NULL);
     for (GTreeNode *node = g_tree_node_first(set); node; node = g_tree_node_next(node))
         g_string_append_printf(joined, "%s%s", joined->len ? separator : "",
                                (const char *)g_tree_node_key(node));
-    return g_string_free(joined, FALSE);
+    return g_intern_string(joined->str);
 }
 
 void string_set_write_lines(StringSet *set, GString *out)

@@ -1,8 +1,16 @@
-/* Numbers, names and lists as users type and read them. */
+/*
+ * Numbers, names and lists as users type and read them.
+ *
+ * A name or a phrase that a function makes is returned as `const char *`. It is interned, so no
+ * caller frees it. A whole output, or a text for each row of a file, is a `char *` to be freed.
+ */
 #pragma once
 
 #include "base/error.h"
 #include "base/quantity.h"
+
+/* Formats an interned text. */
+const char *text_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* A whole number within [min, max]. */
 bool parse_count(const char *text, int64_t min, int64_t max, int64_t *count, GError **error);
@@ -26,13 +34,13 @@ bool check_not_thousands(const char *before, const char *after, GError **error);
 GStrv split_lists(const char *const *lists, GError **error);
 
 /* "4M" for 4194304: the shortest exact form that parse_size() reads. */
-char *format_size(int64_t bytes);
+const char *format_size(int64_t bytes);
 
 /* "3,848", "0.7" or "0.004": never "0" for what is not. `has_sign` writes "+" too. */
-char *format_number(double number, bool has_sign);
+const char *format_number(double number, bool has_sign);
 
 /* "all ranks", "rank 3" or "ranks 0-2, 5", for one flag per rank. With no flags, a mean. */
-char *format_ranks(const bool *chosen, int ranks);
+const char *format_ranks(const bool *chosen, int ranks);
 
 /* "0-2, 5", for sorted numbers. After `most` ranges it ends in "...". */
 char *format_ranges(const int *numbers, guint count, guint most);
@@ -71,7 +79,7 @@ void string_set_add(StringSet *set, const char *text);
 
 bool string_set_has_prefix(StringSet *set, const char *prefix);
 
-char *string_set_join(StringSet *set, const char *separator);
+const char *string_set_join(StringSet *set, const char *separator);
 
 /* Appends each string as a line. */
 void string_set_write_lines(StringSet *set, GString *out);

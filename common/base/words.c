@@ -67,10 +67,10 @@ bool words_next(Words *words, WordsIter *word)
     return true;
 }
 
-char *words_format(Words *words)
+const char *words_format(Words *words)
 {
     static const char punctuation[] = "!\"#$&'()*+,/:;<=>?@[\\]^`{|}";
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     for (WordsIter word = {0}; words_next(words, &word);) {
         if (!word.value)
             continue;
@@ -80,7 +80,7 @@ char *words_format(Words *words)
         g_string_append_c(text, '=');
         g_string_append_uri_escaped(text, word.value, punctuation, TRUE);
     }
-    return g_string_free(text, FALSE);
+    return g_intern_string(text->str);
 }
 
 static char *unescape(const char *text)

@@ -41,7 +41,7 @@ bool words_has(Words *words, const char *name);
 bool words_next(Words *words, WordsIter *word);
 
 /* "a=1 b=two%20words": unset names are left out, and what would break a word is percent-encoded. */
-char *words_format(Words *words);
+const char *words_format(Words *words);
 
 /* The inverse of words_format(). */
 Words *words_parse(const char *text);

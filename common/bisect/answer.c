@@ -17,45 +17,36 @@ static const char *label_at(const Bisection *bisection, int position)
     return history_at(bisection->history, position)->label;
 }
 
-static void write_figure(const Finding *finding, int64_t figure, GString *out)
+static const char *describe_figure(const Finding *finding, int64_t figure)
 {
-    const CaseResult *troubled = finding->at_after ? finding->after : finding->before;
-    g_autoptr(LeakVerdict) leaks =
-        finding->kind == FINDING_LEAK ? leak_verdict_new(finding->after) : NULL;
-    if (leaks && figure)
-        leak_write_rate(leaks, finding->metric, (double)figure / LEAK_CYCLES, out);
-    else if (leaks)
-        g_string_append(out, "none");
-    else if (finding->kind != FINDING_TROUBLE)
-        metric_write_amount(finding->metric, figure, out);
-    else
-        g_string_append(
-            out, figure
-                     ? status_names[troubled->failure ? troubled->failure->status : STATUS_SKIPPED]
-                     : "ok");
+    if (finding->kind == FINDING_LEAK) {
+        g_autoptr(LeakVerdict) leaks = leak_verdict_new(finding->after);
+        return figure ? leak_format_rate(leaks, finding->metric, (double)figure / LEAK_CYCLES)
+                      : "none";
+    }
+    if (finding->kind != FINDING_TROUBLE)
+        return metric_format(finding->metric, figure);
+    const Cell *failure = (finding->at_after ? finding->after : finding->before)->failure;
+    return figure ? status_names[failure ? failure->status : STATUS_SKIPPED] : "ok";
 }
 
 /* "GPU memory at capture" */
-static void write_what(const Finding *finding, GString *out)
+static const char *describe_what(const Finding *finding)
 {
-    if (finding->kind == FINDING_LEAK) {
-        g_string_append_printf(out, "the leak of %s", metrics[finding->metric].title);
-        return;
-    }
+    const char *title =
+        finding->kind == FINDING_TROUBLE ? "status" : metrics[finding->metric].title;
+    if (finding->kind == FINDING_LEAK)
+        return text_format("the leak of %s", title);
     g_autofree char *step = step_title(finding->step, finding->index);
-    g_string_append_printf(out, "%s %s %s",
-                           finding->kind == FINDING_TROUBLE ? "status"
-                                                            : metrics[finding->metric].title,
-                           finding->kind == FINDING_LEVEL ? "held after" : "at", step);
+    return text_format("%s %s %s", title, finding->kind == FINDING_LEVEL ? "held after" : "at",
+                       step);
 }
 
-static void write_finding(const Finding *finding, GString *out)
+static const char *describe_finding(const Finding *finding)
 {
-    write_what(finding, out);
-    g_string_append(out, " goes from ");
-    write_figure(finding, finding->at_before, out);
-    g_string_append(out, " to ");
-    write_figure(finding, finding->at_after, out);
+    return text_format("%s goes from %s to %s", describe_what(finding),
+                       describe_figure(finding, finding->at_before),
+                       describe_figure(finding, finding->at_after));
 }
 
 /* Where the GPU's peak goes the other way than what was followed, that is the first thing to know.
@@ -116,32 +107,27 @@ static void write_headline(const Bisection *bisection, GString *out)
     else
         g_string_append_printf(out, "%s %s is the first %swith the %s, after %s: ", title, after,
                                history->may_lack_releases ? "known here " : "", kind, before);
-    write_finding(&bisection->headline, out);
+    g_string_append(out, describe_finding(&bisection->headline));
 }
 
 static void write_probes(const Bisection *bisection, GString *out)
 {
     const Finding *followed = bisection->followed;
     const History *history = bisection->history;
-    g_autoptr(GString) header = g_string_new(NULL);
-    write_what(followed, header);
+
     g_autoptr(Table) table = table_new();
     table_column(table, subject_product(history->subject)->title, ALIGN_LEFT);
-    table_column(table, header->str, ALIGN_RIGHT);
+    table_column(table, describe_what(followed), ALIGN_RIGHT);
     table_column(table, "", ALIGN_LEFT);
     for (guint i = 0; i < history->candidates->len; i++) {
         const Candidate *candidate = history->candidates->pdata[i];
         if (!candidate->is_settled)
             continue;
-        g_autofree char *obstacle = bisection_obstacle(bisection, (int)i);
-        g_autoptr(GString) figure = g_string_new(obstacle ? "-" : NULL);
-        if (!obstacle)
-            write_figure(
-                followed,
-                finding_figure(followed, cases_find_match(candidate->cases, followed->after)),
-                figure);
+        const char *obstacle = bisection_obstacle(bisection, (int)i);
+        const CaseResult *item = cases_find_match(candidate->cases, followed->after);
         table_cell(table, "%s", candidate->label);
-        table_cell(table, "%s", figure->str);
+        table_cell(table, "%s",
+                   obstacle ? "-" : describe_figure(followed, finding_figure(followed, item)));
         table_cell(table, "%s", obstacle ? obstacle : "");
     }
     table_write(table, out);
@@ -154,9 +140,9 @@ static void write_leaks(const Finding *finding, GString *out)
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
         g_autoptr(LeakVerdict) verdict = leak_verdict_new(both[i]);
         const LeakFinding *growth = leak_verdict_growth(verdict, finding->metric);
-        g_autofree char *text = growth ? leak_finding_describe(verdict, growth) : NULL;
-        if (text)
-            g_string_append_printf(out, "  with %s, %s\n", both[i]->label, text);
+        if (growth)
+            g_string_append_printf(out, "  with %s, %s\n", both[i]->label,
+                                   leak_finding_describe(verdict, growth));
     }
 }
 
@@ -168,8 +154,9 @@ static void write_gate(const Bisection *bisection, const Finding *finding, GStri
         return;
     }
     if (finding->before->failure) {
-        g_autofree char *failure = cell_describe(finding->before->failure);
-        g_string_append_printf(out, "  with %s: %s\n", finding->before->label, failure);
+
+        g_string_append_printf(out, "  with %s: %s\n", finding->before->label,
+                               cell_describe(finding->before->failure));
         return;
     }
     g_autoptr(Judgement) judgement =
@@ -183,13 +170,10 @@ static void write_gate(const Bisection *bisection, const Finding *finding, GStri
 static void write_listed(const Finding *finding, const CaseResult *about, const char *start,
                          GString *out)
 {
-    g_string_append(out, start);
-    write_finding(finding, out);
-    g_string_append(out, finding->spares_some ? " on some ranks" : "");
-    if (!case_key_equal(&finding->after->key, &about->key)) {
-        g_autofree char *title = case_key_title(&finding->after->key, NULL);
-        g_string_append_printf(out, ", in %s", title);
-    }
+    g_string_append_printf(out, "%s%s%s", start, describe_finding(finding),
+                           finding->spares_some ? " on some ranks" : "");
+    if (!case_key_equal(&finding->after->key, &about->key))
+        g_string_append_printf(out, ", in %s", case_key_title(&finding->after->key, NULL));
     g_string_append_c(out, '\n');
 }
 
@@ -224,7 +208,7 @@ static void write_survey(const Bisection *bisection, const CaseResult *about, GS
         }
     }
     for (int position = 0; position < (int)bisection->history->candidates->len; position++) {
-        g_autofree char *obstacle = bisection_obstacle(bisection, position);
+        const char *obstacle = bisection_obstacle(bisection, position);
         if (obstacle)
             g_string_append_printf(out, "%s could not be used: %s\n", label_at(bisection, position),
                                    obstacle);
@@ -237,18 +221,18 @@ static void write_coverage(const Bisection *bisection, GString *out)
     for (guint i = 0; i < bisection->history->candidates->len; i++)
         g_ptr_array_extend(cases, history_at(bisection->history, (int)i)->cases, NULL, NULL);
     g_autoptr(StringSet) caveats = cases_caveats(cases);
-    g_autofree char *coverage = cases_describe_coverage(cases);
-    g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
+
+    const char *gaps = string_set_join(bisection->gaps, "\n  ");
     if (*gaps)
         g_string_append_printf(out, "\nNot compared:\n  %s\n", gaps);
     g_string_append(out, "\nThe probes ran with:\n");
     static const Fact facts[] = {FACT_GPU, FACT_DRIVER, FACT_HCAS, FACT_INHERITED};
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
-        g_autofree char *values = cases_join_fact(cases, facts[i], ", ");
+        const char *values = cases_join_fact(cases, facts[i], ", ");
         if (*values)
             g_string_append_printf(out, "  %s: %s\n", fact_info[facts[i]].title, values);
     }
-    g_string_append_printf(out, "%s\n", coverage);
+    g_string_append_printf(out, "%s\n", cases_describe_coverage(cases));
     string_set_write_lines(caveats, out);
     if (bisection->history->may_lack_releases)
         g_string_append(
@@ -264,9 +248,8 @@ void answer_write(const Bisection *bisection, GString *out)
     bool changed = bisection->boundaries->len > 0;
     const CaseResult *about =
         changed ? headline->after : history_at(bisection->history, 0)->cases->pdata[0];
-    g_autofree char *title = case_key_title(&about->key, NULL);
     if (changed)
-        g_string_append_printf(out, "\n%s\n", title);
+        g_string_append_printf(out, "\n%s\n", case_key_title(&about->key, NULL));
     if (bisection->is_survey) {
         write_survey(bisection, about, out);
     } else if (changed) {
@@ -309,10 +292,9 @@ void leak_write_steps(const Finding *finding, GString *out)
         int64_t most = 0;
         for (int rank = 0; with->by_rank && without->by_rank && rank < worse->key.ranks; rank++)
             most = MAX(most, with->by_rank[rank] - without->by_rank[rank]);
-        if ((double)most / cycles < NOTABLE_SHARE * leak)
-            continue;
-        g_string_append_printf(out, "  %s: ", with->first->step);
-        leak_write_rate(verdict, finding->metric, (double)most / cycles, out);
-        g_string_append_c(out, '\n');
+        if ((double)most / cycles >= NOTABLE_SHARE * leak)
+            g_string_append_printf(
+                out, "  %s: %s\n", with->first->step,
+                leak_format_rate(verdict, finding->metric, (double)most / cycles));
     }
 }

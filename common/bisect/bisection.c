@@ -1,10 +1,10 @@
 #include "bisect/bisection.h"
 
 /* `finding` may be NULL, for any. */
-static char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
+static const char *candidate_obstacle(const Candidate *candidate, const Finding *finding)
 {
     if (candidate->is_missing)
-        return g_strdup("not in the cache");
+        return "not in the cache";
     const Cell *trouble = NULL;
     for (guint i = 0; i < candidate->cases->len; i++) {
         const CaseResult *item = candidate->cases->pdata[i];
@@ -17,18 +17,17 @@ static char *candidate_obstacle(const Candidate *candidate, const Finding *findi
     }
     if (trouble)
         return cell_describe(trouble);
-    return g_strdup(finding && finding->kind == FINDING_LEAK
-                        ? "no leak verdict; it may need more cycles"
-                        : "no figure for this case");
+    return finding && finding->kind == FINDING_LEAK ? "no leak verdict; it may need more cycles"
+                                                    : "no figure for this case";
 }
 
-char *bisection_obstacle(const Bisection *bisection, int position)
+const char *bisection_obstacle(const Bisection *bisection, int position)
 {
     const Candidate *candidate = history_at(bisection->history, position);
     const Finding *followed = bisection->followed;
     const CaseResult *item = followed ? cases_find_match(candidate->cases, followed->after) : NULL;
     if (item && !cases_check_alike(item, followed->after, bisection->focus->rules, NULL))
-        return g_strdup("did not run in the same circumstances");
+        return "did not run in the same circumstances";
     return candidate_obstacle(candidate, followed);
 }
 
@@ -83,9 +82,8 @@ static bool search(const Bisection *bisection, Range *range, GError **error)
         if (!history_probe(history, position, bisection->focus->rules, error) ||
             !check_comparable(bisection, candidate, error))
             return false;
-        g_autofree char *obstacle = candidate_obstacle(candidate, followed);
-        unusable[position] = obstacle != NULL;
-        if (obstacle)
+        unusable[position] = candidate_obstacle(candidate, followed) != NULL;
+        if (unusable[position])
             continue;
         const CaseResult *item = cases_find_match(candidate->cases, followed->after);
         int64_t figure = finding_side_figure(followed, finding_figure(followed, item));
@@ -152,8 +150,8 @@ static Range steepest_known(const Bisection *bisection, Range steepest)
 {
     for (int position = 1, previous = 0; position < (int)bisection->history->candidates->len;
          position++) {
-        g_autofree char *obstacle = bisection_obstacle(bisection, position);
-        if (obstacle || !history_at(bisection->history, position)->is_settled)
+        if (bisection_obstacle(bisection, position) ||
+            !history_at(bisection->history, position)->is_settled)
             continue;
         Range range = {previous, position};
         if (bisection_share(bisection, range) > bisection_share(bisection, steepest))
@@ -215,9 +213,8 @@ static bool survey_all(Bisection *bisection, int last, GError **error)
         const Candidate *candidate = history_at(bisection->history, position);
         if (!history_probe(bisection->history, position, bisection->focus->rules, error))
             return false;
-        g_autofree char *obstacle = candidate_obstacle(candidate, NULL);
         bool differ = false;
-        if (obstacle)
+        if (candidate_obstacle(candidate, NULL))
             continue;
         if (!try_boundary(bisection, (Range){previous, position}, false, &differ, error) ||
             (!differ && anchor < previous &&
@@ -232,7 +229,7 @@ static bool survey_all(Bisection *bisection, int last, GError **error)
 /* "No difference" must never stand for a case that was not looked at. */
 static bool check_gaps(const Bisection *bisection, GError **error)
 {
-    g_autofree char *gaps = string_set_join(bisection->gaps, "\n  ");
+    const char *gaps = string_set_join(bisection->gaps, "\n  ");
     return bisection->boundaries->len || !*gaps ||
            fail(error, EXIT_BAD_INPUT, "found no difference, but could not compare:\n  %s", gaps);
 }
@@ -242,7 +239,7 @@ static bool probe_end(const Bisection *bisection, int position, GError **error)
     const Candidate *end = history_at(bisection->history, position);
     if (!history_probe(bisection->history, position, bisection->focus->rules, error))
         return false;
-    g_autofree char *obstacle = candidate_obstacle(end, NULL);
+    const char *obstacle = candidate_obstacle(end, NULL);
     return !obstacle || fail(error, EXIT_CANNOT_MEASURE, "%s cannot be an end of the search: %s",
                              end->label, obstacle);
 }

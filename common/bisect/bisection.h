@@ -39,7 +39,7 @@ double bisection_share(const Bisection *bisection, Range range);
 #define AT_LEAST_HALF 0.5
 
 /* Why a candidate is of no use for what is followed, or for a survey; or NULL. */
-char *bisection_obstacle(const Bisection *bisection, int position);
+const char *bisection_obstacle(const Bisection *bisection, int position);
 
 /* Appends the answer. Its first line has the gist. */
 void answer_write(const Bisection *bisection, GString *out);

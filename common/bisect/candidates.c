@@ -16,11 +16,11 @@ static void candidate_free(gpointer data)
 
 static void add_candidate(GPtrArray *candidates, const char *label, const char *target)
 {
-    g_autofree char *request = g_strconcat(label, "=", target, NULL);
+
     Candidate *candidate = g_new(Candidate, 1);
     *candidate = (Candidate){.label = g_intern_string(label),
                              .target = g_intern_string(target),
-                             .request = g_intern_string(request),
+                             .request = text_format("%s=%s", label, target),
                              .is_release = release_query_like(target),
                              .cases = g_ptr_array_new()};
     g_ptr_array_add(candidates, candidate);
@@ -37,15 +37,15 @@ static int find_build(const GPtrArray *candidates, const char *name)
 }
 
 /* "builds-a1f3" for ../builds/a1f3: the whole path, as its last part is often the same in all. */
-static char *label_for(const char *item)
+static const char *label_for(const char *item)
 {
-    char *own = library_request_label(item);
+    const char *own = library_request_label(item);
     if (own)
         return own;
     g_autofree char *label =
         g_strcanon(g_strdup(item), G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.+", '-');
     const char *start = label + strspn(label, "_.+-");
-    return g_strdup(*start ? start : "here");
+    return g_intern_string(*start ? start : "here");
 }
 
 static bool add_build(GPtrArray *candidates, const char *item, GError **error)
@@ -57,7 +57,7 @@ static bool add_build(GPtrArray *candidates, const char *item, GError **error)
     if (release_query_like(target) && release_query_parse(target, &query, NULL) &&
         !release_query_is_exact(&query))
         return fail(error, EXIT_BAD_INPUT, "'%s' is not one build; give a version in full", item);
-    g_autofree char *label = label_for(item);
+    const char *label = label_for(item);
     if (find_build(candidates, label) >= 0)
         return fail(error, EXIT_BAD_INPUT, "two builds have the label '%s'; write LABEL=PATH",
                     label);
@@ -180,9 +180,8 @@ static bool list_releases(const Ends *ends, const Results *recorded, bool *may_l
                           ANY};
     g_autoptr(GArray) between = release_query_select(&range, known);
     for (guint i = 0; i < between->len; i++) {
-        g_autofree char *label = version_format(g_array_index(between, Version, i));
-        g_autofree char *target = g_strdup_printf("%s+cu%d", label, wheels.cuda);
-        add_candidate(candidates, label, target);
+        const char *label = version_format(g_array_index(between, Version, i));
+        add_candidate(candidates, label, text_format("%s+cu%d", label, wheels.cuda));
         ((Candidate *)candidates->pdata[i])->is_bad =
             version_compare(g_array_index(between, Version, i), bad) == 0;
     }

@@ -28,11 +28,10 @@ bool cases_check_alike(const CaseResult *one, const CaseResult *other, const Rul
         const FactInfo *fact = &fact_info[difference->fact];
         if (!fact->is_given || !fact->waiver || rules->waived[difference->fact])
             continue;
-        g_autofree char *text = difference_describe(difference);
         return fail(error, EXIT_BAD_INPUT,
                     "%s and %s did not run in the same circumstances (%s); use another --results, "
                     "or --ignore %s to compare them all the same",
-                    one->label, other->label, text, fact->waiver);
+                    one->label, other->label, difference_describe(difference), fact->waiver);
     }
     return true;
 }
@@ -295,21 +294,18 @@ static bool is_wanted(const Cell *trouble, const Focus *focus)
 static void add_gap(const Collector *collector, const CaseResult *item)
 {
     const Cell *cause = item->failure ? item->failure : case_avoidable_skip(item);
-    if (!cause)
-        return;
-    g_autofree char *title = case_key_title(&item->key, item->label);
-    g_autofree char *why = cell_describe(cause);
-    g_autofree char *line = g_strdup_printf("%s: %s", title, why);
-    string_set_add(collector->gaps, line);
+    if (cause)
+        string_set_add(
+            collector->gaps,
+            text_format("%s: %s", case_key_title(&item->key, item->label), cell_describe(cause)));
 }
 
 static void add_unsettled(const Collector *collector, const CaseResult *item, Metric metric)
 {
     g_autoptr(LeakVerdict) verdict = leak_verdict_new(item);
-    g_autofree char *title = case_key_title(&item->key, item->label);
-    g_autofree char *line =
-        g_strdup_printf("%s: its %s is still rising at the loop's end; give it more cycles", title,
-                        metrics[metric].title);
+    const char *line =
+        text_format("%s: its %s is still rising at the loop's end; give it more cycles",
+                    case_key_title(&item->key, item->label), metrics[metric].title);
     if (verdict->rising[metric] && !leak_verdict_settles(verdict, metric))
         string_set_add(collector->gaps, line);
 }

@@ -36,9 +36,7 @@ static bool params_match(const Case *wanted, const CaseResult *item, bool any_hc
             (!param->fallback || g_strcmp0(words_get(found, param->name), param->fallback) == 0))
             g_tree_remove(found, param->name);
     }
-    g_autofree char *left = words_format(expected);
-    g_autofree char *right = words_format(found);
-    return g_str_equal(left, right);
+    return g_str_equal(words_format(expected), words_format(found));
 }
 
 static bool is_run_of(const Case *wanted, const CaseResult *item, bool any_hca_count)
@@ -79,13 +77,12 @@ static bool check_rows(const Case *wanted, const CaseResult *item, const char *s
 }
 
 /* What all runs of a case have in common, wherever they ran. */
-static char *stem_of(CaseKey key)
+static const char *stem_of(CaseKey key)
 {
     g_autoptr(Words) params = words_parse(key.params);
     for (const Param *param = fabric_params; param->name; param++)
         g_tree_remove(params, param->name);
-    g_autofree char *own = words_format(params);
-    return g_strjoin("\n", key.bench, own, key.env, NULL);
+    return text_format("%s\n%s\n%s", key.bench, words_format(params), key.env);
 }
 
 /* Gives the candidate the runs of WHAT in `results`, and settles it if none is lacking. */
@@ -97,7 +94,7 @@ static bool adopt_cases(const History *history, Candidate *candidate, const Resu
     g_autoptr(GPtrArray) sweeps = subject_sweeps(&subject);
     g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
     g_autoptr(GPtrArray) expected = sweeps_expand(sweeps, options->only, libraries, NULL, error);
-    g_autoptr(GHashTable) by_stem = lists_new(g_str_hash, g_str_equal, g_free);
+    g_autoptr(GHashTable) by_stem = lists_new(g_str_hash, g_str_equal, NULL);
     for (guint i = 0; i < results->cases->len; i++) {
         CaseResult *item = results->cases->pdata[i];
         if (g_str_equal(item->label, candidate->label))
@@ -107,8 +104,7 @@ static bool adopt_cases(const History *history, Candidate *candidate, const Resu
     for (guint i = 0; expected && i < expected->len; i++) {
         const Case *wanted = expected->pdata[i];
         bool found = false;
-        g_autofree char *stem = stem_of(case_key(wanted, 0));
-        const GPtrArray *alike = g_hash_table_lookup(by_stem, stem);
+        const GPtrArray *alike = g_hash_table_lookup(by_stem, stem_of(case_key(wanted, 0)));
         for (guint j = 0; alike && j < alike->len; j++) {
             CaseResult *item = alike->pdata[j];
             if (!is_run_of(wanted, item, leaves_hca_count_open(options, wanted)))

@@ -41,16 +41,9 @@ typedef struct {
 /* How a program went that might never have ended. */
 typedef struct {
     bool started, timed_out, succeeded;
-    char *output; /* stdout and stderr together */
-    char *ending; /* "mpirun exited with status 1" */
+    const char *output; /* stdout and stderr together */
+    const char *ending; /* "mpirun exited with status 1" */
 } Ended;
-
-static void ended_clear(Ended *ended)
-{
-    g_free(ended->output);
-    g_free(ended->ending);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ended, ended_clear)
 
 /* With no terminal, nothing can wait for a password either. */
 static void detach(gpointer data G_GNUC_UNUSED)
@@ -76,14 +69,14 @@ static void await(GPid pid, const char *name, int limit_s, Ended *ended)
     siginfo_t end = {0};
     ended->timed_out = !ends_within(pid, limit_s, &end);
     if (ended->timed_out) {
-        ended->ending = g_strdup_printf("%s had not finished after %d s", name, limit_s);
+        ended->ending = text_format("%s had not finished after %d s", name, limit_s);
         kill(-pid, SIGTERM);
         ends_within(pid, GRACE_S, &end);
     } else if (end.si_code == CLD_EXITED) {
         ended->succeeded = end.si_status == 0;
-        ended->ending = g_strdup_printf("%s exited with status %d", name, end.si_status);
+        ended->ending = text_format("%s exited with status %d", name, end.si_status);
     } else {
-        ended->ending = g_strdup_printf("%s died of signal %d", name, end.si_status);
+        ended->ending = text_format("%s died of signal %d", name, end.si_status);
     }
     kill(-pid, SIGKILL);
     waitpid(pid, NULL, WNOHANG);
@@ -100,22 +93,23 @@ static Ended run_bounded(const char *const *argv, int limit_s)
     ended.started = g_spawn_async_with_fds(NULL, (char **)argv, NULL,
                                            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, detach,
                                            NULL, &pid, -1, output, output, &error);
+    g_autofree char *refusal = error ? g_str_to_ascii(error->message, "C") : NULL;
+    ended.ending = g_intern_string(refusal);
     if (ended.started)
         await(pid, argv[0], limit_s, &ended);
-    else
-        ended.ending = g_str_to_ascii(error->message, "C");
 
     g_autofree char *bytes = g_malloc(MOST_OUTPUT_BYTES);
     ssize_t length = pread(output, bytes, MOST_OUTPUT_BYTES, 0);
-    ended.output = g_utf8_make_valid(bytes, MAX(length, 0));
+    g_autofree char *text = g_utf8_make_valid(bytes, MAX(length, 0));
+    ended.output = g_intern_string(text);
     close(output);
     return ended;
 }
 
 /* The ending, then the first few different lines of the output, quoted. */
-static char *ended_describe(const Ended *ended)
+static const char *ended_describe(const Ended *ended)
 {
-    GString *text = g_string_new(ended->ending);
+    g_autoptr(GString) text = g_string_new(ended->ending);
     g_auto(GStrv) lines = g_strsplit(ended->output, "\n", -1);
     int quoted = 0;
     for (char **line = lines; *line && quoted < MOST_QUOTED_LINES; line++) {
@@ -125,14 +119,13 @@ static char *ended_describe(const Ended *ended)
             quoted++;
         }
     }
-    return g_string_free(text, FALSE);
+    return g_intern_string(text->str);
 }
 
 static void check_host(Doctor *doctor)
 {
-    g_autofree char *folder = beside_program("");
     found_ok(doctor->diagnoses, "ncclmem", NCCLMEM_VERSION ", built " NCCLMEM_BUILD ", in %s",
-             folder);
+             beside_program(""));
 
     struct utsname kernel = {0};
     uname(&kernel);
@@ -141,8 +134,7 @@ static void check_host(Doctor *doctor)
              system ? system : kernel.sysname, kernel.release, kernel.machine,
              g_get_num_processors(), geteuid() == 0 ? "root" : "a user");
 
-    g_autofree char *shipped = shipped_names("machines");
-    g_auto(GStrv) names = g_strsplit(shipped, ", ", -1);
+    g_auto(GStrv) names = g_strsplit(shipped_names("machines"), ", ", -1);
     g_autoptr(GString) list = g_string_new("for --machine, besides your own files:");
     for (char **name = names; *name; name++) {
         g_autoptr(GError) error = NULL;
@@ -184,13 +176,13 @@ static const char *find_remedy(const Ended *ended)
 /* False when the probe did not get as far as to say anything. */
 static bool run_probe(Doctor *doctor, char **command, const char *topic)
 {
-    g_auto(Ended) ended = run_bounded((const char *const *)command, doctor->timeout_s);
+    Ended ended = run_bounded((const char *const *)command, doctor->timeout_s);
     GPtrArray *diagnoses = diagnoses_decode(ended.output);
     bool spoke = diagnoses->len > 0;
     g_ptr_array_extend_and_steal(doctor->diagnoses, diagnoses);
     if (spoke && ended.succeeded)
         return true;
-    g_autofree char *cause = spoke ? g_strdup(ended.ending) : ended_describe(&ended);
+    const char *cause = spoke ? ended.ending : ended_describe(&ended);
     found_trouble(doctor->diagnoses, HEALTH_FAILED, topic, find_remedy(&ended), "%s", cause);
     return spoke;
 }
@@ -199,7 +191,7 @@ static bool is_built(Doctor *doctor)
 {
     static const char *const parts[] = {PROBE_PROGRAM, TRIAL_PROGRAM, WORKER_PROGRAM};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        g_autofree char *path = beside_program(parts[i]);
+        const char *path = beside_program(parts[i]);
         if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) {
             found_trouble(doctor->diagnoses, HEALTH_FAILED, "benchmarks",
                           "To measure, build with -Dbench=enabled. Results can be compared and "
@@ -216,8 +208,8 @@ static void check_launcher(Doctor *doctor)
 {
     if (!is_built(doctor))
         return;
-    g_autofree char *probe = beside_program(PROBE_PROGRAM);
-    g_autofree char *nccl = doctor->nccl ? g_strconcat("--nccl=", doctor->nccl, NULL) : NULL;
+    const char *probe = beside_program(PROBE_PROGRAM);
+    const char *nccl = doctor->nccl ? text_format("--nccl=%s", doctor->nccl) : NULL;
     const char *alone[] = {probe, "--alone", doctor->timeout_flag, nccl, NULL};
     char **flags = (char **)alone + 2;
     g_auto(GStrv) command =
@@ -236,11 +228,11 @@ static void report_success(Doctor *doctor, const char *name, const CaseResult *i
 {
     g_autoptr(StringSet) readings = string_set_new();
     case_collect_readings(item, readings);
-    g_autofree char *over = circumstances_join(item->facts, FACT_TRANSPORT);
-    g_autofree char *kinds = string_set_join(readings, " ");
-    g_autofree char *text =
-        g_strdup_printf("NCCL %s ran on %d ranks and %d node%s, over %s; readings: %s", item->nccl,
-                        item->key.ranks, item->key.nodes, plural(item->key.nodes), over, kinds);
+    const char *over = circumstances_join(item->facts, FACT_TRANSPORT);
+    const char *kinds = string_set_join(readings, " ");
+    const char *text =
+        text_format("NCCL %s ran on %d ranks and %d node%s, over %s; readings: %s", item->nccl,
+                    item->key.ranks, item->key.nodes, plural(item->key.nodes), over, kinds);
     if (strstr(kinds, reading_names[READING_DISTURBED])) {
         found_trouble(doctor->diagnoses, HEALTH_FAILED, name,
                       "Another process keeps moving the GPU's memory. Stop it, or choose an idle "
@@ -263,10 +255,10 @@ static void report_case(Doctor *doctor, const char *name, const char *advice,
 {
     const Cell *skipped = case_trouble(item);
     if (item->failure) {
-        g_autofree char *cause = cell_describe(item->failure);
+        const char *cause = cell_describe(item->failure);
         bool is_of_gpu = cell_is_setup(item->failure) ||
                          g_regex_match_simple("cuda|driver", cause, G_REGEX_CASELESS, 0);
-        g_autofree char *more = g_strdup_printf(
+        const char *more = text_format(
             "%s `%s --fabric %s%s --log-dir DIR` keeps NCCL's log.",
             is_of_gpu ? "See that the driver is new enough for this NCCL's CUDA, and that the GPU "
                         "has room."
@@ -283,7 +275,6 @@ static void report_case(Doctor *doctor, const char *name, const char *advice,
 
 static void report_refusal(Doctor *doctor, const char *name, const Ended *ended)
 {
-    g_autofree char *cause = ended_describe(ended);
     const char *advice =
         ended->timed_out ? "Raise --timeout." : "Run the doctor in a folder that the nodes share.";
     const char *own_error = strstr(ended->output, TRIAL_PROGRAM ": ");
@@ -292,7 +283,7 @@ static void report_refusal(Doctor *doctor, const char *name, const Ended *ended)
                       (int)strcspn(own_error, "\n"), own_error);
     else
         found_trouble(doctor->diagnoses, HEALTH_FAILED, name, advice, "no results came back: %s",
-                      cause);
+                      ended_describe(ended));
 }
 
 /* Returns how many nodes the case had, or 0. */
@@ -300,8 +291,8 @@ static int try_fabric(Doctor *doctor, const char *nccl, const FabricInfo *fabric
 {
     const char *name = fabric->name;
     g_autoptr(Scratch) output = scratch_new(".csv");
-    g_autofree char *partial = g_strconcat(output, PARTIAL_SUFFIX, NULL);
-    g_autofree char *library = g_strconcat("--nccl=", nccl, NULL);
+    const char *partial = text_format("%s%s", output, PARTIAL_SUFFIX);
+    const char *library = text_format("--nccl=%s", nccl);
     /* For any other fabric, this ends the list. */
     const char *machine = fabric->node == NODE_IS_DESCRIBED ? "--machine=" TRIAL_MACHINE : NULL;
     const char *flags[] = {"--comms=1", "--size=1K", library,    doctor->timeout_flag,
@@ -309,7 +300,7 @@ static int try_fabric(Doctor *doctor, const char *nccl, const FabricInfo *fabric
                            machine,     "--ranks=2", NULL};
     g_auto(GStrv) command =
         launch_command(doctor->flags, launch_usual_ranks(), TRIAL_PROGRAM, (char **)flags, NULL);
-    g_auto(Ended) ended = run_bounded((const char *const *)command, doctor->timeout_s);
+    Ended ended = run_bounded((const char *const *)command, doctor->timeout_s);
     /* A case that fails in its set-up is never renamed into place. */
     g_autoptr(Results) results =
         results_read(g_file_test(output, G_FILE_TEST_EXISTS) ? output : partial, NULL);
@@ -351,7 +342,7 @@ ExitCode doctor_examine(const LaunchFlags *flags, const char *nccl, int timeout_
     static void (*const checks[])(Doctor *) = {check_host, check_launcher, check_fabrics};
     g_autoptr(GPtrArray) diagnoses = diagnoses_new();
     g_autoptr(GString) working = g_string_new(NULL);
-    g_autofree char *timeout_flag = g_strdup_printf("--timeout=%d", MAX(timeout_s / 2, 1));
+    const char *timeout_flag = text_format("--timeout=%d", MAX(timeout_s / 2, 1));
     Doctor doctor = {flags, nccl, timeout_s, timeout_flag, diagnoses, working};
     /* Each check's diagnoses are shown before the next starts, as that may take a while. */
     for (size_t i = 0, shown = 0; i < G_N_ELEMENTS(checks); i++) {
@@ -362,11 +353,11 @@ ExitCode doctor_examine(const LaunchFlags *flags, const char *nccl, int timeout_
         }
     }
     bool any_failed = diagnoses_find(diagnoses, HEALTH_FAILED, "") != NULL;
-    g_autofree char *text =
-        g_strconcat(working->len ? "\nncclmem can measure here, with --fabric "
-                                 : "\nncclmem cannot measure here",
-                    working->str, any_failed ? "; see each FAIL above.\n" : ".\n", NULL);
-    print_text(text, error);
+    const char *verdict = working->len
+                              ? text_format("can measure here, with --fabric %s", working->str)
+                              : "cannot measure here";
+    print_text(text_format("\nncclmem %s%s.\n", verdict, any_failed ? "; see each FAIL above" : ""),
+               error);
     if (!working->len)
         return EXIT_CANNOT_MEASURE;
     return any_failed ? EXIT_CASE_FAILED : EXIT_DONE;

@@ -62,8 +62,7 @@ static void probe_gpus(Probe *probe)
     g_autoptr(StringSet) models = string_set_new();
     for (int i = 0; i < list->count; i++)
         string_set_add(models, list->gpus[i].name);
-    g_autofree char *names = string_set_join(models, " or ");
-    found_ok(probe->diagnoses, "GPUs", "%d x %s", list->count, names);
+    found_ok(probe->diagnoses, "GPUs", "%d x %s", list->count, string_set_join(models, " or "));
 }
 
 /* The first library that an item stands for, as a worker has loaded it. */
@@ -98,9 +97,8 @@ static void try_item(Probe *probe, const Product *product, const char *item, con
                       error->message);
         return;
     }
-    g_autofree char *version = version_format(library->version);
-    found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin, version, library->build,
-             library->path);
+    found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin,
+             version_format(library->version), library->build, library->path);
     if (product == &nccl_product && !diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_TRIAL)) {
         found_ok(probe->diagnoses, TOPIC_TRIAL, "%s", item);
         probe->version = library->version;
@@ -112,13 +110,12 @@ static void try_newest_cached(Probe *probe, Wheels wheels)
     g_autoptr(GArray) cached = cache_releases(wheels);
     if (!cached->len)
         return;
-    g_autofree char *newest = version_format(g_array_index(cached, Version, cached->len - 1));
-    g_autofree char *item = g_strdup_printf("%s+cu%d", newest, wheels.cuda);
-    g_autofree char *origin =
-        g_strdup_printf("newest of %u cached for CUDA %d", cached->len, wheels.cuda);
+    const char *newest = version_format(g_array_index(cached, Version, cached->len - 1));
+    const char *item = text_format("%s+cu%d", newest, wheels.cuda);
+    const char *origin = text_format("newest of %u cached for CUDA %d", cached->len, wheels.cuda);
     if (probe->newest_cuda != ANY && wheels.cuda > probe->newest_cuda) {
-        g_autofree char *advice = g_strdup_printf(
-            "Update the driver, or fetch and measure with --cuda %d.", probe->newest_cuda);
+        const char *advice = text_format("Update the driver, or fetch and measure with --cuda %d.",
+                                         probe->newest_cuda);
         found_trouble(probe->diagnoses, HEALTH_NOTE, wheels.product->title, advice,
                       "the driver is too old for the wheels cached for CUDA %d", wheels.cuda);
         return;
@@ -128,9 +125,8 @@ static void try_newest_cached(Probe *probe, Wheels wheels)
 
 static void try_product(Probe *probe, const Product *product)
 {
-    g_autofree char *advice =
-        g_strdup_printf("Give --%s a virtualenv, or a release from `%s latest`.", product->name,
-                        product->fetch_command);
+    const char *advice = text_format("Give --%s a virtualenv, or a release from `%s latest`.",
+                                     product->name, product->fetch_command);
     try_item(probe, product, "system", "system", advice);
     for (int i = 0; i < CUDA_FLAVOURS; i++)
         try_newest_cached(probe, (Wheels){product, cuda_flavours[i]});
@@ -156,10 +152,9 @@ static void check_locked_memory(Probe *probe)
     struct rlimit limit;
     if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
         return;
-    g_autofree char *size = format_size((int64_t)limit.rlim_cur);
     found_trouble(probe->diagnoses, HEALTH_NOTE, "memlock",
                   "HCAs need locked memory: set `ulimit -l unlimited` for the job.",
-                  "a task may lock only %s", size);
+                  "a task may lock only %s", format_size((int64_t)limit.rlim_cur));
 }
 
 static void probe_hcas(Probe *probe)

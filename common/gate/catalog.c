@@ -21,13 +21,11 @@ static gboolean equal_on_any_fabric(gconstpointer left, gconstpointer right)
 static bool add(Catalog *catalog, const CaseResult *item, GError **error)
 {
     const CaseResult *other = catalog_find(catalog, &item->key, item->label);
-    if (other && !case_key_equal(&other->key, &item->key)) {
-        g_autofree char *first = case_key_title(&other->key, other->label);
-        g_autofree char *second = case_key_title(&item->key, item->label);
+    if (other && !case_key_equal(&other->key, &item->key))
         return fail(error, EXIT_BAD_INPUT,
                     "--ignore fabric cannot tell '%s' from '%s'; give each a file of its own",
-                    first, second);
-    }
+                    case_key_title(&other->key, other->label),
+                    case_key_title(&item->key, item->label));
     GTree *group = g_hash_table_lookup(catalog, &item->key);
     if (!group) {
         group = g_tree_new((GCompareFunc)strcmp);

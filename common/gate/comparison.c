@@ -26,7 +26,7 @@ static GPtrArray *select_cases(const Results *results, const char *label, GError
     if (cases->len || !label)
         return g_steal_pointer(&cases);
     g_autoptr(StringSet) labels = labels_of(results->cases);
-    g_autofree char *known = string_set_join(labels, ", ");
+    const char *known = string_set_join(labels, ", ");
     error_set(error, EXIT_BAD_INPUT, "%s has no label '%s'; it has %s", results->source, label,
               *known ? known : "no rows");
     return NULL;
@@ -50,8 +50,7 @@ static bool note_if_outdated(const Pairing *pairing, const CaseResult *item)
     const CaseKey *stored = catalog_key(pairing->baseline, &old);
     if (!stored)
         return false;
-    g_autofree char *flag = g_strdup_printf("--%s %s", param->name, param->implied);
-    string_set_add(pairing->old_flags, flag);
+    string_set_add(pairing->old_flags, text_format("--%s %s", param->name, param->implied));
     g_hash_table_add(pairing->outdated, (CaseKey *)stored);
     return true;
 }
@@ -130,7 +129,7 @@ static void find_missing(GateReport *report, const GPtrArray *baseline, const GP
             }
         }
     }
-    g_autofree char *names = string_set_join(unused, ", ");
+    const char *names = string_set_join(unused, ", ");
     if (!*names)
         return;
     bool is_loss = rules->keep_labels && lost_label(baseline, current);
@@ -150,7 +149,7 @@ static void judge_pairs(GateReport *report, const GPtrArray *before, const GPtrA
     Pairing pairing = {had, has, held_against, outdated, old_flags};
     for (guint i = 0; i < now->len; i++)
         gate_report_add(report, judgement_findings(judge_current(&pairing, now->pdata[i], rules)));
-    g_autofree char *flags = string_set_join(old_flags, " ");
+    const char *flags = string_set_join(old_flags, " ");
     if (*flags) {
         lines_add(report->notes,
                   "The baseline has the old defaults: measure with %s to keep it, or renew it with "
@@ -261,14 +260,14 @@ static void conclude(GateReport *report, const Results *baseline, const Results 
     gate_report_set_verdict(report, MAX(verdict, report->verdict_on_files));
     if (report->verdict == VERDICT_PASS && !counts[VERDICT_PASS])
         report->word = "NO REGRESSION";
-    g_autofree char *covered = cases_describe_coverage(compared);
-    g_autofree char *stale = g_strdup_printf("%d stale, ", counts[VERDICT_STALE]);
-    g_autofree char *skipped = g_strdup_printf(", %d skipped", counts[VERDICT_SKIPPED]);
-    report->conclusion = g_strdup_printf(
+
+    const char *stale = text_format("%d stale, ", counts[VERDICT_STALE]);
+    const char *skipped = text_format(", %d skipped", counts[VERDICT_SKIPPED]);
+    report->conclusion = text_format(
         "%s: %d regressed, %s%d could not be judged, %d passed%s.%s %s", report->word,
         counts[VERDICT_REGRESSED], counts[VERDICT_STALE] ? stale : "", counts[VERDICT_UNJUDGED],
         counts[VERDICT_PASS], counts[VERDICT_SKIPPED] ? skipped : "",
-        is_of_peaks ? " Only the GPU's peaks were judged." : "", covered);
+        is_of_peaks ? " Only the GPU's peaks were judged." : "", cases_describe_coverage(compared));
 }
 
 GateReport *gate_compare(const Results *baseline, const Results *current, const Rules *rules,

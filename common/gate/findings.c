@@ -3,8 +3,6 @@
 
 #include "tables/leak_table.h"
 
-#include <string.h>
-
 const char *verdict_word(Verdict verdict)
 {
     static const char *const words[VERDICTS] = {[VERDICT_PASS] = "ok",
@@ -15,12 +13,17 @@ const char *verdict_word(Verdict verdict)
     return words[verdict];
 }
 
-void metric_write_amount(Metric metric, int64_t amount, GString *out)
+/* "3840" or "0.7" for bytes, in MiB. */
+static const char *format_figure(Metric metric, int64_t amount)
 {
-    if (metrics[metric].in_bytes)
-        g_string_append_printf(out, "%.*f MiB", amount % MIB ? 1 : 0, in_mib(amount));
-    else
-        g_string_append_printf(out, "%" G_GINT64_FORMAT, amount);
+    return metrics[metric].in_bytes ? text_format("%.*f", amount % MIB ? 1 : 0, in_mib(amount))
+                                    : text_format("%" G_GINT64_FORMAT, amount);
+}
+
+const char *metric_format(Metric metric, int64_t amount)
+{
+    return text_format("%s%s", format_figure(metric, amount),
+                       metrics[metric].in_bytes ? " MiB" : "");
 }
 
 GPtrArray *judgement_causes(const Judgement *judgement)
@@ -46,7 +49,7 @@ GPtrArray *judgement_causes(const Judgement *judgement)
             continue;
         if (difference->setting || (*difference->before && *difference->now) ||
             (difference->fact == FACT_SET_INSIDE && *difference->now))
-            g_ptr_array_add(lines, difference_describe(difference));
+            lines_add(lines, "%s", difference_describe(difference));
     }
     bool is_divided = case_has_reading(now, READING_DIVIDED);
     if (is_divided != case_has_reading(before, READING_DIVIDED))
@@ -55,33 +58,26 @@ GPtrArray *judgement_causes(const Judgement *judgement)
 }
 
 /* "+128.0 MiB", or "+2.0 threads": what a step adds, named unless it is GPU memory. */
-static void write_difference(Metric metric, int64_t total, int items, GString *out)
+static const char *describe_gain(Metric metric, int64_t total, int items)
 {
     const MetricInfo *info = &metrics[metric];
     if (!info->in_bytes)
-        g_string_append_printf(out, "%+.*f %s", total % items ? 1 : 0, (double)total / items,
-                               info->title);
-    else if (metric == METRIC_GPU)
-        g_string_append_printf(out, "%+.1f MiB", in_mib(total) / items);
-    else
-        g_string_append_printf(out, "%+.1f MiB of %s", in_mib(total) / items, info->title);
+        return text_format("%+.*f %s", total % items ? 1 : 0, (double)total / items, info->title);
+    if (metric == METRIC_GPU)
+        return text_format("%+.1f MiB", in_mib(total) / items);
+    return text_format("%+.1f MiB of %s", in_mib(total) / items, info->title);
 }
 
-static void write_per_item(const Change *change, const char *noun, GString *out)
+static const char *describe_gain_of_each(const Change *change)
 {
     int64_t rest = change->total - change->first;
     /* A one-time cost at the first would otherwise read as a cost of each. */
     if (ABS(change->first - rest / (change->items - 1)) >
-        metrics[change->metric].tolerance.absolute) {
-        write_difference(change->metric, change->first, 1, out);
-        g_string_append(out, " at the first, then ");
-        write_difference(change->metric, rest, change->items - 1, out);
-    } else {
-        write_difference(change->metric, change->total, change->items, out);
-    }
-    g_string_append_printf(out, " per %s, ", noun);
-    metric_write_amount(change->metric, change->total, out);
-    g_string_append_printf(out, " over %d", change->items);
+        metrics[change->metric].tolerance.absolute)
+        return text_format("%s at the first, then %s",
+                           describe_gain(change->metric, change->first, 1),
+                           describe_gain(change->metric, rest, change->items - 1));
+    return describe_gain(change->metric, change->total, change->items);
 }
 
 /* A step of calls may make many, so it is not told by the call. */
@@ -95,69 +91,57 @@ static const char *noun_of(const Change *change, const CaseResult *item)
 
 static char *describe_change(const Change *change, const CaseResult *item)
 {
-    g_autofree char *who = format_ranks(change->ranks, item->key.ranks);
-    GString *line = g_string_new(NULL);
-    g_string_printf(line, "%s: ", change->step);
+    const char *gain = describe_gain(change->metric, change->total, 1);
     if (change->items > 1)
-        write_per_item(change, noun_of(change, item), line);
-    else
-        write_difference(change->metric, change->total, 1, line);
-    g_string_append_printf(line, ", %s%s", who, change->total < 0 ? IMPROVEMENT : "");
-    return g_string_free(line, FALSE);
+        gain = text_format("%s per %s, %s over %d", describe_gain_of_each(change),
+                           noun_of(change, item), metric_format(change->metric, change->total),
+                           change->items);
+    return g_strdup_printf("%s: %s, %s%s", change->step, gain,
+                           format_ranks(change->ranks, item->key.ranks),
+                           change->total < 0 ? IMPROVEMENT : "");
 }
 
-void metric_write_from_to(Metric metric, int64_t baseline, int64_t current, GString *out)
+const char *metric_format_change(Metric metric, int64_t baseline, int64_t current)
 {
-    if (baseline != UNKNOWN && baseline != current) {
-        metric_write_amount(metric, baseline, out);
-        g_string_truncate(out, out->len - (metrics[metric].in_bytes ? strlen(" MiB") : 0));
-        g_string_append(out, " -> ");
-    }
-    metric_write_amount(metric, current, out);
+    if (baseline == UNKNOWN || baseline == current)
+        return metric_format(metric, current);
+    return text_format("%s -> %s", format_figure(metric, baseline), metric_format(metric, current));
 }
 
 static char *describe_breach(const Breach *breach)
 {
+    Metric metric = breach->metric;
+    const char *title = metrics[metric].title;
     g_autofree char *to = step_title(breach->to->step, breach->to->index);
-    const char *title = metrics[breach->metric].title;
-    GString *line = g_string_new(NULL);
-    if (breach->budget) {
-        g_string_append(line, "over the budget of ");
-        metric_write_amount(breach->metric, breach->baseline, line);
-        g_string_append_printf(line, " (%s): %s held after %s: ", breach->budget->origin, title,
-                               to);
-        metric_write_amount(breach->metric, breach->current, line);
-        return g_string_free(line, FALSE);
-    }
+    const char *what = text_format("%s held after %s", title, to);
+    if (breach->budget)
+        return g_strdup_printf("over the budget of %s (%s): %s: %s",
+                               metric_format(metric, breach->baseline), breach->budget->origin,
+                               what, metric_format(metric, breach->current));
     if (breach->is_peak)
-        g_string_printf(line, "peak %s: ", title);
+        what = text_format("peak %s", title);
     else if (breach->from)
-        g_string_printf(line, "%s gained from %s %d to %d: ", title, breach->from->step,
-                        breach->from->index, breach->to->index);
-    else
-        g_string_printf(line, "%s held after %s: ", title, to);
-    metric_write_from_to(breach->metric, breach->baseline, breach->current, line);
-    g_string_append(line, " (allowed: +");
-    metric_write_amount(breach->metric, breach->allowed, line);
-    g_string_append_c(line, ')');
-    return g_string_free(line, FALSE);
+        what = text_format("%s gained from %s %d to %d", title, breach->from->step,
+                           breach->from->index, breach->to->index);
+    return g_strdup_printf("%s: %s (allowed: +%s)", what,
+                           metric_format_change(metric, breach->baseline, breach->current),
+                           metric_format(metric, breach->allowed));
 }
 
-static char *describe_headline(const Judgement *judgement)
+static const char *describe_headline(const Judgement *judgement)
 {
     const Headline *before = &judgement->before;
     const Headline *now = &judgement->now;
     if (now->peak_bytes == UNKNOWN)
         return NULL;
-    GString *line = g_string_new("peak ");
-    metric_write_from_to(METRIC_GPU, before->peak_bytes, now->peak_bytes, line);
-    if (now->headroom_bytes != UNKNOWN) {
-        g_string_append(line, ", headroom ");
-        metric_write_from_to(METRIC_GPU, before->headroom_bytes, now->headroom_bytes, line);
-    }
-    if (before->peak_bytes == now->peak_bytes && before->headroom_bytes == now->headroom_bytes)
-        g_string_append(line, ", as before");
-    return g_string_free(line, FALSE);
+    bool is_same =
+        before->peak_bytes == now->peak_bytes && before->headroom_bytes == now->headroom_bytes;
+    const char *figures = metric_format_change(METRIC_GPU, before->peak_bytes, now->peak_bytes);
+    if (now->headroom_bytes != UNKNOWN)
+        figures = text_format(
+            "%s, headroom %s", figures,
+            metric_format_change(METRIC_GPU, before->headroom_bytes, now->headroom_bytes));
+    return text_format("peak %s%s", figures, is_same ? ", as before" : "");
 }
 
 static void add_changes(const Judgement *judgement, const Findings *findings)
@@ -179,38 +163,37 @@ static bool fails_though_peak_fell(const Judgement *judgement)
 }
 
 /* "heap", or for the GPU's memory under a lower peak, where it grew. NULL if it did not regress. */
-static char *name_regression(const Judgement *judgement, Metric metric)
+static const char *name_regression(const Judgement *judgement, Metric metric)
 {
     const Breach *breach = judgement_breach(judgement, metric);
     const char *title = metrics[metric].title;
     if (judgement->fails_on_leak[metric])
-        return g_strconcat(title, " (a leak)", NULL);
+        return text_format("%s (a leak)", title);
     if (!breach)
         return NULL;
     if (breach->budget)
-        return g_strconcat(title, " (over budget)", NULL);
+        return text_format("%s (over budget)", title);
     if (metric != METRIC_GPU || !fails_though_peak_fell(judgement))
-        return g_strdup(title);
+        return title;
     g_autofree char *step = step_title(breach->to->step, breach->to->index);
-    return g_strconcat(title, " after ", step, NULL);
+    return text_format("%s after %s", title, step);
 }
 
-static char *describe_gist(const Judgement *judgement)
+static const char *describe_gist(const Judgement *judgement)
 {
     g_autoptr(GString) gist = g_string_new(NULL);
     for (Metric metric = 0; metric < METRICS; metric++) {
-        g_autofree char *name = name_regression(judgement, metric);
+        const char *name = name_regression(judgement, metric);
         if (name)
             g_string_append_printf(gist, "%s%s", gist->len ? ", " : "worse in ", name);
     }
     if (!gist->len)
         return NULL;
     int64_t fall = known_difference(judgement->before.peak_bytes, judgement->now.peak_bytes);
-    if (fall != UNKNOWN && fall > 0) {
-        g_string_append(gist, ", though the GPU's peak fell by ");
-        metric_write_amount(METRIC_GPU, fall, gist);
-    }
-    return g_strdup(gist->str);
+    if (fall != UNKNOWN && fall > 0)
+        g_string_append_printf(gist, ", though the GPU's peak fell by %s",
+                               metric_format(METRIC_GPU, fall));
+    return g_intern_string(gist->str);
 }
 
 static void add_lines(GPtrArray *lines, const char *lead, const GPtrArray *texts)
@@ -227,20 +210,19 @@ static void add_leaks(const Judgement *judgement, bool fails, GPtrArray *lines)
         const LeakFinding *leak = leak_verdict_growth(judgement->leaks, metric);
         if (!leak || judgement->fails_on_leak[metric] != fails)
             continue;
-        g_autofree char *text = leak_finding_describe(judgement->leaks, leak);
-        lines_add(lines, "%s: %s", lead, text);
+        lines_add(lines, "%s: %s", lead, leak_finding_describe(judgement->leaks, leak));
     }
 }
 
 /* "2.18.3 -> 2.19.3  graph_sweep graphs=30 ops=64, 2 ranks, socket" */
-static char *title_of(const Judgement *judgement)
+static const char *title_of(const Judgement *judgement)
 {
-    g_autofree char *title = case_key_title(&judgement->subject->key, NULL);
-    g_autofree char *now = case_library_name(judgement->subject);
-    g_autofree char *before = judgement->baseline ? case_library_name(judgement->baseline) : NULL;
+    const char *title = case_key_title(&judgement->subject->key, NULL);
+    const char *now = case_library_name(judgement->subject);
+    const char *before = judgement->baseline ? case_library_name(judgement->baseline) : NULL;
     if (!before || g_str_equal(before, now))
-        return g_strdup_printf("%s  %s", now, title);
-    return g_strdup_printf("%s -> %s  %s", before, now, title);
+        return text_format("%s  %s", now, title);
+    return text_format("%s -> %s  %s", before, now, title);
 }
 
 Findings judgement_findings(Judgement *judgement)
@@ -273,9 +255,9 @@ Findings judgement_findings(Judgement *judgement)
 GPtrArray *judgement_differences(const Judgement *judgement, Metric metric)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    char *headline = describe_headline(judgement);
+    const char *headline = describe_headline(judgement);
     if (headline)
-        g_ptr_array_add(lines, headline);
+        lines_add(lines, "%s", headline);
     for (guint i = 0; i < judgement->changes->len; i++) {
         const Change *change = &g_array_index(judgement->changes, Change, i);
         if (change->metric == metric)
@@ -289,16 +271,15 @@ GPtrArray *judgement_differences(const Judgement *judgement, Metric metric)
 
 void findings_clear(Findings *findings)
 {
-    g_free(findings->name);
-    g_free(findings->gist);
+
     g_strfreev(findings->table);
-    g_free(findings->headline);
+
     g_ptr_array_unref(findings->lines);
     g_ptr_array_unref(findings->asides);
     judgement_free(findings->judgement);
 }
 
-char *findings_title(const Findings *findings)
+const char *findings_title(const Findings *findings)
 {
-    return g_strconcat(findings->name, findings->gist ? ": " : NULL, findings->gist, NULL);
+    return findings->gist ? text_format("%s: %s", findings->name, findings->gist) : findings->name;
 }

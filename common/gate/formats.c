@@ -21,7 +21,7 @@ void gate_report_free(GateReport *report)
         return;
     g_array_unref(report->items);
     g_ptr_array_unref(report->notes);
-    g_free(report->conclusion);
+
     g_free(report);
 }
 
@@ -60,9 +60,9 @@ static void write_text(const GateReport *report, GString *out)
 {
     for (guint i = 0; i < report->items->len; i++) {
         const Findings *findings = gate_report_item(report, i);
-        g_autofree char *title = findings_title(findings);
         g_autoptr(GPtrArray) lines = findings_as_lines(findings);
-        g_string_append_printf(out, "%s  %s\n", verdict_word(findings->verdict), title);
+        g_string_append_printf(out, "%s  %s\n", verdict_word(findings->verdict),
+                               findings_title(findings));
         for (guint j = 0; j < lines->len; j++)
             g_string_append_printf(out, "  %s\n%s", (const char *)lines->pdata[j],
                                    j + 1 == lines->len ? "\n" : "");
@@ -85,9 +85,8 @@ void markdown_write(const char *before, const char *text, const char *after, GSt
 
 static void write_list_item(const Findings *findings, GString *out)
 {
-    g_autofree char *title = findings_title(findings);
     markdown_write("- **", verdict_word(findings->verdict), "** ", out);
-    markdown_write("", title, "\n", out);
+    markdown_write("", findings_title(findings), "\n", out);
     if (findings->headline)
         markdown_write("  - **", findings->headline, "**\n", out);
     for (guint i = 0; i < findings->lines->len; i++)
@@ -168,13 +167,12 @@ static void write_junit(const GateReport *report, GString *out)
         const Findings *findings = gate_report_item(report, i);
         g_autoptr(GPtrArray) lines = findings_as_lines(findings);
         const char *first = findings->lines->len ? findings->lines->pdata[0] : "";
-        g_autofree char *message =
-            findings->gist ? g_strconcat(findings->gist, "; ", first, NULL) : g_strdup(first);
+        const char *message = findings->gist ? text_format("%s; %s", findings->gist, first) : first;
         write_testcase(findings->group, findings->name, findings->verdict, lines, message, out);
     }
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     g_ptr_array_extend(lines, report->notes, NULL, NULL);
-    g_ptr_array_add(lines, report->conclusion);
+    g_ptr_array_add(lines, (char *)report->conclusion);
     write_testcase("gate", "the files can be compared", report->verdict_on_files, lines,
                    lines->pdata[0], out);
     g_string_append(out, "</testsuite>\n</testsuites>\n");

@@ -7,9 +7,9 @@
 typedef struct {
     Verdict verdict;
     const char *group; /* its benchmark, or "job" */
-    char *name;
-    char *gist;           /* what follows the name, or NULL */
-    char *headline;       /* a case's peak and headroom, or NULL */
+    const char *name;
+    const char *gist;     /* what follows the name, or NULL */
+    const char *headline; /* a case's peak and headroom, or NULL */
     GPtrArray *lines;     /* what the verdict rests on */
     GStrv table;          /* lines that need a fixed width, or NULL */
     GPtrArray *asides;    /* improvements, and costs that passed; folded away where a format can */
@@ -26,7 +26,7 @@ typedef struct {
     GArray *items;    /* of Findings, gravest first */
     int counts[VERDICTS];
     GPtrArray *notes; /* lines on the whole */
-    char *conclusion;
+    const char *conclusion;
 } GateReport;
 
 /*
@@ -68,10 +68,10 @@ char *gate_report_write(const GateReport *report, int format);
 const char *verdict_word(Verdict verdict);
 
 /* "3840 MiB", "0.7 MiB" or "12". */
-void metric_write_amount(Metric metric, int64_t amount, GString *out);
+const char *metric_format(Metric metric, int64_t amount);
 
 /* "268 -> 1442 MiB", or one figure. Either may be UNKNOWN, but not both. */
-void metric_write_from_to(Metric metric, int64_t baseline, int64_t current, GString *out);
+const char *metric_format_change(Metric metric, int64_t baseline, int64_t current);
 
 /* What differs besides the figures, a line each. */
 GPtrArray *judgement_causes(const Judgement *judgement);
@@ -84,7 +84,7 @@ Findings judgement_findings(Judgement *judgement);
 void findings_clear(Findings *findings);
 
 /* The name, and then the gist if there is one. */
-char *findings_title(const Findings *findings);
+const char *findings_title(const Findings *findings);
 
 /* How the two differ in one metric, with no word of limits, a line each. */
 GPtrArray *judgement_differences(const Judgement *judgement, Metric metric);

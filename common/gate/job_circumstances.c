@@ -6,12 +6,12 @@ static bool names_its_gpu(const Recording *recording)
 }
 
 /* The models of its GPUs, or else their sizes. */
-static char *describe_gpus(const Recording *recording, bool by_model)
+static const char *describe_gpus(const Recording *recording, bool by_model)
 {
     g_autoptr(StringSet) gpus = string_set_new();
     for (guint i = 0; i < recording->holders->len; i++) {
         const Holder *holder = recording->holders->pdata[i];
-        g_autofree char *size = g_strdup_printf("%.0f GiB", in_mib(holder->total_bytes) / 1024);
+        const char *size = text_format("%.0f GiB", in_mib(holder->total_bytes) / 1024);
         string_set_add(gpus, by_model ? holder->model : size);
     }
     return string_set_join(gpus, ", ");
@@ -35,8 +35,8 @@ void jobs_find_mismatches(const Recording *before, const Recording *after, const
         lines_add(lines, "the number of ranks that have NVML's figure differs: %u -> %u",
                   count_with_nvml(before), count_with_nvml(after));
     bool by_model = names_its_gpu(before) && names_its_gpu(after);
-    g_autofree char *was = describe_gpus(before, by_model);
-    g_autofree char *is = describe_gpus(after, by_model);
+    const char *was = describe_gpus(before, by_model);
+    const char *is = describe_gpus(after, by_model);
     if (!g_str_equal(was, is) && !rules->waived[FACT_GPU])
         lines_add(lines, "the GPU differs: %s -> %s; --ignore gpu compares them all the same", was,
                   is);
@@ -66,8 +66,7 @@ static Circumstances *circumstances_of(const Recording *recording)
         /* These name one run's hosts and ports. */
         words_set(settings, "NCCL_HOSTID", NULL);
         words_set(settings, "NCCL_COMM_ID", NULL);
-        g_autofree char *text = words_format(settings);
-        Facts facts = {.driver = holder->driver, .inherited = g_intern_string(text)};
+        Facts facts = {.driver = holder->driver, .inherited = words_format(settings)};
         g_ptr_array_add(all, g_memdup2(&facts, sizeof facts));
     }
     return all;
@@ -93,8 +92,8 @@ void jobs_find_causes(const Recording *before, const Recording *after, GPtrArray
 {
     g_autoptr(StringSet) old_releases = recording_releases(before);
     g_autoptr(StringSet) new_releases = recording_releases(after);
-    g_autofree char *was = string_set_join(old_releases, " and ");
-    g_autofree char *is = string_set_join(new_releases, " and ");
+    const char *was = string_set_join(old_releases, " and ");
+    const char *is = string_set_join(new_releases, " and ");
     bool is_same_release = g_str_equal(was, is);
     if (!is_same_release)
         lines_add(lines, "NCCL %s -> %s", *was ? was : "none", *is ? is : "none");
@@ -105,7 +104,7 @@ void jobs_find_causes(const Recording *before, const Recording *after, GPtrArray
     for (guint i = 0; i < differences->len; i++) {
         const Difference *difference = &g_array_index(differences, Difference, i);
         if (difference->setting || (*difference->before && *difference->now))
-            g_ptr_array_add(lines, difference_describe(difference));
+            lines_add(lines, "%s", difference_describe(difference));
     }
 
     g_autoptr(Words) old_builds = builds_of(before, is_same_release);

@@ -221,11 +221,10 @@ static bool check_rule(const Rule *rule, const GArray *owners, GError **error)
         string_set_add(names, owner.name);
         string_set_add(names, owner.owner == OWNER_TOTAL ? "" : owner_words[owner.owner]);
     }
-    g_autofree char *list = string_set_join(names, ", ");
     return fail(error, EXIT_BAD_INPUT,
                 "%s: this fits no owner of either recording. Give no bench, step or metric, and "
                 "as the owner one of: %s",
-                rule->origin, list);
+                rule->origin, string_set_join(names, ", "));
 }
 
 static void check_whole(const Overview *overview, GPtrArray *obstacles)

@@ -14,7 +14,7 @@ static bool knows_causes(const Holder *holder, Owner owner)
 }
 
 /* "graph work buffers: uploadWork < groupLaunch: 640 allocations of 2 MiB (cuMemCreate)" */
-static char *describe_with_source(const CauseChange *change)
+static const char *describe_with_source(const CauseChange *change)
 {
     bool rose = change_amount(change).gpu_bytes > 0;
     const Branch *more = rose ? change->after : change->before;
@@ -25,9 +25,9 @@ static char *describe_with_source(const CauseChange *change)
         if (source->cause != change->cause || !source->count || branch_has_match(less, source))
             continue;
         g_autofree char *text = source_describe(source);
-        return g_strconcat(cause, ": ", text, NULL);
+        return text_format("%s: %s", cause, text);
     }
-    return g_steal_pointer(&cause);
+    return g_intern_string(cause);
 }
 
 /* A side that knows no causes is left empty, and what the other holds is then not a change. */
@@ -51,7 +51,7 @@ static void add_cause(const OwnerJudgement *judgement, Findings *findings)
     const CauseChange *largest = difference_largest(changes);
     if (!largest)
         return;
-    g_autofree char *cause = describe_with_source(largest);
+    const char *cause = describe_with_source(largest);
     double mib = in_mib(change_amount(largest).gpu_bytes);
     if (!knew || !knows) {
         lines_add(findings->lines, "only the %s recording has causes, and it holds %.0f MiB in %s",
@@ -124,18 +124,18 @@ static Findings owner_findings(const OwnerJudgement *judgement)
 {
     Owner owner = judgement->owner.owner;
     const PeakChange *change = &judgement->change;
-    GString *gist = g_string_new(NULL);
-    metric_write_from_to(METRIC_GPU, change->before.bytes, change->after.bytes, gist);
+    g_autoptr(GString) gist =
+        g_string_new(metric_format_change(METRIC_GPU, change->before.bytes, change->after.bytes));
     if (judgement->net_bytes < 0)
         g_string_append(gist, IMPROVEMENT);
     if (judgement->is_traded)
         g_string_append_printf(gist, ", traded with other owners (net %+.0f MiB)",
                                in_mib(judgement->net_bytes));
+    g_autofree char *title = owner == OWNER_TOTAL ? NULL : share_title(judgement->owner);
     Findings findings = {.verdict = judgement->verdict,
                          .group = "job",
-                         .name = owner == OWNER_TOTAL ? g_strdup("total on the GPU")
-                                                      : share_title(judgement->owner),
-                         .gist = g_string_free(gist, FALSE),
+                         .name = title ? g_intern_string(title) : "total on the GPU",
+                         .gist = g_intern_string(gist->str),
                          .lines = g_ptr_array_new_with_free_func(g_free),
                          .asides = g_ptr_array_new_with_free_func(g_free),
                          .owner = judgement};
@@ -189,8 +189,8 @@ GateReport *job_comparison_report(const JobComparison *comparison)
     add_notes(&comparison->after, "After", report->notes);
     g_autofree char *before = overview_headline(&comparison->before);
     g_autofree char *after = overview_headline(&comparison->after);
-    report->conclusion = g_strdup_printf("%s: %d regressed, %d passed. Before: %s. After: %s.",
-                                         report->word, report->counts[VERDICT_REGRESSED],
-                                         report->counts[VERDICT_PASS], before, after);
+    report->conclusion =
+        text_format("%s: %d regressed, %d passed. Before: %s. After: %s.", report->word,
+                    report->counts[VERDICT_REGRESSED], report->counts[VERDICT_PASS], before, after);
     return report;
 }

@@ -65,7 +65,7 @@ static json_t *changes(const GArray *all, int ranks)
     json_t *array = json_array();
     for (guint i = 0; i < all->len; i++) {
         const Change *change = &g_array_index(all, Change, i);
-        g_autofree char *who = change->ranks ? format_ranks(change->ranks, ranks) : NULL;
+        const char *who = change->ranks ? format_ranks(change->ranks, ranks) : NULL;
         json_array_append_new(
             array, json_pack("{ss ss si so so ss?}", "metric", metrics[change->metric].name, "step",
                              change->step, "items", change->items, "total", number(change->total),

@@ -86,8 +86,8 @@ static void judge_loop(Judgement *judgement, const Rules *rules)
         if (!is_open || rules->ignored[metric] || leak_verdict_growth(leaks, metric))
             continue;
         const LeakFinding *rise = leak_verdict_finding(leaks, metric, TREND_RISING);
-        g_autofree char *why = rise ? leak_finding_describe(leaks, rise)
-                                    : g_strdup("a cycle has no figure for GPU memory");
+        const char *why =
+            rise ? leak_finding_describe(leaks, rise) : "a cycle has no figure for GPU memory";
         judgement_remark(judgement, verdict_if(rules->allow_skipped), "no leak verdict: %s%s", why,
                          rules->allow_skipped ? "" : WAY_TO_ALLOW);
     }

@@ -10,9 +10,8 @@ static const char *side_of(const Judgement *judgement, const CaseResult *item)
 static bool is_sound(Judgement *judgement, const CaseResult *item, Verdict if_failed)
 {
     const char *side = side_of(judgement, item);
-    g_autofree char *failure = item->failure ? cell_describe(item->failure) : NULL;
-    if (failure)
-        judgement_remark(judgement, if_failed, "%s run: %s", side, failure);
+    if (item->failure)
+        judgement_remark(judgement, if_failed, "%s run: %s", side, cell_describe(item->failure));
     else if (item->gap)
         judgement_remark(judgement, VERDICT_UNJUDGED, "%s run: rows are missing (%s)", side,
                          item->gap);
@@ -24,8 +23,8 @@ static bool is_sound(Judgement *judgement, const CaseResult *item, Verdict if_fa
 
 static bool ran_on_same_model(Judgement *judgement, const Rules *rules)
 {
-    g_autofree char *before = circumstances_join(judgement->baseline->facts, FACT_GPU);
-    g_autofree char *now = circumstances_join(judgement->current->facts, FACT_GPU);
+    const char *before = circumstances_join(judgement->baseline->facts, FACT_GPU);
+    const char *now = circumstances_join(judgement->current->facts, FACT_GPU);
     if (rules->waived[FACT_GPU] || g_str_equal(before, now))
         return true;
     judgement_remark(
@@ -45,7 +44,7 @@ static void check_transports(Judgement *judgement, const Rules *rules)
     bool may_connect_less = !g_str_equal(baseline->nccl, current->nccl) &&
                             version_parse(current->nccl, &version) &&
                             version_at_least(version, 2, 22, 0);
-    g_autofree char *lost =
+    const char *lost =
         circumstances_lost(baseline->facts, current->facts,
                            g_str_equal(baseline->label, current->label), may_connect_less);
     if (*lost && !rules->waived[FACT_TRANSPORT])
@@ -117,9 +116,9 @@ static GArray *pair_steps(Judgement *judgement, const Rules *rules)
 static void remark_on_lack(Judgement *judgement, Metric metric, const CaseResult *item,
                            StepSet steps)
 {
-    g_autofree char *what = g_strdup_printf("the %s run has no figure for %s",
-                                            side_of(judgement, item), metrics[metric].title);
-    g_autofree char *way_out = g_strdup_printf("; --ignore %s leaves it out", metrics[metric].name);
+    const char *what = text_format("the %s run has no figure for %s", side_of(judgement, item),
+                                   metrics[metric].title);
+    const char *way_out = text_format("; --ignore %s leaves it out", metrics[metric].name);
     bool can_ignore = metric != METRIC_GPU && !judgement_breach(judgement, metric);
     if (metric != METRIC_GPU && item == judgement->baseline)
         judgement_remark_on_steps(judgement, VERDICT_PASS, steps, what, ", so that was not judged");

@@ -56,7 +56,7 @@ void judgement_remark_on_steps(Judgement *judgement, Verdict verdict, StepSet st
         return;
     const char *note = steps.first->note;
     g_autofree char *title = step_title(steps.first->step, steps.first->index);
-    g_autofree char *others = g_strdup_printf(" and %d more", steps.count - 1);
+    const char *others = text_format(" and %d more", steps.count - 1);
     judgement_remark(judgement, verdict, "step %s%s: %s%s%s%s", title,
                      steps.count > 1 ? others : "", what, *note ? ": " : "", note, advice);
 }

@@ -47,7 +47,7 @@ static bool add_rule(Rules *rules, RuleKind kind, Words *words, const char *orig
     rule.bench = g_intern_string(words_get(words, "bench"));
     rule.step = g_intern_string(words_get(words, "step"));
     rule.owner = g_intern_string(words_get(words, "owner"));
-    rule.origin = g_intern_string(origin);
+    rule.origin = origin;
     if (!rules->list)
         rules->list = g_array_new(FALSE, FALSE, sizeof(Rule));
     g_array_append_val(rules->list, rule);
@@ -56,8 +56,7 @@ static bool add_rule(Rules *rules, RuleKind kind, Words *words, const char *orig
 
 bool rules_add_flag(Rules *rules, RuleKind kind, const char *text, GError **error)
 {
-    g_autofree char *origin =
-        g_strdup_printf("--%s %s", kind == RULE_BUDGET ? "budget" : "tolerance", text);
+    const char *origin = text_format("--%s %s", kind == RULE_BUDGET ? "budget" : "tolerance", text);
     g_autoptr(Words) words = words_new();
     g_auto(GStrv) items = split_lists((const char *const[]){text, NULL}, error);
     bool valid = items != NULL;
@@ -86,8 +85,7 @@ static bool add_entries(Rules *rules, RuleKind kind, const Value *list, GError *
                 return false;
             words_set(words, ((const Value *)entry->keys->pdata[j])->text, value->text);
         }
-        g_autofree char *origin = g_strdup_printf("%s:%d", entry->path, entry->line);
-        if (!add_rule(rules, kind, words, origin, error))
+        if (!add_rule(rules, kind, words, text_format("%s:%d", entry->path, entry->line), error))
             return value_blame(entry, error);
     }
     return true;

@@ -109,7 +109,7 @@ static void append_to(const char *variable, const char *entry)
 
 static bool load_library(const char *name, GError **error)
 {
-    g_autofree char *path = beside_program(name);
+    const char *path = beside_program(name);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(error, EXIT_CANNOT_MEASURE, "%s is missing; run the program where it was built",
                     path);
@@ -165,7 +165,7 @@ static bool describe_nccl(const char *path, char **file, GError **error)
     int code = 0;
     memcpy(&get_version, &address, sizeof address);
     get_version(&code);
-    g_autofree char *release = version_format(version_from_code(code));
+    const char *release = version_format(version_from_code(code));
     g_autoptr(GString) functions = g_string_new(" ");
     if (!symbols_visit(found.dli_fname, SHT_DYNSYM, add_if_exported, functions, error))
         return false;

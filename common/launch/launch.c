@@ -31,7 +31,7 @@ GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, c
         g_setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", FALSE);
     }
     g_autofree char *fallback = g_strdup_printf("mpirun -np %d", ranks);
-    g_autofree char *path = beside_program(program);
+    const char *path = beside_program(program);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {
         g_prefix_error(error, "--launcher: ");

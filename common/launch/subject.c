@@ -133,7 +133,7 @@ static void add_only(GStrvBuilder *args, const CaseResult *item)
 
 static void add_variant(GStrvBuilder *args, Words *settings)
 {
-    g_autofree char *set = words_format(settings);
+    const char *set = words_format(settings);
     g_autoptr(GString) flag = g_string_new("--variant=");
     g_string_append(flag, set);
     for (WordsIter word = {0}; words_next(settings, &word);) {
@@ -236,7 +236,7 @@ static bool check_machine(const CaseResult *item, GError **error)
 {
     const Cell *failure = item->failure;
     if (failure && cell_is_setup(failure) && !g_str_has_prefix(failure->note, NOTE_CANNOT_LOAD)) {
-        g_autofree char *what = cell_describe(failure);
+        const char *what = cell_describe(failure);
         return fail(error, EXIT_CANNOT_MEASURE, "cannot measure here: %s", what);
     }
     return !case_has_reading(item, READING_DISTURBED) ||

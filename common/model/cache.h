@@ -28,15 +28,15 @@ typedef struct {
 } Wheels;
 
 /* $NCCLMEM_CACHE, or ncclmem in the user's cache folder. */
-char *cache_root(void);
+const char *cache_root(void);
 
-char *cache_release_dir(Wheels wheels, Version version);
+const char *cache_release_dir(Wheels wheels, Version version);
 
 /* Where the library is inside an unpacked wheel. */
-char *cache_wheel_library(const Product *product, const char *release_dir);
+const char *cache_wheel_library(const Product *product, const char *release_dir);
 
 /* Where a release's library is, once it is cached. */
-char *cache_library(Wheels wheels, Version version);
+const char *cache_library(Wheels wheels, Version version);
 
 /* The cached releases, oldest first. */
 GArray *cache_releases(Wheels wheels);

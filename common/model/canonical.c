@@ -4,7 +4,7 @@
 
 static void write_call(const Op *op, GString *out)
 {
-    g_autofree char *size = format_size(op->bytes);
+    const char *size = format_size(op->bytes);
     if (op->kind == OP_SEND)
         g_string_append_printf(out, "send from %d to %d of %s", op->root, op->to, size);
     else
@@ -26,14 +26,14 @@ void ops_write_canonical(const Op *ops, int count, GString *out)
 {
     for (int i = 0; i < count; i++) {
         const Op *op = &ops[i];
-        g_autofree char *size = op->kind == OP_ALLOC ? format_size(op->bytes) : NULL;
+
         g_string_append_printf(out, "%s %d x ", i ? ";" : "", op->calls);
         if (op_communicates(op))
             write_call(op, out);
         else if (op->kind == OP_COMPUTE)
             g_string_append(out, "compute");
         else if (op->kind == OP_ALLOC)
-            g_string_append_printf(out, "alloc of %s", size);
+            g_string_append_printf(out, "alloc of %s", format_size(op->bytes));
         else
             g_string_append_printf(out, "free of entry %d", op->buffer + 1);
     }
@@ -53,7 +53,7 @@ void step_write_canonical(const Step *step, GString *out)
 {
     const RankSet *ranks = &step->members.ranks;
     unsigned has = step_kinds[step->kind].traits;
-    g_autofree char *size = format_size(step->bytes);
+    const char *size = format_size(step->bytes);
     if (has & HAS_COMM)
         g_string_append_printf(out, " comm %d%s", step->comm + 1,
                                step->members.alone ? ", alone" : "");

@@ -57,7 +57,7 @@ void circumstances_collect(const Circumstances *all, Fact fact, StringSet *set)
     }
 }
 
-char *circumstances_join(const Circumstances *all, Fact fact)
+const char *circumstances_join(const Circumstances *all, Fact fact)
 {
     g_autoptr(StringSet) set = string_set_new();
     circumstances_collect(all, fact, set);
@@ -101,11 +101,9 @@ static void add_difference(GArray *all, Fact fact, const char *setting, const ch
 GArray *circumstances_differences(const Circumstances *before, const Circumstances *now)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(Difference));
-    for (Fact fact = 0; fact < FACT_INHERITED; fact++) {
-        g_autofree char *was = circumstances_join(before, fact);
-        g_autofree char *is = circumstances_join(now, fact);
-        add_difference(all, fact, NULL, was, is);
-    }
+    for (Fact fact = 0; fact < FACT_INHERITED; fact++)
+        add_difference(all, fact, NULL, circumstances_join(before, fact),
+                       circumstances_join(now, fact));
     g_autoptr(Words) had = inherited_by(before);
     g_autoptr(Words) has = inherited_by(now);
     g_autoptr(Words) names = words_copy(had);
@@ -116,12 +114,12 @@ GArray *circumstances_differences(const Circumstances *before, const Circumstanc
     return all;
 }
 
-char *difference_describe(const Difference *difference)
+const char *difference_describe(const Difference *difference)
 {
-    const char *setting = difference->setting;
-    return g_strconcat(
-        setting ? "inherited " : fact_info[difference->fact].title, setting ? setting : "", ": ",
-        *difference->before ? difference->before : "none", " -> ", difference->now, NULL);
+    const char *what = difference->setting ? text_format("inherited %s", difference->setting)
+                                           : fact_info[difference->fact].title;
+    return text_format("%s: %s -> %s", what, *difference->before ? difference->before : "none",
+                       difference->now);
 }
 
 /* P2P/IPC and P2P/CUMEM are one kind, as are NCCL's own NET/IB and a plugin's NET/IBext. */
@@ -138,7 +136,7 @@ static StringSet *kinds_of(const Circumstances *all, bool with_nvls)
             kind = g_str_has_prefix(name, families[i]) ? families[i] : kind;
         string_set_add(kinds, kind);
     }
-    g_autofree char *gpudirect = circumstances_join(all, FACT_GPUDIRECT);
+    const char *gpudirect = circumstances_join(all, FACT_GPUDIRECT);
     string_set_add(kinds, *gpudirect && !g_str_equal(gpudirect, "off") ? "GPUDirect" : "");
     return kinds;
 }
@@ -155,8 +153,8 @@ static bool used_fallback(const Circumstances *all, const char *kind)
     return used_network;
 }
 
-char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library,
-                         bool may_connect_less)
+const char *circumstances_lost(const Circumstances *before, const Circumstances *now,
+                               bool same_library, bool may_connect_less)
 {
     g_autoptr(StringSet) had = kinds_of(before, same_library);
     g_autoptr(StringSet) has = kinds_of(now, same_library);
@@ -198,11 +196,11 @@ void modelled_collect_caveats(const char *text, const char *machine, StringSet *
         const char *real = g_str_has_prefix(*word, "sm") ? strstr(*word, REAL_SM) : NULL;
         if (!real)
             continue;
-        g_autofree char *generation = g_strdup_printf(
-            "The GPU generation of %s, sm %ld, is not modelled: kernel code, stack and "
-            "NCCL's defaults are those of the real GPU, sm %ld.",
-            machine, strtol(*word + strlen("sm"), NULL, 10),
-            strtol(real + strlen(REAL_SM), NULL, 10));
+        const char *generation =
+            text_format("The GPU generation of %s, sm %ld, is not modelled: kernel code, stack and "
+                        "NCCL's defaults are those of the real GPU, sm %ld.",
+                        machine, strtol(*word + strlen("sm"), NULL, 10),
+                        strtol(real + strlen(REAL_SM), NULL, 10));
         string_set_add(caveats, generation);
     }
 }

@@ -55,7 +55,7 @@ bool setting_is_idle(const char *setting);
 void circumstances_collect(const Circumstances *all, Fact fact, StringSet *set);
 
 /* The same, joined by commas. */
-char *circumstances_join(const Circumstances *all, Fact fact);
+const char *circumstances_join(const Circumstances *all, Fact fact);
 
 /* Whether any transport starts with `kind`, as "P2P/CUMEM" does with "P2P". */
 bool circumstances_used(const Circumstances *all, const char *kind);
@@ -70,15 +70,15 @@ typedef struct {
 GArray *circumstances_differences(const Circumstances *before, const Circumstances *now);
 
 /* "driver: 580.1 -> 590.2", or "inherited NCCL_ALGO: unset -> Ring". */
-char *difference_describe(const Difference *difference);
+const char *difference_describe(const Difference *difference);
 
 /*
  * The kinds of transport that `before` used and `now` does not, joined by commas: a network,
  * GPUDirect or P2P. Releases differ in when they use NVLS, so that counts only for the
  * `same_library`. If `now` `may_connect_less`, a kind is lost only where a fallback was used.
  */
-char *circumstances_lost(const Circumstances *before, const Circumstances *now, bool same_library,
-                         bool may_connect_less);
+const char *circumstances_lost(const Circumstances *before, const Circumstances *now,
+                               bool same_library, bool may_connect_less);
 
 /*
  * "idle-kernels abort sm80-on-sm90", or any part of that, interned: a kernel that does nothing ran

@@ -12,8 +12,7 @@ const Param *job_params_revert(CaseKey *key)
         if (g_strcmp0(words_get(params, param->name), param->fallback) != 0)
             continue;
         g_tree_remove(params, param->name);
-        g_autofree char *text = words_format(params);
-        key->params = g_intern_string(text);
+        key->params = words_format(params);
         return param;
     }
     return NULL;

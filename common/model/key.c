@@ -36,9 +36,9 @@ int case_key_compare(const CaseKey *a, const CaseKey *b)
     return orders[first];
 }
 
-char *case_key_title(const CaseKey *key, const char *label)
+const char *case_key_title(const CaseKey *key, const char *label)
 {
-    GString *title = g_string_new(label);
+    g_autoptr(GString) title = g_string_new(label);
     const char *words[] = {key->bench, key->params, key->env};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         g_string_append_printf(title, "%s%s", title->len && *words[i] ? " " : "", words[i]);
@@ -48,7 +48,7 @@ char *case_key_title(const CaseKey *key, const char *label)
         g_string_append_printf(title, " on %d nodes", key->nodes);
     if (!g_str_equal(key->fabric, fabrics[FABRIC_AUTO].name))
         g_string_append_printf(title, ", %s", key->fabric);
-    return g_string_free(title, FALSE);
+    return g_intern_string(title->str);
 }
 
 Words *case_key_settings(const CaseKey *key)
@@ -70,8 +70,7 @@ CaseKey case_key_on_any_fabric(const CaseKey *key)
     g_autoptr(Words) params = words_parse(key->params);
     g_tree_remove(params, "machine");
     g_tree_remove(params, "nodes");
-    g_autofree char *text = words_format(params);
-    plain.params = g_intern_string(text);
+    plain.params = words_format(params);
     plain.nodes = case_key_count(key, "nodes", 1);
     return plain;
 }

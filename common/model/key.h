@@ -17,7 +17,7 @@ gboolean case_key_equal(gconstpointer left, gconstpointer right);
 int case_key_compare(const CaseKey *a, const CaseKey *b);
 
 /* "2.19.3 graph_sweep graphs=30 ops=64, 2 ranks, socket". The label may be NULL. */
-char *case_key_title(const CaseKey *key, const char *label);
+const char *case_key_title(const CaseKey *key, const char *label);
 
 /* All of it but the benchmark, as words: what can tell one row of a table from another. */
 Words *case_key_settings(const CaseKey *key);

@@ -39,13 +39,10 @@ bool version_parse(const char *text, Version *version)
     return true;
 }
 
-char *version_format(Version version)
+const char *version_format(Version version)
 {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%d.%d.%d", version.major, version.minor, version.patch);
-    if (version.post > 0)
-        g_string_append_printf(text, ".post%d", version.post);
-    return g_string_free(text, FALSE);
+    const char *release = text_format("%d.%d.%d", version.major, version.minor, version.patch);
+    return version.post > 0 ? text_format("%s.post%d", release, version.post) : release;
 }
 
 /* A field that is ANY on either side equals everything, as do those after it. */

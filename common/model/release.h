@@ -12,7 +12,7 @@ typedef struct {
 
 /* Reads "2.19.3" or "2.26.2.post1". */
 bool version_parse(const char *text, Version *version);
-char *version_format(Version version);
+const char *version_format(Version version);
 int version_compare(Version a, Version b);
 bool version_at_least(Version version, int major, int minor, int patch);
 

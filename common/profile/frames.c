@@ -20,7 +20,7 @@ static Functions *read_from_cache(const Product *product, const char *build_id)
     for (Wheels wheels = {product, OLDEST_CUDA}; wheels.cuda <= NEWEST_CUDA; wheels.cuda++) {
         g_autoptr(GArray) releases = cache_releases(wheels);
         for (guint i = 0; !functions && i < releases->len; i++) {
-            g_autofree char *path = cache_library(wheels, g_array_index(releases, Version, i));
+            const char *path = cache_library(wheels, g_array_index(releases, Version, i));
             functions = read_if_same(path, build_id);
         }
     }

@@ -111,7 +111,7 @@ char *holder_note_on_names(const Holder *holder)
                     "%s's memory has no causes, as %s is not here, has changed or is stripped.",
                     owner_titles[library->owner], library->path);
     int code = process->members->len > 1 ? process_member(process, 1)->version : 0;
-    g_autofree char *release = version_format(version_from_code(code));
+    const char *release = version_format(version_from_code(code));
     if (library->owner == OWNER_NCCL && code)
         g_string_append_printf(note,
                                " If it was NVIDIA's wheel, `ncclmem fetch %s` brings it, with "

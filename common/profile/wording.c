@@ -19,7 +19,7 @@ char *source_describe(const Source *source)
 {
     GString *text = g_string_new(source->function);
     g_string_append(text, *source->function ? ": " : "");
-    g_autofree char *count = format_number((double)source->count, false);
+    const char *count = format_number((double)source->count, false);
     g_string_append(text, count);
     if (!source->each_bytes) {
         g_string_append_printf(text, " call%s of %s", plural(source->count), source->call);

@@ -44,7 +44,7 @@ static const char *config_of(const Member *member, StringSet *left_out)
         else if (!is_default(field.name, strtol(field.value, NULL, 10)))
             words_set(config, field.name, field.value);
     }
-    g_autofree char *text = words_format(config);
+    const char *text = words_format(config);
     return g_intern_string(text);
 }
 

@@ -34,7 +34,7 @@ static bool is_replayed(const char *name, const char *value)
 
 static void add_names(StringSet *left_out, const char *before, StringSet *names)
 {
-    g_autofree char *list = string_set_join(names, ", ");
+    const char *list = string_set_join(names, ", ");
     if (*list)
         omission_add(left_out, "%s%s.", before, list);
 }

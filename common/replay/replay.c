@@ -45,8 +45,8 @@ static Replay *replay_of(const Recording *attempt, GPtrArray *left_out)
 /* Whether they differ in no more than how often each call was made. */
 static bool replays_alike(const Replay *a, const Replay *b)
 {
-    g_autofree char *env_a = words_format(a->env);
-    g_autofree char *env_b = words_format(b->env);
+    const char *env_a = words_format(a->env);
+    const char *env_b = words_format(b->env);
     bool alike = a->version == b->version && a->ranks == b->ranks && g_str_equal(env_a, env_b) &&
                  a->steps->len == b->steps->len;
     for (guint i = 0; alike && i < a->steps->len; i++) {

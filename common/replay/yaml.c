@@ -103,7 +103,7 @@ static void add_call_keys(const Op *op, int64_t times, GPtrArray *keys)
         lines_add(keys, "from: %d, to: %d", op->root, op->to);
     else if (op->root)
         lines_add(keys, "root: %d", op->root);
-    g_autofree char *size = format_size(op->bytes);
+    const char *size = format_size(op->bytes);
     lines_add(keys, "size: %s", size);
     if (op->type != TYPE_FLOAT32)
         lines_add(keys, "type: %s", type_names[op->type]);
@@ -165,7 +165,7 @@ static void write_steps(const GPtrArray *steps, int ranks, int indent, GString *
 
 static void write_axes(const Replay *replay, const char *indent, GString *out)
 {
-    g_autofree char *release = version_format(version_from_code(replay->version));
+    const char *release = version_format(version_from_code(replay->version));
     g_string_append_printf(out, "%snccl: %s # to gate upgrades, give --nccl\n%sranks: %d\n", indent,
                            replay->version ? release : "system", indent, replay->ranks);
     if (g_tree_nnodes(replay->env))

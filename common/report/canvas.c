@@ -43,26 +43,23 @@ double text_width(const char *text, double size)
     return width;
 }
 
-char *shorten(const char *text, glong most)
+const char *shorten(const char *text, glong most)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     glong length = g_utf8_strlen(valid, -1);
     if (length <= most)
-        return g_steal_pointer(&valid);
+        return g_intern_string(valid);
     glong tail = (most - 1) / 3;
     g_autofree char *head = g_utf8_substring(valid, 0, most - 1 - tail);
-    return g_strconcat(head, "…", g_utf8_offset_to_pointer(valid, length - tail), NULL);
+    return text_format("%s…%s", head, g_utf8_offset_to_pointer(valid, length - tail));
 }
 
-static char *fit(const char *text, double size, double room)
+static const char *fit(const char *text, double size, double room)
 {
     glong most = (glong)MAX(room / size * 3, 1);
-    char *fitted = shorten(text, most);
-    while (most > 1 && text_width(fitted, size) > room + 0.5) {
-        g_free(fitted);
-        fitted = shorten(text, --most);
-    }
-    return fitted;
+    while (most > 1 && text_width(shorten(text, most), size) > room + 0.5)
+        most--;
+    return shorten(text, most);
 }
 
 static void put_text(Canvas *canvas, const char *style, double x, double y, double size,
@@ -75,8 +72,7 @@ static void put_text(Canvas *canvas, const char *style, double x, double y, doub
 void canvas_text(Canvas *canvas, const char *style, double x, double y, double room,
                  const char *text)
 {
-    g_autofree char *fitted = fit(text, TEXT_SIZE, room);
-    put_text(canvas, style, x, y, TEXT_SIZE, fitted);
+    put_text(canvas, style, x, y, TEXT_SIZE, fit(text, TEXT_SIZE, room));
 }
 
 /* Where the first line of valid `text` ends: at a space if it has one. */
@@ -101,7 +97,8 @@ static void wrap(Canvas *canvas, const char *style, double x, double size, const
     for (const char *rest = valid; *rest; rest += strspn(rest, " ")) {
         bool is_last = ++count == MOST_LINES;
         const char *end = is_last ? strchr(rest, '\0') : find_break(rest, size, room);
-        g_autofree char *line = is_last ? fit(rest, size, room) : g_strndup(rest, end - rest);
+        const char *line =
+            is_last ? fit(rest, size, room) : text_format("%.*s", (int)(end - rest), rest);
         put_text(canvas, style, x, canvas->y + height / 2, size, line);
         canvas->y += height;
         rest = end;
@@ -139,7 +136,7 @@ void canvas_x_axis(Canvas *canvas, const Scale *axis, double top, const char *ti
     int last = (int)floor(axis->high / axis->step);
     for (int tick = (int)ceil(axis->low / axis->step); tick <= last; tick++) {
         double x = axis_at(axis, tick * axis->step);
-        g_autofree char *number = format_number(tick * axis->step, false);
+        const char *number = format_number(tick * axis->step, false);
         put(canvas->out, "<path class=\"grid\" d=\"M%.1f %.0fV%.0f\"/>\n", x, top, canvas->y + 3);
         put_text(canvas, "soft middle", x, canvas->y + 13, TEXT_SIZE, number);
     }

@@ -31,7 +31,7 @@ double axis_at(const Scale *axis, double value);
 double text_width(const char *text, double size);
 
 /* At most `most` characters of `text`, with an ellipsis for its middle. */
-char *shorten(const char *text, glong most);
+const char *shorten(const char *text, glong most);
 
 /* One line, whose middle is at `y`. Its middle is left out if it is wider than `room`. */
 void canvas_text(Canvas *canvas, const char *style, double x, double y, double room,

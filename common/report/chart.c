@@ -9,18 +9,10 @@
 #define NARROW 350
 #define TITLE_SIZE 17.0
 
-static void bar_free(gpointer data)
-{
-    Bar *bar = data;
-    g_free(bar->name);
-    g_free(bar->cause);
-    g_free(bar);
-}
-
 static void line_free(gpointer data)
 {
     Line *line = data;
-    g_free(line->name);
+
     g_array_unref(line->points);
     g_array_unref(line->members);
     g_free(line);
@@ -31,7 +23,7 @@ Chart *chart_new(void)
     Chart *chart = g_new0(Chart, 1);
     chart->notes = g_ptr_array_new_with_free_func(g_free);
     chart->parts = g_ptr_array_new();
-    chart->bars = g_ptr_array_new_with_free_func(bar_free);
+    chart->bars = g_ptr_array_new_with_free_func(g_free);
     chart->lines = g_ptr_array_new_with_free_func(line_free);
     return chart;
 }
@@ -40,9 +32,7 @@ void chart_free(Chart *chart)
 {
     if (!chart)
         return;
-    g_free(chart->name);
-    g_free(chart->title);
-    g_free(chart->subtitle);
+
     g_ptr_array_unref(chart->notes);
     g_ptr_array_unref(chart->parts);
     g_ptr_array_unref(chart->bars);

@@ -1,4 +1,5 @@
-/* A chart as figures and words. It holds no layout, so one chart is drawn at several widths. */
+/* A chart as figures and words. It holds no layout, so one chart is drawn at several widths.
+ * Its names and titles are interned. */
 #pragma once
 
 #include "base/quantity.h"
@@ -10,13 +11,13 @@
 #define COLOURS 8
 
 typedef struct {
-    char *name;
+    const char *name;
     const char *state;          /* a word, when there is no figure */
     int64_t parts[COLOURS + 1]; /* in bytes, by position in the chart's `parts` */
     int64_t total;
     int64_t jump; /* since the last bar with a figure; 0 when that is within the gate's tolerance */
     bool is_leap; /* the jump is large for its chart */
-    char *cause;  /* the step that has most of the jump, or NULL */
+    const char *cause; /* the step that has most of the jump, or NULL */
 } Bar;
 
 typedef struct {
@@ -24,15 +25,15 @@ typedef struct {
 } Point;
 
 typedef struct {
-    char *name;
+    const char *name;
     GArray *points;  /* of Point, by x */
     GArray *members; /* of guint: the caller's numbers for all that had these very points */
     int64_t peak;
 } Line;
 
 typedef struct {
-    char *name; /* of its file, without ".svg" */
-    char *title, *subtitle;
+    const char *name; /* of its file, without ".svg" */
+    const char *title, *subtitle;
     GPtrArray *notes;
 
     GPtrArray *bars;         /* of Bar */

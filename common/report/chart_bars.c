@@ -11,10 +11,9 @@ typedef struct {
     double jumps_x, causes_x;
 } Layout;
 
-static char *jump_text(const Bar *bar)
+static const char *jump_text(const Bar *bar)
 {
-    g_autofree char *number = format_number(in_mib(bar->jump), true);
-    return g_strdup_printf("%s %s", bar->jump > 0 ? "▲" : "▼", number);
+    return text_format("%s %s", bar->jump > 0 ? "▲" : "▼", format_number(in_mib(bar->jump), true));
 }
 
 /* How far the bar reaches on the side of 0 that `sign` has. */
@@ -45,14 +44,13 @@ static Layout lay_out(const Chart *chart, const Canvas *canvas)
     int64_t most = 0;
     for (guint i = 0; i < chart->bars->len; i++) {
         const Bar *bar = chart->bars->pdata[i];
-        g_autofree char *jump = jump_text(bar);
-        g_autofree char *total = format_number(in_mib(bar->total), false);
+        const char *total = format_number(in_mib(bar->total), false);
         names = MAX(names, text_width(bar->name, TEXT_SIZE));
         totals = MAX(totals, text_width(total, TEXT_SIZE) + 2 * GAP);
         least = MIN(least, reach(bar, -1));
         most = MAX(most, reach(bar, 1));
         if (bar->jump)
-            jumps = MAX(jumps, text_width(jump, TEXT_SIZE) + GAP);
+            jumps = MAX(jumps, text_width(jump_text(bar), TEXT_SIZE) + GAP);
         if (bar->cause && !canvas->is_narrow)
             causes = MAX(causes, text_width(bar->cause, TEXT_SIZE));
     }
@@ -77,7 +75,7 @@ static void draw_stack(const Chart *chart, const Bar *bar, const Scale *axis, Ca
         double x = axis_at(axis, in_mib(*end + MIN(bar->parts[part], 0)));
         double width = axis_at(axis, in_mib(*end + MAX(bar->parts[part], 0))) - x;
         *end += bar->parts[part];
-        g_autofree char *number = format_number(in_mib(bar->parts[part]), false);
+        const char *number = format_number(in_mib(bar->parts[part]), false);
         put(canvas->out,
             "<rect class=\"part f%u\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.0f\">"
             "<title>%s: %s MiB</title></rect>\n",
@@ -86,18 +84,16 @@ static void draw_stack(const Chart *chart, const Bar *bar, const Scale *axis, Ca
         if (text_width(number, TEXT_SIZE) + 4 < width && bar->parts[part] != bar->total)
             canvas_text(canvas, "inside middle", x + width / 2, middle, width, number);
     }
-    g_autofree char *total = format_number(in_mib(bar->total), false);
     canvas_text(canvas, "ink bold", axis_at(axis, in_mib(gained)) + 6, middle, canvas->right,
-                total);
+                format_number(in_mib(bar->total), false));
 }
 
 static void draw_jump(const Bar *bar, const Layout *layout, Canvas *canvas)
 {
     double middle = canvas->y + ROW / 2;
-    g_autofree char *text = jump_text(bar);
-    g_autofree char *style =
-        g_strconcat(bar->jump > 0 ? "rise" : "fall", bar->is_leap ? " bold" : "", NULL);
-    canvas_text(canvas, style, layout->jumps_x, middle, canvas->right, text);
+    const char *style =
+        text_format("%s%s", bar->jump > 0 ? "rise" : "fall", bar->is_leap ? " bold" : "");
+    canvas_text(canvas, style, layout->jumps_x, middle, canvas->right, jump_text(bar));
     if (bar->cause && !canvas->is_narrow)
         canvas_text(canvas, bar->is_leap ? "ink" : "soft", layout->causes_x, middle,
                     canvas->right - layout->causes_x, bar->cause);
@@ -120,9 +116,8 @@ static void draw_row(const Chart *chart, const Bar *bar, const Layout *layout, C
     if (!layout->names_above)
         canvas_text(canvas, "ink", canvas->left, middle, canvas->right, bar->name);
     if (bar->state) {
-        g_autofree char *text = g_strconcat("no figure: ", bar->state, NULL);
         canvas_text(canvas, "missing", layout->axis.from, middle, canvas->right - layout->axis.from,
-                    text);
+                    text_format("no figure: %s", bar->state));
     } else {
         draw_stack(chart, bar, &layout->axis, canvas);
     }
@@ -134,9 +129,8 @@ static void draw_row(const Chart *chart, const Bar *bar, const Layout *layout, C
 void bars_draw(const Chart *chart, Canvas *canvas)
 {
     for (guint part = 0; part < chart->parts->len; part++) {
-        g_autofree char *style = g_strdup_printf("f%u", part);
         if (is_used(chart, part))
-            canvas_key(canvas, style, chart->parts->pdata[part]);
+            canvas_key(canvas, text_format("f%u", part), chart->parts->pdata[part]);
     }
     canvas_end_legend(canvas);
 
@@ -149,8 +143,7 @@ void bars_draw(const Chart *chart, Canvas *canvas)
         draw_row(chart, chart->bars->pdata[i], &layout, &rows);
     double top = layout.names_above ? rows.y : canvas->y;
     canvas->y = rows.y + 4;
-    g_autofree char *title = g_strconcat(chart->total_title, ", in MiB", NULL);
     if (chart->parts->len)
-        canvas_x_axis(canvas, &layout.axis, top, title);
+        canvas_x_axis(canvas, &layout.axis, top, text_format("%s, in MiB", chart->total_title));
     g_string_append(canvas->out, drawn->str);
 }

@@ -43,15 +43,13 @@ static void draw_legend(const Chart *chart, const Plot *plot, Canvas *canvas)
         Point first = line_point(line->points, 0);
         Point last = line_end(line->points);
         /* The name gives way, so that the rate is never cut. */
-        g_autofree char *name = shorten(line->name, canvas->is_narrow ? 70 : 200);
-        g_autoptr(GString) text = g_string_new(name);
+        const char *text = shorten(line->name, canvas->is_narrow ? 70 : 200);
         if (chart->per && last.x > first.x) {
             double slope = (double)(last.y - first.y) / (double)(last.x - first.x);
-            g_autofree char *number = format_number(slope / plot->unit, false);
-            g_string_append_printf(text, ": %s %s per %s", number, plot->unit_name, chart->per);
+            const char *number = format_number(slope / plot->unit, false);
+            text = text_format("%s: %s %s per %s", text, number, plot->unit_name, chart->per);
         }
-        g_autofree char *style = g_strdup_printf("key s%u", i);
-        canvas_key(canvas, style, text->str);
+        canvas_key(canvas, text_format("key s%u", i), text);
     }
     canvas_end_legend(canvas);
 }
@@ -67,7 +65,7 @@ static void draw_line(const Plot *plot, const Line *line, guint colour, GString 
     for (guint i = points->len > MOST_DOTS ? points->len - 1 : 0; i < points->len; i++) {
         Point point = line_point(points, i);
         double y = (double)point.y / plot->unit;
-        g_autofree char *number = format_number(y, false);
+        const char *number = format_number(y, false);
         put(out,
             "<circle class=\"key s%u\" cx=\"%.1f\" cy=\"%.1f\" r=\"3.5\">"
             "<title>%s at %d</title></circle>\n",
@@ -83,12 +81,12 @@ static void draw_y_axis(Plot *plot, Canvas *canvas)
     int last = (int)ceil(axis->high / axis->step);
     axis->low = first * axis->step;
     axis->high = last * axis->step;
-    g_autofree char *widest = format_number(MAX(axis->high, -axis->low), axis->low < 0);
+    const char *widest = format_number(MAX(axis->high, -axis->low), axis->low < 0);
     plot->x.from = canvas->left + text_width(widest, TEXT_SIZE) + 10;
     canvas_text(canvas, "soft", canvas->left, axis->to - 18, canvas->right, plot->unit_name);
     for (int tick = first; tick <= last; tick++) {
         double y = axis_at(axis, tick * axis->step);
-        g_autofree char *number = format_number(tick * axis->step, false);
+        const char *number = format_number(tick * axis->step, false);
         put(canvas->out, "<path class=\"%s\" d=\"M%.0f %.1fH%.0f\"/>\n", tick ? "grid" : "zero",
             plot->x.from, y, plot->x.to);
         canvas_text(canvas, "soft end", plot->x.from - 8, y, canvas->right, number);

@@ -14,14 +14,13 @@ static Words *settings_of(const CaseResult *item)
         int64_t bytes = 0;
         if (!value || !parse_count(value, 0, INT64_MAX, &bytes, NULL))
             continue;
-        g_autofree char *size = format_size(bytes);
-        words_set(settings, sizes[i], size);
+        words_set(settings, sizes[i], format_size(bytes));
     }
     return settings;
 }
 
 /* Why a whole case has no GPU figure for some step, or NULL. */
-static char *find_unknown(const CaseResult *item)
+static const char *find_unknown(const CaseResult *item)
 {
     bool has_steps = false;
     for (guint i = 0; i < item->cells->len; i++) {
@@ -30,9 +29,9 @@ static char *find_unknown(const CaseResult *item)
             continue;
         has_steps = true;
         if (cell->level[METRIC_GPU] == UNKNOWN)
-            return g_strdup_printf("line %u has no gpu_held_bytes", cell->line);
+            return text_format("line %u has no gpu_held_bytes", cell->line);
     }
-    return has_steps ? NULL : g_strdup("there is no step after the set-up");
+    return has_steps ? NULL : "there is no step after the set-up";
 }
 
 static void find_trouble(Entry *entry)
@@ -44,10 +43,10 @@ static void find_trouble(Entry *entry)
         entry->why = cell_describe(trouble);
     } else if (item->gap) {
         entry->state = "incomplete";
-        entry->why = g_strdup_printf("rows are missing (%s)", item->gap);
+        entry->why = text_format("rows are missing (%s)", item->gap);
     } else if (case_has_reading(item, READING_DISTURBED)) {
         entry->state = reading_names[READING_DISTURBED];
-        entry->why = g_strdup("a reading was disturbed; measure again on an idle GPU");
+        entry->why = "a reading was disturbed; measure again on an idle GPU";
     } else {
         entry->why = find_unknown(item);
         entry->state = entry->why ? "unknown" : NULL;
@@ -70,9 +69,9 @@ static Entry *entry_new(const CaseResult *item, const char *source)
 
 static void entry_free(Entry *entry)
 {
-    g_free(entry->gpu);
+
     g_tree_unref(entry->settings);
-    g_free(entry->why);
+
     leak_verdict_free(entry->leaks);
     g_free(entry);
 }
@@ -125,7 +124,7 @@ GPtrArray *entries_new(const GPtrArray *files)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = entries->len; i-- > 0;) {
         Entry *entry = entries->pdata[i];
-        g_autofree char *title = entry_title(entry);
+        const char *title = entry_title(entry);
         entry->is_superseded = !g_hash_table_add(seen, g_strjoin("\n", title, entry->gpu, NULL));
     }
     g_ptr_array_sort(entries, compare_entries);
@@ -133,12 +132,12 @@ GPtrArray *entries_new(const GPtrArray *files)
     return entries;
 }
 
-GPtrArray *entries_group(const GPtrArray *entries, char *(*key_of)(const Entry *))
+GPtrArray *entries_group(const GPtrArray *entries, const char *(*key_of)(const Entry *))
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_key = lists_new(g_str_hash, g_str_equal, g_free);
+    g_autoptr(GHashTable) by_key = lists_new(g_str_hash, g_str_equal, NULL);
     for (guint i = 0; i < entries->len; i++) {
-        char *key = key_of(entries->pdata[i]);
+        const char *key = key_of(entries->pdata[i]);
         GPtrArray *group = key ? lists_add(by_key, key, entries->pdata[i]) : NULL;
         if (group && group->len == 1)
             g_ptr_array_add(groups, g_ptr_array_ref(group));
@@ -154,14 +153,14 @@ Words *entries_shared(const GPtrArray *entries)
     return shared;
 }
 
-char *entry_settings(const Entry *entry, Words *shared)
+const char *entry_settings(const Entry *entry, Words *shared)
 {
     g_autoptr(Words) own = words_copy(entry->settings);
     words_remove(own, shared);
     return words_format(own);
 }
 
-char *entry_title(const Entry *entry)
+const char *entry_title(const Entry *entry)
 {
     return case_key_title(&entry->item->key, entry->item->label);
 }
@@ -177,10 +176,9 @@ GPtrArray *entries_cases(const GPtrArray *entries)
 static void add_notes(Chart *chart, const GPtrArray *entries)
 {
     g_autoptr(GPtrArray) cases = entries_cases(entries);
-    g_autofree char *gpus = cases_join_fact(cases, FACT_GPU, " and ");
-    g_autofree char *drivers = cases_join_fact(cases, FACT_DRIVER, " and ");
-    g_autofree char *transports = cases_join_fact(cases, FACT_TRANSPORT, " and ");
-    chart_note_site(chart, gpus, drivers, transports);
+    chart_note_site(chart, cases_join_fact(cases, FACT_GPU, " and "),
+                    cases_join_fact(cases, FACT_DRIVER, " and "),
+                    cases_join_fact(cases, FACT_TRANSPORT, " and "));
     g_autoptr(StringSet) caveats = cases_caveats(cases);
     string_set_copy_to(caveats, chart->notes);
     bool is_divided = false;
@@ -205,14 +203,15 @@ Chart *entries_chart(const GPtrArray *entries, const char *kind, const char *wha
 {
     const CaseResult *first = ((const Entry *)entries->pdata[0])->item;
     g_autoptr(Words) shared = entries_shared(entries);
-    g_autofree char *settings = words_format(shared);
-    g_autofree char *subject = g_strconcat(
-        first->key.bench, entries_have_one_label(entries) ? " on " : NULL, first->label, NULL);
+    const char *settings = words_format(shared);
+    const char *subject = entries_have_one_label(entries)
+                              ? text_format("%s on %s", first->key.bench, first->label)
+                              : first->key.bench;
 
     Chart *chart = chart_new();
-    chart->name = g_strjoin(" ", kind, subject, settings, NULL);
-    chart->title = g_strconcat(what, ": ", subject, NULL);
-    chart->subtitle = g_strconcat(legend, *settings ? " · " : NULL, settings, NULL);
+    chart->name = text_format("%s %s %s", kind, subject, settings);
+    chart->title = text_format("%s: %s", what, subject);
+    chart->subtitle = *settings ? text_format("%s · %s", legend, settings) : legend;
     add_notes(chart, entries);
     return chart;
 }

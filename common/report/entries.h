@@ -9,13 +9,13 @@
 typedef struct {
     const CaseResult *item;
     const char *source;
-    char *gpu;
+    const char *gpu;
     Words *settings;    /* parameters, settings, ranks, fabric, and nodes where there are several */
     LeakVerdict *leaks; /* NULL unless its plan has a loop that is judged for leaks */
 
     /* Both are NULL when every step has a GPU figure that can be trusted. */
     const char *state; /* "oom", "disturbed" ... */
-    char *why;
+    const char *why;
 
     bool is_superseded; /* a later file has the same case, label and GPU */
 } Entry;
@@ -24,7 +24,7 @@ typedef struct {
 GPtrArray *entries_new(const GPtrArray *files);
 
 /* Arrays of the entries that have one key, in order. A NULL key leaves an entry out. */
-GPtrArray *entries_group(const GPtrArray *entries, char *(*key_of)(const Entry *));
+GPtrArray *entries_group(const GPtrArray *entries, const char *(*key_of)(const Entry *));
 
 bool entries_have_one_label(const GPtrArray *entries);
 
@@ -32,10 +32,10 @@ bool entries_have_one_label(const GPtrArray *entries);
 Words *entries_shared(const GPtrArray *entries);
 
 /* The entry's settings, without any that `shared` names. That may be NULL. */
-char *entry_settings(const Entry *entry, Words *shared);
+const char *entry_settings(const Entry *entry, Words *shared);
 
 /* That of its case, with its label. */
-char *entry_title(const Entry *entry);
+const char *entry_title(const Entry *entry);
 
 /* Their CaseResults. */
 GPtrArray *entries_cases(const GPtrArray *entries);

@@ -21,28 +21,24 @@ void page_tile(Page *page, const char *id, Tone tone, const char *title, const c
 }
 
 /* Lower case, so that names also differ on file systems that ignore case. */
-static char *file_name_of(const char *text)
+static const char *file_name_of(const char *text)
 {
-    GString *name = g_string_new(NULL);
+    g_autoptr(GString) name = g_string_new(NULL);
     for (; *text && name->len < LONGEST_NAME; text++) {
         if (g_ascii_isalnum(*text) || *text == '_' || *text == '.')
             g_string_append_c(name, g_ascii_tolower(*text));
         else if (!g_str_has_suffix(name->str, "-"))
             g_string_append_c(name, '-');
     }
-    return g_string_free(name, FALSE);
+    return g_intern_string(name->str);
 }
 
 void page_chart(Page *page, Chart *chart)
 {
-    g_autofree char *stem = file_name_of(chart->name);
-    g_free(chart->name);
-    chart->name = g_strdup(stem);
-    for (int copy = 2; g_hash_table_contains(page->chart_names, chart->name); copy++) {
-        g_free(chart->name);
-        chart->name = g_strdup_printf("%s-%d", stem, copy);
-    }
-    g_hash_table_add(page->chart_names, chart->name);
+    const char *stem = file_name_of(chart->name);
+    chart->name = stem;
+    for (int copy = 2; !g_hash_table_add(page->chart_names, (char *)chart->name); copy++)
+        chart->name = text_format("%s-%d", stem, copy);
     g_ptr_array_add(page->charts, chart);
     chart_write_figure(chart, page->body);
 }
@@ -56,7 +52,7 @@ void page_open_box(Page *page, Tone tone, const char *badge, const char *title, 
 void page_list(Page *page, char *const *lines, guint count)
 {
     for (guint i = 0; i < count; i++) {
-        g_autofree char *line = shorten(lines[i], LONGEST_LINE);
+        g_autofree char *line = g_strdup(shorten(lines[i], LONGEST_LINE));
         g_string_append(page->body, i ? "" : "<ul>\n");
         put(page->body, "<li>%s</li>\n", g_strstrip(line));
     }
@@ -65,21 +61,20 @@ void page_list(Page *page, char *const *lines, guint count)
 
 void put_number_cell(GString *out, double number)
 {
-    g_autofree char *text = format_number(number, false);
-    put(out, "<td class=\"number\">%s</td>", text);
+    put(out, "<td class=\"number\">%s</td>", format_number(number, false));
 }
 
-static char *all_but_release(const Entry *entry)
+static const char *all_but_release(const Entry *entry)
 {
-    g_autofree char *title = case_key_title(&entry->item->key, NULL);
-    return entry->leaks ? NULL : g_strconcat(title, "\n", entry->gpu, NULL);
+    const char *title = case_key_title(&entry->item->key, NULL);
+    return entry->leaks ? NULL : text_format("%s\n%s", title, entry->gpu);
 }
 
-static char *all_but_settings(const Entry *entry)
+static const char *all_but_settings(const Entry *entry)
 {
     return entry->leaks
                ? NULL
-               : g_strjoin("\n", entry->item->key.bench, entry->item->label, entry->gpu, NULL);
+               : text_format("%s\n%s\n%s", entry->item->key.bench, entry->item->label, entry->gpu);
 }
 
 GPtrArray *page_families(const Page *page, bool by_release)

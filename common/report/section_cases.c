@@ -6,7 +6,7 @@ static void add_box(Page *page, Tone tone, const char *title, const GPtrArray *l
 {
     if (!lines->len)
         return;
-    g_autofree char *badge = g_strdup_printf("%u case%s", lines->len, plural(lines->len));
+    const char *badge = text_format("%u case%s", lines->len, plural(lines->len));
     page_open_box(page, tone, badge, title, tone == TONE_BAD);
     page_list(page, (char **)lines->pdata, lines->len);
     put(page->body, "</details>\n");
@@ -36,12 +36,12 @@ static void add_troubles(Page *page)
         const Entry *entry = page->entries->pdata[i];
         if (!entry->state)
             continue;
-        g_autofree char *title = entry_title(entry);
+        const char *title = entry_title(entry);
         bool is_skipped = g_str_equal(entry->state, status_names[STATUS_SKIPPED]);
         lines_add(is_skipped ? skipped : broken, "%s, in %s: %s", title, entry->source, entry->why);
     }
     guint all = page->entries->len;
-    g_autofree char *figure = g_strdup_printf("%u of %u", all - skipped->len - broken->len, all);
+    const char *figure = text_format("%u of %u", all - skipped->len - broken->len, all);
     g_autoptr(GPtrArray) unfinished = find_unfinished(page->input.files);
     bool has_troubles = broken->len || skipped->len || unfinished->len;
     page_tile(page, has_troubles ? "troubles" : "cases",
@@ -64,7 +64,7 @@ static void add_site(Page *page)
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) cases = entries_cases(page->entries);
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
-        g_autofree char *values = cases_join_fact(cases, facts[i], ", ");
+        const char *values = cases_join_fact(cases, facts[i], ", ");
         if (*values)
             lines_add(lines, "%s: %s", fact_info[facts[i]].title, values);
     }
@@ -74,7 +74,7 @@ static void add_site(Page *page)
         if (!((const Entry *)page->entries->pdata[i])->state)
             g_ptr_array_add(measured, cases->pdata[i]);
     }
-    g_ptr_array_add(lines, cases_describe_coverage(measured));
+    lines_add(lines, "%s", cases_describe_coverage(measured));
     g_autoptr(StringSet) caveats = cases_caveats(cases);
     string_set_copy_to(caveats, lines);
     if (page->drawn->len < page->entries->len)
@@ -93,9 +93,8 @@ static void put_mib(int64_t bytes, GString *out)
 static void add_row(const Entry *entry, GString *out)
 {
     const CaseResult *item = entry->item;
-    g_autofree char *settings = entry_settings(entry, NULL);
     put(out, "<tr><td class=\"tight\">%s</td><td>%s</td><td class=\"long\">%s</td>",
-        item->key.bench, item->label, settings);
+        item->key.bench, item->label, entry_settings(entry, NULL));
     if (entry->state) {
         put(out, "<td colspan=\"4\" class=\"missing\">%s</td>", entry->state);
     } else {

@@ -12,16 +12,16 @@ static int64_t growth_to(const CaseResult *item, const GArray *marks, guint mark
 
 /* "2.18.3, 2.22.3 to 2.25.1 ranks=4". Neighbours among `entries` make a range if only their release
  * differs. */
-static char *name_line(const Line *line, const GPtrArray *entries, Words *shared, bool has_labels)
+static const char *name_line(const Line *line, const GPtrArray *entries, Words *shared,
+                             bool has_labels)
 {
-    GString *name = g_string_new(NULL);
+    g_autoptr(GString) name = g_string_new(NULL);
     const guint *members = (const guint *)(void *)line->members->data;
     for (guint start = 0, end = 0; start < line->members->len; start = ++end) {
         const Entry *first = entries->pdata[members[start]];
-        g_autofree char *own = entry_settings(first, shared);
+        const char *own = entry_settings(first, shared);
         for (; end + 1 < line->members->len && members[end + 1] == members[end] + 1; end++) {
-            g_autofree char *next = entry_settings(entries->pdata[members[end + 1]], shared);
-            if (!g_str_equal(own, next))
+            if (!g_str_equal(own, entry_settings(entries->pdata[members[end + 1]], shared)))
                 break;
         }
         g_string_append(name, start ? ", " : "");
@@ -33,7 +33,7 @@ static char *name_line(const Line *line, const GPtrArray *entries, Words *shared
         if (*own || !has_labels)
             g_string_append_printf(name, "%s%s", has_labels ? " " : "", *own ? own : "(default)");
     }
-    return g_string_free(name, FALSE);
+    return g_intern_string(name->str);
 }
 
 /* Names the lines, whose members are positions in `named`, and adds the chart if it has any. */
@@ -116,19 +116,19 @@ static void hide_hcas(Words *words)
     words_set(words, "hca_list", NULL);
 }
 
-static char *label_of(const Entry *entry)
+static const char *label_of(const Entry *entry)
 {
-    return g_strdup(entry->item->label);
+    return entry->item->label;
 }
 
-static char *all_but_hcas_and_release(const Entry *entry)
+static const char *all_but_hcas_and_release(const Entry *entry)
 {
     if (!words_has(entry->settings, "hcas") && !words_has(entry->settings, "hca_list"))
         return NULL;
     g_autoptr(Words) hidden = words_new();
     hide_hcas(hidden);
-    g_autofree char *settings = entry_settings(entry, hidden);
-    return g_strjoin("\n", settings, entry->item->key.bench, entry->gpu, NULL);
+    const char *settings = entry_settings(entry, hidden);
+    return text_format("%s\n%s\n%s", settings, entry->item->key.bench, entry->gpu);
 }
 
 static void add_hca_curve(const GPtrArray *family, GPtrArray *charts)

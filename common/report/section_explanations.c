@@ -52,7 +52,8 @@ static void add_bar(Chart *chart, const Palette *palette, const Branch *step)
     }
     if (!has_part)
         return;
-    bar.name = branch_title(step);
+    g_autofree char *name = branch_title(step);
+    bar.name = g_intern_string(name);
     g_ptr_array_add(chart->bars, g_memdup2(&bar, sizeof bar));
 }
 
@@ -60,10 +61,10 @@ static void add_chart(Page *page, const Palette *palette, const Explanation *ite
                       const GPtrArray *steps)
 {
     g_autoptr(Chart) chart = chart_new();
-    g_autofree char *title = case_key_title(&item->key, item->label);
-    chart->name = g_strconcat("explained ", title, NULL);
-    chart->title = g_strdup_printf("GPU memory by cause: %s on %s", item->key.bench, item->label);
-    chart->subtitle = g_strdup_printf("MiB gained and freed on rank %d · %s", item->rank, title);
+    const char *title = case_key_title(&item->key, item->label);
+    chart->name = text_format("explained %s", title);
+    chart->title = text_format("GPU memory by cause: %s on %s", item->key.bench, item->label);
+    chart->subtitle = text_format("MiB gained and freed on rank %d · %s", item->rank, title);
     chart->total_title = "net";
     for (int colour = 0; colour <= COLOURS; colour++)
         g_ptr_array_add(chart->parts, (char *)palette->titles[colour]);
@@ -81,10 +82,9 @@ static void add_explanation(Page *page, const Palette *palette, const Explanatio
                             bool is_open)
 {
     g_autoptr(GPtrArray) steps = explanation_fold(item);
-    g_autofree char *title = case_key_title(&item->key, item->label);
+    const char *title = case_key_title(&item->key, item->label);
     /* Rounded down, so that 100% means all of it. */
-    g_autofree char *badge =
-        g_strdup_printf("%d%% placed", (int)(100 * profile_placed(item->steps)));
+    const char *badge = text_format("%d%% placed", (int)(100 * profile_placed(item->steps)));
     page_open_box(page, TONE_PLAIN, steps->len ? badge : "no steps", title, is_open);
     page_list(page, (char **)item->notes->pdata, item->notes->len);
     add_chart(page, palette, item, steps);

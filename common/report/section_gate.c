@@ -12,9 +12,8 @@ static const Tone verdict_tones[VERDICTS] = {[VERDICT_PASS] = TONE_GOOD,
 
 static void add_findings(Page *page, const Findings *findings, bool is_open)
 {
-    g_autofree char *title = findings_title(findings);
-    page_open_box(page, verdict_tones[findings->verdict], verdict_word(findings->verdict), title,
-                  is_open);
+    page_open_box(page, verdict_tones[findings->verdict], verdict_word(findings->verdict),
+                  findings_title(findings), is_open);
     if (findings->headline)
         put(page->body, "<p><strong>%s</strong></p>\n", findings->headline);
     page_list(page, (char **)findings->lines->pdata, findings->lines->len);
@@ -36,7 +35,7 @@ void section_gate(Page *page)
     if (!report)
         return;
     g_autofree char *file = g_path_get_basename(page->input.baseline);
-    g_autofree char *against = g_strconcat("against ", file, NULL);
+    const char *against = text_format("against %s", file);
     page_tile(page, "gate", verdict_tones[report->verdict], "The gate", report->word, against);
     page_heading(page, "gate", "The gate", report->conclusion);
 

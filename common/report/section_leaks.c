@@ -26,7 +26,7 @@ static GArray *trace(const Entry *entry, Metric metric, int repeat, int rank)
     return g_steal_pointer(&points);
 }
 
-static char *name_ranks_of(const Line *line, int ranks)
+static const char *name_ranks_of(const Line *line, int ranks)
 {
     g_autofree bool *chosen = g_new0(bool, ranks);
     int count = 0;
@@ -34,9 +34,8 @@ static char *name_ranks_of(const Line *line, int ranks)
         count += !chosen[g_array_index(line->members, guint, i)];
         chosen[g_array_index(line->members, guint, i)] = true;
     }
-    g_autofree char *name = format_ranks(chosen, ranks);
-    return strlen(name) > LONGEST_RANKS ? g_strdup_printf("%d ranks", count)
-                                        : g_steal_pointer(&name);
+    const char *name = format_ranks(chosen, ranks);
+    return strlen(name) > LONGEST_RANKS ? text_format("%d ranks", count) : name;
 }
 
 /* Repeats are not reduced to a median, which would hide a leak that changes its rank. */
@@ -45,8 +44,8 @@ static void add_chart(Page *page, const Entry *entry, Metric metric)
     const CaseResult *item = entry->item;
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     g_ptr_array_add(entries, (Entry *)entry);
-    g_autofree char *kind = g_strconcat("leaks ", metrics[metric].name, NULL);
-    g_autofree char *what = g_strconcat("Rise in ", metrics[metric].title, NULL);
+    const char *kind = text_format("leaks %s", metrics[metric].name);
+    const char *what = text_format("Rise in %s", metrics[metric].title);
     g_autoptr(Chart) chart =
         entries_chart(entries, kind, what, "Each rank, since the end of its first cycle");
     chart->x_title = "cycles";
@@ -79,9 +78,8 @@ static void add_loop(Page *page, const Entry *entry, bool is_only)
         g_ptr_array_insert(
             lines, 0,
             g_strdup(entry->why ? entry->why : "there are too few whole cycles to judge"));
-    g_autofree char *title = entry_title(entry);
     page_open_box(page, outcome_tones[entry->leaks->outcome],
-                  leak_outcome_words[entry->leaks->outcome], title,
+                  leak_outcome_words[entry->leaks->outcome], entry_title(entry),
                   entry->leaks->outcome != LEAK_NONE || is_only);
     page_list(page, (char **)lines->pdata, lines->len);
     for (Metric metric = 0; entry->leaks->ends->len && metric < METRICS; metric++) {
@@ -113,8 +111,7 @@ void section_leaks(Page *page)
     guint count = 0;
     for (guint i = 0; i < loops->len; i++)
         count += ((const Entry *)loops->pdata[i])->leaks->outcome == gravest;
-    g_autofree char *share =
-        g_strdup_printf("in %u of %u loop%s", count, loops->len, plural(loops->len));
+    const char *share = text_format("in %u of %u loop%s", count, loops->len, plural(loops->len));
     page_tile(page, "leaks", outcome_tones[gravest], "Leaks", leak_outcome_words[gravest], share);
     page_heading(page, "leaks", "Leaks",
                  "Whether anything keeps growing as a loop repeats. \"No leak\" clears NCCL in "

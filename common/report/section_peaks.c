@@ -86,7 +86,7 @@ static void stack_steps(Chart *chart, const GPtrArray *entries)
 
 /* The step that moved furthest in the direction of the jump, and how far unless that is all of it.
  */
-static char *find_cause(const Chart *chart, const Bar *before, const Bar *bar)
+static const char *find_cause(const Chart *chart, const Bar *before, const Bar *bar)
 {
     int64_t sign = bar->jump > 0 ? 1 : -1;
     guint cause = 0;
@@ -98,9 +98,9 @@ static char *find_cause(const Chart *chart, const Bar *before, const Bar *bar)
             cause = step;
         }
     }
-    g_autofree char *number = format_number(in_mib(furthest), true);
-    g_autofree char *step = shorten(chart->parts->pdata[cause], LONGEST_CAUSE);
-    return g_strconcat(step, furthest == bar->jump ? NULL : " ", number, NULL);
+    const char *number = format_number(in_mib(furthest), true);
+    const char *step = shorten(chart->parts->pdata[cause], LONGEST_CAUSE);
+    return furthest == bar->jump ? step : text_format("%s %s", step, number);
 }
 
 /* Marks each bar that differs from the one before by more than the gate's default tolerance. */
@@ -148,17 +148,16 @@ static void note_other_differences(Chart *chart, const GPtrArray *family)
 
 static Chart *chart_of(const GPtrArray *family, bool by_release)
 {
-    g_autofree char *what =
-        g_strdup_printf("Peak GPU memory by %s release",
-                        case_library_title(((const Entry *)family->pdata[0])->item));
+    const char *what = text_format("Peak GPU memory by %s release",
+                                   case_library_title(((const Entry *)family->pdata[0])->item));
     Chart *chart = by_release ? entries_chart(family, "releases", what, PEAK_LEGEND)
                               : entries_chart(family, "settings", "Peak GPU memory", PEAK_LEGEND);
     g_autoptr(Words) shared = entries_shared(family);
     for (guint i = 0; i < family->len; i++) {
         const Entry *entry = family->pdata[i];
-        g_autofree char *own = entry_settings(entry, shared);
+        const char *own = entry_settings(entry, shared);
         const char *plain = by_release || family->len == 1 ? entry->item->label : "(default)";
-        Bar bar = {.name = g_strdup(*own ? own : plain), .state = entry->state};
+        Bar bar = {.name = *own ? own : plain, .state = entry->state};
         g_ptr_array_add(chart->bars, g_memdup2(&bar, sizeof bar));
     }
     stack_steps(chart, family);

@@ -17,9 +17,10 @@ static Chart *chart_of(const Overview *overview, const char *kind, const char *t
     const Recording *recording = overview->recording;
     g_autofree char *name = g_path_get_basename(recording->path);
     Chart *chart = chart_new();
-    chart->name = g_strjoin(" ", "job", name, kind, NULL);
-    chart->title = g_strdup_printf("%s: %s", title, name);
-    chart->subtitle = overview_headline(overview);
+    chart->name = text_format("job %s %s", name, kind);
+    chart->title = text_format("%s: %s", title, name);
+    g_autofree char *headline = overview_headline(overview);
+    chart->subtitle = g_intern_string(headline);
     if (recording->machine)
         lines_add(chart->notes, "Modelled: a twin of %s, with NVLS off.", recording->machine);
     return chart;
@@ -48,7 +49,7 @@ static void add_peaks(Page *page, const Overview *overview)
         int64_t bytes[OWNERS] = {0};
         for (guint at = 1; at <= holder->peak; at++)
             holder_advance(holder, at, bytes);
-        Bar bar = {.name = g_strdup_printf("rank %d", holder->rank),
+        Bar bar = {.name = text_format("rank %d", holder->rank),
                    .total = holder_peak_bytes(holder)};
         for (Owner owner = 0; owner_is_on_gpu(owner); owner++)
             bar.parts[MIN(owner, COLOURS)] += bytes[owner];
@@ -107,10 +108,9 @@ static void add_lines(Page *page, const Overview *overview, Chart *chart, const 
     for (guint i = 0; i < chart->lines->len; i++) {
         Line *line = chart->lines->pdata[i];
         const char *first = names->pdata[g_array_index(line->members, guint, 0)];
-        if (!line->name)
-            line->name = line->members->len > 1
-                             ? g_strdup_printf("%s and %u more", first, line->members->len - 1)
-                             : g_strdup(first);
+        line->name = line->members->len > 1
+                         ? text_format("%s and %u more", first, line->members->len - 1)
+                         : g_intern_string(first);
     }
     if (chart->lines->len)
         page_chart(page, chart);
@@ -134,8 +134,7 @@ static void add_ranks_over_time(Page *page, const Overview *overview)
 
 static void add_owners_over_time(Page *page, const Overview *overview)
 {
-    g_autofree char *title =
-        g_strdup_printf("GPU memory of rank %d by owner", overview->fullest->rank);
+    const char *title = text_format("GPU memory of rank %d by owner", overview->fullest->rank);
     Chart *chart = chart_of(overview, "owners", title);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (Owner owner = 0; owner <= OWNER_MANAGED; owner++) {
@@ -169,16 +168,15 @@ static void write_lines(const Overview *overview, GString *out)
     const Holder *holder = overview->out_of_memory ? overview->out_of_memory : overview->fullest;
     g_autoptr(GPtrArray) tracks = overview_tracks(overview, holder);
     g_autoptr(GArray) lines = tracks_lines(tracks, holder, holder->shortage.moment);
-    g_autofree char *title =
-        g_strdup_printf("The largest lines, on rank %d %s", holder->rank,
-                        overview->out_of_memory ? "when it ran out" : "at its peak");
+    const char *title = text_format("The largest lines, on rank %d %s", holder->rank,
+                                    overview->out_of_memory ? "when it ran out" : "at its peak");
     if (!lines->len)
         return;
     open_table(title, (const char *[]){"Owner", "MiB", "Count", "Made at"}, out);
     for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
         const HeldLine *line = &g_array_index(lines, HeldLine, i);
         g_autofree char *owner = share_title(line->track->owner);
-        g_autofree char *count = format_number((double)line->held.count, false);
+        const char *count = format_number((double)line->held.count, false);
         add_row(owner, line->held.bytes, count, line->track->line, out);
     }
     put(out, "</table></div></details>\n");
@@ -213,10 +211,9 @@ static void add_recording(Page *page, const Recording *recording)
     Tone tone = tone_of(&overview);
     const char *state = overview.out_of_memory ? "out of memory" : overview_word(&overview);
     g_autofree char *name = g_path_get_basename(recording->path);
-    g_autofree char *mib = format_number(in_mib(holder_peak_bytes(overview.fullest)), false);
-    g_autofree char *peak = g_strconcat(mib, " MiB", NULL);
-    g_autofree char *title = g_strconcat("Peak of the job ", name, NULL);
-    page_tile(page, "jobs", tone, title, peak, state);
+    const char *mib = format_number(in_mib(holder_peak_bytes(overview.fullest)), false);
+    const char *title = text_format("Peak of the job %s", name);
+    page_tile(page, "jobs", tone, title, text_format("%s MiB", mib), state);
 
     g_autoptr(GPtrArray) lines = overview_shortage(&overview);
     g_ptr_array_extend_and_steal(lines, overview_growth(&overview));

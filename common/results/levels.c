@@ -194,16 +194,16 @@ const char *case_library_title(const CaseResult *item)
     return item->of_nvshmem ? "NVSHMEM" : "NCCL";
 }
 
-char *case_library_name(const CaseResult *item)
+const char *case_library_name(const CaseResult *item)
 {
     bool hides_version = !item->of_nvshmem && *item->nccl && !strstr(item->label, item->nccl);
-    return g_strconcat(item->label, hides_version ? " (" : NULL, item->nccl, ")", NULL);
+    return hides_version ? text_format("%s (%s)", item->label, item->nccl) : item->label;
 }
 
 static void add_caveat(StringSet *caveats, const char *lead, const char *sentences)
 {
-    g_autofree char *line = g_strconcat(lead, sentences, NULL);
-    string_set_add(caveats, sentences && *sentences ? line : "");
+    if (sentences && *sentences)
+        string_set_add(caveats, text_format("%s%s", lead, sentences));
 }
 
 void case_collect_caveats(const CaseKey *key, const Facts *facts, StringSet *caveats)
@@ -225,9 +225,8 @@ void case_collect_transports(const CaseResult *item, StringSet *transports)
     g_autoptr(StringSet) used = string_set_new();
     circumstances_collect(item->facts, FACT_TRANSPORT, used);
     for (GTreeNode *node = g_tree_node_first(used); node; node = g_tree_node_next(node)) {
-        g_autofree char *marked =
-            g_strconcat(g_tree_node_key(node), modelled ? " (" : NULL, modelled, ")", NULL);
-        string_set_add(transports, marked);
+        const char *name = g_tree_node_key(node);
+        string_set_add(transports, modelled ? text_format("%s (%s)", name, modelled) : name);
     }
 }
 
@@ -249,7 +248,7 @@ StringSet *cases_caveats(const GPtrArray *cases)
     return caveats;
 }
 
-char *cases_join_fact(const GPtrArray *cases, Fact fact, const char *separator)
+const char *cases_join_fact(const GPtrArray *cases, Fact fact, const char *separator)
 {
     g_autoptr(StringSet) values = string_set_new();
     for (guint i = 0; i < cases->len; i++)

@@ -89,7 +89,7 @@ void case_collect_readings(const CaseResult *item, StringSet *readings);
 StringSet *cases_caveats(const GPtrArray *cases);
 
 /* The values that a fact has in any of them, with `separator` between. */
-char *cases_join_fact(const GPtrArray *cases, Fact fact, const char *separator);
+const char *cases_join_fact(const GPtrArray *cases, Fact fact, const char *separator);
 
 /* Its label, and its version if that does not show it: "torch (2.28.9)". */
-char *case_library_name(const CaseResult *item);
+const char *case_library_name(const CaseResult *item);

@@ -9,7 +9,7 @@ static void case_result_free(gpointer data)
     CaseResult *item = data;
     g_array_unref(item->cells);
     g_ptr_array_unref(item->facts);
-    g_free(item->gap);
+
     g_free(item);
 }
 
@@ -199,11 +199,11 @@ bool cell_is_setup(const Cell *cell)
     return step_kind_is(cell->kind, IS_SETUP);
 }
 
-char *cell_describe(const Cell *cell)
+const char *cell_describe(const Cell *cell)
 {
     g_autofree char *step = step_title(cell->step, cell->index);
-    return g_strdup_printf("%s at %s on rank %d%s%s", status_names[cell->status], step, cell->rank,
-                           *cell->note ? ": " : "", cell->note);
+    return text_format("%s at %s on rank %d%s%s", status_names[cell->status], step, cell->rank,
+                       *cell->note ? ": " : "", cell->note);
 }
 
 guint cell_step_hash(gconstpointer cell)

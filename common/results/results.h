@@ -37,7 +37,7 @@ typedef struct {
     int repeats;
     int setup_steps;     /* how many come first, in a case that is whole */
     const Cell *failure; /* the row that says why the case ended early, or NULL */
-    char *gap;           /* which row is missing, or NULL */
+    const char *gap;     /* which row is missing, or NULL */
 } CaseResult;
 
 typedef struct Results {
@@ -93,7 +93,7 @@ static inline const Cell *case_cell(const CaseResult *item, int repeat, int seq,
 bool cell_is_setup(const Cell *cell);
 
 /* "oom at capture 7 on rank 1: NOTE" */
-char *cell_describe(const Cell *cell);
+const char *cell_describe(const Cell *cell);
 
 /* For hash tables of cells that go by the step's name and index. */
 guint cell_step_hash(gconstpointer cell);

@@ -51,7 +51,7 @@ bool resume_claim(Resume *resume, const Row *row, const Circumstances *now, int 
     g_autoptr(GArray) differences = *spared ? circumstances_differences(item->facts, now) : NULL;
     for (guint i = 0; differences && i < differences->len; i++) {
         const Difference *difference = &g_array_index(differences, Difference, i);
-        g_autofree char *text = difference_describe(difference);
+        const char *text = difference_describe(difference);
         /* Those are results of something else, which must not be lost. */
         if (difference->fact == FACT_BUILD || difference->fact == FACT_GPU)
             return fail(error, EXIT_BAD_INPUT,

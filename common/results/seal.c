@@ -130,7 +130,7 @@ static const Cell *find_failure(const CaseResult *item)
 }
 
 /* The first row that should be there and is not. After a failed step, its repeat has no more. */
-static char *find_gap(const CaseResult *item)
+static const char *find_gap(const CaseResult *item)
 {
     Cell next = {0};
     bool failed = false;
@@ -149,8 +149,8 @@ static char *find_gap(const CaseResult *item)
     }
     if (i == item->cells->len && next.seq == 0 && next.rank == 0)
         return NULL;
-    return g_strdup_printf("no row for seq %d of %d, rank %d, repeat %d", next.seq, item->steps,
-                           next.rank, next.repeat);
+    return text_format("no row for seq %d of %d, rank %d, repeat %d", next.seq, item->steps,
+                       next.rank, next.repeat);
 }
 
 /* Rows that were sorted by step change their facts at every rank. */

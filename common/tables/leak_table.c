@@ -4,47 +4,43 @@
 
 const char *const leak_outcome_words[LEAK_OUTCOMES] = {"LEAK", "no verdict", "no leak"};
 
-static void write_amount(Metric metric, double amount, GString *out)
+static const char *format_amount(Metric metric, double amount)
 {
     if (!metrics[metric].in_bytes)
-        g_string_append_printf(out, "%.3g", amount);
-    else if (amount >= (double)MIB)
-        g_string_append_printf(out, "%.1f MiB", amount / (double)MIB);
-    else if (amount >= (double)KIB)
-        g_string_append_printf(out, "%.1f KiB", amount / (double)KIB);
-    else
-        g_string_append_printf(out, "%.1f B", amount);
+        return text_format("%.3g", amount);
+    if (amount >= (double)MIB)
+        return text_format("%.1f MiB", amount / (double)MIB);
+    if (amount >= (double)KIB)
+        return text_format("%.1f KiB", amount / (double)KIB);
+    return text_format("%.1f B", amount);
 }
 
-void leak_write_rate(const LeakVerdict *verdict, Metric metric, double per_cycle, GString *out)
+const char *leak_format_rate(const LeakVerdict *verdict, Metric metric, double per_cycle)
 {
-    write_amount(metric, per_cycle / MAX(verdict->calls, 1), out);
-    g_string_append(out, verdict->calls ? " per call" : " per cycle");
+    return text_format("%s per %s", format_amount(metric, per_cycle / MAX(verdict->calls, 1)),
+                       verdict->calls ? "call" : "cycle");
 }
 
-char *leak_finding_describe(const LeakVerdict *verdict, const LeakFinding *finding)
+const char *leak_finding_describe(const LeakVerdict *verdict, const LeakFinding *finding)
 {
     const Trend *trend = &finding->worst;
-    GString *out = g_string_new(metrics[finding->metric].title);
-    if (trend->kind >= TREND_RISING) {
-        g_string_append(out, trend->kind == TREND_GROWTH ? ": GROWS by " : ": still rising, by ");
-        leak_write_rate(verdict, finding->metric, trend->per_cycle, out);
-    } else {
-        g_string_append(out, trend->kind == TREND_ONE_TIME ? ": a one-time cost of "
-                                                           : ": a plateau of ");
-        write_amount(finding->metric, (double)trend->settled, out);
-    }
+    const char *title = metrics[finding->metric].title;
+    const char *who = format_ranks(finding->ranks, verdict->item->key.ranks);
+    const char *settled = format_amount(finding->metric, (double)trend->settled);
+    const char *rate = leak_format_rate(verdict, finding->metric, trend->per_cycle);
+    if (trend->kind == TREND_ONE_TIME)
+        return text_format("%s: a one-time cost of %s, %s", title, settled, who);
     if (trend->kind == TREND_PLATEAU)
-        g_string_append_printf(out, " from cycle %d", trend->settled_at);
-    g_autofree char *who = format_ranks(finding->ranks, verdict->item->key.ranks);
-    g_string_append_printf(out, ", %s", who);
+        return text_format("%s: a plateau of %s from cycle %d, %s", title, settled,
+                           trend->settled_at, who);
     if (trend->kind == TREND_RISING)
-        g_string_append_printf(
-            out, "; %d cycles would settle whether it leaks",
-            trend_cycles_needed(trend->per_cycle, metrics[finding->metric].resolution));
-    if (!isnan(finding->cycles_left))
-        g_string_append_printf(out, "; the GPU is full in %.0f more cycles", finding->cycles_left);
-    return g_string_free(out, FALSE);
+        return text_format(
+            "%s: still rising, by %s, %s; %d cycles would settle whether it leaks", title, rate,
+            who, trend_cycles_needed(trend->per_cycle, metrics[finding->metric].resolution));
+    if (isnan(finding->cycles_left))
+        return text_format("%s: GROWS by %s, %s", title, rate, who);
+    return text_format("%s: GROWS by %s, %s; the GPU is full in %.0f more cycles", title, rate, who,
+                       finding->cycles_left);
 }
 
 GPtrArray *leak_verdict_lines(const LeakVerdict *verdict)
@@ -52,18 +48,17 @@ GPtrArray *leak_verdict_lines(const LeakVerdict *verdict)
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) limits = g_string_new(NULL);
     for (guint i = 0; i < verdict->findings->len; i++)
-        g_ptr_array_add(lines, leak_finding_describe(
-                                   verdict, &g_array_index(verdict->findings, LeakFinding, i)));
+        lines_add(
+            lines, "%s",
+            leak_finding_describe(verdict, &g_array_index(verdict->findings, LeakFinding, i)));
     for (Metric metric = 0; verdict->ends->len && metric < METRICS; metric++) {
         if (!verdict->known[metric]) {
-            g_ptr_array_add(lines, g_strconcat(metrics[metric].title, ": not known here", NULL));
+            lines_add(lines, "%s: not known here", metrics[metric].title);
             continue;
         }
-        g_string_append_printf(limits, "%s %s ", limits->len ? "," : "", metrics[metric].name);
-        write_amount(metric,
-                     trend_sensitivity((int)verdict->ends->len, metrics[metric].resolution) /
-                         MAX(verdict->calls, 1),
-                     limits);
+        double least = trend_sensitivity((int)verdict->ends->len, metrics[metric].resolution);
+        g_string_append_printf(limits, "%s %s %s", limits->len ? "," : "", metrics[metric].name,
+                               format_amount(metric, least / MAX(verdict->calls, 1)));
     }
     if (verdict->outcome == LEAK_NONE)
         lines_add(lines, "smallest leak this run could detect, per %s:%s",
@@ -78,7 +73,7 @@ void leaks_write(const Summary *summary, GString *out)
         g_autoptr(LeakVerdict) verdict = leak_verdict_new(summary->cases->pdata[i]);
         if (!verdict->ends->len)
             continue;
-        g_autofree char *name = summary_case_name(summary, verdict->item);
+        const char *name = summary_case_name(summary, verdict->item);
         g_autoptr(GPtrArray) lines = leak_verdict_lines(verdict);
         bool lacks_steps = verdict->outcome == LEAK_UNJUDGED && verdict->lacks_steps;
         g_string_append_printf(

@@ -8,10 +8,10 @@
 extern const char *const leak_outcome_words[LEAK_OUTCOMES];
 
 /* "176.0 B per call" */
-void leak_write_rate(const LeakVerdict *verdict, Metric metric, double per_cycle, GString *out);
+const char *leak_format_rate(const LeakVerdict *verdict, Metric metric, double per_cycle);
 
 /* "heap: GROWS by 176.0 B per call, all ranks" */
-char *leak_finding_describe(const LeakVerdict *verdict, const LeakFinding *finding);
+const char *leak_finding_describe(const LeakVerdict *verdict, const LeakFinding *finding);
 
 /* A line for each finding, and for what is not known or how much a clean loop would have shown. */
 GPtrArray *leak_verdict_lines(const LeakVerdict *verdict);

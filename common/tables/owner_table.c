@@ -39,7 +39,7 @@ static void add_owners(Summary *summary, const CaseResult *item, Peak peak, int 
         int64_t held_bytes = by_rank ? by_rank[rank] : UNKNOWN;
         if (!tally) /* it was made after the peak */
             held_bytes = 0;
-        g_autofree char *owner = g_strconcat("communicator ", whole->first->comm, NULL);
+        const char *owner = text_format("communicator %s", whole->first->comm);
         if (!*whole->first->comm)
             others = tally;
         else if (whole->skipped == whole->steps)

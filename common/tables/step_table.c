@@ -83,17 +83,15 @@ void step_table_write(const GPtrArray *cases, GString *out)
             continue;
         }
         add_rows(summary, item);
-        g_autofree char *name = summary_case_name(summary, item);
+        const char *name = summary_case_name(summary, item);
         for (int seq = 1; seq < item->steps; seq++) {
             if (case_step_kind(item, seq) == STEP_MANAGED && !case_step_trouble(item, seq))
                 write_managed(item, seq, name, managed);
         }
     }
     const char *workload = ((const CaseResult *)cases->pdata[0])->key.bench;
-    g_autofree char *steps = g_strconcat("The steps of ", workload, NULL);
-    g_autofree char *owners = g_strconcat("The peak of ", workload, NULL);
-    summary_write_table(summary, steps, out);
-    summary_free(owner_table_write(cases, owners, out));
+    summary_write_table(summary, text_format("The steps of %s", workload), out);
+    summary_free(owner_table_write(cases, text_format("The peak of %s", workload), out));
     g_string_append(out, managed->str);
     leaks_write(summary, out);
     summary_write_notes(summary, out);

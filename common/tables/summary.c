@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static char *own_settings(const Summary *summary, const CaseResult *item, Words *hidden)
+static const char *own_settings(const Summary *summary, const CaseResult *item, Words *hidden)
 {
     g_autoptr(Words) settings = case_key_settings(&item->key);
     words_remove(settings, hidden);
@@ -30,7 +30,7 @@ Summary *summary_new(const GPtrArray *cases, const char *const *headers, const c
         words_merge(summary->any, settings);
     }
     for (guint i = 0; i < cases->len; i++) {
-        g_autofree char *own = own_settings(summary, cases->pdata[i], summary->hidden);
+        const char *own = own_settings(summary, cases->pdata[i], summary->hidden);
         summary->has_settings_column |= *own != '\0';
     }
 
@@ -62,10 +62,9 @@ bool summary_has_figures(const CaseResult *item)
 
 void summary_start_row(Summary *summary, const CaseResult *item)
 {
-    g_autofree char *own = own_settings(summary, item, summary->hidden);
+    const char *own = own_settings(summary, item, summary->hidden);
     table_end_row(summary->table);
-    g_autofree char *library = case_library_name(item);
-    table_cell(summary->table, "%s", library);
+    table_cell(summary->table, "%s", case_library_name(item));
     if (summary->has_settings_column)
         table_cell(summary->table, "%s", *own ? own : "(default)");
 }
@@ -89,28 +88,27 @@ void summary_spread(Summary *summary, const int64_t *by_rank, int ranks)
         table_cell(summary->table, "%s", "");
 }
 
-static char *name_of(const Summary *summary, const CaseResult *item, Words *hidden)
+static const char *name_of(const Summary *summary, const CaseResult *item, Words *hidden)
 {
-    g_autofree char *own = own_settings(summary, item, hidden);
-    return g_strconcat(item->label, *own ? " " : NULL, own, NULL);
+    const char *own = own_settings(summary, item, hidden);
+    return *own ? text_format("%s %s", item->label, own) : item->label;
 }
 
-char *summary_case_name(const Summary *summary, const CaseResult *item)
+const char *summary_case_name(const Summary *summary, const CaseResult *item)
 {
     return name_of(summary, item, summary->hidden);
 }
 
 void summary_write_heading(const Summary *summary, const char *title, GString *out)
 {
-    g_autofree char *gpus = cases_join_fact(summary->cases, FACT_GPU, ", ");
-    g_autofree char *common = words_format(summary->common);
+    const char *gpus = cases_join_fact(summary->cases, FACT_GPU, ", ");
+    const char *common = words_format(summary->common);
     g_string_append_printf(out, "%s\n%s%s%s\n\n", title, gpus, *common ? ": " : "", common);
 }
 
 void summary_write_table(Summary *summary, const char *title, GString *out)
 {
-    g_autofree char *heading = g_strconcat(title, ", in MiB on the worst rank", NULL);
-    summary_write_heading(summary, heading, out);
+    summary_write_heading(summary, text_format("%s, in MiB on the worst rank", title), out);
     table_end_row(summary->table);
     table_write(summary->table, out);
     g_string_append_c(out, '\n');
@@ -118,11 +116,10 @@ void summary_write_table(Summary *summary, const char *title, GString *out)
 
 static void write_trouble(const Summary *summary, const CaseResult *item, GString *out)
 {
-    g_autofree char *name = name_of(summary, item, NULL);
+    const char *name = name_of(summary, item, NULL);
     const Cell *trouble = case_trouble(item);
     if (trouble) {
-        g_autofree char *what = cell_describe(trouble);
-        g_string_append_printf(out, "%s: %s\n", name, what);
+        g_string_append_printf(out, "%s: %s\n", name, cell_describe(trouble));
     } else if (item->gap) {
         g_string_append_printf(out, "%s: the file has %s\n", name, item->gap);
     } else if (case_has_reading(item, READING_DISTURBED)) {
@@ -136,11 +133,9 @@ static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
     g_autoptr(StringSet) settings = string_set_new();
     circumstances_collect(item->facts, FACT_INHERITED, settings);
     for (guint i = 0; i < item->facts->len; i++) {
-        g_autofree char *padded =
-            g_strconcat(" ", ((const Facts *)item->facts->pdata[i])->inherited, " ", NULL);
+        const char *padded = text_format(" %s ", ((const Facts *)item->facts->pdata[i])->inherited);
         for (GTreeNode *node = g_tree_node_first(settings); node; node = g_tree_node_next(node)) {
-            g_autofree char *word = g_strconcat(" ", g_tree_node_key(node), " ", NULL);
-            if (!strstr(padded, word))
+            if (!strstr(padded, text_format(" %s ", (char *)g_tree_node_key(node))))
                 string_set_add(uneven, g_tree_node_key(node));
         }
     }
@@ -168,11 +163,11 @@ void summary_write_notes(const Summary *summary, GString *out)
         collect_uneven_settings(cases->pdata[i], uneven);
         case_collect_readings(cases->pdata[i], readings);
     }
-    g_autofree char *transports = cases_join_fact(cases, FACT_TRANSPORT, ", ");
-    g_autofree char *kinds = string_set_join(readings, ", ");
+    const char *transports = cases_join_fact(cases, FACT_TRANSPORT, ", ");
+    const char *kinds = string_set_join(readings, ", ");
     g_string_append_printf(out, "Transports: %s. Others cost differently. Readings: %s.\n",
                            *transports ? transports : "none", *kinds ? kinds : "none");
-    g_autofree char *settings = string_set_join(uneven, ", ");
+    const char *settings = string_set_join(uneven, ", ");
     if (*settings)
         g_string_append_printf(out, "Only some ranks inherited %s; --env sets a variable on all.\n",
                                settings);
@@ -197,7 +192,7 @@ void summary_write(const GPtrArray *cases, const char *title, const char *const 
     summary_write_notes(summary, out);
 }
 
-char *cases_describe_coverage(const GPtrArray *cases)
+const char *cases_describe_coverage(const GPtrArray *cases)
 {
     static const char *const kinds[] = {"P2P", "SHM", "NVLS", "NET/IB", "NET/Socket"};
     g_autoptr(StringSet) covered = string_set_new();
@@ -208,11 +203,11 @@ char *cases_describe_coverage(const GPtrArray *cases)
         if (!string_set_has_prefix(covered, kinds[i]))
             string_set_add(missed, kinds[i]);
     }
-    g_autofree char *used = string_set_join(covered, ", ");
-    g_autofree char *unused = string_set_join(missed, ", ");
-    return g_strdup_printf("Transports covered: %s. Not covered: %s.",
-                           *used        ? used
-                           : cases->len ? "none recorded"
-                                        : "none",
-                           *unused ? unused : "none");
+    const char *used = string_set_join(covered, ", ");
+    const char *unused = string_set_join(missed, ", ");
+    return text_format("Transports covered: %s. Not covered: %s.",
+                       *used        ? used
+                       : cases->len ? "none recorded"
+                                    : "none",
+                       *unused ? unused : "none");
 }

@@ -37,7 +37,7 @@ void summary_growth(Summary *summary, const CaseResult *item, Metric metric, int
 void summary_spread(Summary *summary, const int64_t *by_rank, int ranks);
 
 /* The label, and the settings that tell the case from the others but for the hidden ones. */
-char *summary_case_name(const Summary *summary, const CaseResult *item);
+const char *summary_case_name(const Summary *summary, const CaseResult *item);
 
 /* Appends the title, the GPU and the settings that all cases have. */
 void summary_write_heading(const Summary *summary, const char *title, GString *out);
@@ -61,4 +61,4 @@ void step_table_write(const GPtrArray *cases, GString *out);
 
 /* "Transports covered: NET/IB (emulated). Not covered: NVLS, P2P, SHM." Costs differ by transport.
  */
-char *cases_describe_coverage(const GPtrArray *cases);
+const char *cases_describe_coverage(const GPtrArray *cases);

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-static char *name_trial(const Trial *trial)
+static const char *name_trial(const Trial *trial)
 {
-    GString *name = g_string_new(NULL);
+    g_autoptr(GString) name = g_string_new(NULL);
     for (WordsIter word = {0}; words_next(trial->change, &word);) {
         g_string_append(name, name->len ? ", " : "");
         if (word.value)
@@ -15,8 +15,7 @@ static char *name_trial(const Trial *trial)
         else
             g_string_append_printf(name, "without %s", word.name);
     }
-    g_string_append(name, name->len ? "" : "as it is");
-    return g_string_free(name, FALSE);
+    return name->len ? g_intern_string(name->str) : "as it is";
 }
 
 static void add_figure(Table *table, int64_t now, int64_t was)
@@ -46,7 +45,7 @@ static void add_row(Table *table, const Tuning *tuning, const Trial *trial, guin
     const Figures *now = trial_figures(trial, position);
     const Figures *was = trial_figures(tuning_plain(tuning), position);
     double slowdown = tuning_slowdown(tuning, trial, position);
-    g_autofree char *name = name_trial(trial);
+    const char *name = name_trial(trial);
     add_figure(table, now->gpu_bytes, was->gpu_bytes);
     table_mib(table, now->init_bytes);
     add_figure(table, now->host_bytes, was->host_bytes);
@@ -69,9 +68,8 @@ static void write_case(const Tuning *tuning, guint position, GString *out)
     static const char *const headers[] = {"GPU\npeak",  "GPU\nsaved",  "GPU\nat init",
                                           "host\npeak", "host\nsaved", "band-\nwidth"};
     const CaseResult *item = tuning->cases->pdata[position];
-    g_autofree char *title = case_key_title(&item->key, NULL);
-    g_string_append_printf(out, "%s %s\n%s; MiB on the worst rank\n\n", item->label, title,
-                           case_first_facts(item)->gpu);
+    g_string_append_printf(out, "%s %s\n%s; MiB on the worst rank\n\n", item->label,
+                           case_key_title(&item->key, NULL), case_first_facts(item)->gpu);
     g_autoptr(Table) table = table_new();
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
         table_column(table, headers[i], ALIGN_RIGHT);
@@ -89,8 +87,8 @@ static void write_skips(const Tuning *tuning, GString *out)
         const CaseResult *item = all->pdata[i];
         if (!case_is_skipped(item))
             continue;
-        g_autofree char *title = case_key_title(&item->key, NULL);
-        g_autofree char *why = cell_describe(case_trouble(item));
+        const char *title = case_key_title(&item->key, NULL);
+        const char *why = cell_describe(case_trouble(item));
         g_string_append_printf(out, "Not tuned%s: %s: %s\n",
                                case_has_started(item) ? " in full" : "", title, why);
     }
@@ -102,9 +100,10 @@ static void write_coverage(const Tuning *tuning, GString *out)
     for (guint i = 0; i < tuning->cases->len; i++)
         timed += case_can_be_timed(tuning->cases->pdata[i]);
     g_autoptr(StringSet) caveats = cases_caveats(tuning->cases);
-    g_autofree char *coverage = cases_describe_coverage(tuning->cases);
-    g_string_append_printf(
-        out, "%s\nSettings for a transport that is not covered were not tried.\n", coverage);
+
+    g_string_append_printf(out,
+                           "%s\nSettings for a transport that is not covered were not tried.\n",
+                           cases_describe_coverage(tuning->cases));
     string_set_write_lines(caveats, out);
     if (tuning->is_cured)
         g_string_append(out, "One setting gives the whole change back, so no more were tried. "

@@ -13,7 +13,7 @@ static void trial_free(gpointer data)
     Trial *trial = data;
     g_tree_unref(trial->change);
     g_array_unref(trial->figures);
-    g_free(trial->trouble);
+
     g_free(trial);
 }
 
@@ -39,7 +39,7 @@ static bool check_case(Trial *trial, const CaseResult *item)
     if (trial->trouble)
         return false;
     const Cell *failure = item ? case_trouble(item) : NULL;
-    trial->trouble = failure ? cell_describe(failure) : g_strdup("its case did not run");
+    trial->trouble = failure ? cell_describe(failure) : "its case did not run";
     return false;
 }
 
@@ -94,9 +94,8 @@ static const CaseResult *find_case(const Results *results, const CaseResult *pla
     g_autoptr(Words) env = words_parse(plain->key.env);
     g_autoptr(Words) settings = settings_of(trial);
     words_merge(env, settings);
-    g_autofree char *text = words_format(env);
     CaseKey key = plain->key;
-    key.env = text;
+    key.env = words_format(env);
     return results_find(results, key, plain->label);
 }
 
@@ -187,12 +186,10 @@ static bool choose_cases(Tuning *tuning, GError **error)
         if (key && !case_key_equal(&item->key, key))
             continue;
         /* One that runs out of memory is just what a setting may cure. */
-        if (item->failure && item->failure->status != STATUS_OOM) {
-            g_autofree char *failure = cell_describe(item->failure);
+        if (item->failure && item->failure->status != STATUS_OOM)
             return fail(error, EXIT_CASE_FAILED,
                         "%s must run as it is, or fail only for lack of memory: %s",
-                        item->key.bench, failure);
-        }
+                        item->key.bench, cell_describe(item->failure));
         if (!case_has_started(item))
             continue;
         trial_add_case(plain, item);

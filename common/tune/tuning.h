@@ -19,7 +19,7 @@ typedef struct {
     Words *change;          /* on top of what the user has; a NULL value takes a setting away */
     const Setting *setting; /* the one that the change adds last; NULL when it is empty */
     GArray *figures;        /* of Figures, one per case */
-    char *trouble;          /* what went wrong in some case, or NULL */
+    const char *trouble;    /* what went wrong in some case, or NULL */
     bool cures;             /* its last case is as the better end of the finding to undo */
     bool is_timed;          /* as far as its cases can be */
 } Trial;

@@ -75,7 +75,7 @@ static void test_all_ranks_that_grew_are_named(void)
                                       RUNS({"2.19.3", now->str, .ranks = MANY}), &(Rules){0},
                                       &report),
                         ==, EXIT_REGRESSION);
-        g_autofree char *ranks = format_ranks(grew, MANY);
+        const char *ranks = format_ranks(grew, MANY);
         g_autofree char *ending = g_strdup_printf(" MiB, %s\n", ranks);
         assert_contains(report, ending);
     }

@@ -63,7 +63,7 @@ static void test_numbers(void)
         {0, "0"},          {3848, "+3,848"}, {-1234567, "-1,234,567"}, {128.26, "+128.3"},
         {0.004, "+0.004"}, {-0.06, "-0.06"}, {999.96, "+1,000.0"},     {100, "+100"}};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        g_autofree char *text = format_number(numbers[i].number, true);
+        const char *text = format_number(numbers[i].number, true);
         g_assert_cmpstr(text, ==, numbers[i].text);
     }
 }

@@ -20,7 +20,7 @@ static char *select_from_published(const char *text)
     g_autoptr(GArray) selected = release_query_select(&query, available);
     GString *names = g_string_new(NULL);
     for (guint i = 0; i < selected->len; i++) {
-        g_autofree char *name = version_format(g_array_index(selected, Version, i));
+        const char *name = version_format(g_array_index(selected, Version, i));
         g_string_append_printf(names, "%s%s", i ? " " : "", name);
     }
     return g_string_free(names, FALSE);
@@ -71,8 +71,8 @@ static void test_bad_requests(void)
 
 static void test_version_codes(void)
 {
-    g_autofree char *recent = version_format(version_from_code(21903));
-    g_autofree char *early = version_format(version_from_code(2804));
+    const char *recent = version_format(version_from_code(21903));
+    const char *early = version_format(version_from_code(2804));
     g_assert_cmpstr(recent, ==, "2.19.3");
     g_assert_cmpstr(early, ==, "2.8.4");
 }

@@ -33,7 +33,7 @@ static void test_any_size_survives_formatting(void)
     for (int i = 0; i < 2000; i++) {
         int64_t bytes = (int64_t)g_rand_int_range(random, 0, 5000)
                         << g_rand_int_range(random, 0, 34);
-        g_autofree char *text = format_size(bytes);
+        const char *text = format_size(bytes);
         int64_t back = -1;
         g_assert_true(parse_size(text, 0, INT64_MAX, &back, NULL));
         g_assert_cmpint(back, ==, bytes);
@@ -66,9 +66,9 @@ static void test_thousands_are_no_list(void)
 
 static void test_ranks(void)
 {
-    g_autofree char *some = format_ranks((const bool[]){1, 1, 1, 0, 0, 1}, 6);
-    g_autofree char *one = format_ranks((const bool[]){0, 1}, 2);
-    g_autofree char *all = format_ranks((const bool[]){1, 1}, 2);
+    const char *some = format_ranks((const bool[]){1, 1, 1, 0, 0, 1}, 6);
+    const char *one = format_ranks((const bool[]){0, 1}, 2);
+    const char *all = format_ranks((const bool[]){1, 1}, 2);
     g_assert_cmpstr(some, ==, "ranks 0-2, 5");
     g_assert_cmpstr(one, ==, "rank 1");
     g_assert_cmpstr(all, ==, "all ranks");
@@ -81,7 +81,7 @@ static void test_words(void)
     words_set(words, "unset", NULL);
     words_set(words, "a", "^=mlx5_0:1");
     words_set(words, "empty", "");
-    g_autofree char *text = words_format(words);
+    const char *text = words_format(words);
     g_assert_cmpstr(text, ==, "a=^=mlx5_0:1 b=two%20words,%20100%25 empty=");
 }
 
@@ -93,7 +93,7 @@ static void test_any_value_survives_as_a_word(void)
         g_autoptr(Words) words = words_new();
         words_set(words, "A", value);
         words_set(words, "B", "1");
-        g_autofree char *text = words_format(words);
+        const char *text = words_format(words);
         g_assert_true(g_utf8_validate(text, -1, NULL));
         g_autoptr(Words) back = words_parse(text);
         g_assert_cmpint(g_tree_nnodes(back), ==, 2);

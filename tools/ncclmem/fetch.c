@@ -32,7 +32,7 @@ static void write_versions(const char *state, const GArray *versions, GString *o
 {
     g_string_append_printf(out, "  %s:%s", state, versions->len ? "" : " none");
     for (guint i = 0; i < versions->len; i++) {
-        g_autofree char *name = version_format(g_array_index(versions, Version, i));
+        const char *name = version_format(g_array_index(versions, Version, i));
         g_string_append_printf(out, " %s", name);
     }
     g_string_append_c(out, '\n');
@@ -56,7 +56,7 @@ static bool list_releases(Wheels wanted, GError **error)
         write_versions("published", published, out);
         write_versions("cached", cached, out);
     }
-    g_autofree char *root = cache_root();
+    const char *root = cache_root();
     g_string_append_printf(out, "The cache is %s.\n", root);
     return print_text(out->str, error);
 }

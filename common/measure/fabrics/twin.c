@@ -202,7 +202,7 @@ char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt)
         lacks_gpudirect |= g_str_equal(usage->gpudirect, "off");
         has_gpudirect |= *usage->gpudirect && !g_str_equal(usage->gpudirect, "off");
     }
-    g_autofree char *used = string_set_join(transports, " ");
+    const char *used = string_set_join(transports, " ");
     g_autoptr(Words) settings = environment_seen_in_case(item, NULL);
     int per_node = item->ranks / item->nodes;
     Reach reach = find_reach(case_run->plan, attempt->pdata[0], per_node);

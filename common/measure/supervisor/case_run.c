@@ -4,9 +4,7 @@ static Row shared_row(const CaseRun *case_run)
 {
     const Case *item = case_run->item;
     CaseKey key = case_key(item, case_run->layout.nodes);
-    g_autofree char *version = item->nccl && item->nccl->version.major
-                                   ? version_format(item->nccl->version)
-                                   : g_strdup("");
+
     g_autofree char *digest = case_workload_digest(item);
     Row row = row_blank();
     row.schema = SCHEMA_VERSION;
@@ -17,7 +15,7 @@ static Row shared_row(const CaseRun *case_run)
     row.ranks = key.ranks;
     row.nodes = key.nodes;
     row.label = case_library(item)->label;
-    row.nccl = g_intern_string(version);
+    row.nccl = item->nccl && item->nccl->version.major ? version_format(item->nccl->version) : "";
     row.steps = case_run->plan->steps->len;
     row.facts.build = case_library(item)->build;
     row.facts.workload = g_intern_string(digest);
@@ -45,7 +43,6 @@ void case_run_clear(CaseRun *case_run)
 {
     plan_free(case_run->plan);
     site_free(case_run->site);
-    g_free(case_run->log_path);
 }
 
 Outcome outcome_blank(Status status)

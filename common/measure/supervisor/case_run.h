@@ -25,11 +25,11 @@ typedef struct {
     /* These are left for whoever runs it. */
     const Team *team;
     int rank;
-    char token[40];   /* the same on all ranks, and new for each attempt */
-    int lane;         /* its position among the cases that run at once */
-    bool has_company; /* one of those is on one of its GPUs */
-    Company company;  /* what came of that */
-    char *log_path;   /* for this rank, or NULL */
+    char token[40];       /* the same on all ranks, and new for each attempt */
+    int lane;             /* its position among the cases that run at once */
+    bool has_company;     /* one of those is on one of its GPUs */
+    Company company;      /* what came of that */
+    const char *log_path; /* for this rank, or NULL */
 } CaseRun;
 
 /* On the seats of `site` from the one of order `first` on. */
@@ -94,4 +94,4 @@ void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Att
  * Rank 0 appends the rows to `csv`, explains them, sets the run's `company`, and returns a few
  * words on how it went. The others return NULL.
  */
-char *measure(CaseRun *case_run, GString *csv, Explanations *explanations);
+const char *measure(CaseRun *case_run, GString *csv, Explanations *explanations);

@@ -74,7 +74,7 @@ static int spawn(Child *child, Words *environment, int socket, int output, int t
     posix_spawn_file_actions_adddup2(&actions, topology, WORKER_TOPOLOGY_FD);
     posix_spawn_file_actions_adddup2(&actions, ops, WORKER_OPS_FD);
 
-    g_autofree char *program = beside_program(WORKER_PROGRAM);
+    const char *program = beside_program(WORKER_PROGRAM);
     const char *argv[] = {program, NULL};
     g_autoptr(GPtrArray) envp = g_ptr_array_new_with_free_func(g_free);
     for (WordsIter word = {0}; words_next(environment, &word);) {

@@ -106,7 +106,7 @@ bool environment_check(const Case *item, const Staging *staging, GError **error)
             return false;
     }
     for (guint i = 0; i < staging->preloads->len; i++) {
-        g_autofree char *library = beside_program(staging->preloads->pdata[i]);
+        const char *library = beside_program(staging->preloads->pdata[i]);
         if (!g_file_test(library, G_FILE_TEST_EXISTS))
             return fail(
                 error, EXIT_CANNOT_MEASURE,
@@ -148,7 +148,7 @@ static void prepend(Words *environment, const char *name, const char *entry)
 /* By name, because LD_PRELOAD cannot hold a path with a space in it. */
 void environment_preload(Words *environment, const char *library, bool audits)
 {
-    g_autofree char *path = beside_program(library);
+    const char *path = beside_program(library);
     g_autofree char *folder = g_path_get_dirname(path);
     const char *name = path + strlen(folder) + 1;
     prepend(environment, "LD_LIBRARY_PATH", folder);
@@ -166,8 +166,7 @@ Words *environment_for_case(const Case *item, const Staging *staging, const char
     g_autoptr(Words) others = environment_seen(nccl_of(item), environment, NULL);
     words_remove(others, item->env);
     words_remove(others, imposed);
-    g_autofree char *text = words_format(others);
-    *inherited = g_intern_string(text);
+    *inherited = words_format(others);
     words_merge(environment, imposed);
 
     for (WordsIter word = {0}; words_next(staging->defaults, &word);) {

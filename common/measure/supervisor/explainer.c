@@ -116,7 +116,7 @@ static void add_notes(const Holder *holder, const CaseResult *rows, const RankRu
                   "builds that are not stripped, have one",
                   unnamed->path);
     if (trouble)
-        g_ptr_array_add(notes, cell_describe(trouble));
+        lines_add(notes, "%s", cell_describe(trouble));
     guint samples = run->outcomes->len - (rows->failure != NULL);
     if (rank_run_outcome(run, 0)->status == STATUS_OK && (!holder || holder->marks->len < samples))
         lines_add(notes, "the recorder stopped or did not start, so steps lack their causes; it "

@@ -145,16 +145,16 @@ static void add_rows(const CaseRun *case_run, const GPtrArray *attempts, guint r
     }
 }
 
-static char *remark_on(const CaseResult *rows, guint attempts)
+static const char *remark_on(const CaseResult *rows, guint attempts)
 {
     const Cell *trouble = case_trouble(rows);
     if (trouble)
         return cell_describe(trouble);
     if (case_has_reading(rows, READING_DISTURBED))
-        return g_strdup("disturbed");
+        return "disturbed";
     return attempts == 1
-               ? g_strdup("ok")
-               : g_strdup_printf("ok, run %u times to confirm a device-wide reading", attempts);
+               ? "ok"
+               : text_format("ok, run %u times to confirm a device-wide reading", attempts);
 }
 
 static Company judge_company(const Attempt *attempt)
@@ -170,7 +170,7 @@ static Company judge_company(const Attempt *attempt)
     return attempt_failed(attempt) ? COMPANY_SUSPECTED : COMPANY_HARMLESS;
 }
 
-char *measure(CaseRun *case_run, GString *csv, Explanations *explanations)
+const char *measure(CaseRun *case_run, GString *csv, Explanations *explanations)
 {
     Attempt *attempt = NULL;
     g_autoptr(GPtrArray) attempts =

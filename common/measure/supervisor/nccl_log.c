@@ -76,11 +76,9 @@ static void set_name(Words *words, const char *name, const char *value)
 /* As many whole words as fit. */
 static const char *list_of(StringSet *set)
 {
-    g_autofree char *list = string_set_join(set, " ");
-    char *last_space = strlen(list) > MAX_LIST_BYTES ? memrchr(list, ' ', MAX_LIST_BYTES) : NULL;
-    if (last_space)
-        *last_space = '\0';
-    return g_intern_string(list);
+    const char *list = string_set_join(set, " ");
+    const char *end = strlen(list) > MAX_LIST_BYTES ? memrchr(list, ' ', MAX_LIST_BYTES) : NULL;
+    return end ? text_format("%.*s", (int)(end - list), list) : list;
 }
 
 static void read_ports(NcclLog *log, const char *text)
@@ -120,8 +118,7 @@ static void read_fused(NcclLog *log, const char *device, const char *fused_name)
             port = g_tree_node_next(port);
         string_set_add(found, port ? g_tree_node_key(port) : *name);
     }
-    g_autofree char *ports = string_set_join(found, " ");
-    set_name(log->devices, device, ports);
+    set_name(log->devices, device, string_set_join(found, " "));
 }
 
 static void read_connection(NcclLog *log, char **groups)
@@ -223,13 +220,12 @@ void nccl_log_usage(const NcclLog *log, Words *given, Facts *facts)
     static const char *const gpudirect[2][2] = {{"", "off"}, {"on", "some"}};
     g_autoptr(Words) others = words_copy(log->settings);
     words_remove(others, given);
-    g_autofree char *set_inside = words_format(others);
     facts->channels = log->channels;
     facts->transport = list_of(log->transports);
     facts->net_plugin = list_of(log->networks);
     facts->hcas = list_of(hcas);
     facts->gpudirect = gpudirect[log->with_gdr][log->without_gdr];
-    facts->set_inside = g_intern_string(set_inside);
+    facts->set_inside = words_format(others);
 }
 
 void nccl_log_forget_warnings(NcclLog *log)

@@ -71,10 +71,10 @@ static GVariant *run_slot(const Schedule *schedule, const Team *team, const Slot
     case_run.has_company = slot->has_company;
     if (options->log_dir)
         case_run.log_path =
-            g_strdup_printf("%s/run%u-rank%d.log", options->log_dir, slot->run + 1, team->rank);
+            text_format("%s/run%u-rank%d.log", options->log_dir, slot->run + 1, team->rank);
     case_run.row.repeat = slot->run % options->repeat;
     g_autoptr(GString) csv = g_string_new(NULL);
-    g_autofree char *remark = measure(&case_run, csv, schedule->explanations);
+    const char *remark = measure(&case_run, csv, schedule->explanations);
     *company = case_run.company;
     if (!remark)
         return g_variant_new_bytestring_array(NULL, 0);

@@ -50,7 +50,7 @@ static bool check_cases(const Schedule *self, GPtrArray *inherited, GError **err
 /* Only here, on the nodes that measure, is it known which library the system's is. */
 static bool check_python(const Options *options, const GPtrArray *libraries, GError **error)
 {
-    g_autofree char *folder =
+    const char *folder =
         options->needs_pythons_nccl ? libraries_missing_pythons(libraries, true) : NULL;
     return !folder ||
            fail(
@@ -89,7 +89,7 @@ static bool resume_output(Schedule *self, const GPtrArray *inherited, GError **e
     if (!resume)
         return false;
     g_autoptr(GString) carried = g_string_new(NULL);
-    g_autofree char *changes = string_set_join(resume->changes, "; ");
+    const char *changes = string_set_join(resume->changes, "; ");
     resume_carry_over(resume, self->results, carried);
     say("%u of %u cases are in %s already", self->results->cases->len, self->cases->len,
         resume->path);

@@ -59,8 +59,8 @@ static bool identify(const Options *options, Library *library, GError **error)
                                 version_parse(library->name, &version) ? version : (Version){0},
                                 error);
     }
-    g_autofree char *advice = g_strdup_printf(" (name another with --%s, or run `%s`)",
-                                              product->name, product->fetch_command);
+    const char *advice = text_format(" (name another with --%s, or run `%s`)", product->name,
+                                     product->fetch_command);
     g_prefix_error(error, "cannot load %s '%s'%s: ", product->title, library->name,
                    g_str_equal(library->name, "system") ? advice : "");
     return false;
@@ -100,8 +100,9 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
     g_autoptr(GString) builds = g_string_new(NULL);
     for (guint i = 0; i < libraries->len; i++) {
         const Library *library = libraries->pdata[i];
-        g_autofree char *version = version_format(library->version);
-        g_string_append_printf(builds, "%s%s (%s)", i ? ", " : "", version, library->build);
+
+        g_string_append_printf(builds, "%s%s (%s)", i ? ", " : "", version_format(library->version),
+                               library->build);
     }
     g_autofree char *first = team_broadcast_text(world, 0, builds->str);
     if (!g_str_equal(first, builds->str))
@@ -117,13 +118,13 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
 
 static void say_libraries(const GPtrArray *libraries)
 {
-    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < libraries->len; i++) {
         const Library *library = libraries->pdata[i];
-        g_autofree char *version = version_format(library->version);
-        char *line = g_strdup_printf("%s: %s %s (%s), %s", library->label, library->product->title,
-                                     version, library->build, library->path);
-        if (g_hash_table_add(said, line))
+        const char *line =
+            text_format("%s: %s %s (%s), %s", library->label, library->product->title,
+                        version_format(library->version), library->build, library->path);
+        if (g_hash_table_add(said, (char *)line))
             say("%s", line);
     }
 }
@@ -178,13 +179,11 @@ void survey_announce(const Site *site, const GPtrArray *libraries, const GPtrArr
         site->seats[0].view.visible.driver);
     say_libraries(libraries);
     /* A search chooses its releases itself. */
-    g_autofree char *unwatched = libraries_missing_pythons(libraries, is_probe);
-    if (unwatched) {
-        g_autofree char *text =
-            g_strconcat("the active Python environment has another NCCL than this measures, which "
-                        "PyTorch would load; for that one, give --nccl ",
-                        unwatched, NULL);
-        warn(warnings, text);
-    }
+    const char *unwatched = libraries_missing_pythons(libraries, is_probe);
+    if (unwatched)
+        warn(warnings,
+             text_format("the active Python environment has another NCCL than this measures, which "
+                         "PyTorch would load; for that one, give --nccl %s",
+                         unwatched));
     warn_of_cases(site, cases, warnings);
 }

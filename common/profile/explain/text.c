@@ -25,7 +25,7 @@ void explanation_write_notes(const Explanation *item, GString *out)
 
 static void write_explanation(const Explanation *item, GString *out)
 {
-    g_autofree char *title = case_key_title(&item->key, item->label);
+    const char *title = case_key_title(&item->key, item->label);
     g_string_append_printf(out, "%s\n%s, driver %s; MiB on rank %d, which held most\n\n", title,
                            item->facts.gpu, item->facts.driver, item->rank);
     g_autoptr(Profile) steps = explanation_fold(item);
@@ -36,7 +36,7 @@ static void write_explanation(const Explanation *item, GString *out)
         if (!branch_is_notable(steps->pdata[i]))
             string_set_add(quiet, step);
     }
-    g_autofree char *names = string_set_join(quiet, ", ");
+    const char *names = string_set_join(quiet, ", ");
     g_string_append_printf(out, *names ? "\nNothing moved in %s.\n" : "\n%s", names);
     explanation_write_notes(item, out);
 }
@@ -56,8 +56,8 @@ static void write_largest(const CauseChange *largest, GString *out)
 
 void explanation_write_difference(const Explanation *before, const Explanation *after, GString *out)
 {
-    g_autofree char *from = case_key_title(&before->key, before->label);
-    g_autofree char *to = case_key_title(&after->key, after->label);
+    const char *from = case_key_title(&before->key, before->label);
+    const char *to = case_key_title(&after->key, after->label);
     g_string_append_printf(out, "The difference, in MiB\nbefore: %s\nafter:  %s\n\n", from, to);
     g_autoptr(Profile) earlier = explanation_fold_beside(before, after);
     g_autoptr(Profile) later = explanation_fold_beside(after, before);
@@ -72,7 +72,7 @@ void explanation_write_difference(const Explanation *before, const Explanation *
         &(GPtrArray){(gpointer *)&both[0], 1}, &(GPtrArray){(gpointer *)&both[1], 1});
     for (guint i = 0; i < differences->len; i++) {
         const Difference *other = &g_array_index(differences, Difference, i);
-        g_autofree char *text = difference_describe(other);
+        const char *text = difference_describe(other);
         if (fact_info[other->fact].is_given)
             g_string_append_printf(out, "note: this changed too: %s\n", text);
     }

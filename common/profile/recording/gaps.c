@@ -13,7 +13,7 @@ char *recording_gaps_named(const Recording *recording, const char *kind)
                 string_set_add(names, gap.name + strlen(kind) + 1);
         }
     }
-    return g_tree_nnodes(names) ? string_set_join(names, ", ") : NULL;
+    return g_tree_nnodes(names) ? g_strdup(string_set_join(names, ", ")) : NULL;
 }
 
 /* The first that lacks a member, or NULL. */

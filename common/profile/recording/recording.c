@@ -311,7 +311,7 @@ StringSet *recording_releases(const Recording *recording)
     StringSet *releases = string_set_new();
     for (guint i = 0; i < recording->comms->len; i++) {
         int code = ((const Communicator *)recording->comms->pdata[i])->first->version;
-        g_autofree char *release = code ? version_format(version_from_code(code)) : NULL;
+        const char *release = code ? version_format(version_from_code(code)) : NULL;
         string_set_add(releases, release ? release : "");
     }
     return releases;

@@ -336,7 +336,7 @@ static void read_comm(Record *record)
     }
     if (!record->is_valid)
         return;
-    g_autofree char *text = words_format(config);
+    const char *text = words_format(config);
     member.config = g_string_chunk_insert_const(process->texts, text);
     /* The job may name a device that does not exist, and NCCL then refuses it. */
     member.holder = holder_on(process, CLAMP(gpu, 0, MAX_VISIBLE_GPUS - 1));

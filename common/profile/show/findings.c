@@ -20,7 +20,7 @@ char *say_ranks(const GArray *ranks)
 char *say_mib(double bytes)
 {
     double mib = bytes / (double)MIB;
-    g_autofree char *number = format_number(fabs(mib) < 10 ? mib : round(mib), false);
+    const char *number = format_number(fabs(mib) < 10 ? mib : round(mib), false);
     return g_strconcat(number, " MiB", NULL);
 }
 
@@ -49,7 +49,7 @@ static void add_claim(const Growth *growth, const GArray *ranks, bool are_equal,
     g_autofree char *held = say_mib((double)growth->owner.bytes);
     g_autofree char *risen = say_mib((double)growth->risen_bytes);
     g_autofree char *each = say_mib((double)growth->each_bytes);
-    g_autofree char *count = format_number((double)growth->count, false);
+    const char *count = format_number((double)growth->count, false);
     const char *keep = ranks->len > 1 ? "keep" : "keeps";
     const char *up_to = are_equal ? "" : "up to ";
     g_string_append_printf(text, "r%s ", who);

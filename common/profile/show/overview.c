@@ -154,7 +154,7 @@ char *overview_headline(const Overview *overview)
 {
     const Recording *recording = overview->recording;
     g_autoptr(StringSet) releases = recording_releases(recording);
-    g_autofree char *nccl = string_set_join(releases, " and ");
+    const char *nccl = string_set_join(releases, " and ");
     g_autofree char *length =
         say_time((double)(recording->end_us - recording->start_us) / G_USEC_PER_SEC);
     return g_strdup_printf("%u rank%s of %s%s%s, %s%s", recording->holders->len,

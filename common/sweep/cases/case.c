@@ -55,8 +55,8 @@ CaseKey case_key(const Case *item, int nodes)
         if (implied && g_str_equal(words_get(shown, param->name), implied))
             g_tree_remove(shown, param->name);
     }
-    g_autofree char *params = words_format(shown);
-    g_autofree char *env = words_format(item->env);
+    const char *params = words_format(shown);
+    const char *env = words_format(item->env);
     return (CaseKey){item->benchmark->name, g_intern_string(params),
                      g_intern_string(env),  fabrics[item->fabric].name,
                      item->ranks,           nodes};
@@ -66,5 +66,5 @@ char *case_title(const Case *item)
 {
     const Library *library = case_library(item);
     CaseKey key = case_key(item, 0);
-    return case_key_title(&key, library->label ? library->label : library->name);
+    return g_strdup(case_key_title(&key, library->label ? library->label : library->name));
 }

@@ -44,7 +44,7 @@ Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError
     g_autofree char *path =
         g_file_test(name, G_FILE_TEST_EXISTS) ? g_strdup(name) : shipped_path("matrices", name);
     if (!path) {
-        g_autofree char *known = shipped_names("matrices");
+        const char *known = shipped_names("matrices");
         return fail_null(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)",
                          name, known);
     }

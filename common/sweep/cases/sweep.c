@@ -83,8 +83,8 @@ bool sweep_add_env(Sweep *sweep, const char *name, const char *value, GError **e
 /* Rows leave out what is unset, so they cannot tell that from what is left to be inherited. */
 static bool check_distinct(Words *unsetting, Words *other, GError **error)
 {
-    g_autofree char *one = words_format(unsetting);
-    g_autofree char *two = words_format(other);
+    const char *one = words_format(unsetting);
+    const char *two = words_format(other);
     for (WordsIter word = {0}; g_str_equal(one, two) && words_next(unsetting, &word);) {
         if (!words_has(other, word.name) && g_getenv(word.name))
             return fail(error, EXIT_BAD_INPUT,

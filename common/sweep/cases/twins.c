@@ -51,7 +51,7 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
     const GPtrArray *machines = axes_values(sweep->common, "machine");
     const GPtrArray *nodes = axes_values(sweep->common, "nodes");
     if (!machines) {
-        g_autofree char *list = shipped_names("machines");
+        const char *list = shipped_names("machines");
         return fail_null(error, EXIT_BAD_INPUT, "the twin needs --machine: a file, or one of %s",
                          list);
     }

@@ -2,6 +2,7 @@
 #include "sweep/library/library.h"
 
 #include "base/process.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +35,7 @@ static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *
 
 GArray *download_list(Wheels wheels, GError **error)
 {
-    g_autofree char *package = g_strdup_printf("nvidia-%s-cu%d", wheels.product->name, wheels.cuda);
+    const char *package = text_format("nvidia-%s-cu%d", wheels.product->name, wheels.cuda);
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_subprocess_launcher_unsetenv(launcher, "PIP_QUIET");
@@ -100,8 +101,7 @@ static bool install_wheel(const char *requirement, const char *scratch, const ch
 static bool move_into_place(const Product *product, const char *requirement, const char *unpacked,
                             const char *release_dir, GError **error)
 {
-    g_autofree char *library = cache_wheel_library(product, unpacked);
-    if (!g_file_test(library, G_FILE_TEST_IS_REGULAR))
+    if (!g_file_test(cache_wheel_library(product, unpacked), G_FILE_TEST_IS_REGULAR))
         return fail(error, EXIT_CANNOT_MEASURE, "the wheel %s holds no %s", requirement,
                     product->soname);
     remove_tree(release_dir); /* it can only be one that has lost its library */
@@ -113,7 +113,7 @@ static bool move_into_place(const Product *product, const char *requirement, con
 static bool download_locked(const Product *product, const char *requirement,
                             const char *release_dir, GError **error)
 {
-    g_autofree char *scratch = g_strconcat(release_dir, ".partial", NULL);
+    const char *scratch = text_format("%s.partial", release_dir);
     g_autofree char *unpacked = g_build_filename(scratch, "wheel", NULL);
     remove_tree(scratch);
     if (g_mkdir_with_parents(scratch, 0777) != 0)
@@ -126,17 +126,17 @@ static bool download_locked(const Product *product, const char *requirement,
 
 static bool download_release(Wheels wheels, Version version, const char *library, GError **error)
 {
-    g_autofree char *name = version_format(version);
+    const char *name = version_format(version);
     bool is_cached = g_file_test(library, G_FILE_TEST_IS_REGULAR);
     say("%s %s for CUDA %d: %s", wheels.product->title, name, wheels.cuda,
         is_cached ? "already cached" : "fetching");
     if (is_cached)
         return true;
-    g_autofree char *release_dir = cache_release_dir(wheels, version);
+    const char *release_dir = cache_release_dir(wheels, version);
     /* pip then takes the newest ".post", which can have code for more GPUs. */
-    g_autofree char *requirement = g_strdup_printf("nvidia-%s-cu%d==%s%s", wheels.product->name,
-                                                   wheels.cuda, name, version.post ? "" : ".*");
-    g_autofree char *path = g_strconcat(release_dir, ".lock", NULL);
+    const char *requirement = text_format("nvidia-%s-cu%d==%s%s", wheels.product->name, wheels.cuda,
+                                          name, version.post ? "" : ".*");
+    const char *path = text_format("%s.lock", release_dir);
     int lock = cache_prepare(wheels) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
     bool done = false;
     if (lock < 0 || flock(lock, LOCK_EX) != 0)
@@ -159,14 +159,14 @@ bool download_query(const char *text, Wheels wheels, GString *paths, GError **er
     if (query.cuda != ANY || wheels.cuda == ANY)
         wheels.cuda = query.cuda == ANY ? cuda_flavours[0] : query.cuda;
     /* Only a query that is not exact needs the index. */
-    g_autofree char *exact = release_query_is_exact(&query) ? version_format(query.low) : NULL;
+    const char *exact = release_query_is_exact(&query) ? version_format(query.low) : NULL;
     g_autoptr(GArray) available = exact ? versions_parse(exact) : download_list(wheels, error);
     if (!available)
         return false;
     g_autoptr(GArray) versions = release_query_select(&query, available);
     for (guint i = 0; i < versions->len; i++) {
         Version version = g_array_index(versions, Version, i);
-        g_autofree char *library = cache_library(wheels, version);
+        const char *library = cache_library(wheels, version);
         if (!download_release(wheels, version, library, error))
             return false;
         g_string_append_printf(paths, "%s\n", library);

@@ -1,5 +1,6 @@
 #include "sweep/library/library.h"
 
+#include "base/text.h"
 #include "profile/fingerprint.h"
 
 #include <string.h>
@@ -12,13 +13,13 @@ GPtrArray *libraries_new(void)
 Library *libraries_add(GPtrArray *libraries, const Product *product, const char *asked,
                        const char *name, const char *path)
 {
-    g_autofree char *label = library_request_label(asked);
+
     Library *library = g_new(Library, 1);
     *library = (Library){.product = product,
                          .asked = g_intern_string(asked),
                          .name = g_intern_string(name),
                          .path = g_intern_string(path),
-                         .label = g_intern_string(label)};
+                         .label = library_request_label(asked)};
     g_ptr_array_add(libraries, library);
     return library;
 }
@@ -30,10 +31,10 @@ const char *library_request_target(const char *request)
     return request[length] == '=' ? request + length + 1 : request;
 }
 
-char *library_request_label(const char *request)
+const char *library_request_label(const char *request)
 {
     const char *target = library_request_target(request);
-    return target == request ? NULL : g_strndup(request, target - request - 1);
+    return target == request ? NULL : text_format("%.*s", (int)(target - request - 1), request);
 }
 
 char *library_request_from(const char *request, const char *folder)
@@ -48,7 +49,7 @@ char *library_request_from(const char *request, const char *folder)
 bool library_check_request(const char *request, GError **error)
 {
     const char *target = library_request_target(request);
-    g_autofree char *label = library_request_label(request);
+    const char *label = library_request_label(request);
     if (label && !g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.+-]*$", label,
                                        G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
         return fail(error, EXIT_BAD_INPUT,
@@ -106,9 +107,8 @@ static const char *default_label(const GPtrArray *libraries, const Library *libr
         bool same_flavour = strncmp(library->build, other->build, flavour_length + 1) == 0;
         length = MAX(length, same_flavour ? strlen(library->build) : flavour_length);
     }
-    g_autofree char *version = version_format(library->version);
-    g_autofree char *label =
-        g_strdup_printf("%s%s%.*s", version, length ? "+" : "", (int)length, library->build);
+    g_autofree char *label = g_strdup_printf("%s%s%.*s", version_format(library->version),
+                                             length ? "+" : "", (int)length, library->build);
     return g_intern_string(g_strdelimit(label, " ", '-'));
 }
 

@@ -30,7 +30,7 @@ bool library_check_request(const char *request, GError **error);
 bool library_check_single(const char *request, GError **error);
 
 /* The item's label, or NULL. */
-char *library_request_label(const char *request);
+const char *library_request_label(const char *request);
 
 /* The item without its label. */
 const char *library_request_target(const char *request);
@@ -46,7 +46,7 @@ bool library_locate(const char *request, Wheels wheels, GPtrArray *libraries, GS
                     GError **error);
 
 /* The active Python environment, if it has an NCCL and these have another, or the system's. */
-char *libraries_missing_pythons(const GPtrArray *libraries, bool only_for_system);
+const char *libraries_missing_pythons(const GPtrArray *libraries, bool only_for_system);
 
 /* Records what a worker found on loading the library: the file's real path and its version. */
 bool library_identify(Library *library, const char *path, Version version, GError **error);

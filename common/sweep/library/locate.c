@@ -15,11 +15,10 @@ static void warn_of_gaps(const char *request, const ReleaseQuery *query, Wheels 
     g_autoptr(StringSet) missing = string_set_new();
     for (guint i = 0; i < published->len; i++) {
         Version version = g_array_index(published, Version, i);
-        g_autofree char *name = version_format(version);
         if (!versions_contain(selected, version))
-            string_set_add(missing, name);
+            string_set_add(missing, version_format(version));
     }
-    g_autofree char *names = string_set_join(missing, " ");
+    const char *names = string_set_join(missing, " ");
     if (*names)
         g_string_append_printf(warnings,
                                "warning: %s leaves out what is not cached; run `%s --cuda %d %s`\n",
@@ -72,19 +71,16 @@ static bool locate_releases(const char *request, Wheels wheels, GPtrArray *libra
     g_autoptr(GArray) selected = select_cached(&query, &wheels);
     if (!selected->len || !has_end(query.low, selected, wheels) ||
         !has_end(query.high, selected, wheels)) {
-        g_autofree char *root = cache_root();
-        g_autofree char *flag =
-            wheels.cuda == query.cuda ? g_strdup("") : g_strdup_printf("--cuda %d ", wheels.cuda);
+        const char *flag = wheels.cuda == query.cuda ? "" : text_format("--cuda %d ", wheels.cuda);
         return fail(error, EXIT_CANNOT_MEASURE, "%s %s is not %sin the cache (%s); run `%s %s%s`",
-                    wheels.product->title, target, selected->len ? "all " : "", root,
+                    wheels.product->title, target, selected->len ? "all " : "", cache_root(),
                     wheels.product->fetch_command, flag, target);
     }
     warn_of_gaps(target, &query, wheels, selected, warnings);
     for (guint i = 0; i < selected->len; i++) {
         Version version = g_array_index(selected, Version, i);
-        g_autofree char *name = version_format(version);
-        g_autofree char *path = cache_library(wheels, version);
-        libraries_add(libraries, wheels.product, request, name, path);
+        const char *path = cache_library(wheels, version);
+        libraries_add(libraries, wheels.product, request, version_format(version), path);
     }
     return true;
 }
@@ -148,7 +144,7 @@ bool library_locate(const char *request, Wheels wheels, GPtrArray *libraries, GS
                                       : locate_path(request, wheels.product, libraries, error);
 }
 
-char *libraries_missing_pythons(const GPtrArray *libraries, bool only_for_system)
+const char *libraries_missing_pythons(const GPtrArray *libraries, bool only_for_system)
 {
     const char *folder = g_getenv(g_getenv("VIRTUAL_ENV") ? "VIRTUAL_ENV" : "CONDA_PREFIX");
     bool matters = false;
@@ -164,5 +160,5 @@ char *libraries_missing_pythons(const GPtrArray *libraries, bool only_for_system
         if (g_str_equal(((const Library *)libraries->pdata[i])->build, build))
             return NULL;
     }
-    return build ? g_strdup(folder) : NULL;
+    return build ? folder : NULL;
 }

@@ -76,7 +76,7 @@ static Machine *load(const char *request, GError **error)
     g_autofree char *path =
         is_name(request) ? shipped_path("machines", request) : g_strdup(request);
     if (!path) {
-        g_autofree char *names = shipped_names("machines");
+        const char *names = shipped_names("machines");
         return fail_null(error, EXIT_BAD_INPUT,
                          "'%s' is not one of %s; a file's name needs a . or a /", request, names);
     }
