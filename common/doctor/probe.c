@@ -36,9 +36,8 @@ static void report_driver(Probe *probe, const char *driver)
                  driver, probe->newest_cuda);
 }
 
-static void report_no_gpu(Probe *probe, const Child *child)
+static void report_no_gpu(Probe *probe, const char *cause)
 {
-    g_autofree char *cause = child_note(child);
     g_autofree char *module = NULL;
     g_file_get_contents("/proc/driver/nvidia/version", &module, NULL, NULL);
     const char *advice = "Run on a GPU node, in a job or a container that was given its GPUs. "
@@ -51,13 +50,14 @@ static void report_no_gpu(Probe *probe, const Child *child)
 
 static void probe_gpus(Probe *probe)
 {
-    g_autoptr(Child) child = child_start_asking(&(Request){.kind = REQUEST_GPUS}, probe->timeout_s);
-    child_wait(child);
-    if (child->reply.status != STATUS_OK) {
-        report_no_gpu(probe, child);
+    Reply reply;
+    g_autoptr(GError) error = NULL;
+    Child *asked = child_start_asking(&(Request){.kind = REQUEST_GPUS}, probe->timeout_s);
+    if (!child_answer(asked, &reply, &error)) {
+        report_no_gpu(probe, error->message);
         return;
     }
-    const GpuList *list = &child->reply.gpus;
+    const GpuList *list = &reply.gpus;
     report_driver(probe, list->driver);
     g_autoptr(StringSet) models = string_set_new();
     for (int i = 0; i < list->count; i++)
@@ -65,38 +65,20 @@ static void probe_gpus(Probe *probe)
     found_ok(probe->diagnoses, "GPUs", "%d x %s", list->count, string_set_join(models, " or "));
 }
 
-/* The first library that an item stands for, as a worker has loaded it. */
-static Library *load(const Probe *probe, const Product *product, const char *item,
-                     GPtrArray *libraries, GError **error)
-{
-    g_autoptr(GString) warnings = g_string_new(NULL);
-    if (!library_locate(item, (Wheels){product, ANY}, libraries, warnings, error))
-        return NULL;
-    Library *library = libraries->pdata[0];
-    Request request = {.kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM};
-    g_strlcpy(request.path, library->path, sizeof request.path);
-    g_autoptr(Child) child = child_start_asking(&request, probe->timeout_s);
-    child_wait(child);
-    if (child->reply.status != STATUS_OK) {
-        g_autofree char *cause = child_note(child);
-        error_set(error, EXIT_CANNOT_MEASURE, "%s", cause);
-        return NULL;
-    }
-    Version version = version_from_code(child->reply.library.version_code);
-    return library_identify(library, child->reply.library.path, version, error) ? library : NULL;
-}
-
+/* Of the libraries that an item stands for, a worker loads the first. */
 static void try_item(Probe *probe, const Product *product, const char *item, const char *origin,
                      const char *advice)
 {
     g_autoptr(GPtrArray) libraries = libraries_new();
     g_autoptr(GError) error = NULL;
-    const Library *library = load(probe, product, item, libraries, &error);
-    if (!library) {
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    if (!library_locate(item, (Wheels){product, ANY}, libraries, warnings, &error) ||
+        !child_identify(libraries->pdata[0], probe->timeout_s, &error)) {
         found_trouble(probe->diagnoses, HEALTH_NOTE, product->title, advice, "%s: %s", origin,
                       error->message);
         return;
     }
+    const Library *library = libraries->pdata[0];
     found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin,
              version_format(library->version), library->build, library->path);
     if (product == &nccl_product && !diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_TRIAL)) {

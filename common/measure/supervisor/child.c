@@ -193,7 +193,7 @@ void child_poll(Child *child, int wait_ms)
         child->reply.status = STATUS_OOM;
 }
 
-void child_wait(Child *child)
+static void child_wait(Child *child)
 {
     while (child->busy)
         child_poll(child, 1000);
@@ -207,6 +207,26 @@ Child *child_start_asking(const Request *request, int timeout_s)
     if (child->reply.status == STATUS_OK)
         child_send(child, request);
     return child;
+}
+
+bool child_answer(Child *asked, Reply *reply, GError **error)
+{
+    g_autoptr(Child) child = asked;
+    child_wait(child);
+    *reply = child->reply;
+    g_autofree char *cause = child_note(child);
+    return reply->status == STATUS_OK || fail(error, EXIT_CANNOT_MEASURE, "%s", cause);
+}
+
+bool child_identify(Library *library, int timeout_s, GError **error)
+{
+    Request request = {.kind = library->product == &nccl_product ? REQUEST_LOAD_NCCL
+                                                                 : REQUEST_LOAD_NVSHMEM};
+    g_strlcpy(request.path, library->path, sizeof request.path);
+    Reply reply;
+    return child_answer(child_start_asking(&request, timeout_s), &reply, error) &&
+           library_identify(library, reply.library.path,
+                            version_from_code(reply.library.version_code), error);
 }
 
 char *child_note(const Child *child)

@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "measure/supervisor/nccl_log.h"
 #include "measure/worker/protocol.h"
+#include "sweep/library/library.h"
 
 #include <stdio.h>
 
@@ -34,11 +35,14 @@ void child_send(Child *child, const Request *request);
 /* Reads the worker's output until it replies, or for at most `wait_ms`. */
 void child_poll(Child *child, int wait_ms);
 
-/* Starts a worker that is for no case, and sends it one request. child_wait() awaits the answer. */
+/* Starts a worker that is for no case, and sends it one request. */
 Child *child_start_asking(const Request *request, int timeout_s);
 
-/* Returns when the worker has answered or has failed. */
-void child_wait(Child *child);
+/* Takes such a child, and returns when it has answered or has failed. */
+bool child_answer(Child *asked, Reply *reply, GError **error);
+
+/* Has such a worker load the library, and identifies that by what it found. */
+bool child_identify(Library *library, int timeout_s, GError **error);
 
 /* The reply's note with NCCL's own warnings. */
 char *child_note(const Child *child);

@@ -6,32 +6,16 @@
 /* A driver that is not kept loaded can take this long to start, however short --timeout is. */
 #define SHORTEST_TIMEOUT_S 60
 
-static Child *start_asking(const Options *options, const char *path, RequestKind kind)
-{
-    Request request = {.kind = kind};
-    g_strlcpy(request.path, path, sizeof request.path);
-    return child_start_asking(&request, MAX(options->timeout_s, SHORTEST_TIMEOUT_S));
-}
-
-/* Takes the child. */
-static bool await_reply(Child *asked, Reply *reply, GError **error)
-{
-    g_autoptr(Child) child = asked;
-    child_wait(child);
-    *reply = child->reply;
-    g_autofree char *cause = child_note(child);
-    return reply->status == STATUS_OK || fail(error, EXIT_CANNOT_MEASURE, "%s", cause);
-}
-
 Child *survey_ask_for_gpus(const Options *options)
 {
-    return start_asking(options, "", REQUEST_GPUS);
+    return child_start_asking(&(Request){.kind = REQUEST_GPUS},
+                              MAX(options->timeout_s, SHORTEST_TIMEOUT_S));
 }
 
 Site *survey_site(const Team *world, const Node *node, Child *asked, GError **error)
 {
     Reply reply;
-    if (!await_reply(asked, &reply, error))
+    if (!child_answer(asked, &reply, error))
         g_prefix_error(error, "cannot measure here: ");
     if (!team_agree(world, error))
         return NULL;
@@ -46,11 +30,8 @@ Site *survey_site(const Team *world, const Node *node, Child *asked, GError **er
 static bool identify(const Options *options, Library *library, GError **error)
 {
     const Product *product = library->product;
-    Reply reply;
-    RequestKind kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM;
-    if (await_reply(start_asking(options, library->path, kind), &reply, error))
-        return library_identify(library, reply.library.path,
-                                version_from_code(reply.library.version_code), error);
+    if (child_identify(library, MAX(options->timeout_s, SHORTEST_TIMEOUT_S), error))
+        return true;
     /* Its cases will fail, and say why. */
     if (options->rows_only && !g_str_equal(library->name, "system")) {
         Version version;
