@@ -12,7 +12,7 @@ add_project_arguments(
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
   cc.get_supported_arguments(
     '-Wconversion', '-Wno-sign-conversion', '-Wformat=2', '-Wshadow',
-    '-Wstrict-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings',
+    '-Wstrict-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings', '-Wno-overlength-strings',
     # These are how a table that lacks a row, or a row that lacks a field, fails the build.
     '-Werror=switch', '-Werror=missing-prototypes', '-Werror=missing-field-initializers',
     '-Werror=implicit-function-declaration',

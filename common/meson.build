@@ -9,13 +9,13 @@ foreach stage : [
   subdir(stage)
 endforeach
 
-# Each asset is compiled in, as a macro that lists its lines as C strings.
+# Each asset is compiled in, as a macro that is one C string.
 assets = configuration_data()
 foreach path : [
   'report/chart.css', 'report/page.css', 'tune/settings.yaml',
 ]
   text = import('fs').read(path).replace('\\', '\\\\').replace('"', '\\"')
-  assets.set(path.split('/')[-1].underscorify().to_upper(), '"' + text.replace('\n', '", "') + '"')
+  assets.set(path.split('/')[-1].underscorify().to_upper(), '"' + text.replace('\n', '\\n') + '"')
 endforeach
 configure_file(output: 'assets.h', configuration: assets)
 

@@ -90,12 +90,6 @@ void chart_note_site(Chart *chart, const char *gpu, const char *driver, const ch
     g_ptr_array_add(chart->notes, g_string_free(note, FALSE));
 }
 
-char *chart_style(void)
-{
-    static const char *const lines[] = {CHART_CSS, NULL};
-    return g_strjoinv("\n", (char **)lines);
-}
-
 static void write_svg(const Chart *chart, int width, const char *style, GString *out)
 {
     g_autoptr(GString) body = g_string_new(NULL);
@@ -126,8 +120,8 @@ static void write_svg(const Chart *chart, int width, const char *style, GString 
 char *chart_file(const Chart *chart)
 {
     GString *out = g_string_new(NULL);
-    g_autofree char *style = chart_style();
-    write_svg(chart, WIDE, style, out);
+
+    write_svg(chart, WIDE, CHART_CSS, out);
     return g_string_free(out, FALSE);
 }
 

@@ -56,11 +56,8 @@ void chart_note_site(Chart *chart, const char *gpu, const char *driver, const ch
 /* A whole SVG file, with its own style and background. */
 char *chart_file(const Chart *chart);
 
-/* Appends the chart for wide and for narrow screens. */
+/* Appends the chart for wide and for narrow screens. The page must have chart.css. */
 void chart_write_figure(const Chart *chart, GString *out);
-
-/* The style that the charts of a page share. */
-char *chart_style(void);
 
 /* Adds a line of at least one point. If one has those points already, that gains a member. */
 void chart_lines_add(Chart *chart, GArray *points, guint member);

@@ -11,15 +11,13 @@ static void (*const sections[])(Page *) = {
 /* Puts the head and the foot around what the sections wrote. */
 static char *assemble(const Page *page)
 {
-    static const char *const style_lines[] = {PAGE_CSS, NULL};
-    g_autofree char *style = g_strjoinv("\n", (char **)style_lines);
-    g_autofree char *charts = chart_style();
+
     GString *out =
         g_string_new("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
                      "style-src 'unsafe-inline'\">\n<title>ncclmem report</title>\n");
-    g_string_append_printf(out, "<style>\n%s%s</style>\n</head>\n", style, charts);
+    g_string_append_printf(out, "<style>\n%s%s</style>\n</head>\n", PAGE_CSS, CHART_CSS);
     g_string_append_printf(out,
                            "<body>\n<header>\n<p>ncclmem report</p>\n<h1>Memory costs</h1>\n"
                            "</header>\n<div class=\"tiles\">\n%s</div>\n<nav>\n%s</nav>\n"

@@ -42,12 +42,12 @@ static bool read_setting(const Value *entry, Setting *setting, GError **error)
 
 Settings *settings_load(const char *path, GError **error)
 {
-    static const char *const lines[] = {SETTINGS_YAML, NULL};
-    g_autofree char *shipped = g_strjoinv("\n", (char **)lines);
+
     g_autoptr(Settings) settings = g_new(Settings, 1);
     settings->list = g_array_new(FALSE, FALSE, sizeof(Setting));
-    settings->document = path ? document_load(path, error)
-                              : document_parse(shipped, strlen(shipped), "settings.yaml", error);
+    settings->document =
+        path ? document_load(path, error)
+             : document_parse(SETTINGS_YAML, strlen(SETTINGS_YAML), "settings.yaml", error);
     if (!settings->document)
         return NULL;
     for (guint i = 0; i < value_count(settings->document->root); i++) {
