@@ -192,17 +192,14 @@ GPtrArray *candidates_list(const Ends *ends, const Results *recorded, bool *may_
                            GError **error)
 {
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(candidate_free);
-    if (!ends->builds && !ends->good && !ends->bad) {
-        error_set(error, EXIT_BAD_INPUT, "give --good and --bad, or --builds; see --help");
-        return NULL;
-    }
+    if (!ends->builds && !ends->good && !ends->bad)
+        return fail_null(error, EXIT_BAD_INPUT, "give --good and --bad, or --builds; see --help");
     if (ends->builds ? !list_builds(ends, candidates, error)
                      : !list_releases(ends, recorded, may_lack, candidates, error))
         return NULL;
-    if (candidates->len >= 2)
-        return g_steal_pointer(&candidates);
-    error_set(error, EXIT_BAD_INPUT, "both ends are the same library");
-    return NULL;
+    if (candidates->len < 2)
+        return fail_null(error, EXIT_BAD_INPUT, "both ends are the same library");
+    return g_steal_pointer(&candidates);
 }
 
 int candidates_choose(const GPtrArray *candidates, Range range, const bool *unusable)

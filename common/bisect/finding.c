@@ -383,11 +383,9 @@ GArray *findings_between(const GPtrArray *before, const GPtrArray *after, const 
             return NULL;
         any = true;
     }
-    if (!any) {
-        error_set(error, EXIT_BAD_INPUT,
-                  "no case ran with both libraries, on the same ranks and fabric");
-        return NULL;
-    }
+    if (!any)
+        return fail_null(error, EXIT_BAD_INPUT,
+                         "no case ran with both libraries, on the same ranks and fabric");
     g_array_sort(findings, compare_weights);
     return g_steal_pointer(&findings);
 }

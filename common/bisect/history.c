@@ -124,9 +124,9 @@ static bool adopt_cases(const History *history, Candidate *candidate, const Resu
 static const char *locate(const History *history, const Candidate *candidate, GError **error)
 {
     g_autoptr(GPtrArray) found = libraries_new();
-    g_autoptr(GString) warnings = g_string_new(NULL);
+
     Wheels wheels = {subject_product(history->subject), history->subject->options->cuda};
-    return library_locate(candidate->target, wheels, found, warnings, error)
+    return library_locate(candidate->target, wheels, found, NULL, error)
                ? g_intern_string(((const Library *)found->pdata[0])->path)
                : NULL;
 }

@@ -71,8 +71,8 @@ static void try_item(Probe *probe, const Product *product, const char *item, con
 {
     g_autoptr(GPtrArray) libraries = libraries_new();
     g_autoptr(GError) error = NULL;
-    g_autoptr(GString) warnings = g_string_new(NULL);
-    if (!library_locate(item, (Wheels){product, ANY}, libraries, warnings, &error) ||
+
+    if (!library_locate(item, (Wheels){product, ANY}, libraries, NULL, &error) ||
         !child_identify(libraries->pdata[0], probe->timeout_s, &error)) {
         found_trouble(probe->diagnoses, HEALTH_NOTE, product->title, advice, "%s: %s", origin,
                       error->message);

@@ -27,9 +27,8 @@ static GPtrArray *select_cases(const Results *results, const char *label, GError
         return g_steal_pointer(&cases);
     g_autoptr(StringSet) labels = labels_of(results->cases);
     const char *known = string_set_join(labels, ", ");
-    error_set(error, EXIT_BAD_INPUT, "%s has no label '%s'; it has %s", results->source, label,
-              *known ? known : "no rows");
-    return NULL;
+    return fail_null(error, EXIT_BAD_INPUT, "%s has no label '%s'; it has %s", results->source,
+                     label, *known ? known : "no rows");
 }
 
 /* The two sides, and what judging the current one has found out about the baseline. */

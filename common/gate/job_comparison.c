@@ -244,11 +244,11 @@ JobComparison *job_comparison_new(const Recording *before, const Recording *afte
                                   const Rules *rules, GError **error)
 {
     if (rules->from || rules->to)
-        error_set(error, EXIT_BAD_INPUT, "--from and --to are for result files, not recordings");
-    else if (file_is_same(before->path, after->path))
-        error_set(error, EXIT_BAD_INPUT, "%s would be compared with itself", after->path);
-    if (*error)
-        return NULL;
+        return fail_null(error, EXIT_BAD_INPUT,
+                         "--from and --to are for result files, not recordings");
+    if (file_is_same(before->path, after->path))
+        return fail_null(error, EXIT_BAD_INPUT, "%s would be compared with itself", after->path);
+
     g_autoptr(JobComparison) comparison = g_new(JobComparison, 1);
     *comparison = (JobComparison){.before = overview_of(before, 0),
                                   .after = overview_of(after, 0),

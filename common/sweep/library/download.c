@@ -183,8 +183,8 @@ bool request_fetch(const char *request, Wheels wheels, GError **error)
     if (!release_query_like(target) || !release_query_parse(target, &query, NULL))
         return true;
     g_autoptr(GPtrArray) found = libraries_new();
-    g_autoptr(GString) warnings = g_string_new(NULL);
-    if (release_query_is_exact(&query) && library_locate(request, wheels, found, warnings, NULL))
+
+    if (release_query_is_exact(&query) && library_locate(request, wheels, found, NULL, NULL))
         return true;
     g_autoptr(GString) paths = g_string_new(NULL);
     return download_query(target, wheels, paths, error);

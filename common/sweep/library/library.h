@@ -40,7 +40,8 @@ char *library_request_from(const char *request, const char *folder);
 
 /*
  * Appends the libraries that an item stands for on this node. The wheels' flavour may be ANY. Adds
- * a line to `warnings` when a range leaves out releases that exist but are not cached.
+ * a line to `warnings`, unless NULL, when a range leaves out releases that exist but are not
+ * cached.
  */
 bool library_locate(const char *request, Wheels wheels, GPtrArray *libraries, GString *warnings,
                     GError **error);

@@ -19,7 +19,7 @@ static void warn_of_gaps(const char *request, const ReleaseQuery *query, Wheels 
             string_set_add(missing, version_format(version));
     }
     const char *names = string_set_join(missing, " ");
-    if (*names)
+    if (*names && warnings)
         g_string_append_printf(warnings,
                                "warning: %s leaves out what is not cached; run `%s --cuda %d %s`\n",
                                request, wheels.product->fetch_command, wheels.cuda, names);
