@@ -221,11 +221,10 @@ static bool check_rule(const Rule *rule, const GArray *owners, GError **error)
         string_set_add(names, owner.name);
         string_set_add(names, owner.owner == OWNER_TOTAL ? "" : owner_words[owner.owner]);
     }
-    g_autofree char *list = string_set_join(names, ", ");
     return fail(error, EXIT_BAD_INPUT,
                 "%s: this fits no owner of either recording. Give no bench, step or metric, and "
                 "as the owner one of: %s",
-                rule->origin, list);
+                rule->origin, string_set_join(names, ", "));
 }
 
 static void check_whole(const Overview *overview, GPtrArray *obstacles)
@@ -245,11 +244,11 @@ JobComparison *job_comparison_new(const Recording *before, const Recording *afte
                                   const Rules *rules, GError **error)
 {
     if (rules->from || rules->to)
-        error_set(error, EXIT_BAD_INPUT, "--from and --to are for result files, not recordings");
-    else if (file_is_same(before->path, after->path))
-        error_set(error, EXIT_BAD_INPUT, "%s would be compared with itself", after->path);
-    if (*error)
-        return NULL;
+        return fail_null(error, EXIT_BAD_INPUT,
+                         "--from and --to are for result files, not recordings");
+    if (file_is_same(before->path, after->path))
+        return fail_null(error, EXIT_BAD_INPUT, "%s would be compared with itself", after->path);
+
     g_autoptr(JobComparison) comparison = g_new(JobComparison, 1);
     *comparison = (JobComparison){.before = overview_of(before, 0),
                                   .after = overview_of(after, 0),

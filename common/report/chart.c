@@ -9,18 +9,10 @@
 #define NARROW 350
 #define TITLE_SIZE 17.0
 
-static void bar_free(gpointer data)
-{
-    Bar *bar = data;
-    g_free(bar->name);
-    g_free(bar->cause);
-    g_free(bar);
-}
-
 static void line_free(gpointer data)
 {
     Line *line = data;
-    g_free(line->name);
+
     g_array_unref(line->points);
     g_array_unref(line->members);
     g_free(line);
@@ -31,7 +23,7 @@ Chart *chart_new(void)
     Chart *chart = g_new0(Chart, 1);
     chart->notes = g_ptr_array_new_with_free_func(g_free);
     chart->parts = g_ptr_array_new();
-    chart->bars = g_ptr_array_new_with_free_func(bar_free);
+    chart->bars = g_ptr_array_new_with_free_func(g_free);
     chart->lines = g_ptr_array_new_with_free_func(line_free);
     return chart;
 }
@@ -40,9 +32,7 @@ void chart_free(Chart *chart)
 {
     if (!chart)
         return;
-    g_free(chart->name);
-    g_free(chart->title);
-    g_free(chart->subtitle);
+
     g_ptr_array_unref(chart->notes);
     g_ptr_array_unref(chart->parts);
     g_ptr_array_unref(chart->bars);
@@ -100,12 +90,6 @@ void chart_note_site(Chart *chart, const char *gpu, const char *driver, const ch
     g_ptr_array_add(chart->notes, g_string_free(note, FALSE));
 }
 
-char *chart_style(void)
-{
-    static const char *const lines[] = {CHART_CSS, NULL};
-    return g_strjoinv("\n", (char **)lines);
-}
-
 static void write_svg(const Chart *chart, int width, const char *style, GString *out)
 {
     g_autoptr(GString) body = g_string_new(NULL);
@@ -136,8 +120,8 @@ static void write_svg(const Chart *chart, int width, const char *style, GString 
 char *chart_file(const Chart *chart)
 {
     GString *out = g_string_new(NULL);
-    g_autofree char *style = chart_style();
-    write_svg(chart, WIDE, style, out);
+
+    write_svg(chart, WIDE, CHART_CSS, out);
     return g_string_free(out, FALSE);
 }
 
