@@ -5,7 +5,7 @@ supervisor_sources += files(
   'supervisor/case_run.c', 'supervisor/child.c', 'supervisor/environment.c',
   'supervisor/executor.c', 'supervisor/explainer.c', 'supervisor/launcher.c', 'supervisor/measure.c',
   'supervisor/nccl_log.c', 'supervisor/node.c', 'supervisor/schedule.c', 'supervisor/supervisor.c',
-  'supervisor/survey.c', 'supervisor/team.c',
+  'supervisor/survey.c', 'supervisor/team.c', 'supervisor/by_parts.c', 'supervisor/part_sums.c',
 )
 worker_sources += files(
   'worker/collective.c', 'worker/collective_data.c', 'worker/gpus.c', 'worker/kernel.c',

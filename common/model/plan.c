@@ -4,11 +4,6 @@
 
 #define TIMED_CALLS 20
 
-static int leader_of(const Groups *groups, int rank)
-{
-    return groups ? groups->leaders[rank] : 0;
-}
-
 /* Whether it gives the parent's groups as they are. */
 static bool is_whole(const Grouping *grouping)
 {
@@ -49,7 +44,7 @@ static GBytes *divide(const Groups *parent, const Grouping *grouping, int ranks)
     for (int rank = 0; rank < ranks; rank++)
         first[rank] = groups->leaders[rank] = NO_GROUP;
     for (int rank = ranks; rank-- > 0;) {
-        int leader = leader_of(parent, rank);
+        int leader = groups_leader(parent, rank);
         if (leader == NO_GROUP || !rank_set_has(&grouping->ranks, rank))
             continue;
         next[rank] = first[leader];
@@ -73,9 +68,9 @@ static RankSet within_parent(const Groups *groups, const Groups *parent, int ran
     RankSet set = {0};
     bool follows = false;
     for (int other = 0, number = 0; other < ranks; other++) {
-        if (leader_of(parent, other) != leader_of(parent, rank))
+        if (groups_leader(parent, other) != groups_leader(parent, rank))
             continue;
-        bool is_fellow = leader_of(groups, other) == leader_of(groups, rank);
+        bool is_fellow = groups_leader(groups, other) == groups_leader(groups, rank);
         if (is_fellow && !follows) {
             /* A shrink's members are no more ranges here than they are among the case's ranks. */
             g_assert(set.count < MAX_RANK_RANGES);
@@ -117,9 +112,9 @@ int plan_smallest_group(const Plan *plan, int comm)
 Membership plan_membership(const Plan *plan, const Step *step, int rank)
 {
     const Groups *groups = plan->groups->pdata[step->comm];
-    Membership membership = {.leader = leader_of(groups, rank)};
+    Membership membership = {.leader = groups_leader(groups, rank)};
     for (int other = 0; other < plan->ranks; other++) {
-        bool is_fellow = leader_of(groups, other) == membership.leader;
+        bool is_fellow = groups_leader(groups, other) == membership.leader;
         membership.ranks += is_fellow;
         membership.rank += is_fellow && other < rank;
     }

@@ -11,6 +11,11 @@ typedef struct {
     int leaders[]; /* by rank of the case, as in a Membership */
 } Groups;
 
+static inline int groups_leader(const Groups *groups, int rank)
+{
+    return groups ? groups->leaders[rank] : 0;
+}
+
 typedef struct {
     GArray *steps;
     GArray *ops; /* of all steps. One that repeats the list before it shares that list. */

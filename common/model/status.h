@@ -24,6 +24,9 @@ typedef enum {
 #define NOTE_CANNOT_SHARE_GPU "before 2.30.3, NCCL cannot run ranks that share a GPU"
 #define NOTE_NEEDS_SKIPPED " was skipped"
 
+/* And this start of the note of a figure that was not measured at its own size. */
+#define NOTE_EXTENDED "extended from "
+
 static inline bool status_ends_case(Status status)
 {
     return status >= STATUS_TIMEOUT;

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     GPtrArray *steps;
+    GPtrArray *live;       /* communicators, in the order in which they were made */
     GPtrArray *ended;      /* communicators whose names are free */
     GHashTable *suspended; /* communicators */
     GPtrArray *graphs;     /* of GraphName, by number */
@@ -41,6 +42,7 @@ static void create(const Handles *handles, const ReplayStep *step)
             break;
         }
     }
+    g_ptr_array_add(handles->live, step->comm);
     resume(handles, step->comm->parent);
     replay_steps_add(handles->steps, *step);
 }
@@ -90,6 +92,7 @@ static void end_comm(const Handles *handles, const ReplayStep *step)
         while (graph->live && g_ptr_array_find(graph->comms, step->comm, NULL))
             destroy_graph(handles, graph);
     }
+    g_ptr_array_remove(handles->live, step->comm);
     g_ptr_array_add(handles->ended, step->comm);
     replay_steps_add(handles->steps, *step);
 }
@@ -108,11 +111,12 @@ static void use(const Handles *handles, JobStep *step)
 
 void replay_add_in_order(Replay *replay, const GPtrArray *order)
 {
+    g_autoptr(GPtrArray) live = g_ptr_array_new();
     g_autoptr(GPtrArray) ended = g_ptr_array_new();
     g_autoptr(GHashTable) suspended = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func(graph_name_free);
     g_autoptr(GHashTable) graph_of = g_hash_table_new(replay_step_hash, replay_steps_equal);
-    const Handles handles = {replay->steps, ended, suspended, graphs, graph_of};
+    const Handles handles = {replay->steps, live, ended, suspended, graphs, graph_of};
     for (guint i = 0; i < order->len; i++) {
         JobStep *step = order->pdata[i];
         StepKind kind = step->step.kind;
@@ -129,4 +133,7 @@ void replay_add_in_order(Replay *replay, const GPtrArray *order)
         else if (g_hash_table_add(suspended, step->step.comm))
             replay_steps_add(replay->steps, step->step);
     }
+    /* What each holds is told by what its end frees, so those that the job left end too. */
+    while (live->len)
+        end_comm(&handles, &(ReplayStep){.kind = STEP_DESTROY, .comm = live->pdata[live->len - 1]});
 }

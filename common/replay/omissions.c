@@ -16,6 +16,7 @@ bool omission_is_harmless(const char *sentence)
         "The job captured and destroyed so many graphs *",
         "The ranks of * captured different graphs. *",
         "Only some ranks ended *",
+        "The job had * ranks, and its message sizes are not scaled.",
         "NCCL failed to make a communicator *",
         "The job reset its CUDA context *",
     };

@@ -1,6 +1,7 @@
 /* What the files of this folder share. */
 #pragma once
 
+#include "base/table.h"
 #include "model/step.h"
 #include "replay/replay.h"
 
@@ -13,6 +14,7 @@ typedef struct ReplayComm {
     int groups, stride;        /* how those are divided, as in a workload */
     const char *config;        /* the fields that are not the default, as words */
     int graphs, most_graphs;   /* that use it: in the replay, and on any one rank of the job */
+    int grown_stride; /* if a resizing changed its size, how far apart its ranks are; else 0 */
 } ReplayComm;
 
 /* A STEP_COLLECTIVE is one call, or with `steps` a group. A STEP_CYCLE is the printer's repeat. */
@@ -122,6 +124,17 @@ void replay_add_in_order(Replay *replay, const GPtrArray *order);
 
 /* job_settings.c. Sets its `env`. */
 void replay_add_settings(Replay *replay, const Recording *recording);
+
+/* resize.c. To the request's ranks. It refuses a job that is no grid. */
+bool replay_resize(Replay *replay, const ReplayRequest *request, GError **error);
+
+/* The group that grows has this stride, and spans a block of so many neighbours. */
+typedef struct {
+    int stride, before, after;
+} Resizing;
+
+/* resize_calls.c. Once the communicators have their new sizes. */
+bool resize_calls(Replay *replay, const Resizing *blocks, GError **error);
 
 /* yaml.c. The matrix that has a workload for each Replay. */
 char *replays_to_yaml(const GPtrArray *replays, int attempts);

@@ -76,17 +76,28 @@ static Replay *add_distinct(GPtrArray *replays, Replay *replay)
  * The attempt that held most comes first. What one with no replay lacks goes to the replay before
  * it, or else to the first.
  */
-char *replay_write(const Recording *recording, GError **error)
+char *replay_write(const Recording *recording, const ReplayRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) replays = g_ptr_array_new_with_free_func((GDestroyNotify)replay_free);
     Replay *latest = NULL;
     g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
     guint given = 0;
     for (guint i = 0; i <= recording->others->len; i++) {
-        Replay *replay = replay_of(i ? recording->others->pdata[i - 1] : recording, left_out);
+        const Recording *attempt = i ? recording->others->pdata[i - 1] : recording;
+        Replay *replay = replay_of(attempt, left_out);
         latest = replay ? add_distinct(replays, replay) : latest;
+        if (request->attempts && request->attempts->len < replays->len)
+            g_ptr_array_add(request->attempts, (Recording *)attempt);
         for (; latest && given < left_out->len; given++)
             string_set_add(latest->left_out, left_out->pdata[given]);
+    }
+    for (guint i = 0; request->ranks && i < replays->len; i++) {
+        Replay *replay = replays->pdata[i];
+        if (replay->ranks != request->ranks && !replay_resize(replay, request, error)) {
+            g_prefix_error(error, "%s cannot go from %d ranks to %d: ", recording->path,
+                           replay->ranks, request->ranks);
+            return NULL;
+        }
     }
     if (replays->len)
         return replays_to_yaml(replays, recording->attempts);

@@ -73,7 +73,7 @@ gboolean replay_steps_equal(gconstpointer first, gconstpointer second)
         return replay_comms_alike(a->comm, b->comm);
     if (a->steps == b->steps)
         return true;
-    bool equal = a->steps->len == b->steps->len;
+    bool equal = a->steps && b->steps && a->steps->len == b->steps->len;
     for (guint i = 0; equal && i < a->steps->len; i++)
         equal = replay_steps_equal(a->steps->pdata[i], b->steps->pdata[i]);
     return equal;

@@ -1,7 +1,8 @@
 core_sources += files(
   'cases/axis.c', 'cases/bench_flags.c', 'cases/case.c', 'cases/dry_run.c', 'cases/expand.c',
   'cases/filter.c', 'cases/matrix.c', 'cases/matrix_limits.c', 'cases/matrix_load.c',
-  'cases/options.c', 'cases/sweep.c', 'cases/twins.c', 'cases/wave.c',
+  'cases/fit.c', 'cases/options.c', 'cases/parts.c', 'cases/recorded.c',
+  'cases/sweep.c', 'cases/twins.c', 'cases/wave.c',
 )
 core_sources += files('library/download.c', 'library/library.c', 'library/locate.c')
 core_sources += files(

@@ -33,7 +33,7 @@ Recording *fixture_recording(const char *records)
 
 Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchmarks, GError **error)
 {
-    g_autofree char *text = replay_write(recording, error);
+    g_autofree char *text = replay_write(recording, &(ReplayRequest){0}, error);
     if (!text)
         return NULL;
     Document *document = document_parse(text, strlen(text), "job.yaml", error);

@@ -2,6 +2,7 @@
 #include "benchmarks.h"
 #include "measure/supervisor/supervisor.h"
 #include "results/levels.h"
+#include "tables/job_table.h"
 #include "tables/leaks.h"
 
 #include <stdio.h>
@@ -50,7 +51,10 @@ static bool conclude(const Options *options, Results *results, Output *output, G
     if (options->rows_only || options->explain)
         return options->rows_only || check_outcome(options, results, error);
     g_autoptr(GString) tables = g_string_new(NULL);
-    benchmarks_write_tables(results->cases, tables);
+    if (options->recording)
+        job_tables_write(results->cases, options, g_string_append_c(tables, '\n'));
+    else
+        benchmarks_write_tables(results->cases, tables);
     if (g_strcmp0(options->output, "-") == 0)
         fputs(tables->str, stderr);
     else if (!print_text(tables->str, error))

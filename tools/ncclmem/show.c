@@ -57,7 +57,7 @@ static ExitCode show_tables(const Saved *saved, Asked asked, GError **error)
 static ExitCode show_as(int format, const Recording *recording, Asked asked, GError **error)
 {
     if (format == FORMAT_WORKLOAD) {
-        g_autofree char *text = replay_write(recording, error);
+        g_autofree char *text = replay_write(recording, &(ReplayRequest){0}, error);
         return text && print_text(text, error) ? EXIT_DONE : EXIT_BAD_INPUT;
     }
     g_auto(Overview) overview = overview_of(recording, asked.ignored);

@@ -34,7 +34,7 @@ static bool twin_has_nvls(const Case *item, Words *settings, int ranks_on_node)
 static bool twin_has_hcas(const Case *item)
 {
     const Machine *machine = item->machine;
-    return item->nodes > 1 ||
+    return case_number(item, "nodes") > 1 ||
            (machine->has_gpudirect && !machine->all_on_nvlink && machine->hcas <= EMULATED_HCAS);
 }
 
@@ -109,10 +109,15 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
     const Case *item = case_run->item;
     g_autoptr(Words) settings = environment_seen_in_case(item, NULL);
     int per_node = item->ranks / item->nodes;
-    bool skips_kernels = twin_has_nvls(item, settings, per_node);
+    int gpu = case_gpu(item, case_run->rank);
+    const char *must_run =
+        case_run->plan ? why_kernels_must_run(item, settings, case_run->plan) : NULL;
+    /* Ranks that take turns on a GPU are slow to run NCCL's kernels, so a part does without if it
+     * can. */
+    bool skips_kernels = twin_has_nvls(item, settings, per_node) || (item->gpus && !must_run);
     bool aborts = skips_kernels && item->nodes > 1;
 
-    stage_node(case_run, case_run->rank / per_node, staging);
+    stage_node(case_run, gpu / item->machine->gpus, staging);
     staging->topology = g_strdup(item->machine->topology);
     staging->binder = TWIN_DIR "/" TWIN_LIBRARY;
     g_ptr_array_add(staging->preloads, (char *)staging->binder);
@@ -120,7 +125,7 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
     g_autoptr(Words) described = machine_twin_settings(item->machine);
     words_merge(staging->imposed, described);
     words_merge(staging->defaults, item->machine->env);
-    words_set_number(staging->imposed, TWIN_GPU, case_run->rank % per_node);
+    words_set_number(staging->imposed, TWIN_GPU, gpu % item->machine->gpus);
     /* From 2.30 NCCL tells GPUs apart by UUID, which stays true. */
     words_set(staging->imposed, "NCCL_MULTI_RANK_GPU_ENABLE", "1");
     /* The topology file has the last word on each HCA's rate and GPUDirect. */
@@ -130,12 +135,12 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
         stage_sockets(staging);
     words_set_number(staging->imposed, TWIN_SKIPS_KERNELS, skips_kernels);
     words_set_number(staging->imposed, TWIN_ABORTS, aborts);
-    staging->modelled = modelled_format(skips_kernels, aborts, false, item->machine->sm,
+    staging->modelled = modelled_format(skips_kernels, aborts, item->gpus, item->machine->sm,
                                         case_run->site->seats[0].gpu.sm);
     if (!version_at_least(item->nccl->version, 2, 18, 0))
         staging->skip = "the twin needs NCCL 2.18 or later";
-    else if (skips_kernels && case_run->plan)
-        staging->skip = why_kernels_must_run(item, settings, case_run->plan);
+    else if (skips_kernels)
+        staging->skip = must_run;
 }
 
 /* One thing that the description implies. */
@@ -165,7 +170,7 @@ static void add_group(Reach *reach, const Groups *groups, int ranks, int per_nod
     int members = 0;
     int last = 0;
     for (int rank = 0; rank < ranks; rank++) {
-        bool is_member = !groups || groups->leaders[rank] == 0;
+        bool is_member = groups_leader(groups, rank) == 0;
         members += is_member;
         last = is_member ? rank : last;
         reach->first_two |= is_member && rank == 1 && per_node > 1;

@@ -85,6 +85,9 @@ bool attempt_failed(const Attempt *attempt);
  */
 Attempt *executor_run(CaseRun *case_run);
 
+/* by_parts.c. The same for a case by parts, whose attempt has more ranks than its team. */
+Attempt *run_by_parts(const CaseRun *whole);
+
 /* explainer.c. Adds its explanation to `all`. `rows` are those of `attempt`, of one repeat. */
 void explain_case_run(const CaseRun *case_run, const CaseResult *rows, const Attempt *attempt,
                       Explanations *all);

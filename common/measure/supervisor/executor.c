@@ -194,7 +194,7 @@ static const char *advise(const Executor *executor, Status status, const char *n
 {
     const Case *item = executor->case_run->item;
     if (status == STATUS_OOM && item->machine)
-        return "; a twin's ranks share one GPU, so try fewer communicators, nodes or ranks";
+        return "; a twin's ranks share one GPU, so try --parts on, or fewer communicators";
     if (g_regex_match_simple("no kernel image|named symbol not found|invalid device function", note,
                              0, 0))
         return "; this build of the library has no code for this GPU, so use a newer release. If "

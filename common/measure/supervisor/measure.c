@@ -176,9 +176,11 @@ const char *measure(CaseRun *case_run, GString *csv, Explanations *explanations)
     g_autoptr(GPtrArray) attempts =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (bool again = true; again;) {
-        attempt = executor_run(case_run);
+        bool by_parts = case_run->item->parts == PARTS_ON;
+        attempt = by_parts ? run_by_parts(case_run) : executor_run(case_run);
         g_ptr_array_add(attempts, attempt);
-        if (case_run->rank == 0) {
+        again = false;
+        if (case_run->rank == 0 && !by_parts) {
             fabric_check(case_run, attempt);
             case_run->company = case_run->has_company ? judge_company(attempt) : COMPANY_HARMLESS;
             again = case_run->company == COMPANY_HARMLESS &&

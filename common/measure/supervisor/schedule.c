@@ -32,6 +32,12 @@ static int fill_wave(const Schedule *schedule, guint *next, Slot *slots)
         bool moves_seats = item->machine && schedule->site->gpus > 1;
         if (moves_seats && count)
             break;
+        if (item->parts == PARTS_ON && count)
+            break;
+        if (item->parts == PARTS_ON) {
+            slots[0] = (Slot){.run = (*next)++};
+            return 1;
+        }
         g_autoptr(Plan) plan = options_plan(options, item);
         slots[count] = (Slot){.run = *next, .first = wave_admit(&wave, plan)};
         if (slots[count].first < 0)
@@ -152,7 +158,7 @@ static void warn_of_too_few_ranks(const Schedule *schedule)
     for (guint i = 0; i < schedule->cases->len; i++)
         fewest = MIN(fewest, ((const Case *)schedule->cases->pdata[i])->ranks);
     int jobs = schedule->options->jobs;
-    if (schedule->world.rank == 0 && jobs > schedule->world.size / fewest)
+    if (schedule->world.rank == 0 && jobs > MAX(schedule->world.size / fewest, 1))
         say("warning: --jobs %d needs %d MPI ranks, and there are %d", jobs, jobs * fewest,
             schedule->world.size);
 }

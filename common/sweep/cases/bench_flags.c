@@ -14,6 +14,9 @@ typedef struct {
 static const Flag nvshmem_flag = {"nvshmem", 0, "LIST",
                                   "The NVSHMEM to measure, named as for --nccl"};
 
+static const Flag grow_flag = {"grow", 0, "GROUP",
+                               "The communicator of a recording that grows with its ranks"};
+
 static const Flag common_flags[] = {
     {"nccl", 0, "LIST", "Versions (2.19.3), ranges (2.18..2.22), system (default) or [LABEL=]PATH"},
     {"cuda", 0, "N", "Use the cached wheels for CUDA 11, 12 or 13 (default: any, 12 first)"},
@@ -24,8 +27,10 @@ static const Flag common_flags[] = {
     {"ranks", 0, "LIST", "Ranks per case (default: one per GPU, and at least 2)"},
     {"fabric", 0, "LIST", "What NCCL sees: auto (default)" FABRIC_TABLE(LIST_FABRIC)},
     {"machine", 0, "LIST",
-     "Measure a twin of this node on one GPU: a name such as h100x8, or a file"},
+     "Measure a twin of this node on one GPU: a name such as h100x8, a file, or `recorded`"},
     {"nodes", 0, "LIST", "How many nodes the twin has (default 1, or 2 for HCAs)"},
+    {"parts", 0, "WHEN",
+     "Measure a twin one communicator at a time: auto (default) if it is too large, on or off"},
     {"repeat", 0, "N", "Measure each case N times (default 1)"},
     {"jobs", 'j', "N", "Run up to N cases at once, each on MPI ranks of its own (default 1)"},
     {"timeout", 0, "SECONDS",
@@ -115,7 +120,9 @@ void bench_flags_add(GArray *entries, const Benchmark *benchmark)
         add_flag(entries, nvshmem_flag);
     for (size_t i = 0; i < G_N_ELEMENTS(common_flags); i++)
         add_flag(entries, common_flags[i]);
-    if (benchmark && !benchmark->measures_nvshmem)
+    if (!benchmark)
+        add_flag(entries, grow_flag);
+    if (!benchmark || !benchmark->measures_nvshmem)
         add_params(entries, fabric_params);
 }
 

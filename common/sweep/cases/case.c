@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/canonical.h"
+#include "sweep/cases/parts.h"
 #include "sweep/workload/workload.h"
 
 void case_free(Case *item)
@@ -37,6 +38,8 @@ Plan *case_plan(const Case *item, GError **error)
         item->benchmark->plan(item, plan);
     else if (!workload_compile(item->benchmark->steps, item->params, plan, error))
         return NULL;
+    if (item->parts == PARTS_ON)
+        plan_add_other_algorithms(item, plan);
     return g_steal_pointer(&plan);
 }
 

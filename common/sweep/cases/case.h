@@ -5,12 +5,16 @@
 #include "model/fabric.h"
 #include "model/key.h"
 #include "model/plan.h"
+#include "profile/recording/recording.h"
 #include "sweep/library/library.h"
 #include "sweep/machine/machine.h"
 
 #define MAX_CASE_RANKS 50000
 
 typedef struct Case Case;
+
+/* Whether a twin is measured by parts. */
+typedef enum { PARTS_IF_NEEDED, PARTS_ON, PARTS_OFF } Parts;
 
 typedef struct {
     const char *name; /* the program is bench_NAME */
@@ -20,6 +24,7 @@ typedef struct {
     bool measures_nvshmem;
     const Value *steps;           /* a workload has these in place of the two functions */
     char *omitted, *approximated; /* a workload's: what it lacks of its job, or "" */
+    const Recording *job;         /* that a workload replays, or NULL */
     /* If its parameters decide the ranks: how many, or 0 with an error for values that clash. */
     int (*count_ranks)(Words *params, GError **error);
     /* Appends the case's steps. It depends on nothing but the case. */
@@ -39,7 +44,16 @@ struct Case {
     /* NULL and 0, but on a twin. `params` has both too. */
     const Machine *machine;
     int nodes;
+    Parts parts;
+    const int *gpus; /* in a part, as case_gpu() gives them; or NULL */
 };
+
+/* Which of a twin's GPUs a rank has, counted through all of its nodes. */
+static inline int case_gpu(const Case *item, int rank)
+{
+    int per_node = item->ranks / item->nodes;
+    return item->gpus ? item->gpus[rank] : rank / per_node * item->machine->gpus + rank % per_node;
+}
 
 void case_free(Case *item);
 

@@ -56,7 +56,7 @@ bool options_answer(const Options *options, GError **error)
 {
     if (options->answer)
         return print_text(options->answer, error);
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(options->layout->str);
     g_autoptr(GPtrArray) libraries = locate_libraries(options, out);
     g_autoptr(GPtrArray) cases =
         sweeps_expand(options->sweeps, options->only, libraries, NULL, error);

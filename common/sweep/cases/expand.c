@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/emulation.h"
+#include "sweep/cases/parts.h"
 
 #include <stdlib.h>
 
@@ -115,7 +116,7 @@ int sweep_most_ranks(const Sweep *sweep)
     g_autoptr(GArray) twins = most ? NULL : sweep_twins(sweep, 0, NULL);
     for (guint i = 0; twins && i < twins->len; i++)
         most = MAX(most, g_array_index(twins, Case, i).ranks);
-    return most;
+    return axes_values(sweep->common, "machine") ? MIN(most, MOST_TWIN_RANKS) : most;
 }
 
 static GPtrArray *param_points(Expansion *expansion, const Case *base, const Layout *layout)
@@ -167,6 +168,7 @@ static bool add_case(Expansion *expansion, Case pattern, GError **error)
     g_tree_ref(pattern.params);
     g_tree_ref(pattern.env);
     g_ptr_array_add(expansion->cases, g_memdup2(&pattern, sizeof pattern));
+    pattern.parts = PARTS_OFF;
     g_autoptr(Plan) plan = pattern.benchmark->steps ? case_plan(&pattern, error) : NULL;
     return plan || !pattern.benchmark->steps;
 }
@@ -386,5 +388,5 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
     }
     if (!cases->len)
         return fail_null(error, EXIT_BAD_INPUT, "no case is left after `exclude`");
-    return !site || twins_check_site(cases, site, error) ? g_steal_pointer(&cases) : NULL;
+    return twins_choose_parts(cases, site, error) ? g_steal_pointer(&cases) : NULL;
 }

@@ -12,7 +12,7 @@
 GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const GPtrArray *libraries,
                          const Site *site, GError **error);
 
-/* The most ranks that it names, or that one of its twins has; or 0. */
+/* The most ranks that it names, or that one of its twins needs at once; or 0. */
 int sweep_most_ranks(const Sweep *sweep);
 
 /* twins.c */
@@ -20,8 +20,11 @@ int sweep_most_ranks(const Sweep *sweep);
 /* Cases with only their ranks, fabric, machine and nodes. `ranks` is 0 to leave them open. */
 GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error);
 
-/* Refuses a twin among the cases that cannot fit on the site's GPU, or has too few MPI ranks. */
-bool twins_check_site(const GPtrArray *cases, const Site *site, GError **error);
+/*
+ * Sets each case's `parts` to on or off. Refuses a twin that can fit on the site's GPU in neither
+ * way, or has too few MPI ranks. `site` is NULL in a dry run.
+ */
+bool twins_choose_parts(const GPtrArray *cases, const Site *site, GError **error);
 
 /*
  * filter.c, for --only and for a matrix's `exclude`. A filter is Axes: a case matches when, for

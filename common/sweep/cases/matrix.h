@@ -15,7 +15,7 @@ Matrix *matrix_new(Document *document, const Benchmark *const *benchmarks, GErro
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
-/* From a file, the shipped matrix of that name, or a recording. */
+/* From a file, or the shipped matrix of that name. */
 Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError **error);
 
 /* Adds a sweep to the demand without expanding it. The error is for a limit, and names no line. */

@@ -3,20 +3,8 @@
 
 #include "base/process.h"
 #include "replay/replay.h"
-#include "sweep/workload/workload.h"
 
 #include <string.h>
-
-G_STATIC_ASSERT(REPLAY_MAX_STEPS + PLAN_SETUP_STEPS == MAX_WORKLOAD_STEPS);
-G_STATIC_ASSERT(REPLAY_MAX_ENTRIES == MAX_WORKLOAD_ENTRIES);
-
-static Document *load_recording(const char *path, GError **error)
-{
-    g_autoptr(Recording) recording = recording_read(path, error);
-    g_autofree char *text = recording ? replay_write(recording, error) : NULL;
-    g_autofree char *name = g_strdup_printf("`ncclmem show --format workload %s`", path);
-    return text ? document_parse(text, strlen(text), name, error) : NULL;
-}
 
 /* A stored workload may list what it lacks in a comment at its top, in place of the two keys. */
 static void read_listed_omissions(const char *path, Benchmark *workload)
@@ -48,10 +36,9 @@ Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError
         return fail_null(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)",
                          name, known);
     }
-    bool is_replay = is_recording(path);
-    Document *document = is_replay ? load_recording(path, error) : document_load(path, error);
+    Document *document = document_load(path, error);
     Matrix *matrix = document ? matrix_new(document, benchmarks, error) : NULL;
-    if (matrix && !is_replay && matrix->workloads->len)
+    if (matrix && matrix->workloads->len)
         read_listed_omissions(path, matrix->workloads->pdata[0]);
     return matrix;
 }

@@ -7,15 +7,28 @@
 #define MAX_JOBS 256
 #define TIMED_BYTES (32 * MIB)
 
+static bool read_item(const Options *options, const char *name, const Param *param,
+                      const char *item, GError **error)
+{
+    if (param)
+        return sweep_add_param(options->flags, param, item, error);
+    if (g_str_equal(name, "machine") && g_str_equal(item, RECORDED_MACHINE)) {
+        item = recorded_machine(options->recording, error);
+        /* As `record --machine` has it. */
+        if (item && options->recording->machine)
+            sweep_add_env(options->flags, "NCCL_NVLS_ENABLE", "0", NULL);
+    }
+    return item && sweep_add_common(options->flags, name, item, error);
+}
+
 /* Adds each item of a list to the parameter's axis, or else to the common one of that name. */
-static bool read_list(Sweep *sweep, const char *name, const Param *param, const char *list,
-                      GError **error)
+static bool read_list(const Options *options, const char *name, const Param *param,
+                      const char *list, GError **error)
 {
     g_auto(GStrv) items = split_lists((const char *[]){list, NULL}, error);
     bool valid = items != NULL;
     for (char **item = items; valid && *item; item++)
-        valid = param ? sweep_add_param(sweep, param, *item, error)
-                      : sweep_add_common(sweep, name, *item, error);
+        valid = read_item(options, name, param, *item, error);
     return valid;
 }
 
@@ -34,7 +47,10 @@ static bool read_choice(Options *options, const char *name, const char *text, GE
     if (param && param->kind == PARAM_TEXT)
         return sweep_add_param(sweep, param, text, error);
     if (param || g_strv_contains(common_axes, name))
-        return read_list(sweep, name, param, text, error);
+        return read_list(options, name, param, text, error);
+    if (g_str_equal(name, "parts"))
+        return parse_choice(text, (const char *[]){"auto", "on", "off", NULL}, (int *)&sweep->parts,
+                            error);
     if (g_str_equal(name, "env"))
         return read_setting(sweep, text, error);
     if (g_str_equal(name, "variant"))
@@ -49,8 +65,9 @@ static bool read_choice(Options *options, const char *name, const char *text, GE
 
 static bool read_choices(const Axes *typed, Options *options, GError **error)
 {
-    static const char *const single[] = {"output",  "log-dir", "cuda",        "repeat", "jobs",
-                                         "timeout", "explain", "status-file", NULL};
+    static const char *const single[] = {"output", "log-dir", "cuda",    "repeat",
+                                         "jobs",   "timeout", "explain", "status-file",
+                                         "parts",  "grow",    NULL};
     g_autoptr(GArray) known = option_entries_new(NULL);
     bench_flags_add(known, options->flags->benchmark);
     for (guint i = 0; i < typed->len; i++) {
@@ -106,13 +123,16 @@ static bool check_files(const Options *options, GError **error)
     return true;
 }
 
-/* The flags' axes replace the file's. A workload's parameters are its own, whatever their names. */
-static void override_with_flags(Sweep *sweep, const Sweep *flags)
+/* A twin chooses its HCAs by that variable, so there it is the parameter. */
+static void take_hca_list(Sweep *flags)
 {
-    g_autoptr(Sweep) own = sweep_copy(flags);
-    if (sweep->benchmark->steps)
-        g_ptr_array_set_size(own->params, 0);
-    sweep_override(sweep, own);
+    const GPtrArray *lists = axes_values(flags->env, "NCCL_IB_HCA");
+    if (!lists || !axes_values(flags->common, "machine") ||
+        g_ptr_array_find((GPtrArray *)lists, NULL, NULL))
+        return;
+    for (guint i = 0; i < lists->len; i++)
+        axes_add(flags->params, fabric_params[PARAM_HCA_LIST].name, lists->pdata[i]);
+    axes_remove(flags->env, "NCCL_IB_HCA");
 }
 
 static bool read_sweeps(const Program *program, const Axes *typed, char **operands,
@@ -125,26 +145,34 @@ static bool read_sweeps(const Program *program, const Axes *typed, char **operan
         return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help",
                     operands[wanted]);
     options->flags = sweep_new(program->benchmark);
-    if (!read_choices(typed, options, error))
+    bool is_replay = wanted && is_recording(operands[0]);
+    if ((is_replay && !(options->recording = recording_read(operands[0], error))) ||
+        !read_choices(typed, options, error))
         return false;
+    take_hca_list(options->flags);
+    if (is_replay)
+        return options_add_replays(options, program, text_of(typed, "grow"), error);
+    if (text_of(typed, "grow"))
+        return fail(error, EXIT_BAD_INPUT, "--grow is for the replay of a recording");
     if (program->benchmark) {
-        options->sweeps = g_ptr_array_new();
         g_ptr_array_add(options->sweeps, options->flags);
         return true;
     }
     options->matrix = matrix_load(operands[0], program->benchmarks, error);
-    if (!options->matrix)
-        return false;
-    options->sweeps = g_ptr_array_ref(options->matrix->sweeps);
-    for (guint i = 0; i < options->sweeps->len; i++)
-        override_with_flags(options->sweeps->pdata[i], options->flags);
-    return true;
+    for (guint i = 0; options->matrix && i < options->matrix->sweeps->len; i++) {
+        sweep_override_with_flags(options->matrix->sweeps->pdata[i], options->flags);
+        g_ptr_array_add(options->sweeps, options->matrix->sweeps->pdata[i]);
+    }
+    return options->matrix != NULL;
 }
 
 Options *options_read(const Program *program, const Axes *typed, char **operands, GError **error)
 {
     g_autoptr(Options) options = g_new(Options, 1);
     *options = (Options){.only = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                         .sweeps = g_ptr_array_new(),
+                         .matrices = g_ptr_array_new_with_free_func((GDestroyNotify)matrix_free),
+                         .layout = g_string_new(NULL),
                          .cuda = ANY,
                          .output = text_of(typed, "output"),
                          .log_dir = text_of(typed, "log-dir"),
@@ -168,6 +196,9 @@ Options *options_read(const Program *program, const Axes *typed, char **operands
         options->jobs = 1;
     if (options->explain)
         options->repeat = 1;
+    /* Causes are found in one process that has it all. */
+    for (guint i = 0; options->explain && i < options->sweeps->len; i++)
+        ((Sweep *)options->sweeps->pdata[i])->parts = PARTS_OFF;
     return g_steal_pointer(&options);
 }
 
@@ -228,6 +259,10 @@ void options_free(Options *options)
     g_clear_pointer(&options->sweeps, g_ptr_array_unref);
     sweep_free(options->flags);
     matrix_free(options->matrix);
+    g_clear_pointer(&options->matrices, g_ptr_array_unref);
+    recording_free(options->recording);
+    if (options->layout)
+        g_string_free(options->layout, TRUE);
     g_clear_pointer(&options->only, g_ptr_array_unref);
     g_free(options->answer);
     g_free(options);

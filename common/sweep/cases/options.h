@@ -11,6 +11,9 @@ typedef struct {
     GPtrArray *sweeps;
     Sweep *flags;            /* the axes that were given as flags */
     Matrix *matrix;          /* where they came from, or NULL */
+    Recording *recording;    /* likewise */
+    GPtrArray *matrices;     /* its replay at each size */
+    GString *layout;         /* how its groups change with those */
     GPtrArray *only;         /* of filters; empty for every case */
     int cuda;                /* or ANY */
     const char *output;      /* NULL for no CSV, "-" for stdout */
@@ -41,6 +44,17 @@ Options *options_parse(const Program *program, char **argv, GError **error);
 
 /* What a benchmark's program would answer, if it had `more` flags. */
 char *options_answer_text(const Benchmark *benchmark, const GOptionEntry *more, Questions asked);
+
+/* recorded.c */
+
+#define RECORDED_MACHINE "recorded"
+
+/* The request that RECORDED_MACHINE stands for. `recording` may be NULL, which is an error. */
+const char *recorded_machine(const Recording *recording, GError **error);
+
+/* Adds the sweeps of its recording. `grow` may be NULL. */
+bool options_add_replays(Options *options, const Program *program, const char *grow,
+                         GError **error);
 
 /* The steps that a case runs under these options. */
 Plan *options_plan(const Options *options, const Case *item);

@@ -1,6 +1,7 @@
 #include "sweep/cases/sweep.h"
 
 #include "base/text.h"
+#include "model/job_params.h"
 
 #include <string.h>
 
@@ -132,11 +133,20 @@ void sweep_override(Sweep *sweep, const Sweep *other)
         axes_remove(sweep->common, "machine");
         axes_remove(sweep->common, "nodes");
     }
+    sweep->parts = other->parts ? other->parts : sweep->parts;
     axes_override(sweep->common, other->common);
     axes_override(sweep->params, other->params);
     axes_override(sweep->env, other->env);
     for (guint i = 0; i < other->variants->len; i++)
         g_ptr_array_add(sweep->variants, g_tree_ref(other->variants->pdata[i]));
+}
+
+void sweep_override_with_flags(Sweep *sweep, const Sweep *flags)
+{
+    g_autoptr(Sweep) own = sweep_copy(flags);
+    for (const Param *param = job_params; sweep->benchmark->steps && param->name; param++)
+        axes_remove(own->params, param->name);
+    sweep_override(sweep, own);
 }
 
 const GPtrArray *sweep_fabric_values(const Sweep *sweep, int param)

@@ -14,6 +14,7 @@ typedef struct {
     Axes *env;
     GPtrArray *variants; /* of Words: one more axis, each point of which goes on top of `env` */
     GPtrArray *excluded; /* of filters */
+    Parts parts;
     const Value *origin; /* in a matrix: its entry or its `include` */
 } Sweep;
 
@@ -38,6 +39,9 @@ bool sweep_may_have_twins(const Sweep *sweep);
 
 /* Takes every axis that `other` has. Its machine replaces a fabric, and its fabric a machine. */
 void sweep_override(Sweep *sweep, const Sweep *other);
+
+/* The same with a command's flags, of whose parameters a workload takes only the fabric's. */
+void sweep_override_with_flags(Sweep *sweep, const Sweep *flags);
 
 /* The values that were given for one of fabric_params, or NULL. */
 const GPtrArray *sweep_fabric_values(const Sweep *sweep, int param);

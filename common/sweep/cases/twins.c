@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "model/emulation.h"
-#include "sweep/cases/wave.h"
+#include "sweep/cases/parts.h"
 
 #include <stdlib.h>
 
@@ -67,6 +67,7 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
     guint alone = 0;
     for (guint i = 0; i < machines->len * counts; i++) {
         Case twin = {.fabric = FABRIC_TWIN,
+                     .parts = sweep->parts,
                      .machine = machine_find(machines->pdata[i / counts], NULL)};
         int gpus = twin.machine->gpus;
         twin.nodes =
@@ -83,29 +84,44 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
     return g_steal_pointer(&twins);
 }
 
-static bool check_fit(const Case *item, const Gpu *gpu, GError **error)
+/* `total_bytes` are the real GPU's. */
+static bool choose_parts(Case *item, int64_t total_bytes, GError **error)
 {
+    Parts asked = item->parts;
+    item->parts = PARTS_OFF;
     g_autoptr(Plan) plan = case_plan(item, NULL);
-    int64_t bytes = wave_bytes_per_rank(plan);
-    int most = (int)(gpu->total_bytes / bytes);
-    return item->ranks <= most ||
-           fail(error, EXIT_CANNOT_MEASURE,
-                "%d ranks on %d x %s cannot fit: they share one GPU of %.0f MiB, and each needs "
-                "%.0f MiB before NCCL's buffers; at most %d can start",
-                item->ranks, item->nodes, item->machine->request, in_mib(gpu->total_bytes),
-                in_mib(bytes), most);
+    const char *obstacle = parts_obstacle(item, plan);
+    bool is_tight = item->ranks > MOST_TWIN_RANKS ||
+                    item->ranks * twin_bytes_per_rank(item, plan, false) > total_bytes;
+    if (!obstacle && (asked == PARTS_ON || (asked == PARTS_IF_NEEDED && is_tight)))
+        item->parts = PARTS_ON;
+    int64_t bytes = twin_bytes_per_rank(item, plan, true);
+    if (item->parts == PARTS_ON ||
+        (asked != PARTS_ON && item->ranks <= MIN(total_bytes / bytes, MOST_TWIN_RANKS)))
+        return true;
+    const char *way_out =
+        obstacle ? text_format("It cannot be measured by parts, as %s", obstacle)
+                 : "`--parts on` measures it one communicator at a time, though not for `explain`";
+    if (asked == PARTS_ON)
+        return fail(error, EXIT_BAD_INPUT, "%s. %s", case_title(item), way_out);
+    return fail(error, EXIT_CANNOT_MEASURE,
+                "%d ranks on %d x %s cannot fit: they share one GPU, each needs about %.0f MiB of "
+                "it with NCCL's buffers, and at most %d can run. %s",
+                item->ranks, item->nodes, item->machine->request, in_mib(bytes),
+                (int)MIN(total_bytes / bytes, MOST_TWIN_RANKS), way_out);
 }
 
-bool twins_check_site(const GPtrArray *cases, const Site *site, GError **error)
+bool twins_choose_parts(const GPtrArray *cases, const Site *site, GError **error)
 {
     int most = 0;
     for (guint i = 0; i < cases->len; i++) {
-        const Case *item = cases->pdata[i];
-        if (item->machine && !check_fit(item, &site->seats[0].gpu, error))
+        Case *item = cases->pdata[i];
+        if (item->machine &&
+            !choose_parts(item, site ? site->seats[0].gpu.total_bytes : G_MAXINT64, error))
             return false;
-        most = MAX(most, item->ranks);
+        most = MAX(most, item->parts == PARTS_ON ? 1 : item->ranks);
     }
-    return most <= site->size ||
+    return !site || most <= site->size ||
            fail(error, EXIT_BAD_INPUT,
                 "the twin has %d ranks but the job has %d; launch it with `mpirun "
                 "--oversubscribe -np %d`",

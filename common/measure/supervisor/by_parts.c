@@ -1,0 +1,141 @@
+/* Runs a case's parts one after another, each at the largest size that fits. */
+#include "measure/supervisor/part_sums.h"
+
+#include "measure/fabrics/staging.h"
+#include "model/canonical.h"
+
+/* With one rank a node, the ring and the trees share more of their links below so many. */
+#define FEWEST_LONE_NODES 8
+
+typedef struct {
+    const CaseRun *whole;
+    GHashTable *known; /* from the plan and the GPUs of each run to its Attempt */
+    PartSums *sums;    /* on rank 0 */
+} Runner;
+
+static Attempt *run_on_its_ranks(const Runner *runner, const Case *sized, Plan *plan)
+{
+    CaseRun run = *runner->whole;
+    g_auto(Team) team = team_split(run.team, run.rank < sized->ranks ? 0 : -1);
+    if (!team.size)
+        return g_ptr_array_new();
+    g_autoptr(Site) site = run.site = site_part(run.site, 0, sized->ranks);
+    run.item = sized;
+    run.plan = plan;
+    run.team = &team;
+    if (run.log_path)
+        run.log_path = text_format("%s.%u", run.log_path, g_hash_table_size(runner->known));
+    Attempt *attempt = executor_run(&run);
+    if (run.rank == 0)
+        fabric_check(&run, attempt);
+    return attempt;
+}
+
+/* Every rank gets `*status`, and only rank 0 the runs. Parts that are alike are run once. */
+static const Attempt *run_once(const Runner *runner, const Case *sized, Plan *plan,
+                               const char *title, Status *status)
+{
+    g_autofree char *digest = plan_digest(plan);
+    g_autoptr(GString) key = g_string_new(digest);
+    for (int rank = 0; rank < sized->ranks; rank++)
+        g_string_append_printf(key, " %d", sized->gpus[rank]);
+    Attempt *attempt = g_hash_table_lookup(runner->known, key->str);
+    if (!attempt) {
+        if (runner->sums)
+            say("  %s: %d rank%s on %d node%s", title, sized->ranks, plural(sized->ranks),
+                sized->nodes, plural(sized->nodes));
+        attempt = run_on_its_ranks(runner, sized, plan);
+        g_hash_table_insert(runner->known, g_strdup(key->str), attempt);
+    }
+    *status = runner->sums ? part_status(attempt, NULL) : STATUS_OK;
+    team_broadcast(runner->whole->team, 0, status, sizeof *status);
+    return attempt;
+}
+
+/* False if its ranks are too many for the launch or, by an estimate, for the GPU. */
+static bool run_if_it_fits(const Runner *runner, PartRun *run, const char *title, Status *status)
+{
+    const CaseRun *whole = runner->whole;
+    Case sized = part_case(whole->item, run->part, run->nodes);
+    int most = run->nodes == run->part->nodes || run->nodes == FEWEST_NODES_TO_EXTEND
+                   ? MOST_TWIN_RANKS
+                   : MOST_TWIN_RANKS / 2;
+    if (sized.ranks > MIN(most, whole->team->size))
+        return false;
+    g_autoptr(Plan) plan =
+        part_plan(&sized, run->part, whole->plan, g_array_set_size(run->seqs, 0));
+    bool is_smallest = run->nodes <= FEWEST_NODES_TO_EXTEND;
+    if (sized.ranks * twin_bytes_per_rank(&sized, plan, is_smallest) >
+        whole->site->seats[0].gpu.total_bytes)
+        return false;
+    run->attempt = run_once(runner, &sized, plan, title, status);
+    return *status != STATUS_OOM;
+}
+
+static bool may_use_pat(const Plan *plan, const Part *part)
+{
+    bool gathers = false;
+    for (guint i = 0; i < plan->ops->len; i++) {
+        const Op *op = &g_array_index(plan->ops, Op, i);
+        gathers |= op->comm == part->made_by->comm && (op->collective == COLLECTIVE_ALLGATHER ||
+                                                       op->collective == COLLECTIVE_REDUCESCATTER);
+    }
+    return gathers && (int)part->gpus->len == part->nodes;
+}
+
+/* False once the case has ended. PAT's law has two unknowns, and so takes two sizes. */
+static bool add_part(const Runner *runner, const Part *part, const char *title)
+{
+    g_autoptr(GArray) seqs = g_array_new(FALSE, FALSE, sizeof(guint));
+    PartRun run = {part, part->nodes, .seqs = seqs};
+    bool has_pat = may_use_pat(runner->whole->plan, part);
+    int fewest =
+        (int)part->gpus->len == part->nodes ? FEWEST_LONE_NODES << has_pat : FEWEST_NODES_TO_EXTEND;
+    Status status = STATUS_OK;
+    while (!run_if_it_fits(runner, &run, title, &status)) {
+        if (run.nodes <= fewest) {
+            part_sums_end(
+                runner->sums, STATUS_OOM,
+                text_format("%s needs %d ranks at once, which this GPU or this launch cannot hold",
+                            title, part_case(runner->whole->item, part, run.nodes).ranks));
+            return false;
+        }
+        run.nodes = 1 << (g_bit_storage(run.nodes - 1) - 1);
+    }
+    g_autoptr(GArray) half_seqs = g_array_new(FALSE, FALSE, sizeof(guint));
+    PartRun half = {part, run.nodes / 2, .seqs = half_seqs};
+    if (has_pat && run.nodes < part->nodes && status == STATUS_OK)
+        run_if_it_fits(runner, &half, title, &status);
+    if (runner->sums)
+        part_sums_add(runner->sums, &run, half.attempt, title);
+    return status == STATUS_OK;
+}
+
+Attempt *run_by_parts(const CaseRun *whole)
+{
+    g_autoptr(GHashTable) known =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) parts = case_parts(whole->item, whole->plan);
+    const Runner runner = {whole, known, whole->rank == 0 ? part_sums_new(whole) : NULL};
+
+    Case alone = *whole->item;
+    alone.ranks = alone.nodes = 1;
+    alone.gpus = (const int[]){0};
+    g_autoptr(Plan) plan = plan_new(1);
+    plan_add(plan, (Step){.kind = STEP_INIT});
+    plan_add(plan, (Step){.kind = STEP_DESTROY});
+    Status status = STATUS_OK;
+    const Attempt *attempt = run_once(&runner, &alone, plan, "NCCL's own code", &status);
+    if (runner.sums)
+        part_sums_start(runner.sums, attempt);
+
+    bool goes_on = status == STATUS_OK;
+    for (guint i = 0; goes_on && i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        const char *name = part->made_by->comm_name;
+        goes_on =
+            add_part(&runner, part,
+                     text_format("part %u of %u%s%s", i + 1, parts->len, *name ? ", " : "", name));
+    }
+    return runner.sums ? part_sums_finish(runner.sums) : g_ptr_array_new();
+}

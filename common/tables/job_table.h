@@ -1,0 +1,8 @@
+/* The answer to the replay of a recording. */
+#pragma once
+
+#include "sweep/cases/options.h"
+
+/* Appends the layout, and a table for each of the recording's workloads. `cases` are CaseResults.
+ */
+void job_tables_write(const GPtrArray *cases, const Options *options, GString *out);
