@@ -51,6 +51,14 @@ void table_mib(Table *table, int64_t bytes)
         table_cell(table, "%.1f", shown_mib(bytes));
 }
 
+void table_range(Table *table, ByteRange range)
+{
+    if (range.least == range.most)
+        table_mib(table, range.most);
+    else
+        table_cell(table, "%.1f to %.1f", shown_mib(range.least), shown_mib(range.most));
+}
+
 void table_end_row(Table *table)
 {
     while (table->cells->len % table->aligns->len)

@@ -21,6 +21,13 @@ void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A cell in MiB with one decimal, or "-" when UNKNOWN. */
 void table_mib(Table *table, int64_t bytes);
 
+typedef struct {
+    int64_t least, most;
+} ByteRange;
+
+/* The same, or "12.0 to 16.0" if the two differ. */
+void table_range(Table *table, ByteRange range);
+
 /* Fills the rest of an unfinished row with "-". */
 void table_end_row(Table *table);
 

@@ -3,6 +3,7 @@
 #include "results/csv/reader.h"
 #include "results/levels.h"
 #include "sweep/cases/expand.h"
+#include "sweep/cases/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -165,9 +166,12 @@ static int ranks_needed(const Subject *subject)
     int jobs = subject->variation.runs_cases_singly ? 1 : options->jobs;
     int usual = launch_usual_ranks();
     int ranks = usual;
-    for (guint i = 0; i < options->sweeps->len; i++) {
-        int named = sweep_most_ranks(options->sweeps->pdata[i]);
-        ranks = MAX(ranks, (named ? named : usual) * jobs);
+    g_autoptr(GPtrArray) libraries = sweeps_placeholders(options->sweeps);
+    g_autoptr(GPtrArray) cases = sweeps_expand(options->sweeps, NULL, libraries, NULL, NULL);
+    for (guint i = 0; cases && i < cases->len; i++) {
+        const Case *item = cases->pdata[i];
+        int named = item->ranks ? item->ranks : usual;
+        ranks = MAX(ranks, item->parts == PARTS_ON ? parts_most_ranks(item) : named * jobs);
     }
     return ranks;
 }

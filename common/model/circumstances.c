@@ -196,6 +196,10 @@ void modelled_collect_caveats(const char *text, const char *machine, StringSet *
                  "an abort."},
         {BY_PARTS, "By parts, each communicator ran alone on the GPUs that one of its groups "
                    "spans, and the figures are sums."},
+        {MODELLED_EXTENDED,
+         "A group too large to run is extended by NCCL's own laws, with no figure for the host. A "
+         "range, whose top is gated, ends where NCCL also connects the algorithms of smaller "
+         "messages. The rest is measured."},
     };
     g_auto(GStrv) words = g_strsplit_set(text, ", ", -1);
     for (char **word = words; *word; word++) {

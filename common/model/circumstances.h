@@ -88,5 +88,8 @@ const char *circumstances_lost(const Circumstances *before, const Circumstances 
 const char *modelled_format(bool idles_kernels, bool aborts, bool by_parts, int described_sm,
                             int real_sm);
 
+/* A further word: some part ran on fewer nodes than it has. */
+#define MODELLED_EXTENDED "extended"
+
 /* Adds a sentence for each word of such a text that it knows, which every answer must have. */
 void modelled_collect_caveats(const char *text, const char *machine, StringSet *caveats);

@@ -32,6 +32,9 @@ typedef struct {
 /* The steps `context` and `buffers`, which come first and are never charged to NCCL. */
 #define PLAN_SETUP_STEPS 2
 
+/* The step of a case by parts that connects what NCCL may choose with more nodes than have run. */
+#define OTHER_ALGORITHMS "other_algorithms"
+
 /* The leak verdict compares a loop's quarters. */
 #define FEWEST_LEAK_CYCLES 8
 /* In a cycle of bench_leak's `calls` patterns, whose rows leave the default out. */

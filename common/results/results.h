@@ -92,12 +92,6 @@ static inline const Cell *case_cell(const CaseResult *item, int repeat, int seq,
 /* Whether the step is `context` or `buffers`, which are never gated. */
 bool cell_is_setup(const Cell *cell);
 
-/* "extended from 4 nodes to 64", or "" for a figure that was measured. */
-static inline const char *cell_how(const Cell *cell)
-{
-    return g_str_has_prefix(cell->note, NOTE_EXTENDED) ? cell->note : "";
-}
-
 /* "oom at capture 7 on rank 1: NOTE" */
 const char *cell_describe(const Cell *cell);
 

@@ -46,6 +46,18 @@ GArray *case_tally(const CaseResult *item, TallyKey key, Metric metric, int firs
     return tallies;
 }
 
+ByteRange case_range(const CaseResult *item, const char *comm, int rank, int64_t bytes)
+{
+    ByteRange range = {bytes, bytes};
+    for (int seq = 0; bytes > 0 && seq < item->steps; seq++) {
+        const Cell *cell = case_cell(item, 0, seq, rank);
+        if (g_str_equal(cell->step, OTHER_ALGORITHMS) && cell->status == STATUS_OK &&
+            (!comm || g_str_equal(cell->comm, comm)))
+            range.least -= cell->gpu_delta_bytes;
+    }
+    return range;
+}
+
 int case_fullest_rank(const CaseResult *item)
 {
     g_autofree int64_t *held = g_new(int64_t, item->key.ranks);

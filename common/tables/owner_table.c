@@ -14,11 +14,11 @@ static int64_t creation_cost(const CaseResult *item, const Tally *tally, int ran
 }
 
 static void add_row(Summary *summary, const CaseResult *item, const char *owner, int64_t creation,
-                    int64_t held, const int64_t *by_rank)
+                    ByteRange held, const int64_t *by_rank)
 {
     summary_start_row(summary, item);
     table_cell(summary->table, "%s", owner);
-    table_mib(summary->table, held);
+    table_range(summary->table, held);
     if (creation == UNKNOWN)
         table_cell(summary->table, "%s", "");
     else
@@ -43,13 +43,14 @@ static void add_owners(Summary *summary, const CaseResult *item, Peak peak, int 
         if (!*whole->first->comm)
             others = tally;
         else if (whole->skipped == whole->steps)
-            add_row(summary, item, owner, UNKNOWN, UNKNOWN, NULL);
+            add_row(summary, item, owner, UNKNOWN, (ByteRange){UNKNOWN, UNKNOWN}, NULL);
         else
-            add_row(summary, item, owner, creation_cost(item, whole, rank), held_bytes, by_rank);
+            add_row(summary, item, owner, creation_cost(item, whole, rank),
+                    case_range(item, whole->first->comm, rank, held_bytes), by_rank);
     }
     if (others && others->by_rank && others->by_rank[rank])
         add_row(summary, item, all->len > 1 ? "other steps" : "all steps", UNKNOWN,
-                others->by_rank[rank], others->by_rank);
+                case_range(item, "", rank, others->by_rank[rank]), others->by_rank);
 }
 
 static void add_rows(Summary *summary, const CaseResult *item)
@@ -60,11 +61,15 @@ static void add_rows(Summary *summary, const CaseResult *item)
     g_autofree int64_t *peaks = g_new(int64_t, item->key.ranks);
     bool known = case_growth_by_rank(item, METRIC_GPU, AFTER_SETUP, peak.seq, peaks);
     add_owners(summary, item, peak, rank);
-    add_row(summary, item, "peak", UNKNOWN, peak.held, known ? peaks : NULL);
-    add_row(summary, item, "CUDA context", UNKNOWN, context, NULL);
+    add_row(summary, item, "peak", UNKNOWN, case_range(item, NULL, rank, peak.held),
+            known ? peaks : NULL);
+    add_row(summary, item, "CUDA context", UNKNOWN, (ByteRange){context, context}, NULL);
     add_row(summary, item, "total", UNKNOWN,
-            context == UNKNOWN || peak.held == UNKNOWN ? UNKNOWN : context + peak.held, NULL);
-    add_row(summary, item, "headroom", UNKNOWN, case_headroom(item), NULL);
+            case_range(item, NULL, rank,
+                       context == UNKNOWN || peak.held == UNKNOWN ? UNKNOWN : context + peak.held),
+            NULL);
+    add_row(summary, item, "headroom", UNKNOWN, case_range(item, NULL, rank, case_headroom(item)),
+            NULL);
 }
 
 Summary *owner_table_write(const GPtrArray *cases, const char *title, GString *out)

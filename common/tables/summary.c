@@ -153,6 +153,22 @@ static void write_twin_hint(const GPtrArray *cases, GString *out)
                              "communicator: --machine h100x8 measures those here.\n");
 }
 
+static void write_extensions(const Summary *summary, GString *out)
+{
+    g_autoptr(StringSet) lines = string_set_new();
+    for (guint i = 0; i < summary->cases->len; i++) {
+        const CaseResult *item = summary->cases->pdata[i];
+        for (guint at = 0; at < item->cells->len; at++) {
+            const Cell *cell = &g_array_index(item->cells, Cell, at);
+            if (g_str_has_prefix(cell->note, NOTE_EXTENDED) && step_kind_makes_comm(cell->kind))
+                string_set_add(lines, text_format("%s: %s is %s.", summary_case_name(summary, item),
+                                                  *cell->comm ? cell->comm : "each communicator",
+                                                  cell->note));
+        }
+    }
+    string_set_write_lines(lines, out);
+}
+
 void summary_write_notes(const Summary *summary, GString *out)
 {
     const GPtrArray *cases = summary->cases;
@@ -173,6 +189,7 @@ void summary_write_notes(const Summary *summary, GString *out)
                                settings);
     string_set_write_lines(caveats, out);
     write_twin_hint(cases, out);
+    write_extensions(summary, out);
     for (guint i = 0; i < cases->len; i++)
         write_trouble(summary, cases->pdata[i], out);
 }

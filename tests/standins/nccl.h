@@ -13,7 +13,7 @@
 
 enum { NCCL_CUDA_ERROR = 1, NCCL_SYSTEM_ERROR = 2, NCCL_INVALID_USAGE = 5 };
 
-#define MAX_RANKS 16
+#define MAX_RANKS 32
 #define BOARD_DATA_BYTES (640 * MIB) /* which its ranks share evenly */
 #define MAX_OWNED 4096
 

@@ -52,7 +52,7 @@ static bool conclude(const Options *options, Results *results, Output *output, G
         return options->rows_only || check_outcome(options, results, error);
     g_autoptr(GString) tables = g_string_new(NULL);
     if (options->recording)
-        job_tables_write(results->cases, options, g_string_append_c(tables, '\n'));
+        job_tables_write(results->cases, options, tables);
     else
         benchmarks_write_tables(results->cases, tables);
     if (g_strcmp0(options->output, "-") == 0)

@@ -9,8 +9,7 @@
 
 typedef struct {
     const CaseRun *whole;
-    GHashTable *known; /* from the plan and the GPUs of each run to its Attempt */
-    PartSums *sums;    /* on rank 0 */
+    PartSums *sums; /* on rank 0 */
 } Runner;
 
 static Attempt *run_on_its_ranks(const Runner *runner, const Case *sized, Plan *plan)
@@ -24,11 +23,22 @@ static Attempt *run_on_its_ranks(const Runner *runner, const Case *sized, Plan *
     run.plan = plan;
     run.team = &team;
     if (run.log_path)
-        run.log_path = text_format("%s.%u", run.log_path, g_hash_table_size(runner->known));
+        run.log_path =
+            text_format("%s.%u", run.log_path, g_hash_table_size(runner->whole->known_parts));
     Attempt *attempt = executor_run(&run);
     if (run.rank == 0)
         fabric_check(&run, attempt);
     return attempt;
+}
+
+/* All of a case that bears on its parts, but for its plan. */
+static const char *circumstances_of(const Case *item)
+{
+    g_autoptr(Words) all = words_copy(item->env);
+    for (const Param *param = fabric_params; param->name; param++)
+        words_set(all, param->name, words_get(item->params, param->name));
+    return text_format("%s %s %s %d", item->nccl->path, item->machine->name, words_format(all),
+                       item->nodes > 1);
 }
 
 /* Every rank gets `*status`, and only rank 0 the runs. Parts that are alike are run once. */
@@ -37,15 +47,17 @@ static const Attempt *run_once(const Runner *runner, const Case *sized, Plan *pl
 {
     g_autofree char *digest = plan_digest(plan);
     g_autoptr(GString) key = g_string_new(digest);
+    g_string_append_printf(key, " %s %d", circumstances_of(runner->whole->item),
+                           (int)runner->whole->row.repeat);
     for (int rank = 0; rank < sized->ranks; rank++)
         g_string_append_printf(key, " %d", sized->gpus[rank]);
-    Attempt *attempt = g_hash_table_lookup(runner->known, key->str);
+    Attempt *attempt = g_hash_table_lookup(runner->whole->known_parts, key->str);
     if (!attempt) {
         if (runner->sums)
             say("  %s: %d rank%s on %d node%s", title, sized->ranks, plural(sized->ranks),
                 sized->nodes, plural(sized->nodes));
         attempt = run_on_its_ranks(runner, sized, plan);
-        g_hash_table_insert(runner->known, g_strdup(key->str), attempt);
+        g_hash_table_insert(runner->whole->known_parts, g_strdup(key->str), attempt);
     }
     *status = runner->sums ? part_status(attempt, NULL) : STATUS_OK;
     team_broadcast(runner->whole->team, 0, status, sizeof *status);
@@ -57,10 +69,7 @@ static bool run_if_it_fits(const Runner *runner, PartRun *run, const char *title
 {
     const CaseRun *whole = runner->whole;
     Case sized = part_case(whole->item, run->part, run->nodes);
-    int most = run->nodes == run->part->nodes || run->nodes == FEWEST_NODES_TO_EXTEND
-                   ? MOST_TWIN_RANKS
-                   : MOST_TWIN_RANKS / 2;
-    if (sized.ranks > MIN(most, whole->team->size))
+    if (sized.ranks > whole->team->size)
         return false;
     g_autoptr(Plan) plan =
         part_plan(&sized, run->part, whole->plan, g_array_set_size(run->seqs, 0));
@@ -87,7 +96,7 @@ static bool may_use_pat(const Plan *plan, const Part *part)
 static bool add_part(const Runner *runner, const Part *part, const char *title)
 {
     g_autoptr(GArray) seqs = g_array_new(FALSE, FALSE, sizeof(guint));
-    PartRun run = {part, part->nodes, .seqs = seqs};
+    PartRun run = {part, part_most_nodes(runner->whole->item, part, part->nodes), .seqs = seqs};
     bool has_pat = may_use_pat(runner->whole->plan, part);
     int fewest =
         (int)part->gpus->len == part->nodes ? FEWEST_LONE_NODES << has_pat : FEWEST_NODES_TO_EXTEND;
@@ -100,7 +109,7 @@ static bool add_part(const Runner *runner, const Part *part, const char *title)
                             title, part_case(runner->whole->item, part, run.nodes).ranks));
             return false;
         }
-        run.nodes = 1 << (g_bit_storage(run.nodes - 1) - 1);
+        run.nodes = part_most_nodes(runner->whole->item, part, run.nodes - 1);
     }
     g_autoptr(GArray) half_seqs = g_array_new(FALSE, FALSE, sizeof(guint));
     PartRun half = {part, run.nodes / 2, .seqs = half_seqs};
@@ -113,10 +122,8 @@ static bool add_part(const Runner *runner, const Part *part, const char *title)
 
 Attempt *run_by_parts(const CaseRun *whole)
 {
-    g_autoptr(GHashTable) known =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) parts = case_parts(whole->item, whole->plan);
-    const Runner runner = {whole, known, whole->rank == 0 ? part_sums_new(whole) : NULL};
+    const Runner runner = {whole, whole->rank == 0 ? part_sums_new(whole) : NULL};
 
     Case alone = *whole->item;
     alone.ranks = alone.nodes = 1;

@@ -25,11 +25,12 @@ typedef struct {
     /* These are left for whoever runs it. */
     const Team *team;
     int rank;
-    char token[40];       /* the same on all ranks, and new for each attempt */
-    int lane;             /* its position among the cases that run at once */
-    bool has_company;     /* one of those is on one of its GPUs */
-    Company company;      /* what came of that */
-    const char *log_path; /* for this rank, or NULL */
+    char token[40];          /* the same on all ranks, and new for each attempt */
+    int lane;                /* its position among the cases that run at once */
+    bool has_company;        /* one of those is on one of its GPUs */
+    Company company;         /* what came of that */
+    const char *log_path;    /* for this rank, or NULL */
+    GHashTable *known_parts; /* the Attempt of each that the sweep has run */
 } CaseRun;
 
 /* On the seats of `site` from the one of order `first` on. */

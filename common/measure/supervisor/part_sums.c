@@ -159,6 +159,8 @@ static void add_rank(PartSums *sums, const PartRun *run, guint rank, int64_t pat
     const RankRun *measured = run->attempt->pdata[like];
     RankRun *whole = sums->ranks->pdata[rank];
     add_facts(&whole->facts, &measured->facts);
+    if (run->nodes < run->part->nodes)
+        whole->facts.modelled = join_words(whole->facts.modelled, MODELLED_EXTENDED);
     for (guint seq = PLAN_SETUP_STEPS; seq < run->seqs->len; seq++) {
         guint whole_seq = g_array_index(run->seqs, guint, seq);
         StepKind kind = plan_step(sums->whole->plan, whole_seq)->kind;

@@ -74,6 +74,7 @@ static GVariant *run_slot(const Schedule *schedule, const Team *team, const Slot
     case_run.team = team;
     case_run.rank = team->rank;
     case_run.lane = lane;
+    case_run.known_parts = schedule->known_parts;
     case_run.has_company = slot->has_company;
     if (options->log_dir)
         case_run.log_path =

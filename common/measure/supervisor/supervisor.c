@@ -12,6 +12,7 @@
 static void schedule_clear(Schedule *self)
 {
     g_free(self->spared);
+    g_hash_table_unref(self->known_parts);
     g_ptr_array_unref(self->explanations);
     results_free(self->results);
     output_free(self->output);
@@ -146,6 +147,9 @@ static void supervise(const Options *options, Conclusion *conclude, Child **aske
     g_auto(Schedule) self = {.options = options,
                              .world = team_world(),
                              .may_share = true,
+                             .known_parts =
+                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                       (GDestroyNotify)g_ptr_array_unref),
                              .explanations = explanations_new()};
     if (!launcher_check_size(self.world.size, error) || !prepare(&self, asked, warnings, error))
         return;

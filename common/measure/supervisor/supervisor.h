@@ -22,6 +22,7 @@ typedef struct {
     Output *output;
     Results *results;
     Explanations *explanations;
+    GHashTable *known_parts;
 } Schedule;
 
 /* schedule.c. Collective over the world. Rows come in the same order whatever --jobs is. */

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "model/emulation.h"
-#include "sweep/cases/parts.h"
 
 #include <stdlib.h>
 
@@ -105,18 +104,6 @@ static GArray *sweep_rank_counts(const Sweep *sweep, GError **error)
             sweep->benchmark->name, g_array_index(counts, int, i));
     }
     return g_steal_pointer(&counts);
-}
-
-int sweep_most_ranks(const Sweep *sweep)
-{
-    g_autoptr(GArray) counts = sweep_rank_counts(sweep, NULL);
-    int most = 0;
-    for (guint i = 0; counts && i < counts->len; i++)
-        most = MAX(most, g_array_index(counts, int, i));
-    g_autoptr(GArray) twins = most ? NULL : sweep_twins(sweep, 0, NULL);
-    for (guint i = 0; twins && i < twins->len; i++)
-        most = MAX(most, g_array_index(twins, Case, i).ranks);
-    return axes_values(sweep->common, "machine") ? MIN(most, MOST_TWIN_RANKS) : most;
 }
 
 static GPtrArray *param_points(Expansion *expansion, const Case *base, const Layout *layout)

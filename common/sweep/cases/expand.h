@@ -12,9 +12,6 @@
 GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const GPtrArray *libraries,
                          const Site *site, GError **error);
 
-/* The most ranks that it names, or that one of its twins needs at once; or 0. */
-int sweep_most_ranks(const Sweep *sweep);
-
 /* twins.c */
 
 /* Cases with only their ranks, fabric, machine and nodes. `ranks` is 0 to leave them open. */

@@ -85,6 +85,29 @@ Case part_case(const Case *item, const Part *part, int nodes)
     return sized;
 }
 
+int part_most_nodes(const Case *item, const Part *part, int nodes)
+{
+    if (nodes == part->nodes && part->gpus->len <= MOST_TWIN_RANKS)
+        return nodes;
+    nodes = 1 << (g_bit_storage(nodes) - 1);
+    while (nodes > FEWEST_NODES_TO_EXTEND &&
+           part_case(item, part, nodes).ranks > MOST_TWIN_RANKS / 2)
+        nodes /= 2;
+    return nodes;
+}
+
+int parts_most_ranks(const Case *item)
+{
+    g_autoptr(Plan) plan = case_plan(item, NULL);
+    g_autoptr(GPtrArray) parts = case_parts(item, plan);
+    int most = 1;
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        most = MAX(most, part_case(item, part, part_most_nodes(item, part, part->nodes)).ranks);
+    }
+    return most;
+}
+
 /* A plan for one part, as it is being made. */
 typedef struct {
     const Case *sized;
@@ -230,7 +253,8 @@ static void add_smaller_calls(Plan *plan, const Step *made_by)
     }
     g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
     for (size_t i = 0; i < G_N_ELEMENTS(choosy); i++) {
-        for (int64_t bytes = sizeof(float); bytes < largest[choosy[i]]; bytes *= SIZE_FACTOR)
+        for (int64_t bytes = largest[choosy[i]] / SIZE_FACTOR; bytes >= (int64_t)sizeof(float);
+             bytes /= SIZE_FACTOR)
             g_array_append_vals(ops, &(Op){bytes, .collective = choosy[i], .comm = made_by->comm},
                                 1);
     }

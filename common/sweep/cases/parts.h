@@ -13,9 +13,6 @@
 /* From this many nodes on, a rank's connections no longer depend on them, but for PAT's. */
 #define FEWEST_NODES_TO_EXTEND 4
 
-/* The step that makes a communicator's collectives at each smaller size, as more nodes would. */
-#define OTHER_ALGORITHMS "other_algorithms"
-
 /* The groups of one communicator that lie alike on their nodes. */
 typedef struct {
     const Step *made_by;
@@ -29,6 +26,12 @@ GPtrArray *case_parts(const Case *item, const Plan *plan);
 
 /* The part on its first `nodes`, as a case that borrows from both. */
 Case part_case(const Case *item, const Part *part, int nodes);
+
+/* The most nodes, up to `nodes`, on which it can run at once: all of its own, or a power of two. */
+int part_most_nodes(const Case *item, const Part *part, int nodes);
+
+/* The MPI ranks that let each part of the case run at that size. */
+int parts_most_ranks(const Case *item);
 
 /* What `sized`, from part_case(), runs. `seqs` gets the whole plan's for each step, as guints. */
 Plan *part_plan(const Case *sized, const Part *part, const Plan *whole, GArray *seqs);
