@@ -16,7 +16,7 @@ add_project_arguments(
     # These are how a table that lacks a row, or a row that lacks a field, fails the build.
     '-Werror=switch', '-Werror=missing-prototypes', '-Werror=missing-field-initializers',
     '-Werror=implicit-function-declaration',
-    # And this is how freeing an interned text does.
+    # And this is how freeing a kept text does.
     '-Werror=discarded-qualifiers', '-Werror=incompatible-pointer-types-discards-qualifiers',
   ),
   language: 'c',

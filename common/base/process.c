@@ -14,7 +14,7 @@ const char *beside_program(const char *name)
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_intern_string(path);
+    return text_keep(path);
 }
 
 const char *shipped_names(const char *folder)

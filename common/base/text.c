@@ -6,13 +6,25 @@
 
 static const char size_suffixes[] = "KMG";
 
+/* Not g_intern_string(), whose table leaves a copy of itself behind at every 2,048th string. */
+const char *text_keep(const char *text)
+{
+    static GMutex mutex;
+    static GStringChunk *kept;
+    g_mutex_lock(&mutex);
+    kept = kept ? kept : g_string_chunk_new(4 * KIB);
+    const char *copy = g_string_chunk_insert_const(kept, text);
+    g_mutex_unlock(&mutex);
+    return copy;
+}
+
 const char *text_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return g_intern_string(text);
+    return text_keep(text);
 }
 
 bool parse_count(const char *text, int64_t min, int64_t max, int64_t *count, GError **error)
@@ -132,7 +144,7 @@ const char *format_number(double number, bool has_sign)
         g_string_insert_c(text, at, ',');
     if (number < 0 || (number > 0 && has_sign))
         g_string_prepend_c(text, number < 0 ? '-' : '+');
-    return g_intern_string(text->str);
+    return text_keep(text->str);
 }
 
 char *format_ranges(const int *numbers, guint count, guint most)
@@ -224,7 +236,7 @@ const char *string_set_join(StringSet *set, const char *separator)
     for (GTreeNode *node = g_tree_node_first(set); node; node = g_tree_node_next(node))
         g_string_append_printf(joined, "%s%s", joined->len ? separator : "",
                                (const char *)g_tree_node_key(node));
-    return g_intern_string(joined->str);
+    return text_keep(joined->str);
 }
 
 void string_set_write_lines(StringSet *set, GString *out)

@@ -1,7 +1,7 @@
 /*
  * Numbers, names and lists as users type and read them.
  *
- * A name or a phrase that a function makes is returned as `const char *`. It is interned, so no
+ * A name or a phrase that a function makes is returned as `const char *`. It is kept, so no
  * caller frees it. A whole output, or a text for each row of a file, is a `char *` to be freed.
  */
 #pragma once
@@ -9,7 +9,10 @@
 #include "base/error.h"
 #include "base/quantity.h"
 
-/* Formats an interned text. */
+/* A copy that lasts as long as the program. Equal texts share one. */
+const char *text_keep(const char *text);
+
+/* The same, from a format. */
 const char *text_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* A whole number within [min, max]. */

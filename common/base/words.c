@@ -1,6 +1,6 @@
 #include "base/words.h"
 
-#include "base/error.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -80,7 +80,7 @@ const char *words_format(Words *words)
         g_string_append_c(text, '=');
         g_string_append_uri_escaped(text, word.value, punctuation, TRUE);
     }
-    return g_intern_string(text->str);
+    return text_keep(text->str);
 }
 
 static char *unescape(const char *text)

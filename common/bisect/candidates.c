@@ -45,7 +45,7 @@ static const char *label_for(const char *item)
     g_autofree char *label =
         g_strcanon(g_strdup(item), G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.+", '-');
     const char *start = label + strspn(label, "_.+-");
-    return g_intern_string(*start ? start : "here");
+    return text_keep(*start ? start : "here");
 }
 
 static bool add_build(GPtrArray *candidates, const char *item, GError **error)

@@ -94,14 +94,14 @@ static Ended run_bounded(const char *const *argv, int limit_s)
                                            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, detach,
                                            NULL, &pid, -1, output, output, &error);
     g_autofree char *refusal = error ? g_str_to_ascii(error->message, "C") : NULL;
-    ended.ending = g_intern_string(refusal);
+    ended.ending = refusal ? text_keep(refusal) : NULL;
     if (ended.started)
         await(pid, argv[0], limit_s, &ended);
 
     g_autofree char *bytes = g_malloc(MOST_OUTPUT_BYTES);
     ssize_t length = pread(output, bytes, MOST_OUTPUT_BYTES, 0);
     g_autofree char *text = g_utf8_make_valid(bytes, MAX(length, 0));
-    ended.output = g_intern_string(text);
+    ended.output = text_keep(text);
     close(output);
     return ended;
 }
@@ -119,7 +119,7 @@ static const char *ended_describe(const Ended *ended)
             quoted++;
         }
     }
-    return g_intern_string(text->str);
+    return text_keep(text->str);
 }
 
 static void check_host(Doctor *doctor)

@@ -193,7 +193,7 @@ static const char *describe_gist(const Judgement *judgement)
     if (fall != UNKNOWN && fall > 0)
         g_string_append_printf(gist, ", though the GPU's peak fell by %s",
                                metric_format(METRIC_GPU, fall));
-    return g_intern_string(gist->str);
+    return text_keep(gist->str);
 }
 
 static void add_lines(GPtrArray *lines, const char *lead, const GPtrArray *texts)

@@ -27,7 +27,7 @@ static const char *describe_with_source(const CauseChange *change)
         g_autofree char *text = source_describe(source);
         return text_format("%s: %s", cause, text);
     }
-    return g_intern_string(cause);
+    return text_keep(cause);
 }
 
 /* A side that knows no causes is left empty, and what the other holds is then not a change. */
@@ -134,8 +134,8 @@ static Findings owner_findings(const OwnerJudgement *judgement)
     g_autofree char *title = owner == OWNER_TOTAL ? NULL : share_title(judgement->owner);
     Findings findings = {.verdict = judgement->verdict,
                          .group = "job",
-                         .name = title ? g_intern_string(title) : "total on the GPU",
-                         .gist = g_intern_string(gist->str),
+                         .name = title ? text_keep(title) : "total on the GPU",
+                         .gist = text_keep(gist->str),
                          .lines = g_ptr_array_new_with_free_func(g_free),
                          .asides = g_ptr_array_new_with_free_func(g_free),
                          .owner = judgement};

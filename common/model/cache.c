@@ -15,7 +15,7 @@ const char *cache_root(void)
     g_autofree char *root = chosen && *chosen
                                 ? g_canonicalize_filename(chosen, NULL)
                                 : g_build_filename(g_get_user_cache_dir(), "ncclmem", NULL);
-    return g_intern_string(root);
+    return text_keep(root);
 }
 
 static const char *flavour_dir(Wheels wheels)

@@ -48,7 +48,7 @@ const char *case_key_title(const CaseKey *key, const char *label)
         g_string_append_printf(title, " on %d nodes", key->nodes);
     if (!g_str_equal(key->fabric, fabrics[FABRIC_AUTO].name))
         g_string_append_printf(title, ", %s", key->fabric);
-    return g_intern_string(title->str);
+    return text_keep(title->str);
 }
 
 Words *case_key_settings(const CaseKey *key)

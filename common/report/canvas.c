@@ -48,7 +48,7 @@ const char *shorten(const char *text, glong most)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     glong length = g_utf8_strlen(valid, -1);
     if (length <= most)
-        return g_intern_string(valid);
+        return text_keep(valid);
     glong tail = (most - 1) / 3;
     g_autofree char *head = g_utf8_substring(valid, 0, most - 1 - tail);
     return text_format("%s…%s", head, g_utf8_offset_to_pointer(valid, length - tail));

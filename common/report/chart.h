@@ -1,5 +1,5 @@
 /* A chart as figures and words. It holds no layout, so one chart is drawn at several widths.
- * Its names and titles are interned. */
+ * Its names and titles are kept, as by text_keep(). */
 #pragma once
 
 #include "base/quantity.h"

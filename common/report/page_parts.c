@@ -30,7 +30,7 @@ static const char *file_name_of(const char *text)
         else if (!g_str_has_suffix(name->str, "-"))
             g_string_append_c(name, '-');
     }
-    return g_intern_string(name->str);
+    return text_keep(name->str);
 }
 
 void page_chart(Page *page, Chart *chart)

@@ -33,7 +33,7 @@ static const char *name_line(const Line *line, const GPtrArray *entries, Words *
         if (*own || !has_labels)
             g_string_append_printf(name, "%s%s", has_labels ? " " : "", *own ? own : "(default)");
     }
-    return g_intern_string(name->str);
+    return text_keep(name->str);
 }
 
 /* Names the lines, whose members are positions in `named`, and adds the chart if it has any. */

@@ -20,7 +20,7 @@ static Chart *chart_of(const Overview *overview, const char *kind, const char *t
     chart->name = text_format("job %s %s", name, kind);
     chart->title = text_format("%s: %s", title, name);
     g_autofree char *headline = overview_headline(overview);
-    chart->subtitle = g_intern_string(headline);
+    chart->subtitle = text_keep(headline);
     if (recording->machine)
         lines_add(chart->notes, "Modelled: a twin of %s, with NVLS off.", recording->machine);
     return chart;
@@ -110,7 +110,7 @@ static void add_lines(Page *page, const Overview *overview, Chart *chart, const 
         const char *first = names->pdata[g_array_index(line->members, guint, 0)];
         line->name = line->members->len > 1
                          ? text_format("%s and %u more", first, line->members->len - 1)
-                         : g_intern_string(first);
+                         : text_keep(first);
     }
     if (chart->lines->len)
         page_chart(page, chart);

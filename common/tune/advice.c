@@ -15,7 +15,7 @@ static const char *name_trial(const Trial *trial)
         else
             g_string_append_printf(name, "without %s", word.name);
     }
-    return name->len ? g_intern_string(name->str) : "as it is";
+    return name->len ? text_keep(name->str) : "as it is";
 }
 
 static void add_figure(Table *table, int64_t now, int64_t was)
