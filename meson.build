@@ -1,6 +1,6 @@
 project(
   'ncclmem', 'c',
-  version: '0.2.0',
+  version: '0.3.0',
   meson_version: '>=0.61',
   default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized'],
 )
@@ -23,10 +23,38 @@ config = configuration_data()
 config.set_quoted('NCCLMEM_VERSION', meson.project_version())
 includes = include_directories('.', 'common')
 
-glib = dependency('gio-2.0', version: '>=2.72', include_type: 'system')
-libelf = dependency('libelf', include_type: 'system')
-libyaml = dependency('yaml-0.1', include_type: 'system')
-jansson = dependency('jansson', include_type: 'system')
+with_bench = not get_option('bench').disabled()
+is_wheel = get_option('wheel')
+
+# All that is missing is named at once, by its Debian package.
+missing = find_program('pkg-config', 'pkgconf', required: false).found() ? [] : ['pkg-config']
+optional = {'required': false, 'include_type': 'system'}
+glib = dependency('glib-2.0', version: '>=2.72', kwargs: optional)
+libelf = dependency('libelf', kwargs: optional)
+libyaml = dependency('yaml-0.1', kwargs: optional)
+jansson = dependency('jansson', kwargs: optional)
+linked = {
+  'libglib2.0-dev': glib, 'libelf-dev': libelf, 'libyaml-dev': libyaml, 'libjansson-dev': jansson,
+}
+if with_bench
+  mpi = dependency('mpi', language: 'c', kwargs: optional)
+  hwloc = dependency('hwloc', version: '>=2.0', kwargs: optional)
+  linked += {'libopenmpi-dev': mpi, 'libhwloc-dev': hwloc}
+  missing += cc.has_header('infiniband/verbs.h') ? [] : ['libibverbs-dev']
+  # meson's own CUDA module wants nvcc and an unversioned libcudart.so, and wheels have neither.
+  cuda_found = run_command('ci/find-cuda', get_option('toolkit'), check: false)
+  missing += cuda_found.returncode() == 0 ? [] : ['a CUDA toolkit (-Dtoolkit=DIR names one)']
+endif
+foreach package, library : linked
+  missing += library.found() ? [] : [package]
+endforeach
+if missing.length() > 0
+  error(
+    'The build lacks: ' + ', '.join(missing) + '.\nOn Debian or Ubuntu, ci/setup installs them.',
+    'With -Dbench=disabled (for pip, -Csetup-args=-Dbench=disabled) it needs no MPI, hwloc, verbs or',
+    'CUDA. See docs/install.md.',
+  )
+endif
 libm = cc.find_library('m')
 libdl = cc.find_library('dl', required: false)
 threads = dependency('threads')
@@ -39,19 +67,25 @@ if private_dir == prefix / get_option('bindir') / 'ncclmem'
   private_dir += '.d'
 endif
 
-linked = [glib, libelf, libyaml, jansson]
-with_bench = not get_option('bench').disabled()
-if with_bench
-  mpi = dependency('mpi', language: 'c', include_type: 'system')
-  hwloc = dependency('hwloc', version: '>=2.0', include_type: 'system')
-  linked += [mpi, hwloc]
-  cc.has_header('infiniband/verbs.h', required: true)
+data_dir = get_option('datadir')
+man_dir = get_option('mandir')
 
-  # meson's own CUDA module wants nvcc and an unversioned libcudart.so, and wheels have neither.
-  cuda_found = run_command('ci/find-cuda', get_option('toolkit'), check: false)
-  if cuda_found.returncode() != 0
-    error('No CUDA toolkit found. Run ci/setup, or set -Dtoolkit=DIR or -Dbench=disabled.')
-  endif
+# In a wheel, that folder is in site-packages. Other wheels put MPI in the environment's lib/, and the
+# CUDA runtime in site-packages too.
+wheel_folder = 'ncclmem-' + meson.project_version()
+wheel_to_prefix = '../../../..'
+config.set10('IS_WHEEL', is_wheel)
+config.set_quoted('WHEEL_FOLDER', wheel_folder)
+config.set_quoted('WHEEL_TO_PREFIX', wheel_to_prefix)
+config.set_quoted('LAUNCHER_PACKAGE', is_wheel ? 'ncclmem with its extra [bench]' : 'Open MPI')
+if is_wheel
+  private_dir = import('python').find_installation().get_install_dir() / wheel_folder
+  # To a wheel, datadir is the environment's root.
+  data_dir = get_option('datadir') / 'share'
+  man_dir = data_dir / 'man'
+endif
+
+if with_bench
   cuda_paths = cuda_found.stdout().strip().split('\n')
   message('CUDA runtime:', cuda_paths[1])
   cuda_headers = declare_dependency(
@@ -68,6 +102,7 @@ if with_bench
   # An installation has its own runtime, as a compute node may have no toolkit. It looks in the toolkit
   # for NCCL, but never in the wheels of the source tree, which may be gone or another's.
   toolkit_rpath = cuda_libdir == meson.current_source_dir() / '.cuda/lib' ? '' : ':' + cuda_libdir
+  cuda_dirs = is_wheel ? ['cuda', '../nvidia/cuda_runtime/lib'] : ['cuda']
   install_data(
     run_command('realpath', cuda_paths[1], check: true).stdout().strip(),
     rename: fs.name(cuda_paths[1]), install_dir: private_dir / 'cuda',
@@ -87,13 +122,16 @@ configure_file(output: 'config.h', configuration: config)
 
 # meson forgets on installing where it found libraries, and a module's or conda's are on no path.
 library_dirs = []
-foreach library : linked
+foreach package, library : linked
   folder = library.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
   if not (folder.startswith('/usr/lib') or folder.startswith('/lib') or folder in library_dirs)
     library_dirs += folder
   endif
 endforeach
 as_program = {'install': true, 'install_dir': private_dir, 'install_rpath': ':'.join(library_dirs)}
+wheel_libdir = '$ORIGIN' / wheel_to_prefix / 'lib'
+mpi_dirs = is_wheel ? [wheel_libdir, wheel_libdir / 'openmpi'] : []
+as_mpi_program = as_program + {'install_rpath': ':'.join(mpi_dirs + library_dirs)}
 
 subdir('common')
 
@@ -129,27 +167,32 @@ if with_bench
     'ncclmem-worker', 'tools/worker/main.c',
     dependencies: worker,
     build_rpath: cuda_libdir,
-    install: true, install_dir: private_dir, install_rpath: '$ORIGIN/cuda' + toolkit_rpath,
+    install: true, install_dir: private_dir,
+    install_rpath: '$ORIGIN/' + ':$ORIGIN/'.join(cuda_dirs) + toolkit_rpath,
   )
   subdir('preload/emulated-hca')
-  executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_program)
+  executable('ncclmem-probe', 'tools/probe/main.c', dependencies: supervisor, kwargs: as_mpi_program)
   foreach name, benchmark : programs
     commands += {'bench_' + name: executable(
       'bench_' + name, 'tools/bench/main.c',
       c_args: '-DBENCHMARK=' + benchmark,
       dependencies: [all_benchmarks, supervisor],
-      kwargs: as_program,
+      kwargs: as_mpi_program,
     )}
   endforeach
 endif
 
-private_from_bindir = run_command(
-  'realpath', '--canonicalize-missing', '--relative-to', prefix / get_option('bindir'), private_dir,
-  check: true,
-).stdout().strip()
-foreach name : commands.keys()
-  install_symlink(name, pointing_to: private_from_bindir / name, install_dir: get_option('bindir'))
-endforeach
+if is_wheel
+  subdir('tools/forward')
+else
+  private_from_bindir = run_command(
+    'realpath', '--canonicalize-missing', '--relative-to', prefix / get_option('bindir'), private_dir,
+    check: true,
+  ).stdout().strip()
+  foreach name : commands.keys()
+    install_symlink(name, pointing_to: private_from_bindir / name, install_dir: get_option('bindir'))
+  endforeach
+endif
 
 subdir('help')
 

@@ -87,6 +87,8 @@ _ncclmem() {
     fi
     help=$("${command[@]}" --help 2>/dev/null) || return 0
     folder=$(dirname "$(realpath "$(type -P "${command[0]}")")")
+    local wheels=("$folder"/../lib*/python3*/*-packages/ncclmem-*/ncclmem)
+    [[ -d $folder/matrices || ! -f ${wheels[0]} ]] || folder=${wheels[0]%/*}
     [[ $help != *'] WHAT'* ]] || help+=$'\n'$(_ncclmem_help_of_what)
 
     local entry=$'\n'"  (-., )?$flag(, --[a-z-]+)?=([^ ]+) +([^"$'\n'"]*)"

@@ -10,12 +10,12 @@ if meson.can_run_host_binaries()
     output: 'man1',
     command: [find_program('man_pages.py'), '@OUTPUT@', '@INPUT@'],
     install: true,
-    install_dir: get_option('mandir'),
+    install_dir: man_dir,
   )
 endif
 
 # bash-completion loads a file when a command of the same name is first completed.
-completion_dir = get_option('datadir') / 'bash-completion/completions'
+completion_dir = data_dir / 'bash-completion/completions'
 configure_file(
   input: 'completion.bash',
   output: 'ncclmem',
@@ -23,11 +23,11 @@ configure_file(
   install_dir: completion_dir,
 )
 foreach name : commands.keys()
-  if name != 'ncclmem'
+  if name != 'ncclmem' and not is_wheel
     install_symlink(name, pointing_to: 'ncclmem', install_dir: completion_dir)
   endif
 endforeach
 
-manual_dir = get_option('datadir') / 'doc/ncclmem'
+manual_dir = data_dir / 'doc/ncclmem'
 install_data('../README.md', install_dir: manual_dir)
 install_subdir('../docs', install_dir: manual_dir)

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/text.h"
+#include "config.h"
 
 #include <sys/prctl.h>
 
@@ -14,6 +15,13 @@ char *beside_program(const char *name)
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     return g_build_filename(folder, name, NULL);
+}
+
+char *companion_program(const char *name)
+{
+    g_autofree char *folder = beside_program(WHEEL_TO_PREFIX "/bin");
+    g_autofree char *path = g_canonicalize_filename(name, folder);
+    return g_strdup(IS_WHEEL && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) ? path : name);
 }
 
 char *shipped_names(const char *folder)

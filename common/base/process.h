@@ -9,6 +9,9 @@ void die_with_parent(gpointer signal);
 /* The path of a file that was built along with the running program. */
 char *beside_program(const char *name);
 
+/* The path of a program in the Python environment that has our wheel, or else the bare `name`. */
+char *companion_program(const char *name);
+
 /* Of the YAML files in such a folder: the names, joined by commas; the path of one, or NULL. */
 char *shipped_names(const char *folder);
 char *shipped_path(const char *folder, const char *name);

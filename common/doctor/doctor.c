@@ -163,7 +163,8 @@ static const struct {
                         "the allocation."},
     {"not enough slots", "Ask for fewer ranks, or add --oversubscribe."},
     {"error while loading shared libraries",
-     "Load the modules or the environment that ncclmem was built with, on every node."},
+     IS_WHEEL ? "Install " LAUNCHER_PACKAGE ", in an environment that every node has."
+              : "Load the modules or the environment that ncclmem was built with, on every node."},
 };
 
 static const char *find_remedy(const Ended *ended)
@@ -173,7 +174,7 @@ static const char *find_remedy(const Ended *ended)
             return remedies[i].advice;
     }
     if (!ended->started)
-        return "Install Open MPI, or name another --launcher.";
+        return "Install " LAUNCHER_PACKAGE ", or name another --launcher.";
     if (ended->timed_out)
         return "If it waits in a queue, run the doctor inside an allocation or raise --timeout. "
                "Otherwise check that the nodes reach each other.";

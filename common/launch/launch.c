@@ -1,6 +1,7 @@
 #include "launch/launch.h"
 
 #include "base/process.h"
+#include "config.h"
 
 #include <glob.h>
 #include <signal.h>
@@ -30,7 +31,9 @@ GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, c
         g_setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", FALSE);
         g_setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", FALSE);
     }
-    g_autofree char *fallback = g_strdup_printf("mpirun -np %d", ranks);
+    g_autofree char *mpirun = companion_program("mpirun");
+    g_autofree char *quoted = g_shell_quote(mpirun);
+    g_autofree char *fallback = g_strdup_printf("%s -np %d", quoted, ranks);
     g_autofree char *path = beside_program(program);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {
@@ -59,8 +62,8 @@ bool launch_run(char **command, ExitCode *code, GError **error)
     say("%s", shown);
     if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, die_with_parent,
                       GINT_TO_POINTER(SIGTERM), NULL, NULL, &status, &cause))
-        return fail(error, EXIT_CANNOT_MEASURE, "%s; install Open MPI, or name another --launcher",
-                    cause->message);
+        return fail(error, EXIT_CANNOT_MEASURE,
+                    "%s; install " LAUNCHER_PACKAGE ", or name another --launcher", cause->message);
     int ended = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     if (ended == EXIT_REGRESSION || ended > EXIT_CASE_FAILED)
         return fail(

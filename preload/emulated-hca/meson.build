@@ -9,5 +9,5 @@ emulated_hca = shared_library(
   dependencies: [cudart, libdl, threads],
   build_rpath: cuda_libdir,
   install: true, install_dir: private_dir / 'preload/emulated-hca',
-  install_rpath: '$ORIGIN/../../cuda',
+  install_rpath: '$ORIGIN/../../' + ':$ORIGIN/../../'.join(cuda_dirs),
 )

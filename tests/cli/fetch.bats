@@ -54,6 +54,14 @@ END
     says "already cached"
 }
 
+@test "a virtualenv that has no pip, as uv makes them, fetches with the next one" {
+    python3 -m venv --without-pip venv
+    PATH=$PWD/venv/bin:$PATH run -0 ncclmem fetch 2.18..2.19
+    equal "$(cached)" "library 2.18.3" "library 2.19.3"
+    PATH=$PWD/venv/bin run -3 "$BUILD/ncclmem" fetch 2.28.9+cu13
+    says "uv pip install pip"
+}
+
 @test "a range, another flavour and the listing" {
     run -0 ncclmem fetch 2.18..2.19 latest+cu13
     equal "$(cached)" "library 2.18.3" "library 2.19.3" "library 2.28.9"

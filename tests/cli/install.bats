@@ -92,6 +92,12 @@ setup() {
     says "neither a file nor a shipped matrix (communicators,"
 }
 
+@test "a build names all that it lacks" {
+    PKG_CONFIG_LIBDIR=$PWD PKG_CONFIG_PATH='' run -1 meson setup lacking "$BATS_TEST_DIRNAME/../.." -Dtoolkit="$PWD"
+    says "The build lacks: a CUDA toolkit (-Dtoolkit=DIR names one), libglib2.0-dev, libelf-dev, libyaml-dev,"
+    says "-Csetup-args=-Dbench=disabled"
+}
+
 @test "other folders, and a build without benchmarks" {
     unset LD_LIBRARY_PATH
     meson setup gate "$BATS_TEST_DIRNAME/../.." --buildtype plain -Dbench=disabled -Dtests=false \

@@ -6,52 +6,68 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <gio/gio.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-/* `args` is NULL-terminated. */
-static GSubprocess *start_pip(GSubprocessLauncher *launcher, const char *const *args,
-                              GError **error)
+/* A pip that outlived us would go on writing into a folder that the next fetch is using. */
+static void prepare_pip(gpointer shows_progress)
+{
+    die_with_parent(GINT_TO_POINTER(SIGKILL));
+    if (shows_progress)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+/* A virtualenv that uv made has no pip, and then the next one on PATH serves as well. */
+static void add_pip(GStrvBuilder *command)
+{
+    g_autofree char *python = companion_program("python3");
+    const char *probe[] = {python, "-c", "import pip", NULL};
+    int status = 0;
+    if (g_spawn_sync(NULL, (char **)probe, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
+                     NULL, NULL, NULL, NULL, &status, NULL) &&
+        status == 0)
+        g_strv_builder_add_many(command, python, "-m", "pip", NULL);
+    else
+        g_strv_builder_add(command, "pip3");
+}
+
+/* `args` is NULL-terminated. With no `out` and `err`, all that pip prints goes to our stderr. */
+static bool run_pip(const char **args, char **environment, char **out, char **err, int *status,
+                    GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "python3", "-m", "pip", "--disable-pip-version-check",
-                            "--no-input", NULL);
-    g_strv_builder_addv(builder, (const char **)args);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-    /* A pip that outlived us would go on writing into a folder that the next fetch is using. */
-    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGKILL),
-                                          NULL);
-    GSubprocess *pip = g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, NULL);
-    if (!pip)
-        error_set(error, EXIT_CANNOT_MEASURE,
-                  "fetching needs python3 with pip; install the package python3-pip");
-    return pip;
+    add_pip(builder);
+    g_strv_builder_add_many(builder, "--disable-pip-version-check", "--no-input", NULL);
+    g_strv_builder_addv(builder, args);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    return g_spawn_sync(NULL, command, environment, G_SPAWN_SEARCH_PATH, prepare_pip,
+                        GINT_TO_POINTER(!out), out, err, status, NULL) ||
+           fail(error, EXIT_CANNOT_MEASURE,
+                "fetching needs python3 with pip; run `uv pip install pip` in a virtualenv of uv, "
+                "or install the package python3-pip");
 }
 
 GArray *download_list(Wheels wheels, GError **error)
 {
     g_autofree char *package = g_strdup_printf("nvidia-%s-cu%d", wheels.product->name, wheels.cuda);
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
-    g_subprocess_launcher_unsetenv(launcher, "PIP_QUIET");
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "PIP_QUIET");
     const char *args[] = {"index", "versions", "--only-binary=:all:", package, NULL};
-    g_autoptr(GSubprocess) pip = start_pip(launcher, args, error);
     g_autofree char *listing = NULL;
-    if (!pip || !g_subprocess_communicate_utf8(pip, NULL, NULL, &listing, NULL, error))
+    g_autofree char *complaint = NULL;
+    if (!run_pip(args, environment, &listing, &complaint, NULL, error))
         return NULL;
 
     const char *start = strstr(listing, "Available versions:");
     g_autofree char *line = start ? g_strndup(start, strcspn(start, "\n")) : NULL;
     g_autoptr(GArray) versions = versions_parse(line);
     if (!versions->len) {
-        const char *last_line = strrchr(g_strchomp(listing), '\n');
+        const char *last_line = strrchr(g_strchomp(complaint), '\n');
         return fail_null(error, EXIT_CANNOT_MEASURE,
                          "pip lists no release of %s (%s); check the network and `pip config list`",
-                         package, last_line ? last_line + 1 : listing);
+                         package, last_line ? last_line + 1 : complaint);
     }
     /* The stored copy only sharpens a warning, so a read-only cache may do without it. */
     cache_write_index(wheels, line);
@@ -73,13 +89,11 @@ static void remove_tree(const char *path)
 static bool install_wheel(const char *requirement, const char *scratch, const char *target,
                           GError **error)
 {
-    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
-    g_subprocess_launcher_take_stdout_fd(launcher, dup(STDERR_FILENO));
-    g_subprocess_launcher_setenv(launcher, "TMPDIR", scratch, TRUE);
-    g_subprocess_launcher_setenv(launcher, "PIP_ROOT_USER_ACTION", "ignore", TRUE);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", scratch, TRUE);
+    environment = g_environ_setenv(environment, "PIP_ROOT_USER_ACTION", "ignore", TRUE);
     /* These guard a Python environment, and we install into none. */
-    g_subprocess_launcher_setenv(launcher, "PIP_REQUIRE_VIRTUALENV", "0", TRUE);
-    g_subprocess_launcher_setenv(launcher, "PIP_USER", "0", TRUE);
+    environment = g_environ_setenv(environment, "PIP_REQUIRE_VIRTUALENV", "0", TRUE);
+    environment = g_environ_setenv(environment, "PIP_USER", "0", TRUE);
     const char *args[] = {"install",
                           "--no-deps",
                           "--no-cache-dir",
@@ -89,10 +103,10 @@ static bool install_wheel(const char *requirement, const char *scratch, const ch
                           target,
                           requirement,
                           NULL};
-    g_autoptr(GSubprocess) pip = start_pip(launcher, args, error);
-    if (!pip)
+    int status = 0;
+    if (!run_pip(args, environment, NULL, NULL, &status, error))
         return false;
-    return g_subprocess_wait_check(pip, NULL, NULL) ||
+    return status == 0 ||
            fail(error, EXIT_CANNOT_MEASURE,
                 "pip could not fetch %s; `ncclmem fetch --list` shows what exists", requirement);
 }
