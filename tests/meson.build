@@ -59,8 +59,8 @@ if with_bench
     'realistic', 'unmeasured', 'record', 'record-calls', 'record-faults', 'record-hosts',
     'record-lines', 'record-nccl', 'record-sites', 'record-verdicts', 'replay', 'twin', 'workloads',
   ]
-  # It builds and installs, which a sanitizer would only slow down.
-  cli_tests += get_option('b_sanitize') == 'none' ? ['install'] : []
+  # These build and install, which a sanitizer would only slow down.
+  cli_tests += get_option('b_sanitize') == 'none' ? ['install', 'wheel'] : []
   # These only compile, or take paths that the other files take under the sanitizers.
   cli_tests += get_option('b_sanitize') == 'none' ? ['docs', 'recipes', 'record-python', 'release'] : []
 endif
@@ -92,6 +92,6 @@ foreach name, file : bats.found() ? bats_files : {}
     args: ['--tap', '--print-output-on-failure', meson.current_source_dir() / file],
     protocol: 'tap', suite: name in quick_tests ? ['cli', 'quick'] : 'cli', env: test_env,
     # Long files start first, so that no core waits for one at the end.
-    priority: import('fs').size(file), timeout: 600,
+    priority: name == 'wheel' ? 1000000 : import('fs').size(file), timeout: 600,
   )
 endforeach
