@@ -75,7 +75,6 @@ man_dir = get_option('mandir')
 wheel_folder = 'ncclmem-' + meson.project_version()
 wheel_to_prefix = '../../../..'
 config.set10('IS_WHEEL', is_wheel)
-config.set_quoted('WHEEL_FOLDER', wheel_folder)
 config.set_quoted('WHEEL_TO_PREFIX', wheel_to_prefix)
 config.set_quoted('LAUNCHER_PACKAGE', is_wheel ? 'ncclmem with its extra [bench]' : 'Open MPI')
 if is_wheel
@@ -182,9 +181,8 @@ if with_bench
   endforeach
 endif
 
-if is_wheel
-  subdir('tools/forward')
-else
+subdir('tools/forward')
+if not is_wheel
   private_from_bindir = run_command(
     'realpath', '--canonicalize-missing', '--relative-to', prefix / get_option('bindir'), private_dir,
     check: true,

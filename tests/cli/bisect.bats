@@ -82,14 +82,14 @@ probed() {
 
 @test "a failed download is an error, and only what is probed is fetched" {
     mkdir bin
-    cat >bin/python3 <<'END'
+    cat >bin/pip3 <<'END'
 #!/bin/sh
 case "$*" in
 *index*) echo "Available versions: 2.30.7, 2.19.3, 2.18.3, 2.18.1, 2.17.1" ;;
 *install*) echo "$*" | grep -o '==.*' >>fetched; exit 1 ;;
 esac
 END
-    chmod +x bin/python3
+    chmod +x bin/pip3
     use_launcher 2
     PATH=$PWD/bin:$PATH run -3 ncclmem bisect --launcher ./launcher --good 2.17.1 --bad 2.19.3 "${WHAT[@]}" --results probes.csv
     says "the change is after 2.17.1 and by 2.19.3, but the search cannot go on: cannot fetch"

@@ -35,15 +35,15 @@ cached() {
     cat cache/cu*/*[0-9]/nvidia/nccl/lib/libnccl.so.2 2>/dev/null
 }
 
-# Puts a python3 on the path whose `pip install` unpacks, and then waits for the file `go`.
+# Puts a pip3 on the path whose `install` unpacks, and then waits for the file `go`.
 slow_pip() {
     mkdir bin
-    cat >bin/python3 <<END
+    cat >bin/pip3 <<END
 #!/bin/sh
-"$(command -v python3)" "\$@" || exit
+"$(command -v python3)" -m pip "\$@" || exit
 case "\$*" in *install*) echo >>installs; until [ -e go ]; do sleep 0.05; done ;; esac
 END
-    chmod +x bin/python3
+    chmod +x bin/pip3
     PATH=$PWD/bin:$PATH
 }
 
@@ -90,7 +90,7 @@ END
     run -2 ncclmem fetch newest
     run -2 ncclmem fetch
     PATH=/none run -3 "$BUILD/ncclmem" fetch 2.18.3
-    says "needs python3 with pip"
+    says "needs pip3"
     NCCLMEM_CACHE=/dev/null/cache run -2 ncclmem fetch 2.18.3
     says "set NCCLMEM_CACHE"
     equal "$(find cache -mindepth 2 -type d)" ""

@@ -29,6 +29,7 @@ setup() {
     [ -n "${WHEEL:-}" ] || skip "ci/wheel needs micromamba, on x86_64"
     ALONE="$BATS_FILE_TMPDIR/alone [1]" FULL=$BATS_FILE_TMPDIR/full
     PRIVATE=$(echo "$FULL"/lib/python3*/site-packages/ncclmem-*[0-9])
+    # shellcheck disable=SC2034 # common.bash reads it
     STANDINS=$BATS_FILE_TMPDIR/standins/tests/standins
     common_setup
     # What the other tests set for Open MPI 4 does not suit 5.

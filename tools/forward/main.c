@@ -1,36 +1,22 @@
-/*
- * What a wheel has in bin/, as it cannot hold a link. A script would not do: Python leaves signals
- * ignored in a recorded job, and a shell changes its environment.
- */
-#include "config.h"
-
+/* A wheel's bin/ can hold no link, and a script would change a job's signals or environment. */
 #include <glob.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define FROM_BIN "../lib*/python3*/*-packages/" WHEEL_FOLDER "/" PROGRAM
-#define EXIT_CANNOT_MEASURE 3
-
 int main(int argc __attribute__((unused)), char **argv)
 {
     char self[PATH_MAX] = "";
-    char pattern[2 * sizeof self + sizeof FROM_BIN] = "";
-    char *end = pattern;
-    const char *name =
-        readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? strrchr(self, '/') + 1 : self;
-    for (const char *c = self; c < name; c++) {
-        if (strchr("*?[\\", *c))
-            *end++ = '\\';
-        *end++ = *c;
-    }
-    memcpy(end, FROM_BIN, sizeof FROM_BIN);
-
+    char pattern[2 * PATH_MAX];
     glob_t found = {0};
-    if (glob(pattern, GLOB_NOCHECK, NULL, &found) == 0)
+    const char *bin = readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? dirname(self) : ".";
+    for (char *special = self; (special = strpbrk(special, "*[\\"));)
+        *special = '?';
+    snprintf(pattern, sizeof pattern, "%s/../lib*/python3*/*-packages/%s", bin, PROGRAM);
+    if (glob(pattern, 0, NULL, &found) == 0)
         execv(found.gl_pathv[0], argv);
-    fprintf(stderr, PROGRAM ": cannot start %s; install the wheel again, in a virtualenv\n",
-            pattern);
-    return EXIT_CANNOT_MEASURE;
+    perror(pattern);
+    return 3; /* EXIT_CANNOT_MEASURE */
 }

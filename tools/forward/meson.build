@@ -1,6 +1,4 @@
-foreach name : commands.keys()
-  executable(
-    name, 'main.c', c_args: '-DPROGRAM="@0@"'.format(name), include_directories: includes,
-    install: is_wheel,
-  )
+# Each starts the program of its name in site-packages. Other builds make one, for the linters.
+foreach name : is_wheel ? commands.keys() : ['ncclmem']
+  executable(name, 'main.c', c_args: '-DPROGRAM="@0@"'.format(wheel_folder / name), install: is_wheel)
 endforeach

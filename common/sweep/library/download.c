@@ -20,34 +20,21 @@ static void prepare_pip(gpointer shows_progress)
         dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-/* A virtualenv that uv made has no pip, and then the next one on PATH serves as well. */
-static void add_pip(GStrvBuilder *command)
-{
-    g_autofree char *python = companion_program("python3");
-    const char *probe[] = {python, "-c", "import pip", NULL};
-    int status = 0;
-    if (g_spawn_sync(NULL, (char **)probe, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                     NULL, NULL, NULL, NULL, &status, NULL) &&
-        status == 0)
-        g_strv_builder_add_many(command, python, "-m", "pip", NULL);
-    else
-        g_strv_builder_add(command, "pip3");
-}
-
 /* `args` is NULL-terminated. With no `out` and `err`, all that pip prints goes to our stderr. */
 static bool run_pip(const char **args, char **environment, char **out, char **err, int *status,
                     GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    add_pip(builder);
-    g_strv_builder_add_many(builder, "--disable-pip-version-check", "--no-input", NULL);
+    /* Not `python3 -m pip`: a virtualenv of uv has no pip, and the next on PATH serves as well. */
+    g_autofree char *pip = companion_program("pip3");
+    g_strv_builder_add_many(builder, pip, "--disable-pip-version-check", "--no-input", NULL);
     g_strv_builder_addv(builder, args);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     return g_spawn_sync(NULL, command, environment, G_SPAWN_SEARCH_PATH, prepare_pip,
                         GINT_TO_POINTER(!out), out, err, status, NULL) ||
-           fail(error, EXIT_CANNOT_MEASURE,
-                "fetching needs python3 with pip; run `uv pip install pip` in a virtualenv of uv, "
-                "or install the package python3-pip");
+           fail(
+               error, EXIT_CANNOT_MEASURE,
+               "fetching needs pip3; install the package python3-pip, or run `uv pip install pip`");
 }
 
 GArray *download_list(Wheels wheels, GError **error)
