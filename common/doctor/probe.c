@@ -1,5 +1,6 @@
 #include "doctor/probe.h"
 
+#include "config.h"
 #include "measure/supervisor/child.h"
 #include "measure/supervisor/environment.h"
 
@@ -36,71 +37,53 @@ static void report_driver(Probe *probe, const char *driver)
                  driver, probe->newest_cuda);
 }
 
-static void report_no_gpu(Probe *probe, const Child *child)
+static void report_no_gpu(Probe *probe, const char *cause)
 {
-    g_autofree char *cause = child_note(child);
     g_autofree char *module = NULL;
     g_file_get_contents("/proc/driver/nvidia/version", &module, NULL, NULL);
     const char *advice = "Run on a GPU node, in a job or a container that was given its GPUs. "
                          "`nvidia-smi` must work there.";
     if (strstr(cause, "too old"))
         advice = "-Dtoolkit=DIR names the toolkit to build with.";
+    if (IS_WHEEL && strstr(cause, "libcudart"))
+        advice = "Install " LAUNCHER_PACKAGE ", which brings the CUDA runtime.";
     found_trouble(probe->diagnoses, HEALTH_FAILED, "GPUs", advice, "%s\n%.*s", cause,
                   module ? (int)strcspn(module, "\n") : 0, module ? module : "");
 }
 
 static void probe_gpus(Probe *probe)
 {
-    g_autoptr(Child) child = child_start_asking(&(Request){.kind = REQUEST_GPUS}, probe->timeout_s);
-    child_wait(child);
-    if (child->reply.status != STATUS_OK) {
-        report_no_gpu(probe, child);
+    Reply reply;
+    g_autoptr(GError) error = NULL;
+    Child *asked = child_start_asking(&(Request){.kind = REQUEST_GPUS}, probe->timeout_s);
+    if (!child_answer(asked, &reply, &error)) {
+        report_no_gpu(probe, error->message);
         return;
     }
-    const GpuList *list = &child->reply.gpus;
+    const GpuList *list = &reply.gpus;
     report_driver(probe, list->driver);
     g_autoptr(StringSet) models = string_set_new();
     for (int i = 0; i < list->count; i++)
         string_set_add(models, list->gpus[i].name);
-    g_autofree char *names = string_set_join(models, " or ");
-    found_ok(probe->diagnoses, "GPUs", "%d x %s", list->count, names);
+    found_ok(probe->diagnoses, "GPUs", "%d x %s", list->count, string_set_join(models, " or "));
 }
 
-/* The first library that an item stands for, as a worker has loaded it. */
-static Library *load(const Probe *probe, const Product *product, const char *item,
-                     GPtrArray *libraries, GError **error)
-{
-    g_autoptr(GString) warnings = g_string_new(NULL);
-    if (!library_locate(item, (Wheels){product, ANY}, libraries, warnings, error))
-        return NULL;
-    Library *library = libraries->pdata[0];
-    Request request = {.kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM};
-    g_strlcpy(request.path, library->path, sizeof request.path);
-    g_autoptr(Child) child = child_start_asking(&request, probe->timeout_s);
-    child_wait(child);
-    if (child->reply.status != STATUS_OK) {
-        g_autofree char *cause = child_note(child);
-        error_set(error, EXIT_CANNOT_MEASURE, "%s", cause);
-        return NULL;
-    }
-    Version version = version_from_code(child->reply.library.version_code);
-    return library_identify(library, child->reply.library.path, version, error) ? library : NULL;
-}
-
+/* Of the libraries that an item stands for, a worker loads the first. */
 static void try_item(Probe *probe, const Product *product, const char *item, const char *origin,
                      const char *advice)
 {
     g_autoptr(GPtrArray) libraries = libraries_new();
     g_autoptr(GError) error = NULL;
-    const Library *library = load(probe, product, item, libraries, &error);
-    if (!library) {
+
+    if (!library_locate(item, (Wheels){product, ANY}, libraries, NULL, &error) ||
+        !child_identify(libraries->pdata[0], probe->timeout_s, &error)) {
         found_trouble(probe->diagnoses, HEALTH_NOTE, product->title, advice, "%s: %s", origin,
                       error->message);
         return;
     }
-    g_autofree char *version = version_format(library->version);
-    found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin, version, library->build,
-             library->path);
+    const Library *library = libraries->pdata[0];
+    found_ok(probe->diagnoses, product->title, "%s: %s (%s), %s", origin,
+             version_format(library->version), library->build, library->path);
     if (product == &nccl_product && !diagnoses_find(probe->diagnoses, HEALTH_OK, TOPIC_TRIAL)) {
         found_ok(probe->diagnoses, TOPIC_TRIAL, "%s", item);
         probe->version = library->version;
@@ -112,13 +95,12 @@ static void try_newest_cached(Probe *probe, Wheels wheels)
     g_autoptr(GArray) cached = cache_releases(wheels);
     if (!cached->len)
         return;
-    g_autofree char *newest = version_format(g_array_index(cached, Version, cached->len - 1));
-    g_autofree char *item = g_strdup_printf("%s+cu%d", newest, wheels.cuda);
-    g_autofree char *origin =
-        g_strdup_printf("newest of %u cached for CUDA %d", cached->len, wheels.cuda);
+    const char *newest = version_format(g_array_index(cached, Version, cached->len - 1));
+    const char *item = text_format("%s+cu%d", newest, wheels.cuda);
+    const char *origin = text_format("newest of %u cached for CUDA %d", cached->len, wheels.cuda);
     if (probe->newest_cuda != ANY && wheels.cuda > probe->newest_cuda) {
-        g_autofree char *advice = g_strdup_printf(
-            "Update the driver, or fetch and measure with --cuda %d.", probe->newest_cuda);
+        const char *advice = text_format("Update the driver, or fetch and measure with --cuda %d.",
+                                         probe->newest_cuda);
         found_trouble(probe->diagnoses, HEALTH_NOTE, wheels.product->title, advice,
                       "the driver is too old for the wheels cached for CUDA %d", wheels.cuda);
         return;
@@ -128,9 +110,8 @@ static void try_newest_cached(Probe *probe, Wheels wheels)
 
 static void try_product(Probe *probe, const Product *product)
 {
-    g_autofree char *advice =
-        g_strdup_printf("Give --%s a virtualenv, or a release from `%s latest`.", product->name,
-                        product->fetch_command);
+    const char *advice = text_format("Give --%s a virtualenv, or a release from `%s latest`.",
+                                     product->name, product->fetch_command);
     try_item(probe, product, "system", "system", advice);
     for (int i = 0; i < CUDA_FLAVOURS; i++)
         try_newest_cached(probe, (Wheels){product, cuda_flavours[i]});
@@ -156,10 +137,9 @@ static void check_locked_memory(Probe *probe)
     struct rlimit limit;
     if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
         return;
-    g_autofree char *size = format_size((int64_t)limit.rlim_cur);
     found_trouble(probe->diagnoses, HEALTH_NOTE, "memlock",
                   "HCAs need locked memory: set `ulimit -l unlimited` for the job.",
-                  "a task may lock only %s", size);
+                  "a task may lock only %s", format_size((int64_t)limit.rlim_cur));
 }
 
 static void probe_hcas(Probe *probe)

@@ -31,10 +31,9 @@ GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, c
         g_setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", FALSE);
         g_setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", FALSE);
     }
-    g_autofree char *mpirun = companion_program("mpirun");
-    g_autofree char *quoted = g_shell_quote(mpirun);
-    g_autofree char *fallback = g_strdup_printf("%s -np %d", quoted, ranks);
-    g_autofree char *path = beside_program(program);
+    g_autofree char *mpirun = g_shell_quote(companion_program("mpirun"));
+    g_autofree char *fallback = g_strdup_printf("%s -np %d", mpirun, ranks);
+    const char *path = beside_program(program);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(flags->launcher ? flags->launcher : fallback, NULL, &words, error)) {
         g_prefix_error(error, "--launcher: ");

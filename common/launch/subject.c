@@ -3,6 +3,7 @@
 #include "results/csv/reader.h"
 #include "results/levels.h"
 #include "sweep/cases/expand.h"
+#include "sweep/cases/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -133,7 +134,7 @@ static void add_only(GStrvBuilder *args, const CaseResult *item)
 
 static void add_variant(GStrvBuilder *args, Words *settings)
 {
-    g_autofree char *set = words_format(settings);
+    const char *set = words_format(settings);
     g_autoptr(GString) flag = g_string_new("--variant=");
     g_string_append(flag, set);
     for (WordsIter word = {0}; words_next(settings, &word);) {
@@ -165,9 +166,12 @@ static int ranks_needed(const Subject *subject)
     int jobs = subject->variation.runs_cases_singly ? 1 : options->jobs;
     int usual = launch_usual_ranks();
     int ranks = usual;
-    for (guint i = 0; i < options->sweeps->len; i++) {
-        int named = sweep_most_ranks(options->sweeps->pdata[i]);
-        ranks = MAX(ranks, (named ? named : usual) * jobs);
+    g_autoptr(GPtrArray) libraries = sweeps_placeholders(options->sweeps);
+    g_autoptr(GPtrArray) cases = sweeps_expand(options->sweeps, NULL, libraries, NULL, NULL);
+    for (guint i = 0; cases && i < cases->len; i++) {
+        const Case *item = cases->pdata[i];
+        int named = item->ranks ? item->ranks : usual;
+        ranks = MAX(ranks, item->parts == PARTS_ON ? parts_most_ranks(item) : named * jobs);
     }
     return ranks;
 }
@@ -236,7 +240,7 @@ static bool check_machine(const CaseResult *item, GError **error)
 {
     const Cell *failure = item->failure;
     if (failure && cell_is_setup(failure) && !g_str_has_prefix(failure->note, NOTE_CANNOT_LOAD)) {
-        g_autofree char *what = cell_describe(failure);
+        const char *what = cell_describe(failure);
         return fail(error, EXIT_CANNOT_MEASURE, "cannot measure here: %s", what);
     }
     return !case_has_reading(item, READING_DISTURBED) ||

@@ -11,6 +11,11 @@ typedef struct {
     int leaders[]; /* by rank of the case, as in a Membership */
 } Groups;
 
+static inline int groups_leader(const Groups *groups, int rank)
+{
+    return groups ? groups->leaders[rank] : 0;
+}
+
 typedef struct {
     GArray *steps;
     GArray *ops; /* of all steps. One that repeats the list before it shares that list. */
@@ -26,6 +31,9 @@ typedef struct {
 
 /* The steps `context` and `buffers`, which come first and are never charged to NCCL. */
 #define PLAN_SETUP_STEPS 2
+
+/* The step of a case by parts that connects what NCCL may choose with more nodes than have run. */
+#define OTHER_ALGORITHMS "other_algorithms"
 
 /* The leak verdict compares a loop's quarters. */
 #define FEWEST_LEAK_CYCLES 8

@@ -45,8 +45,8 @@ static Replay *replay_of(const Recording *attempt, GPtrArray *left_out)
 /* Whether they differ in no more than how often each call was made. */
 static bool replays_alike(const Replay *a, const Replay *b)
 {
-    g_autofree char *env_a = words_format(a->env);
-    g_autofree char *env_b = words_format(b->env);
+    const char *env_a = words_format(a->env);
+    const char *env_b = words_format(b->env);
     bool alike = a->version == b->version && a->ranks == b->ranks && g_str_equal(env_a, env_b) &&
                  a->steps->len == b->steps->len;
     for (guint i = 0; alike && i < a->steps->len; i++) {
@@ -76,17 +76,28 @@ static Replay *add_distinct(GPtrArray *replays, Replay *replay)
  * The attempt that held most comes first. What one with no replay lacks goes to the replay before
  * it, or else to the first.
  */
-char *replay_write(const Recording *recording, GError **error)
+char *replay_write(const Recording *recording, const ReplayRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) replays = g_ptr_array_new_with_free_func((GDestroyNotify)replay_free);
     Replay *latest = NULL;
     g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
     guint given = 0;
     for (guint i = 0; i <= recording->others->len; i++) {
-        Replay *replay = replay_of(i ? recording->others->pdata[i - 1] : recording, left_out);
+        const Recording *attempt = i ? recording->others->pdata[i - 1] : recording;
+        Replay *replay = replay_of(attempt, left_out);
         latest = replay ? add_distinct(replays, replay) : latest;
+        if (request->attempts && request->attempts->len < replays->len)
+            g_ptr_array_add(request->attempts, (Recording *)attempt);
         for (; latest && given < left_out->len; given++)
             string_set_add(latest->left_out, left_out->pdata[given]);
+    }
+    for (guint i = 0; request->ranks && i < replays->len; i++) {
+        Replay *replay = replays->pdata[i];
+        if (replay->ranks != request->ranks && !replay_resize(replay, request, error)) {
+            g_prefix_error(error, "%s cannot go from %d ranks to %d: ", recording->path,
+                           replay->ranks, request->ranks);
+            return NULL;
+        }
     }
     if (replays->len)
         return replays_to_yaml(replays, recording->attempts);

@@ -4,13 +4,16 @@ recorder_sources = files(
   'journal.c', 'kernels.c', 'libraries.c', 'locks.c', 'map.c', 'marks.c', 'measuring.c', 'memory.c',
   'notes.c', 'pool_hooks.c', 'pools.c', 'process.c', 'sequences.c', 'settings.c', 'sites.c',
   'suspects.c', 'threads.c', 'vmm.c',
-  'host_memory.c', 'nccl_swap.c', 'python.c', 'stacks.c', 'tensors.c',
+  'host_memory.c', 'nccl_swap.c', 'python.c', 'stacks.c', 'tensors.c', 'topology.c',
   '../../common/sensors/host.c', '../../common/sensors/nvml.c',
 )
+# The paths of a launch and of a tensor cross many files, and run when the caches are cold.
+as_one = cc.get_supported_link_arguments('-flto=auto')
 shared_library(
   'gpumem-recorder', recorder_sources,
   include_directories: includes,
   dependencies: binder,
+  c_args: as_one, link_args: as_one,
   install: true, install_dir: private_dir / 'preload/recorder',
   kwargs: as_bound_library,
 )

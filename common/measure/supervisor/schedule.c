@@ -32,6 +32,12 @@ static int fill_wave(const Schedule *schedule, guint *next, Slot *slots)
         bool moves_seats = item->machine && schedule->site->gpus > 1;
         if (moves_seats && count)
             break;
+        if (item->parts == PARTS_ON && count)
+            break;
+        if (item->parts == PARTS_ON) {
+            slots[0] = (Slot){.run = (*next)++};
+            return 1;
+        }
         g_autoptr(Plan) plan = options_plan(options, item);
         slots[count] = (Slot){.run = *next, .first = wave_admit(&wave, plan)};
         if (slots[count].first < 0)
@@ -68,13 +74,14 @@ static GVariant *run_slot(const Schedule *schedule, const Team *team, const Slot
     case_run.team = team;
     case_run.rank = team->rank;
     case_run.lane = lane;
+    case_run.known_parts = schedule->known_parts;
     case_run.has_company = slot->has_company;
     if (options->log_dir)
         case_run.log_path =
-            g_strdup_printf("%s/run%u-rank%d.log", options->log_dir, slot->run + 1, team->rank);
+            text_format("%s/run%u-rank%d.log", options->log_dir, slot->run + 1, team->rank);
     case_run.row.repeat = slot->run % options->repeat;
     g_autoptr(GString) csv = g_string_new(NULL);
-    g_autofree char *remark = measure(&case_run, csv, schedule->explanations);
+    const char *remark = measure(&case_run, csv, schedule->explanations);
     *company = case_run.company;
     if (!remark)
         return g_variant_new_bytestring_array(NULL, 0);
@@ -152,7 +159,7 @@ static void warn_of_too_few_ranks(const Schedule *schedule)
     for (guint i = 0; i < schedule->cases->len; i++)
         fewest = MIN(fewest, ((const Case *)schedule->cases->pdata[i])->ranks);
     int jobs = schedule->options->jobs;
-    if (schedule->world.rank == 0 && jobs > schedule->world.size / fewest)
+    if (schedule->world.rank == 0 && jobs > MAX(schedule->world.size / fewest, 1))
         say("warning: --jobs %d needs %d MPI ranks, and there are %d", jobs, jobs * fewest,
             schedule->world.size);
 }

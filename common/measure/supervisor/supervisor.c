@@ -12,6 +12,7 @@
 static void schedule_clear(Schedule *self)
 {
     g_free(self->spared);
+    g_hash_table_unref(self->known_parts);
     g_ptr_array_unref(self->explanations);
     results_free(self->results);
     output_free(self->output);
@@ -50,7 +51,7 @@ static bool check_cases(const Schedule *self, GPtrArray *inherited, GError **err
 /* Only here, on the nodes that measure, is it known which library the system's is. */
 static bool check_python(const Options *options, const GPtrArray *libraries, GError **error)
 {
-    g_autofree char *folder =
+    const char *folder =
         options->needs_pythons_nccl ? libraries_missing_pythons(libraries, true) : NULL;
     return !folder ||
            fail(
@@ -89,7 +90,7 @@ static bool resume_output(Schedule *self, const GPtrArray *inherited, GError **e
     if (!resume)
         return false;
     g_autoptr(GString) carried = g_string_new(NULL);
-    g_autofree char *changes = string_set_join(resume->changes, "; ");
+    const char *changes = string_set_join(resume->changes, "; ");
     resume_carry_over(resume, self->results, carried);
     say("%u of %u cases are in %s already", self->results->cases->len, self->cases->len,
         resume->path);
@@ -146,6 +147,9 @@ static void supervise(const Options *options, Conclusion *conclude, Child **aske
     g_auto(Schedule) self = {.options = options,
                              .world = team_world(),
                              .may_share = true,
+                             .known_parts =
+                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                       (GDestroyNotify)g_ptr_array_unref),
                              .explanations = explanations_new()};
     if (!launcher_check_size(self.world.size, error) || !prepare(&self, asked, warnings, error))
         return;

@@ -6,32 +6,16 @@
 /* A driver that is not kept loaded can take this long to start, however short --timeout is. */
 #define SHORTEST_TIMEOUT_S 60
 
-static Child *start_asking(const Options *options, const char *path, RequestKind kind)
-{
-    Request request = {.kind = kind};
-    g_strlcpy(request.path, path, sizeof request.path);
-    return child_start_asking(&request, MAX(options->timeout_s, SHORTEST_TIMEOUT_S));
-}
-
-/* Takes the child. */
-static bool await_reply(Child *asked, Reply *reply, GError **error)
-{
-    g_autoptr(Child) child = asked;
-    child_wait(child);
-    *reply = child->reply;
-    g_autofree char *cause = child_note(child);
-    return reply->status == STATUS_OK || fail(error, EXIT_CANNOT_MEASURE, "%s", cause);
-}
-
 Child *survey_ask_for_gpus(const Options *options)
 {
-    return start_asking(options, "", REQUEST_GPUS);
+    return child_start_asking(&(Request){.kind = REQUEST_GPUS},
+                              MAX(options->timeout_s, SHORTEST_TIMEOUT_S));
 }
 
 Site *survey_site(const Team *world, const Node *node, Child *asked, GError **error)
 {
     Reply reply;
-    if (!await_reply(asked, &reply, error))
+    if (!child_answer(asked, &reply, error))
         g_prefix_error(error, "cannot measure here: ");
     if (!team_agree(world, error))
         return NULL;
@@ -46,11 +30,8 @@ Site *survey_site(const Team *world, const Node *node, Child *asked, GError **er
 static bool identify(const Options *options, Library *library, GError **error)
 {
     const Product *product = library->product;
-    Reply reply;
-    RequestKind kind = product == &nccl_product ? REQUEST_LOAD_NCCL : REQUEST_LOAD_NVSHMEM;
-    if (await_reply(start_asking(options, library->path, kind), &reply, error))
-        return library_identify(library, reply.library.path,
-                                version_from_code(reply.library.version_code), error);
+    if (child_identify(library, MAX(options->timeout_s, SHORTEST_TIMEOUT_S), error))
+        return true;
     /* Its cases will fail, and say why. */
     if (options->rows_only && !g_str_equal(library->name, "system")) {
         Version version;
@@ -59,8 +40,8 @@ static bool identify(const Options *options, Library *library, GError **error)
                                 version_parse(library->name, &version) ? version : (Version){0},
                                 error);
     }
-    g_autofree char *advice = g_strdup_printf(" (name another with --%s, or run `%s`)",
-                                              product->name, product->fetch_command);
+    const char *advice = text_format(" (name another with --%s, or run `%s`)", product->name,
+                                     product->fetch_command);
     g_prefix_error(error, "cannot load %s '%s'%s: ", product->title, library->name,
                    g_str_equal(library->name, "system") ? advice : "");
     return false;
@@ -100,8 +81,9 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
     g_autoptr(GString) builds = g_string_new(NULL);
     for (guint i = 0; i < libraries->len; i++) {
         const Library *library = libraries->pdata[i];
-        g_autofree char *version = version_format(library->version);
-        g_string_append_printf(builds, "%s%s (%s)", i ? ", " : "", version, library->build);
+
+        g_string_append_printf(builds, "%s%s (%s)", i ? ", " : "", version_format(library->version),
+                               library->build);
     }
     g_autofree char *first = team_broadcast_text(world, 0, builds->str);
     if (!g_str_equal(first, builds->str))
@@ -117,13 +99,13 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
 
 static void say_libraries(const GPtrArray *libraries)
 {
-    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < libraries->len; i++) {
         const Library *library = libraries->pdata[i];
-        g_autofree char *version = version_format(library->version);
-        char *line = g_strdup_printf("%s: %s %s (%s), %s", library->label, library->product->title,
-                                     version, library->build, library->path);
-        if (g_hash_table_add(said, line))
+        const char *line =
+            text_format("%s: %s %s (%s), %s", library->label, library->product->title,
+                        version_format(library->version), library->build, library->path);
+        if (g_hash_table_add(said, (char *)line))
             say("%s", line);
     }
 }
@@ -178,13 +160,11 @@ void survey_announce(const Site *site, const GPtrArray *libraries, const GPtrArr
         site->seats[0].view.visible.driver);
     say_libraries(libraries);
     /* A search chooses its releases itself. */
-    g_autofree char *unwatched = libraries_missing_pythons(libraries, is_probe);
-    if (unwatched) {
-        g_autofree char *text =
-            g_strconcat("the active Python environment has another NCCL than this measures, which "
-                        "PyTorch would load; for that one, give --nccl ",
-                        unwatched, NULL);
-        warn(warnings, text);
-    }
+    const char *unwatched = libraries_missing_pythons(libraries, is_probe);
+    if (unwatched)
+        warn(warnings,
+             text_format("the active Python environment has another NCCL than this measures, which "
+                         "PyTorch would load; for that one, give --nccl %s",
+                         unwatched));
     warn_of_cases(site, cases, warnings);
 }

@@ -20,7 +20,7 @@ char *say_ranks(const GArray *ranks)
 char *say_mib(double bytes)
 {
     double mib = bytes / (double)MIB;
-    g_autofree char *number = format_number(fabs(mib) < 10 ? mib : round(mib), false);
+    const char *number = format_number(fabs(mib) < 10 ? mib : round(mib), false);
     return g_strconcat(number, " MiB", NULL);
 }
 
@@ -49,10 +49,15 @@ static void add_claim(const Growth *growth, const GArray *ranks, bool are_equal,
     g_autofree char *held = say_mib((double)growth->owner.bytes);
     g_autofree char *risen = say_mib((double)growth->risen_bytes);
     g_autofree char *each = say_mib((double)growth->each_bytes);
-    g_autofree char *count = format_number((double)growth->count, false);
+    const char *count = format_number((double)growth->count, false);
     const char *keep = ranks->len > 1 ? "keep" : "keeps";
     const char *up_to = are_equal ? "" : "up to ";
     g_string_append_printf(text, "r%s ", who);
+    if (growth->is_side_effect) {
+        g_string_append_printf(text, "gained %s%s in %s with those communicators", up_to, risen,
+                               title);
+        return;
+    }
     if (growth->are_comms)
         g_string_append_printf(text, "%s making communicators that are %snever destroyed", keep,
                                growth->are_unused ? "never used and " : "");
@@ -64,7 +69,7 @@ static void add_claim(const Growth *growth, const GArray *ranks, bool are_equal,
         g_string_append_printf(text, "gained %s%s in %s, to %s", up_to, risen, title, held);
     if (growth->count)
         g_string_append_printf(text, ": %s%s of %s, %s in all", up_to, count, each, held);
-    else if (growth->kind == GROWTH_GOES_ON)
+    else if (growth->kind == GROWTH_GOES_ON && growth->each_bytes)
         g_string_append_printf(text, ", in steps of %s", each);
     if (growth->line)
         g_string_append_printf(text, ", made at %s", growth->line);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/canonical.h"
+#include "sweep/cases/parts.h"
 #include "sweep/workload/workload.h"
 
 void case_free(Case *item)
@@ -37,6 +38,8 @@ Plan *case_plan(const Case *item, GError **error)
         item->benchmark->plan(item, plan);
     else if (!workload_compile(item->benchmark->steps, item->params, plan, error))
         return NULL;
+    if (item->parts == PARTS_ON)
+        plan_add_other_algorithms(item, plan);
     return g_steal_pointer(&plan);
 }
 
@@ -55,8 +58,8 @@ CaseKey case_key(const Case *item, int nodes)
         if (implied && g_str_equal(words_get(shown, param->name), implied))
             g_tree_remove(shown, param->name);
     }
-    g_autofree char *params = words_format(shown);
-    g_autofree char *env = words_format(item->env);
+    const char *params = words_format(shown);
+    const char *env = words_format(item->env);
     return (CaseKey){item->benchmark->name, g_intern_string(params),
                      g_intern_string(env),  fabrics[item->fabric].name,
                      item->ranks,           nodes};
@@ -66,5 +69,5 @@ char *case_title(const Case *item)
 {
     const Library *library = case_library(item);
     CaseKey key = case_key(item, 0);
-    return case_key_title(&key, library->label ? library->label : library->name);
+    return g_strdup(case_key_title(&key, library->label ? library->label : library->name));
 }

@@ -106,18 +106,6 @@ static GArray *sweep_rank_counts(const Sweep *sweep, GError **error)
     return g_steal_pointer(&counts);
 }
 
-int sweep_most_ranks(const Sweep *sweep)
-{
-    g_autoptr(GArray) counts = sweep_rank_counts(sweep, NULL);
-    int most = 0;
-    for (guint i = 0; counts && i < counts->len; i++)
-        most = MAX(most, g_array_index(counts, int, i));
-    g_autoptr(GArray) twins = most ? NULL : sweep_twins(sweep, 0, NULL);
-    for (guint i = 0; twins && i < twins->len; i++)
-        most = MAX(most, g_array_index(twins, Case, i).ranks);
-    return most;
-}
-
 static GPtrArray *param_points(Expansion *expansion, const Case *base, const Layout *layout)
 {
     const Sweep *sweep = expansion->sweep;
@@ -167,6 +155,7 @@ static bool add_case(Expansion *expansion, Case pattern, GError **error)
     g_tree_ref(pattern.params);
     g_tree_ref(pattern.env);
     g_ptr_array_add(expansion->cases, g_memdup2(&pattern, sizeof pattern));
+    pattern.parts = PARTS_OFF;
     g_autoptr(Plan) plan = pattern.benchmark->steps ? case_plan(&pattern, error) : NULL;
     return plan || !pattern.benchmark->steps;
 }
@@ -386,5 +375,5 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
     }
     if (!cases->len)
         return fail_null(error, EXIT_BAD_INPUT, "no case is left after `exclude`");
-    return !site || twins_check_site(cases, site, error) ? g_steal_pointer(&cases) : NULL;
+    return twins_choose_parts(cases, site, error) ? g_steal_pointer(&cases) : NULL;
 }

@@ -1,0 +1,160 @@
+/* A replay's answer, in the rows of `show`: the job's own memory as recorded, and NCCL's as
+ * replayed. */
+#include "tables/job_table.h"
+
+#include "results/tally.h"
+#include "tables/summary.h"
+
+/* A column, on the case's fullest rank. */
+typedef struct {
+    const CaseResult *item;
+    GArray *after_peak; /* tallies by communicator, or NULL if it has no figures */
+    int rank;
+    int64_t gpu_bytes; /* or 0 */
+} Replayed;
+
+/*
+ * What a communicator, or with NULL all of them, held at the peak. That is what they gave back
+ * after it: the rest is kernel code and stack, which the job has too.
+ */
+static ByteRange nccl_range(const Replayed *column, const char *comm)
+{
+    int64_t bytes = 0;
+    for (guint i = 0; column->after_peak && i < column->after_peak->len; i++) {
+        const Tally *tally = &g_array_index(column->after_peak, Tally, i);
+        if (comm ? g_str_equal(tally->first->comm, comm) : *tally->first->comm)
+            bytes -= tally->by_rank[column->rank];
+    }
+    return column->after_peak ? case_range(column->item, comm, column->rank, bytes)
+                              : (ByteRange){UNKNOWN, UNKNOWN};
+}
+
+/* That of its described GPU. A real one is taken to be the job's, as is that of a dump of its node.
+ */
+static int64_t gpu_bytes_of(const CaseResult *item, const Options *options, const Holder *holder)
+{
+    g_autoptr(Words) params = words_parse(item->key.params);
+    const GPtrArray *requests = axes_values(options->flags->common, "machine");
+    const char *recorded = recorded_machine(options->recording, NULL);
+    for (guint i = 0; requests && i < requests->len; i++) {
+        const Machine *machine = machine_find(requests->pdata[i], NULL);
+        if (g_strcmp0(machine->name, words_get(params, "machine")) == 0 &&
+            (machine->memory_bytes || g_strcmp0(machine->request, recorded) != 0))
+            return machine->memory_bytes;
+    }
+    return holder->total_bytes;
+}
+
+static Replayed replayed_of(const CaseResult *item, int64_t gpu_bytes)
+{
+    if (!summary_has_figures(item))
+        return (Replayed){0};
+    int peak_seq = case_peak(item, METRIC_GPU).seq;
+    return (Replayed){item,
+                      case_tally(item, TALLY_BY_COMM, METRIC_GPU, peak_seq + 1, item->steps - 1),
+                      case_fullest_rank(item), gpu_bytes};
+}
+
+static void replayed_clear(gpointer column)
+{
+    g_clear_pointer(&((Replayed *)column)->after_peak, g_array_unref);
+}
+
+/* The recorded figure, and for each case `own_bytes` and what that communicator holds. */
+static void add_row(Table *table, const char *title, int64_t recorded_bytes, const GArray *replays,
+                    const char *comm, int64_t own_bytes)
+{
+    table_cell(table, "%s", title);
+    table_mib(table, recorded_bytes);
+    for (guint i = 0; i < replays->len; i++) {
+        ByteRange range = nccl_range(&g_array_index(replays, Replayed, i), comm);
+        table_range(table, range.most == UNKNOWN
+                               ? range
+                               : (ByteRange){own_bytes + range.least, own_bytes + range.most});
+    }
+}
+
+static void add_what_is_left(Table *table, const Holder *holder, const GArray *replays,
+                             int64_t own_bytes)
+{
+    table_cell(table, "left of the GPU");
+    table_mib(table,
+              holder->total_bytes ? holder->total_bytes - holder_peak_bytes(holder) : UNKNOWN);
+    for (guint i = 0; i < replays->len; i++) {
+        const Replayed *column = &g_array_index(replays, Replayed, i);
+        ByteRange nccl = nccl_range(column, NULL);
+        int64_t room = column->gpu_bytes - own_bytes;
+        table_range(table, column->gpu_bytes ? (ByteRange){room - nccl.most, room - nccl.least}
+                                             : (ByteRange){UNKNOWN, UNKNOWN});
+    }
+}
+
+static void add_rows(Table *table, const Recording *job, const GArray *replays)
+{
+    const Holder *holder = recording_fullest(job);
+    g_autoptr(GArray) shares = holder_shares(holder, holder->peak);
+    int64_t nccl_bytes = shares_bytes(shares, (Share){OWNER_NCCL, "", 0});
+    int64_t own_bytes = holder_peak_bytes(holder) - nccl_bytes;
+    int64_t outside_bytes = own_bytes;
+    for (guint i = 0; i < shares->len; i++) {
+        Share share = g_array_index(shares, Share, i);
+        if (!owner_is_on_gpu(share.owner) || share.owner == OWNER_NCCL)
+            continue;
+        g_autofree char *title = share_title(share);
+        table_cell(table, "%s", title);
+        for (guint column = 0; column <= replays->len; column++)
+            table_mib(table, share.bytes);
+        outside_bytes -= share.owner == OWNER_ALLOCATOR ? share.bytes : 0;
+    }
+    add_row(table, "NCCL", nccl_bytes, replays, NULL, 0);
+    for (guint i = 0; i < job->families->len; i++) {
+        const Family *family = job->families->pdata[i];
+        add_row(table, text_format("  %s", family->name), family->most_bytes, replays, family->name,
+                0);
+    }
+    add_row(table, "total on the GPU", own_bytes + nccl_bytes, replays, NULL, own_bytes);
+    add_what_is_left(table, holder, replays, own_bytes);
+    add_row(table, "outside the allocator", outside_bytes + nccl_bytes, replays, NULL,
+            outside_bytes);
+}
+
+static void write_job(const Recording *job, const GPtrArray *cases, const Options *options,
+                      GString *out)
+{
+    g_autoptr(Summary) summary = summary_new(cases, (const char *[]){NULL}, NULL);
+    g_autoptr(Table) table = table_new();
+    g_autoptr(GArray) replays = g_array_new(FALSE, FALSE, sizeof(Replayed));
+    g_array_set_clear_func(replays, replayed_clear);
+    table_column(table, "Owner, in MiB", ALIGN_LEFT);
+    table_column(table, "as\nrecorded", ALIGN_RIGHT);
+    for (guint i = 0; i < cases->len; i++) {
+        const CaseResult *item = cases->pdata[i];
+        Replayed column = replayed_of(item, gpu_bytes_of(item, options, recording_fullest(job)));
+        g_array_append_val(replays, column);
+        g_auto(GStrv) name = g_strsplit(summary_case_name(summary, item), " ", 2);
+        table_column(table, text_format("%s\n%s", name[0], name[1] ? name[1] : "replayed"),
+                     ALIGN_RIGHT);
+    }
+    add_rows(table, job, replays);
+    summary_write_heading(summary, text_format("%s, on its fullest rank", job->path), out);
+    table_write(table, out);
+    g_string_append(
+        out, "\nOnly NCCL is replayed. The other owners are as recorded, and are not scaled.\n");
+    summary_write_notes(summary, out);
+}
+
+void job_tables_write(const GPtrArray *cases, const Options *options, GString *out)
+{
+    const GPtrArray *workloads = ((const Matrix *)options->matrices->pdata[0])->workloads;
+    for (guint i = 0; i < workloads->len; i++) {
+        const Benchmark *workload = workloads->pdata[i];
+        g_autoptr(GPtrArray) own = g_ptr_array_new();
+        for (guint j = 0; j < cases->len; j++) {
+            if (g_str_equal(((const CaseResult *)cases->pdata[j])->key.bench, workload->name))
+                g_ptr_array_add(own, cases->pdata[j]);
+        }
+        g_string_append_printf(out, "\n%s", i ? "" : options->layout->str);
+        if (own->len)
+            write_job(workload->job, own, options, out);
+    }
+}
