@@ -171,7 +171,8 @@ static int ranks_needed(const Subject *subject)
     for (guint i = 0; cases && i < cases->len; i++) {
         const Case *item = cases->pdata[i];
         int named = item->ranks ? item->ranks : usual;
-        ranks = MAX(ranks, item->parts == PARTS_ON ? parts_most_ranks(item) : named * jobs);
+        g_autoptr(Plan) plan = item->parts == PARTS_ON ? case_plan(item, NULL) : NULL;
+        ranks = MAX(ranks, plan ? parts_ranks(item, plan, false) : named * jobs);
     }
     return ranks;
 }

@@ -3,8 +3,6 @@
 #include "base/sort.h"
 #include "model/fabric.h"
 
-#define CELLS_AHEAD 32
-
 int case_find_step(const CaseResult *item, const char *step, int index)
 {
     for (int seq = 0; seq < item->steps; seq++) {
@@ -27,9 +25,14 @@ const Cell *case_step_trouble(const CaseResult *item, int seq)
     return NULL;
 }
 
+static int compare_levels(const void *a, const void *b)
+{
+    return ORDER_OF(*(const int64_t *)a, *(const int64_t *)b);
+}
+
 int64_t median(int64_t *values, int count)
 {
-    sort_values(values, count);
+    qsort(values, count, sizeof *values, compare_levels);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
@@ -38,17 +41,14 @@ static bool growth_in_repeat(const CaseResult *item, Metric metric, int repeat, 
 {
     const Cell *starts = from < 0 ? NULL : case_cell(item, repeat, from, 0);
     const Cell *ends = case_cell(item, repeat, to, 0);
-    const Cell *last = &g_array_index(item->cells, Cell, item->cells->len - 1);
     for (int rank = 0; rank < item->key.ranks; rank++) {
-        /* Callers go from step to step, and cells lie too far apart for the CPU to see that. */
-        __builtin_prefetch(&ends[MIN(rank + CELLS_AHEAD, last - ends)].level[metric]);
         out[rank] =
             known_difference(ends[rank].level[metric], starts ? starts[rank].level[metric] : 0);
         if (out[rank] == UNKNOWN)
             return false;
     }
     if (sort)
-        sort_values(out, item->key.ranks);
+        qsort(out, item->key.ranks, sizeof *out, compare_levels);
     return true;
 }
 

@@ -12,44 +12,6 @@ static int compare_positions(gconstpointer left, gconstpointer right)
     return a->seq != b->seq ? a->seq - b->seq : a->rank - b->rank;
 }
 
-/* Fills `sources` with one more than the index of the cell for each place. False if there is a gap.
- */
-static bool find_places(const CaseResult *item, guint *sources)
-{
-    guint count = item->cells->len;
-    for (guint i = 0; i < count; i++) {
-        const Cell *cell = &g_array_index(item->cells, Cell, i);
-        guint64 step = (guint64)cell->repeat * item->steps + cell->seq;
-        guint64 place = step < count ? step * item->key.ranks + cell->rank : count;
-        if (place >= count || sources[place])
-            return false;
-        sources[place] = i + 1;
-    }
-    return true;
-}
-
-/* Where every row is there once, each has a known place, so this takes linear time. */
-static void sort_cells(CaseResult *item)
-{
-    g_autofree guint *sources = g_new0(guint, item->cells->len);
-    if (!find_places(item, sources)) {
-        g_array_sort(item->cells, compare_positions);
-        return;
-    }
-    Cell *cells = (Cell *)(void *)item->cells->data;
-    for (guint start = 0; start < item->cells->len; start++) {
-        if (!sources[start])
-            continue;
-        Cell first = cells[start];
-        for (guint place = start; sources[place];) {
-            guint source = sources[place] - 1;
-            cells[place] = source == start ? first : cells[source];
-            sources[place] = 0;
-            place = source;
-        }
-    }
-}
-
 static bool check_agreement(const char *source, const CaseResult *item, GError **error)
 {
     g_autoptr(GHashTable) by_seq = g_hash_table_new(g_int_hash, g_int_equal);
@@ -169,7 +131,7 @@ bool results_seal(Results *results, GError **error)
 {
     for (guint i = 0; i < results->cases->len; i++) {
         CaseResult *item = results->cases->pdata[i];
-        sort_cells(item);
+        g_array_sort(item->cells, compare_positions);
         drop_repeated_facts(item);
         if (!check_agreement(results->source, item, error) ||
             !check_sums(results->source, item, error))

@@ -32,7 +32,7 @@ offers() { # PROGRAM WORD...
     equal "$(offers ncclmem explain bench_gr)" bench_graph_sweep
     equal "$(offers ncclmem bisect smo)" smoke
     equal "$(offers ncclmem tune graph_sweep --gr)" --graphs
-    equal "$(offers ncclmem tune smoke --gr)" ""
+    equal "$(offers ncclmem tune smoke --gra)" ""
 }
 
 @test "files, folders, matrices and cached releases" {

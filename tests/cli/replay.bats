@@ -113,7 +113,7 @@ for _ in range(30):
 END
     }
     experts True
-    equal "$(steps | cut -d: -f1)" init alltoall
+    equal "$(steps | cut -d: -f1)" init alltoall destroy
     use_launcher 4
     run -0 inquire run run -o out.csv
     says "An all-to-all with uneven splits is replayed with even ones."
@@ -151,8 +151,7 @@ END
     says "send: {comm: group1, from: 0, to: 1"
     never_says "send: {comm: group1, from: 1"
     pairs <<<'pair.destroy() if rank < 2 else 0'
-    says_once "destroy"
-    says "destroy: {comm: group1}"
+    equal "$(grep -o 'destroy.*' <<<"$output")" "destroy: {comm: group1}" "destroy: {comm: group2}"
 }
 
 @test "where the ranks of one communicator differ, the replay says so" {

@@ -44,7 +44,7 @@ sweeps:
             {capture: {steps: [{allreduce: {size: 1K}}]}}, launch, graph_destroy, destroy]
 END
     run -0 launch 3 matrix m.yaml -o out.csv --log-dir logs
-    says "Where NVLS is on, a kernel that does nothing ran in the place of each of NCCL's"
+    says "Where NVLS is on, or by parts, a kernel that does nothing ran in the place of each of NCCL's"
     equal "$(grep -l "has multicast memory mapped" logs/* | xargs)" "$(echo logs/run{1,2}-rank{0,1,2}.log)"
     equal "$(grep -l "driver: cuLaunch" logs/* | xargs)" "$(echo logs/run{3,4}-rank{0,1,2}.log)"
     run -1 grep "driver: cuMulticast" logs/*
@@ -106,7 +106,7 @@ END
         --env NCCL_MIN_NCHANNELS=2
     run -0 comms 2 --machine h100x4,pcie2 --ranks 2 --env NCCL_P2P_DISABLE=1
     equal "$(rows out.csv transport)" SHM
-    says "The GPU generation of pcie2, sm 89, is not modelled"
+    says "The GPU generation of pcie2, sm 89, is what NCCL was told"
 }
 
 @test "a group of some ranks is held to the description too" {
@@ -122,6 +122,25 @@ END
 @test "one node has its HCAs where they can beat the way through the host" {
     run -0 comms 2 --machine h100x4,pcie8 --ranks 2 --log-dir logs
     equal "$(grep -l "Using network IB" logs/*-rank0.log)" logs/run2-rank0.log
+}
+
+@test "NCCL is told the described GPU where the real one can run its kernels that way" {
+    echo "{gpus: 2, sm: 70}" >old.yaml
+    echo "{gpus: 2, sm: 120}" >new.yaml
+    run -0 comms 2 --machine b200x8,a100x8,old.yaml,new.yaml --ranks 2 --log-dir logs
+    equal "$(grep -ho "driver says sm .*" logs/run?-rank0.log | cut -d' ' -f4)" 10.0 8.0 9.0 9.0
+    says "of b200x8, sm 100, is what NCCL was told, but kernel code and stack are those of the real GPU"
+    says "sm 70, is not modelled"
+}
+
+@test "a machine's settings reach NCCL, unless the user has others" {
+    run -0 comms 2 --machine aws-p5 --ranks 2 --env NCCL_BUFFSIZE --env NCCL_BUFFSIZE=1 --log-dir logs
+    equal "$(grep -ho "has NCCL_BUFFSIZE.*" logs/run?-rank0.log)" "has NCCL_BUFFSIZE=1"
+    run -0 comms 2 --machine aws-p5 --ranks 2 --log-dir logs
+    grep -q "has NCCL_BUFFSIZE=8388608" logs/run1-rank0.log
+    echo "{gpus: 2, sm: 90, nvlink: switch, links: 18, env: {NCCL_NVLS_ENABLE: 0}}" >site.yaml
+    run -0 comms 2 --machine site.yaml
+    equal "$(rows out.csv transport,modelled)" "P2P/CUMEM -"
 }
 
 @test "two ranks have NVLS only from 2.28.7" {
@@ -174,15 +193,16 @@ END
 
 @test "a twin is refused when it cannot fit, or has too few ranks" {
     run -2 comms 2 --machine pcie4,h100x8 --nodes 1,2
-    says "the twin has 16 ranks but the job has 2; launch it with \`mpirun --oversubscribe -np 16\`"
+    says "the twin needs 16 ranks but the job has 2; launch it with \`mpirun --oversubscribe -np 16\`"
     STANDIN_GPU_MIB=20000 run -3 comms 2 --machine h100x8 --nodes 4
     says "32 ranks on 4 x h100x8 cannot fit"
-    says "at most 19 can start"
-    STANDIN_GPU_MIB=4000 run -3 comms 2 --machine h100x8
-    says "at most 3 can start"
+    says "at most 19 can run. Even by parts it needs 32"
+    # They could start, at 1 GiB each.
+    STANDIN_GPU_MIB=10000 run -3 comms 2 --machine h100x8 --parts off
+    says "each needs 1504 MiB or more with NCCL's own, and at most 6 can run. \`--parts on\` measures it"
     [ ! -e out.csv ]
     STANDIN_FAULT=oom:ncclCommInitRank:1 run -4 comms 2 --machine pcie2
-    says "a twin's ranks share one GPU, so try fewer"
+    says "a twin's ranks share one GPU, so try --parts on"
 }
 
 @test "its ranks take one GPU of several, and a long case says where it is" {
@@ -232,14 +252,14 @@ END
     }
     echo "{gpus: 2, sm: 90}" >alone.yaml
     echo "sweeps: [{workload: w, params: {nodes: 1K}, steps: [{alloc: {size: \$nodes}}]}]" >m.yaml
-    refused "the twin needs --machine: a file, or one of a100x8, h100x4, h100x8," footprint --fabric twin
+    refused "the twin needs --machine: a file, or one of a100x8, aws-p5, b200x8, h100x4," footprint --fabric twin
     refused "h100x8" footprint --machine h100x9
     refused "cannot read none.xml" footprint --machine none.xml
     refused "--machine needs --fabric twin" footprint --machine pcie2 --fabric socket
     refused "--nodes counts a twin's" footprint --nodes 2
     refused "16 ranks are more than the 8 GPUs" footprint --machine h100x8 --nodes 1 --ranks 16
     refused "3 ranks do not divide evenly" footprint --machine pcie2 --ranks 3
-    refused "a twin has at most 16" footprint --machine pcie2 --ranks 64
+    refused "a twin has at most 2048" footprint --machine pcie2 --ranks 8192
     refused "alone.yaml has 0 HCAs" footprint --machine alone.yaml --nodes 2
     refused "--hcas 8: h100x4 has only 4" ib_hca_sweep --machine h100x4 --hcas 8
     refused "one node uses no HCA" ib_hca_sweep --machine h100x4 --nodes 1,2

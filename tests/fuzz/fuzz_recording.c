@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_json(&overview, overview_write_trace);
     /* Calls that no job could have made, as on a communicator that has ended, are refused. */
     g_autoptr(GError) refusal = NULL;
-    g_autoptr(Plan) plan = fixture_replay(recording, benchmarks, &refusal);
+    g_autoptr(Plan) plan = fixture_replay(recording, &(ReplayRequest){0}, benchmarks, &refusal);
     g_assert_true(plan || refusal);
     return 0;
 }

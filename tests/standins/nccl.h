@@ -42,7 +42,7 @@ struct NcclComm {
     int channels;
     size_t multicast_bytes;
     void *p2p_buffer;
-    bool shares, connected, non_blocking;
+    bool shares, connected, has_pat, non_blocking;
     int polls_left; /* before a non-blocking call has finished */
     void *owned[MAX_OWNED];
     int owned_count;

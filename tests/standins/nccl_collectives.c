@@ -160,6 +160,24 @@ static int connect_by_proxy(NcclComm *comm)
     return connected ? NCCL_SUCCESS : NCCL_CUDA_ERROR;
 }
 
+/* From 8 ranks, an all-gather of up to STANDIN_PAT elements a rank takes 4 MiB for each of PAT's
+ * peers. */
+static int connect_pat(const char *function, const Call *call)
+{
+    NcclComm *comm = call->comm;
+    if (comm->has_pat || comm->ranks < 8 || strcmp(function, "ncclAllGather") != 0 ||
+        (int64_t)call->count > standin_number("STANDIN_PAT", 0))
+        return NCCL_SUCCESS;
+    comm->has_pat = true;
+    bool is_peer[MAX_RANKS] = {0};
+    for (int distance = 1; distance < comm->ranks; distance *= 2)
+        is_peer[distance] = is_peer[comm->ranks - distance] = true;
+    int64_t peers = 0;
+    for (int rank = 0; rank < comm->ranks; rank++)
+        peers += is_peer[rank];
+    return ncclCudaCalloc(comm, "cuMemCreate", peers * 4 * MIB);
+}
+
 NAMED int uploadWork(NcclComm *comm)
 {
     return ncclCudaCalloc(comm, "cuMemCreate", 2 * MIB);
@@ -177,6 +195,7 @@ static int enqueue(const char *function, void (*run)(void *), Call *calls, int c
     if (!result && !comm->connected)
         result = connect_by_proxy(comm);
     launched = comm->connected = true;
+    result = result ? result : connect_pat(function, calls);
     bool corrupts = *standin_fault("result");
     for (int i = 0; i < count; i++)
         calls[i].corrupts = corrupts;

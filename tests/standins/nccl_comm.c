@@ -173,6 +173,16 @@ static int join(NcclComm *comm)
     if (machine_is_described())
         machine_bus_id(self->bus_id, sizeof self->bus_id);
     describe_process(self);
+    const char *dump_path = getenv("NCCL_TOPO_DUMP_FILE");
+    FILE *dump = dump_path && comm->rank == 0 ? fopen(dump_path, "we") : NULL;
+    if (dump) {
+        fputs("<system><cpu numaid=\"0\">", dump);
+        for (int rank = 0; rank < comm->ranks; rank++)
+            fprintf(dump, "<pci busid=\"0000:%02x:00.0\"><gpu sm=\"90\" dev=\"%d\"/></pci>",
+                    rank + 1, rank);
+        fputs("</cpu></system>\n", dump);
+        fclose(dump);
+    }
     comm_meet(comm);
 
     bool may_share = VERSION_CODE >= 23003 && standin_number("NCCL_MULTI_RANK_GPU_ENABLE", 0);

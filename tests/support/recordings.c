@@ -31,9 +31,10 @@ Recording *fixture_recording(const char *records)
     return recording_new("test", processes);
 }
 
-Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchmarks, GError **error)
+Plan *fixture_replay(const Recording *recording, const ReplayRequest *request,
+                     const Benchmark *const *benchmarks, GError **error)
 {
-    g_autofree char *text = replay_write(recording, &(ReplayRequest){0}, error);
+    g_autofree char *text = replay_write(recording, request, error);
     if (!text)
         return NULL;
     Document *document = document_parse(text, strlen(text), "job.yaml", error);

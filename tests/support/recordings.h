@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/recording/recording.h"
+#include "replay/replay.h"
 #include "sweep/cases/case.h"
 
 /* The file of one process: a header, and a check before each line. */
@@ -11,8 +12,8 @@ GString *fixture_process_file(const char *records);
 Recording *fixture_recording(const char *records);
 
 /* The plan of its replay, or NULL with the error set. */
-Plan *fixture_replay(const Recording *recording, const Benchmark *const *benchmarks,
-                     GError **error);
+Plan *fixture_replay(const Recording *recording, const ReplayRequest *request,
+                     const Benchmark *const *benchmarks, GError **error);
 
 /* The first records of a rank, whose account 1 is PyTorch's allocator. */
 GString *fixture_job(int rank);

@@ -188,29 +188,11 @@ static int compare_values(const void *left, const void *right)
     return ORDER_OF(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-static void test_sorting_agrees_with_qsort(void)
-{
-    g_autoptr(GRand) random = fixture_random();
-    for (int trial = 0; trial < 500; trial++) {
-        int64_t ours[200];
-        int64_t theirs[G_N_ELEMENTS(ours)];
-        size_t count = g_rand_int_range(random, 1, G_N_ELEMENTS(ours));
-        int32_t spread = 1 << g_rand_int_range(random, 0, 31);
-        int64_t unit = INT64_C(1) << g_rand_int_range(random, 0, 33);
-        for (size_t i = 0; i < count; i++)
-            ours[i] = theirs[i] = unit * g_rand_int_range(random, -spread, spread);
-        sort_values(ours, count);
-        qsort(theirs, count, sizeof *theirs, compare_values);
-        g_assert_cmpint(memcmp(ours, theirs, count * sizeof *ours), ==, 0);
-    }
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/gate/a-cost-is-traced-to-its-rank", test_a_cost_is_traced_to_its_rank);
     g_test_add_func("/gate/all-ranks-that-grew-are-named", test_all_ranks_that_grew_are_named);
     g_test_add_func("/gate/unmeasured-work-never-passes", test_unmeasured_work_never_passes);
-    g_test_add_func("/gate/sorting-agrees-with-qsort", test_sorting_agrees_with_qsort);
     return g_test_run();
 }

@@ -36,6 +36,9 @@ static void test_shipped(void)
 {
     static const char *const expected[][2] = {
         {"machines/h100x8.yaml", "8 sm90 8 p2p near nvlink gdr 512"},
+        {"machines/h200x8.yaml", "8 sm90 8 p2p near nvlink gdr 512"},
+        {"machines/b200x8.yaml", "8 sm100 8 p2p near nvlink gdr 512"},
+        {"machines/aws-p5.yaml", "8 sm90 8 p2p near nvlink gdr 512"},
         {"machines/a100x8.yaml", "8 sm80 8 p2p near nvlink gdr 0"},
         {"machines/h100x4.yaml", "4 sm90 4 p2p near nvlink gdr 0"},
         {"machines/pcie2.yaml", "2 sm89 1 0"},
@@ -104,10 +107,6 @@ static void test_what_a_dump_leaves_unsaid(void)
     static const char *const scenes[][2] = {
         {CPU GPU("01", SWITCHED) GPU("02", SWITCHED) END, "2 sm90 0 p2p near nvlink 512"},
         {CPU GPU("01", " gdr=\"0\"/>") GPU("02", " gdr=\"0\"/>") END, "2 sm90 0 0"},
-        /* A link that points at its own GPU joins nothing. */
-        {CPU GPU("01", "><nvlink target=\"0000:01:00.0\" count=\"12\" tclass=\"0x030200\"/></gpu>")
-             GPU("02", "/>") END,
-         "2 sm90 0 p2p 0"},
         {CPU GPU("01", "/>") "<nic><net name=\"a\" port=\"1\"/><net name=\"a\" port=\"1\"/>"
                              "<net name=\"b\" port=\"1\" net=\"0\"/></nic>" END,
          "1 sm90 1 p2p 0"},
@@ -189,6 +188,16 @@ static void test_refusals(void)
         {CPU GPU("01", "/>") "</cpu>\n<cpu numaid=\"1\" host_hash=\"0x2\">" END,
          "f:5: this <cpu> is of another host, and multi-node NVLink is not modelled"},
         {CPU "\xFF" END, "f:3: this is not text"},
+        {CPU GPU("01", "><nvlink target=\"0000:01:00.0\" count=\"12\" tclass=\"0x030200\"/></gpu>")
+             END,
+         "f:3: this <gpu> has an NVLink to itself"},
+        {"gpus: 8\nsm: 80\nnvlink: switch\nlinks: 18",
+         "f:4: links: no GPU of that `sm` has so many"},
+        {"gpus: 2\nsm: 89\nnvlink: pairs\nlinks: 1", "f:4: links: no GPU of that"},
+        {"gpus: 2\nsm: 89\nmemory: 80", "f:3: memory: "},
+        {"gpus: 2\nsm: 89\nenv: NCCL_ALGO", "f:3: env: expected"},
+        {"gpus: 2\nsm: 89\nenv:\n  LD_PRELOAD: a.so", "f:4: env: 'LD_PRELOAD' is no setting"},
+        {"gpus: 2\nsm: 89\nenv:\n  NCCL_ALGO: [a, b]", "f:4: "},
         {"gpus: 8", "f:1: a machine needs `gpus` and `sm`"},
         {"gpus: 8\nsm: 90\nhca: 2", "f:3: "},
         {"gpus: 17\nsm: 90", "f:1: gpus: "},
@@ -246,7 +255,7 @@ static void test_any_description(void)
         int gpus = 1 << g_rand_int_range(random, 0, 5);
         int hcas = g_rand_int_range(random, 0, 17);
         g_autofree char *text = g_strdup_printf(
-            "gpus: %d\nsm: 90\nhcas: %d\nsockets: %d\ngpus_per_switch: %d\nnvlink: %slinks: 21",
+            "gpus: %d\nsm: 130\nhcas: %d\nsockets: %d\ngpus_per_switch: %d\nnvlink: %slinks: 21",
             gpus, hcas, g_rand_int_range(random, 1, 3), g_rand_int_range(random, 0, 3),
             nvlinks[g_rand_int_range(random, 0, 4)]);
         g_autoptr(GError) error = NULL;

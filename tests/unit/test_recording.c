@@ -85,7 +85,7 @@ static void test_fixed_ids_are_told_apart(void)
 static Plan *replay(const Recording *recording)
 {
     g_autoptr(GError) error = NULL;
-    Plan *plan = fixture_replay(recording, benchmarks, &error);
+    Plan *plan = fixture_replay(recording, &(ReplayRequest){0}, benchmarks, &error);
     g_assert_no_error(error);
     return plan;
 }
@@ -241,7 +241,8 @@ static void test_a_slow_sibling_moves_nothing(void)
     }
     g_autoptr(Recording) recording = fixture_recording(all->str);
     g_autoptr(Plan) plan = replay(recording);
-    static const StepKind kinds[] = {STEP_INIT, STEP_INIT, STEP_COLLECTIVE, STEP_DESTROY};
+    static const StepKind kinds[] = {STEP_INIT, STEP_INIT, STEP_COLLECTIVE, STEP_DESTROY,
+                                     STEP_DESTROY};
     g_assert_cmpuint(plan->steps->len, ==, PLAN_SETUP_STEPS + G_N_ELEMENTS(kinds));
     for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
         g_assert_cmpint(plan_step(plan, PLAN_SETUP_STEPS + i)->kind, ==, kinds[i]);
@@ -274,7 +275,7 @@ static void test_folding_keeps_the_order(void)
         g_string_append_printf(job, "capture 4%s\ngraph 2 1 4\n", calls->str);
         g_autoptr(Recording) recording = fixture_recording(job->str);
         g_autoptr(Plan) plan = replay(recording);
-        const Step *capture = plan_step(plan, plan->steps->len - 1);
+        const Step *capture = plan_step(plan, PLAN_SETUP_STEPS + 1);
         g_autoptr(GString) replayed = g_string_new(NULL);
         for (int i = 0; i < capture->op_count; i++) {
             const Op *op = &plan_ops(plan, capture)[i];
@@ -417,10 +418,12 @@ static void find_positions(const Action *job, guint *positions)
         add_random_rank(all, job, rank);
     g_autoptr(Recording) recording = fixture_recording(all->str);
     g_autoptr(Plan) plan = replay(recording);
-    g_assert_cmpuint(plan->steps->len, ==, PLAN_SETUP_STEPS + JOB_ACTIONS - 1);
+    /* The ends of what the job left come after those. */
+    const guint steps = PLAN_SETUP_STEPS + JOB_ACTIONS - 1;
+    g_assert_cmpuint(plan->steps->len, >=, steps);
     int comms[JOB_ACTIONS] = {0};
     int graphs[JOB_ACTIONS] = {0};
-    for (guint seq = PLAN_SETUP_STEPS; seq < plan->steps->len; seq++) {
+    for (guint seq = PLAN_SETUP_STEPS; seq < steps; seq++) {
         const Step *step = plan_step(plan, seq);
         int number = step->op_count ? (int)plan_ops(plan, step)->bytes / 4 : 0;
         if (step->kind == STEP_INIT)

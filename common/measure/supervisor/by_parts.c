@@ -4,9 +4,6 @@
 #include "measure/fabrics/staging.h"
 #include "model/canonical.h"
 
-/* With one rank a node, the ring and the trees share more of their links below so many. */
-#define FEWEST_LONE_NODES 8
-
 typedef struct {
     const CaseRun *whole;
     PartSums *sums; /* on rank 0 */
@@ -81,39 +78,23 @@ static bool run_if_it_fits(const Runner *runner, PartRun *run, const char *title
     return *status != STATUS_OOM;
 }
 
-static bool may_use_pat(const Plan *plan, const Part *part)
-{
-    bool gathers = false;
-    for (guint i = 0; i < plan->ops->len; i++) {
-        const Op *op = &g_array_index(plan->ops, Op, i);
-        gathers |= op->comm == part->made_by->comm && (op->collective == COLLECTIVE_ALLGATHER ||
-                                                       op->collective == COLLECTIVE_REDUCESCATTER);
-    }
-    return gathers && (int)part->gpus->len == part->nodes;
-}
-
 /* False once the case has ended. PAT's law has two unknowns, and so takes two sizes. */
 static bool add_part(const Runner *runner, const Part *part, const char *title)
 {
     g_autoptr(GArray) seqs = g_array_new(FALSE, FALSE, sizeof(guint));
     PartRun run = {part, part_most_nodes(runner->whole->item, part, part->nodes), .seqs = seqs};
-    bool has_pat = may_use_pat(runner->whole->plan, part);
-    int fewest =
-        (int)part->gpus->len == part->nodes ? FEWEST_LONE_NODES << has_pat : FEWEST_NODES_TO_EXTEND;
     Status status = STATUS_OK;
     while (!run_if_it_fits(runner, &run, title, &status)) {
-        if (run.nodes <= fewest) {
-            part_sums_end(
-                runner->sums, STATUS_OOM,
-                text_format("%s needs %d ranks at once, which this GPU or this launch cannot hold",
-                            title, part_case(runner->whole->item, part, run.nodes).ranks));
+        if (run.nodes <= part_fewest_nodes(part)) {
+            part_sums_end(runner->sums, STATUS_OOM,
+                          text_format("%s does not fit on this GPU", title));
             return false;
         }
         run.nodes = part_most_nodes(runner->whole->item, part, run.nodes - 1);
     }
     g_autoptr(GArray) half_seqs = g_array_new(FALSE, FALSE, sizeof(guint));
     PartRun half = {part, run.nodes / 2, .seqs = half_seqs};
-    if (has_pat && run.nodes < part->nodes && status == STATUS_OK)
+    if (part->may_use_pat && run.nodes < part->nodes && status == STATUS_OK)
         run_if_it_fits(runner, &half, title, &status);
     if (runner->sums)
         part_sums_add(runner->sums, &run, half.attempt, title);

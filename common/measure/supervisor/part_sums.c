@@ -124,32 +124,28 @@ static void add_facts(Facts *to, const Facts *facts)
     to->channels = to->channels == UNKNOWN ? facts->channels : to->channels;
 }
 
-/* On its first rank, as PAT connects all alike. `*costliest` gets the call that added most, if any
- * did. */
-static int64_t find_peak(const PartSums *sums, const Attempt *attempt, guint *costliest)
-{
-    int64_t peak = 0;
-    int64_t most = GRANULE_BYTES;
-    for (guint seq = PLAN_SETUP_STEPS; seq < ((const RankRun *)attempt->pdata[0])->outcomes->len;
-         seq++) {
-        int64_t added = added_between(sums, attempt, 0, seq - 1, seq).process_bytes;
-        added -= seq == PLAN_SETUP_STEPS ? sums->once.process_bytes : 0;
-        *costliest = added > most ? seq : *costliest;
-        most = MAX(most, added);
-        peak = MAX(peak, added_between(sums, attempt, 0, PLAN_SETUP_STEPS - 1, seq).process_bytes);
-    }
-    return peak;
-}
-
-/* What PAT's further peers take. `*seq` gets the part's step that connects them. */
+/* What PAT's further peers take. It connects all ranks alike. `*seq` gets the step that does so. */
 static int64_t extend_by_pat(const PartSums *sums, const PartRun *run, const Attempt *half,
                              guint *seq)
 {
-    int64_t smaller = find_peak(sums, half, seq);
-    int64_t each = (find_peak(sums, run->attempt, seq) - smaller) /
-                   (pat_peers(run->nodes) - pat_peers(run->nodes / 2));
-    each = MAX(each + GRANULE_BYTES / 2, 0) / GRANULE_BYTES * GRANULE_BYTES;
-    return each * (pat_peers(run->part->nodes) - pat_peers(run->nodes));
+    const Attempt *sizes[] = {half, run->attempt};
+    guint steps = MIN(run->seqs->len, ((const RankRun *)half->pdata[0])->outcomes->len);
+    int64_t held[2] = {0};
+    int64_t peaks[2] = {0};
+    int64_t widest = 0;
+    for (guint at = PLAN_SETUP_STEPS; at < steps; at++) {
+        int64_t gap = held[1] - held[0];
+        for (int i = 0; i < 2; i++) {
+            held[i] += added_between(sums, sizes[i], 0, at - 1, at).process_bytes;
+            peaks[i] = MAX(peaks[i], held[i]);
+        }
+        *seq = held[1] - held[0] - gap > widest ? at : *seq;
+        widest = MAX(widest, held[1] - held[0] - gap);
+    }
+    int64_t each =
+        MAX(peaks[1] - peaks[0], 0) / (pat_peers(run->nodes) - pat_peers(run->nodes / 2));
+    return (each + GRANULE_BYTES / 2) / GRANULE_BYTES * GRANULE_BYTES *
+           (pat_peers(run->part->nodes) - pat_peers(run->nodes));
 }
 
 static void add_rank(PartSums *sums, const PartRun *run, guint rank, int64_t pat_bytes,

@@ -10,25 +10,11 @@ typedef struct {
     char delimiter;
 } Cursor;
 
-/* A word at a time: g_utf8_validate() on every line slows the whole gate by a fifth. */
-static bool is_ascii(const char *text, gsize length)
-{
-    guint64 seen = 0;
-    gsize i = 0;
-    for (guint64 word = 0; i + sizeof word <= length; i += sizeof word) {
-        memcpy(&word, text + i, sizeof word);
-        seen |= word;
-    }
-    for (; i < length; i++)
-        seen |= (guchar)text[i];
-    return !(seen & 0x8080808080808080);
-}
-
 static void take_line(Cursor *cursor, const Lines *lines)
 {
     cursor->end = mempcpy(cursor->end, lines->text, lines->length);
     *cursor->end = '\0';
-    cursor->fields->is_ascii &= is_ascii(lines->text, lines->length);
+    cursor->fields->is_utf8 &= g_utf8_validate_len(lines->text, lines->length, NULL);
 }
 
 static bool take_next_line(Cursor *cursor, GError **error)
@@ -106,7 +92,7 @@ bool csv_read(CsvFields *fields, Lines *lines, char delimiter, CsvExtent extent,
     Cursor cursor = {fields, extent == CSV_WHOLE_ROW ? lines : NULL, fields->text, fields->text,
                      delimiter};
     fields->count = fields->filled = 0;
-    fields->is_ascii = true;
+    fields->is_utf8 = true;
     take_line(&cursor, lines);
     while (cursor.at <= cursor.end) {
         if (fields->count == CSV_MAX_FIELDS)

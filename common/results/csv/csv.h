@@ -14,7 +14,7 @@ typedef struct {
     guint count;
     guint filled; /* how many of them are not empty */
     bool ends_in_quote;
-    bool is_ascii;
+    bool is_utf8;
     char text[MAX_ROW_BYTES + 1];
 } CsvFields;
 

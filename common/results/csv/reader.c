@@ -154,7 +154,7 @@ static bool check_end(const Reader *reader, const Row *row, GError **error)
 
 static bool check_encoding(const Reader *reader, GError **error)
 {
-    for (guint i = 0; !reader->fields->is_ascii && i < reader->fields->count; i++) {
+    for (guint i = 0; !reader->fields->is_utf8 && i < reader->fields->count; i++) {
         const Column *column = reader->columns->pdata[i];
         if (column && !g_utf8_validate(reader->fields->values[i], -1, NULL))
             return fail(error, EXIT_BAD_INPUT,

@@ -39,7 +39,7 @@ static void add_group(const Case *item, const Step *step, const GArray *members,
     }
     Part *part = g_hash_table_lookup(known, shape->str);
     if (!part) {
-        part = g_memdup2(&(Part){step, g_array_ref(gpus), nodes, g_new(int, item->ranks)},
+        part = g_memdup2(&(Part){step, g_array_ref(gpus), nodes, g_new(int, item->ranks), false},
                          sizeof *part);
         for (int rank = 0; rank < item->ranks; rank++)
             part->positions[rank] = NO_GROUP;
@@ -48,6 +48,23 @@ static void add_group(const Case *item, const Step *step, const GArray *members,
     }
     for (guint i = 0; i < members->len; i++)
         part->positions[g_array_index(members, int, i)] = (int)i;
+}
+
+/* The communicator's largest call of each collective. Returns the last step that has any. */
+static guint find_largest(const Plan *plan, int comm, int64_t largest[COLLECTIVES])
+{
+    guint last = 0;
+    for (guint seq = 0; seq < plan->steps->len; seq++) {
+        const Step *step = plan_step(plan, seq);
+        for (const Op *op = plan_ops(plan, step); op && op < plan_ops(plan, step) + step->op_count;
+             op++) {
+            if (op->kind != OP_COLLECTIVE || op->comm != comm)
+                continue;
+            largest[op->collective] = MAX(largest[op->collective], op->bytes);
+            last = seq;
+        }
+    }
+    return last;
 }
 
 GPtrArray *case_parts(const Case *item, const Plan *plan)
@@ -69,6 +86,13 @@ GPtrArray *case_parts(const Case *item, const Plan *plan)
             if (members->len)
                 add_group(item, step, members, known, parts);
         }
+    }
+    for (guint i = 0; i < parts->len; i++) {
+        Part *part = parts->pdata[i];
+        int64_t largest[COLLECTIVES] = {0};
+        find_largest(plan, part->made_by->comm, largest);
+        part->may_use_pat = (int)part->gpus->len == part->nodes &&
+                            (largest[COLLECTIVE_ALLGATHER] || largest[COLLECTIVE_REDUCESCATTER]);
     }
     return parts;
 }
@@ -96,14 +120,23 @@ int part_most_nodes(const Case *item, const Part *part, int nodes)
     return nodes;
 }
 
-int parts_most_ranks(const Case *item)
+/* With one rank a node, the ring and the trees share more links below 8. PAT's law takes two sizes.
+ */
+int part_fewest_nodes(const Part *part)
 {
-    g_autoptr(Plan) plan = case_plan(item, NULL);
+    int lone_nodes = part->may_use_pat ? 16 : 8;
+    return MIN(part->nodes,
+               (int)part->gpus->len == part->nodes ? lone_nodes : FEWEST_NODES_TO_EXTEND);
+}
+
+int parts_ranks(const Case *item, const Plan *plan, bool at_least)
+{
     g_autoptr(GPtrArray) parts = case_parts(item, plan);
     int most = 1;
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = parts->pdata[i];
-        most = MAX(most, part_case(item, part, part_most_nodes(item, part, part->nodes)).ranks);
+        int nodes = at_least ? part_fewest_nodes(part) : part_most_nodes(item, part, part->nodes);
+        most = MAX(most, part_case(item, part, nodes).ranks);
     }
     return most;
 }
@@ -240,17 +273,7 @@ static void add_smaller_calls(Plan *plan, const Step *made_by)
     static const Collective choosy[] = {COLLECTIVE_ALLREDUCE, COLLECTIVE_ALLGATHER,
                                         COLLECTIVE_REDUCESCATTER};
     int64_t largest[COLLECTIVES] = {0};
-    guint last = 0;
-    for (guint seq = 0; seq < plan->steps->len; seq++) {
-        const Step *step = plan_step(plan, seq);
-        for (const Op *op = plan_ops(plan, step); op && op < plan_ops(plan, step) + step->op_count;
-             op++) {
-            if (op->kind != OP_COLLECTIVE || op->comm != made_by->comm)
-                continue;
-            largest[op->collective] = MAX(largest[op->collective], op->bytes);
-            last = seq;
-        }
-    }
+    guint last = find_largest(plan, made_by->comm, largest);
     g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
     for (size_t i = 0; i < G_N_ELEMENTS(choosy); i++) {
         for (int64_t bytes = largest[choosy[i]] / SIZE_FACTOR; bytes >= (int64_t)sizeof(float);

@@ -19,6 +19,7 @@ typedef struct {
     GArray *gpus; /* of int: the first group's, numbered through nodes that follow each other */
     int nodes;
     int *positions; /* for each rank of the case: its own in its group, or NO_GROUP */
+    bool may_use_pat;
 } Part;
 
 /* Of Part, in the order of the plan. */
@@ -30,8 +31,11 @@ Case part_case(const Case *item, const Part *part, int nodes);
 /* The most nodes, up to `nodes`, on which it can run at once: all of its own, or a power of two. */
 int part_most_nodes(const Case *item, const Part *part, int nodes);
 
-/* The MPI ranks that let each part of the case run at that size. */
-int parts_most_ranks(const Case *item);
+/* The fewest nodes from which it can be extended, or all of its own. */
+int part_fewest_nodes(const Part *part);
+
+/* The MPI ranks with which each part of the case runs on the most nodes, or on the fewest. */
+int parts_ranks(const Case *item, const Plan *plan, bool at_least);
 
 /* What `sized`, from part_case(), runs. `seqs` gets the whole plan's for each step, as guints. */
 Plan *part_plan(const Case *sized, const Part *part, const Plan *whole, GArray *seqs);

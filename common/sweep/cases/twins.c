@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/emulation.h"
 #include "sweep/cases/parts.h"
+#include "sweep/cases/wave.h"
 
 #include <stdlib.h>
 
@@ -84,31 +85,34 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
     return g_steal_pointer(&twins);
 }
 
-/* `total_bytes` are the real GPU's. */
-static bool choose_parts(Case *item, int64_t total_bytes, GError **error)
+/* Returns how many ranks must run at once on a GPU of `total_bytes`, or 0 if they cannot. */
+static int choose_parts(Case *item, int64_t total_bytes, GError **error)
 {
     Parts asked = item->parts;
     item->parts = PARTS_OFF;
     g_autoptr(Plan) plan = case_plan(item, NULL);
     const char *obstacle = parts_obstacle(item, plan);
+    if (obstacle && asked == PARTS_ON)
+        return fail(error, EXIT_BAD_INPUT, "%s cannot be measured by parts, as %s",
+                    case_title(item), obstacle);
     bool is_tight = item->ranks > MOST_TWIN_RANKS ||
                     item->ranks * twin_bytes_per_rank(item, plan, false) > total_bytes;
-    if (!obstacle && (asked == PARTS_ON || (asked == PARTS_IF_NEEDED && is_tight)))
-        item->parts = PARTS_ON;
-    int64_t bytes = twin_bytes_per_rank(item, plan, true);
-    if (item->parts == PARTS_ON ||
-        (asked != PARTS_ON && item->ranks <= MIN(total_bytes / bytes, MOST_TWIN_RANKS)))
-        return true;
+    bool by_parts = !obstacle && (asked == PARTS_ON || (asked == PARTS_IF_NEEDED && is_tight));
+    item->parts = by_parts ? PARTS_ON : PARTS_OFF;
+    int ranks = by_parts ? parts_ranks(item, plan, true) : item->ranks;
+    int64_t bytes = by_parts ? wave_bytes_per_rank(plan) : twin_bytes_per_rank(item, plan, true);
+    int most = (int)MIN(total_bytes / bytes, MOST_TWIN_RANKS);
+    if (ranks <= most)
+        return ranks;
     const char *way_out =
         obstacle ? text_format("It cannot be measured by parts, as %s", obstacle)
-                 : "`--parts on` measures it one communicator at a time, though not for `explain`";
-    if (asked == PARTS_ON)
-        return fail(error, EXIT_BAD_INPUT, "%s. %s", case_title(item), way_out);
+        : by_parts
+            ? text_format("Even by parts it needs %d", ranks)
+            : "`--parts on` measures it one communicator at a time, though not for `explain`";
     return fail(error, EXIT_CANNOT_MEASURE,
-                "%d ranks on %d x %s cannot fit: they share one GPU, each needs about %.0f MiB of "
-                "it with NCCL's buffers, and at most %d can run. %s",
-                item->ranks, item->nodes, item->machine->request, in_mib(bytes),
-                (int)MIN(total_bytes / bytes, MOST_TWIN_RANKS), way_out);
+                "%d ranks on %d x %s cannot fit: they share one GPU, each needs %.0f MiB or more "
+                "with NCCL's own, and at most %d can run. %s",
+                item->ranks, item->nodes, item->machine->request, in_mib(bytes), most, way_out);
 }
 
 bool twins_choose_parts(const GPtrArray *cases, const Site *site, GError **error)
@@ -116,14 +120,17 @@ bool twins_choose_parts(const GPtrArray *cases, const Site *site, GError **error
     int most = 0;
     for (guint i = 0; i < cases->len; i++) {
         Case *item = cases->pdata[i];
-        if (item->machine &&
-            !choose_parts(item, site ? site->seats[0].gpu.total_bytes : G_MAXINT64, error))
+        int ranks =
+            item->machine
+                ? choose_parts(item, site ? site->seats[0].gpu.total_bytes : G_MAXINT64, error)
+                : 1;
+        if (!ranks)
             return false;
-        most = MAX(most, item->parts == PARTS_ON ? 1 : item->ranks);
+        most = MAX(most, ranks);
     }
     return !site || most <= site->size ||
            fail(error, EXIT_BAD_INPUT,
-                "the twin has %d ranks but the job has %d; launch it with `mpirun "
+                "the twin needs %d ranks but the job has %d; launch it with `mpirun "
                 "--oversubscribe -np %d`",
                 most, site->size, most);
 }

@@ -154,8 +154,7 @@ static bool read_gpus(const GPtrArray *gpus, const char *path, Machine *machine,
             return element_fail(gpu, path, error, "a <%s> must be alone in its <pci>", gpu->tag);
         if (has_link(gpu, gpu))
             return element_fail(gpu, path, error,
-                                "this <%s> has an NVLink to itself, as a vendor's hint may; name "
-                                "the file that NCCL_TOPO_DUMP_FILE gives on the real node",
+                                "this <%s> has an NVLink to itself; give that its peer's bus id",
                                 gpu->tag);
         words_set_number(gpu->attributes, "dev", i);
         words_set(gpu->parent->attributes, "class", PCI_CLASS_GPU);
