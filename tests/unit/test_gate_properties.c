@@ -183,11 +183,6 @@ static void test_unmeasured_work_never_passes(void)
     }
 }
 
-static int compare_values(const void *left, const void *right)
-{
-    return ORDER_OF(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
