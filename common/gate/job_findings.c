@@ -19,12 +19,12 @@ static const char *describe_with_source(const CauseChange *change)
     bool rose = change_amount(change).gpu_bytes > 0;
     const Branch *more = rose ? change->after : change->before;
     const Branch *less = rose ? change->before : change->after;
-    g_autofree char *cause = change_describe(change);
+    const char *cause = change_describe(change);
     for (guint i = 0; i < more->sources->len; i++) {
         const Source *source = branch_source(more, i);
         if (source->cause != change->cause || !source->count || branch_has_match(less, source))
             continue;
-        g_autofree char *text = source_describe(source);
+        const char *text = source_describe(source);
         return text_format("%s: %s", cause, text);
     }
     return g_intern_string(cause);
@@ -105,7 +105,7 @@ static void add_line(const OwnerJudgement *judgement, GPtrArray *lines)
 static void add_limits(const OwnerJudgement *judgement, GPtrArray *lines)
 {
     const Growth *growth = judgement->growth;
-    g_autofree char *what = growth ? growth_describe(growth) : NULL;
+    const char *what = growth ? growth_describe(growth) : NULL;
     if (growth)
         lines_add(lines, "GROWING: %s", what);
     if (judgement->budget)
@@ -131,7 +131,7 @@ static Findings owner_findings(const OwnerJudgement *judgement)
     if (judgement->is_traded)
         g_string_append_printf(gist, ", traded with other owners (net %+.0f MiB)",
                                in_mib(judgement->net_bytes));
-    g_autofree char *title = owner == OWNER_TOTAL ? NULL : share_title(judgement->owner);
+    const char *title = owner == OWNER_TOTAL ? NULL : share_title(judgement->owner);
     Findings findings = {.verdict = judgement->verdict,
                          .group = "job",
                          .name = title ? g_intern_string(title) : "total on the GPU",
@@ -187,8 +187,8 @@ GateReport *job_comparison_report(const JobComparison *comparison)
         add_prefixed(report->notes, "Changed", comparison->causes);
     add_notes(&comparison->before, "Before", report->notes);
     add_notes(&comparison->after, "After", report->notes);
-    g_autofree char *before = overview_headline(&comparison->before);
-    g_autofree char *after = overview_headline(&comparison->after);
+    const char *before = overview_headline(&comparison->before);
+    const char *after = overview_headline(&comparison->after);
     report->conclusion =
         text_format("%s: %d regressed, %d passed. Before: %s. After: %s.", report->word,
                     report->counts[VERDICT_REGRESSED], report->counts[VERDICT_PASS], before, after);

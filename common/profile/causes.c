@@ -1,5 +1,7 @@
 #include "profile/causes.h"
 
+#include "base/text.h"
+
 typedef struct {
     const char *pattern;
     Cause cause;
@@ -111,15 +113,15 @@ static bool is_wrapper(const char *name)
     return false;
 }
 
-char *responsible_function(const Evidence *evidence)
+const char *responsible_function(const Evidence *evidence)
 {
     const char *first = NULL;
     for (const char *const *name = evidence->callers; *name; name++) {
         if (is_wrapper(*name) || g_strcmp0(*name, first) == 0)
             continue;
         if (first)
-            return g_strconcat(first, " < ", *name, NULL);
+            return text_format("%s < %s", first, *name);
         first = *name;
     }
-    return g_strdup(first ? first : "");
+    return g_intern_string(first ? first : "");
 }

@@ -16,4 +16,4 @@ Cause cause_of(const Evidence *evidence);
 
 /* The first two callers that are more than an allocator's wrapping: "initChannel < setupChannel".
  */
-char *responsible_function(const Evidence *evidence);
+const char *responsible_function(const Evidence *evidence);

@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/sort.h"
+#include "base/text.h"
 #include "model/plan.h"
 
 #define CAUSE_NAME(constant, word, title) word,
@@ -94,11 +95,12 @@ Amount branch_cause(const Branch *branch, Cause cause)
     return cause == CAUSE_UNATTRIBUTED ? amount_minus(branch->total, others) : own;
 }
 
-char *branch_title(const Branch *branch)
+const char *branch_title(const Branch *branch)
 {
-    if (branch->first_index == branch->last_index)
-        return step_title(branch->name, branch->first_index);
-    return g_strdup_printf("%s %d-%d", branch->name, branch->first_index, branch->last_index);
+    if (branch->first_index != branch->last_index)
+        return text_format("%s %d-%d", branch->name, branch->first_index, branch->last_index);
+    g_autofree char *title = step_title(branch->name, branch->first_index);
+    return g_intern_string(title);
 }
 
 double profile_placed(const Profile *profile)

@@ -101,7 +101,7 @@ static inline Source *branch_source(const Branch *branch, guint at)
 Amount branch_cause(const Branch *branch, Cause cause);
 
 /* "NCCL", "init 2" or "capture 1-30". */
-char *branch_title(const Branch *branch);
+const char *branch_title(const Branch *branch);
 
 /* The share, from 0 to 1, of all GPU memory gained and freed that has a cause; 0 if none was. */
 double profile_placed(const Profile *profile);

@@ -29,11 +29,11 @@ Source charge_source(const Process *process, Charge charge)
         callers[count++] = name ? name : "";
     }
     Evidence evidence = {account->owner, site->call, callers, site->stack_bytes != 0};
-    g_autofree char *function = responsible_function(&evidence);
+    const char *function = responsible_function(&evidence);
     bool is_pinned = account->owner == OWNER_PINNED;
     return (Source){
         .cause = account->site ? cause_of(&evidence) : CAUSE_UNATTRIBUTED,
-        .function = g_intern_string(*function ? function : library_name(process, site)),
+        .function = *function ? function : g_intern_string(library_name(process, site)),
         .call = site->call,
         .count = account->site ? ABS((int64_t)charge.added_count) : 0,
         .each_bytes = site->each_bytes,
@@ -51,8 +51,7 @@ static bool account_is_of(const Account *account, Share owner)
 Branch *profile_add_owner(Profile *profile, const Holder *holder, guint at, Share owner)
 {
     const Process *process = holder->process;
-    g_autofree char *title = share_title(owner);
-    Branch *branch = profile_add(profile, title, 0);
+    Branch *branch = profile_add(profile, share_title(owner), 0);
     g_autoptr(GArray) held = holder_charges_between(holder, 0, at);
     for (guint i = 0; i < held->len; i++) {
         Charge charge = g_array_index(held, Charge, i);
@@ -100,22 +99,19 @@ const LoadedLibrary *holder_unnamed_library(const Holder *holder)
     return NULL;
 }
 
-char *holder_note_on_names(const Holder *holder)
+const char *holder_note_on_names(const Holder *holder)
 {
     const Process *process = holder->process;
     const LoadedLibrary *library = holder_unnamed_library(holder);
     if (!library)
         return NULL;
-    GString *note = g_string_new(NULL);
-    g_string_printf(note,
-                    "%s's memory has no causes, as %s is not here, has changed or is stripped.",
-                    owner_titles[library->owner], library->path);
     int code = process->members->len > 1 ? process_member(process, 1)->version : 0;
-    const char *release = version_format(version_from_code(code));
-    if (library->owner == OWNER_NCCL && code)
-        g_string_append_printf(note,
-                               " If it was NVIDIA's wheel, `ncclmem fetch %s` brings it, with "
-                               "`--cuda 13` for that flavour.",
-                               release);
-    return g_string_free(note, FALSE);
+    const char *note =
+        text_format("%s's memory has no causes, as %s is not here, has changed or is stripped.",
+                    owner_titles[library->owner], library->path);
+    if (library->owner != OWNER_NCCL || !code)
+        return note;
+    return text_format("%s If it was NVIDIA's wheel, `ncclmem fetch %s` brings it, with "
+                       "`--cuda 13` for that flavour.",
+                       note, version_format(version_from_code(code)));
 }

@@ -20,4 +20,4 @@ bool holder_has_sites(const Holder *holder);
 const LoadedLibrary *holder_unnamed_library(const Holder *holder);
 
 /* Says so, and what would help. NULL if there is no such library. */
-char *holder_note_on_names(const Holder *holder);
+const char *holder_note_on_names(const Holder *holder);

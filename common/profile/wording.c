@@ -5,40 +5,34 @@
 
 #include <inttypes.h>
 
-static void write_size(int64_t bytes, GString *out)
+static const char *describe_size(int64_t bytes)
 {
     int64_t unit = bytes >= MIB ? MIB : KIB;
     if (bytes < KIB)
-        g_string_append_printf(out, "%" PRId64 " byte%s", bytes, plural(bytes));
-    else
-        g_string_append_printf(out, "%.*f %s", bytes % unit ? 1 : 0, (double)bytes / (double)unit,
-                               unit == MIB ? "MiB" : "KiB");
+        return text_format("%" PRId64 " byte%s", bytes, plural(bytes));
+    return text_format("%.*f %s", bytes % unit ? 1 : 0, (double)bytes / (double)unit,
+                       unit == MIB ? "MiB" : "KiB");
 }
 
-char *source_describe(const Source *source)
+const char *source_describe(const Source *source)
 {
-    GString *text = g_string_new(source->function);
-    g_string_append(text, *source->function ? ": " : "");
-    const char *count = format_number((double)source->count, false);
-    g_string_append(text, count);
-    if (!source->each_bytes) {
-        g_string_append_printf(text, " call%s of %s", plural(source->count), source->call);
-        return g_string_free(text, FALSE);
-    }
-    g_string_append_printf(text, " allocation%s of ", plural(source->count));
-    write_size(source->each_bytes, text);
-    g_string_append_printf(text, "%s (%s)", source->frees ? " freed" : "", source->call);
-    return g_string_free(text, FALSE);
+    const char *start = text_format("%s%s%s", source->function, *source->function ? ": " : "",
+                                    format_number((double)source->count, false));
+    if (!source->each_bytes)
+        return text_format("%s call%s of %s", start, plural(source->count), source->call);
+    return text_format("%s allocation%s of %s%s (%s)", start, plural(source->count),
+                       describe_size(source->each_bytes), source->frees ? " freed" : "",
+                       source->call);
 }
 
-char *change_describe(const CauseChange *change)
+const char *change_describe(const CauseChange *change)
 {
     int64_t before = change->before->stack_after_bytes;
     int64_t after = change->after->stack_after_bytes;
     if (change->cause != CAUSE_STACK || !before || !after)
-        return g_strdup(cause_titles[change->cause]);
-    return g_strdup_printf("%s, for %" PRId64 " bytes per GPU thread in place of %" PRId64,
-                           cause_titles[CAUSE_STACK], after, before);
+        return cause_titles[change->cause];
+    return text_format("%s, for %" PRId64 " bytes per GPU thread in place of %" PRId64,
+                       cause_titles[CAUSE_STACK], after, before);
 }
 
 const char *const cause_meanings[CAUSES] = {
@@ -80,9 +74,8 @@ static void add_sources(const Writer *writer, const Branch *branch, Cause cause)
         const Source *source = branch_source(branch, i);
         if (source->cause != cause || !source->count || !amount_is_notable(source->amount))
             continue;
-        g_autofree char *text = source_describe(source);
         if (++count <= writer->style.most_sources)
-            add_row(writer, source->amount, AT_SOURCE, text);
+            add_row(writer, source->amount, AT_SOURCE, source_describe(source));
         else
             rest = amount_plus(rest, source->amount);
     }
@@ -90,28 +83,25 @@ static void add_sources(const Writer *writer, const Branch *branch, Cause cause)
         add_row(writer, rest, AT_SOURCE, writer->style.rest);
 }
 
-static char *describe_cause(const Branch *branch, Cause cause)
+static const char *describe_cause(const Branch *branch, Cause cause)
 {
     if (cause != CAUSE_STACK)
-        return g_strdup(cause_titles[cause]);
+        return cause_titles[cause];
     if (!branch->stack_before_bytes)
-        return g_strdup_printf("%s: %" PRId64 " bytes per GPU thread", cause_titles[cause],
-                               branch->stack_after_bytes);
-    return g_strdup_printf("%s: from %" PRId64 " to %" PRId64 " bytes per GPU thread",
-                           cause_titles[cause], branch->stack_before_bytes,
+        return text_format("%s: %" PRId64 " bytes per GPU thread", cause_titles[cause],
                            branch->stack_after_bytes);
+    return text_format("%s: from %" PRId64 " to %" PRId64 " bytes per GPU thread",
+                       cause_titles[cause], branch->stack_before_bytes, branch->stack_after_bytes);
 }
 
 static void add_branch(const Writer *writer, const Branch *branch)
 {
-    g_autofree char *title = branch_title(branch);
-    add_row(writer, branch->total, AT_BRANCH, title);
+    add_row(writer, branch->total, AT_BRANCH, branch_title(branch));
     for (Cause cause = 0; cause < CAUSES; cause++) {
         Amount amount = branch_cause(branch, cause);
         if (!amount_is_notable(amount))
             continue;
-        g_autofree char *text = describe_cause(branch, cause);
-        add_row(writer, amount, AT_CAUSE, text);
+        add_row(writer, amount, AT_CAUSE, describe_cause(branch, cause));
         add_sources(writer, branch, cause);
     }
 }
@@ -161,9 +151,8 @@ static void add_unmatched(const Writer *writer, const char *side, const Branch *
         if (source->cause != cause || !source->count || !source->amount.gpu_bytes ||
             branch_has_match(other, source))
             continue;
-        g_autofree char *text = ++count <= writer->style.most_sources
-                                    ? source_describe(source)
-                                    : g_strdup(writer->style.rest);
+        const char *text =
+            ++count <= writer->style.most_sources ? source_describe(source) : writer->style.rest;
         for (int column = 0; column < (writer->style.has_pinned ? 4 : 3); column++)
             table_cell(writer->table, "%s", "");
         table_cell(writer->table, "%*s%s: %s", 2 * AT_SOURCE, "", side, text);
@@ -185,8 +174,8 @@ void difference_write(const GArray *changes, TreeStyle style, GString *out)
         if (i == 0 || change->after != change[-1].after)
             add_change(&writer, change->before->total, change->after->total, AT_BRANCH,
                        change->after->name);
-        g_autofree char *text = change_describe(change);
-        add_change(&writer, change->before_amount, change->after_amount, AT_CAUSE, text);
+        add_change(&writer, change->before_amount, change->after_amount, AT_CAUSE,
+                   change_describe(change));
         if (!change_takes_gpu_memory(change))
             continue;
         add_unmatched(&writer, "before", change->before, change->after, change->cause);

@@ -4,10 +4,10 @@
 #include "profile/difference.h"
 
 /* "initChannel < setupChannel: 6 allocations of 2 MiB (cuMemCreate)" */
-char *source_describe(const Source *source);
+const char *source_describe(const Source *source);
 
 /* The cause's title, and for the stack its sizes. */
-char *change_describe(const CauseChange *change);
+const char *change_describe(const CauseChange *change);
 
 /* A sentence on why the cause takes what it does, or NULL. */
 extern const char *const cause_meanings[CAUSES];

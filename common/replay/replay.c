@@ -4,7 +4,7 @@
 
 static void collect_unreplayed(const Recording *recording, StringSet *left_out)
 {
-    g_autofree char *unwrapped = recording_gaps_named(recording, "unwrapped");
+    const char *unwrapped = recording_gaps_named(recording, "unwrapped");
     g_autoptr(StringSet) releases = recording_releases(recording);
     if (unwrapped)
         omission_add(left_out, "The job's calls to %s.", unwrapped);

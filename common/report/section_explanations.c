@@ -52,8 +52,7 @@ static void add_bar(Chart *chart, const Palette *palette, const Branch *step)
     }
     if (!has_part)
         return;
-    g_autofree char *name = branch_title(step);
-    bar.name = g_intern_string(name);
+    bar.name = branch_title(step);
     g_ptr_array_add(chart->bars, g_memdup2(&bar, sizeof bar));
 }
 

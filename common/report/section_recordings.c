@@ -19,8 +19,7 @@ static Chart *chart_of(const Overview *overview, const char *kind, const char *t
     Chart *chart = chart_new();
     chart->name = text_format("job %s %s", name, kind);
     chart->title = text_format("%s: %s", title, name);
-    g_autofree char *headline = overview_headline(overview);
-    chart->subtitle = g_intern_string(headline);
+    chart->subtitle = overview_headline(overview);
     if (recording->machine)
         lines_add(chart->notes, "Modelled: a twin of %s, with NVLS off.", recording->machine);
     return chart;
@@ -175,7 +174,7 @@ static void write_lines(const Overview *overview, GString *out)
     open_table(title, (const char *[]){"Owner", "MiB", "Count", "Made at"}, out);
     for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
         const HeldLine *line = &g_array_index(lines, HeldLine, i);
-        g_autofree char *owner = share_title(line->track->owner);
+        const char *owner = share_title(line->track->owner);
         const char *count = format_number((double)line->held.count, false);
         add_row(owner, line->held.bytes, count, line->track->line, out);
     }
@@ -217,7 +216,7 @@ static void add_recording(Page *page, const Recording *recording)
 
     g_autoptr(GPtrArray) lines = overview_shortage(&overview);
     g_ptr_array_extend_and_steal(lines, overview_growth(&overview));
-    g_ptr_array_add(lines, overview_headroom(&overview));
+    lines_add(lines, "%s", overview_headroom(&overview));
     g_ptr_array_extend_and_steal(lines, overview_notes(&overview));
     page_open_box(page, tone, state, name, true);
     page_list(page, (char **)lines->pdata, lines->len);

@@ -168,7 +168,7 @@ static void write_job(const Recording *job, const GPtrArray *cases, const Option
     int64_t outside_bytes = own_bytes;
     for (guint i = 0; i < shares->len; i++) {
         Share share = g_array_index(shares, Share, i);
-        g_autofree char *title = share_title(share);
+        const char *title = share_title(share);
         if (owner_is_on_gpu(share.owner) && share.owner != OWNER_NCCL)
             add_sums(table, title, shown, 0, share.bytes);
         outside_bytes -= share.owner == OWNER_ALLOCATOR ? share.bytes : 0;

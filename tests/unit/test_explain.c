@@ -82,7 +82,7 @@ static void test_causes(void)
         g_auto(GStrv) callers = g_strsplit(cases[i].callers, " ", -1);
         Evidence evidence = {cases[i].owner, cases[i].call, (const char *const *)callers,
                              g_str_equal(cases[i].call, "cuCtxSetLimit")};
-        g_autofree char *function = responsible_function(&evidence);
+        const char *function = responsible_function(&evidence);
         g_assert_cmpstr(cause_names[cause_of(&evidence)], ==, cause_names[cases[i].cause]);
         g_assert_cmpstr(function, ==, cases[i].function);
     }
@@ -179,7 +179,7 @@ static void test_what_is_not_placed_counts(void)
     /* A gain and a loss that both lack a cause do not cancel. */
     profile_add(item->steps, "end", 0)->total.gpu_bytes = -50 * MIB;
     g_assert_cmpfloat(profile_placed(item->steps), ==, 0.5);
-    g_autofree char *text = source_describe(&source);
+    const char *text = source_describe(&source);
     g_assert_cmpstr(text, ==, "f: 1,920 allocations of 2 MiB (cuCall)");
 }
 

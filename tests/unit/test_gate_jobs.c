@@ -67,8 +67,7 @@ static Recording *record(const Job *job, const char *path)
     for (int rank = 0; rank < job->ranks; rank++)
         write_rank(job, rank, records);
     Recording *recording = fixture_recording(records->str);
-    g_free(recording->path);
-    recording->path = g_strdup(path);
+    recording->path = g_intern_string(path);
     if (job->edit)
         job->edit(recording);
     return recording;
@@ -270,7 +269,7 @@ static void test_rules(void)
 
 static void on_twin(Recording *recording)
 {
-    recording->machine = g_strdup("h100x8");
+    recording->machine = "h100x8";
 }
 
 static void still_running(Recording *recording)

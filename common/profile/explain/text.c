@@ -25,16 +25,15 @@ void explanation_write_notes(const Explanation *item, GString *out)
 
 static void write_explanation(const Explanation *item, GString *out)
 {
-    const char *title = case_key_title(&item->key, item->label);
-    g_string_append_printf(out, "%s\n%s, driver %s; MiB on rank %d, which held most\n\n", title,
-                           item->facts.gpu, item->facts.driver, item->rank);
+    g_string_append_printf(out, "%s\n%s, driver %s; MiB on rank %d, which held most\n\n",
+                           case_key_title(&item->key, item->label), item->facts.gpu,
+                           item->facts.driver, item->rank);
     g_autoptr(Profile) steps = explanation_fold(item);
     profile_write(steps, style, out);
     g_autoptr(StringSet) quiet = string_set_new();
     for (guint i = 0; i < steps->len; i++) {
-        g_autofree char *step = branch_title(steps->pdata[i]);
         if (!branch_is_notable(steps->pdata[i]))
-            string_set_add(quiet, step);
+            string_set_add(quiet, branch_title(steps->pdata[i]));
     }
     const char *names = string_set_join(quiet, ", ");
     g_string_append_printf(out, *names ? "\nNothing moved in %s.\n" : "\n%s", names);
@@ -47,18 +46,18 @@ static void write_largest(const CauseChange *largest, GString *out)
         g_string_append(out, "\nNo step takes more or less GPU memory.\n");
         return;
     }
-    g_autofree char *cause = change_describe(largest);
     g_string_append_printf(out, "\nThe largest change is %+.0f MiB at %s: %s.\n",
-                           in_mib(change_amount(largest).gpu_bytes), largest->after->name, cause);
+                           in_mib(change_amount(largest).gpu_bytes), largest->after->name,
+                           change_describe(largest));
     if (cause_meanings[largest->cause])
         g_string_append_printf(out, "%s\n", cause_meanings[largest->cause]);
 }
 
 void explanation_write_difference(const Explanation *before, const Explanation *after, GString *out)
 {
-    const char *from = case_key_title(&before->key, before->label);
-    const char *to = case_key_title(&after->key, after->label);
-    g_string_append_printf(out, "The difference, in MiB\nbefore: %s\nafter:  %s\n\n", from, to);
+    g_string_append_printf(out, "The difference, in MiB\nbefore: %s\nafter:  %s\n\n",
+                           case_key_title(&before->key, before->label),
+                           case_key_title(&after->key, after->label));
     g_autoptr(Profile) earlier = explanation_fold_beside(before, after);
     g_autoptr(Profile) later = explanation_fold_beside(after, before);
     g_autoptr(GArray) changes = profile_difference(earlier, later);
@@ -72,9 +71,8 @@ void explanation_write_difference(const Explanation *before, const Explanation *
         &(GPtrArray){(gpointer *)&both[0], 1}, &(GPtrArray){(gpointer *)&both[1], 1});
     for (guint i = 0; i < differences->len; i++) {
         const Difference *other = &g_array_index(differences, Difference, i);
-        const char *text = difference_describe(other);
         if (fact_info[other->fact].is_given)
-            g_string_append_printf(out, "note: this changed too: %s\n", text);
+            g_string_append_printf(out, "note: this changed too: %s\n", difference_describe(other));
     }
 }
 

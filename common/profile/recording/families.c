@@ -8,7 +8,6 @@
 void family_free(Family *family)
 {
     g_ptr_array_unref(family->comms);
-    g_free(family->name);
     g_free(family);
 }
 
@@ -157,7 +156,7 @@ static void name_families(const Recording *recording)
     for (guint i = 0, groups = 0; i < recording->families->len; i++) {
         Family *family = recording->families->pdata[i];
         bool is_world = !has_world && family_first(family)->members->len == ranks;
-        family->name = is_world ? g_strdup("world") : g_strdup_printf("group%u", ++groups);
+        family->name = is_world ? "world" : text_format("group%u", ++groups);
         has_world |= is_world;
     }
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-char *recording_gaps_named(const Recording *recording, const char *kind)
+const char *recording_gaps_named(const Recording *recording, const char *kind)
 {
     g_autoptr(StringSet) names = string_set_new();
     for (guint i = 0; i < recording->processes->len; i++) {
@@ -13,7 +13,7 @@ char *recording_gaps_named(const Recording *recording, const char *kind)
                 string_set_add(names, gap.name + strlen(kind) + 1);
         }
     }
-    return g_tree_nnodes(names) ? g_strdup(string_set_join(names, ", ")) : NULL;
+    return g_tree_nnodes(names) ? string_set_join(names, ", ") : NULL;
 }
 
 /* The first that lacks a member, or NULL. */
@@ -99,11 +99,10 @@ void recording_collect_gaps(const Recording *recording, GPtrArray *lines)
 {
     collect_missing_ranks(recording, lines);
     collect_lost_members(recording, lines);
-    g_autofree char *unseen = recording_gaps_named(recording, "unseen");
-    g_autofree char *limits = recording_gaps_named(recording, "limit");
-    g_autofree char *bypassed = recording_gaps_named(recording, "bypassed");
-    g_autofree char *configured = recording_gaps_named(recording, "configured");
-    g_autofree char *reset = recording_gaps_named(recording, "reset");
+    const char *unseen = recording_gaps_named(recording, "unseen");
+    const char *limits = recording_gaps_named(recording, "limit");
+    const char *bypassed = recording_gaps_named(recording, "bypassed");
+    const char *configured = recording_gaps_named(recording, "configured");
     if (bypassed)
         lines_add(lines, "Calls to these were bound past the recorder, and may be missing: %s.",
                   bypassed);
@@ -112,7 +111,7 @@ void recording_collect_gaps(const Recording *recording, GPtrArray *lines)
                   "The channels or algorithms that these chose in a config of their own are not "
                   "known: %s.",
                   configured);
-    if (reset)
+    if (recording_gaps_named(recording, "reset"))
         lines_add(lines, "The job reset its CUDA context and went on. What that freed is still "
                          "counted for its owners, and taken off what is unattributed.");
     if (unseen)

@@ -257,7 +257,7 @@ typedef struct {
 GArray *holder_shares(const Holder *holder, guint at);
 
 /* "PyTorch's allocator", "cuBLAS" or "CUDA graphs". */
-char *share_title(Share share);
+const char *share_title(Share share);
 
 /* Sorts the parts, and adds up those of one owner and name. */
 GArray *shares_merge(GArray *parts);

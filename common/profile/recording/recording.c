@@ -135,13 +135,14 @@ static void read_processes(const GPtrArray *paths, GPtrArray *processes, StringS
     }
 }
 
-static char *read_job_key(const char *folder, const char *key)
+static const char *read_job_key(const char *folder, const char *key)
 {
     g_autofree char *path = g_build_filename(folder, RECORDING_JOB_FILE, NULL);
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL);
     g_autofree char *value = g_key_file_get_string(file, RECORDING_JOB_GROUP, key, NULL);
-    return value ? text_printable(g_strstrip(value)) : NULL;
+    g_autofree char *text = value ? text_printable(g_strstrip(value)) : NULL;
+    return g_intern_string(text);
 }
 
 static bool has_mark(const char *folder, const char *name)
@@ -150,37 +151,28 @@ static bool has_mark(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-static void explain_emptiness(const char *path, const GPtrArray *processes, GError **error)
+static const char *explain_emptiness(const char *path, const GPtrArray *processes)
 {
-    g_autofree char *token = read_job_key(path, RECORDING_TOKEN_KEY);
     for (guint i = 0; i < processes->len; i++) {
         const Process *process = processes->pdata[i];
-        if (process->is_cut || process->is_damaged || process->has_stopped) {
-            error_set(error, EXIT_BAD_INPUT, "%s:%d: it is %s here, before any GPU was used",
-                      process->path, process->whole_lines + 1,
-                      process->is_damaged ? "damaged" : "cut short");
-            return;
-        }
+        if (process->is_cut || process->is_damaged || process->has_stopped)
+            return text_format("%s:%d: it is %s here, before any GPU was used", process->path,
+                               process->whole_lines + 1,
+                               process->is_damaged ? "damaged" : "cut short");
     }
     if (has_mark(path, RECORDING_LOST_FILE))
-        error_set(error, EXIT_BAD_INPUT,
-                  "%s is empty: the job used CUDA, and could not be recorded. Its stderr says why",
-                  path);
-    else if (processes->len || has_mark(path, RECORDING_LOADED_FILE))
-        error_set(
-            error, EXIT_BAD_INPUT,
-            "%s is empty: no process of the job has used a GPU. One in a container, on "
-            "another host or with an emptied environment is followed only if `ncclmem record` "
-            "runs there",
-            path);
-    else if (token)
-        error_set(error, EXIT_BAD_INPUT,
-                  "%s is empty: the command did not load the recorder. It did not start, or it is "
-                  "static or setuid",
-                  path);
-    else
-        error_set(error, EXIT_BAD_INPUT,
-                  "%s is a folder, and `ncclmem record` has not written to it", path);
+        return text_format(
+            "%s is empty: the job used CUDA, and could not be recorded. Its stderr says why", path);
+    if (processes->len || has_mark(path, RECORDING_LOADED_FILE))
+        return text_format("%s is empty: no process of the job has used a GPU. One in a container, "
+                           "on another host or with an emptied environment is followed only if "
+                           "`ncclmem record` runs there",
+                           path);
+    if (read_job_key(path, RECORDING_TOKEN_KEY))
+        return text_format("%s is empty: the command did not load the recorder. It did not start, "
+                           "or it is static or setuid",
+                           path);
+    return text_format("%s is a folder, and `ncclmem record` has not written to it", path);
 }
 
 Recording *recording_read(const char *path, GError **error)
@@ -195,17 +187,16 @@ Recording *recording_read(const char *path, GError **error)
     g_autoptr(StringSet) unread = string_set_new();
     read_processes(paths, processes, unread);
     Recording *recording = recording_new(path, g_ptr_array_ref(processes));
-    for (guint i = 0; recording && i <= recording->others->len; i++) {
+    if (!recording)
+        return fail_null(error, EXIT_BAD_INPUT, "%s",
+                         g_tree_nnodes(unread) ? (char *)g_tree_node_key(g_tree_node_first(unread))
+                                               : explain_emptiness(path, processes));
+    for (guint i = 0; i <= recording->others->len; i++) {
         Recording *each = i ? recording->others->pdata[i - 1] : recording;
         each->machine = read_job_key(path, RECORDING_MACHINE_KEY);
         each->has_lost = has_mark(path, RECORDING_LOST_FILE);
         g_tree_unref(each->unread);
         each->unread = g_tree_ref(unread);
-    }
-    if (!recording && g_tree_nnodes(unread)) {
-        error_set(error, EXIT_BAD_INPUT, "%s", (char *)g_tree_node_key(g_tree_node_first(unread)));
-    } else if (!recording) {
-        explain_emptiness(path, processes, error);
     }
     return recording;
 }
@@ -219,9 +210,10 @@ static int compare_starts(gconstpointer first, gconstpointer second)
 
 static Recording *attempt_new(const char *path, GPtrArray *processes)
 {
+    g_autofree char *printable = text_printable(path);
     g_autoptr(Recording) recording = g_new(Recording, 1);
     *recording =
-        (Recording){.path = text_printable(path),
+        (Recording){.path = g_intern_string(printable),
                     .processes = processes,
                     .holders = g_ptr_array_new(),
                     .comms = g_ptr_array_new_with_free_func((GDestroyNotify)communicator_free),
@@ -293,8 +285,6 @@ void recording_free(Recording *recording)
     g_ptr_array_unref(recording->holders);
     g_ptr_array_unref(recording->processes);
     g_tree_unref(recording->unread);
-    g_free(recording->machine);
-    g_free(recording->path);
     g_free(recording);
 }
 
@@ -311,8 +301,7 @@ StringSet *recording_releases(const Recording *recording)
     StringSet *releases = string_set_new();
     for (guint i = 0; i < recording->comms->len; i++) {
         int code = ((const Communicator *)recording->comms->pdata[i])->first->version;
-        const char *release = code ? version_format(version_from_code(code)) : NULL;
-        string_set_add(releases, release ? release : "");
+        string_set_add(releases, code ? version_format(version_from_code(code)) : "");
     }
     return releases;
 }

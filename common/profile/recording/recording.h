@@ -24,7 +24,7 @@ struct Communicator {
 
 /* Communicators that a job made side by side and used alike, such as its tensor-parallel ones. */
 struct Family {
-    char *name;           /* "world" or "group3" */
+    const char *name;     /* "world" or "group3" */
     GPtrArray *comms;     /* by their lowest ranks */
     const Family *parent; /* NULL if they come from an init */
     int64_t start_us;     /* when its last member came to make it, as an Event's replay_us */
@@ -33,8 +33,8 @@ struct Family {
 };
 
 typedef struct {
-    char *path;
-    char *machine;            /* the twin that the job ran on, or NULL */
+    const char *path;
+    const char *machine;      /* the twin that the job ran on, or NULL */
     int64_t start_us, end_us; /* of the processes that used a GPU */
     int attempt, attempts;    /* which of the job's starts the rest is about, from 1 */
     GPtrArray *others;        /* a Recording of each other start, in that which held most */
@@ -115,4 +115,4 @@ const char *recording_lack_of_files(const Recording *recording);
 const char *recording_lack_of_ranks(const Recording *recording);
 
 /* The names that one kind of a process's `gaps` has in any of them, with commas. NULL for none. */
-char *recording_gaps_named(const Recording *recording, const char *kind);
+const char *recording_gaps_named(const Recording *recording, const char *kind);

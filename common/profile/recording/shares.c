@@ -1,6 +1,8 @@
 /* Who held what on a rank, at one of its moments. */
 #include "profile/recording/process.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 #define OWNER_TITLE(constant, word, title) title,
@@ -81,16 +83,16 @@ GArray *holder_shares(const Holder *holder, guint at)
     return shares_merge(parts);
 }
 
-char *share_title(Share share)
+const char *share_title(Share share)
 {
     if (!*share.name)
-        return g_strdup(owner_titles[share.owner]);
+        return owner_titles[share.owner];
     if (share.owner == OWNER_ALLOCATOR)
-        return g_strdup_printf("%s's allocator", share.name);
+        return text_format("%s's allocator", share.name);
     if (share.owner >= OWNER_PINNED)
-        return g_strdup_printf("%s: %s", share.owner == OWNER_HOST ? "host" : "pinned", share.name);
-    return share.owner == OWNER_MANAGED ? g_strdup_printf("managed memory of %s", share.name)
-                                        : g_strdup(share.name);
+        return text_format("%s: %s", share.owner == OWNER_HOST ? "host" : "pinned", share.name);
+    return text_format("%s%s", share.owner == OWNER_MANAGED ? "managed memory of " : "",
+                       share.name);
 }
 
 GArray *shares_merge(GArray *parts)

@@ -10,28 +10,27 @@
 #define MOST_RANGES 6
 static const guint most_sentences[GROWTH_KINDS] = {4, 2, 2};
 
-char *say_ranks(const GArray *ranks)
+const char *say_ranks(const GArray *ranks)
 {
     g_autofree char *list =
         format_ranges((const int *)(void *)ranks->data, ranks->len, MOST_RANGES);
-    return g_strdup_printf("ank%s %s", plural(ranks->len), list);
+    return text_format("ank%s %s", plural(ranks->len), list);
 }
 
-char *say_mib(double bytes)
+const char *say_mib(double bytes)
 {
     double mib = bytes / (double)MIB;
-    const char *number = format_number(fabs(mib) < 10 ? mib : round(mib), false);
-    return g_strconcat(number, " MiB", NULL);
+    return text_format("%s MiB", format_number(fabs(mib) < 10 ? mib : round(mib), false));
 }
 
-char *say_time(double seconds)
+const char *say_time(double seconds)
 {
     if (seconds < 120)
-        return g_strdup_printf("%.0f s", seconds);
+        return text_format("%.0f s", seconds);
     if (seconds < 2 * 3600)
-        return g_strdup_printf("%.0f min", seconds / 60);
-    return seconds < 48 * 3600 ? g_strdup_printf("%.0f h", seconds / 3600)
-                               : g_strdup_printf("%.0f days", seconds / 86400);
+        return text_format("%.0f min", seconds / 60);
+    return seconds < 48 * 3600 ? text_format("%.0f h", seconds / 3600)
+                               : text_format("%.0f days", seconds / 86400);
 }
 
 void say_stack(const Process *process, int stack, GPtrArray *lines)
@@ -44,15 +43,13 @@ void say_stack(const Process *process, int stack, GPtrArray *lines)
 /* Its figures are the largest of those `ranks`, which `are_equal` or not. */
 static void add_claim(const Growth *growth, const GArray *ranks, bool are_equal, GString *text)
 {
-    g_autofree char *who = say_ranks(ranks);
-    g_autofree char *title = share_title(growth->owner);
-    g_autofree char *held = say_mib((double)growth->owner.bytes);
-    g_autofree char *risen = say_mib((double)growth->risen_bytes);
-    g_autofree char *each = say_mib((double)growth->each_bytes);
-    const char *count = format_number((double)growth->count, false);
+    const char *title = share_title(growth->owner);
+    const char *held = say_mib((double)growth->owner.bytes);
+    const char *risen = say_mib((double)growth->risen_bytes);
+    const char *each = say_mib((double)growth->each_bytes);
     const char *keep = ranks->len > 1 ? "keep" : "keeps";
     const char *up_to = are_equal ? "" : "up to ";
-    g_string_append_printf(text, "r%s ", who);
+    g_string_append_printf(text, "r%s ", say_ranks(ranks));
     if (growth->is_side_effect) {
         g_string_append_printf(text, "gained %s%s in %s with those communicators", up_to, risen,
                                title);
@@ -68,19 +65,20 @@ static void add_claim(const Growth *growth, const GArray *ranks, bool are_equal,
     else
         g_string_append_printf(text, "gained %s%s in %s, to %s", up_to, risen, title, held);
     if (growth->count)
-        g_string_append_printf(text, ": %s%s of %s, %s in all", up_to, count, each, held);
+        g_string_append_printf(text, ": %s%s of %s, %s in all", up_to,
+                               format_number((double)growth->count, false), each, held);
     else if (growth->kind == GROWTH_GOES_ON && growth->each_bytes)
         g_string_append_printf(text, ", in steps of %s", each);
     if (growth->line)
         g_string_append_printf(text, ", made at %s", growth->line);
 }
 
-char *growth_describe(const Growth *growth)
+const char *growth_describe(const Growth *growth)
 {
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
     add_claim(growth, g_array_append_val(ranks, growth->holder->rank), true, text);
-    return g_string_free(text, FALSE);
+    return g_intern_string(text->str);
 }
 
 static const char *cure_of_cache(const Growth *growth)
@@ -113,17 +111,15 @@ static void say_finding(const GPtrArray *alike, GPtrArray *lines)
         are_equal &= other->owner.bytes == growth->owner.bytes;
     }
     g_array_sort(ranks, compare_ints);
-    g_autofree char *rate = say_mib(growth->bytes_per_s * 60);
-    g_autofree char *left = say_time(seconds_left);
     GString *line = g_string_new(words[growth->kind]);
     add_claim(growth, ranks, are_equal, line);
     g_string_append_c(line, '.');
     if (growth->kind == GROWTH_OF_CACHE)
         g_string_append_printf(line, " %s", cure_of_cache(growth));
     if (growth->kind == GROWTH_GOES_ON)
-        g_string_append_printf(line, " That is %s a minute%s%s.", rate,
+        g_string_append_printf(line, " That is %s a minute%s%s.", say_mib(growth->bytes_per_s * 60),
                                isnan(seconds_left) ? "" : ", and the GPU is full in ",
-                               isnan(seconds_left) ? "" : left);
+                               isnan(seconds_left) ? "" : say_time(seconds_left));
     g_ptr_array_add(lines, g_string_free(line, FALSE));
 }
 
@@ -134,9 +130,8 @@ void verdict_say_findings(const GrowthVerdict *verdict, bool has_stacks, GPtrArr
         g_autoptr(GPtrArray) lists = g_ptr_array_new();
         for (guint i = 0; i < verdict->found[kind]->len; i++) {
             Growth *growth = &g_array_index(verdict->found[kind], Growth, i);
-            g_autofree char *title = share_title(growth->owner);
-            GPtrArray *list =
-                lists_add(by_name, g_strjoin("\n", title, growth->line, NULL), growth);
+            GPtrArray *list = lists_add(
+                by_name, g_strjoin("\n", share_title(growth->owner), growth->line, NULL), growth);
             if (list->len == 1)
                 g_ptr_array_add(lists, list);
         }

@@ -4,7 +4,7 @@
 #include "profile/growth.h"
 
 /* "rank 0 keeps more and more tensors: 24 of 64 MiB, 1,536 MiB in all, made at train.py:23" */
-char *growth_describe(const Growth *growth);
+const char *growth_describe(const Growth *growth);
 
 /*
  * Adds a sentence for each finding, for all ranks that have it, to an array that owns them. Those
@@ -16,7 +16,7 @@ void verdict_say_findings(const GrowthVerdict *verdict, bool has_stacks, GPtrArr
 void say_stack(const Process *process, int stack, GPtrArray *lines);
 
 /* "anks 0-2", for sorted ints. The first letter is the caller's. */
-char *say_ranks(const GArray *ranks);
+const char *say_ranks(const GArray *ranks);
 
-char *say_mib(double bytes);
-char *say_time(double seconds);
+const char *say_mib(double bytes);
+const char *say_time(double seconds);

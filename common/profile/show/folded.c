@@ -33,9 +33,8 @@ static void write_account(const Process *process, Charge charge, GString *out)
     const Account *account = process_account(process, charge.account);
     bool is_tensor = account->owner == OWNER_TENSORS;
     g_autoptr(GString) stack = g_string_new(is_tensor ? TENSORS_ALLOCATOR "'s allocator" : "");
-    g_autofree char *owner = share_title((Share){account->owner, account->name, 0});
     g_autoptr(GPtrArray) frames = stack_frames(process, account->stack);
-    add_frame(stack, owner);
+    add_frame(stack, share_title((Share){account->owner, account->name, 0}));
     if (account->site && !is_tensor)
         add_frame(stack, cause_titles[charge_source(process, charge).cause]);
     for (guint i = 0; i < frames->len; i++)

@@ -11,16 +11,11 @@
 #define JSON_VERSION 1
 #define MOST_LINES 50
 
-static int append(const char *bytes, size_t length, void *out)
-{
-    g_string_append_len(out, bytes, (gssize)length);
-    return 0;
-}
-
 /* Takes the value. */
 static void dump(json_t *value, size_t flags, GString *out)
 {
-    json_dump_callback(value, append, out, flags | JSON_REAL_PRECISION(12));
+    g_autofree char *text = json_dumps(value, flags | JSON_REAL_PRECISION(12));
+    g_string_append(out, text);
     json_decref(value);
 }
 
@@ -60,8 +55,7 @@ static json_t *texts_of(GPtrArray *texts)
 /* Takes both, and returns the first with the fields of the second. */
 static json_t *joined(json_t *first, json_t *second)
 {
-    json_object_update(first, second);
-    json_decref(second);
+    json_object_update_new(first, second);
     return first;
 }
 
@@ -237,8 +231,8 @@ void overview_write_trace(const Overview *overview, GString *out)
     for (guint i = 0; i < holders->len; i++) {
         const Holder *holder = holders->pdata[i];
         int64_t start_us = holder->process->start_us - overview->recording->start_us;
-        g_autofree char *name = g_strdup_printf("rank %d", holder->rank);
-        write_event(holder, "M", "process_name", 0, json_pack("{ss}", "name", name), out);
+        write_event(holder, "M", "process_name", 0,
+                    json_pack("{ss}", "name", text_format("rank %d", holder->rank)), out);
         write_counters(holder, start_us, out);
         if (holder->shortage.count)
             write_event(holder, "i", "out of memory",
@@ -251,8 +245,7 @@ void overview_write_trace(const Overview *overview, GString *out)
         for (guint i = 0; i < overview->verdict.found[kind]->len; i++) {
             const Growth *growth = &g_array_index(overview->verdict.found[kind], Growth, i);
             const Process *process = growth->holder->process;
-            g_autofree char *name = growth_describe(growth);
-            write_event(growth->holder, "i", name,
+            write_event(growth->holder, "i", growth_describe(growth),
                         process->start_us - overview->recording->start_us +
                             holder_moment(growth->holder, growth->top)->time_us,
                         line_of(process, growth->stack), out);

@@ -93,9 +93,9 @@ void overview_clear(Overview *overview)
     g_clear_pointer(&overview->shares, g_array_unref);
 }
 
-static char *family_members(const Family *family)
+static const char *family_members(const Family *family)
 {
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     guint size = family_first(family)->members->len;
     g_autofree int *ranks = g_new(int, size);
     for (guint i = 0; i < MIN(family->comms->len, MOST_COMMS); i++) {
@@ -107,60 +107,47 @@ static char *family_members(const Family *family)
     }
     if (family->comms->len > MOST_COMMS)
         g_string_append_printf(text, " and %u more", family->comms->len - MOST_COMMS);
-    return g_string_free(text, FALSE);
-}
-
-static void comm_row_free(gpointer data)
-{
-    CommRow *row = data;
-    g_free(row->name);
-    g_free(row->members);
-    g_free(row);
+    return g_intern_string(text->str);
 }
 
 GPtrArray *overview_comms(const Overview *overview)
 {
-    GPtrArray *rows = g_ptr_array_new_with_free_func(comm_row_free);
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < overview->recording->families->len; i++) {
         const Family *family = overview->recording->families->pdata[i];
         const Member *member = family_first(family)->first;
         const char *line = stack_line(member->holder->process, member->stack);
-        g_autofree char *members = family_members(family);
-        g_autofree char *unused = g_strdup_printf("%" G_GINT64_FORMAT, family->most_bytes);
-        char *key = g_strconcat(members,
-                                line              ? line
-                                : member->is_used ? family->name
-                                                  : unused,
-                                NULL);
+        const char *members = family_members(family);
+        const char *apart =
+            member->is_used ? family->name : text_format("%" G_GINT64_FORMAT, family->most_bytes);
+        const char *key = text_format("%s%s", members, line ? line : apart);
         CommRow *row = g_hash_table_lookup(known, key);
         if (!row) {
-            row = g_memdup2(&(CommRow){NULL, g_strdup(members), line, G_MAXINT64, 0, 0, family},
-                            sizeof *row);
+            row = g_memdup2(&(CommRow){NULL, members, line, G_MAXINT64, 0, 0, family}, sizeof *row);
             g_ptr_array_add(rows, row);
+            g_hash_table_insert(known, (char *)key, row);
         }
-        g_hash_table_insert(known, key, row);
         row->least_bytes = MIN(row->least_bytes, family->least_bytes);
         row->most_bytes = MAX(row->most_bytes, family->most_bytes);
-        g_free(row->name);
         row->name = row->families++
-                        ? g_strdup_printf("%s and %d more", row->first->name, row->families - 1)
-                        : g_strdup(family->name);
+                        ? text_format("%s and %d more", row->first->name, row->families - 1)
+                        : family->name;
     }
     return rows;
 }
 
-char *overview_headline(const Overview *overview)
+const char *overview_headline(const Overview *overview)
 {
     const Recording *recording = overview->recording;
     g_autoptr(StringSet) releases = recording_releases(recording);
     const char *nccl = string_set_join(releases, " and ");
-    g_autofree char *length =
+    const char *length =
         say_time((double)(recording->end_us - recording->start_us) / G_USEC_PER_SEC);
-    return g_strdup_printf("%u rank%s of %s%s%s, %s%s", recording->holders->len,
-                           plural(recording->holders->len), overview->fullest->process->program,
-                           *nccl ? ", NCCL " : "", nccl, length,
-                           recording_is_running(recording) ? " so far" : "");
+    return text_format("%u rank%s of %s%s%s, %s%s", recording->holders->len,
+                       plural(recording->holders->len), overview->fullest->process->program,
+                       *nccl ? ", NCCL " : "", nccl, length,
+                       recording_is_running(recording) ? " so far" : "");
 }
 
 static bool rose_in_nccl(const GrowthVerdict *verdict)
@@ -212,12 +199,9 @@ GPtrArray *overview_shortage(const Overview *overview)
     const Shortage *shortage = &holder->shortage;
     const Moment *moment = holder_moment(holder, shortage->moment);
     const Account *account = process_account(holder->process, shortage->account);
-    g_autofree char *who = share_title((Share){account->owner, account->name, 0});
-    g_autofree char *asked = shortage->bytes ? say_mib((double)shortage->bytes) : g_strdup("more");
-    g_autofree char *held = say_mib((double)moment->gpu_bytes);
-    g_autofree char *room = say_mib((double)MAX(moment->free_bytes, 0));
-    g_autofree char *total = say_mib((double)holder->total_bytes);
-    g_autofree char *others =
+    const char *who = share_title((Share){account->owner, account->name, 0});
+    const char *asked = shortage->bytes ? say_mib((double)shortage->bytes) : "more";
+    const char *others =
         say_mib((double)MAX(holder->total_bytes - moment->free_bytes - moment->gpu_bytes, 0));
     const char *line = stack_line(holder->process, shortage->stack);
     lines_add(lines, "OUT OF MEMORY: on rank %d, %s asked for %s after %.1f s%s%s%s.", holder->rank,
@@ -229,7 +213,8 @@ GPtrArray *overview_shortage(const Overview *overview)
         lines_add(lines,
                   "Of the GPU's %s, this rank held %s, other processes and the driver %s, and %s "
                   "were free.",
-                  total, held, others, room);
+                  say_mib((double)holder->total_bytes), say_mib((double)moment->gpu_bytes), others,
+                  say_mib((double)MAX(moment->free_bytes, 0)));
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
     int64_t count = 0;
     for (guint i = 0; i < overview->recording->holders->len; i++) {
@@ -237,19 +222,17 @@ GPtrArray *overview_shortage(const Overview *overview)
         count += other->shortage.count;
         g_array_append_vals(ranks, &other->rank, other->shortage.count > 0);
     }
-    g_autofree char *where = say_ranks(ranks);
     if (count > 1)
         lines_add(lines, "It is the last of %" G_GINT64_FORMAT " allocations that failed, on r%s.",
-                  count, where);
+                  count, say_ranks(ranks));
     return lines;
 }
 
-char *overview_headroom(const Overview *overview)
+const char *overview_headroom(const Overview *overview)
 {
-    g_autofree char *room = say_mib((double)overview->most_outside->headroom_bytes);
-    return g_strdup_printf(
+    return text_format(
         "Headroom: leave %s of each GPU outside the framework's allocator. Rank %d took that much.",
-        room, overview->most_outside->rank);
+        say_mib((double)overview->most_outside->headroom_bytes), overview->most_outside->rank);
 }
 
 static bool has_no_nvml(const Holder *holder)
@@ -275,7 +258,7 @@ static void note_unseen(const Overview *overview, GPtrArray *lines)
                 "The tensors of %s were not followed, so what its allocator holds may be cache.",
                 share->name);
     }
-    g_autofree char *python = recording_gaps_named(overview->recording, "python");
+    const char *python = recording_gaps_named(overview->recording, "python");
     if (python)
         lines_add(lines,
                   "There are no lines for %s, as it is not CPython 3.10 to 3.14 with the GIL.",
@@ -290,9 +273,8 @@ static void note_ranks(const Recording *recording, bool (*applies)(const Holder 
         const Holder *holder = recording->holders->pdata[i];
         g_array_append_vals(ranks, &holder->rank, applies(holder));
     }
-    g_autofree char *who = say_ranks(ranks);
     if (ranks->len)
-        lines_add(lines, "R%s: %s", who, what);
+        lines_add(lines, "R%s: %s", say_ranks(ranks), what);
 }
 
 static void note_files(const Recording *recording, GPtrArray *lines)
@@ -327,9 +309,9 @@ GPtrArray *overview_notes(const Overview *overview)
                "NVML gave no figure, so the context, kernel code, stack and graphs are missing.",
                lines);
     note_unseen(overview, lines);
-    char *on_names = holder_note_on_names(overview->fullest);
+    const char *on_names = holder_note_on_names(overview->fullest);
     if (on_names)
-        g_ptr_array_add(lines, on_names);
+        lines_add(lines, "%s", on_names);
     if (recording->attempts > 1)
         lines_add(lines,
                   "The job was started %d times. This is attempt %d, and the others are left out.",

@@ -34,8 +34,8 @@ const char *overview_word(const Overview *overview);
 
 /* Families that one line made for the same ranks, or that have no line and were never used. */
 typedef struct {
-    char *name;    /* "world", or "group1 and 13 more" */
-    char *members; /* "[0, 2] [1, 3]" */
+    const char *name;    /* "world", or "group1 and 13 more" */
+    const char *members; /* "[0, 2] [1, 3]" */
     const char *line;
     int64_t least_bytes, most_bytes; /* of one communicator on one rank */
     int families;
@@ -46,13 +46,13 @@ typedef struct {
 GPtrArray *overview_comms(const Overview *overview);
 
 /* "4 ranks of python, NCCL 2.28.9, 21 s" */
-char *overview_headline(const Overview *overview);
+const char *overview_headline(const Overview *overview);
 
 /* Sentences, in an array that owns them. */
 GPtrArray *overview_growth(const Overview *overview);
 GPtrArray *overview_shortage(const Overview *overview);
 GPtrArray *overview_notes(const Overview *overview);
-char *overview_headroom(const Overview *overview);
+const char *overview_headroom(const Overview *overview);
 
 /* The formats of `ncclmem show`. */
 void overview_write_text(const Overview *overview, GString *out);

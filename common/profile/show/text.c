@@ -55,9 +55,8 @@ static void add_share(const Owners *owners, Share share)
     Range range = {G_MAXINT64, G_MININT64};
     for (guint i = 0; i < owners->peaks->len; i++)
         widen(&range, shares_bytes(owners->peaks->pdata[i], share));
-    g_autofree char *title = share_title(share);
     bool is_a_part = share.owner >= OWNER_PINNED && *share.name;
-    add_row(owners, title, shares_bytes(owners->fullest, share), range,
+    add_row(owners, share_title(share), shares_bytes(owners->fullest, share), range,
             owners->at_failure && !is_a_part ? shares_bytes(owners->at_failure, share) : UNKNOWN);
 }
 
@@ -110,15 +109,13 @@ static void write_owners(const Overview *overview, GString *out)
     for (guint i = 0; i < holders->len; i++)
         g_ptr_array_add(peaks, shares_at_peaks(overview, holders->pdata[i]));
     g_autoptr(GArray) own = shares_at_peaks(overview, overview->fullest);
-    g_autofree char *fullest = g_strdup_printf("rank %d\nat its peak", overview->fullest->rank);
-    g_autofree char *failing =
-        g_strdup_printf("rank %d when\nit ran out", out_of_memory ? out_of_memory->rank : 0);
     table_column(table, "Owner, in MiB", ALIGN_LEFT);
-    table_column(table, fullest, ALIGN_RIGHT);
+    table_column(table, text_format("rank %d\nat its peak", overview->fullest->rank), ALIGN_RIGHT);
     if (holders->len > 1)
         table_column(table, "every rank\nat its peak", ALIGN_RIGHT);
     if (out_of_memory)
-        table_column(table, failing, ALIGN_RIGHT);
+        table_column(table, text_format("rank %d when\nit ran out", out_of_memory->rank),
+                     ALIGN_RIGHT);
 
     Owners owners = {overview, table, peaks, own, at_failure};
     g_autoptr(GArray) rows = rows_of(&owners);
@@ -152,9 +149,8 @@ static void write_lines(const Overview *overview, const Holder *holder, guint mo
 {
     g_autoptr(GPtrArray) tracks = overview_tracks(overview, holder);
     g_autoptr(GArray) lines = tracks_lines(tracks, holder, moment);
-    g_autofree char *heading =
-        g_strdup_printf("the largest lines, on rank %d %s", holder->rank,
-                        moment == AT_PEAKS ? "at its peak" : "when it ran out");
+    const char *heading = text_format("the largest lines, on rank %d %s", holder->rank,
+                                      moment == AT_PEAKS ? "at its peak" : "when it ran out");
     g_autoptr(Table) table = table_new();
     table_column(table, "MiB", ALIGN_RIGHT);
     table_column(table, "count", ALIGN_RIGHT);
@@ -162,12 +158,11 @@ static void write_lines(const Overview *overview, const Holder *holder, guint mo
     table_column(table, heading, ALIGN_LEFT);
     for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
         const HeldLine *line = &g_array_index(lines, HeldLine, i);
-        g_autofree char *title = share_title(line->track->owner);
         g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
         say_stack(holder->process, overview->has_stacks ? line->track->stack : 0, texts);
         table_mib(table, line->held.bytes);
         table_cell(table, "%" G_GINT64_FORMAT, line->held.count);
-        table_cell(table, "%s", title);
+        table_cell(table, "%s", share_title(line->track->owner));
         table_cell(table, "%s", line->track->line);
         add_frames(table, texts);
     }
@@ -185,8 +180,8 @@ static void write_causes(const Overview *overview, GString *out)
         if (share.owner == OWNER_CODE || owner_has_causes(share.owner))
             profile_add_owner(profile, holder, holder->peak, share);
     }
-    g_autofree char *heading =
-        g_strdup_printf("by cause and function, on rank %d at its peak", holder->rank);
+    const char *heading =
+        text_format("by cause and function, on rank %d at its peak", holder->rank);
     if (profile->len)
         profile_write(profile, (TreeStyle){heading, MOST_SOURCES, "others", false},
                       g_string_append_c(out, '\n'));
@@ -237,8 +232,8 @@ static void write_paragraph(GPtrArray *lines, GString *out)
 
 void overview_write_text(const Overview *overview, GString *out)
 {
-    g_autofree char *headline = overview_headline(overview);
-    g_string_append_printf(out, "%s: %s\n\n", overview->recording->path, headline);
+    g_string_append_printf(out, "%s: %s\n\n", overview->recording->path,
+                           overview_headline(overview));
     write_owners(overview, out);
     if (holder_has_sites(overview->fullest))
         write_causes(overview, out);
@@ -250,7 +245,7 @@ void overview_write_text(const Overview *overview, GString *out)
     write_comms(overview, out);
     write_paragraph(overview_shortage(overview), out);
     GPtrArray *findings = overview_growth(overview);
-    g_ptr_array_add(findings, overview_headroom(overview));
+    lines_add(findings, "%s", overview_headroom(overview));
     write_paragraph(findings, out);
     write_paragraph(overview_notes(overview), out);
 }
