@@ -12,7 +12,7 @@ endforeach
 # Each asset is compiled in, as a macro that is one C string.
 assets = configuration_data()
 foreach path : [
-  'report/chart.css', 'report/page.css', 'tune/settings.yaml',
+  'profile/causes.yaml', 'report/chart.css', 'report/page.css', 'tune/settings.yaml',
 ]
   text = import('fs').read(path).replace('\\', '\\\\').replace('"', '\\"')
   assets.set(path.split('/')[-1].underscorify().to_upper(), '"' + text.replace('\n', '\\n') + '"')

@@ -14,6 +14,9 @@ typedef struct {
 /* CAUSE_UNATTRIBUTED unless something shows the cause. */
 Cause cause_of(const Evidence *evidence);
 
+/* A sentence on why the cause takes what it does, or NULL. */
+const char *cause_meaning(Cause cause);
+
 /* The first two callers that are more than an allocator's wrapping: "initChannel < setupChannel".
  */
 const char *responsible_function(const Evidence *evidence);

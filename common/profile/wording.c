@@ -35,18 +35,6 @@ const char *change_describe(const CauseChange *change)
                        cause_titles[CAUSE_STACK], after, before);
 }
 
-const char *const cause_meanings[CAUSES] = {
-    [CAUSE_CODE] = "The driver loads the library's kernels once per process.",
-    [CAUSE_PRINTF] = "The driver takes this once per process, for the first kernels that can "
-                     "print or assert. PyTorch's can, so its jobs pay it with any NCCL.",
-    [CAUSE_STACK] = "The first launch of a kernel with a larger stack makes the driver reserve "
-                    "that for every thread that the GPU can run, once per process.",
-    [CAUSE_CHANNELS] = "Each channel has a few small arrays, and cuMem rounds each up to 2 MiB.",
-    [CAUSE_TRANSPORT] = "Each channel has buffers for each peer and direction.",
-    [CAUSE_GRAPH_WORK] = "A captured call keeps its description on the GPU, which cuMem rounds "
-                         "up to 2 MiB. Destroying the graph does not free that at once.",
-};
-
 typedef struct {
     Table *table;
     TreeStyle style;

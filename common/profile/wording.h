@@ -9,9 +9,6 @@ const char *source_describe(const Source *source);
 /* The cause's title, and for the stack its sizes. */
 const char *change_describe(const CauseChange *change);
 
-/* A sentence on why the cause takes what it does, or NULL. */
-extern const char *const cause_meanings[CAUSES];
-
 typedef struct {
     const char *heading; /* of the last column */
     int most_sources;    /* under each cause */

@@ -1,6 +1,8 @@
 /* Causes from call stacks, the sums of an explanation, and its file. */
 #include "fixture.h"
 
+#include "assets.h"
+#include "base/document.h"
 #include "launch/launch.h"
 #include "profile/causes.h"
 #include "profile/explain/text.h"
@@ -85,6 +87,18 @@ static void test_causes(void)
         const char *function = responsible_function(&evidence);
         g_assert_cmpstr(cause_names[cause_of(&evidence)], ==, cause_names[cases[i].cause]);
         g_assert_cmpstr(function, ==, cases[i].function);
+    }
+}
+
+static void test_table_of_causes(void)
+{
+    g_autoptr(Document) document = document_parse(CAUSES_YAML, strlen(CAUSES_YAML), "test", NULL);
+    static const char *const tables[] = {"features", "windows", "callers", "meanings"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        const Value *table = value_get(document->root, tables[i]);
+        const GPtrArray *words = g_str_equal(tables[i], "meanings") ? table->keys : table->items;
+        for (guint j = 0; j < words->len; j++)
+            g_assert_true(g_strv_contains(cause_names, ((const Value *)words->pdata[j])->text));
     }
 }
 
@@ -188,6 +202,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/explain/plain-names", test_plain_names);
     g_test_add_func("/explain/causes", test_causes);
+    g_test_add_func("/explain/table-of-causes", test_table_of_causes);
     g_test_add_func("/explain/any-explanation", test_any_explanation);
     g_test_add_func("/explain/what-is-not-placed-counts", test_what_is_not_placed_counts);
     return g_test_run();

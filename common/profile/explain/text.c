@@ -1,6 +1,7 @@
 #include "profile/explain/text.h"
 
 #include "base/text.h"
+#include "profile/causes.h"
 #include "profile/wording.h"
 #include "results/levels.h"
 
@@ -49,8 +50,8 @@ static void write_largest(const CauseChange *largest, GString *out)
     g_string_append_printf(out, "\nThe largest change is %+.0f MiB at %s: %s.\n",
                            in_mib(change_amount(largest).gpu_bytes), largest->after->name,
                            change_describe(largest));
-    if (cause_meanings[largest->cause])
-        g_string_append_printf(out, "%s\n", cause_meanings[largest->cause]);
+    if (cause_meaning(largest->cause))
+        g_string_append_printf(out, "%s\n", cause_meaning(largest->cause));
 }
 
 void explanation_write_difference(const Explanation *before, const Explanation *after, GString *out)
