@@ -8,15 +8,15 @@
 #define OLDEST_CUDA 11
 #define NEWEST_CUDA 13
 
-static Functions *read_if_same(const char *path, const char *build_id)
+static const Functions *read_if_same(const char *path, const char *build_id)
 {
     g_autofree char *found = fingerprint_identity(path);
     return g_strcmp0(found, build_id) == 0 ? functions_read(path) : NULL;
 }
 
-static Functions *read_from_cache(const Product *product, const char *build_id)
+static const Functions *read_from_cache(const Product *product, const char *build_id)
 {
-    Functions *functions = NULL;
+    const Functions *functions = NULL;
     for (Wheels wheels = {product, OLDEST_CUDA}; wheels.cuda <= NEWEST_CUDA; wheels.cuda++) {
         g_autoptr(GArray) releases = cache_releases(wheels);
         for (guint i = 0; !functions && i < releases->len; i++) {
@@ -31,17 +31,16 @@ static Functions *read_from_cache(const Product *product, const char *build_id)
 static const Functions *functions_of(const LoadedLibrary *library)
 {
     static GHashTable *known;
-    known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree char *key = g_strconcat(library->build_id, library->path, NULL);
-    gpointer functions = NULL;
-    if (g_hash_table_lookup_extended(known, key, NULL, &functions))
-        return functions;
-    functions = read_if_same(library->path, library->build_id);
+    known = known ? known : g_hash_table_new(NULL, NULL);
+    const char *key = text_format("%s%s", library->build_id, library->path);
+    if (g_hash_table_contains(known, key))
+        return g_hash_table_lookup(known, key);
+    const Functions *functions = read_if_same(library->path, library->build_id);
     if (!functions && library->owner == OWNER_NCCL)
         functions = read_from_cache(&nccl_product, library->build_id);
     if (!functions && library->owner == OWNER_NVSHMEM)
         functions = read_from_cache(&nvshmem_product, library->build_id);
-    g_hash_table_insert(known, g_steal_pointer(&key), functions);
+    g_hash_table_insert(known, (char *)key, (Functions *)functions);
     return functions;
 }
 

@@ -10,11 +10,6 @@ typedef struct {
     const char *symbol;
 } Function;
 
-struct Functions {
-    GArray *sorted; /* of Function */
-    GStringChunk *symbols;
-};
-
 bool symbols_visit(const char *path, GElf_Word table_type, SymbolVisitor *visit, void *data,
                    GError **error)
 {
@@ -39,14 +34,12 @@ bool symbols_visit(const char *path, GElf_Word table_type, SymbolVisitor *visit,
     return true;
 }
 
-static void add_function(const GElf_Sym *symbol, const char *name, void *data)
+static void add_function(const GElf_Sym *symbol, const char *name, void *functions)
 {
-    Functions *functions = data;
     if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || !symbol->st_size)
         return;
-    Function function = {symbol->st_value, symbol->st_value + symbol->st_size,
-                         g_string_chunk_insert(functions->symbols, name)};
-    g_array_append_val(functions->sorted, function);
+    Function function = {symbol->st_value, symbol->st_value + symbol->st_size, g_strdup(name)};
+    g_array_append_val(functions, function);
 }
 
 static int compare_starts(gconstpointer left, gconstpointer right)
@@ -56,22 +49,12 @@ static int compare_starts(gconstpointer left, gconstpointer right)
     return ORDER_OF(a, b);
 }
 
-Functions *functions_read(const char *path)
+const Functions *functions_read(const char *path)
 {
-    g_autoptr(Functions) functions = g_new(Functions, 1);
-    *functions = (Functions){g_array_new(FALSE, FALSE, sizeof(Function)), g_string_chunk_new(4096)};
+    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Function));
     symbols_visit(path, SHT_SYMTAB, add_function, functions, NULL);
-    g_array_sort(functions->sorted, compare_starts);
-    return functions->sorted->len ? g_steal_pointer(&functions) : NULL;
-}
-
-void functions_free(Functions *functions)
-{
-    if (!functions)
-        return;
-    g_array_unref(functions->sorted);
-    g_string_chunk_free(functions->symbols);
-    g_free(functions);
+    g_array_sort(functions, compare_starts);
+    return functions->len ? g_steal_pointer(&functions) : NULL;
 }
 
 static int compare_address(const void *key, const void *element)
@@ -83,8 +66,8 @@ static int compare_address(const void *key, const void *element)
 
 char *functions_name(const Functions *functions, guint64 address)
 {
-    const Function *found = bsearch(&address, functions->sorted->data, functions->sorted->len,
-                                    sizeof(Function), compare_address);
+    const Function *found =
+        bsearch(&address, functions->data, functions->len, sizeof(Function), compare_address);
     return found ? function_plain_name(found->symbol) : NULL;
 }
 

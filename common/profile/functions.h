@@ -11,12 +11,10 @@ typedef void SymbolVisitor(const GElf_Sym *symbol, const char *name, void *data)
 bool symbols_visit(const char *path, GElf_Word table_type, SymbolVisitor *visit, void *data,
                    GError **error);
 
-typedef struct Functions Functions;
+typedef GArray Functions;
 
-/* NULL when the file cannot be read, or has been stripped. */
-Functions *functions_read(const char *path);
-void functions_free(Functions *functions);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Functions, functions_free)
+/* They last until the program ends. NULL when the file cannot be read, or has been stripped. */
+const Functions *functions_read(const char *path);
 
 /* The plain name of the function that holds an address of the file, or NULL. */
 char *functions_name(const Functions *functions, guint64 address);
