@@ -6,7 +6,6 @@
 #include "base/text.h"
 
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define FORMAT_VERSION 1
@@ -15,21 +14,20 @@
 #define MAX_FIGURE (4096 * GIB)
 #define MAX_ITEMS 1000000
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): offsetof() takes a path of members. */
-#define TEXT(part, field)                                                                          \
-    {                                                                                              \
-#field, offsetof(Explanation, part.field)                                                  \
-    }
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 static const struct {
     const char *key;
     size_t offset;
-} texts[] = {TEXT(key, bench),      TEXT(key, params),
-             TEXT(key, env),        {"label", offsetof(Explanation, label)},
-             TEXT(key, fabric),     TEXT(facts, gpu),
-             TEXT(facts, driver),   TEXT(facts, build),
-             TEXT(facts, transport)};
+} texts[] = {
+    {"bench", offsetof(Explanation, key.bench)},
+    {"params", offsetof(Explanation, key.params)},
+    {"env", offsetof(Explanation, key.env)},
+    {"label", offsetof(Explanation, label)},
+    {"fabric", offsetof(Explanation, key.fabric)},
+    {"gpu", offsetof(Explanation, facts.gpu)},
+    {"driver", offsetof(Explanation, facts.driver)},
+    {"build", offsetof(Explanation, facts.build)},
+    {"transport", offsetof(Explanation, facts.transport)},
+};
 
 static json_t *text_to_json(const char *text)
 {
@@ -84,9 +82,8 @@ bool explanations_write(const Explanations *all, const char *path, GError **erro
     for (guint i = 0; i < all->len; i++)
         json_array_append_new(cases, case_to_json(all->pdata[i]));
     json_t *root = json_pack("{si so}", "ncclmem_explanation", FORMAT_VERSION, "cases", cases);
-    char *dumped = json_dumps(root, JSON_INDENT(1));
+    g_autofree char *dumped = json_dumps(root, JSON_INDENT(1));
     g_autofree char *text = g_strconcat(dumped, "\n", NULL);
-    free(dumped);
     json_decref(root);
     return file_write(path, text, strlen(text), error);
 }

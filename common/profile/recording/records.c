@@ -12,6 +12,7 @@
 
 typedef struct {
     Process *process;
+    const char *kind; /* its first word */
     char *rest;
     int variant; /* from the table, for a function that reads several kinds */
     bool is_valid;
@@ -336,8 +337,7 @@ static void read_comm(Record *record)
     }
     if (!record->is_valid)
         return;
-    const char *text = words_format(config);
-    member.config = g_string_chunk_insert_const(process->texts, text);
+    member.config = words_format(config);
     /* The job may name a device that does not exist, and NCCL then refuses it. */
     member.holder = holder_on(process, CLAMP(gpu, 0, MAX_VISIBLE_GPUS - 1));
     g_array_append_val(process->members, member);
@@ -466,12 +466,9 @@ static void read_graph(Record *record)
     g_array_append_val(process->events, event);
 }
 
-static const char *const gap_words[] = {"unwrapped", "unseen",     "limit", "bypassed",
-                                        "reset",     "configured", "python"};
-
 static void read_gap(Record *record)
 {
-    g_autofree char *gap = g_strconcat(gap_words[record->variant], " ", take_text(record), NULL);
+    g_autofree char *gap = g_strconcat(record->kind, " ", take_text(record), NULL);
     if (is_done(record))
         words_set(record->process->gaps, gap, "");
 }
@@ -517,19 +514,19 @@ bool process_read_record(Process *process, char *line)
         {"launch", read_event, EVENT_LAUNCH},
         {"graph_destroy", read_event, EVENT_GRAPH_DESTROY},
         {"unwrapped", read_gap, 0},
-        {"unseen", read_gap, 1},
-        {"limit", read_gap, 2},
-        {"bypassed", read_gap, 3},
-        {"reset", read_gap, 4},
-        {"configured", read_gap, 5},
-        {"python", read_gap, 6},
+        {"unseen", read_gap, 0},
+        {"limit", read_gap, 0},
+        {"bypassed", read_gap, 0},
+        {"reset", read_gap, 0},
+        {"configured", read_gap, 0},
+        {"python", read_gap, 0},
         {"end", read_end, 0},
     };
     Record record = {.process = process, .is_valid = true};
     record.rest = line;
-    const char *word = take_word(&record);
+    record.kind = take_word(&record);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (!g_str_equal(word, kinds[i].word))
+        if (!g_str_equal(record.kind, kinds[i].word))
             continue;
         /* The first record says whose file it is, and no other does. */
         if ((kinds[i].read == read_process) != !process->host)
@@ -538,5 +535,5 @@ bool process_read_record(Process *process, char *line)
         kinds[i].read(&record);
         return is_done(&record);
     }
-    return is_identifier(word);
+    return is_identifier(record.kind);
 }
