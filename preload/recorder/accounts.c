@@ -3,7 +3,6 @@
 #include "journal.h"
 #include "map.h"
 #include "model/gpu.h"
-#include "notes.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -49,3 +49,8 @@ void accounts_set_host(const int64_t bytes[HOST_KINDS]);
 /* Writes what has changed: all of it, or else only if that is due. */
 void accounts_write(bool all);
 void accounts_write_gpu(int gpu);
+
+typedef enum { MEMORY_ON_GPU, MEMORY_MANAGED, MEMORY_PINNED, MEMORY_IMPORTED } MemoryKind;
+
+/* callers.c. The account for this thread's call, of `bytes` or 0. It takes the lock itself. */
+Account *caller_account(const Call *call, int gpu, MemoryKind kind, int64_t bytes);

@@ -3,7 +3,6 @@
  * of each, and a process can hold two NCCLs. So each address gets a slot, and an entry point that
  * knows its slot.
  */
-#include "folder.h"
 #include "hooks.h"
 #include "journal.h"
 #include "libraries.h"

@@ -1,9 +1,9 @@
-#include "bypasses.h"
+/* Finds the functions of NCCL's that a library has bound past our hooks, as an old loader does. */
+#include "hooks.h"
 
-#include "call.h"
 #include "imports.h"
+#include "journal.h"
 #include "libraries.h"
-#include "notes.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,4 +1,5 @@
-#include "callers.h"
+/* Whose allocation this is. */
+#include "accounts.h"
 
 #include "comms.h"
 #include "environment.h"

@@ -11,8 +11,6 @@
 #include "hooks.h"
 #include "journal.h"
 #include "map.h"
-#include "measuring.h"
-#include "notes.h"
 #include "sensors/nccl.h"
 #include "sequences.h"
 #include "stacks.h"

@@ -1,13 +1,11 @@
 /* The hooks on NCCL's functions that make, change and end a communicator. */
 #include "abi.h"
-#include "bypasses.h"
 #include "calls.h"
 #include "comms.h"
 #include "gpus.h"
 #include "hooks.h"
 #include "journal.h"
 #include "model/gpu.h"
-#include "notes.h"
 
 #include <string.h>
 #include <unistd.h>

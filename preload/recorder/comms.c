@@ -9,9 +9,7 @@
 #include "journal.h"
 #include "libraries.h"
 #include "map.h"
-#include "notes.h"
 #include "sensors/symbols.h"
-#include "settings.h"
 #include "stacks.h"
 
 #include <stddef.h>

@@ -2,7 +2,6 @@
 #include "driver.h"
 #include "gpus.h"
 #include "hooks.h"
-#include "measuring.h"
 #include "model/gpu.h"
 
 #include <stdatomic.h>

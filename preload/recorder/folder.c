@@ -1,8 +1,8 @@
-#include "folder.h"
+/* The marks in a recording's folder that tell a job with no GPU from one that was lost. */
+#include "journal.h"
 
 #include "binder.h"
 #include "environment.h"
-#include "model/recording.h"
 
 #include <dlfcn.h>
 #include <errno.h>

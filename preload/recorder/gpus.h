@@ -39,3 +39,6 @@ void gpu_set_nvml_pid(int gpu, int64_t pid);
 
 /* If the result says that memory ran out, notes who asked for how much. */
 void gpu_check_result(Word result, int gpu, const Account *account, int64_t bytes);
+
+/* measuring.c. Makes the call between two readings, and charges `owner` with what it moved. */
+Word measure_call(const Call *call, Owner owner);

@@ -5,7 +5,6 @@
 #include "hooks.h"
 #include "journal.h"
 #include "map.h"
-#include "measuring.h"
 #include "sequences.h"
 
 #include <stdlib.h>

@@ -8,3 +8,7 @@ extern const Hook libc_hooks[], context_hooks[], kernel_hooks[], memory_hooks[],
 
 /* Of call_hooks and comm_hooks. The name has no suffix. */
 const Hook *nccl_hook_named(const char *name);
+
+/* bypasses.c. It takes the lock. */
+typedef const Hook *HookFinder(const char *name);
+void bypasses_note(HookFinder *find_hook);

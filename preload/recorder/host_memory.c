@@ -1,4 +1,5 @@
-#include "host_memory.h"
+/* The process's resident memory by kind, and that of the processes which it has started. */
+#include "process.h"
 
 #include "accounts.h"
 #include "journal.h"

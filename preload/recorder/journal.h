@@ -30,3 +30,17 @@ int64_t read_clock_us(clockid_t clock);
 void journal_add(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void journal_add_text(const char *text);
 void journal_end(void);
+
+/* notes.c. What the recording lacks. Each note is written once. */
+void note_lack(const char *kind, const char *name);
+void note_lack_locked(const char *kind, const char *name);
+
+/*
+ * settings.c. The job's variables for NCCL, NVSHMEM and CUDA. Both are locked. Call the second once
+ * a communicator is ready, when NCCL's threads no longer change them.
+ */
+void settings_write_before_init(void);
+void settings_write_after_init(void);
+
+/* folder.c. Says on stderr and in the folder that this process has no recording. */
+void folder_mark_lost(const char *why);

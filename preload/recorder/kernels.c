@@ -7,7 +7,6 @@
 #include "hooks.h"
 #include "locks.h"
 #include "map.h"
-#include "measuring.h"
 #include "threads.h"
 
 static atomic_uint_least64_t known[LEVELLED_SLOTS];

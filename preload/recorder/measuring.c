@@ -1,8 +1,11 @@
-#include "measuring.h"
+/*
+ * The context, kernel code, stack and graphs have no allocation call. They are what NVML's figure
+ * for the process gains beyond the allocations, during a call that can make them.
+ */
+#include "gpus.h"
 
 #include "driver.h"
 #include "environment.h"
-#include "gpus.h"
 #include "journal.h"
 #include "suspects.h"
 #include "threads.h"

@@ -2,7 +2,7 @@
  * cuMemAlloc() and its kin. The driver packs small allocations into granules, and a granule counts
  * for whoever opened it until the last one in it is freed.
  */
-#include "callers.h"
+#include "accounts.h"
 #include "driver.h"
 #include "environment.h"
 #include "gpus.h"

@@ -1,6 +1,5 @@
-#include "notes.h"
-
 #include "journal.h"
+
 #include "map.h"
 
 #include <string.h>

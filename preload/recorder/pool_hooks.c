@@ -1,5 +1,5 @@
 /* The hooks on the functions of stream-ordered pools. */
-#include "callers.h"
+#include "accounts.h"
 #include "driver.h"
 #include "gpus.h"
 #include "graphs.h"

@@ -1,8 +1,8 @@
 #include "pools.h"
 
 #include "driver.h"
+#include "journal.h"
 #include "locks.h"
-#include "notes.h"
 
 #define MOST_POOLS 1024
 

@@ -1,12 +1,9 @@
 #include "process.h"
 
 #include "environment.h"
-#include "folder.h"
 #include "gpus.h"
 #include "hooks.h"
-#include "host_memory.h"
 #include "journal.h"
-#include "notes.h"
 #include "python.h"
 #include "sensors/launcher_rank.h"
 #include "sequences.h"

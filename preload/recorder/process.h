@@ -8,3 +8,9 @@ bool recorder_start(void);
 
 /* A function was left alone, as there was no room for its hook. */
 extern bool recorder_lacks_hooks;
+
+/*
+ * host_memory.c. Brings the host's accounts up to date. The kinds are left as they were if reading
+ * them has taken too long, and at the end, when the thread that exits may hold malloc()'s lock.
+ */
+void host_memory_read(bool is_the_end);

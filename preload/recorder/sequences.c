@@ -2,7 +2,6 @@
 
 #include "journal.h"
 #include "map.h"
-#include "notes.h"
 
 #include <stdlib.h>
 

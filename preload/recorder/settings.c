@@ -1,6 +1,4 @@
 /* vLLM and SGLang set theirs inside the process, and a network plugin may inside the first init. */
-#include "settings.h"
-
 #include "journal.h"
 
 #include <string.h>

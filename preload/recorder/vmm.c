@@ -2,7 +2,7 @@
  * cuMemCreate() and its kin, which NCCL and PyTorch's expandable segments use. The memory lasts
  * until its handle is released and its last mapping is gone. What a peer made counts for the peer.
  */
-#include "callers.h"
+#include "accounts.h"
 #include "driver.h"
 #include "environment.h"
 #include "gpus.h"
