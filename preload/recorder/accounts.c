@@ -90,8 +90,7 @@ static Account *open_account(AccountKey key)
     int site = key.site ? site_number(key.site) : 0;
     journal_add("owner %d %d %s %d", account->number, key.gpu, owner_words[key.owner], key.comm);
     journal_add_text(key.name);
-    journal_add(" %d %d", site, key.site ? key.site->stack : 0);
-    journal_end();
+    journal_line(" %d %d", site, key.site ? key.site->stack : 0);
     return account;
 }
 

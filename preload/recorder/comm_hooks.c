@@ -129,14 +129,12 @@ static Word grow(const Call *call)
     return make_comm(call, origin);
 }
 
-/* (comm). A communicator that is ended may never have become ready. */
-static Word change(const Call *call, const char *what, bool ends)
+/* (comm). It may never have become ready. */
+static Word end_comm(const Call *call)
 {
-    int number = comm_find(call, call->args[0].pointer, !ends);
+    int number = comm_find(call, call->args[0].pointer, false);
     if (number != NO_COMM)
-        comm_write_event(what, number);
-    if (!ends)
-        return call_nccl(call, number, USES_COMM);
+        comm_write_event(strstr(call->name, "Abort") ? "abort" : "destroy", number);
     comm_forget(call->args[0].pointer);
     gpus_teardowns++;
     Word result = call_nccl(call, number, ENDS_COMM);
@@ -144,24 +142,13 @@ static Word change(const Call *call, const char *what, bool ends)
     return result;
 }
 
-static Word destroy(const Call *call)
+/* (comm, ...) */
+static Word suspend_or_resume(const Call *call)
 {
-    return change(call, "destroy", true);
-}
-
-static Word abort_comm(const Call *call)
-{
-    return change(call, "abort", true);
-}
-
-static Word suspend(const Call *call)
-{
-    return change(call, "suspend", false);
-}
-
-static Word resume(const Call *call)
-{
-    return change(call, "resume", false);
+    int number = comm_find(call, call->args[0].pointer, true);
+    if (number != NO_COMM)
+        comm_write_event(strstr(call->name, "Suspend") ? "suspend" : "resume", number);
+    return call_nccl(call, number, USES_COMM);
 }
 
 static Word allocate_for_job(const Call *call)
@@ -189,10 +176,10 @@ const Hook comm_hooks[] = {
     HOOK("ncclCommSplit", split),
     HOOK("ncclCommShrink", shrink),
     HOOK("ncclCommGrow", grow),
-    HOOK("ncclCommDestroy", destroy),
-    HOOK("ncclCommAbort", abort_comm),
-    HOOK("ncclCommSuspend", suspend),
-    HOOK("ncclCommResume", resume),
+    HOOK("ncclCommDestroy", end_comm),
+    HOOK("ncclCommAbort", end_comm),
+    HOOK("ncclCommSuspend", suspend_or_resume),
+    HOOK("ncclCommResume", suspend_or_resume),
     HOOK("ncclMemAlloc", allocate_for_job),
     /* These take no memory, or only give back what another has been named for. */
     HOOK("ncclGet*", NULL),

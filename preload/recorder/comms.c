@@ -64,8 +64,7 @@ static void add_config(const NcclConfig *config)
 static void write_place(int number, int rank, int ranks)
 {
     comms.all[number].has_place = true;
-    journal_add("member %d %d %d", number, rank, ranks);
-    journal_end();
+    journal_line("member %d %d %d", number, rank, ranks);
 }
 
 int comm_add(const Call *call, const Origin *origin)
@@ -97,14 +96,10 @@ int comm_add(const Call *call, const Origin *origin)
                 (unsigned long long)origin->key, origin->how, origin->parent, version);
     add_config(origin->config);
     journal_end();
-    if (stack != NO_STACK) {
-        journal_add("made_at %d %d", number, stack);
-        journal_end();
-    }
-    if (origin->newcomers_key) {
-        journal_add("newcomers %d %016llx", number, (unsigned long long)origin->newcomers_key);
-        journal_end();
-    }
+    if (stack != NO_STACK)
+        journal_line("made_at %d %d", number, stack);
+    if (origin->newcomers_key)
+        journal_line("newcomers %d %016llx", number, (unsigned long long)origin->newcomers_key);
     if (origin->ranks)
         write_place(number, origin->rank, origin->ranks);
     recorder_unlock();
@@ -219,8 +214,7 @@ void comm_write_event(const char *what, int number)
 {
     recorder_lock();
     accounts_write(true);
-    journal_add("%s %lld %d", what, (long long)journal_time_us(), number);
-    journal_end();
+    journal_line("%s %lld %d", what, (long long)journal_time_us(), number);
     recorder_unlock();
 }
 

@@ -229,9 +229,8 @@ void gpu_check_result(Word result, int gpu, const Account *account, int64_t byte
         tensors_write(true);
         recorder_lock();
         accounts_write_gpu(gpu);
-        journal_add("oom %d %lld %d %d", account_number(account), (long long)bytes, failures,
-                    stack);
-        journal_end();
+        journal_line("oom %d %lld %d %d", account_number(account), (long long)bytes, failures,
+                     stack);
         recorder_unlock();
     }
     gpus_allow_readings();

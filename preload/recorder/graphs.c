@@ -96,8 +96,7 @@ void capture_add(int gpu, int call)
 /* Locked, as the next four are. */
 static void write_event(const char *what, const Graph *graph)
 {
-    journal_add("%s %lld %d", what, (long long)journal_time_us(), graph->number);
-    journal_end();
+    journal_line("%s %lld %d", what, (long long)journal_time_us(), graph->number);
 }
 
 static void let_go(Graph *graph)
@@ -154,8 +153,7 @@ static void add_graph(const void *handle, Capture *capture)
     Graph *graph = calls ? malloc(sizeof *graph) : NULL;
     if (graph) {
         *graph = (Graph){++graphs.count, 1};
-        journal_add("graph %lld %d %d", (long long)journal_time_us(), graph->number, calls);
-        journal_end();
+        journal_line("graph %lld %d %d", (long long)journal_time_us(), graph->number, calls);
     }
     GraphHandle *entry = handle_entry(handle);
     if (entry)

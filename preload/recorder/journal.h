@@ -31,6 +31,9 @@ void journal_add(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void journal_add_text(const char *text);
 void journal_end(void);
 
+/* A whole line, or its end. */
+#define journal_line(...) (journal_add(__VA_ARGS__), journal_end())
+
 /* notes.c. What the recording lacks. Each note is written once. */
 void note_lack(const char *kind, const char *name);
 void note_lack_locked(const char *kind, const char *name);

@@ -18,8 +18,7 @@ void gpumem_recorder_mark(int64_t nvml_pid)
         gpu_read(gpu);
         recorder_lock();
         accounts_write_gpu(gpu);
-        journal_add("mark %d %lld", gpu, (long long)shm_bytes);
-        journal_end();
+        journal_line("mark %d %lld", gpu, (long long)shm_bytes);
         recorder_unlock();
     }
     thread_is_in_recorder = false;

@@ -52,8 +52,7 @@ static void write_changes(bool is_the_end)
     accounts_write(is_the_end);
     calls_write_counts(is_the_end);
     if (is_the_end) {
-        journal_add("end %lld", (long long)journal_time_us());
-        journal_end();
+        journal_line("end %lld", (long long)journal_time_us());
         journal_close();
     }
     recorder_unlock();
@@ -97,8 +96,7 @@ static void write_identity(void)
                 launcher_rank());
     journal_add_text(host);
     journal_add_text(program_invocation_short_name);
-    journal_add(" %d", getppid());
-    journal_end();
+    journal_line(" %d", getppid());
 }
 
 /* No signal of the job's may be delivered to our thread. */

@@ -39,9 +39,8 @@ bool call_may_be_exact(uint64_t hash)
 static void write_count(int number)
 {
     calls.counts[number].written = calls.counts[number].made;
-    journal_add("made %lld %d %lld", (long long)journal_time_us(), number,
-                (long long)calls.counts[number].made);
-    journal_end();
+    journal_line("made %lld %d %lld", (long long)journal_time_us(), number,
+                 (long long)calls.counts[number].made);
 }
 
 void call_count(int number)
