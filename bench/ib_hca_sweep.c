@@ -89,8 +89,7 @@ static void add_usage(Table *table, const CaseResult *item, int asked)
         table_cell(table, "-");
     else
         table_cell(table, "%d", (int)channels);
-    const char *states = circumstances_join(item->facts, FACT_GPUDIRECT);
-    table_cell(table, "%s", states);
+    table_cell(table, "%s", circumstances_join(item->facts, FACT_GPUDIRECT));
 }
 
 static void add_row(Summary *summary, const CaseResult *item)
@@ -202,8 +201,7 @@ static void summarise(const GPtrArray *cases, GString *out)
         if (points->len < 2)
             continue;
         g_ptr_array_sort(points, compare_used);
-        const char *name = summary_case_name(summary, members->pdata[0]);
-        g_string_append_printf(conclusions, "%s: ", name);
+        g_string_append_printf(conclusions, "%s: ", summary_case_name(summary, members->pdata[0]));
         if (write_slope(points, conclusions))
             write_advice(points, conclusions);
         g_string_append_c(conclusions, '\n');

@@ -45,12 +45,10 @@ static ExitCode compare_files(char **files, const Rules *rules, int format, GErr
 
 static ExitCode compare_jobs(char **paths, const Rules *rules, int format, GError **error)
 {
-    if (g_strv_length(paths) != 2 || !is_recording(paths[0]) || !is_recording(paths[1])) {
-        error_set(
+    if (g_strv_length(paths) != 2 || !is_recording(paths[0]) || !is_recording(paths[1]))
+        return fail(
             error, EXIT_BAD_INPUT,
             "a recording is compared with another: give two folders that `ncclmem record` wrote");
-        return EXIT_BAD_INPUT;
-    }
     g_autoptr(Recording) before = recording_read(paths[0], error);
     g_autoptr(Recording) after = before ? recording_read(paths[1], error) : NULL;
     g_autoptr(JobComparison) comparison =

@@ -45,10 +45,9 @@ ExitCode command_explain(GStrv *args, GError **error)
         entries, &request};
     if (!usage_parse(args, usage, error) || !usage_check_output("output", output, error))
         return EXIT_DONE;
-    if (output && !saved_is_explanation(output)) {
-        error_set(error, EXIT_BAD_INPUT, "--output: the name must end in .json, to be read again");
-        return EXIT_BAD_INPUT;
-    }
+    if (output && !saved_is_explanation(output))
+        return fail(error, EXIT_BAD_INPUT,
+                    "--output: the name must end in .json, to be read again");
 
     g_autoptr(Explanations) all = explanations_new();
     ExitCode code = EXIT_DONE;

@@ -31,10 +31,8 @@ static bool fetch_for_matrix(char *matrix, Wheels wheels, GError **error)
 static void write_versions(const char *state, const GArray *versions, GString *out)
 {
     g_string_append_printf(out, "  %s:%s", state, versions->len ? "" : " none");
-    for (guint i = 0; i < versions->len; i++) {
-        const char *name = version_format(g_array_index(versions, Version, i));
-        g_string_append_printf(out, " %s", name);
-    }
+    for (guint i = 0; i < versions->len; i++)
+        g_string_append_printf(out, " %s", version_format(g_array_index(versions, Version, i)));
     g_string_append_c(out, '\n');
 }
 
@@ -56,8 +54,7 @@ static bool list_releases(Wheels wanted, GError **error)
         write_versions("published", published, out);
         write_versions("cached", cached, out);
     }
-    const char *root = cache_root();
-    g_string_append_printf(out, "The cache is %s.\n", root);
+    g_string_append_printf(out, "The cache is %s.\n", cache_root());
     return print_text(out->str, error);
 }
 

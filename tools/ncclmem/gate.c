@@ -134,8 +134,7 @@ static Results *measure(const Subject *subject, ExitCode *code, GStrv *warnings,
         *code = error_report(cause);
     if (g_file_test(subject->options->output, G_FILE_TEST_EXISTS))
         return results_read(subject->options->output, error);
-    error_set(error, *code ? *code : EXIT_BAD_INPUT, "nothing was measured");
-    return NULL;
+    return fail_null(error, *code ? *code : EXIT_BAD_INPUT, "nothing was measured");
 }
 
 static void add_to_job_summary(const char *markdown)
@@ -188,9 +187,9 @@ static bool update_baseline(const char *path, const Results *current, ExitCode c
     g_autofree char *text = NULL;
     gsize length = 0;
     g_mkdir_with_parents(folder, 0777);
-    g_autofree char *done = g_strdup_printf("%s is updated\n", path);
     return g_file_get_contents(current->source, &text, &length, error) &&
-           file_write(path, text, length, error) && print_text(done, error);
+           file_write(path, text, length, error) &&
+           print_text(text_format("%s is updated\n", path), error);
 }
 
 ExitCode command_gate(GStrv *args, GError **error)

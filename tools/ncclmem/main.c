@@ -20,10 +20,8 @@ static ExitCode without_command(GStrv *args, GError **error)
     if ((*args)[1] && *(*args)[1] == '-' && !usage_parse(args, usage, error))
         return EXIT_DONE;
     if ((*args)[1])
-        error_set(error, EXIT_BAD_INPUT, "'%s' is not a command\n%s", (*args)[1], summary->str);
-    else
-        error_set(error, EXIT_BAD_INPUT, "name a command\n%s", summary->str);
-    return EXIT_BAD_INPUT;
+        return fail(error, EXIT_BAD_INPUT, "'%s' is not a command\n%s", (*args)[1], summary->str);
+    return fail(error, EXIT_BAD_INPUT, "name a command\n%s", summary->str);
 }
 
 int main(int argc, char **argv)

@@ -59,10 +59,8 @@ ExitCode command_record(GStrv *args, GError **error)
     Job job = {.folder = folder, .mode = append ? JOB_APPENDS : JOB_IS_NEW};
     if (force)
         job.mode = JOB_REPLACES;
-    if (!folder || !*folder || !*command || (*args)[1]) {
-        error_set(error, EXIT_BAD_INPUT, "write it as: ncclmem record -o DIR -- COMMAND...");
-        return EXIT_BAD_INPUT;
-    }
+    if (!folder || !*folder || !*command || (*args)[1])
+        return fail(error, EXIT_BAD_INPUT, "write it as: ncclmem record -o DIR -- COMMAND...");
     if (force && append)
         error_set(error, EXIT_BAD_INPUT, "give --force or --append, not both");
     else if (request && !(job.machine = machine_find(request, error)))
@@ -78,6 +76,5 @@ ExitCode command_record(GStrv *args, GError **error)
     if (*error || !job_prepare(&job, error))
         return EXIT_BAD_INPUT;
     execvp(*command, command);
-    error_set(error, EXIT_CANNOT_RUN, "cannot run %s: %s", program, g_strerror(errno));
-    return EXIT_BAD_INPUT;
+    return fail(error, EXIT_CANNOT_RUN, "cannot run %s: %s", program, g_strerror(errno));
 }
