@@ -1,4 +1,5 @@
-#include "profile/frames.h"
+/* The names of a recording's frames. */
+#include "profile/sources.h"
 
 #include "base/text.h"
 #include "model/cache.h"

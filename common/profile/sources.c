@@ -2,7 +2,6 @@
 
 #include "model/release.h"
 #include "profile/causes.h"
-#include "profile/frames.h"
 
 #include <string.h>
 

@@ -21,3 +21,11 @@ const LoadedLibrary *holder_unnamed_library(const Holder *holder);
 
 /* Says so, and what would help. NULL if there is no such library. */
 const char *holder_note_on_names(const Holder *holder);
+
+/* frames.c. The names of frames come from the libraries, where those are at hand. */
+
+/* Whether that very build is at its recorded path or in ncclmem's cache, with a symbol table. */
+bool library_has_names(const LoadedLibrary *library);
+
+/* The name of its function, interned, or NULL. */
+const char *frame_name(const Process *process, const Frame *frame);

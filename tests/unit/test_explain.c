@@ -5,7 +5,7 @@
 #include "base/document.h"
 #include "launch/launch.h"
 #include "profile/causes.h"
-#include "profile/explain/text.h"
+#include "profile/explain/explanation.h"
 #include "profile/functions.h"
 #include "profile/wording.h"
 

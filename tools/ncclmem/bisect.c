@@ -1,6 +1,5 @@
 /* ncclmem bisect: finds the release that changed something, and with --explain says why. */
 #include "commands.h"
-#include "rule_flags.h"
 #include "usage.h"
 
 #include "base/file.h"
@@ -8,7 +7,7 @@
 #include "bisect/bisection.h"
 #include "config.h"
 #include "gate/formats.h"
-#include "profile/explain/text.h"
+#include "profile/explain/explanation.h"
 #include "tune/tuning.h"
 
 #include <string.h>

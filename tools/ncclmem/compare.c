@@ -1,6 +1,5 @@
 /* ncclmem compare: the gate. */
 #include "commands.h"
-#include "rule_flags.h"
 #include "usage.h"
 
 #include "gate/formats.h"

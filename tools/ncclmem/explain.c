@@ -4,7 +4,7 @@
 #include "usage.h"
 
 #include "benchmarks.h"
-#include "profile/explain/text.h"
+#include "profile/explain/explanation.h"
 
 static bool read_saved(const CommandRequest *request, Explanations *all, GError **error)
 {

@@ -1,6 +1,5 @@
 /* ncclmem gate: `run` and `compare` as one CI job, with its reports. */
 #include "commands.h"
-#include "rule_flags.h"
 #include "usage.h"
 
 #include "base/file.h"

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "report/page.h"
 #include "results/csv/reader.h"
-#include "rule_flags.h"
 #include "saved.h"
 
 #include <errno.h>

@@ -1,4 +1,5 @@
-#include "rule_flags.h"
+/* The flags that say what the gate lets through. */
+#include "usage.h"
 
 /* As they were typed. */
 typedef struct {

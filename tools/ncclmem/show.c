@@ -5,7 +5,7 @@
 #include "usage.h"
 
 #include "benchmarks.h"
-#include "profile/explain/text.h"
+#include "profile/explain/explanation.h"
 #include "profile/show/overview.h"
 #include "replay/replay.h"
 #include "results/results.h"

@@ -42,3 +42,15 @@ Profile *explanation_fold_beside(const Explanation *explanation, const Explanati
 /* The JSON file, which docs/explain.md describes. Reading appends to `all`. */
 bool explanations_read(const char *path, Explanations *all, GError **error);
 bool explanations_write(const Explanations *all, const char *path, GError **error);
+
+/* text.c */
+
+/* Appends how much of an explanation is placed, and its notes. */
+void explanation_write_notes(const Explanation *item, GString *out);
+
+/* Appends what changed from one explanation to another. */
+void explanation_write_difference(const Explanation *before, const Explanation *after,
+                                  GString *out);
+
+/* Appends every explanation, then the differences between those of one case. */
+void explanations_write_text(const Explanations *all, GString *out);

@@ -1,4 +1,5 @@
-#include "profile/explain/text.h"
+/* Explanations in words. */
+#include "profile/explain/explanation.h"
 
 #include "base/text.h"
 #include "profile/causes.h"

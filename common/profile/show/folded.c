@@ -1,7 +1,6 @@
 /* The fullest rank's peak as folded stacks, for flame graphs and speedscope. */
 #include "profile/show/overview.h"
 
-#include "profile/frames.h"
 #include "profile/lines.h"
 #include "profile/sources.h"
 
