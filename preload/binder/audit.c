@@ -23,10 +23,10 @@ EXPORT unsigned la_version(unsigned version)
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
-static void audit_if_wanted(const Relocation *relocation, const char *name, void *user)
+static void audit_if_wanted(Import import, void *user)
 {
-    if (binder_wants((unsigned)*(uintptr_t *)user, name))
-        import_make_audited(relocation);
+    if (binder_wants((unsigned)*(uintptr_t *)user, import.name))
+        import_make_audited(import.relocation);
 }
 
 /* The program itself is loaded before the preloaded copy, but binds nothing until after. */

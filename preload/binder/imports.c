@@ -1,7 +1,6 @@
 #include "imports.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <unistd.h>
@@ -28,13 +27,6 @@ static const void *table_of(ElfW(Addr) base, const ElfW(Dyn) * dynamic, ElfW(Sxw
     return (const void *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-const ElfW(Sym) *
-    import_symbol(ElfW(Addr) base, const ElfW(Dyn) * dynamic, const Relocation *relocation)
-{
-    const ElfW(Sym) *symbols = table_of(base, dynamic, DT_SYMTAB);
-    return &symbols[ELF64_R_SYM(relocation->r_info)];
-}
-
 static bool is_imported_function(const ElfW(Sym) * symbol)
 {
     int type = ELF64_ST_TYPE(symbol->st_info);
@@ -57,8 +49,9 @@ void imports_visit(ElfW(Addr) base, const ElfW(Dyn) * dynamic, ImportVisitor *vi
         size_t count = tables[t].all ? tables[t].bytes / sizeof(Relocation) : 0;
         for (size_t i = tables[t].first; i < count; i++) {
             const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(tables[t].all[i].r_info)];
+            bool is_weak = ELF64_ST_BIND(symbol->st_info) == STB_WEAK;
             if (is_imported_function(symbol))
-                visit(&tables[t].all[i], names + symbol->st_name, data);
+                visit((Import){&tables[t].all[i], names + symbol->st_name, is_weak}, data);
         }
     }
 }

@@ -2,16 +2,20 @@
 #pragma once
 
 #include <link.h>
+#include <stdbool.h>
 
 typedef ElfW(Rela) Relocation;
-typedef void ImportVisitor(const Relocation *relocation, const char *name, void *data);
+
+typedef struct {
+    const Relocation *relocation;
+    const char *name;
+    bool is_weak; /* the library can do without it */
+} Import;
+
+typedef void ImportVisitor(Import import, void *data);
 
 /* `base` is what the loader adds to the library's addresses, and `dynamic` its dynamic section. */
 void imports_visit(ElfW(Addr) base, const ElfW(Dyn) * dynamic, ImportVisitor *visit, void *data);
-
-/* The symbol that one of that library's relocations names. */
-const ElfW(Sym) *
-    import_symbol(ElfW(Addr) base, const ElfW(Dyn) * dynamic, const Relocation *relocation);
 
 /*
  * The loader asks an auditor only about calls through the PLT. A library that was built with

@@ -19,13 +19,14 @@ typedef struct {
     const char *names[MOST_NAMES]; /* our own, as a library may be unloaded */
 } Search;
 
-static void check_import(const Relocation *relocation, const char *name, void *data)
+static void check_import(Import import, void *data)
 {
     Search *search = data;
-    const Hook *hook = strncmp(name, "nccl", strlen("nccl")) == 0 ? search->find_hook(name) : NULL;
+    const Hook *hook =
+        strncmp(import.name, "nccl", strlen("nccl")) == 0 ? search->find_hook(import.name) : NULL;
     if (!hook || !hook->ours || strchr(hook->name, '*') || search->count == MOST_NAMES)
         return;
-    Word slot = {search->base + relocation->r_offset};
+    Word slot = {search->base + import.relocation->r_offset};
     uintptr_t target = 0;
     memcpy(&target, slot.pointer, sizeof target);
     if (library_at(target).owner == OWNER_NCCL)

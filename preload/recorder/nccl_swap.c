@@ -31,36 +31,29 @@ __attribute__((constructor)) static void read_choice(void)
     functions = copy_of(SWAP_FUNCTIONS);
 }
 
-typedef struct {
-    const struct link_map *library;
-    char names[1024]; /* with a space before and after each; those that do not fit are left out */
-} Lacking;
+/* The names have a space before and after each. Those that do not fit are left out. */
+#define NAMES_SIZE 1024
 
-static void add_if_lacking(const Relocation *relocation, const char *name, void *data)
+static void add_if_lacking(Import import, void *data)
 {
-    Lacking *lacking = data;
-    if (strncmp(name, SWAP_FUNCTION_PREFIX, strlen(SWAP_FUNCTION_PREFIX)) != 0)
+    char *names = data;
+    if (import.is_weak ||
+        strncmp(import.name, SWAP_FUNCTION_PREFIX, strlen(SWAP_FUNCTION_PREFIX)) != 0)
         return;
-    const ElfW(Sym) *symbol =
-        import_symbol(lacking->library->l_addr, lacking->library->l_ld, relocation);
     char word[128];
-    snprintf(word, sizeof word, " %s ", name);
-    if (ELF64_ST_BIND(symbol->st_info) == STB_WEAK || strstr(functions, word) ||
-        strstr(lacking->names, word))
-        return;
-    size_t length = strlen(lacking->names);
-    if (length + strlen(word) < sizeof lacking->names)
-        snprintf(lacking->names + length, sizeof lacking->names - length, "%s ", name);
+    snprintf(word, sizeof word, " %s ", import.name);
+    size_t length = strlen(names);
+    if (!strstr(functions, word) && !strstr(names, word) && length + strlen(word) < NAMES_SIZE)
+        snprintf(names + length, NAMES_SIZE - length, "%s ", import.name);
 }
 
 static void check_imports(const struct link_map *library)
 {
-    Lacking lacking = {library, " "};
-    imports_visit(library->l_addr, library->l_ld, add_if_lacking, &lacking);
-    if (strcmp(lacking.names, " ") != 0)
+    char names[NAMES_SIZE] = " ";
+    imports_visit(library->l_addr, library->l_ld, add_if_lacking, names);
+    if (strcmp(names, " ") != 0)
         dprintf(STDERR_FILENO, "ncclmem: NCCL %s lacks%swhich %s needs; choose a later --nccl\n",
-                release, lacking.names,
-                *library->l_name ? library->l_name : program_invocation_name);
+                release, names, *library->l_name ? library->l_name : program_invocation_name);
 }
 
 /*
