@@ -1,7 +1,5 @@
 #include "profile/lines.h"
 
-#include "base/text.h"
-
 #include <string.h>
 
 #define PACKAGES "-packages/"

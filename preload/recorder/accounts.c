@@ -5,7 +5,6 @@
 #include "model/gpu.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 

@@ -13,7 +13,6 @@
 #include "stacks.h"
 
 #include <stddef.h>
-#include <stdlib.h>
 #include <sys/uio.h>
 #include <unistd.h>
 

@@ -14,7 +14,6 @@
 #include <execinfo.h>
 #include <limits.h>
 #include <semaphore.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
