@@ -8,8 +8,11 @@
 
 static char **arguments;
 
-/* glibc gives a constructor what it gives main(). */
-__attribute__((constructor)) static void keep_arguments(int argc, char **argv)
+/*
+ * glibc gives a constructor what it gives main(). Link-time optimization joins the constructors of
+ * one priority and calls them with nothing, so this one has a priority of its own.
+ */
+__attribute__((constructor(101))) static void keep_arguments(int argc, char **argv)
 {
     (void)argc;
     arguments = argv;
