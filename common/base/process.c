@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/text.h"
+#include "config.h"
 
 #include <sys/prctl.h>
 
@@ -14,7 +15,13 @@ const char *beside_program(const char *name)
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_intern_string(path);
+    return text_keep(path);
+}
+
+const char *companion_program(const char *name)
+{
+    g_autofree char *path = g_canonicalize_filename(name, beside_program(WHEEL_TO_PREFIX "/bin"));
+    return IS_WHEEL && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) ? g_intern_string(path) : name;
 }
 
 const char *shipped_names(const char *folder)

@@ -1,5 +1,6 @@
 #include "doctor/probe.h"
 
+#include "config.h"
 #include "measure/supervisor/child.h"
 #include "measure/supervisor/environment.h"
 
@@ -44,6 +45,8 @@ static void report_no_gpu(Probe *probe, const char *cause)
                          "`nvidia-smi` must work there.";
     if (strstr(cause, "too old"))
         advice = "-Dtoolkit=DIR names the toolkit to build with.";
+    if (IS_WHEEL && strstr(cause, "libcudart"))
+        advice = "Install " LAUNCHER_PACKAGE ", which brings the CUDA runtime.";
     found_trouble(probe->diagnoses, HEALTH_FAILED, "GPUs", advice, "%s\n%.*s", cause,
                   module ? (int)strcspn(module, "\n") : 0, module ? module : "");
 }

@@ -84,5 +84,5 @@ const char *responsible_function(const Evidence *evidence)
             return text_format("%s < %s", first, *name);
         first = *name;
     }
-    return g_intern_string(first ? first : "");
+    return text_keep(first ? first : "");
 }

@@ -100,7 +100,7 @@ const char *branch_title(const Branch *branch)
     if (branch->first_index != branch->last_index)
         return text_format("%s %d-%d", branch->name, branch->first_index, branch->last_index);
     g_autofree char *title = step_title(branch->name, branch->first_index);
-    return g_intern_string(title);
+    return text_keep(title);
 }
 
 double profile_placed(const Profile *profile)

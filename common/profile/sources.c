@@ -32,7 +32,7 @@ Source charge_source(const Process *process, Charge charge)
     bool is_pinned = account->owner == OWNER_PINNED;
     return (Source){
         .cause = account->site ? cause_of(&evidence) : CAUSE_UNATTRIBUTED,
-        .function = *function ? function : g_intern_string(library_name(process, site)),
+        .function = *function ? function : text_keep(library_name(process, site)),
         .call = site->call,
         .count = account->site ? ABS((int64_t)charge.added_count) : 0,
         .each_bytes = site->each_bytes,

@@ -109,7 +109,7 @@ static void add_lines(Page *page, const Overview *overview, Chart *chart, const 
         const char *first = names->pdata[g_array_index(line->members, guint, 0)];
         line->name = line->members->len > 1
                          ? text_format("%s and %u more", first, line->members->len - 1)
-                         : g_intern_string(first);
+                         : text_keep(first);
     }
     if (chart->lines->len)
         page_chart(page, chart);

@@ -67,7 +67,7 @@ static Recording *record(const Job *job, const char *path)
     for (int rank = 0; rank < job->ranks; rank++)
         write_rank(job, rank, records);
     Recording *recording = fixture_recording(records->str);
-    recording->path = g_intern_string(path);
+    recording->path = path;
     if (job->edit)
         job->edit(recording);
     return recording;

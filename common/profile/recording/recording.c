@@ -141,7 +141,7 @@ static const char *read_job_key(const char *folder, const char *key)
     g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL);
     g_autofree char *value = g_key_file_get_string(file, RECORDING_JOB_GROUP, key, NULL);
     g_autofree char *text = value ? text_printable(g_strstrip(value)) : NULL;
-    return g_intern_string(text);
+    return text ? text_keep(text) : NULL;
 }
 
 static bool has_mark(const char *folder, const char *name)
@@ -212,7 +212,7 @@ static Recording *attempt_new(const char *path, GPtrArray *processes)
     g_autofree char *printable = text_printable(path);
     g_autoptr(Recording) recording = g_new(Recording, 1);
     *recording =
-        (Recording){.path = g_intern_string(printable),
+        (Recording){.path = text_keep(printable),
                     .processes = processes,
                     .holders = g_ptr_array_new(),
                     .comms = g_ptr_array_new_with_free_func((GDestroyNotify)communicator_free),

@@ -78,7 +78,7 @@ const char *growth_describe(const Growth *growth)
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
     add_claim(growth, g_array_append_val(ranks, growth->holder->rank), true, text);
-    return g_intern_string(text->str);
+    return text_keep(text->str);
 }
 
 static const char *cure_of_cache(const Growth *growth)

@@ -107,7 +107,7 @@ static const char *family_members(const Family *family)
     }
     if (family->comms->len > MOST_COMMS)
         g_string_append_printf(text, " and %u more", family->comms->len - MOST_COMMS);
-    return g_intern_string(text->str);
+    return text_keep(text->str);
 }
 
 GPtrArray *overview_comms(const Overview *overview)

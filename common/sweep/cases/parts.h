@@ -13,15 +13,13 @@
 /* From this many nodes on, a rank's connections no longer depend on them, but for PAT's. */
 #define FEWEST_NODES_TO_EXTEND 4
 
-/* The step that makes a communicator's collectives at each smaller size, as more nodes would. */
-#define OTHER_ALGORITHMS "other_algorithms"
-
 /* The groups of one communicator that lie alike on their nodes. */
 typedef struct {
     const Step *made_by;
     GArray *gpus; /* of int: the first group's, numbered through nodes that follow each other */
     int nodes;
     int *positions; /* for each rank of the case: its own in its group, or NO_GROUP */
+    bool may_use_pat;
 } Part;
 
 /* Of Part, in the order of the plan. */
@@ -29,6 +27,15 @@ GPtrArray *case_parts(const Case *item, const Plan *plan);
 
 /* The part on its first `nodes`, as a case that borrows from both. */
 Case part_case(const Case *item, const Part *part, int nodes);
+
+/* The most nodes, up to `nodes`, on which it can run at once: all of its own, or a power of two. */
+int part_most_nodes(const Case *item, const Part *part, int nodes);
+
+/* The fewest nodes from which it can be extended, or all of its own. */
+int part_fewest_nodes(const Part *part);
+
+/* The MPI ranks with which each part of the case runs on the most nodes, or on the fewest. */
+int parts_ranks(const Case *item, const Plan *plan, bool at_least);
 
 /* What `sized`, from part_case(), runs. `seqs` gets the whole plan's for each step, as guints. */
 Plan *part_plan(const Case *sized, const Part *part, const Plan *whole, GArray *seqs);
