@@ -100,8 +100,7 @@ static void add_rows(Table *table, const Recording *job, const GArray *replays)
         Share share = g_array_index(shares, Share, i);
         if (!owner_is_on_gpu(share.owner) || share.owner == OWNER_NCCL)
             continue;
-        g_autofree char *title = share_title(share);
-        table_cell(table, "%s", title);
+        table_cell(table, "%s", share_title(share));
         for (guint column = 0; column <= replays->len; column++)
             table_mib(table, share.bytes);
         outside_bytes -= share.owner == OWNER_ALLOCATOR ? share.bytes : 0;

@@ -8,8 +8,11 @@
 
 static char **arguments;
 
-/* glibc gives a constructor what it gives main(). */
-__attribute__((constructor)) static void keep_arguments(int argc, char **argv)
+/*
+ * glibc gives a constructor what it gives main(). Link-time optimization joins the constructors of
+ * one priority and calls them with nothing, so this one has a priority of its own.
+ */
+__attribute__((constructor(101))) static void keep_arguments(int argc, char **argv)
 {
     (void)argc;
     arguments = argv;
@@ -23,10 +26,10 @@ EXPORT unsigned la_version(unsigned version)
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
-static void audit_if_wanted(const Relocation *relocation, const char *name, void *user)
+static void audit_if_wanted(Import import, void *user)
 {
-    if (binder_wants((unsigned)*(uintptr_t *)user, name))
-        import_make_audited(relocation);
+    if (binder_wants((unsigned)*(uintptr_t *)user, import.name))
+        import_make_audited(import.relocation);
 }
 
 /* The program itself is loaded before the preloaded copy, but binds nothing until after. */

@@ -3,10 +3,8 @@
 #include "journal.h"
 #include "map.h"
 #include "model/gpu.h"
-#include "notes.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -91,8 +89,7 @@ static Account *open_account(AccountKey key)
     int site = key.site ? site_number(key.site) : 0;
     journal_add("owner %d %d %s %d", account->number, key.gpu, owner_words[key.owner], key.comm);
     journal_add_text(key.name);
-    journal_add(" %d %d", site, key.site ? key.site->stack : 0);
-    journal_end();
+    journal_line(" %d %d", site, key.site ? key.site->stack : 0);
     return account;
 }
 

@@ -1,12 +1,9 @@
 #include "process.h"
 
 #include "environment.h"
-#include "folder.h"
 #include "gpus.h"
 #include "hooks.h"
-#include "host_memory.h"
 #include "journal.h"
-#include "notes.h"
 #include "python.h"
 #include "sensors/launcher_rank.h"
 #include "sequences.h"
@@ -17,7 +14,6 @@
 #include <execinfo.h>
 #include <limits.h>
 #include <semaphore.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -55,8 +51,7 @@ static void write_changes(bool is_the_end)
     accounts_write(is_the_end);
     calls_write_counts(is_the_end);
     if (is_the_end) {
-        journal_add("end %lld", (long long)journal_time_us());
-        journal_end();
+        journal_line("end %lld", (long long)journal_time_us());
         journal_close();
     }
     recorder_unlock();
@@ -100,8 +95,7 @@ static void write_identity(void)
                 launcher_rank());
     journal_add_text(host);
     journal_add_text(program_invocation_short_name);
-    journal_add(" %d", getppid());
-    journal_end();
+    journal_line(" %d", getppid());
 }
 
 /* No signal of the job's may be delivered to our thread. */
