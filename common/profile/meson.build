@@ -9,5 +9,6 @@ core_sources += files(
   'recording/recording.c', 'recording/records.c', 'recording/shares.c',
 )
 core_sources += files(
-  'show/findings.c', 'show/folded.c', 'show/json.c', 'show/overview.c', 'show/text.c',
+  'show/findings.c', 'show/folded.c', 'show/json.c', 'show/milestones.c', 'show/overview.c',
+  'show/text.c',
 )

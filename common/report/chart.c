@@ -1,30 +1,27 @@
-/* A chart's data, and its frame: the headings and notes, as a file or as a figure of the page. */
-#include "assets.h"
+#include "report/chart.h"
+
 #include "base/sort.h"
-#include "report/canvas.h"
 
 #include <string.h>
 
-#define WIDE 880
-#define NARROW 350
-#define TITLE_SIZE 17.0
+#define FEWEST_POINTS 3
+#define MOST_LINES 8
 
-static void line_free(gpointer data)
+static void series_free(gpointer data)
 {
-    Line *line = data;
-
-    g_array_unref(line->points);
-    g_array_unref(line->members);
-    g_free(line);
+    Series *series = data;
+    g_array_unref(series->points);
+    g_array_unref(series->members);
+    g_free(series);
 }
 
-Chart *chart_new(void)
+Chart *chart_new(const char *name, const char *title, const char *subtitle)
 {
-    Chart *chart = g_new0(Chart, 1);
+    Chart *chart = g_new(Chart, 1);
+    *chart = (Chart){.name = name, .title = title, .subtitle = subtitle, .x_scale = 1};
     chart->notes = g_ptr_array_new_with_free_func(g_free);
-    chart->parts = g_ptr_array_new();
-    chart->bars = g_ptr_array_new_with_free_func(g_free);
-    chart->lines = g_ptr_array_new_with_free_func(line_free);
+    chart->series = g_ptr_array_new_with_free_func(series_free);
+    chart->bars = g_array_new(FALSE, FALSE, sizeof(Bar));
     return chart;
 }
 
@@ -32,103 +29,112 @@ void chart_free(Chart *chart)
 {
     if (!chart)
         return;
-
     g_ptr_array_unref(chart->notes);
-    g_ptr_array_unref(chart->parts);
-    g_ptr_array_unref(chart->bars);
-    g_ptr_array_unref(chart->lines);
+    g_ptr_array_unref(chart->series);
+    g_array_unref(chart->bars);
     g_free(chart);
 }
 
-void chart_lines_add(Chart *chart, GArray *points, guint member)
+static Series *add_series(Chart *chart, Shape shape, const char *name)
 {
-    for (guint i = 0; i < chart->lines->len; i++) {
-        Line *line = chart->lines->pdata[i];
+    Series *series = g_new(Series, 1);
+    *series = (Series){shape, name, .symbol = shape == SHAPE_LINE ? "━" : "■"};
+    series->points = g_array_new(FALSE, FALSE, sizeof(Point));
+    series->members = g_array_new(FALSE, FALSE, sizeof(int));
+    g_ptr_array_add(chart->series, series);
+    return series;
+}
+
+Series *chart_series(Chart *chart, Shape shape, const char *name)
+{
+    for (guint i = 0; i < chart->series->len; i++) {
+        if (g_str_equal(((const Series *)chart->series->pdata[i])->name, name))
+            return chart->series->pdata[i];
+    }
+    return add_series(chart, shape, text_keep(name));
+}
+
+void series_add(Series *series, guint x, int64_t y)
+{
+    while (series->points->len <= x)
+        g_array_append_vals(series->points, &(Point){series->points->len, 0}, 1);
+    Point *point = &g_array_index(series->points, Point, x);
+    point->y += y;
+    series->size = MAX(series->size, ABS(point->y));
+}
+
+int64_t chart_total(const Chart *chart, guint x)
+{
+    int64_t total = 0;
+    for (guint i = 0; i < chart->series->len; i++) {
+        const Series *series = chart->series->pdata[i];
+        total += series->shape == SHAPE_PART ? series_point(series, x).y : 0;
+    }
+    return total;
+}
+
+void chart_add_line(Chart *chart, const GArray *points, int member)
+{
+    if (points->len < FEWEST_POINTS)
+        return;
+    for (guint i = 0; i < chart->series->len; i++) {
+        Series *line = chart->series->pdata[i];
         if (line->points->len == points->len &&
             memcmp(line->points->data, points->data, points->len * sizeof(Point)) == 0) {
             g_array_append_val(line->members, member);
             return;
         }
     }
-    Line line = {NULL, g_array_ref(points), g_array_new(FALSE, FALSE, sizeof(guint)), INT64_MIN};
-    g_array_append_val(line.members, member);
+    Series *line = add_series(chart, SHAPE_LINE, "");
+    g_array_append_vals(line->points, points->data, points->len);
+    g_array_append_val(line->members, member);
     for (guint i = 0; i < points->len; i++)
-        line.peak = MAX(line.peak, line_point(points, i).y);
-    g_ptr_array_add(chart->lines, g_memdup2(&line, sizeof line));
+        line->size = MAX(line->size, ABS(series_point(line, i).y));
 }
 
-static int highest_first(gconstpointer left, gconstpointer right)
+static int largest_first(gconstpointer left, gconstpointer right)
 {
-    return ORDER_OF((*(const Line *const *)right)->peak, (*(const Line *const *)left)->peak);
+    return ORDER_OF((*(const Series *const *)right)->size, (*(const Series *const *)left)->size);
 }
 
-void chart_lines_sort(Chart *chart)
+void chart_choose_lines(Chart *chart)
 {
-    g_ptr_array_sort(chart->lines, highest_first);
-}
-
-void chart_lines_fold(Chart *chart)
-{
-    guint count = chart->lines->len;
-    if (count <= COLOURS)
-        return;
-    chart_lines_sort(chart);
-    g_ptr_array_remove_range(chart->lines, COLOURS - 1, count - COLOURS);
-    lines_add(chart->notes, "Of %u lines, these are the %d that reach highest, and the lowest.",
-              count, COLOURS - 1);
-}
-
-void chart_note_site(Chart *chart, const char *gpu, const char *driver, const char *transport)
-{
-    const char *const facts[][2] = {{"", gpu}, {"driver ", driver}, {"transport ", transport}};
-    GString *note = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
-        if (*facts[i][1])
-            g_string_append_printf(note, "%s%s%s", note->len ? " · " : "", facts[i][0],
-                                   facts[i][1]);
+    guint count = chart->series->len;
+    g_ptr_array_sort(chart->series, largest_first);
+    if (count > MOST_LINES) {
+        g_ptr_array_remove_range(chart->series, MOST_LINES - 1, count - MOST_LINES);
+        lines_add(chart->notes, "Of %u lines, these are the %d largest, and the smallest.", count,
+                  MOST_LINES - 1);
     }
-    g_ptr_array_add(chart->notes, g_string_free(note, FALSE));
 }
 
-static void write_svg(const Chart *chart, int width, const char *style, GString *out)
+static double character_width(gunichar c)
 {
-    g_autoptr(GString) body = g_string_new(NULL);
-    double margin = width == NARROW ? 12 : 24;
-    Canvas canvas = {body, margin, width - margin, margin - 4, .is_narrow = width == NARROW};
-    canvas_paragraph(&canvas, "ink title", TITLE_SIZE, chart->title);
-    canvas_paragraph(&canvas, "soft", TEXT_SIZE, chart->subtitle);
-    canvas.y += 10;
-    if (chart->bars->len)
-        bars_draw(chart, &canvas);
-    else
-        chart_lines_draw(chart, &canvas);
-    for (guint i = 0; i < chart->notes->len; i++)
-        canvas_paragraph(&canvas, "soft", TEXT_SIZE, chart->notes->pdata[i]);
-
-    int height = (int)(canvas.y + margin - 6);
-    put(out,
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"chart %s\" role=\"img\" "
-        "aria-label=\"%s\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n",
-        canvas.is_narrow ? "narrow" : "wide", chart->title, width, height, width, height);
-    if (style)
-        g_string_append_printf(out, "<style>\n%s</style>\n", style);
-    put(out, "<rect class=\"paper\" x=\"0.5\" y=\"0.5\" width=\"%d\" height=\"%d\" rx=\"10\"/>\n",
-        width - 1, height - 1);
-    g_string_append_printf(out, "%s</svg>\n", body->str);
+    if (c > 0x7F)
+        return g_unichar_iswide(c) ? 15.6 : 10.8;
+    if (strchr("fijlrtI .,:;/()-", (int)c))
+        return 4.6;
+    if (strchr("mwMW%@", (int)c))
+        return 11.8;
+    return g_ascii_islower(c) || g_ascii_isdigit(c) ? 7.7 : 9.1;
 }
 
-char *chart_file(const Chart *chart)
+double text_width(const char *text)
 {
-    GString *out = g_string_new(NULL);
-
-    write_svg(chart, WIDE, CHART_CSS, out);
-    return g_string_free(out, FALSE);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    double width = 0;
+    for (const char *at = valid; *at; at = g_utf8_next_char(at))
+        width += character_width(g_utf8_get_char(at));
+    return width;
 }
 
-void chart_write_figure(const Chart *chart, GString *out)
+const char *shorten(const char *text, glong most)
 {
-    put(out, "<figure id=\"%s\">\n", chart->name);
-    write_svg(chart, WIDE, NULL, out);
-    write_svg(chart, NARROW, NULL, out);
-    put(out, "</figure>\n");
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    glong length = g_utf8_strlen(valid, -1);
+    if (length <= most)
+        return text_keep(valid);
+    glong tail = (most - 1) / 3;
+    g_autofree char *head = g_utf8_substring(valid, 0, most - 1 - tail);
+    return text_format("%s…%s", head, g_utf8_offset_to_pointer(valid, length - tail));
 }

@@ -1,79 +1,74 @@
-/* A chart as figures and words. It holds no layout, so one chart is drawn at several widths.
- * Its names and titles are kept, as by text_keep(). */
+/* A chart as figures and words, with no layout. All of its texts are kept, as by text_keep(). */
 #pragma once
 
-#include "base/quantity.h"
-
-#include <glib.h>
-#include <stdbool.h>
-
-/* How many parts or lines get a colour of their own. Further parts share grey. */
-#define COLOURS 8
-
-typedef struct {
-    const char *name;
-    const char *state;          /* a word, when there is no figure */
-    int64_t parts[COLOURS + 1]; /* in bytes, by position in the chart's `parts` */
-    int64_t total;
-    int64_t jump; /* since the last bar with a figure; 0 when that is within the gate's tolerance */
-    bool is_leap; /* the jump is large for its chart */
-    const char *cause; /* the step that has most of the jump, or NULL */
-} Bar;
+#include "base/text.h"
 
 typedef struct {
     int64_t x, y;
 } Point;
 
+typedef enum { SHAPE_PART, SHAPE_LINE, SHAPE_MARKS } Shape;
+
+/* A part of a stack, a line, or marks along the x axis. */
+typedef struct {
+    Shape shape;
+    const char *name;
+    const char *colour; /* a class of chart.css. The page chooses one if it is NULL. */
+    const char *symbol; /* stands for it in the legend */
+    GArray *points;     /* of Point, by x. A part has one for each bar, or each x from 0. */
+    GArray *members;    /* of int: the caller's numbers for all that had this very line */
+    int64_t size;       /* its largest y, either side of 0 */
+} Series;
+
 typedef struct {
     const char *name;
-    GArray *points;  /* of Point, by x */
-    GArray *members; /* of guint: the caller's numbers for all that had these very points */
-    int64_t peak;
-} Line;
+    const char *remark; /* beside the bar, or NULL */
+    const char *tone;   /* the remark's class */
+    bool has_figure;
+} Bar;
 
 typedef struct {
     const char *name; /* of its file, without ".svg" */
     const char *title, *subtitle;
-    GPtrArray *notes;
-
-    GPtrArray *bars;         /* of Bar */
-    GPtrArray *parts;        /* the names of what they are stacked from, borrowed */
-    const char *total_title; /* what a whole bar is, for the axis */
-
-    GPtrArray *lines; /* or else lines */
+    GPtrArray *notes;  /* which it owns */
+    GPtrArray *series; /* parts are stacked in this order */
+    GArray *bars;      /* of Bar. With none, the series are drawn over an x axis. */
     const char *x_title;
-    const char *per; /* if set, the legend gives each line's mean slope "per" this */
-    bool counts;     /* y is a count, and not bytes */
+    double x_scale; /* what 1 of x is on that axis */
+    bool counts;    /* y is a count, and not bytes */
 } Chart;
 
-Chart *chart_new(void);
+Chart *chart_new(const char *name, const char *title, const char *subtitle);
 void chart_free(Chart *chart);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 
-/* Adds a note on where it ran. Any of the three may be empty. */
-void chart_note_site(Chart *chart, const char *gpu, const char *driver, const char *transport);
+/* The series of that name, which is added if it is new. */
+Series *chart_series(Chart *chart, Shape shape, const char *name);
+
+/* Adds to the y at one x. Those before it that have none are 0. */
+void series_add(Series *series, guint x, int64_t y);
+
+static inline Point series_point(const Series *series, guint at)
+{
+    return at < series->points->len ? g_array_index(series->points, Point, at) : (Point){at, 0};
+}
+
+/* The sum of the parts at one x. */
+int64_t chart_total(const Chart *chart, guint x);
+
+/* Adds a line, unless it has too few points to be a curve. An equal one gains a member instead. */
+void chart_add_line(Chart *chart, const GArray *points, int member);
+
+/* Puts the largest lines first. Of too many, it keeps those and the smallest, and says so. */
+void chart_choose_lines(Chart *chart);
 
 /* A whole SVG file, with its own style and background. */
 char *chart_file(const Chart *chart);
 
-/* Appends the chart for wide and for narrow screens. The page must have chart.css. */
+/* Appends the chart to a page that has chart.css. */
 void chart_write_figure(const Chart *chart, GString *out);
 
-/* Adds a line of at least one point. If one has those points already, that gains a member. */
-void chart_lines_add(Chart *chart, GArray *points, guint member);
+/* No less than a label takes in common fonts. The font is the reader's. */
+double text_width(const char *text);
 
-/* Puts those first that reach highest. */
-void chart_lines_sort(Chart *chart);
-
-/* Where there are more lines than colours, keeps the highest ones and the lowest, and says so. */
-void chart_lines_fold(Chart *chart);
-
-static inline Point line_point(const GArray *points, guint index)
-{
-    return g_array_index(points, Point, index);
-}
-
-static inline Point line_end(const GArray *points)
-{
-    return line_point(points, points->len - 1);
-}
+/* At most `most` characters of `text`, with an ellipsis for its middle. */
+const char *shorten(const char *text, glong most);

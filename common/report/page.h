@@ -6,11 +6,12 @@
 #include "report/chart.h"
 
 typedef struct {
-    const GPtrArray *files;           /* of Results */
-    const Explanations *explanations; /* or NULL */
-    const GPtrArray *recordings;      /* or NULL */
-    const char *baseline;             /* its path, or NULL */
-    const GateReport *gate;           /* with it */
+    const GPtrArray *files; /* of Results */
+    const Explanations *explanations;
+    const GPtrArray *recordings;
+    void (*write_tables)(const GPtrArray *cases, GString *out); /* as `ncclmem show` does */
+    const char *baseline;                                       /* its path, or NULL */
+    const GateReport *gate;                                     /* with it */
 } PageInput;
 
 /* The same input always gives the same text. `charts` gains each Chart, with a name of its own. */

@@ -1,23 +1,18 @@
 /* What the sections are written with. */
 #include "report/sections.h"
 
+#include <string.h>
+
+#define COLOURS 12
 #define LONGEST_NAME 120
 #define LONGEST_LINE 400
 
 static const char *const tones[] = {"plain", "good", "warning", "bad"};
 
-void page_heading(Page *page, const char *id, const char *title, const char *lead)
+void page_heading(Page *page, const char *id, Tone tone, const char *title, const char *lead)
 {
-    put(page->contents, "<a href=\"#%s\">%s</a>\n", id, title);
+    put(page->contents, "<a class=\"%s\" href=\"#%s\">%s</a>\n", tones[tone], id, title);
     put(page->body, "<h2 id=\"%s\">%s</h2>\n<p class=\"lead\">%s</p>\n", id, title, lead);
-}
-
-void page_tile(Page *page, const char *id, Tone tone, const char *title, const char *figure,
-               const char *detail)
-{
-    put(page->tiles,
-        "<a class=\"tile %s\" href=\"#%s\"><span>%s</span><b>%s</b><span>%s</span></a>\n",
-        tones[tone], id, title, figure, detail);
 }
 
 /* Lower case, so that names also differ on file systems that ignore case. */
@@ -35,6 +30,20 @@ static const char *file_name_of(const char *text)
 
 void page_chart(Page *page, Chart *chart)
 {
+    /* Backwards, as stacks and levels that are 0 throughout are dropped. */
+    for (guint i = chart->series->len; i-- > 0;) {
+        const Series *series = chart->series->pdata[i];
+        if (series->shape != SHAPE_MARKS && !series->members->len && !series->size)
+            g_ptr_array_remove_index(chart->series, i);
+    }
+    for (guint i = 0; i < chart->series->len; i++) {
+        Series *series = chart->series->pdata[i];
+        series->colour = series->colour ? series->colour : text_format("c%u", i % COLOURS);
+    }
+    if (!chart->bars->len && !chart->series->len) {
+        chart_free(chart);
+        return;
+    }
     const char *stem = file_name_of(chart->name);
     chart->name = stem;
     for (int copy = 2; !g_hash_table_add(page->chart_names, (char *)chart->name); copy++)
@@ -49,53 +58,20 @@ void page_open_box(Page *page, Tone tone, const char *badge, const char *title, 
         tones[tone], is_open ? " open" : "", badge, title);
 }
 
-void page_list(Page *page, char *const *lines, guint count)
+void page_list(Page *page, const GPtrArray *lines)
 {
-    for (guint i = 0; i < count; i++) {
-        g_autofree char *line = g_strdup(shorten(lines[i], LONGEST_LINE));
-        g_string_append(page->body, i ? "" : "<ul>\n");
-        put(page->body, "<li>%s</li>\n", g_strstrip(line));
-    }
-    g_string_append(page->body, count ? "</ul>\n" : "");
+    put(page->body, "<ul>");
+    for (guint i = 0; i < lines->len; i++)
+        put(page->body, "<li>%s</li>\n", shorten(lines->pdata[i], LONGEST_LINE));
+    put(page->body, "</ul>\n");
 }
 
-void put_number_cell(GString *out, double number)
+void page_text(Page *page, const char *text)
 {
-    put(out, "<td class=\"number\">%s</td>", format_number(number, false));
-}
-
-static const char *all_but_release(const Entry *entry)
-{
-    const char *title = case_key_title(&entry->item->key, NULL);
-    return entry->leaks ? NULL : text_format("%s\n%s", title, entry->gpu);
-}
-
-static const char *all_but_settings(const Entry *entry)
-{
-    return entry->leaks
-               ? NULL
-               : text_format("%s\n%s\n%s", entry->item->key.bench, entry->item->label, entry->gpu);
-}
-
-GPtrArray *page_families(const Page *page, bool by_release)
-{
-    g_autoptr(GPtrArray) releases = entries_group(page->drawn, all_but_release);
-    g_autoptr(GHashTable) alone = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < releases->len; i++) {
-        const GPtrArray *family = releases->pdata[i];
-        if (family->len == 1)
-            g_hash_table_add(alone, family->pdata[0]);
-    }
-    g_autoptr(GPtrArray) candidates =
-        by_release ? g_ptr_array_ref(releases) : entries_group(page->drawn, all_but_settings);
-    GPtrArray *families = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < candidates->len; i++) {
-        GPtrArray *family = candidates->pdata[i];
-        bool has_loner = false;
-        for (guint j = 0; j < family->len; j++)
-            has_loner |= g_hash_table_contains(alone, family->pdata[j]);
-        if (has_loner != by_release)
-            g_ptr_array_add(families, g_ptr_array_ref(family));
-    }
-    return families;
+    g_auto(GStrv) lines = g_strsplit(text + strspn(text, "\n"), "\n", -1);
+    put(page->body, "<pre>");
+    /* Only a table has two spaces in a row. */
+    for (char **line = lines; *line; line++)
+        put(page->body, strstr(*line, "  ") ? "%s\n" : "<span>%s</span>\n", *line);
+    put(page->body, "</pre>\n");
 }

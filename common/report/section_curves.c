@@ -1,184 +1,127 @@
-/* How memory grows with the number of HCAs, communicators and graphs. */
+/* How memory grows with the number of HCAs, communicators and graphs. It follows the peaks. */
 #include "base/sort.h"
 #include "report/sections.h"
 
-#define LEGEND "Worst rank"
+#define LEGEND "Worst rank of each case that has figures, with its mean slope"
+#define HCA_SETTINGS "hcas= hca_list="
 
-static int64_t growth_to(const CaseResult *item, const GArray *marks, guint mark)
-{
-    return case_worst_growth(item, METRIC_GPU, g_array_index(marks, int, 0),
-                             g_array_index(marks, int, mark));
-}
-
-/* "2.18.3, 2.22.3 to 2.25.1 ranks=4". Neighbours among `entries` make a range if only their release
- * differs. */
-static const char *name_line(const Line *line, const GPtrArray *entries, Words *shared,
-                             bool has_labels)
+/* "2.18.3, 2.22.3 to 2.25.1". The line's members are positions in `group`. */
+static const char *name_line(const Series *line, const GPtrArray *group)
 {
     g_autoptr(GString) name = g_string_new(NULL);
-    const guint *members = (const guint *)(void *)line->members->data;
-    for (guint start = 0, end = 0; start < line->members->len; start = ++end) {
-        const Entry *first = entries->pdata[members[start]];
-        const char *own = entry_settings(first, shared);
-        for (; end + 1 < line->members->len && members[end + 1] == members[end] + 1; end++) {
-            if (!g_str_equal(own, entry_settings(entries->pdata[members[end + 1]], shared)))
-                break;
-        }
-        g_string_append(name, start ? ", " : "");
-        if (has_labels)
-            g_string_append(name, first->item->label);
-        if (end > start)
-            g_string_append_printf(name, "%s%s", end == start + 1 ? ", " : " to ",
-                                   ((const Entry *)entries->pdata[members[end]])->item->label);
-        if (*own || !has_labels)
-            g_string_append_printf(name, "%s%s", has_labels ? " " : "", *own ? own : "(default)");
+    const int *members = (const int *)(void *)line->members->data;
+    const char *shared =
+        group->len == 1 || group_has_releases(group) ? NULL : group_settings(group);
+    for (guint i = 0; i < line->members->len; i++) {
+        bool follows = !shared && i && members[i - 1] == members[i] - 1;
+        bool is_followed = i + 1 < line->members->len && members[i + 1] == members[i] + 1;
+        if (follows && is_followed)
+            continue;
+        g_string_append(name, follows ? " to " : name->len ? ", " : "");
+        g_string_append(name, case_name(group->pdata[members[i]], shared));
     }
     return text_keep(name->str);
 }
 
-/* Names the lines, whose members are positions in `named`, and adds the chart if it has any. */
-static void finish(Chart *chart, const GPtrArray *named, const GPtrArray *all, Words *shared,
-                   GPtrArray *charts)
+/* Names each line, with its mean slope "per" something, and adds the chart if it has any. */
+static void finish(Page *page, Chart *chart, const GPtrArray *named, const char *per)
 {
-    if (!chart->lines->len) {
-        chart_free(chart);
-        return;
+    chart_choose_lines(chart);
+    for (guint i = 0; i < chart->series->len; i++) {
+        Series *line = chart->series->pdata[i];
+        Point first = series_point(line, 0);
+        Point last = series_point(line, line->points->len - 1);
+        double slope = in_mib(last.y - first.y) / (double)(last.x - first.x);
+        line->name = text_format("%s: %s MiB per %s", name_line(line, named),
+                                 format_number(slope, false), per);
     }
-    bool has_labels = named->len == 1 || !entries_have_one_label(all);
-    guint missing = 0;
-    for (guint i = 0; i < all->len; i++)
-        missing += ((const Entry *)all->pdata[i])->state != NULL;
-    for (guint i = 0; i < chart->lines->len; i++) {
-        Line *line = chart->lines->pdata[i];
-        line->name = name_line(line, named, shared, has_labels);
-    }
-    chart_lines_fold(chart);
-    if (missing)
-        lines_add(chart->notes, "Left out: %u case%s with no figures.", missing, plural(missing));
-    g_ptr_array_add(charts, chart);
+    page_chart(page, chart);
 }
 
-/* A curve along the steps of one case. */
-typedef struct {
-    ItemKind items;
-    int first_x;
-    const char *kind, *what, *x_title;
-} Curve;
-
-static void add_curve(const Curve *curve, const GPtrArray *family, GPtrArray *charts)
+/* A curve along the steps of each case. Communicators count from the first, and graphs from 0. */
+static void add_item_curve(Page *page, const GPtrArray *group, ItemKind kind)
 {
-    /* Its communicators are there to give the cost of its HCAs. */
-    if (case_is_of_benchmark(((const Entry *)family->pdata[0])->item, "ib_hca_sweep"))
-        return;
-    Chart *chart = entries_chart(family, curve->kind, curve->what, LEGEND);
-    chart->x_title = curve->x_title;
-    chart->per = item_nouns[curve->items];
-    for (guint i = 0; i < family->len; i++) {
-        const Entry *entry = family->pdata[i];
-        g_autoptr(GArray) marks = entry->state ? NULL : case_item_marks(entry->item, curve->items);
+    const char *items = text_format("%ss", item_nouns[kind]);
+    Chart *chart =
+        group_chart(group, items, text_format("GPU memory of further %s", items), LEGEND);
+    chart->x_title = items;
+    for (guint i = 0; i < group->len; i++) {
+        const CaseResult *item = group->pdata[i];
+        g_autoptr(GArray) marks = trouble_of(item).word ? NULL : case_item_marks(item, kind);
         g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
         for (guint mark = 0; marks && mark < marks->len; mark++) {
-            Point point = {curve->first_x + (int)mark, growth_to(entry->item, marks, mark)};
+            Point point = {kind == ITEM_COMMUNICATOR ? mark + 1 : mark,
+                           case_worst_growth(item, METRIC_GPU, g_array_index(marks, int, 0),
+                                             g_array_index(marks, int, mark))};
             if (point.y != UNKNOWN)
                 g_array_append_val(points, point);
         }
-        if (points->len && line_end(points).x >= 2)
-            chart_lines_add(chart, points, i);
+        chart_add_line(chart, points, (int)i);
     }
-    g_autoptr(Words) shared = entries_shared(family);
-    finish(chart, family, family, shared, charts);
+    finish(page, chart, group, item_nouns[kind]);
 }
 
 static int compare_points(gconstpointer left, gconstpointer right)
 {
-    const Point *a = left;
-    const Point *b = right;
-    return a->x != b->x ? ORDER_OF(a->x, b->x) : ORDER_OF(a->y, b->y);
+    return ORDER_OF(((const Point *)left)->x, ((const Point *)right)->x);
 }
 
 /* What a communicator costs in each case: a further one, or the first where there is no other. */
-static GArray *hca_points(const GPtrArray *series)
+static GArray *hca_points(const GPtrArray *cases)
 {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
-    for (guint i = 0; i < series->len; i++) {
-        const Entry *entry = series->pdata[i];
-        int64_t cost = entry->state ? UNKNOWN : case_communicator_cost(entry->item, METRIC_GPU);
-        if (cost != UNKNOWN)
-            g_array_append_vals(points, &(Point){case_hcas_used(entry->item).most, cost}, 1);
+    for (guint i = 0; i < cases->len; i++) {
+        const CaseResult *item = cases->pdata[i];
+        int64_t cost = trouble_of(item).word ? UNKNOWN : case_communicator_cost(item, METRIC_GPU);
+        if (cost == UNKNOWN)
+            continue;
+        /* NCCL may leave some unused, so that several cases are one point. */
+        Point point = {case_hcas_used(item).most, cost};
+        if (!g_array_binary_search(points, &point, compare_points, NULL))
+            g_array_sort(g_array_append_val(points, point), compare_points);
     }
-    g_array_sort(points, compare_points);
     return points;
 }
 
-static void hide_hcas(Words *words)
+static const char *label_of(const CaseResult *item)
 {
-    words_set(words, "hcas", NULL);
-    words_set(words, "hca_list", NULL);
+    return item->label;
 }
 
-static const char *label_of(const Entry *entry)
+static const char *all_but_hcas_and_release(const CaseResult *item)
 {
-    return entry->item->label;
+    const char *rest = settings_without(item, HCA_SETTINGS);
+    bool has_hcas = !g_str_equal(rest, settings_without(item, ""));
+    return has_hcas ? text_format("%s\n%s", kind_of(item), rest) : NULL;
 }
 
-static const char *all_but_hcas_and_release(const Entry *entry)
+static void add_hca_curve(Page *page, const GPtrArray *group)
 {
-    if (!words_has(entry->settings, "hcas") && !words_has(entry->settings, "hca_list"))
-        return NULL;
-    g_autoptr(Words) hidden = words_new();
-    hide_hcas(hidden);
-    const char *settings = entry_settings(entry, hidden);
-    return text_format("%s\n%s\n%s", settings, entry->item->key.bench, entry->gpu);
-}
-
-static void add_hca_curve(const GPtrArray *family, GPtrArray *charts)
-{
-    const char *comms = words_get(((const Entry *)family->pdata[0])->settings, "comms");
-    Chart *chart = entries_chart(family, "hcas",
-                                 g_strcmp0(comms, "1") ? "GPU memory of each further communicator"
-                                                       : "GPU memory of the first communicator",
-                                 LEGEND);
+    bool is_first = case_key_count(&((const CaseResult *)group->pdata[0])->key, "comms", 0) == 1;
+    const char *what =
+        text_format("GPU memory of %s communicator", is_first ? "the first" : "each further");
+    Chart *chart = group_chart(group, "hcas", what, LEGEND);
     chart->x_title = "HCAs that NCCL used per node";
-    /* On a twin the cost is no straight line. */
-    chart->per = words_has(((const Entry *)family->pdata[0])->settings, "machine")
-                     ? "HCA, on average"
-                     : "HCA";
-    g_autoptr(GPtrArray) all_series = entries_group(family, label_of);
+    g_autoptr(GPtrArray) releases = groups_by(group, label_of);
     g_autoptr(GPtrArray) firsts = g_ptr_array_new();
-    for (guint i = 0; i < all_series->len; i++) {
-        const GPtrArray *series = all_series->pdata[i];
-        g_autoptr(GArray) points = hca_points(series);
-        g_ptr_array_add(firsts, series->pdata[0]);
-        if (points->len && line_point(points, 0).x < line_end(points).x)
-            chart_lines_add(chart, points, i);
+    for (guint i = 0; i < releases->len; i++) {
+        g_autoptr(GArray) points = hca_points(releases->pdata[i]);
+        g_ptr_array_add(firsts, ((const GPtrArray *)releases->pdata[i])->pdata[0]);
+        chart_add_line(chart, points, (int)i);
     }
-    g_autoptr(Words) shared = entries_shared(family);
-    hide_hcas(shared);
-    finish(chart, firsts, family, shared, charts);
+    finish(page, chart, firsts, "HCA");
 }
 
 void section_curves(Page *page)
 {
-    static const Curve curves[] = {
-        {ITEM_COMMUNICATOR, 1, "communicators", "GPU memory added after the first communicator",
-         "communicators, each used once"},
-        {ITEM_GRAPH, 0, "graphs", "GPU memory added by capturing graphs", "graphs captured"},
-    };
-    g_autoptr(GPtrArray) charts = g_ptr_array_new();
-    g_autoptr(GPtrArray) over_hcas = entries_group(page->drawn, all_but_hcas_and_release);
+    g_autoptr(GPtrArray) over_hcas = groups_by(page->drawn, all_but_hcas_and_release);
     for (guint i = 0; i < over_hcas->len; i++)
-        add_hca_curve(over_hcas->pdata[i], charts);
-    g_autoptr(GPtrArray) families = page_families(page, true);
-    g_ptr_array_extend_and_steal(families, page_families(page, false));
-    for (size_t curve = 0; curve < G_N_ELEMENTS(curves); curve++) {
-        for (guint i = 0; i < families->len; i++)
-            add_curve(&curves[curve], families->pdata[i], charts);
+        add_hca_curve(page, over_hcas->pdata[i]);
+    g_autoptr(GPtrArray) groups = groups_of_charts(page->drawn);
+    for (guint i = 0; i < groups->len; i++) {
+        const GPtrArray *group = groups->pdata[i];
+        if (case_is_of_benchmark(group->pdata[0], "comm_sweep"))
+            add_item_curve(page, group, ITEM_COMMUNICATOR);
+        add_item_curve(page, group, ITEM_GRAPH);
     }
-    if (charts->len)
-        page_heading(page, "curves", "Curves",
-                     "What each further HCA, communicator and graph costs. Cases with the same "
-                     "figures share a line, and a rate is the mean from its first point to its "
-                     "last.");
-    for (guint i = 0; i < charts->len; i++)
-        page_chart(page, charts->pdata[i]);
 }

@@ -10,45 +10,29 @@ static const Tone verdict_tones[VERDICTS] = {[VERDICT_PASS] = TONE_GOOD,
                                              [VERDICT_STALE] = TONE_WARNING,
                                              [VERDICT_REGRESSED] = TONE_BAD};
 
-static void add_findings(Page *page, const Findings *findings, bool is_open)
-{
-    page_open_box(page, verdict_tones[findings->verdict], verdict_word(findings->verdict),
-                  findings_title(findings), is_open);
-    if (findings->headline)
-        put(page->body, "<p><strong>%s</strong></p>\n", findings->headline);
-    page_list(page, (char **)findings->lines->pdata, findings->lines->len);
-    if (findings->table) {
-        g_autofree char *table = g_strjoinv("\n", findings->table);
-        put(page->body, "<div class=\"scroll\"><pre>%s</pre></div>\n", table);
-    }
-    if (findings->asides->len) {
-        put(page->body, "<details class=\"more\"><summary>" ASIDES_TITLE "</summary>\n");
-        page_list(page, (char **)findings->asides->pdata, findings->asides->len);
-        put(page->body, "</details>\n");
-    }
-    put(page->body, "</details>\n");
-}
-
 void section_gate(Page *page)
 {
     const GateReport *report = page->input.gate;
     if (!report)
         return;
-    g_autofree char *file = g_path_get_basename(page->input.baseline);
-    const char *against = text_format("against %s", file);
-    page_tile(page, "gate", verdict_tones[report->verdict], "The gate", report->word, against);
-    page_heading(page, "gate", "The gate", report->conclusion);
-
-    guint passed = report->counts[VERDICT_PASS];
-    guint first_pass = report->items->len - passed;
-    for (guint i = 0; i < first_pass; i++)
-        add_findings(page, gate_report_item(report, i), i < MOST_UNFOLDED);
-    page_list(page, (char **)report->notes->pdata, report->notes->len);
-    if (!passed)
-        return;
-    put(page->body, "<details class=\"more\"><summary>%u %s%s passed</summary>\n", passed,
-        report->noun, plural(passed));
-    for (guint i = first_pass; i < report->items->len; i++)
-        add_findings(page, gate_report_item(report, i), false);
-    put(page->body, "</details>\n");
+    page_heading(page, "gate", verdict_tones[report->verdict],
+                 text_format("The gate: %s", report->word),
+                 text_format("Against %s. %s", page->input.baseline, report->conclusion));
+    page_list(page, report->notes);
+    for (guint i = 0; i < report->items->len; i++) {
+        const Findings *findings = gate_report_item(report, i);
+        page_open_box(page, verdict_tones[findings->verdict], verdict_word(findings->verdict),
+                      findings_title(findings),
+                      i < MOST_UNFOLDED && findings->verdict != VERDICT_PASS);
+        if (findings->headline)
+            put(page->body, "<p><strong>%s</strong></p>\n", findings->headline);
+        page_list(page, findings->lines);
+        g_autofree char *table = findings->table ? g_strjoinv("\n", findings->table) : NULL;
+        if (table)
+            page_text(page, table);
+        if (findings->asides->len)
+            put(page->body, "<p>" ASIDES_TITLE ":</p>\n");
+        page_list(page, findings->asides);
+        put(page->body, "</details>\n");
+    }
 }

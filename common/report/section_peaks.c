@@ -1,190 +1,166 @@
-/* Peak memory, stacked by step: by release, and by setting where there is only one release. */
+/* Peak memory as bars: of each size of a twin by communicator, and of each case by step. */
 #include "base/sort.h"
 #include "report/sections.h"
+#include "results/tally.h"
 
-#define PEAK_LEGEND "MiB on the worst rank, without the CUDA context"
-
-/* A jump stands out when it is this much of the longest bar. */
-#define LEAP 0.1
+#define LEGEND "MiB on the worst rank, without the CUDA context"
+#define SIZE_SETTINGS "ranks= nodes= tp= dp= pp= ep="
 #define LONGEST_CAUSE 20
 
-/* What the steps of one name added to each bar. */
-typedef struct {
-    const char *step;
-    int first_seq;
-    int64_t largest;
-    int64_t bytes[];
-} StepPart;
-
-static void add_parts(const CaseResult *item, guint bar, guint bars, GHashTable *by_step,
-                      GPtrArray *steps)
+/*
+ * A step's part of a bar is how far the steps of its name raised the peak so far. So no part is
+ * negative, and they add up to the peak.
+ */
+static void stack_steps(Chart *chart, const CaseResult *item)
 {
     int64_t peak = 0;
-    for (int seq = 0; seq < item->steps; seq++) {
-        const Cell *cell = case_cell(item, 0, seq, 0);
-        int64_t level =
-            cell_is_setup(cell) ? 0 : case_worst_growth(item, METRIC_GPU, AFTER_SETUP, seq);
-        if (level <= peak)
-            continue;
-        StepPart *part = g_hash_table_lookup(by_step, cell->step);
-        if (!part) {
-            part = g_malloc0(sizeof *part + bars * sizeof *part->bytes);
-            part->step = cell->step;
-            part->first_seq = seq;
-            g_hash_table_insert(by_step, (char *)cell->step, part);
-            g_ptr_array_add(steps, part);
-        }
-        part->first_seq = MIN(part->first_seq, seq);
-        part->bytes[bar] += level - peak;
-        part->largest = MAX(part->largest, part->bytes[bar]);
-        peak = level;
+    for (int seq = item->setup_steps; seq < item->steps; seq++) {
+        int64_t rise = MAX(case_worst_growth(item, METRIC_GPU, AFTER_SETUP, seq), peak) - peak;
+        const char *step = case_cell(item, 0, seq, 0)->step;
+        series_add(chart_series(chart, SHAPE_PART, step), chart->bars->len, rise);
+        peak += rise;
     }
 }
 
-static int largest_first(gconstpointer left, gconstpointer right)
+static void stack_communicators(Chart *chart, const CaseResult *item)
 {
-    const StepPart *a = *(const StepPart *const *)left;
-    const StepPart *b = *(const StepPart *const *)right;
-    return ORDER_OF(b->largest, a->largest);
-}
-
-static int earliest_first(gconstpointer left, gconstpointer right, gpointer unused G_GNUC_UNUSED)
-{
-    return (*(const StepPart *const *)left)->first_seq -
-           (*(const StepPart *const *)right)->first_seq;
-}
-
-/*
- * Fills the bar of each entry. A step's part of a bar is how far the steps of its name raised the
- * peak so far. So no part is negative, and they add up to the peak.
- */
-static void stack_steps(Chart *chart, const GPtrArray *entries)
-{
-    g_autoptr(GHashTable) by_step = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < entries->len; i++) {
-        const Entry *entry = entries->pdata[i];
-        if (!entry->state)
-            add_parts(entry->item, i, entries->len, by_step, steps);
-    }
-    chart->total_title = "peak";
-    g_ptr_array_sort(steps, largest_first);
-    if (steps->len)
-        g_qsort_with_data(steps->pdata, (int)MIN(steps->len, COLOURS), sizeof(gpointer),
-                          earliest_first, NULL);
-    for (guint step = 0; step < steps->len; step++) {
-        const StepPart *part = steps->pdata[step];
-        if (step <= COLOURS)
-            g_ptr_array_add(chart->parts, (char *)(step < COLOURS ? part->step : "other steps"));
-        for (guint i = 0; i < entries->len; i++) {
-            Bar *bar = chart->bars->pdata[i];
-            bar->parts[MIN(step, COLOURS)] += part->bytes[i];
-            bar->total += part->bytes[i];
-        }
+    int rank = case_fullest_rank(item);
+    g_autoptr(GArray) tallies =
+        case_tally(item, TALLY_BY_COMM, METRIC_GPU, 0, case_peak(item, METRIC_GPU).seq);
+    for (guint i = 0; i < tallies->len; i++) {
+        const Tally *tally = &g_array_index(tallies, Tally, i);
+        const char *comm = tally->first->comm;
+        const char *name = *comm ? text_format("communicator %s", comm) : "unnamed communicators";
+        if (tally->by_rank)
+            series_add(chart_series(chart, SHAPE_PART, name), chart->bars->len,
+                       tally->by_rank[rank]);
     }
 }
 
-/* The step that moved furthest in the direction of the jump, and how far unless that is all of it.
- */
-static const char *find_cause(const Chart *chart, const Bar *before, const Bar *bar)
+static bool is_extended(const CaseResult *item)
 {
-    int64_t sign = bar->jump > 0 ? 1 : -1;
-    guint cause = 0;
-    int64_t furthest = 0;
-    for (guint step = 0; step < chart->parts->len; step++) {
-        int64_t moved = bar->parts[step] - before->parts[step];
-        if (sign * moved > sign * furthest) {
-            furthest = moved;
-            cause = step;
-        }
+    for (guint i = 0; i < item->cells->len; i++) {
+        if (g_str_has_prefix(g_array_index(item->cells, Cell, i).note, NOTE_EXTENDED))
+            return true;
     }
-    const char *number = format_number(in_mib(furthest), true);
-    const char *step = shorten(chart->parts->pdata[cause], LONGEST_CAUSE);
-    return furthest == bar->jump ? step : text_format("%s %s", step, number);
+    return false;
 }
 
-/* Marks each bar that differs from the one before by more than the gate's default tolerance. */
-static void mark_jumps(Chart *chart)
+static void add_bar(Chart *chart, const CaseResult *item, const char *name,
+                    void (*stack)(Chart *, const CaseResult *))
 {
-    Tolerance tolerance = metrics[METRIC_GPU].tolerance;
-    int64_t highest = 0;
-    for (guint i = 0; i < chart->bars->len; i++)
-        highest = MAX(highest, ((const Bar *)chart->bars->pdata[i])->total);
-    const Bar *before = NULL;
-    for (guint i = 0; i < chart->bars->len; i++) {
-        Bar *bar = chart->bars->pdata[i];
-        if (bar->state)
-            continue;
-        int64_t low = before ? MIN(before->total, bar->total) : 0;
-        if (before && tolerance_exceeded(tolerance, low, MAX(before->total, bar->total))) {
-            bar->jump = bar->total - before->total;
-            bar->is_leap = (double)ABS(bar->jump) > LEAP * (double)highest;
-            bar->cause = find_cause(chart, before, bar);
-        }
-        before = bar;
-    }
+    const char *trouble = trouble_of(item).word;
+    Bar bar = {.name = name, .tone = "missing", .has_figure = !trouble};
+    if (trouble)
+        bar.remark = text_format("no figure: %s", trouble);
+    else
+        stack(chart, item);
+    if (!trouble && is_extended(item))
+        bar.remark = "not measured at this size";
+    g_array_append_val(chart->bars, bar);
 }
 
-/* Files from different days can differ in more than the release, which would get the blame. */
-static void note_other_differences(Chart *chart, const GPtrArray *family)
+/* Remarks on a change beyond the gate's default tolerance, and names the step that moved most. */
+static void mark_jump(Chart *chart, guint before, guint row)
 {
-    const CaseResult *first = NULL;
-    bool differs[FACTS] = {false};
-    for (guint i = 0; i < family->len; i++) {
-        const Entry *entry = family->pdata[i];
-        if (entry->state)
-            continue;
-        first = first ? first : entry->item;
-        g_autoptr(GArray) differences = circumstances_differences(first->facts, entry->item->facts);
-        for (guint j = 0; j < differences->len; j++)
-            differs[g_array_index(differences, Difference, j).fact] = true;
-    }
-    for (Fact fact = 0; fact < FACTS; fact++) {
-        if (differs[fact] && fact_info[fact].is_given)
-            lines_add(chart->notes, "These runs also differ in %s, which may cause a jump.",
-                      fact_info[fact].title);
-    }
-}
-
-static Chart *chart_of(const GPtrArray *family, bool by_release)
-{
-    const char *what = text_format("Peak GPU memory by %s release",
-                                   case_library_title(((const Entry *)family->pdata[0])->item));
-    Chart *chart = by_release ? entries_chart(family, "releases", what, PEAK_LEGEND)
-                              : entries_chart(family, "settings", "Peak GPU memory", PEAK_LEGEND);
-    g_autoptr(Words) shared = entries_shared(family);
-    for (guint i = 0; i < family->len; i++) {
-        const Entry *entry = family->pdata[i];
-        const char *own = entry_settings(entry, shared);
-        const char *plain = by_release || family->len == 1 ? entry->item->label : "(default)";
-        Bar bar = {.name = *own ? own : plain, .state = entry->state};
-        g_ptr_array_add(chart->bars, g_memdup2(&bar, sizeof bar));
-    }
-    stack_steps(chart, family);
-    if (by_release) {
-        mark_jumps(chart);
-        note_other_differences(chart, family);
-    }
-    return chart;
-}
-
-static void add_charts(Page *page, bool by_release, const char *id, const char *title,
-                       const char *lead)
-{
-    g_autoptr(GPtrArray) families = page_families(page, by_release);
-    if (!families->len)
+    int64_t from = chart_total(chart, before);
+    int64_t to = chart_total(chart, row);
+    if (!tolerance_exceeded(metrics[METRIC_GPU].tolerance, MIN(from, to), MAX(from, to)))
         return;
-    page_heading(page, id, title, lead);
-    for (guint i = 0; i < families->len; i++)
-        page_chart(page, chart_of(families->pdata[i], by_release));
+    const char *cause = "";
+    int64_t furthest = 0;
+    for (guint i = 0; i < chart->series->len; i++) {
+        const Series *step = chart->series->pdata[i];
+        int64_t moved = series_point(step, row).y - series_point(step, before).y;
+        if (to > from ? moved > furthest : moved < furthest) {
+            furthest = moved;
+            cause = shorten(step->name, LONGEST_CAUSE);
+        }
+    }
+    Bar *bar = &g_array_index(chart->bars, Bar, row);
+    const char *jump = text_format("%s (%s)", format_number(in_mib(to - from), true), cause);
+    bar->remark = bar->remark ? text_format("%s, %s", jump, bar->remark) : jump;
+    bar->tone = to > from ? "rise" : "fall";
+}
+
+static void mark_jumps(Chart *chart, const GPtrArray *group)
+{
+    g_autoptr(StringSet) others = string_set_new();
+    int before = -1;
+    for (guint row = 0; row < group->len; row++) {
+        if (!g_array_index(chart->bars, Bar, row).has_figure)
+            continue;
+        if (before >= 0)
+            mark_jump(chart, before, row);
+        /* Files from different days can differ in more than the release, which gets the blame. */
+        g_autoptr(GArray) differences = circumstances_differences(
+            ((const CaseResult *)group->pdata[before < 0 ? (int)row : before])->facts,
+            ((const CaseResult *)group->pdata[row])->facts);
+        for (guint i = 0; i < differences->len; i++) {
+            const FactInfo *fact = &fact_info[g_array_index(differences, Difference, i).fact];
+            string_set_add(others, fact->is_given ? fact->title : "");
+        }
+        before = (int)row;
+    }
+    lines_add(chart->notes, "In brackets is the step that changed most from the release above.");
+    if (g_tree_nnodes(others))
+        lines_add(chart->notes, "These runs also differ in %s, which may cause a jump.",
+                  string_set_join(others, " and "));
+}
+
+static void add_steps(Page *page, const GPtrArray *group)
+{
+    bool by_release = group_has_releases(group);
+    const char *what =
+        text_format("Peak GPU memory by %s release", case_library_title(group->pdata[0]));
+    Chart *chart = by_release ? group_chart(group, "releases", what, LEGEND)
+                              : group_chart(group, "settings", "Peak GPU memory", LEGEND);
+    const char *shared = by_release || group->len == 1 ? NULL : group_settings(group);
+    for (guint i = 0; i < group->len; i++)
+        add_bar(chart, group->pdata[i], case_name(group->pdata[i], shared), stack_steps);
+    if (by_release)
+        mark_jumps(chart, group);
+    page_chart(page, chart);
+}
+
+static const char *all_but_size(const CaseResult *item)
+{
+    const char *rest = settings_without(item, SIZE_SETTINGS);
+    bool is_drawn = key_is_on_twin(&item->key) && !case_is_loop(item);
+    return is_drawn ? text_format("%s\n%s\n%s", kind_of(item), item->label, rest) : NULL;
+}
+
+static int fewest_ranks_first(gconstpointer left, gconstpointer right)
+{
+    return (*(const CaseResult *const *)left)->key.ranks -
+           (*(const CaseResult *const *)right)->key.ranks;
+}
+
+static void add_sizes(Page *page, GPtrArray *group)
+{
+    g_ptr_array_sort(group, fewest_ranks_first);
+    if (fewest_ranks_first(&group->pdata[0], &group->pdata[group->len - 1]) == 0)
+        return;
+    Chart *chart = group_chart(group, "sizes", "NCCL's peak memory by number of GPUs", LEGEND);
+    const char *hidden = text_format("%s ranks= nodes=", group_settings(group));
+    for (guint i = 0; i < group->len; i++) {
+        const CaseResult *item = group->pdata[i];
+        const char *name =
+            text_format("%d GPUs %s", item->key.ranks, settings_without(item, hidden));
+        add_bar(chart, item, name, stack_communicators);
+    }
+    page_chart(page, chart);
 }
 
 void section_peaks(Page *page)
 {
-    add_charts(page, true, "releases", "By release",
-               "The most that each release held, split by the steps that raised it. Arrows mark "
-               "a change from the last figure above that is beyond the gate's default tolerance, "
-               "and name the step that moved most.");
-    add_charts(page, false, "settings", "By step",
-               "The most that each case of one release held, split by the steps that raised it.");
+    g_autoptr(GPtrArray) sizes = groups_by(page->drawn, all_but_size);
+    g_autoptr(GPtrArray) groups = groups_of_charts(page->drawn);
+    if (groups->len)
+        page_heading(page, "peaks", TONE_PLAIN, "Peaks and curves",
+                     "The most that each case held, and what raised it.");
+    for (guint i = 0; i < sizes->len; i++)
+        add_sizes(page, sizes->pdata[i]);
+    for (guint i = 0; i < groups->len; i++)
+        add_steps(page, groups->pdata[i]);
 }

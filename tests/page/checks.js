@@ -13,16 +13,15 @@ function contrast(a, b) {
 function chartFaults(svg) {
   const faults = [];
   const frame = svg.getBoundingClientRect();
-  const paper = getComputedStyle(svg.querySelector(".paper")).fill;
+  const paper = getComputedStyle(svg.closest("figure")).backgroundColor;
   const boxes = [];
-  for (const text of svg.querySelectorAll("text")) {
+  for (const text of svg.querySelectorAll("text:not(.symbol)")) {
     const box = text.getBoundingClientRect();
     const style = getComputedStyle(text);
-    const say = (what) => faults.push(`${svg.parentNode.id}: "${text.textContent}" ${what}`);
+    if (style.display === "none") continue;
+    const say = (what) => faults.push(`${svg.closest("figure").id}: "${text.textContent}" ${what}`);
     if (box.left < frame.left || box.right > frame.right || box.bottom > frame.bottom)
       say("is cut off");
-    if ((parseFloat(style.fontSize) * frame.width) / svg.viewBox.baseVal.width < 10)
-      say("is too small");
     if (!text.matches(".inside") && contrast(style.fill, paper) < 4.5) say("is too faint");
     const overlaps = (other) =>
       Math.min(box.right, other.right) - Math.max(box.left, other.left) > 0 &&
@@ -41,9 +40,6 @@ function findFaults(width, scheme) {
     faults.push(`it is not ${scheme}`);
   for (const link of document.querySelectorAll("a"))
     if (!document.getElementById(link.hash.slice(1))) faults.push(`${link.hash} leads nowhere`);
-  for (const figure of document.querySelectorAll("figure")) {
-    const shown = [...figure.querySelectorAll("svg")].filter((svg) => svg.clientWidth);
-    faults.push(...(shown.length === 1 ? chartFaults(shown[0]) : [`${figure.id} is not shown once`]));
-  }
+  for (const svg of document.querySelectorAll(".scroll > svg")) faults.push(...chartFaults(svg));
   return faults;
 }

@@ -1,5 +1,7 @@
 #include "pages.h"
 
+#include "tables/summary.h"
+
 void report_clear(Report *report)
 {
     g_free(report->html);
@@ -17,8 +19,10 @@ Report report_with(const Run *first, const Run *second, Explanations *explanatio
     if (second)
         g_ptr_array_add(report.files, fixture_results(second));
     report.charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
-    report.html =
-        page_html(&(PageInput){.files = report.files, .explanations = explanations}, report.charts);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    PageInput input = {report.files, explanations ? explanations : none, none,
+                       .write_tables = step_table_write};
+    report.html = page_html(&input, report.charts);
     return report;
 }
 

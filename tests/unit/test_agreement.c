@@ -32,10 +32,19 @@ static void answers_clear(Answers *answers)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answers, answers_clear)
 
+static void as_comm_sweep(Row *row)
+{
+    with_uneven_host(row);
+    row->bench = "comm_sweep";
+}
+
 static Answers ask_all(const char *steps, void (*write_table)(const GPtrArray *, GString *))
 {
-    Answers answers = {report_with(RUNS({"2.19.3", steps, .edit = with_uneven_host}), NULL, NULL),
-                       .trials = trials_new()};
+    bool has_comms = write_table == comm_sweep_benchmark.summarise;
+    Answers answers = {
+        report_with(RUNS({"2.19.3", steps, .edit = has_comms ? as_comm_sweep : with_uneven_host}),
+                    NULL, NULL),
+        .trials = trials_new()};
     const Results *file = answers.report.files->pdata[0];
     answers.item = file->cases->pdata[0];
     g_autoptr(GString) table = g_string_new(NULL);
@@ -63,17 +72,16 @@ static void assert_peak(const Answers *answers, int mib)
     g_assert_cmpint(json_integer_value(gate_says(answers, "peak", "current")), ==, mib * MIB);
     g_assert_cmpint(tuned->gpu_bytes, ==, mib * MIB);
     const Chart *bars = answers->report.charts->pdata[0];
-    g_assert_cmpint(((const Bar *)bars->bars->pdata[0])->total, ==, mib * MIB);
+    g_assert_cmpint(chart_total(bars, 0), ==, mib * MIB);
     assert_contains(answers->table, cell);
     g_assert_cmpint(tuned->host_bytes, ==, 320 * MIB);
-    assert_contains(answers->report.html, ">320<");
 }
 
 static void assert_curve(const Answers *answers, int items, int mib)
 {
     const Chart *curve = answers->report.charts->pdata[1];
-    g_assert_cmpint(line_end(((const Line *)curve->lines->pdata[0])->points).y, ==,
-                    items * mib * MIB);
+    const Series *line = curve->series->pdata[0];
+    g_assert_cmpint(series_point(line, line->points->len - 1).y, ==, items * mib * MIB);
 }
 
 static void test_graphs(void)

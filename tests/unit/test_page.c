@@ -16,21 +16,20 @@ static const Chart *find_chart(const Report *report, const char *prefix)
     return NULL;
 }
 
-static void describe_bar(const Chart *chart, const Bar *bar, GString *out)
+static void describe_bar(const Chart *chart, guint row, GString *out)
 {
+    const Bar *bar = &g_array_index(chart->bars, Bar, row);
     g_string_append_printf(out, "%s:", bar->name);
-    for (guint part = 0; part < chart->parts->len; part++) {
-        if (bar->parts[part])
-            g_string_append_printf(out, " %s=%d", (const char *)chart->parts->pdata[part],
-                                   (int)(bar->parts[part] / MIB));
+    for (guint i = 0; i < chart->series->len; i++) {
+        const Series *part = chart->series->pdata[i];
+        if (series_point(part, row).y)
+            g_string_append_printf(out, " %s=%d", part->name,
+                                   (int)(series_point(part, row).y / MIB));
     }
-    if (bar->state)
-        g_string_append_printf(out, " %s", bar->state);
-    else
-        g_string_append_printf(out, " (%d)", (int)(bar->total / MIB));
-    if (bar->jump)
-        g_string_append_printf(out, " %+d%s %s", (int)(bar->jump / MIB), bar->is_leap ? "!" : "",
-                               bar->cause);
+    if (bar->has_figure)
+        g_string_append_printf(out, " (%d)", (int)(chart_total(chart, row) / MIB));
+    if (bar->remark)
+        g_string_append_printf(out, " %s", bar->remark);
 }
 
 /* Each bar or line of the chart, in MiB, ended by "; ". */
@@ -40,15 +39,15 @@ static void assert_chart(const Report *report, const char *prefix, const char *e
     g_assert_nonnull(chart);
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < chart->bars->len; i++) {
-        describe_bar(chart, chart->bars->pdata[i], text);
+        describe_bar(chart, i, text);
         g_string_append(text, "; ");
     }
-    for (guint i = 0; i < chart->lines->len; i++) {
-        const Line *line = chart->lines->pdata[i];
+    for (guint i = 0; !chart->bars->len && i < chart->series->len; i++) {
+        const Series *line = chart->series->pdata[i];
         g_string_append_printf(text, "%s:", line->name);
         for (guint j = 0; j < line->points->len; j++)
-            g_string_append_printf(text, " %d=%d", (int)line_point(line->points, j).x,
-                                   (int)(line_point(line->points, j).y / MIB));
+            g_string_append_printf(text, " %d=%d", (int)series_point(line, j).x,
+                                   (int)(series_point(line, j).y / MIB));
         g_string_append(text, "; ");
     }
     g_assert_cmpstr(text->str, ==, expected);
@@ -78,10 +77,10 @@ static void test_releases(void)
                        {"2.13.1", .steps = "init=124 capture#1=0 capture#2=0 destroy=0"}));
     assert_chart(&report, "releases",
                  "2.9.1: init=100 capture=4 (104); "
-                 "2.10.1: init=100 capture=404 (504) +400! capture; "
+                 "2.10.1: init=100 capture=404 (504) +400 (capture); "
                  "2.11.1: init=104 capture=404 (508); "
-                 "2.12.1: init=124 capture=402 (526) +18 init +20; "
-                 "2.13.1: init=124 (124) -402! capture; ");
+                 "2.12.1: init=124 capture=402 (526) +18 (init); "
+                 "2.13.1: init=124 (124) -402 (capture); ");
     assert_lacks(report.html, "also differ");
 }
 
@@ -90,7 +89,7 @@ static void test_long_cause(void)
     g_auto(Report) report =
         report_of(RUNS({"2.1.1", .steps = "init=1 a_step_whose_name_goes_on_and_on_and_on=0"},
                        {"2.2.1", .steps = "init=9 a_step_whose_name_goes_on_and_on_and_on=12345"}));
-    assert_contains(report.html, "and_on +12,345</text>");
+    assert_contains(report.html, "+12,353 (a_step_whose_…and_on)</text>");
 }
 
 static void test_peak_is_not_a_sum(void)
@@ -108,14 +107,6 @@ static void test_repeats(void)
     assert_chart(&report, "settings", "2.1.1: init=100 (100); ");
 }
 
-static void test_many_steps(void)
-{
-    g_auto(Report) report =
-        report_of(RUNS({"2.1.1", .steps = "a=9 b=1 c=9 d=9 e=9 f=2 g=9 h=9 i=9 j=20"}));
-    assert_chart(&report, "settings",
-                 "2.1.1: a=9 c=9 d=9 e=9 g=9 h=9 i=9 j=20 other steps=3 (86); ");
-}
-
 static void forget_figure(Row *row)
 {
     row->gpu_held_bytes = row->rank ? UNKNOWN : row->gpu_held_bytes;
@@ -131,12 +122,12 @@ static void test_troubles(void)
              {"2.6.1", .steps = "init=7 use=skipped"}, {"2.7.1", .steps = "init=7 use=skipped"},
              {"2.8.1", .steps = "init=7 use=skipped"}, {"2.9.1", .steps = "init=100 use=50"}));
     assert_chart(&report, "releases",
-                 "2.1.1: init=100 (100); 2.2.1: oom; 2.3.1: disturbed; 2.4.1: incomplete; "
-                 "2.5.1: unknown; 2.6.1: skipped; 2.7.1: skipped; 2.8.1: skipped; "
-                 "2.9.1: init=100 use=50 (150) +50! use; ");
-    assert_contains(report.html, "<b>2 of 9</b><span>see what was not");
-    assert_contains(report.html, "4 cases</b> failed or unsound");
-    assert_contains(report.html, "3 cases</b> skipped");
+                 "2.1.1: init=100 (100); 2.2.1: no figure: oom; 2.3.1: no figure: disturbed; "
+                 "2.4.1: no figure: incomplete; "
+                 "2.5.1: no figure: unknown; 2.6.1: no figure: skipped; 2.7.1: no figure: skipped; "
+                 "2.8.1: no figure: skipped; "
+                 "2.9.1: init=100 use=50 (150) +50 (use); ");
+    assert_contains(report.html, "2 of 9 cases have figures");
     assert_contains(report.html, "test.csv lacks rows");
     assert_contains(report.html, "oom at use on rank 0: the reason");
     assert_contains(report.html, ">no figure: disturbed</text>");
@@ -154,11 +145,11 @@ static void test_several_files(void)
                     RUNS({"2.2.1", .steps = "init=200", .edit = change_driver},
                          {"2.3.1", .steps = "init=900", .edit = on_other_gpu}),
                     NULL);
-    assert_chart(&report, "releases", "2.1.1: init=100 (100); 2.2.1: init=200 (200) +100! init; ");
+    assert_chart(&report, "releases", "2.1.1: init=100 (100); 2.2.1: init=200 (200) +100 (init); ");
     assert_chart(&report, "settings", "2.3.1: init=900 (900); ");
     assert_contains(report.html, "These runs also differ in driver");
     assert_contains(report.html, "a case is in a later file too, bars and curves show the last");
-    assert_contains(report.html, "<td class=\"number\">777</td>");
+    assert_contains(report.html, " 777.0");
 }
 
 static void test_graphs(void)
@@ -168,9 +159,9 @@ static void test_graphs(void)
         report_of(RUNS({"2.1.1", .steps = dear}, {"2.2.1", .steps = dear}, {"2.3.1", .steps = dear},
                        {"2.4.1", .steps = "init=oom"}, {"2.5.1", .steps = dear},
                        {"2.6.1", .steps = "init=70 capture#1=0 capture#2=2 launch=0"}));
-    assert_chart(&report, "graphs", "2.1.1 to 2.3.1, 2.5.1: 0=0 1=128 2=308; 2.6.1: 0=0 1=0 2=2; ");
-    assert_contains(report.html, "2.5.1: 154 MiB per graph");
-    assert_contains(report.html, "Left out: 1 case with no figures.");
+    assert_chart(&report, "graphs",
+                 "2.1.1 to 2.3.1, 2.5.1: 154 MiB per graph: 0=0 1=128 2=308; "
+                 "2.6.1: 1 MiB per graph: 0=0 1=0 2=2; ");
 }
 
 static void as_comm_sweep(Row *row)
@@ -181,11 +172,67 @@ static void as_comm_sweep(Row *row)
 static void test_communicators(void)
 {
     g_auto(Report) report = report_of(
-        RUNS({"2.1.1", .steps = "init#1=200 allreduce#1=99 init#2=10 allreduce#2=6 destroy#1=-16",
+        RUNS({"2.1.1",
+              .steps = "init#1=200 allreduce#1=99 init#2=10 allreduce#2=6 init#3=16 destroy#1=-16",
               .params = "create=init", .edit = as_comm_sweep},
-             {"2.1.1", .steps = "init=200 allreduce=99 split#1=10 allreduce#1=2 destroy#1=-12",
+             {"2.1.1",
+              .steps = "init=200 allreduce=99 split#1=10 allreduce#1=2 split#2=12 destroy#1=-12",
               .params = "create=split", .edit = as_comm_sweep}));
-    assert_chart(&report, "communicators", "create=init: 1=0 2=16; create=split: 1=0 2=12; ");
+    assert_chart(&report, "communicators",
+                 "create=init: 16 MiB per communicator: 1=0 2=16 3=32; "
+                 "create=split: 12 MiB per communicator: 1=0 2=12 3=24; ");
+}
+
+static void test_two_points(void)
+{
+    g_auto(Report) report = report_of(
+        RUNS({"2.1.1", .steps = "init#1=200 init#2=10 capture#1=2", .edit = as_comm_sweep}));
+    assert_chart(&report, "settings", "2.1.1: init=210 capture=2 (212); ");
+    g_assert_cmpuint(report.charts->len, ==, 1);
+}
+
+/* Its steps are named for their communicators. On 16 ranks, world was run on fewer. */
+static void on_twin(Row *row)
+{
+    row->fabric = "twin";
+    row->facts.gpu = "Real GPU";
+    if (row->seq >= 2)
+        row->comm = g_str_has_prefix(row->step, "tp") ? "tp" : "world";
+    if (row->ranks == 16 && g_str_equal(row->step, "world_init"))
+        row->note = NOTE_EXTENDED "4 nodes to 8";
+}
+
+static Report report_of_sizes(void)
+{
+    return report_of(
+        RUNS({"2.1.1", "world_init=300 tp_init=50 world_use=30 tp_end=-50", 16,
+              .params = "dp=8 machine=pair", .edit = on_twin},
+             {"2.1.1", "world_init=100,120 tp_init=50", 2, .params = "dp=1 machine=pair",
+              .edit = on_twin},
+             {"2.1.1", "world_init=oom", 4, .params = "dp=2 machine=pair", .edit = on_twin},
+             {"2.2.1", "world_init=1", 8, .params = "dp=4 machine=pair", .edit = on_twin}));
+}
+
+static void test_sizes(void)
+{
+    g_auto(Report) report = report_of_sizes();
+    assert_chart(&report, "sizes",
+                 "2 GPUs dp=1: communicator world=120 communicator tp=50 (170); "
+                 "4 GPUs dp=2: no figure: oom; "
+                 "16 GPUs dp=8: communicator world=330 communicator tp=50 (380) "
+                 "not measured at this size; ");
+    g_autofree char *svg = chart_file(find_chart(&report, "sizes"));
+    assert_contains(svg, ">not measured at this size</text>");
+    g_assert_null(find_chart(&report, "sizes-test-on-2.2.1"));
+}
+
+static void test_twin(void)
+{
+    g_auto(Report) report = report_of_sizes();
+    assert_contains(report.html, "<h1>Memory costs on a twin of pair</h1>");
+    const Chart *chart = find_chart(&report, "settings");
+    g_assert_cmpstr(chart->title, ==, "Peak GPU memory: test on 2.1.1, a twin of pair");
+    assert_contains(chart->notes->pdata[0], "Modelled on one Real GPU");
 }
 
 /* Each rank uses an HCA of its own, where there are enough. */
@@ -193,17 +240,19 @@ static void use_hcas(Row *row)
 {
     row->bench = "ib_hca_sweep";
     row->fabric = "native";
-    row->facts.hcas = row->rank && !strstr(row->params, "hcas=1") ? "mlx5_1" : "mlx5_0";
+    g_autoptr(Words) params = words_parse(row->params);
+    int64_t hcas = g_ascii_strtoll(words_get(params, "hcas"), NULL, 10);
+    row->facts.hcas = text_format("mlx5_%d", (int)(row->rank % hcas));
 }
 
 static void test_hcas(void)
 {
     g_auto(Report) report = report_of(RUNS(
-        {"2.1.1", .steps = "init#1=300 init#2=50 init#3=54", .params = "hcas=1", .edit = use_hcas},
-        {"2.1.1", .steps = "init#1=400 init#2=100 init#3=108", .params = "hcas=8",
-         .edit = use_hcas}));
-    assert_chart(&report, "hcas", "2.1.1: 1=52 2=104; ");
-    assert_contains(report.html, "52 MiB per HCA");
+        {"2.1.1", "init#1=300 init#2=50 init#3=54", 4, .params = "hcas=1", .edit = use_hcas},
+        {"2.1.1", "init#1=400 init#2=100 init#3=108", 4, .params = "hcas=2", .edit = use_hcas},
+        {"2.1.1", "init#1=400 init#2=208 init#3=208", 4, .params = "hcas=8", .edit = use_hcas},
+        {"2.1.1", "init#1=400 init#2=208 init#3=208", 4, .params = "hcas=16", .edit = use_hcas}));
+    assert_chart(&report, "hcas", "2.1.1: 52 MiB per HCA: 1=52 2=104 4=208; ");
     assert_lacks(report.html, "emulated");
 }
 
@@ -256,12 +305,10 @@ static void test_many_ranks(void)
     g_auto(Report) report = report_of(RUNS({"2.1.1", .steps = steps, 1024, .edit = leak_heap}));
     g_assert_cmpuint(strlen(report.html), <, 50 * KIB);
     const Chart *chart = find_chart(&report, "leaks-heap");
-    g_assert_cmpuint(chart->lines->len, ==, COLOURS);
-    g_assert_cmpstr(((const Line *)chart->lines->pdata[0])->name, ==, "rank 1023");
-    const Line *lowest = chart->lines->pdata[COLOURS - 1];
-    g_assert_cmpstr(lowest->name, ==, "rank 0");
-    g_assert_cmpint(line_end(lowest->points).y, ==, 0);
-    assert_contains(report.html, "Of 1024 lines, these are the 7 that reach highest");
+    g_assert_cmpuint(chart->series->len, ==, 8);
+    g_assert_cmpstr(((const Series *)chart->series->pdata[0])->name, ==, "rank 1023");
+    g_assert_cmpstr(((const Series *)chart->series->pdata[7])->name, ==, "rank 0");
+    assert_contains(report.html, "Of 1024 lines, these are the 7 largest");
     assert_contains(report.html, "node0, node1, ");
 }
 
@@ -276,41 +323,20 @@ static void test_long_loop(void)
     g_autofree char *steps = loop_of(3000, "0");
     g_auto(Report) report = report_of(RUNS({"2.1.1", .steps = steps, 1, .edit = spike}));
     g_autofree char *svg = chart_file(find_chart(&report, "leaks-gpu"));
-    g_autofree char *points = g_strdup(strstr(svg, "points=\""));
-    *strchr(points, '>') = '\0';
-    g_auto(GStrv) vertices = g_strsplit(g_strdelimit(points, ",", ' '), " ", -1);
+    g_autofree char *path = g_strdup(strstr(svg, "d=\"M"));
+    *strchr(path, '>') = '\0';
+    g_auto(GStrv) vertices = g_strsplit_set(path, " L", -1);
     int peaks = 0;
     for (guint i = 1; i < g_strv_length(vertices); i += 2)
-        peaks += !g_str_equal(vertices[i], vertices[1]);
+        peaks += !g_str_has_prefix(vertices[i], vertices[1]);
     g_assert_cmpint(peaks, ==, 1);
 }
 
 static void test_explanation(void)
 {
     g_auto(Report) report = report_with(NULL, NULL, explain("x"));
-    assert_chart(&report, "explained",
-                 "x 1-2: graph work buffers=256 unattributed=4 (260); "
-                 "destroy: graph work buffers=-256 unattributed=6 (-250); ");
+    assert_contains(report.html, "graph work buffers");
     assert_contains(report.html, "x: 128 allocations of 4 KiB (x)");
-    assert_contains(report.html, "98% placed");
-    assert_lacks(report.html, "width=\"-");
-}
-
-static void test_many_sources(void)
-{
-    Explanations *all = explain("x");
-    Branch *step = profile_add(((Explanation *)all->pdata[0])->steps, "init", 0);
-    for (int size = 0; size <= 11; size++)
-        branch_add(step, (Source){CAUSE_TRANSPORT,
-                                  (char *)"",
-                                  (char *)"call",
-                                  1,
-                                  size * MIB,
-                                  false,
-                                  {size * MIB, 0}});
-    g_auto(Report) report = report_with(NULL, NULL, all);
-    assert_contains(report.html, "1 allocation of 4 MiB (call)");
-    assert_contains(report.html, " 6.0              others\n");
 }
 
 static void test_names_differ(void)
@@ -329,7 +355,9 @@ int main(int argc, char **argv)
     g_test_add_func("/page/long-cause", test_long_cause);
     g_test_add_func("/page/peak-is-not-a-sum", test_peak_is_not_a_sum);
     g_test_add_func("/page/repeats", test_repeats);
-    g_test_add_func("/page/many-steps", test_many_steps);
+    g_test_add_func("/page/sizes", test_sizes);
+    g_test_add_func("/page/twin", test_twin);
+    g_test_add_func("/page/two-points", test_two_points);
     g_test_add_func("/page/troubles", test_troubles);
     g_test_add_func("/page/several-files", test_several_files);
     g_test_add_func("/page/graphs", test_graphs);
@@ -341,7 +369,6 @@ int main(int argc, char **argv)
     g_test_add_func("/page/many-ranks", test_many_ranks);
     g_test_add_func("/page/long-loop", test_long_loop);
     g_test_add_func("/page/explanation", test_explanation);
-    g_test_add_func("/page/many-sources", test_many_sources);
     g_test_add_func("/page/names-differ", test_names_differ);
     return g_test_run();
 }

@@ -53,7 +53,7 @@ static GHashTable *vocabulary_with(const char *text)
                          {third, .steps = "use=failed", .params = text, .edit = spread_label},
                          {fourth, .steps = loop, .params = text, .edit = spread_label}),
                     NULL, explain(text));
-    g_assert_cmpuint(report.charts->len, ==, 4);
+    g_assert_cmpuint(report.charts->len, ==, 3);
     for (guint i = 0; i < report.charts->len; i++) {
         const Chart *chart = report.charts->pdata[i];
         g_autofree char *svg = chart_file(chart);

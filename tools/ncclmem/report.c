@@ -3,6 +3,7 @@
 #include "usage.h"
 
 #include "base/file.h"
+#include "benchmarks.h"
 #include "report/page.h"
 #include "results/csv/reader.h"
 #include "rule_flags.h"
@@ -55,12 +56,6 @@ static bool check_flags(const Flags *flags, GError **error)
     return true;
 }
 
-static bool write_file(const char *path, const char *text, GError **error)
-{
-    return g_str_equal(path, "-") ? print_text(text, error)
-                                  : file_write(path, text, strlen(text), error);
-}
-
 static bool write_charts(const Flags *flags, const GPtrArray *charts, GError **error)
 {
     if (!charts->len)
@@ -70,10 +65,10 @@ static bool write_charts(const Flags *flags, const GPtrArray *charts, GError **e
                     g_strerror(errno));
     for (guint i = 0; i < charts->len; i++) {
         const Chart *chart = charts->pdata[i];
-        g_autofree char *name = g_strconcat(chart->name, ".svg", NULL);
-        g_autofree char *path = g_build_filename(flags->svg, name, NULL);
+        g_autofree char *path =
+            g_build_filename(flags->svg, text_format("%s.svg", chart->name), NULL);
         g_autofree char *text = chart_file(chart);
-        if (!check_not_input(flags, path, error) || !write_file(path, text, error))
+        if (!check_not_input(flags, path, error) || !file_write(path, text, strlen(text), error))
             return false;
     }
     say("%u chart%s in %s", charts->len, plural(charts->len), flags->svg);
@@ -84,8 +79,11 @@ static bool write_page(const Flags *flags, const PageInput *input, GError **erro
 {
     g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
     g_autofree char *html = page_html(input, charts);
-    if ((flags->output && !write_file(flags->output, html, error)) ||
-        (flags->svg && !write_charts(flags, charts, error)))
+    if (g_strcmp0(flags->output, "-") == 0)
+        print_text(html, error);
+    else if (flags->output)
+        file_write(flags->output, html, strlen(html), error);
+    if (*error || (flags->svg && !write_charts(flags, charts, error)))
         return false;
     if (input->gate)
         say("%s", input->gate->conclusion);
@@ -134,8 +132,9 @@ static bool report(const Flags *flags, GError **error)
     } else if (!saved.files->len && !saved.explanations->len && !saved.recordings->len) {
         return fail(error, EXIT_BAD_INPUT, "there are no results to draw");
     }
-    PageInput input = {saved.files, saved.explanations, saved.recordings,
-                       baseline ? baseline->source : flags->baseline, gate};
+    PageInput input = {saved.files,      saved.explanations,
+                       saved.recordings, benchmarks_write_tables,
+                       flags->baseline,  gate};
     return !*error && write_page(flags, &input, error);
 }
 

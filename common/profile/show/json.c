@@ -3,6 +3,7 @@
 
 #include "profile/lines.h"
 #include "profile/show/findings.h"
+#include "profile/show/milestones.h"
 #include "profile/sources.h"
 
 #include <jansson.h>
@@ -230,6 +231,19 @@ static void write_counters(const Holder *holder, int64_t start_us, GString *out)
     }
 }
 
+static void write_milestones(const Holder *holder, int64_t start_us, GString *out)
+{
+    g_autoptr(GArray) milestones = holder_milestones(holder);
+    for (guint i = 0; i < milestones->len; i++) {
+        Milestone milestone = g_array_index(milestones, Milestone, i);
+        json_t *args = line_of(holder->process, milestone.stack);
+        if (milestone.kind == MILESTONE_FAILURE)
+            json_object_set_new(args, "MiB", json_real(in_mib(holder->shortage.bytes)));
+        write_event(holder, "i", milestone_titles[milestone.kind], start_us + milestone.time_us,
+                    args, out);
+    }
+}
+
 void overview_write_trace(const Overview *overview, GString *out)
 {
     const GPtrArray *holders = overview->recording->holders;
@@ -240,12 +254,7 @@ void overview_write_trace(const Overview *overview, GString *out)
         g_autofree char *name = g_strdup_printf("rank %d", holder->rank);
         write_event(holder, "M", "process_name", 0, json_pack("{ss}", "name", name), out);
         write_counters(holder, start_us, out);
-        if (holder->shortage.count)
-            write_event(holder, "i", "out of memory",
-                        start_us + holder_moment(holder, holder->shortage.moment)->time_us,
-                        joined(json_pack("{sf}", "MiB", in_mib(holder->shortage.bytes)),
-                               line_of(holder->process, holder->shortage.stack)),
-                        out);
+        write_milestones(holder, start_us, out);
     }
     for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++) {
         for (guint i = 0; i < overview->verdict.found[kind]->len; i++) {
