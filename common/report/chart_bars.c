@@ -47,7 +47,7 @@ void draw_bars(const Chart *chart, Drawing *drawing)
         remarks = MAX(remarks, bar->has_figure && bar->remark ? text_width(bar->remark) : 0);
     }
     drawing->left = names > WIDEST_BESIDE ? 0 : names;
-    drawing->right = TOTALS + remarks;
+    drawing->right = TOTALS + remarks + GAP;
     drawing->least_width = MAX(drawing->least_width, names - drawing->right);
     for (guint row = 0; row < chart->bars->len; row++) {
         const Bar *bar = &g_array_index(chart->bars, Bar, row);

@@ -29,6 +29,12 @@ const char *place_of(const CaseKey *key, const char *gpu)
     return key_is_on_twin(key) && machine ? text_format("a twin of %s", machine) : gpu;
 }
 
+const char *places_join(StringSet *places)
+{
+    int count = g_tree_nnodes(places);
+    return count > 2 ? text_format("%d machines", count) : string_set_join(places, " and ");
+}
+
 const char *kind_of(const CaseResult *item)
 {
     return text_format("%s\n%s\n%d", item->key.bench, circumstances_join(item->facts, FACT_GPU),
@@ -127,10 +133,9 @@ Chart *group_chart(const GPtrArray *group, const char *kind, const char *what, c
         if (case_has_reading(item, READING_DIVIDED))
             string_set_add(caveats, "Some GPU readings are divided: the mean over a GPU's ranks.");
     }
-    Chart *chart =
-        chart_new(text_format("%s %s %s", kind, subject, settings),
-                  text_format("%s: %s, %s", what, subject, string_set_join(places, " and ")),
-                  text_format("%s · %s", legend, settings));
+    Chart *chart = chart_new(text_format("%s %s %s", kind, subject, settings),
+                             text_format("%s: %s, %s", what, subject, places_join(places)),
+                             text_format("%s · %s", legend, settings));
     lines_add(chart->notes, "%s %s · driver %s · transport %s",
               key_is_on_twin(&first->key) ? "Modelled on one" : "Measured on", gpu,
               cases_join_fact(group, FACT_DRIVER, " and "), *transport ? transport : "none");

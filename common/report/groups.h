@@ -16,6 +16,7 @@ bool key_is_on_twin(const CaseKey *key);
 
 /* "NVIDIA H200", or "a twin of h100x8". */
 const char *place_of(const CaseKey *key, const char *gpu);
+const char *places_join(StringSet *places);
 
 /* Its benchmark, its GPU and whether it ran on a twin, which no chart mixes. */
 const char *kind_of(const CaseResult *item);

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define LONGEST_TITLE 90
-
 static void (*const sections[])(Page *) = {
     section_gate,  section_recordings,   section_peaks, section_curves,
     section_leaks, section_explanations, section_cases,
@@ -42,7 +40,7 @@ static void collect_cases(Page *page)
 /* Puts the head and the foot around what the sections wrote. */
 static char *assemble(const Page *page)
 {
-    const char *places = shorten(string_set_join(page->places, " and "), LONGEST_TITLE);
+    const char *places = places_join(page->places);
     const char *title = text_format("Memory costs%s%s", *places ? " on " : "", places);
     GString *out = g_string_new(NULL);
     put(out,

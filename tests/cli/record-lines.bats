@@ -55,7 +55,7 @@ KEPT="train.py:3 in block, from train.py:12"
     run -0 ncclmem show run --format trace
     equal "$(from_json '[e["args"]["line"] for e in it["traceEvents"] if e["ph"] == "i"]' <<<"$output")" "['$KEPT']"
     ncclmem report run -o page.html
-    grep -qF "<td>23</td><td>$KEPT</td>" page.html
+    grep -q " 23  live tensors  *$KEPT" page.html
 }
 
 @test "a steady loop does not grow, and compare names the line that has come to hold more" {

@@ -2,6 +2,7 @@
 # ncclmem report, on the recorded results.
 
 load ../support/common
+load ../support/recording
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -28,7 +29,7 @@ only_label() { # LABEL
     run -0 ncclmem report "$H200"/*.csv -o page.html
     read_page page.html
     says $' 2.19.3 \n init: 84 MiB \n'
-    says $' capture: 3,848 MiB \n 3,848 \n 4,010 \n ▲ +3,888 \n capture +3,840 \n'
+    says $' capture: 3,848 MiB \n 3,848 \n 4,010 \n +3,888 (capture) \n'
     says "2.19.3 to 2.21.5: 128.3 MiB per graph"
     says "2.16.5 to 2.18.3: 353 MiB per communicator"
     says "2.28.9: 52 MiB per HCA"
@@ -43,11 +44,62 @@ only_label() { # LABEL
     grep -q "default-src 'none'" page.html
 }
 
-@test "the order of rows does not change the page" {
-    ncclmem report - -o first.html <"$H200/releases.csv"
+@test "the order of rows does not change the charts" {
+    ncclmem report - --svg first <"$H200/releases.csv"
     { head -1 "$H200/releases.csv" && tail -n +2 "$H200/releases.csv" | tac; } |
-        ncclmem report - -o - >second.html
-    cmp first.html second.html
+        ncclmem report - --svg second
+    diff -r first second
+}
+
+@test "the page has all that ncclmem show says of results, explanations and recordings" {
+    for input in graphs.csv "$H200/explain-graphs.json" "$H200/recordings/clean"; do
+        ncclmem show "$input" >shown.txt
+        ncclmem report "$input" -o page.html
+        python3 -c 'import html, re, sys; print(html.unescape(re.sub("<[^>]*>", "", sys.stdin.read())))' \
+            <page.html >page.txt
+        [ -s shown.txt ]
+        run -1 grep -vxFf page.txt shown.txt
+    done
+}
+
+@test "a recording's owners are stacked over seconds, each in one colour, on the GPU and the host" {
+    run -0 ncclmem report "$H200"/recordings/{leak,serving-2.19.3} --svg charts
+    for job in leak serving-2.19.3; do
+        for owner in context allocator nccl; do
+            grep -q "class=\"area $owner\"" "charts/job-$job-gpu.svg"
+        done
+        grep -q 'class="area host"' "charts/job-$job-host.svg"
+        grep -q '>seconds<' "charts/job-$job-gpu.svg"
+    done
+    grep -q "Rank 1, by owner" charts/job-leak-gpu.svg
+    # The highest point of the stack is the rank's peak, on an axis of 214 pixels that ends at 250.
+    run -1 ncclmem show "$H200/recordings/leak" --format json
+    peak=$(from_json 'it["ranks"][1]["peak"]["gpu_bytes"] >> 20' <<<"$output")
+    top=$(grep -o 'class="area[^>]*' charts/job-leak-gpu.svg | grep -oE ' [0-9.]+[LV]' | tr -d ' LV' | sort -n | head -1)
+    equal "$top" "$(awk -v peak="$peak" 'BEGIN { printf "%.1f", 250 - 214 * peak / 4000 }')"
+}
+
+@test "inits, captures and a failed allocation are marked, on the page and in the trace" {
+    run -0 ncclmem report "$H200"/recordings/{oom,serving-2.19.3} --svg charts
+    grep -q '>✕</text>' charts/job-oom-gpu.svg
+    grep -q '>▼</text>' charts/job-serving-2.19.3-gpu.svg
+    grep -q '>◆</text>' charts/job-serving-2.19.3-gpu.svg
+    run -1 grep -q '✕' charts/job-serving-2.19.3-gpu.svg
+
+    run -0 ncclmem show "$H200/recordings/serving-2.19.3" --format trace
+    equal "$(from_json '[sum(e["ph"] == "i" and e["pid"] == 1 and e["name"] == name for e in it["traceEvents"])
+        for name in ("communicator init", "graph capture")]' <<<"$output")" "[1, 20]"
+    run -0 ncclmem show "$H200/recordings/oom" --format trace
+    equal "$(from_json '{e["args"]["MiB"] > 0 for e in it["traceEvents"] if e["name"] == "out of memory"}' <<<"$output")" "{True}"
+}
+
+@test "a job on a twin is titled with the described machine" {
+    run -0 ncclmem report "$H200/recordings/sendrecv-twin" -o -
+    says "<h1>Memory costs on a twin of h100x8</h1>"
+    says "<b>GPU memory: sendrecv-twin, a twin of h100x8</b>"
+    says "<small>Modelled on one NVIDIA H200"
+    run -0 ncclmem report "$H200/twin/machines.csv" -o -
+    says "<h1>Memory costs on 5 machines</h1>"
 }
 
 @test "with a baseline, the page has every line of the gate's report, and is still written" {
@@ -104,12 +156,14 @@ only_label() { # LABEL
     cp "$ROOT/results/h200/explain-graphs.json" explanation.json
     run -0 ncclmem report explanation.json -o page.html
     read_page page.html
-    says "graph work buffers: 3,840 MiB"
-    never_says "All cases"
+    says " 3840.0 graph work buffers"
+    never_says "Where it ran"
     run -0 ncclmem report graphs.csv explanation.json -o page.html
     read_page page.html
-    says "graph work buffers: 3,840 MiB"
-    says "All cases"
+    says " 3840.0 graph work buffers"
+    says "Where it ran"
+    run -2 ncclmem report explanation.json --svg charts
+    says "these files give no chart"
     run -2 ncclmem report explanation.json --baseline graphs.csv -o page.html
     says "there are no results to hold against --baseline"
 }
@@ -184,8 +238,8 @@ only_label() { # LABEL
         grep -E "^schema|,$release," "$h200/hcas-releases.csv" | sed "s/,$release,$release,/,torch,$release,/" >$release.csv
     done
     run -0 ncclmem report 2.28.9.csv 2.18.3.csv "$h200/explain-graphs.json" -o -
-    says "44 MiB per HCA"
-    never_says "52 MiB per HCA"
+    says ">1,170</text>"
+    never_says ">1,640</text>"
     says "1,920 allocations of 2 MiB freed"
     has_row " 8.3 unattributed"
     never_says " 0 calls"

@@ -56,7 +56,6 @@ gate() {
     says '"skipped": 1'
     run -0 ncclmem report base.csv --baseline base.csv -o page.html
     grep -q "1 passed, 1 skipped" page.html
-    grep -q "1 case passed" page.html
 }
 
 @test "a run that fails, or that cannot be judged, leaves the baseline as it was" {

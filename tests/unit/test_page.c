@@ -1,5 +1,6 @@
 /* The figures of the report's charts. */
 #include "pages.h"
+#include "recordings.h"
 
 static Report report_of(const Run *runs)
 {
@@ -232,7 +233,7 @@ static void test_twin(void)
     assert_contains(report.html, "<h1>Memory costs on a twin of pair</h1>");
     const Chart *chart = find_chart(&report, "settings");
     g_assert_cmpstr(chart->title, ==, "Peak GPU memory: test on 2.1.1, a twin of pair");
-    assert_contains(chart->notes->pdata[0], "Modelled on one Real GPU");
+    assert_contains((const char *)chart->notes->pdata[0], "Modelled on one Real GPU");
 }
 
 /* Each rank uses an HCA of its own, where there are enough. */
@@ -332,6 +333,24 @@ static void test_long_loop(void)
     g_assert_cmpint(peaks, ==, 1);
 }
 
+/* A second's spike in an hour is far narrower than a slice of the chart. */
+static void test_long_job(void)
+{
+    g_autoptr(GString) job = fixture_job(0);
+    for (int second = 1; second <= 3600; second++)
+        fixture_add_level(job, second, second == 1234 ? 900 : 100);
+    g_autoptr(Recording) recording = fixture_recording(job->str);
+    g_autoptr(GPtrArray) recordings = g_ptr_array_new();
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
+    g_ptr_array_add(recordings, recording);
+    g_autofree char *html = page_html(&(PageInput){.files = none, none, recordings}, charts);
+    assert_contains(html, ">minutes</text>");
+    assert_contains(html, ">50</text>");
+    const Series *allocator = ((const Chart *)charts->pdata[0])->series->pdata[0];
+    g_assert_cmpint(allocator->size, ==, 900 * MIB);
+}
+
 static void test_explanation(void)
 {
     g_auto(Report) report = report_with(NULL, NULL, explain("x"));
@@ -368,6 +387,7 @@ int main(int argc, char **argv)
     g_test_add_func("/page/uneven-cycles", test_uneven_cycles);
     g_test_add_func("/page/many-ranks", test_many_ranks);
     g_test_add_func("/page/long-loop", test_long_loop);
+    g_test_add_func("/page/long-job", test_long_job);
     g_test_add_func("/page/explanation", test_explanation);
     g_test_add_func("/page/names-differ", test_names_differ);
     return g_test_run();
