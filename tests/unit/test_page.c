@@ -346,7 +346,7 @@ static void test_long_job(void)
     g_ptr_array_add(recordings, recording);
     g_autofree char *html = page_html(&(PageInput){.files = none, none, recordings}, charts);
     assert_contains(html, ">minutes</text>");
-    assert_contains(html, ">50</text>");
+    assert_contains(html, ">60</text>");
     const Series *allocator = ((const Chart *)charts->pdata[0])->series->pdata[0];
     g_assert_cmpint(allocator->size, ==, 900 * MIB);
 }
