@@ -66,6 +66,12 @@ END
     equal "$(grep -c "2 ranks on 1 node" <<<"$output")" 4
 }
 
+@test "a sweep of sizes shares its parts, though not every rank has run them" {
+    run -0 parallel 8 --machine pcie2 --tp 2 --dp 2,4,8 --parts on -o out.csv
+    says_once "tp: 2 ranks on 1 node"
+    equal "$(rows out.csv ranks,status)" "4 ok" "8 ok" "16 ok"
+}
+
 @test "PAT's law predicts a size that it was not given" {
     export STANDIN_PAT=1000
     run -0 lone_group 24 24

@@ -521,7 +521,7 @@ static void test_a_destroy_overtakes_no_call_of_other_ranks(void)
                 job, "comm 1050 2 0 b init 0 22809\nmember 2 %d 2\ndestroy 1200 2\n", rank - 2);
         g_string_append(all, job->str);
     }
-    assert_steps(all->str, "init init send destroy");
+    assert_steps(all->str, "init init send destroy destroy");
 }
 
 static void test_a_graph_that_a_rank_keeps_stays(void)
@@ -535,7 +535,7 @@ static void test_a_graph_that_a_rank_keeps_stays(void)
             "call 1 1 allreduce 64 7 0 -1\ncapture 2 1\ngraph 2 1 2\n%smade 4 1 1\n",
             job->str, rank, rank ? "" : "graph_destroy 3 1\n");
     }
-    assert_steps(all->str, "init capture allreduce");
+    assert_steps(all->str, "init capture allreduce graph_destroy destroy");
 }
 
 /* The first graph went with its communicator, and the job lets go of it only later. */
@@ -546,7 +546,7 @@ static void test_a_late_graph_destroy_ends_no_other_graph(void)
                          "capture 2 1\ngraph 2 1 2\nabort 3 1\n"
                          "comm 4 2 0 b init 0 22809\nmember 2 0 1\ncall 3 2 allreduce 64 7 0 -1\n"
                          "capture 4 3\ngraph 5 2 4\ngraph_destroy 6 1\nmade 7 3 1\n");
-    assert_steps(job->str, "init capture graph_destroy abort init capture allreduce");
+    assert_steps(job->str, "init capture graph_destroy abort init capture allreduce graph_destroy destroy");
 }
 
 static void test_a_send_of_nothing_still_connects(void)
@@ -559,7 +559,7 @@ static void test_a_send_of_nothing_still_connects(void)
                                "call 1 1 %s 0 7 -1 %d\nmade 2 1 1\n",
                                job->str, rank, rank ? "recv" : "send", 1 - rank);
     }
-    assert_steps(all->str, "init send");
+    assert_steps(all->str, "init send destroy");
 }
 
 /* It makes an all-reduce, a ring of sends and a captured all-reduce, each as one NCCL group. */
@@ -578,7 +578,7 @@ static void test_one_process_makes_one_call_a_gpu(void)
     }
     g_string_append(job, "group 13 1 4 7 10\nmade 2 13 1\ngroup 14 2 3 5 6 8 9 11 12\nmade 3 14 1\n"
                          "capture 15 13\ngraph 4 1 15\n");
-    assert_steps(job->str, "init allreduce send send send send capture");
+    assert_steps(job->str, "init allreduce send send send send capture graph_destroy destroy");
     g_autoptr(Plan) plan = replay_records(job->str);
     for (guint seq = PLAN_SETUP_STEPS + 1; seq < plan->steps->len; seq++) {
         g_assert_cmpint(plan_step(plan, seq)->op_count, ==, 1);

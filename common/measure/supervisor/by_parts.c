@@ -9,7 +9,7 @@ typedef struct {
     PartSums *sums; /* on rank 0 */
 } Runner;
 
-static Attempt *run_on_its_ranks(const Runner *runner, const Case *sized, Plan *plan)
+static Attempt *run_on_its_ranks(const Runner *runner, const Case *sized, Plan *plan, guint number)
 {
     CaseRun run = *runner->whole;
     g_auto(Team) team = team_split(run.team, run.rank < sized->ranks ? 0 : -1);
@@ -21,7 +21,7 @@ static Attempt *run_on_its_ranks(const Runner *runner, const Case *sized, Plan *
     run.team = &team;
     if (run.log_path)
         run.log_path =
-            text_format("%s.%u", run.log_path, g_hash_table_size(runner->whole->known_parts));
+            text_format("%s.%u", run.log_path, number);
     Attempt *attempt = executor_run(&run);
     if (run.rank == 0)
         fabric_check(&run, attempt);
@@ -49,11 +49,14 @@ static const Attempt *run_once(const Runner *runner, const Case *sized, Plan *pl
     for (int rank = 0; rank < sized->ranks; rank++)
         g_string_append_printf(key, " %d", sized->gpus[rank]);
     Attempt *attempt = g_hash_table_lookup(runner->whole->known_parts, key->str);
-    if (!attempt) {
+    /* A rank that sat out an earlier case knows fewer than rank 0. */
+    guint number = attempt ? 0 : g_hash_table_size(runner->whole->known_parts) + 1;
+    team_broadcast(runner->whole->team, 0, &number, sizeof number);
+    if (number) {
         if (runner->sums)
             say("  %s: %d rank%s on %d node%s", title, sized->ranks, plural(sized->ranks),
                 sized->nodes, plural(sized->nodes));
-        attempt = run_on_its_ranks(runner, sized, plan);
+        attempt = run_on_its_ranks(runner, sized, plan, number);
         g_hash_table_insert(runner->whole->known_parts, g_strdup(key->str), attempt);
     }
     *status = runner->sums ? part_status(attempt, NULL) : STATUS_OK;
