@@ -20,16 +20,11 @@ void benchmarks_write_tables(const GPtrArray *cases, GString *out)
 {
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
     g_autoptr(GHashTable) by_name = lists_new(g_str_hash, g_str_equal, g_free);
-    for (guint i = 0; i < cases->len; i++) {
-        CaseResult *item = cases->pdata[i];
-        char *name =
-            g_strconcat(benchmark_of(item) ? "benchmark " : "workload ", item->key.bench, NULL);
-        GPtrArray *table = lists_add(by_name, name, item);
-        if (table->len == 1)
-            g_ptr_array_add(tables, table);
+    FOR_EACH (CaseResult, item, cases) {
+        lists_add(by_name, g_strdup_printf("%d %s", !benchmark_of(item), item->key.bench), item,
+                  tables);
     }
-    for (guint i = 0; i < tables->len; i++) {
-        const GPtrArray *table = tables->pdata[i];
+    FOR_EACH (const GPtrArray, table, tables) {
         const Benchmark *benchmark = benchmark_of(table->pdata[0]);
         g_string_append_c(out, '\n');
         if (benchmark)

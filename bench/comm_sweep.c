@@ -84,10 +84,10 @@ static void add_figures(Summary *summary, const CaseResult *item)
 static void summarise(const GPtrArray *cases, GString *out)
 {
     static const char *const headers[] = {
-        "first:\ninit",          "first:\nuse", "further:\ncreate", "further:\nuse",
-        "further:\npinned host", "peak",        "after\ndestroy",   NULL,
+        "first\ninit",           "first\ncalls", "init of\neach extra", "calls of\neach extra",
+        "pinned by\neach extra", "peak",         "after\ndestroy",      NULL,
     };
-    summary_write(cases, "GPU memory of the first and of each further communicator", headers,
+    summary_write(cases, "GPU memory of the first and of each extra communicator", headers,
                   add_figures, "", out);
 }
 

@@ -177,21 +177,16 @@ static void summarise(const GPtrArray *cases, GString *out)
         "GPU\nfurther", "pinned\nfirst", "pinned\nfurther", "bus\nGB/s", NULL,
     };
     static const char *const axis[] = {"hcas", "hca_list", NULL};
-    g_autoptr(Summary) summary = summary_new(cases, headers, axis);
+    Summary *summary = summary_new(cases, headers, axis);
 
     /* A curve is the cases that differ in nothing but their HCAs. */
     g_autoptr(GPtrArray) curves = g_ptr_array_new();
     g_autoptr(GHashTable) by_name = lists_new(g_str_hash, g_str_equal, NULL);
-    for (guint i = 0; i < cases->len; i++) {
-        CaseResult *item = cases->pdata[i];
-        GPtrArray *curve = lists_add(by_name, summary_case_name(summary, item), item);
-        if (curve->len == 1)
-            g_ptr_array_add(curves, curve);
-    }
+    FOR_EACH (CaseResult, item, cases)
+        lists_add(by_name, summary_case_name(summary, item), item, curves);
 
     g_autoptr(GString) conclusions = g_string_new(NULL);
-    for (guint curve = 0; curve < curves->len; curve++) {
-        const GPtrArray *members = curves->pdata[curve];
+    FOR_EACH (const GPtrArray, members, curves) {
         g_autoptr(GPtrArray) points = g_ptr_array_new();
         for (guint i = 0; i < members->len; i++) {
             add_row(summary, members->pdata[i]);

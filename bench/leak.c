@@ -89,7 +89,7 @@ static void plan(const Case *item, Plan *steps)
 
 static void summarise(const GPtrArray *cases, GString *out)
 {
-    g_autoptr(Summary) summary = summary_new(cases, (const char *const[]){NULL}, NULL);
+    Summary *summary = summary_new(cases, (const char *const[]){NULL}, NULL);
     summary_write_heading(summary, "Leaks", out);
     leaks_write(summary, out);
     summary_write_notes(summary, out);

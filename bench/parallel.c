@@ -139,14 +139,13 @@ static void plan(const Case *item, Plan *steps)
 
 static void summarise(const GPtrArray *cases, GString *out)
 {
-    g_autoptr(Summary) summary = owner_table_write(cases, "GPU memory of a job's groups", out);
+    Summary *summary = owner_table_write(cases, "GPU memory of a job's groups", out);
     summary_write_notes(summary, out);
 }
 
 const Benchmark parallel_benchmark = {
     .name = "parallel",
-    .summary = "Measures each process group of a parallel job, their total, and the headroom to "
-               "reserve.",
+    .summary = "Measures each process group of a parallel job, and their total.",
     .params = params,
     .count_ranks = count_ranks,
     .plan = plan,

@@ -53,7 +53,7 @@ if with_bench
     ),
   }
   cli_tests += [
-    'compare-jobs',
+    'compare-jobs', 'newcomer', 'parts', 'scale',
     'benchmarks', 'bisect', 'ci', 'completion', 'doctor', 'explain', 'faults', 'hcas', 'jobs',
     'launch', 'leaks', 'libraries', 'matrices', 'nvshmem', 'output', 'readings', 'tune', 'usage',
     'realistic', 'unmeasured', 'record', 'record-calls', 'record-faults', 'record-hosts',

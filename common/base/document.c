@@ -43,14 +43,10 @@ static void value_free(gpointer data)
 static Value *value_new(Builder *builder, ValueKind kind, const yaml_event_t *event,
                         const yaml_char_t *anchor)
 {
-    Value *value = g_new(Value, 1);
-    *value = (Value){.kind = kind,
-                     .path = builder->document->path,
-                     .line = (int)event->start_mark.line + 1,
-                     .text = g_strdup(kind == VALUE_TEXT ? (char *)event->data.scalar.value : ""),
-                     .items = g_ptr_array_new(),
-                     .keys = g_ptr_array_new(),
-                     .weight = 1};
+    Value *value = NEW(Value, .kind = kind, .path = builder->document->path,
+                       .line = (int)event->start_mark.line + 1,
+                       .text = g_strdup(kind == VALUE_TEXT ? (char *)event->data.scalar.value : ""),
+                       .items = g_ptr_array_new(), .keys = g_ptr_array_new(), .weight = 1);
     value->bytes = strlen(value->text);
     g_ptr_array_add(builder->document->values, value);
     if (anchor)
@@ -288,8 +284,7 @@ bool value_check_keys(const Value *map, const char *const *known, GError **error
         g_autofree char *names = g_strjoinv(", ", (char **)known);
         return value_fail(map, error, "expected `key: value` pairs here, of %s", names);
     }
-    for (guint i = 0; i < map->keys->len; i++) {
-        const Value *key = map->keys->pdata[i];
+    FOR_EACH (const Value, key, map->keys) {
         int choice = 0;
         if (!parse_choice(key->text, known, &choice, error))
             return value_blame(key, error);

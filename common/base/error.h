@@ -19,6 +19,9 @@ typedef enum {
 #define fail(error, code, ...) (error_set(error, code, __VA_ARGS__), false)
 #define fail_null(error, code, ...) (error_set(error, code, __VA_ARGS__), NULL)
 
+/* Says where the error that is set was found, and yields false. */
+#define fail_in(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+
 /* The exit code that an error stands for. Errors of GLib's own domains are bad input. */
 ExitCode error_exit_code(const GError *error);
 

@@ -1,5 +1,6 @@
 #include "base/flags.h"
 
+#include "base/text.h"
 #include "config.h"
 
 bool flag_check_once(const char *name, char *const *values, guint count, GError **error)
@@ -39,11 +40,13 @@ bool flags_parse(GOptionContext *context, const GOptionEntry *entries, GStrv *ar
     bool valid = g_option_context_parse_strv(context, args, &cause) ||
                  fail(error, EXIT_BAD_INPUT, "%s; see --help", cause->message);
     for (guint i = 0; i < count; i++) {
+        if (entries[i].arg == G_OPTION_ARG_FILENAME_ARRAY)
+            lasting_copy(entries[i].arg_data, sizeof(GStrv));
         if (!lists[i])
             continue;
         valid = valid &&
                 flag_check_once(entries[i].long_name, lists[i], g_strv_length(lists[i]), error);
-        *(char **)entries[i].arg_data = g_strdup(lists[i][0]);
+        *(const char **)entries[i].arg_data = text_keep(lists[i][0]);
         g_strfreev(lists[i]);
     }
     return valid;

@@ -3,17 +3,20 @@
 
 #include "base/error.h"
 
+/* The entries of a table of flags. Texts reach us as typed, whatever the locale, and last. */
+/* clang-format off */
+#define TEXT_FLAG(name, value, text, help) {name, 0, 0, G_OPTION_ARG_FILENAME, text, help, value}
+#define LIST_FLAG(name, value, strv, help) {name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, strv, help, value}
+#define OUTPUT_FLAG(value, text, help) {"output", 'o', 0, G_OPTION_ARG_FILENAME, text, help, value}
+#define SWITCH(name, is_on, help) {name, 0, 0, G_OPTION_ARG_NONE, is_on, help, NULL}
+/* clang-format on */
+
 /* The flags that every program answers, in place of its work. */
 typedef struct {
     gboolean help, version;
 } Questions;
 
-/*
- * Parses `entries` and those two, and leaves the program's name and its operands in `args`.
- *
- * Declare text flags as G_OPTION_ARG_FILENAME: those reach us as typed, whatever the locale. One
- * that is given twice with two values is refused.
- */
+/* Leaves the program's name and its operands in `args`. A text with two values is refused. */
 bool flags_parse(GOptionContext *context, const GOptionEntry *entries, GStrv *args,
                  Questions *asked, GError **error);
 

@@ -6,5 +6,5 @@
 /* It owns the lists, and not their items. */
 GHashTable *lists_new(GHashFunc hash, GEqualFunc equal, GDestroyNotify free_key);
 
-/* Takes the key, and returns its list. */
-GPtrArray *lists_add(GHashTable *lists, gconstpointer key, gpointer item);
+/* Takes the key. `order`, unless it is NULL, gets each list when that is new. */
+void lists_add(GHashTable *lists, gconstpointer key, gpointer item, GPtrArray *order);

@@ -5,15 +5,19 @@
 #include <string.h>
 
 struct Table {
-    GArray *aligns;   /* one for each column */
+    GArray *aligns;   /* for each column, whether it is aligned left */
     GPtrArray *cells; /* row by row. The first two rows are the header. */
 };
 
-Table *table_new(void)
+Table *table_new(const char *const *headers)
 {
     Table *table = g_new(Table, 1);
-    table->aligns = g_array_new(FALSE, FALSE, sizeof(Align));
+    table->aligns = g_array_new(FALSE, FALSE, sizeof(bool));
     table->cells = g_ptr_array_new_with_free_func(g_free);
+    for (; !*headers || **headers; headers++) {
+        if (*headers)
+            table_column(table, *headers);
+    }
     return table;
 }
 
@@ -26,13 +30,15 @@ void table_free(Table *table)
     g_free(table);
 }
 
-void table_column(Table *table, const char *header, Align align)
+void table_column(Table *table, const char *header)
 {
+    bool is_left = *header == '<';
+    header += is_left;
     const char *newline = strchr(header, '\n');
     g_ptr_array_insert(table->cells, (int)table->aligns->len,
                        g_strndup(header, newline ? newline - header : 0));
     g_ptr_array_add(table->cells, g_strdup(newline ? newline + 1 : header));
-    g_array_append_val(table->aligns, align);
+    g_array_append_val(table->aligns, is_left);
 }
 
 void table_cell(Table *table, const char *format, ...)
@@ -76,7 +82,7 @@ void table_write(const Table *table, GString *out)
         for (guint i = 0; i < count; i++) {
             const char *text = table->cells->pdata[first + i];
             int padding = (int)(widths[i] - g_utf8_strlen(text, -1));
-            int before = g_array_index(table->aligns, Align, i) == ALIGN_RIGHT ? padding : 0;
+            int before = g_array_index(table->aligns, bool, i) ? 0 : padding;
             g_string_append_printf(line, "%*s%s%*s  ", before, "", text, padding - before, "");
         }
         if (*g_strchomp(line->str))

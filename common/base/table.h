@@ -6,14 +6,14 @@
 
 typedef struct Table Table;
 
-typedef enum { ALIGN_LEFT, ALIGN_RIGHT } Align;
-
-Table *table_new(void);
+/* A header may have two lines. One that starts with '<' is aligned left, and NULL is left out. */
+#define TABLE_OF(...) table_new((const char *[]){__VA_ARGS__, ""})
+Table *table_new(const char *const *headers); /* up to an empty one */
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-/* Add all columns before any cell. A header may have two lines. */
-void table_column(Table *table, const char *header, Align align);
+/* One more, before any cell. */
+void table_column(Table *table, const char *header);
 
 /* Cells fill the table row by row. */
 void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);

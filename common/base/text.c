@@ -88,10 +88,14 @@ bool parse_boolean(const char *text, bool *truth, GError **error)
     return true;
 }
 
+bool text_has(const char *text, const char *pattern)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
 bool is_identifier(const char *text)
 {
-    return g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*$", text,
-                                G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+    return text_has(text, "^[A-Za-z_][A-Za-z0-9_]*$");
 }
 
 bool check_not_thousands(const char *before, const char *after, GError **error)
@@ -147,19 +151,19 @@ const char *format_number(double number, bool has_sign)
     return text_keep(text->str);
 }
 
-char *format_ranges(const int *numbers, guint count, guint most)
+const char *format_ranges(const int *numbers, guint count, guint most)
 {
-    GString *list = g_string_new(NULL);
+    g_autoptr(GString) list = g_string_new(NULL);
     for (guint first = 0, last = 0; first < count; first = ++last) {
         while (last + 1 < count && numbers[last + 1] == numbers[last] + 1)
             last++;
         if (!most--)
-            return g_string_free(g_string_append(list, ", ..."), FALSE);
+            return text_format("%s, ...", list->str);
         g_string_append_printf(list, "%s%d", first ? ", " : "", numbers[first]);
         if (last > first)
             g_string_append_printf(list, "-%d", numbers[last]);
     }
-    return g_string_free(list, FALSE);
+    return text_keep(list->str);
 }
 
 const char *format_ranks(const bool *chosen, int ranks)
@@ -172,20 +176,20 @@ const char *format_ranks(const bool *chosen, int ranks)
         if (chosen[rank])
             numbers[count++] = rank;
     }
-    g_autofree char *list = format_ranges(numbers, count, G_MAXUINT);
+    const char *list = format_ranges(numbers, count, G_MAXUINT);
     return count == ranks ? "all ranks" : text_format("rank%s %s", plural(count), list);
 }
 
-char *text_printable(const char *bytes)
+const char *text_printable(const char *bytes)
 {
     g_autofree char *valid = g_utf8_make_valid(bytes, -1);
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         g_string_append_unichar(
             text, c == ' ' || (g_unichar_isgraph(c) && !g_unichar_isspace(c)) ? c : '?');
     }
-    return g_string_free(text, FALSE);
+    return text_keep(text->str);
 }
 
 const char *plural(int64_t count)

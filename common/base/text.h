@@ -6,7 +6,9 @@
  */
 #pragma once
 
+#include "base/each.h"
 #include "base/error.h"
+#include "base/new.h"
 #include "base/quantity.h"
 
 /* A copy that lasts as long as the program. Equal texts share one. */
@@ -27,6 +29,9 @@ bool parse_choice(const char *text, const char *const *choices, int *choice, GEr
 /* true or false, and yes, no, on or off. */
 bool parse_boolean(const char *text, bool *truth, GError **error);
 
+/* Whether a regular expression is found in any bytes. */
+bool text_has(const char *text, const char *pattern);
+
 /* Letters, digits and underscores, not starting with a digit. */
 bool is_identifier(const char *text);
 
@@ -46,10 +51,10 @@ const char *format_number(double number, bool has_sign);
 const char *format_ranks(const bool *chosen, int ranks);
 
 /* "0-2, 5", for sorted numbers. After `most` ranges it ends in "...". */
-char *format_ranges(const int *numbers, guint count, guint most);
+const char *format_ranges(const int *numbers, guint count, guint most);
 
 /* Any bytes as UTF-8 that is safe on one line of a terminal. */
-char *text_printable(const char *bytes);
+const char *text_printable(const char *bytes);
 
 /* "" for one of a thing and "s" otherwise. */
 const char *plural(int64_t count);

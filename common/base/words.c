@@ -103,8 +103,7 @@ Words *words_parse(const char *text)
 
 void words_set_number(Words *words, const char *name, gint64 number)
 {
-    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, number);
-    words_set(words, name, text);
+    words_set(words, name, text_format("%" G_GINT64_FORMAT, number));
 }
 
 bool words_set_once(Words *words, const char *name, const char *value, GError **error)

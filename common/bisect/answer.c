@@ -37,9 +37,8 @@ static const char *describe_what(const Finding *finding)
         finding->kind == FINDING_TROUBLE ? "status" : metrics[finding->metric].title;
     if (finding->kind == FINDING_LEAK)
         return text_format("the leak of %s", title);
-    g_autofree char *step = step_title(finding->step, finding->index);
     return text_format("%s %s %s", title, finding->kind == FINDING_LEVEL ? "held after" : "at",
-                       step);
+                       step_title(finding->step, finding->index));
 }
 
 static const char *describe_finding(const Finding *finding)
@@ -49,8 +48,7 @@ static const char *describe_finding(const Finding *finding)
                        describe_figure(finding, finding->at_after));
 }
 
-/* Where the GPU's peak goes the other way than what was followed, that is the first thing to know.
- */
+/* A peak that moves against what was followed is the first thing to know. */
 static void write_contrary_peak(const Finding *followed, GString *out)
 {
     if (!followed || (followed->kind != FINDING_GROWTH && followed->kind != FINDING_LEVEL))
@@ -115,10 +113,8 @@ static void write_probes(const Bisection *bisection, GString *out)
     const Finding *followed = bisection->followed;
     const History *history = bisection->history;
 
-    g_autoptr(Table) table = table_new();
-    table_column(table, subject_product(history->subject)->title, ALIGN_LEFT);
-    table_column(table, describe_what(followed), ALIGN_RIGHT);
-    table_column(table, "", ALIGN_LEFT);
+    g_autoptr(Table) table = TABLE_OF(text_format("<%s", subject_product(history->subject)->title),
+                                      describe_what(followed), "<");
     for (guint i = 0; i < history->candidates->len; i++) {
         const Candidate *candidate = history->candidates->pdata[i];
         if (!candidate->is_settled)
@@ -154,7 +150,6 @@ static void write_gate(const Bisection *bisection, const Finding *finding, GStri
         return;
     }
     if (finding->before->failure) {
-
         g_string_append_printf(out, "  with %s: %s\n", finding->before->label,
                                cell_describe(finding->before->failure));
         return;
@@ -162,8 +157,8 @@ static void write_gate(const Bisection *bisection, const Finding *finding, GStri
     g_autoptr(Judgement) judgement =
         finding_judge(finding->before, finding->after, bisection->focus->rules);
     g_autoptr(GPtrArray) lines = judgement_differences(judgement, finding->metric);
-    for (guint i = 0; i < lines->len; i++)
-        g_string_append_printf(out, "  %s\n", (const char *)lines->pdata[i]);
+    FOR_EACH (const char, text, lines)
+        g_string_append_printf(out, "  %s\n", text);
 }
 
 /* Its case is named only where that is not the one of `about`. */
@@ -196,16 +191,13 @@ static void write_others(const Bisection *bisection, GString *out)
 
 static void write_survey(const Bisection *bisection, const CaseResult *about, GString *out)
 {
-    for (guint i = 0; i < bisection->boundaries->len; i++) {
-        const Boundary *boundary = &g_array_index(bisection->boundaries, Boundary, i);
+    FOR_EACH_IN (const Boundary, boundary, bisection->boundaries) {
         g_string_append_printf(out, "%s -> %s%s\n", label_at(bisection, boundary->range.last_old),
                                label_at(bisection, boundary->range.first_new),
                                boundary->is_gradual ? ", gradually" : "");
-        for (guint j = 0; j < boundary->findings->len; j++) {
-            const Finding *finding = &g_array_index(boundary->findings, Finding, j);
+        FOR_EACH_IN (const Finding, finding, boundary->findings)
             write_listed(finding, about,
                          finding_is_regression(finding) ? "  worse:  " : "  better: ", out);
-        }
     }
     for (int position = 0; position < (int)bisection->history->candidates->len; position++) {
         const char *obstacle = bisection_obstacle(bisection, position);

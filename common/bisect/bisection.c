@@ -6,8 +6,7 @@ static const char *candidate_obstacle(const Candidate *candidate, const Finding 
     if (candidate->is_missing)
         return "not in the cache";
     const Cell *trouble = NULL;
-    for (guint i = 0; i < candidate->cases->len; i++) {
-        const CaseResult *item = candidate->cases->pdata[i];
+    FOR_EACH (const CaseResult, item, candidate->cases) {
         if (finding && !case_key_equal(&item->key, &finding->after->key))
             continue;
         trouble = case_trouble(item);
@@ -120,23 +119,19 @@ static bool is_drift(const Bisection *bisection, const Boundary *boundary)
     Finding part = followed_across(bisection, boundary->range);
     bool seen =
         part.kind == FINDING_TROUBLE || bisection_share(bisection, boundary->range) >= NEARLY_ALL;
-    for (guint i = 0; i < boundary->findings->len; i++) {
-        const Finding *finding = &g_array_index(boundary->findings, Finding, i);
+    FOR_EACH_IN (const Finding, finding, boundary->findings)
         seen |= finding->after == part.after && finding->metric == part.metric &&
                 finding_is_regression(finding) == finding_is_regression(&part);
-    }
     return !seen;
 }
 
 /* Adds the boundary at which the followed figure passes halfway between those of the range. */
 static bool narrow(Bisection *bisection, Range range, GError **error)
 {
-    if (!search(bisection, &range, error)) {
-        g_prefix_error(error, "the change is after %s and by %s, but the search cannot go on: ",
+    if (!search(bisection, &range, error))
+        return fail_in(error, "the change is after %s and by %s, but the search cannot go on: ",
                        history_at(bisection->history, range.last_old)->label,
                        history_at(bisection->history, range.first_new)->label);
-        return false;
-    }
     Boundary boundary = {range, findings_across(bisection, range, error), false};
     if (!boundary.findings)
         return false;
@@ -180,7 +175,9 @@ static bool follow(Bisection *bisection, Range range, GError **error)
         if (!narrow(bisection, steepest, error))
             return false;
         Range found = g_array_index(boundaries, Boundary, 1).range;
-        g_array_remove_index(boundaries, bisection_share(bisection, found) > share ? 0 : 1);
+        guint lesser = bisection_share(bisection, found) > share ? 0 : 1;
+        g_array_unref(g_array_index(boundaries, Boundary, lesser).findings);
+        g_array_remove_index(boundaries, lesser);
     }
 }
 
@@ -201,8 +198,8 @@ static bool try_boundary(Bisection *bisection, Range range, bool is_gradual, boo
 static bool only_fails(const Candidate *candidate)
 {
     bool fails = true;
-    for (guint i = 0; i < candidate->cases->len; i++)
-        fails &= ((const CaseResult *)candidate->cases->pdata[i])->failure != NULL;
+    FOR_EACH (const CaseResult, item, candidate->cases)
+        fails &= item->failure != NULL;
     return fails;
 }
 
@@ -249,8 +246,7 @@ static bool check_step(const Candidate *end, const char *step, GError **error)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; step && i < end->cases->len; i++) {
         const GArray *cells = ((const CaseResult *)end->cases->pdata[i])->cells;
-        for (guint j = 0; j < cells->len; j++) {
-            const Cell *cell = &g_array_index(cells, Cell, j);
+        FOR_EACH_IN (const Cell, cell, cells) {
             if (!cell_is_setup(cell) &&
                 !g_ptr_array_find_with_equal_func(names, cell->step, g_str_equal, NULL))
                 g_ptr_array_add(names, (char *)cell->step);
@@ -259,8 +255,7 @@ static bool check_step(const Candidate *end, const char *step, GError **error)
     g_ptr_array_add(names, NULL);
     if (!step || parse_choice(step, (const char *const *)names->pdata, &(int){0}, error))
         return true;
-    g_prefix_error(error, "--step: ");
-    return false;
+    return fail_in(error, "--step: ");
 }
 
 static void choose_headline(Bisection *bisection)
@@ -276,20 +271,11 @@ static void choose_headline(Bisection *bisection)
     }
 }
 
-static void boundary_clear(gpointer boundary)
-{
-    g_array_unref(((Boundary *)boundary)->findings);
-}
-
 Bisection *bisection_run(History *history, const Focus *focus, bool survey, GError **error)
 {
-    g_autoptr(Bisection) bisection = g_new(Bisection, 1);
-    *bisection = (Bisection){.history = history,
-                             .focus = focus,
-                             .is_survey = survey,
-                             .gaps = string_set_new(),
-                             .boundaries = g_array_new(FALSE, FALSE, sizeof(Boundary))};
-    g_array_set_clear_func(bisection->boundaries, boundary_clear);
+    Bisection *bisection = LASTING(Bisection, .history = history, .focus = focus,
+                                   .is_survey = survey, .gaps = string_set_new(),
+                                   .boundaries = g_array_new(FALSE, FALSE, sizeof(Boundary)));
     Range whole = {0, (int)history->candidates->len - 1};
     if (!probe_end(bisection, whole.last_old, error) ||
         !check_step(history_at(history, 0), focus->step, error) ||
@@ -303,17 +289,7 @@ Bisection *bisection_run(History *history, const Focus *focus, bool survey, GErr
     if (!done || !check_gaps(bisection, error))
         return NULL;
     choose_headline(bisection);
-    return g_steal_pointer(&bisection);
-}
-
-void bisection_free(Bisection *bisection)
-{
-    if (!bisection)
-        return;
-    g_clear_pointer(&bisection->findings, g_array_unref);
-    g_array_unref(bisection->boundaries);
-    g_tree_unref(bisection->gaps);
-    g_free(bisection);
+    return bisection;
 }
 
 bool bisection_found_regression(const Bisection *bisection)
@@ -321,8 +297,8 @@ bool bisection_found_regression(const Bisection *bisection)
     bool found = bisection->followed && finding_is_regression(bisection->followed);
     for (guint i = 0; bisection->is_survey && i < bisection->boundaries->len; i++) {
         const GArray *findings = g_array_index(bisection->boundaries, Boundary, i).findings;
-        for (guint j = 0; j < findings->len; j++)
-            found |= finding_is_regression(&g_array_index(findings, Finding, j));
+        FOR_EACH_IN (const Finding, finding, findings)
+            found |= finding_is_regression(finding);
     }
     return found;
 }

@@ -19,17 +19,13 @@ typedef struct {
     GArray *boundaries;      /* of Boundary: one for a search that followed something */
     StringSet *gaps;         /* the cases that could not be compared */
     bool is_survey;
-    /* If there are boundaries: the followed finding as it is across its own, or else the largest
-     * of a survey; and where that is. */
+    /* With boundaries: the followed finding across its own, or a survey's largest. */
     Finding headline;
     Range range;
 } Bisection;
 
-/* Follows the largest finding in which the bad end is worse, or else the largest of all. A `survey`
- * instead compares all neighbours. */
+/* Follows the largest finding, first those against the bad end. A `survey` tries every pair. */
 Bisection *bisection_run(History *history, const Focus *focus, bool survey, GError **error);
-void bisection_free(Bisection *bisection);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
 
 bool bisection_found_regression(const Bisection *bisection);
 

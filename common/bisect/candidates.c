@@ -6,23 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void candidate_free(gpointer data)
-{
-    Candidate *candidate = data;
-    g_ptr_array_unref(candidate->cases);
-    results_free(candidate->measured);
-    g_free(candidate);
-}
-
 static void add_candidate(GPtrArray *candidates, const char *label, const char *target)
 {
-
-    Candidate *candidate = g_new(Candidate, 1);
-    *candidate = (Candidate){.label = g_intern_string(label),
-                             .target = g_intern_string(target),
-                             .request = text_format("%s=%s", label, target),
-                             .is_release = release_query_like(target),
-                             .cases = g_ptr_array_new()};
+    Candidate *candidate =
+        LASTING(Candidate, .label = g_intern_string(label), .target = g_intern_string(target),
+                .request = text_format("%s=%s", label, target),
+                .is_release = release_query_like(target), .cases = g_ptr_array_new());
     g_ptr_array_add(candidates, candidate);
 }
 
@@ -71,10 +60,8 @@ static bool list_builds(const Ends *ends, GPtrArray *candidates, GError **error)
     bool valid = items != NULL;
     for (char **item = items; valid && *item; item++)
         valid = add_build(candidates, *item, error);
-    if (!valid) {
-        g_prefix_error(error, "--builds: ");
-        return false;
-    }
+    if (!valid)
+        return fail_in(error, "--builds: ");
     int last = (int)candidates->len - 1;
     int good = ends->good ? find_build(candidates, ends->good) : 0;
     int bad = ends->bad ? find_build(candidates, ends->bad) : last;
@@ -191,7 +178,7 @@ static bool list_releases(const Ends *ends, const Results *recorded, bool *may_l
 GPtrArray *candidates_list(const Ends *ends, const Results *recorded, bool *may_lack,
                            GError **error)
 {
-    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(candidate_free);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     if (!ends->builds && !ends->good && !ends->bad)
         return fail_null(error, EXIT_BAD_INPUT, "give --good and --bad, or --builds; see --help");
     if (ends->builds ? !list_builds(ends, candidates, error)

@@ -23,8 +23,7 @@ bool cases_check_alike(const CaseResult *one, const CaseResult *other, const Rul
                        GError **error)
 {
     g_autoptr(GArray) differences = circumstances_differences(one->facts, other->facts);
-    for (guint i = 0; i < differences->len; i++) {
-        const Difference *difference = &g_array_index(differences, Difference, i);
+    FOR_EACH_IN (const Difference, difference, differences) {
         const FactInfo *fact = &fact_info[difference->fact];
         if (!fact->is_given || !fact->waiver || rules->waived[difference->fact])
             continue;
@@ -69,8 +68,7 @@ static bool read_figures(const Finding *finding, const CaseResult *item, int64_t
 /* The first row of a step with that name that is not ok, or NULL. */
 static const Cell *case_trouble_at(const CaseResult *item, const char *step)
 {
-    for (guint i = 0; i < item->cells->len; i++) {
-        const Cell *cell = &g_array_index(item->cells, Cell, i);
+    FOR_EACH_IN (const Cell, cell, item->cells) {
         if (cell->status != STATUS_OK && g_str_equal(cell->step, step))
             return cell;
     }
@@ -187,8 +185,7 @@ static Finding level_after(Finding pair, const Cell *cell, bool grows)
     return pair;
 }
 
-/* The gate passes a cost that is only paid later, so that is no saving: the peak or the end must
- * fall. */
+/* A cost that is only paid later is no saving: the peak or the end must fall. */
 static Finding level_saved(Finding pair, const Rules *rules)
 {
     const CaseResult *item = pair.before;
@@ -201,8 +198,7 @@ static Finding level_saved(Finding pair, const Rules *rules)
     return larger;
 }
 
-/* What got worse in `judgement`, which is from before to after if it `grows`, and else the other
- * way. */
+/* What got worse in `judgement`, which runs from after to before unless it `grows`. */
 static void add_worsenings(const Collector *collector, const Judgement *judgement, Finding pair,
                            bool grows)
 {
@@ -215,8 +211,7 @@ static void add_worsenings(const Collector *collector, const Judgement *judgemen
     bool any_step_will_do = grows && breach->from;
     bool named = false;
     bool moved = false;
-    for (guint i = 0; i < judgement->changes->len; i++) {
-        const Change *change = &g_array_index(judgement->changes, Change, i);
+    FOR_EACH_IN (const Change, change, judgement->changes) {
         if (change->metric != pair.metric || change->total <= 0)
             continue;
         Finding finding = pair;
@@ -268,8 +263,7 @@ static bool add_figures(const Collector *collector, Finding pair, bool grows, GE
     return true;
 }
 
-/* A failure on one side only, or a step that can no longer run. One that newly can is no finding.
- */
+/* A failure on one side only, or a step that no longer runs. One that newly runs is no finding. */
 static const Cell *find_trouble(const CaseResult *before, const CaseResult *after)
 {
     if (before->failure && after->failure)

@@ -1,5 +1,4 @@
-/* The ways in which two libraries differ by the gate's rules, each as a figure that can be
- * followed. */
+/* How two libraries differ by the gate's rules, as figures that a search can follow. */
 #pragma once
 
 #include "gate/judgement.h"

@@ -64,9 +64,8 @@ static bool check_rows(const Case *wanted, const CaseResult *item, const char *s
 {
     Case placed = *wanted;
     placed.ranks = item->key.ranks;
-    g_autofree char *digest = case_workload_digest(&placed);
     const char *recorded = case_first_facts(item)->workload;
-    const char *fault = *recorded && !g_str_equal(recorded, digest)
+    const char *fault = *recorded && !g_str_equal(recorded, case_workload_digest(&placed))
                             ? "is from other steps than the workload has now"
                             : NULL;
     if (item->gap || case_has_reading(item, READING_DISTURBED))
@@ -95,18 +94,15 @@ static bool adopt_cases(const History *history, Candidate *candidate, const Resu
     g_autoptr(GPtrArray) libraries = sweeps_placeholders(sweeps);
     g_autoptr(GPtrArray) expected = sweeps_expand(sweeps, options->only, libraries, NULL, error);
     g_autoptr(GHashTable) by_stem = lists_new(g_str_hash, g_str_equal, NULL);
-    for (guint i = 0; i < results->cases->len; i++) {
-        CaseResult *item = results->cases->pdata[i];
+    FOR_EACH (CaseResult, item, results->cases) {
         if (g_str_equal(item->label, candidate->label))
-            lists_add(by_stem, stem_of(item->key), item);
+            lists_add(by_stem, stem_of(item->key), item, NULL);
     }
     candidate->is_settled = true;
-    for (guint i = 0; expected && i < expected->len; i++) {
-        const Case *wanted = expected->pdata[i];
+    FOR_EACH (const Case, wanted, expected) {
         bool found = false;
         const GPtrArray *alike = g_hash_table_lookup(by_stem, stem_of(case_key(wanted, 0)));
-        for (guint j = 0; alike && j < alike->len; j++) {
-            CaseResult *item = alike->pdata[j];
+        FOR_EACH (CaseResult, item, alike) {
             if (!is_run_of(wanted, item, leaves_hca_count_open(options, wanted)))
                 continue;
             if (!check_rows(wanted, item, results->source, error))
@@ -163,31 +159,19 @@ static Results *probe_file_read(const char *path, GError **error)
 History *history_open(const Subject *subject, const Ends *ends, const char *results_path,
                       GError **error)
 {
-    g_autoptr(History) history = g_new(History, 1);
-    *history = (History){.subject = subject,
-                         .results_path = results_path,
-                         .recorded = probe_file_read(results_path, error)};
+    History *history = LASTING(History, .subject = subject, .results_path = results_path,
+                               .recorded = probe_file_read(results_path, error));
     if (history->recorded)
         history->candidates =
             candidates_list(ends, history->recorded, &history->may_lack_releases, error);
-    for (guint i = 0; history->candidates && i < history->candidates->len; i++) {
-        Candidate *candidate = history->candidates->pdata[i];
+    FOR_EACH (Candidate, candidate, history->candidates) {
         if (!adopt_cases(history, candidate, history->recorded, error) ||
             !check_build(history, candidate, error) ||
             (!candidate->is_settled && !candidate->is_release &&
              !locate(history, candidate, error)))
             return NULL;
     }
-    return history->candidates ? g_steal_pointer(&history) : NULL;
-}
-
-void history_free(History *history)
-{
-    if (!history)
-        return;
-    results_free(history->recorded);
-    g_clear_pointer(&history->candidates, g_ptr_array_unref);
-    g_free(history);
+    return history->candidates ? history : NULL;
 }
 
 typedef struct {
@@ -245,17 +229,15 @@ static bool probe_file_append(const char *path, const char *probe, GError **erro
     bool done = append_locked(path, probe, error);
     if (lock >= 0)
         close(lock);
-    if (!done)
-        g_prefix_error(error, "cannot add to %s, which is unchanged: ", path);
-    return done;
+    return done || fail_in(error, "cannot add to %s, which is unchanged: ", path);
 }
 
 /* That may have been a busy machine, or too short a --timeout, so it is not kept. */
 static bool timed_out(const Results *results)
 {
     bool any = false;
-    for (guint i = 0; i < results->cases->len; i++) {
-        const Cell *failure = ((const CaseResult *)results->cases->pdata[i])->failure;
+    FOR_EACH (const CaseResult, item, results->cases) {
+        const Cell *failure = item->failure;
         any |= failure && failure->status == STATUS_TIMEOUT;
     }
     return any;

@@ -16,8 +16,6 @@ typedef struct {
 /* `results_path` may be NULL. It refuses recorded rows that cannot stand for their candidate. */
 History *history_open(const Subject *subject, const Ends *ends, const char *results_path,
                       GError **error);
-void history_free(History *history);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
 static inline Candidate *history_at(const History *history, int position)
 {

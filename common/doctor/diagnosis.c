@@ -20,11 +20,10 @@ void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const
     va_start(args, format);
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
-    g_autofree char *line_break = g_strdup_printf("\n%*s", DIAGNOSIS_MARGIN, "");
     GString *out = g_string_new(NULL);
     g_string_printf(out, "%-*s%-*s%s", HEALTH_WIDTH, health_names[health], TOPIC_WIDTH, topic,
                     g_strchomp(text));
-    g_string_replace(out, "\n", line_break, 0);
+    g_string_replace(out, "\n", text_format("\n%*s", DIAGNOSIS_MARGIN, ""), 0);
     if (*advice)
         g_string_append_printf(out, "\n%*s%s", DIAGNOSIS_MARGIN, "-> ", advice);
     g_ptr_array_add(diagnoses, g_string_free(out, FALSE));
@@ -33,9 +32,9 @@ void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const
 const char *diagnoses_find(const GPtrArray *diagnoses, Health health, const char *topic)
 {
     g_autofree char *start = g_strdup_printf("%-*s%s", HEALTH_WIDTH, health_names[health], topic);
-    for (guint i = 0; i < diagnoses->len; i++) {
-        if (g_str_has_prefix(diagnoses->pdata[i], start))
-            return (const char *)diagnoses->pdata[i] + DIAGNOSIS_MARGIN;
+    FOR_EACH (const char, text, diagnoses) {
+        if (g_str_has_prefix(text, start))
+            return text + DIAGNOSIS_MARGIN;
     }
     return NULL;
 }

@@ -1,8 +1,7 @@
 /* What the doctor has found out about one thing, and how a probe sends that through a launcher. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/text.h"
 
 typedef enum {
     HEALTH_OK,

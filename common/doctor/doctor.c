@@ -24,8 +24,7 @@
 #define TRIAL_MACHINE "h100x4"
 
 /* A launcher needs a moment to end its tasks, and to give an allocation back. */
-#define GRACE_S 3
-#define NAP_US 5000
+#define GRACE "--kill-after=3"
 #define MOST_OUTPUT_BYTES (4 << 20)
 #define MOST_QUOTED_LINES 8
 
@@ -52,49 +51,39 @@ static void detach(gpointer data G_GNUC_UNUSED)
     die_with_parent(GINT_TO_POINTER(SIGTERM));
 }
 
-/* It leaves the process unreaped, so that no other can take its group's number. */
-static bool ends_within(GPid pid, int limit_s, siginfo_t *end)
-{
-    gint64 deadline_us = g_get_monotonic_time() + limit_s * G_TIME_SPAN_SECOND;
-    while (waitid(P_PID, pid, end, WEXITED | WNOHANG | WNOWAIT) == 0 && !end->si_pid) {
-        if (g_get_monotonic_time() > deadline_us)
-            return false;
-        g_usleep(NAP_US);
-    }
-    return true;
-}
-
+/* Its process is not reaped until its group is killed, so that no other can take that number. */
 static void await(GPid pid, const char *name, int limit_s, Ended *ended)
 {
     siginfo_t end = {0};
-    ended->timed_out = !ends_within(pid, limit_s, &end);
-    if (ended->timed_out) {
-        ended->ending = text_format("%s had not finished after %d s", name, limit_s);
-        kill(-pid, SIGTERM);
-        ends_within(pid, GRACE_S, &end);
-    } else if (end.si_code == CLD_EXITED) {
-        ended->succeeded = end.si_status == 0;
-        ended->ending = text_format("%s exited with status %d", name, end.si_status);
-    } else {
-        ended->ending = text_format("%s died of signal %d", name, end.si_status);
-    }
+    gint64 deadline_us = g_get_monotonic_time() + limit_s * G_TIME_SPAN_SECOND;
+    waitid(P_PID, pid, &end, WEXITED | WNOWAIT);
     kill(-pid, SIGKILL);
-    waitpid(pid, NULL, WNOHANG);
+    waitpid(pid, NULL, 0);
+    ended->timed_out = g_get_monotonic_time() >= deadline_us;
+    ended->succeeded = end.si_code == CLD_EXITED && end.si_status == 0;
+    ended->ending = ended->timed_out ? text_format("%s had not finished after %d s", name, limit_s)
+                                     : text_format("%s %s %d", name,
+                                                   end.si_code == CLD_EXITED ? "exited with status"
+                                                                             : "died of signal",
+                                                   end.si_status);
 }
 
 /* After `limit_s` it ends the program, with all of its process group. */
 static Ended run_bounded(const char *const *argv, int limit_s)
 {
-    Ended ended = {0};
-    g_autoptr(GError) error = NULL;
+    g_autofree char *program = g_find_program_in_path(argv[0]);
+    Ended ended = {.output = "", .ending = text_format("%s cannot be started", argv[0])};
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "timeout", GRACE, text_format("%d", limit_s), NULL);
+    g_strv_builder_addv(builder, (const char **)argv);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
     GPid pid = 0;
     /* Not a pipe, which a daemon that the program leaves behind would hold open. */
     int output = memfd_create("ncclmem-output", MFD_CLOEXEC);
-    ended.started = g_spawn_async_with_fds(NULL, (char **)argv, NULL,
-                                           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, detach,
-                                           NULL, &pid, -1, output, output, &error);
-    g_autofree char *refusal = error ? g_str_to_ascii(error->message, "C") : NULL;
-    ended.ending = refusal ? text_keep(refusal) : NULL;
+    ended.started =
+        program &&
+        g_spawn_async_with_fds(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+                               detach, NULL, &pid, -1, output, output, NULL);
     if (ended.started)
         await(pid, argv[0], limit_s, &ended);
 
@@ -149,8 +138,7 @@ static void check_host(Doctor *doctor)
 static const struct {
     const char *symptom, *advice;
 } remedies[] = {
-    {"run as root", "Run as another user, or set OMPI_ALLOW_RUN_AS_ROOT=1 and "
-                    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1."},
+    {"run as root", "Run as another user, or set " ROOT_VARIABLES "."},
     {"direct launched", "Use `srun --mpi=pmix` if `srun --mpi=list` has it, or else mpirun inside "
                         "the allocation."},
     {"not enough slots", "Ask for fewer ranks, or add --oversubscribe."},
@@ -215,8 +203,7 @@ static void check_launcher(Doctor *doctor)
     char **flags = (char **)alone + 2;
     g_auto(GStrv) command =
         launch_command(doctor->flags, launch_usual_ranks(), PROBE_PROGRAM, flags, NULL);
-    g_autofree char *shown = launch_quote(command);
-    found_ok(doctor->diagnoses, "command", "%s", shown);
+    found_ok(doctor->diagnoses, "command", "%s", launch_quote(command));
     if (!run_probe(doctor, command, TOPIC_LAUNCHER) ||
         !diagnoses_find(doctor->diagnoses, HEALTH_OK, TOPIC_LAUNCHER)) {
         found_trouble(doctor->diagnoses, HEALTH_NOTE, "nodes", "",
@@ -257,8 +244,7 @@ static void report_case(Doctor *doctor, const char *name, const char *advice,
     const Cell *skipped = case_trouble(item);
     if (item->failure) {
         const char *cause = cell_describe(item->failure);
-        bool is_of_gpu = cell_is_setup(item->failure) ||
-                         g_regex_match_simple("cuda|driver", cause, G_REGEX_CASELESS, 0);
+        bool is_of_gpu = cell_is_setup(item->failure) || text_has(cause, "(?i)cuda|driver");
         const char *more = text_format(
             "%s `%s --fabric %s%s --log-dir DIR` keeps NCCL's log.",
             is_of_gpu ? "See that the driver is new enough for this NCCL's CUDA, and that the GPU "

@@ -70,12 +70,11 @@ static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const G
     g_autofree int64_t *current = g_new0(int64_t, ranks);
     GPtrArray *tallies = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-    for (guint index = 0; index < pairs->len; index++) {
-        StepPair pair = g_array_index(pairs, StepPair, index);
-        const Cell *cell = case_cell(judgement->current, 0, pair.current, 0);
+    FOR_EACH_IN (const StepPair, pair, pairs) {
+        const Cell *cell = case_cell(judgement->current, 0, pair->current, 0);
         Tally *tally = tally_for(tallies, by_name, cell, ranks);
-        read_growth(judgement->baseline, metric, AFTER_SETUP, pair.baseline, baseline);
-        read_growth(judgement->current, metric, AFTER_SETUP, pair.current, current);
+        read_growth(judgement->baseline, metric, AFTER_SETUP, pair->baseline, baseline);
+        read_growth(judgement->current, metric, AFTER_SETUP, pair->current, current);
         for (int i = 0; i < ranks; i++) {
             int64_t move = advance(&tracks[i], baseline[i], current[i]);
             tally->tracks[i].total += move;

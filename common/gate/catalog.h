@@ -1,5 +1,4 @@
-/* The cases of one side of a comparison, by key and label, and the choice of a baseline among them.
- */
+/* One side's cases, by key and label, and the choice of a baseline among them. */
 #pragma once
 
 #include "results/results.h"

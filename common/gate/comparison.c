@@ -9,8 +9,8 @@
 static StringSet *labels_of(const GPtrArray *cases)
 {
     StringSet *labels = string_set_new();
-    for (guint i = 0; i < cases->len; i++)
-        string_set_add(labels, ((const CaseResult *)cases->pdata[i])->label);
+    FOR_EACH (const CaseResult, item, cases)
+        string_set_add(labels, item->label);
     return labels;
 }
 
@@ -18,8 +18,7 @@ static StringSet *labels_of(const GPtrArray *cases)
 static GPtrArray *select_cases(const Results *results, const char *label, GError **error)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
-    for (guint i = 0; i < results->cases->len; i++) {
-        CaseResult *item = results->cases->pdata[i];
+    FOR_EACH (CaseResult, item, results->cases) {
         if (!label || g_str_equal(item->label, label))
             g_ptr_array_add(cases, item);
     }
@@ -91,8 +90,7 @@ static void add_missing(GateReport *report, const CaseResult *item, const char *
     gate_report_add(report, judgement_findings(judgement));
 }
 
-/* A new label may have taken an old one's place, as when a range moves on. With none, it is gone.
- */
+/* Whether a release is gone, with no new one in its place as when a range moves on. */
 static bool lost_label(const GPtrArray *baseline, const GPtrArray *current)
 {
     g_autoptr(StringSet) had = labels_of(baseline);
@@ -112,8 +110,7 @@ static void find_missing(GateReport *report, const GPtrArray *baseline, const GP
                          const Pairing *pairing, const Rules *rules)
 {
     g_autoptr(StringSet) unused = string_set_new();
-    for (guint i = 0; i < baseline->len; i++) {
-        const CaseResult *item = baseline->pdata[i];
+    FOR_EACH (const CaseResult, item, baseline) {
         StringSet *labels = g_hash_table_lookup(pairing->held_against, item->label);
         if (g_hash_table_contains(pairing->outdated, catalog_key(pairing->baseline, &item->key)))
             continue;
@@ -176,8 +173,7 @@ static int compare_gravity(gconstpointer left, gconstpointer right)
 
 static bool rule_is_used(const Rule *rule, const GPtrArray *cases)
 {
-    for (guint i = 0; i < cases->len; i++) {
-        const CaseResult *item = cases->pdata[i];
+    FOR_EACH (const CaseResult, item, cases) {
         for (guint j = 0; j < item->cells->len; j += item->key.ranks) {
             const Cell *cell = &g_array_index(item->cells, Cell, j);
             if (!cell_is_setup(cell) && cell->status == STATUS_OK &&
@@ -191,8 +187,7 @@ static bool rule_is_used(const Rule *rule, const GPtrArray *cases)
 /* A budget with a mistyped name could never fail. */
 static void find_unused_rules(GateReport *report, const GPtrArray *cases, const Rules *rules)
 {
-    for (guint i = 0; i < rules_count(rules); i++) {
-        const Rule *rule = rules_at(rules, i);
+    FOR_EACH_IN (const Rule, rule, rules->list) {
         if (rule_is_used(rule, cases))
             continue;
         lines_add(report->notes, "%s: no step of this run matches, but for any that were skipped.",
@@ -205,8 +200,7 @@ static void find_unused_rules(GateReport *report, const GPtrArray *cases, const 
 /* A cut shows in one case only, which need not be among those that were judged. */
 static void find_cut(GateReport *report, const Results *results)
 {
-    for (guint i = 0; i < results->cases->len; i++) {
-        const CaseResult *item = results->cases->pdata[i];
+    FOR_EACH (const CaseResult, item, results->cases) {
         if (!item->gap)
             continue;
         lines_add(report->notes, "%s is not whole: the case on line %u has %s. Was it cut short?",
@@ -296,7 +290,7 @@ GateReport *gate_compare(const Results *baseline, const Results *current, const 
 void gate_report_add_run(GateReport *report, char **warnings, ExitCode code)
 {
     for (char **line = warnings; line && *line; line++)
-        g_ptr_array_add(report->notes, text_printable(*line));
+        lines_add(report->notes, "%s", text_printable(*line));
     if (code == EXIT_DONE || report->verdict != VERDICT_PASS)
         return;
     report->exit_code = code;

@@ -42,8 +42,7 @@ GPtrArray *judgement_causes(const Judgement *judgement)
         (!g_str_equal(before->label, before->nccl) || !g_str_equal(now->label, now->nccl)))
         lines_add(lines, "NCCL: %s -> %s", before->nccl, now->nccl);
     g_autoptr(GArray) differences = circumstances_differences(before->facts, now->facts);
-    for (guint i = 0; i < differences->len; i++) {
-        const Difference *difference = &g_array_index(differences, Difference, i);
+    FOR_EACH_IN (const Difference, difference, differences) {
         /* Another release is another build, which would only seem to blame its CUDA. */
         if (difference->fact == FACT_BUILD && !g_str_equal(before->nccl, now->nccl))
             continue;
@@ -112,7 +111,7 @@ static char *describe_breach(const Breach *breach)
 {
     Metric metric = breach->metric;
     const char *title = metrics[metric].title;
-    g_autofree char *to = step_title(breach->to->step, breach->to->index);
+    const char *to = step_title(breach->to->step, breach->to->index);
     const char *what = text_format("%s held after %s", title, to);
     if (breach->budget)
         return g_strdup_printf("over the budget of %s (%s): %s: %s",
@@ -139,15 +138,14 @@ static const char *describe_headline(const Judgement *judgement)
     const char *figures = metric_format_change(METRIC_GPU, before->peak_bytes, now->peak_bytes);
     if (now->headroom_bytes != UNKNOWN)
         figures = text_format(
-            "%s, headroom %s", figures,
+            "%s, taken after init %s", figures,
             metric_format_change(METRIC_GPU, before->headroom_bytes, now->headroom_bytes));
     return text_format("peak %s%s", figures, is_same ? ", as before" : "");
 }
 
 static void add_changes(const Judgement *judgement, const Findings *findings)
 {
-    for (guint i = 0; i < judgement->changes->len; i++) {
-        const Change *change = &g_array_index(judgement->changes, Change, i);
+    FOR_EACH_IN (const Change, change, judgement->changes) {
         bool counts = change->total > 0 && judgement_breach(judgement, change->metric);
         g_ptr_array_add(counts ? findings->lines : findings->asides,
                         describe_change(change, judgement->subject));
@@ -175,8 +173,7 @@ static const char *name_regression(const Judgement *judgement, Metric metric)
         return text_format("%s (over budget)", title);
     if (metric != METRIC_GPU || !fails_though_peak_fell(judgement))
         return title;
-    g_autofree char *step = step_title(breach->to->step, breach->to->index);
-    return text_format("%s after %s", title, step);
+    return text_format("%s after %s", title, step_title(breach->to->step, breach->to->index));
 }
 
 static const char *describe_gist(const Judgement *judgement)
@@ -198,8 +195,8 @@ static const char *describe_gist(const Judgement *judgement)
 
 static void add_lines(GPtrArray *lines, const char *lead, const GPtrArray *texts)
 {
-    for (guint i = 0; i < texts->len; i++)
-        lines_add(lines, "%s%s", lead, (const char *)texts->pdata[i]);
+    FOR_EACH (const char, text, texts)
+        lines_add(lines, "%s%s", lead, text);
 }
 
 /* Those that the case `fails` on, or else the others. */
@@ -239,8 +236,8 @@ Findings judgement_findings(Judgement *judgement)
     add_changes(judgement, &findings);
     add_leaks(judgement, true, lines);
     add_lines(lines, "", judgement->remarks);
-    for (guint i = 0; i < judgement->breaches->len; i++)
-        g_ptr_array_add(lines, describe_breach(&g_array_index(judgement->breaches, Breach, i)));
+    FOR_EACH_IN (const Breach, breach, judgement->breaches)
+        g_ptr_array_add(lines, describe_breach(breach));
     if (fails_though_peak_fell(judgement))
         lines_add(lines, "the peak fell; if only that matters to you, use --judge peak");
     g_autoptr(GPtrArray) causes = judgement_causes(judgement);
@@ -258,8 +255,7 @@ GPtrArray *judgement_differences(const Judgement *judgement, Metric metric)
     const char *headline = describe_headline(judgement);
     if (headline)
         lines_add(lines, "%s", headline);
-    for (guint i = 0; i < judgement->changes->len; i++) {
-        const Change *change = &g_array_index(judgement->changes, Change, i);
+    FOR_EACH_IN (const Change, change, judgement->changes) {
         if (change->metric == metric)
             g_ptr_array_add(lines, describe_change(change, judgement->subject));
     }
@@ -271,7 +267,6 @@ GPtrArray *judgement_differences(const Judgement *judgement, Metric metric)
 
 void findings_clear(Findings *findings)
 {
-
     g_strfreev(findings->table);
 
     g_ptr_array_unref(findings->lines);

@@ -6,10 +6,9 @@
 
 GateReport *gate_report_new(Verdict verdict, const char *noun)
 {
-    GateReport *report = g_new(GateReport, 1);
-    *report = (GateReport){.noun = noun,
-                           .items = g_array_new(FALSE, FALSE, sizeof(Findings)),
-                           .notes = g_ptr_array_new_with_free_func(g_free)};
+    GateReport *report =
+        NEW(GateReport, .noun = noun, .items = g_array_new(FALSE, FALSE, sizeof(Findings)),
+            .notes = g_ptr_array_new_with_free_func(g_free));
     g_array_set_clear_func(report->items, (GDestroyNotify)findings_clear);
     gate_report_set_verdict(report, verdict);
     return report;
@@ -47,8 +46,8 @@ static GPtrArray *findings_as_lines(const Findings *findings)
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     if (findings->headline)
         lines_add(lines, "%s", findings->headline);
-    for (guint i = 0; i < findings->lines->len; i++)
-        lines_add(lines, "%s", (char *)findings->lines->pdata[i]);
+    FOR_EACH (const char, text, findings->lines)
+        lines_add(lines, "%s", text);
     for (char **row = findings->table; row && *row; row++)
         lines_add(lines, "  %s", *row);
     for (guint i = 0; i < findings->asides->len; i++)
@@ -58,8 +57,7 @@ static GPtrArray *findings_as_lines(const Findings *findings)
 
 static void write_text(const GateReport *report, GString *out)
 {
-    for (guint i = 0; i < report->items->len; i++) {
-        const Findings *findings = gate_report_item(report, i);
+    FOR_EACH_IN (const Findings, findings, report->items) {
         g_autoptr(GPtrArray) lines = findings_as_lines(findings);
         g_string_append_printf(out, "%s  %s\n", verdict_word(findings->verdict),
                                findings_title(findings));
@@ -67,8 +65,8 @@ static void write_text(const GateReport *report, GString *out)
             g_string_append_printf(out, "  %s\n%s", (const char *)lines->pdata[j],
                                    j + 1 == lines->len ? "\n" : "");
     }
-    for (guint i = 0; i < report->notes->len; i++)
-        g_string_append_printf(out, "%s\n", (const char *)report->notes->pdata[i]);
+    FOR_EACH (const char, text, report->notes)
+        g_string_append_printf(out, "%s\n", text);
     g_string_append_printf(out, "%s\n", report->conclusion);
 }
 
@@ -163,8 +161,7 @@ static void write_junit(const GateReport *report, GString *out)
         report->items->len + 1, counts[VERDICT_REGRESSED] + counts[VERDICT_STALE],
         counts[VERDICT_UNJUDGED] + (report->verdict_on_files == VERDICT_UNJUDGED),
         counts[VERDICT_SKIPPED]);
-    for (guint i = 0; i < report->items->len; i++) {
-        const Findings *findings = gate_report_item(report, i);
+    FOR_EACH_IN (const Findings, findings, report->items) {
         g_autoptr(GPtrArray) lines = findings_as_lines(findings);
         const char *first = findings->lines->len ? findings->lines->pdata[0] : "";
         const char *message = findings->gist ? text_format("%s; %s", findings->gist, first) : first;

@@ -9,8 +9,7 @@ static bool names_its_gpu(const Recording *recording)
 static const char *describe_gpus(const Recording *recording, bool by_model)
 {
     g_autoptr(StringSet) gpus = string_set_new();
-    for (guint i = 0; i < recording->holders->len; i++) {
-        const Holder *holder = recording->holders->pdata[i];
+    FOR_EACH (const Holder, holder, recording->holders) {
         const char *size = text_format("%.0f GiB", in_mib(holder->total_bytes) / 1024);
         string_set_add(gpus, by_model ? holder->model : size);
     }
@@ -20,8 +19,8 @@ static const char *describe_gpus(const Recording *recording, bool by_model)
 static guint count_with_nvml(const Recording *recording)
 {
     guint count = 0;
-    for (guint i = 0; i < recording->holders->len; i++)
-        count += ((const Holder *)recording->holders->pdata[i])->has_nvml;
+    FOR_EACH (const Holder, holder, recording->holders)
+        count += holder->has_nvml;
     return count;
 }
 
@@ -49,8 +48,8 @@ void jobs_find_mismatches(const Recording *before, const Recording *after, const
 void jobs_find_blind_rules(const Recording *after, const Rules *rules, GPtrArray *lines)
 {
     bool judges_total = rules->judges_peak;
-    for (guint i = 0; i < rules_count(rules); i++)
-        judges_total |= rules_at(rules, i)->kind == RULE_BUDGET && !rules_at(rules, i)->owner;
+    FOR_EACH_IN (const Rule, rule, rules->list)
+        judges_total |= rule->kind == RULE_BUDGET && !rule->owner;
     if (judges_total && count_with_nvml(after) < after->holders->len)
         lines_add(lines, "a budget with no owner, or --judge peak, needs NVML's figure for the "
                          "total of every rank");
@@ -60,8 +59,7 @@ void jobs_find_blind_rules(const Recording *after, const Rules *rules, GPtrArray
 static Circumstances *circumstances_of(const Recording *recording)
 {
     Circumstances *all = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < recording->holders->len; i++) {
-        const Holder *holder = recording->holders->pdata[i];
+    FOR_EACH (const Holder, holder, recording->holders) {
         g_autoptr(Words) settings = words_copy(holder->process->settings);
         /* These name one run's hosts and ports. */
         words_set(settings, "NCCL_HOSTID", NULL);
@@ -76,8 +74,7 @@ static Circumstances *circumstances_of(const Recording *recording)
 static Words *builds_of(const Recording *recording, bool with_nccl)
 {
     Words *builds = words_new();
-    for (guint i = 0; i < recording->processes->len; i++) {
-        const Process *process = recording->processes->pdata[i];
+    FOR_EACH (const Process, process, recording->processes) {
         for (int number = 1; number < (int)process->libraries->len; number++) {
             const LoadedLibrary *library = process_library(process, number);
             g_autofree char *name = g_path_get_basename(library->path);
@@ -101,8 +98,7 @@ void jobs_find_causes(const Recording *before, const Recording *after, GPtrArray
     g_autoptr(GPtrArray) old_facts = circumstances_of(before);
     g_autoptr(GPtrArray) new_facts = circumstances_of(after);
     g_autoptr(GArray) differences = circumstances_differences(old_facts, new_facts);
-    for (guint i = 0; i < differences->len; i++) {
-        const Difference *difference = &g_array_index(differences, Difference, i);
+    FOR_EACH_IN (const Difference, difference, differences) {
         if (difference->setting || (*difference->before && *difference->now))
             lines_add(lines, "%s", difference_describe(difference));
     }

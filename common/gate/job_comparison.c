@@ -81,13 +81,11 @@ static int64_t net_of_trades(const JobComparison *comparison, int64_t bytes, Sha
     return CLAMP(bytes, MIN(sum_bytes, 0), MAX(sum_bytes, 0));
 }
 
-/* The owner's largest on any rank, or NULL. Pinned and other host memory are each one owner here.
- */
+/* The owner's largest on any rank, or NULL. Pinned and other host memory are one owner each. */
 static const Growth *find_growth(const Overview *overview, Share owner)
 {
     const GArray *growths = overview->verdict.found[GROWTH_GOES_ON];
-    for (guint i = 0; i < growths->len; i++) {
-        const Growth *growth = &g_array_index(growths, Growth, i);
+    FOR_EACH_IN (const Growth, growth, growths) {
         if (growth->owner.owner == owner.owner &&
             (owner.owner >= OWNER_PINNED || g_str_equal(growth->owner.name, owner.name)))
             return growth;
@@ -126,8 +124,7 @@ static OwnerJudgement judge_owner(const JobComparison *comparison, Share owner, 
     /* A recording of an older ncclmem has no tensors. */
     bool has_tolerance =
         is_judged_by_default(owner.owner, rules) && (is_in_both || owner.owner != OWNER_TENSORS);
-    for (guint i = 0; i < rules_count(rules); i++) {
-        const Rule *rule = rules_at(rules, i);
+    FOR_EACH_IN (const Rule, rule, rules->list) {
         if (!rule_covers_owner(rule, owner))
             continue;
         if (rule->kind == RULE_TOLERANCE) {
@@ -182,8 +179,7 @@ static int gravest_first(gconstpointer first, gconstpointer second)
 /* Adds a Share for each of its accounts on a GPU. */
 static void add_owners(const Recording *recording, GArray *owners)
 {
-    for (guint i = 0; i < recording->processes->len; i++) {
-        const Process *process = recording->processes->pdata[i];
+    FOR_EACH (const Process, process, recording->processes) {
         for (int number = 1; number < (int)process->accounts->len; number++) {
             const Account *account = process_account(process, number);
             if (account->owner < OWNER_PINNED)
@@ -214,8 +210,8 @@ static void judge_owners(JobComparison *comparison, const Rules *rules, bool com
 static bool check_rule(const Rule *rule, const GArray *owners, GError **error)
 {
     g_autoptr(StringSet) names = string_set_new();
-    for (guint i = 0; i < owners->len; i++) {
-        Share owner = g_array_index(owners, OwnerJudgement, i).owner;
+    FOR_EACH_IN (const OwnerJudgement, judgement, owners) {
+        Share owner = judgement->owner;
         if (rule_covers_owner(rule, owner))
             return true;
         string_set_add(names, owner.name);
@@ -249,12 +245,11 @@ JobComparison *job_comparison_new(const Recording *before, const Recording *afte
     if (file_is_same(before->path, after->path))
         return fail_null(error, EXIT_BAD_INPUT, "%s would be compared with itself", after->path);
 
-    g_autoptr(JobComparison) comparison = g_new(JobComparison, 1);
-    *comparison = (JobComparison){.before = overview_of(before, 0),
-                                  .after = overview_of(after, 0),
-                                  .owners = g_array_new(FALSE, FALSE, sizeof(OwnerJudgement)),
-                                  .obstacles = g_ptr_array_new_with_free_func(g_free),
-                                  .causes = g_ptr_array_new_with_free_func(g_free)};
+    JobComparison *comparison =
+        LASTING(JobComparison, .before = overview_of(before, 0), .after = overview_of(after, 0),
+                .owners = g_array_new(FALSE, FALSE, sizeof(OwnerJudgement)),
+                .obstacles = g_ptr_array_new_with_free_func(g_free),
+                .causes = g_ptr_array_new_with_free_func(g_free));
     /* Of a job that was started several times, these are one attempt. */
     before = comparison->before.recording;
     after = comparison->after.recording;
@@ -272,21 +267,9 @@ JobComparison *job_comparison_new(const Recording *before, const Recording *afte
     jobs_find_blind_rules(after, rules, comparison->obstacles);
     comparison->verdict = comparison->obstacles->len ? VERDICT_UNJUDGED : VERDICT_PASS;
     judge_owners(comparison, rules, comparable);
-    for (guint i = 0; i < rules_count(rules); i++) {
-        if (!check_rule(rules_at(rules, i), comparison->owners, error))
+    FOR_EACH_IN (const Rule, rule, rules->list) {
+        if (!check_rule(rule, comparison->owners, error))
             return NULL;
     }
-    return g_steal_pointer(&comparison);
-}
-
-void job_comparison_free(JobComparison *comparison)
-{
-    if (!comparison)
-        return;
-    overview_clear(&comparison->before);
-    overview_clear(&comparison->after);
-    g_array_unref(comparison->owners);
-    g_ptr_array_unref(comparison->obstacles);
-    g_ptr_array_unref(comparison->causes);
-    g_free(comparison);
+    return comparison;
 }

@@ -44,5 +44,3 @@ typedef struct {
 /* Borrows its arguments. Fails on one recording twice, or a rule that fits no owner. */
 JobComparison *job_comparison_new(const Recording *before, const Recording *after,
                                   const Rules *rules, GError **error);
-void job_comparison_free(JobComparison *comparison);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobComparison, job_comparison_free)

@@ -20,12 +20,10 @@ static const char *describe_with_source(const CauseChange *change)
     const Branch *more = rose ? change->after : change->before;
     const Branch *less = rose ? change->before : change->after;
     const char *cause = change_describe(change);
-    for (guint i = 0; i < more->sources->len; i++) {
-        const Source *source = branch_source(more, i);
+    FOR_EACH_IN (const Source, source, more->sources) {
         if (source->cause != change->cause || !source->count || branch_has_match(less, source))
             continue;
-        const char *text = source_describe(source);
-        return text_format("%s: %s", cause, text);
+        return text_format("%s: %s", cause, source_describe(source));
     }
     return text_keep(cause);
 }
@@ -150,8 +148,7 @@ static Findings owner_findings(const OwnerJudgement *judgement)
 static void add_prefixed(GPtrArray *lines, const char *prefix, const GPtrArray *texts)
 {
     for (guint i = 0; i < texts->len; i++) {
-        g_autofree char *text = text_printable(texts->pdata[i]);
-        lines_add(lines, "%s: %s", prefix, text);
+        lines_add(lines, "%s: %s", prefix, text_printable(texts->pdata[i]));
     }
 }
 
@@ -169,8 +166,7 @@ GateReport *job_comparison_report(const JobComparison *comparison)
     GateReport *report = gate_report_new(comparison->verdict, "owner");
     report->verdict_on_files = has_obstacles ? VERDICT_UNJUDGED : VERDICT_PASS;
     add_prefixed(report->notes, "Cannot judge", comparison->obstacles);
-    for (guint i = 0; i < comparison->owners->len; i++) {
-        const OwnerJudgement *owner = &g_array_index(comparison->owners, OwnerJudgement, i);
+    FOR_EACH_IN (const OwnerJudgement, owner, comparison->owners) {
         if (has_obstacles && owner->verdict == VERDICT_PASS)
             continue;
         Findings findings = owner_findings(owner);

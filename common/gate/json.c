@@ -63,8 +63,7 @@ static json_t *leaks(const LeakVerdict *verdict)
 static json_t *changes(const GArray *all, int ranks)
 {
     json_t *array = json_array();
-    for (guint i = 0; i < all->len; i++) {
-        const Change *change = &g_array_index(all, Change, i);
+    FOR_EACH_IN (const Change, change, all) {
         const char *who = change->ranks ? format_ranks(change->ranks, ranks) : NULL;
         json_array_append_new(
             array, json_pack("{ss ss si so so ss?}", "metric", metrics[change->metric].name, "step",
@@ -77,8 +76,7 @@ static json_t *changes(const GArray *all, int ranks)
 static json_t *breaches(const GArray *all)
 {
     json_t *array = json_array();
-    for (guint i = 0; i < all->len; i++) {
-        const Breach *breach = &g_array_index(all, Breach, i);
+    FOR_EACH_IN (const Breach, breach, all) {
         const char *rule = breach->is_peak ? "peak" : breach->from ? "growth" : "level";
         json_array_append_new(
             array, json_pack("{ss ss ss si so so}", "metric", metrics[breach->metric].name, "rule",
@@ -131,10 +129,8 @@ static json_t *one_owner(const Findings *findings)
 void gate_report_write_json(const GateReport *report, GString *out)
 {
     json_t *items = json_array();
-    for (guint i = 0; i < report->items->len; i++) {
-        const Findings *findings = gate_report_item(report, i);
+    FOR_EACH_IN (const Findings, findings, report->items)
         json_array_append_new(items, findings->owner ? one_owner(findings) : one_case(findings));
-    }
     json_t *counts = json_object();
     for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
         json_object_set_new(counts, verdict_names[verdict], json_integer(report->counts[verdict]));
@@ -142,8 +138,7 @@ void gate_report_write_json(const GateReport *report, GString *out)
     json_t *root = json_pack("{ss si ss so so so}", "verdict", verdict_names[report->verdict],
                              "exit_code", (int)report->exit_code, "conclusion", report->conclusion,
                              "counts", counts, "remarks", texts(report->notes), key, items);
-    char *text = json_dumps(root, JSON_INDENT(2));
+    g_autofree char *text = json_dumps(root, JSON_INDENT(2));
     g_string_append_printf(out, "%s\n", text);
-    free(text);
     json_decref(root);
 }

@@ -95,9 +95,9 @@ static void judge_loop(Judgement *judgement, const Rules *rules)
 
 void judge_case(Judgement *judgement, const Rules *rules)
 {
-    for (guint i = 0; i < rules_count(rules); i++) {
-        if (rules_at(rules, i)->kind == RULE_BUDGET && case_is_trusted(judgement->current))
-            judge_budget(judgement, rules_at(rules, i));
+    FOR_EACH_IN (const Rule, rule, rules->list) {
+        if (rule->kind == RULE_BUDGET && case_is_trusted(judgement->current))
+            judge_budget(judgement, rule);
     }
     judge_leaks(judgement, rules);
     judge_pair(judgement, rules);

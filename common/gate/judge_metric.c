@@ -89,8 +89,7 @@ static void keep_if_worst(Breach figures, Breach *worst)
 static int64_t limit_other_credits(const Check *check, const Loop *loop, int position, int64_t gap)
 {
     int64_t total = 0;
-    for (guint i = 0; i < check->credited->len; i++) {
-        Loop *other = check->credited->pdata[i];
+    FOR_EACH (Loop, other, check->credited) {
         if (other == loop)
             continue;
         other->at[position].credit = MIN(other->at[position].credit, gap - total);
@@ -225,8 +224,7 @@ static void judge_steps(Check *check, const Rules *rules)
         take_step(check, loop, index);
         judge_level(check, loop, &worst_level);
     }
-    for (guint i = 0; i < loops->len; i++) {
-        const Loop *loop = loops->pdata[i];
+    FOR_EACH (const Loop, loop, loops) {
         if (loop->last > loop->first)
             judge_loop(check, loop, &worst_loop);
     }

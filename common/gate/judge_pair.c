@@ -167,10 +167,8 @@ static bool is_stale(const Judgement *judgement, const Rules *rules, Metric metr
 {
     g_autoptr(Judgement) undone = judgement_new(judgement->current, judgement->baseline);
     g_autoptr(GArray) swapped = g_array_new(FALSE, FALSE, sizeof(StepPair));
-    for (guint i = 0; i < pairs->len; i++) {
-        StepPair pair = g_array_index(pairs, StepPair, i);
-        g_array_append_vals(swapped, &(StepPair){pair.current, pair.baseline}, 1);
-    }
+    FOR_EACH_IN (const StepPair, pair, pairs)
+        g_array_append_vals(swapped, &(StepPair){pair->current, pair->baseline}, 1);
     apply_rules(undone, rules, metric, swapped);
     return undone->breaches->len > 0;
 }

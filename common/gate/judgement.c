@@ -10,17 +10,11 @@ static void change_clear(gpointer change)
 Judgement *judgement_new(const CaseResult *baseline, const CaseResult *current)
 {
     const Headline unknown = {UNKNOWN, UNKNOWN, {UNKNOWN, UNKNOWN}};
-    Judgement *judgement = g_new(Judgement, 1);
-    *judgement = (Judgement){
-        .baseline = baseline,
-        .current = current,
-        .subject = current ? current : baseline,
-        .remarks = g_ptr_array_new_with_free_func(g_free),
+    Judgement *judgement = NEW(
+        Judgement, .baseline = baseline, .current = current,
+        .subject = current ? current : baseline, .remarks = g_ptr_array_new_with_free_func(g_free),
         .breaches = g_array_new(FALSE, FALSE, sizeof(Breach)),
-        .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
-        .before = unknown,
-        .now = unknown,
-    };
+        .changes = g_array_new(FALSE, FALSE, sizeof(Change)), .before = unknown, .now = unknown);
     g_array_set_clear_func(judgement->changes, change_clear);
     return judgement;
 }
@@ -55,7 +49,7 @@ void judgement_remark_on_steps(Judgement *judgement, Verdict verdict, StepSet st
     if (!steps.count)
         return;
     const char *note = steps.first->note;
-    g_autofree char *title = step_title(steps.first->step, steps.first->index);
+    const char *title = step_title(steps.first->step, steps.first->index);
     const char *others = text_format(" and %d more", steps.count - 1);
     judgement_remark(judgement, verdict, "step %s%s: %s%s%s%s", title,
                      steps.count > 1 ? others : "", what, *note ? ": " : "", note, advice);
@@ -71,9 +65,9 @@ void judgement_add_breach(Judgement *judgement, Breach breach)
 
 const Breach *judgement_breach(const Judgement *judgement, Metric metric)
 {
-    for (guint i = 0; i < judgement->breaches->len; i++) {
-        if (g_array_index(judgement->breaches, Breach, i).metric == metric)
-            return &g_array_index(judgement->breaches, Breach, i);
+    FOR_EACH_IN (const Breach, breach, judgement->breaches) {
+        if (breach->metric == metric)
+            return breach;
     }
     return NULL;
 }

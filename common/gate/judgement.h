@@ -15,8 +15,7 @@ typedef enum {
     VERDICTS,
 } Verdict;
 
-/* The furthest that a metric went over its tolerance, under one of the two rules, or over a budget.
- */
+/* The furthest that a metric went over a budget, or over its tolerance under one rule. */
 typedef struct {
     Metric metric;
     const Cell *from; /* the first step of a loop; NULL for the level held since the set-up */

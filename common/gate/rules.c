@@ -1,13 +1,5 @@
 #include "gate/rules.h"
 
-void rules_clear(Rules *rules)
-{
-    if (rules->list)
-        g_array_unref(rules->list);
-    g_clear_pointer(&rules->switches, g_tree_unref);
-    g_strfreev(rules->files);
-}
-
 bool rule_covers(const Rule *rule, const char *bench, const char *step)
 {
     return !rule->owner && (!rule->bench || g_str_equal(rule->bench, bench)) &&
@@ -17,16 +9,16 @@ bool rule_covers(const Rule *rule, const char *bench, const char *step)
 Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *step, Metric metric,
                           bool *is_own)
 {
-    for (guint i = rules_count(rules); i-- > 0;) {
-        const Rule *rule = rules_at(rules, i);
+    Tolerance tolerance = metrics[metric].tolerance;
+    FOR_EACH_IN (const Rule, rule, rules->list) {
         if (rule->kind != RULE_TOLERANCE || rule->metric != metric ||
             !rule_covers(rule, bench, step))
             continue;
         if (is_own)
             *is_own = rule->step != NULL;
-        return rule->tolerance;
+        tolerance = rule->tolerance;
     }
-    return metrics[metric].tolerance;
+    return tolerance;
 }
 
 bool rules_ignore(Rules *rules, const char *what, GError **error)

@@ -28,12 +28,9 @@ typedef struct {
     bool ignored[METRICS];
     GArray *list;    /* of Rule, or NULL */
     Words *switches; /* what rules files have set so far, or NULL */
-    GStrv files;     /* their paths, or NULL */
+    GStrv files;     /* their paths, borrowed; or NULL */
     bool is_given;   /* some flag has a say in them */
 } Rules;
-
-void rules_clear(Rules *rules);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rules, rules_clear)
 
 /* Takes one item of --ignore: the waiver of a fact, the fabric, or a host metric. */
 bool rules_ignore(Rules *rules, const char *what, GError **error);
@@ -46,16 +43,6 @@ bool rules_add_flag(Rules *rules, RuleKind kind, const char *text, GError **erro
 
 /* Adds everything in a rules file. */
 bool rules_add_file(Rules *rules, const char *path, GError **error);
-
-static inline guint rules_count(const Rules *rules)
-{
-    return rules->list ? rules->list->len : 0;
-}
-
-static inline const Rule *rules_at(const Rules *rules, guint index)
-{
-    return &g_array_index(rules->list, Rule, index);
-}
 
 /* Whether a rule is about this step of this benchmark. */
 bool rule_covers(const Rule *rule, const char *bench, const char *step);

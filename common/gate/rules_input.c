@@ -49,7 +49,7 @@ static bool add_rule(Rules *rules, RuleKind kind, Words *words, const char *orig
     rule.owner = g_intern_string(words_get(words, "owner"));
     rule.origin = origin;
     if (!rules->list)
-        rules->list = g_array_new(FALSE, FALSE, sizeof(Rule));
+        rules->list = *LASTING(GArray *, g_array_new(FALSE, FALSE, sizeof(Rule)));
     g_array_append_val(rules->list, rule);
     return true;
 }
@@ -68,8 +68,7 @@ bool rules_add_flag(Rules *rules, RuleKind kind, const char *text, GError **erro
     }
     if (valid && add_rule(rules, kind, words, origin, error))
         return true;
-    g_prefix_error(error, "%s: ", origin);
-    return false;
+    return fail_in(error, "%s: ", origin);
 }
 
 static bool add_entries(Rules *rules, RuleKind kind, const Value *list, GError **error)
@@ -95,7 +94,7 @@ static bool read_switch(Rules *rules, const Value *root, const char *key, bool *
                         GError **error)
 {
     const Value *value = value_get(root, key);
-    rules->switches = rules->switches ? rules->switches : words_new();
+    rules->switches = rules->switches ? rules->switches : *LASTING(Words *, words_new());
     return !value || (field_flag((Fields){root, .error = error}, key, truth) &&
                       (words_set_once(rules->switches, key, *truth ? "true" : "false", error) ||
                        value_blame(value, error)));

@@ -62,10 +62,9 @@ static bool clear_folder(const Job *job, GError **error)
                     "%s holds a recording; --force replaces it, and --append adds this job's "
                     "processes to it",
                     job->folder);
-    for (guint i = 0; paths && i < paths->len; i++) {
-        if (g_unlink(paths->pdata[i]) != 0)
-            return fail(error, EXIT_BAD_INPUT, "cannot remove %s: %s", (char *)paths->pdata[i],
-                        g_strerror(errno));
+    FOR_EACH (const char, text, paths) {
+        if (g_unlink(text) != 0)
+            return fail(error, EXIT_BAD_INPUT, "cannot remove %s: %s", text, g_strerror(errno));
     }
     static const char *const marks[] = {RECORDING_LOADED_FILE, RECORDING_LOST_FILE,
                                         RECORDING_TOPOLOGY_FILE};
@@ -112,8 +111,7 @@ static bool load_library(const char *name, GError **error)
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(error, EXIT_CANNOT_MEASURE, "%s is missing; run the program where it was built",
                     path);
-    /* LD_PRELOAD cannot hold a space. Any other path is given whole, as jobs set their own
-     * LD_LIBRARY_PATH. */
+    /* LD_PRELOAD cannot hold a space. Other paths go whole, as jobs reset LD_LIBRARY_PATH. */
     const char *entry = strchr(path, ' ') ? strrchr(path, '/') + 1 : path;
     g_autofree char *folder = g_path_get_dirname(path);
     if (entry != path)
@@ -165,11 +163,10 @@ static bool describe_nccl(const char *path, char **file, GError **error)
     int code = 0;
     memcpy(&get_version, &address, sizeof address);
     get_version(&code);
-    const char *release = version_format(version_from_code(code));
     g_autoptr(GString) functions = g_string_new(" ");
     if (!symbols_visit(found.dli_fname, SHT_DYNSYM, add_if_exported, functions, error))
         return false;
-    g_setenv(SWAP_RELEASE, release, TRUE);
+    g_setenv(SWAP_RELEASE, version_format(version_from_code(code)), TRUE);
     g_setenv(SWAP_FUNCTIONS, functions->str, TRUE);
     *file = g_canonicalize_filename(found.dli_fname, NULL);
     return true;

@@ -1,16 +1,17 @@
 #include "launch/launch.h"
 
 #include "base/process.h"
+#include "base/text.h"
 #include "config.h"
 
 #include <glob.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-void launch_flags_clear(LaunchFlags *flags)
-{
-    g_free(flags->launcher);
-}
+/* Those that a command adds for itself, and that no user would type. */
+#define OUR_OWN_FLAGS                                                                              \
+    " --(rows-only|timed|one-at-a-time|needs-pythons-nccl)| --[a-z-]+ \\S*/\\.ncclmem-run-\\S+"
 
 int launch_usual_ranks(void)
 {
@@ -55,7 +56,9 @@ GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, c
 
 bool launch_run(char **command, ExitCode *code, GError **error)
 {
-    g_autofree char *shown = launch_quote(command);
+    const char *whole = launch_quote(command);
+    g_autoptr(GRegex) ours = g_regex_new(OUR_OWN_FLAGS, G_REGEX_RAW, 0, NULL);
+    g_autofree char *shown = g_regex_replace_literal(ours, whole, -1, 0, "", 0, NULL);
     g_autoptr(GError) cause = NULL;
     int status = 0;
     say("%s", shown);
@@ -65,22 +68,23 @@ bool launch_run(char **command, ExitCode *code, GError **error)
                     "%s; install " LAUNCHER_PACKAGE ", or name another --launcher", cause->message);
     int ended = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     if (ended == EXIT_REGRESSION || ended > EXIT_CASE_FAILED)
-        return fail(
-            error, EXIT_CANNOT_MEASURE,
-            "%s failed before the sweep had finished, with status %d; `ncclmem doctor` may say why",
-            command[0], ended);
+        return fail(error, EXIT_CANNOT_MEASURE,
+                    "%s failed before the sweep had finished, with status %d; %s", command[0],
+                    ended,
+                    geteuid() || g_getenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM")
+                        ? "`ncclmem doctor` may say why"
+                        : "as root, Open MPI needs " ROOT_VARIABLES);
     *code = (ExitCode)ended;
     return true;
 }
 
-char *launch_quote(char **words)
+const char *launch_quote(char **words)
 {
-    GString *line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
     for (char **word = words; *word; word++) {
-        bool is_plain = g_regex_match_simple("^[A-Za-z0-9_./=+,:@%-]+$", *word,
-                                             G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+        bool is_plain = text_has(*word, "^[A-Za-z0-9_./=+,:@%-]+$");
         g_autofree char *quoted = is_plain ? g_strdup(*word) : g_shell_quote(*word);
         g_string_append_printf(line, "%s%s", word == words ? "" : " ", quoted);
     }
-    return g_string_free(line, FALSE);
+    return text_keep(line->str);
 }

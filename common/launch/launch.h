@@ -1,29 +1,21 @@
 /* Starts a benchmark under an MPI launcher. No shell sees any of its arguments. */
 #pragma once
 
-#include "base/error.h"
+#include "base/flags.h"
 
 /* The flags of every command that starts benchmarks. */
 typedef struct {
-    char *launcher; /* NULL for mpirun on this machine */
+    const char *launcher; /* NULL for mpirun on this machine */
     gboolean offline;
 } LaunchFlags;
 
-void launch_flags_clear(LaunchFlags *flags);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LaunchFlags, launch_flags_clear)
-
-/* Their entries, for a table of GOptionEntry. */
+/* Their entries, for a table of flags. */
 #define LAUNCH_ENTRIES(flags)                                                                      \
-    {"launcher",                                                                                   \
-     0,                                                                                            \
-     0,                                                                                            \
-     G_OPTION_ARG_FILENAME,                                                                        \
-     &(flags).launcher,                                                                            \
-     "Start benchmarks with this, such as 'srun --mpi=pmix' (default: mpirun here)",               \
-     "COMMAND"},                                                                                   \
-    {                                                                                              \
-        "offline", 0, 0, G_OPTION_ARG_NONE, &(flags).offline, "Fetch nothing", NULL                \
-    }
+    TEXT_FLAG("launcher", "COMMAND", &(flags).launcher,                                            \
+              "Start benchmarks with this, such as 'srun --mpi=pmix' (default: mpirun here)"),     \
+        SWITCH("offline", &(flags).offline, "Fetch nothing")
+
+#define ROOT_VARIABLES "OMPI_ALLOW_RUN_AS_ROOT=1 and OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"
 
 /* The ranks of a launch whose sweeps name none: one per GPU of this machine, and at least 2. */
 int launch_usual_ranks(void);
@@ -36,7 +28,7 @@ GStrv launch_command(const LaunchFlags *flags, int ranks, const char *program, c
 bool launch_run(char **command, ExitCode *code, GError **error);
 
 /* The words as a shell would need them typed. */
-char *launch_quote(char **words);
+const char *launch_quote(char **words);
 
 /*
  * A name for a file that rank 0 writes for us. The file goes with it, or when a signal ends us.

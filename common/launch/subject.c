@@ -12,13 +12,7 @@
 
 CommandRequest command_request_new(void)
 {
-    return (CommandRequest){.typed = axes_new()};
-}
-
-void command_request_clear(CommandRequest *request)
-{
-    launch_flags_clear(&request->launch);
-    g_ptr_array_unref(request->typed);
+    return *LASTING(CommandRequest, .typed = axes_new());
 }
 
 bool program_choose(Program *program, const char *word, bool takes_bare_name)
@@ -49,7 +43,7 @@ Subject *subject_new(const CommandRequest *request, const Benchmark *const *benc
     Program program = {.benchmarks = benchmarks};
     if (program_choose(&program, *operands, !request->is_plain_run))
         operands++;
-    g_autoptr(Options) options = options_read(&program, request->typed, operands, error);
+    Options *options = options_read(&program, request->typed, operands, error);
     if (!options)
         return NULL;
     const char *name = program.benchmark ? program.benchmark->name : "matrix";
@@ -61,22 +55,9 @@ Subject *subject_new(const CommandRequest *request, const Benchmark *const *benc
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     g_strv_builder_addv(args, (const char **)operands);
     bench_flags_write(request->typed, args);
-    Subject *subject = g_new(Subject, 1);
-    *subject = (Subject){.flags = &request->launch,
-                         .name = g_strconcat(PROGRAM_PREFIX, name, NULL),
-                         .args = g_strv_builder_end(args),
-                         .options = g_steal_pointer(&options)};
-    return subject;
-}
-
-void subject_free(Subject *subject)
-{
-    if (!subject)
-        return;
-    g_free(subject->name);
-    g_strfreev(subject->args);
-    options_free(subject->options);
-    g_free(subject);
+    return LASTING(Subject, .flags = &request->launch,
+                   .name = text_format(PROGRAM_PREFIX "%s", name), .args = g_strv_builder_end(args),
+                   .options = options);
 }
 
 const GPtrArray *subject_given(const Subject *subject, const char *axis)
@@ -87,8 +68,8 @@ const GPtrArray *subject_given(const Subject *subject, const char *axis)
 const Product *subject_product(const Subject *subject)
 {
     const GPtrArray *sweeps = subject->options->sweeps;
-    for (guint i = 0; i < sweeps->len; i++) {
-        if (!((const Sweep *)sweeps->pdata[i])->benchmark->measures_nvshmem)
+    FOR_EACH (const Sweep, sweep, sweeps) {
+        if (!sweep->benchmark->measures_nvshmem)
             return &nccl_product;
     }
     return &nvshmem_product;
@@ -115,8 +96,7 @@ bool subject_fetch(const Subject *subject, GError **error)
     g_autoptr(GPtrArray) sweeps = subject_sweeps(subject);
     if (subject->flags->offline || sweeps_fetch(sweeps, subject->options->cuda, error))
         return true;
-    g_prefix_error(error, "cannot fetch (--offline uses what is cached): ");
-    return false;
+    return fail_in(error, "cannot fetch (--offline uses what is cached): ");
 }
 
 static void add_only(GStrvBuilder *args, const CaseResult *item)
@@ -134,9 +114,8 @@ static void add_only(GStrvBuilder *args, const CaseResult *item)
 
 static void add_variant(GStrvBuilder *args, Words *settings)
 {
-    const char *set = words_format(settings);
     g_autoptr(GString) flag = g_string_new("--variant=");
-    g_string_append(flag, set);
+    g_string_append(flag, words_format(settings));
     for (WordsIter word = {0}; words_next(settings, &word);) {
         if (!word.value)
             g_string_append_printf(flag, " %s", word.name);
@@ -168,8 +147,7 @@ static int ranks_needed(const Subject *subject)
     int ranks = usual;
     g_autoptr(GPtrArray) libraries = sweeps_placeholders(options->sweeps);
     g_autoptr(GPtrArray) cases = sweeps_expand(options->sweeps, NULL, libraries, NULL, NULL);
-    for (guint i = 0; cases && i < cases->len; i++) {
-        const Case *item = cases->pdata[i];
+    FOR_EACH (const Case, item, cases) {
         int named = item->ranks ? item->ranks : usual;
         g_autoptr(Plan) plan = item->parts == PARTS_ON ? case_plan(item, NULL) : NULL;
         ranks = MAX(ranks, plan ? parts_ranks(item, plan, false) : named * jobs);
@@ -241,8 +219,7 @@ static bool check_machine(const CaseResult *item, GError **error)
 {
     const Cell *failure = item->failure;
     if (failure && cell_is_setup(failure) && !g_str_has_prefix(failure->note, NOTE_CANNOT_LOAD)) {
-        const char *what = cell_describe(failure);
-        return fail(error, EXIT_CANNOT_MEASURE, "cannot measure here: %s", what);
+        return fail(error, EXIT_CANNOT_MEASURE, "cannot measure here: %s", cell_describe(failure));
     }
     return !case_has_reading(item, READING_DISTURBED) ||
            fail(error, EXIT_CANNOT_MEASURE,

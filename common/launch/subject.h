@@ -18,7 +18,7 @@ typedef struct {
 /* A copy of one, to be given another variation, borrows all the rest. */
 typedef struct {
     const LaunchFlags *flags;
-    char *name;       /* "bench_graph_sweep" or "bench_matrix" */
+    const char *name; /* "bench_graph_sweep" or "bench_matrix" */
     GStrv args;       /* what the user asked, as that program takes it */
     Options *options; /* what that means */
     Variation variation;
@@ -33,8 +33,6 @@ typedef struct {
 } CommandRequest;
 
 CommandRequest command_request_new(void);
-void command_request_clear(CommandRequest *request);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CommandRequest, command_request_clear)
 
 /* Whether the word names a program, as "bench_leak" does, or else "leak". Sets its benchmark. */
 bool program_choose(Program *program, const char *word, bool takes_bare_name);
@@ -45,9 +43,6 @@ Subject *subject_new(const CommandRequest *request, const Benchmark *const *benc
 
 /* For --dry-run, prints the cases and returns true. */
 bool subject_ends_dry(const Subject *subject, GError **error);
-
-void subject_free(Subject *subject);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 
 /* The values that were given as a flag for one of common_axes, or NULL. */
 const GPtrArray *subject_given(const Subject *subject, const char *axis);

@@ -81,19 +81,18 @@ void step_write_canonical(const Step *step, GString *out)
     write_config(&step->config, out);
 }
 
-char *plan_digest(const Plan *plan)
+const char *plan_digest(const Plan *plan)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint seq = 0; seq < plan->steps->len; seq++) {
         Step step = *plan_step(plan, seq);
         step.bytes = step.kind == STEP_BUFFERS ? plan->unshared_bytes : step.bytes;
-        g_autofree char *title = step_title(step.name, step.index);
-        g_string_printf(line, "  %4u  %-20s", seq, title);
+        g_string_printf(line, "  %4u  %-20s", seq, step_title(step.name, step.index));
         step_write_canonical(&step, line);
         ops_write_canonical(plan_ops(plan, &step), step.op_count, line);
         g_checksum_update(sum, (const guchar *)g_strchomp(line->str), -1);
         g_checksum_update(sum, (const guchar *)"\n", 1);
     }
-    return g_strdup_printf("sha256:%.12s", g_checksum_get_string(sum));
+    return text_format("sha256:%.12s", g_checksum_get_string(sum));
 }

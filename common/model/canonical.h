@@ -13,4 +13,4 @@ void step_write_canonical(const Step *step, GString *out);
 void ops_write_canonical(const Op *ops, int count, GString *out);
 
 /* The `workload` column. */
-char *plan_digest(const Plan *plan);
+const char *plan_digest(const Plan *plan);

@@ -1,6 +1,6 @@
 #include "model/names.h"
 
-#include <glib.h>
+#include "base/text.h"
 
 const char *const collective_names[] = {
     [COLLECTIVE_ALLREDUCE] = "allreduce",
@@ -45,7 +45,7 @@ StepKind step_kind_of(const char *word, const char *name, bool of_nvshmem)
     return STEP_KINDS;
 }
 
-char *step_title(const char *name, int index)
+const char *step_title(const char *name, int index)
 {
-    return index ? g_strdup_printf("%s %d", name, index) : g_strdup(name);
+    return index ? text_format("%s %d", name, index) : text_keep(name);
 }

@@ -12,4 +12,4 @@ extern const char *const reduction_names[];
 StepKind step_kind_of(const char *word, const char *name, bool of_nvshmem);
 
 /* "init" or "capture 7". */
-char *step_title(const char *name, int index);
+const char *step_title(const char *name, int index);

@@ -25,7 +25,7 @@ typedef struct {
 } Param;
 
 /* The value as the CSV holds it ("4M" becomes "4194304"), or NULL when it is not valid. */
-char *param_canonical(const Param *param, const char *text, GError **error);
+const char *param_canonical(const Param *param, const char *text, GError **error);
 
 /* The one with this name, in a list that ends with an empty entry; or NULL. */
 const Param *params_find(const Param *params, const char *name);

@@ -1,5 +1,7 @@
 #include "model/plan.h"
 
+#include "base/new.h"
+
 #include <string.h>
 
 #define TIMED_CALLS 20
@@ -137,16 +139,12 @@ static void append(Plan *plan, Step *step)
 
 Plan *plan_new(int ranks)
 {
-    Plan *plan = g_new(Plan, 1);
-    *plan = (Plan){
-        .steps = g_array_new(FALSE, FALSE, sizeof(Step)),
-        .ops = g_array_new(FALSE, FALSE, sizeof(Op)),
-        .ranks = ranks,
-        .unshared_bytes = op_room_bytes(&(Op){.bytes = 1}, ranks),
-        .groups = g_ptr_array_new(),
-        .distinct_groups =
-            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
-    };
+    Plan *plan =
+        NEW(Plan, .steps = g_array_new(FALSE, FALSE, sizeof(Step)),
+            .ops = g_array_new(FALSE, FALSE, sizeof(Op)), .ranks = ranks,
+            .unshared_bytes = op_room_bytes(&(Op){.bytes = 1}, ranks), .groups = g_ptr_array_new(),
+            .distinct_groups = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+                                                     (GDestroyNotify)g_bytes_unref, NULL));
     append(plan, &(Step){.kind = STEP_CONTEXT});
     append(plan, &(Step){.kind = STEP_BUFFERS, .bytes = plan->unshared_bytes});
     return plan;

@@ -112,8 +112,7 @@ bool cuda_flavour_parse(const char *text, int *cuda, GError **error)
 
 bool release_query_like(const char *text)
 {
-    return g_regex_match_simple("^(latest(\\+.*)?|v?[0-9]+(\\.[^/=]*)?|\\.\\.[0-9][^/=]*)$", text,
-                                0, 0);
+    return text_has(text, "^(latest(\\+.*)?|v?[0-9]+(\\.[^/=]*)?|\\.\\.[0-9][^/=]*)$");
 }
 
 static bool parse_range_end(const char *text, Version *bound)

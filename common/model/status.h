@@ -13,8 +13,7 @@ typedef enum {
     STATUS_CRASHED,
 } Status;
 
-/* These starts of a `note` are part of the stored format: a library cannot be used, or a rank was
- * stopped for another. */
+/* Starts of a `note` that are part of the stored format. */
 #define NOTE_CANNOT_LOAD "cannot load the library: "
 #define NOTE_STOPPED "stopped because "
 

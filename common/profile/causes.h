@@ -17,6 +17,5 @@ Cause cause_of(const Evidence *evidence);
 /* A sentence on why the cause takes what it does, or NULL. */
 const char *cause_meaning(Cause cause);
 
-/* The first two callers that are more than an allocator's wrapping: "initChannel < setupChannel".
- */
+/* The first two callers above the allocator's wrappers: "initChannel < setupChannel". */
 const char *responsible_function(const Evidence *evidence);

@@ -2,9 +2,9 @@
 
 static const Branch *find_or_add(Profile *profile, const char *name)
 {
-    for (guint i = 0; i < profile->len; i++) {
-        if (g_str_equal(((const Branch *)profile->pdata[i])->name, name))
-            return profile->pdata[i];
+    FOR_EACH (const Branch, branch, profile) {
+        if (g_str_equal(branch->name, name))
+            return branch;
     }
     return profile_add(profile, name, 0);
 }
@@ -12,10 +12,9 @@ static const Branch *find_or_add(Profile *profile, const char *name)
 GArray *profile_difference(Profile *before, Profile *after)
 {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(CauseChange));
-    for (guint i = 0; i < before->len; i++)
-        find_or_add(after, ((const Branch *)before->pdata[i])->name);
-    for (guint i = 0; i < after->len; i++) {
-        const Branch *later = after->pdata[i];
+    FOR_EACH (const Branch, branch, before)
+        find_or_add(after, branch->name);
+    FOR_EACH (const Branch, later, after) {
         const Branch *earlier = find_or_add(before, later->name);
         for (Cause cause = 0; cause < CAUSES; cause++) {
             CauseChange change = {earlier, later, cause, branch_cause(earlier, cause),
@@ -37,8 +36,7 @@ const CauseChange *difference_largest(const GArray *changes)
 {
     const CauseChange *largest = NULL;
     int64_t largest_bytes = 0;
-    for (guint i = 0; i < changes->len; i++) {
-        const CauseChange *change = &g_array_index(changes, CauseChange, i);
+    FOR_EACH_IN (const CauseChange, change, changes) {
         int64_t bytes = ABS(change_amount(change).gpu_bytes);
         if (change_takes_gpu_memory(change) && bytes > largest_bytes) {
             largest = change;
@@ -50,8 +48,7 @@ const CauseChange *difference_largest(const GArray *changes)
 
 bool branch_has_match(const Branch *branch, const Source *source)
 {
-    for (guint i = 0; i < branch->sources->len; i++) {
-        const Source *other = branch_source(branch, i);
+    FOR_EACH_IN (const Source, other, branch->sources) {
         if (other->cause == source->cause && other->count == source->count &&
             other->each_bytes == source->each_bytes &&
             !amount_is_notable(amount_minus(other->amount, source->amount)))

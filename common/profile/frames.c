@@ -55,6 +55,5 @@ const char *frame_name(const Process *process, const Frame *frame)
     const Functions *functions = functions_of(process_library(process, frame->library));
     /* A return address may be just past the end of the function that made the call. */
     g_autofree char *name = functions ? functions_name(functions, frame->offset - 1) : NULL;
-    g_autofree char *text = name ? text_printable(name) : NULL;
-    return g_intern_string(text);
+    return name ? text_printable(name) : NULL;
 }

@@ -44,9 +44,7 @@ static void add_function(const GElf_Sym *symbol, const char *name, void *functio
 
 static int compare_starts(gconstpointer left, gconstpointer right)
 {
-    guint64 a = ((const Function *)left)->start;
-    guint64 b = ((const Function *)right)->start;
-    return ORDER_OF(a, b);
+    return ORDER_OF(((const Function *)left)->start, ((const Function *)right)->start);
 }
 
 const Functions *functions_read(const char *path)

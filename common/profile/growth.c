@@ -1,5 +1,4 @@
-/* Levels are judged against the job's work. Time would not do: it spends much of that on starting.
- */
+/* Levels are judged against the job's work, not time, much of which a job spends starting. */
 #include "profile/growth.h"
 
 #include "base/sort.h"
@@ -131,8 +130,7 @@ static Growth growth_of(const Holder *holder, const Track *track, Rise rise, Mea
 static void find_line(const Judging *judging, const Track *whole, Rise rise, Growth *growth)
 {
     int64_t most_bytes = growth->risen_bytes / 2;
-    for (guint i = 0; i < judging->tracks->len; i++) {
-        const Track *track = judging->tracks->pdata[i];
+    FOR_EACH (const Track, track, judging->tracks) {
         if (track->whole != whole)
             continue;
         int64_t bytes = track_at(track, growth->top).bytes -
@@ -244,8 +242,8 @@ static bool judge_level(const Judging *judging, const Track *track, Growth *grow
 
 static bool is_found(const Judging *judging, const char *line)
 {
-    for (guint i = 0; i < judging->found->len; i++) {
-        if (g_array_index(judging->found, Growth, i).line == line)
+    FOR_EACH_IN (const Growth, growth, judging->found) {
+        if (growth->line == line)
             return true;
     }
     return false;
@@ -256,14 +254,12 @@ static int64_t judge_tensors(const Judging *judging, const Track *tensors)
 {
     const Holder *holder = judging->holder;
     judge_counts(judging, tensors);
-    for (guint i = 0; i < judging->tracks->len; i++) {
-        const Track *track = judging->tracks->pdata[i];
+    FOR_EACH (const Track, track, judging->tracks) {
         Growth growth;
         if (track->whole != tensors || !judge_level(judging, track, &growth) ||
             is_found(judging, track->line))
             continue;
-        /* A KV cache is replaced by a larger one just as a log that is joined up is, and then ends.
-         */
+        /* A KV cache is replaced by ever larger ones, as a joined log is, but is then freed. */
         if (!holder->shortage.count &&
             (!holder->total_bytes || growth.risen_bytes < free_at_last_work(holder)))
             growth.kind = GROWTH_ROSE;
@@ -295,8 +291,7 @@ static void judge_host(const Judging *judging, Owner owner)
     Growth whole;
     bool has_risen = judge_level(judging, tracks_find(judging->tracks, owner, ""), &whole);
     bool is_told = false;
-    for (guint i = 0; i < judging->tracks->len; i++) {
-        const Track *track = judging->tracks->pdata[i];
+    FOR_EACH (const Track, track, judging->tracks) {
         Growth growth;
         if (track->whole || track->owner.owner != owner || !*track->owner.name)
             continue;
@@ -323,8 +318,7 @@ static void judge_holder(const Judging *judging)
     const Track *tensors = tracks_find(judging->tracks, OWNER_TENSORS, "");
     if (tensors)
         judge_reserved(judging, tensors);
-    for (guint i = 0; i < judging->tracks->len; i++) {
-        const Track *track = judging->tracks->pdata[i];
+    FOR_EACH (const Track, track, judging->tracks) {
         Share owner = track->owner;
         Growth growth;
         bool is_judged_apart = owner.owner >= OWNER_PINNED || track == tensors ||
@@ -354,15 +348,13 @@ static void mark_side_effects(GArray *found, unsigned ignored)
 static void find_time_left(const GArray *growths)
 {
     g_autoptr(GHashTable) rates = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    for (guint i = 0; i < growths->len; i++) {
-        const Growth *growth = &g_array_index(growths, Growth, i);
+    FOR_EACH_IN (const Growth, growth, growths) {
         if (!g_hash_table_contains(rates, growth->holder->uuid))
             g_hash_table_insert(rates, (char *)growth->holder->uuid, g_new0(double, 1));
         *(double *)g_hash_table_lookup(rates, growth->holder->uuid) +=
             fills_gpu(growth->owner.owner) ? growth->bytes_per_s : 0;
     }
-    for (guint i = 0; i < growths->len; i++) {
-        Growth *growth = &g_array_index(growths, Growth, i);
+    FOR_EACH_IN (Growth, growth, growths) {
         double rate = *(double *)g_hash_table_lookup(rates, growth->holder->uuid);
         if (fills_gpu(growth->owner.owner) && growth->holder->total_bytes && rate > 0)
             growth->seconds_left = (double)free_at_last_work(growth->holder) / rate;
@@ -383,8 +375,7 @@ GrowthVerdict growth_verdict(const Recording *recording, unsigned ignored)
     GrowthVerdict verdict = {0};
     for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++)
         verdict.found[kind] = g_array_new(FALSE, FALSE, sizeof(Growth));
-    for (guint i = 0; i < recording->holders->len; i++) {
-        const Holder *holder = recording->holders->pdata[i];
+    FOR_EACH (const Holder, holder, recording->holders) {
         if (holder_last(holder)->work <
             (holder->process->graphs->len > 1 ? LEAST_WORK_WITH_GRAPHS : LEAST_WORK)) {
             verdict.unjudged++;
@@ -394,8 +385,7 @@ GrowthVerdict growth_verdict(const Recording *recording, unsigned ignored)
         g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Growth));
         judge_holder(&(Judging){holder, tracks, found});
         mark_side_effects(found, ignored);
-        for (guint j = 0; j < found->len; j++) {
-            const Growth *growth = &g_array_index(found, Growth, j);
+        FOR_EACH_IN (const Growth, growth, found) {
             bool is_over_early = growth->kind == GROWTH_ROSE && growth->is_warm_up;
             if (!is_over_early && !(ignored >> growth->owner.owner & 1))
                 g_array_append_vals(verdict.found[growth->kind], growth, 1);

@@ -23,11 +23,8 @@ Profile *profile_new(void)
 
 Branch *profile_add(Profile *profile, const char *name, int index)
 {
-    Branch *branch = g_new(Branch, 1);
-    *branch = (Branch){.name = g_intern_string(name),
-                       .first_index = index,
-                       .last_index = index,
-                       .sources = g_array_new(FALSE, FALSE, sizeof(Source))};
+    Branch *branch = NEW(Branch, .name = g_intern_string(name), .first_index = index,
+                         .last_index = index, .sources = g_array_new(FALSE, FALSE, sizeof(Source)));
     g_ptr_array_add(profile, branch);
     return branch;
 }
@@ -66,8 +63,7 @@ void branch_tidy(Branch *branch)
 {
     g_autoptr(GHashTable) kept = g_hash_table_new(hash_source, sources_are_alike);
     guint count = 0;
-    for (guint i = 0; i < branch->sources->len; i++) {
-        const Source *source = branch_source(branch, i);
+    FOR_EACH_IN (const Source, source, branch->sources) {
         Source *like = g_hash_table_lookup(kept, source);
         if (like) {
             like->count += source->count;
@@ -85,8 +81,7 @@ Amount branch_cause(const Branch *branch, Cause cause)
 {
     Amount own = {0};
     Amount others = {0};
-    for (guint i = 0; i < branch->sources->len; i++) {
-        const Source *source = branch_source(branch, i);
+    FOR_EACH_IN (const Source, source, branch->sources) {
         if (source->cause == cause)
             own = amount_plus(own, source->amount);
         else
@@ -99,8 +94,7 @@ const char *branch_title(const Branch *branch)
 {
     if (branch->first_index != branch->last_index)
         return text_format("%s %d-%d", branch->name, branch->first_index, branch->last_index);
-    g_autofree char *title = step_title(branch->name, branch->first_index);
-    return text_keep(title);
+    return step_title(branch->name, branch->first_index);
 }
 
 double profile_placed(const Profile *profile)

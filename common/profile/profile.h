@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/each.h"
 #include "base/quantity.h"
 
 #include <glib.h>

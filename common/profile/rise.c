@@ -3,8 +3,7 @@
 /* So much of the work is the warm-up, and so much at the end may be a clean-up or a test pass. */
 #define QUARTER 4
 
-/* A cache that meets a larger size now and then has fewer steps than the second, and unlike ones.
- */
+/* A cache that meets a larger size now and then has fewer steps than the second, of any size. */
 #define LEAST_LIKE_STEPS 3
 #define LEAST_STEPS 7
 #define LIKENESS 1.25
@@ -83,8 +82,7 @@ static Shape shape_of(const GArray *steps)
     return shape;
 }
 
-/* Whether the level that began to rise late was as high before, as one that each epoch clears is.
- */
+/* Whether a level that rose late was as high before, as one that each epoch clears is. */
 static bool was_as_high(const Course *course, guint base, Rise rise)
 {
     int64_t earlier = course->levels[highest(course, base, rise.first - 1)].level;
@@ -126,10 +124,8 @@ static Rise rise_to(const Course *course, guint base, guint end, int64_t until, 
                  .base = base,
                  .first = g_array_index(steps, Step, 0).at,
                  .top = end};
-    for (guint i = 0; i < steps->len; i++) {
-        const Step *step = &g_array_index(steps, Step, i);
+    FOR_EACH_IN (const Step, step, steps)
         rise.late_size += 3 * step->work > (double)course->all_work ? (int64_t)step->size : 0;
-    }
     for (guint at = base; at < rise.first; at++)
         rise.base = course->levels[at].level < course->levels[rise.base].level ? at : rise.base;
     rise.goes_on = !was_as_high(course, base, rise) && keeps_its_pace(course, steps, until);

@@ -1,7 +1,8 @@
 /* Whether a level keeps rising as a job works. docs/growth.md gives the method. */
 #pragma once
 
-#include <glib.h>
+#include "base/each.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 

@@ -52,13 +52,12 @@ Branch *profile_add_owner(Profile *profile, const Holder *holder, guint at, Shar
     const Process *process = holder->process;
     Branch *branch = profile_add(profile, share_title(owner), 0);
     g_autoptr(GArray) held = holder_charges_between(holder, 0, at);
-    for (guint i = 0; i < held->len; i++) {
-        Charge charge = g_array_index(held, Charge, i);
-        const Account *account = process_account(process, charge.account);
+    FOR_EACH_IN (const Charge, charge, held) {
+        const Account *account = process_account(process, charge->account);
         const CallSite *site = process_site(process, account->site);
         if (!account_is_of(account, owner))
             continue;
-        Source source = charge_source(process, charge);
+        Source source = charge_source(process, *charge);
         if (source.cause == CAUSE_CODE)
             source.function = library_name(process, site);
         branch_add(branch, source);

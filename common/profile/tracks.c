@@ -93,11 +93,9 @@ static void add_charge(const Builder *builder, guint moment, const Charge *charg
     }
 }
 
-static void find_peak(gpointer data, gpointer unused G_GNUC_UNUSED)
+static void find_peak(Track *track)
 {
-    Track *track = data;
-    for (guint i = 0; i < track->held->len; i++) {
-        const Held *held = &g_array_index(track->held, Held, i);
+    FOR_EACH_IN (const Held, held, track->held) {
         track->peak = held->bytes > track->owner.bytes ? held->moment : track->peak;
         track->owner.bytes = MAX(track->owner.bytes, held->bytes);
     }
@@ -117,7 +115,8 @@ GPtrArray *holder_tracks(const Holder *holder)
         add_change(pinned, at, 0, moment->pinned_bytes - moment[-1].pinned_bytes);
         add_change(host, at, 0, moment->host_bytes - moment[-1].host_bytes);
     }
-    g_ptr_array_foreach(builder.tracks, find_peak, NULL);
+    FOR_EACH (Track, track, builder.tracks)
+        find_peak(track);
     return builder.tracks;
 }
 
@@ -146,14 +145,12 @@ static int largest_first(gconstpointer a, gconstpointer b)
 GArray *tracks_lines(const GPtrArray *tracks, const Holder *holder, guint moment)
 {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(HeldLine));
-    for (guint i = 0; i < tracks->len; i++) {
-        const Track *track = tracks->pdata[i];
+    FOR_EACH (const Track, track, tracks) {
         if (!track->line)
             continue;
         guint peak = owner_is_on_gpu(track->owner.owner) ? holder->peak : track->whole->peak;
         HeldLine line = {track, track_at(track, moment == AT_PEAKS ? peak : moment)};
-        /* A graph or module is freed at another line than made it, and then only the sum is true.
-         */
+        /* A graph or module is freed at another line than made it, so only the sum is true. */
         if (line.held.bytes > 0 &&
             line.held.bytes <= track_at(track->whole, moment == AT_PEAKS ? peak : moment).bytes)
             g_array_append_val(lines, line);
@@ -165,8 +162,7 @@ GArray *tracks_lines(const GPtrArray *tracks, const Holder *holder, guint moment
 GArray *tracks_own_peaks(const GPtrArray *tracks)
 {
     g_autoptr(GArray) peaks = g_array_new(FALSE, FALSE, sizeof(Share));
-    for (guint i = 0; i < tracks->len; i++) {
-        const Track *track = tracks->pdata[i];
+    FOR_EACH (const Track, track, tracks) {
         if (!track->whole && !owner_is_on_gpu(track->owner.owner))
             g_array_append_vals(peaks, &track->owner, 1);
     }

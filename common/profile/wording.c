@@ -58,8 +58,7 @@ static void add_sources(const Writer *writer, const Branch *branch, Cause cause)
 {
     int count = 0;
     Amount rest = {0};
-    for (guint i = 0; i < branch->sources->len; i++) {
-        const Source *source = branch_source(branch, i);
+    FOR_EACH_IN (const Source, source, branch->sources) {
         if (source->cause != cause || !source->count || !amount_is_notable(source->amount))
             continue;
         if (++count <= writer->style.most_sources)
@@ -105,11 +104,9 @@ bool branch_is_notable(const Branch *branch)
 
 void profile_write(const Profile *profile, TreeStyle style, GString *out)
 {
-    g_autoptr(Table) table = table_new();
-    table_column(table, style.has_pinned ? "GPU" : "MiB", ALIGN_RIGHT);
-    if (style.has_pinned)
-        table_column(table, "pinned", ALIGN_RIGHT);
-    table_column(table, style.heading, ALIGN_LEFT);
+    g_autoptr(Table) table =
+        TABLE_OF(style.has_pinned ? "GPU" : "MiB", style.has_pinned ? "pinned" : NULL,
+                 text_format("<%s", style.heading));
     for (guint i = 0; i < profile->len; i++) {
         if (branch_is_notable(profile->pdata[i]))
             add_branch(&(Writer){table, style}, profile->pdata[i]);
@@ -149,14 +146,10 @@ static void add_unmatched(const Writer *writer, const char *side, const Branch *
 
 void difference_write(const GArray *changes, TreeStyle style, GString *out)
 {
-    g_autoptr(Table) table = table_new();
+    g_autoptr(Table) table =
+        TABLE_OF("GPU\nbefore", "GPU\nafter", "GPU\nchange",
+                 style.has_pinned ? "pinned\nchange" : NULL, text_format("<%s", style.heading));
     const Writer writer = {table, style};
-    table_column(table, "GPU\nbefore", ALIGN_RIGHT);
-    table_column(table, "GPU\nafter", ALIGN_RIGHT);
-    table_column(table, "GPU\nchange", ALIGN_RIGHT);
-    if (style.has_pinned)
-        table_column(table, "pinned\nchange", ALIGN_RIGHT);
-    table_column(table, style.heading, ALIGN_LEFT);
     for (guint i = 0; i < changes->len; i++) {
         const CauseChange *change = &g_array_index(changes, CauseChange, i);
         if (i == 0 || change->after != change[-1].after)

@@ -74,8 +74,7 @@ static bool is_all_to_all(const Member *member, const GPtrArray *transfers)
     g_autoptr(GHashTable) sends = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) receives = g_hash_table_new(NULL, NULL);
     bool has_own = false;
-    for (guint i = 0; i < transfers->len; i++) {
-        const RecordedCall *call = transfers->pdata[i];
+    FOR_EACH (const RecordedCall, call, transfers) {
         if (process_member(member->holder->process, call->comm) != member)
             return false;
         has_own |= call->peer == member->rank;
@@ -96,10 +95,8 @@ static void merge_transfers(const Replay *replay, const Holder *rank, GPtrArray 
                             bool is_captured, GPtrArray *calls)
 {
     const RecordedCall *largest = transfers->pdata[0];
-    for (guint i = 0; i < transfers->len; i++) {
-        const RecordedCall *call = transfers->pdata[i];
+    FOR_EACH (const RecordedCall, call, transfers)
         largest = call->count > largest->count ? call : largest;
-    }
     const Member *member = process_member(rank->process, largest->comm);
     if (is_all_to_all(member, transfers)) {
         replay_steps_add(calls,
@@ -148,8 +145,7 @@ void translate_call(const Replay *replay, const Holder *rank, const RecordedCall
                     GPtrArray *made, GPtrArray *received)
 {
     g_autoptr(GPtrArray) transfers = add_collectives(replay, rank, call, false, made);
-    for (guint i = 0; i < transfers->len; i++) {
-        const RecordedCall *transfer = transfers->pdata[i];
+    FOR_EACH (const RecordedCall, transfer, transfers) {
         const Member *member = process_member(rank->process, transfer->comm);
         bool sends = transfer->kind == CALL_SEND;
         ReplayStep step = call_step(replay, member, transfer, COLLECTIVE_SENDRECV, false);

@@ -11,10 +11,8 @@
 static void meet(Family *family, GHashTable *delays)
 {
     for (int pass = 0; pass < 2; pass++) {
-        for (guint i = 0; i < family->comms->len; i++) {
-            const Communicator *comm = family->comms->pdata[i];
-            for (guint j = 0; j < comm->members->len; j++) {
-                const Member *member = comm_member(comm, j);
+        FOR_EACH (const Communicator, comm, family->comms) {
+            FOR_EACH (const Member, member, comm->members) {
                 const Process *process = member->holder->process;
                 int64_t *delay_us = g_hash_table_lookup(delays, process);
                 int64_t own_us = process->start_us + member->time_us;

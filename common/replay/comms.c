@@ -44,8 +44,7 @@ static const char *config_of(const Member *member, StringSet *left_out)
         else if (!is_default(field.name, strtol(field.value, NULL, 10)))
             words_set(config, field.name, field.value);
     }
-    const char *text = words_format(config);
-    return g_intern_string(text);
+    return g_intern_string(words_format(config));
 }
 
 static StepKind made_by(const Family *family)
@@ -68,14 +67,11 @@ static void add_family(Replay *replay, Family *family, GArray *all_ranks)
                      family->name, MAX_RANK_RANGES);
         return;
     }
-    ReplayComm *comm = g_new(ReplayComm, 1);
-    *comm = (ReplayComm){.name = g_intern_string(family->name),
-                         .made_by = made_by(family),
-                         .parent = parent,
-                         .ranks = g_steal_pointer(&ranks),
-                         .groups = family->groups,
-                         .stride = family->stride,
-                         .config = config_of(family_first(family)->first, replay->left_out)};
+    ReplayComm *comm =
+        NEW(ReplayComm, .name = g_intern_string(family->name), .made_by = made_by(family),
+            .parent = parent, .ranks = g_steal_pointer(&ranks), .groups = family->groups,
+            .stride = family->stride,
+            .config = config_of(family_first(family)->first, replay->left_out));
     g_ptr_array_add(replay->comms, comm);
     g_hash_table_insert(replay->comm_of, family, comm);
 }
@@ -83,8 +79,7 @@ static void add_family(Replay *replay, Family *family, GArray *all_ranks)
 void translate_comms(Replay *replay, const Recording *recording)
 {
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
-    for (guint i = 0; i < recording->holders->len; i++) {
-        const Holder *holder = recording->holders->pdata[i];
+    FOR_EACH (const Holder, holder, recording->holders) {
         if (holder->has_comms)
             g_array_append_val(ranks, holder->rank);
     }

@@ -7,10 +7,8 @@
 static int64_t count_entries(const ReplayStep *step)
 {
     int64_t entries = 0;
-    for (guint i = 0; step->steps && i < step->steps->len; i++) {
-        const ReplayStep *entry = step->steps->pdata[i];
+    FOR_EACH (const ReplayStep, entry, step->steps)
         entries += entry->steps ? entry->steps->len : 1;
-    }
     return entries;
 }
 
@@ -18,8 +16,7 @@ static bool can_run(const GPtrArray *order)
 {
     int64_t steps = 0;
     int64_t entries = 0;
-    for (guint i = 0; i < order->len; i++) {
-        const JobStep *step = order->pdata[i];
+    FOR_EACH (const JobStep, step, order) {
         steps += !step->is_dropped + step->is_launched;
         entries += count_entries(&step->step);
     }
@@ -38,8 +35,7 @@ void drop_graph_cycles(const GPtrArray *order, StringSet *left_out)
         int64_t graphs, entries;
     } live = {0}, most = {0};
     guint last_peak = 0;
-    for (guint i = 0; i < order->len; i++) {
-        JobStep *step = order->pdata[i];
+    FOR_EACH (JobStep, step, order) {
         if (step->is_dropped)
             continue;
         if (step->step.kind == STEP_CAPTURE) {

@@ -51,8 +51,7 @@ static void capture(const Handles *handles, JobStep *step)
 {
     GraphName *graph = g_hash_table_lookup(handles->graph_of, &step->step);
     if (!graph) {
-        graph = g_new(GraphName, 1);
-        *graph = (GraphName){(int)handles->graphs->len + 1, 0, g_ptr_array_new()};
+        graph = NEW(GraphName, (int)handles->graphs->len + 1, 0, g_ptr_array_new());
         g_ptr_array_add(handles->graphs, graph);
         g_hash_table_insert(handles->graph_of, &step->step, graph);
     }
@@ -87,8 +86,7 @@ static void end_graph(const Handles *handles, const ReplayStep *capture)
 static void end_comm(const Handles *handles, const ReplayStep *step)
 {
     /* NCCL would wait for these for ever. */
-    for (guint i = 0; i < handles->graphs->len; i++) {
-        GraphName *graph = handles->graphs->pdata[i];
+    FOR_EACH (GraphName, graph, handles->graphs) {
         while (graph->live && g_ptr_array_find(graph->comms, step->comm, NULL))
             destroy_graph(handles, graph);
     }
@@ -117,8 +115,7 @@ void replay_add_in_order(Replay *replay, const GPtrArray *order)
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func(graph_name_free);
     g_autoptr(GHashTable) graph_of = g_hash_table_new(replay_step_hash, replay_steps_equal);
     const Handles handles = {replay->steps, live, ended, suspended, graphs, graph_of};
-    for (guint i = 0; i < order->len; i++) {
-        JobStep *step = order->pdata[i];
+    FOR_EACH (JobStep, step, order) {
         StepKind kind = step->step.kind;
         if (step->is_dropped)
             continue;

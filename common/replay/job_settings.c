@@ -6,8 +6,7 @@
 /* It is about one machine's devices, files or logs, or a fabric sets it. */
 static bool is_of_site(const char *name)
 {
-    return g_regex_match_simple("^NCCL_(HOSTID|DEBUG|RAS_|MNNVL_|MULTI_RANK_|IB_HCA|SOCKET_IFNAME)",
-                                name, 0, 0);
+    return text_has(name, "^NCCL_(HOSTID|DEBUG|RAS_|MNNVL_|MULTI_RANK_|IB_HCA|SOCKET_IFNAME)");
 }
 
 static bool matters_to_nccl(const char *name)
@@ -27,9 +26,9 @@ static bool is_replayed(const char *name, const char *value)
                                          "CUDA_DEVICE_MAX_CONNECTIONS",
                                          NULL};
     if (g_strv_contains(worded, name))
-        return g_regex_match_simple("^[A-Za-z0-9_,:;^]+$", value, 0, 0);
+        return text_has(value, "^[A-Za-z0-9_,:;^]+$");
     return matters_to_nccl(name) && is_identifier(name) && !is_of_site(name) &&
-           g_regex_match_simple("^-?(0x[0-9a-fA-F]+|[0-9]+)$", value, 0, 0);
+           text_has(value, "^-?(0x[0-9a-fA-F]+|[0-9]+)$");
 }
 
 static void add_names(StringSet *left_out, const char *before, StringSet *names)
@@ -60,8 +59,7 @@ void replay_add_settings(Replay *replay, const Recording *recording)
         else if (matters_to_nccl(word.name))
             string_set_add(dropped, word.name);
     }
-    for (guint i = 0; i < recording->processes->len; i++) {
-        const Process *process = recording->processes->pdata[i];
+    FOR_EACH (const Process, process, recording->processes) {
         collect_differences(process->settings, first, differing);
         collect_differences(process->changed, first, differing);
         if (process->members->len > 1)

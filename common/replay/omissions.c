@@ -26,12 +26,3 @@ bool omission_is_harmless(const char *sentence)
     }
     return false;
 }
-
-void omission_add(StringSet *sentences, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    string_set_add(sentences, sentence);
-}

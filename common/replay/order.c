@@ -73,8 +73,7 @@ static JobStep *choose(const GPtrArray *waiting)
 {
     JobStep *ready = NULL;
     JobStep *partly_reached = NULL;
-    for (guint i = 0; i < waiting->len; i++) {
-        JobStep *step = waiting->pdata[i];
+    FOR_EACH (JobStep, step, waiting) {
         if (step->reached == step->ranks)
             ready = earlier_of(ready, step);
         else if (!is_end(step))

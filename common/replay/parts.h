@@ -66,8 +66,8 @@ static inline bool replay_step_is_call(const ReplayStep *step)
     return step->kind == STEP_COLLECTIVE && !step->steps;
 }
 
-/* omissions.c. Adds a sentence that says what a replay lacks of its job. */
-void omission_add(StringSet *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Adds a sentence that says what a replay lacks of its job. */
+#define omission_add(sentences, ...) string_set_add(sentences, text_format(__VA_ARGS__))
 
 #define EXACT_SIZE_BITS 63
 

@@ -13,8 +13,7 @@ static void collect_unreplayed(const Recording *recording, StringSet *left_out)
                      "The job had more than one NCCL, and the replay has the first for all.");
     if (g_tree_nnodes(recording->unread))
         omission_add(left_out, "What is in a file that could not be read.");
-    for (guint i = 0; i < recording->processes->len; i++) {
-        const Process *process = recording->processes->pdata[i];
+    FOR_EACH (const Process, process, recording->processes) {
         if (process->is_cut || process->is_damaged)
             omission_add(left_out, "What came after the place where a file is cut or damaged.");
         for (int j = 1; j < (int)process->accounts->len; j++) {
@@ -45,9 +44,8 @@ static Replay *replay_of(const Recording *attempt, GPtrArray *left_out)
 /* Whether they differ in no more than how often each call was made. */
 static bool replays_alike(const Replay *a, const Replay *b)
 {
-    const char *env_a = words_format(a->env);
-    const char *env_b = words_format(b->env);
-    bool alike = a->version == b->version && a->ranks == b->ranks && g_str_equal(env_a, env_b) &&
+    bool alike = a->version == b->version && a->ranks == b->ranks &&
+                 g_str_equal(words_format(a->env), words_format(b->env)) &&
                  a->steps->len == b->steps->len;
     for (guint i = 0; alike && i < a->steps->len; i++) {
         ReplayStep step = *(const ReplayStep *)a->steps->pdata[i];
@@ -60,8 +58,7 @@ static bool replays_alike(const Replay *a, const Replay *b)
 /* Takes `replay`, and returns the one that stands for it. */
 static Replay *add_distinct(GPtrArray *replays, Replay *replay)
 {
-    for (guint i = 0; i < replays->len; i++) {
-        Replay *known = replays->pdata[i];
+    FOR_EACH (Replay, known, replays) {
         if (replays_alike(known, replay)) {
             known->alike++;
             replay_free(replay);

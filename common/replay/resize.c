@@ -13,7 +13,9 @@ typedef struct {
 
 static bool is_undivided(const ReplayComm *comm)
 {
-    return !comm || (comm->groups <= 1 && comm->stride <= 1 && is_undivided(comm->parent));
+    while (comm && comm->groups <= 1 && comm->stride <= 1)
+        comm = comm->parent;
+    return !comm;
 }
 
 /* Its stride counts among the ranks that take part. The size is 0 if the groups are uneven. */
@@ -38,8 +40,7 @@ static const char *describe(const ReplayComm *comm)
 
 static bool has_sends(const Replay *replay, const ReplayComm *comm)
 {
-    for (guint i = 0; i < replay->steps->len; i++) {
-        const ReplayStep *step = replay->steps->pdata[i];
+    FOR_EACH (const ReplayStep, step, replay->steps) {
         if (step->comm == comm && step->op.kind == OP_SEND)
             return true;
     }
@@ -51,8 +52,7 @@ static Shape choose_growing(const Replay *replay, const char *name)
 {
     Shape chosen = {name ? 0 : replay->ranks, 1};
     bool is_pipeline = true;
-    for (guint i = 0; i < replay->comms->len; i++) {
-        const ReplayComm *comm = replay->comms->pdata[i];
+    FOR_EACH (const ReplayComm, comm, replay->comms) {
         Shape shape = shape_of(comm);
         bool sends = has_sends(replay, comm);
         bool is_better = sends == is_pipeline ? shape.stride > chosen.stride : is_pipeline;
@@ -105,7 +105,7 @@ static bool resize_comm(ReplayComm *comm, Shape shape, const Resizing *blocks)
 
 static bool refuse(const ReplayComm *comm, const char *why, GError **error)
 {
-    g_autofree char *ranks =
+    const char *ranks =
         format_ranges(&g_array_index(comm->ranks, int, 0), comm->ranks->len, MAX_RANK_RANGES);
     return fail(error, EXIT_BAD_INPUT,
                 "the job is no grid that can change its size: %s, of ranks %s, %s", comm->name,
@@ -156,10 +156,9 @@ bool replay_resize(Replay *replay, const ReplayRequest *request, GError **error)
                     request->ranks, unit);
     Resizing blocks = {growing.stride, growing.stride * growing.size,
                        growing.stride * (request->ranks / unit)};
-    g_autoptr(Table) layout = table_new();
-    table_column(layout, "Groups", ALIGN_LEFT);
-    table_column(layout, text_format("as recorded, on %d ranks", replay->ranks), ALIGN_LEFT);
-    table_column(layout, text_format("on %d ranks", request->ranks), ALIGN_LEFT);
+    g_autoptr(Table) layout =
+        TABLE_OF("<Groups", text_format("<as recorded, on %d ranks", replay->ranks),
+                 text_format("<on %d ranks", request->ranks));
     if (!resize_comms(replay, &blocks, layout, error) || !resize_calls(replay, &blocks, error))
         return false;
     table_write(layout, request->layout);

@@ -118,8 +118,7 @@ static bool resize_send(const ReplayStep *send, const Resizing *blocks, GHashTab
 /* NOLINTNEXTLINE(misc-no-recursion): a capture has groups, and those have calls. */
 static void move_roots(GPtrArray *steps, const Resizing *blocks, GHashTable *moved)
 {
-    for (guint i = 0; i < steps->len; i++) {
-        ReplayStep *step = steps->pdata[i];
+    FOR_EACH (ReplayStep, step, steps) {
         if (step->steps && g_hash_table_add(moved, step->steps))
             move_roots(step->steps, blocks, moved);
         if (!replay_step_is_call(step) || step->op.kind == OP_SEND || !step->comm->grown_stride)
@@ -136,13 +135,11 @@ bool resize_calls(Replay *replay, const Resizing *blocks, GError **error)
     g_autoptr(GPtrArray) old = replay->steps;
     replay->steps = replay_steps_new();
     g_autoptr(GHashTable) made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < old->len; i++) {
-        const ReplayStep *step = old->pdata[i];
+    FOR_EACH (const ReplayStep, step, old) {
         if (step->op.kind == OP_SEND)
             g_hash_table_add(made, send_key(step->comm, &step->op));
     }
-    for (guint i = 0; i < old->len; i++) {
-        const ReplayStep *step = old->pdata[i];
+    FOR_EACH (const ReplayStep, step, old) {
         if (step->op.kind != OP_SEND || !step->comm->grown_stride)
             replay_steps_add(replay->steps, *step);
         else if (!resize_send(step, blocks, made, replay->steps))

@@ -10,13 +10,9 @@ static void comm_free(gpointer comm)
 
 Replay *replay_new(int size_bits)
 {
-    Replay replay = {.env = words_new(),
-                     .comms = g_ptr_array_new_with_free_func(comm_free),
-                     .steps = replay_steps_new(),
-                     .left_out = string_set_new(),
-                     .comm_of = g_hash_table_new(NULL, NULL),
-                     .size_bits = size_bits};
-    return g_memdup2(&replay, sizeof replay);
+    return NEW(Replay, .env = words_new(), .comms = g_ptr_array_new_with_free_func(comm_free),
+               .steps = replay_steps_new(), .left_out = string_set_new(),
+               .comm_of = g_hash_table_new(NULL, NULL), .size_bits = size_bits);
 }
 
 void replay_free(Replay *replay)

@@ -30,7 +30,7 @@ static GPtrArray *occurrences_of(Timeline *timeline, ReplayStep step)
     GPtrArray *list = g_hash_table_lookup(timeline->occurrences, &step);
     if (!list) {
         list = g_ptr_array_new_with_free_func(g_free);
-        g_ptr_array_add(list, g_memdup2(&(JobStep){.step = step}, sizeof(JobStep)));
+        g_ptr_array_add(list, NEW(JobStep, .step = step));
         g_hash_table_insert(timeline->occurrences, replay_steps_add(timeline->distinct, step),
                             list);
     }
@@ -112,8 +112,7 @@ static void count_graph(const Rank *rank, const JobStep *capture)
 {
     g_autoptr(GPtrArray) comms = g_ptr_array_new();
     replay_step_collect_comms(&capture->step, comms);
-    for (guint i = 0; i < comms->len; i++) {
-        ReplayComm *comm = comms->pdata[i];
+    FOR_EACH (ReplayComm, comm, comms) {
         int own = count(rank, comm) + 1;
         comm->most_graphs = MAX(comm->most_graphs, own);
         comm->graphs += capture->ranks == 1;
@@ -196,8 +195,7 @@ static GArray *add_rank(Timeline *timeline, const Holder *holder)
                  only_occurrence(timeline, (ReplayStep){.kind = comm->made_by, .comm = comm}),
                  member->time_us, member->whole->family->start_us);
     }
-    for (guint i = 0; i < process->events->len; i++) {
-        const Event *event = &g_array_index(process->events, Event, i);
+    FOR_EACH_IN (const Event, event, process->events) {
         if (event->kind == EVENT_CALL)
             add_call(&rank, event);
         else if (event->kind == EVENT_GRAPH)
@@ -212,8 +210,7 @@ static GArray *add_rank(Timeline *timeline, const Holder *holder)
 
 static void note_different_graphs(const Replay *replay)
 {
-    for (guint i = 0; i < replay->comms->len; i++) {
-        const ReplayComm *comm = replay->comms->pdata[i];
+    FOR_EACH (const ReplayComm, comm, replay->comms) {
         if (comm->graphs > comm->most_graphs)
             omission_add(replay->left_out,
                          "The ranks of %s captured different graphs. Each has all %d in the "

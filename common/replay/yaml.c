@@ -80,7 +80,7 @@ static void add_creation_keys(const ReplayComm *comm, int all_ranks, GPtrArray *
 {
     if (comm->parent && !is_world(comm->parent))
         lines_add(keys, "from: %s", comm->parent->name);
-    g_autofree char *ranks =
+    const char *ranks =
         format_ranges(&g_array_index(comm->ranks, int, 0), comm->ranks->len, MAX_RANK_RANGES);
     if ((int)comm->ranks->len < all_ranks)
         lines_add(keys, "ranks: [%s]", ranks);
@@ -103,8 +103,7 @@ static void add_call_keys(const Op *op, int64_t times, GPtrArray *keys)
         lines_add(keys, "from: %d, to: %d", op->root, op->to);
     else if (op->root)
         lines_add(keys, "root: %d", op->root);
-    const char *size = format_size(op->bytes);
-    lines_add(keys, "size: %s", size);
+    lines_add(keys, "size: %s", format_size(op->bytes));
     if (op->type != TYPE_FLOAT32)
         lines_add(keys, "type: %s", type_names[op->type]);
     if (op->reduction != REDUCTION_SUM)
@@ -145,8 +144,7 @@ static char *format_step(const ReplayStep *step, int ranks)
 static void write_steps(const GPtrArray *steps, int ranks, int indent, GString *out)
 {
     g_string_append_printf(out, "%*ssteps:\n", indent, "");
-    for (guint i = 0; i < steps->len; i++) {
-        const ReplayStep *step = steps->pdata[i];
+    FOR_EACH (const ReplayStep, step, steps) {
         g_string_append_printf(out, "%*s  - ", indent, "");
         if (step->kind == STEP_CYCLE) {
             g_string_append_printf(out, "repeat:\n%*stimes: %" G_GINT64_FORMAT "\n", indent + 6, "",

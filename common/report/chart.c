@@ -7,38 +7,18 @@
 #define FEWEST_POINTS 3
 #define MOST_LINES 8
 
-static void series_free(gpointer data)
-{
-    Series *series = data;
-    g_array_unref(series->points);
-    g_array_unref(series->members);
-    g_free(series);
-}
-
 Chart *chart_new(const char *name, const char *title, const char *subtitle)
 {
-    Chart *chart = g_new(Chart, 1);
-    *chart = (Chart){.name = name, .title = title, .subtitle = subtitle, .x_scale = 1};
+    Chart *chart = LASTING(Chart, .name = name, .title = title, .subtitle = subtitle, .x_scale = 1);
     chart->notes = g_ptr_array_new_with_free_func(g_free);
-    chart->series = g_ptr_array_new_with_free_func(series_free);
+    chart->series = g_ptr_array_new();
     chart->bars = g_array_new(FALSE, FALSE, sizeof(Bar));
     return chart;
 }
 
-void chart_free(Chart *chart)
-{
-    if (!chart)
-        return;
-    g_ptr_array_unref(chart->notes);
-    g_ptr_array_unref(chart->series);
-    g_array_unref(chart->bars);
-    g_free(chart);
-}
-
 static Series *add_series(Chart *chart, Shape shape, const char *name)
 {
-    Series *series = g_new(Series, 1);
-    *series = (Series){shape, name, .symbol = shape == SHAPE_LINE ? "━" : "■"};
+    Series *series = LASTING(Series, shape, name, .symbol = shape == SHAPE_LINE ? "━" : "■");
     series->points = g_array_new(FALSE, FALSE, sizeof(Point));
     series->members = g_array_new(FALSE, FALSE, sizeof(int));
     g_ptr_array_add(chart->series, series);
@@ -47,9 +27,9 @@ static Series *add_series(Chart *chart, Shape shape, const char *name)
 
 Series *chart_series(Chart *chart, Shape shape, const char *name)
 {
-    for (guint i = 0; i < chart->series->len; i++) {
-        if (g_str_equal(((const Series *)chart->series->pdata[i])->name, name))
-            return chart->series->pdata[i];
+    FOR_EACH (Series, series, chart->series) {
+        if (g_str_equal(series->name, name))
+            return series;
     }
     return add_series(chart, shape, text_keep(name));
 }
@@ -66,10 +46,8 @@ void series_add(Series *series, guint x, int64_t y)
 int64_t chart_total(const Chart *chart, guint x)
 {
     int64_t total = 0;
-    for (guint i = 0; i < chart->series->len; i++) {
-        const Series *series = chart->series->pdata[i];
+    FOR_EACH (const Series, series, chart->series)
         total += series->shape == SHAPE_PART ? series_point(series, x).y : 0;
-    }
     return total;
 }
 
@@ -77,8 +55,7 @@ void chart_add_line(Chart *chart, const GArray *points, int member)
 {
     if (points->len < FEWEST_POINTS)
         return;
-    for (guint i = 0; i < chart->series->len; i++) {
-        Series *line = chart->series->pdata[i];
+    FOR_EACH (Series, line, chart->series) {
         if (line->points->len == points->len &&
             memcmp(line->points->data, points->data, points->len * sizeof(Point)) == 0) {
             g_array_append_val(line->members, member);

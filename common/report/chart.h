@@ -1,4 +1,4 @@
-/* A chart as figures and words, with no layout. All of its texts are kept, as by text_keep(). */
+/* A chart as figures and words, with no layout. It lasts, and so must its texts. */
 #pragma once
 
 #include "base/text.h"
@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     const char *name; /* of its file, without ".svg" */
     const char *title, *subtitle;
-    GPtrArray *notes;  /* which it owns */
+    GPtrArray *notes;
     GPtrArray *series; /* parts are stacked in this order */
     GArray *bars;      /* of Bar. With none, the series are drawn over an x axis. */
     const char *x_title;
@@ -39,7 +39,6 @@ typedef struct {
 } Chart;
 
 Chart *chart_new(const char *name, const char *title, const char *subtitle);
-void chart_free(Chart *chart);
 
 /* The series of that name, which is added if it is new. */
 Series *chart_series(Chart *chart, Shape shape, const char *name);

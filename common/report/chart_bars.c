@@ -14,8 +14,7 @@ static void draw_stack(const Chart *chart, guint row, int64_t widest, double y, 
 {
     int64_t total = chart_total(chart, row);
     double x = 0;
-    for (guint i = 0; i < chart->series->len; i++) {
-        const Series *part = chart->series->pdata[i];
+    FOR_EACH (const Series, part, chart->series) {
         int64_t bytes = series_point(part, row).y;
         if (bytes <= 0)
             continue;

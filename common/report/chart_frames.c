@@ -23,11 +23,9 @@ void chart_write_figure(const Chart *chart, GString *out)
 {
     put(out, "<figure id=\"%s\" class=\"chart\">\n<figcaption><b>%s</b>%s</figcaption>\n<p>",
         chart->name, chart->title, chart->subtitle);
-    for (guint i = 0; i < chart->series->len; i++) {
-        const Series *series = chart->series->pdata[i];
+    FOR_EACH (const Series, series, chart->series)
         put(out, "<span><i class=\"%s\">%s</i> %s</span>\n", series->colour, series->symbol,
             series->name);
-    }
     g_autoptr(GString) shapes = g_string_new(NULL);
     Drawing drawing = draw(chart, shapes);
     put(out,
@@ -36,8 +34,8 @@ void chart_write_figure(const Chart *chart, GString *out)
         chart->title, drawing.height, drawing.right, drawing.left,
         drawing.left + drawing.least_width + drawing.right);
     g_string_append_printf(out, "%s</svg></div>\n", shapes->str);
-    for (guint i = 0; i < chart->notes->len; i++)
-        put(out, "<small>%s</small>\n", (const char *)chart->notes->pdata[i]);
+    FOR_EACH (const char, text, chart->notes)
+        put(out, "<small>%s</small>\n", text);
     put(out, "</figure>\n");
 }
 
@@ -76,8 +74,7 @@ static void write_legend(Flow *flow, const Chart *chart)
     put(flow->out, "<text><tspan>");
     flow->room = 0;
     flow->y += 8;
-    for (guint i = 0; i < chart->series->len; i++) {
-        const Series *series = chart->series->pdata[i];
+    FOR_EACH (const Series, series, chart->series) {
         const char *key = text_format(" %s\u2003", shorten(series->name, LONGEST_KEY));
         flow_take(flow, text_width(series->symbol) + text_width(key));
         put(flow->out, "<tspan class=\"%s\">%s</tspan>%s", series->colour, series->symbol, key);

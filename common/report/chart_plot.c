@@ -103,8 +103,7 @@ void draw_plot(const Chart *chart, Drawing *drawing)
     Point low = {INT64_MAX, 0};
     Point high = {0, 0};
     g_autoptr(GArray) tops = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    for (guint i = 0; i < chart->series->len; i++) {
-        const Series *series = chart->series->pdata[i];
+    FOR_EACH (const Series, series, chart->series) {
         for (guint j = 0; j < series->points->len; j++) {
             Point point = series_point(series, j);
             point.y = series->shape == SHAPE_PART ? chart_total(chart, j) : point.y;

@@ -55,10 +55,11 @@ GPtrArray *groups_by(const GPtrArray *cases, const char *(*key_of)(const CaseRes
     g_autoptr(GHashTable) by_key = lists_new(g_str_hash, g_str_equal, NULL);
     for (guint i = 0; i < cases->len; i++) {
         const char *key = key_of(cases->pdata[i]);
-        GPtrArray *group = key ? lists_add(by_key, key, cases->pdata[i]) : NULL;
-        if (group && group->len == 1)
-            g_ptr_array_add(groups, g_ptr_array_ref(group));
+        if (key)
+            lists_add(by_key, key, cases->pdata[i], groups);
     }
+    FOR_EACH (GPtrArray, group, groups)
+        g_ptr_array_ref(group);
     return groups;
 }
 
@@ -127,8 +128,7 @@ Chart *group_chart(const GPtrArray *group, const char *kind, const char *what, c
                               : text_format("%s on %s", first->key.bench, first->label);
     g_autoptr(StringSet) places = string_set_new();
     g_autoptr(StringSet) caveats = cases_caveats(group);
-    for (guint i = 0; i < group->len; i++) {
-        const CaseResult *item = group->pdata[i];
+    FOR_EACH (const CaseResult, item, group) {
         string_set_add(places, place_of(&item->key, gpu));
         if (case_has_reading(item, READING_DIVIDED))
             string_set_add(caveats, "Some GPU readings are divided: the mean over a GPU's ranks.");

@@ -22,9 +22,8 @@ static int compare_cases(gconstpointer left, gconstpointer right)
 
 static void collect_cases(Page *page)
 {
-    for (guint i = 0; i < page->input.files->len; i++)
-        g_ptr_array_extend(page->cases, ((const Results *)page->input.files->pdata[i])->cases, NULL,
-                           NULL);
+    FOR_EACH (const Results, results, page->input.files)
+        g_ptr_array_extend(page->cases, results->cases, NULL, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = page->cases->len; i-- > 0;) {
         CaseResult *item = page->cases->pdata[i];

@@ -40,10 +40,8 @@ void page_chart(Page *page, Chart *chart)
         Series *series = chart->series->pdata[i];
         series->colour = series->colour ? series->colour : text_format("c%u", i % COLOURS);
     }
-    if (!chart->bars->len && !chart->series->len) {
-        chart_free(chart);
+    if (!chart->bars->len && !chart->series->len)
         return;
-    }
     const char *stem = file_name_of(chart->name);
     chart->name = stem;
     for (int copy = 2; !g_hash_table_add(page->chart_names, (char *)chart->name); copy++)

@@ -18,8 +18,7 @@ void section_explanations(Page *page)
 static void collect_troubles(const Results *file, GPtrArray *lines, GPtrArray *measured)
 {
     bool has_gap = false;
-    for (guint i = 0; i < file->cases->len; i++) {
-        CaseResult *item = file->cases->pdata[i];
+    FOR_EACH (CaseResult, item, file->cases) {
         const char *why = trouble_of(item).why;
         has_gap |= item->gap != NULL;
         if (why)
@@ -68,8 +67,7 @@ void section_cases(Page *page)
     page_list(page, troubles);
     add_site(page, measured);
     page_heading(page, "tables", TONE_PLAIN, "Tables", "Each file, as ncclmem show prints it.");
-    for (guint i = 0; i < page->input.files->len; i++) {
-        const Results *file = page->input.files->pdata[i];
+    FOR_EACH (const Results, file, page->input.files) {
         g_autoptr(GString) tables = g_string_new(NULL);
         page->input.write_tables(file->cases, tables);
         page_open_box(page, TONE_PLAIN, file->source, "", page->input.files->len == 1);

@@ -27,8 +27,7 @@ static const char *name_line(const Series *line, const GPtrArray *group)
 static void finish(Page *page, Chart *chart, const GPtrArray *named, const char *per)
 {
     chart_choose_lines(chart);
-    for (guint i = 0; i < chart->series->len; i++) {
-        Series *line = chart->series->pdata[i];
+    FOR_EACH (Series, line, chart->series) {
         Point first = series_point(line, 0);
         Point last = series_point(line, line->points->len - 1);
         double slope = in_mib(last.y - first.y) / (double)(last.x - first.x);
@@ -70,8 +69,7 @@ static int compare_points(gconstpointer left, gconstpointer right)
 static GArray *hca_points(const GPtrArray *cases)
 {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
-    for (guint i = 0; i < cases->len; i++) {
-        const CaseResult *item = cases->pdata[i];
+    FOR_EACH (const CaseResult, item, cases) {
         int64_t cost = trouble_of(item).word ? UNKNOWN : case_communicator_cost(item, METRIC_GPU);
         if (cost == UNKNOWN)
             continue;
@@ -118,8 +116,7 @@ void section_curves(Page *page)
     for (guint i = 0; i < over_hcas->len; i++)
         add_hca_curve(page, over_hcas->pdata[i]);
     g_autoptr(GPtrArray) groups = groups_of_charts(page->drawn);
-    for (guint i = 0; i < groups->len; i++) {
-        const GPtrArray *group = groups->pdata[i];
+    FOR_EACH (const GPtrArray, group, groups) {
         if (case_is_of_benchmark(group->pdata[0], "comm_sweep"))
             add_item_curve(page, group, ITEM_COMMUNICATOR);
         add_item_curve(page, group, ITEM_GRAPH);

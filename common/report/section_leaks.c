@@ -36,8 +36,7 @@ static void add_chart(Page *page, const LeakVerdict *loop, Metric metric)
         add_rank(chart, loop, metric, run / item->key.ranks, run % item->key.ranks);
     chart_choose_lines(chart);
     bool is_mean = metric == METRIC_GPU && case_has_reading(item, READING_DIVIDED);
-    for (guint i = 0; i < chart->series->len; i++) {
-        Series *line = chart->series->pdata[i];
+    FOR_EACH (Series, line, chart->series) {
         g_autofree bool *chosen = g_new0(bool, item->key.ranks);
         for (guint j = 0; j < line->members->len; j++)
             chosen[g_array_index(line->members, int, j)] = true;

@@ -27,8 +27,7 @@ static void stack_communicators(Chart *chart, const CaseResult *item)
     int rank = case_fullest_rank(item);
     g_autoptr(GArray) tallies =
         case_tally(item, TALLY_BY_COMM, METRIC_GPU, 0, case_peak(item, METRIC_GPU).seq);
-    for (guint i = 0; i < tallies->len; i++) {
-        const Tally *tally = &g_array_index(tallies, Tally, i);
+    FOR_EACH_IN (const Tally, tally, tallies) {
         const char *comm = tally->first->comm;
         const char *name = *comm ? text_format("communicator %s", comm) : "unnamed communicators";
         if (tally->by_rank)
@@ -39,8 +38,8 @@ static void stack_communicators(Chart *chart, const CaseResult *item)
 
 static bool is_extended(const CaseResult *item)
 {
-    for (guint i = 0; i < item->cells->len; i++) {
-        if (g_str_has_prefix(g_array_index(item->cells, Cell, i).note, NOTE_EXTENDED))
+    FOR_EACH_IN (const Cell, cell, item->cells) {
+        if (g_str_has_prefix(cell->note, NOTE_EXTENDED))
             return true;
     }
     return false;
@@ -69,8 +68,7 @@ static void mark_jump(Chart *chart, guint before, guint row)
         return;
     const char *cause = "";
     int64_t furthest = 0;
-    for (guint i = 0; i < chart->series->len; i++) {
-        const Series *step = chart->series->pdata[i];
+    FOR_EACH (const Series, step, chart->series) {
         int64_t moved = series_point(step, row).y - series_point(step, before).y;
         if (to > from ? moved > furthest : moved < furthest) {
             furthest = moved;
@@ -96,8 +94,8 @@ static void mark_jumps(Chart *chart, const GPtrArray *group)
         g_autoptr(GArray) differences = circumstances_differences(
             ((const CaseResult *)group->pdata[before < 0 ? (int)row : before])->facts,
             ((const CaseResult *)group->pdata[row])->facts);
-        for (guint i = 0; i < differences->len; i++) {
-            const FactInfo *fact = &fact_info[g_array_index(differences, Difference, i).fact];
+        FOR_EACH_IN (const Difference, difference, differences) {
+            const FactInfo *fact = &fact_info[difference->fact];
             string_set_add(others, fact->is_given ? fact->title : "");
         }
         before = (int)row;
@@ -143,8 +141,7 @@ static void add_sizes(Page *page, GPtrArray *group)
         return;
     Chart *chart = group_chart(group, "sizes", "NCCL's peak memory by number of GPUs", LEGEND);
     const char *hidden = text_format("%s ranks= nodes=", group_settings(group));
-    for (guint i = 0; i < group->len; i++) {
-        const CaseResult *item = group->pdata[i];
+    FOR_EACH (const CaseResult, item, group) {
         const char *name =
             text_format("%d GPUs %s", item->key.ranks, settings_without(item, hidden));
         add_bar(chart, item, name, stack_communicators);

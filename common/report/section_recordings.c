@@ -44,12 +44,11 @@ static void add_marks(Chart *chart, const Holder *holder, int64_t slice_us)
 {
     static const char *const symbols[MILESTONE_KINDS] = {"▼", "◆", "✕"};
     g_autoptr(GArray) milestones = holder_milestones(holder);
-    for (guint i = 0; i < milestones->len; i++) {
-        Milestone milestone = g_array_index(milestones, Milestone, i);
-        Series *marks = chart_series(chart, SHAPE_MARKS, milestone_titles[milestone.kind]);
-        marks->symbol = symbols[milestone.kind];
-        marks->colour = milestone.kind == MILESTONE_FAILURE ? "rise" : "soft";
-        Point point = {MIN(milestone.time_us / slice_us + 1, SLICES), 0};
+    FOR_EACH_IN (const Milestone, milestone, milestones) {
+        Series *marks = chart_series(chart, SHAPE_MARKS, milestone_titles[milestone->kind]);
+        marks->symbol = symbols[milestone->kind];
+        marks->colour = milestone->kind == MILESTONE_FAILURE ? "rise" : "soft";
+        Point point = {MIN(milestone->time_us / slice_us + 1, SLICES), 0};
         if (!marks->points->len || series_point(marks, marks->points->len - 1).x != point.x)
             g_array_append_val(marks->points, point);
     }
@@ -112,9 +111,8 @@ static void add_recording(Page *page, const Recording *recording, guint number)
     const char *state = overview.out_of_memory ? "out of memory" : overview_word(&overview);
     g_autofree char *name = g_path_get_basename(recording->path);
     string_set_add(page->places, place_of_job(recording));
-    const char *headline = overview_headline(&overview);
     page_heading(page, text_format("job%u", number), tone_of(&overview),
-                 text_format("%s: %s", name, state), headline);
+                 text_format("%s: %s", name, state), overview_headline(&overview));
     g_autoptr(GPtrArray) lines = overview_shortage(&overview);
     g_ptr_array_extend_and_steal(lines, overview_growth(&overview));
     page_list(page, lines);

@@ -114,8 +114,7 @@ bool case_is_skipped(const CaseResult *item)
 const Cell *case_avoidable_skip(const CaseResult *item)
 {
     bool release_lacks_one = false;
-    for (guint i = 0; i < item->cells->len; i++) {
-        const Cell *cell = &g_array_index(item->cells, Cell, i);
+    FOR_EACH_IN (const Cell, cell, item->cells) {
         if (cell->status != STATUS_SKIPPED)
             continue;
         if (g_str_has_prefix(cell->note, NOTE_RELEASE_LACKS) ||
@@ -181,8 +180,7 @@ bool case_has_started(const CaseResult *item)
 
 bool case_has_step(const CaseResult *item, const char *step)
 {
-    for (guint i = 0; i < item->cells->len; i++) {
-        const Cell *cell = &g_array_index(item->cells, Cell, i);
+    FOR_EACH_IN (const Cell, cell, item->cells) {
         if (g_str_equal(cell->step, step) || g_str_equal(step_kinds[cell->kind].word, step))
             return true;
     }
@@ -241,17 +239,15 @@ void case_collect_readings(const CaseResult *item, StringSet *readings)
 StringSet *cases_caveats(const GPtrArray *cases)
 {
     StringSet *caveats = string_set_new();
-    for (guint i = 0; i < cases->len; i++) {
-        const CaseResult *item = cases->pdata[i];
+    FOR_EACH (const CaseResult, item, cases)
         case_collect_caveats(&item->key, case_first_facts(item), caveats);
-    }
     return caveats;
 }
 
 const char *cases_join_fact(const GPtrArray *cases, Fact fact, const char *separator)
 {
     g_autoptr(StringSet) values = string_set_new();
-    for (guint i = 0; i < cases->len; i++)
-        circumstances_collect(((const CaseResult *)cases->pdata[i])->facts, fact, values);
+    FOR_EACH (const CaseResult, item, cases)
+        circumstances_collect(item->facts, fact, values);
     return string_set_join(values, separator);
 }

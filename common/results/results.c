@@ -116,18 +116,13 @@ static CaseResult *find_or_add_case(Results *results, const Row *row)
     if (item)
         return item;
 
-    item = g_new(CaseResult, 1);
-    *item = (CaseResult){
-        .key = {intern(results, row->bench), intern(results, row->params),
-                intern(results, row->env), intern(results, row->fabric), (int)row->ranks,
-                (int)row->nodes},
-        .label = intern(results, row->label),
-        .nccl = intern(results, row->nccl),
-        .steps = (int)row->steps,
-        .of_nvshmem = is_of_nvshmem_benchmark(row),
-        .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
-        .facts = g_ptr_array_new(),
-    };
+    item = NEW(CaseResult,
+               .key = {intern(results, row->bench), intern(results, row->params),
+                       intern(results, row->env), intern(results, row->fabric), (int)row->ranks,
+                       (int)row->nodes},
+               .label = intern(results, row->label), .nccl = intern(results, row->nccl),
+               .steps = (int)row->steps, .of_nvshmem = is_of_nvshmem_benchmark(row),
+               .cells = g_array_new(FALSE, FALSE, sizeof(Cell)), .facts = g_ptr_array_new());
     g_ptr_array_add(results->cases, item);
     g_hash_table_add(results->by_name, item);
     return item;
@@ -201,7 +196,7 @@ bool cell_is_setup(const Cell *cell)
 
 const char *cell_describe(const Cell *cell)
 {
-    g_autofree char *step = step_title(cell->step, cell->index);
+    const char *step = step_title(cell->step, cell->index);
     return text_format("%s at %s on rank %d%s%s", status_names[cell->status], step, cell->rank,
                        *cell->note ? ": " : "", cell->note);
 }
@@ -220,6 +215,5 @@ gboolean cell_same_step(gconstpointer left, gconstpointer right)
 
 bool results_are_partial(const Results *results)
 {
-    return g_regex_match_simple("\\" PARTIAL_SUFFIX "(\\.[0-9]+)?$", results->source, G_REGEX_RAW,
-                                0);
+    return text_has(results->source, "\\" PARTIAL_SUFFIX "(\\.[0-9]+)?$");
 }

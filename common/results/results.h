@@ -58,8 +58,7 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
 /* NULL when there is no such case. */
 CaseResult *results_find(const Results *results, CaseKey key, const char *label);
 
-/* Call this after the last row. It refuses duplicate rows, rows that disagree on the plan, and GPU
- * figures that do not add up. */
+/* After the last row. It refuses duplicates, plans that disagree and sums that do not add up. */
 bool results_seal(Results *results, GError **error);
 
 /* Whether the file is named as one from a sweep that did not finish. */

@@ -6,38 +6,23 @@
 
 Resume *resume_open(const char *output, GError **error)
 {
-    g_autoptr(Resume) resume = g_new0(Resume, 1);
-    resume->spared = g_hash_table_new(NULL, NULL);
-    resume->redone = g_hash_table_new(NULL, NULL);
-    resume->changes = string_set_new();
+    Resume *resume = LASTING(Resume, .spared = g_hash_table_new(NULL, NULL),
+                             .redone = g_hash_table_new(NULL, NULL), .changes = string_set_new());
     g_autofree char *partial = output_partial_path(output);
     bool was_interrupted = resume->was_interrupted = g_file_test(partial, G_FILE_TEST_EXISTS);
     resume->path = g_strdup(was_interrupted ? partial : output);
     if (!g_file_test(resume->path, G_FILE_TEST_IS_REGULAR))
-        return g_steal_pointer(&resume);
+        return resume;
     if (!g_file_get_contents(resume->path, &resume->text, &resume->length, error))
         return NULL;
     /* A run that was killed may have written part of a line. */
     while (was_interrupted && resume->length && resume->text[resume->length - 1] != '\n')
         resume->length--;
     if (!resume->length)
-        return g_steal_pointer(&resume);
+        return resume;
 
     resume->results = results_read_text(resume->text, resume->length, resume->path, error);
-    return resume->results ? g_steal_pointer(&resume) : NULL;
-}
-
-void resume_free(Resume *resume)
-{
-    if (!resume)
-        return;
-    g_free(resume->path);
-    g_free(resume->text);
-    g_tree_unref(resume->changes);
-    results_free(resume->results);
-    g_hash_table_unref(resume->spared);
-    g_hash_table_unref(resume->redone);
-    g_free(resume);
+    return resume->results ? resume : NULL;
 }
 
 bool resume_claim(Resume *resume, const Row *row, const Circumstances *now, int repeats,
@@ -49,8 +34,7 @@ bool resume_claim(Resume *resume, const Row *row, const Circumstances *now, int 
               item->steps == row->steps &&
               g_str_equal(case_first_facts(item)->omitted, row->facts.omitted);
     g_autoptr(GArray) differences = *spared ? circumstances_differences(item->facts, now) : NULL;
-    for (guint i = 0; differences && i < differences->len; i++) {
-        const Difference *difference = &g_array_index(differences, Difference, i);
+    FOR_EACH_IN (const Difference, difference, differences) {
         const char *text = difference_describe(difference);
         /* Those are results of something else, which must not be lost. */
         if (difference->fact == FACT_BUILD || difference->fact == FACT_GPU)

@@ -15,8 +15,6 @@ typedef struct {
 
 /* Reads OUTPUT.partial, or else OUTPUT. With neither, nothing is spared. */
 Resume *resume_open(const char *output, GError **error);
-void resume_free(Resume *resume);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resume, resume_free)
 
 /*
  * Sets `*spared` when the file has the case of `row` whole, with `repeats` repeats and nothing

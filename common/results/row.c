@@ -177,10 +177,8 @@ bool row_parse(Row *row, const Column *const *layout, char *const *fields, guint
                char decimal_mark, GError **error)
 {
     for (guint i = 0; i < count; i++) {
-        if (layout[i] && !parse_field(row, layout[i], fields[i], decimal_mark, error)) {
-            g_prefix_error(error, "column %s: ", layout[i]->name);
-            return false;
-        }
+        if (layout[i] && !parse_field(row, layout[i], fields[i], decimal_mark, error))
+            return fail_in(error, "column %s: ", layout[i]->name);
     }
     return true;
 }

@@ -78,8 +78,7 @@ static const Cell *find_failure(const CaseResult *item)
 {
     const Cell *failure = NULL;
     int worst = -1;
-    for (guint i = 0; i < item->cells->len; i++) {
-        const Cell *cell = &g_array_index(item->cells, Cell, i);
+    FOR_EACH_IN (const Cell, cell, item->cells) {
         if (failure && (cell->repeat != failure->repeat || cell->seq != failure->seq))
             break;
         int gravity = g_str_has_prefix(cell->note, NOTE_STOPPED) ? STATUS_OK : cell->status;
@@ -129,8 +128,7 @@ static void drop_repeated_facts(CaseResult *item)
 
 bool results_seal(Results *results, GError **error)
 {
-    for (guint i = 0; i < results->cases->len; i++) {
-        CaseResult *item = results->cases->pdata[i];
+    FOR_EACH (CaseResult, item, results->cases) {
         g_array_sort(item->cells, compare_positions);
         drop_repeated_facts(item);
         if (!check_agreement(results->source, item, error) ||

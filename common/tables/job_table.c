@@ -1,5 +1,4 @@
-/* A replay's answer, in the rows of `show`: the job's own memory as recorded, and NCCL's as
- * replayed. */
+/* A replay's answer: the job's own memory as recorded, and NCCL's as replayed. */
 #include "tables/job_table.h"
 
 #include "results/tally.h"
@@ -20,8 +19,7 @@ typedef struct {
 static ByteRange nccl_range(const Replayed *column, const char *comm)
 {
     int64_t bytes = 0;
-    for (guint i = 0; column->after_peak && i < column->after_peak->len; i++) {
-        const Tally *tally = &g_array_index(column->after_peak, Tally, i);
+    FOR_EACH_IN (const Tally, tally, column->after_peak) {
         if (comm ? g_str_equal(tally->first->comm, comm) : *tally->first->comm)
             bytes -= tally->by_rank[column->rank];
     }
@@ -29,8 +27,7 @@ static ByteRange nccl_range(const Replayed *column, const char *comm)
                               : (ByteRange){UNKNOWN, UNKNOWN};
 }
 
-/* That of its described GPU. A real one is taken to be the job's, as is that of a dump of its node.
- */
+/* The described GPU's. With no such figure, the GPU is taken to be the job's. */
 static int64_t gpu_bytes_of(const CaseResult *item, const Options *options, const Holder *holder)
 {
     g_autoptr(Words) params = words_parse(item->key.params);
@@ -66,8 +63,8 @@ static void add_row(Table *table, const char *title, int64_t recorded_bytes, con
 {
     table_cell(table, "%s", title);
     table_mib(table, recorded_bytes);
-    for (guint i = 0; i < replays->len; i++) {
-        ByteRange range = nccl_range(&g_array_index(replays, Replayed, i), comm);
+    FOR_EACH_IN (const Replayed, replayed, replays) {
+        ByteRange range = nccl_range(replayed, comm);
         table_range(table, range.most == UNKNOWN
                                ? range
                                : (ByteRange){own_bytes + range.least, own_bytes + range.most});
@@ -80,8 +77,7 @@ static void add_what_is_left(Table *table, const Holder *holder, const GArray *r
     table_cell(table, "left of the GPU");
     table_mib(table,
               holder->total_bytes ? holder->total_bytes - holder_peak_bytes(holder) : UNKNOWN);
-    for (guint i = 0; i < replays->len; i++) {
-        const Replayed *column = &g_array_index(replays, Replayed, i);
+    FOR_EACH_IN (const Replayed, column, replays) {
         ByteRange nccl = nccl_range(column, NULL);
         int64_t room = column->gpu_bytes - own_bytes;
         table_range(table, column->gpu_bytes ? (ByteRange){room - nccl.most, room - nccl.least}
@@ -96,43 +92,35 @@ static void add_rows(Table *table, const Recording *job, const GArray *replays)
     int64_t nccl_bytes = shares_bytes(shares, (Share){OWNER_NCCL, "", 0});
     int64_t own_bytes = holder_peak_bytes(holder) - nccl_bytes;
     int64_t outside_bytes = own_bytes;
-    for (guint i = 0; i < shares->len; i++) {
-        Share share = g_array_index(shares, Share, i);
-        if (!owner_is_on_gpu(share.owner) || share.owner == OWNER_NCCL)
+    FOR_EACH_IN (const Share, share, shares) {
+        if (!owner_is_on_gpu(share->owner) || share->owner == OWNER_NCCL)
             continue;
-        table_cell(table, "%s", share_title(share));
+        table_cell(table, "%s", share_title(*share));
         for (guint column = 0; column <= replays->len; column++)
-            table_mib(table, share.bytes);
-        outside_bytes -= share.owner == OWNER_ALLOCATOR ? share.bytes : 0;
+            table_mib(table, share->bytes);
+        outside_bytes -= share->owner == OWNER_ALLOCATOR ? share->bytes : 0;
     }
     add_row(table, "NCCL", nccl_bytes, replays, NULL, 0);
-    for (guint i = 0; i < job->families->len; i++) {
-        const Family *family = job->families->pdata[i];
+    FOR_EACH (const Family, family, job->families)
         add_row(table, text_format("  %s", family->name), family->most_bytes, replays, family->name,
                 0);
-    }
     add_row(table, "total on the GPU", own_bytes + nccl_bytes, replays, NULL, own_bytes);
     add_what_is_left(table, holder, replays, own_bytes);
-    add_row(table, "outside the allocator", outside_bytes + nccl_bytes, replays, NULL,
-            outside_bytes);
+    add_row(table, "memory to reserve", outside_bytes + nccl_bytes, replays, NULL, outside_bytes);
 }
 
 static void write_job(const Recording *job, const GPtrArray *cases, const Options *options,
                       GString *out)
 {
-    g_autoptr(Summary) summary = summary_new(cases, (const char *[]){NULL}, NULL);
-    g_autoptr(Table) table = table_new();
+    Summary *summary = summary_new(cases, (const char *[]){NULL}, NULL);
+    g_autoptr(Table) table = TABLE_OF("<Owner, in MiB", "as\nrecorded");
     g_autoptr(GArray) replays = g_array_new(FALSE, FALSE, sizeof(Replayed));
     g_array_set_clear_func(replays, replayed_clear);
-    table_column(table, "Owner, in MiB", ALIGN_LEFT);
-    table_column(table, "as\nrecorded", ALIGN_RIGHT);
-    for (guint i = 0; i < cases->len; i++) {
-        const CaseResult *item = cases->pdata[i];
+    FOR_EACH (const CaseResult, item, cases) {
         Replayed column = replayed_of(item, gpu_bytes_of(item, options, recording_fullest(job)));
         g_array_append_val(replays, column);
         g_auto(GStrv) name = g_strsplit(summary_case_name(summary, item), " ", 2);
-        table_column(table, text_format("%s\n%s", name[0], name[1] ? name[1] : "replayed"),
-                     ALIGN_RIGHT);
+        table_column(table, text_format("%s\n%s", name[0], name[1] ? name[1] : "replayed"));
     }
     add_rows(table, job, replays);
     summary_write_heading(summary, text_format("%s, on its fullest rank", job->path), out);
@@ -148,9 +136,9 @@ void job_tables_write(const GPtrArray *cases, const Options *options, GString *o
     for (guint i = 0; i < workloads->len; i++) {
         const Benchmark *workload = workloads->pdata[i];
         g_autoptr(GPtrArray) own = g_ptr_array_new();
-        for (guint j = 0; j < cases->len; j++) {
-            if (g_str_equal(((const CaseResult *)cases->pdata[j])->key.bench, workload->name))
-                g_ptr_array_add(own, cases->pdata[j]);
+        FOR_EACH (CaseResult, item, cases) {
+            if (g_str_equal(item->key.bench, workload->name))
+                g_ptr_array_add(own, item);
         }
         g_string_append_printf(out, "\n%s", i ? "" : options->layout->str);
         if (own->len)

@@ -3,6 +3,5 @@
 
 #include "sweep/cases/options.h"
 
-/* Appends the layout, and a table for each of the recording's workloads. `cases` are CaseResults.
- */
+/* Appends the layout, and a table for each workload of the recording, from its CaseResults. */
 void job_tables_write(const GPtrArray *cases, const Options *options, GString *out);

@@ -47,10 +47,8 @@ GPtrArray *leak_verdict_lines(const LeakVerdict *verdict)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) limits = g_string_new(NULL);
-    for (guint i = 0; i < verdict->findings->len; i++)
-        lines_add(
-            lines, "%s",
-            leak_finding_describe(verdict, &g_array_index(verdict->findings, LeakFinding, i)));
+    FOR_EACH_IN (const LeakFinding, finding, verdict->findings)
+        lines_add(lines, "%s", leak_finding_describe(verdict, finding));
     for (Metric metric = 0; verdict->ends->len && metric < METRICS; metric++) {
         if (!verdict->known[metric]) {
             lines_add(lines, "%s: not known here", metrics[metric].title);
@@ -79,8 +77,8 @@ void leaks_write(const Summary *summary, GString *out)
         g_string_append_printf(
             out, "%s%s  %s, over %u cycles\n", leak_outcome_words[verdict->outcome],
             lacks_steps ? ", as steps were skipped:" : "", name, verdict->ends->len);
-        for (guint j = 0; j < lines->len; j++)
-            g_string_append_printf(out, "  %s\n", (const char *)lines->pdata[j]);
+        FOR_EACH (const char, text, lines)
+            g_string_append_printf(out, "  %s\n", text);
         any_clean |= verdict->outcome == LEAK_NONE;
     }
     if (any_clean)

@@ -113,11 +113,9 @@ static void finding_clear(gpointer finding)
 
 LeakVerdict *leak_verdict_new(const CaseResult *item)
 {
-    LeakVerdict *verdict = g_new(LeakVerdict, 1);
-    *verdict = (LeakVerdict){.item = item,
-                             .outcome = LEAK_UNJUDGED,
-                             .ends = g_array_new(FALSE, FALSE, sizeof(int)),
-                             .findings = g_array_new(FALSE, FALSE, sizeof(LeakFinding))};
+    LeakVerdict *verdict = NEW(LeakVerdict, .item = item, .outcome = LEAK_UNJUDGED,
+                               .ends = g_array_new(FALSE, FALSE, sizeof(int)),
+                               .findings = g_array_new(FALSE, FALSE, sizeof(LeakFinding)));
     g_array_set_clear_func(verdict->findings, finding_clear);
     find_cycles(verdict);
     if (!verdict->ends->len)
@@ -149,8 +147,7 @@ void leak_verdict_free(LeakVerdict *verdict)
 
 const LeakFinding *leak_verdict_finding(const LeakVerdict *verdict, Metric metric, TrendKind kind)
 {
-    for (guint i = 0; i < verdict->findings->len; i++) {
-        const LeakFinding *finding = &g_array_index(verdict->findings, LeakFinding, i);
+    FOR_EACH_IN (const LeakFinding, finding, verdict->findings) {
         if (finding->metric == metric && finding->worst.kind == kind)
             return finding;
     }

@@ -68,8 +68,8 @@ static void add_rows(Summary *summary, const CaseResult *item)
             case_range(item, NULL, rank,
                        context == UNKNOWN || peak.held == UNKNOWN ? UNKNOWN : context + peak.held),
             NULL);
-    add_row(summary, item, "headroom", UNKNOWN, case_range(item, NULL, rank, case_headroom(item)),
-            NULL);
+    add_row(summary, item, "taken after init", UNKNOWN,
+            case_range(item, NULL, rank, case_headroom(item)), NULL);
 }
 
 Summary *owner_table_write(const GPtrArray *cases, const char *title, GString *out)
@@ -85,8 +85,7 @@ Summary *owner_table_write(const GPtrArray *cases, const char *title, GString *o
     }
     summary_write_table(summary, title, out);
     g_string_append(
-        out, "The first communicator also pays for the library's kernels and stack. Headroom "
-             "is what came after\nthe inits at the start: leave it free if you size a cache "
-             "from the memory that is free then.\n");
+        out, "The first communicator also pays for the library's kernels and stack. A cache that "
+             "is sized\nright after init must leave room for what is taken after it.\n");
     return summary;
 }

@@ -52,7 +52,7 @@ static void write_managed(const CaseResult *item, int seq, const char *name, GSt
     int64_t nvml = known_difference(after->gpu_nvml_device_bytes, before->gpu_nvml_device_bytes);
     int64_t process = known_difference(after->gpu_process_bytes, before->gpu_process_bytes);
     int64_t sharers = after->gpu_delta_bytes ? MAX(device / after->gpu_delta_bytes, 1) : 1;
-    g_autofree char *step = step_title(after->step, after->index);
+    const char *step = step_title(after->step, after->index);
     g_string_append_printf(out, "%s, %s, on the GPU of rank 0:\n", name, step);
     write_reading("cudaMemGetInfo, whole GPU", device, out);
     write_reading("NVML, whole GPU", nvml, out);
@@ -74,10 +74,9 @@ void step_table_write(const GPtrArray *cases, GString *out)
     static const char *const headers[] = {
         "<step",         "<communicator", "times", "GPU\nadded", "total after\nthese steps",
         "pinned\nadded", SPREAD_HEADER,   NULL};
-    g_autoptr(Summary) summary = summary_new(cases, headers, NULL);
+    Summary *summary = summary_new(cases, headers, NULL);
     g_autoptr(GString) managed = g_string_new(NULL);
-    for (guint i = 0; i < cases->len; i++) {
-        const CaseResult *item = cases->pdata[i];
+    FOR_EACH (const CaseResult, item, cases) {
         if (!case_is_trusted(item)) {
             summary_start_row(summary, item);
             continue;
@@ -91,7 +90,7 @@ void step_table_write(const GPtrArray *cases, GString *out)
     }
     const char *workload = ((const CaseResult *)cases->pdata[0])->key.bench;
     summary_write_table(summary, text_format("The steps of %s", workload), out);
-    summary_free(owner_table_write(cases, text_format("The peak of %s", workload), out));
+    owner_table_write(cases, text_format("The peak of %s", workload), out);
     g_string_append(out, managed->str);
     leaks_write(summary, out);
     summary_write_notes(summary, out);

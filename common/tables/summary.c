@@ -16,16 +16,13 @@ static const char *own_settings(const Summary *summary, const CaseResult *item, 
 
 Summary *summary_new(const GPtrArray *cases, const char *const *headers, const char *const *hidden)
 {
-    Summary *summary = g_new0(Summary, 1);
-    summary->cases = cases;
-    summary->hidden = words_new();
+    Summary *summary = LASTING(Summary, .cases = cases, .hidden = words_new(), .any = words_new());
     for (; hidden && *hidden; hidden++)
         words_set(summary->hidden, *hidden, NULL);
     summary->common = case_key_settings(&((const CaseResult *)cases->pdata[0])->key);
     words_remove(summary->common, summary->hidden);
-    summary->any = words_new();
-    for (guint i = 0; i < cases->len; i++) {
-        g_autoptr(Words) settings = case_key_settings(&((const CaseResult *)cases->pdata[i])->key);
+    FOR_EACH (const CaseResult, item, cases) {
+        g_autoptr(Words) settings = case_key_settings(&item->key);
         words_intersect(summary->common, settings);
         words_merge(summary->any, settings);
     }
@@ -34,25 +31,11 @@ Summary *summary_new(const GPtrArray *cases, const char *const *headers, const c
         summary->has_settings_column |= *own != '\0';
     }
 
-    summary->table = table_new();
-    table_column(summary->table, case_library_title(cases->pdata[0]), ALIGN_LEFT);
-    if (summary->has_settings_column)
-        table_column(summary->table, "settings", ALIGN_LEFT);
+    summary->table = TABLE_OF(text_format("<%s", case_library_title(cases->pdata[0])),
+                              summary->has_settings_column ? "<settings" : NULL);
     for (; *headers; headers++)
-        table_column(summary->table, *headers + (**headers == '<'),
-                     **headers == '<' ? ALIGN_LEFT : ALIGN_RIGHT);
+        table_column(summary->table, *headers);
     return summary;
-}
-
-void summary_free(Summary *summary)
-{
-    if (!summary)
-        return;
-    g_tree_unref(summary->common);
-    g_tree_unref(summary->any);
-    g_tree_unref(summary->hidden);
-    table_free(summary->table);
-    g_free(summary);
 }
 
 bool summary_has_figures(const CaseResult *item)
@@ -132,8 +115,8 @@ static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
 {
     g_autoptr(StringSet) settings = string_set_new();
     circumstances_collect(item->facts, FACT_INHERITED, settings);
-    for (guint i = 0; i < item->facts->len; i++) {
-        const char *padded = text_format(" %s ", ((const Facts *)item->facts->pdata[i])->inherited);
+    FOR_EACH (const Facts, facts, item->facts) {
+        const char *padded = text_format(" %s ", facts->inherited);
         for (GTreeNode *node = g_tree_node_first(settings); node; node = g_tree_node_next(node)) {
             if (!strstr(padded, text_format(" %s ", (char *)g_tree_node_key(node))))
                 string_set_add(uneven, g_tree_node_key(node));
@@ -145,9 +128,8 @@ static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
 static void write_twin_hint(const GPtrArray *cases, GString *out)
 {
     bool lacks_node = true;
-    for (guint i = 0; i < cases->len; i++)
-        lacks_node &=
-            fabric_named(((const CaseResult *)cases->pdata[i])->key.fabric)->node == NODE_IS_RANK;
+    FOR_EACH (const CaseResult, item, cases)
+        lacks_node &= fabric_named(item->key.fabric)->node == NODE_IS_RANK;
     if (lacks_node)
         g_string_append(out, "An NVLink node adds P2P and NVLS buffers, often hundreds of MiB per "
                              "communicator: --machine h100x8 measures those here.\n");
@@ -156,10 +138,8 @@ static void write_twin_hint(const GPtrArray *cases, GString *out)
 static void write_extensions(const Summary *summary, GString *out)
 {
     g_autoptr(StringSet) lines = string_set_new();
-    for (guint i = 0; i < summary->cases->len; i++) {
-        const CaseResult *item = summary->cases->pdata[i];
-        for (guint at = 0; at < item->cells->len; at++) {
-            const Cell *cell = &g_array_index(item->cells, Cell, at);
+    FOR_EACH (const CaseResult, item, summary->cases) {
+        FOR_EACH_IN (const Cell, cell, item->cells) {
             if (g_str_has_prefix(cell->note, NOTE_EXTENDED) && step_kind_makes_comm(cell->kind))
                 string_set_add(lines, text_format("%s: %s is %s.", summary_case_name(summary, item),
                                                   *cell->comm ? cell->comm : "each communicator",
@@ -198,7 +178,7 @@ void summary_write(const GPtrArray *cases, const char *title, const char *const 
                    void (*add_figures)(Summary *, const CaseResult *), const char *legend,
                    GString *out)
 {
-    g_autoptr(Summary) summary = summary_new(cases, headers, NULL);
+    Summary *summary = summary_new(cases, headers, NULL);
     for (guint i = 0; i < cases->len; i++) {
         summary_start_row(summary, cases->pdata[i]);
         if (summary_has_figures(cases->pdata[i]))

@@ -18,14 +18,11 @@ typedef struct {
  * NULL-terminated; `hidden` may be NULL.
  */
 Summary *summary_new(const GPtrArray *cases, const char *const *headers, const char *const *hidden);
-void summary_free(Summary *summary);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
 /* Whether every step of the case was measured, and can be trusted. */
 bool summary_has_figures(const CaseResult *item);
 
-/* Starts a row with the cells that name the case. Those that the benchmark does not fill are "-".
- */
+/* Starts a row with the cells that name the case. Cells that stay unfilled read "-". */
 void summary_start_row(Summary *summary, const CaseResult *item);
 
 /* Adds a cell: the worst rank's growth between two steps, in MiB. */
@@ -59,6 +56,5 @@ Summary *owner_table_write(const GPtrArray *cases, const char *title, GString *o
 /* For any plan: what the steps of each name cost, its leak verdict and its managed memory. */
 void step_table_write(const GPtrArray *cases, GString *out);
 
-/* "Transports covered: NET/IB (emulated). Not covered: NVLS, P2P, SHM." Costs differ by transport.
- */
+/* "Transports covered: NET/IB (emulated). Not covered: NVLS, P2P, SHM." */
 const char *cases_describe_coverage(const GPtrArray *cases);

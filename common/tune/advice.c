@@ -65,15 +65,11 @@ static void add_row(Table *table, const Tuning *tuning, const Trial *trial, guin
 
 static void write_case(const Tuning *tuning, guint position, GString *out)
 {
-    static const char *const headers[] = {"GPU\npeak",  "GPU\nsaved",  "GPU\nat init",
-                                          "host\npeak", "host\nsaved", "band-\nwidth"};
     const CaseResult *item = tuning->cases->pdata[position];
     g_string_append_printf(out, "%s %s\n%s; MiB on the worst rank\n\n", item->label,
                            case_key_title(&item->key, NULL), case_first_facts(item)->gpu);
-    g_autoptr(Table) table = table_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
-        table_column(table, headers[i], ALIGN_RIGHT);
-    table_column(table, "settings", ALIGN_LEFT);
+    g_autoptr(Table) table = TABLE_OF("GPU\npeak", "GPU\nsaved", "GPU\nat init", "host\npeak",
+                                      "host\nsaved", "band-\nwidth", "<settings");
     for (guint i = 0; i < tuning->trials->len; i++)
         add_row(table, tuning, tuning->trials->pdata[i], position);
     table_write(table, out);
@@ -126,7 +122,7 @@ static void write_exports(const Tuning *tuning, GString *out)
         const Trial *trial = tuning->ladder->pdata[i];
         const char *name = trial->setting->name;
         const char *value = words_get(trial->change, name);
-        g_autofree char *quoted = launch_quote((char *[]){(char *)value, NULL});
+        const char *quoted = launch_quote((char *[]){(char *)value, NULL});
         g_autofree char *risk = g_strdelimit(g_strdup(trial->setting->risk), "\r\n", ' ');
         if (value)
             g_string_append_printf(out, "# Risk: %s.\nexport %s=%s\n", risk, name, quoted);

@@ -42,9 +42,7 @@ static bool read_setting(const Value *entry, Setting *setting, GError **error)
 
 Settings *settings_load(const char *path, GError **error)
 {
-
-    g_autoptr(Settings) settings = g_new(Settings, 1);
-    settings->list = g_array_new(FALSE, FALSE, sizeof(Setting));
+    Settings *settings = LASTING(Settings, .list = g_array_new(FALSE, FALSE, sizeof(Setting)));
     settings->document =
         path ? document_load(path, error)
              : document_parse(SETTINGS_YAML, strlen(SETTINGS_YAML), "settings.yaml", error);
@@ -56,16 +54,7 @@ Settings *settings_load(const char *path, GError **error)
             return NULL;
         g_array_append_val(settings->list, setting);
     }
-    return g_steal_pointer(&settings);
-}
-
-void settings_free(Settings *settings)
-{
-    if (!settings)
-        return;
-    document_free(settings->document);
-    g_array_unref(settings->list);
-    g_free(settings);
+    return settings;
 }
 
 static bool case_used_transport(const CaseResult *item, const char *kind)

@@ -23,8 +23,6 @@ typedef struct {
 
 /* The shipped table when `path` is NULL. */
 Settings *settings_load(const char *path, GError **error);
-void settings_free(Settings *settings);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
 /* Whether the libraries of a case understand the setting, and it could show in that case. */
 bool setting_applies(const Setting *setting, const CaseResult *item);

@@ -8,26 +8,10 @@
 static const Tolerance gpu_worth = {4 * MIB, 0.02};
 static const Tolerance host_worth = {32 * MIB, 0.25};
 
-static void trial_free(gpointer data)
-{
-    Trial *trial = data;
-    g_tree_unref(trial->change);
-    g_array_unref(trial->figures);
-
-    g_free(trial);
-}
-
-GPtrArray *trials_new(void)
-{
-    return g_ptr_array_new_with_free_func(trial_free);
-}
-
 Trial *trials_add(GPtrArray *trials, Words *change, const Setting *setting)
 {
-    Trial *trial = g_new(Trial, 1);
-    *trial = (Trial){.change = change,
-                     .setting = setting,
-                     .figures = g_array_new(FALSE, FALSE, sizeof(Figures))};
+    Trial *trial = LASTING(Trial, .change = change, .setting = setting,
+                           .figures = g_array_new(FALSE, FALSE, sizeof(Figures)));
     g_ptr_array_add(trials, trial);
     return trial;
 }
@@ -175,8 +159,7 @@ static bool choose_cases(Tuning *tuning, GError **error)
     const CaseKey *key = tuning->aim.key;
     const GPtrArray *all = tuning->aim.as_it_is->cases;
     Trial *plain = trials_add(tuning->trials, words_new(), NULL);
-    for (guint i = 0; i < all->len; i++) {
-        const CaseResult *item = all->pdata[i];
+    FOR_EACH (const CaseResult, item, all) {
         const CaseResult *first = all->pdata[0];
         if (!g_str_equal(item->label, first->label))
             return fail(error, EXIT_BAD_INPUT,
@@ -198,13 +181,11 @@ static bool choose_cases(Tuning *tuning, GError **error)
     return tuning->cases->len || fail(error, EXIT_CASE_FAILED, "no case to tune could run here");
 }
 
-/* How many cases have the setting, from their own `env` or by inheritance: with `value`, if not
- * NULL. */
+/* How many cases have or inherit the setting: with `value`, unless that is NULL. */
 static guint count_users(const Tuning *tuning, const char *name, const char *value)
 {
     guint count = 0;
-    for (guint i = 0; i < tuning->cases->len; i++) {
-        const CaseResult *item = tuning->cases->pdata[i];
+    FOR_EACH (const CaseResult, item, tuning->cases) {
         g_autoptr(Words) all = words_parse(case_first_facts(item)->inherited);
         g_autoptr(Words) own = words_parse(item->key.env);
         words_merge(all, own);
@@ -326,8 +307,7 @@ static bool mix_winners(Tuning *tuning, const Subject *subject, GError **error)
         return true;
     }
     g_autoptr(GPtrArray) winners = find_winners(tuning);
-    for (guint i = 0; i < winners->len; i++) {
-        Trial *trial = winners->pdata[i];
+    FOR_EACH (Trial, trial, winners) {
         if (words_has(tuning_advised(tuning)->change, trial->setting->name))
             continue;
         if (tuning->ladder->len > 1) {
@@ -352,11 +332,8 @@ bool tuning_check(const Subject *subject, GError **error)
 
 Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim aim, GError **error)
 {
-    g_autoptr(Tuning) tuning = g_new(Tuning, 1);
-    *tuning = (Tuning){.aim = aim,
-                       .cases = g_ptr_array_new(),
-                       .trials = trials_new(),
-                       .ladder = g_ptr_array_new()};
+    Tuning *tuning = LASTING(Tuning, .aim = aim, .cases = g_ptr_array_new(),
+                             .trials = g_ptr_array_new(), .ladder = g_ptr_array_new());
     if (!aim.as_it_is) {
         /* One at a time, as only that shows whether each rank has a GPU to itself. */
         g_autoptr(Scratch) file = scratch_new(".csv");
@@ -366,20 +343,8 @@ Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim a
     }
     if (!tuning->aim.as_it_is || !choose_cases(tuning, error))
         return NULL;
-    for (guint i = 0; i < settings->list->len; i++)
-        add_singles(tuning, &g_array_index(settings->list, Setting, i));
-    return measure_singles(tuning, subject, error) && mix_winners(tuning, subject, error)
-               ? g_steal_pointer(&tuning)
-               : NULL;
-}
-
-void tuning_free(Tuning *tuning)
-{
-    if (!tuning)
-        return;
-    results_free(tuning->results);
-    g_ptr_array_unref(tuning->cases);
-    g_ptr_array_unref(tuning->trials);
-    g_ptr_array_unref(tuning->ladder);
-    g_free(tuning);
+    FOR_EACH_IN (const Setting, setting, settings->list)
+        add_singles(tuning, setting);
+    return measure_singles(tuning, subject, error) && mix_winners(tuning, subject, error) ? tuning
+                                                                                          : NULL;
 }

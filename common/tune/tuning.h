@@ -24,9 +24,6 @@ typedef struct {
     bool is_timed;          /* as far as its cases can be */
 } Trial;
 
-/* An array of Trial. */
-GPtrArray *trials_new(void);
-
 /* Takes `change`. */
 Trial *trials_add(GPtrArray *trials, Words *change, const Setting *setting);
 
@@ -73,8 +70,6 @@ bool tuning_check(const Subject *subject, GError **error);
 
 /* The subject must have one library. */
 Tuning *tuning_run(const Subject *subject, const Settings *settings, TuningAim aim, GError **error);
-void tuning_free(Tuning *tuning);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuning, tuning_free)
 
 static inline const Trial *tuning_plain(const Tuning *tuning)
 {

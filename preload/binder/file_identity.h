@@ -5,8 +5,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-/* The same for every name of one file, and 0 for none. With a path of "", that of the descriptor.
- */
+/* The same for every name of one file, and 0 for none. A path of "" means the descriptor. */
 static inline uint64_t file_identity(int fd, const char *path)
 {
     struct statx file;

@@ -49,8 +49,7 @@ EXPORT int emulated_hca_start(void);
 
 typedef struct {
     struct ibv_device verbs;
-    /* An installed libmlx5 reads its own fields from here, to see whether the device is one of its.
-     */
+    /* An installed libmlx5 reads its own fields here, to see whether the device is its own. */
     char provider_fields[256];
     uint16_t lid;
 } Device;

@@ -92,8 +92,7 @@ bool memory_permits(const struct ibv_pd *pd, Span span, unsigned access)
     return permitted;
 }
 
-/* NCCL polls a flag that follows its data, so words must land whole and in order. memcpy() need
- * not. */
+/* NCCL polls a flag after its data, so words must land whole and in order, unlike memcpy's. */
 static void write_in_order(void *destination, const char *from, size_t length)
 {
     char *to = destination;

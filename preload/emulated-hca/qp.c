@@ -223,8 +223,7 @@ int qp_post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send
     return 0;
 }
 
-/* The queue pair that is connected to the packet's sender and can receive. Call with the lock held.
- */
+/* Locked. The queue pair that is connected to the packet's sender and can receive. */
 static Qp *destination_of(const Packet *packet)
 {
     Qp *pair = LIST_FIRST(&pairs.all);

@@ -13,8 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* NCCL crashes if an HCA has no PCI path, and fuses HCAs whose paths differ only in the function.
- */
+/* NCCL crashes on an HCA with no PCI path, and fuses those that differ only in the function. */
 EXPORT char *realpath(const char *restrict name, char *restrict resolved)
 {
     for (int i = 0; i < EMULATED_HCAS; i++) {

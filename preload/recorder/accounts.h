@@ -11,8 +11,7 @@
 
 #define NO_GPU (-1)
 
-/* The job's inits, the kernels of the graphs that it launched, and its repeated launches of others.
- */
+/* The job's inits, the kernels of the graphs that it launched, and its repeated launches. */
 extern atomic_int_least64_t recorder_work;
 
 typedef struct Account Account;

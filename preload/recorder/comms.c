@@ -136,8 +136,7 @@ static Numbered *adopt(int number, const void *handle)
     return entry;
 }
 
-/* Locked. The job may have freed the place for the handle by now, so the kernel reads that for us.
- */
+/* Locked. The job may have freed the handle's variable, so it is read with a system call. */
 static void *read_awaited(int number)
 {
     void *there = NULL;

@@ -21,8 +21,7 @@ typedef struct {
 
 static Map places;
 
-/* Under backend:cudaMallocAsync, PyTorch reports no tensors, and each is an allocation from this.
- */
+/* Under backend:cudaMallocAsync, PyTorch reports no tensors; each is allocated from this. */
 static void *_Atomic pools_of_tensors[MAX_VISIBLE_GPUS];
 
 static Word allocate_from(const Call *call, int gpu, void *handle)

@@ -34,8 +34,7 @@ static const uint64_t layouts[][FIELDS] = {
     {208, 256, 264, 272, 288, 320, 328, 344, 352, 384, 640},
 };
 
-/* These are the same in all: the offsets in _PyRuntime, in a string or bytes, and in a string's
- * state. */
+/* The same in every version: offsets in _PyRuntime, in a string or bytes, and in its state. */
 enum { IS_FREE_THREADED = 16 };
 enum { LENGTH = 16, HASH = 24, STATE = 32, BYTES = 32 };
 enum { WIDTH_SHIFT = 2, IS_COMPACT = 0x20, IS_ASCII = 0x40 };

@@ -21,8 +21,7 @@ typedef struct {
     PythonFrame frames[RECORDING_MAX_PYTHON_DEPTH / 2]; /* innermost first */
 } PythonStack;
 
-/* Looks for the interpreter, which takes the loader's lock. False if there is one that we cannot
- * read. */
+/* Finds the interpreter, under the loader's lock. False if there is one that we cannot read. */
 bool python_find(void);
 
 /* Whether the script is over, and the interpreter is freeing its objects. */

@@ -9,8 +9,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-/* A recursive model has ever new stacks. Once half of the frames are taken, only so many are kept.
- */
+/* A recursive model has ever new stacks. With half of the frames taken, so many are kept. */
 #define SHORT_DEPTH 6
 
 /* Each slot has a stack's number in its low bits, and the rest of its hash above those. */
@@ -89,8 +88,7 @@ int stack_current(void)
     return number;
 }
 
-/* A checkpoint starts a pass on autograd's own thread. One that an exception ends never gets back
- * here. */
+/* A checkpoint starts a pass on autograd's thread. After an exception it never gets back here. */
 Word stack_lend_to_backward(const Call *call)
 {
     static _Thread_local bool is_lending;

@@ -48,8 +48,7 @@ static struct {
     int64_t due_work, due_us;
 } tensors = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* A new peak touches no maker. One that has not changed since then is still as it was at the peak.
- */
+/* A new peak touches no maker: one that has not changed since is as it was at the peak. */
 static void catch_up(Maker *maker)
 {
     int64_t peak_bytes = tensors.gpus[maker->key % MAX_VISIBLE_GPUS].bytes[VIEW_PEAK];
@@ -69,8 +68,7 @@ static void write_maker(Maker *maker, Level level)
     maker->written = level;
 }
 
-/* Those that fall go first, so that a view which takes several lines shows no peak that was none.
- */
+/* Those that fall go first, so that a view of several lines shows no false peak. */
 static void write_view(int gpu, View view)
 {
     Account *rest = account_find((AccountKey){gpu, 0, OWNER_TENSORS, "", NULL});

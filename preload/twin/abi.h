@@ -1,5 +1,4 @@
-/* The numbers of the driver and of NVML that the twin needs. tests/abi holds them to the headers.
- */
+/* The driver's and NVML's numbers that the twin needs. tests/abi holds them to the headers. */
 #pragma once
 
 #include "sensors/constants.h"

@@ -18,8 +18,7 @@
 EXPORT int twin_load_idle_kernels(void);
 EXPORT int twin_reserve_stack(void);
 
-/* A node's cost depends on the size of its arguments. NCCL's are three words, or from 2.22 4 KiB.
- */
+/* A node's cost depends on its arguments' size. NCCL's are three words, or 4 KiB from 2.22. */
 #define IDLE_KERNEL(bytes)                                                                         \
     PTX_HEADER ".visible .entry run(.param .align 8 .b8 unused[" #bytes "]) { ret; }\n"
 #define MOST_ARGUMENT_BYTES 4096

@@ -159,9 +159,9 @@ END
     # Recorded rows may be of another machine, and cases that ran side by side cannot be timed.
     inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --results probes.csv || true
     run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain --results probes.csv
-    says --one-at-a-time
+    grep -q -- --one-at-a-time <(tail -n 2 launches)
     run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --explain --jobs 2
-    says --one-at-a-time
+    grep -q -- --one-at-a-time <(tail -n 2 launches)
 }
 
 @test "--explain tries every setting when none gives the whole change back" {

@@ -74,7 +74,7 @@ sweep() { # RANKS FLAG...
 
 @test "no argument can become a command of the launcher's" {
     run ncclmem run smoke --offline --log-dir : --launcher true
-    says " --log-dir=: "
+    says " --log-dir=:"
     echo 'sweeps: [{bench: footprint}]' >:
     run -2 ncclmem run : --offline --launcher true
     says "mpirun would start what follows a lone ':'"

@@ -50,22 +50,22 @@ RESULTS=$BATS_TEST_DIRNAME/../../results/h200
     run -1 ncclmem bisect --offline --good 2.18.3 --bad 2.19.3 --results "$RESULTS/graphs.csv" graph_sweep --compute off
 }
 
-@test "headroom leaves out the job's own cache, and counts a group that is made after it" {
+@test "what is taken after init leaves out the job's own cache, and counts a group that is made after it" {
     echo "sweeps: [{workload: w, steps: [init, {alloc: {size: 1G}}, {init: {comm: tp}},
         {allreduce: {comm: tp, size: 1K}}, free]}]" >w.yaml
     run -0 launch 2 matrix w.yaml --nccl 2.30.7
-    has_row "2.30.7 headroom 50.0"
+    has_row "2.30.7 taken after init 50.0"
 }
 
-@test "bench_parallel gives each group, and headroom counts those that are made late" {
+@test "bench_parallel gives each group, and counts those that are made late" {
     run -0 launch 8 parallel --nccl 2.30.7 --tp 2 --dp 2 --pp 2 --ep 4 --size 4K --create init,split
     has_row "2.30.7 (default) communicator world 100.0 62.0"
     for group in tp dp pp ep; do
         has_row "2.30.7 (default) communicator $group 20.0 12.0"
     done
     has_row "2.30.7 (default) total 480.0"
-    has_row "2.30.7 (default) headroom 118.0"
-    has_row "2.30.7 create=split headroom 70.0"
+    has_row "2.30.7 (default) taken after init 118.0"
+    has_row "2.30.7 create=split taken after init 70.0"
 }
 
 @test "bench_parallel's parameters decide its ranks and its groups" {
@@ -101,7 +101,7 @@ END
     has_row "2.30.7 other steps 6.0 0.0 to 6.0"
     has_row "2.30.7 peak 138.0 112.0 to 138.0"
     has_row "2.30.7 CUDA context 300.0"
-    has_row "2.30.7 headroom 46.0"
+    has_row "2.30.7 taken after init 46.0"
     measured=$output
     run -0 ncclmem show out.csv
     equal $'\n'"$output" "$measured"

@@ -38,7 +38,7 @@ ok(nccl.ncclCommSuspend(handle, 1))
 ok(nccl.ncclCommResume(handle))
 END
     run -0 ncclmem show run --format workload
-    equal "$(sed -n '/steps:/,$s/^      - //p' <<<"$output")" init "allreduce: {size: 4}" suspend resume
+    equal "$(sed -n '/steps:/,$s/^      - //p' <<<"$output")" init "allreduce: {size: 4}" suspend resume destroy
 }
 
 @test "a communicator that grows is joined with its new ranks, each time, and so are its children" {
@@ -118,7 +118,7 @@ END
         ncclmem record --force -o run -- "${TRAIN[@]}" $way
         run -0 ncclmem show run --format workload
         equal "$(sed -nE 's/^      - ([a-z_]+).*/\1/p' <<<"$output" | xargs)" \
-            "init capture launch allreduce graph_destroy"
+            "init capture launch allreduce graph_destroy destroy"
     done
 }
 

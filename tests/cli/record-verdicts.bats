@@ -205,7 +205,7 @@ END
     says "more and more allocations in pinned: libstaging.so: 8 of 4 MiB"
 }
 
-@test "workers that hold a context are no ranks, and count towards the headroom" {
+@test "workers that hold a context are no ranks, and count towards the memory to reserve" {
     record <<'END'
 import time
 rank = spawn(2)
@@ -223,7 +223,7 @@ END
     run -0 ncclmem show run
     says "run: 2 ranks of"
     has_row "helper processes 608.0 608.0"
-    says "Headroom: leave 1,010 MiB"
+    says "Memory to reserve: 1,010 MiB"
 }
 
 @test "memory that comes to a rank while it holds imports is named as that" {
@@ -243,7 +243,7 @@ END
     never_says unattributed
 }
 
-@test "a buffer from ncclMemAlloc outside the framework is in the headroom" {
+@test "a buffer from ncclMemAlloc outside the framework is in the memory to reserve" {
     record <<'END'
 start()
 allocate = ctypes.cast(load_nccl().ncclMemAlloc, c_void_p)
@@ -253,5 +253,5 @@ END
     run -0 ncclmem show run
     has_row "ncclMemAlloc 64.0"
     has_row "PyTorch's allocator 34.0"
-    says "Headroom: leave 366 MiB"
+    says "Memory to reserve: 366 MiB"
 }

@@ -116,7 +116,7 @@ END
     has_row "kernel code and stack 2.0"
     has_row "total on the GPU 422.0"
     has_row "managed memory of libpaged.so 40.0"
-    says "Headroom: leave 420 MiB"
+    says "Memory to reserve: 420 MiB"
     says "100.0%"
 }
 

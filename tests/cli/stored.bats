@@ -141,7 +141,7 @@ setup() {
     { head -n 1 "$RELEASES" && grep ,graph_sweep, "$RELEASES"; } >graphs.csv
     cure=(ncclmem compare --from 2.19.3 --to 2.28.9 graphs.csv)
     run -1 "${cure[@]}"
-    equal "${lines[1]}" "  peak 4010 -> 416 MiB, headroom 3926 -> 208 MiB"
+    equal "${lines[1]}" "  peak 4010 -> 416 MiB, taken after init 3926 -> 208 MiB"
     says "also: capture: -127.5 MiB per graph"
     never_says "library build"
     says "Transports covered: NET/Socket. Not covered: NET/IB, NVLS, P2P, SHM."

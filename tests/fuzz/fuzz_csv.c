@@ -16,11 +16,11 @@ static Verdict judge(const Results *baseline, const Results *current, const Rule
 
 static void judge_first_against_last(const Results *results)
 {
-    g_auto(Rules) rules = {
-        .from = ((const CaseResult *)results->cases->pdata[0])->label,
-        .to = ((const CaseResult *)results->cases->pdata[results->cases->len - 1])->label,
-        .fail_on_stale = true,
-        .fail_on_leak = true};
+    Rules rules = {.from = ((const CaseResult *)results->cases->pdata[0])->label,
+                   .to =
+                       ((const CaseResult *)results->cases->pdata[results->cases->len - 1])->label,
+                   .fail_on_stale = true,
+                   .fail_on_leak = true};
     rules_add_flag(&rules, RULE_TOLERANCE, "step=init,absolute=8M", NULL);
     rules_add_flag(&rules, RULE_BUDGET, "max=1G", NULL);
     Verdict verdict = judge(results, results, &rules);

@@ -18,7 +18,7 @@ Report report_with(const Run *first, const Run *second, Explanations *explanatio
         g_ptr_array_add(report.files, fixture_results(first));
     if (second)
         g_ptr_array_add(report.files, fixture_results(second));
-    report.charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
+    report.charts = g_ptr_array_new();
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     PageInput input = {report.files, explanations ? explanations : none, none,
                        .write_tables = step_table_write};

@@ -44,7 +44,7 @@ static Answers ask_all(const char *steps, void (*write_table)(const GPtrArray *,
     Answers answers = {
         report_with(RUNS({"2.19.3", steps, .edit = has_comms ? as_comm_sweep : with_uneven_host}),
                     NULL, NULL),
-        .trials = trials_new()};
+        .trials = g_ptr_array_new()};
     const Results *file = answers.report.files->pdata[0];
     answers.item = file->cases->pdata[0];
     g_autoptr(GString) table = g_string_new(NULL);

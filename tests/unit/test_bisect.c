@@ -35,17 +35,16 @@ static Answer bisect(const Run *runs, Focus focus, bool survey)
     const Run *last = runs;
     while (last[1].label)
         last++;
-    g_auto(CommandRequest) request = {
+    CommandRequest request = {
         {g_strdup("false"), TRUE}, axes_new(), (char *[]){(char *)"test", NULL}, false};
     g_autoptr(GError) error = NULL;
-    g_autoptr(Subject) subject =
+    Subject *subject =
         subject_new(&request, (const Benchmark *const[]){&test_benchmark, NULL}, NULL);
     Ends ends = {runs->label, last->label, NULL, {&nccl_product, ANY}, &(gboolean){TRUE}};
     Rules defaults = {0};
     focus.rules = focus.rules ? focus.rules : &defaults;
-    g_autoptr(History) history = history_open(subject, &ends, path, &error);
-    g_autoptr(Bisection) bisection =
-        history ? bisection_run(history, &focus, survey, &error) : NULL;
+    History *history = history_open(subject, &ends, path, &error);
+    Bisection *bisection = history ? bisection_run(history, &focus, survey, &error) : NULL;
 
     GString *text = g_string_new(error ? error->message : "");
     Answer answer = {.ranges = g_array_new(FALSE, FALSE, sizeof(Range))};
@@ -356,7 +355,7 @@ static void test_probes_are_few(void)
 static void test_commands_are_quoted(void)
 {
     g_auto(GStrv) words = g_strsplit("run|a b|$(x)|it's||A=1,2", "|", -1);
-    g_autofree char *line = launch_quote(words);
+    const char *line = launch_quote(words);
     g_assert_cmpstr(line, ==, "run 'a b' '$(x)' 'it'\\''s' '' A=1,2");
 }
 

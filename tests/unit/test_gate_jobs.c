@@ -80,8 +80,7 @@ static char *judge(const Job *before, const Job *after, const Rules *rules, Exit
     g_autoptr(Recording) first = record(before, "before");
     g_autoptr(Recording) second = record(after, "after");
     g_autoptr(GError) error = NULL;
-    g_autoptr(JobComparison) comparison =
-        job_comparison_new(first, second, rules ? rules : &none, &error);
+    JobComparison *comparison = job_comparison_new(first, second, rules ? rules : &none, &error);
     *code = EXIT_BAD_INPUT;
     if (!comparison)
         return g_strdup(error->message);
@@ -112,7 +111,7 @@ static void expect_first(const Job *before, const Job *after, int account)
 static void expect_with(const Job *after, RuleKind kind, const char *rule, ExitCode wanted,
                         const char *part)
 {
-    g_auto(Rules) rules = {0};
+    Rules rules = {0};
     g_assert_true(rules_add_flag(&rules, kind, rule, NULL));
     expect(&usual, after, &rules, wanted, part);
 }
@@ -373,7 +372,7 @@ static void test_total_needs_nvml(void)
     Job blind = usual;
     blind.gpu = "85899345920 0";
     expect(&blind, &blind, NULL, EXIT_DONE, "NVML gave no figure");
-    g_auto(Rules) rules = {0};
+    Rules rules = {0};
     g_assert_true(rules_add_flag(&rules, RULE_BUDGET, "max=70G", NULL));
     expect(&blind, &blind, &rules, EXIT_BAD_INPUT, "needs NVML's figure for the total");
     expect(&blind, &blind, &(Rules){.judges_peak = true}, EXIT_BAD_INPUT, "needs NVML's figure");

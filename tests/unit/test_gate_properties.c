@@ -171,7 +171,7 @@ static void test_unmeasured_work_never_passes(void)
 {
     g_autoptr(GRand) random = fixture_random();
     for (int trial = 0; trial < 1000; trial++) {
-        g_auto(Rules) rules = {0};
+        Rules rules = {0};
         bool *const switches[] = {&rules.allow_new, &rules.allow_skipped, &rules.allow_omitted,
                                   &rules.fail_on_leak, &rules.judges_peak};
         for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)

@@ -42,7 +42,7 @@ static ExitCode run_gate(const Trial *trial)
                                             .params = params[i / LABELS]};
         }
     }
-    g_auto(Rules) rules = {.allow_new = trial->allow_new};
+    Rules rules = {.allow_new = trial->allow_new};
     for (int name = 0; name < NAMES; name++) {
         g_autofree char *rule =
             g_strdup_printf("step=%s,absolute=%dM", names[name], trial->tolerances[name]);

@@ -26,7 +26,7 @@ static char *describe(const char *text, const char *only, bool with_steps)
     g_autoptr(GPtrArray) cases = sweeps_expand(matrix->sweeps, filters, libraries, NULL, NULL);
     GString *out = g_string_new(NULL);
     for (guint i = 0; cases && i < cases->len; i++) {
-        g_autofree char *title = case_title(cases->pdata[i]);
+        const char *title = case_title(cases->pdata[i]);
         g_autoptr(Plan) plan = case_plan(cases->pdata[i], NULL);
         g_string_append(out, title);
         for (guint seq = PLAN_SETUP_STEPS; with_steps && seq < plan->steps->len; seq++)

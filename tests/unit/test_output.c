@@ -90,7 +90,7 @@ static void test_no_cut_of_a_resumed_file_passes(void)
 {
     g_autoptr(Scratch) path = scratch_new(".csv");
     write_runs(path, NULL, RUNS({"2.18.3", STEPS}, {"2.19.3", STEPS}));
-    g_autoptr(Resume) resume = resume_open(path, NULL);
+    Resume *resume = resume_open(path, NULL);
     g_autoptr(GString) carried = g_string_new(NULL);
     resume_carry_over(resume, NULL, carried);
     write_runs(path, carried, RUNS({"2.20.5", STEPS}));

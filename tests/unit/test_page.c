@@ -342,7 +342,7 @@ static void test_long_job(void)
     g_autoptr(Recording) recording = fixture_recording(job->str);
     g_autoptr(GPtrArray) recordings = g_ptr_array_new();
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
+    g_autoptr(GPtrArray) charts = g_ptr_array_new();
     g_ptr_array_add(recordings, recording);
     g_autofree char *html = page_html(&(PageInput){.files = none, none, recordings}, charts);
     assert_contains(html, ">minutes</text>");

@@ -546,7 +546,8 @@ static void test_a_late_graph_destroy_ends_no_other_graph(void)
                          "capture 2 1\ngraph 2 1 2\nabort 3 1\n"
                          "comm 4 2 0 b init 0 22809\nmember 2 0 1\ncall 3 2 allreduce 64 7 0 -1\n"
                          "capture 4 3\ngraph 5 2 4\ngraph_destroy 6 1\nmade 7 3 1\n");
-    assert_steps(job->str, "init capture graph_destroy abort init capture allreduce graph_destroy destroy");
+    assert_steps(job->str,
+                 "init capture graph_destroy abort init capture allreduce graph_destroy destroy");
 }
 
 static void test_a_send_of_nothing_still_connects(void)
@@ -606,7 +607,7 @@ static Plan *replay_graph_cycles(int cycles)
 static void test_graph_cycles_are_cut_only_to_run(void)
 {
     g_autoptr(Plan) whole = replay_graph_cycles(1000);
-    g_assert_cmpuint(whole->steps->len, ==, PLAN_SETUP_STEPS + 1 + 3 * 1000);
+    g_assert_cmpuint(whole->steps->len, ==, PLAN_SETUP_STEPS + 2 + 3 * 1000);
 
     g_autoptr(Plan) cut = replay_graph_cycles(30000);
     int live = 0;

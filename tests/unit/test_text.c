@@ -103,9 +103,7 @@ static void test_any_value_survives_as_a_word(void)
 
 static void test_table(void)
 {
-    g_autoptr(Table) table = table_new();
-    table_column(table, "name", ALIGN_LEFT);
-    table_column(table, "per\ngraph", ALIGN_RIGHT);
+    g_autoptr(Table) table = TABLE_OF("<name", "per\ngraph");
     table_cell(table, "longer");
     table_mib(table, 3 * MIB / 2);
     table_cell(table, "b");

@@ -39,7 +39,7 @@ static void test_relevance(void)
         {"NCCL_P2P_MAX_PEERS", "2.29.7", "init=1", SETTING_IS_FOREIGN},
         {"NCCL_P2P_MAX_PEERS", "2.30.7", "init=1", SETTING_LACKS_TRANSPORT},
     };
-    g_autoptr(Settings) settings = settings_load(NULL, NULL);
+    Settings *settings = settings_load(NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Results) results =
             fixture_results(RUNS({.label = cases[i].release, .steps = cases[i].steps}));
@@ -59,7 +59,7 @@ static void test_settings_of_other_calls_are_untimed(void)
     static const char *const names[] = {"NCCL_MAX_P2P_NCHANNELS", "NCCL_P2P_MAX_PEERS",
                                         "NCCL_P2P_NET_CHUNKSIZE", "NCCL_PXN_DISABLE",
                                         "NCCL_WIN_ENABLE"};
-    g_autoptr(Settings) settings = settings_load(NULL, NULL);
+    Settings *settings = settings_load(NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_assert_cmpuint(value_count(find(settings, names[i])->values), >, 0);
         g_assert_true(find(settings, names[i])->untimed);
@@ -71,7 +71,7 @@ static void test_settings_of_other_calls_are_untimed(void)
 /* Before 2.22.3 a chunk is 15/16 of a slot, which NCCL fills by the warp, 2,048 bytes at a time. */
 static void test_ll128_chunks_fit_their_slots(void)
 {
-    g_autoptr(Settings) settings = settings_load(NULL, NULL);
+    Settings *settings = settings_load(NULL, NULL);
     const Value *values = find(settings, "NCCL_LL128_BUFFSIZE")->values;
     g_assert_cmpuint(value_count(values), >, 0);
     for (guint i = 0; i < value_count(values); i++) {
@@ -112,7 +112,7 @@ static void test_merit(void)
         {{500, 400, 95}, {500, 400, 95}, true, MERIT_SAVES},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(GPtrArray) trials = trials_new();
+        g_autoptr(GPtrArray) trials = g_ptr_array_new();
         g_autoptr(GPtrArray) two = g_ptr_array_new();
         g_ptr_array_set_size(two, 2);
         Setting setting = {.name = "NCCL_X", .drastic = cases[i].drastic};

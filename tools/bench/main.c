@@ -12,8 +12,7 @@ static bool check_outcome(const Options *options, const Results *results, GError
     guint failed = 0;
     guint skipped = 0;
     guint disturbed = 0;
-    for (guint i = 0; i < results->cases->len; i++) {
-        const CaseResult *item = results->cases->pdata[i];
+    FOR_EACH (const CaseResult, item, results->cases) {
         failed += item->failure != NULL;
         skipped += case_is_skipped(item);
         disturbed += case_has_reading(item, READING_DISTURBED);
@@ -31,8 +30,7 @@ static bool check_outcome(const Options *options, const Results *results, GError
 /* False when no case got as far as NCCL, as on a GPU that is full. */
 static bool any_case_started(const Results *results)
 {
-    for (guint i = 0; i < results->cases->len; i++) {
-        const CaseResult *item = results->cases->pdata[i];
+    FOR_EACH (const CaseResult, item, results->cases) {
         if (!item->failure || !cell_is_setup(item->failure))
             return true;
     }

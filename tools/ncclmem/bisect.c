@@ -16,44 +16,28 @@
 typedef struct {
     CommandRequest request;
     Rules rules;
-    char *good, *bad, *step, *metric, *results, *report;
+    const char *good, *bad, *step, *metric, *results, *report;
     GStrv builds;
     gboolean all, explain;
 } Flags;
 
-static void flags_clear(Flags *flags)
-{
-    char *texts[] = {flags->good,   flags->bad,     flags->step,
-                     flags->metric, flags->results, flags->report};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(flags->builds);
-    command_request_clear(&flags->request);
-    rules_clear(&flags->rules);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
-
 static bool parse_flags(GStrv *args, Flags *flags, GError **error)
 {
     const GOptionEntry entries[] = {
-        {"good", 0, 0, G_OPTION_ARG_FILENAME, &flags->good,
-         "One end: 2.18.1, 2.18 or latest (the default)", "VERSION"},
-        {"bad", 0, 0, G_OPTION_ARG_FILENAME, &flags->bad,
-         "The other; it is the older to look for a fix", "VERSION"},
-        {"builds", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->builds,
-         "Search these [LABEL=]PATHs, oldest first, and not the releases", "LIST"},
-        {"step", 0, 0, G_OPTION_ARG_FILENAME, &flags->step,
-         "Follow this step (default: the largest finding)", "NAME"},
-        {"metric", 0, 0, G_OPTION_ARG_FILENAME, &flags->metric,
-         "Follow gpu, pinned, rss, heap, fds or threads", "NAME"},
-        {"all", 0, 0, G_OPTION_ARG_NONE, &flags->all,
-         "Measure the whole range, and list every change", NULL},
-        {"results", 0, 0, G_OPTION_ARG_FILENAME, &flags->results,
-         "Keep the probes here, and measure none that it has", "FILE.csv"},
-        {"explain", 0, 0, G_OPTION_ARG_NONE, &flags->explain,
-         "Then explain the change, and look for a setting that undoes it", NULL},
-        {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report,
-         "Write the answer as a Markdown bug report too", "FILE.md"},
+        TEXT_FLAG("good", "VERSION", &flags->good, "One end: 2.18.1, 2.18 or latest (the default)"),
+        TEXT_FLAG("bad", "VERSION", &flags->bad, "The other; it is the older to look for a fix"),
+        LIST_FLAG("builds", "LIST", &flags->builds,
+                  "Search these [LABEL=]PATHs, oldest first, and not the releases"),
+        TEXT_FLAG("step", "NAME", &flags->step, "Follow this step (default: the largest finding)"),
+        TEXT_FLAG("metric", "NAME", &flags->metric,
+                  "Follow gpu, pinned, rss, heap, fds or threads"),
+        SWITCH("all", &flags->all, "Measure the whole range, and list every change"),
+        TEXT_FLAG("results", "FILE.csv", &flags->results,
+                  "Keep the probes here, and measure none that it has"),
+        SWITCH("explain", &flags->explain,
+               "Then explain the change, and look for a setting that undoes it"),
+        TEXT_FLAG("report", "FILE.md", &flags->report,
+                  "Write the answer as a Markdown bug report too"),
         LAUNCH_ENTRIES(flags->request.launch),
         {0},
     };
@@ -91,8 +75,7 @@ static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus
 
 static const Explanation *find_explanation(const Explanations *all, const CaseResult *item)
 {
-    for (guint i = 0; i < all->len; i++) {
-        const Explanation *each = all->pdata[i];
+    FOR_EACH (const Explanation, each, all) {
         if (g_str_equal(each->label, item->label) && case_key_equal(&each->key, &item->key))
             return each;
     }
@@ -151,7 +134,7 @@ static bool tune(const Bisection *bisection, GString *out, GError **error)
         history_at(history, finding_is_regression(finding) ? range.first_new : range.last_old);
     Subject subject = history_subject(history, worse, NULL);
     subject.variation.only = finding->after;
-    g_autoptr(Settings) settings = settings_load(NULL, error);
+    Settings *settings = settings_load(NULL, error);
     if (!settings || !subject_fetch(&subject, error))
         return false;
     const Finding *whole = bisection->followed ? bisection->followed : finding;
@@ -160,7 +143,7 @@ static bool tune(const Bisection *bisection, GString *out, GError **error)
                      .key = &finding->after->key,
                      .as_it_is = subject.options->jobs == 1 ? worse->measured : NULL,
                      .undo = is_amount && whole->metric == METRIC_GPU ? whole : NULL};
-    g_autoptr(Tuning) tuning = tuning_run(&subject, settings, aim, error);
+    Tuning *tuning = tuning_run(&subject, settings, aim, error);
     if (tuning)
         tuning_write(tuning, out);
     return tuning != NULL;
@@ -205,14 +188,13 @@ static void answer(const Flags *flags, const char *command, const Bisection *bis
 
 ExitCode command_bisect(GStrv *args, GError **error)
 {
-    g_auto(Flags) flags = {.request = command_request_new()};
-    g_autofree char *typed = launch_quote(*args);
-    g_autofree char *command = g_strconcat("ncclmem ", typed, NULL);
+    Flags flags = {.request = command_request_new()};
+    const char *command = text_format("ncclmem %s", launch_quote(*args));
     if (!parse_flags(args, &flags, error))
         return EXIT_DONE;
     flags.rules.judges_peak = false; /* a search follows steps */
     Focus focus = {&flags.rules, flags.step, ANY};
-    g_autoptr(Subject) subject = subject_new(&flags.request, benchmarks, error);
+    Subject *subject = subject_new(&flags.request, benchmarks, error);
     if (!subject || subject_ends_dry(subject, error) ||
         !check_flags(&flags, subject, &focus, error))
         return EXIT_DONE;
@@ -221,9 +203,8 @@ ExitCode command_bisect(GStrv *args, GError **error)
                  (const char *const *)flags.builds,
                  {subject_product(subject), subject->options->cuda},
                  &flags.request.launch.offline};
-    g_autoptr(History) history = history_open(subject, &ends, flags.results, error);
-    g_autoptr(Bisection) bisection =
-        history ? bisection_run(history, &focus, flags.all, error) : NULL;
+    History *history = history_open(subject, &ends, flags.results, error);
+    Bisection *bisection = history ? bisection_run(history, &focus, flags.all, error) : NULL;
     if (!bisection)
         return EXIT_BAD_INPUT;
     answer(&flags, command, bisection, error);

@@ -3,8 +3,7 @@
 
 #include "base/error.h"
 
-/* `args` starts with the program's name. When `error` is set, its exit code is the one that counts.
- */
+/* `args` starts with the program's name. When `error` is set, its exit code counts. */
 typedef ExitCode Command(GStrv *args, GError **error);
 
 /* clang-format off */

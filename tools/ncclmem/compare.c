@@ -9,8 +9,8 @@ static bool check_operands(char **files, const Rules *rules, GError **error)
 {
     guint count = g_strv_length(files);
     bool has_budget = false;
-    for (guint i = 0; i < rules_count(rules); i++)
-        has_budget |= rules_at(rules, i)->kind == RULE_BUDGET;
+    FOR_EACH_IN (const Rule, rule, rules->list)
+        has_budget |= rule->kind == RULE_BUDGET;
     if (count != 2 && (count != 1 || (rules->from ? !rules->to : !has_budget)))
         return fail(
             error, EXIT_BAD_INPUT,
@@ -50,18 +50,16 @@ static ExitCode compare_jobs(char **paths, const Rules *rules, int format, GErro
             "a recording is compared with another: give two folders that `ncclmem record` wrote");
     g_autoptr(Recording) before = recording_read(paths[0], error);
     g_autoptr(Recording) after = before ? recording_read(paths[1], error) : NULL;
-    g_autoptr(JobComparison) comparison =
-        after ? job_comparison_new(before, after, rules, error) : NULL;
+    JobComparison *comparison = after ? job_comparison_new(before, after, rules, error) : NULL;
     g_autoptr(GateReport) report = comparison ? job_comparison_report(comparison) : NULL;
     return report ? print_report(report, format, error) : EXIT_BAD_INPUT;
 }
 
 ExitCode command_compare(GStrv *args, GError **error)
 {
-    g_autofree char *format_name = NULL;
+    const char *format_name = NULL;
     const GOptionEntry entries[] = {
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
-         "text (default), markdown, junit or json", "FORMAT"},
+        TEXT_FLAG("format", "FORMAT", &format_name, "text (default), markdown, junit or json"),
         {0},
     };
     CommandUsage usage = {
@@ -70,7 +68,7 @@ ExitCode command_compare(GStrv *args, GError **error)
         "with --from and --to, or with budgets.",
         "Exit codes: 0 no regression, 1 a regression, 2 bad input or cannot be judged.", entries,
         false};
-    g_auto(Rules) rules = {0};
+    Rules rules = {0};
     if (!usage_parse_rules(args, usage, RULES_OF_COMPARE, &rules, error))
         return EXIT_DONE;
     int format = 0;

@@ -6,16 +6,16 @@
 
 ExitCode command_doctor(GStrv *args, GError **error)
 {
-    g_auto(LaunchFlags) flags = {0};
-    g_autofree char *nccl = NULL;
-    g_autofree char *timeout = NULL;
+    LaunchFlags flags = {0};
+    const char *nccl = NULL;
+    const char *timeout = NULL;
     const GOptionEntry entries[] = {
         LAUNCH_ENTRIES(flags),
-        {"nccl", 0, 0, G_OPTION_ARG_FILENAME, &nccl,
-         "Try this version or path (default: the system's, else the newest cached)", "ITEM"},
-        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
-         "Give up a check that takes this long (default " G_STRINGIFY(DEFAULT_TIMEOUT_S) ")",
-         "SECONDS"},
+        TEXT_FLAG("nccl", "ITEM", &nccl,
+                  "Try this version or path (default: the system's, else the newest cached)"),
+        TEXT_FLAG(
+            "timeout", "SECONDS", &timeout,
+            "Give up a check that takes this long (default " G_STRINGIFY(DEFAULT_TIMEOUT_S) ")"),
         {0},
     };
     CommandUsage usage = {

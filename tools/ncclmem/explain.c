@@ -22,18 +22,17 @@ static bool read_saved(const CommandRequest *request, Explanations *all, GError 
 
 static bool trace(const CommandRequest *request, Explanations *all, ExitCode *code, GError **error)
 {
-    g_autoptr(Subject) subject = subject_new(request, benchmarks, error);
+    Subject *subject = subject_new(request, benchmarks, error);
     return subject && !subject_ends_dry(subject, error) && subject_fetch(subject, error) &&
            subject_explain(subject, all, code, error);
 }
 
 ExitCode command_explain(GStrv *args, GError **error)
 {
-    g_auto(CommandRequest) request = command_request_new();
-    g_autofree char *output = NULL;
+    CommandRequest request = command_request_new();
+    const char *output = NULL;
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-         "Save the explanations, to be read again with no GPU", "FILE.json"},
+        OUTPUT_FLAG("FILE.json", &output, "Save the explanations, to be read again with no GPU"),
         LAUNCH_ENTRIES(request.launch),
         {0},
     };

@@ -19,11 +19,11 @@ static bool fetch_all(char **requests, Wheels wheels, GError **error)
     return true;
 }
 
-static bool fetch_for_matrix(char *matrix, Wheels wheels, GError **error)
+static bool fetch_for_matrix(const char *matrix, Wheels wheels, GError **error)
 {
     g_autoptr(Axes) no_flags = axes_new();
-    g_autoptr(Options) options = options_read(&(Program){.benchmarks = benchmarks}, no_flags,
-                                              (char *[]){matrix, NULL}, error);
+    Options *options = options_read(&(Program){.benchmarks = benchmarks}, no_flags,
+                                    (char *[]){(char *)matrix, NULL}, error);
     return options &&
            sweeps_fetch(options->sweeps, wheels.cuda == ANY ? options->cuda : wheels.cuda, error);
 }
@@ -60,17 +60,15 @@ static bool list_releases(Wheels wanted, GError **error)
 
 ExitCode command_fetch(GStrv *args, GError **error)
 {
-    g_autofree char *flavour = NULL;
-    g_autofree char *matrix = NULL;
+    const char *flavour = NULL;
+    const char *matrix = NULL;
     gboolean list = FALSE;
     gboolean nvshmem = FALSE;
     const GOptionEntry entries[] = {
-        {"cuda", 0, 0, G_OPTION_ARG_FILENAME, &flavour, "Wheels for CUDA 11, 12 (default) or 13",
-         "N"},
-        {"list", 0, 0, G_OPTION_ARG_NONE, &list, "Show what exists and what is cached", NULL},
-        {"matrix", 0, 0, G_OPTION_ARG_FILENAME, &matrix,
-         "Fetch what a matrix needs, for `run --offline`", "FILE"},
-        {"nvshmem", 0, 0, G_OPTION_ARG_NONE, &nvshmem, "NVSHMEM's wheels, not NCCL's", NULL},
+        TEXT_FLAG("cuda", "N", &flavour, "Wheels for CUDA 11, 12 (default) or 13"),
+        SWITCH("list", &list, "Show what exists and what is cached"),
+        TEXT_FLAG("matrix", "FILE", &matrix, "Fetch what a matrix needs, for `run --offline`"),
+        SWITCH("nvshmem", &nvshmem, "NVSHMEM's wheels, not NCCL's"),
         {0},
     };
     CommandUsage usage = {

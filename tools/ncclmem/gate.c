@@ -13,7 +13,6 @@
 
 #define DEFAULT_FOLDER "ncclmem-gate"
 #define CURRENT_FILE "current.csv"
-#define NAME_MATCH (G_REGEX_RAW | G_REGEX_CASELESS)
 
 /* In the order of compare_formats. The text goes to standard output. */
 static const char *const report_files[] = {NULL, "report.md", "junit.xml", "report.json"};
@@ -28,8 +27,8 @@ static bool may_lose_a_release(const Subject *subject, const Results *current)
 {
     const GPtrArray *requests = subject_given(subject, nccl_product.name);
     bool may_lose = !requests;
-    for (guint i = 0; i < current->cases->len; i++)
-        may_lose |= ((const CaseResult *)current->cases->pdata[i])->of_nvshmem;
+    FOR_EACH (const CaseResult, item, current->cases)
+        may_lose |= item->of_nvshmem;
     for (guint i = 0; requests && i < requests->len; i++) {
         ReleaseQuery query;
         may_lose |= release_query_parse(library_request_target(requests->pdata[i]), &query, NULL) &&
@@ -42,8 +41,8 @@ static bool may_lose_a_release(const Subject *subject, const Results *current)
 static bool are_pinned(const GPtrArray *sweeps)
 {
     g_autoptr(GPtrArray) wanted = sweeps_placeholders(sweeps);
-    for (guint i = 0; i < wanted->len; i++) {
-        const char *target = library_request_target(((const Library *)wanted->pdata[i])->asked);
+    FOR_EACH (const Library, library, wanted) {
+        const char *target = library_request_target(library->asked);
         ReleaseQuery query;
         if (!g_str_equal(target, SYSTEM_IF_ANY) &&
             (!release_query_parse(target, &query, NULL) || query.high.minor == ANY))
@@ -75,8 +74,8 @@ static Subject *read_subject(CommandRequest *request, const char *current, GErro
     if (!axes_values(request->typed, nccl_product.name))
         axes_add(request->typed, "needs-pythons-nccl", NULL);
     request->is_plain_run = true;
-    g_autoptr(Subject) subject = subject_new(request, benchmarks, error);
-    return subject && check_subject(subject, matrix, error) ? g_steal_pointer(&subject) : NULL;
+    Subject *subject = subject_new(request, benchmarks, error);
+    return subject && check_subject(subject, matrix, error) ? subject : NULL;
 }
 
 static bool check_operands(char **words, bool update, const char *current, GError **error)
@@ -85,8 +84,7 @@ static bool check_operands(char **words, bool update, const char *current, GErro
         return fail(error, EXIT_BAD_INPUT, "give a matrix and a baseline; see --help");
     if (words[2])
         return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help", words[2]);
-    if (file_is_same(words[0], words[1]) ||
-        g_regex_match_simple("\\.ya?ml$", words[1], NAME_MATCH, 0))
+    if (file_is_same(words[0], words[1]) || text_has(words[1], "(?i)\\.ya?ml$"))
         return fail(error, EXIT_BAD_INPUT, "%s is a matrix, and the baseline is a CSV; see --help",
                     words[1]);
     if (!update && !g_file_test(words[1], G_FILE_TEST_EXISTS))
@@ -116,7 +114,7 @@ static Results *read_baseline(const char *path, bool is_replaced, GError **error
         return NULL;
     g_autoptr(GError) fault = NULL;
     Results *baseline = results_read(path, &fault);
-    if (fault && is_replaced && g_regex_match_simple("\\.csv$", path, NAME_MATCH, 0))
+    if (fault && is_replaced && text_has(path, "(?i)\\.csv$"))
         say("warning: the baseline cannot be read, and will be replaced: %s", fault->message);
     else if (fault)
         g_propagate_prefixed_error(error, g_steal_pointer(&fault), "this is no baseline: ");
@@ -193,14 +191,14 @@ static bool update_baseline(const char *path, const Results *current, ExitCode c
 
 ExitCode command_gate(GStrv *args, GError **error)
 {
-    g_auto(CommandRequest) request = command_request_new();
-    g_autofree char *out = NULL;
+    CommandRequest request = command_request_new();
+    const char *out = NULL;
     gboolean update = FALSE;
     const GOptionEntry entries[] = {
-        {"update", 0, 0, G_OPTION_ARG_NONE, &update,
-         "Accept the results as the baseline, if they would pass against themselves", NULL},
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &out,
-         "For " CURRENT_FILE " and the reports (default " DEFAULT_FOLDER ")", "DIR"},
+        SWITCH("update", &update,
+               "Accept the results as the baseline, if they would pass against themselves"),
+        TEXT_FLAG("out", "DIR", &out,
+                  "For " CURRENT_FILE " and the reports (default " DEFAULT_FOLDER ")"),
         LAUNCH_ENTRIES(request.launch),
         {0},
     };
@@ -211,7 +209,7 @@ ExitCode command_gate(GStrv *args, GError **error)
         "Exit codes: 0 no regression, 1 a regression or a leak, 2 cannot be judged, 3 cannot "
         "measure here, 4 a case failed.",
         entries, &request};
-    g_auto(Rules) rules = {0};
+    Rules rules = {0};
     if (!usage_parse_rules(args, usage, RULES_OF_GATE, &rules, error))
         return EXIT_DONE;
     rules.fail_on_leak = true;
@@ -226,7 +224,7 @@ ExitCode command_gate(GStrv *args, GError **error)
 
     char *matrix[] = {words[0], NULL};
     request.operands = matrix;
-    g_autoptr(Subject) subject = read_subject(&request, path, error);
+    Subject *subject = read_subject(&request, path, error);
     ExitCode code = EXIT_DONE;
     g_auto(GStrv) warnings = NULL;
     g_autoptr(Results) current = subject ? measure(subject, &code, &warnings, error) : NULL;

@@ -25,23 +25,21 @@ static GStrv take_command(GStrv args)
 
 ExitCode command_record(GStrv *args, GError **error)
 {
-    g_autofree char *folder = NULL;
-    g_autofree char *request = NULL;
-    g_autofree char *library = NULL;
+    const char *folder = NULL;
+    const char *request = NULL;
+    const char *library = NULL;
     gboolean offline = FALSE;
     gboolean force = FALSE;
     gboolean append = FALSE;
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "Write a file for each process in here",
-         "DIR"},
-        {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Replace the recording that is there", NULL},
-        {"append", 0, 0, G_OPTION_ARG_NONE, &append, "Add to it, as one node of several does",
-         NULL},
-        {"machine", 0, 0, G_OPTION_ARG_FILENAME, &request,
-         "Run the job on a twin of this node, with every rank on device 0", "MACHINE"},
-        {"nccl", 0, 0, G_OPTION_ARG_FILENAME, &library,
-         "Give the job this NCCL in place of its own: a version, a path or a virtualenv", "ITEM"},
-        {"offline", 0, 0, G_OPTION_ARG_NONE, &offline, "Fetch nothing", NULL},
+        OUTPUT_FLAG("DIR", &folder, "Write a file for each process in here"),
+        SWITCH("force", &force, "Replace the recording that is there"),
+        SWITCH("append", &append, "Add to it, as one node of several does"),
+        TEXT_FLAG("machine", "MACHINE", &request,
+                  "Run the job on a twin of this node, with every rank on device 0"),
+        TEXT_FLAG("nccl", "ITEM", &library,
+                  "Give the job this NCCL in place of its own: a version, a path or a virtualenv"),
+        SWITCH("offline", &offline, "Fetch nothing"),
         {0},
     };
     CommandUsage usage = {

@@ -47,8 +47,7 @@ static bool check_flags(const Flags *flags, GError **error)
     if (!check_not_input(flags, flags->output, error))
         return false;
     /* The shell makes this of `-o *.csv`, whose first file is then no input. */
-    if (g_regex_match_simple("\\.(csv|json|rec)$", flags->output, G_REGEX_RAW | G_REGEX_CASELESS,
-                             0))
+    if (text_has(flags->output, "(?i)\\.(csv|json|rec)$"))
         return fail(error, EXIT_BAD_INPUT,
                     "-o %s has the name of a result file; the page is HTML, such as report.html",
                     flags->output);
@@ -62,8 +61,7 @@ static bool write_charts(const Flags *flags, const GPtrArray *charts, GError **e
     if (g_mkdir_with_parents(flags->svg, 0777) != 0)
         return fail(error, EXIT_BAD_INPUT, "cannot make the folder %s: %s", flags->svg,
                     g_strerror(errno));
-    for (guint i = 0; i < charts->len; i++) {
-        const Chart *chart = charts->pdata[i];
+    FOR_EACH (const Chart, chart, charts) {
         g_autofree char *path =
             g_build_filename(flags->svg, text_format("%s.svg", chart->name), NULL);
         g_autofree char *text = chart_file(chart);
@@ -76,7 +74,7 @@ static bool write_charts(const Flags *flags, const GPtrArray *charts, GError **e
 
 static bool write_page(const Flags *flags, const PageInput *input, GError **error)
 {
-    g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
+    g_autoptr(GPtrArray) charts = g_ptr_array_new();
     g_autofree char *html = page_html(input, charts);
     if (g_strcmp0(flags->output, "-") == 0)
         print_text(html, error);
@@ -108,11 +106,11 @@ static GateReport *judge(const GPtrArray *files, const Results *baseline, const 
 
 static bool report(const Flags *flags, GError **error)
 {
-    g_auto(Saved) saved = {0};
+    Saved saved = {0};
     if (!saved_read(flags->operands, &saved, error))
         return false;
     g_autoptr(Recording) job = NULL;
-    g_autoptr(JobComparison) comparison = NULL;
+    JobComparison *comparison = NULL;
     g_autoptr(Results) baseline = NULL;
     g_autoptr(GateReport) gate = NULL;
     if (flags->baseline && is_recording(flags->baseline)) {
@@ -139,16 +137,15 @@ static bool report(const Flags *flags, GError **error)
 
 ExitCode command_report(GStrv *args, GError **error)
 {
-    g_autofree char *output = NULL;
-    g_autofree char *svg = NULL;
-    g_autofree char *baseline = NULL;
-    g_auto(Rules) rules = {0};
+    const char *output = NULL;
+    const char *svg = NULL;
+    const char *baseline = NULL;
+    Rules rules = {0};
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the page here; - is stdout",
-         "FILE"},
-        {"svg", 0, 0, G_OPTION_ARG_FILENAME, &svg, "Write each chart as a file in here", "DIR"},
-        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
-         "Add the gate's verdict against these results, or this recording", "FILE"},
+        OUTPUT_FLAG("FILE", &output, "Write the page here; - is stdout"),
+        TEXT_FLAG("svg", "DIR", &svg, "Write each chart as a file in here"),
+        TEXT_FLAG("baseline", "FILE", &baseline,
+                  "Add the gate's verdict against these results, or this recording"),
         {0},
     };
     CommandUsage usage = {"RESULTS.csv... [EXPLANATION.json...] [RECORDING...]",

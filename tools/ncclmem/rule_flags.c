@@ -4,21 +4,9 @@
 /* As they were typed. */
 typedef struct {
     GStrv files, tolerances, ignored, budgets;
-    char *judge, *from, *to;
+    const char *judge, *from, *to;
     gboolean allow_new, allow_skipped, allow_omitted, fail_on_stale, fail_on_leak, keep_labels;
 } RuleFlags;
-
-static void rule_flags_clear(RuleFlags *flags)
-{
-    g_strfreev(flags->files);
-    g_strfreev(flags->tolerances);
-    g_strfreev(flags->ignored);
-    g_strfreev(flags->budgets);
-    g_free(flags->judge);
-    g_free(flags->from);
-    g_free(flags->to);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RuleFlags, rule_flags_clear)
 
 static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
 {
@@ -26,9 +14,7 @@ static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
     bool valid = items != NULL;
     for (char **item = items; valid && *item; item++)
         valid = rules_ignore(rules, *item, error);
-    if (!valid)
-        g_prefix_error(error, "--ignore: ");
-    return valid;
+    return valid || fail_in(error, "--ignore: ");
 }
 
 static bool read_rules(const RuleFlags *flags, Rules *rules, GError **error)
@@ -40,19 +26,17 @@ static bool read_rules(const RuleFlags *flags, Rules *rules, GError **error)
         valid = rules_add_flag(rules, RULE_TOLERANCE, *text, error);
     for (char **text = flags->budgets; valid && text && *text; text++)
         valid = rules_add_flag(rules, RULE_BUDGET, *text, error);
-    if (valid && flags->judge && !rules_choose_judge(rules, flags->judge, error)) {
-        g_prefix_error(error, "--judge: ");
-        return false;
-    }
+    if (valid && flags->judge && !rules_choose_judge(rules, flags->judge, error))
+        return fail_in(error, "--judge: ");
     rules->allow_new |= flags->allow_new;
     rules->allow_skipped |= flags->allow_skipped;
     rules->allow_omitted |= flags->allow_omitted;
     rules->fail_on_stale |= flags->fail_on_stale;
     rules->fail_on_leak |= flags->fail_on_leak;
     rules->keep_labels = flags->keep_labels;
-    rules->from = g_intern_string(flags->from);
-    rules->to = g_intern_string(flags->to);
-    rules->files = g_strdupv(flags->files);
+    rules->from = flags->from;
+    rules->to = flags->to;
+    rules->files = flags->files;
     rules->is_given = flags->files || flags->tolerances || flags->ignored || flags->budgets ||
                       flags->judge || flags->allow_new || flags->allow_skipped ||
                       flags->allow_omitted || flags->fail_on_stale || flags->from || flags->to;
@@ -62,39 +46,35 @@ static bool read_rules(const RuleFlags *flags, Rules *rules, GError **error)
 bool usage_parse_rules(GStrv *args, CommandUsage usage, RuleScope scope, Rules *rules,
                        GError **error)
 {
-    g_auto(RuleFlags) flags = {0};
+    RuleFlags flags = {0};
     const GOptionEntry of_search[] = {
-        {"rules", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.files,
-         "Read the gate's rules from a YAML file; repeat it to add more", "FILE"},
-        {"tolerance", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.tolerances,
-         "Such as step=init,metric=heap,absolute=32M,relative=5%", "RULE"},
-        {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.ignored,
-         "gpu (its model), fabric, transport, or pinned, rss, heap, fds, threads", "LIST"},
+        LIST_FLAG("rules", "FILE", &flags.files,
+                  "Read the gate's rules from a YAML file; repeat it to add more"),
+        LIST_FLAG("tolerance", "RULE", &flags.tolerances,
+                  "Such as step=init,metric=heap,absolute=32M,relative=5%"),
+        LIST_FLAG("ignore", "LIST", &flags.ignored,
+                  "gpu (its model), fabric, transport, or pinned, rss, heap, fds, threads"),
     };
     const GOptionEntry of_gate[] = {
-        {"budget", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.budgets,
-         "Such as bench=footprint,max=600M, or for recordings owner=nccl,max=1G", "RULE"},
-        {"judge", 0, 0, G_OPTION_ARG_FILENAME, &flags.judge,
-         "What must not grow: steps (default), peak", "WHAT"},
-        {"allow-new", 0, 0, G_OPTION_ARG_NONE, &flags.allow_new,
-         "Accept cases and steps that have no baseline", NULL},
-        {"allow-skipped", 0, 0, G_OPTION_ARG_NONE, &flags.allow_skipped,
-         "Accept steps that neither run measured, and leak loops with no verdict", NULL},
-        {"allow-omitted", 0, 0, G_OPTION_ARG_NONE, &flags.allow_omitted,
-         "Accept a replay that leaves out some of its job's work", NULL},
-        {"fail-on-stale", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_stale,
-         "Fail on an improvement that the baseline does not have yet", NULL},
+        LIST_FLAG("budget", "RULE", &flags.budgets,
+                  "Such as bench=footprint,max=600M, or for recordings owner=nccl,max=1G"),
+        TEXT_FLAG("judge", "WHAT", &flags.judge, "What must not grow: steps (default), peak"),
+        SWITCH("allow-new", &flags.allow_new, "Accept cases and steps that have no baseline"),
+        SWITCH("allow-skipped", &flags.allow_skipped,
+               "Accept steps that neither run measured, and leak loops with no verdict"),
+        SWITCH("allow-omitted", &flags.allow_omitted,
+               "Accept a replay that leaves out some of its job's work"),
+        SWITCH("fail-on-stale", &flags.fail_on_stale,
+               "Fail on an improvement that the baseline does not have yet"),
     };
     const GOptionEntry of_report[] = {
-        {"from", 0, 0, G_OPTION_ARG_FILENAME, &flags.from, "Take only this label as the baseline",
-         "LABEL"},
-        {"to", 0, 0, G_OPTION_ARG_FILENAME, &flags.to, "Judge only this label", "LABEL"},
+        TEXT_FLAG("from", "LABEL", &flags.from, "Take only this label as the baseline"),
+        TEXT_FLAG("to", "LABEL", &flags.to, "Judge only this label"),
     };
     const GOptionEntry of_compare[] = {
-        {"keep-labels", 0, 0, G_OPTION_ARG_NONE, &flags.keep_labels,
-         "Refuse a run that lacks a label of the baseline and has no new one", NULL},
-        {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &flags.fail_on_leak,
-         "Fail on a leak that the baseline has too", NULL},
+        SWITCH("keep-labels", &flags.keep_labels,
+               "Refuse a run that lacks a label of the baseline and has no new one"),
+        SWITCH("fail-on-leak", &flags.fail_on_leak, "Fail on a leak that the baseline has too"),
     };
     g_autoptr(GArray) entries = option_entries_new(usage.entries);
     g_array_append_vals(entries, of_search, G_N_ELEMENTS(of_search));

@@ -6,12 +6,12 @@
 
 ExitCode command_run(GStrv *args, GError **error)
 {
-    g_auto(CommandRequest) request = command_request_new();
+    CommandRequest request = command_request_new();
     const GOptionEntry entries[] = {LAUNCH_ENTRIES(request.launch), {0}};
     if (!usage_parse(args, (CommandUsage){.entries = entries, .request = &request}, error))
         return EXIT_DONE;
     request.is_plain_run = true;
-    g_autoptr(Subject) subject = subject_new(&request, benchmarks, error);
+    Subject *subject = subject_new(&request, benchmarks, error);
     if (!subject || subject_ends_dry(subject, error))
         return EXIT_DONE;
     return subject_run(subject, NULL, error);

@@ -2,16 +2,9 @@
 
 #include "results/csv/reader.h"
 
-void saved_clear(Saved *saved)
-{
-    g_clear_pointer(&saved->files, g_ptr_array_unref);
-    g_clear_pointer(&saved->explanations, g_ptr_array_unref);
-    g_clear_pointer(&saved->recordings, g_ptr_array_unref);
-}
-
 bool saved_is_explanation(const char *path)
 {
-    return path && g_regex_match_simple("\\.json$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    return path && text_has(path, "(?i)\\.json$");
 }
 
 static bool read_one(const char *path, const Saved *saved, GError **error)
@@ -33,9 +26,7 @@ static bool read_one(const char *path, const Saved *saved, GError **error)
 
 bool saved_read(char **paths, Saved *saved, GError **error)
 {
-    *saved =
-        (Saved){g_ptr_array_new_with_free_func((GDestroyNotify)results_free), explanations_new(),
-                g_ptr_array_new_with_free_func((GDestroyNotify)recording_free)};
+    *saved = *LASTING(Saved, g_ptr_array_new(), explanations_new(), g_ptr_array_new());
     while (*paths && read_one(*paths, saved, error))
         paths++;
     return !*paths;

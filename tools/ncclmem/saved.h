@@ -10,10 +10,7 @@ typedef struct {
     GPtrArray *recordings;
 } Saved;
 
-void saved_clear(Saved *saved);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Saved, saved_clear)
-
 bool saved_is_explanation(const char *path);
 
-/* `saved` must be cleared even after an error. */
+/* What it reads lasts. */
 bool saved_read(char **paths, Saved *saved, GError **error);

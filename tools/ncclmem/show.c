@@ -1,5 +1,4 @@
-/* ncclmem show: a recorded job, or the tables of saved files as the run that made them printed
- * them. */
+/* ncclmem show: a recorded job, or the tables of saved files. */
 #include "commands.h"
 #include "saved.h"
 #include "usage.h"
@@ -75,16 +74,15 @@ static ExitCode show_as(int format, const Recording *recording, Asked asked, GEr
 ExitCode command_show(GStrv *args, GError **error)
 {
     static const char *const formats[] = {"text", "json", "trace", "folded", "workload", NULL};
-    g_autofree char *typed = NULL;
-    g_auto(GStrv) ignored = NULL;
+    const char *typed = NULL;
+    GStrv ignored = NULL;
     Asked asked = {0};
     const GOptionEntry entries[] = {
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &typed,
-         "How to write a recording: text (default), json, trace, folded or workload", "FORMAT"},
-        {"stacks", 0, 0, G_OPTION_ARG_NONE, &asked.has_stacks,
-         "Print the whole Python stack of each line", NULL},
-        {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ignored,
-         "Leave these owners out of the verdict, such as host or tensors", "OWNER,..."},
+        TEXT_FLAG("format", "FORMAT", &typed,
+                  "How to write a recording: text (default), json, trace, folded or workload"),
+        SWITCH("stacks", &asked.has_stacks, "Print the whole Python stack of each line"),
+        LIST_FLAG("ignore", "OWNER,...", &ignored,
+                  "Leave these owners out of the verdict, such as host or tensors"),
         {0},
     };
     CommandUsage usage = {
@@ -97,7 +95,7 @@ ExitCode command_show(GStrv *args, GError **error)
     int format = FORMAT_TEXT;
     if (!usage_parse(args, usage, error))
         return EXIT_DONE;
-    g_auto(Saved) saved = {0};
+    Saved saved = {0};
     if (typed && !parse_choice(typed, formats, &format, error))
         g_prefix_error(error, "--format: ");
     else if (!(*args)[1])

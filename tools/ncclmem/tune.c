@@ -11,23 +11,21 @@ static bool read_slowdown(const char *text, double *share, GError **error)
 {
     g_autofree char *digits = g_strndup(text, strlen(text) - g_str_has_suffix(text, "%"));
     int64_t percent = 0;
-    if (!parse_count(digits, 0, 100, &percent, error)) {
-        g_prefix_error(error, "--max-slowdown: ");
-        return false;
-    }
+    if (!parse_count(digits, 0, 100, &percent, error))
+        return fail_in(error, "--max-slowdown: ");
     *share = (double)percent / 100;
     return true;
 }
 
 ExitCode command_tune(GStrv *args, GError **error)
 {
-    g_auto(CommandRequest) request = command_request_new();
-    g_autofree char *table = NULL;
-    g_autofree char *slowdown = NULL;
+    CommandRequest request = command_request_new();
+    const char *table = NULL;
+    const char *slowdown = NULL;
     const GOptionEntry entries[] = {
-        {"max-slowdown", 0, 0, G_OPTION_ARG_FILENAME, &slowdown,
-         "Advise nothing that is timed and loses more bandwidth than this (default 10)", "PERCENT"},
-        {"table", 0, 0, G_OPTION_ARG_FILENAME, &table, "Try your own table of settings", "FILE"},
+        TEXT_FLAG("max-slowdown", "PERCENT", &slowdown,
+                  "Advise nothing that is timed and loses more bandwidth than this (default 10)"),
+        TEXT_FLAG("table", "FILE", &table, "Try your own table of settings"),
         LAUNCH_ENTRIES(request.launch),
         {0},
     };
@@ -41,12 +39,12 @@ ExitCode command_tune(GStrv *args, GError **error)
     if (!usage_parse(args, usage, error) ||
         (slowdown && !read_slowdown(slowdown, &most_slowdown, error)))
         return EXIT_DONE;
-    g_autoptr(Settings) settings = settings_load(table, error);
-    g_autoptr(Subject) subject = settings ? subject_new(&request, benchmarks, error) : NULL;
+    Settings *settings = settings_load(table, error);
+    Subject *subject = settings ? subject_new(&request, benchmarks, error) : NULL;
     if (!subject || subject_ends_dry(subject, error) || !tuning_check(subject, error) ||
         !subject_fetch(subject, error))
         return EXIT_DONE;
-    g_autoptr(Tuning) tuning =
+    Tuning *tuning =
         tuning_run(subject, settings, (TuningAim){.most_slowdown = most_slowdown}, error);
     g_autoptr(GString) text = g_string_new(NULL);
     if (tuning) {

@@ -1,6 +1,7 @@
 #include "usage.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "benchmarks.h"
 
 #include <errno.h>
@@ -25,6 +26,13 @@ static char *answer_as_benchmark(CommandUsage usage, Questions asked)
     return options_answer_text(program.benchmark, usage.entries, asked);
 }
 
+#define PROGRAM_NAME(name) " bench_" #name
+static const char *what_there_is(void)
+{
+    return text_format("Benchmarks:" BENCHMARK_TABLE(PROGRAM_NAME) "\nMatrices: %s\n",
+                       shipped_names("matrices"));
+}
+
 bool usage_parse(GStrv *args, CommandUsage usage, GError **error)
 {
     CommandRequest *request = usage.request;
@@ -43,7 +51,8 @@ bool usage_parse(GStrv *args, CommandUsage usage, GError **error)
     g_autofree char *answer = request && !usage.summary ? answer_as_benchmark(usage, asked)
                                                         : flags_answer(context, asked);
     if (answer)
-        print_text(answer, error);
+        print_text(text_format("%s%s", answer, request && asked.help ? what_there_is() : ""),
+                   error);
     return !answer;
 }
 

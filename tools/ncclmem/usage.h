@@ -4,16 +4,14 @@
 #include "gate/rules.h"
 #include "launch/subject.h"
 
-#define WHAT_HELP                                                                                  \
-    "WHAT is a benchmark and its flags, as in `bench_graph_sweep --graphs 8`, or a matrix.\n"
+#define WHAT_HELP "WHAT is a benchmark with its flags, a matrix, or a recording's folder.\n"
 
 typedef struct {
     const char *operands; /* or NULL */
     const char *summary;  /* NULL, with a request, for the help of the benchmark that it names */
     const char *description;
     const GOptionEntry *entries;
-    CommandRequest
-        *request; /* gets the operands and any benchmark's flags; NULL if it takes none */
+    CommandRequest *request; /* gets the operands and any benchmark's flags; or NULL */
 } CommandUsage;
 
 /*

@@ -30,17 +30,17 @@ static void merge_nodes(const GPtrArray *reports, GPtrArray *diagnoses)
 {
     g_autoptr(GPtrArray) different = diagnoses_new();
     g_autoptr(GHashTable) reports_of = lists_new(g_str_hash, g_str_equal, g_free);
-    for (guint i = 0; i < reports->len; i++) {
-        g_autoptr(GPtrArray) found = diagnoses_decode(reports->pdata[i]);
-        for (guint j = 0; j < found->len; j++) {
-            if (lists_add(reports_of, g_strdup(found->pdata[j]), reports->pdata[i])->len == 1)
-                g_ptr_array_add(different, g_strdup(found->pdata[j]));
+    FOR_EACH (char, report, reports) {
+        g_autoptr(GPtrArray) found = diagnoses_decode(report);
+        FOR_EACH (const char, diagnosis, found) {
+            if (!g_hash_table_contains(reports_of, diagnosis))
+                g_ptr_array_add(different, g_strdup(diagnosis));
+            lists_add(reports_of, g_strdup(diagnosis), report, NULL);
         }
     }
-    for (guint i = 0; i < different->len; i++) {
-        const GPtrArray *own = g_hash_table_lookup(reports_of, different->pdata[i]);
-        g_ptr_array_add(diagnoses, name_hosts(different->pdata[i], own, reports->len));
-    }
+    FOR_EACH (const char, diagnosis, different)
+        g_ptr_array_add(diagnoses, name_hosts(diagnosis, g_hash_table_lookup(reports_of, diagnosis),
+                                              reports->len));
 }
 
 /* Collective. On rank 0, the report of each node: a line with its name, then its diagnoses. */

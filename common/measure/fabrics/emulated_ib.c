@@ -11,15 +11,15 @@
 #define GPU_LANES (EMULATED_HCAS * HCA_LANES)
 
 /* The value of NCCL_IB_HCA. A count is spread over `all` of the node's, as it is on a real one. */
-static char *select_hcas(const Case *item, int all)
+static const char *select_hcas(const Case *item, int all)
 {
     if (words_has(item->params, "hca_list"))
-        return g_strdup(words_get(item->params, "hca_list"));
+        return words_get(item->params, "hca_list");
     int count = words_has(item->params, "hcas") ? (int)case_number(item, "hcas") : all;
-    GString *list = g_string_new(NULL);
+    g_autoptr(GString) list = g_string_new(NULL);
     for (int i = 0; i < count; i++)
         g_string_append_printf(list, "%c" EMULATED_HCA_NAME ":1", i ? ',' : '=', i * all / count);
-    return g_string_free(list, FALSE);
+    return text_keep(list->str);
 }
 
 /* With every attribute given, NCCL does not look the device up in sysfs. */
@@ -33,34 +33,30 @@ static void open_pci(GString *xml, const char *bus_id, const char *class, int la
 }
 
 /* The rank's real GPU and every emulated HCA, under one PCI switch. */
-static char *topology_of(const char *gpu_bus_id)
+static const char *topology_of(const char *gpu_bus_id)
 {
-    GString *xml = g_string_new("<system version=\"1\">\n<cpu numaid=\"0\">\n");
-    g_autofree char *switch_bus_id = g_strdup_printf(EMULATED_HCA_BUS_ID, 1);
-    open_pci(xml, switch_bus_id, "0x060400", 16);
+    g_autoptr(GString) xml = g_string_new("<system version=\"1\">\n<cpu numaid=\"0\">\n");
+    open_pci(xml, text_format(EMULATED_HCA_BUS_ID, 1), "0x060400", 16);
     open_pci(xml, gpu_bus_id, "0x030200", GPU_LANES);
     g_string_append(xml, "</pci>\n");
     for (int i = 0; i < EMULATED_HCAS; i++) {
-        g_autofree char *bus_id = g_strdup_printf(EMULATED_HCA_BUS_ID, EMULATED_HCA_BUS(i));
-        open_pci(xml, bus_id, "0x020700", HCA_LANES);
+        open_pci(xml, text_format(EMULATED_HCA_BUS_ID, EMULATED_HCA_BUS(i)), "0x020700", HCA_LANES);
         g_string_append_printf(xml,
                                "<nic>\n<net name=\"" EMULATED_HCA_NAME "\"/>\n</nic>\n</pci>\n", i);
     }
-    g_string_append(xml, "</pci>\n</cpu>\n</system>\n");
-    return g_string_free(xml, FALSE);
+    return text_format("%s</pci>\n</cpu>\n</system>\n", xml->str);
 }
 
 void stage_emulated_hcas(const CaseRun *case_run, int all, const char *link_rate,
                          const char *gpudirect, Staging *staging)
 {
     Words *settings = staging->imposed;
-    g_autofree char *hcas = select_hcas(case_run->item, all);
     g_ptr_array_add(staging->preloads, (char *)EMULATION_DIR "/" EMULATION_LIBRARY);
     words_set(settings, EMULATION_FABRIC, case_run->token);
     words_set_number(settings, EMULATION_NODE, case_run->rank);
     words_set(settings, EMULATION_LINK_RATE, link_rate);
     words_set(settings, EMULATION_GPUDIRECT, gpudirect);
-    words_set(settings, "NCCL_IB_HCA", hcas);
+    words_set(settings, "NCCL_IB_HCA", select_hcas(case_run->item, all));
     words_set(settings, "NCCL_NET", "IB");
     words_set(settings, "NCCL_NET_PLUGIN", "none");
     words_set(settings, "NCCL_IB_DISABLE", "0");

@@ -5,8 +5,7 @@
 
 void stage_node(const CaseRun *case_run, int number, Staging *staging)
 {
-    g_autofree char *host = g_strdup_printf("ncclmem-node-%d", number);
-    words_set(staging->imposed, "NCCL_HOSTID", host);
+    words_set(staging->imposed, "NCCL_HOSTID", text_format("ncclmem-node-%d", number));
     words_set(staging->imposed, "NCCL_MNNVL_ENABLE", "0"); /* it would join the nodes again */
     /* Loopback is alike on every machine, and NCCL gives each interface its own channels. */
     if (case_run->layout.nodes == 1)
@@ -34,13 +33,13 @@ void stage_real_hcas(const CaseRun *case_run, Staging *staging)
         words_set(staging->defaults, "NCCL_MNNVL_ENABLE", "0");
 }
 
-char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank)
+const char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank)
 {
     const Seat *seats = case_run->site->seats;
     const Seat *seat = &seats[rank];
     const Facts *usage = &((const RankRun *)attempt->pdata[rank])->facts;
     if (strstr(usage->transport, "NET/Socket"))
-        return g_strdup_printf(
+        return text_format(
             "NCCL fell back to sockets: %s has %d usable HCA%s. Check that NCCL_IB_HCA and "
             "--hca-list name one, that libibverbs is installed, that /dev/infiniband can be "
             "opened, and that neither NCCL_IB_DISABLE nor NCCL_NET is set; --fabric emulated-ib "
@@ -54,9 +53,9 @@ char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank
     }
     bool stays_inside =
         fabrics[case_run->item->fabric].node == NODE_IS_MACHINE && case_run->layout.nodes == 1;
-    return g_strdup_printf("NCCL used no HCA on %s (transports: %s)%s", seat->view.host,
-                           *usage->transport ? usage->transport : "none",
-                           stays_inside                        ? "; on one node, use --fabric ib"
-                           : strstr(usage->transport, "MNNVL") ? "; add --env NCCL_MNNVL_ENABLE=0"
-                                                               : "");
+    return text_format("NCCL used no HCA on %s (transports: %s)%s", seat->view.host,
+                       *usage->transport ? usage->transport : "none",
+                       stays_inside                        ? "; on one node, use --fabric ib"
+                       : strstr(usage->transport, "MNNVL") ? "; add --env NCCL_MNNVL_ENABLE=0"
+                                                           : "");
 }

@@ -54,7 +54,6 @@ void staging_clear(Staging *staging)
     g_tree_unref(staging->imposed);
     g_tree_unref(staging->defaults);
     g_ptr_array_unref(staging->preloads);
-    g_free(staging->topology);
 }
 
 /* The plan's length when no such step ran. */
@@ -72,7 +71,7 @@ static guint first_step_that_communicates(const Plan *plan, const RankRun *run)
 }
 
 /* Why the rank did not run on the fabric after all, by what NCCL used; or NULL. */
-static char *find_fault(const CaseRun *case_run, const Attempt *attempt, int rank)
+static const char *find_fault(const CaseRun *case_run, const Attempt *attempt, int rank)
 {
     const Case *item = case_run->item;
     if (item->fabric == FABRIC_TWIN)
@@ -88,12 +87,12 @@ void fabric_check(const CaseRun *case_run, Attempt *attempt)
     if (attempt_failed(attempt))
         return;
     guint seq = first_step_that_communicates(case_run->plan, attempt->pdata[0]);
-    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *stopped = NULL;
+    g_autoptr(GPtrArray) faults = g_ptr_array_new();
+    const char *stopped = NULL;
     for (int rank = 0; seq < case_run->plan->steps->len && rank < (int)attempt->len; rank++) {
-        g_ptr_array_add(faults, find_fault(case_run, attempt, rank));
+        g_ptr_array_add(faults, (char *)find_fault(case_run, attempt, rank));
         if (faults->pdata[rank] && !stopped)
-            stopped = g_strdup_printf(NOTE_STOPPED "rank %d did not use the fabric", rank);
+            stopped = text_format(NOTE_STOPPED "rank %d did not use the fabric", rank);
     }
     for (guint rank = 0; stopped && rank < attempt->len; rank++) {
         RankRun *run = attempt->pdata[rank];

@@ -10,7 +10,7 @@ typedef struct {
     GPtrArray *preloads;  /* libraries, by their path from our programs' folder */
     const char *binder;   /* the one of those that goes in LD_AUDIT too, or NULL */
     const char *modelled; /* the column of that name */
-    char *topology;       /* the text of NCCL_TOPO_FILE */
+    const char *topology; /* the text of NCCL_TOPO_FILE */
     const char *skip;     /* why the case cannot run here */
 } Staging;
 
@@ -40,7 +40,7 @@ void stage_twin(const CaseRun *case_run, Staging *staging);
 void stage_real_hcas(const CaseRun *case_run, Staging *staging);
 
 /* Keeps a case that is about HCAs from passing when NCCL quietly did without them. */
-char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank);
+const char *find_unused_hcas(const CaseRun *case_run, const Attempt *attempt, int rank);
 
 /* Keeps a twin from passing when NCCL quietly took it for another machine. */
-char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt);
+const char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt);

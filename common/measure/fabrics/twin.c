@@ -52,8 +52,7 @@ static int64_t count_direct_calls(const Plan *plan, bool in_long_groups)
     g_autofree int64_t *calls =
         g_new0(int64_t, plan_step(plan, PLAN_SETUP_STEPS - 1)->all_comms + 1);
     int64_t most = 0;
-    for (guint seq = 0; seq < plan->steps->len; seq++) {
-        const Step *step = plan_step(plan, seq);
+    FOR_EACH_IN (const Step, step, plan->steps) {
         if (step_kind_is(step->kind, HAS_GRAPH) ||
             (in_long_groups && count_grouped_calls(plan, step) <= LONG_GROUP_CALLS))
             continue;
@@ -112,13 +111,12 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
     int gpu = case_gpu(item, case_run->rank);
     const char *must_run =
         case_run->plan ? why_kernels_must_run(item, settings, case_run->plan) : NULL;
-    /* Ranks that take turns on a GPU are slow to run NCCL's kernels, so a part does without if it
-     * can. */
+    /* Ranks that share a GPU run NCCL's kernels slowly, so a part does without if it can. */
     bool skips_kernels = twin_has_nvls(item, settings, per_node) || (item->gpus && !must_run);
     bool aborts = skips_kernels && item->nodes > 1;
 
     stage_node(case_run, gpu / item->machine->gpus, staging);
-    staging->topology = g_strdup(item->machine->topology);
+    staging->topology = item->machine->topology;
     staging->binder = TWIN_DIR "/" TWIN_LIBRARY;
     g_ptr_array_add(staging->preloads, (char *)staging->binder);
     words_set(staging->imposed, TWIN_NCCL, item->nccl->path);
@@ -195,15 +193,15 @@ static Reach find_reach(const Plan *plan, const RankRun *run, int per_node)
     return reach;
 }
 
-char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt)
+const char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt)
 {
     const Case *item = case_run->item;
     const Machine *machine = item->machine;
     g_autoptr(StringSet) transports = string_set_new();
     bool lacks_gpudirect = false;
     bool has_gpudirect = false;
-    for (guint rank = 0; rank < attempt->len; rank++) {
-        const Facts *usage = &((const RankRun *)attempt->pdata[rank])->facts;
+    FOR_EACH (const RankRun, run, attempt) {
+        const Facts *usage = &run->facts;
         string_set_add_words(transports, usage->transport);
         lacks_gpudirect |= g_str_equal(usage->gpudirect, "off");
         has_gpudirect |= *usage->gpudirect && !g_str_equal(usage->gpudirect, "off");
@@ -241,8 +239,8 @@ char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt)
     for (size_t i = 0; i < G_N_ELEMENTS(implications); i++) {
         const Implication *one = &implications[i];
         if (one->applies && !one->holds && !has_any(settings, one->waivers))
-            return g_strdup_printf("this is no twin of %s: NCCL %s (transports: %s)", machine->name,
-                                   one->fault, *used ? used : "none");
+            return text_format("this is no twin of %s: NCCL %s (transports: %s)", machine->name,
+                               one->fault, *used ? used : "none");
     }
     return NULL;
 }

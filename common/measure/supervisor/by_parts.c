@@ -20,8 +20,7 @@ static Attempt *run_on_its_ranks(const Runner *runner, const Case *sized, Plan *
     run.plan = plan;
     run.team = &team;
     if (run.log_path)
-        run.log_path =
-            text_format("%s.%u", run.log_path, number);
+        run.log_path = text_format("%s.%u", run.log_path, number);
     Attempt *attempt = executor_run(&run);
     if (run.rank == 0)
         fabric_check(&run, attempt);
@@ -42,8 +41,7 @@ static const char *circumstances_of(const Case *item)
 static const Attempt *run_once(const Runner *runner, const Case *sized, Plan *plan,
                                const char *title, Status *status)
 {
-    g_autofree char *digest = plan_digest(plan);
-    g_autoptr(GString) key = g_string_new(digest);
+    g_autoptr(GString) key = g_string_new(plan_digest(plan));
     g_string_append_printf(key, " %s %d", circumstances_of(runner->whole->item),
                            (int)runner->whole->row.repeat);
     for (int rank = 0; rank < sized->ranks; rank++)

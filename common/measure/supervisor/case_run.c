@@ -5,7 +5,7 @@ static Row shared_row(const CaseRun *case_run)
     const Case *item = case_run->item;
     CaseKey key = case_key(item, case_run->layout.nodes);
 
-    g_autofree char *digest = case_workload_digest(item);
+    const char *digest = case_workload_digest(item);
     Row row = row_blank();
     row.schema = SCHEMA_VERSION;
     row.bench = key.bench;

@@ -43,8 +43,7 @@ static void close_if_open(int fd)
         close(fd);
 }
 
-/* Moves a descriptor clear of the worker's fixed ones, so that setting those up cannot clobber it.
- */
+/* Moves a descriptor clear of the worker's fixed ones, which would overwrite it. */
 static int move_above_fixed(int fd)
 {
     int lifted = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, WORKER_FDS);

@@ -47,10 +47,9 @@ static void read_conf_file(const char *path, Words *settings, Words *origins)
         g_auto(GStrv) parts = g_strsplit(lines[i], "=", 2);
         if (lines[i][0] == '#' || g_strv_length(parts) < 2 || words_has(settings, parts[0]))
             continue;
-        g_autofree char *origin = g_strdup_printf("%s:%d", path, i + 1);
         words_set(settings, parts[0], parts[1]);
         if (origins)
-            words_set(origins, parts[0], origin);
+            words_set(origins, parts[0], text_format("%s:%d", path, i + 1));
     }
 }
 
@@ -176,9 +175,7 @@ Words *environment_for_case(const Case *item, const Staging *staging, const char
         if (!words_has(others, word.name) && !words_has(item->env, word.name))
             words_set(environment, word.name, word.value);
     }
-    for (guint i = 0; i < staging->preloads->len; i++) {
-        const char *library = staging->preloads->pdata[i];
+    FOR_EACH (const char, library, staging->preloads)
         environment_preload(environment, library, g_strcmp0(library, staging->binder) == 0);
-    }
     return environment;
 }

@@ -11,8 +11,7 @@
 /* Supervisors tell each other this often whether their workers are still busy, or have failed. */
 #define TICK_MS 25
 
-/* The rank that fails first may only be suffering from another, so the rest get this long to speak.
- */
+/* The first rank to fail may not be the cause, so the others get this long to report. */
 #define GRACE_TICKS 12
 
 /* A long case says this often where it is. */
@@ -37,10 +36,9 @@ static void show_progress(Executor *executor)
     if (case_run->lane || case_run->rank || now_us < executor->next_word_us)
         return;
     const Step *step = plan_step(case_run->plan, executor->seq);
-    g_autofree char *title = step_title(step->name, step->index);
     say("  after %d s, at step %u of %u: %s",
         (int)((now_us - executor->start_us) / G_TIME_SPAN_SECOND), executor->seq + 1,
-        case_run->plan->steps->len, title);
+        case_run->plan->steps->len, step_title(step->name, step->index));
     executor->next_word_us = now_us + PROGRESS_US;
 }
 
@@ -195,8 +193,7 @@ static const char *advise(const Executor *executor, Status status, const char *n
     const Case *item = executor->case_run->item;
     if (status == STATUS_OOM && item->machine)
         return "; a twin's ranks share one GPU, so try --parts on, or fewer communicators";
-    if (g_regex_match_simple("no kernel image|named symbol not found|invalid device function", note,
-                             0, 0))
+    if (text_has(note, "no kernel image|named symbol not found|invalid device function"))
         return "; this build of the library has no code for this GPU, so use a newer release. If "
                "the cache has had this one for long, remove it there and fetch it again";
     return executor->child->log->cannot_pin
@@ -213,23 +210,23 @@ static void add_failure(const Executor *executor, RankRun *run)
         [STATUS_CRASHED] = "crashed",
     };
     Status own = executor->child->reply.status;
-    g_autofree char *note = status_ends_case(own)
-                                ? child_note(executor->child)
-                                : g_strdup_printf(NOTE_STOPPED "rank %d %s", executor->culprit,
-                                                  verbs[executor->culprit_status]);
-    g_autofree char *whole =
-        g_strconcat(executor->cannot_load && status_ends_case(own) ? NOTE_CANNOT_LOAD : "", note,
-                    status_ends_case(own) ? advise(executor, own, note) : "", NULL);
-    rank_run_add(run, outcome_blank(status_ends_case(own) ? own : STATUS_FAILED), whole);
+    g_autofree char *note = child_note(executor->child);
+    if (status_ends_case(own))
+        rank_run_add(run, outcome_blank(own),
+                     text_format("%s%s%s", executor->cannot_load ? NOTE_CANNOT_LOAD : "", note,
+                                 advise(executor, own, note)));
+    else
+        rank_run_add(run, outcome_blank(STATUS_FAILED),
+                     text_format(NOTE_STOPPED "rank %d %s", executor->culprit,
+                                 verbs[executor->culprit_status]));
 }
 
 static FILE *open_log(const CaseRun *case_run)
 {
     FILE *file = case_run->log_path ? fopen(case_run->log_path, "we") : NULL;
     if (file) {
-        g_autofree char *title = case_title(case_run->item);
         setvbuf(file, NULL, _IOLBF, 0);
-        fprintf(file, "# %s\n", title);
+        fprintf(file, "# %s\n", case_title(case_run->item));
     } else if (case_run->log_path) {
         say("warning: cannot write %s: %s", case_run->log_path, g_strerror(errno));
     }

@@ -9,8 +9,7 @@
 static int fullest_rank(const CaseResult *rows)
 {
     const Cell *fullest = case_cell(rows, 0, 0, 0);
-    for (guint i = 0; i < rows->cells->len; i++) {
-        const Cell *cell = &g_array_index(rows->cells, Cell, i);
+    FOR_EACH_IN (const Cell, cell, rows->cells) {
         if (cell->level[METRIC_GPU] > fullest->level[METRIC_GPU])
             fullest = cell;
     }
@@ -28,13 +27,12 @@ static void add_sources(Branch *step, const Holder *holder, const RankRun *run, 
     const Mark *before = &g_array_index(holder->marks, Mark, seq - 1);
     const Mark *after = before + 1;
     g_autoptr(GArray) charges = holder_charges_between(holder, before->moment, after->moment);
-    for (guint i = 0; i < charges->len; i++) {
-        Charge charge = g_array_index(charges, Charge, i);
-        const Account *account = process_account(holder->process, charge.account);
+    FOR_EACH_IN (const Charge, charge, charges) {
+        const Account *account = process_account(holder->process, charge->account);
         if (account->owner == OWNER_UNATTRIBUTED ||
             (owner_is_measured(account->owner) && !has_process_figure(run)))
             continue;
-        branch_add(step, charge_source(holder->process, charge));
+        branch_add(step, charge_source(holder->process, *charge));
     }
     /* No driver call makes these. */
     Amount shm = {.pinned_bytes = after->shm_bytes - before->shm_bytes};
@@ -72,8 +70,7 @@ static void add_steps(const Holder *holder, const CaseResult *rows, const RankRu
 static void drop_guessed_code(const Profile *steps)
 {
     int64_t known_bytes = 0;
-    for (guint i = 0; i < steps->len; i++) {
-        Branch *step = steps->pdata[i];
+    FOR_EACH (Branch, step, steps) {
         known_bytes += branch_cause(step, CAUSE_CODE).gpu_bytes;
         for (guint j = step->sources->len; j-- > 0;) {
             const Source *source = branch_source(step, j);
@@ -91,8 +88,7 @@ static void part_printf_from_code(Explanation *explanation, int64_t bytes)
 {
     for (guint i = 0; bytes && i < explanation->steps->len; i++) {
         Branch *step = explanation->steps->pdata[i];
-        for (guint j = 0; j < step->sources->len; j++) {
-            Source *code = branch_source(step, j);
+        FOR_EACH_IN (Source, code, step->sources) {
             if (code->cause != CAUSE_CODE || code->amount.gpu_bytes < bytes)
                 continue;
             Source support = *code;

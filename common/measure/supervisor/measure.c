@@ -159,10 +159,8 @@ static const char *remark_on(const CaseResult *rows, guint attempts)
 
 static Company judge_company(const Attempt *attempt)
 {
-    for (guint rank = 0; rank < attempt->len; rank++) {
-        const RankRun *run = attempt->pdata[rank];
-        for (guint seq = 0; seq < run->outcomes->len; seq++) {
-            const Outcome *outcome = rank_run_outcome(run, seq);
+    FOR_EACH (const RankRun, run, attempt) {
+        FOR_EACH_IN (const Outcome, outcome, run->outcomes) {
             if (outcome->status == STATUS_OK && outcome->sample.process_bytes == UNKNOWN)
                 return COMPANY_BLINDING;
         }

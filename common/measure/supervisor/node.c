@@ -51,19 +51,11 @@ bool node_open(Node *node, const Team *world, GError **error)
     return true;
 }
 
-void node_clear(Node *node)
-{
-    g_clear_pointer(&node->topology, hwloc_topology_destroy);
-    hwloc_bitmap_free(node->job_cpus);
-    g_clear_pointer(&node->hcas, g_array_unref);
-}
-
 void node_place_worker(const Node *node, pid_t pid, const Gpu *gpu)
 {
     hwloc_bitmap_t cpus = hwloc_bitmap_dup(node->job_cpus);
     topology_keep_local_cpus(node->topology, gpu->bus_id, cpus);
-    /* Where binding is not allowed, the worker runs where we do: slower, but with the same memory.
-     */
+    /* If binding is refused, the worker runs where we do: slower, with the same memory. */
     hwloc_set_proc_cpubind(node->topology, pid, cpus, 0);
     hwloc_bitmap_free(cpus);
 }

@@ -13,9 +13,8 @@ typedef struct {
     int id; /* the lowest MPI rank on the node */
 } Node;
 
-/* Collective over the world. Takes a node of all zeros, which must be cleared even on failure. */
+/* Collective over the world.  */
 bool node_open(Node *node, const Team *world, GError **error);
-void node_clear(Node *node);
 
 /* Binds a worker that has no threads yet to those of the job's CPUs that are next to its GPU. */
 void node_place_worker(const Node *node, pid_t pid, const Gpu *gpu);

@@ -29,8 +29,7 @@ static void add_levels(Sample *to, const Sample *sample, int sign)
     add_level(&to->process_bytes, sample->process_bytes, sign);
 }
 
-/* The driver keeps a stack for each thread that can run, of the largest size that any kernel
- * needed. */
+/* The driver keeps the largest stack that any kernel needed, for each thread that can run. */
 static int64_t stack_bytes(const PartSums *sums, const Sample *sample)
 {
     int64_t bytes = sample->stack_limit_bytes * sums->whole->site->seats[0].gpu.threads;
@@ -70,9 +69,8 @@ Status part_status(const Attempt *attempt, const char **why)
 
 PartSums *part_sums_new(const CaseRun *whole)
 {
-    PartSums sums = {whole, g_ptr_array_new_with_free_func((GDestroyNotify)rank_run_free),
-                     .has_paid_once = g_new0(bool, whole->item->ranks)};
-    return g_memdup2(&sums, sizeof sums);
+    return NEW(PartSums, whole, g_ptr_array_new_with_free_func((GDestroyNotify)rank_run_free),
+               .has_paid_once = g_new0(bool, whole->item->ranks));
 }
 
 void part_sums_end(PartSums *sums, Status status, const char *why)

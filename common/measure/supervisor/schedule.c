@@ -85,7 +85,7 @@ static GVariant *run_slot(const Schedule *schedule, const Team *team, const Slot
     *company = case_run.company;
     if (!remark)
         return g_variant_new_bytestring_array(NULL, 0);
-    g_autofree char *title = case_title(case_run.item);
+    const char *title = case_title(case_run.item);
     g_autofree char *line = g_strdup_printf(
         "[%u/%u] %s (%.1f s): %s", slot->run + 1, schedule->cases->len * options->repeat, title,
         (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC, remark);
@@ -156,8 +156,8 @@ static bool run_alone(Schedule *schedule, guint run, Company why, GError **error
 static void warn_of_too_few_ranks(const Schedule *schedule)
 {
     int fewest = G_MAXINT;
-    for (guint i = 0; i < schedule->cases->len; i++)
-        fewest = MIN(fewest, ((const Case *)schedule->cases->pdata[i])->ranks);
+    FOR_EACH (const Case, item, schedule->cases)
+        fewest = MIN(fewest, item->ranks);
     int jobs = schedule->options->jobs;
     if (schedule->world.rank == 0 && jobs > MAX(schedule->world.size / fewest, 1))
         say("warning: --jobs %d needs %d MPI ranks, and there are %d", jobs, jobs * fewest,

@@ -9,28 +9,13 @@
 
 #include <errno.h>
 
-static void schedule_clear(Schedule *self)
-{
-    g_free(self->spared);
-    g_hash_table_unref(self->known_parts);
-    g_ptr_array_unref(self->explanations);
-    results_free(self->results);
-    output_free(self->output);
-    g_clear_pointer(&self->cases, g_ptr_array_unref);
-    g_clear_pointer(&self->libraries, g_ptr_array_unref);
-    site_free(self->site);
-    node_clear(&self->node);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Schedule, schedule_clear)
-
 /*
  * Each rank checks for itself, as each has its own nccl.conf and file system. `inherited` gets what
  * it would inherit in each case.
  */
 static bool check_cases(const Schedule *self, GPtrArray *inherited, GError **error)
 {
-    for (guint i = 0; i < self->cases->len; i++) {
-        const Case *item = self->cases->pdata[i];
+    FOR_EACH (const Case, item, self->cases) {
         Layout layout = site_layout(self->site, item->ranks);
         /* The names that a fabric sets are the same on every rank. */
         g_auto(Staging) staging = fabric_stage(
@@ -82,7 +67,7 @@ static bool claim_case(Schedule *self, Resume *resume, guint position, const GPt
 
 static bool resume_output(Schedule *self, const GPtrArray *inherited, GError **error)
 {
-    g_autoptr(Resume) resume = resume_open(self->options->output, error);
+    Resume *resume = resume_open(self->options->output, error);
     for (guint i = 0; resume && i < self->cases->len; i++) {
         if (!claim_case(self, resume, i, inherited, error))
             return false;
@@ -117,8 +102,7 @@ static void open_results(Schedule *self, const GPtrArray *own, GError **error)
         self->output = output_open(options->output, NULL, NULL, error);
 }
 
-/* Everything that can stop a run from starting. The output comes last, so a refusal leaves it be.
- */
+/* All that can refuse a run. The output is opened last, so a refusal leaves it untouched. */
 static bool prepare(Schedule *self, Child **asked, GString *warnings, GError **error)
 {
     const Team *world = &self->world;
@@ -144,21 +128,17 @@ static bool prepare(Schedule *self, Child **asked, GString *warnings, GError **e
 static void supervise(const Options *options, Conclusion *conclude, Child **asked,
                       GString *warnings, GError **error)
 {
-    g_auto(Schedule) self = {.options = options,
-                             .world = team_world(),
-                             .may_share = true,
-                             .known_parts =
-                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                       (GDestroyNotify)g_ptr_array_unref),
-                             .explanations = explanations_new()};
-    if (!launcher_check_size(self.world.size, error) || !prepare(&self, asked, warnings, error))
+    Schedule *self = LASTING(Schedule, .options = options, .world = team_world(), .may_share = true,
+                             .known_parts = g_hash_table_new(g_str_hash, g_str_equal),
+                             .explanations = explanations_new());
+    if (!launcher_check_size(self->world.size, error) || !prepare(self, asked, warnings, error))
         return;
-    if (self.world.rank == 0)
-        survey_announce(self.site, self.libraries, self.cases,
+    if (self->world.rank == 0)
+        survey_announce(self->site, self->libraries, self->cases,
                         options->rows_only || options->explain, warnings);
-    if (schedule_run(&self, error) && self.world.rank == 0 &&
-        (!options->explain || explanations_write(self.explanations, options->explain, error)))
-        conclude(options, self.results, self.output, error);
+    if (schedule_run(self, error) && self->world.rank == 0 &&
+        (!options->explain || explanations_write(self->explanations, options->explain, error)))
+        conclude(options, self->results, self->output, error);
 }
 
 /* `ncclmem run` has made the file, so if that is not here, we do not share its folder. It is
@@ -177,7 +157,7 @@ static ExitCode hand_over(const Options *options, ExitCode code, const GString *
 ExitCode supervisor_main(const Program *program, Conclusion *conclude, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Options) options = options_parse(program, argv, &error);
+    Options *options = options_parse(program, argv, &error);
     g_autoptr(GString) warnings = g_string_new(NULL);
     bool speaks = launcher_is_first_task();
     if (options && !options->answer && !options->dry_run) {
@@ -185,8 +165,7 @@ ExitCode supervisor_main(const Program *program, Conclusion *conclude, char **ar
         g_autoptr(Child) asked = survey_ask_for_gpus(options);
         MPI_Init(NULL, NULL);
         Team world = team_world();
-        /* Tasks that did not join one job are each its rank 0, and only the launcher knows better.
-         */
+        /* Tasks that joined no common job are each rank 0; only the launcher knows better. */
         speaks = world.rank == 0 && (speaks || world.size > 1);
         supervise(options, conclude, &asked, warnings, &error);
         team_meet(&world);

@@ -42,9 +42,8 @@ static bool identify(const Options *options, Library *library, GError **error)
     }
     const char *advice = text_format(" (name another with --%s, or run `%s`)", product->name,
                                      product->fetch_command);
-    g_prefix_error(error, "cannot load %s '%s'%s: ", product->title, library->name,
+    return fail_in(error, "cannot load %s '%s'%s: ", product->title, library->name,
                    g_str_equal(library->name, "system") ? advice : "");
-    return false;
 }
 
 static bool find_request(const Options *options, const Library *wanted, GPtrArray *libraries,
@@ -100,8 +99,7 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
 static void say_libraries(const GPtrArray *libraries)
 {
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < libraries->len; i++) {
-        const Library *library = libraries->pdata[i];
+    FOR_EACH (const Library, library, libraries) {
         const char *line =
             text_format("%s: %s %s (%s), %s", library->label, library->product->title,
                         version_format(library->version), library->build, library->path);
@@ -133,8 +131,7 @@ static void warn_of_cases(const Site *site, const GPtrArray *cases, GString *war
     bool is_alone = false;
     bool is_native = false;
     bool sweeps_one_node = false;
-    for (guint i = 0; i < cases->len; i++) {
-        const Case *item = cases->pdata[i];
+    FOR_EACH (const Case, item, cases) {
         is_alone |= item->ranks == 1 && !item->nvshmem;
         is_native |= item->ranks > 1 && item->fabric == FABRIC_NATIVE;
         sweeps_one_node |= item->benchmark->sweeps_hcas && item->fabric == FABRIC_IB;

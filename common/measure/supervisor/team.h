@@ -15,8 +15,7 @@ typedef struct {
 
 Team team_world(void);
 
-/* The members of `team` that pass the same group, in order. A negative one gives a team of size 0.
- */
+/* The members of `team` that pass the same group, in order. A negative group is empty. */
 Team team_split(const Team *team, int group);
 
 /* The members on this node. */

@@ -59,8 +59,7 @@ bool step_free(Worker *worker, const Step *step)
     return CUDA(worker, cudaFree, buffer->memory);
 }
 
-/* Sets `*comm` to NULL on a rank that lacks the buffer or is not a member, and so has nothing to
- * do. */
+/* Sets `*comm` to NULL on a rank with nothing to do: it lacks the buffer, or is no member. */
 static bool find_both(Worker *worker, const Step *step, NcclComm **comm)
 {
     *comm = worker->buffers[step->buffer].memory ? worker->comms[step->comm].handle : NULL;

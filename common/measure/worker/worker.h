@@ -1,5 +1,4 @@
-/* The state of a worker, and what its steps share. One that fails says why in the reply, and
- * returns false. */
+/* What a worker's steps share. One that fails says why in the reply, and returns false. */
 #pragma once
 
 #include "measure/worker/protocol.h"

@@ -7,8 +7,7 @@
 #include "profile/profile.h"
 
 typedef struct {
-    /* Their strings are interned. Of the facts it has the GPU, driver, build, transport and
-     * `modelled`. */
+    /* Interned. Of the facts it has the GPU, driver, build, transport and `modelled`. */
     CaseKey key;
     const char *label;
     Facts facts;

@@ -38,8 +38,7 @@ static json_t *text_to_json(const char *text)
 static json_t *step_to_json(const Branch *step)
 {
     json_t *sources = json_array();
-    for (guint i = 0; i < step->sources->len; i++) {
-        const Source *source = &g_array_index(step->sources, Source, i);
+    FOR_EACH_IN (const Source, source, step->sources)
         json_array_append_new(
             sources,
             json_pack("{ss so so sI sI sb sI sI}", "cause", cause_names[source->cause], "function",
@@ -47,7 +46,6 @@ static json_t *step_to_json(const Branch *step)
                       (json_int_t)source->count, "each_bytes", (json_int_t)source->each_bytes,
                       "frees", source->frees, "gpu_bytes", (json_int_t)source->amount.gpu_bytes,
                       "pinned_bytes", (json_int_t)source->amount.pinned_bytes));
-    }
     return json_pack("{ss si sI sI sI sI so}", "step", step->name, "index", step->first_index,
                      "gpu_bytes", (json_int_t)step->total.gpu_bytes, "pinned_bytes",
                      (json_int_t)step->total.pinned_bytes, "stack_before_bytes",
@@ -221,7 +219,5 @@ bool explanations_read(const char *path, Explanations *all, GError **error)
                     cause.text);
     bool valid = read_root(root, all, error);
     json_decref(root);
-    if (!valid)
-        g_prefix_error(error, "%s: ", path);
-    return valid;
+    return valid || fail_in(error, "%s: ", path);
 }

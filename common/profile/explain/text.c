@@ -21,8 +21,8 @@ void explanation_write_notes(const Explanation *item, GString *out)
     g_autoptr(StringSet) caveats = string_set_new();
     case_collect_caveats(&item->key, &item->facts, caveats);
     string_set_write_lines(caveats, out);
-    for (guint i = 0; i < item->notes->len; i++)
-        g_string_append_printf(out, "note: %s\n", (const char *)item->notes->pdata[i]);
+    FOR_EACH (const char, text, item->notes)
+        g_string_append_printf(out, "note: %s\n", text);
 }
 
 static void write_explanation(const Explanation *item, GString *out)
@@ -57,22 +57,21 @@ static void write_largest(const CauseChange *largest, GString *out)
 
 void explanation_write_difference(const Explanation *before, const Explanation *after, GString *out)
 {
-    g_string_append_printf(out, "The difference, in MiB\nbefore: %s\nafter:  %s\n\n",
+    g_string_append_printf(out, "before: %s\nafter:  %s\n",
                            case_key_title(&before->key, before->label),
                            case_key_title(&after->key, after->label));
     g_autoptr(Profile) earlier = explanation_fold_beside(before, after);
     g_autoptr(Profile) later = explanation_fold_beside(after, before);
     g_autoptr(GArray) changes = profile_difference(earlier, later);
-    difference_write(changes, style, out);
     write_largest(difference_largest(changes), out);
+    difference_write(changes, style, g_string_append(out, "\nThe difference, in MiB\n"));
     if (before->stopped || after->stopped)
         g_string_append(out,
                         "note: a case failed, so this covers only the steps that both finished\n");
     const Facts *both[] = {&before->facts, &after->facts};
     g_autoptr(GArray) differences = circumstances_differences(
         &(GPtrArray){(gpointer *)&both[0], 1}, &(GPtrArray){(gpointer *)&both[1], 1});
-    for (guint i = 0; i < differences->len; i++) {
-        const Difference *other = &g_array_index(differences, Difference, i);
+    FOR_EACH_IN (const Difference, other, differences) {
         if (fact_info[other->fact].is_given)
             g_string_append_printf(out, "note: this changed too: %s\n", difference_describe(other));
     }
@@ -96,16 +95,15 @@ static const Explanation *find_partner(const Explanations *all, guint position)
     return partner && g_str_equal(partner->key.bench, item->key.bench) ? partner : NULL;
 }
 
+/* The differences come first, as they are the answer. */
 void explanations_write_text(const Explanations *all, GString *out)
 {
     for (guint i = 0; i < all->len; i++) {
-        g_string_append(out, i ? "\n" : "");
-        write_explanation(all->pdata[i], out);
-    }
-    for (guint i = 0; i < all->len; i++) {
         const Explanation *partner = find_partner(all, i);
-        g_string_append(out, partner ? "\n" : "");
         if (partner)
             explanation_write_difference(partner, all->pdata[i], out);
+        g_string_append(out, partner ? "\n" : "");
     }
+    for (guint i = 0; i < all->len; i++)
+        write_explanation(all->pdata[i], g_string_append(out, i ? "\n" : ""));
 }

@@ -42,11 +42,8 @@ static void join(Recording *recording, GHashTable *by_key, Member *member, int o
     const Communicator *parent = process_member(member->holder->process, member->parent)->whole;
     Communicator *comm = g_hash_table_lookup(by_key, &member->key);
     if (!comm) {
-        comm = g_new(Communicator, 1);
-        *comm = (Communicator){.first = member,
-                               .members = g_ptr_array_new(),
-                               .ordinal = ordinal,
-                               .connections = g_hash_table_new(NULL, NULL)};
+        comm = NEW(Communicator, .first = member, .members = g_ptr_array_new(), .ordinal = ordinal,
+                   .connections = g_hash_table_new(NULL, NULL));
         g_hash_table_insert(by_key, &member->key, comm);
         g_ptr_array_add(recording->comms, comm);
     }
@@ -141,15 +138,13 @@ static bool complete_ranks(const GPtrArray *holders)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     int next = 0;
-    for (guint i = 0; i < holders->len; i++) {
-        const Holder *holder = holders->pdata[i];
+    FOR_EACH (const Holder, holder, holders) {
         next = MAX(next, holder->rank + 1);
         if (holder->has_comms &&
             (holder->rank < 0 || !g_hash_table_add(taken, GINT_TO_POINTER(holder->rank))))
             return false;
     }
-    for (guint i = 0; i < holders->len; i++) {
-        Holder *holder = holders->pdata[i];
+    FOR_EACH (Holder, holder, holders) {
         if (!holder->has_comms &&
             (holder->rank < 0 || !g_hash_table_add(taken, GINT_TO_POINTER(holder->rank))))
             holder->rank = next++;
@@ -161,15 +156,13 @@ static bool complete_ranks(const GPtrArray *holders)
 static void number_ranks(const Recording *recording)
 {
     const GPtrArray *holders = recording->holders;
-    for (guint i = 0; i < holders->len; i++)
-        ((Holder *)holders->pdata[i])->rank = ((Holder *)holders->pdata[i])->process->launcher_rank;
+    FOR_EACH (Holder, holder, holders)
+        holder->rank = holder->process->launcher_rank;
     if (complete_ranks(holders))
         return;
     const Communicator *largest = recording->comms->pdata[0];
-    for (guint i = 0; i < recording->comms->len; i++) {
-        const Communicator *comm = recording->comms->pdata[i];
+    FOR_EACH (const Communicator, comm, recording->comms)
         largest = comm->members->len > largest->members->len ? comm : largest;
-    }
     for (guint i = 0; i < holders->len; i++)
         ((Holder *)holders->pdata[i])->rank = -1;
     for (guint i = 0; i < largest->members->len; i++)
@@ -215,8 +208,7 @@ void recording_join_comms(Recording *recording)
     recording_merge_helpers(recording);
     number_ranks(recording);
     g_ptr_array_sort(recording->holders, compare_holders);
-    for (guint i = 0; i < recording->comms->len; i++) {
-        Communicator *comm = recording->comms->pdata[i];
+    FOR_EACH (Communicator, comm, recording->comms) {
         g_ptr_array_sort(comm->members, compare_members);
         comm->first = comm_member(comm, 0);
         put_after_parent(comm);

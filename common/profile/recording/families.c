@@ -53,8 +53,7 @@ static guint hash_use(gconstpointer data)
 static GArray *ranks_in(const GPtrArray *comms)
 {
     GArray *ranks = g_array_new(FALSE, FALSE, sizeof(int));
-    for (guint i = 0; i < comms->len; i++) {
-        const Communicator *comm = comms->pdata[i];
+    FOR_EACH (const Communicator, comm, comms) {
         for (guint j = 0; j < comm->members->len; j++)
             g_array_append_val(ranks, comm_member(comm, j)->holder->rank);
     }
@@ -92,24 +91,22 @@ static int stride_of(const GPtrArray *comms)
 static bool find_pattern(Family *family)
 {
     g_autoptr(GHashTable) by_parent = lists_new(NULL, NULL, NULL);
-    for (guint i = 0; i < family->comms->len; i++)
-        lists_add(by_parent, (gpointer)parent_of(family->comms->pdata[i]), family->comms->pdata[i]);
-    const GPtrArray *first = g_hash_table_lookup(by_parent, parent_of(family->comms->pdata[0]));
+    g_autoptr(GPtrArray) lists = g_ptr_array_new();
+    FOR_EACH (Communicator, comm, family->comms)
+        lists_add(by_parent, parent_of(comm), comm, lists);
+    const GPtrArray *first = lists->pdata[0];
     family->stride = stride_of(first);
     family->groups = family->stride ? (int)first->len / family->stride : 0;
-    g_autoptr(GList) lists = g_hash_table_get_values(by_parent);
     bool is_regular = family->stride > 0;
-    for (const GList *list = lists; is_regular && list; list = list->next)
-        is_regular =
-            ((GPtrArray *)list->data)->len == first->len && stride_of(list->data) == family->stride;
+    FOR_EACH (const GPtrArray, list, lists)
+        is_regular &= list->len == first->len && stride_of(list) == family->stride;
     return is_regular;
 }
 
 static bool add_family(Recording *recording, gpointer *comms, guint count)
 {
-    Family *family = g_new(Family, 1);
-    *family = (Family){
-        .comms = g_ptr_array_new(), .parent = parent_family(comms[0]), .least_bytes = G_MAXINT64};
+    Family *family = NEW(Family, .comms = g_ptr_array_new(), .parent = parent_family(comms[0]),
+                         .least_bytes = G_MAXINT64);
     for (guint i = 0; i < count; i++)
         g_ptr_array_add(family->comms, comms[i]);
     if (!find_pattern(family)) {
@@ -119,8 +116,7 @@ static bool add_family(Recording *recording, gpointer *comms, guint count)
     for (guint i = 0; i < count; i++) {
         Communicator *comm = comms[i];
         comm->family = family;
-        for (guint j = 0; j < comm->members->len; j++) {
-            const Member *member = comm_member(comm, j);
+        FOR_EACH (const Member, member, comm->members) {
             family->least_bytes = MIN(family->least_bytes, member->most_bytes);
             family->most_bytes = MAX(family->most_bytes, member->most_bytes);
         }
@@ -134,13 +130,9 @@ static void add_families(Recording *recording, gpointer *comms, guint count)
 {
     g_autoptr(GHashTable) by_likeness = lists_new(hash_use, are_alike, NULL);
     g_autoptr(GPtrArray) lists = g_ptr_array_new();
-    for (guint i = 0; i < count; i++) {
-        GPtrArray *list = lists_add(by_likeness, comms[i], comms[i]);
-        if (list->len == 1)
-            g_ptr_array_add(lists, list);
-    }
-    for (guint i = 0; i < lists->len; i++) {
-        const GPtrArray *list = lists->pdata[i];
+    for (guint i = 0; i < count; i++)
+        lists_add(by_likeness, comms[i], comms[i], lists);
+    FOR_EACH (const GPtrArray, list, lists) {
         bool is_one = add_family(recording, list->pdata, list->len);
         for (guint j = 0; !is_one && j < list->len; j++)
             add_family(recording, &list->pdata[j], 1);
@@ -150,8 +142,8 @@ static void add_families(Recording *recording, gpointer *comms, guint count)
 static void name_families(const Recording *recording)
 {
     guint ranks = 0;
-    for (guint i = 0; i < recording->holders->len; i++)
-        ranks += ((const Holder *)recording->holders->pdata[i])->has_comms;
+    FOR_EACH (const Holder, holder, recording->holders)
+        ranks += holder->has_comms;
     bool has_world = false;
     for (guint i = 0, groups = 0; i < recording->families->len; i++) {
         Family *family = recording->families->pdata[i];

@@ -6,8 +6,7 @@
 const char *recording_gaps_named(const Recording *recording, const char *kind)
 {
     g_autoptr(StringSet) names = string_set_new();
-    for (guint i = 0; i < recording->processes->len; i++) {
-        const Process *process = recording->processes->pdata[i];
+    FOR_EACH (const Process, process, recording->processes) {
         for (WordsIter gap = {0}; words_next(process->gaps, &gap);) {
             if (g_str_has_prefix(gap.name, kind))
                 string_set_add(names, gap.name + strlen(kind) + 1);
@@ -19,8 +18,7 @@ const char *recording_gaps_named(const Recording *recording, const char *kind)
 /* The first that lacks a member, or NULL. */
 static const Communicator *find_incomplete(const Recording *recording)
 {
-    for (guint i = 0; i < recording->comms->len; i++) {
-        const Communicator *comm = recording->comms->pdata[i];
+    FOR_EACH (const Communicator, comm, recording->comms) {
         if ((int)comm->members->len != comm->first->ranks)
             return comm;
     }
@@ -30,8 +28,8 @@ static const Communicator *find_incomplete(const Recording *recording)
 static int count_stopped(const Recording *recording)
 {
     int stopped = 0;
-    for (guint i = 0; i < recording->processes->len; i++)
-        stopped += ((const Process *)recording->processes->pdata[i])->has_stopped;
+    FOR_EACH (const Process, process, recording->processes)
+        stopped += process->has_stopped;
     return stopped;
 }
 
@@ -47,10 +45,8 @@ const char *recording_lack_of_files(const Recording *recording)
     if (count_stopped(recording))
         return "a recorder stopped";
     bool is_whole = !g_tree_nnodes(recording->unread);
-    for (guint i = 0; i < recording->processes->len; i++) {
-        const Process *process = recording->processes->pdata[i];
+    FOR_EACH (const Process, process, recording->processes)
         is_whole &= !process->is_cut && !process->is_damaged;
-    }
     return is_whole ? NULL : "a file is not whole";
 }
 
@@ -76,8 +72,7 @@ static void collect_lost_members(const Recording *recording, GPtrArray *lines)
     int failed = 0;
     int unused = 0;
     bool is_unseen = false;
-    for (guint i = 0; i < recording->processes->len; i++) {
-        const Process *process = recording->processes->pdata[i];
+    FOR_EACH (const Process, process, recording->processes) {
         for (int j = 1; j < (int)process->members->len; j++) {
             failed += process_member(process, j)->has_failed;
             unused += !process_member(process, j)->has_failed && !process_member(process, j)->whole;

@@ -112,8 +112,7 @@ void recording_merge_helpers(Recording *recording)
         add_changes(helper, rank, g_hash_table_lookup(by_rank, rank));
         g_ptr_array_remove_index(recording->holders, i);
     }
-    for (guint i = 0; i < recording->holders->len; i++) {
-        Holder *rank = recording->holders->pdata[i];
+    FOR_EACH (Holder, rank, recording->holders) {
         if (rank->helpers)
             merge_changes(rank, g_hash_table_lookup(by_rank, rank));
     }

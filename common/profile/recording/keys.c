@@ -58,16 +58,13 @@ void recording_mend_keys(const Recording *recording)
     g_autoptr(GHashTable) roots = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     const Mender mender = {turns, roots};
     g_autoptr(GPtrArray) members = g_ptr_array_new();
-    for (guint i = 0; i < recording->processes->len; i++) {
-        const Process *process = recording->processes->pdata[i];
+    FOR_EACH (const Process, process, recording->processes) {
         for (int j = 1; j < (int)process->members->len; j++)
             g_ptr_array_add(members, process_member(process, j));
     }
     g_ptr_array_sort(members, compare_times);
     for (guint i = 0; i < members->len; i++)
         mend(&mender, members->pdata[i]);
-    for (guint i = 0; i < members->len; i++) {
-        Member *member = members->pdata[i];
+    FOR_EACH (Member, member, members)
         member->key = shared_key(&mender, member);
-    }
 }

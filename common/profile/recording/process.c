@@ -13,22 +13,17 @@ static GArray *numbered_from_one(guint size)
 
 static Process *process_new(const char *path)
 {
-    Process *process = g_new(Process, 1);
-    *process = (Process){.path = g_strdup(path),
-                         .texts = g_string_chunk_new(256),
-                         .libraries = numbered_from_one(sizeof(LoadedLibrary)),
-                         .sites = numbered_from_one(sizeof(CallSite)),
-                         .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
-                         .python_frames = numbered_from_one(sizeof(PythonFrame)),
-                         .accounts = numbered_from_one(sizeof(Account)),
-                         .members = numbered_from_one(sizeof(Member)),
-                         .calls = numbered_from_one(sizeof(RecordedCall)),
-                         .graphs = numbered_from_one(sizeof(int)),
-                         .entries = g_array_new(FALSE, FALSE, sizeof(uint16_t)),
-                         .events = g_array_new(FALSE, FALSE, sizeof(Event)),
-                         .settings = words_new(),
-                         .changed = words_new(),
-                         .gaps = words_new()};
+    Process *process = NEW(
+        Process, .path = g_strdup(path), .libraries = numbered_from_one(sizeof(LoadedLibrary)),
+        .sites = numbered_from_one(sizeof(CallSite)),
+        .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
+        .python_frames = numbered_from_one(sizeof(PythonFrame)),
+        .accounts = numbered_from_one(sizeof(Account)),
+        .members = numbered_from_one(sizeof(Member)),
+        .calls = numbered_from_one(sizeof(RecordedCall)), .graphs = numbered_from_one(sizeof(int)),
+        .entries = g_array_new(FALSE, FALSE, sizeof(uint16_t)),
+        .events = g_array_new(FALSE, FALSE, sizeof(Event)), .settings = words_new(),
+        .changed = words_new(), .gaps = words_new());
     process_call(process, RECORDING_COMPUTE)->kind = CALL_COMPUTE;
     process_site(process, 0)->call = "";
     return process;
@@ -55,7 +50,6 @@ void process_free(Process *process)
     g_tree_unref(process->settings);
     g_tree_unref(process->changed);
     g_tree_unref(process->gaps);
-    g_string_chunk_free(process->texts);
     g_free(process->path);
     g_free(process);
 }
@@ -66,10 +60,11 @@ static bool check_header(const char *line, const char *path, guint64 *version, G
     if (!g_str_has_prefix(line, RECORDING_HEADER) ||
         !g_ascii_string_to_unsigned(line + strlen(RECORDING_HEADER), 10, 1, G_MAXINT, version,
                                     NULL))
-        return fail(error, EXIT_BAD_INPUT,
-                    "%s:1: a recording starts with '" RECORDING_HEADER
-                    "%d'; this is another kind of file, or it is packed, or was saved as UTF-16",
-                    path, RECORDING_VERSION);
+        return fail(
+            error, EXIT_BAD_INPUT,
+            "%s:1: a recording starts with '" RECORDING_HEADER
+            "%d'; this is another kind of file, or it must be unpacked, or was saved as UTF-16",
+            path, RECORDING_VERSION);
     return *version <= RECORDING_VERSION ||
            fail(error, EXIT_BAD_INPUT, "%s:1: recording format %d needs a newer ncclmem", path,
                 (int)*version);

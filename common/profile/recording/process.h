@@ -1,6 +1,7 @@
 /* What one process of a recorded job wrote. docs/recordings.md has the format. */
 #pragma once
 
+#include "base/text.h"
 #include "base/words.h"
 #include "model/gpu.h"
 #include "model/op.h"
@@ -150,7 +151,6 @@ typedef struct {
 /* Its arrays are indexed by the file's own numbers, which start at 1. */
 struct Process {
     char *path;
-    GStringChunk *texts; /* all of which are UTF-8, with no control characters */
     const char *host, *program;
     int64_t start_us; /* by the host's clock */
     int64_t length_us;
@@ -252,8 +252,7 @@ typedef struct {
     int64_t bytes;
 } Share;
 
-/* Of Share, with pinned and other host memory each as one: those that are not 0, by owner and then
- * by name. */
+/* The Shares that are not 0, by owner and name. Pinned and other host memory are one each. */
 GArray *holder_shares(const Holder *holder, guint at);
 
 /* "PyTorch's allocator", "cuBLAS" or "CUDA graphs". */

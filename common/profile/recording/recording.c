@@ -25,7 +25,7 @@ GPtrArray *recording_list(const char *folder, GError **error)
     for (const char *name = NULL; (name = g_dir_read_name(dir));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         /* macOS leaves a "._" twin of each file in what it packs. */
-        if (g_str_has_suffix(name, RECORDING_SUFFIX) && !g_str_has_prefix(name, "._"))
+        if (text_has(name, "^(?!\\._).*\\" RECORDING_SUFFIX "(\\.(gz|xz|zst))?$"))
             string_set_add(paths, path);
     }
     GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
@@ -39,8 +39,7 @@ static bool check_sizes(const char *folder, const GPtrArray *paths, GError **err
         return fail(error, EXIT_BAD_INPUT, "%s has %u processes, and at most %d can be read",
                     folder, paths->len, RECORDING_MAX_FILES);
     int64_t total_bytes = 0;
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
+    FOR_EACH (const char, path, paths) {
         struct stat file;
         if (stat(path, &file) != 0)
             return fail(error, EXIT_BAD_INPUT, "cannot read %s: %s", path, g_strerror(errno));
@@ -140,8 +139,7 @@ static const char *read_job_key(const char *folder, const char *key)
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL);
     g_autofree char *value = g_key_file_get_string(file, RECORDING_JOB_GROUP, key, NULL);
-    g_autofree char *text = value ? text_printable(g_strstrip(value)) : NULL;
-    return text ? text_keep(text) : NULL;
+    return value ? text_printable(g_strstrip(value)) : NULL;
 }
 
 static bool has_mark(const char *folder, const char *name)
@@ -152,8 +150,7 @@ static bool has_mark(const char *folder, const char *name)
 
 static const char *explain_emptiness(const char *path, const GPtrArray *processes)
 {
-    for (guint i = 0; i < processes->len; i++) {
-        const Process *process = processes->pdata[i];
+    FOR_EACH (const Process, process, processes) {
         if (process->is_cut || process->is_damaged || process->has_stopped)
             return text_format("%s:%d: it is %s here, before any GPU was used", process->path,
                                process->whole_lines + 1,
@@ -209,18 +206,14 @@ static int compare_starts(gconstpointer first, gconstpointer second)
 
 static Recording *attempt_new(const char *path, GPtrArray *processes)
 {
-    g_autofree char *printable = text_printable(path);
-    g_autoptr(Recording) recording = g_new(Recording, 1);
-    *recording =
-        (Recording){.path = text_keep(printable),
-                    .processes = processes,
-                    .holders = g_ptr_array_new(),
-                    .comms = g_ptr_array_new_with_free_func((GDestroyNotify)communicator_free),
-                    .families = g_ptr_array_new_with_free_func((GDestroyNotify)family_free),
-                    .others = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free),
-                    .unread = string_set_new()};
-    for (guint i = 0; i < processes->len; i++) {
-        const Process *process = processes->pdata[i];
+    g_autoptr(Recording) recording =
+        NEW(Recording, .path = text_printable(path), .processes = processes,
+            .holders = g_ptr_array_new(),
+            .comms = g_ptr_array_new_with_free_func((GDestroyNotify)communicator_free),
+            .families = g_ptr_array_new_with_free_func((GDestroyNotify)family_free),
+            .others = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free),
+            .unread = string_set_new());
+    FOR_EACH (const Process, process, processes) {
         for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
             if (!process->holders[gpu])
                 continue;
@@ -239,10 +232,8 @@ static Recording *attempt_new(const char *path, GPtrArray *processes)
 const Holder *recording_fullest(const Recording *recording)
 {
     const Holder *fullest = recording->holders->pdata[0];
-    for (guint i = 0; i < recording->holders->len; i++) {
-        const Holder *holder = recording->holders->pdata[i];
+    FOR_EACH (const Holder, holder, recording->holders)
         fullest = holder_peak_bytes(holder) > holder_peak_bytes(fullest) ? holder : fullest;
-    }
     return fullest;
 }
 
@@ -290,16 +281,16 @@ void recording_free(Recording *recording)
 bool recording_is_running(const Recording *recording)
 {
     bool is_running = false;
-    for (guint i = 0; i < recording->processes->len; i++)
-        is_running |= ((const Process *)recording->processes->pdata[i])->is_running;
+    FOR_EACH (const Process, process, recording->processes)
+        is_running |= process->is_running;
     return is_running;
 }
 
 StringSet *recording_releases(const Recording *recording)
 {
     StringSet *releases = string_set_new();
-    for (guint i = 0; i < recording->comms->len; i++) {
-        int code = ((const Communicator *)recording->comms->pdata[i])->first->version;
+    FOR_EACH (const Communicator, communicator, recording->comms) {
+        int code = communicator->first->version;
         string_set_add(releases, code ? version_format(version_from_code(code)) : "");
     }
     return releases;

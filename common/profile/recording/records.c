@@ -71,8 +71,7 @@ static const char *take_text(Record *record)
     const char *word = take_word(record);
     g_autofree char *bytes = g_uri_unescape_string(g_str_equal(word, "-") ? "" : word, NULL);
     record->is_valid &= bytes != NULL;
-    g_autofree char *text = text_printable(bytes ? bytes : "");
-    return g_string_chunk_insert_const(record->process->texts, text);
+    return text_printable(bytes ? bytes : "");
 }
 
 static bool is_done(const Record *record)
@@ -204,8 +203,7 @@ typedef struct {
 static void add_charge(Holder *holder, Balance balance, Moment *moment)
 {
     Account *account = process_account(holder->process, balance.account);
-    /* Format 1 has readings from the moment in which a communicator's peers have freed their
-     * buffers. */
+    /* Format 1 has readings from just after a communicator's peers freed their buffers. */
     if (account->owner == OWNER_UNATTRIBUTED && holder->process->format == 1 &&
         holder->process->is_tearing_down)
         balance.bytes = MIN(balance.bytes, account->bytes);

@@ -73,8 +73,7 @@ GArray *holder_shares(const Holder *holder, guint at)
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Share));
     g_array_append_vals(parts, host, G_N_ELEMENTS(host));
     g_autoptr(GArray) held = holder_charges_between(holder, 0, at);
-    for (guint i = 0; i < held->len; i++) {
-        const Charge *charge = &g_array_index(held, Charge, i);
+    FOR_EACH_IN (const Charge, charge, held) {
         const Account *account = process_account(holder->process, charge->account);
         Share part = {account->owner, account->name, charge->added_bytes};
         if (account->owner < OWNER_PINNED)

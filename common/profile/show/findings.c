@@ -12,8 +12,7 @@ static const guint most_sentences[GROWTH_KINDS] = {4, 2, 2};
 
 const char *say_ranks(const GArray *ranks)
 {
-    g_autofree char *list =
-        format_ranges((const int *)(void *)ranks->data, ranks->len, MOST_RANGES);
+    const char *list = format_ranges((const int *)(void *)ranks->data, ranks->len, MOST_RANGES);
     return text_format("ank%s %s", plural(ranks->len), list);
 }
 
@@ -36,8 +35,8 @@ const char *say_time(double seconds)
 void say_stack(const Process *process, int stack, GPtrArray *lines)
 {
     g_autoptr(GPtrArray) frames = stack_frames(process, stack);
-    for (guint i = 0; i < frames->len; i++)
-        lines_add(lines, "    %s", (char *)frames->pdata[i]);
+    FOR_EACH (const char, text, frames)
+        lines_add(lines, "    %s", text);
 }
 
 /* Its figures are the largest of those `ranks`, which `are_equal` or not. */
@@ -104,8 +103,7 @@ static void say_finding(const GPtrArray *alike, GPtrArray *lines)
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
     double seconds_left = NAN;
     bool are_equal = true;
-    for (guint i = 0; i < alike->len; i++) {
-        const Growth *other = alike->pdata[i];
+    FOR_EACH (const Growth, other, alike) {
         g_array_append_val(ranks, other->holder->rank);
         seconds_left = fmin(seconds_left, other->seconds_left);
         are_equal &= other->owner.bytes == growth->owner.bytes;
@@ -128,13 +126,9 @@ void verdict_say_findings(const GrowthVerdict *verdict, bool has_stacks, GPtrArr
     for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++) {
         g_autoptr(GHashTable) by_name = lists_new(g_str_hash, g_str_equal, g_free);
         g_autoptr(GPtrArray) lists = g_ptr_array_new();
-        for (guint i = 0; i < verdict->found[kind]->len; i++) {
-            Growth *growth = &g_array_index(verdict->found[kind], Growth, i);
-            GPtrArray *list = lists_add(
-                by_name, g_strjoin("\n", share_title(growth->owner), growth->line, NULL), growth);
-            if (list->len == 1)
-                g_ptr_array_add(lists, list);
-        }
+        FOR_EACH_IN (Growth, growth, verdict->found[kind])
+            lists_add(by_name, g_strjoin("\n", share_title(growth->owner), growth->line, NULL),
+                      growth, lists);
         for (guint i = 0; i < MIN(lists->len, most_sentences[kind]); i++) {
             const Growth *growth = ((GPtrArray *)lists->pdata[i])->pdata[0];
             say_finding(lists->pdata[i], lines);

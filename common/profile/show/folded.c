@@ -20,8 +20,7 @@ static void add_site(GString *stack, const Process *process, const CallSite *sit
         const char *name = frame_name(process, frame);
         g_autofree char *library =
             g_path_get_basename(process_library(process, frame->library)->path);
-        g_autofree char *place = g_strdup_printf("%s+0x%x", library, frame->offset);
-        add_frame(stack, name ? name : place);
+        add_frame(stack, name ? name : text_format("%s+0x%x", library, frame->offset));
     }
     if (site->depth)
         add_frame(stack, site->call);
@@ -50,10 +49,10 @@ static bool write_tensors(const Overview *overview, GString *out)
         return false;
     const Process *process = overview->fullest->process;
     g_autoptr(GArray) held = holder_charges_between(overview->fullest, 0, tensors->peak);
-    for (guint i = 0; i < held->len; i++) {
-        Charge charge = g_array_index(held, Charge, i);
-        if (process_account(process, charge.account)->owner == OWNER_TENSORS && charge.added_bytes)
-            write_account(process, charge, out);
+    FOR_EACH_IN (const Charge, charge, held) {
+        if (process_account(process, charge->account)->owner == OWNER_TENSORS &&
+            charge->added_bytes)
+            write_account(process, *charge, out);
     }
     int64_t cache_bytes =
         shares_bytes(overview->shares, (Share){OWNER_ALLOCATOR, TENSORS_ALLOCATOR, 0}) -
@@ -71,21 +70,18 @@ void overview_write_folded(const Overview *overview, GString *out)
     g_autoptr(GArray) held = holder_charges_between(holder, 0, holder->peak);
     /* A graph or module is freed at another site than made it, and then only the sum is true. */
     bool has_loss[OWNERS] = {0};
-    for (guint i = 0; i < held->len; i++) {
-        const Charge *charge = &g_array_index(held, Charge, i);
+    FOR_EACH_IN (const Charge, charge, held)
         has_loss[process_account(process, charge->account)->owner] |= charge->added_bytes < 0;
-    }
     for (Owner owner = 0; owner_is_on_gpu(owner); owner++) {
         int64_t bytes = shares_bytes(overview->shares, (Share){owner, "", 0});
         if (has_loss[owner] && bytes > 0)
             g_string_append_printf(out, "%s %" PRId64 "\n", owner_titles[owner], bytes);
     }
     bool has_tensors = write_tensors(overview, out);
-    for (guint i = 0; i < held->len; i++) {
-        Charge charge = g_array_index(held, Charge, i);
-        const Account *account = process_account(process, charge.account);
-        if (owner_is_on_gpu(account->owner) && !has_loss[account->owner] && charge.added_bytes &&
+    FOR_EACH_IN (const Charge, charge, held) {
+        const Account *account = process_account(process, charge->account);
+        if (owner_is_on_gpu(account->owner) && !has_loss[account->owner] && charge->added_bytes &&
             !(has_tensors && owner_holds_tensors(account->owner, account->name)))
-            write_account(process, charge, out);
+            write_account(process, *charge, out);
     }
 }

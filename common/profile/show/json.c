@@ -119,11 +119,9 @@ static json_t *rank_of(const Overview *overview, const Holder *holder)
 static json_t *comm_of(const Communicator *comm)
 {
     json_t *members = json_array();
-    for (guint i = 0; i < comm->members->len; i++) {
-        const Member *member = comm_member(comm, i);
+    FOR_EACH (const Member, member, comm->members)
         json_array_append_new(members, json_pack("{si sI}", "rank", member->holder->rank, "bytes",
                                                  (json_int_t)member->most_bytes));
-    }
     const Family *parent = comm->family->parent;
     return json_pack("{ss ss? si so ss?}", "name", comm->family->name, "from",
                      parent ? parent->name : NULL, "size", comm->first->ranks, "members", members,
@@ -133,8 +131,7 @@ static json_t *comm_of(const Communicator *comm)
 static json_t *growths_of(const GArray *growths)
 {
     json_t *list = json_array();
-    for (guint i = 0; i < growths->len; i++) {
-        const Growth *growth = &g_array_index(growths, Growth, i);
+    FOR_EACH_IN (const Growth, growth, growths) {
         json_t *figures = json_pack(
             "{si ss ss sI sI sI so sb sf so}", "rank", growth->holder->rank, "owner",
             owner_words[growth->owner.owner], "name", growth->owner.name, "bytes",
@@ -154,10 +151,8 @@ static json_t *profile_of(const Holder *holder)
 {
     g_autoptr(Profile) profile = holder_profile(holder, holder->peak);
     json_t *sources = json_array();
-    for (guint i = 0; i < profile->len; i++) {
-        const Branch *branch = profile->pdata[i];
-        for (guint j = 0; j < branch->sources->len; j++) {
-            const Source *source = branch_source(branch, j);
+    FOR_EACH (const Branch, branch, profile) {
+        FOR_EACH_IN (const Source, source, branch->sources)
             json_array_append_new(
                 sources,
                 json_pack("{ss ss ss ss sI sI sI}", "owner", branch->name, "cause",
@@ -165,7 +160,6 @@ static json_t *profile_of(const Holder *holder)
                           source->call, "count", (json_int_t)source->count, "each_bytes",
                           (json_int_t)source->each_bytes, "bytes",
                           (json_int_t)source->amount.gpu_bytes + source->amount.pinned_bytes));
-        }
     }
     return json_pack("{si so}", "rank", holder->rank, "sources", sources);
 }
@@ -242,8 +236,7 @@ void overview_write_trace(const Overview *overview, GString *out)
 {
     const GPtrArray *holders = overview->recording->holders;
     g_string_append(out, "{\"traceEvents\": [");
-    for (guint i = 0; i < holders->len; i++) {
-        const Holder *holder = holders->pdata[i];
+    FOR_EACH (const Holder, holder, holders) {
         int64_t start_us = holder->process->start_us - overview->recording->start_us;
         write_event(holder, "M", "process_name", 0,
                     json_pack("{ss}", "name", text_format("rank %d", holder->rank)), out);
@@ -251,8 +244,7 @@ void overview_write_trace(const Overview *overview, GString *out)
         write_milestones(holder, start_us, out);
     }
     for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++) {
-        for (guint i = 0; i < overview->verdict.found[kind]->len; i++) {
-            const Growth *growth = &g_array_index(overview->verdict.found[kind], Growth, i);
+        FOR_EACH_IN (const Growth, growth, overview->verdict.found[kind]) {
             const Process *process = growth->holder->process;
             write_event(growth->holder, "i", growth_describe(growth),
                         process->start_us - overview->recording->start_us +

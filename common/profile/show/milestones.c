@@ -14,8 +14,7 @@ GArray *holder_milestones(const Holder *holder)
                                 1);
     }
     /* A capture names no GPU, so each rank of its process has it. */
-    for (guint i = 0; i < process->events->len; i++) {
-        const Event *event = &g_array_index(process->events, Event, i);
+    FOR_EACH_IN (const Event, event, process->events) {
         if (event->kind == EVENT_GRAPH)
             g_array_append_vals(all, &(Milestone){MILESTONE_CAPTURE, event->time_us, 0}, 1);
     }

@@ -24,8 +24,7 @@ static Overview overview_of_attempt(const Recording *recording, unsigned ignored
                          .placed = 1};
     overview.fullest = recording_fullest(recording);
     overview.most_outside = recording->holders->pdata[0];
-    for (guint i = 0; i < recording->holders->len; i++) {
-        const Holder *holder = recording->holders->pdata[i];
+    FOR_EACH (const Holder, holder, recording->holders) {
         overview.most_outside = holder->headroom_bytes > overview.most_outside->headroom_bytes
                                     ? holder
                                     : overview.most_outside;
@@ -101,7 +100,7 @@ static const char *family_members(const Family *family)
     for (guint i = 0; i < MIN(family->comms->len, MOST_COMMS); i++) {
         for (guint j = 0; j < size; j++)
             ranks[j] = comm_member(family->comms->pdata[i], j)->holder->rank;
-        g_autofree char *list =
+        const char *list =
             format_ranges(ranks, size, family->comms->len > 1 ? MOST_RANGES / 2 : MOST_RANGES);
         g_string_append_printf(text, "%s[%s]", i ? " " : "", list);
     }
@@ -114,8 +113,7 @@ GPtrArray *overview_comms(const Overview *overview)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < overview->recording->families->len; i++) {
-        const Family *family = overview->recording->families->pdata[i];
+    FOR_EACH (const Family, family, overview->recording->families) {
         const Member *member = family_first(family)->first;
         const char *line = stack_line(member->holder->process, member->stack);
         const char *members = family_members(family);
@@ -124,7 +122,7 @@ GPtrArray *overview_comms(const Overview *overview)
         const char *key = text_format("%s%s", members, line ? line : apart);
         CommRow *row = g_hash_table_lookup(known, key);
         if (!row) {
-            row = g_memdup2(&(CommRow){NULL, members, line, G_MAXINT64, 0, 0, family}, sizeof *row);
+            row = NEW(CommRow, NULL, members, line, G_MAXINT64, 0, 0, family);
             g_ptr_array_add(rows, row);
             g_hash_table_insert(known, (char *)key, row);
         }
@@ -154,8 +152,8 @@ static bool rose_in_nccl(const GrowthVerdict *verdict)
 {
     bool rose = false;
     for (GrowthKind kind = 0; kind < GROWTH_KINDS; kind++) {
-        for (guint i = 0; i < verdict->found[kind]->len; i++)
-            rose |= g_array_index(verdict->found[kind], Growth, i).owner.owner == OWNER_NCCL;
+        FOR_EACH_IN (const Growth, growth, verdict->found[kind])
+            rose |= growth->owner.owner == OWNER_NCCL;
     }
     return rose;
 }
@@ -217,8 +215,7 @@ GPtrArray *overview_shortage(const Overview *overview)
                   say_mib((double)MAX(moment->free_bytes, 0)));
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
     int64_t count = 0;
-    for (guint i = 0; i < overview->recording->holders->len; i++) {
-        const Holder *other = overview->recording->holders->pdata[i];
+    FOR_EACH (const Holder, other, overview->recording->holders) {
         count += other->shortage.count;
         g_array_append_vals(ranks, &other->rank, other->shortage.count > 0);
     }
@@ -231,7 +228,7 @@ GPtrArray *overview_shortage(const Overview *overview)
 const char *overview_headroom(const Overview *overview)
 {
     return text_format(
-        "Headroom: leave %s of each GPU outside the framework's allocator. Rank %d took that much.",
+        "Memory to reserve: %s of each GPU, which rank %d held outside the framework's allocator.",
         say_mib((double)overview->most_outside->headroom_bytes), overview->most_outside->rank);
 }
 
@@ -269,10 +266,8 @@ static void note_ranks(const Recording *recording, bool (*applies)(const Holder 
                        const char *what, GPtrArray *lines)
 {
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
-    for (guint i = 0; i < recording->holders->len; i++) {
-        const Holder *holder = recording->holders->pdata[i];
+    FOR_EACH (const Holder, holder, recording->holders)
         g_array_append_vals(ranks, &holder->rank, applies(holder));
-    }
     if (ranks->len)
         lines_add(lines, "R%s: %s", say_ranks(ranks), what);
 }
@@ -281,14 +276,13 @@ static void note_files(const Recording *recording, GPtrArray *lines)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     string_set_copy_to(recording->unread, all);
-    for (guint i = 0; i < recording->processes->len; i++) {
-        const Process *process = recording->processes->pdata[i];
+    FOR_EACH (const Process, process, recording->processes) {
         if (process->is_cut || process->is_damaged)
             lines_add(all, "%s:%d: it is %s here, and was read up to this line.", process->path,
                       process->whole_lines + 1, process->is_cut ? "cut short" : "damaged");
     }
     for (guint i = 0; i < MIN(all->len, MOST_LINES); i++)
-        g_ptr_array_add(lines, text_printable(all->pdata[i]));
+        lines_add(lines, "%s", text_printable(all->pdata[i]));
     if (all->len > MOST_LINES)
         lines_add(lines, "%u more files are not whole.", all->len - MOST_LINES);
 }

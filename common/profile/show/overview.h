@@ -17,8 +17,7 @@ typedef struct {
     const char *lack;            /* why growth may have gone unseen, or NULL */
 } Overview;
 
-/* Of a job that was started several times: an attempt that grew, or ran out of memory, or held
- * most. */
+/* Of several attempts of a job, one that grew, or ran out of memory, or held most. */
 Overview overview_of(const Recording *recording, unsigned ignored);
 void overview_clear(Overview *overview);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)

@@ -13,21 +13,9 @@
 #define MOST_SOURCES 2
 #define MOST_LINES 5
 
-typedef struct {
-    int64_t least, most;
-} Range;
-
-static void range_cell(Table *table, Range range)
+static void widen(ByteRange *range, int64_t bytes)
 {
-    if (range.least == range.most)
-        table_mib(table, range.most);
-    else
-        table_cell(table, "%.1f to %.1f", shown_mib(range.least), shown_mib(range.most));
-}
-
-static void widen(Range *range, int64_t bytes)
-{
-    *range = (Range){MIN(range->least, bytes), MAX(range->most, bytes)};
+    *range = (ByteRange){MIN(range->least, bytes), MAX(range->most, bytes)};
 }
 
 /* The table of owners. `peaks` has shares_at_peaks() of every rank. */
@@ -39,20 +27,20 @@ typedef struct {
     GArray *at_failure; /* the shares when memory ran out, or NULL */
 } Owners;
 
-static void add_row(const Owners *owners, const char *title, int64_t bytes, Range range,
+static void add_row(const Owners *owners, const char *title, int64_t bytes, ByteRange range,
                     int64_t at_failure)
 {
     table_cell(owners->table, "%s", title);
     table_mib(owners->table, bytes);
     if (owners->peaks->len > 1)
-        range_cell(owners->table, range);
+        table_range(owners->table, range);
     if (owners->at_failure)
         table_mib(owners->table, at_failure);
 }
 
 static void add_share(const Owners *owners, Share share)
 {
-    Range range = {G_MAXINT64, G_MININT64};
+    ByteRange range = {G_MAXINT64, G_MININT64};
     for (guint i = 0; i < owners->peaks->len; i++)
         widen(&range, shares_bytes(owners->peaks->pdata[i], share));
     bool is_a_part = share.owner >= OWNER_PINNED && *share.name;
@@ -64,7 +52,7 @@ static void add_total(const Owners *owners)
 {
     const Overview *overview = owners->overview;
     const Holder *out_of_memory = overview->out_of_memory;
-    Range range = {G_MAXINT64, G_MININT64};
+    ByteRange range = {G_MAXINT64, G_MININT64};
     for (guint i = 0; i < overview->recording->holders->len; i++)
         widen(&range, holder_peak_bytes(overview->recording->holders->pdata[i]));
     add_row(owners, "total on the GPU", holder_peak_bytes(overview->fullest), range,
@@ -81,8 +69,8 @@ static GArray *rows_of(const Owners *owners)
             i < owners->peaks->len ? owners->peaks->pdata[i] : owners->at_failure;
         g_array_append_vals(all, shares->data, shares->len);
     }
-    for (guint i = 0; i < all->len; i++)
-        g_array_index(all, Share, i).bytes = 1;
+    FOR_EACH_IN (Share, share, all)
+        share->bytes = 1;
     return shares_merge(all);
 }
 
@@ -102,20 +90,16 @@ static void write_owners(const Overview *overview, GString *out)
 {
     const GPtrArray *holders = overview->recording->holders;
     const Holder *out_of_memory = overview->out_of_memory;
-    g_autoptr(Table) table = table_new();
     g_autoptr(GPtrArray) peaks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) at_failure =
         out_of_memory ? holder_shares(out_of_memory, out_of_memory->shortage.moment) : NULL;
     for (guint i = 0; i < holders->len; i++)
         g_ptr_array_add(peaks, shares_at_peaks(overview, holders->pdata[i]));
     g_autoptr(GArray) own = shares_at_peaks(overview, overview->fullest);
-    table_column(table, "Owner, in MiB", ALIGN_LEFT);
-    table_column(table, text_format("rank %d\nat its peak", overview->fullest->rank), ALIGN_RIGHT);
-    if (holders->len > 1)
-        table_column(table, "every rank\nat its peak", ALIGN_RIGHT);
-    if (out_of_memory)
-        table_column(table, text_format("rank %d when\nit ran out", out_of_memory->rank),
-                     ALIGN_RIGHT);
+    g_autoptr(Table) table = TABLE_OF(
+        "<Owner, in MiB", text_format("rank %d\nat its peak", overview->fullest->rank),
+        holders->len > 1 ? "every rank\nat its peak" : NULL,
+        out_of_memory ? text_format("rank %d when\nit ran out", out_of_memory->rank) : NULL);
 
     Owners owners = {overview, table, peaks, own, at_failure};
     g_autoptr(GArray) rows = rows_of(&owners);
@@ -138,10 +122,10 @@ static void write_owners(const Overview *overview, GString *out)
 static void add_frames(Table *table, const GPtrArray *frames)
 {
     enum { COLUMNS_BEFORE_LINE = 3 };
-    for (guint i = 0; i < frames->len; i++) {
+    FOR_EACH (const char, text, frames) {
         for (int column = 0; column < COLUMNS_BEFORE_LINE; column++)
             table_cell(table, "%s", "");
-        table_cell(table, "%s", (char *)frames->pdata[i]);
+        table_cell(table, "%s", text);
     }
 }
 
@@ -151,11 +135,7 @@ static void write_lines(const Overview *overview, const Holder *holder, guint mo
     g_autoptr(GArray) lines = tracks_lines(tracks, holder, moment);
     const char *heading = text_format("the largest lines, on rank %d %s", holder->rank,
                                       moment == AT_PEAKS ? "at its peak" : "when it ran out");
-    g_autoptr(Table) table = table_new();
-    table_column(table, "MiB", ALIGN_RIGHT);
-    table_column(table, "count", ALIGN_RIGHT);
-    table_column(table, "owner", ALIGN_LEFT);
-    table_column(table, heading, ALIGN_LEFT);
+    g_autoptr(Table) table = TABLE_OF("MiB", "count", "<owner", text_format("<%s", heading));
     for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
         const HeldLine *line = &g_array_index(lines, HeldLine, i);
         g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
@@ -175,10 +155,9 @@ static void write_causes(const Overview *overview, GString *out)
 {
     const Holder *holder = overview->fullest;
     g_autoptr(Profile) profile = profile_new();
-    for (guint i = 0; i < overview->shares->len; i++) {
-        Share share = g_array_index(overview->shares, Share, i);
-        if (share.owner == OWNER_CODE || owner_has_causes(share.owner))
-            profile_add_owner(profile, holder, holder->peak, share);
+    FOR_EACH_IN (const Share, share, overview->shares) {
+        if (share->owner == OWNER_CODE || owner_has_causes(share->owner))
+            profile_add_owner(profile, holder, holder->peak, *share);
     }
     const char *heading =
         text_format("by cause and function, on rank %d at its peak", holder->rank);
@@ -200,17 +179,13 @@ static void write_comms(const Overview *overview, GString *out)
     bool has_lines = rows->len && ((const CommRow *)rows->pdata[0])->line;
     if (rows->len > MOST_FAMILIES)
         g_ptr_array_sort(rows, costliest_first);
-    g_autoptr(Table) table = table_new();
-    table_column(table, "Communicator", ALIGN_LEFT);
-    table_column(table, "ranks", ALIGN_LEFT);
-    table_column(table, "MiB a rank", ALIGN_RIGHT);
-    if (has_lines)
-        table_column(table, "made at", ALIGN_LEFT);
+    g_autoptr(Table) table =
+        TABLE_OF("<Communicator", "<ranks", "MiB a rank", has_lines ? "<made at" : NULL);
     for (guint i = 0; i < MIN(rows->len, MOST_FAMILIES); i++) {
         const CommRow *row = rows->pdata[i];
         table_cell(table, "%s", row->name);
         table_cell(table, "%s", row->members);
-        range_cell(table, (Range){row->least_bytes, row->most_bytes});
+        table_range(table, (ByteRange){row->least_bytes, row->most_bytes});
         if (has_lines)
             table_cell(table, "%s", row->line ? row->line : "-");
     }

@@ -269,9 +269,7 @@ static bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *d
     g_free(reader.fields);
     g_ptr_array_unref(reader.columns);
     g_clear_error(&reader.stray);
-    if (!is_read)
-        g_prefix_error(error, "%s:%u: ", source, reader.line);
-    return is_read;
+    return is_read || fail_in(error, "%s:%u: ", source, reader.line);
 }
 
 static bool check_version(const char *column, const char *text, const GRegex *mangled,
@@ -325,7 +323,11 @@ static Results *results_read_file(FILE *file, const char *source, GError **error
 Results *results_read(const char *path, GError **error)
 {
     bool is_stdin = g_str_equal(path, "-");
-    FILE *file = is_stdin ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
+    g_autofree char *quoted = g_shell_quote(path);
+    /* If xz fails, it says why, and the rows then end early. */
+    FILE *file = is_stdin                        ? fdopen(dup(STDIN_FILENO), "r")
+                 : g_str_has_suffix(path, ".xz") ? popen(text_format("xz -dcf -- %s", quoted), "re")
+                                                 : fopen(path, "re");
     if (!file)
         error_set(error, EXIT_BAD_INPUT, "cannot read %s: %s", path, g_strerror(errno));
     return file ? results_read_file(file, is_stdin ? "stdin" : path, error) : NULL;

@@ -3,7 +3,6 @@
 static void axis_free(gpointer data)
 {
     Axis *axis = data;
-    g_free(axis->name);
     g_ptr_array_unref(axis->values);
     g_free(axis);
 }
@@ -15,8 +14,7 @@ Axes *axes_new(void)
 
 GPtrArray *axes_values(const Axes *axes, const char *name)
 {
-    for (guint i = 0; i < axes->len; i++) {
-        const Axis *axis = axes->pdata[i];
+    FOR_EACH (const Axis, axis, axes) {
         if (g_str_equal(axis->name, name))
             return axis->values;
     }
@@ -27,18 +25,15 @@ void axes_add(Axes *axes, const char *name, const char *value)
 {
     GPtrArray *values = axes_values(axes, name);
     if (!values) {
-        Axis *axis = g_new(Axis, 1);
-        axis->name = g_strdup(name);
-        axis->values = values = g_ptr_array_new_with_free_func(g_free);
-        g_ptr_array_add(axes, axis);
+        values = g_ptr_array_new_with_free_func(g_free);
+        g_ptr_array_add(axes, NEW(Axis, text_keep(name), values));
     }
     g_ptr_array_add(values, g_strdup(value));
 }
 
 void axes_override(Axes *axes, const Axes *others)
 {
-    for (guint i = 0; i < others->len; i++) {
-        const Axis *axis = others->pdata[i];
+    FOR_EACH (const Axis, axis, others) {
         GPtrArray *old = axes_values(axes, axis->name);
         if (old)
             g_ptr_array_set_size(old, 0);

@@ -1,11 +1,11 @@
 /* Named lists of values: the axes of a sweep, and the conditions of a filter. */
 #pragma once
 
-#include <glib.h>
+#include "base/text.h"
 
 /* A NULL value is "unset". */
 typedef struct {
-    char *name;
+    const char *name;
     GPtrArray *values;
 } Axis;
 

@@ -78,9 +78,9 @@ GArray *option_entries_new(const GOptionEntry *own)
 
 const GOptionEntry *option_entries_find(const GArray *entries, const char *long_name)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        if (g_str_equal(g_array_index(entries, GOptionEntry, i).long_name, long_name))
-            return &g_array_index(entries, GOptionEntry, i);
+    FOR_EACH_IN (const GOptionEntry, entry, entries) {
+        if (g_str_equal(entry->long_name, long_name))
+            return entry;
     }
     return NULL;
 }
@@ -135,10 +135,8 @@ const Param *bench_flags_param(const Benchmark *benchmark, const char *long_name
 
 void bench_flags_write(const Axes *typed, GStrvBuilder *command)
 {
-    for (guint i = 0; i < typed->len; i++) {
-        const Axis *axis = typed->pdata[i];
-        for (guint j = 0; j < axis->values->len; j++) {
-            const char *value = axis->values->pdata[j];
+    FOR_EACH (const Axis, axis, typed) {
+        FOR_EACH (const char, value, axis->values) {
             /* mpirun would start what follows a lone ':' as a program. */
             bool must_join = g_strcmp0(value, ":") == 0;
             g_autofree char *flag = g_strconcat("--", axis->name, must_join ? "=:" : "", NULL);

@@ -43,31 +43,29 @@ Plan *case_plan(const Case *item, GError **error)
     return g_steal_pointer(&plan);
 }
 
-char *case_workload_digest(const Case *item)
+const char *case_workload_digest(const Case *item)
 {
     g_autoptr(Plan) plan = item->benchmark->steps ? case_plan(item, NULL) : NULL;
-    return plan ? plan_digest(plan) : g_strdup("");
+    return plan ? plan_digest(plan) : "";
 }
 
 CaseKey case_key(const Case *item, int nodes)
 {
     g_autoptr(Words) shown = words_copy(item->params);
     for (const Param *param = item->benchmark->params; param->name; param++) {
-        g_autofree char *implied =
-            param->implied ? param_canonical(param, param->implied, NULL) : NULL;
+        const char *implied = param->implied ? param_canonical(param, param->implied, NULL) : NULL;
         if (implied && g_str_equal(words_get(shown, param->name), implied))
             g_tree_remove(shown, param->name);
     }
-    const char *params = words_format(shown);
     const char *env = words_format(item->env);
-    return (CaseKey){item->benchmark->name, g_intern_string(params),
+    return (CaseKey){item->benchmark->name, g_intern_string(words_format(shown)),
                      g_intern_string(env),  fabrics[item->fabric].name,
                      item->ranks,           nodes};
 }
 
-char *case_title(const Case *item)
+const char *case_title(const Case *item)
 {
     const Library *library = case_library(item);
     CaseKey key = case_key(item, 0);
-    return g_strdup(case_key_title(&key, library->label ? library->label : library->name));
+    return case_key_title(&key, library->label ? library->label : library->name);
 }

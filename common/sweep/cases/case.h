@@ -70,10 +70,10 @@ const Library *case_library(const Case *item);
 Plan *case_plan(const Case *item, GError **error);
 
 /* The `workload` column. */
-char *case_workload_digest(const Case *item);
+const char *case_workload_digest(const Case *item);
 
 /* Its strings are interned. */
 CaseKey case_key(const Case *item, int nodes);
 
 /* That of its key, with its library. */
-char *case_title(const Case *item);
+const char *case_title(const Case *item);

@@ -12,8 +12,7 @@ static GPtrArray *locate_libraries(const Options *options, GString *out)
 {
     GPtrArray *libraries = libraries_new();
     g_autoptr(GPtrArray) wanted = sweeps_placeholders(options->sweeps);
-    for (guint i = 0; i < wanted->len; i++) {
-        const Library *one = wanted->pdata[i];
+    FOR_EACH (const Library, one, wanted) {
         g_autoptr(GError) error = NULL;
         if (library_locate(one->asked, (Wheels){one->product, options->cuda}, libraries, out,
                            &error))
@@ -41,7 +40,7 @@ static void write_plan(const Plan *plan, GString *out)
 {
     for (guint seq = 0; seq < plan->steps->len; seq++) {
         const Step *step = plan_step(plan, seq);
-        g_autofree char *title = step_title(step->name, step->index);
+        const char *title = step_title(step->name, step->index);
         g_autoptr(GString) operands = g_string_new(NULL);
         if (step->kind != STEP_COLLECTIVE && !g_str_equal(step->name, step_kinds[step->kind].name))
             g_string_printf(operands, " %s", step_kinds[step->kind].word);
@@ -65,9 +64,8 @@ bool options_answer(const Options *options, GError **error)
     g_autoptr(StringSet) caveats = string_set_new();
     for (guint i = 0; i < cases->len; i++) {
         const Case *item = cases->pdata[i];
-        g_autofree char *title = case_title(item);
         g_autoptr(Plan) plan = case_plan(item, NULL);
-        g_string_append_printf(out, "[%u/%u] %s\n", i + 1, cases->len, title);
+        g_string_append_printf(out, "[%u/%u] %s\n", i + 1, cases->len, case_title(item));
         write_plan(plan, out);
         Facts facts = {.omitted = item->benchmark->omitted,
                        .approximated = item->benchmark->approximated};

@@ -46,15 +46,13 @@ static void add_axis(Axes *axes, const Sweep *sweep, const Param *param)
         axes_add(axes, param->name, given->pdata[i]);
     g_auto(GStrv) defaults = g_strsplit(given || !param->fallback ? "" : param->fallback, ",", -1);
     for (char **text = defaults; *text; text++) {
-        g_autofree char *value = param_canonical(param, *text, NULL);
-        axes_add(axes, param->name, value);
+        axes_add(axes, param->name, param_canonical(param, *text, NULL));
     }
 }
 
 static void add_count(Axes *axes, const char *name, int count)
 {
-    g_autofree char *text = g_strdup_printf("%d", count);
-    axes_add(axes, name, text);
+    axes_add(axes, name, text_format("%d", count));
 }
 
 /* 1, 2, 4 ... and all, for the HCA sweep. Other benchmarks need a count only when emulating. */
@@ -144,14 +142,14 @@ static GPtrArray *param_points(Expansion *expansion, const Case *base, const Lay
 
 static bool add_case(Expansion *expansion, Case pattern, GError **error)
 {
-    g_autofree char *title = case_title(&pattern);
+    const char *title = case_title(&pattern);
     const Benchmark *seen = g_hash_table_lookup(expansion->seen, title);
     if (seen)
         return seen == pattern.benchmark ||
                fail(error, EXIT_BAD_INPUT,
                     "a workload and a benchmark both have the case '%s'; rename the workload",
                     title);
-    g_hash_table_insert(expansion->seen, g_steal_pointer(&title), (Benchmark *)pattern.benchmark);
+    g_hash_table_insert(expansion->seen, (char *)title, (Benchmark *)pattern.benchmark);
     g_tree_ref(pattern.params);
     g_tree_ref(pattern.env);
     g_ptr_array_add(expansion->cases, g_memdup2(&pattern, sizeof pattern));
@@ -317,8 +315,7 @@ static GPtrArray *libraries_of(const Sweep *sweep, const Product *product, const
     g_autoptr(GPtrArray) requests = sweep_requests(sweep, product);
     GPtrArray *libraries = g_ptr_array_new();
     for (guint i = 0; i < requests->len; i++) {
-        for (guint j = 0; j < all->len; j++) {
-            Library *library = all->pdata[j];
+        FOR_EACH (Library, library, all) {
             if (library->product == product && g_str_equal(library->asked, requests->pdata[i]))
                 g_ptr_array_add(libraries, library);
         }
@@ -358,7 +355,7 @@ GPtrArray *sweeps_expand(const GPtrArray *sweeps, const GPtrArray *only, const G
                          const Site *site, GError **error)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < sweeps->len; i++) {
         Expansion expansion = {sweeps->pdata[i], only,         site,

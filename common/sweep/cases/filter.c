@@ -65,8 +65,7 @@ static bool has_value(const Case *item, const char *name, const char *wanted)
 
 bool filter_matches(const Axes *filter, const Case *item)
 {
-    for (guint i = 0; i < filter->len; i++) {
-        const Axis *axis = filter->pdata[i];
+    FOR_EACH (const Axis, axis, filter) {
         bool found = false;
         for (guint j = 0; j < axis->values->len; j++)
             found |= has_value(item, axis->name, axis->values->pdata[j]);

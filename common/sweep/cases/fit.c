@@ -42,8 +42,7 @@ int64_t twin_bytes_per_rank(const Case *item, const Plan *plan, bool at_least)
     g_autofree int64_t *comms = g_new0(int64_t, plan->groups->len + 1);
     int64_t held = 0;
     int64_t peak = 0;
-    for (guint seq = 0; seq < plan->steps->len; seq++) {
-        const Step *step = plan_step(plan, seq);
+    FOR_EACH_IN (const Step, step, plan->steps) {
         for (const Op *op = plan_ops(plan, step); op && op < plan_ops(plan, step) + step->op_count;
              op++) {
             if (op_communicates(op) && !comms[op->comm])

@@ -80,8 +80,7 @@ static bool read_params(const Value *map, Sweep *sweep, GError **error)
     if (!value_check_keys(map, (const char *const *)names->pdata, error))
         return false;
 
-    for (guint i = 0; i < params->len; i++) {
-        const Param *param = params->pdata[i];
+    FOR_EACH (const Param, param, params) {
         const Value *list = value_get(map, param->name);
         if (list && !check_values(list, false, error))
             return false;
@@ -110,8 +109,8 @@ static bool read_exclude(const Value *entry, Sweep *sweep, GError **error)
     g_autoptr(Sweep) named = sweep_new(sweep->benchmark);
     if (!read_axes(entry, named, error))
         return false;
-    for (guint i = 0; i < named->env->len; i++) {
-        const char *name = ((const Axis *)named->env->pdata[i])->name;
+    FOR_EACH (const Axis, axis, named->env) {
+        const char *name = axis->name;
         if (!axes_values(sweep->env, name))
             return value_fail(entry, error, "exclude: this sweep's env has no %s", name);
     }
@@ -143,8 +142,8 @@ static void workload_free(gpointer data)
 
 static bool is_referred_to(const Document *document, const char *param)
 {
-    for (guint i = 0; i < document->values->len; i++) {
-        const char *text = ((const Value *)document->values->pdata[i])->text;
+    FOR_EACH (const Value, value, document->values) {
+        const char *text = value->text;
         if (*text == '$' && g_str_equal(text + 1, param))
             return true;
     }
@@ -178,8 +177,7 @@ static bool check_workload_name(const Matrix *matrix, const Value *name, GError 
         taken |= g_str_equal(((const Benchmark *)matrix->workloads->pdata[i])->name, name->text);
     if (taken)
         return value_fail(name, error, "the name '%s' is taken", name->text);
-    return g_regex_match_simple("^[A-Za-z][A-Za-z0-9_-]*$", name->text,
-                                G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
+    return text_has(name->text, "^[A-Za-z][A-Za-z0-9_-]*$") ||
            value_fail(name, error, "a workload's name has letters, digits, _ and -");
 }
 
@@ -197,7 +195,7 @@ static bool read_sentences(const Value *list, char **line, GError **error)
                           g_utf8_offset_to_pointer(all->str, MOST_SENTENCE_CHARACTERS) - all->str);
         g_string_append(all, "...");
     }
-    *line = text_printable(all->str);
+    *line = g_strdup(text_printable(all->str));
     return true;
 }
 
@@ -208,9 +206,8 @@ static const Benchmark *read_workload(Matrix *matrix, const Value *entry, GError
     if (!check_workload_name(matrix, name, error))
         return NULL;
     Param *declared = g_new0(Param, (params ? params->keys->len : 0) + 1);
-    Benchmark *workload = g_new(Benchmark, 1);
-    *workload =
-        (Benchmark){.name = name->text, .params = declared, .steps = value_get(entry, "steps")};
+    Benchmark *workload =
+        NEW(Benchmark, .name = name->text, .params = declared, .steps = value_get(entry, "steps"));
     workload->measures_nvshmem = workload_uses_nvshmem(workload->steps);
     g_ptr_array_add(matrix->workloads, workload);
     bool valid = declare_params(matrix->document, params, declared, error) &&
@@ -308,10 +305,9 @@ static bool read_entry(Matrix *matrix, const Value *entry, const Benchmark *cons
 Matrix *matrix_new(Document *document, const Benchmark *const *benchmarks, GError **error)
 {
     static const char *const keys[] = {"sweeps", AXIS_KEYS, "cuda", "repeat", "timeout", NULL};
-    g_autoptr(Matrix) matrix = g_new(Matrix, 1);
-    *matrix =
-        (Matrix){document, .sweeps = g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free),
-                 .workloads = g_ptr_array_new_with_free_func(workload_free)};
+    g_autoptr(Matrix) matrix =
+        NEW(Matrix, document, .sweeps = g_ptr_array_new_with_free_func((GDestroyNotify)sweep_free),
+            .workloads = g_ptr_array_new_with_free_func(workload_free));
     const Value *entries = value_get(document->root, "sweeps");
     bool valid =
         value_check_keys(document->root, keys, error) &&

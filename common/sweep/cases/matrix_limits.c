@@ -15,8 +15,7 @@ static double count_points(const Axes *axes)
 {
     double points = 1;
     guint hca_points = 0; /* counts and lists of HCAs are one axis */
-    for (guint i = 0; i < axes->len; i++) {
-        const Axis *axis = axes->pdata[i];
+    FOR_EACH (const Axis, axis, axes) {
         if (g_str_equal(axis->name, fabric_params[PARAM_HCAS].name) ||
             g_str_equal(axis->name, fabric_params[PARAM_HCA_LIST].name))
             hca_points += axis->values->len;
@@ -30,8 +29,7 @@ static double count_points(const Axes *axes)
 static gsize count_bytes(const Axes *axes)
 {
     gsize bytes = 0;
-    for (guint i = 0; i < axes->len; i++) {
-        const Axis *axis = axes->pdata[i];
+    FOR_EACH (const Axis, axis, axes) {
         gsize longest = 0;
         for (guint j = 0; j < axis->values->len; j++)
             longest = MAX(longest, axis->values->pdata[j] ? strlen(axis->values->pdata[j]) : 0);
@@ -44,8 +42,7 @@ static gsize count_bytes(const Axes *axes)
 static int count_steps(const Sweep *sweep)
 {
     g_autoptr(Words) largest = words_new();
-    for (guint i = 0; i < sweep->params->len; i++) {
-        const Axis *axis = sweep->params->pdata[i];
+    FOR_EACH (const Axis, axis, sweep->params) {
         const char *most = axis->values->pdata[0];
         for (guint j = 1; j < axis->values->len; j++)
             most = strverscmp(axis->values->pdata[j], most) > 0 ? axis->values->pdata[j] : most;

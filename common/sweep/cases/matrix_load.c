@@ -20,7 +20,7 @@ static void read_listed_omissions(const char *path, Benchmark *workload)
     while (*line && !g_str_equal(*line, heading))
         line++;
     for (line += *line != NULL; *line && g_str_has_prefix(*line, indent); line++) {
-        g_autofree char *sentence = text_printable(*line + strlen(indent));
+        const char *sentence = text_printable(*line + strlen(indent));
         char **list = omission_is_harmless(sentence) ? &workload->approximated : &workload->omitted;
         g_autofree char *before = *list;
         *list = g_strconcat(before, *before ? " " : "", sentence, NULL);
@@ -29,12 +29,12 @@ static void read_listed_omissions(const char *path, Benchmark *workload)
 
 Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError **error)
 {
-    g_autofree char *path =
-        g_file_test(name, G_FILE_TEST_EXISTS) ? g_strdup(name) : shipped_path("matrices", name);
+    g_autofree char *path = g_file_test(name, G_FILE_TEST_EXISTS) && !is_recording(name)
+                                ? g_strdup(name)
+                                : shipped_path("matrices", name);
     if (!path) {
-        const char *known = shipped_names("matrices");
         return fail_null(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)",
-                         name, known);
+                         name, shipped_names("matrices"));
     }
     Document *document = document_load(path, error);
     Matrix *matrix = document ? matrix_new(document, benchmarks, error) : NULL;

@@ -1,5 +1,6 @@
 #include "sweep/cases/options.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "sweep/cases/expand.h"
 
@@ -70,18 +71,15 @@ static bool read_choices(const Axes *typed, Options *options, GError **error)
                                          "parts",  "grow",    NULL};
     g_autoptr(GArray) known = option_entries_new(NULL);
     bench_flags_add(known, options->flags->benchmark);
-    for (guint i = 0; i < typed->len; i++) {
-        const Axis *flag = typed->pdata[i];
+    FOR_EACH (const Axis, flag, typed) {
         if (!option_entries_find(known, flag->name))
             return fail(error, EXIT_BAD_INPUT, "Unknown option --%s; see --help", flag->name);
         if (g_strv_contains(single, flag->name) &&
             !flag_check_once(flag->name, (char **)flag->values->pdata, flag->values->len, error))
             return false;
         for (guint j = 0; j < flag->values->len; j++) {
-            if (!read_choice(options, flag->name, flag->values->pdata[j], error)) {
-                g_prefix_error(error, "--%s: ", flag->name);
-                return false;
-            }
+            if (!read_choice(options, flag->name, flag->values->pdata[j], error))
+                return fail_in(error, "--%s: ", flag->name);
         }
     }
     return true;
@@ -145,7 +143,11 @@ static bool read_sweeps(const Program *program, const Axes *typed, char **operan
         return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see --help",
                     operands[wanted]);
     options->flags = sweep_new(program->benchmark);
-    bool is_replay = wanted && is_recording(operands[0]);
+    /* A folder that only has a shipped matrix's name does not hide that. */
+    g_autofree char *shipped = wanted ? shipped_path("matrices", operands[0]) : NULL;
+    bool is_replay = wanted && is_recording(operands[0]) &&
+                     (!shipped || g_file_test(text_format("%s/" RECORDING_JOB_FILE, operands[0]),
+                                              G_FILE_TEST_EXISTS));
     if ((is_replay && !(options->recording = recording_read(operands[0], error))) ||
         !read_choices(typed, options, error))
         return false;
@@ -168,24 +170,15 @@ static bool read_sweeps(const Program *program, const Axes *typed, char **operan
 
 Options *options_read(const Program *program, const Axes *typed, char **operands, GError **error)
 {
-    g_autoptr(Options) options = g_new(Options, 1);
-    *options = (Options){.only = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                         .sweeps = g_ptr_array_new(),
-                         .matrices = g_ptr_array_new_with_free_func((GDestroyNotify)matrix_free),
-                         .layout = g_string_new(NULL),
-                         .cuda = ANY,
-                         .output = text_of(typed, "output"),
-                         .log_dir = text_of(typed, "log-dir"),
-                         .explain = text_of(typed, "explain"),
-                         .status_file = text_of(typed, "status-file"),
-                         .repeat = 1,
-                         .jobs = 1,
-                         .timeout_s = DEFAULT_TIMEOUT_S,
-                         .resume = axes_values(typed, "resume"),
-                         .dry_run = axes_values(typed, "dry-run"),
-                         .timed = axes_values(typed, "timed"),
-                         .rows_only = axes_values(typed, "rows-only"),
-                         .needs_pythons_nccl = axes_values(typed, "needs-pythons-nccl")};
+    Options *options =
+        LASTING(Options, .only = g_ptr_array_new(), .sweeps = g_ptr_array_new(),
+                .matrices = g_ptr_array_new(), .layout = g_string_new(NULL), .cuda = ANY,
+                .output = text_of(typed, "output"), .log_dir = text_of(typed, "log-dir"),
+                .explain = text_of(typed, "explain"), .status_file = text_of(typed, "status-file"),
+                .repeat = 1, .jobs = 1, .timeout_s = DEFAULT_TIMEOUT_S,
+                .resume = axes_values(typed, "resume"), .dry_run = axes_values(typed, "dry-run"),
+                .timed = axes_values(typed, "timed"), .rows_only = axes_values(typed, "rows-only"),
+                .needs_pythons_nccl = axes_values(typed, "needs-pythons-nccl"));
     if (!read_sweeps(program, typed, operands, options, error) || !check_files(options, error) ||
         !read_number(typed, options->matrix, "cuda", 0, &options->cuda, error) ||
         !read_number(typed, options->matrix, "repeat", MAX_REPEAT, &options->repeat, error) ||
@@ -199,7 +192,7 @@ Options *options_read(const Program *program, const Axes *typed, char **operands
     /* Causes are found in one process that has it all. */
     for (guint i = 0; options->explain && i < options->sweeps->len; i++)
         ((Sweep *)options->sweeps->pdata[i])->parts = PARTS_OFF;
-    return g_steal_pointer(&options);
+    return options;
 }
 
 /* Collects the flags in `typed`, and sets `*answer` if they or `asked` ask for one. */
@@ -238,7 +231,7 @@ Options *options_parse(const Program *program, char **argv, GError **error)
     char *answer = NULL;
     if (!parse_flags(program->benchmark, NULL, (Questions){0}, &args, typed, &answer, error))
         return NULL;
-    return answer ? g_memdup2(&(Options){.answer = answer}, sizeof(Options))
+    return answer ? LASTING(Options, .answer = answer)
                   : options_read(program, typed, args + 1, error);
 }
 
@@ -250,20 +243,4 @@ Plan *options_plan(const Options *options, const Case *item)
     plan_add(plan, (Step){.kind = STEP_INIT});
     plan_add_bandwidth(plan, TIMED_BYTES);
     return plan;
-}
-
-void options_free(Options *options)
-{
-    if (!options)
-        return;
-    g_clear_pointer(&options->sweeps, g_ptr_array_unref);
-    sweep_free(options->flags);
-    matrix_free(options->matrix);
-    g_clear_pointer(&options->matrices, g_ptr_array_unref);
-    recording_free(options->recording);
-    if (options->layout)
-        g_string_free(options->layout, TRUE);
-    g_clear_pointer(&options->only, g_ptr_array_unref);
-    g_free(options->answer);
-    g_free(options);
 }

@@ -61,6 +61,3 @@ Plan *options_plan(const Options *options, const Case *item);
 
 /* Prints the help, the version or the dry run: what needs no GPU and no MPI. */
 bool options_answer(const Options *options, GError **error);
-
-void options_free(Options *options);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)

@@ -24,8 +24,7 @@ static void add_group(const Case *item, const Step *step, const GArray *members,
     int per_node = item->machine->gpus;
     g_autoptr(GArray) gpus = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(GString) shape = g_string_new(NULL);
-    /* A count of HCAs starts beside the first GPU, so the first group holds most. A list may not.
-     */
+    /* A count of HCAs starts at the first GPU, so the first group holds most. A list may not. */
     int offset = words_has(item->params, "hca_list")
                      ? 0
                      : case_gpu(item, g_array_index(members, int, 0)) % per_node;
@@ -39,8 +38,7 @@ static void add_group(const Case *item, const Step *step, const GArray *members,
     }
     Part *part = g_hash_table_lookup(known, shape->str);
     if (!part) {
-        part = g_memdup2(&(Part){step, g_array_ref(gpus), nodes, g_new(int, item->ranks), false},
-                         sizeof *part);
+        part = NEW(Part, step, g_array_ref(gpus), nodes, g_new(int, item->ranks), false);
         for (int rank = 0; rank < item->ranks; rank++)
             part->positions[rank] = NO_GROUP;
         g_hash_table_insert(known, g_strdup(shape->str), part);
@@ -70,8 +68,7 @@ static guint find_largest(const Plan *plan, int comm, int64_t largest[COLLECTIVE
 GPtrArray *case_parts(const Case *item, const Plan *plan)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(part_free);
-    for (guint seq = 0; seq < plan->steps->len; seq++) {
-        const Step *step = plan_step(plan, seq);
+    FOR_EACH_IN (const Step, step, plan->steps) {
         if (!step_kind_makes_comm(step->kind))
             continue;
         const Groups *groups = plan->groups->pdata[step->comm];
@@ -87,8 +84,7 @@ GPtrArray *case_parts(const Case *item, const Plan *plan)
                 add_group(item, step, members, known, parts);
         }
     }
-    for (guint i = 0; i < parts->len; i++) {
-        Part *part = parts->pdata[i];
+    FOR_EACH (Part, part, parts) {
         int64_t largest[COLLECTIVES] = {0};
         find_largest(plan, part->made_by->comm, largest);
         part->may_use_pat = (int)part->gpus->len == part->nodes &&
@@ -120,8 +116,7 @@ int part_most_nodes(const Case *item, const Part *part, int nodes)
     return nodes;
 }
 
-/* With one rank a node, the ring and the trees share more links below 8. PAT's law takes two sizes.
- */
+/* With one rank a node, rings and trees share more links below 8. PAT's law takes two sizes. */
 int part_fewest_nodes(const Part *part)
 {
     int lone_nodes = part->may_use_pat ? 16 : 8;
@@ -133,8 +128,7 @@ int parts_ranks(const Case *item, const Plan *plan, bool at_least)
 {
     g_autoptr(GPtrArray) parts = case_parts(item, plan);
     int most = 1;
-    for (guint i = 0; i < parts->len; i++) {
-        const Part *part = parts->pdata[i];
+    FOR_EACH (const Part, part, parts) {
         int nodes = at_least ? part_fewest_nodes(part) : part_most_nodes(item, part, part->nodes);
         most = MAX(most, part_case(item, part, nodes).ranks);
     }
@@ -266,8 +260,7 @@ const char *parts_obstacle(const Case *item, const Plan *plan)
     return plan_has_step(plan, STEP_INIT) ? NULL : "it has no communicator";
 }
 
-/* NCCL chooses an algorithm only for these. With more nodes, it chooses as for a smaller message.
- */
+/* Only these have a choice of algorithm. More nodes choose as a smaller message would. */
 static void add_smaller_calls(Plan *plan, const Step *made_by)
 {
     static const Collective choosy[] = {COLLECTIVE_ALLREDUCE, COLLECTIVE_ALLGATHER,
@@ -295,12 +288,11 @@ void plan_add_other_algorithms(const Case *item, Plan *plan)
 {
     g_autoptr(GPtrArray) parts = case_parts(item, plan);
     g_autoptr(GArray) wide = g_array_new(FALSE, FALSE, sizeof(Step));
-    for (guint i = 0; i < parts->len; i++) {
-        const Part *part = parts->pdata[i];
+    FOR_EACH (const Part, part, parts) {
         if (part->nodes > FEWEST_NODES_TO_EXTEND &&
             (!wide->len || g_array_index(wide, Step, wide->len - 1).comm != part->made_by->comm))
             g_array_append_vals(wide, part->made_by, 1);
     }
-    for (guint i = 0; i < wide->len; i++)
-        add_smaller_calls(plan, &g_array_index(wide, Step, i));
+    FOR_EACH_IN (const Step, step, wide)
+        add_smaller_calls(plan, step);
 }

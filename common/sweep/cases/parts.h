@@ -46,8 +46,7 @@ const char *parts_obstacle(const Case *item, const Plan *plan);
 /* Adds the step OTHER_ALGORITHMS after the last call of each communicator that may be extended. */
 void plan_add_other_algorithms(const Case *item, Plan *plan);
 
-/* fit.c. What a rank of a twin usually takes of the real GPU, NCCL's memory included; or at least.
- */
+/* fit.c. What a twin's rank takes of the real GPU, with NCCL's memory: usually, or at least. */
 int64_t twin_bytes_per_rank(const Case *item, const Plan *plan, bool at_least);
 
 /* The peers that PAT, NCCL's all-gather for one rank a node, connects among so many. */

@@ -61,7 +61,7 @@ bool sweep_add_common(Sweep *sweep, const char *axis, const char *text, GError *
 
 bool sweep_add_param(Sweep *sweep, const Param *param, const char *text, GError **error)
 {
-    g_autofree char *value = param_canonical(param, text, error);
+    const char *value = param_canonical(param, text, error);
     if (value)
         axes_add(sweep->params, param->name, value);
     return value != NULL;
@@ -108,8 +108,7 @@ bool sweep_add_variant(Sweep *sweep, const char *text, GError **error)
              !words_set_once(variant, its.name, strchr(*word, '=') ? its.value : NULL, error)))
             return false;
     }
-    for (guint i = 0; i < sweep->variants->len; i++) {
-        Words *other = sweep->variants->pdata[i];
+    FOR_EACH (Words, other, sweep->variants) {
         if (!check_distinct(variant, other, error) || !check_distinct(other, variant, error))
             return false;
     }
@@ -174,8 +173,7 @@ static void add_placeholders(const Sweep *sweep, const Product *product, GHashTa
                              GPtrArray *libraries)
 {
     g_autoptr(GPtrArray) requests = sweep_requests(sweep, product);
-    for (guint i = 0; i < requests->len; i++) {
-        const char *request = requests->pdata[i];
+    FOR_EACH (const char, request, requests) {
         g_autofree char *name = g_strndup(request, strcspn(request, "="));
         if (g_hash_table_add(seen, g_strconcat(product->name, " ", request, NULL)))
             libraries_add(libraries, product, request, name, "");
@@ -196,8 +194,7 @@ GPtrArray *sweeps_placeholders(const GPtrArray *sweeps)
 bool sweeps_fetch(const GPtrArray *sweeps, int cuda, GError **error)
 {
     g_autoptr(GPtrArray) wanted = sweeps_placeholders(sweeps);
-    for (guint i = 0; i < wanted->len; i++) {
-        const Library *library = wanted->pdata[i];
+    FOR_EACH (const Library, library, wanted) {
         if (!request_fetch(library->asked, (Wheels){library->product, cuda}, error))
             return false;
     }

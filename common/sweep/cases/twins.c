@@ -52,9 +52,8 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
     const GPtrArray *machines = axes_values(sweep->common, "machine");
     const GPtrArray *nodes = axes_values(sweep->common, "nodes");
     if (!machines) {
-        const char *list = shipped_names("machines");
         return fail_null(error, EXIT_BAD_INPUT, "the twin needs --machine: a file, or one of %s",
-                         list);
+                         shipped_names("machines"));
     }
     for (const Param *param = sweep->benchmark->params; param->name; param++) {
         if (g_str_equal(param->name, "machine") || g_str_equal(param->name, "nodes"))
@@ -118,8 +117,7 @@ static int choose_parts(Case *item, int64_t total_bytes, GError **error)
 bool twins_choose_parts(const GPtrArray *cases, const Site *site, GError **error)
 {
     int most = 0;
-    for (guint i = 0; i < cases->len; i++) {
-        Case *item = cases->pdata[i];
+    FOR_EACH (Case, item, cases) {
         int ranks =
             item->machine
                 ? choose_parts(item, site ? site->seats[0].gpu.total_bytes : G_MAXINT64, error)

@@ -165,10 +165,9 @@ bool download_query(const char *text, Wheels wheels, GString *paths, GError **er
     if (!available)
         return false;
     g_autoptr(GArray) versions = release_query_select(&query, available);
-    for (guint i = 0; i < versions->len; i++) {
-        Version version = g_array_index(versions, Version, i);
-        const char *library = cache_library(wheels, version);
-        if (!download_release(wheels, version, library, error))
+    FOR_EACH_IN (const Version, version, versions) {
+        const char *library = cache_library(wheels, *version);
+        if (!download_release(wheels, *version, library, error))
             return false;
         g_string_append_printf(paths, "%s\n", library);
     }

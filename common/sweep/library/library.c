@@ -13,13 +13,9 @@ GPtrArray *libraries_new(void)
 Library *libraries_add(GPtrArray *libraries, const Product *product, const char *asked,
                        const char *name, const char *path)
 {
-
-    Library *library = g_new(Library, 1);
-    *library = (Library){.product = product,
-                         .asked = g_intern_string(asked),
-                         .name = g_intern_string(name),
-                         .path = g_intern_string(path),
-                         .label = library_request_label(asked)};
+    Library *library = NEW(Library, .product = product, .asked = g_intern_string(asked),
+                           .name = g_intern_string(name), .path = g_intern_string(path),
+                           .label = library_request_label(asked));
     g_ptr_array_add(libraries, library);
     return library;
 }
@@ -50,8 +46,7 @@ bool library_check_request(const char *request, GError **error)
 {
     const char *target = library_request_target(request);
     const char *label = library_request_label(request);
-    if (label && !g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.+-]*$", label,
-                                       G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+    if (label && !text_has(label, "^[A-Za-z0-9][A-Za-z0-9_.+-]*$"))
         return fail(error, EXIT_BAD_INPUT,
                     "'%s': a label starts with a letter or digit, and may hold _ . + and -",
                     request);
@@ -100,8 +95,7 @@ static const char *default_label(const GPtrArray *libraries, const Library *libr
 {
     size_t flavour_length = strcspn(library->build, " ");
     size_t length = 0;
-    for (guint i = 0; i < libraries->len; i++) {
-        const Library *other = libraries->pdata[i];
+    FOR_EACH (const Library, other, libraries) {
         if (!is_rival(library, other))
             continue;
         bool same_flavour = strncmp(library->build, other->build, flavour_length + 1) == 0;

@@ -13,10 +13,9 @@ static void warn_of_gaps(const char *request, const ReleaseQuery *query, Wheels 
     g_autoptr(GArray) index = cache_read_index(wheels);
     g_autoptr(GArray) published = release_query_select(query, index);
     g_autoptr(StringSet) missing = string_set_new();
-    for (guint i = 0; i < published->len; i++) {
-        Version version = g_array_index(published, Version, i);
-        if (!versions_contain(selected, version))
-            string_set_add(missing, version_format(version));
+    FOR_EACH_IN (const Version, version, published) {
+        if (!versions_contain(selected, *version))
+            string_set_add(missing, version_format(*version));
     }
     const char *names = string_set_join(missing, " ");
     if (*names && warnings)
@@ -77,10 +76,9 @@ static bool locate_releases(const char *request, Wheels wheels, GPtrArray *libra
                     wheels.product->fetch_command, flag, target);
     }
     warn_of_gaps(target, &query, wheels, selected, warnings);
-    for (guint i = 0; i < selected->len; i++) {
-        Version version = g_array_index(selected, Version, i);
-        const char *path = cache_library(wheels, version);
-        libraries_add(libraries, wheels.product, request, version_format(version), path);
+    FOR_EACH_IN (const Version, version, selected) {
+        const char *path = cache_library(wheels, *version);
+        libraries_add(libraries, wheels.product, request, version_format(*version), path);
     }
     return true;
 }
@@ -148,11 +146,9 @@ const char *libraries_missing_pythons(const GPtrArray *libraries, bool only_for_
 {
     const char *folder = g_getenv(g_getenv("VIRTUAL_ENV") ? "VIRTUAL_ENV" : "CONDA_PREFIX");
     bool matters = false;
-    for (guint i = 0; i < libraries->len; i++) {
-        const Library *library = libraries->pdata[i];
+    FOR_EACH (const Library, library, libraries)
         matters |= library->product == &nccl_product &&
                    (!only_for_system || g_str_equal(library->name, "system"));
-    }
     g_autofree char *path =
         matters && folder && *folder ? find_in_folder(folder, &nccl_product) : NULL;
     g_autofree char *build = path ? fingerprint_build(path, NULL) : NULL;

@@ -83,9 +83,11 @@ static bool read_attribute(const Attribute *known, const char **names, const cha
     for (int i = 0; names[i]; i++)
         value = g_str_equal(names[i], known->name) && *values[i] ? values[i] : value;
     if (!value)
-        return fail(error, EXIT_BAD_INPUT, "<%s> needs `%s`", known->tag, known->name);
+        return fail(error, EXIT_BAD_INPUT,
+                    "<%s> needs `%s`, so this is at most a hint to NCCL; " ADVICE_TO_DUMP,
+                    known->tag, known->name);
     g_autofree char *whole = g_strconcat("^(?:", known->pattern, ")$", NULL);
-    if (!g_regex_match_simple(whole, value, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+    if (!text_has(value, whole))
         return fail(error, EXIT_BAD_INPUT, "the `%s` of <%s> is not %s", known->name, known->tag,
                     known->kind);
     words_set(element->attributes, known->name, value);
@@ -110,9 +112,8 @@ static void start_element(GMarkupParseContext *context G_GNUC_UNUSED, const char
     } else if (reader->open && !strstr(tags[kind].parents, reader->open->tag)) {
         error_set(error, EXIT_BAD_INPUT, "<%s> cannot be in <%s>", tag, reader->open->tag);
     } else {
-        Element *element = g_new(Element, 1);
-        *element =
-            (Element){tags[kind].tag, reader->line, words_new(), reader->open, g_ptr_array_new()};
+        Element *element = NEW(Element, tags[kind].tag, reader->line, words_new(), reader->open,
+                               g_ptr_array_new());
         if (reader->open)
             g_ptr_array_add(reader->open->children, element);
         g_ptr_array_add(reader->all, element);

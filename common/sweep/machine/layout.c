@@ -32,9 +32,9 @@ static int number_of(const Element *element, const char *name)
 static GPtrArray *find_all(const GPtrArray *all, const char *tag)
 {
     GPtrArray *found = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++) {
-        if (g_str_equal(((const Element *)all->pdata[i])->tag, tag))
-            g_ptr_array_add(found, all->pdata[i]);
+    FOR_EACH (Element, element, all) {
+        if (g_str_equal(element->tag, tag))
+            g_ptr_array_add(found, element);
     }
     return found;
 }
@@ -47,8 +47,7 @@ static int compare_devs(gconstpointer a, gconstpointer b)
 static bool settle_cpus(Element *system, const char *path, GError **error)
 {
     g_autoptr(StringSet) hosts = string_set_new();
-    for (guint i = 0; i < system->children->len; i++) {
-        Element *cpu = system->children->pdata[i];
+    FOR_EACH (Element, cpu, system->children) {
         string_set_add(hosts, text_of(cpu, "host_hash"));
         if (g_tree_nnodes(hosts) > 1)
             return element_fail(cpu, path, error,
@@ -81,9 +80,8 @@ static void move_bus_id(Element *element, const char *name, StringSet *domains)
     for (; node && !g_str_equal(g_tree_node_key(node), domain); node = g_tree_node_next(node))
         position++;
     g_autofree char *lower = g_ascii_strdown(rest ? rest : "", -1);
-    g_autofree char *moved = g_strdup_printf("d%03x%s", position, lower);
     if (node && rest)
-        words_set(element->attributes, name, moved);
+        words_set(element->attributes, name, text_format("d%03x%s", position, lower));
 }
 
 static bool move_bus_ids(GPtrArray *all, const char *path, GError **error)
@@ -95,8 +93,7 @@ static bool move_bus_ids(GPtrArray *all, const char *path, GError **error)
         string_set_add(domains, domain);
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < all->len; i++) {
-        Element *element = all->pdata[i];
+    FOR_EACH (Element, element, all) {
         if (words_has(element->attributes, "target"))
             move_bus_id(element, "target", domains);
         if (!words_has(element->attributes, "busid"))
@@ -124,8 +121,7 @@ static const Element *top_switch(const Element *element)
 static bool has_link(const Element *gpu, const Element *peer)
 {
     bool found = false;
-    for (guint i = 0; i < gpu->children->len; i++) {
-        const Element *link = gpu->children->pdata[i];
+    FOR_EACH (const Element, link, gpu->children) {
         if (g_str_equal(link->tag, "nvlink"))
             found |= peer ? g_str_equal(text_of(link, "target"), text_of(peer->parent, "busid"))
                           : g_str_equal(text_of(link, "tclass"), PCI_CLASS_NVSWITCH);
@@ -199,16 +195,14 @@ static void read_hcas(GPtrArray *all, const GPtrArray *gpus, Machine *machine)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_ptr_array_sort(nets, compare_devs);
     int direct = 0;
-    for (guint i = 0; i < nets->len; i++) {
-        Element *net = nets->pdata[i];
+    FOR_EACH (Element, net, nets) {
         if (number_of(net, "port") < 1 || !number_of(net, "net") ||
             !g_hash_table_add(seen, g_strdup(text_of(net, "name")))) {
             g_ptr_array_remove(net->parent->children, net);
             g_ptr_array_remove(all, net);
             continue;
         }
-        g_autofree char *name = g_strdup_printf(EMULATED_HCA_NAME, machine->hcas++);
-        words_set(net->attributes, "name", name);
+        words_set(net->attributes, "name", text_format(EMULATED_HCA_NAME, machine->hcas++));
         g_tree_remove(net->attributes, "dev");
         g_tree_remove(net->attributes, "net");
         if (g_str_equal(text_of(net, "guid"), "0x0"))
@@ -223,11 +217,9 @@ bool layout_read(GPtrArray *all, const char *path, Machine *machine, GError **er
     Element *system = all->pdata[0];
     g_autoptr(GPtrArray) gpus = find_all(all, "gpu");
     if (!gpus->len)
-        return element_fail(
-            system, path, error,
-            "it has no <%s>, so it is at most a hint to NCCL; set NCCL_TOPO_DUMP_FILE on "
-            "the real node, and name the file that NCCL then writes",
-            "gpu");
+        return element_fail(system, path, error,
+                            "it has no <%s>, so it is at most a hint to NCCL; " ADVICE_TO_DUMP,
+                            "gpu");
     g_ptr_array_sort(gpus, compare_devs);
     if (!settle_cpus(system, path, error) || !move_bus_ids(all, path, error) ||
         !read_gpus(gpus, path, machine, error))

@@ -64,12 +64,10 @@ Machine *machine_parse(const char *bytes, size_t length, const char *path, GErro
         return NULL;
     g_autofree char *file = g_filename_display_basename(path);
     /* Of what NCCL is shown, so that neither a comment nor an editor's habits make another case. */
-    const char *env = words_format(machine->env);
     g_autofree char *shown = g_strdup_printf("%s%d %" PRId64 "%s", machine->topology, machine->p2p,
-                                             machine->multicast_bytes, env);
+                                             machine->multicast_bytes, words_format(machine->env));
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, shown, -1);
-    g_autofree char *name = g_strdup_printf("%s@%.8s", file, digest);
-    machine->name = g_intern_string(name);
+    machine->name = text_format("%s@%.8s", file, digest);
     machine->request = g_intern_string(path);
     return g_steal_pointer(&machine);
 }

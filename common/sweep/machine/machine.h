@@ -1,7 +1,7 @@
 /* A described node, as the twin shows it to NCCL. docs/twin.md has the formats. */
 #pragma once
 
-#include "base/error.h"
+#include "base/text.h"
 #include "base/words.h"
 
 #include <stdint.h>

@@ -35,6 +35,8 @@ bool description_read(const Value *root, Machine *machine, GError **error);
 #define USUAL_MULTICAST_BYTES (512 << 20)
 #define FIRST_SM_WITH_NVLS 90
 
+#define ADVICE_TO_DUMP                                                                             \
+    "set NCCL_TOPO_DUMP_FILE on the real node, and name the file that NCCL writes"
 #define PCI_CLASS_GPU "0x030200"
 #define PCI_CLASS_NVSWITCH "0x068000"
 #define PCI_CLASS_BRIDGE "0x060400"

@@ -172,10 +172,8 @@ static Score score_of(const Hca *hca, hwloc_topology_t topology, const char *con
 static bool roce_dominates(const GArray *hcas)
 {
     double balance = 0;
-    for (guint i = 0; i < hcas->len; i++) {
-        const Hca *hca = &g_array_index(hcas, Hca, i);
+    FOR_EACH_IN (const Hca, hca, hcas)
         balance += hca->is_roce ? hca->rate_gbps : -hca->rate_gbps;
-    }
     return balance > 0;
 }
 

@@ -1,6 +1,7 @@
 /* This node's InfiniBand and RoCE adapters, and the choice of some of them for NCCL_IB_HCA. */
 #pragma once
 
+#include "base/each.h"
 #include "base/error.h"
 #include "model/gpu.h"
 

@@ -1,7 +1,7 @@
 /* What the parts of the workload compiler share. */
 #pragma once
 
-#include "base/quantity.h"
+#include "base/text.h"
 #include "sweep/workload/workload.h"
 
 #define DEFAULT_ALLOCATION_BYTES (64 * MIB)

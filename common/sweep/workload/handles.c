@@ -20,13 +20,10 @@ Handle *handle_make(const Statement *statement, HandleKind kind)
     Compiler *compiler = statement->compiler;
     const char *name = field_text(statement->args, kinds[kind].key, kinds[kind].fallback);
     Handle *before = g_hash_table_lookup(compiler->latest[kind], name);
-    Handle *handle = g_new(Handle, 1);
-    *handle = (Handle){.kind = kind,
-                       .name = name,
-                       .number = (int)compiler->handles[kind]->len,
-                       .made_at = statement->at,
-                       .hides = before && !before->ended_by ? before : NULL,
-                       .needs = g_ptr_array_new()};
+    Handle *handle =
+        NEW(Handle, .kind = kind, .name = name, .number = (int)compiler->handles[kind]->len,
+            .made_at = statement->at, .hides = before && !before->ended_by ? before : NULL,
+            .needs = g_ptr_array_new());
     g_ptr_array_add(compiler->handles[kind], handle);
     g_hash_table_insert(compiler->latest[kind], (char *)handle->name, handle);
     return handle;
@@ -82,8 +79,7 @@ void handle_drop_needs(Handle *graph)
 static const Handle *find_user(const Compiler *compiler, const Handle *handle)
 {
     for (HandleKind kind = HANDLE_GRAPH; handle->users && kind < HANDLE_KINDS; kind++) {
-        for (guint i = 0; i < compiler->handles[kind]->len; i++) {
-            const Handle *other = compiler->handles[kind]->pdata[i];
+        FOR_EACH (const Handle, other, compiler->handles[kind]) {
             if (other->registered_with == handle || g_ptr_array_find(other->needs, handle, NULL))
                 return other;
         }

@@ -9,9 +9,7 @@ static bool name_step(const Statement *statement, Step *step)
     if (!name)
         return true;
 
-    if (!g_regex_match_simple("^[a-z][a-z0-9_]{0,30}$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY,
-                              0) ||
-        g_strv_contains(reserved, name))
+    if (!text_has(name, "^[a-z][a-z0-9_]{0,30}$") || g_strv_contains(reserved, name))
         return statement_fail(statement,
                               "name: '%s' must be up to 31 of a-z, 0-9 and _, and none of context, "
                               "buffers, cycle, init, split and managed",
