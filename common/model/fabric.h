@@ -44,7 +44,7 @@ typedef struct {
       "The HCAs are emulated: real allocations by NCCL on a modelled node, and no timings.", \
       "Try another release with --nccl.") \
     X(FABRIC_TWIN, "twin", NODE_IS_DESCRIBED, TAKES_HCAS, 0, false, false, false, "modelled", \
-      "A twin's machine is modelled: NCCL's real allocations for a described one, made on one GPU. " \
+      "Simulated topology, real NCCL allocations, made on one GPU. " \
       "Time, SHARP and multi-node NVLink are not modelled.", \
       "The twin needs an NCCL with its own CUDA runtime linked in, as NVIDIA's builds have.")
 /* clang-format on */

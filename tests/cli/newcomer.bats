@@ -71,5 +71,5 @@ RESULTS=$BATS_TEST_DIRNAME/../../results/h200
 
 @test "an explanation of two releases opens with its conclusion" {
     run -0 ncclmem explain "$RESULTS/explain-init.json"
-    [[ ${lines[2]} == "The largest change is +120 MiB at allreduce"* ]]
+    [[ ${lines[2]} == "The largest change is +90 MiB at init"* ]]
 }

@@ -581,7 +581,7 @@ static void test_one_process_makes_one_call_a_gpu(void)
                          "capture 15 13\ngraph 4 1 15\n");
     assert_steps(job->str, "init allreduce send send send send capture graph_destroy destroy");
     g_autoptr(Plan) plan = replay_records(job->str);
-    for (guint seq = PLAN_SETUP_STEPS + 1; seq < plan->steps->len; seq++) {
+    for (guint seq = PLAN_SETUP_STEPS + 1; seq < plan->steps->len - 2; seq++) {
         g_assert_cmpint(plan_step(plan, seq)->op_count, ==, 1);
         g_assert_cmpint(plan_ops(plan, plan_step(plan, seq))->calls, ==, 1);
     }

@@ -65,7 +65,7 @@ bool usage_parse_rules(GStrv *args, CommandUsage usage, RuleScope scope, Rules *
         SWITCH("allow-omitted", &flags.allow_omitted,
                "Accept a replay that leaves out some of its job's work"),
         SWITCH("fail-on-stale", &flags.fail_on_stale,
-               "Fail on an improvement that the baseline does not have yet"),
+               "Fail if memory fell by more than the tolerance"),
     };
     const GOptionEntry of_report[] = {
         TEXT_FLAG("from", "LABEL", &flags.from, "Take only this label as the baseline"),
