@@ -2,9 +2,6 @@
 #include "driver.h"
 #include "gpus.h"
 #include "hooks.h"
-#include "model/gpu.h"
-
-#include <stdatomic.h>
 
 /* (&context, device) */
 static Word retain_context(const Call *call)
@@ -27,28 +24,11 @@ static Word grow_context(const Call *call)
     return result;
 }
 
-/* NCCL 2.19 makes and destroys a stream for each allocation. The driver uses its memory again. */
-static atomic_int spare_streams[MAX_VISIBLE_GPUS];
-
-static Word create_stream(const Call *call)
-{
-    int gpu = gpu_current();
-    if (gpu == NO_GPU || spare_streams[gpu] <= 0)
-        return grow_context(call);
-    spare_streams[gpu]--;
-    return call_real(call);
-}
-
-static Word destroy_stream(const Call *call)
-{
-    int gpu = gpu_current();
-    if (gpu != NO_GPU)
-        spare_streams[gpu]++;
-    return call_real(call);
-}
-
+/* A new stream can take memory even where one has just been destroyed, so each is measured. */
 const Hook context_hooks[] = {
-    HOOK("cuDevicePrimaryCtxRetain", retain_context), HOOK("cuCtxCreate", grow_context),
-    HOOK("cuCtxEnablePeerAccess", grow_context),      HOOK("cuStreamCreate*", create_stream),
-    HOOK("cuStreamDestroy", destroy_stream),          {0},
+    HOOK("cuDevicePrimaryCtxRetain", retain_context),
+    HOOK("cuCtxCreate", grow_context),
+    HOOK("cuCtxEnablePeerAccess", grow_context),
+    HOOK("cuStreamCreate*", grow_context),
+    {0},
 };

@@ -59,7 +59,7 @@ END
     never_says "with those communicators"
 }
 
-@test "a stream that takes a destroyed one's place costs the job no reading" {
+@test "a stream that takes a destroyed one's place is measured too" {
     # Each reading of this NVML raises the signal.
     STANDIN_NVML=signals record <<'END'
 import signal
@@ -72,7 +72,7 @@ def readings_of(call):
     ok(call(0, 0, 0, 0, nothing))
     return len(readings)
 create, destroy = cuda.cuStreamCreate_inner, cuda.cuStreamDestroy_inner
-assert [readings_of(call) > 0 for call in (create, destroy, create, create)] == [True, False, False, True]
+assert [readings_of(call) > 0 for call in (create, destroy, create, create)] == [True, False, True, True]
 END
 }
 
