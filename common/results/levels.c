@@ -3,6 +3,8 @@
 #include "base/sort.h"
 #include "model/fabric.h"
 
+#define CELLS_AHEAD 32
+
 int case_find_step(const CaseResult *item, const char *step, int index)
 {
     for (int seq = 0; seq < item->steps; seq++) {
@@ -41,13 +43,18 @@ static bool growth_in_repeat(const CaseResult *item, Metric metric, int repeat, 
 {
     const Cell *starts = from < 0 ? NULL : case_cell(item, repeat, from, 0);
     const Cell *ends = case_cell(item, repeat, to, 0);
+    const Cell *last = &g_array_index(item->cells, Cell, item->cells->len - 1);
+    bool is_sorted = true;
     for (int rank = 0; rank < item->key.ranks; rank++) {
+        /* Callers go from step to step, and cells lie too far apart for the CPU to see that. */
+        __builtin_prefetch(&ends[MIN(rank + CELLS_AHEAD, last - ends)].level[metric]);
         out[rank] =
             known_difference(ends[rank].level[metric], starts ? starts[rank].level[metric] : 0);
         if (out[rank] == UNKNOWN)
             return false;
+        is_sorted &= !rank || out[rank - 1] <= out[rank];
     }
-    if (sort)
+    if (sort && !is_sorted)
         qsort(out, item->key.ranks, sizeof *out, compare_levels);
     return true;
 }
