@@ -1,4 +1,4 @@
-/* The gate on two recorded jobs, owner by owner. docs/compare-jobs.md has the rules. */
+/* The gate on two recorded jobs, owner by owner. docs/gate.md has the rules. */
 #pragma once
 
 #include "gate/judgement.h"

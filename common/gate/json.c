@@ -1,4 +1,4 @@
-/* The report for programs. docs/ci.md lists its fields. */
+/* The report for programs. docs/formats.md lists its fields. */
 #include "gate/formats.h"
 
 #include <jansson.h>

@@ -1,5 +1,5 @@
 /*
- * What the recorder and the reader of its files agree on. docs/recordings.md has the format. Free
+ * What the recorder and the reader of its files agree on. docs/formats.md has the format. Free
  * of GLib.
  */
 #pragma once

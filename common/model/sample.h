@@ -6,7 +6,7 @@
 /*
  * Every metric of the host. A row has its constant; its column, which also names the sensor
  * read_COLUMN(); its name in flags and its title; whether it is in bytes; its default tolerances,
- * which stand above the noise in docs/gate.md; and the least rise that the leak verdict counts.
+ * which stand above the noise in docs/figures.md; and the least rise that the leak verdict counts.
  */
 /* clang-format off */
 #define HOST_METRIC_TABLE(X) \

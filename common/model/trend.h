@@ -1,4 +1,4 @@
-/* Tells a one-time cost from a plateau from steady growth. docs/leaks.md gives the method. */
+/* Tells a one-time cost from a plateau from steady growth. docs/methods.md gives the method. */
 #pragma once
 
 #include <stdint.h>

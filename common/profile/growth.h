@@ -1,4 +1,4 @@
-/* What keeps growing in a recorded job, and what only rose. docs/growth.md gives the method. */
+/* What keeps growing in a recorded job, and what only rose. docs/methods.md gives the method. */
 #pragma once
 
 #include "profile/recording/recording.h"

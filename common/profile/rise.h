@@ -1,4 +1,4 @@
-/* Whether a level keeps rising as a job works. docs/growth.md gives the method. */
+/* Whether a level keeps rising as a job works. docs/methods.md gives the method. */
 #pragma once
 
 #include "base/each.h"

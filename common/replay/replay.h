@@ -1,4 +1,4 @@
-/* A recorded job as a workload. docs/recordings.md says what is replayed, and how. */
+/* A recorded job as a workload. docs/matrices.md says what is replayed, and how. */
 #pragma once
 
 #include "profile/recording/recording.h"

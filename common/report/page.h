@@ -1,4 +1,4 @@
-/* The report as one HTML page that needs nothing else. docs/report.md describes it. */
+/* The report as one HTML page that needs nothing else. docs/gate.md describes it. */
 #pragma once
 
 #include "gate/formats.h"

@@ -1,4 +1,4 @@
-/* One row of a result file, and the table of its columns. docs/results.md describes them. */
+/* One row of a result file, and the table of its columns. docs/formats.md describes them. */
 #pragma once
 
 #include "model/circumstances.h"

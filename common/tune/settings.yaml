@@ -1,4 +1,13 @@
-# The settings that `ncclmem tune` knows. docs/tune.md describes the keys.
+# The settings that `ncclmem tune` knows. `--table FILE` takes a list of your own, with these keys:
+#
+#   name               the variable. One that starts with NVSHMEM_ is for bench_nvshmem only
+#   try                a value or a list. With none, it is only ever taken away
+#   risk               what it may cost; needed with `try`
+#   releases           the NCCL releases that understand it
+#   transports, steps  try it only where a case has one of these
+#   drastic            never advise it unless its speed was measured
+#   untimed            it can slow other calls than the timed all-reduce, so no bandwidth is shown
+#   with_others        try it on top of the winners, even if it saves nothing alone
 
 - name: NCCL_CUMEM_ENABLE
   releases: 2.19..

@@ -1,4 +1,4 @@
-/* Tries the settings singly, then the winners together. docs/tune.md gives the method. */
+/* Tries the settings singly, then the winners together. docs/methods.md gives the method. */
 #pragma once
 
 #include "bisect/finding.h"

@@ -1,5 +1,5 @@
 /*
- * A small libibverbs that offers emulated HCAs to an unmodified NCCL. docs/infiniband.md says what
+ * A small libibverbs that offers emulated HCAs to an unmodified NCCL. docs/methods.md says what
  * it models. It has reliable connections with RDMA write, write with immediate, and read.
  *
  * A work request is carried out inside ibv_post_send(): it goes over a Unix socket to a thread in

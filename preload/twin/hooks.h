@@ -1,6 +1,6 @@
 /*
  * The twin shows one NCCL a described node, in which this process's GPU is one of several. Nothing
- * else in the process sees any of it. docs/twin.md says what is modelled.
+ * else in the process sees any of it. docs/methods.md says what is modelled.
  *
  * These are its tables of hooks, each in the file of that name. The driver's API has no handle for
  * the library itself, so each file keeps its state in statics.

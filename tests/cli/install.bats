@@ -21,7 +21,7 @@ setup() {
 
 @test "the programs find their worker, emulated HCA, twin, machines and matrices" {
     run -0 command ncclmem run smoke --traffic single --only comm_sweep --machine pcie2
-    says "A twin's machine is modelled"
+    says "Simulated topology, real NCCL allocations"
     run -0 command ncclmem run smoke --traffic single --only comm_sweep,fabric=emulated-ib -o out.csv
     says "'$PREFIX/"
     equal "$(rows out.csv status,transport step=allreduce)" "ok NET/IB"

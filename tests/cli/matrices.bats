@@ -70,17 +70,11 @@ END
 
 @test "every shipped matrix and every example in the manual loads" {
     local root=$BATS_TEST_DIRNAME/../..
-    for page in matrices workloads; do
-        awk '/^```/ { if (on) exit; on = /yaml/; next } on' "$root/docs/$page.md" >"$page.yaml"
-    done
+    awk '/^```/ { if (on) exit; on = /yaml/; next } on' "$root/docs/matrices.md" >matrices.yaml
     for matrix in "$root"/matrices/*.yaml; do
         run -0 ncclmem run --dry-run "$(basename "$matrix" .yaml)"
     done
     run -0 ncclmem run --dry-run matrices.yaml
-    run -0 ncclmem run --dry-run workloads.yaml
-    printf 'sweeps:\n- workload: w\n  steps:\n  - init\n' >graph.yaml
-    sed -n '/^- capture:/,/^```/s/^[- ]/  &/p' "$root/docs/workloads.md" >>graph.yaml
-    run -0 ncclmem run --dry-run graph.yaml
     says capture
     equal "$(cd "$root/matrices" && grep -l 'managed:' ./*.yaml)" ./unified-memory.yaml
     run -2 ncclmem run smok

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The recipes of docs/development.md: one that is followed only in part does not build.
+# The recipes of docs/architecture.md: one that is followed only in part does not build.
 
 load ../support/common
 

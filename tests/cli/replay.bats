@@ -71,7 +71,7 @@ sweeps:
     record_training 0
     use_launcher 4
     run -0 inquire run run --machine h100x8 --env NCCL_NVLS_ENABLE=0 -o twin.csv
-    says "A twin's machine is modelled"
+    says "Simulated topology, real NCCL allocations"
     equal "$(rows twin.csv fabric,ranks,transport)" "twin 4 P2P/CUMEM"
 }
 

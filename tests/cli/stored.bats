@@ -208,3 +208,34 @@ setup() {
     [[ ${lines[1]} =~ 64[07]\ allocations\ of\ 2\ MiB ]]
     says "NCCL 2.18.3 -> 2.19.3"
 }
+
+# The peak of a stored case in MiB, from its tables.
+peak_of() {
+    ncclmem show "h200/scale/$1.csv.xz" | awk '$2 == "peak" { print int($3) } /^2[.0-9]* +[0-9]/ { print int($7) }'
+}
+
+within() {
+    local percent=$1 predicted=$2 measured=$3
+    local gap=$((predicted - measured))
+    [ "$predicted" -gt 0 ] && [ $((${gap#-} * 100)) -le $((percent * measured)) ]
+}
+
+@test "parts are within 2% of the whole twin, and each law within 5% of a size that it was not given" {
+    within 2 "$(peak_of pipeline-parts)" "$(peak_of pipeline-whole)"
+    within 2 "$(peak_of experts-parts)" "$(peak_of experts-whole)"
+    within 5 "$(peak_of flat-extended)" "$(peak_of flat-measured)"
+    within 5 "$(peak_of pat-extended)" "$(peak_of pat-measured)"
+    run -1 within 2 "$(peak_of pipeline-parts)" "$(peak_of experts-whole)"
+}
+
+@test "a job of 4 ranks, replayed on 8, is within 2% of itself on 8" {
+    for job in mesh zero3; do
+        within 2 "$(awk '/^NCCL +[0-9]/ { print int($3) }' "h200/scale/$job-8.txt")" \
+            "$(sed -n "/^$job-twin-8:/,\$p" h200/scale/jobs-on-8.txt | awk '/^NCCL +[0-9]/ { print int($2); exit }')"
+    done
+}
+
+@test "docs/sizes.svg is what the program writes today" {
+    ncclmem report h200/scale/sizes.csv.xz --svg "$BATS_TEST_TMPDIR"
+    cmp "$BATS_TEST_TMPDIR"/sizes-*.svg ../docs/sizes.svg
+}

@@ -21,7 +21,7 @@ nvls_node() {
     run -0 launch 4 comm_sweep --traffic single --nccl 2.18.3,2.19.3 --machine h100x4 --comms 2 --size 1K -o out.csv \
         --log-dir logs
     has_row "2.19.3 86.0 38.0 36.0 8.0 640.0 168.0 80.0"
-    says "A twin's machine is modelled"
+    says "Simulated topology, real NCCL allocations"
     says "Time, SHARP and multi-node NVLink are not modelled"
     never_says "not checked"
     never_says "generation"
@@ -292,7 +292,7 @@ END
         says "results were not checked"
     done
     run -0 ncclmem compare --ignore fabric,transport twin.csv real.csv
-    says "machine is modelled"
+    says "Simulated topology"
     run -1 ncclmem compare --ignore fabric,transport --fail-on-stale twin.csv real.csv
     run -0 ncclmem report twin.csv -o page.html
     grep -q "results were not checked" page.html
@@ -311,7 +311,7 @@ END
     says "results were not checked"
     run -0 inquire tune "${what[@]}" --nccl 2.30.7
     says "export NCCL_NVLS_ENABLE=0"
-    says "machine is modelled"
+    says "Simulated topology"
     run -1 inquire bisect --builds 2.18.3,2.19.3 --report bug.md bench_graph_sweep --graphs 2 --ops 4 \
         --size 1K --machine h100x8 --ranks 3
     grep -q "results were not checked" bug.md

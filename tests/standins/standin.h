@@ -1,6 +1,19 @@
 /*
- * What the stand-in CUDA runtime, NVML and NCCL share. docs/development.md lists the variables that
- * steer them. Their costs are made up, and unlike real ones on purpose.
+ * What the stand-in CUDA runtime, NVML and NCCL share. They keep real books and compute true
+ * results. Their costs are made up, and unlike real ones on purpose. These variables steer them:
+ *
+ * STANDIN_GPUS, STANDIN_GPU_MIB, STANDIN_DRIVER: that many GPUs, of that size, with that driver.
+ * STANDIN_MIG: one bus id for all.
+ * STANDIN_FAULT=KIND:FUNCTION:RANK[:NTH]: fail, oom, crash, exit, hang, leak, fd-leak or host-leak
+ *   from that call on. wrong spoils a result, idle skips a graph's work, overlap makes two driver
+ *   calls at once, linger holds memory for a moment, plugin logs a setting, plugin-env makes one.
+ * STANDIN_WARNING: what a failure logs.
+ * STANDIN_ASTRAY: another transport than a twin implies, such as shm, sockets or no-nvls.
+ * STANDIN_NVML: absent, container, zero-pids, no-figures, no-totals, mps, late-mps,
+ *   hides-neighbour, slow, or signals to raise SIGUSR1 in a reading.
+ * STANDIN_NEIGHBOUR: a process on each GPU that is steady, creeping or restless, or allocates once.
+ * STANDIN_MOST_HCAS: use no more HCAs than that.
+ * STANDIN_ASYNC_ERROR: report that error in the background.
  */
 #pragma once
 

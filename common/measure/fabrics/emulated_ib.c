@@ -1,4 +1,4 @@
-/* Each rank is a node with emulated HCAs. docs/infiniband.md gives the model. */
+/* Each rank is a node with emulated HCAs. docs/methods.md gives the model. */
 #include "measure/fabrics/staging.h"
 
 #include "model/emulation.h"

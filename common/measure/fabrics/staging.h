@@ -21,7 +21,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Staging, staging_clear)
 /* If any rank has a fault, makes the attempt fail at its first step that communicates. */
 void fabric_check(const CaseRun *case_run, Attempt *attempt);
 
-/* The rest is for the files of this folder. docs/infiniband.md and docs/twin.md give the models. */
+/* The rest is for the files of this folder. docs/methods.md gives the models. */
 
 /* Has NCCL take the ranks that have the same number, and only those, for one node. */
 void stage_node(const CaseRun *case_run, int number, Staging *staging);

@@ -38,7 +38,7 @@ Profile *explanation_fold(const Explanation *explanation);
  */
 Profile *explanation_fold_beside(const Explanation *explanation, const Explanation *other);
 
-/* The JSON file, which docs/explain.md describes. Reading appends to `all`. */
+/* The JSON file, which docs/formats.md describes. Reading appends to `all`. */
 bool explanations_read(const char *path, Explanations *all, GError **error);
 bool explanations_write(const Explanations *all, const char *path, GError **error);
 

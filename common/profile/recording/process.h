@@ -1,4 +1,4 @@
-/* What one process of a recorded job wrote. docs/recordings.md has the format. */
+/* What one process of a recorded job wrote. docs/formats.md has the format. */
 #pragma once
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* A recording for programs, and for Perfetto. docs/recordings.md lists the fields. */
+/* A recording for programs, and for Perfetto. docs/formats.md lists the fields. */
 #include "profile/show/overview.h"
 
 #include "profile/lines.h"

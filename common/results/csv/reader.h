@@ -1,4 +1,4 @@
-/* Reads a result file, as it was written or as a spreadsheet saved it: see docs/results.md. */
+/* Reads a result file, as it was written or as a spreadsheet saved it: see docs/formats.md. */
 #pragma once
 
 #include "results/results.h"

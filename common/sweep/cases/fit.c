@@ -1,4 +1,5 @@
-/* How much of the real GPU a twin will take. The figures are those of docs/twin.md, on 2.28.9. */
+/* How much of the real GPU a twin will take. The figures are those of docs/figures.md, on 2.28.9.
+ */
 #include "sweep/cases/parts.h"
 #include "sweep/cases/wave.h"
 

@@ -1,6 +1,6 @@
 /*
  * A twin that does not fit on one GPU is measured by parts, as communicators that share nothing add
- * up. A part is one communicator on the GPUs that one of its groups spans. docs/scale.md has the
+ * up. A part is one communicator on the GPUs that one of its groups spans. docs/methods.md has the
  * method.
  */
 #pragma once

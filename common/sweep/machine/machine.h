@@ -1,4 +1,4 @@
-/* A described node, as the twin shows it to NCCL. docs/twin.md has the formats. */
+/* A described node, as the twin shows it to NCCL. docs/formats.md has the formats. */
 #pragma once
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* A user's own list of steps, from a matrix file to a plan. docs/workloads.md describes them. */
+/* A user's own list of steps, from a matrix file to a plan. docs/matrices.md describes them. */
 #pragma once
 
 #include "base/document.h"
