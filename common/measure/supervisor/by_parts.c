@@ -15,7 +15,8 @@ static Attempt *run_on_its_ranks(const Runner *runner, const Case *sized, Plan *
     g_auto(Team) team = team_split(run.team, run.rank < sized->ranks ? 0 : -1);
     if (!team.size)
         return g_ptr_array_new();
-    g_autoptr(Site) site = run.site = site_part(run.site, 0, sized->ranks);
+    g_autoptr(Site) site = site_part(run.site, 0, sized->ranks);
+    run.site = site;
     run.item = sized;
     run.plan = plan;
     run.team = &team;

@@ -179,15 +179,16 @@ static void cut_ops(const Cut *cut, const Step *step, GArray *ops)
     }
 }
 
+#define OR_IS_SET(field, since) || step->config.field.is_set
+
 /* A child with no configuration has its parent's. */
 static Config config_of(const Step *step)
 {
-    static const Config none;
-    for (const Step *earlier = step;
-         step->kind != STEP_INIT && memcmp(&step->config, &none, sizeof none) == 0;) {
+    const Step *earlier = step;
+    while (step->kind != STEP_INIT && !(*step->config.net_name CONFIG_FIELDS(OR_IS_SET))) {
         earlier--;
-        step =
-            step_kind_makes_comm(earlier->kind) && earlier->comm == step->parent ? earlier : step;
+        if (step_kind_makes_comm(earlier->kind) && earlier->comm == step->parent)
+            step = earlier;
     }
     return step->config;
 }
