@@ -74,16 +74,15 @@ static Ended run_bounded(const char *const *argv, int limit_s)
     g_autofree char *program = g_find_program_in_path(argv[0]);
     Ended ended = {.output = "", .ending = text_format("%s cannot be started", argv[0])};
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "timeout", GRACE, text_format("%d", limit_s), NULL);
+    g_strv_builder_add_many(builder, "/usr/bin/timeout", GRACE, text_format("%d", limit_s), NULL);
     g_strv_builder_addv(builder, (const char **)argv);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     GPid pid = 0;
     /* Not a pipe, which a daemon that the program leaves behind would hold open. */
     int output = memfd_create("ncclmem-output", MFD_CLOEXEC);
     ended.started =
-        program &&
-        g_spawn_async_with_fds(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                               detach, NULL, &pid, -1, output, output, NULL);
+        program && g_spawn_async_with_fds(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, detach,
+                                          NULL, &pid, -1, output, output, NULL);
     if (ended.started)
         await(pid, argv[0], limit_s, &ended);
 
