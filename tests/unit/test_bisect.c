@@ -35,11 +35,11 @@ static Answer bisect(const Run *runs, Focus focus, bool survey)
     const Run *last = runs;
     while (last[1].label)
         last++;
-    CommandRequest request = {
-        {g_strdup("false"), TRUE}, axes_new(), (char *[]){(char *)"test", NULL}, false};
+    const CommandRequest *request = LASTING(CommandRequest, {g_strdup("false"), TRUE}, axes_new(),
+                                            (char *[]){(char *)"test", NULL}, false);
     g_autoptr(GError) error = NULL;
     Subject *subject =
-        subject_new(&request, (const Benchmark *const[]){&test_benchmark, NULL}, NULL);
+        subject_new(request, (const Benchmark *const[]){&test_benchmark, NULL}, NULL);
     Ends ends = {runs->label, last->label, NULL, {&nccl_product, ANY}, &(gboolean){TRUE}};
     Rules defaults = {0};
     focus.rules = focus.rules ? focus.rules : &defaults;
