@@ -15,7 +15,7 @@ dependencies:
   - yaml
   - libhwloc >=2
   - libxml2-devel # and hwloc's for this
-  - openmpi 4.1.* # the programs run with 5 too, but the tests use 4's flags
+  - openmpi
   - rdma-core
   # CUDA 12 runs on every driver from 525 on.
   - cuda-version 12.*
@@ -23,3 +23,4 @@ dependencies:
   - cuda-crt
   - pip
   - bats-core
+  - xz

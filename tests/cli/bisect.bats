@@ -168,6 +168,7 @@ END
     cat >leaky <<'END'
 #!/bin/sh
 case $* in *2.19.3*) export STANDIN_FAULT=leak:ncclCommInitRank:all ;; esac
+unset HWLOC_FSROOT HWLOC_XMLFILE HWLOC_COMPONENTS HWLOC_THISSYSTEM
 exec mpirun --oversubscribe -np 2 "$@"
 END
     chmod +x leaky

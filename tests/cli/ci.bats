@@ -157,7 +157,7 @@ is_measuring() {
 }
 
 has_stopped() {
-    no_workers && [ -z "$(own_processes mpirun)$(own_processes bench_matrix)" ]
+    no_workers && [ -z "$(own_mpirun)$(own_processes bench_matrix)" ]
 }
 
 @test "a signal to the gate alone stops mpirun and the workers" {

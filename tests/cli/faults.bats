@@ -128,7 +128,7 @@ finished_case_is_kept() {
 
 @test "Ctrl-C leaves no worker, and finished cases on disk" {
     start_hanging
-    kill -INT "$(own_processes mpirun)"
+    kill -INT "$(own_mpirun)"
     finished_case_is_kept
 }
 
@@ -136,7 +136,7 @@ finished_case_is_kept() {
     start_hanging
     # With mpirun stopped, nothing but the workers' own precaution can end them.
     local mpirun
-    mpirun=$(own_processes mpirun)
+    mpirun=$(own_mpirun)
     kill -STOP "$mpirun"
     own_processes bench_graph_swe | xargs kill -KILL
     eventually no_workers
@@ -146,6 +146,6 @@ finished_case_is_kept() {
 
 @test "a killed mpirun leaves no worker" {
     start_hanging
-    kill -KILL "$(own_processes mpirun)"
+    kill -KILL "$(own_mpirun)"
     finished_case_is_kept
 }

@@ -99,7 +99,7 @@ logged() { # PREFIX
 
 @test "no driver, an old driver and no GPU are each said once" {
     STANDIN_DRIVER=0 run -3 measure 4
-    equal "$output" "bench_comm_sweep: cannot measure here: no NVIDIA driver is loaded"
+    says_only "bench_comm_sweep: cannot measure here: no NVIDIA driver is loaded"
     STANDIN_DRIVER=10020 run -3 measure 4
     says_once "supports CUDA 10.2, which is too old"
     CUDA_VISIBLE_DEVICES='' run -3 measure 4

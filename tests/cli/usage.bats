@@ -11,7 +11,7 @@ load ../support/common
     run -0 launch 3 footprint --version
     says_once "ncclmem "
     run -2 launch 3 footprint --graphs 2
-    equal "$output" "bench_footprint: Unknown option --graphs; see --help"
+    says_only "bench_footprint: Unknown option --graphs; see --help"
 }
 
 @test "a bad value names the flag and what it takes" {

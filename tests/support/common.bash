@@ -5,6 +5,8 @@ bats_require_minimum_version 1.5.0
 
 SUPPORT=$BATS_TEST_DIRNAME/../support
 STANDINS=$BUILD/tests/standins
+# Open MPI 5 has no --quiet, and ignores this.
+QUIET_MPIRUN=(env OMPI_MCA_orte_execute_quiet=1 mpirun --oversubscribe)
 
 common_setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -13,9 +15,9 @@ common_setup() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0
     # By default every mpirun of a user makes and removes the same folder, and tests run side by side.
-    export OMPI_MCA_orte_tmpdir_base=$PWD
+    export OMPI_MCA_orte_tmpdir_base=$PWD PRTE_MCA_prte_tmpdir_base=$PWD
     # As mpirun ends, its libevent may print a warning about epoll among the program's own output.
-    export EVENT_NOEPOLL=1
+    export EVENT_NOEPOLL=1 OMPI_MCA_opal_event_include=poll
     export LSAN_OPTIONS=suppressions=$SUPPORT/lsan.supp:print_suppressions=0
     mkdir "$STANDIN_DIR"
     on_machine no-hcas
@@ -51,7 +53,7 @@ launch() { # RANKS PROGRAM ARG...; MPIRUN_FLAGS adds flags
     done
     (
         unset "${!HWLOC_@}"
-        exec timeout 120 ${LAUNCH_UNDER:+taskset -c "$LAUNCH_UNDER"} mpirun --oversubscribe --quiet \
+        exec timeout 120 ${LAUNCH_UNDER:+taskset -c "$LAUNCH_UNDER"} "${QUIET_MPIRUN[@]}" \
             "${flags[@]}" -np "$1" env "${hwloc[@]}" "$SUPPORT/as-rank" "$BUILD/bench_$2" "${@:3}" \
             </dev/null
     )
@@ -79,6 +81,11 @@ says() {
         printf 'expected "%s" in:\n%s\n' "$1" "$output"
         return 1
     }
+}
+
+# All of the output, less what Open MPI 5 adds to an exit code that is not 0.
+says_only() {
+    equal "${output%%$'\n'-----*$'\n'prterun detected*}" "$1"
 }
 
 says_once() {
@@ -127,6 +134,10 @@ own_processes() {
     done
 }
 
+own_mpirun() {
+    own_processes 'mpirun|prterun'
+}
+
 no_workers() {
     [ -z "$(own_processes ncclmem-worker)" ]
 }
@@ -137,7 +148,7 @@ use_launcher() { # RANKS
 #!/usr/bin/env bash
 echo "\$*" >>"$PWD/launches"
 exec env -u HWLOC_FSROOT -u HWLOC_XMLFILE -u HWLOC_COMPONENTS -u HWLOC_THISSYSTEM \\
-    mpirun --oversubscribe --quiet --bind-to none -np $1 env $(env | grep ^HWLOC_ | xargs) "$SUPPORT/as-rank" "\$@"
+    ${QUIET_MPIRUN[*]} --bind-to none -np $1 env $(env | grep ^HWLOC_ | xargs) "$SUPPORT/as-rank" "\$@"
 END
     chmod +x launcher
     : >launches
