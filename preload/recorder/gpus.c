@@ -97,6 +97,11 @@ static NvmlMemory read_memory(int gpu)
     return memory;
 }
 
+int64_t gpu_used_bytes(int gpu)
+{
+    return (int64_t)read_memory(gpu).used_bytes;
+}
+
 void gpus_read(void)
 {
     gpus_hold_readings();

@@ -22,6 +22,9 @@ void gpus_end_change(void);
 /* A reading. A worker waits for one that no allocation overlaps. */
 void gpu_read(int gpu);
 
+/* By all processes, or 0 if that is not known. */
+int64_t gpu_used_bytes(int gpu);
+
 /* A reading of each GPU. */
 void gpus_read(void);
 

@@ -6,6 +6,7 @@
 
 #include "driver.h"
 #include "environment.h"
+#include "graphs.h"
 #include "journal.h"
 #include "suspects.h"
 #include "threads.h"
@@ -60,7 +61,10 @@ static Word call_as_suspect(const Call *call, int gpu, Suspect *suspect)
     suspect_begin(gpu, suspect);
     recorder_unlock();
 
+    /* Few streams take anything, and this figure is much quicker to read than the process's. */
+    int64_t used_bytes = suspect->owner == OWNER_CONTEXT ? gpu_used_bytes(gpu) : 0;
     Word result = call_real(call);
+    suspect->is_cleared = used_bytes && used_bytes == gpu_used_bytes(gpu);
 
     int64_t stack_after = may_move_stack ? read_stack_limit() : 0;
     recorder_lock();
@@ -79,9 +83,12 @@ Word measure_call(const Call *call, Owner owner)
     if (!suspect)
         return call_real(call);
     *suspect = (Suspect){.owner = owner, .site = site_of(call), .is_of_nccl = call->is_of_nccl};
-    read_within_allowance(gpu, owner);
+    /* NCCL can make a stream for each captured call, and nothing unseen moves between those. */
+    if (owner != OWNER_CONTEXT || !graphs_are_capturing())
+        read_within_allowance(gpu, owner);
     Word result = call_as_suspect(call, gpu, suspect);
-    read_within_allowance(gpu, owner);
+    if (!suspect->is_cleared)
+        read_within_allowance(gpu, owner);
     if (!call->is_of_nccl && result.integer == ABI_CU_ERROR_OUT_OF_MEMORY) {
         recorder_lock();
         const Account *account =

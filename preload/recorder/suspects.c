@@ -25,6 +25,8 @@ void suspect_end(int gpu, const Suspect *suspect)
         link = &(*link)->earlier;
     if (*link)
         *link = suspect->earlier;
+    if (suspect->is_cleared)
+        return;
     Suspect *ended = &suspects[gpu].ended;
     if (!suspects[gpu].has_ended)
         *ended = *suspect;

@@ -13,6 +13,7 @@ typedef struct Suspect {
     Owner owner;
     Site site;
     bool is_of_nccl;
+    bool is_cleared;         /* nothing on the whole GPU moved while it ran */
     bool is_counted;         /* an account has been charged for it */
     struct Suspect *earlier; /* of those that are running */
 } Suspect;

@@ -13,6 +13,9 @@
 /* A view is due once the job's work, its time or its peak has risen by this share. */
 #define SHARE 64
 
+/* Taken one by one, each event would find the maps gone from the processor's caches. */
+#define MOST_WAITING 1024
+
 typedef struct {
     int64_t bytes;
     int count;
@@ -43,9 +46,11 @@ typedef struct {
 static struct {
     pthread_mutex_t lock;
     atomic_bool is_used, is_over;
+    int waiting;
+    int64_t due_work, due_us;
     Map all, makers;
     Totals gpus[MAX_VISIBLE_GPUS];
-    int64_t due_work, due_us;
+    Tensor events[MOST_WAITING]; /* one of 0 bytes is a free */
 } tensors = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* A new peak touches no maker: one that has not changed since is as it was at the peak. */
@@ -55,6 +60,39 @@ static void catch_up(Maker *maker)
     if (maker->peak_bytes != peak_bytes)
         maker->levels[VIEW_PEAK] = maker->levels[VIEW_NOW];
     maker->peak_bytes = peak_bytes;
+}
+
+static void change(uint64_t key, int64_t bytes, int count)
+{
+    Maker *maker = map_add(&tensors.makers, key, sizeof *maker);
+    if (!maker)
+        return;
+    catch_up(maker);
+    Level *now = &maker->levels[VIEW_NOW];
+    Level *least = &maker->levels[VIEW_LEAST];
+    *now = (Level){now->bytes + bytes, now->count + count};
+    *least = (Level){MIN(least->bytes, now->bytes), MIN(least->count, now->count)};
+    int64_t *totals = tensors.gpus[key % MAX_VISIBLE_GPUS].bytes;
+    totals[VIEW_NOW] += bytes;
+    totals[VIEW_LEAST] = MAX(totals[VIEW_LEAST], totals[VIEW_NOW]);
+    totals[VIEW_PEAK] = MAX(totals[VIEW_PEAK], totals[VIEW_NOW]);
+}
+
+static void apply_events(void)
+{
+    for (const Tensor *event = tensors.events; event < tensors.events + tensors.waiting; event++) {
+        Tensor *tensor = map_add(&tensors.all, event->address, sizeof *tensor);
+        /* A new one may find an old one there, as a reset of the context frees with no call. */
+        if (tensor && tensor->bytes)
+            change(tensor->maker, -(int64_t)tensor->bytes, -1);
+        if (tensor && event->bytes) {
+            *tensor = *event;
+            change(event->maker, event->bytes, 1);
+        } else {
+            map_remove(&tensors.all, tensor);
+        }
+    }
+    tensors.waiting = 0;
 }
 
 static void write_maker(Maker *maker, Level level)
@@ -91,6 +129,7 @@ static void write_view(int gpu, View view)
 
 static void write_views(bool is_exact)
 {
+    apply_events();
     recorder_lock();
     for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
         Totals *totals = &tensors.gpus[gpu];
@@ -108,72 +147,36 @@ static void write_views(bool is_exact)
     tensors.due_us = journal_time_us() + journal_time_us() / SHARE;
 }
 
-/* Stacks have low numbers, so this takes fewer lines of the processor's cache than the map. */
-static Maker *find_maker(uint64_t key)
-{
-    static Maker *by_stack[RECORDING_MAX_PYTHON_FRAMES + 1];
-    Maker **last = &by_stack[key / MAX_VISIBLE_GPUS];
-    if (!*last || (*last)->key != key)
-        *last = map_add(&tensors.makers, key, sizeof **last);
-    return *last;
-}
-
-static void change(uint64_t key, int64_t bytes, int count)
-{
-    Maker *maker = find_maker(key);
-    if (!maker)
-        return;
-    catch_up(maker);
-    Level *now = &maker->levels[VIEW_NOW];
-    Level *least = &maker->levels[VIEW_LEAST];
-    *now = (Level){now->bytes + bytes, now->count + count};
-    *least = (Level){MIN(least->bytes, now->bytes), MIN(least->count, now->count)};
-    int64_t *totals = tensors.gpus[key % MAX_VISIBLE_GPUS].bytes;
-    totals[VIEW_NOW] += bytes;
-    totals[VIEW_LEAST] = MAX(totals[VIEW_LEAST], totals[VIEW_NOW]);
-    totals[VIEW_PEAK] = MAX(totals[VIEW_PEAK], totals[VIEW_NOW]);
-}
-
 /* What the script leaves is the last state. The interpreter's clean-up would only hide it. */
-static bool begin_change(void)
+static void add_event(Tensor event)
 {
     if (tensors.is_over)
-        return false;
+        return;
     pthread_mutex_lock(&tensors.lock);
     bool is_ending = python_is_ending();
     if (!tensors.is_over && (is_ending || recorder_work >= tensors.due_work))
         write_views(is_ending);
     if (is_ending)
         tensors.is_over = true;
-    return true;
+    tensors.events[tensors.waiting++] = event;
+    if (tensors.waiting == MOST_WAITING)
+        apply_events();
+    pthread_mutex_unlock(&tensors.lock);
 }
 
 void tensor_add(int gpu, uint64_t address, int64_t bytes)
 {
     uint64_t maker = (uint64_t)stack_current() * MAX_VISIBLE_GPUS + gpu;
-    if (gpu < 0 || gpu >= MAX_VISIBLE_GPUS || !begin_change())
-        return;
     if (!tensors.is_used)
         tensors.is_used = true;
-    Tensor *tensor = map_add(&tensors.all, address, sizeof *tensor);
-    if (tensor && tensor->bytes) /* a reset of the context frees with no call */
-        change(tensor->maker, -(int64_t)tensor->bytes, -1);
-    if (tensor) {
-        *tensor = (Tensor){address, (uint64_t)bytes & 0xffffffffff, maker & 0xffffff};
-        change(maker, tensor->bytes, 1);
-    }
-    pthread_mutex_unlock(&tensors.lock);
+    if (gpu >= 0 && gpu < MAX_VISIBLE_GPUS)
+        add_event((Tensor){address, (uint64_t)bytes & 0xffffffffff, maker & 0xffffff});
 }
 
 void tensor_remove(uint64_t address)
 {
-    if (!tensors.is_used || !begin_change())
-        return;
-    Tensor *tensor = map_find(&tensors.all, address);
-    if (tensor)
-        change(tensor->maker, -(int64_t)tensor->bytes, -1);
-    map_remove(&tensors.all, tensor);
-    pthread_mutex_unlock(&tensors.lock);
+    if (tensors.is_used)
+        add_event((Tensor){.address = address});
 }
 
 void tensors_write(bool is_exact)
@@ -181,6 +184,7 @@ void tensors_write(bool is_exact)
     if (!tensors.is_used)
         return;
     pthread_mutex_lock(&tensors.lock);
+    apply_events();
     bool is_due = is_exact || journal_time_us() >= tensors.due_us;
     for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
         int64_t written_bytes = tensors.gpus[gpu].written_peak_bytes;

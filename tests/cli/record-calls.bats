@@ -134,3 +134,17 @@ END
     has_row "total on the GPU 336.0"
     never_says "libhost.so"
 }
+
+@test "of many streams that are made in a capture, the one that takes memory is charged with it" {
+    record <<'END'
+start()
+def make_streams():
+    for number in range(100):
+        os.environ["STANDIN_STREAM_MIB"] = "6" if number == 50 else "0"
+        ok(cuda.cuStreamCreate(byref(c_void_p()), 0))
+capture(make_streams)
+END
+    run -0 ncclmem show run
+    has_row "CUDA context and streams 306.0"
+    never_says unattributed
+}

@@ -212,6 +212,9 @@ int cuThreadExchangeStreamCaptureMode(int *mode)
 
 int cuStreamCreate(cudaStream_t *stream, unsigned flags)
 {
+    int64_t bytes = standin_number("STANDIN_STREAM_MIB", 0) * MIB;
+    if (bytes)
+        driver_allocate(NULL, &(void *){NULL}, bytes);
     return cudaStreamCreateWithFlags(stream, flags);
 }
 

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 
-ROUNDS, STEPS, WARM_UP_STEPS = 9, 3, 60
+ROUNDS, STEPS, WARM_UP_STEPS = 50, 2, 60
 CORES = 2
 Server = subprocess.Popen[str]
 
@@ -61,28 +61,30 @@ def take_turn(server: Server) -> float:
 
 
 def time_kinds(kinds: dict[str, list[str]], count: int) -> None:
-    """One process is faster than another of its kind for all its life, so each kind has many."""
-    servers = {name: [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-                      for _ in range(count)] for name, command in kinds.items()}
-    turns: dict[Server, list[float]] = {server: [] for own in servers.values() for server in own}
+    """A core's speed changes within a second, so each turn is held against a plain one beside it.
+    A process may also be fast or slow for all its life, so the error is that between sets of them."""
+    sets = [{name: subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+             for name, command in kinds.items()} for _ in range(count)]
+    turns: dict[Server, list[float]] = {server: [] for each in sets for server in each.values()}
     for server in turns:
         answer(server)
-    for _ in range(ROUNDS):
-        for server in random.sample(list(turns), len(turns)):
+    for each in sets * ROUNDS:
+        for server in random.sample(list(each.values()), len(each)):
             turns[server].append(take_turn(server))
     for server in turns:
         assert server.stdin
         server.stdin.close()
     for server in turns:
         server.wait()
-    steps = {name: [statistics.median(turns[server]) for server in own] for name, own in servers.items()}
-    plain = statistics.mean(steps["plain"])
-    for name, own in steps.items():
-        print(f"{name}: {1e3 * statistics.mean(own):.2f} ms a step, {statistics.mean(own) / plain - 1:+.1%}, "
-              f"with a standard error of {statistics.stdev(own) / count ** 0.5 / plain:.1%} in {count} processes")
+    for name in kinds:
+        step = statistics.median(turn for each in sets for turn in turns[each[name]])
+        costs = [statistics.median(own / plain - 1 for own, plain in zip(turns[each[name]], turns[each["plain"]]))
+                 for each in sets]
+        print(f"{name}: {1e3 * step:.2f} ms a step, {statistics.mean(costs):+.1%}, with a standard error of "
+              f"{statistics.stdev(costs) / count ** 0.5:.1%} in {count} processes of {ROUNDS} turns")
 
 
-def main(ncclmem: str, folder: str, count: str = "12") -> None:
+def main(ncclmem: str, folder: str, count: str = "8") -> None:
     plain = [sys.executable, __file__]
     time_kinds({"plain": plain,
                 "recorded": [ncclmem, "record", "--append", "-o", folder, "--", *plain],

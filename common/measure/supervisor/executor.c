@@ -142,12 +142,16 @@ static bool load_library(Executor *executor, const Library *library, RequestKind
     return !executor->cannot_load;
 }
 
-/* It takes a second context, so rank 0 does it for all. */
+/* Rank 0 does it for all. It takes a second context, but only in the first case. */
 static void weigh_printf(Executor *executor, RankRun *run)
 {
+    static PrintfCost cost;
     bool weighs = executor->request.rank == 0;
-    if (exchange_if(executor, weighs, REQUEST_WEIGH_PRINTF) && weighs)
-        run->printf_bytes = executor->child->reply.printf_bytes;
+    executor->request.printf_cost = cost;
+    if (exchange_if(executor, weighs, REQUEST_WEIGH_PRINTF) && weighs) {
+        cost = executor->child->reply.printf_cost;
+        run->printf_bytes = cost.paid_bytes;
+    }
 }
 
 static bool load_workers(Executor *executor)

@@ -68,17 +68,17 @@ static int64_t cost_of_printing(Worker *worker)
                : UNKNOWN;
 }
 
-int64_t kernel_weigh_printf(Worker *worker)
+PrintfCost kernel_weigh_printf(Worker *worker)
 {
     int (*make_context)(void **context, unsigned flags, int device) = NULL;
     void *driver = dlopen(DRIVER_LIBRARY, RTLD_NOW);
-    void *fresh = NULL;
     int device = 0;
     int64_t here = cost_of_printing(worker);
-    if (here == UNKNOWN || !symbol_bind(driver, "cuCtxCreate_v2", &make_context) ||
-        cudaGetDevice(&device) != cudaSuccess || make_context(&fresh, 0, device) != 0)
-        return 0;
-    int64_t paid = known_difference(cost_of_printing(worker), here);
+    int64_t fresh = worker->request.printf_cost.fresh_bytes;
+    if (here != UNKNOWN && fresh <= 0 && symbol_bind(driver, "cuCtxCreate_v2", &make_context) &&
+        cudaGetDevice(&device) == cudaSuccess && make_context(&(void *){NULL}, 0, device) == 0)
+        fresh = cost_of_printing(worker);
+    int64_t paid = known_difference(fresh, here);
     /* The module itself may need a new granule in one context and not in the other. */
-    return paid > GRANULE_BYTES ? paid : 0;
+    return (PrintfCost){paid > GRANULE_BYTES ? paid : 0, fresh};
 }

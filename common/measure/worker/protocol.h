@@ -33,6 +33,11 @@ typedef enum {
 } RequestKind;
 
 typedef struct {
+    int64_t paid_bytes;  /* by the worker's context, or 0 */
+    int64_t fresh_bytes; /* what a new one pays, or 0 until that is known */
+} PrintfCost;
+
+typedef struct {
     RequestKind kind;
     int rank, ranks;
     int ranks_on_gpu;
@@ -43,6 +48,7 @@ typedef struct {
     Membership membership; /* of the communicator that the step makes */
     int fillers;           /* alloc: how many ranks on this GPU allocate */
     UniqueId id;
+    PrintfCost printf_cost; /* of the case before */
 } Request;
 
 typedef struct {
@@ -61,6 +67,6 @@ typedef struct {
         } step;
         int64_t nvml_pid; /* UNKNOWN when NVML does not show this process */
         Sample sample;
-        int64_t printf_bytes;
+        PrintfCost printf_cost;
     };
 } Reply;

@@ -92,7 +92,7 @@ void worker_serve(Worker *worker)
         take_sample(worker);
         break;
     case REQUEST_WEIGH_PRINTF:
-        reply->printf_bytes = kernel_weigh_printf(worker);
+        reply->printf_cost = kernel_weigh_printf(worker);
         break;
     }
 }

@@ -114,10 +114,9 @@ bool kernel_launch(Worker *worker, void *counter);
  * The driver takes tens of MiB, once per context, when the first module that calls printf or assert
  * on the device is loaded. That happens inside the call that loads the library's kernels, so the
  * recorder cannot tell the two apart. Loading such a module of our own can: it is free where that
- * is paid. This returns what the context has paid, or 0, and leaves the worker fit for nothing
- * more.
+ * is paid. This leaves the worker fit for nothing more.
  */
-int64_t kernel_weigh_printf(Worker *worker);
+PrintfCost kernel_weigh_printf(Worker *worker);
 
 /* What a worker does for each request of its supervisor's, with one function per kind of step. */
 #define DECLARE_STEP(constant, word, ...) bool step_##word(Worker *worker, const Step *step);
