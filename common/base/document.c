@@ -266,8 +266,6 @@ Document *document_load(const char *path, GError **error)
 
 void document_free(Document *document)
 {
-    if (!document)
-        return;
     g_ptr_array_unref(document->values);
     g_free(document->path);
     g_free(document);

@@ -39,33 +39,34 @@ bool file_is_stream(const char *path)
     return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-bool file_is_replaceable(const char *path)
-{
-    g_autofree char *target = file_behind_links(path);
-    g_autofree char *folder = g_path_get_dirname(target);
-    /* A rename would go through a file that its owner has made read-only. */
-    return (access(path, W_OK) == 0 || errno == ENOENT) && access(folder, W_OK) == 0;
-}
-
 static bool cannot_write(const char *path, GError **error)
 {
     return fail(error, EXIT_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
 }
 
+bool file_check_replaceable(const char *path, GError **error)
+{
+    g_autofree char *target = file_behind_links(path);
+    g_autofree char *folder = g_path_get_dirname(target);
+    if (g_str_has_suffix(path, ".xz"))
+        return fail(error, EXIT_BAD_INPUT, "cannot write %s: packed files are only read", path);
+    /* A rename would go through a file that its owner has made read-only. */
+    return ((access(path, W_OK) == 0 || errno == ENOENT) && access(folder, W_OK) == 0) ||
+           cannot_write(path, error);
+}
+
 static bool replace(const char *path, const char *text, size_t length, GError **error)
 {
-    if (!file_is_replaceable(path))
-        return cannot_write(path, error);
+    if (!file_check_replaceable(path, error))
+        return false;
     g_autofree char *target = file_behind_links(path);
     struct stat old;
     bool exists = stat(target, &old) == 0;
     int mode = exists ? (int)(old.st_mode & ACCESSPERMS) : 0666;
     if (!g_file_set_contents_full(target, text, (gssize)length,
                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                  mode, error)) {
-        g_prefix_error(error, "cannot write %s: ", path);
-        return false;
-    }
+                                  mode, error))
+        return fail_in(error, "cannot write %s: ", path);
     if (exists)
         chmod(target, mode); /* the umask may have narrowed it */
     return true;

@@ -12,8 +12,8 @@ char *file_behind_links(const char *path);
 /* Whether two names lead to one file, or would once it exists. */
 bool file_is_same(const char *one, const char *other);
 
-/* Whether a file could be made or replaced there. Sets errno. */
-bool file_is_replaceable(const char *path);
+/* Refuses a name under which no file of text could be made or replaced. */
+bool file_check_replaceable(const char *path, GError **error);
 
 /* Whether it exists and is no regular file, as a device or a pipe is. */
 bool file_is_stream(const char *path);

@@ -23,8 +23,6 @@ Table *table_new(const char *const *headers)
 
 void table_free(Table *table)
 {
-    if (!table)
-        return;
     g_array_unref(table->aligns);
     g_ptr_array_unref(table->cells);
     g_free(table);

@@ -197,22 +197,9 @@ const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
-void lines_add(GPtrArray *lines, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(lines, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-}
-
-static int compare_naturally(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
-{
-    return strverscmp(a, b);
-}
-
 StringSet *string_set_new(void)
 {
-    return g_tree_new_full(compare_naturally, NULL, g_free, NULL);
+    return g_tree_new_full((GCompareDataFunc)(void (*)(void))strverscmp, NULL, g_free, NULL);
 }
 
 void string_set_add(StringSet *set, const char *text)

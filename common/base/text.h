@@ -71,7 +71,7 @@ static inline double shown_mib(int64_t bytes)
 }
 
 /* Adds a line to an array that owns its strings. */
-void lines_add(GPtrArray *lines, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define lines_add(lines, ...) g_ptr_array_add(lines, g_strdup_printf(__VA_ARGS__))
 
 /* A sorted set of strings, which it owns. */
 typedef GTree StringSet;

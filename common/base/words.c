@@ -4,14 +4,9 @@
 
 #include <string.h>
 
-static int compare_names(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
-{
-    return strcmp(a, b);
-}
-
 Words *words_new(void)
 {
-    return g_tree_new_full(compare_names, NULL, g_free, g_free);
+    return g_tree_new_full((GCompareDataFunc)(void (*)(void))strcmp, NULL, g_free, g_free);
 }
 
 Words *words_copy(Words *words)

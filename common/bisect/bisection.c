@@ -281,6 +281,10 @@ Bisection *bisection_run(History *history, const Focus *focus, bool survey, GErr
         !check_step(history_at(history, 0), focus->step, error) ||
         !probe_end(bisection, whole.first_new, error))
         return NULL;
+    FOR_EACH_IN (const Rule, rule, focus->rules->list) {
+        if (!rule_is_used(rule, history_at(history, 0)->cases))
+            say("warning: %s: no step of this search matches", rule->origin);
+    }
     bisection->findings = findings_across(bisection, whole, error);
     if (!bisection->findings)
         return NULL;

@@ -271,7 +271,8 @@ bool history_probe(History *history, int position, const Rules *rules, GError **
         candidate->is_settled = candidate->is_missing = true;
         return true;
     }
-
+    if (history->results_path && !file_check_replaceable(history->results_path, error))
+        return false;
     Subject subject = history_subject(history, candidate, NULL);
     g_autoptr(Scratch) file = scratch_new(".csv");
     Results *results =

@@ -39,7 +39,7 @@ typedef struct {
 
 /* How a program went that might never have ended. */
 typedef struct {
-    bool started, timed_out, succeeded;
+    bool is_missing, timed_out, succeeded;
     const char *output; /* stdout and stderr together */
     const char *ending; /* "mpirun exited with status 1" */
 } Ended;
@@ -72,7 +72,7 @@ static void await(GPid pid, const char *name, int limit_s, Ended *ended)
 static Ended run_bounded(const char *const *argv, int limit_s)
 {
     g_autofree char *program = g_find_program_in_path(argv[0]);
-    Ended ended = {.output = "", .ending = text_format("%s cannot be started", argv[0])};
+    g_autoptr(GError) error = NULL;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "/usr/bin/timeout", GRACE, text_format("%d", limit_s), NULL);
     g_strv_builder_addv(builder, (const char **)argv);
@@ -80,11 +80,13 @@ static Ended run_bounded(const char *const *argv, int limit_s)
     GPid pid = 0;
     /* Not a pipe, which a daemon that the program leaves behind would hold open. */
     int output = memfd_create("ncclmem-output", MFD_CLOEXEC);
-    ended.started =
-        program && g_spawn_async_with_fds(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, detach,
-                                          NULL, &pid, -1, output, output, NULL);
-    if (ended.started)
+    Ended ended = {.is_missing = !program};
+    if (program && g_spawn_async_with_fds(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, detach,
+                                          NULL, &pid, -1, output, output, &error))
         await(pid, argv[0], limit_s, &ended);
+    else
+        ended.ending =
+            error ? text_keep(error->message) : text_format("there is no program %s", argv[0]);
 
     g_autofree char *bytes = g_malloc(MOST_OUTPUT_BYTES);
     ssize_t length = pread(output, bytes, MOST_OUTPUT_BYTES, 0);
@@ -152,7 +154,7 @@ static const char *find_remedy(const Ended *ended)
         if (strstr(ended->output, remedies[i].symptom))
             return remedies[i].advice;
     }
-    if (!ended->started)
+    if (ended->is_missing)
         return "Install " LAUNCHER_PACKAGE ", or name another --launcher.";
     if (ended->timed_out)
         return "If it waits in a queue, run the doctor inside an allocation or raise --timeout. "

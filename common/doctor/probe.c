@@ -16,20 +16,13 @@ typedef struct {
     Version version; /* of the first NCCL that loads */
 } Probe;
 
-/* The first driver branch of each major version of CUDA. */
-static const struct {
-    int branch, cuda;
-} first_drivers[] = {{580, 13}, {525, 12}, {450, 11}};
-
 static void report_driver(Probe *probe, const char *driver)
 {
+    long branch = strtol(driver, NULL, 10);
+    probe->newest_cuda = branch >= 580 ? 13 : branch >= 525 ? 12 : branch >= 450 ? 11 : ANY;
     /* With no NVML the worker knows only the driver's CUDA version, as "cuda12.4". */
     if (g_str_has_prefix(driver, "cuda"))
         probe->newest_cuda = (int)strtol(driver + strlen("cuda"), NULL, 10);
-    for (size_t i = 0; i < G_N_ELEMENTS(first_drivers) && probe->newest_cuda == ANY; i++) {
-        if (strtol(driver, NULL, 10) >= first_drivers[i].branch)
-            probe->newest_cuda = first_drivers[i].cuda;
-    }
     if (probe->newest_cuda == ANY)
         found_ok(probe->diagnoses, "driver", "%s", driver);
     else

@@ -171,19 +171,6 @@ static int compare_gravity(gconstpointer left, gconstpointer right)
     return ORDER_OF(largest_gpu_change(b), largest_gpu_change(a));
 }
 
-static bool rule_is_used(const Rule *rule, const GPtrArray *cases)
-{
-    FOR_EACH (const CaseResult, item, cases) {
-        for (guint j = 0; j < item->cells->len; j += item->key.ranks) {
-            const Cell *cell = &g_array_index(item->cells, Cell, j);
-            if (!cell_is_setup(cell) && cell->status == STATUS_OK &&
-                rule_covers(rule, item->key.bench, cell->step))
-                return true;
-        }
-    }
-    return false;
-}
-
 /* A budget with a mistyped name could never fail. */
 static void find_unused_rules(GateReport *report, const GPtrArray *cases, const Rules *rules)
 {
@@ -200,6 +187,10 @@ static void find_unused_rules(GateReport *report, const GPtrArray *cases, const 
 /* A cut shows in one case only, which need not be among those that were judged. */
 static void find_cut(GateReport *report, const Results *results)
 {
+    if (results_are_partial(results)) {
+        lines_add(report->notes, "%s is from a sweep that did not finish.", results->source);
+        report->verdict_on_files = VERDICT_UNJUDGED;
+    }
     FOR_EACH (const CaseResult, item, results->cases) {
         if (!item->gap)
             continue;
@@ -239,10 +230,6 @@ static void conclude(GateReport *report, const Results *baseline, const Results 
     }
     if (!compared->len && verdict == VERDICT_PASS) {
         lines_add(report->notes, "There is nothing to compare.");
-        report->verdict_on_files = VERDICT_UNJUDGED;
-    }
-    if (results_are_partial(current)) {
-        lines_add(report->notes, "%s is from a sweep that did not finish.", current->source);
         report->verdict_on_files = VERDICT_UNJUDGED;
     }
     if (baseline && baseline != current)

@@ -16,8 +16,6 @@ GateReport *gate_report_new(Verdict verdict, const char *noun)
 
 void gate_report_free(GateReport *report)
 {
-    if (!report)
-        return;
     g_array_unref(report->items);
     g_ptr_array_unref(report->notes);
 

@@ -45,11 +45,24 @@ void jobs_find_mismatches(const Recording *before, const Recording *after, const
                   after->machine ? after->machine : "none");
 }
 
+static bool follows_tensors(const Recording *recording)
+{
+    bool found = false;
+    FOR_EACH (const Process, process, recording->processes) {
+        FOR_EACH_IN (const Account, account, process->accounts)
+            found |= account->owner == OWNER_TENSORS;
+    }
+    return found;
+}
+
 void jobs_find_blind_rules(const Recording *after, const Rules *rules, GPtrArray *lines)
 {
     bool judges_total = rules->judges_peak;
-    FOR_EACH_IN (const Rule, rule, rules->list)
+    FOR_EACH_IN (const Rule, rule, rules->list) {
         judges_total |= rule->kind == RULE_BUDGET && !rule->owner;
+        if (g_strcmp0(rule->owner, owner_words[OWNER_TENSORS]) == 0 && !follows_tensors(after))
+            lines_add(lines, "%s: %s has no tensors that were followed", rule->origin, after->path);
+    }
     if (judges_total && count_with_nvml(after) < after->holders->len)
         lines_add(lines, "a budget with no owner, or --judge peak, needs NVML's figure for the "
                          "total of every rank");

@@ -131,8 +131,15 @@ static OwnerJudgement judge_owner(const JobComparison *comparison, Share owner, 
             tolerance = rule->tolerance;
             has_tolerance |= rule->owner != NULL;
         } else {
+            /* One for an owner's word caps the sum of the libraries that have that word. */
+            bool is_sum = rule->owner && !g_str_equal(rule->owner, owner.name);
+            g_autoptr(GArray) peaks = sorted_peaks(
+                comparison->after.recording, (Share){owner.owner, is_sum ? NULL : owner.name, 0});
             result.is_judged = true;
-            result.budget = result.highest.bytes > rule->most ? rule : result.budget;
+            if (g_array_index(peaks, OwnerPeak, 0).bytes > rule->most) {
+                result.budget = rule;
+                result.over_budget = g_array_index(peaks, OwnerPeak, 0);
+            }
         }
     }
     result.change = find_change(before, after, tolerance);
@@ -226,13 +233,11 @@ static bool check_rule(const Rule *rule, const GArray *owners, GError **error)
 static void check_whole(const Overview *overview, GPtrArray *obstacles)
 {
     const char *path = overview->recording->path;
-    const Holder *holder = overview->out_of_memory;
     if (recording_is_running(overview->recording))
         lines_add(obstacles, "%s is of a job that is still running", path);
     else if (overview->lack)
         lines_add(obstacles, "%s is not whole, as %s", path, overview->lack);
-    else if (holder &&
-             holder_last(holder)->work <= holder_moment(holder, holder->shortage.moment)->work)
+    else if (overview->has_stopped_short)
         lines_add(obstacles, "%s is of a job that stopped when it ran out of memory", path);
 }
 

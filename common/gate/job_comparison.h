@@ -28,8 +28,9 @@ typedef struct {
     int64_t net_bytes; /* as much of the change as is judged */
     bool is_traded;    /* other owners made up for the rest */
     int64_t allowed_bytes;
-    OwnerPeak highest;    /* in the second recording */
-    const Rule *budget;   /* one that `highest` is over, or NULL */
+    OwnerPeak highest;  /* in the second recording */
+    const Rule *budget; /* one that is broken, or NULL */
+    OwnerPeak over_budget;
     const Growth *growth; /* one that it fails on, or NULL */
 } OwnerJudgement;
 

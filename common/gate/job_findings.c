@@ -109,7 +109,7 @@ static void add_limits(const OwnerJudgement *judgement, GPtrArray *lines)
     if (judgement->budget)
         lines_add(lines, "over the budget of %.1f MiB (%s): %.1f MiB on rank %d",
                   in_mib(judgement->budget->most), judgement->budget->origin,
-                  in_mib(judgement->highest.bytes), judgement->highest.holder->rank);
+                  in_mib(judgement->over_budget.bytes), judgement->over_budget.holder->rank);
     if (judgement->net_bytes > 0)
         lines_add(lines, "%+.1f MiB at its peak, on rank %d (allowed: +%.1f MiB)",
                   in_mib(judgement->net_bytes), judgement->change.after.holder->rank,
@@ -147,9 +147,8 @@ static Findings owner_findings(const OwnerJudgement *judgement)
 
 static void add_prefixed(GPtrArray *lines, const char *prefix, const GPtrArray *texts)
 {
-    for (guint i = 0; i < texts->len; i++) {
-        lines_add(lines, "%s: %s", prefix, text_printable(texts->pdata[i]));
-    }
+    FOR_EACH (const char, text, texts)
+        lines_add(lines, "%s: %s", prefix, text_printable(text));
 }
 
 static void add_notes(const Overview *overview, const char *side, GPtrArray *notes)

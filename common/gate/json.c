@@ -1,7 +1,8 @@
 /* The report for programs. docs/formats.md lists its fields. */
 #include "gate/formats.h"
 
-#include <jansson.h>
+#include "base/json.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,16 +11,6 @@ static const char *const verdict_names[VERDICTS] = {[VERDICT_PASS] = "pass",
                                                     [VERDICT_UNJUDGED] = "unjudged",
                                                     [VERDICT_STALE] = "stale",
                                                     [VERDICT_REGRESSED] = "regressed"};
-
-static json_t *texts(const GPtrArray *lines)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < lines->len; i++) {
-        g_autofree char *valid = g_utf8_make_valid(lines->pdata[i], -1);
-        json_array_append_new(array, json_string(valid));
-    }
-    return array;
-}
 
 static json_t *number(int64_t value)
 {
@@ -99,12 +90,12 @@ static json_t *one_case(const Findings *findings)
         verdict_names[judgement->verdict], "bench", key->bench, "params", key->params, "env",
         key->env, "ranks", key->ranks, "nodes", key->nodes, "fabric", key->fabric, "baseline",
         judgement->baseline ? judgement->baseline->label : NULL, "current",
-        judgement->current ? judgement->current->label : NULL, "findings", texts(findings->lines),
-        "changes", changes(judgement->changes, key->ranks), "breaches",
-        breaches(judgement->breaches), "causes", texts(causes), "leaks", leaks(judgement->leaks),
-        "peak", both(before->peak_bytes, now->peak_bytes), "allocated_after_init",
-        both(before->headroom_bytes, now->headroom_bytes), "gist", findings->gist, "headline",
-        findings->headline, "asides", texts(findings->asides));
+        judgement->current ? judgement->current->label : NULL, "findings",
+        json_texts(findings->lines), "changes", changes(judgement->changes, key->ranks), "breaches",
+        breaches(judgement->breaches), "causes", json_texts(causes), "leaks",
+        leaks(judgement->leaks), "peak", both(before->peak_bytes, now->peak_bytes),
+        "allocated_after_init", both(before->headroom_bytes, now->headroom_bytes), "gist",
+        findings->gist, "headline", findings->headline, "asides", json_texts(findings->asides));
     for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
         g_autofree char *name = g_strconcat("per_", item_nouns[kind], NULL);
         json_object_set_new(object, name, both(before->item_bytes[kind], now->item_bytes[kind]));
@@ -123,7 +114,7 @@ static json_t *one_owner(const Findings *findings)
                      both(change->before.bytes, change->after.bytes), "net",
                      number(judgement->net_bytes), "budget",
                      number(judgement->budget ? judgement->budget->most : UNKNOWN), "grows",
-                     judgement->growth != NULL, "findings", texts(findings->lines));
+                     judgement->growth != NULL, "findings", json_texts(findings->lines));
 }
 
 void gate_report_write_json(const GateReport *report, GString *out)
@@ -137,7 +128,7 @@ void gate_report_write_json(const GateReport *report, GString *out)
     g_autofree char *key = g_strconcat(report->noun, "s", NULL);
     json_t *root = json_pack("{ss si ss so so so}", "verdict", verdict_names[report->verdict],
                              "exit_code", (int)report->exit_code, "conclusion", report->conclusion,
-                             "counts", counts, "remarks", texts(report->notes), key, items);
+                             "counts", counts, "remarks", json_texts(report->notes), key, items);
     g_autofree char *text = json_dumps(root, JSON_INDENT(2));
     g_string_append_printf(out, "%s\n", text);
     json_decref(root);

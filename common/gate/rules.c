@@ -6,6 +6,19 @@ bool rule_covers(const Rule *rule, const char *bench, const char *step)
            (!rule->step || g_str_equal(rule->step, step));
 }
 
+bool rule_is_used(const Rule *rule, const GPtrArray *cases)
+{
+    FOR_EACH (const CaseResult, item, cases) {
+        for (guint j = 0; j < item->cells->len; j += item->key.ranks) {
+            const Cell *cell = &g_array_index(item->cells, Cell, j);
+            if (!cell_is_setup(cell) && cell->status == STATUS_OK &&
+                rule_covers(rule, item->key.bench, cell->step))
+                return true;
+        }
+    }
+    return false;
+}
+
 Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *step, Metric metric,
                           bool *is_own)
 {

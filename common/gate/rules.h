@@ -47,6 +47,9 @@ bool rules_add_file(Rules *rules, const char *path, GError **error);
 /* Whether a rule is about this step of this benchmark. */
 bool rule_covers(const Rule *rule, const char *bench, const char *step);
 
+/* Whether it is about any step that one of these CaseResults has measured. */
+bool rule_is_used(const Rule *rule, const GPtrArray *cases);
+
 /* The last tolerance that covers a step, else the default. If it is a rule, and `is_own` is not
  * NULL, that is set to whether it names the step. */
 Tolerance rules_tolerance(const Rules *rules, const char *bench, const char *step, Metric metric,

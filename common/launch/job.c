@@ -50,7 +50,8 @@ static bool check_is_ours(const char *path, GError **error)
            fail(error, EXIT_BAD_INPUT, "%s is no recording; choose another folder", path);
 }
 
-static bool clear_folder(const Job *job, GError **error)
+/* `was_ours` if it has been recorded into before. */
+static bool clear_folder(const Job *job, bool was_ours, GError **error)
 {
     g_autoptr(GPtrArray) paths = recording_list(job->folder, error);
     for (guint i = 0; paths && i < paths->len; i++) {
@@ -62,15 +63,17 @@ static bool clear_folder(const Job *job, GError **error)
                     "%s holds a recording; --force replaces it, and --append adds this job's "
                     "processes to it",
                     job->folder);
-    FOR_EACH (const char, text, paths) {
-        if (g_unlink(text) != 0)
-            return fail(error, EXIT_BAD_INPUT, "cannot remove %s: %s", text, g_strerror(errno));
-    }
     static const char *const marks[] = {RECORDING_LOADED_FILE, RECORDING_LOST_FILE,
                                         RECORDING_TOPOLOGY_FILE};
     for (size_t i = 0; paths && i < G_N_ELEMENTS(marks); i++) {
         g_autofree char *mark = g_build_filename(job->folder, marks[i], NULL);
+        if (!was_ours && g_file_test(mark, G_FILE_TEST_EXISTS))
+            return fail(error, EXIT_BAD_INPUT, "%s is not ncclmem's; choose another folder", mark);
         g_unlink(mark);
+    }
+    FOR_EACH (const char, text, paths) {
+        if (g_unlink(text) != 0)
+            return fail(error, EXIT_BAD_INPUT, "cannot remove %s: %s", text, g_strerror(errno));
     }
     return paths != NULL;
 }
@@ -85,9 +88,18 @@ static bool take_folder(const Job *job, int fd, const char *path, GError **error
         g_key_file_get_string(file, RECORDING_JOB_GROUP, RECORDING_TOKEN_KEY, NULL);
     if (!earlier && lseek(fd, 0, SEEK_END) > 0)
         return fail(error, EXIT_BAD_INPUT, "%s is not ncclmem's; choose another folder", path);
+    g_autofree char *machine =
+        g_key_file_get_string(file, RECORDING_JOB_GROUP, RECORDING_MACHINE_KEY, NULL);
     if (earlier && (job->mode == JOB_APPENDS || (*token && g_str_equal(token, earlier))))
-        return true;
-    if (job->mode != JOB_APPENDS && !clear_folder(job, error))
+        return g_strcmp0(machine, job->machine ? job->machine->name : NULL) == 0 ||
+               fail(error, EXIT_BAD_INPUT, "%s has a job with another --machine (%s)", job->folder,
+                    machine ? machine : "none");
+    if (!*token && job->mode != JOB_APPENDS && g_getenv("PMI_SIZE") &&
+        !g_str_equal(g_getenv("PMI_SIZE"), "1"))
+        return fail(error, EXIT_BAD_INPUT,
+                    "this launcher's tasks cannot tell each other from an earlier job's; give "
+                    "--append and a new folder");
+    if (job->mode != JOB_APPENDS && !clear_folder(job, earlier != NULL, error))
         return false;
     g_key_file_remove_group(file, RECORDING_JOB_GROUP, NULL);
     g_key_file_set_string(file, RECORDING_JOB_GROUP, RECORDING_TOKEN_KEY, token);

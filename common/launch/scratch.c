@@ -40,8 +40,6 @@ Scratch *scratch_new(const char *suffix)
 
 void scratch_free(Scratch *path)
 {
-    if (!path)
-        return;
     count--;
     g_assert(g_str_equal(path, scratches[count][0]));
     unlink(scratches[count][0]);

@@ -125,10 +125,8 @@ static void add_variant(GStrvBuilder *args, Words *settings)
 
 static void add_variation(GStrvBuilder *args, const Variation *variation, const Product *product)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(variation->libraries) && variation->libraries[i]; i++) {
-        g_autofree char *flag = g_strdup_printf("--%s=%s", product->name, variation->libraries[i]);
-        g_strv_builder_add(args, flag);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(variation->libraries) && variation->libraries[i]; i++)
+        g_strv_builder_add(args, text_format("--%s=%s", product->name, variation->libraries[i]));
     if (variation->only)
         add_only(args, variation->only);
     if (variation->settings)
@@ -178,6 +176,9 @@ static bool run(const Subject *subject, const char **outputs, ExitCode *code, GS
     g_autofree char *told = NULL;
     if (*code != EXIT_DONE || !g_file_get_contents(status, &told, NULL, NULL))
         return true;
+    if (!*told)
+        say("warning: rank 0 left no exit code here; it did not run, or does not share this "
+            "folder");
     char *rest = NULL;
     *code = (ExitCode)strtol(told, &rest, 10);
     if (warnings)

@@ -42,16 +42,11 @@ static void add_function(const GElf_Sym *symbol, const char *name, void *functio
     g_array_append_val(functions, function);
 }
 
-static int compare_starts(gconstpointer left, gconstpointer right)
-{
-    return ORDER_OF(((const Function *)left)->start, ((const Function *)right)->start);
-}
-
 const Functions *functions_read(const char *path)
 {
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Function));
     symbols_visit(path, SHT_SYMTAB, add_function, functions, NULL);
-    g_array_sort(functions, compare_starts);
+    g_array_sort(functions, compare_int64s);
     return functions->len ? g_steal_pointer(&functions) : NULL;
 }
 

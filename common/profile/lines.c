@@ -43,10 +43,8 @@ static int first_by(const Process *process, int number, Author least)
 static void add_frame(GString *text, const PythonFrame *frame)
 {
     const char *packages = g_strrstr(frame->file, PACKAGES);
-    const char *slash = strrchr(frame->file, '/');
-    const char *name = slash ? slash + 1 : frame->file;
-    g_string_append_printf(text, "%s:%d", packages ? packages + strlen(PACKAGES) : name,
-                           frame->line);
+    g_string_append_printf(
+        text, "%s:%d", packages ? packages + strlen(PACKAGES) : basename(frame->file), frame->line);
     if (!g_str_equal(frame->function, "<module>"))
         g_string_append_printf(text, " in %s", frame->function);
 }

@@ -10,9 +10,7 @@ static const char *library_name(const Process *process, const CallSite *site)
 {
     if (!site->depth)
         return "";
-    const char *path = process_library(process, site_frame(process, site, 0)->library)->path;
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return basename(process_library(process, site_frame(process, site, 0)->library)->path);
 }
 
 Source charge_source(const Process *process, Charge charge)

@@ -61,16 +61,16 @@ static StepKind made_by(const Family *family)
 static void add_family(Replay *replay, Family *family, GArray *all_ranks)
 {
     ReplayComm *parent = g_hash_table_lookup(replay->comm_of, family->parent);
-    g_autoptr(GArray) ranks = family_ranks(family);
+    g_autoptr(GArray) ranks = comms_ranks(family->comms);
     if (renumber(ranks, all_ranks) > MAX_RANK_RANGES || (family->parent && !parent)) {
         omission_add(replay->left_out, "%s and its calls: a step lists at most %d ranges of ranks.",
                      family->name, MAX_RANK_RANGES);
         return;
     }
     ReplayComm *comm =
-        NEW(ReplayComm, .name = g_intern_string(family->name), .made_by = made_by(family),
-            .parent = parent, .ranks = g_steal_pointer(&ranks), .groups = family->groups,
-            .stride = family->stride,
+        NEW(ReplayComm, .name = g_intern_string(family->name), .own_name = family->name,
+            .made_by = made_by(family), .parent = parent, .ranks = g_steal_pointer(&ranks),
+            .groups = family->groups, .stride = family->stride,
             .config = config_of(family_first(family)->first, replay->left_out));
     g_ptr_array_add(replay->comms, comm);
     g_hash_table_insert(replay->comm_of, family, comm);

@@ -18,6 +18,8 @@ static bool is_replayed(const char *name, const char *value)
 {
     static const char *const worded[] = {"NCCL_ALGO",
                                          "NCCL_PROTO",
+                                         "NCCL_CTA_POLICY",
+                                         "NCCL_THREAD_THRESHOLDS",
                                          "NCCL_P2P_LEVEL",
                                          "NCCL_NET_GDR_LEVEL",
                                          "NCCL_NET_MERGE_LEVEL",
@@ -26,7 +28,7 @@ static bool is_replayed(const char *name, const char *value)
                                          "CUDA_DEVICE_MAX_CONNECTIONS",
                                          NULL};
     if (g_strv_contains(worded, name))
-        return text_has(value, "^[A-Za-z0-9_,:;^]+$");
+        return text_has(value, "^[A-Za-z0-9_,:;^| -]+$");
     return matters_to_nccl(name) && is_identifier(name) && !is_of_site(name) &&
            text_has(value, "^-?(0x[0-9a-fA-F]+|[0-9]+)$");
 }

@@ -91,11 +91,6 @@ static JobStep *choose(const GPtrArray *waiting)
     return overtaken ? overtaken : ready;
 }
 
-static int compare_arrivals(gconstpointer a, gconstpointer b)
-{
-    return ORDER_OF(((const Arrival *)a)->time_us, ((const Arrival *)b)->time_us);
-}
-
 GPtrArray *order_steps(const GPtrArray *arrivals)
 {
     GPtrArray *order = g_ptr_array_new();
@@ -103,7 +98,7 @@ GPtrArray *order_steps(const GPtrArray *arrivals)
     g_autofree Progress *ranks = g_new0(Progress, arrivals->len);
     for (guint i = 0; i < arrivals->len; i++) {
         ranks[i].arrivals = arrivals->pdata[i];
-        g_array_sort(ranks[i].arrivals, compare_arrivals);
+        g_array_sort(ranks[i].arrivals, compare_int64s);
         advance(&ranks[i], waiting);
     }
     while (waiting->len) {

@@ -7,7 +7,8 @@
 
 /* The communicators that one step makes. Only this says which ranks run a step. */
 typedef struct ReplayComm {
-    const char *name; /* interned, as is `config` */
+    const char *name;     /* interned, as is `config` */
+    const char *own_name; /* in the job; `name` may be that of an earlier one like it */
     StepKind made_by;
     struct ReplayComm *parent; /* NULL for an init */
     GArray *ranks;             /* of int, sorted: the members of them all */
@@ -106,8 +107,8 @@ typedef struct JobStep {
 
 /* When one rank came to a step. */
 typedef struct {
-    JobStep *step;
     int64_t time_us;
+    JobStep *step;
 } Arrival;
 
 /* timeline.c. The steps of all ranks. NULL if they have too many sizes, which fewer bits merge. */

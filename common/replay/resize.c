@@ -57,7 +57,7 @@ static Shape choose_growing(const Replay *replay, const char *name)
         bool sends = has_sends(replay, comm);
         bool is_better = sends == is_pipeline ? shape.stride > chosen.stride : is_pipeline;
         if ((int)comm->ranks->len == replay->ranks &&
-            (name ? g_str_equal(comm->name, name) : shape.stride > 1 && is_better)) {
+            (name ? g_str_equal(comm->own_name, name) : shape.stride > 1 && is_better)) {
             chosen = shape;
             is_pipeline = sends;
         }

@@ -67,7 +67,7 @@ static void arrive(const Rank *rank, JobStep *step, int64_t time_us)
         return;
     step->last_rank = rank->holder;
     step->ranks++;
-    g_array_append_vals(rank->arrivals, &(Arrival){step, time_us}, 1);
+    g_array_append_vals(rank->arrivals, &(Arrival){time_us, step}, 1);
 }
 
 /*

@@ -60,11 +60,6 @@ static void add_item_curve(Page *page, const GPtrArray *group, ItemKind kind)
     finish(page, chart, group, item_nouns[kind]);
 }
 
-static int compare_points(gconstpointer left, gconstpointer right)
-{
-    return ORDER_OF(((const Point *)left)->x, ((const Point *)right)->x);
-}
-
 /* What a communicator costs in each case: a further one, or the first where there is no other. */
 static GArray *hca_points(const GPtrArray *cases)
 {
@@ -75,8 +70,8 @@ static GArray *hca_points(const GPtrArray *cases)
             continue;
         /* NCCL may leave some unused, so that several cases are one point. */
         Point point = {case_hcas_used(item).most, cost};
-        if (!g_array_binary_search(points, &point, compare_points, NULL))
-            g_array_sort(g_array_append_val(points, point), compare_points);
+        if (!g_array_binary_search(points, &point, compare_int64s, NULL))
+            g_array_sort(g_array_append_val(points, point), compare_int64s);
     }
     return points;
 }

@@ -27,14 +27,9 @@ const Cell *case_step_trouble(const CaseResult *item, int seq)
     return NULL;
 }
 
-static int compare_levels(const void *a, const void *b)
-{
-    return ORDER_OF(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 int64_t median(int64_t *values, int count)
 {
-    qsort(values, count, sizeof *values, compare_levels);
+    qsort(values, count, sizeof *values, compare_int64s);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
@@ -55,7 +50,7 @@ static bool growth_in_repeat(const CaseResult *item, Metric metric, int repeat, 
         is_sorted &= !rank || out[rank - 1] <= out[rank];
     }
     if (sort && !is_sorted)
-        qsort(out, item->key.ranks, sizeof *out, compare_levels);
+        qsort(out, item->key.ranks, sizeof *out, compare_int64s);
     return true;
 }
 

@@ -53,8 +53,8 @@ static bool make_way(const char *partial, bool is_resumed, GError **error)
 static bool open_partial(Output *output, const char *path, const char *resumed,
                          const GString *start, GError **error)
 {
-    if (!file_is_replaceable(path))
-        return cannot("write", path, error);
+    if (!file_check_replaceable(path, error))
+        return false;
     output->final = file_behind_links(path);
     output->writing = output_partial_path(path);
     if (!make_way(output->writing, g_strcmp0(resumed, output->writing) == 0, error) ||
@@ -163,10 +163,8 @@ static bool publish(const Output *output, GError **error)
                                                (gssize)g_mapped_file_get_length(partial));
     g_autofree char *closing = take_closing_row(text);
     g_string_append(text, closing ? closing : "");
-    if (!file_write(output->final, text->str, text->len, error)) {
-        g_prefix_error(error, "the results are in %s; ", output->writing);
-        return false;
-    }
+    if (!file_write(output->final, text->str, text->len, error))
+        return fail_in(error, "the results are in %s; ", output->writing);
     unlink(output->writing);
     return true;
 }
@@ -184,8 +182,6 @@ bool output_finish(Output *output, bool may_replace, GError **error)
 
 void output_free(Output *output)
 {
-    if (!output)
-        return;
     g_clear_pointer(&output->file, fclose);
     g_free(output->writing);
     g_free(output->final);

@@ -13,22 +13,6 @@ static void case_result_free(gpointer data)
     g_free(item);
 }
 
-/* The strings of stored facts are interned, so their bytes are their identity. */
-static guint facts_hash(gconstpointer data)
-{
-    guint64 words[sizeof(Facts) / sizeof(guint64)];
-    memcpy(words, data, sizeof words);
-    guint64 hash = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        hash = hash * 1000003 + words[i];
-    return (guint)(hash ^ hash >> 32);
-}
-
-static gboolean facts_equal(gconstpointer a, gconstpointer b)
-{
-    return memcmp(a, b, sizeof(Facts)) == 0;
-}
-
 static guint case_result_hash(gconstpointer item)
 {
     const CaseResult *self = item;
@@ -49,14 +33,13 @@ Results *results_new(const char *source)
     results->cases = g_ptr_array_new_with_free_func(case_result_free);
     results->strings = g_string_chunk_new(4096);
     results->by_name = g_hash_table_new(case_result_hash, case_result_equal);
-    results->facts = g_hash_table_new_full(facts_hash, facts_equal, g_free, NULL);
+    results->facts =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     return results;
 }
 
 void results_free(Results *results)
 {
-    if (!results)
-        return;
     g_free(results->source);
     g_ptr_array_unref(results->cases);
     g_string_chunk_free(results->strings);
@@ -87,14 +70,13 @@ static const Facts *intern_facts(Results *results, const Facts *borrowed, const 
         INTERNED(gpudirect), INTERNED(modelled),     INTERNED(set_inside),
         INTERNED(omitted),   INTERNED(approximated), .channels = borrowed->channels,
     };
-    if (likely && facts_equal(&facts, likely))
+    /* Their strings are interned, so their bytes are their identity. */
+    if (likely && memcmp(&facts, likely, sizeof facts) == 0)
         return likely;
-    Facts *stored = g_hash_table_lookup(results->facts, &facts);
-    if (!stored) {
-        stored = g_memdup2(&facts, sizeof facts);
-        g_hash_table_add(results->facts, stored);
-    }
-    return stored;
+    g_autoptr(GBytes) bytes = g_bytes_new(&facts, sizeof facts);
+    if (!g_hash_table_contains(results->facts, bytes))
+        g_hash_table_add(results->facts, g_bytes_ref(bytes));
+    return g_bytes_get_data(g_hash_table_lookup(results->facts, bytes), NULL);
 }
 
 CaseResult *results_find(const Results *results, CaseKey key, const char *label)
@@ -215,5 +197,5 @@ gboolean cell_same_step(gconstpointer left, gconstpointer right)
 
 bool results_are_partial(const Results *results)
 {
-    return text_has(results->source, "\\" PARTIAL_SUFFIX "(\\.[0-9]+)?$");
+    return text_has(results->source, "\\" PARTIAL_SUFFIX "(\\.[0-9]+)?(\\.xz)?$");
 }

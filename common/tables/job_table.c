@@ -1,6 +1,7 @@
 /* A replay's answer: the job's own memory as recorded, and NCCL's as replayed. */
 #include "tables/job_table.h"
 
+#include "profile/show/overview.h"
 #include "results/tally.h"
 #include "tables/summary.h"
 
@@ -11,6 +12,15 @@ typedef struct {
     int rank;
     int64_t gpu_bytes; /* or 0 */
 } Replayed;
+
+/* A replay may leave one out, or give it the name of a like one that has ended. */
+static bool has_comm(const CaseResult *item, const char *comm)
+{
+    bool found = !comm;
+    for (int seq = 0; !found && seq < item->steps; seq++)
+        found = g_str_equal(case_cell(item, 0, seq, 0)->comm, comm);
+    return found;
+}
 
 /*
  * What a communicator, or with NULL all of them, held at the peak. That is what they gave back
@@ -23,8 +33,9 @@ static ByteRange nccl_range(const Replayed *column, const char *comm)
         if (comm ? g_str_equal(tally->first->comm, comm) : *tally->first->comm)
             bytes -= tally->by_rank[column->rank];
     }
-    return column->after_peak ? case_range(column->item, comm, column->rank, bytes)
-                              : (ByteRange){UNKNOWN, UNKNOWN};
+    return column->after_peak && has_comm(column->item, comm)
+               ? case_range(column->item, comm, column->rank, bytes)
+               : (ByteRange){UNKNOWN, UNKNOWN};
 }
 
 /* The described GPU's. With no such figure, the GPU is taken to be the job's. */
@@ -85,28 +96,51 @@ static void add_what_is_left(Table *table, const Holder *holder, const GArray *r
     }
 }
 
-static void add_rows(Table *table, const Recording *job, const GArray *replays)
+/* The most that any rank held at any time besides NCCL, and perhaps besides its allocator. */
+static int64_t most_of_its_own(const Recording *job, bool with_allocator)
 {
-    const Holder *holder = recording_fullest(job);
-    g_autoptr(GArray) shares = holder_shares(holder, holder->peak);
-    int64_t nccl_bytes = shares_bytes(shares, (Share){OWNER_NCCL, "", 0});
-    int64_t own_bytes = holder_peak_bytes(holder) - nccl_bytes;
-    int64_t outside_bytes = own_bytes;
-    FOR_EACH_IN (const Share, share, shares) {
-        if (!owner_is_on_gpu(share->owner) || share->owner == OWNER_NCCL)
-            continue;
-        table_cell(table, "%s", share_title(*share));
-        for (guint column = 0; column <= replays->len; column++)
-            table_mib(table, share->bytes);
-        outside_bytes -= share->owner == OWNER_ALLOCATOR ? share->bytes : 0;
+    int64_t most_bytes = 0;
+    FOR_EACH (const Holder, holder, job->holders) {
+        int64_t bytes[OWNERS] = {0};
+        for (guint at = 1; at < holder->moments->len; at++) {
+            holder_advance(holder, at, bytes);
+            int64_t rest = bytes[OWNER_NCCL] + (with_allocator ? 0 : bytes[OWNER_ALLOCATOR]);
+            most_bytes = MAX(most_bytes, holder_moment(holder, at)->gpu_bytes - rest);
+        }
     }
+    return most_bytes;
+}
+
+static void add_owner(Table *table, const char *title, int64_t recorded_bytes, int64_t bytes,
+                      const GArray *replays)
+{
+    table_cell(table, "%s", title);
+    for (guint column = 0; column <= replays->len; column++)
+        table_mib(table, column ? bytes : recorded_bytes);
+}
+
+static void add_rows(Table *table, const Overview *overview, const GArray *replays)
+{
+    const Recording *job = overview->recording;
+    const Holder *holder = overview->fullest;
+    int64_t nccl_bytes = shares_bytes(overview->shares, (Share){OWNER_NCCL, "", 0});
+    int64_t own_bytes = most_of_its_own(job, true);
+    int64_t more_bytes = own_bytes + nccl_bytes - holder_peak_bytes(holder);
+    FOR_EACH_IN (const Share, share, overview->shares) {
+        if (owner_is_on_gpu(share->owner) && share->owner != OWNER_NCCL)
+            add_owner(table, share_title(*share), share->bytes, share->bytes, replays);
+    }
+    if (more_bytes)
+        add_owner(table, "more at another rank or time", UNKNOWN, more_bytes, replays);
     add_row(table, "NCCL", nccl_bytes, replays, NULL, 0);
     FOR_EACH (const Family, family, job->families)
         add_row(table, text_format("  %s", family->name), family->most_bytes, replays, family->name,
                 0);
-    add_row(table, "total on the GPU", own_bytes + nccl_bytes, replays, NULL, own_bytes);
-    add_what_is_left(table, holder, replays, own_bytes);
-    add_row(table, "memory to reserve", outside_bytes + nccl_bytes, replays, NULL, outside_bytes);
+    add_row(table, "total on the GPU", holder_peak_bytes(holder), replays, NULL, own_bytes);
+    if (!overview->has_stopped_short)
+        add_what_is_left(table, holder, replays, own_bytes);
+    add_row(table, "memory to reserve", overview->most_outside->headroom_bytes, replays, NULL,
+            most_of_its_own(job, false));
 }
 
 static void write_job(const Recording *job, const GPtrArray *cases, const Options *options,
@@ -122,11 +156,16 @@ static void write_job(const Recording *job, const GPtrArray *cases, const Option
         g_auto(GStrv) name = g_strsplit(summary_case_name(summary, item), " ", 2);
         table_column(table, text_format("%s\n%s", name[0], name[1] ? name[1] : "replayed"));
     }
-    add_rows(table, job, replays);
+    g_auto(Overview) overview = overview_of_attempt(job, 0);
+    add_rows(table, &overview, replays);
     summary_write_heading(summary, text_format("%s, on its fullest rank", job->path), out);
     table_write(table, out);
     g_string_append(
         out, "\nOnly NCCL is replayed. The other owners are as recorded, and are not scaled.\n");
+    if (overview.has_stopped_short)
+        g_string_append(out, "The job ran out of memory, so it needs more than this.\n");
+    else if (verdict_is_growth(&overview.verdict))
+        g_string_append(out, "The job keeps growing, so a longer run needs more than this.\n");
     summary_write_notes(summary, out);
 }
 

@@ -101,6 +101,21 @@ serve() { # RELEASE FOLDER
     says 'failures="0" errors="1"'
 }
 
+@test "a budget on an owner's word caps the sum of its libraries" {
+    cp -r "$ROOT/results/h200/recordings/jax" again
+    run -1 ncclmem compare "$ROOT/results/h200/recordings/jax" again --budget owner=math,max=65M
+    says "over the budget of 65.0 MiB (--budget owner=math,max=65M): 66.0 MiB"
+    run -0 ncclmem compare "$ROOT/results/h200/recordings/jax" again --budget owner=cuBLAS,max=65M
+}
+
+@test "a budget on tensors cannot be judged once they are not followed" {
+    record <<<'start(); kept = Tensor(new(MIB), MIB)'
+    mv run old
+    record <<<'start(); torch.allocate(MIB)'
+    run -2 ncclmem compare old run --budget owner=tensors,max=1G
+    says "run has no tensors that were followed"
+}
+
 @test "bad usage is refused" {
     serve 2.18.3 old
     cp -r old new

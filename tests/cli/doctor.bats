@@ -89,6 +89,7 @@ END
 
 @test "a launcher that is missing, fails or hangs" {
     run -3 ncclmem doctor --launcher no-such-mpirun
+    finds FAIL launcher "there is no program no-such-mpirun"
     says "-> Install Open MPI"
     finds ok GPUs "1 x Stand-in GPU"
     run -3 ncclmem doctor --launcher "sh -c 'echo out of luck; echo out of luck; kill -9 \$\$'"

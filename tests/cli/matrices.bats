@@ -84,7 +84,7 @@ END
 @test "a mistake is said once, before any GPU is looked for" {
     printf 'sweeps:\n- workload: w\n  steps:\n  - init\n  - destroy\n  - allreduce\n' >w.yaml
     STANDIN_GPUS=0 run -2 launch 3 matrix w.yaml
-    equal "$output" "bench_matrix: w.yaml:6: allreduce: the communicator 'world' was ended on line 5"
+    says_only "bench_matrix: w.yaml:6: allreduce: the communicator 'world' was ended on line 5"
     echo 'sweeps: [{workload: w, steps: [alloc: {ranks: 5}]}]' >w.yaml
     run -2 launch 2 matrix w.yaml --nccl 2.19.3
     says_once "w.yaml:1: ranks: '5' is not among the case's ranks, 0-1"
@@ -180,4 +180,24 @@ END
     says "false failed before the sweep had finished"
     run -3 ncclmem run smoke --launcher no-such-launcher
     says "name another --launcher"
+}
+
+@test "what would silently run other cases than those written is refused" {
+    refused() { # MESSAGE SWEEPS
+        echo "sweeps: [$2]" >m.yaml
+        run -2 ncclmem run m.yaml --nccl 2.30.7 --dry-run
+        says "$1"
+    }
+    NCCL_CUMEM_ENABLE=0 refused "one unsets NCCL_CUMEM_ENABLE and another inherits it" \
+        '{bench: footprint, include: [{env: {NCCL_CUMEM_ENABLE: null}}]}'
+    # shellcheck disable=SC2016 # a matrix's own dollars
+    refused 'no step uses $size' '{workload: a, params: {size: 1M}, steps: [init, allreduce: {size: $size}]},
+        {workload: b, params: {size: [1M, 1G]}, steps: [init, allreduce]}'
+    refused "name: 'other_algorithms'" '{workload: a, steps: [init, allreduce: {name: other_algorithms}]}'
+}
+
+@test "a filter tells one release's CUDA flavours apart" {
+    install_nccl 2.30.7 cache/cu13/2.30.7/nvidia/nccl/lib
+    run -0 ncclmem run bench_footprint --nccl a=2.30.7+cu12,b=2.30.7+cu13 --only nccl=2.30.7+cu13 --dry-run
+    says "[1/1] b "
 }

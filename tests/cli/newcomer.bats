@@ -52,6 +52,37 @@ RESULTS=$BATS_TEST_DIRNAME/../../results/h200
     head -c 3000 "./$name" >cut.csv.xz
     run -2 ncclmem compare --budget max=100G cut.csv.xz
     says "Unexpected end of input"
+    cat "./$name" <(head -c 30 "./$name") >joined.csv.xz
+    run -2 ncclmem compare --budget max=100G joined.csv.xz
+    says "cannot be unpacked to its end"
+    run -2 ncclmem show gone.csv.xz
+    says_only "ncclmem show: cannot read gone.csv.xz: No such file or directory"
+}
+
+@test "no command writes over a packed file" {
+    xz -c "$RESULTS/graphs.csv" >a.csv.xz
+    run -2 ncclmem report -o a.csv.xz "$RESULTS/graphs.csv"
+    run -2 ncclmem gate --update bench_footprint a.csv.xz --nccl 2.30.7
+    says "packed files are only read"
+    run -2 inquire bisect --good 2.18.3 --bad 2.19.3 bench_footprint --results a.csv.xz
+    run -2 launch 2 footprint --nccl 2.30.7 -o a.csv.xz
+    [ ! -s launches ]
+    xz -dc a.csv.xz | cmp - "$RESULTS/graphs.csv"
+}
+
+@test "a sweep that did not finish is no pass on either side, packed or not" {
+    cp "$RESULTS/graphs.csv" a.csv.partial
+    run -2 ncclmem compare a.csv.partial "$RESULTS/graphs.csv"
+    xz a.csv.partial
+    run -2 ncclmem compare "$RESULTS/graphs.csv" a.csv.partial.xz
+    says "a.csv.partial.xz is from a sweep that did not finish"
+}
+
+@test "a launcher that starts nothing is pointed out, and so is a search's rule that fits no step" {
+    run -0 ncclmem run bench_footprint --nccl 2.30.7 --offline --launcher true
+    says "it did not run, or does not share this folder"
+    run -1 inquire bisect --good 2.18.3 --bad 2.19.3 graph_sweep --graphs 2 --tolerance step=captur,absolute=1G
+    says "warning: --tolerance step=captur,absolute=1G: no step of this search matches"
 }
 
 @test "a recording whose files were gzipped says to unpack them" {

@@ -127,3 +127,29 @@ END
     run -2 parallel 4 --machine pcie2 --tp 2 --dp 64
     says "the twin needs 16 ranks but the job has 4"
 }
+
+@test "a graph costs the same where its group may be extended" {
+    echo '{gpus: 2, sm: 90, hcas: 1}' >node.yaml
+    for nodes in 4 5; do
+        run -0 launch 10 graph_sweep --nccl 2.30.7 --machine node.yaml --nodes $nodes --parts on --graphs 10 --ops 2
+        grep '^2.30.7 ' <<<"$output" | tail -n 1 | grep -q ' 4\.0 '
+    done
+}
+
+@test "a case that unsets a variable shares no parts with one that inherits it" {
+    cat >m.yaml <<END
+sweeps:
+  - {bench: comm_sweep, params: {comms: 1}}
+  - {bench: comm_sweep, params: {comms: 2}, env: {NCCL_NVLS_ENABLE: null}}
+END
+    NCCL_NVLS_ENABLE=0 run -0 launch 8 matrix m.yaml --nccl 2.30.7 --machine h100x8 --parts on -o out.csv
+    equal "$(rows out.csv transport step=destroy | grep -c NVLS)" 1
+}
+
+@test "a machine's settings count in what parts refuse, and never undo the twin's own" {
+    echo '{gpus: 2, sm: 90, hcas: 2, env: {NCCL_COMM_SPLIT_SHARE_RESOURCES: 1, NCCL_IB_HCA: mlx5}}' >node.yaml
+    run -2 ncclmem run bench_parallel --create split --machine node.yaml --parts on --nccl 2.30.7 --dry-run
+    says "its communicators share their resources"
+    run -0 launch 4 ib_hca_sweep --nccl 2.30.7 --machine node.yaml --nodes 2 --hcas 1 --comms 1
+    never_says "(more)"
+}

@@ -27,7 +27,7 @@ KEPT="train.py:3 in block, from train.py:12"
 @test "tensors that pile up inside the cache are named with their line" {
     KEEP=1 record_steps run
     run -1 ncclmem show run
-    says "GROWING: rank 0 keeps more and more tensors: 24 of 32 MiB, 768 MiB in all, made at $KEPT. That is"
+    says "GROWING: rank 0 keeps more and more tensors: 24 at 32 MiB each, 768 MiB in all, made at $KEPT. That is"
     says_once GROWING
     has_row "PyTorch's allocator 2002.0"
     has_row "live tensors 1092.0"
@@ -74,7 +74,7 @@ KEPT="train.py:3 in block, from train.py:12"
     equal "${lines[1]}" "  +300 MiB made at train.py:3 in block, from train.py:6"
     KEEP=1 record_steps leaking
     run -1 ncclmem compare before leaking
-    says "GROWING: rank 0 keeps more and more tensors: 24 of 32 MiB, 768 MiB in all, made at $KEPT"
+    says "GROWING: rank 0 keeps more and more tensors: 24 at 32 MiB each, 768 MiB in all, made at $KEPT"
 }
 
 @test "a tensor that is replaced by a larger one is no leak, and what it leaves behind is cache" {
@@ -104,7 +104,7 @@ END
     run -0 ncclmem show few
     ncclmem record -o many -- "${TRAIN[@]}" 200
     run -1 ncclmem show many
-    says "10,000 of 0.0005 MiB, 4.9 MiB in all, made at train.py:4."
+    says "10,000 at 0.0005 MiB each, 4.9 MiB in all, made at train.py:4."
 }
 
 @test "the layers of a few passes, a queue that changes hands and scalars beside a workspace are no growth" {

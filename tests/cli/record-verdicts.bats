@@ -202,7 +202,7 @@ END
     says "MiB in pinned: libtorch_cuda.so, to 256 MiB, in steps of 32 MiB, made at"
     ncclmem record -o own -- "${TRAIN[@]}" libstaging.so 4096
     run -1 ncclmem show own
-    says "more and more allocations in pinned: libstaging.so: 8 of 4 MiB"
+    says "more and more allocations in pinned: libstaging.so: 8 at 4 MiB each"
 }
 
 @test "workers that hold a context are no ranks, and count towards the memory to reserve" {
@@ -254,4 +254,30 @@ END
     has_row "ncclMemAlloc 64.0"
     has_row "PyTorch's allocator 34.0"
     says "Memory to reserve: 366 MiB"
+}
+
+# A rank that waits for a child, which runs the Python on stdin.
+record_helper() {
+    record <<END
+if "HELPS" not in os.environ:
+    rank = spawn(1)
+    start()
+    init("world", 1, rank).allreduce(256)
+    sys.exit(subprocess.call([sys.executable, *sys.argv], env=dict(os.environ, HELPS="1")))
+start()
+$(cat)
+END
+}
+
+@test "a helper's leak is growth, though its rank launches nothing meanwhile" {
+    record_helper <<<'[(launch(100), torch.allocate(64 * MIB)) for _ in range(24)]'
+    run -1 ncclmem show run
+    says "GROWING: rank 0 gained"
+    says "in helper processes"
+}
+
+@test "a helper that runs out of memory does so for its rank" {
+    record_helper <<<'cuda.cuMemAlloc_v2(byref(c_void_p()), c_size_t(1 << 40))'
+    run -0 ncclmem show run
+    says "OUT OF MEMORY: on rank 0, helper processes asked for 1,048,576 MiB"
 }

@@ -93,7 +93,7 @@ for epoch in range(16):
     init(str(epoch), 1, 0)
 END
     run -1 ncclmem show run
-    says "GROWING: rank 0 keeps making communicators that are never used and never destroyed: 16 of 12 MiB, 192 MiB in all"
+    says "GROWING: rank 0 keeps making communicators that are never used and never destroyed: 16 at 12 MiB each, 192 MiB in all"
     says "in init, from train.py:5."
     never_says "NCCL's memory does not grow"
     has_comm_row "world and 15 more [0] 12.0"
@@ -305,7 +305,7 @@ END
 
 @test "the tasks of one mpirun share a folder, and the next launch may not" {
     write_job <<<'start()'
-    tasks=(mpirun --oversubscribe --quiet -np 3 "$BUILD/ncclmem" record -o run -- "${TRAIN[@]}")
+    tasks=("${QUIET_MPIRUN[@]}" -np 3 "$BUILD/ncclmem" record -o run -- "${TRAIN[@]}")
     unset "${!HWLOC_@}"
     "${tasks[@]}"
     run -0 ncclmem show run
@@ -361,4 +361,26 @@ END
     for job in leak fsdp oom twin training serving-2.19.3 sendrecv; do
         ncclmem run --dry-run "$recorded/$job" --machine h100x8
     done
+}
+
+@test "files of the user's that have our names are not deleted" {
+    mkdir run
+    echo mine >run/machine.xml
+    run -2 ncclmem record --force -o run -- true
+    says "run/machine.xml is not ncclmem's"
+    equal "$(cat run/machine.xml)" mine
+}
+
+@test "a twin's job is not added to a real one's, and one file of it is still a twin's" {
+    record <<<'start()'
+    run -2 ncclmem record -o run --append --machine h100x8 -- true
+    says "run has a job with another --machine (none)"
+    run ncclmem show "$(grep -l ' gpu ' "$BATS_TEST_DIRNAME"/../../results/h200/recordings/twin/*.rec | head -n 1)"
+    says "The job ran on a twin"
+}
+
+@test "tasks that cannot tell their launch from another must append" {
+    PMI_SIZE=2 run -2 ncclmem record --force -o run -- true
+    says "give --append and a new folder"
+    PMI_SIZE=2 ncclmem record --append -o run -- true
 }

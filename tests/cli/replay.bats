@@ -278,3 +278,13 @@ END
     run -2 ncclmem run run --dry-run
     says "run has no NCCL communicator to replay"
 }
+
+@test "settings that are words or lists are replayed too" {
+    NCCL_CTA_POLICY=ZERO NCCL_ALGO='Ring, Tree' record_training 0
+    use_launcher 4
+    run -0 inquire run run -o out.csv
+    never_says "site: NCCL_ALGO"
+    run rows out.csv env
+    says "NCCL_CTA_POLICY=ZERO"
+    says "Ring,"
+}

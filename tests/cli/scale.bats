@@ -99,3 +99,52 @@ END
     run -2 ncclmem run --dry-run smoke --machine recorded
     says "is for the replay of a recording"
 }
+
+@test "a replay reserves for whichever rank holds most outside its allocator, at any time" {
+    record <<'END'
+rank = spawn(2)
+start()
+init("world", 2, rank).allreduce(256)
+torch.allocate(900 * MIB) if rank == 0 else Library("libcublas.so").allocate(300 * MIB)
+END
+    run -0 ncclmem show run
+    says "Memory to reserve: 702 MiB"
+    run -0 inquire run run
+    has_row "memory to reserve 702.0 702.0"
+}
+
+@test "a rank that holds less only because of NCCL counts in the total" {
+    record <<'END'
+rank = spawn(2)
+start()
+init("world", 2, rank).allreduce(256)
+init("own", 1, 0).allreduce(256) if rank == 0 else torch.allocate(2 * MIB)
+END
+    run -0 inquire run run
+    has_row "more at another rank or time - 2.0"
+}
+
+@test "a replay does not say that a job fits which ran out of memory, or keeps growing" {
+    use_launcher 4
+    run -0 inquire run "$BATS_TEST_DIRNAME/../../results/h200/recordings/oom" --nccl 2.30.7
+    says "The job ran out of memory, so it needs more than this."
+    never_says "left of the GPU"
+    record_training 64
+    run -0 inquire run run
+    says "The job keeps growing"
+}
+
+@test "a communicator that takes the name of one that has ended can grow, and shows no false 0" {
+    record <<'END'
+rank = spawn(2)
+start()
+init("world", 2, rank).allreduce(256)
+first = init("first", 2, rank)
+first.allreduce(256)
+first.destroy()
+init("second", 2, rank).allreduce(256)
+END
+    run -0 inquire run run
+    has_row " group2 20.0 -"
+    run -0 ncclmem run run --ranks 4 --grow group2 --dry-run
+}

@@ -56,10 +56,8 @@ static bool check_flags(const Flags *flags, const Subject *subject, Focus *focus
     if (subject_given(subject, axis))
         return fail(error, EXIT_BAD_INPUT,
                     "the search chooses --%s; use --good and --bad, or --builds", axis);
-    if (flags->metric && !parse_metric(flags->metric, &metric, error)) {
-        g_prefix_error(error, "--metric: ");
-        return false;
-    }
+    if (flags->metric && !parse_metric(flags->metric, &metric, error))
+        return fail_in(error, "--metric: ");
     focus->metric = flags->metric ? (int)metric : ANY;
     if (flags->metric && focus->rules->ignored[metric])
         return fail(error, EXIT_BAD_INPUT, "--metric %s is ignored, so it could never differ",

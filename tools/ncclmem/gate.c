@@ -87,6 +87,8 @@ static bool check_operands(char **words, bool update, const char *current, GErro
     if (file_is_same(words[0], words[1]) || text_has(words[1], "(?i)\\.ya?ml$"))
         return fail(error, EXIT_BAD_INPUT, "%s is a matrix, and the baseline is a CSV; see --help",
                     words[1]);
+    if (update && g_str_has_suffix(words[1], ".xz"))
+        return file_check_replaceable(words[1], error);
     if (!update && !g_file_test(words[1], G_FILE_TEST_EXISTS))
         return fail(error, EXIT_BAD_INPUT, "%s does not exist; record it with --update", words[1]);
     return !file_is_same(words[1], current) ||

@@ -47,7 +47,7 @@ static bool check_flags(const Flags *flags, GError **error)
     if (!check_not_input(flags, flags->output, error))
         return false;
     /* The shell makes this of `-o *.csv`, whose first file is then no input. */
-    if (text_has(flags->output, "(?i)\\.(csv|json|rec)$"))
+    if (text_has(flags->output, "(?i)\\.(csv|json|rec|xz|partial[.0-9]*)$"))
         return fail(error, EXIT_BAD_INPUT,
                     "-o %s has the name of a result file; the page is HTML, such as report.html",
                     flags->output);

@@ -3,8 +3,8 @@
 
 /* As they were typed. */
 typedef struct {
-    GStrv files, tolerances, ignored, budgets;
-    const char *judge, *from, *to;
+    GStrv tolerances, ignored, budgets;
+    const char *judge;
     gboolean allow_new, allow_skipped, allow_omitted, fail_on_stale, fail_on_leak, keep_labels;
 } RuleFlags;
 
@@ -20,7 +20,7 @@ static bool read_ignored(const char *const *lists, Rules *rules, GError **error)
 static bool read_rules(const RuleFlags *flags, Rules *rules, GError **error)
 {
     bool valid = true;
-    for (char **path = flags->files; valid && path && *path; path++)
+    for (char **path = rules->files; valid && path && *path; path++)
         valid = rules_add_file(rules, *path, error);
     for (char **text = flags->tolerances; valid && text && *text; text++)
         valid = rules_add_flag(rules, RULE_TOLERANCE, *text, error);
@@ -34,12 +34,9 @@ static bool read_rules(const RuleFlags *flags, Rules *rules, GError **error)
     rules->fail_on_stale |= flags->fail_on_stale;
     rules->fail_on_leak |= flags->fail_on_leak;
     rules->keep_labels = flags->keep_labels;
-    rules->from = flags->from;
-    rules->to = flags->to;
-    rules->files = flags->files;
-    rules->is_given = flags->files || flags->tolerances || flags->ignored || flags->budgets ||
+    rules->is_given = rules->files || flags->tolerances || flags->ignored || flags->budgets ||
                       flags->judge || flags->allow_new || flags->allow_skipped ||
-                      flags->allow_omitted || flags->fail_on_stale || flags->from || flags->to;
+                      flags->allow_omitted || flags->fail_on_stale || rules->from || rules->to;
     return valid && read_ignored((const char *const *)flags->ignored, rules, error);
 }
 
@@ -48,7 +45,7 @@ bool usage_parse_rules(GStrv *args, CommandUsage usage, RuleScope scope, Rules *
 {
     RuleFlags flags = {0};
     const GOptionEntry of_search[] = {
-        LIST_FLAG("rules", "FILE", &flags.files,
+        LIST_FLAG("rules", "FILE", &rules->files,
                   "Read the gate's rules from a YAML file; repeat it to add more"),
         LIST_FLAG("tolerance", "RULE", &flags.tolerances,
                   "Such as step=init,metric=heap,absolute=32M,relative=5%"),
@@ -68,8 +65,8 @@ bool usage_parse_rules(GStrv *args, CommandUsage usage, RuleScope scope, Rules *
                "Fail if memory fell by more than the tolerance"),
     };
     const GOptionEntry of_report[] = {
-        TEXT_FLAG("from", "LABEL", &flags.from, "Take only this label as the baseline"),
-        TEXT_FLAG("to", "LABEL", &flags.to, "Judge only this label"),
+        TEXT_FLAG("from", "LABEL", &rules->from, "Take only this label as the baseline"),
+        TEXT_FLAG("to", "LABEL", &rules->to, "Judge only this label"),
     };
     const GOptionEntry of_compare[] = {
         SWITCH("keep-labels", &flags.keep_labels,

@@ -63,6 +63,5 @@ bool usage_check_output(const char *flag, const char *path, GError **error)
     bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
     if (!*path || g_str_equal(path, "-") || (exists && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
         return fail(error, EXIT_BAD_INPUT, "--%s: '%s' is not the name of a file", flag, path);
-    return file_is_replaceable(path) ||
-           fail(error, EXIT_BAD_INPUT, "--%s: cannot write %s: %s", flag, path, g_strerror(errno));
+    return file_check_replaceable(path, error) || fail_in(error, "--%s: ", flag);
 }

@@ -144,18 +144,9 @@ void stage_twin(const CaseRun *case_run, Staging *staging)
 /* One thing that the description implies. */
 typedef struct {
     bool applies, holds;
-    const char *waivers; /* settings by which a user may ask for something else */
+    const char *waivers; /* a pattern of the settings that ask for something else, or NULL */
     const char *fault;
 } Implication;
-
-static bool has_any(Words *settings, const char *names)
-{
-    g_auto(GStrv) all = g_strsplit(names, " ", -1);
-    bool found = false;
-    for (char **name = all; *name; name++)
-        found |= words_get(settings, *name) != NULL;
-    return found;
-}
 
 /* What the collectives that rank 0 ran have joined. Only there must connections have been made. */
 typedef struct {
@@ -219,26 +210,26 @@ const char *twin_find_fault(const CaseRun *case_run, const Attempt *attempt)
     bool has_p2p = strstr(used, "P2P") != NULL;
     bool has_nvls = strstr(used, "NVLS") != NULL;
 
-    const char *const p2p = "NCCL_P2P_DISABLE NCCL_P2P_LEVEL";
-    const char *const gpudirect =
-        "NCCL_NET_GDR_LEVEL NCCL_NET_GDR_READ NCCL_P2P_DISABLE NCCL_P2P_LEVEL NCCL_PXN_DISABLE";
+    const char *const p2p = "NCCL_P2P_(DISABLE|LEVEL)=";
+    const char *const gpudirect = "NCCL_(NET_GDR_(LEVEL|READ)|P2P_(DISABLE|LEVEL)|PXN_DISABLE)=";
     const Implication implications[] = {
-        {twin_has_hcas(item), !strstr(used, "NET/Socket"), "", "fell back to sockets"},
-        {!twin_has_hcas(item), !strstr(used, "NET/"), "NCCL_SHM_DISABLE",
-         "used a network in one node"},
-        {crosses_nodes, strstr(used, "NET/IB") != NULL, "", "used no HCA"},
+        {twin_has_hcas(item), !strstr(used, "NET/Socket"), NULL, "fell back to sockets"},
+        {!twin_has_hcas(item), !strstr(used, "NET/"),
+         "NCCL_SHM_DISABLE=", "used a network in one node"},
+        {crosses_nodes, strstr(used, "NET/IB") != NULL, NULL, "used no HCA"},
         {is_well_fed && crosses_nodes, has_gpudirect, gpudirect, "used no GPUDirect"},
         {is_well_fed && has_every_hca && machine->all_on_nvlink, !lacks_gpudirect, gpudirect,
          "used no GPUDirect on some rank"},
         {machine->all_on_nvlink, !strstr(used, "SHM"), p2p, "went round NVLink, through the host"},
         {machine->starts_on_p2p && reach.first_two, has_p2p || has_nvls, p2p, "used no P2P"},
-        {!machine->p2p, !has_p2p, "NCCL_IGNORE_DISABLED_P2P", "used P2P, which it does not have"},
+        {!machine->p2p, !has_p2p, "NCCL_IGNORE_DISABLED_P2P=", "used P2P, which it does not have"},
         {twin_has_nvls(item, settings, is_well_fed && reach.all ? per_node : reach.on_its_node),
          has_nvls, p2p, "set up no NVLS"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(implications); i++) {
         const Implication *one = &implications[i];
-        if (one->applies && !one->holds && !has_any(settings, one->waivers))
+        if (one->applies && !one->holds &&
+            !(one->waivers && text_has(words_format(settings), one->waivers)))
             return text_format("this is no twin of %s: NCCL %s (transports: %s)", machine->name,
                                one->fault, *used ? used : "none");
     }

@@ -2,10 +2,12 @@
 #include "measure/supervisor/part_sums.h"
 
 #include "measure/fabrics/staging.h"
+#include "measure/supervisor/environment.h"
 #include "model/canonical.h"
 
 typedef struct {
     const CaseRun *whole;
+    const char *circumstances;
     PartSums *sums; /* on rank 0 */
 } Runner;
 
@@ -31,7 +33,8 @@ static Attempt *run_on_its_ranks(const Runner *runner, const Case *sized, Plan *
 /* All of a case that bears on its parts, but for its plan. */
 static const char *circumstances_of(const Case *item)
 {
-    g_autoptr(Words) all = words_copy(item->env);
+    g_autoptr(Words) all = environment_seen_in_case(item, NULL);
+    words_merge(all, item->env);
     for (const Param *param = fabric_params; param->name; param++)
         words_set(all, param->name, words_get(item->params, param->name));
     return text_format("%s %s %s %d", item->nccl->path, item->machine->name, words_format(all),
@@ -43,8 +46,7 @@ static const Attempt *run_once(const Runner *runner, const Case *sized, Plan *pl
                                const char *title, Status *status)
 {
     g_autoptr(GString) key = g_string_new(plan_digest(plan));
-    g_string_append_printf(key, " %s %d", circumstances_of(runner->whole->item),
-                           (int)runner->whole->row.repeat);
+    g_string_append_printf(key, " %s %d", runner->circumstances, (int)runner->whole->row.repeat);
     for (int rank = 0; rank < sized->ranks; rank++)
         g_string_append_printf(key, " %d", sized->gpus[rank]);
     Attempt *attempt = g_hash_table_lookup(runner->whole->known_parts, key->str);
@@ -106,7 +108,8 @@ static bool add_part(const Runner *runner, const Part *part, const char *title)
 Attempt *run_by_parts(const CaseRun *whole)
 {
     g_autoptr(GPtrArray) parts = case_parts(whole->item, whole->plan);
-    const Runner runner = {whole, whole->rank == 0 ? part_sums_new(whole) : NULL};
+    const Runner runner = {whole, circumstances_of(whole->item),
+                           whole->rank == 0 ? part_sums_new(whole) : NULL};
 
     Case alone = *whole->item;
     alone.ranks = alone.nodes = 1;

@@ -64,8 +64,6 @@ RankRun *rank_run_new(Facts facts)
 
 void rank_run_free(RankRun *run)
 {
-    if (!run)
-        return;
     g_array_unref(run->outcomes);
     g_ptr_array_unref(run->notes);
     g_free(run->recording);

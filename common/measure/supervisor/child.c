@@ -37,17 +37,13 @@ static void expect_reply(Child *child)
     child->deadline_us = g_get_monotonic_time() + child->timeout_s * G_TIME_SPAN_SECOND;
 }
 
-static void close_if_open(int fd)
-{
-    if (fd >= 0)
-        close(fd);
-}
-
 /* Moves a descriptor clear of the worker's fixed ones, which would overwrite it. */
 static int move_above_fixed(int fd)
 {
-    int lifted = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, WORKER_FDS);
-    close_if_open(fd);
+    if (fd < 0)
+        return -1;
+    int lifted = fcntl(fd, F_DUPFD_CLOEXEC, WORKER_FDS);
+    close(fd);
     return lifted;
 }
 
@@ -106,7 +102,7 @@ Child *child_start(Words *environment, const char *topology, const GArray *ops, 
     if (ready)
         failure = spawn(child, environment, theirs[0], theirs[1], theirs[2], theirs[3]);
     for (size_t i = 0; i < G_N_ELEMENTS(theirs); i++)
-        close_if_open(theirs[i]);
+        close(theirs[i]);
     child->socket = sockets[0];
     child->output = pipe_ends[0];
 
@@ -238,16 +234,14 @@ char *child_note(const Child *child)
 
 void child_free(Child *child)
 {
-    if (!child)
-        return;
     if (child->pid) {
         kill(child->pid, SIGKILL);
         if (!reap(child, REAP_LIMIT_US, NULL))
             say("warning: worker %d on %s does not die, and may disturb later cases", child->pid,
                 g_get_host_name());
     }
-    close_if_open(child->socket);
-    close_if_open(child->output);
+    close(child->socket);
+    close(child->output);
     nccl_log_free(child->log);
     g_free(child);
 }

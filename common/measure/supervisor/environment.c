@@ -169,12 +169,11 @@ Words *environment_for_case(const Case *item, const Staging *staging, const char
     words_remove(others, item->env);
     words_remove(others, imposed);
     *inherited = words_format(others);
-    words_merge(environment, imposed);
-
     for (WordsIter word = {0}; words_next(staging->defaults, &word);) {
         if (!words_has(others, word.name) && !words_has(item->env, word.name))
             words_set(environment, word.name, word.value);
     }
+    words_merge(environment, imposed);
     FOR_EACH (const char, library, staging->preloads)
         environment_preload(environment, library, g_strcmp0(library, staging->binder) == 0);
     return environment;

@@ -1,5 +1,7 @@
 #include "measure/supervisor/launcher.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -62,10 +64,5 @@ bool launcher_bound_us_by_default(void)
 
 bool launcher_owns_variable(const char *name)
 {
-    static const char *const prefixes[] = {"OMPI_", "ORTE_", "PRTE_", "PMIX_", "PMI_", "HYDRA_"};
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
-        if (g_str_has_prefix(name, prefixes[i]))
-            return true;
-    }
-    return false;
+    return text_has(name, "^(OMPI|ORTE|PRTE|PMIX|PMI|HYDRA)_");
 }

@@ -29,8 +29,6 @@ NcclLog *nccl_log_new(void)
 
 void nccl_log_free(NcclLog *log)
 {
-    if (!log)
-        return;
     g_hash_table_unref(log->regexes);
     g_string_free(log->line, TRUE);
     g_tree_unref(log->transports);

@@ -30,9 +30,7 @@ static int fill_wave(const Schedule *schedule, guint *next, Slot *slots)
         const Case *item = case_of(schedule, *next);
         /* A wave reckons with each seat's own GPU, and a twin takes its first seat's for all. */
         bool moves_seats = item->machine && schedule->site->gpus > 1;
-        if (moves_seats && count)
-            break;
-        if (item->parts == PARTS_ON && count)
+        if (count && (moves_seats || item->parts == PARTS_ON))
             break;
         if (item->parts == PARTS_ON) {
             slots[0] = (Slot){.run = (*next)++};

@@ -3,9 +3,9 @@
 
 #include "base/charset.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/text.h"
 
-#include <jansson.h>
 #include <string.h>
 
 #define FORMAT_VERSION 1
@@ -29,12 +29,6 @@ static const struct {
     {"transport", offsetof(Explanation, facts.transport)},
 };
 
-static json_t *text_to_json(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
 static json_t *step_to_json(const Branch *step)
 {
     json_t *sources = json_array();
@@ -42,7 +36,7 @@ static json_t *step_to_json(const Branch *step)
         json_array_append_new(
             sources,
             json_pack("{ss so so sI sI sb sI sI}", "cause", cause_names[source->cause], "function",
-                      text_to_json(source->function), "call", text_to_json(source->call), "count",
+                      json_text(source->function), "call", json_text(source->call), "count",
                       (json_int_t)source->count, "each_bytes", (json_int_t)source->each_bytes,
                       "frees", source->frees, "gpu_bytes", (json_int_t)source->amount.gpu_bytes,
                       "pinned_bytes", (json_int_t)source->amount.pinned_bytes));
@@ -58,12 +52,10 @@ static json_t *case_to_json(const Explanation *item)
     json_t *object = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         json_object_set_new(object, texts[i].key,
-                            text_to_json(G_STRUCT_MEMBER(char *, item, texts[i].offset)));
+                            json_text(G_STRUCT_MEMBER(char *, item, texts[i].offset)));
     if (item->facts.modelled && *item->facts.modelled)
-        json_object_set_new(object, "modelled", text_to_json(item->facts.modelled));
-    json_t *notes = json_array();
-    for (guint i = 0; i < item->notes->len; i++)
-        json_array_append_new(notes, text_to_json(item->notes->pdata[i]));
+        json_object_set_new(object, "modelled", json_text(item->facts.modelled));
+    json_t *notes = json_texts(item->notes);
     json_t *steps = json_array();
     for (guint i = 0; i < item->steps->len; i++)
         json_array_append_new(steps, step_to_json(item->steps->pdata[i]));
@@ -127,10 +119,8 @@ static bool read_list(json_t *object, const char *key, ItemReader *read, Target 
     for (size_t i = 0; i < json_array_size(list); i++) {
         if (--*target.room < 0)
             return fail(error, EXIT_BAD_INPUT, "the file has over %d items", MAX_ITEMS);
-        if (!read(json_array_get(list, i), target, error)) {
-            g_prefix_error(error, "%s[%zu]: ", key, i);
-            return false;
-        }
+        if (!read(json_array_get(list, i), target, error))
+            return fail_in(error, "%s[%zu]: ", key, i);
     }
     return true;
 }

@@ -50,7 +50,7 @@ static guint hash_use(gconstpointer data)
     return (guint)hash_bytes(HASH_START + comm->graphs, comm->sizes, sizeof comm->sizes);
 }
 
-static GArray *ranks_in(const GPtrArray *comms)
+GArray *comms_ranks(const GPtrArray *comms)
 {
     GArray *ranks = g_array_new(FALSE, FALSE, sizeof(int));
     FOR_EACH (const Communicator, comm, comms) {
@@ -61,17 +61,12 @@ static GArray *ranks_in(const GPtrArray *comms)
     return ranks;
 }
 
-GArray *family_ranks(const Family *family)
-{
-    return ranks_in(family->comms);
-}
-
 /* The stride that divides their ranks into just these communicators, or 0. */
 static int stride_of(const GPtrArray *comms)
 {
     const Communicator *first = comms->pdata[0];
     guint size = first->members->len;
-    g_autoptr(GArray) ranks = ranks_in(comms);
+    g_autoptr(GArray) ranks = comms_ranks(comms);
     guint stride = 1;
     if (size > 1)
         g_array_binary_search(ranks, &comm_member(first, 1)->holder->rank, compare_ints, &stride);

@@ -32,27 +32,24 @@ static Holder *find_rank(const GPtrArray *holders, const Holder *helper)
 
 /* What a helper's memory changed by, at a time of its rank's. */
 typedef struct {
-    int64_t time_us, gpu_bytes, host_bytes;
+    int64_t time_us, gpu_bytes, host_bytes, work;
+    const Shortage *shortage; /* if the helper last ran out of memory then */
 } Change;
 
 static void add_changes(const Holder *helper, const Holder *rank, GArray *changes)
 {
     const Process *process = helper->process;
     int64_t start_us = process->start_us - rank->process->start_us;
-    const Moment end = {.time_us = process->length_us};
+    const Moment end = {.time_us = process->length_us, .work = holder_last(helper)->work};
     for (guint at = 1; at < helper->moments->len + process->has_ended; at++) {
         const Moment *before = holder_moment(helper, at - 1);
         const Moment *moment = at < helper->moments->len ? before + 1 : &end;
-        Change change = {MAX(start_us + moment->time_us, 0), moment->gpu_bytes - before->gpu_bytes,
-                         moment->host_bytes + moment->pinned_bytes - before->host_bytes -
-                             before->pinned_bytes};
+        Change change = {
+            MAX(start_us + moment->time_us, 0), moment->gpu_bytes - before->gpu_bytes,
+            moment->host_bytes + moment->pinned_bytes - before->host_bytes - before->pinned_bytes,
+            moment->work - before->work, at == helper->shortage.moment ? &helper->shortage : NULL};
         g_array_append_val(changes, change);
     }
-}
-
-static int earliest_first(gconstpointer a, gconstpointer b)
-{
-    return ORDER_OF(((const Change *)a)->time_us, ((const Change *)b)->time_us);
 }
 
 static int add_account(const Holder *rank, Owner owner, const char *name)
@@ -72,7 +69,7 @@ static void merge_changes(Holder *rank, GArray *changes)
     guint shortage = rank->shortage.moment;
     rank->moments = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Moment)), 1);
     rank->charges = g_array_new(FALSE, FALSE, sizeof(Charge));
-    g_array_sort(changes, earliest_first);
+    g_array_sort(changes, compare_int64s);
     Change sum = {0};
     for (guint at = 1, next = 0; at < moments->len || next < changes->len;) {
         const Change *change = next < changes->len ? &g_array_index(changes, Change, next) : NULL;
@@ -81,8 +78,12 @@ static void merge_changes(Holder *rank, GArray *changes)
             const Charge both[] = {{on_gpu, 0, change->gpu_bytes},
                                    {on_host, 0, change->host_bytes}};
             g_array_append_vals(rank->charges, both, G_N_ELEMENTS(both));
-            sum =
-                (Change){0, sum.gpu_bytes + change->gpu_bytes, sum.host_bytes + change->host_bytes};
+            sum.gpu_bytes += change->gpu_bytes;
+            sum.host_bytes += change->host_bytes;
+            sum.work += change->work;
+            if (change->shortage && !shortage)
+                rank->shortage = (Shortage){rank->shortage.count + change->shortage->count,
+                                            rank->moments->len, on_gpu, 0, change->shortage->bytes};
             moment.time_us = change->time_us;
             next++;
         } else {
@@ -93,6 +94,7 @@ static void merge_changes(Holder *rank, GArray *changes)
         }
         moment.gpu_bytes += sum.gpu_bytes;
         moment.host_bytes += sum.host_bytes;
+        moment.work += sum.work;
         moment.charges = rank->charges->len;
         g_array_append_val(rank->moments, moment);
     }

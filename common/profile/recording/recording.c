@@ -187,9 +187,10 @@ Recording *recording_read(const char *path, GError **error)
         return fail_null(error, EXIT_BAD_INPUT, "%s",
                          g_tree_nnodes(unread) ? (char *)g_tree_node_key(g_tree_node_first(unread))
                                                : explain_emptiness(path, processes));
+    g_autofree char *parent = g_path_get_dirname(path);
     for (guint i = 0; i <= recording->others->len; i++) {
         Recording *each = i ? recording->others->pdata[i - 1] : recording;
-        each->machine = read_job_key(path, RECORDING_MACHINE_KEY);
+        each->machine = read_job_key(is_folder ? path : parent, RECORDING_MACHINE_KEY);
         each->has_lost = has_mark(path, RECORDING_LOST_FILE);
         g_tree_unref(each->unread);
         each->unread = g_tree_ref(unread);
@@ -267,8 +268,6 @@ Recording *recording_new(const char *path, GPtrArray *processes)
 
 void recording_free(Recording *recording)
 {
-    if (!recording)
-        return;
     g_ptr_array_unref(recording->others);
     g_ptr_array_unref(recording->families);
     g_ptr_array_unref(recording->comms);

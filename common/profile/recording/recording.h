@@ -94,8 +94,8 @@ bool communicator_has_uneven_splits(const Communicator *comm);
 void recording_find_families(Recording *recording);
 void family_free(Family *family);
 
-/* Of int: the ranks in any of its communicators, sorted. */
-GArray *family_ranks(const Family *family);
+/* Of int: the ranks in any of these communicators, sorted. */
+GArray *comms_ranks(const GPtrArray *comms);
 
 static inline const Communicator *family_first(const Family *family)
 {

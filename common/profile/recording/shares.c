@@ -1,6 +1,7 @@
 /* Who held what on a rank, at one of its moments. */
 #include "profile/recording/process.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -32,11 +33,6 @@ void holder_find_peak(Holder *holder)
     }
 }
 
-static int compare_accounts(gconstpointer first, gconstpointer second)
-{
-    return ((const Charge *)first)->account - ((const Charge *)second)->account;
-}
-
 GArray *holder_charges_between(const Holder *holder, guint from, guint to)
 {
     guint first = holder_moment(holder, from)->charges;
@@ -44,7 +40,7 @@ GArray *holder_charges_between(const Holder *holder, guint from, guint to)
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Charge));
     if (end > first)
         g_array_append_vals(all, &g_array_index(holder->charges, Charge, first), end - first);
-    g_array_sort(all, compare_accounts);
+    g_array_sort(all, compare_ints);
     GArray *net = g_array_new(FALSE, FALSE, sizeof(Charge));
     for (guint i = 0; i < all->len; i++) {
         Charge *charge = &g_array_index(all, Charge, i);

@@ -64,7 +64,7 @@ static void add_claim(const Growth *growth, const GArray *ranks, bool are_equal,
     else
         g_string_append_printf(text, "gained %s%s in %s, to %s", up_to, risen, title, held);
     if (growth->count)
-        g_string_append_printf(text, ": %s%s of %s, %s in all", up_to,
+        g_string_append_printf(text, ": %s%s at %s each, %s in all", up_to,
                                format_number((double)growth->count, false), each, held);
     else if (growth->kind == GROWTH_GOES_ON && growth->each_bytes)
         g_string_append_printf(text, ", in steps of %s", each);

@@ -18,8 +18,7 @@ static void add_site(GString *stack, const Process *process, const CallSite *sit
     for (guint at = site->depth; at-- > 0;) {
         const Frame *frame = site_frame(process, site, at);
         const char *name = frame_name(process, frame);
-        g_autofree char *library =
-            g_path_get_basename(process_library(process, frame->library)->path);
+        const char *library = basename(process_library(process, frame->library)->path);
         add_frame(stack, name ? name : text_format("%s+0x%x", library, frame->offset));
     }
     if (site->depth)

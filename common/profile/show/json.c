@@ -1,12 +1,12 @@
 /* A recording for programs, and for Perfetto. docs/formats.md lists the fields. */
 #include "profile/show/overview.h"
 
+#include "base/json.h"
 #include "profile/lines.h"
 #include "profile/show/findings.h"
 #include "profile/show/milestones.h"
 #include "profile/sources.h"
 
-#include <jansson.h>
 #include <math.h>
 
 #define JSON_VERSION 1
@@ -43,16 +43,6 @@ static json_t *shares_of(GArray *shares, bool with_tensors)
     return owners;
 }
 
-/* Takes the texts. */
-static json_t *texts_of(GPtrArray *texts)
-{
-    json_t *list = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(list, json_string(texts->pdata[i]));
-    g_ptr_array_unref(texts);
-    return list;
-}
-
 /* Takes both, and returns the first with the fields of the second. */
 static json_t *joined(json_t *first, json_t *second)
 {
@@ -62,8 +52,8 @@ static json_t *joined(json_t *first, json_t *second)
 
 static json_t *line_of(const Process *process, int stack)
 {
-    return json_pack("{ss? so}", "line", stack_line(process, stack), "stack",
-                     texts_of(stack_frames(process, stack)));
+    g_autoptr(GPtrArray) frames = stack_frames(process, stack);
+    return json_pack("{ss? so}", "line", stack_line(process, stack), "stack", json_texts(frames));
 }
 
 static json_t *lines_of(const GPtrArray *tracks, const Holder *holder, guint moment)
@@ -166,6 +156,7 @@ static json_t *profile_of(const Holder *holder)
 
 void overview_write_json(const Overview *overview, GString *out)
 {
+    g_autoptr(GPtrArray) notes = overview_notes(overview);
     const Recording *recording = overview->recording;
     GArray *const *found = overview->verdict.found;
     json_t *ranks = json_array();
@@ -180,12 +171,12 @@ void overview_write_json(const Overview *overview, GString *out)
         "growth", growths_of(found[GROWTH_GOES_ON]), "cache", growths_of(found[GROWTH_OF_CACHE]),
         "late_rise", json_array_get(rises, 0), "rises", rises, "unjudged_ranks",
         (int)overview->verdict.unjudged, "cannot_tell", overview->lack);
-    json_t *figures = json_pack(
-        "{sb ss? sI so so so so so}", "running", recording_is_running(recording), "machine",
-        recording->machine, "headroom_bytes", (json_int_t)overview->most_outside->headroom_bytes,
-        "notes", texts_of(overview_notes(overview)), "ranks", ranks, "communicators", comms,
-        "profile", profile_of(overview->fullest), "lines",
-        lines_of(overview->tracks, overview->fullest, AT_PEAKS));
+    json_t *figures =
+        json_pack("{sb ss? sI so so so so so}", "running", recording_is_running(recording),
+                  "machine", recording->machine, "headroom_bytes",
+                  (json_int_t)overview->most_outside->headroom_bytes, "notes", json_texts(notes),
+                  "ranks", ranks, "communicators", comms, "profile", profile_of(overview->fullest),
+                  "lines", lines_of(overview->tracks, overview->fullest, AT_PEAKS));
     dump(joined(verdict, figures), JSON_INDENT(2), out);
     g_string_append_c(out, '\n');
 }

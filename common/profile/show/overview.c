@@ -16,7 +16,7 @@ static int64_t shortage_time_us(const Holder *holder)
     return holder->process->start_us + holder_moment(holder, holder->shortage.moment)->time_us;
 }
 
-static Overview overview_of_attempt(const Recording *recording, unsigned ignored)
+Overview overview_of_attempt(const Recording *recording, unsigned ignored)
 {
     Overview overview = {.recording = recording,
                          .verdict = growth_verdict(recording, ignored),
@@ -33,6 +33,9 @@ static Overview overview_of_attempt(const Recording *recording, unsigned ignored
              shortage_time_us(holder) > shortage_time_us(overview.out_of_memory)))
             overview.out_of_memory = holder;
     }
+    const Holder *failed = overview.out_of_memory;
+    overview.has_stopped_short =
+        failed && holder_last(failed)->work <= holder_moment(failed, failed->shortage.moment)->work;
     overview.shares = holder_shares(overview.fullest, overview.fullest->peak);
     overview.tracks = holder_tracks(overview.fullest);
     int64_t unplaced = shares_bytes(overview.shares, (Share){OWNER_UNATTRIBUTED, "", 0});
@@ -204,8 +207,7 @@ GPtrArray *overview_shortage(const Overview *overview)
     const char *line = stack_line(holder->process, shortage->stack);
     lines_add(lines, "OUT OF MEMORY: on rank %d, %s asked for %s after %.1f s%s%s%s.", holder->rank,
               who, asked, (double)moment->time_us / G_USEC_PER_SEC, line ? ", at " : "",
-              line ? line : "",
-              holder_last(holder)->work > moment->work ? ", and the job went on" : "");
+              line ? line : "", overview->has_stopped_short ? "" : ", and the job went on");
     say_stack(holder->process, overview->has_stacks ? shortage->stack : 0, lines);
     if (holder->total_bytes)
         lines_add(lines,

@@ -11,6 +11,7 @@ typedef struct {
     const Holder *fullest;       /* the first with the highest peak */
     const Holder *most_outside;  /* the first to hold most outside the framework's allocator */
     const Holder *out_of_memory; /* the last to run out of memory, or NULL */
+    bool has_stopped_short;      /* it did no more work after that */
     GArray *shares;              /* of the fullest, at its peak */
     GPtrArray *tracks;           /* of the fullest */
     double placed;               /* the share of its peak that has an owner */
@@ -19,6 +20,7 @@ typedef struct {
 
 /* Of several attempts of a job, one that grew, or ran out of memory, or held most. */
 Overview overview_of(const Recording *recording, unsigned ignored);
+Overview overview_of_attempt(const Recording *recording, unsigned ignored); /* with no `lack` */
 void overview_clear(Overview *overview);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)
 

@@ -47,20 +47,11 @@ typedef struct {
 } Reader;
 
 /* In any case, and as words: "GPU held bytes". */
-static bool spells(const char *text, const char *name)
-{
-    while (*name &&
-           (g_ascii_tolower(*text) == *name || (*name == '_' && (*text == ' ' || *text == '-')))) {
-        text++;
-        name++;
-    }
-    return !*name && !*text;
-}
-
 static const Column *column_named(const char *text)
 {
+    g_autofree char *name = g_strdelimit(g_ascii_strdown(text, -1), " -", '_');
     for (const Column *column = columns; column->name; column++) {
-        if (spells(text, column->name))
+        if (g_str_equal(name, column->name))
             return column;
     }
     return NULL;
@@ -265,7 +256,9 @@ static bool rows_read(FILE *file, const char *source, RowVisitor *visit, void *d
                      .data = data};
     bool is_read = read_lines(&reader, error);
     lines_clear(&reader.lines);
-    fclose(file);
+    /* For a pipe from xz this gives its status, as pclose() would. It has said why it failed. */
+    if (fclose(file) != 0 && is_read)
+        is_read = fail(error, EXIT_BAD_INPUT, "it cannot be unpacked to its end");
     g_free(reader.fields);
     g_ptr_array_unref(reader.columns);
     g_clear_error(&reader.stray);
@@ -324,10 +317,10 @@ Results *results_read(const char *path, GError **error)
 {
     bool is_stdin = g_str_equal(path, "-");
     g_autofree char *quoted = g_shell_quote(path);
-    /* If xz fails, it says why, and the rows then end early. */
-    FILE *file = is_stdin                        ? fdopen(dup(STDIN_FILENO), "r")
-                 : g_str_has_suffix(path, ".xz") ? popen(text_format("xz -dcf -- %s", quoted), "re")
-                                                 : fopen(path, "re");
+    bool is_packed = g_str_has_suffix(path, ".xz") && access(path, R_OK) == 0;
+    FILE *file = is_stdin    ? fdopen(dup(STDIN_FILENO), "r")
+                 : is_packed ? popen(text_format("xz -dcf -- %s", quoted), "re")
+                             : fopen(path, "re");
     if (!file)
         error_set(error, EXIT_BAD_INPUT, "cannot read %s: %s", path, g_strerror(errno));
     return file ? results_read_file(file, is_stdin ? "stdin" : path, error) : NULL;

@@ -7,8 +7,6 @@
 
 void case_free(Case *item)
 {
-    if (!item)
-        return;
     g_tree_unref(item->params);
     g_tree_unref(item->env);
     g_free(item);

@@ -22,9 +22,9 @@ typedef struct {
     const Param *params; /* ends with an empty entry */
     bool sweeps_hcas;    /* over all counts, when none are given */
     bool measures_nvshmem;
-    const Value *steps;           /* a workload has these in place of the two functions */
-    char *omitted, *approximated; /* a workload's: what it lacks of its job, or "" */
-    const Recording *job;         /* that a workload replays, or NULL */
+    const Value *steps;                 /* a workload has these in place of the two functions */
+    const char *omitted, *approximated; /* a workload's: what it lacks of its job, or "" */
+    const Recording *job;               /* that a workload replays, or NULL */
     /* If its parameters decide the ranks: how many, or 0 with an error for values that clash. */
     int (*count_ranks)(Words *params, GError **error);
     /* Appends the case's steps. It depends on nothing but the case. */

@@ -143,16 +143,18 @@ static GPtrArray *param_points(Expansion *expansion, const Case *base, const Lay
 static bool add_case(Expansion *expansion, Case pattern, GError **error)
 {
     const char *title = case_title(&pattern);
-    const Benchmark *seen = g_hash_table_lookup(expansion->seen, title);
-    if (seen)
-        return seen == pattern.benchmark ||
-               fail(error, EXIT_BAD_INPUT,
+    const Case *seen = g_hash_table_lookup(expansion->seen, title);
+    if (seen && seen->benchmark != pattern.benchmark)
+        return fail(error, EXIT_BAD_INPUT,
                     "a workload and a benchmark both have the case '%s'; rename the workload",
                     title);
-    g_hash_table_insert(expansion->seen, (char *)title, (Benchmark *)pattern.benchmark);
+    if (seen)
+        return settings_check_distinct(seen->env, pattern.env, error);
     g_tree_ref(pattern.params);
     g_tree_ref(pattern.env);
-    g_ptr_array_add(expansion->cases, g_memdup2(&pattern, sizeof pattern));
+    Case *item = g_memdup2(&pattern, sizeof pattern);
+    g_ptr_array_add(expansion->cases, item);
+    g_hash_table_insert(expansion->seen, (char *)title, item);
     pattern.parts = PARTS_OFF;
     g_autoptr(Plan) plan = pattern.benchmark->steps ? case_plan(&pattern, error) : NULL;
     return plan || !pattern.benchmark->steps;

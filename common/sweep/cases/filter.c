@@ -30,7 +30,9 @@ static bool library_matches(const Library *library, const char *wanted)
         version = library->version;
     else if (!version_parse(library->name, &version))
         return false;
+    const char *build = library->build ? library->build : library->path;
     return release_query_parse(wanted, &query, NULL) &&
+           (query.cuda == ANY || text_has(build, text_format("(^cuda|/cu)%d[./]", query.cuda))) &&
            (query.is_range || query.high.major != ANY) && release_query_holds(&query, version);
 }
 

@@ -135,24 +135,20 @@ static void workload_free(gpointer data)
 {
     Benchmark *workload = data;
     g_free((Param *)workload->params);
-    g_free(workload->omitted);
-    g_free(workload->approximated);
     g_free(workload);
 }
 
-static bool is_referred_to(const Document *document, const char *param)
+/* NOLINTNEXTLINE(misc-no-recursion): a document's depth is limited. */
+static bool refers_to(const Value *value, const char *param)
 {
-    FOR_EACH (const Value, value, document->values) {
-        const char *text = value->text;
-        if (*text == '$' && g_str_equal(text + 1, param))
-            return true;
-    }
-    return false;
+    bool found = *value->text == '$' && g_str_equal(value->text + 1, param);
+    FOR_EACH (const Value, item, value->items)
+        found |= refers_to(item, param);
+    return found;
 }
 
 /* A workload's parameters are whatever its `params` name. Their strings stay the document's. */
-static bool declare_params(const Document *document, const Value *map, Param *params,
-                           GError **error)
+static bool declare_params(const Value *steps, const Value *map, Param *params, GError **error)
 {
     /* `machine` and `nodes` are refused only on a twin, as older matrices may have them. */
     static const char *const reserved[] = {"bench", "nccl", "nvshmem", "ranks", "fabric", NULL};
@@ -162,7 +158,7 @@ static bool declare_params(const Document *document, const Value *map, Param *pa
             return value_fail(key, error, "'%s' cannot be the name of a parameter", key->text);
         if (params_find(fabric_params, key->text))
             continue;
-        if (!is_referred_to(document, key->text))
+        if (!refers_to(steps, key->text))
             return value_fail(key, error, "no step uses $%s", key->text);
         *params++ = (Param){.name = key->text, .kind = PARAM_ANY};
     }
@@ -182,7 +178,7 @@ static bool check_workload_name(const Matrix *matrix, const Value *name, GError 
 }
 
 /* Joins a list of them, which may be NULL, into one line. */
-static bool read_sentences(const Value *list, char **line, GError **error)
+static bool read_sentences(const Value *list, const char **line, GError **error)
 {
     g_autoptr(GString) all = g_string_new(NULL);
     for (guint i = 0; i < value_count(list); i++) {
@@ -195,7 +191,7 @@ static bool read_sentences(const Value *list, char **line, GError **error)
                           g_utf8_offset_to_pointer(all->str, MOST_SENTENCE_CHARACTERS) - all->str);
         g_string_append(all, "...");
     }
-    *line = g_strdup(text_printable(all->str));
+    *line = text_printable(all->str);
     return true;
 }
 
@@ -210,7 +206,7 @@ static const Benchmark *read_workload(Matrix *matrix, const Value *entry, GError
         NEW(Benchmark, .name = name->text, .params = declared, .steps = value_get(entry, "steps"));
     workload->measures_nvshmem = workload_uses_nvshmem(workload->steps);
     g_ptr_array_add(matrix->workloads, workload);
-    bool valid = declare_params(matrix->document, params, declared, error) &&
+    bool valid = declare_params(workload->steps, params, declared, error) &&
                  read_sentences(value_get(entry, "omitted"), &workload->omitted, error) &&
                  read_sentences(value_get(entry, "approximated"), &workload->approximated, error);
     return valid ? workload : NULL;
@@ -321,8 +317,6 @@ Matrix *matrix_new(Document *document, const Benchmark *const *benchmarks, GErro
 
 void matrix_free(Matrix *matrix)
 {
-    if (!matrix)
-        return;
     g_ptr_array_unref(matrix->sweeps);
     g_ptr_array_unref(matrix->workloads);
     document_free(matrix->document);

@@ -21,9 +21,9 @@ static void read_listed_omissions(const char *path, Benchmark *workload)
         line++;
     for (line += *line != NULL; *line && g_str_has_prefix(*line, indent); line++) {
         const char *sentence = text_printable(*line + strlen(indent));
-        char **list = omission_is_harmless(sentence) ? &workload->approximated : &workload->omitted;
-        g_autofree char *before = *list;
-        *list = g_strconcat(before, *before ? " " : "", sentence, NULL);
+        const char **list =
+            omission_is_harmless(sentence) ? &workload->approximated : &workload->omitted;
+        *list = text_format("%s%s%s", *list, **list ? " " : "", sentence);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "sweep/cases/parts.h"
 
+#include "base/lists.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -17,22 +18,27 @@ static void part_free(gpointer data)
     g_free(part);
 }
 
+static bool has_one_rank_a_node(const Part *part)
+{
+    return (int)part->gpus->len == part->nodes;
+}
+
 /* Its `members` are ranks, in order. `known` has the communicator's parts by how they lie. */
-static void add_group(const Case *item, const Step *step, const GArray *members, GHashTable *known,
-                      GPtrArray *parts)
+static Part *add_group(const Case *item, const Step *step, const GPtrArray *members,
+                       GHashTable *known, GPtrArray *parts)
 {
     int per_node = item->machine->gpus;
     g_autoptr(GArray) gpus = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(GString) shape = g_string_new(NULL);
     /* A count of HCAs starts at the first GPU, so the first group holds most. A list may not. */
-    int offset = words_has(item->params, "hca_list")
-                     ? 0
-                     : case_gpu(item, g_array_index(members, int, 0)) % per_node;
-    int nodes = 0;
+    int before = case_gpu(item, GPOINTER_TO_INT(members->pdata[0]));
+    int offset = words_has(item->params, "hca_list") ? 0 : before % per_node;
+    int nodes = 1;
     for (guint i = 0; i < members->len; i++) {
-        const int *rank = &g_array_index(members, int, i);
-        nodes += !i || case_gpu(item, *rank) / per_node != case_gpu(item, rank[-1]) / per_node;
-        int gpu = (nodes - 1) * per_node + case_gpu(item, *rank) % per_node;
+        int own = case_gpu(item, GPOINTER_TO_INT(members->pdata[i]));
+        nodes += own / per_node != before / per_node;
+        before = own;
+        int gpu = (nodes - 1) * per_node + own % per_node;
         g_array_append_val(gpus, gpu);
         g_string_append_printf(shape, "%d/%d ", nodes, gpu - offset);
     }
@@ -45,21 +51,24 @@ static void add_group(const Case *item, const Step *step, const GArray *members,
         g_ptr_array_add(parts, part);
     }
     for (guint i = 0; i < members->len; i++)
-        part->positions[g_array_index(members, int, i)] = (int)i;
+        part->positions[GPOINTER_TO_INT(members->pdata[i])] = (int)i;
+    return part;
 }
 
-/* The communicator's largest call of each collective. Returns the last step that has any. */
+/* The communicator's largest call of each collective. Returns its making, or its last plain call.
+ */
 static guint find_largest(const Plan *plan, int comm, int64_t largest[COLLECTIVES])
 {
     guint last = 0;
     for (guint seq = 0; seq < plan->steps->len; seq++) {
         const Step *step = plan_step(plan, seq);
+        last = step_kind_makes_comm(step->kind) && step->comm == comm ? seq : last;
         for (const Op *op = plan_ops(plan, step); op && op < plan_ops(plan, step) + step->op_count;
              op++) {
             if (op->kind != OP_COLLECTIVE || op->comm != comm)
                 continue;
             largest[op->collective] = MAX(largest[op->collective], op->bytes);
-            last = seq;
+            last = step_kind_is(step->kind, HAS_GRAPH) ? last : seq;
         }
     }
     return last;
@@ -73,22 +82,20 @@ GPtrArray *case_parts(const Case *item, const Plan *plan)
             continue;
         const Groups *groups = plan->groups->pdata[step->comm];
         g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        for (int leader = 0; leader < item->ranks; leader++) {
-            g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(int));
-            for (int rank = leader; groups_leader(groups, leader) == leader && rank < item->ranks;
-                 rank++) {
-                if (groups_leader(groups, rank) == leader)
-                    g_array_append_val(members, rank);
-            }
-            if (members->len)
-                add_group(item, step, members, known, parts);
+        g_autoptr(GHashTable) by_leader = lists_new(NULL, NULL, NULL);
+        g_autoptr(GPtrArray) lists = g_ptr_array_new();
+        for (int rank = 0; rank < item->ranks; rank++) {
+            int leader = groups_leader(groups, rank);
+            if (leader != NO_GROUP)
+                lists_add(by_leader, GINT_TO_POINTER(leader), GINT_TO_POINTER(rank), lists);
         }
-    }
-    FOR_EACH (Part, part, parts) {
         int64_t largest[COLLECTIVES] = {0};
-        find_largest(plan, part->made_by->comm, largest);
-        part->may_use_pat = (int)part->gpus->len == part->nodes &&
-                            (largest[COLLECTIVE_ALLGATHER] || largest[COLLECTIVE_REDUCESCATTER]);
+        find_largest(plan, step->comm, largest);
+        bool gathers = largest[COLLECTIVE_ALLGATHER] || largest[COLLECTIVE_REDUCESCATTER];
+        FOR_EACH (const GPtrArray, members, lists) {
+            Part *part = add_group(item, step, members, known, parts);
+            part->may_use_pat = gathers && has_one_rank_a_node(part);
+        }
     }
     return parts;
 }
@@ -120,8 +127,7 @@ int part_most_nodes(const Case *item, const Part *part, int nodes)
 int part_fewest_nodes(const Part *part)
 {
     int lone_nodes = part->may_use_pat ? 16 : 8;
-    return MIN(part->nodes,
-               (int)part->gpus->len == part->nodes ? lone_nodes : FEWEST_NODES_TO_EXTEND);
+    return MIN(part->nodes, has_one_rank_a_node(part) ? lone_nodes : FEWEST_NODES_TO_EXTEND);
 }
 
 int parts_ranks(const Case *item, const Plan *plan, bool at_least)
@@ -237,8 +243,8 @@ Plan *part_plan(const Case *sized, const Part *part, const Plan *whole, GArray *
 
 static bool is_set_to_one(const Case *item, const char *name)
 {
-    return g_strcmp0(words_has(item->env, name) ? words_get(item->env, name) : g_getenv(name),
-                     "1") == 0;
+    const char *inherited = g_getenv(name) ? g_getenv(name) : words_get(item->machine->env, name);
+    return g_strcmp0(words_has(item->env, name) ? words_get(item->env, name) : inherited, "1") == 0;
 }
 
 const char *parts_obstacle(const Case *item, const Plan *plan)

@@ -43,7 +43,8 @@ Plan *part_plan(const Case *sized, const Part *part, const Plan *whole, GArray *
 /* Why the case cannot be measured by parts, or NULL. */
 const char *parts_obstacle(const Case *item, const Plan *plan);
 
-/* Adds the step OTHER_ALGORITHMS after the last call of each communicator that may be extended. */
+/* Adds the step OTHER_ALGORITHMS after the last uncaptured call of each communicator that may be
+ * extended. */
 void plan_add_other_algorithms(const Case *item, Plan *plan);
 
 /* fit.c. What a twin's rank takes of the real GPU, with NCCL's memory: usually, or at least. */

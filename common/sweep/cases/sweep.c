@@ -30,8 +30,6 @@ Sweep *sweep_copy(const Sweep *sweep)
 
 void sweep_free(Sweep *sweep)
 {
-    if (!sweep)
-        return;
     g_ptr_array_unref(sweep->common);
     g_ptr_array_unref(sweep->params);
     g_ptr_array_unref(sweep->env);
@@ -81,13 +79,13 @@ bool sweep_add_env(Sweep *sweep, const char *name, const char *value, GError **e
     return true;
 }
 
-/* Rows leave out what is unset, so they cannot tell that from what is left to be inherited. */
-static bool check_distinct(Words *unsetting, Words *other, GError **error)
+bool settings_check_distinct(Words *one, Words *other, GError **error)
 {
-    const char *one = words_format(unsetting);
-    const char *two = words_format(other);
-    for (WordsIter word = {0}; g_str_equal(one, two) && words_next(unsetting, &word);) {
-        if (!words_has(other, word.name) && g_getenv(word.name))
+    bool are_alike = g_str_equal(words_format(one), words_format(other));
+    g_autoptr(Words) both = words_copy(one);
+    words_merge(both, other);
+    for (WordsIter word = {0}; are_alike && words_next(both, &word);) {
+        if (words_has(one, word.name) != words_has(other, word.name) && g_getenv(word.name))
             return fail(error, EXIT_BAD_INPUT,
                         "one unsets %s and another inherits it, so their rows would be alike; give "
                         "its value",
@@ -109,7 +107,7 @@ bool sweep_add_variant(Sweep *sweep, const char *text, GError **error)
             return false;
     }
     FOR_EACH (Words, other, sweep->variants) {
-        if (!check_distinct(variant, other, error) || !check_distinct(other, variant, error))
+        if (!settings_check_distinct(variant, other, error))
             return false;
     }
     g_ptr_array_add(sweep->variants, g_steal_pointer(&variant));

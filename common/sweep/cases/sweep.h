@@ -54,3 +54,6 @@ GPtrArray *sweeps_placeholders(const GPtrArray *sweeps);
 
 /* Gives each of their requests to request_fetch(). `cuda` may be ANY. */
 bool sweeps_fetch(const GPtrArray *sweeps, int cuda, GError **error);
+
+/* Rows leave out what is unset, so they cannot tell that from what is left to be inherited. */
+bool settings_check_distinct(Words *one, Words *other, GError **error);

@@ -11,8 +11,6 @@
 
 void machine_free(Machine *machine)
 {
-    if (!machine)
-        return;
     g_free(machine->topology);
     g_tree_unref(machine->env);
     g_free(machine);

@@ -3,8 +3,8 @@
 
 static bool name_step(const Statement *statement, Step *step)
 {
-    static const char *const reserved[] = {"context", "buffers", "cycle", "init",
-                                           "split",   "managed", NULL};
+    static const char *const reserved[] = {"context", "buffers", "cycle",          "init",
+                                           "split",   "managed", OTHER_ALGORITHMS, NULL};
     const char *name = field_text(statement->args, "name", NULL);
     if (!name)
         return true;
@@ -12,7 +12,7 @@ static bool name_step(const Statement *statement, Step *step)
     if (!text_has(name, "^[a-z][a-z0-9_]{0,30}$") || g_strv_contains(reserved, name))
         return statement_fail(statement,
                               "name: '%s' must be up to 31 of a-z, 0-9 and _, and none of context, "
-                              "buffers, cycle, init, split and managed",
+                              "buffers, cycle, init, split, managed and " OTHER_ALGORITHMS,
                               name);
     g_strlcpy(step->name, name, sizeof step->name);
     return true;
