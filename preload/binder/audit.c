@@ -41,7 +41,7 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
     if (lmid == LM_ID_BASE && !binder_state.distance && slash &&
         strcmp(slash + 1, binder_library) == 0)
         binder_state.distance = (char *)map->l_ld - (char *)_DYNAMIC;
-    *cookie = lmid == LM_ID_BASE ? binder_watch(map->l_name) : 0;
+    *cookie = lmid == LM_ID_BASE ? binder_watch(map) : 0;
     if (!*cookie)
         return 0;
     *(bool *)binder_shared(&binder_state.has_watched) = true;

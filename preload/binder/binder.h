@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -54,7 +55,7 @@ extern BinderState binder_state;
 extern const char binder_library[];
 
 /* A number of its choice for a library that is being loaded, or 0 to leave that one unwatched. */
-unsigned binder_watch(const char *path);
+unsigned binder_watch(const struct link_map *library);
 
 /* Whether binder_choose() might replace a function of this name that `user` imports. */
 bool binder_wants(unsigned user, const char *name);

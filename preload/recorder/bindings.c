@@ -104,9 +104,7 @@ static Function take(const Hook *hook, Function real, Stem name, unsigned owner)
         Function there = NULL;
         if (!atomic_compare_exchange_strong(&slot->real, &there, real) && there != real)
             continue;
-        void *handler = NULL;
-        memcpy(&handler, &hook->ours, sizeof handler);
-        handler = binder_shared(handler);
+        uintptr_t handler = (uintptr_t)hook->ours + binder_state.distance;
         memcpy(&slot->handler, &handler, sizeof handler);
         slot->name = name;
         slot->owner = owner;
@@ -169,9 +167,10 @@ static unsigned kind_of(const char *path)
     return path_is_of_nccl(path) ? NCCL : OTHER;
 }
 
-unsigned binder_watch(const char *path)
+unsigned binder_watch(const struct link_map *library)
 {
-    unsigned kind = kind_of(path);
+    swap_check_imports(library);
+    unsigned kind = kind_of(library->l_name);
     if (kind == DRIVER && binder_state.is_alone)
         folder_mark_lost("the job has replaced LD_PRELOAD; have it add to that");
     return kind;

@@ -24,15 +24,11 @@ typedef struct {
     void *awaited;     /* where NCCL has yet to put its handle, or NULL */
 } Comm;
 
-/* How often some ranks of a communicator have made a child together. */
-typedef struct {
-    uint64_t hash, count;
-} Children;
-
 static struct {
     int count;
     Comm all[RECORDING_MAX_COMMS + 1];
-    Map handles, children;
+    Map handles;
+    Map children; /* how often some ranks of a communicator have made one together */
 } comms;
 
 static _Thread_local int first_in_batch, last_in_batch;
@@ -240,8 +236,8 @@ Origin comm_next_child(int parent, uint64_t absent, uint64_t mark)
 {
     recorder_lock();
     const Comm *from = &comms.all[parent];
-    Children *children = map_add(&comms.children, absent + parent, sizeof *children);
-    const uint64_t lineage[] = {from->key, absent, children ? children->count++ : 0, mark};
+    Numbered *children = map_add(&comms.children, absent + parent, sizeof *children);
+    const uint64_t lineage[] = {from->key, absent, children ? children->number++ : 0, mark};
     Origin origin = {
         .key = hash_bytes(HASH_START, lineage, sizeof lineage), .gpu = from->gpu, .parent = parent};
     recorder_unlock();

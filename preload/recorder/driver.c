@@ -11,6 +11,7 @@ static void load_driver(Driver *own)
     if (!library)
         return;
     symbol_bind(library, "cuCtxGetDevice", &own->CtxGetDevice);
+    symbol_bind(library, "cuCtxGetCurrent", &own->CtxGetCurrent);
     symbol_bind(library, "cuCtxGetLimit", &own->CtxGetLimit);
     symbol_bind(library, "cuDeviceGetName", &own->DeviceGetName);
     symbol_bind(library, "cuCtxPushCurrent_v2", &own->CtxPushCurrent);

@@ -7,6 +7,7 @@
 /* Any of them can be NULL. */
 typedef struct {
     int (*CtxGetDevice)(int *device);
+    int (*CtxGetCurrent)(void **context);
     int (*CtxGetLimit)(size_t *value, int limit);
     int (*CtxPushCurrent)(void *context);
     int (*CtxPopCurrent)(void **context);

@@ -260,14 +260,18 @@ void gpu_set_nvml_pid(int gpu, int64_t pid)
     gpus_allow_readings();
 }
 
-void gpu_close(int gpu)
+void gpu_end_context(int gpu, bool may_have_others)
 {
+    if (gpu < 0 || gpu >= MAX_VISIBLE_GPUS || !gpus.devices[gpu].is_open)
+        return;
     gpus_hold_readings();
-    if (gpu >= 0 && gpu < MAX_VISIBLE_GPUS && atomic_exchange(&gpus.devices[gpu].is_open, false)) {
-        gpus.opened--;
-        recorder_lock();
+    bool has_others = may_have_others && nvml_process_bytes(&gpus.devices[gpu].nvml) > 0;
+    gpus.opened -= !has_others && atomic_exchange(&gpus.devices[gpu].is_open, false);
+    recorder_lock();
+    if (has_others)
+        suspect_end(gpu, &(Suspect){.owner = OWNER_CONTEXT, .site.call = "context"});
+    else
         accounts_empty_measured(gpu);
-        recorder_unlock();
-    }
+    recorder_unlock();
     gpus_allow_readings();
 }

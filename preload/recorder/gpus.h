@@ -12,8 +12,8 @@ int gpu_current_of_several(void);
 /* Whether it is a GPU that has no context yet. If so, notes who else is on it. */
 bool gpu_prepare(int gpu);
 
-/* For a context that has ended. The next one there is measured as the first was. */
-void gpu_close(int gpu);
+/* After the last one there, the next is measured as the first was. */
+void gpu_end_context(int gpu, bool may_have_others);
 
 /* These go round an allocation or a free and its bookkeeping, so that no reading falls between. */
 void gpus_begin_change(void);

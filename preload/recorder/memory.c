@@ -20,6 +20,7 @@ typedef struct {
     int gpu;
     Account *account;
     bool is_packed; /* into granules */
+    void *context;
 } Allocation;
 
 typedef struct {
@@ -90,6 +91,8 @@ static void forget(uint64_t address)
 
 static void remember(Allocation made)
 {
+    if (!made.context && driver()->CtxGetCurrent)
+        driver()->CtxGetCurrent(&made.context);
     recorder_lock();
     forget(made.address); /* the end of a context frees its memory with no call */
     Allocation *allocation = map_add(&allocations, made.address, sizeof made);
@@ -118,7 +121,7 @@ static Word allocate_rows(const Call *call, const uint64_t *row_bytes, uint64_t 
     if (bytes && calls == this_call)
         remember((Allocation){*(uint64_t *)call->args[0].pointer,
                               has_own_pages ? roundup(bytes, getpagesize()) : bytes, gpu, account,
-                              kind != MEMORY_MANAGED && !has_own_pages});
+                              kind != MEMORY_MANAGED && !has_own_pages, NULL});
     gpus_end_change();
     if (kind != MEMORY_PINNED)
         gpu_check_result(result, gpu, account, asked_bytes);
@@ -156,7 +159,7 @@ static Word register_host(const Call *call)
     int gpu = gpu_current();
     if (result.integer == ABI_CU_SUCCESS && !environment()->has_steps)
         remember((Allocation){call->args[0].number, (int64_t)call->args[1].number, gpu,
-                              caller_account(call, gpu, MEMORY_PINNED, 0), false});
+                              caller_account(call, gpu, MEMORY_PINNED, 0), false, NULL});
     return result;
 }
 
@@ -183,33 +186,18 @@ static Word release_in_order(const Call *call)
     return release(call);
 }
 
-/* Locked. */
-static void forget_all_of(int gpu)
+void allocations_forget(int gpu, const void *context)
 {
+    recorder_lock();
     for (Allocation *each = map_next(&allocations, NULL), *next = NULL; each; each = next) {
         next = map_next(&allocations, each);
-        if (each->gpu == gpu)
+        if (context ? each->context == context : each->gpu == gpu)
             forget(each->address);
     }
-}
-
-/* (device). It frees the context and all of its allocations, with no call for each. */
-static Word reset_context(const Call *call)
-{
-    gpus_begin_change();
-    Word result = call_real(call);
-    if (result.integer == ABI_CU_SUCCESS) {
-        recorder_lock();
-        forget_all_of(call->args[0].integer);
-        recorder_unlock();
-        gpu_close(call->args[0].integer);
-    }
-    gpus_end_change();
-    return result;
+    recorder_unlock();
 }
 
 const Hook memory_hooks[] = {
-    HOOK("cuDevicePrimaryCtxReset", reset_context),
     HOOK("cuMemAlloc", allocate),
     HOOK("cuMemAllocManaged", allocate_managed),
     HOOK("cuMemAllocPitch", allocate_pitched),

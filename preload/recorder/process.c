@@ -161,5 +161,7 @@ static Word exit_at_once(const Call *call)
 const Hook libc_hooks[] = {
     HOOK("pthread_create", thread_create),
     HOOK("_exit", exit_at_once),
+    HOOK("_Exit", exit_at_once),
+    HOOK("quick_exit", exit_at_once),
     {0},
 };

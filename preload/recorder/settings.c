@@ -1,6 +1,7 @@
 /* vLLM and SGLang set theirs inside the process, and a network plugin may inside the first init. */
 #include "journal.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,11 +9,7 @@ static uint64_t first_hash, last_hash;
 
 static bool is_setting(const char *variable)
 {
-    static const char *const prefixes[] = {"NCCL_", "NVSHMEM_", "CUDA_"};
-    bool found = false;
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        found |= strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0;
-    return found;
+    return fnmatch("@(NCCL|NVSHMEM|CUDA)_*", variable, FNM_EXTMATCH) == 0;
 }
 
 static void write_if_changed(const char *kind, uint64_t earlier_hash)

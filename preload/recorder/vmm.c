@@ -43,14 +43,16 @@ static void let_go(Memory *memory)
     }
 }
 
+/* One that is there already keeps its memory: the driver counts how often it was opened. */
 static void add_handle(uint64_t number, Memory *memory)
 {
-    Handle *handle = memory ? map_add(&handles, number, sizeof *handle) : NULL;
+    Handle *handle =
+        memory ? map_add(&handles, number, sizeof *handle) : map_find(&handles, number);
     if (!handle)
         return;
-    handle->memory = memory;
-    handle->users++;
-    memory->users++;
+    if (!handle->users++)
+        handle->memory = memory;
+    handle->memory->users++;
 }
 
 /* Once a call has put its handle where its first argument points. */
@@ -122,14 +124,14 @@ static Word map(const Call *call)
     return result;
 }
 
-/* (&handle, address) */
+/* (&handle, address), which may be inside a mapping. */
 static Word retain(const Call *call)
 {
     Word result = call_real(call);
     recorder_lock();
     const Mapping *mapping = map_find(&mappings, call->args[1].number);
-    if (result.integer == ABI_CU_SUCCESS && mapping)
-        add_handle(*(uint64_t *)call->args[0].pointer, mapping->memory);
+    if (result.integer == ABI_CU_SUCCESS)
+        add_handle(*(uint64_t *)call->args[0].pointer, mapping ? mapping->memory : NULL);
     recorder_unlock();
     return result;
 }

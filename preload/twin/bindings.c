@@ -18,8 +18,9 @@ bool twin_is_bound(void)
     return binder_state.has_watched;
 }
 
-unsigned binder_watch(const char *path)
+unsigned binder_watch(const struct link_map *library)
 {
+    const char *path = library->l_name;
     const char *wanted = getenv(TWIN_NCCL);
     /* The loader shows a call through the PLT only if both of its ends are watched. */
     if (!wanted && strcmp(basename(path), "libc.so.6") == 0)

@@ -19,6 +19,8 @@ SAME_VALUE(offsetof(CallConfig, min_ctas), offsetof(ncclCollConfig_t, minCTAs));
 SAME_VALUE(offsetof(CallConfig, algorithms), offsetof(ncclCollConfig_t, algSelection));
 SAME_VALUE(offsetof(CallConfig, cta_policy), offsetof(ncclCollConfig_t, CTAPolicy));
 
+HAS_SIGNATURE(cuCtxGetCurrent, CUresult(CUcontext *));
+HAS_SIGNATURE(cuCtxDestroy, CUresult(CUcontext));
 HAS_SIGNATURE(cuCtxGetLimit, CUresult(size_t *, CUlimit));
 HAS_SIGNATURE(cuDeviceGetName, CUresult(char *, int, CUdevice));
 HAS_SIGNATURE(cuMemHostAlloc, CUresult(void **, size_t, unsigned));

@@ -196,6 +196,12 @@ END
     refused "name: 'other_algorithms'" '{workload: a, steps: [init, allreduce: {name: other_algorithms}]}'
 }
 
+@test "a dry run takes a filter on what only the launch settles" {
+    run -0 ncclmem run bench_footprint --nccl 2.30.7 --only ranks=2,fabric=socket --dry-run
+    says "[1/1] "
+    run -2 ncclmem run bench_footprint --nccl 2.30.7 --ranks 4 --only ranks=2 --dry-run
+}
+
 @test "a filter tells one release's CUDA flavours apart" {
     install_nccl 2.30.7 cache/cu13/2.30.7/nvidia/nccl/lib
     run -0 ncclmem run bench_footprint --nccl a=2.30.7+cu12,b=2.30.7+cu13 --only nccl=2.30.7+cu13 --dry-run

@@ -148,3 +148,59 @@ END
     has_row "CUDA context and streams 306.0"
     never_says unattributed
 }
+
+@test "a context that is destroyed takes its own allocations with it, and no others" {
+    record <<'END'
+start()
+for step in range(20):
+    context = c_void_p()
+    ok(cuda.cuCtxCreate_v3(byref(context)))
+    Library(f"libdecoder{step}.so").allocate(64 * MIB)
+    launch(100)
+    ok(cuda.cuCtxDestroy_v2(context))
+torch.allocate(1000 * MIB)
+END
+    run -0 ncclmem show run
+    has_row "CUDA context and streams 300.0"
+    has_row "PyTorch's allocator 1002.0"
+    has_row "total on the GPU 1304.0"
+}
+
+@test "a handle that is retained from inside its mapping keeps its memory" {
+    record <<'END'
+start()
+handle = torch.create(20 * MIB)
+ok(torch.call("cuMemMap", 1 << 30, 20 * MIB, 0, handle, 0))
+ok(torch.call("cuMemRelease", torch.make("cuMemRetainAllocationHandle", (1 << 30) + 4096)))
+ok(torch.call("cuMemUnmap", 1 << 30, 20 * MIB))
+torch.allocate(100 * MIB)
+END
+    run -0 ncclmem show run
+    has_row "PyTorch's allocator 122.0"
+}
+
+@test "a handle that is opened twice and closed twice leaves the job's heap alone" {
+    record <<'END'
+start()
+malloc = ctypes.CDLL(None).malloc
+malloc.restype = ctypes.POINTER(ctypes.c_int * 6)
+address = c_void_p()
+for _ in range(2):
+    ok(cuda.cuIpcOpenMemHandle_v2(byref(address)))
+ok(cuda.cuIpcCloseMemHandle(address))
+blocks = [malloc(24).contents for _ in range(16)]
+for block in blocks:
+    block[:] = [100] * 6
+ok(cuda.cuIpcCloseMemHandle(address))
+assert all(block[:] == [100] * 6 for block in blocks)
+END
+}
+
+@test "every way to exit at once ends the recording" {
+    for ending in _exit _Exit quick_exit; do
+        record --force <<<"start(); launch(9); torch.allocate(10 * MIB); ctypes.CDLL('libc.so.6').$ending(0)"
+        run -0 ncclmem show run
+        has_row "PyTorch's allocator 12.0"
+        never_says killed
+    done
+}

@@ -232,7 +232,7 @@ import time
 start()
 for step in range(14):
     launch(100)
-    ok(cuda.cuMemImportFromShareableHandle(byref(c_uint64()), 3, 1))
+    ok(cuda.cuMemImportFromShareableHandle(byref(c_uint64()), (step + 1) * MIB, 1))
     ok(cuda.driver_allocate(None, byref(c_void_p()), c_size_t(128 * MIB)))
     time.sleep(0.3)
 launch(50)
@@ -280,4 +280,20 @@ END
     record_helper <<<'cuda.cuMemAlloc_v2(byref(c_void_p()), c_size_t(1 << 40))'
     run -0 ncclmem show run
     says "OUT OF MEMORY: on rank 0, helper processes asked for 1,048,576 MiB"
+}
+
+@test "a rank that stops for lack of memory has not gone on through its helper" {
+    record <<'END'
+if "HELPS" in os.environ:
+    start()
+    sys.exit(launch(100))
+rank = spawn(1)
+start()
+init("world", 1, rank).allreduce(256)
+cuda.cuMemAlloc_v2(byref(c_void_p()), c_size_t(1 << 40))
+subprocess.call([sys.executable, *sys.argv], env=dict(os.environ, HELPS="1"))
+END
+    run -0 ncclmem show run
+    says "OUT OF MEMORY: on rank 0"
+    never_says "the job went on"
 }

@@ -35,6 +35,31 @@ int cuDevicePrimaryCtxRetain(void **context, int device)
     return cudaSetDevice(device);
 }
 
+/* One beside the primary context. It is current while it lasts, and holds one allocation. */
+static struct {
+    void *own, *allocated;
+} second;
+
+int cuCtxCreate_v3(void **context)
+{
+    *context = &second;
+    return driver_allocate(NULL, &second.own, 200 * MIB);
+}
+
+int cuCtxDestroy_v2(void *context)
+{
+    cudaFree(second.allocated);
+    cudaFree(second.own);
+    second.own = second.allocated = NULL;
+    return context == &second ? cudaSuccess : cudaErrorDeviceUninitialized;
+}
+
+int cuCtxGetCurrent(void **context)
+{
+    *context = second.own ? (void *)&second : &state;
+    return cudaSuccess;
+}
+
 int cuCtxGetDevice(int *device)
 {
     return driver_has_context() ? cudaGetDevice(device) : cudaErrorDeviceUninitialized;
@@ -42,7 +67,7 @@ int cuCtxGetDevice(int *device)
 
 int cuCtxPushCurrent_v2(void *context)
 {
-    return context == &state ? cudaSuccess : cudaErrorDeviceUninitialized;
+    return context == &state || context == &second ? cudaSuccess : cudaErrorDeviceUninitialized;
 }
 
 int cuCtxPopCurrent_v2(void **context)
@@ -78,6 +103,7 @@ int cuMemAlloc_v2(void **memory, size_t bytes)
         *memory = state.granule + KIB * state.packed++;
         state.packed_live++;
     }
+    second.allocated = second.own ? *memory : NULL;
     pthread_mutex_unlock(&state.lock);
     return result;
 }
@@ -124,6 +150,28 @@ int cuMemCreate(uint64_t *handle, size_t bytes, const void *properties, uint64_t
     state.created[at].users = result == cudaSuccess;
     *handle = FIRST_HANDLE + at;
     return result;
+}
+
+int cuMemRetainAllocationHandle(uint64_t *handle, uint64_t address)
+{
+    int at = 0;
+    while (!state.created[at].users || address - state.created[at].address >= GRANULE_BYTES)
+        at++;
+    state.created[at].users++;
+    *handle = FIRST_HANDLE + at;
+    return cudaSuccess;
+}
+
+/* However often it is opened, it has one address. */
+int cuIpcOpenMemHandle_v2(void **memory)
+{
+    *memory = &second;
+    return cudaSuccess;
+}
+
+int cuIpcCloseMemHandle(const void *memory)
+{
+    return memory == &second ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 bool created_map(uint64_t address, uint64_t handle)

@@ -9,6 +9,9 @@
 
 int cuDevicePrimaryCtxRetain(void **context, int device);
 int cuDevicePrimaryCtxReset_v2(int device);
+int cuCtxCreate_v3(void **context);
+int cuCtxDestroy_v2(void *context);
+int cuCtxGetCurrent(void **context);
 int cuCtxGetDevice(int *device);
 int cuCtxPushCurrent_v2(void *context);
 int cuCtxPopCurrent_v2(void **context);
@@ -21,6 +24,9 @@ int cuMemHostAlloc(void **memory, size_t bytes, unsigned flags);
 int cuMemHostRegister_v2(const void *memory, size_t bytes, unsigned flags);
 int cuMemHostUnregister(const void *memory);
 int cuMemCreate(uint64_t *handle, size_t bytes, const void *properties, uint64_t flags);
+int cuMemRetainAllocationHandle(uint64_t *handle, uint64_t address);
+int cuIpcOpenMemHandle_v2(void **memory);
+int cuIpcCloseMemHandle(const void *memory);
 int cuDeviceGetMemPool(void **pool, int device);
 int cuMemAllocAsync(void **memory, size_t bytes, cudaStream_t stream);
 int cuMemPoolCreate(void **pool, const MemoryProperties *properties);

@@ -73,7 +73,7 @@ int cuMemExportToShareableHandle(void *shareable, uint64_t handle, int type, uin
 
 int cuMemImportFromShareableHandle(uint64_t *handle, void *shareable, int type)
 {
-    *handle = REAL_HANDLE;
+    *handle = REAL_HANDLE + (uintptr_t)shareable / MIB; /* a descriptor is under that */
     return reached(__func__, shareable && type == 1);
 }
 

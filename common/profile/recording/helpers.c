@@ -67,6 +67,8 @@ static void merge_changes(Holder *rank, GArray *changes)
     int on_gpu = add_account(rank, OWNER_HELPERS, "");
     int on_host = add_account(rank, OWNER_HOST, host_kinds[HOST_HELPERS]);
     guint shortage = rank->shortage.moment;
+    /* If the rank's own lack of memory stopped it, it has not gone on through its helpers. */
+    bool has_stopped = shortage && own[moments->len - 1].work <= own[shortage].work;
     rank->moments = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Moment)), 1);
     rank->charges = g_array_new(FALSE, FALSE, sizeof(Charge));
     g_array_sort(changes, compare_int64s);
@@ -80,8 +82,8 @@ static void merge_changes(Holder *rank, GArray *changes)
             g_array_append_vals(rank->charges, both, G_N_ELEMENTS(both));
             sum.gpu_bytes += change->gpu_bytes;
             sum.host_bytes += change->host_bytes;
-            sum.work += change->work;
-            if (change->shortage && !shortage)
+            sum.work += has_stopped && at > shortage ? 0 : change->work;
+            if (change->shortage && !has_stopped && at > shortage)
                 rank->shortage = (Shortage){rank->shortage.count + change->shortage->count,
                                             rank->moments->len, on_gpu, 0, change->shortage->bytes};
             moment.time_us = change->time_us;

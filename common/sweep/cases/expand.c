@@ -164,12 +164,12 @@ static bool is_chosen(const Expansion *expansion, const Case *pattern)
 {
     const GPtrArray *excluded = expansion->sweep->excluded;
     for (guint i = 0; i < excluded->len; i++) {
-        if (filter_matches(excluded->pdata[i], pattern))
+        if (filter_matches(excluded->pdata[i], pattern, false))
             return false;
     }
     bool chosen = !expansion->only || !expansion->only->len;
     for (guint i = 0; expansion->only && i < expansion->only->len; i++) {
-        if (!filter_matches(expansion->only->pdata[i], pattern))
+        if (!filter_matches(expansion->only->pdata[i], pattern, true))
             continue;
         g_hash_table_add(expansion->matched, expansion->only->pdata[i]);
         chosen = true;

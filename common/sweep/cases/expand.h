@@ -32,4 +32,5 @@ bool twins_choose_parts(const GPtrArray *cases, const Site *site, GError **error
 /* From "graph_sweep,nccl=2.19.3": a word with no "=" is a benchmark. */
 Axes *filter_parse(const char *text, GError **error);
 
-bool filter_matches(const Axes *filter, const Case *item);
+/* Before a launch, a case's ranks and fabric may be unknown. */
+bool filter_matches(const Axes *filter, const Case *item, bool if_unknown);

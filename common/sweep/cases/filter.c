@@ -65,10 +65,12 @@ static bool has_value(const Case *item, const char *name, const char *wanted)
                         wanted);
 }
 
-bool filter_matches(const Axes *filter, const Case *item)
+bool filter_matches(const Axes *filter, const Case *item, bool if_unknown)
 {
     FOR_EACH (const Axis, axis, filter) {
-        bool found = false;
+        bool found =
+            if_unknown && ((g_str_equal(axis->name, "ranks") && !item->ranks) ||
+                           (g_str_equal(axis->name, "fabric") && item->fabric == FABRIC_AUTO));
         for (guint j = 0; j < axis->values->len; j++)
             found |= has_value(item, axis->name, axis->values->pdata[j]);
         if (!found)
