@@ -48,7 +48,7 @@ Word call_nccl(const Call *call, int comm, CommEffect effect)
     group.makes_comm |= group.depth && effect == MAKES_COMM;
     NcclTask outer = nccl_task;
     /* What NCCL connects at a first use lasts as long as the communicator, and so is its line's. */
-    bool has_own_line = effect == ADDS_TO_COMM || graphs_are_capturing();
+    bool has_own_line = effect == ADDS_TO_COMM || gpus_captures;
     nccl_task = (NcclTask){.comm = comm,
                            .stack = has_own_line ? stack_current() : comm_stack(comm),
                            .is_running = true,

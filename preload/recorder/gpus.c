@@ -54,7 +54,7 @@ void gpus_end_change(void)
     gpus.changing--;
 }
 
-atomic_int gpus_teardowns;
+atomic_int gpus_teardowns, gpus_captures;
 
 /* Readings must be held. One that an allocation overlaps is thrown away, and gives false. */
 static bool settle(int gpu)

@@ -34,6 +34,9 @@ void gpus_read(void);
  */
 extern atomic_int gpus_teardowns;
 
+/* How many captures of graphs are open, on any of them. */
+extern atomic_int gpus_captures;
+
 void gpus_hold_readings(void);
 void gpus_allow_readings(void);
 

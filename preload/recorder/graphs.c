@@ -38,22 +38,16 @@ typedef struct {
 } GraphHandle;
 
 static struct {
-    atomic_int capturing;
     Capture *latest;
     Map handles;
     int count;
 } graphs;
 
-bool graphs_are_capturing(void)
-{
-    return atomic_load_explicit(&graphs.capturing, memory_order_relaxed) > 0;
-}
-
 bool stream_is_capturing(void *stream)
 {
     int status = 0;
-    return graphs_are_capturing() &&
-           driver()->StreamIsCapturing(stream, &status) == ABI_CU_SUCCESS && status;
+    return gpus_captures && driver()->StreamIsCapturing(stream, &status) == ABI_CU_SUCCESS &&
+           status;
 }
 
 /*
@@ -141,7 +135,7 @@ static Word begin_capture(const Call *call)
         recorder_lock();
         *capture = (Capture){graphs.latest, stream_of(call), pthread_self(), .gpu = gpu};
         graphs.latest = capture;
-        graphs.capturing++;
+        gpus_captures++;
         recorder_unlock();
     }
     return result;
@@ -173,7 +167,7 @@ static Word end_capture(const Call *call)
     Capture *capture = link ? *link : NULL;
     if (capture) {
         *link = capture->earlier;
-        graphs.capturing--;
+        gpus_captures--;
         if (result.integer == ABI_CU_SUCCESS && handle && *handle)
             add_graph(*handle, capture);
         free(capture->calls.calls);

@@ -3,7 +3,6 @@
 
 #include <stdbool.h>
 
-bool graphs_are_capturing(void);
 bool stream_is_capturing(void *stream);
 
 /* Locked. Adds to the open capture of that GPU, if it has one. */

@@ -34,7 +34,7 @@ static Word load(const Call *call)
 
 static Word launch(const Call *call, int kernel_at)
 {
-    bool is_captured = graphs_are_capturing();
+    bool is_captured = gpus_captures;
     if (is_captured && !nccl_task.is_running) {
         int gpu = gpu_current();
         recorder_lock();

@@ -6,7 +6,6 @@
 
 #include "driver.h"
 #include "environment.h"
-#include "graphs.h"
 #include "journal.h"
 #include "suspects.h"
 #include "threads.h"
@@ -84,7 +83,7 @@ Word measure_call(const Call *call, Owner owner)
         return call_real(call);
     *suspect = (Suspect){.owner = owner, .site = site_of(call), .is_of_nccl = call->is_of_nccl};
     /* NCCL can make a stream for each captured call, and nothing unseen moves between those. */
-    if (owner != OWNER_CONTEXT || !graphs_are_capturing())
+    if (owner != OWNER_CONTEXT || !gpus_captures)
         read_within_allowance(gpu, owner);
     Word result = call_as_suspect(call, gpu, suspect);
     if (!suspect->is_cleared)

@@ -46,12 +46,12 @@ static void let_go(Memory *memory)
 /* One that is there already keeps its memory: the driver counts how often it was opened. */
 static void add_handle(uint64_t number, Memory *memory)
 {
-    Handle *handle =
-        memory ? map_add(&handles, number, sizeof *handle) : map_find(&handles, number);
+    Handle *handle = map_find(&handles, number);
+    if (!handle && memory && (handle = map_add(&handles, number, sizeof *handle)))
+        handle->memory = memory;
     if (!handle)
         return;
-    if (!handle->users++)
-        handle->memory = memory;
+    handle->users++;
     handle->memory->users++;
 }
 
