@@ -73,7 +73,8 @@ static void test_only(void)
     } filters[] = {{"comm_sweep", 1},
                    {"graph*,nccl=2.19", 2},
                    {"size=8K,graphs=1,graphs=9", 4},
-                   {"ranks=4,fabric=socket", 1},
+                   {"comm_sweep,ranks=4,fabric=socket", 1},
+                   {"ranks=2", 5}, /* those whose launch will tell */
                    {"nccl=own", 1},
                    {"B=010", 1},
                    {"typo=1", 0}};
