@@ -78,12 +78,13 @@ static void add_change(Track *track, guint moment, int64_t count, int64_t bytes)
     *last_held(track) = (Held){moment, held.count + count, held.bytes + bytes};
 }
 
-static void add_charge(const Builder *builder, guint moment, const Charge *charge)
+static void add_charge(const Builder *builder, guint moment, guint of_host, const Charge *charge)
 {
     const Account *account = process_account(builder->holder->process, charge->account);
     Route *route = &builder->routes[charge->account];
     if (!route->is_known)
         *route = route_of(builder, account);
+    moment = account->owner == OWNER_HOST ? of_host : moment;
     route->bytes += charge->added_bytes;
     add_change(route->owners, moment, charge->added_count, charge->added_bytes);
     add_change(route->lines, moment, charge->added_count, charge->added_bytes);
@@ -110,10 +111,12 @@ GPtrArray *holder_tracks(const Holder *holder)
     Track *host = find_or_add(&builder, (Track){.owner = {OWNER_HOST, "", 0}});
     for (guint at = 1; at < holder->moments->len; at++) {
         const Moment *moment = holder_moment(holder, at);
+        /* The host's first reading comes late, and stands for the time before it too. */
+        guint host_at = host->held->len > 1 ? at : 1;
         for (guint i = moment[-1].charges; i < moment->charges; i++)
-            add_charge(&builder, at, &g_array_index(holder->charges, Charge, i));
+            add_charge(&builder, at, host_at, &g_array_index(holder->charges, Charge, i));
         add_change(pinned, at, 0, moment->pinned_bytes - moment[-1].pinned_bytes);
-        add_change(host, at, 0, moment->host_bytes - moment[-1].host_bytes);
+        add_change(host, host_at, 0, moment->host_bytes - moment[-1].host_bytes);
     }
     FOR_EACH (Track, track, builder.tracks)
         find_peak(track);

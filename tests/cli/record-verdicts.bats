@@ -297,3 +297,16 @@ END
     says "OUT OF MEMORY: on rank 0"
     never_says "the job went on"
 }
+
+@test "what the host held before it was first read is no rise" {
+    record <<'END'
+ballast = b"x" * 200 * MIB
+start()
+for step in range(40):
+    launch(100)
+    torch.free(torch.allocate(2 * MIB))
+    step == 20 and wait_for_reading()
+END
+    run -0 ncclmem show run
+    never_says Rose
+}
