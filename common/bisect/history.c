@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/lists.h"
 #include "bisect/finding.h"
+#include "model/canonical.h"
 #include "profile/fingerprint.h"
 #include "results/csv/reader.h"
 #include "sweep/cases/expand.h"
@@ -65,9 +66,10 @@ static bool check_rows(const Case *wanted, const CaseResult *item, const char *s
     Case placed = *wanted;
     placed.ranks = item->key.ranks;
     const char *recorded = case_first_facts(item)->workload;
-    const char *fault = *recorded && !g_str_equal(recorded, case_workload_digest(&placed))
-                            ? "is from other steps than the workload has now"
-                            : NULL;
+    g_autoptr(Plan) plan = *recorded ? case_plan(&placed, NULL) : NULL;
+    bool is_same = plan && g_str_equal(recorded, plan_digest(plan)) && case_fits_plan(item, plan);
+    const char *fault =
+        *recorded && !is_same ? "is from other steps than the workload has now" : NULL;
     if (item->gap || case_has_reading(item, READING_DISTURBED))
         fault = item->gap ? "lacks rows" : "has a disturbed reading";
     return !fault || fail(error, EXIT_BAD_INPUT,

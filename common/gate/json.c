@@ -4,7 +4,6 @@
 #include "base/json.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static const char *const verdict_names[VERDICTS] = {[VERDICT_PASS] = "pass",
                                                     [VERDICT_SKIPPED] = "skipped",

@@ -3,8 +3,6 @@
 #include "model/release.h"
 #include "profile/causes.h"
 
-#include <string.h>
-
 /* Of the first library on the stack, or "". */
 static const char *library_name(const Process *process, const CallSite *site)
 {

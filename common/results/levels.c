@@ -189,6 +189,14 @@ bool case_has_step(const CaseResult *item, const char *step)
     return false;
 }
 
+bool case_fits_plan(const CaseResult *item, const Plan *plan)
+{
+    bool fits = item->steps == (int)plan->steps->len;
+    FOR_EACH_IN (const Cell, cell, item->cells)
+        fits = fits && (cell->kind_is_guessed || cell->kind == plan_step(plan, cell->seq)->kind);
+    return fits;
+}
+
 const char *case_library_title(const CaseResult *item)
 {
     return item->of_nvshmem ? "NVSHMEM" : "NCCL";

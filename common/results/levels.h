@@ -57,6 +57,9 @@ bool case_has_started(const CaseResult *item);
 /* Whether any row is of a step with this name or kind, even in a case that is not whole. */
 bool case_has_step(const CaseResult *item, const char *step);
 
+/* Whether its steps are as many as the plan's, and of its kinds. A digest has only their names. */
+bool case_fits_plan(const CaseResult *item, const Plan *plan);
+
 /* "NCCL" or "NVSHMEM" */
 const char *case_library_title(const CaseResult *item);
 

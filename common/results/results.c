@@ -159,6 +159,7 @@ const Cell *results_add(Results *results, const Row *row, guint line, GError **e
         .index = (int)row->index,
         .line = line,
         .kind = (guint8)step_kind_of(row->kind, row->step, is_of_nvshmem_benchmark(row)),
+        .kind_is_guessed = !*row->kind,
         .status = (guint8)row->status,
         .reading = row->reading == UNKNOWN ? READING_NONE : (guint8)row->reading,
     };

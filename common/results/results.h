@@ -18,6 +18,7 @@ typedef struct {
     int repeat, seq, rank, index;
     guint line;
     guint8 kind, status, reading;
+    bool kind_is_guessed; /* from the step's name, in a file that lacks the column */
 } Cell;
 
 /* The `reading` of a cell whose row has none. */

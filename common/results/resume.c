@@ -25,13 +25,13 @@ Resume *resume_open(const char *output, GError **error)
     return resume->results ? resume : NULL;
 }
 
-bool resume_claim(Resume *resume, const Row *row, const Circumstances *now, int repeats,
-                  bool *spared, GError **error)
+bool resume_claim(Resume *resume, const Row *row, const Plan *plan, const Circumstances *now,
+                  int repeats, bool *spared, GError **error)
 {
     CaseResult *item =
         resume->results ? results_find(resume->results, row_key(row), row->label) : NULL;
     *spared = item && case_is_trusted(item) && item->repeats >= repeats &&
-              item->steps == row->steps &&
+              case_fits_plan(item, plan) &&
               g_str_equal(case_first_facts(item)->omitted, row->facts.omitted);
     g_autoptr(GArray) differences = *spared ? circumstances_differences(item->facts, now) : NULL;
     FOR_EACH_IN (const Difference, difference, differences) {

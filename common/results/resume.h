@@ -21,8 +21,8 @@ Resume *resume_open(const char *output, GError **error);
  * failed or disturbed, and from the circumstances that it would have `now`. A case that was
  * measured with another build or GPU model is an error.
  */
-bool resume_claim(Resume *resume, const Row *row, const Circumstances *now, int repeats,
-                  bool *spared, GError **error);
+bool resume_claim(Resume *resume, const Row *row, const Plan *plan, const Circumstances *now,
+                  int repeats, bool *spared, GError **error);
 
 /*
  * Appends to `csv` the rows of every case that will not be run again, those of other sweeps too.

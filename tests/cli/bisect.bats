@@ -126,6 +126,17 @@ END
     says "is from other steps than the workload has now"
 }
 
+@test "rows are not reused once a named step is of another kind, unless they are too old to tell" {
+    echo 'sweeps: [{workload: w, steps: [init, destroy: {name: allreduce_end}]}]' >w.yaml
+    search=(inquire bisect --good 2.18.3 --bad 2.19.3 w.yaml --results probes.csv)
+    run -0 "${search[@]}"
+    sed -i s/destroy/abort/ w.yaml
+    run -2 "${search[@]}"
+    says "probes.csv:2: this case of 2.18.3 is from other steps than the workload has now"
+    sed -i 1s/,kind,/,remark,/ probes.csv
+    run -0 "${search[@]}"
+}
+
 @test "--explain says why, finds the cure, and writes a bug report in which text stays text" {
     ln -s bug.md link.md
     # shellcheck disable=SC2016 # the backticks are the point

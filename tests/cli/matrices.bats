@@ -153,6 +153,16 @@ END
     equal "$(rows out.csv gpu_delta_bytes step=alloc)" 8
 }
 
+@test "--resume runs a workload again once a named step is of another kind" {
+    echo 'sweeps: [{workload: w, steps: [init, destroy: {name: end}]}]' >w.yaml
+    run -0 launch 2 matrix w.yaml --nccl 2.19.3 -o out.csv
+    run -0 launch 2 matrix w.yaml --nccl 2.19.3 -o out.csv --resume
+    says "1 of 1 cases are in out.csv already"
+    sed -i s/destroy/abort/ w.yaml
+    run -0 launch 2 matrix w.yaml --nccl 2.19.3 -o out.csv --resume
+    equal "$(rows out.csv kind step=end)" abort
+}
+
 @test "--resume does not mix machines" {
     two_cases
     run -0 launch 2 matrix two.yaml -o out.csv

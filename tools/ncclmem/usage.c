@@ -4,8 +4,6 @@
 #include "base/process.h"
 #include "benchmarks.h"
 
-#include <errno.h>
-
 /* Which benchmark is meant is known only afterwards, so the flags of all are accepted. */
 static void accept_benchmark_flags(GArray *entries)
 {

@@ -1,11 +1,11 @@
 #include "measure/supervisor/case_run.h"
 
+#include "model/canonical.h"
+
 static Row shared_row(const CaseRun *case_run)
 {
     const Case *item = case_run->item;
     CaseKey key = case_key(item, case_run->layout.nodes);
-
-    const char *digest = case_workload_digest(item);
     Row row = row_blank();
     row.schema = SCHEMA_VERSION;
     row.bench = key.bench;
@@ -18,8 +18,8 @@ static Row shared_row(const CaseRun *case_run)
     row.nccl = item->nccl && item->nccl->version.major ? version_format(item->nccl->version) : "";
     row.steps = case_run->plan->steps->len;
     row.facts.build = case_library(item)->build;
-    row.facts.workload = g_intern_string(digest);
     if (item->benchmark->steps) {
+        row.facts.workload = g_intern_string(plan_digest(case_run->plan));
         row.facts.omitted = item->benchmark->omitted;
         row.facts.approximated = item->benchmark->approximated;
     }

@@ -62,7 +62,8 @@ static bool claim_case(Schedule *self, Resume *resume, guint position, const GPt
         if (seat->order < row.ranks)
             g_ptr_array_add(now, g_memdup2(&row.facts, sizeof row.facts));
     }
-    return resume_claim(resume, &row, now, self->options->repeat, &self->spared[position], error);
+    return resume_claim(resume, &row, case_run.plan, now, self->options->repeat,
+                        &self->spared[position], error);
 }
 
 static bool resume_output(Schedule *self, const GPtrArray *inherited, GError **error)

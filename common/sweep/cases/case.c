@@ -1,7 +1,6 @@
 #include "sweep/cases/case.h"
 
 #include "base/text.h"
-#include "model/canonical.h"
 #include "sweep/cases/parts.h"
 #include "sweep/workload/workload.h"
 
@@ -39,12 +38,6 @@ Plan *case_plan(const Case *item, GError **error)
     if (item->parts == PARTS_ON)
         plan_add_other_algorithms(item, plan);
     return g_steal_pointer(&plan);
-}
-
-const char *case_workload_digest(const Case *item)
-{
-    g_autoptr(Plan) plan = item->benchmark->steps ? case_plan(item, NULL) : NULL;
-    return plan ? plan_digest(plan) : "";
 }
 
 CaseKey case_key(const Case *item, int nodes)

@@ -69,9 +69,6 @@ const Library *case_library(const Case *item);
 /* Only a workload can fail, and sweep_expand() has tried that. */
 Plan *case_plan(const Case *item, GError **error);
 
-/* The `workload` column. */
-const char *case_workload_digest(const Case *item);
-
 /* Its strings are interned. */
 CaseKey case_key(const Case *item, int nodes);
 

@@ -3,8 +3,6 @@
 #include "base/lists.h"
 #include "base/text.h"
 
-#include <string.h>
-
 /* Each rank has a row for each step. */
 #define MOST_ROWS 4000000
 
