@@ -18,5 +18,8 @@ typedef struct {
  */
 char *job_nccl_find(const char *request, bool may_fetch, GError **error);
 
+/* `fd` is the job's file at `path`, and is locked. */
+bool job_take_folder(const Job *job, int fd, const char *path, GError **error);
+
 /* Takes the folder, and sets this process's environment for the job to inherit. */
 bool job_prepare(const Job *job, GError **error);

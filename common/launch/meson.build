@@ -1,1 +1,1 @@
-core_sources += files('job.c', 'launch.c', 'scratch.c', 'subject.c')
+core_sources += files('job.c', 'job_folder.c', 'launch.c', 'scratch.c', 'subject.c')
