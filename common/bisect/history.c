@@ -52,12 +52,11 @@ static bool is_run_of(const Case *wanted, const CaseResult *item, bool any_hca_c
 static bool leaves_hca_count_open(const Options *options, const Case *wanted)
 {
     bool open = false;
-    for (guint i = 0; wanted->benchmark->sweeps_hcas && i < options->sweeps->len; i++) {
-        const Sweep *sweep = options->sweeps->pdata[i];
+    FOR_EACH (const Sweep, sweep, options->sweeps) {
         open |= sweep->benchmark == wanted->benchmark && !sweep_fabric_values(sweep, PARAM_HCAS) &&
                 !sweep_fabric_values(sweep, PARAM_HCA_LIST);
     }
-    return open;
+    return open && wanted->benchmark->sweeps_hcas;
 }
 
 static bool check_rows(const Case *wanted, const CaseResult *item, const char *source,
@@ -122,7 +121,6 @@ static bool adopt_cases(const History *history, Candidate *candidate, const Resu
 static const char *locate(const History *history, const Candidate *candidate, GError **error)
 {
     g_autoptr(GPtrArray) found = libraries_new();
-
     Wheels wheels = {subject_product(history->subject), history->subject->options->cuda};
     return library_locate(candidate->target, wheels, found, NULL, error)
                ? g_intern_string(((const Library *)found->pdata[0])->path)

@@ -8,11 +8,6 @@
 
 static const char *const health_names[] = {"ok", "note", "FAIL"};
 
-GPtrArray *diagnoses_new(void)
-{
-    return g_ptr_array_new_with_free_func(g_free);
-}
-
 void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
                    const char *format, ...)
 {
@@ -51,7 +46,7 @@ char *diagnoses_encode(const GPtrArray *diagnoses)
 
 GPtrArray *diagnoses_decode(const char *text)
 {
-    GPtrArray *diagnoses = diagnoses_new();
+    GPtrArray *diagnoses = g_ptr_array_new_with_free_func(g_free);
     for (const char *at = strstr(text, MARK); at; at = strstr(at, MARK)) {
         at += strlen(MARK);
         g_autofree char *escaped = g_strndup(at, strcspn(at, "\r\n"));

@@ -17,10 +17,7 @@ typedef enum {
 /* The column at which a diagnosis has its text, after its health and topic. */
 #define DIAGNOSIS_MARGIN 19
 
-/* An array of diagnoses. Each is the lines that a user reads, without the last one's end. */
-GPtrArray *diagnoses_new(void);
-
-/* `advice` is the way out, or "". */
+/* Adds the lines that a user reads, as one string with no last end. `advice` may be "". */
 void found_trouble(GPtrArray *diagnoses, Health health, const char *topic, const char *advice,
                    const char *format, ...) G_GNUC_PRINTF(5, 6);
 

@@ -179,7 +179,7 @@ static void probe_settings(Probe *probe)
 
 GPtrArray *probe_node(const char *nccl, int timeout_s)
 {
-    Probe probe = {nccl, timeout_s, diagnoses_new(), .newest_cuda = ANY};
+    Probe probe = {nccl, timeout_s, g_ptr_array_new_with_free_func(g_free), .newest_cuda = ANY};
     probe_gpus(&probe);
     probe_libraries(&probe);
     probe_hcas(&probe);

@@ -144,16 +144,15 @@ static GArray *judge_known_steps(Judgement *judgement, const Rules *rules, Metri
     StepSet current_lacks = {0};
     g_autofree int64_t *unused = g_new(int64_t, judgement->current->key.ranks);
     GArray *known = g_array_sized_new(FALSE, FALSE, sizeof(StepPair), pairs->len);
-    for (guint i = 0; i < pairs->len; i++) {
-        StepPair pair = g_array_index(pairs, StepPair, i);
-        const Cell *cell = case_cell(judgement->current, 0, pair.current, 0);
-        if (!case_growth_by_rank(judgement->baseline, metric, AFTER_SETUP, pair.baseline, unused))
+    FOR_EACH_IN (const StepPair, pair, pairs) {
+        const Cell *cell = case_cell(judgement->current, 0, pair->current, 0);
+        if (!case_growth_by_rank(judgement->baseline, metric, AFTER_SETUP, pair->baseline, unused))
             add_step(&baseline_lacks, cell);
-        else if (!case_growth_by_rank(judgement->current, metric, AFTER_SETUP, pair.current,
+        else if (!case_growth_by_rank(judgement->current, metric, AFTER_SETUP, pair->current,
                                       unused))
             add_step(&current_lacks, cell);
         else
-            g_array_append_val(known, pair);
+            g_array_append_val(known, *pair);
     }
     apply_rules(judgement, rules, metric, known);
     remark_on_lack(judgement, metric, judgement->baseline, baseline_lacks);

@@ -170,15 +170,14 @@ bool release_query_holds(const ReleaseQuery *query, Version version)
 GArray *release_query_select(const ReleaseQuery *query, const GArray *available)
 {
     GArray *selected = g_array_new(FALSE, FALSE, sizeof(Version));
-    for (guint i = 0; i < available->len; i++) {
-        Version version = g_array_index(available, Version, i);
-        Version any_post = {version.major, version.minor, version.patch, ANY};
+    FOR_EACH_IN (const Version, version, available) {
+        Version any_post = {version->major, version->minor, version->patch, ANY};
         /* A re-packaged wheel has the same release, and fetching that takes the newest. */
-        if (!release_query_holds(query, version) || versions_contain(selected, any_post))
+        if (!release_query_holds(query, *version) || versions_contain(selected, any_post))
             continue;
         if (!query->is_range)
             g_array_set_size(selected, 0);
-        g_array_append_val(selected, version);
+        g_array_append_val(selected, *version);
     }
     return selected;
 }

@@ -78,10 +78,8 @@ static void write_case(const Tuning *tuning, guint position, GString *out)
 
 static void write_skips(const Tuning *tuning, GString *out)
 {
-    const GPtrArray *all = tuning->aim.as_it_is->cases;
-    for (guint i = 0; !tuning->aim.key && i < all->len; i++) {
-        const CaseResult *item = all->pdata[i];
-        if (!case_is_skipped(item))
+    FOR_EACH (const CaseResult, item, tuning->aim.as_it_is->cases) {
+        if (tuning->aim.key || !case_is_skipped(item))
             continue;
         const char *title = case_key_title(&item->key, NULL);
         const char *why = cell_describe(case_trouble(item));

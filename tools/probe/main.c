@@ -28,7 +28,7 @@ static char *name_hosts(const char *diagnosis, const GPtrArray *reports, guint n
 /* Adds each different diagnosis in the nodes' reports once. */
 static void merge_nodes(const GPtrArray *reports, GPtrArray *diagnoses)
 {
-    g_autoptr(GPtrArray) different = diagnoses_new();
+    g_autoptr(GPtrArray) different = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) reports_of = lists_new(g_str_hash, g_str_equal, g_free);
     FOR_EACH (char, report, reports) {
         g_autoptr(GPtrArray) found = diagnoses_decode(report);
@@ -105,7 +105,8 @@ int main(int argc, char **argv)
     if (!g_option_context_parse(context, &argc, &argv, &error))
         return (int)error_report(error);
 
-    g_autoptr(GPtrArray) diagnoses = alone ? probe_node(nccl, timeout_s) : diagnoses_new();
+    g_autoptr(GPtrArray) diagnoses =
+        alone ? probe_node(nccl, timeout_s) : g_ptr_array_new_with_free_func(g_free);
     if (!alone) {
         MPI_Init(NULL, NULL);
         examine_job(nccl, timeout_s, diagnoses);
