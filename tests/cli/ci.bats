@@ -123,8 +123,7 @@ setup() {
 }
 
 @test "a leak fails the build even when the baseline has it too" {
-    # AddressSanitizer would hold freed memory back, and so make the host's figure rise.
-    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=0:thread_local_quarantine_size_kb=0
+    let_asan_keep_nothing
     install_nccl 2.19.3 system
     echo 'sweeps: [{bench: leak, params: {pattern: capture, cycles: 8}}]' >m.yaml
     run -1 "$CI/gate" --update m.yaml base.csv

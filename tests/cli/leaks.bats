@@ -3,8 +3,7 @@
 
 load ../support/common
 
-# ASan holds on to freed memory, which is growth like any other.
-export ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=0:thread_local_quarantine_size_kb=0
+let_asan_keep_nothing
 
 @test "every pattern is clean, and the one-time costs are not leaks" {
     run -0 launch 2 leak --nccl 2.30.7 --cycles 12 --calls 5

@@ -305,12 +305,16 @@ END
 
 @test "the tasks of one mpirun share a folder, and the next launch may not" {
     write_job <<<'start()'
-    tasks=("${QUIET_MPIRUN[@]}" -np 3 "$BUILD/ncclmem" record -o run -- "${TRAIN[@]}")
+    # No task fails, as Open MPI 5 may signal its own caller if one does before all have started.
+    tasks=("${QUIET_MPIRUN[@]}" -np 3 sh -c '"$@"; echo "exit $?"' sh
+        "$BUILD/ncclmem" record -o run -- "${TRAIN[@]}")
     unset "${!HWLOC_@}"
-    "${tasks[@]}"
+    run -0 "${tasks[@]}"
+    equal "$(grep -c 'exit 0$' <<<"$output")" 3
     run -0 ncclmem show run
     says "3 ranks"
-    run -2 "${tasks[@]}"
+    run -0 "${tasks[@]}"
+    equal "$(grep -c 'exit 2$' <<<"$output")" 3
     says "run holds a recording"
 }
 

@@ -23,6 +23,12 @@ common_setup() {
     on_machine no-hcas
 }
 
+# ASan holds on to freed memory and to frames that have returned, which is growth like any other.
+let_asan_keep_nothing() {
+    ASAN_OPTIONS+=:quarantine_size_mb=0:thread_local_quarantine_size_kb=0
+    export ASAN_OPTIONS+=:detect_stack_use_after_return=0
+}
+
 setup() {
     common_setup
     install_releases
