@@ -22,7 +22,7 @@ load ../support/recording
     [ "${#lines[@]}" -le 45 ]
 
     run -1 ncclmem show run --format json
-    equal "$(from_json '[(g["rank"], g["owner"], g["name"]) for g in it["growth"]]' <<<"$output")" \
+    equal "$(from_json 'sorted((g["rank"], g["owner"], g["name"]) for g in it["growth"])' <<<"$output")" \
         "[(1, 'allocator', 'PyTorch'), (3, 'allocator', 'PyTorch')]"
     equal "$(from_json '[(c["name"], c["from"], c["size"]) for c in it["communicators"]][::2]' <<<"$output")" \
         "[('world', None, 4), ('group1', None, 2), ('group2', 'world', 2)]"
