@@ -21,7 +21,8 @@ unit_tests = {
   'gate_properties': [], 'gate_rules': [], 'groups': [], 'growth': all_benchmarks,
   'hca_table': all_benchmarks,
   'matrix': all_benchmarks, 'number': [], 'output': [], 'page': [], 'page_text': [], 'release': [],
-  'profile': all_benchmarks, 'recording': all_benchmarks, 'resize': all_benchmarks,
+  'profile': all_benchmarks, 'recording': [], 'replay_steps': all_benchmarks,
+  'resize': all_benchmarks,
   'results': [], 'saved': [], 'site': [], 'text': [], 'trend': [],
   'tune': [], 'wave': [],
 }
