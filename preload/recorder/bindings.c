@@ -5,6 +5,7 @@
  */
 #include "hooks.h"
 #include "journal.h"
+#include "kernels.h"
 #include "libraries.h"
 #include "process.h"
 #include "sensors/constants.h"
@@ -24,6 +25,7 @@ typedef struct {
 
 typedef struct {
     _Atomic(Function) real;
+    KernelUse use;
     Handler *handler;
     Stem name;
     unsigned owner;
@@ -70,6 +72,8 @@ static Result dispatch(const Slot *slot, Word first, va_list *rest)
     return result;
 }
 
+typedef Result Entry(Word first, ...);
+
 /* They are variadic so that they only ever read the caller's stack. Their numbers are in octal. */
 #define ENTRY(number)                                                                              \
     static Result entry_##number(Word first, ...)                                                  \
@@ -80,7 +84,26 @@ static Result dispatch(const Slot *slot, Word first, va_list *rest)
         va_end(rest);                                                                              \
         return result;                                                                             \
     }
-#define ADDRESS(number) (Function) entry_##number,
+
+/*
+ * Nearly all of a job's calls are of a kernel that is known, and a Call for each would slow some
+ * jobs by over 1%. So they come here first. None has more words than cuLaunchKernel().
+ */
+#define TAKE(word) word = {va_arg(rest, uint64_t)}
+#define SHORTCUT(at)                                                                               \
+    static Result shortcut_##at(Word a, Word b, Word c, Word d, Word e, Word f, ...)               \
+    {                                                                                              \
+        KernelUse use = slots[at].use;                                                             \
+        Word kernel = use.position == 1 ? a : use.position == 2 ? b : c;                           \
+        Entry *next =                                                                              \
+            kernel_may_pass(slots[at].real, use, kernel) ? (Entry *)slots[at].real : entry_##at;   \
+        va_list rest;                                                                              \
+        va_start(rest, f);                                                                         \
+        Word TAKE(g), TAKE(h), TAKE(i), TAKE(j), TAKE(k);                                          \
+        va_end(rest);                                                                              \
+        return next(a, b, c, d, e, f, g, h, i, j, k);                                              \
+    }
+#define ADDRESSES(number) {(Function)entry_##number, (Function)shortcut_##number},
 /* clang-format off */
 #define EACH_8(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
 #define EACH_64(X, n) EACH_8(X, n##0) EACH_8(X, n##1) EACH_8(X, n##2) EACH_8(X, n##3) \
@@ -90,7 +113,8 @@ static Result dispatch(const Slot *slot, Word first, va_list *rest)
 /* clang-format on */
 
 EACH_SLOT(ENTRY)
-static const Function entries[SLOTS] = {EACH_SLOT(ADDRESS)};
+EACH_SLOT(SHORTCUT)
+static const Function entries[SLOTS][2] = {EACH_SLOT(ADDRESSES)};
 
 /* It runs in either copy. Two threads that race for one address fill its slot alike. */
 static Function take(const Hook *hook, Function real, Stem name, unsigned owner)
@@ -108,7 +132,8 @@ static Function take(const Hook *hook, Function real, Stem name, unsigned owner)
         memcpy(&slot->handler, &handler, sizeof handler);
         slot->name = name;
         slot->owner = owner;
-        return entries[i];
+        slot->use = kernel_use_of(name.text);
+        return entries[i][slot->use.position > 0];
     }
     *(bool *)binder_shared(&recorder_lacks_hooks) = true;
     return NULL;
@@ -127,11 +152,12 @@ static Handler get_proc_address;
 static Function take_from_driver(Stem name, Function real)
 {
     static const Hook lookup = HOOK("cuGetProcAddress", get_proc_address);
-    static const Hook *const tables[] = {context_hooks, kernel_hooks, memory_hooks,
+    static const Hook *const tables[] = {context_hooks, module_hooks, memory_hooks,
                                          vmm_hooks,     pool_hooks,   graph_hooks};
     if (strcmp(name.text, lookup.name) == 0)
         return take(&lookup, real, name, OTHER);
-    const Hook *hook = NULL;
+    static const Hook of_kernel = HOOK("cu*", use_kernel);
+    const Hook *hook = kernel_use_of(name.text).position ? &of_kernel : NULL;
     for (size_t i = 0; !hook && i < sizeof tables / sizeof(Hook *); i++)
         hook = hook_named(tables[i], name.text);
     return take(hook, real, name, DRIVER);

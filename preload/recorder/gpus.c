@@ -215,7 +215,10 @@ int gpu_current(void)
 
 int gpu_current_of_several(void)
 {
-    return gpus.opened > 1 ? gpu_current() : 0;
+    int gpu = 0;
+    if (gpus.opened > 1)
+        driver()->CtxGetDevice(&gpu);
+    return gpu;
 }
 
 void gpu_check_result(Word result, int gpu, const Account *account, int64_t bytes)

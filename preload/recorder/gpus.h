@@ -6,7 +6,7 @@
 /* The device of this thread's context, or NO_GPU. */
 int gpu_current(void);
 
-/* The same where the process has several, and else 0 at no cost. */
+/* The same where the process has several, and else 0 at no cost. It takes no lock. */
 int gpu_current_of_several(void);
 
 /* Whether it is a GPU that has no context yet. If so, notes who else is on it. */

@@ -3,7 +3,7 @@
 
 #include "call.h"
 
-extern const Hook libc_hooks[], context_hooks[], kernel_hooks[], memory_hooks[], vmm_hooks[],
+extern const Hook libc_hooks[], context_hooks[], module_hooks[], memory_hooks[], vmm_hooks[],
     pool_hooks[], graph_hooks[], call_hooks[], comm_hooks[], torch_hooks[];
 
 /* Of call_hooks and comm_hooks. The name has no suffix. */

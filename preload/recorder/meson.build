@@ -8,12 +8,13 @@ recorder_sources = files(
   '../../common/sensors/host.c', '../../common/sensors/nvml.c',
 )
 # The paths of a launch and of a tensor cross many files, and run when the caches are cold.
-as_one = cc.get_supported_link_arguments('-flto=auto')
+# With no floats, each of the thousand variadic entry points has fewer registers to save.
+lean = cc.get_supported_link_arguments('-flto=auto', '-mgeneral-regs-only')
 shared_library(
   'gpumem-recorder', recorder_sources,
   include_directories: includes,
   dependencies: binder,
-  c_args: as_one, link_args: as_one,
+  c_args: lean, link_args: lean,
   install: true, install_dir: private_dir / 'preload/recorder',
   kwargs: as_bound_library,
 )

@@ -42,7 +42,7 @@ static int frame_number(int caller, const PythonPlace *place)
     return entry ? entry->number : NO_STACK;
 }
 
-static int spell_out(const PythonStack *stack, int root)
+__attribute__((noinline)) static int spell_out(const PythonStack *stack, int root)
 {
     static PythonPlace place;
     recorder_lock();

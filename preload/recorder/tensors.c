@@ -78,7 +78,7 @@ static void change(uint64_t key, int64_t bytes, int count)
     totals[VIEW_PEAK] = MAX(totals[VIEW_PEAK], totals[VIEW_NOW]);
 }
 
-static void apply_events(void)
+__attribute__((noinline)) static void apply_events(void)
 {
     for (const Tensor *event = tensors.events; event < tensors.events + tensors.waiting; event++) {
         Tensor *tensor = map_add(&tensors.all, event->address, sizeof *tensor);
@@ -127,7 +127,7 @@ static void write_view(int gpu, View view)
     accounts_write_gpu(gpu);
 }
 
-static void write_views(bool is_exact)
+__attribute__((noinline)) static void write_views(bool is_exact)
 {
     apply_events();
     recorder_lock();
@@ -198,9 +198,9 @@ void tensors_write(bool is_exact)
 typedef void Report(void *address, int64_t bytes, size_t live, size_t reserved, uint16_t device);
 static Report *real_report;
 
-/* A free has bytes below 0. This is called so often that it does without a Call. */
-static void report_usage(void *address, int64_t bytes, size_t live, size_t reserved,
-                         uint16_t device)
+/* A free has bytes below 0. This is called so often that it is one piece of code, with no Call. */
+__attribute__((flatten)) static void report_usage(void *address, int64_t bytes, size_t live,
+                                                  size_t reserved, uint16_t device)
 {
     enum { OF_CUDA = 1 }; /* in a device's low byte. The other has its index */
     if ((uint8_t)device == OF_CUDA && journal_is_open() && !thread_is_in_recorder) {

@@ -204,3 +204,26 @@ END
         never_says killed
     done
 }
+
+@test "a kernel is measured at its first use, and only its later launches on each GPU are work" {
+    # Each reading of this NVML raises the signal.
+    STANDIN_GPUS=2 STANDIN_NVML=signals record <<'END'
+import signal
+readings = []
+signal.signal(signal.SIGUSR1, lambda *_: readings.append(1))
+start()
+nothing = ctypes.CFUNCTYPE(ctypes.c_int, c_void_p)(lambda _: 0)
+def is_measured(call, *arguments):
+    readings.clear()
+    ok(call(*arguments, 0, nothing))
+    return bool(readings)
+for gpu in 0, 1:
+    ok(cuda.cuDevicePrimaryCtxRetain(byref(c_void_p()), gpu))
+    for call in cuda.cuLaunchKernelEx_inner, cuda.cuLibraryGetModule_inner:
+        calls = (1, 4096, 1), (2, 4096, 2), (1, 8192, 1), (1, 8192, 1), (1, 4096, 1)
+        measured = [is_measured(call, *each) for each in calls]
+        # The stand-in's NVML lists a process on one GPU only.
+        assert gpu or measured == [True, False, True, False, False], measured
+END
+    equal "$(awk '$2 == "at" { work = $4 } END { print work }' run/*.rec)" 6
+}

@@ -116,6 +116,7 @@ for step in range(14):
     launch(100)
     $1
     time.sleep(0.3)
+time.sleep(0.5)  # on a busy machine, the last reading comes late
 launch(50)
 END
 }

@@ -1,6 +1,6 @@
 """Times a step that waits for its CPU: plain, recorded, and under PyTorch's own recording of stacks.
 
-usage: cpu_cost.py NCCLMEM FOLDER [PROCESSES_OF_EACH_KIND]
+usage: cpu_cost.py NCCLMEM FOLDER [BATCHES]
 """
 
 import os
@@ -10,7 +10,8 @@ import subprocess
 import sys
 import time
 
-ROUNDS, STEPS, WARM_UP_STEPS = 50, 2, 60
+ROUNDS, STEPS, WARM_UP_STEPS = 25, 2, 60
+SETS_AT_ONCE = 8
 CORES = 2
 Server = subprocess.Popen[str]
 
@@ -60,11 +61,10 @@ def take_turn(server: Server) -> float:
     return seconds
 
 
-def time_kinds(kinds: dict[str, list[str]], count: int) -> None:
-    """A core's speed changes within a second, so each turn is held against a plain one beside it.
-    A process may also be fast or slow for all its life, so the error is that between sets of them."""
+def time_batch(kinds: dict[str, list[str]]) -> list[dict[str, list[float]]]:
+    """The turns of some sets of processes, with one of each kind in a set."""
     sets = [{name: subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-             for name, command in kinds.items()} for _ in range(count)]
+             for name, command in kinds.items()} for _ in range(SETS_AT_ONCE)]
     turns: dict[Server, list[float]] = {server: [] for each in sets for server in each.values()}
     for server in turns:
         answer(server)
@@ -76,19 +76,22 @@ def time_kinds(kinds: dict[str, list[str]], count: int) -> None:
         server.stdin.close()
     for server in turns:
         server.wait()
-    for name in kinds:
-        step = statistics.median(turn for each in sets for turn in turns[each[name]])
-        costs = [statistics.median(own / plain - 1 for own, plain in zip(turns[each[name]], turns[each["plain"]]))
-                 for each in sets]
-        print(f"{name}: {1e3 * step:.2f} ms a step, {statistics.mean(costs):+.1%}, with a standard error of "
-              f"{statistics.stdev(costs) / count ** 0.5:.1%} in {count} processes of {ROUNDS} turns")
+    return [{name: turns[server] for name, server in each.items()} for each in sets]
 
 
-def main(ncclmem: str, folder: str, count: str = "8") -> None:
+def main(ncclmem: str, folder: str, batches: str = "3") -> None:
+    """A core's speed changes within a second, so each turn is held against a plain one beside it.
+    A process may also be fast or slow for all its life, so the error is that between sets of them."""
     plain = [sys.executable, __file__]
-    time_kinds({"plain": plain,
-                "recorded": [ncclmem, "record", "--append", "-o", folder, "--", *plain],
-                "PyTorch's history": ["env", "WITH_HISTORY=1", *plain]}, int(count))
+    kinds = {"plain": plain,
+             "recorded": [ncclmem, "record", "--append", "-o", folder, "--", *plain],
+             "PyTorch's history": ["env", "WITH_HISTORY=1", *plain]}
+    sets = [each for _ in range(int(batches)) for each in time_batch(kinds)]
+    for name in kinds:
+        step = statistics.median(turn for each in sets for turn in each[name])
+        costs = [statistics.median(own / other - 1 for own, other in zip(each[name], each["plain"])) for each in sets]
+        print(f"{name}: {1e3 * step:.2f} ms a step, {statistics.mean(costs):+.1%}, with a standard error of "
+              f"{statistics.stdev(costs) / len(sets) ** 0.5:.1%} in {len(sets)} processes of {ROUNDS} turns")
 
 
 if __name__ == "__main__":
