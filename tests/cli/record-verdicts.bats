@@ -116,7 +116,6 @@ for step in range(14):
     launch(100)
     $1
     time.sleep(0.3)
-time.sleep(0.5)  # on a busy machine, the last reading comes late
 launch(50)
 END
 }
@@ -130,7 +129,27 @@ END
     run -0 ncclmem show run --ignore host
 }
 
-@test "so are private mappings, while a mapped file is not pinned" {
+@test "the heap is still read after the job has long held its lock" {
+    needs_own_heap
+    # malloc_stats() prints under that lock, here into a pipe that is full.
+    record <<'END'
+import subprocess
+start()
+libc = ctypes.CDLL(None)
+libc.malloc.restype = c_void_p
+reader = subprocess.Popen("sleep 1.2; cat >/dev/null", shell=True, stdin=subprocess.PIPE)
+os.dup2(reader.stdin.fileno(), 2)
+os.write(2, bytes(65536))
+libc.malloc_stats()
+time.sleep(0.1)
+ctypes.memset(libc.malloc(200 * MIB), 1, 200 * MIB)
+wait_for_reading(host_mib=200)
+END
+    run -0 ncclmem show run
+    grep -qE '^host: heap in use +2[0-9]{2}[.]' <<<"$output"
+}
+
+@test "private mappings that are kept are growth, while a mapped file is not pinned" {
     needs_own_heap
     record_host 'kept += mmap.mmap(-1, 36 * MIB, flags=mmap.MAP_PRIVATE), mmap.mmap(-1, 99 * MIB); kept[-2].write(bytes(36 * MIB))'
     run -1 ncclmem show run
