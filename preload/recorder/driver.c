@@ -32,7 +32,7 @@ static void load_driver(Driver *own)
 /* No thread waits while another loads, as it may be in a constructor, with the loader's lock. */
 const Driver *driver(void)
 {
-    static pthread_mutex_t publishing = PTHREAD_MUTEX_INITIALIZER;
+    static Lock publishing = {.mutex = PTHREAD_MUTEX_INITIALIZER};
     static atomic_bool is_loaded;
     static Driver loaded;
     if (is_loaded)

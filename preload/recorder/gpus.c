@@ -27,11 +27,11 @@ typedef struct {
 } Device;
 
 static struct {
-    pthread_mutex_t lock; /* one reading at a time. It is taken before recorder_lock(). */
+    Lock lock; /* one reading at a time. It is taken before recorder_lock(). */
     atomic_int opened, changing;
     atomic_uint changes;
     Device devices[MAX_VISIBLE_GPUS];
-} gpus = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} gpus = {.lock.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 void gpus_hold_readings(void)
 {

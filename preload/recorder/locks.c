@@ -7,10 +7,7 @@
 
 #include <stddef.h>
 
-static pthread_mutex_t books_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static _Thread_local int locks_held, jobs_cancel_state;
-static _Thread_local sigset_t jobs_mask;
+static Lock books_lock = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 /* A fault cannot wait: the kernel would end the process. */
 void signals_block(sigset_t *before)
@@ -23,23 +20,21 @@ void signals_block(sigset_t *before)
     pthread_sigmask(SIG_BLOCK, &blocked, before);
 }
 
-void lock_take(pthread_mutex_t *lock)
+void lock_take(Lock *lock)
 {
-    if (!locks_held) {
-        signals_block(&jobs_mask);
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &jobs_cancel_state);
-    }
-    locks_held++;
-    pthread_mutex_lock(lock);
+    sigset_t mask;
+    signals_block(&mask);
+    pthread_mutex_lock(&lock->mutex);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &lock->cancel_state);
+    lock->mask = mask;
 }
 
-void lock_release(pthread_mutex_t *lock)
+void lock_release(Lock *lock)
 {
-    pthread_mutex_unlock(lock);
-    if (--locks_held == 0) {
-        pthread_setcancelstate(jobs_cancel_state, NULL);
-        pthread_sigmask(SIG_SETMASK, &jobs_mask, NULL);
-    }
+    sigset_t mask = lock->mask;
+    pthread_setcancelstate(lock->cancel_state, NULL);
+    pthread_mutex_unlock(&lock->mutex);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 void recorder_lock(void)

@@ -8,8 +8,15 @@
 #include <pthread.h>
 #include <signal.h>
 
+/* A thread releases its locks in the opposite order to that in which it took them. */
+typedef struct {
+    pthread_mutex_t mutex;
+    sigset_t mask; /* its holder's before, as is the next */
+    int cancel_state;
+} Lock;
+
 void signals_block(sigset_t *before);
-void lock_take(pthread_mutex_t *lock);
-void lock_release(pthread_mutex_t *lock);
+void lock_take(Lock *lock);
+void lock_release(Lock *lock);
 void recorder_lock(void);
 void recorder_unlock(void);

@@ -7,9 +7,9 @@ recorder_sources = files(
   'host_memory.c', 'nccl_swap.c', 'python.c', 'stacks.c', 'tensors.c', 'topology.c',
   '../../common/sensors/host.c', '../../common/sensors/nvml.c',
 )
-# The paths of a launch and of a tensor cross many files, and run when the caches are cold.
-# With no floats, each of the thousand variadic entry points has fewer registers to save.
-lean = cc.get_supported_link_arguments('-flto=auto', '-mgeneral-regs-only')
+# The paths of a launch and of a tensor run when the caches are cold, so they make few calls, and
+# save no float registers. Thread-local variables then take room that an old glibc has little of.
+lean = cc.get_supported_link_arguments('-flto=auto', '-ftls-model=initial-exec', '-mgeneral-regs-only')
 shared_library(
   'gpumem-recorder', recorder_sources,
   include_directories: includes,

@@ -39,6 +39,9 @@ enum { IS_FREE_THREADED = 16 };
 enum { LENGTH = 16, HASH = 24, STATE = 32, BYTES = 32 };
 enum { WIDTH_SHIFT = 2, IS_COMPACT = 0x20, IS_ASCII = 0x40 };
 
+/* From 3.12 each code object has a number of its own, or 0, this far behind its first line. */
+#define TO_SERIAL 24
+
 /* From this one on, a frame's owner is the interpreter, and it has no code of the job's. */
 #define FIRST_INNER_OWNER 3
 
@@ -118,17 +121,33 @@ static const char *innermost_frame(int minor)
     return python.is_finalizing() ? NULL : frame;
 }
 
-/* The address of a freed code object or string is used again, so some of their contents count. */
-static uint64_t hash_frame(PythonFrame frame)
+static const char *code_of(const char *frame)
 {
-    const char *file = pointer_at(frame.code, python.at[FILE_NAME]);
-    uint64_t state = number_at(file, STATE, 1);
-    uint64_t length = state & IS_COMPACT ? number_at(file, LENGTH, 8) : 0;
+    const char *code = pointer_at(frame, python.at[CODE]);
+    return code - ((uintptr_t)code & 1); /* 3.14 keeps a flag there */
+}
+
+/* An instruction has two bytes. */
+static int64_t instruction_of(const char *frame)
+{
+    if (python.minor == 10)
+        return (int32_t)number_at(frame, python.at[INSTRUCTION], 4);
+    return (pointer_at(frame, python.at[INSTRUCTION]) - code_of(frame) -
+            (int64_t)python.at[INSTRUCTIONS]) /
+           2;
+}
+
+/* The address of a freed code object or string is used again, so some of their contents count. */
+__attribute__((noinline)) static uint64_t hash_contents(const char *frame)
+{
+    const char *code = code_of(frame);
+    const char *file = pointer_at(code, python.at[FILE_NAME]);
+    uint64_t length = number_at(file, STATE, 1) & IS_COMPACT ? number_at(file, LENGTH, 8) : 0;
     uint64_t file_end = number_at(file, python.at[ASCII_TEXT] + length - 8, 8);
-    uint64_t name = number_at(pointer_at(frame.code, python.at[FUNCTION_NAME]), HASH, 8);
+    uint64_t name = number_at(pointer_at(code, python.at[FUNCTION_NAME]), HASH, 8);
     uint64_t place =
-        number_at(frame.code, python.at[FIRST_LINE], 4) << 32 | (uint32_t)frame.instruction;
-    return hash_mix((uintptr_t)frame.code, file_end) + hash_mix((uintptr_t)file + name, place);
+        number_at(code, python.at[FIRST_LINE], 4) << 32 | (uint32_t)instruction_of(frame);
+    return hash_mix((uintptr_t)code, file_end) + hash_mix((uintptr_t)file + name, place);
 }
 
 void python_read_stack(PythonStack *stack)
@@ -141,15 +160,12 @@ void python_read_stack(PythonStack *stack)
          frame = pointer_at(frame, python.at[CALLER])) {
         if (minor > 10 && number_at(frame, python.at[OWNER], 1) >= FIRST_INNER_OWNER)
             continue;
-        const char *code = pointer_at(frame, python.at[CODE]);
-        code -= (uintptr_t)code & 1; /* 3.14 keeps a flag there */
-        /* An instruction has two bytes. */
-        int64_t instruction = minor == 10 ? (int32_t)number_at(frame, python.at[INSTRUCTION], 4)
-                                          : (pointer_at(frame, python.at[INSTRUCTION]) - code -
-                                             (int64_t)python.at[INSTRUCTIONS]) /
-                                                2;
-        stack->frames[depth] = (PythonFrame){code, instruction};
-        hash = hash_mix(hash, hash_frame(stack->frames[depth++]));
+        stack->frames[depth++] = frame;
+        uint64_t serial =
+            minor < 12 ? 0 : number_at(code_of(frame), python.at[FIRST_LINE] + TO_SERIAL, 4);
+        hash = hash_mix(hash,
+                        serial ? hash_mix(0, serial) ^ number_at(frame, python.at[INSTRUCTION], 8)
+                               : hash_contents(frame));
     }
     stack->hash = hash;
     stack->depth = depth;
@@ -225,26 +241,26 @@ static Run take_entry(Table *table)
     return run;
 }
 
-static int find_line(PythonFrame frame)
+static int find_line(const char *code, int64_t instruction)
 {
-    const char *bytes = pointer_at(frame.code, python.at[LINE_TABLE]);
+    const char *bytes = pointer_at(code, python.at[LINE_TABLE]);
     const unsigned char *start = (const unsigned char *)bytes + BYTES;
     Table table = {start, start + number_at(bytes, LENGTH, 8)};
-    int line = (int)number_at(frame.code, python.at[FIRST_LINE], 4);
+    int line = (int)number_at(code, python.at[FIRST_LINE], 4);
     for (int64_t passed = 0; table.at < table.end;) {
         Run run = python.minor == 10 ? take_pair(&table) : take_entry(&table);
         line += run.added_lines;
         passed += run.instructions;
-        if (passed > frame.instruction)
+        if (passed > instruction)
             return run.has_line && line > 0 ? line : 0;
     }
     return 0;
 }
 
-void python_read_place(PythonFrame frame, PythonPlace *place)
+void python_read_place(const char *frame, PythonPlace *place)
 {
-    read_text(pointer_at(frame.code, python.at[FILE_NAME]), place->file, sizeof place->file);
-    read_text(pointer_at(frame.code, python.at[FUNCTION_NAME]), place->function,
-              sizeof place->function);
-    place->line = find_line(frame);
+    const char *code = code_of(frame);
+    read_text(pointer_at(code, python.at[FILE_NAME]), place->file, sizeof place->file);
+    read_text(pointer_at(code, python.at[FUNCTION_NAME]), place->function, sizeof place->function);
+    place->line = find_line(code, instruction_of(frame));
 }

@@ -9,16 +9,11 @@
 
 #include <limits.h>
 
-/* It is valid until the thread goes back to Python. */
-typedef struct {
-    const char *code;
-    int64_t instruction;
-} PythonFrame;
-
 typedef struct {
     uint64_t hash; /* one stack may have several, but no two have the same */
     int depth;
-    PythonFrame frames[RECORDING_MAX_PYTHON_DEPTH / 2]; /* innermost first */
+    /* Innermost first. They are valid until the thread goes back to Python. */
+    const char *frames[RECORDING_MAX_PYTHON_DEPTH / 2];
 } PythonStack;
 
 /* Finds the interpreter, under the loader's lock. False if there is one that we cannot read. */
@@ -34,4 +29,4 @@ typedef struct {
     int line;                           /* 0 for an instruction that has none */
 } PythonPlace;
 
-void python_read_place(PythonFrame frame, PythonPlace *place);
+void python_read_place(const char *frame, PythonPlace *place);

@@ -8,6 +8,7 @@
 #include "python.h"
 #include "stacks.h"
 
+#include <sched.h>
 #include <sys/param.h>
 
 /* A view is due once the job's work, its time or its peak has risen by this share. */
@@ -44,14 +45,20 @@ typedef struct {
 } Totals;
 
 static struct {
-    pthread_mutex_t lock;
-    atomic_bool is_used, is_over;
+    atomic_bool is_locked, is_used, is_over;
     int waiting;
     int64_t due_work, due_us;
     Map all, makers;
     Totals gpus[MAX_VISIBLE_GPUS];
     Tensor events[MOST_WAITING]; /* one of 0 bytes is a free */
-} tensors = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} tensors;
+
+/* PyTorch's own lock keeps its threads apart, so this is mostly free. A mutex would cost calls. */
+static void lock_tensors(void)
+{
+    while (atomic_exchange(&tensors.is_locked, true))
+        sched_yield();
+}
 
 /* A new peak touches no maker: one that has not changed since is as it was at the peak. */
 static void catch_up(Maker *maker)
@@ -78,7 +85,7 @@ static void change(uint64_t key, int64_t bytes, int count)
     totals[VIEW_PEAK] = MAX(totals[VIEW_PEAK], totals[VIEW_NOW]);
 }
 
-__attribute__((noinline)) static void apply_events(void)
+__attribute__((noinline, flatten)) static void apply_events(void)
 {
     for (const Tensor *event = tensors.events; event < tensors.events + tensors.waiting; event++) {
         Tensor *tensor = map_add(&tensors.all, event->address, sizeof *tensor);
@@ -152,8 +159,8 @@ static void add_event(Tensor event)
 {
     if (tensors.is_over)
         return;
-    pthread_mutex_lock(&tensors.lock);
-    bool is_ending = python_is_ending();
+    lock_tensors();
+    bool is_ending = !event.bytes && python_is_ending();
     if (!tensors.is_over && (is_ending || recorder_work >= tensors.due_work))
         write_views(is_ending);
     if (is_ending)
@@ -161,7 +168,7 @@ static void add_event(Tensor event)
     tensors.events[tensors.waiting++] = event;
     if (tensors.waiting == MOST_WAITING)
         apply_events();
-    pthread_mutex_unlock(&tensors.lock);
+    atomic_store_explicit(&tensors.is_locked, false, memory_order_release);
 }
 
 void tensor_add(int gpu, uint64_t address, int64_t bytes)
@@ -183,7 +190,7 @@ void tensors_write(bool is_exact)
 {
     if (!tensors.is_used)
         return;
-    pthread_mutex_lock(&tensors.lock);
+    lock_tensors();
     apply_events();
     bool is_due = is_exact || journal_time_us() >= tensors.due_us;
     for (int gpu = 0; gpu < MAX_VISIBLE_GPUS; gpu++) {
@@ -192,7 +199,7 @@ void tensors_write(bool is_exact)
     }
     if (is_due && !tensors.is_over)
         write_views(is_exact);
-    pthread_mutex_unlock(&tensors.lock);
+    atomic_store_explicit(&tensors.is_locked, false, memory_order_release);
 }
 
 typedef void Report(void *address, int64_t bytes, size_t live, size_t reserved, uint16_t device);

@@ -1,6 +1,6 @@
 """Times a step that waits for its CPU: plain, recorded, and under PyTorch's own recording of stacks.
 
-usage: cpu_cost.py NCCLMEM FOLDER [BATCHES]
+usage: cpu_cost.py NCCLMEM FOLDER    (on 4 cores or more)
 """
 
 import os
@@ -9,15 +9,15 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
-ROUNDS, STEPS, WARM_UP_STEPS = 25, 2, 60
-SETS_AT_ONCE = 8
-CORES = 2
+BATCHES, TURNS, STEPS, WARM_UP_STEPS = 5, 60, 2, 60
 Server = subprocess.Popen[str]
+Turns = dict[str, list[float]]
 
 
 def serve() -> None:
-    """The seconds of its warm-up, and then for each line of input, those of a median step."""
+    """The seconds of its warm-up, and then for each line of input, those of a step."""
     import torch  # type: ignore[import-not-found]
 
     if "WITH_HISTORY" in os.environ:
@@ -32,13 +32,14 @@ def serve() -> None:
         model(batch).square().mean().backward()
         optimizer.step()
         optimizer.zero_grad()
-        torch.cuda.synchronize()
-        return time.perf_counter() - start
+        seconds = time.perf_counter() - start
+        torch.cuda.synchronize()  # It waits for other processes' kernels, which would hide our share.
+        return seconds
 
     print(sum(time_step() for _ in range(WARM_UP_STEPS)), flush=True)
     for _ in sys.stdin:
         time_step()  # The caches are cold.
-        print(statistics.median(time_step() for _ in range(STEPS)), flush=True)
+        print(statistics.mean(time_step() for _ in range(STEPS)), flush=True)
 
 
 def pin(server: Server, cores: list[int]) -> None:
@@ -51,47 +52,55 @@ def answer(server: Server) -> float:
     return float(server.stdout.readline())
 
 
-def take_turn(server: Server) -> float:
-    """Cores differ in speed, so each process is timed on the same ones, and waits on others."""
+def take_turns(servers: dict[str, Server], cores: list[int], spare_cores: list[int]) -> Turns:
+    """Cores differ in speed, so each process of a set is timed on the same ones, and waits on others."""
+    turns: Turns = {name: [] for name in servers}
+    for _ in range(TURNS):
+        for name, server in random.sample(list(servers.items()), len(servers)):
+            pin(server, cores)
+            print(file=server.stdin, flush=True)
+            turns[name].append(answer(server))
+            pin(server, spare_cores)
+    return turns
+
+
+def time_batch(kinds: dict[str, list[str]]) -> list[Turns]:
+    """Sets of a process of each kind, side by side on two cores each."""
     cores = sorted(os.sched_getaffinity(0))
-    pin(server, cores[-CORES:])
-    print(file=server.stdin, flush=True)
-    seconds = answer(server)
-    pin(server, cores[:-CORES] or cores)
-    return seconds
-
-
-def time_batch(kinds: dict[str, list[str]]) -> list[dict[str, list[float]]]:
-    """The turns of some sets of processes, with one of each kind in a set."""
+    spare_cores, *pairs = (cores[at:at + 2] for at in range(0, len(cores) - 1, 2))
     sets = [{name: subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-             for name, command in kinds.items()} for _ in range(SETS_AT_ONCE)]
-    turns: dict[Server, list[float]] = {server: [] for each in sets for server in each.values()}
-    for server in turns:
+             for name, command in kinds.items()} for _ in pairs]
+    servers = [server for each in sets for server in each.values()]
+    for server in servers:
         answer(server)
-    for each in sets * ROUNDS:
-        for server in random.sample(list(each.values()), len(each)):
-            turns[server].append(take_turn(server))
-    for server in turns:
+        pin(server, spare_cores)
+    with ThreadPoolExecutor(len(sets)) as pool:
+        turns = list(pool.map(lambda each, pair: take_turns(each, pair, spare_cores), sets, pairs))
+    for server in servers:
         assert server.stdin
+        pin(server, cores)
         server.stdin.close()
-    for server in turns:
+    for server in servers:
         server.wait()
-    return [{name: turns[server] for name, server in each.items()} for each in sets]
+    return turns
 
 
-def main(ncclmem: str, folder: str, batches: str = "3") -> None:
+def time_kinds(kinds: dict[str, list[str]]) -> None:
     """A core's speed changes within a second, so each turn is held against a plain one beside it.
-    A process may also be fast or slow for all its life, so the error is that between sets of them."""
-    plain = [sys.executable, __file__]
-    kinds = {"plain": plain,
-             "recorded": [ncclmem, "record", "--append", "-o", folder, "--", *plain],
-             "PyTorch's history": ["env", "WITH_HISTORY=1", *plain]}
-    sets = [each for _ in range(int(batches)) for each in time_batch(kinds)]
+    A process may also be fast or slow for all its life, so the error is that between sets."""
+    sets = [each for _ in range(BATCHES) for each in time_batch(kinds)]
     for name in kinds:
         step = statistics.median(turn for each in sets for turn in each[name])
-        costs = [statistics.median(own / other - 1 for own, other in zip(each[name], each["plain"])) for each in sets]
+        costs = [statistics.median(own / plain - 1 for own, plain in zip(each[name], each["plain"])) for each in sets]
         print(f"{name}: {1e3 * step:.2f} ms a step, {statistics.mean(costs):+.1%}, with a standard error of "
-              f"{statistics.stdev(costs) / len(sets) ** 0.5:.1%} in {len(sets)} processes of {ROUNDS} turns")
+              f"{statistics.stdev(costs) / len(sets) ** 0.5:.1%} in {len(sets)} processes of {TURNS} turns")
+
+
+def main(ncclmem: str, folder: str) -> None:
+    plain = [sys.executable, __file__]
+    time_kinds({"plain": plain,
+                "recorded": [ncclmem, "record", "--append", "-o", folder, "--", *plain],
+                "PyTorch's history": ["env", "WITH_HISTORY=1", *plain]})
 
 
 if __name__ == "__main__":
