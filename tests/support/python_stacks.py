@@ -77,6 +77,8 @@ for thread in [threading.Thread(target=recurse, args=(depth,)) for depth in rang
 for number in range(100):  # each code object is freed, and the next takes its address
     source = "\n" * (number * 37) + f"def f{number % 7}():\n" + " x = 1\n" * number + " make()"
     exec(compile(source + "\n" * number * 5 + f"\nf{number % 7}()", f"made{number}.py", "exec"))
+for number in range(40):  # these differ only in their line tables
+    exec(compile("\n" * number + "make()", "same.py", "exec"))
 for name in "é", "größe 100%", "模型", "🙂":
     exec(compile("def längd模(): make()\nlängd模()", f"/{name}/{name}.py", "exec"))
 sys.settrace(lambda *_: None)
