@@ -284,6 +284,11 @@ END
     says "NCCL 2.27.3 is the first known here with the regression, after 2.26.5: the leak of heap goes from none to 176.0 B per call."
     run -0 "${search[@]}" --bad 2.27.3 --good 2.29.7
     says "NCCL 2.29.7 is the first known here with the fix, after 2.29.3"
+    run -1 "${search[@]}" --good 2.26.5 --bad 2.28.9 --explain
+    says "Where a cycle of 2.27.3 adds more heap than one of 2.26.5"
+    has_row " allreduce: 176.0 B per call"
+    says "No function can be named"
+    says "No setting was tried, as a leak on the host"
 }
 
 @test "a loop that is too short for that leak is still rising, and no plateau" {
@@ -306,6 +311,9 @@ END
     run -0 ncclmem compare short.csv short.csv --allow-skipped
     says "1 passed, 1 skipped"
     run -0 ncclmem compare short.csv short.csv --ignore heap
+    run -1 ncclmem bisect --offline --results short.csv bench_leak --pattern calls-alone --cycles 12 \
+        --good 2.26.5 --bad 2.28.9
+    says "its heap is still rising at the loop's end; give it more cycles"
 }
 
 @test "with no index to reach it goes on with what is cached, and keeps to one flavour" {

@@ -149,3 +149,10 @@ finished_case_is_kept() {
     kill -KILL "$(own_mpirun)"
     finished_case_is_kept
 }
+
+@test "a worker that is not beside its program is named" {
+    cp "$BUILD/bench_comm_sweep" .
+    BUILD=$PWD run -3 launch 2 comm_sweep --nccl 2.30.7
+    says_once "cannot start ncclmem-worker, which belongs beside this program"
+    says "No such file"
+}

@@ -50,6 +50,15 @@ END
     equal "$(grep -l "stand-in config 2" on/run1-rank0.log.* | wc -l)" 2
 }
 
+@test "so does a ring of sends, though its part has fewer nodes" {
+    echo 'sweeps: [{workload: w, steps: [init, {sendrecv: {size: 1K}}]}]' >m.yaml
+    run -0 launch 12 matrix m.yaml --nccl 2.30.7 --machine pcie2 --nodes 6 --parts off -o off.csv
+    run -0 launch 8 matrix m.yaml --nccl 2.30.7 --machine pcie2 --nodes 6 --parts on -o on.csv
+    says "8 ranks on 4 nodes"
+    equal "$(levels on.csv)" "$(levels off.csv)"
+    [ "$(rows on.csv gpu_delta_bytes step=sendrecv | sort -n | head -n 1)" -gt 0 ]
+}
+
 @test "a layout too large for one GPU goes by parts, and those that are alike run once" {
     run -0 parallel 8 --machine pcie2 --tp 2 --dp 8 --pp 8 -o out.csv
     says "part 1 of 4, world: 8 ranks on 4 nodes"

@@ -26,6 +26,20 @@ END
     has_comm_row "world [0-1] 12.0"
 }
 
+@test "of more communicators than fit the screen, the costliest are shown" {
+    record <<'END'
+start()
+for number in range(12):
+    exec(compile("\n" * number + "comm = init(str(number), 1, 0)", "made.py", "exec"))
+    comm.allreduce(1)
+for number in range(3):
+    init(f"many{number}", 1, 0).allreduce(1)
+END
+    run -0 ncclmem show run --ignore nccl
+    [[ $(grep -A1 ^Communicator <<<"$output") == *" and 2 more "*train.py:* ]]
+    says "more cost no more than these"
+}
+
 @test "an init with several ids is joined, and a suspend is replayed" {
     record <<'END'
 rank = spawn(2)

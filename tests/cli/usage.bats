@@ -94,3 +94,21 @@ END
     never_says "-----"
     equal "$(find . -name '.ncclmem-*')" ""
 }
+
+@test "flags and operands that do not go together are refused" {
+    refused() { # MESSAGE ARGUMENT...
+        run -2 ncclmem "${@:2}"
+        says "$1"
+    }
+    touch a.csv a.json
+    refused "give a matrix and a baseline" gate
+    refused "unexpected argument 'c'" gate a b c
+    refused "give --force or --append, not both" record --force --append -o run -- true
+    refused "--list takes no versions" fetch --list 2.19.3
+    refused "--format json is for one recording's folder" show --format json a.csv
+    refused "'--ranks' cannot go with saved explanations" explain a.json --ranks 2
+    refused "--output: '.' is not the name of a file" explain -o . smoke
+    refused "--output: the file name is empty" run --dry-run smoke --output=
+    refused "tp x dp x pp must be at most" run --dry-run bench_parallel --tp 512 --dp 512 --pp 64
+    refused "--launcher: " run --launcher "'" smoke --offline
+}

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 
-PAIRS, ROUNDS, STEPS = 3, 12, 3
+PAIRS, ROUNDS, STEPS = 5, 18, 3
 LAYERS, BATCH = 8, 32
 CORES = 4
 
@@ -72,10 +72,11 @@ def main(ncclmem: str, folder: str) -> None:
         seconds, gpu, host = (statistics.median(column) for column in zip(*own))
         print(f"{name}: {seconds * 1e3:.2f} ms a step, {gpu / 2**20:.0f} MiB of GPU memory, "
               f"{host / 2**20:.0f} MiB resident")
-    costs = [100 * (after[0] / before[0] - 1) for before, after in turns]
-    error = statistics.stdev(costs) / len(costs) ** 0.5
-    print(f"{len(costs)} pairs: {statistics.mean(costs):+.2f}% on average, "
-          f"with a standard error of {error:.2f}%")
+    # On a busy host, some turns of either kind take far longer.
+    costs = [statistics.median(after[0] / before[0] - 1 for before, after in turns[pair::PAIRS])
+             for pair in range(PAIRS)]
+    print(f"{statistics.mean(costs):+.2%}, with a standard error of "
+          f"{statistics.stdev(costs) / PAIRS ** 0.5:.2%} in {PAIRS} pairs of {ROUNDS} turns")
 
 
 if __name__ == "__main__":
