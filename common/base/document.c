@@ -246,9 +246,8 @@ Document *document_parse(const char *bytes, size_t length, const char *path, GEr
     g_autofree char *text = text_decode(bytes, length, path, error);
     if (!text)
         return NULL;
-    g_autoptr(Document) document = g_new0(Document, 1);
-    document->path = g_strdup(path);
-    document->values = g_ptr_array_new_with_free_func(value_free);
+    g_autoptr(Document) document =
+        NEW(Document, .path = g_strdup(path), .values = g_ptr_array_new_with_free_func(value_free));
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));

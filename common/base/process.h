@@ -2,23 +2,9 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* A GSpawnChildSetupFunc: the child gets `signal`, a GINT_TO_POINTER, when we die. */
 void die_with_parent(gpointer signal);
-
-/* How a program went that might never have ended. */
-typedef struct {
-    bool is_missing, timed_out, succeeded;
-    const char *output; /* stdout and stderr together */
-    const char *ending; /* "mpirun exited with status 1" */
-} Ended;
-
-/* After `limit_s` it ends the program, with all of its process group. */
-Ended run_bounded(const char *const *argv, int limit_s);
-
-/* The ending, then the first few different lines of the output, quoted. */
-const char *ended_describe(const Ended *ended);
 
 /* The path of a file that was built along with the running program. */
 const char *beside_program(const char *name);

@@ -11,9 +11,8 @@ struct Table {
 
 Table *table_new(const char *const *headers)
 {
-    Table *table = g_new(Table, 1);
-    table->aligns = g_array_new(FALSE, FALSE, sizeof(bool));
-    table->cells = g_ptr_array_new_with_free_func(g_free);
+    Table *table =
+        NEW(Table, .aligns = g_array_new(FALSE, FALSE, sizeof(bool)), .cells = owning_array_new());
     for (; !*headers || **headers; headers++) {
         if (*headers)
             table_column(table, *headers);

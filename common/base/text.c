@@ -224,22 +224,21 @@ bool string_set_has_prefix(StringSet *set, const char *prefix)
 const char *string_set_join(StringSet *set, const char *separator)
 {
     g_autoptr(GString) joined = g_string_new(NULL);
-    for (GTreeNode *node = g_tree_node_first(set); node; node = g_tree_node_next(node))
-        g_string_append_printf(joined, "%s%s", joined->len ? separator : "",
-                               (const char *)g_tree_node_key(node));
+    FOR_EACH_KEY (text, set)
+        g_string_append_printf(joined, "%s%s", joined->len ? separator : "", text);
     return text_keep(joined->str);
 }
 
 void string_set_write_lines(StringSet *set, GString *out)
 {
-    for (GTreeNode *node = g_tree_node_first(set); node; node = g_tree_node_next(node))
-        g_string_append_printf(out, "%s\n", (const char *)g_tree_node_key(node));
+    FOR_EACH_KEY (text, set)
+        g_string_append_printf(out, "%s\n", text);
 }
 
 void string_set_copy_to(StringSet *set, GPtrArray *lines)
 {
-    for (GTreeNode *node = g_tree_node_first(set); node; node = g_tree_node_next(node))
-        g_ptr_array_add(lines, g_strdup(g_tree_node_key(node)));
+    FOR_EACH_KEY (text, set)
+        g_ptr_array_add(lines, g_strdup(text));
 }
 
 void numbers_prepare_for_threads(void)

@@ -51,12 +51,12 @@ static bool is_run_of(const Case *wanted, const CaseResult *item, bool any_hca_c
 
 static bool leaves_hca_count_open(const Options *options, const Case *wanted)
 {
-    bool open = false;
     FOR_EACH (const Sweep, sweep, options->sweeps) {
-        open |= sweep->benchmark == wanted->benchmark && !sweep_fabric_values(sweep, PARAM_HCAS) &&
-                !sweep_fabric_values(sweep, PARAM_HCA_LIST);
+        if (sweep->benchmark == wanted->benchmark && !sweep_fabric_values(sweep, PARAM_HCAS) &&
+            !sweep_fabric_values(sweep, PARAM_HCA_LIST))
+            return wanted->benchmark->sweeps_hcas;
     }
-    return open && wanted->benchmark->sweeps_hcas;
+    return false;
 }
 
 static bool check_rows(const Case *wanted, const CaseResult *item, const char *source,
@@ -120,7 +120,7 @@ static bool adopt_cases(const History *history, Candidate *candidate, const Resu
 /* The file on this machine, interned; or NULL. */
 static const char *locate(const History *history, const Candidate *candidate, GError **error)
 {
-    g_autoptr(GPtrArray) found = libraries_new();
+    g_autoptr(GPtrArray) found = owning_array_new();
     Wheels wheels = {subject_product(history->subject), history->subject->options->cuda};
     return library_locate(candidate->target, wheels, found, NULL, error)
                ? g_intern_string(((const Library *)found->pdata[0])->path)

@@ -46,7 +46,7 @@ char *diagnoses_encode(const GPtrArray *diagnoses)
 
 GPtrArray *diagnoses_decode(const char *text)
 {
-    GPtrArray *diagnoses = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *diagnoses = owning_array_new();
     for (const char *at = strstr(text, MARK); at; at = strstr(at, MARK)) {
         at += strlen(MARK);
         g_autofree char *escaped = g_strndup(at, strcspn(at, "\r\n"));

@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "config.h"
+#include "doctor/bounded.h"
 #include "doctor/diagnosis.h"
 #include "measure/worker/protocol.h"
 #include "model/fabric.h"
@@ -245,7 +246,7 @@ static void check_fabrics(Doctor *doctor)
 ExitCode doctor_examine(const LaunchFlags *flags, const char *nccl, int timeout_s, GError **error)
 {
     static void (*const checks[])(Doctor *) = {check_host, check_launcher, check_fabrics};
-    g_autoptr(GPtrArray) diagnoses = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) diagnoses = owning_array_new();
     g_autoptr(GString) working = g_string_new(NULL);
     const char *timeout_flag = text_format("--timeout=%d", MAX(timeout_s / 2, 1));
     Doctor doctor = {flags, nccl, timeout_s, timeout_flag, diagnoses, working};

@@ -1,2 +1,2 @@
-core_sources += files('diagnosis.c', 'doctor.c')
+core_sources += files('bounded.c', 'diagnosis.c', 'doctor.c')
 supervisor_sources += files('probe.c')

@@ -65,9 +65,8 @@ static void probe_gpus(Probe *probe)
 static void try_item(Probe *probe, const Product *product, const char *item, const char *origin,
                      const char *advice)
 {
-    g_autoptr(GPtrArray) libraries = libraries_new();
+    g_autoptr(GPtrArray) libraries = owning_array_new();
     g_autoptr(GError) error = NULL;
-
     if (!library_locate(item, (Wheels){product, ANY}, libraries, NULL, &error) ||
         !child_identify(libraries->pdata[0], probe->timeout_s, &error)) {
         found_trouble(probe->diagnoses, HEALTH_NOTE, product->title, advice, "%s: %s", origin,
@@ -179,7 +178,7 @@ static void probe_settings(Probe *probe)
 
 GPtrArray *probe_node(const char *nccl, int timeout_s)
 {
-    Probe probe = {nccl, timeout_s, g_ptr_array_new_with_free_func(g_free), .newest_cuda = ANY};
+    Probe probe = {nccl, timeout_s, owning_array_new(), .newest_cuda = ANY};
     probe_gpus(&probe);
     probe_libraries(&probe);
     probe_hcas(&probe);

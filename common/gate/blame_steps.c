@@ -68,7 +68,7 @@ static GPtrArray *tally_steps(const Judgement *judgement, Metric metric, const G
     g_autofree Track *tracks = g_new0(Track, ranks);
     g_autofree int64_t *baseline = g_new0(int64_t, ranks);
     g_autofree int64_t *current = g_new0(int64_t, ranks);
-    GPtrArray *tallies = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *tallies = owning_array_new();
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     FOR_EACH_IN (const StepPair, pair, pairs) {
         const Cell *cell = case_cell(judgement->current, 0, pair->current, 0);

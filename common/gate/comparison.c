@@ -95,8 +95,8 @@ static bool lost_label(const GPtrArray *baseline, const GPtrArray *current)
 {
     g_autoptr(StringSet) had = labels_of(baseline);
     g_autoptr(StringSet) has = labels_of(current);
-    for (GTreeNode *node = g_tree_node_first(has); node; node = g_tree_node_next(node)) {
-        if (!g_tree_remove(had, g_tree_node_key(node)))
+    FOR_EACH_KEY (label, has) {
+        if (!g_tree_remove(had, label))
             return false;
     }
     return g_tree_nnodes(had) > 0;
@@ -119,9 +119,9 @@ static void find_missing(GateReport *report, const GPtrArray *baseline, const GP
         } else if (!labels) {
             string_set_add(unused, item->label);
         } else {
-            for (GTreeNode *node = g_tree_node_first(labels); node; node = g_tree_node_next(node)) {
-                if (!catalog_find(pairing->current, &item->key, g_tree_node_key(node)))
-                    add_missing(report, item, g_tree_node_key(node));
+            FOR_EACH_KEY (label, labels) {
+                if (!catalog_find(pairing->current, &item->key, label))
+                    add_missing(report, item, label);
             }
         }
     }

@@ -30,7 +30,7 @@ GPtrArray *judgement_causes(const Judgement *judgement)
 {
     static const char *const grains[] = {"per rank",
                                          "divided, a mean that can hide one rank's growth"};
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *lines = owning_array_new();
     const CaseResult *before = judgement->baseline;
     const CaseResult *now = judgement->current;
     if (!before || !now || before->failure)
@@ -229,8 +229,8 @@ Findings judgement_findings(Judgement *judgement)
                          .name = title_of(judgement),
                          .gist = describe_gist(judgement),
                          .headline = describe_headline(judgement),
-                         .lines = g_ptr_array_new_with_free_func(g_free),
-                         .asides = g_ptr_array_new_with_free_func(g_free),
+                         .lines = owning_array_new(),
+                         .asides = owning_array_new(),
                          .judgement = judgement};
     GPtrArray *lines = findings.lines;
     add_changes(judgement, &findings);
@@ -251,7 +251,7 @@ Findings judgement_findings(Judgement *judgement)
 
 GPtrArray *judgement_differences(const Judgement *judgement, Metric metric)
 {
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *lines = owning_array_new();
     const char *headline = describe_headline(judgement);
     if (headline)
         lines_add(lines, "%s", headline);

@@ -8,7 +8,7 @@ GateReport *gate_report_new(Verdict verdict, const char *noun)
 {
     GateReport *report =
         NEW(GateReport, .noun = noun, .items = g_array_new(FALSE, FALSE, sizeof(Findings)),
-            .notes = g_ptr_array_new_with_free_func(g_free));
+            .notes = owning_array_new());
     g_array_set_clear_func(report->items, (GDestroyNotify)findings_clear);
     gate_report_set_verdict(report, verdict);
     return report;
@@ -18,7 +18,6 @@ void gate_report_free(GateReport *report)
 {
     g_array_unref(report->items);
     g_ptr_array_unref(report->notes);
-
     g_free(report);
 }
 
@@ -41,7 +40,7 @@ void gate_report_add(GateReport *report, Findings findings)
 /* All of them, for a format that cannot fold. */
 static GPtrArray *findings_as_lines(const Findings *findings)
 {
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *lines = owning_array_new();
     if (findings->headline)
         lines_add(lines, "%s", findings->headline);
     FOR_EACH (const char, text, findings->lines)

@@ -71,7 +71,7 @@ void jobs_find_blind_rules(const Recording *after, const Rules *rules, GPtrArray
 /* The driver and the settings of each rank. */
 static Circumstances *circumstances_of(const Recording *recording)
 {
-    Circumstances *all = g_ptr_array_new_with_free_func(g_free);
+    Circumstances *all = owning_array_new();
     FOR_EACH (const Holder, holder, recording->holders) {
         g_autoptr(Words) settings = words_copy(holder->process->settings);
         /* These name one run's hosts and ports. */

@@ -253,8 +253,7 @@ JobComparison *job_comparison_new(const Recording *before, const Recording *afte
     JobComparison *comparison =
         LASTING(JobComparison, .before = overview_of(before, 0), .after = overview_of(after, 0),
                 .owners = g_array_new(FALSE, FALSE, sizeof(OwnerJudgement)),
-                .obstacles = g_ptr_array_new_with_free_func(g_free),
-                .causes = g_ptr_array_new_with_free_func(g_free));
+                .obstacles = owning_array_new(), .causes = owning_array_new());
     /* Of a job that was started several times, these are one attempt. */
     before = comparison->before.recording;
     after = comparison->after.recording;

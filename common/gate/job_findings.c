@@ -134,8 +134,8 @@ static Findings owner_findings(const OwnerJudgement *judgement)
                          .group = "job",
                          .name = title ? text_keep(title) : "total on the GPU",
                          .gist = text_keep(gist->str),
-                         .lines = g_ptr_array_new_with_free_func(g_free),
-                         .asides = g_ptr_array_new_with_free_func(g_free),
+                         .lines = owning_array_new(),
+                         .asides = owning_array_new(),
                          .owner = judgement};
     if (judgement->net_bytes && owner < OWNER_PINNED && owner != OWNER_TENSORS)
         add_cause(judgement, &findings);

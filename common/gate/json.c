@@ -95,10 +95,9 @@ static json_t *one_case(const Findings *findings)
         leaks(judgement->leaks), "peak", both(before->peak_bytes, now->peak_bytes),
         "allocated_after_init", both(before->headroom_bytes, now->headroom_bytes), "gist",
         findings->gist, "headline", findings->headline, "asides", json_texts(findings->asides));
-    for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
-        g_autofree char *name = g_strconcat("per_", item_nouns[kind], NULL);
-        json_object_set_new(object, name, both(before->item_bytes[kind], now->item_bytes[kind]));
-    }
+    for (ItemKind kind = 0; kind < ITEM_KINDS; kind++)
+        json_object_set_new(object, text_format("per_%s", item_nouns[kind]),
+                            both(before->item_bytes[kind], now->item_bytes[kind]));
     return object;
 }
 

@@ -209,7 +209,7 @@ static Loop *loop_new(Check *check, const Rules *rules, guint first)
 /* Each rule keeps only its worst breach. */
 static void judge_steps(Check *check, const Rules *rules)
 {
-    g_autoptr(GPtrArray) loops = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) loops = owning_array_new();
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL); /* a file's names are interned */
     Breach worst_level = {0};
     Breach worst_loop = {0};

@@ -12,7 +12,7 @@ Judgement *judgement_new(const CaseResult *baseline, const CaseResult *current)
     const Headline unknown = {UNKNOWN, UNKNOWN, {UNKNOWN, UNKNOWN}};
     Judgement *judgement = NEW(
         Judgement, .baseline = baseline, .current = current,
-        .subject = current ? current : baseline, .remarks = g_ptr_array_new_with_free_func(g_free),
+        .subject = current ? current : baseline, .remarks = owning_array_new(),
         .breaches = g_array_new(FALSE, FALSE, sizeof(Breach)),
         .changes = g_array_new(FALSE, FALSE, sizeof(Change)), .before = unknown, .now = unknown);
     g_array_set_clear_func(judgement->changes, change_clear);

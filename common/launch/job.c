@@ -92,7 +92,7 @@ static bool describe_nccl(const char *path, char **file, GError **error)
 char *job_nccl_find(const char *request, bool may_fetch, GError **error)
 {
     Wheels wheels = {&nccl_product, ANY};
-    g_autoptr(GPtrArray) found = libraries_new();
+    g_autoptr(GPtrArray) found = owning_array_new();
     g_autoptr(GString) warnings = g_string_new(NULL);
     char *file = NULL;
     if (library_check_single(request, error) &&

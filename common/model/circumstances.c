@@ -81,8 +81,8 @@ static Words *inherited_by(const Circumstances *all)
     g_autoptr(StringSet) settings = string_set_new();
     circumstances_collect(all, FACT_INHERITED, settings);
     Words *values = words_new();
-    for (GTreeNode *node = g_tree_node_first(settings); node; node = g_tree_node_next(node)) {
-        g_auto(GStrv) parts = g_strsplit(g_tree_node_key(node), "=", 2);
+    FOR_EACH_KEY (setting, settings) {
+        g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
         const char *others = words_get(values, parts[0]);
         g_autofree char *joined =
             g_strconcat(others ? others : "", others ? " or " : "", parts[1], NULL);
@@ -133,8 +133,7 @@ static StringSet *kinds_of(const Circumstances *all, bool with_nvls)
     StringSet *kinds = string_set_new();
     g_autoptr(StringSet) used = string_set_new();
     circumstances_collect(all, FACT_TRANSPORT, used);
-    for (GTreeNode *node = g_tree_node_first(used); node; node = g_tree_node_next(node)) {
-        const char *name = g_tree_node_key(node);
+    FOR_EACH_KEY (name, used) {
         const char *kind = strstr(name, "NET/") ? name : "";
         for (size_t i = 0; i < G_N_ELEMENTS(families) - !with_nvls; i++)
             kind = g_str_has_prefix(name, families[i]) ? families[i] : kind;
@@ -163,8 +162,7 @@ const char *circumstances_lost(const Circumstances *before, const Circumstances 
     g_autoptr(StringSet) had = kinds_of(before, same_library);
     g_autoptr(StringSet) has = kinds_of(now, same_library);
     g_autoptr(StringSet) lost = string_set_new();
-    for (GTreeNode *node = g_tree_node_first(had); node; node = g_tree_node_next(node)) {
-        const char *kind = g_tree_node_key(node);
+    FOR_EACH_KEY (kind, had) {
         if (!g_tree_lookup_node(has, kind) && (!may_connect_less || used_fallback(now, kind)))
             string_set_add(lost, kind);
     }

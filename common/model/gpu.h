@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <stdio.h>
 
 #define MAX_VISIBLE_GPUS 32
 #define BUS_ID_SIZE 16
@@ -20,3 +21,11 @@ typedef struct {
     int count;
     Gpu gpus[MAX_VISIBLE_GPUS];
 } GpuList;
+
+/* From its 16 bytes. */
+static inline void gpu_set_uuid(Gpu *gpu, const void *bytes)
+{
+    for (int i = 0, at = 0; i < 16; i++)
+        at += snprintf(gpu->uuid + at, sizeof gpu->uuid - at, "%s%02x",
+                       i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", ((const uint8_t *)bytes)[i]);
+}

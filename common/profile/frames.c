@@ -6,9 +6,6 @@
 #include "profile/fingerprint.h"
 #include "profile/functions.h"
 
-#define OLDEST_CUDA 11
-#define NEWEST_CUDA 13
-
 static const Functions *read_if_same(const char *path, const char *build_id)
 {
     g_autofree char *found = fingerprint_identity(path);
@@ -18,12 +15,12 @@ static const Functions *read_if_same(const char *path, const char *build_id)
 static const Functions *read_from_cache(const Product *product, const char *build_id)
 {
     const Functions *functions = NULL;
-    for (Wheels wheels = {product, OLDEST_CUDA}; wheels.cuda <= NEWEST_CUDA; wheels.cuda++) {
+    for (int i = 0; i < CUDA_FLAVOURS; i++) {
+        Wheels wheels = {product, cuda_flavours[i]};
         g_autoptr(GArray) releases = cache_releases(wheels);
-        for (guint i = 0; !functions && i < releases->len; i++) {
-            const char *path = cache_library(wheels, g_array_index(releases, Version, i));
-            functions = read_if_same(path, build_id);
-        }
+        FOR_EACH_IN (const Version, release, releases)
+            functions =
+                functions ? functions : read_if_same(cache_library(wheels, *release), build_id);
     }
     return functions;
 }

@@ -65,7 +65,7 @@ const char *stack_line(const Process *process, int stack)
 
 GPtrArray *stack_frames(const Process *process, int stack)
 {
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *lines = owning_array_new();
     for (; stack; stack = frame_of(process, stack)->caller) {
         const PythonFrame *frame = frame_of(process, stack);
         g_ptr_array_insert(

@@ -77,7 +77,7 @@ char *replay_write(const Recording *recording, const ReplayRequest *request, GEr
 {
     g_autoptr(GPtrArray) replays = g_ptr_array_new_with_free_func((GDestroyNotify)replay_free);
     Replay *latest = NULL;
-    g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) left_out = owning_array_new();
     guint given = 0;
     for (guint i = 0; i <= recording->others->len; i++) {
         const Recording *attempt = i ? recording->others->pdata[i - 1] : recording;

@@ -29,7 +29,7 @@ static GPtrArray *occurrences_of(Timeline *timeline, ReplayStep step)
 {
     GPtrArray *list = g_hash_table_lookup(timeline->occurrences, &step);
     if (!list) {
-        list = g_ptr_array_new_with_free_func(g_free);
+        list = owning_array_new();
         g_ptr_array_add(list, NEW(JobStep, .step = step));
         g_hash_table_insert(timeline->occurrences, replay_steps_add(timeline->distinct, step),
                             list);

@@ -89,7 +89,7 @@ static void add_creation_keys(const ReplayComm *comm, int all_ranks, GPtrArray *
     if (comm->stride > 1)
         lines_add(keys, "stride: %d", comm->stride);
     g_autoptr(Words) config = words_parse(comm->config);
-    g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) fields = owning_array_new();
     for (WordsIter field = {0}; words_next(config, &field);)
         lines_add(fields, "%s: %s", field.name, field.value);
     g_autofree char *list = join(fields);
@@ -117,7 +117,7 @@ static void add_call_keys(const Op *op, int64_t times, GPtrArray *keys)
 /* On one line: "verb: {key: value, steps: [...]}". */
 static char *format_step(const ReplayStep *step, int ranks)
 {
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) keys = owning_array_new();
     bool creates = step->comm && step_kind_makes_comm(step->kind);
     if (step->comm && (!is_world(step->comm) || (creates && step->comm->parent)))
         lines_add(keys, "comm: %s", step->comm->name);
@@ -131,7 +131,7 @@ static char *format_step(const ReplayStep *step, int ranks)
         lines_add(keys, "times: %" G_GINT64_FORMAT, step->times);
     if (step->steps) {
         g_autoptr(GPtrArray) folded = fold_steps(step->steps);
-        g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GPtrArray) items = owning_array_new();
         for (guint i = 0; i < folded->len; i++)
             g_ptr_array_add(items, format_step(folded->pdata[i], ranks));
         g_autofree char *inner = join(items);
@@ -175,13 +175,13 @@ static void write_axes(const Replay *replay, const char *indent, GString *out)
 static void write_omissions(const char *key, StringSet *sentences, bool harmless, GString *out)
 {
     bool is_first = true;
-    for (GTreeNode *node = g_tree_node_first(sentences); node; node = g_tree_node_next(node)) {
-        if (omission_is_harmless(g_tree_node_key(node)) != harmless)
+    FOR_EACH_KEY (sentence, sentences) {
+        if (omission_is_harmless(sentence) != harmless)
             continue;
         if (is_first)
             g_string_append_printf(out, "    %s:\n", key);
         is_first = false;
-        g_autoptr(GString) quoted = g_string_new(g_tree_node_key(node));
+        g_autoptr(GString) quoted = g_string_new(sentence);
         g_string_replace(quoted, "\\", "\\\\", 0);
         g_string_replace(quoted, "\"", "\\\"", 0);
         g_string_append_printf(out, "      - \"%s\"\n", quoted->str);

@@ -10,7 +10,7 @@
 Chart *chart_new(const char *name, const char *title, const char *subtitle)
 {
     Chart *chart = LASTING(Chart, .name = name, .title = title, .subtitle = subtitle, .x_scale = 1);
-    chart->notes = g_ptr_array_new_with_free_func(g_free);
+    chart->notes = owning_array_new();
     chart->series = g_ptr_array_new();
     chart->bars = g_array_new(FALSE, FALSE, sizeof(Bar));
     return chart;

@@ -38,7 +38,7 @@ static void add_site(Page *page, const GPtrArray *measured)
     page_heading(page, "site", TONE_PLAIN, "Where it ran",
                  "Costs depend on the GPU model and the transport, so the figures hold for these "
                  "and no others.");
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) lines = owning_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
         const char *values = cases_join_fact(page->cases, facts[i], ", ");
         if (*values)
@@ -57,7 +57,7 @@ void section_cases(Page *page)
     if (!page->cases->len)
         return;
     g_autoptr(GPtrArray) measured = g_ptr_array_new();
-    g_autoptr(GPtrArray) troubles = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) troubles = owning_array_new();
     for (guint i = 0; i < page->input.files->len; i++)
         collect_troubles(page->input.files->pdata[i], troubles, measured);
     if (troubles->len)

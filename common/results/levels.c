@@ -232,10 +232,8 @@ void case_collect_transports(const CaseResult *item, StringSet *transports)
     const char *modelled = fabric_named(item->key.fabric)->modelled;
     g_autoptr(StringSet) used = string_set_new();
     circumstances_collect(item->facts, FACT_TRANSPORT, used);
-    for (GTreeNode *node = g_tree_node_first(used); node; node = g_tree_node_next(node)) {
-        const char *name = g_tree_node_key(node);
+    FOR_EACH_KEY (name, used)
         string_set_add(transports, modelled ? text_format("%s (%s)", name, modelled) : name);
-    }
 }
 
 void case_collect_readings(const CaseResult *item, StringSet *readings)

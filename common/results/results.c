@@ -9,7 +9,6 @@ static void case_result_free(gpointer data)
     CaseResult *item = data;
     g_array_unref(item->cells);
     g_ptr_array_unref(item->facts);
-
     g_free(item);
 }
 

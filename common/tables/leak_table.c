@@ -45,7 +45,7 @@ const char *leak_finding_describe(const LeakVerdict *verdict, const LeakFinding 
 
 GPtrArray *leak_verdict_lines(const LeakVerdict *verdict)
 {
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *lines = owning_array_new();
     g_autoptr(GString) limits = g_string_new(NULL);
     FOR_EACH_IN (const LeakFinding, finding, verdict->findings)
         lines_add(lines, "%s", leak_finding_describe(verdict, finding));

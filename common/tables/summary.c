@@ -117,9 +117,9 @@ static void collect_uneven_settings(const CaseResult *item, StringSet *uneven)
     circumstances_collect(item->facts, FACT_INHERITED, settings);
     FOR_EACH (const Facts, facts, item->facts) {
         const char *padded = text_format(" %s ", facts->inherited);
-        for (GTreeNode *node = g_tree_node_first(settings); node; node = g_tree_node_next(node)) {
-            if (!strstr(padded, text_format(" %s ", (char *)g_tree_node_key(node))))
-                string_set_add(uneven, g_tree_node_key(node));
+        FOR_EACH_KEY (setting, settings) {
+            if (!strstr(padded, text_format(" %s ", setting)))
+                string_set_add(uneven, setting);
         }
     }
 }

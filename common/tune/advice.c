@@ -79,7 +79,7 @@ static void write_case(const Tuning *tuning, guint position, GString *out)
 static void write_skips(const Tuning *tuning, GString *out)
 {
     FOR_EACH (const CaseResult, item, tuning->aim.as_it_is->cases) {
-        if (tuning->aim.key || !case_is_skipped(item))
+        if (!case_is_skipped(item))
             continue;
         const char *title = case_key_title(&item->key, NULL);
         const char *why = cell_describe(case_trouble(item));
@@ -133,7 +133,8 @@ void tuning_write(const Tuning *tuning, GString *out)
 {
     for (guint i = 0; i < tuning->cases->len; i++)
         write_case(tuning, i, out);
-    write_skips(tuning, out);
+    if (!tuning->aim.key)
+        write_skips(tuning, out);
     write_coverage(tuning, out);
     if (tuning_advised(tuning) == tuning_plain(tuning)) {
         g_string_append(out, tuning_plain(tuning)->trouble

@@ -9,7 +9,6 @@
 #include "suspects.h"
 #include "tensors.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 /* A worker waits up to a second for a reading that no allocation overlaps. */
@@ -125,9 +124,7 @@ static Gpu identify(int gpu)
     Gpu identity = {0};
     driver()->DeviceGetUuid(uuid, gpu);
     driver()->DeviceGetName(identity.name, sizeof identity.name, gpu);
-    for (int i = 0, at = 0; i < (int)sizeof uuid; i++)
-        at += snprintf(identity.uuid + at, sizeof identity.uuid - at, "%s%02x",
-                       i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", uuid[i]);
+    gpu_set_uuid(&identity, uuid);
     return identity;
 }
 

@@ -29,20 +29,13 @@ KernelUse kernel_use_of(const char *name)
     return (KernelUse){0};
 }
 
-/* Whether this function has had this kernel on this GPU. With no room left, all count as known. */
+/* Whether this function has had this kernel on this GPU. */
 static inline bool is_known(Function real, Word kernel, bool learns)
 {
     static atomic_uint_least64_t known[LEVELLED_SLOTS];
     uint64_t key = hash_mix((uintptr_t)real << 20, kernel.number + gpu_current_of_several()) | 1;
-    for (size_t level = FIRST_LEVEL; level < LEVELLED_SLOTS; level *= 2) {
-        atomic_uint_least64_t *slot = &known[place_in_level(key, level)];
-        uint64_t there = atomic_load_explicit(slot, memory_order_relaxed);
-        if (!there && (!learns || atomic_compare_exchange_strong(slot, &there, key)))
-            return false;
-        if (there == key)
-            break;
-    }
-    return true;
+    atomic_uint_least64_t *slot = levelled_find(known, key, UINT64_MAX);
+    return (learns ? atomic_exchange(slot, key) : *slot) == key;
 }
 
 bool kernel_may_pass(Function real, KernelUse use, Word kernel)

@@ -137,12 +137,11 @@ static void add_path(const Library *library)
 int library_number(const Library *library)
 {
     static Map numbers;
-    static int count;
     uint64_t key = hash_bytes(library->base, library->path, strlen(library->path));
     Numbered *entry = map_add(&numbers, key, sizeof *entry);
-    if (entry && !entry->number && count < RECORDING_MAX_LIBRARIES) {
-        entry->number = ++count;
-        journal_add("library %d %s ", count, owner_words[library->owner]);
+    if (entry && !entry->number && numbers.count <= RECORDING_MAX_LIBRARIES) {
+        entry->number = (int)numbers.count;
+        journal_add("library %d %s ", entry->number, owner_words[library->owner]);
         add_identity(library);
         add_path(library);
         journal_end();

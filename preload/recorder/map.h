@@ -1,6 +1,7 @@
 /* A hash table of structs, by their first member, a uint64_t. The caller holds its lock. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -39,7 +40,14 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t number)
 #define FIRST_LEVEL 256
 #define LEVELLED_SLOTS 131072
 
-static inline size_t place_in_level(uint64_t hash, size_t level)
+/* The slot that has those bits of the hash, or else the one that it would take. */
+static inline atomic_uint_least64_t *levelled_find(atomic_uint_least64_t *table, uint64_t hash,
+                                                   uint64_t bits)
 {
-    return level + (hash_mix(hash, level) & (level - 1));
+    for (size_t level = FIRST_LEVEL;; level *= 2) {
+        atomic_uint_least64_t *slot = &table[level + (hash_mix(hash, level) & (level - 1))];
+        uint64_t there = *slot;
+        if (!there || !((there ^ hash) & bits) || 2 * level == LEVELLED_SLOTS)
+            return slot;
+    }
 }

@@ -89,11 +89,10 @@ uint64_t site_hash(const Site *site)
 int site_number(const Site *site)
 {
     static Map numbers;
-    static int count;
     Numbered *entry = map_add(&numbers, site_hash(site), sizeof *entry);
     if (entry && !entry->number) {
-        entry->number = ++count;
-        journal_add("site %d", count);
+        entry->number = (int)numbers.count;
+        journal_add("site %d", entry->number);
         journal_add_text(site->call);
         journal_add(" %lld %lld", (long long)site->each_bytes, (long long)site->stack_bytes);
         for (int i = 0; i < site->depth; i++)

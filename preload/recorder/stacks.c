@@ -5,7 +5,6 @@
 #include "python.h"
 #include "threads.h"
 
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
 
@@ -72,17 +71,11 @@ int stack_current(void)
     int root = lent_stack && is_autograds_thread() ? lent_stack : NO_STACK;
     if (!stack.depth)
         return nccl_task.is_running && !root ? nccl_task.stack : root;
-    stack.hash = hash_mix(stack.hash, root);
-    uint64_t tag = stack.hash & ~NUMBER_MASK;
-    atomic_uint_least64_t *slot = NULL;
-    for (size_t level = FIRST_LEVEL; level < LEVELLED_SLOTS; level *= 2) {
-        slot = &cache[place_in_level(stack.hash, level)];
-        uint64_t there = atomic_load_explicit(slot, memory_order_relaxed);
-        if ((there & ~NUMBER_MASK) == tag)
-            return (int)(there & NUMBER_MASK);
-        if (!there)
-            break;
-    }
+    uint64_t tag = hash_mix(stack.hash, root) & ~NUMBER_MASK;
+    atomic_uint_least64_t *slot = levelled_find(cache, tag, ~NUMBER_MASK);
+    uint64_t there = *slot;
+    if ((there & ~NUMBER_MASK) == tag)
+        return (int)(there & NUMBER_MASK);
     int number = spell_out(&stack, root);
     *slot = tag | (uint64_t)number;
     return number;

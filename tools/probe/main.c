@@ -28,7 +28,7 @@ static char *name_hosts(const char *diagnosis, const GPtrArray *reports, guint n
 /* Adds each different diagnosis in the nodes' reports once. */
 static void merge_nodes(const GPtrArray *reports, GPtrArray *diagnoses)
 {
-    g_autoptr(GPtrArray) different = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) different = owning_array_new();
     g_autoptr(GHashTable) reports_of = lists_new(g_str_hash, g_str_equal, g_free);
     FOR_EACH (char, report, reports) {
         g_autoptr(GPtrArray) found = diagnoses_decode(report);
@@ -54,7 +54,7 @@ static GPtrArray *examine_nodes(const Team *world, const char *nccl, int timeout
         report = g_strconcat(g_get_host_name(), "\n", lines, NULL);
     }
     g_autoptr(GPtrArray) parts = team_gather(world, g_variant_new_bytestring(report ? report : ""));
-    GPtrArray *reports = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *reports = owning_array_new();
     for (guint i = 0; i < parts->len; i++) {
         if (*g_variant_get_bytestring(parts->pdata[i]))
             g_ptr_array_add(reports, g_variant_dup_bytestring(parts->pdata[i], NULL));
@@ -105,8 +105,7 @@ int main(int argc, char **argv)
     if (!g_option_context_parse(context, &argc, &argv, &error))
         return (int)error_report(error);
 
-    g_autoptr(GPtrArray) diagnoses =
-        alone ? probe_node(nccl, timeout_s) : g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) diagnoses = alone ? probe_node(nccl, timeout_s) : owning_array_new();
     if (!alone) {
         MPI_Init(NULL, NULL);
         examine_job(nccl, timeout_s, diagnoses);

@@ -55,11 +55,8 @@ Outcome outcome_blank(Status status)
 
 RankRun *rank_run_new(Facts facts)
 {
-    RankRun *run = g_new0(RankRun, 1);
-    run->outcomes = g_array_new(FALSE, FALSE, sizeof(Outcome));
-    run->notes = g_ptr_array_new_with_free_func(g_free);
-    run->facts = facts;
-    return run;
+    return NEW(RankRun, .outcomes = g_array_new(FALSE, FALSE, sizeof(Outcome)),
+               .notes = owning_array_new(), .facts = facts);
 }
 
 void rank_run_free(RankRun *run)

@@ -23,7 +23,7 @@ NcclLog *nccl_log_new(void)
     log->devices = words_new();
     log->used = string_set_new();
     log->settings = words_new();
-    log->warnings = g_ptr_array_new_with_free_func(g_free);
+    log->warnings = owning_array_new();
     return log;
 }
 
@@ -209,11 +209,9 @@ void nccl_log_feed(NcclLog *log, const char *bytes, size_t length)
 void nccl_log_usage(const NcclLog *log, Words *given, Facts *facts)
 {
     g_autoptr(StringSet) hcas = string_set_new();
-    for (GTreeNode *node = g_tree_node_first(log->used); node; node = g_tree_node_next(node)) {
-        const char *number = g_tree_node_key(node);
+    FOR_EACH_KEY (number, log->used) {
         const char *ports = words_get(log->devices, number);
-        g_autofree char *unnamed = g_strconcat("device", number, NULL);
-        string_set_add_words(hcas, ports ? ports : unnamed);
+        string_set_add_words(hcas, ports ? ports : text_format("device%s", number));
     }
     static const char *const gpudirect[2][2] = {{"", "off"}, {"on", "some"}};
     g_autoptr(Words) others = words_copy(log->settings);

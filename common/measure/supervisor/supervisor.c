@@ -53,7 +53,7 @@ static bool claim_case(Schedule *self, Resume *resume, guint position, const GPt
     g_auto(CaseRun) case_run =
         case_run_new(self->cases->pdata[position], self->options, &self->node, self->site, 0);
     Row row = case_run.row;
-    g_autoptr(GPtrArray) now = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) now = owning_array_new();
     for (int rank = 0; rank < self->site->size; rank++) {
         const Seat *seat = &self->site->seats[rank];
         row.facts.gpu = seat->gpu.name;

@@ -67,7 +67,7 @@ static bool find_request(const Options *options, const Library *wanted, GPtrArra
 GPtrArray *survey_libraries(const Team *world, const Options *options, GString *warnings,
                             GError **error)
 {
-    g_autoptr(GPtrArray) libraries = libraries_new();
+    g_autoptr(GPtrArray) libraries = owning_array_new();
     g_autoptr(GPtrArray) wanted = sweeps_placeholders(options->sweeps);
     bool found = true;
     for (guint i = 0; found && i < wanted->len; i++)
@@ -80,7 +80,6 @@ GPtrArray *survey_libraries(const Team *world, const Options *options, GString *
     g_autoptr(GString) builds = g_string_new(NULL);
     for (guint i = 0; i < libraries->len; i++) {
         const Library *library = libraries->pdata[i];
-
         g_string_append_printf(builds, "%s%s (%s)", i ? ", " : "", version_format(library->version),
                                library->build);
     }

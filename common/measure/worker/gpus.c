@@ -36,13 +36,7 @@ static bool describe(Worker *worker, int device, Gpu *gpu)
     gpu->total_bytes = (int64_t)properties.totalGlobalMem;
     gpu->sm = properties.major * 10 + properties.minor;
     gpu->threads = properties.multiProcessorCount * properties.maxThreadsPerMultiProcessor;
-
-    int length = 0;
-    for (int i = 0; i < (int)sizeof properties.uuid.bytes; i++) {
-        bool dash = i == 4 || i == 6 || i == 8 || i == 10;
-        length += snprintf(gpu->uuid + length, sizeof gpu->uuid - length, "%s%02x", dash ? "-" : "",
-                           (unsigned char)properties.uuid.bytes[i]);
-    }
+    gpu_set_uuid(gpu, properties.uuid.bytes);
     return true;
 }
 

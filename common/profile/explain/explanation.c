@@ -15,9 +15,7 @@ Explanations *explanations_new(void)
 
 Explanation *explanations_add(Explanations *all)
 {
-    Explanation *item = g_new0(Explanation, 1);
-    item->notes = g_ptr_array_new_with_free_func(g_free);
-    item->steps = profile_new();
+    Explanation *item = NEW(Explanation, .notes = owning_array_new(), .steps = profile_new());
     g_ptr_array_add(all, item);
     return item;
 }

@@ -28,7 +28,7 @@ GPtrArray *recording_list(const char *folder, GError **error)
         if (text_has(name, "^(?!\\._).*\\" RECORDING_SUFFIX "(\\.(gz|xz|zst))?$"))
             string_set_add(paths, path);
     }
-    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *list = owning_array_new();
     string_set_copy_to(paths, list);
     return list;
 }

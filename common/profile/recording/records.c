@@ -81,17 +81,12 @@ static bool is_done(const Record *record)
 
 static Holder *holder_on(Process *process, int gpu)
 {
-    if (!process->holders[gpu]) {
-        process->holders[gpu] = g_new(Holder, 1);
-        *process->holders[gpu] =
-            (Holder){.process = process,
-                     .uuid = "",
-                     .model = "",
-                     .driver = "",
-                     .marks = g_array_new(FALSE, FALSE, sizeof(Mark)),
-                     .moments = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Moment)), 1),
-                     .charges = g_array_new(FALSE, FALSE, sizeof(Charge))};
-    }
+    if (!process->holders[gpu])
+        process->holders[gpu] =
+            NEW(Holder, .process = process, .uuid = "", .model = "", .driver = "",
+                .marks = g_array_new(FALSE, FALSE, sizeof(Mark)),
+                .moments = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Moment)), 1),
+                .charges = g_array_new(FALSE, FALSE, sizeof(Charge)));
     return process->holders[gpu];
 }
 

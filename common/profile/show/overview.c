@@ -114,7 +114,7 @@ static const char *family_members(const Family *family)
 
 GPtrArray *overview_comms(const Overview *overview)
 {
-    GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *rows = owning_array_new();
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     FOR_EACH (const Family, family, overview->recording->families) {
         const Member *member = family_first(family)->first;
@@ -164,7 +164,7 @@ static bool rose_in_nccl(const GrowthVerdict *verdict)
 GPtrArray *overview_growth(const Overview *overview)
 {
     const GrowthVerdict *verdict = &overview->verdict;
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *lines = owning_array_new();
     verdict_say_findings(verdict, overview->has_stacks, lines);
     bool grows = verdict_is_growth(verdict);
     bool knows_nccl = overview->recording->comms->len && !overview->lack &&
@@ -193,7 +193,7 @@ GPtrArray *overview_growth(const Overview *overview)
 
 GPtrArray *overview_shortage(const Overview *overview)
 {
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *lines = owning_array_new();
     const Holder *holder = overview->out_of_memory;
     if (!holder)
         return lines;
@@ -276,7 +276,7 @@ static void note_ranks(const Recording *recording, bool (*applies)(const Holder 
 
 static void note_files(const Recording *recording, GPtrArray *lines)
 {
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) all = owning_array_new();
     string_set_copy_to(recording->unread, all);
     FOR_EACH (const Process, process, recording->processes) {
         if (process->is_cut || process->is_damaged)
@@ -292,7 +292,7 @@ static void note_files(const Recording *recording, GPtrArray *lines)
 GPtrArray *overview_notes(const Overview *overview)
 {
     const Recording *recording = overview->recording;
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *lines = owning_array_new();
     if (recording->machine)
         lines_add(lines,
                   "The job ran on a twin: one node of %s was modelled on one GPU, with NVLS off. "

@@ -138,7 +138,7 @@ static void write_lines(const Overview *overview, const Holder *holder, guint mo
     g_autoptr(Table) table = TABLE_OF("MiB", "count", "<owner", text_format("<%s", heading));
     for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
         const HeldLine *line = &g_array_index(lines, HeldLine, i);
-        g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GPtrArray) texts = owning_array_new();
         say_stack(holder->process, overview->has_stacks ? line->track->stack : 0, texts);
         table_mib(table, line->held.bytes);
         table_cell(table, "%" G_GINT64_FORMAT, line->held.count);

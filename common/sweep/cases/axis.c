@@ -25,7 +25,7 @@ void axes_add(Axes *axes, const char *name, const char *value)
 {
     GPtrArray *values = axes_values(axes, name);
     if (!values) {
-        values = g_ptr_array_new_with_free_func(g_free);
+        values = owning_array_new();
         g_ptr_array_add(axes, NEW(Axis, text_keep(name), values));
     }
     g_ptr_array_add(values, g_strdup(value));

@@ -10,7 +10,7 @@
 /* A library that is not here is only remarked on: this may not be the machine that will run. */
 static GPtrArray *locate_libraries(const Options *options, GString *out)
 {
-    GPtrArray *libraries = libraries_new();
+    GPtrArray *libraries = owning_array_new();
     g_autoptr(GPtrArray) wanted = sweeps_placeholders(options->sweeps);
     FOR_EACH (const Library, one, wanted) {
         g_autoptr(GError) error = NULL;

@@ -180,7 +180,7 @@ static void add_placeholders(const Sweep *sweep, const Product *product, GHashTa
 
 GPtrArray *sweeps_placeholders(const GPtrArray *sweeps)
 {
-    GPtrArray *libraries = libraries_new();
+    GPtrArray *libraries = owning_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < sweeps->len; i++) {
         add_placeholders(sweeps->pdata[i], &nccl_product, seen, libraries);

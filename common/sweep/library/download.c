@@ -182,8 +182,7 @@ bool request_fetch(const char *request, Wheels wheels, GError **error)
     ReleaseQuery query;
     if (!release_query_like(target) || !release_query_parse(target, &query, NULL))
         return true;
-    g_autoptr(GPtrArray) found = libraries_new();
-
+    g_autoptr(GPtrArray) found = owning_array_new();
     if (release_query_is_exact(&query) && library_locate(request, wheels, found, NULL, NULL))
         return true;
     g_autoptr(GString) paths = g_string_new(NULL);

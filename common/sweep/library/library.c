@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-GPtrArray *libraries_new(void)
-{
-    return g_ptr_array_new_with_free_func(g_free);
-}
-
 Library *libraries_add(GPtrArray *libraries, const Product *product, const char *asked,
                        const char *name, const char *path)
 {

@@ -18,8 +18,7 @@ typedef struct {
     const char *build; /* "cuda12.3 466b18565ce0" */
 } Library;
 
-/* An array of Library. */
-GPtrArray *libraries_new(void);
+/* To an owning array. */
 Library *libraries_add(GPtrArray *libraries, const Product *product, const char *asked,
                        const char *name, const char *path);
 

@@ -86,8 +86,7 @@ static bool read_attribute(const Attribute *known, const char **names, const cha
         return fail(error, EXIT_BAD_INPUT,
                     "<%s> needs `%s`, so this is at most a hint to NCCL; " ADVICE_TO_DUMP,
                     known->tag, known->name);
-    g_autofree char *whole = g_strconcat("^(?:", known->pattern, ")$", NULL);
-    if (!text_has(value, whole))
+    if (!text_has(value, text_format("^(?:%s)$", known->pattern)))
         return fail(error, EXIT_BAD_INPUT, "the `%s` of <%s> is not %s", known->name, known->tag,
                     known->kind);
     words_set(element->attributes, known->name, value);

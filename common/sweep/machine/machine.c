@@ -55,9 +55,7 @@ static bool read_either(const char *bytes, size_t length, const char *path, Mach
 
 Machine *machine_parse(const char *bytes, size_t length, const char *path, GError **error)
 {
-    g_autoptr(Machine) machine = g_new0(Machine, 1);
-    machine->summary = "";
-    machine->env = words_new();
+    g_autoptr(Machine) machine = NEW(Machine, .summary = "", .env = words_new());
     if (!read_either(bytes, length, path, machine, error))
         return NULL;
     g_autofree char *file = g_filename_display_basename(path);

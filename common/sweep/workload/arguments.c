@@ -43,8 +43,7 @@ static bool args_check(Fields args, const char *keys)
 
 bool statement_check_keys(const Statement *statement, const char *keys)
 {
-    g_autofree char *all = g_strconcat(keys, *keys ? " name" : "name", NULL);
-    return args_check(statement->args, all);
+    return args_check(statement->args, text_format("%s%sname", keys, *keys ? " " : ""));
 }
 
 /* "3" or "0-3". */
