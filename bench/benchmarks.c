@@ -20,10 +20,9 @@ void benchmarks_write_tables(const GPtrArray *cases, GString *out)
 {
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
     g_autoptr(GHashTable) by_name = lists_new(g_str_hash, g_str_equal, g_free);
-    FOR_EACH (CaseResult, item, cases) {
+    FOR_EACH (CaseResult, item, cases)
         lists_add(by_name, g_strdup_printf("%d %s", !benchmark_of(item), item->key.bench), item,
                   tables);
-    }
     FOR_EACH (const GPtrArray, table, tables) {
         const Benchmark *benchmark = benchmark_of(table->pdata[0]);
         g_string_append_c(out, '\n');

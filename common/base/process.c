@@ -36,8 +36,8 @@ const char *shipped_names(const char *folder)
     return string_set_join(names, ", ");
 }
 
-char *shipped_path(const char *folder, const char *name)
+const char *shipped_path(const char *folder, const char *name)
 {
     const char *path = beside_program(text_format("%s/%s.yaml", folder, name));
-    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_strdup(path) : NULL;
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? path : NULL;
 }

@@ -14,4 +14,4 @@ const char *companion_program(const char *name);
 
 /* Of the YAML files in such a folder: the names, joined by commas; the path of one, or NULL. */
 const char *shipped_names(const char *folder);
-char *shipped_path(const char *folder, const char *name);
+const char *shipped_path(const char *folder, const char *name);

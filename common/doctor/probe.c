@@ -23,11 +23,9 @@ static void report_driver(Probe *probe, const char *driver)
     /* With no NVML the worker knows only the driver's CUDA version, as "cuda12.4". */
     if (g_str_has_prefix(driver, "cuda"))
         probe->newest_cuda = (int)strtol(driver + strlen("cuda"), NULL, 10);
-    if (probe->newest_cuda == ANY)
-        found_ok(probe->diagnoses, "driver", "%s", driver);
-    else
-        found_ok(probe->diagnoses, "driver", "%s, which runs libraries for CUDA %d and earlier",
-                 driver, probe->newest_cuda);
+    const char *runs =
+        text_format(", which runs libraries for CUDA %d and earlier", probe->newest_cuda);
+    found_ok(probe->diagnoses, "driver", "%s%s", driver, probe->newest_cuda == ANY ? "" : runs);
 }
 
 static void report_no_gpu(Probe *probe, const char *cause)

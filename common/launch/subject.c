@@ -219,9 +219,8 @@ bool subject_explain(const Subject *subject, Explanations *all, ExitCode *code, 
 static bool check_machine(const CaseResult *item, GError **error)
 {
     const Cell *failure = item->failure;
-    if (failure && cell_is_setup(failure) && !g_str_has_prefix(failure->note, NOTE_CANNOT_LOAD)) {
+    if (failure && cell_is_setup(failure) && !g_str_has_prefix(failure->note, NOTE_CANNOT_LOAD))
         return fail(error, EXIT_CANNOT_MEASURE, "cannot measure here: %s", cell_describe(failure));
-    }
     return !case_has_reading(item, READING_DISTURBED) ||
            fail(error, EXIT_CANNOT_MEASURE,
                 "a reading of %s was disturbed; try again on an idle GPU", item->label);

@@ -101,13 +101,12 @@ static void write_trouble(const Summary *summary, const CaseResult *item, GStrin
 {
     const char *name = name_of(summary, item, NULL);
     const Cell *trouble = case_trouble(item);
-    if (trouble) {
+    if (trouble)
         g_string_append_printf(out, "%s: %s\n", name, cell_describe(trouble));
-    } else if (item->gap) {
+    else if (item->gap)
         g_string_append_printf(out, "%s: the file has %s\n", name, item->gap);
-    } else if (case_has_reading(item, READING_DISTURBED)) {
+    else if (case_has_reading(item, READING_DISTURBED))
         g_string_append_printf(out, "%s: disturbed: something else is using the GPU\n", name);
-    }
 }
 
 /* mpirun does not pass the environment on to other nodes, and NCCL assumes that ranks agree. */

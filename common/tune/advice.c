@@ -94,7 +94,6 @@ static void write_coverage(const Tuning *tuning, GString *out)
     for (guint i = 0; i < tuning->cases->len; i++)
         timed += case_can_be_timed(tuning->cases->pdata[i]);
     g_autoptr(StringSet) caveats = cases_caveats(tuning->cases);
-
     g_string_append_printf(out,
                            "%s\nSettings for a transport that is not covered were not tried.\n",
                            cases_describe_coverage(tuning->cases));

@@ -39,10 +39,8 @@ static Word handle(const Slot *slot, Call *call)
 {
     bool needs_recording = slot->owner >= DRIVER; /* the others' handlers take no lock */
     call->is_recorded = needs_recording && !thread_is_in_recorder;
-    if (!needs_recording)
-        return slot->handler(call);
     if (!call->is_recorded)
-        return call_real(call);
+        return needs_recording ? call_real(call) : slot->handler(call);
     thread_is_in_recorder = true;
     if (call->is_of_nccl)
         topology_note_call(call);

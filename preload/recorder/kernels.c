@@ -29,13 +29,16 @@ KernelUse kernel_use_of(const char *name)
     return (KernelUse){0};
 }
 
-/* Whether this function has had this kernel on this GPU. */
+/* Whether this function has had this kernel on this GPU. With no room left, all count as known. */
 static inline bool is_known(Function real, Word kernel, bool learns)
 {
     static atomic_uint_least64_t known[LEVELLED_SLOTS];
     uint64_t key = hash_mix((uintptr_t)real << 20, kernel.number + gpu_current_of_several()) | 1;
     atomic_uint_least64_t *slot = levelled_find(known, key, UINT64_MAX);
-    return (learns ? atomic_exchange(slot, key) : *slot) == key;
+    uint64_t there = *slot;
+    if (!there && learns)
+        *slot = key;
+    return there == key || (there && slot >= known + LEVELLED_SLOTS / 2);
 }
 
 bool kernel_may_pass(Function real, KernelUse use, Word kernel)

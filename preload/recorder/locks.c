@@ -22,19 +22,19 @@ void signals_block(sigset_t *before)
 
 void lock_take(Lock *lock)
 {
-    sigset_t mask;
-    signals_block(&mask);
+    ThreadState before;
+    signals_block(&before.mask);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before.cancel_state);
     pthread_mutex_lock(&lock->mutex);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &lock->cancel_state);
-    lock->mask = mask;
+    lock->before = before;
 }
 
 void lock_release(Lock *lock)
 {
-    sigset_t mask = lock->mask;
-    pthread_setcancelstate(lock->cancel_state, NULL);
+    ThreadState before = lock->before;
     pthread_mutex_unlock(&lock->mutex);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    pthread_setcancelstate(before.cancel_state, NULL);
+    pthread_sigmask(SIG_SETMASK, &before.mask, NULL);
 }
 
 void recorder_lock(void)

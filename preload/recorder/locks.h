@@ -8,11 +8,15 @@
 #include <pthread.h>
 #include <signal.h>
 
+typedef struct {
+    sigset_t mask;
+    int cancel_state;
+} ThreadState;
+
 /* A thread releases its locks in the opposite order to that in which it took them. */
 typedef struct {
     pthread_mutex_t mutex;
-    sigset_t mask; /* its holder's before, as is the next */
-    int cancel_state;
+    ThreadState before; /* its holder's */
 } Lock;
 
 void signals_block(sigset_t *before);

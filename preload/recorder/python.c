@@ -41,7 +41,6 @@ enum { WIDTH_SHIFT = 2, IS_COMPACT = 0x20, IS_ASCII = 0x40 };
 
 /* From 3.12 each code object has a number of its own, or 0, this far behind its first line. */
 #define TO_SERIAL 24
-#define MOST_HASHED_BYTES 64 /* of the line table of one that has none */
 
 /* From this one on, a frame's owner is the interpreter, and it has no code of the job's. */
 #define FIRST_INNER_OWNER 3
@@ -147,10 +146,9 @@ __attribute__((noinline)) static uint64_t hash_contents(const char *frame)
     uint64_t name = number_at(pointer_at(code, python.at[FUNCTION_NAME]), HASH, 8);
     uint64_t place =
         number_at(code, python.at[FIRST_LINE], 4) << 32 | (uint32_t)instruction_of(frame);
-    const char *table = pointer_at(code, python.at[LINE_TABLE]);
-    for (uint64_t at = 0; at < number_at(table, LENGTH, 8) && at < MOST_HASHED_BYTES; at += 8)
-        place = hash_mix(place, number_at(table, BYTES + at, 8) + number_at(table, LENGTH, 8));
-    return hash_mix((uintptr_t)code, file_end) + hash_mix((uintptr_t)file + name, place);
+    /* compile() leaves the hash of a line table in it. */
+    uint64_t lines = number_at(pointer_at(code, python.at[LINE_TABLE]), HASH, 8);
+    return hash_mix((uintptr_t)code + lines, file_end) + hash_mix((uintptr_t)file + name, place);
 }
 
 void python_read_stack(PythonStack *stack)

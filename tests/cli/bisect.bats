@@ -86,7 +86,7 @@ probed() {
 #!/bin/sh
 case "$*" in
 *index*) echo "Available versions: 2.30.7, 2.19.3, 2.18.3, 2.18.1, 2.17.1" ;;
-*install*) echo "$*" | grep -o '==.*' >>fetched; exit 1 ;;
+*install*) echo "$*" | grep -o '==[^ ]*' >>fetched; exit 1 ;;
 esac
 END
     chmod +x bin/pip3

@@ -78,7 +78,7 @@ for number in range(100):  # each code object is freed, and the next takes its a
     source = "\n" * (number * 37) + f"def f{number % 7}():\n" + " x = 1\n" * number + " make()"
     exec(compile(source + "\n" * number * 5 + f"\nf{number % 7}()", f"made{number}.py", "exec"))
 for number in range(40):  # these differ only in their line tables
-    exec(compile("\n" * number + "make()", "same.py", "exec"))
+    exec(compile("x = 1\n" * 40 + "\n" * number + "make()", "same.py", "exec"))
 for name in "é", "größe 100%", "模型", "🙂":
     exec(compile("def längd模(): make()\nlängd模()", f"/{name}/{name}.py", "exec"))
 sys.settrace(lambda *_: None)

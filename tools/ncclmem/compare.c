@@ -72,10 +72,8 @@ ExitCode command_compare(GStrv *args, GError **error)
     if (!usage_parse_rules(args, usage, RULES_OF_COMPARE, &rules, error))
         return EXIT_DONE;
     int format = 0;
-    if (format_name && !parse_choice(format_name, compare_formats, &format, error)) {
-        g_prefix_error(error, "--format: ");
-        return EXIT_BAD_INPUT;
-    }
+    if (format_name && !parse_choice(format_name, compare_formats, &format, error))
+        return fail_in(error, "--format: ");
     for (char **path = *args + 1; *path; path++) {
         if (is_recording(*path))
             return compare_jobs(*args + 1, &rules, format, error);

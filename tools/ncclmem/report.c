@@ -137,14 +137,12 @@ static bool report(const Flags *flags, GError **error)
 
 ExitCode command_report(GStrv *args, GError **error)
 {
-    const char *output = NULL;
-    const char *svg = NULL;
-    const char *baseline = NULL;
     Rules rules = {0};
+    Flags flags = {.rules = &rules};
     const GOptionEntry entries[] = {
-        OUTPUT_FLAG("FILE", &output, "Write the page here; - is stdout"),
-        TEXT_FLAG("svg", "DIR", &svg, "Write each chart as a file in here"),
-        TEXT_FLAG("baseline", "FILE", &baseline,
+        OUTPUT_FLAG("FILE", &flags.output, "Write the page here; - is stdout"),
+        TEXT_FLAG("svg", "DIR", &flags.svg, "Write each chart as a file in here"),
+        TEXT_FLAG("baseline", "FILE", &flags.baseline,
                   "Add the gate's verdict against these results, or this recording"),
         {0},
     };
@@ -154,6 +152,6 @@ ExitCode command_report(GStrv *args, GError **error)
                           entries, false};
     if (!usage_parse_rules(args, usage, RULES_OF_REPORT, &rules, error))
         return EXIT_DONE;
-    Flags flags = {output, svg, baseline, &rules, *args + 1};
+    flags.operands = *args + 1;
     return check_flags(&flags, error) && report(&flags, error) ? EXIT_DONE : EXIT_BAD_INPUT;
 }

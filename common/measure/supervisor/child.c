@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -36,6 +37,14 @@ static void expect_reply(Child *child)
     child->deadline_us = g_get_monotonic_time() + child->timeout_s * G_TIME_SPAN_SECOND;
 }
 
+/* Moves a descriptor clear of the worker's fixed ones, which would overwrite it. */
+static int move_above_fixed(int fd)
+{
+    int lifted = fcntl(fd, F_DUPFD_CLOEXEC, WORKER_FDS);
+    close(fd);
+    return lifted;
+}
+
 /* A file in memory, or -1. */
 static int file_of(const char *name, const void *bytes, size_t size)
 {
@@ -46,28 +55,35 @@ static int file_of(const char *name, const void *bytes, size_t size)
     return -1;
 }
 
-/* With these flags GLib does not fork(), which some of MPI's networks do not survive. */
-static bool spawn(Child *child, Words *environment, const int *theirs, GError **error)
+/* Returns 0 or an errno. GLib's own may fork(), which not all of MPI's networks survive. */
+static int spawn(Child *child, Words *environment, int socket, int output, int topology, int ops)
 {
-    static const int targets[] = {WORKER_SOCKET_FD, WORKER_TOPOLOGY_FD, WORKER_OPS_FD};
-    const char *argv[] = {beside_program(WORKER_PROGRAM), NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET_FD);
+    posix_spawn_file_actions_adddup2(&actions, topology, WORKER_TOPOLOGY_FD);
+    posix_spawn_file_actions_adddup2(&actions, ops, WORKER_OPS_FD);
+
+    const char *program = beside_program(WORKER_PROGRAM);
+    const char *argv[] = {program, NULL};
     g_autoptr(GPtrArray) envp = owning_array_new();
     for (WordsIter word = {0}; words_next(environment, &word);) {
         if (word.value)
             lines_add(envp, "%s=%s", word.name, word.value);
     }
     g_ptr_array_add(envp, NULL);
-    return g_spawn_async_with_pipes_and_fds(
-        NULL, argv, (const char *const *)envp->pdata,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, -1, theirs[0],
-        theirs[0], theirs + 1, targets, G_N_ELEMENTS(targets), &child->pid, NULL, NULL, NULL,
-        error);
+    int failure =
+        posix_spawn(&child->pid, program, &actions, NULL, (char **)argv, (char **)envp->pdata);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
 }
 
 Child *child_start(Words *environment, const char *topology, const GArray *ops, int timeout_s)
 {
     Child *child = NEW(Child, .log = nccl_log_new(), .timeout_s = timeout_s);
-
     int sockets[] = {-1, -1};
     int pipe_ends[] = {-1, -1};
     int topology_fd = file_of("ncclmem-topology", topology, topology ? strlen(topology) : 0);
@@ -75,17 +91,23 @@ Child *child_start(Words *environment, const char *topology, const GArray *ops, 
     bool ready = topology_fd >= 0 && ops_fd >= 0 &&
                  socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
                  pipe2(pipe_ends, O_CLOEXEC) == 0 && fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) == 0;
-    const int theirs[] = {pipe_ends[1], sockets[1], topology_fd, ops_fd};
-    g_autoptr(GError) error = NULL;
-    expect_reply(child);
-    if (!ready || !spawn(child, environment, theirs, &error))
-        give_up(child, STATUS_FAILED,
-                "cannot start " WORKER_PROGRAM ", which belongs beside this program: %s",
-                error ? error->message : g_strerror(errno));
+    int failure = ready ? 0 : errno;
+    int theirs[] = {move_above_fixed(sockets[1]), move_above_fixed(pipe_ends[1]),
+                    move_above_fixed(topology_fd), move_above_fixed(ops_fd)};
+    if (ready)
+        failure = spawn(child, environment, theirs[0], theirs[1], theirs[2], theirs[3]);
     for (size_t i = 0; i < G_N_ELEMENTS(theirs); i++)
         close(theirs[i]);
     child->socket = sockets[0];
     child->output = pipe_ends[0];
+
+    expect_reply(child);
+    if (failure) {
+        child->pid = 0;
+        give_up(child, STATUS_FAILED,
+                "cannot start " WORKER_PROGRAM ", which belongs beside this program: %s",
+                g_strerror(failure));
+    }
     return child;
 }
 

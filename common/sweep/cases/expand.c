@@ -45,9 +45,8 @@ static void add_axis(Axes *axes, const Sweep *sweep, const Param *param)
     for (guint i = 0; given && i < given->len; i++)
         axes_add(axes, param->name, given->pdata[i]);
     g_auto(GStrv) defaults = g_strsplit(given || !param->fallback ? "" : param->fallback, ",", -1);
-    for (char **text = defaults; *text; text++) {
+    for (char **text = defaults; *text; text++)
         axes_add(axes, param->name, param_canonical(param, *text, NULL));
-    }
 }
 
 static void add_count(Axes *axes, const char *name, int count)

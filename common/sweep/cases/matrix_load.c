@@ -29,13 +29,11 @@ static void read_listed_omissions(const char *path, Benchmark *workload)
 
 Matrix *matrix_load(const char *name, const Benchmark *const *benchmarks, GError **error)
 {
-    g_autofree char *path = g_file_test(name, G_FILE_TEST_EXISTS) && !is_recording(name)
-                                ? g_strdup(name)
-                                : shipped_path("matrices", name);
-    if (!path) {
+    bool is_file = g_file_test(name, G_FILE_TEST_EXISTS) && !is_recording(name);
+    const char *path = is_file ? name : shipped_path("matrices", name);
+    if (!path)
         return fail_null(error, EXIT_BAD_INPUT, "%s is neither a file nor a shipped matrix (%s)",
                          name, shipped_names("matrices"));
-    }
     Document *document = document_load(path, error);
     Matrix *matrix = document ? matrix_new(document, benchmarks, error) : NULL;
     if (matrix && matrix->workloads->len)

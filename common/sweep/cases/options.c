@@ -144,7 +144,7 @@ static bool read_sweeps(const Program *program, const Axes *typed, char **operan
                     operands[wanted]);
     options->flags = sweep_new(program->benchmark);
     /* A folder that only has a shipped matrix's name does not hide that. */
-    g_autofree char *shipped = wanted ? shipped_path("matrices", operands[0]) : NULL;
+    const char *shipped = wanted ? shipped_path("matrices", operands[0]) : NULL;
     bool is_replay = wanted && is_recording(operands[0]) &&
                      (!shipped || g_file_test(text_format("%s/" RECORDING_JOB_FILE, operands[0]),
                                               G_FILE_TEST_EXISTS));

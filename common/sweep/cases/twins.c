@@ -51,10 +51,9 @@ GArray *sweep_twins(const Sweep *sweep, int ranks, GError **error)
 {
     const GPtrArray *machines = axes_values(sweep->common, "machine");
     const GPtrArray *nodes = axes_values(sweep->common, "nodes");
-    if (!machines) {
+    if (!machines)
         return fail_null(error, EXIT_BAD_INPUT, "the twin needs --machine: a file, or one of %s",
                          shipped_names("machines"));
-    }
     for (const Param *param = sweep->benchmark->params; param->name; param++) {
         if (g_str_equal(param->name, "machine") || g_str_equal(param->name, "nodes"))
             return fail_null(error, EXIT_BAD_INPUT,

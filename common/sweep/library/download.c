@@ -30,6 +30,7 @@ static bool run_pip(const char **args, char **environment, char **out, char **er
     const char *pip = companion_program("pip3");
     g_strv_builder_add_many(builder, pip, "--disable-pip-version-check", "--no-input", NULL);
     g_strv_builder_addv(builder, args);
+    g_strv_builder_add(builder, "--only-binary=:all:");
     g_auto(GStrv) command = g_strv_builder_end(builder);
     return g_spawn_sync(NULL, command, environment, G_SPAWN_SEARCH_PATH, prepare_pip,
                         GINT_TO_POINTER(!out), out, err, status, NULL) ||
@@ -42,7 +43,7 @@ GArray *download_list(Wheels wheels, GError **error)
 {
     const char *package = text_format("nvidia-%s-cu%d", wheels.product->name, wheels.cuda);
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "PIP_QUIET");
-    const char *args[] = {"index", "versions", "--only-binary=:all:", package, NULL};
+    const char *args[] = {"index", "versions", package, NULL};
     g_autofree char *listing = NULL;
     g_autofree char *complaint = NULL;
     if (!run_pip(args, environment, &listing, &complaint, NULL, error))
@@ -82,15 +83,8 @@ static bool install_wheel(const char *requirement, const char *scratch, const ch
     /* These guard a Python environment, and we install into none. */
     environment = g_environ_setenv(environment, "PIP_REQUIRE_VIRTUALENV", "0", TRUE);
     environment = g_environ_setenv(environment, "PIP_USER", "0", TRUE);
-    const char *args[] = {"install",
-                          "--no-deps",
-                          "--no-cache-dir",
-                          "--only-binary=:all:",
-                          "--no-compile",
-                          "--target",
-                          target,
-                          requirement,
-                          NULL};
+    const char *args[] = {"install",  "--no-deps", "--no-cache-dir", "--no-compile",
+                          "--target", target,      requirement,      NULL};
     int status = 0;
     if (!run_pip(args, environment, NULL, NULL, &status, error))
         return false;

@@ -70,13 +70,11 @@ Machine *machine_parse(const char *bytes, size_t length, const char *path, GErro
 
 static Machine *load(const char *request, GError **error)
 {
-    g_autofree char *path =
-        is_name(request) ? shipped_path("machines", request) : g_strdup(request);
-    if (!path) {
-        const char *names = shipped_names("machines");
+    const char *path = is_name(request) ? shipped_path("machines", request) : request;
+    if (!path)
         return fail_null(error, EXIT_BAD_INPUT,
-                         "'%s' is not one of %s; a file's name needs a . or a /", request, names);
-    }
+                         "'%s' is not one of %s; a file's name needs a . or a /", request,
+                         shipped_names("machines"));
     size_t length = 0;
     g_autofree char *bytes = file_read(path, &length, error);
     Machine *machine = bytes ? machine_parse(bytes, length, path, error) : NULL;
