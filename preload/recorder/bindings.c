@@ -26,9 +26,9 @@ typedef struct {
 typedef struct {
     _Atomic(Function) real;
     KernelUse use;
+    unsigned owner;
     Handler *handler;
     Stem name;
-    unsigned owner;
 } Slot;
 
 #define SLOTS 512
