@@ -358,7 +358,7 @@ END
     has_comm_row "world [0-3] 484.0"
     has_row "NCCL 968.0 968.0"
     run -0 ncclmem show "$recorded/sendrecv-twin"
-    has_row "NCCL 1356.0 392.0 to 1356.0"
+    has_row "NCCL 1356.0 840.0 to 1356.0"
     freed=$(rows "$recorded/sendrecv.csv" rank,comm,gpu_delta_bytes step=destroy |
         awk '{ freed[$1] -= $3 } END { for (rank in freed) print freed[rank] }' | sort -n)
     equal "$(tail -n 1 <<<"$freed")" 1356

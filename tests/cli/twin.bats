@@ -331,7 +331,7 @@ END
     run -1 ncclmem bisect --offline --all --good 2.18 --bad 2.32 --metric gpu --results releases.csv \
         bench_comm_sweep --traffic single --machine h100x8 --comms 2
     says "GPU memory at init goes from 5254 MiB to 7340 MiB"
-    ncclmem report "$recorded/releases-mixed.csv" --svg charts
+    ncclmem report "$recorded/releases-mixed.csv.xz" --svg charts
     cmp charts/releases-comm_sweep-comms-*.svg "$BATS_TEST_DIRNAME/../../docs/twin-releases.svg"
 }
 
